@@ -1,0 +1,63 @@
+"""Names as people type them: case, spaces, accents and punctuation do not count."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+from tiltyard.errors import TiltyardError
+
+MOST_LISTED = 25
+
+
+@lru_cache(maxsize=1 << 14)
+def key(name: str) -> str:
+    """The form in which two spellings of one name are equal."""
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    return "".join(c for c in letters if c.isalnum()) or name.strip()
+
+
+def match(name: str, known: Iterable[str]) -> str | None:
+    """The known name that `name` spells, if any."""
+    wanted = key(name)
+    return next((each for each in known if key(each) == wanted), None)
+
+
+def find(name: str, known: Iterable[str], kind: str) -> str:
+    """The known name that `name` spells, or an error that offers the nearest."""
+    known = list(known)
+    found = match(name, known)
+    if found is None:
+        raise TiltyardError(unknown(name, known, kind))
+    return found
+
+
+def unknown(name: str, known: Iterable[str], kind: str) -> str:
+    """Say that there is no such name, with the nearest spellings or else the valid ones."""
+    by_key = {key(each): each for each in known}
+    wanted = key(name)[:100]
+    near = difflib.get_close_matches(wanted, by_key, n=1, cutoff=0.7)
+    near = near or [each for each in by_key if len(wanted) > 2 and wanted in each][:4]
+    near = near or difflib.get_close_matches(wanted, by_key, n=1, cutoff=0.55)
+    fault = f'there is no {kind} "{name[:100]}".'
+    if near:
+        return f"{fault} Did you mean {listed((quoted(by_key[each]) for each in near), 'or')}?"
+    if not by_key:
+        return f"{fault} There are none to choose from."
+    more = ", ..." if len(by_key) > MOST_LISTED else "."
+    return f"{fault} Choose from: {', '.join(map(quoted, list(by_key.values())[:MOST_LISTED]))}{more}"
+
+
+def quoted(name: str) -> str:
+    return f'"{name}"'
+
+
+def listed(items: Iterable[str], last: str = "and") -> str:
+    """Items as a sentence lists them: "a, b and c"."""
+    *others, final = list(items) or [""]
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def words(name: str) -> str:
+    """A field or label as prose: `wounds_on` is "wounds on"."""
+    return name.replace("_", " ").strip()
