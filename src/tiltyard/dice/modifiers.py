@@ -1,0 +1,97 @@
+"""Read what follows a die or a group: keeps, explosions, rerolls, bounds and counting."""
+
+from collections.abc import Sequence
+
+from tiltyard.dice.limits import MOST_MODIFIERS
+from tiltyard.dice.scanner import Scanner
+from tiltyard.dice.syntax import COMPARISONS, Bound, Condition, Explode, Keep, Modifier, Reroll, Tally
+
+
+def read_modifiers(scan: Scanner, faces: Sequence[int] | None) -> tuple[tuple[Modifier, ...], Tally | None]:
+    """The modifiers of dice with these faces, or of a group if there are none."""
+    modifiers: list[Modifier] = []
+    while modifier := _modifier(scan, faces):
+        modifiers.append(modifier)
+        if len(modifiers) > MOST_MODIFIERS:
+            raise scan.past_limit(f"a term can have at most {MOST_MODIFIERS} modifiers.")
+    start = scan.at
+    tally = _tally(scan)
+    end = scan.at
+    if _modifier(scan, faces):
+        better = scan.rewritten(start, scan.at, scan.between(end, scan.at) + scan.between(start, end))
+        raise scan.fault(f"counting comes last, as no dice are left to change. Write {better}.", end)
+    return tuple(modifiers), tally
+
+
+def read_sign(scan: Scanner) -> str:
+    """The comparison that comes next, if any."""
+    return "=" if scan.take("==") else scan.take(*COMPARISONS)
+
+
+def _modifier(scan: Scanner, faces: Sequence[int] | None) -> Modifier | None:
+    if not scan.sees("df") and (name := scan.take("kh", "kl", "k", "dh", "dl", "d")):
+        count = scan.number("a count") if scan.sees_digit() else 1
+        return Keep(count, highest=name in ("kh", "k", "dh"), drop=name[0] == "d")
+    if not scan.sees("!", "r", "min", "max") or scan.sees("round"):
+        return None
+    if faces is None:
+        raise scan.fault("a group can only keep, drop and count. Put this on the dice inside it.")
+    if name := scan.take("min", "max"):
+        return Bound(scan.number(f'a number, as in "{name}2"', signed=True), minimum=name == "min")
+    return _explode(scan, faces) if scan.sees("!") else _reroll(scan, faces)
+
+
+def _explode(scan: Scanner, faces: Sequence[int]) -> Explode:
+    start = scan.at
+    if scan.sees("!!!"):
+        raise scan.fault('write "!" to explode or "!!" to compound.')
+    if scan.sees("!=") and scan.spaced(start) and not scan.spaced(start + 1):
+        raise scan.fault(
+            'this could explode or mean "is not". Write it as in "1d6!3" to explode on 3, '
+            'or as in "1-(1d6 = 3)" to test for anything but 3.'
+        )
+    compound = scan.take("!!", "!") == "!!"
+    penetrate = bool(scan.take("p"))
+    tests_total = scan.spaced(scan.at) and not scan.spaced(start)  # as in `2d6! >= 10`
+    stated = scan.sees_digit() or (scan.sees(*COMPARISONS) and not tests_total)
+    when = _condition(scan) if stated else Condition("=", faces[-1])
+    if _always(when, faces):
+        raise scan.fault("every face explodes, so the roll would never end.", start)
+    return Explode(when, compound, penetrate)
+
+
+def _reroll(scan: Scanner, faces: Sequence[int]) -> Reroll:
+    start = scan.at
+    name = scan.take("ro", "rr", "r")
+    if name == "r":
+        once, again = (scan.rewritten(start, scan.at, each) for each in ("ro", "rr"))
+        raise scan.fault(
+            f'"r" is ambiguous. Write {once} to reroll once, or {again} to reroll until it no longer applies.',
+            start,
+        )
+    when = _condition(scan)
+    if name == "rr" and _always(when, faces):
+        raise scan.fault("every face is rerolled, so the roll would never end.", start)
+    return Reroll(when, once=name == "ro")
+
+
+def _tally(scan: Scanner) -> Tally | None:
+    start = scan.at
+    conditions: dict[str, Condition] = {}
+    while name := scan.take("cs", "df"):
+        if name in conditions:
+            raise scan.fault(f'"{name}" can stand only once on a term.', scan.at - len(name))
+        conditions[name] = _condition(scan)
+    if conditions and "cs" not in conditions:
+        raise scan.fault('"df" deducts from a count of successes, as in "5d10cs>=6df=1".', start)
+    return Tally(conditions["cs"], conditions.get("df")) if conditions else None
+
+
+def _condition(scan: Scanner) -> Condition:
+    sign = read_sign(scan)
+    wanted = "a number" if sign else 'a face or a comparison, such as "1" or ">=5"'
+    return Condition(sign or "=", scan.number(wanted, signed=True))
+
+
+def _always(when: Condition, faces: Sequence[int]) -> bool:
+    return when(faces[0]) and when(faces[-1])

@@ -1,0 +1,130 @@
+"""Dice as a value: parsed once, then described, rolled or worked out exactly."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+from tiltyard.dice.checks import Checker
+from tiltyard.dice.distribution import Distribution
+from tiltyard.dice.limits import MOST_CHARACTERS, Work, shown
+from tiltyard.dice.odds import table_of
+from tiltyard.dice.parser import read
+from tiltyard.dice.roller import Roll, roll
+from tiltyard.dice.spelling import SUM, rank, spell
+from tiltyard.dice.syntax import Call, Chain, Group, Keep, Negative, Node, Number, Pool
+from tiltyard.dice.tables import Calculator, Table
+from tiltyard.dice.words import describe
+from tiltyard.errors import LimitError
+
+
+@dataclass(frozen=True, repr=False)
+class Dice:
+    """A dice expression, from `parse`. Two are equal if their canonical `text` is."""
+
+    text: str
+    _node: Node = field(compare=False)
+    _largest: int = field(compare=False)  # bounds every number on the way to the total
+    _endless: tuple[bool, bool] = field(compare=False)  # whether the total has no floor, and no ceiling
+
+    @property
+    def words(self) -> str:
+        """How the text was read, in plain words."""
+        return describe(self._node)
+
+    @property
+    def simple(self) -> tuple[int, int, int] | None:
+        """The count, sides and bonus of plain dice such as `2d6+1`; otherwise None."""
+        terms = _terms(self._node, 1)
+        plus = sum(sign * term.value for sign, term in terms if isinstance(term, Number))
+        match [(sign, term) for sign, term in terms if not isinstance(term, Number)]:
+            case [(1, Pool(Number(count), range() as faces, (), None))] if count:
+                return count, len(faces), plus
+        return None
+
+    def distribution(self) -> Distribution:
+        """The chance of every total. Raises LimitError if that is too much work."""
+        return _distribution(self)
+
+    def roll(self, face: Callable[[Sequence[int]], int]) -> Roll:
+        """Roll once. `face` is given each die's faces in turn and picks one, as `random.choice` does."""
+        return roll(self._node, face)
+
+    def doubled(self) -> "Dice":
+        """The same with every dice term rolled twice over and the constants as they were."""
+        return parse(spell(_doubled(self._node)))
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"Dice({self.text!r})"
+
+    def __reduce__(self) -> tuple[Callable[[str], "Dice"], tuple[str]]:
+        return parse, (self.text,)
+
+
+@lru_cache(maxsize=4096)
+def parse(text: str) -> Dice:
+    """Read dice notation. Raises TiltyardError if it is wrong, ambiguous or senseless."""
+    node = read(_short(text))
+    checker = Checker(text)
+    span = checker.span(node)
+    return Dice(_short(spell(node)), node, checker.largest, (span.low == -math.inf, span.high == math.inf))
+
+
+def _short(text: str) -> str:
+    if len(text) > MOST_CHARACTERS:
+        raise LimitError(
+            f"the dice {shown(text)} are longer than the limit of {MOST_CHARACTERS:,} characters."
+        )
+    return text
+
+
+@lru_cache(maxsize=256)
+def _distribution(dice: Dice) -> Distribution:
+    calculator = Calculator(Work(dice.text), dice._largest)
+    table = table_of(dice._node, calculator)
+    for highest, endless in enumerate(dice._endless):
+        if endless and table.mass < table.total:
+            table = _trimmed(table, bool(highest), table.total // (dice._largest << 52))
+    return Distribution(table.weights, table.total)
+
+
+def _trimmed(table: Table, highest: bool, spare: int) -> Table:
+    """A table without the far end of an endless tail, where its weights are partial and of no use."""
+    weights = dict(table.weights)
+    for outcome in sorted(weights, reverse=highest):
+        spare -= weights[outcome]
+        if spare < 0:
+            break
+        del weights[outcome]
+    return Table(weights, table.total)
+
+
+def _terms(node: Node, sign: int) -> list[tuple[int, Node]]:
+    """The terms of a sum, each with its sign."""
+    if isinstance(node, Negative):
+        return _terms(node.inner, -sign)
+    if isinstance(node, Chain) and rank(node) == SUM:
+        parts = (("+", node.first), *node.rest)
+        return [term for mark, part in parts for term in _terms(part, sign if mark == "+" else -sign)]
+    return [(sign, node)]
+
+
+def _doubled(node: Node) -> Node:
+    match node:
+        case Number():
+            return node
+        case Pool(Number(count)) if not any(isinstance(each, Keep) for each in node.modifiers):
+            return replace(node, count=Number(2 * count))
+        case Pool():
+            return Chain(node, (("+", node),))
+        case Group(members):
+            return replace(node, members=tuple(map(_doubled, members)))
+        case Negative(inner):
+            return Negative(_doubled(inner))
+        case Call(name, arguments):
+            return Call(name, tuple(map(_doubled, arguments)))
+        case Chain(first, rest):
+            return Chain(_doubled(first), tuple((sign, _doubled(part)) for sign, part in rest))
