@@ -6,84 +6,112 @@ ahead of that face are a power of one polynomial, and those behind it are a plai
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any, TypeAlias
 
 from tiltyard.dice.limits import Work
-from tiltyard.dice.tables import CALL, ENTRY, SMALL_JOB, Weights, polynomial, weights_of
+from tiltyard.dice.tables import CALL, ENTRY, SMALL_JOB, Weights, entry_cost, polynomial, weights_of
 
 Faces: TypeAlias = Sequence[tuple[int, Weights]]  # the weight and the score of each, first kept first
 
 
-def suits(faces: Faces, take: int) -> bool:
-    """Whether the job is big enough, and the scores close enough together, for polynomials."""
-    low, high = _range(faces)
-    dense = high - low <= 20 * sum(len(score) for _, score in faces)
-    return take > 1 and dense and len(faces) * (high - low + 1) * take**3 * ENTRY > 6 * SMALL_JOB
+class Extremes:
+    """The total score of the first `take` of `count` dice."""
 
+    def __init__(self, work: Work, faces: Faces, count: int, take: int) -> None:
+        self.work, self.faces, self.count, self.take = work, faces, count, take
+        self.dropped = count - take
+        self.mass = int(sum(weight for weight, _ in faces))
+        self.low = min(min(score) for _, score in faces)
+        self.width = max(max(score) for _, score in faces) - self.low
 
-def keep_first(work: Work, faces: Faces, count: int, take: int) -> Weights:
-    """The weights of the total score of the first `take` of `count` dice."""
-    low, high = _range(faces)
-    unit = max(sum(score.values()) for _, score in faces)
-    bits = count * math.log2(sum(weight for weight, _ in faces)) + take * math.log2(unit)
-    length = (high - low) * take + 1
-    work.allow_outcomes(length)
-    few_dropped = 5 * (count - take) < take and all([*score.values()] == [1] for _, score in faces)
-    products = 4 + 2 * (count - take) ** 2 / count if few_dropped else take / 5
-    work.spend(len(faces) * (take * CALL + products * length * (30 + bits * min(high - low + 4, 40) / 50)))
-    total = _by_dropped(faces, count, take, low) if few_dropped else _by_kept(faces, count, take, low)
-    return weights_of(total, low * take)
+    @property
+    def worthwhile(self) -> bool:
+        """Whether the job is big enough, and the scores close enough together, for polynomials."""
+        dense = self.width <= 20 * sum(len(score) for _, score in self.faces)
+        return self.take > 1 and dense and len(self.faces) * self.width * self.take**3 * ENTRY > 6 * SMALL_JOB
 
+    def weights(self, negligible: Fraction) -> Weights:
+        """The weight of each total, leaving out cases whose chance is negligible."""
+        self.work.allow_outcomes(self.width * self.take + 1)
+        plain = all([*score.values()] == [1] for _, score in self.faces)
+        total = self._by_dropped() if plain and 5 * self.dropped < self.take else self._by_kept(negligible)
+        return weights_of(total, self.low * self.take)
 
-def _range(faces: Faces) -> tuple[int, int]:
-    return min(min(score) for _, score in faces), max(max(score) for _, score in faces)
+    def _by_kept(self, negligible: Fraction) -> Any:
+        """Sum over the last face kept and the number of dice ahead of it, by Horner's rule."""
+        total = ahead = polynomial({}, 0)
+        behind = self.mass
+        base = min(self.faces[0][1])  # the lowest score so far, factored out to keep polynomials short
+        for weight, score in self.faces:
+            most_ahead = self._most_ahead(self.mass - behind, negligible)
+            behind -= int(weight)
+            ahead, base = ahead.left_shift(max(base - min(score), 0)), min(base, min(score))
+            face = polynomial(score, base)
+            part, power = polynomial({}, 0), self._power(face, self.take - most_ahead - 1)
+            for ways in self._ways(int(weight), behind)[-1 - most_ahead :]:
+                power = self._times(power, face)
+                part = self._times(part, ahead) + power * ways
+            self.work.spend(CALL + ENTRY * (self.width * self.take + len(score)) / 5)
+            total += part.left_shift((base - self.low) * self.take)
+            ahead += face * weight
+        return total
 
+    def _most_ahead(self, weight: int, negligible: Fraction) -> int:
+        """How many dice can be ahead of the cut, on faces of this weight, with a chance that matters."""
+        if not negligible or not weight:
+            return self.take - 1 if weight else 0
+        room = math.log2(negligible)
+        for dice in range(self.take):
+            room -= math.log2((self.count - dice) * weight) - math.log2((dice + 1) * self.mass)
+            if room > 0:
+                return dice
+        return self.take - 1
 
-def _by_kept(faces: Faces, count: int, take: int, low: int) -> Any:
-    """Sum over the last face kept and the number of dice ahead of it, by Horner's rule."""
-    dropped = count - take
-    behind = sum(weight for weight, _ in faces)
-    total = ahead = polynomial({}, 0)
-    base = min(faces[0][1])  # the lowest score so far, factored out to keep the polynomials short
-    for weight, score in faces:
-        behind -= weight
-        ahead, base = ahead.left_shift(max(base - min(score), 0)), min(base, min(score))
-        face = polynomial(score, base)
+    def _ways(self, on: int, behind: int) -> list[int]:
+        """For `take - 1` dice ahead down to none: the ways to pick them and have the cut fall on this face."""
+        bits = self.count * self.mass.bit_length()
+        self.work.spend(self.take * (CALL + 2 * entry_cost(bits, self.count)) + entry_cost(bits, bits))
+        others, too_many = (on + behind) ** self.dropped, behind ** (self.dropped + 1)
+        picks, ways = math.comb(self.count, self.dropped), []
+        for rest in range(self.dropped + 1, self.count + 1):
+            others = others * (on + behind) - too_many
+            too_many = too_many * on * rest // (rest - self.dropped)
+            picks = picks * (self.count - rest + 1) // rest
+            ways.append(picks * others)
+        return ways
+
+    def _by_dropped(self) -> Any:
+        """Sum over the first face dropped: too few dice are behind it, but enough are on it or behind."""
+        total = ahead = power = polynomial({}, 0)
+        behind = self.mass
+        if not self.dropped:
+            die = sum(polynomial(score, self.low) * weight for weight, score in self.faces)
+            return self._power(die, self.count)
+        for weight, score in self.faces:
+            face = polynomial(score, self.low)
+            before = self._times(power, self._few_behind(ahead, face * behind))
+            ahead, behind = ahead + face * weight, behind - weight
+            power = self._power(ahead, self.take + 1)
+            after = self._times(power, self._few_behind(ahead, face * behind))
+            total += (after - before).right_shift(face.degree() * self.dropped)
+        return total
+
+    def _few_behind(self, ahead: Any, behind: Any) -> Any:
+        """The first `dropped` terms of (ahead + behind) ** count, less their common power of `ahead`."""
         part, power = polynomial({}, 0), polynomial({0: 1}, 0)
-        ways = (weight + behind) ** dropped  # for the dice not ahead, with at most `dropped` behind
-        too_many = behind ** (dropped + 1)
-        for rest in range(dropped + 1, count + 1):
-            ways = ways * (weight + behind) - math.comb(rest - 1, dropped) * too_many
-            too_many *= weight
-            power *= face
-            part = part * ahead + power * (math.comb(count, rest) * ways)
-        total += part.left_shift((base - low) * take)
-        ahead += face * weight
-    return total
+        for few in range(self.dropped):
+            part = self._times(part, ahead) + power * math.comb(self.count, few)
+            power = self._times(power, behind)
+        return part
 
+    def _times(self, left: Any, right: Any) -> Any:
+        bits = left.height_bits() + right.height_bits()
+        effort = min(len(left), len(right), 8 * math.log2(2 + min(len(left), len(right))))
+        self.work.spend(CALL + (len(left) + len(right)) * (60 + effort * bits / 30))
+        return left * right
 
-def _by_dropped(faces: Faces, count: int, take: int, low: int) -> Any:
-    """Sum over the first face dropped: too few dice are behind it, but enough are on it or behind."""
-    dropped = count - take
-    behind = sum(weight for weight, _ in faces)
-    total = ahead = polynomial({}, 0)
-    if not dropped:
-        return sum(polynomial(score, low) * weight for weight, score in faces) ** count
-    power = ahead
-    for weight, score in faces:
-        face = polynomial(score, low)
-        before = power * _few_behind(ahead, face * behind, count, dropped)
-        ahead, behind = ahead + face * weight, behind - weight
-        power = ahead ** (take + 1)
-        after = power * _few_behind(ahead, face * behind, count, dropped)
-        total += (after - before).right_shift(face.degree() * dropped)
-    return total
-
-
-def _few_behind(ahead: Any, behind: Any, count: int, dropped: int) -> Any:
-    """The first `dropped` terms of (ahead + behind) ** count, less their common power of `ahead`."""
-    part, power = polynomial({}, 0), polynomial({0: 1}, 0)
-    for few in range(dropped):
-        part = part * ahead + power * math.comb(count, few)
-        power *= behind
-    return part
+    def _power(self, poly: Any, count: int) -> Any:
+        bits = count * math.log2(int(poly(1)))
+        self.work.spend(CALL + (len(poly) * count + 1) * (30 + bits * min(len(poly), 100) / 30))
+        return poly**count

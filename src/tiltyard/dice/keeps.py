@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
-from tiltyard.dice.extremes import keep_first, suits
+from tiltyard.dice.extremes import Extremes
 from tiltyard.dice.syntax import Keep, Value, kept
 from tiltyard.dice.tables import CALL, FRACTION, Calculator, Table, Weights, entry_cost
 
@@ -57,6 +57,7 @@ class _Sweep:
         self.states: dict[State, Weights] = {}
         self.done: Weights = {}
         self.total = 1
+        self.negligible = Fraction(0)  # unless the dice are cut off already
 
     def start(self, chances: Mapping[State, Fraction]) -> None:
         """Put every starting state over one denominator."""
@@ -68,6 +69,8 @@ class _Sweep:
             ways = math.prod(self.kinds[kind].total ** count for kind, count in hand)
             totals[hand, skip, take] = chance.denominator * ways * self.unit**take
         self.total = self.calculator.common_total(totals.values())
+        if sum(chances.values()) < 1:
+            self.negligible = self.calculator.negligible
         for state, chance in chances.items():
             weights = {0: chance.numerator * (self.total // totals[state])}
             if state[2]:
@@ -95,10 +98,10 @@ class _Sweep:
         """With one kind of dice left and none to skip, use the closed form if it is quicker."""
         (((((kind, count),), skip, take), weights),) = self.states.items()
         faces = [(self.kinds[kind].weights[value], self.scores[value]) for value, of in steps if of == kind]
-        if skip or self.slow or not suits(faces, take):
+        extremes = Extremes(self.work, faces, count, take)
+        if skip or self.slow or not extremes.worthwhile:
             return False
-        rest = keep_first(self.work, faces, count, take)
-        self._pour(self.done, weights, rest, 1)
+        self._pour(self.done, weights, extremes.weights(self.negligible), 1)
         return True
 
     def _place(self, value: Value, kind: int) -> None:

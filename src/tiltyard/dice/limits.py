@@ -12,7 +12,7 @@ LARGEST_NUMBER = 10**18  # typed or reached on the way
 
 MOST_OUTCOMES = 250_000
 MOST_DIGITS = 4_000  # in a chance's denominator: Python refuses to print more than 4,300
-MOST_WORK = 1_200_000_000  # in units of about a nanosecond
+MOST_WORK = 1_000_000_000  # in units of about a nanosecond
 
 
 class Work:

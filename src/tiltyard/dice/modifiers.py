@@ -66,7 +66,7 @@ def _reroll(scan: Scanner, faces: Sequence[int]) -> Reroll:
     if name == "r":
         once, again = (scan.rewritten(start, scan.at, each) for each in ("ro", "rr"))
         raise scan.fault(
-            f'"r" is ambiguous. Write {once} to reroll once, or {again} to reroll until it no longer applies.',
+            f'"r" is ambiguous. Write {once} to reroll once, or {again} to reroll as often as it applies.',
             start,
         )
     when = _condition(scan)

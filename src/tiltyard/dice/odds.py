@@ -2,7 +2,7 @@
 
 import operator
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections import Counter
 from fractions import Fraction
 from functools import reduce
 from itertools import accumulate
@@ -20,7 +20,6 @@ from tiltyard.dice.syntax import (
     Node,
     Number,
     Pool,
-    Tally,
     operation,
 )
 from tiltyard.dice.tables import CALL, Calculator, Table, certain, entry_cost
@@ -33,16 +32,15 @@ def table_of(node: Node, calculator: Calculator, exact: bool = False) -> Table:
             return certain(value)
         case Pool():
             return _pool(node, calculator)
-        case Group(members, keeps, tally):
-            return _group([table_of(each, calculator, exact) for each in members], keeps, tally, calculator)
+        case Group():
+            return _group(node, calculator, exact)
         case Negative(inner):
             return calculator.map(table_of(inner, calculator, exact), operator.neg)
         case Call(name, (inner,)) if name in ROUNDINGS:
             return calculator.map(table_of(inner, calculator, exact=True), ROUNDINGS[name])
         case Call(name, arguments):
-            best = [Keep(1, highest=name == "max", drop=False)]
-            tables = (table_of(each, calculator, exact) for each in arguments)
-            return reduce(lambda a, b: _group([a, b], best, None, calculator), tables)
+            best = Keep(1, highest=name == "max", drop=False)
+            return _group(Group(arguments, (best,), None), calculator, exact)
         case Chain(first, rest):
             table = table_of(first, calculator, exact)
             for sign, part in rest:
@@ -88,15 +86,18 @@ def _pool(pool: Pool, calculator: Calculator) -> Table:
     return calculator.merge(*cases)
 
 
-def _group(members: list[Table], keeps: Sequence[Keep], tally: Tally | None, calculator: Calculator) -> Table:
-    if not keeps:
-        return reduce(calculator.add, (calculator.map(each, tally) if tally else each for each in members))
+def _group(group: Group, calculator: Calculator, exact: bool) -> Table:
+    counts, tally = Counter(group.members), group.tally
+    members = [table_of(member, calculator, exact) for member in counts]
+    if not group.modifiers:
+        scored = (calculator.map(each, tally) if tally else each for each in members)
+        copies = (table for table, count in zip(scored, counts.values(), strict=True) for _ in range(count))
+        return reduce(calculator.add, copies)
     for member in members:
         calculator.visit(member)
         calculator.work.spend(CALL * len(member.weights))
     values = {value for member in members for value in member.weights}
     scores = {value: certain(tally(value) if tally else value) for value in values}
-    hand = tuple(
-        (kind, members.count(member)) for kind, member in enumerate(members) if members.index(member) == kind
+    return keep(
+        calculator, members, {tuple(enumerate(counts.values())): Fraction(1)}, group.modifiers, scores
     )
-    return keep(calculator, members, {hand: Fraction(1)}, keeps, scores)

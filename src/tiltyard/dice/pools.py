@@ -137,8 +137,8 @@ class PoolOdds:
 
     def _ways_to_pass(
         self, hand: Hand, splits: dict[int, tuple[int, int, Fraction]], chance: Fraction
-    ) -> Iterator[tuple[Hand, int, Fraction]]:
-        """Each way to split a hand's kinds into dice that pass and fail: the dice, how many pass, the chance."""
+    ) -> list[tuple[Hand, int, Fraction]]:
+        """Each split of a hand into dice that pass and fail: the dice, how many pass, and the chance."""
         ways: list[tuple[Hand, int, Fraction]] = [((), 0, chance)]
         for kind, count in hand:
             passed, failed, odds = splits[kind]
@@ -152,7 +152,7 @@ class PoolOdds:
                 for n, share in enumerate(shares)
                 if (both := before * share) > self.calculator.negligible
             ]
-        return iter(ways)
+        return ways
 
     def _extra_dice(
         self, streaks: int, repeats: Fraction, chance: Fraction

@@ -1,7 +1,7 @@
 """Roll an expression die by die, keeping what happened to each."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import reduce
 
 from tiltyard.dice.limits import MOST_THROWS
@@ -52,7 +52,11 @@ class Roll:
 def roll(node: Node, face: Face) -> Roll:
     roller = _Roller(face)
     total, text = roller.roll(node, exact=False)
-    return Roll(int(total), text, tuple(roller.thrown))
+    dice = (
+        RolledDie(sides, shown, at in roller.dropped, at in roller.exploded, at in roller.rerolled)
+        for at, (sides, shown) in enumerate(roller.thrown)
+    )
+    return Roll(int(total), text, tuple(dice))
 
 
 @dataclass
@@ -61,14 +65,17 @@ class _Item:
 
     value: Value
     text: str
-    throws: list[int] = field(default_factory=list)
+    throws: list[int]
     counts: bool = True
 
 
 class _Roller:
     def __init__(self, face: Face) -> None:
         self.face = face
-        self.thrown: list[RolledDie] = []
+        self.thrown: list[tuple[int, int]] = []  # sides and face; the sets hold places in this list
+        self.dropped: set[int] = set()
+        self.exploded: set[int] = set()
+        self.rerolled: set[int] = set()
 
     def roll(self, node: Node, exact: bool) -> tuple[Value, str]:
         match node:
@@ -130,7 +137,7 @@ class _Roller:
             known = f"1 to {len(faces)}" if isinstance(faces, range) else ", ".join(map(str, faces))
             raise TiltyardError(f"this die cannot show {face!r}. Its faces are {known}.")
         face = int(face)
-        self.thrown.append(RolledDie(len(faces), face))
+        self.thrown.append((len(faces), face))
         return _Item(face, str(face), [len(self.thrown) - 1])
 
     def _keep(self, items: list[_Item], keep: Keep) -> None:
@@ -140,8 +147,7 @@ class _Roller:
         places = kept(len(ranked), [keep])
         for item in ranked[: places.start] + ranked[places.stop :]:
             item.counts = False
-            for at in item.throws:
-                self.thrown[at] = replace(self.thrown[at], dropped=True)
+            self.dropped.update(item.throws)
 
     def _modify(self, item: _Item, modifier: Bound | Reroll | Explode, faces: Sequence[int]) -> list[_Item]:
         """The dice that stand in this one's place after a modifier."""
@@ -157,8 +163,7 @@ class _Roller:
         items = [item]
         while reroll.when(item.value) and not (reroll.once and len(items) > 1):
             item.counts, item.text = False, item.text + "r"
-            for at in item.throws:
-                self.thrown[at] = replace(self.thrown[at], rerolled=True)
+            self.rerolled.update(item.throws)
             items.append(item := self._throw(faces))
         return items
 
@@ -166,7 +171,7 @@ class _Roller:
         items = [item]
         while explode.when(item.value):
             item.text += "!"
-            self.thrown[item.throws[-1]] = replace(self.thrown[item.throws[-1]], exploded=True)
+            self.exploded.add(item.throws[-1])
             items.append(item := self._throw(faces))
         if explode.penetrate:
             for extra in items[1:]:

@@ -77,7 +77,7 @@ class Calculator:
         self.work.spend(CALL + passes * len(table.weights) * each)
 
     def die(self, faces: Sequence[int]) -> Table:
-        self.work.spend(CALL + len(faces) * ENTRY)
+        self.work.spend(CALL + len(faces) * 3 * ENTRY)
         weights = dict.fromkeys(faces, 0)
         for face in faces:
             weights[face] += 1
