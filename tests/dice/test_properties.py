@@ -182,6 +182,7 @@ d = icepool.d
         ("5d10!!kh3", lambda: d(10).explode(depth=17).highest(5, 3)),
         ("4d10!!kl3", lambda: d(10).explode(depth=17).lowest(4, 3)),
         ("9000d1kh4000", lambda: icepool.Die([4000])),
+        ("1000d4dl6cs=9", lambda: icepool.Die([0])),
         ("3d10!>=9", lambda: 3 @ d(10).explode([9, 10], depth=26)),
         ("(2d6)d8", lambda: (2 @ d(6)) @ d(8)),
         ("30d10*3-20d12*6", lambda: (30 @ d(10)) * 3 - (20 @ d(12)) * 6),
@@ -200,6 +201,13 @@ def test_a_big_keep_has_the_mean_of_its_order_statistics():
 
     mean = sum(min(dice, 50) * at_least(face, dice) for face in range(1, 21) for dice in range(101))
     assert parse("100d20kh50").distribution().mean == mean
+
+
+@pytest.mark.parametrize("keep", [2, 7, 9])
+def test_kept_and_dropped_compounding_dice_add_up_to_the_whole_pool(keep):
+    parts = [parse(f"10d10!!{end}").distribution() for end in (f"kh{keep}", f"kl{10 - keep}")]
+    assert abs(sum(part.mean for part in parts) - Fraction(550, 9)) < 1e-11
+    assert all(part.missing < 1e-15 for part in parts)
 
 
 def test_a_big_keep_then_reroll_has_the_mean_of_its_kept_dice():

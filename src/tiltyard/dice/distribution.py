@@ -39,7 +39,7 @@ class Distribution:
         """The standard deviation."""
         middle = round(self.mean)
         squares = sum((outcome - middle) ** 2 * weight for outcome, weight in self.weights.items())
-        return math.sqrt(max(Fraction(squares, self.total) - (self.mean - middle) ** 2, 0))
+        return math.sqrt(max(Fraction(squares, self.total) - (self.mean - middle) ** 2, Fraction(0)))
 
     def chances(self) -> dict[int, float]:
         """The chance of each outcome. One too small for a float is given as the smallest float, not as 0."""

@@ -23,19 +23,24 @@ class Extremes:
         self.dropped = count - take
         self.mass = int(sum(weight for weight, _ in faces))
         self.low = min(min(score) for _, score in faces)
-        self.width = max(max(score) for _, score in faces) - self.low
+        self.width: int = max(max(score) for _, score in faces) - self.low
 
     @property
     def worthwhile(self) -> bool:
         """Whether the job is big enough, and the scores close enough together, for polynomials."""
         dense = self.width <= 20 * sum(len(score) for _, score in self.faces)
-        return self.take > 1 and dense and len(self.faces) * self.width * self.take**3 * ENTRY > 6 * SMALL_JOB
+        return (
+            self.take > 1
+            and dense
+            and (len(self.faces) - 1) * (self.width + 1) * self.take**3 * ENTRY > 6 * SMALL_JOB
+        )
 
     def weights(self, negligible: Fraction) -> Weights:
         """The weight of each total, leaving out cases whose chance is negligible."""
         self.work.allow_outcomes(self.width * self.take + 1)
         plain = all([*score.values()] == [1] for _, score in self.faces)
-        total = self._by_dropped() if plain and 5 * self.dropped < self.take else self._by_kept(negligible)
+        few_dropped = (20 if negligible else 5) * self.dropped < self.take
+        total = self._by_dropped() if plain and few_dropped else self._by_kept(negligible)
         return weights_of(total, self.low * self.take)
 
     def _by_kept(self, negligible: Fraction) -> Any:
@@ -43,33 +48,44 @@ class Extremes:
         total = ahead = polynomial({}, 0)
         behind = self.mass
         base = min(self.faces[0][1])  # the lowest score so far, factored out to keep polynomials short
+        length = self._length(negligible)
         for weight, score in self.faces:
-            most_ahead = self._most_ahead(self.mass - behind, negligible)
             behind -= int(weight)
             ahead, base = ahead.left_shift(max(base - min(score), 0)), min(base, min(score))
             face = polynomial(score, base)
-            part, power = polynomial({}, 0), self._power(face, self.take - most_ahead - 1)
-            for ways in self._ways(int(weight), behind)[-1 - most_ahead :]:
-                power = self._times(power, face)
-                part = self._times(part, ahead) + power * ways
             self.work.spend(CALL + ENTRY * (self.width * self.take + len(score)) / 5)
-            total += part.left_shift((base - self.low) * self.take)
+            if self._matters(int(weight), behind, negligible):
+                part, power = polynomial({}, 0), polynomial({0: 1}, 0)
+                for ways in self._ways(int(weight), behind):
+                    power = self._times(power, face).truncate(length)
+                    part = self._times(part, ahead).truncate(length) + power * ways
+                total += part.left_shift((base - self.low) * self.take)
             ahead += face * weight
         return total
 
-    def _most_ahead(self, weight: int, negligible: Fraction) -> int:
-        """How many dice can be ahead of the cut, on faces of this weight, with a chance that matters."""
-        if not negligible or not weight:
-            return self.take - 1 if weight else 0
-        room = math.log2(negligible)
-        for dice in range(self.take):
-            room -= math.log2((self.count - dice) * weight) - math.log2((dice + 1) * self.mass)
-            if room > 0:
-                return dice
-        return self.take - 1
+    def _length(self, negligible: Fraction) -> int:
+        """How many totals, from the lowest, are likely enough to matter: Chernoff's bound on all the dice."""
+        length = self.width * self.take + 1
+        if not negligible:
+            return length
+        self.work.spend(CALL * sum(len(score) for _, score in self.faces))
+        logs = []  # each gain with the log of its chance
+        for weight, score in self.faces:
+            whole = math.log(self.mass * int(sum(score.values())))
+            logs += [(gain - self.low, math.log(int(weight * ways)) - whole) for gain, ways in score.items()]
+        for tilt in (400 / (self.width + 1) / 1.5**step for step in range(12)):
+            moment = sum(math.exp(tilt * gain + log) for gain, log in logs)
+            length = min(length, math.ceil((self.count * math.log(moment) - math.log(negligible)) / tilt) + 1)
+        return length
+
+    def _matters(self, on: int, behind: int, negligible: Fraction) -> bool:
+        """Whether the cut is likely enough to fall on this face, which needs enough dice on each side."""
+        sides = (self.take, self.mass - behind), (self.dropped + 1, on + behind)
+        bound = self.count + min(dice * (math.log2(weight) - math.log2(self.mass)) for dice, weight in sides)
+        return not negligible or bound > math.log2(negligible)
 
     def _ways(self, on: int, behind: int) -> list[int]:
-        """For `take - 1` dice ahead down to none: the ways to pick them and have the cut fall on this face."""
+        """For `take - 1` dice ahead down to none: the ways to pick them and have the cut fall here."""
         bits = self.count * self.mass.bit_length()
         self.work.spend(self.take * (CALL + 2 * entry_cost(bits, self.count)) + entry_cost(bits, bits))
         others, too_many = (on + behind) ** self.dropped, behind ** (self.dropped + 1)
@@ -83,11 +99,14 @@ class Extremes:
 
     def _by_dropped(self) -> Any:
         """Sum over the first face dropped: too few dice are behind it, but enough are on it or behind."""
-        total = ahead = power = polynomial({}, 0)
+        total = ahead = polynomial({}, 0)
         behind = self.mass
         if not self.dropped:
-            die = sum(polynomial(score, self.low) * weight for weight, score in self.faces)
-            return self._power(die, self.count)
+            die: Weights = {}
+            for weight, score in self.faces:
+                die[min(score)] = die.get(min(score), 0) + weight
+            return self._power(polynomial(die, self.low), self.count)
+        power = ahead
         for weight, score in self.faces:
             face = polynomial(score, self.low)
             before = self._times(power, self._few_behind(ahead, face * behind))
@@ -107,11 +126,13 @@ class Extremes:
 
     def _times(self, left: Any, right: Any) -> Any:
         bits = left.height_bits() + right.height_bits()
-        effort = min(len(left), len(right), 8 * math.log2(2 + min(len(left), len(right))))
-        self.work.spend(CALL + (len(left) + len(right)) * (60 + effort * bits / 30))
+        length = len(left) + len(right)
+        # FLINT multiplies by a very short polynomial term by term, which is much cheaper.
+        per_bit = 0.3 if min(len(left), len(right)) < 7 else min(1 + length * bits / 400_000, 5)
+        self.work.spend(CALL + length * (60 + bits * per_bit))
         return left * right
 
     def _power(self, poly: Any, count: int) -> Any:
         bits = count * math.log2(int(poly(1)))
-        self.work.spend(CALL + (len(poly) * count + 1) * (30 + bits * min(len(poly), 100) / 30))
+        self.work.spend(CALL + (len(poly) * count + 1) * (30 + bits * min(0.5 + len(poly) / 12, 8)))
         return poly**count

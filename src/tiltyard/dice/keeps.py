@@ -118,8 +118,10 @@ class _Sweep:
                 self._pour(self.states.setdefault((hand, skip, take), {}), weights, powers[0], 1)
                 continue
             enough = (weight + rest) ** count  # less, below, the ways in which too few show it
+            picks = 1  # which of the dice show it
             for showing in range(0 if rest else count, min(count + 1, skip + take)):
-                ways = math.comb(count, showing) * weight**showing
+                ways = picks * weight**showing
+                picks = picks * (count - showing) // (showing + 1)
                 enough -= ways * rest ** (count - showing)
                 taken = max(showing - skip, 0)
                 state = (_without(hand, kind, showing), max(skip - showing, 0), take - taken)

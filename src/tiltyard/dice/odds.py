@@ -1,6 +1,5 @@
 """The exact table of a whole expression."""
 
-import operator
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from fractions import Fraction
@@ -35,7 +34,7 @@ def table_of(node: Node, calculator: Calculator, exact: bool = False) -> Table:
         case Group():
             return _group(node, calculator, exact)
         case Negative(inner):
-            return calculator.map(table_of(inner, calculator, exact), operator.neg)
+            return calculator.map(table_of(inner, calculator, exact), lambda value: -value)
         case Call(name, (inner,)) if name in ROUNDINGS:
             return calculator.map(table_of(inner, calculator, exact=True), ROUNDINGS[name])
         case Call(name, arguments):
@@ -52,7 +51,7 @@ def _operate(left: Table, sign: str, right: Table, calculator: Calculator, exact
     if sign in COMPARISONS:
         return _compare(left, sign, right, calculator)
     if sign in "+-":
-        return calculator.add(left, right if sign == "+" else calculator.map(right, operator.neg))
+        return calculator.add(left, right if sign == "+" else calculator.map(right, lambda value: -value))
     return calculator.combine(left, right, operation(sign, exact), fractions=exact and sign == "/")
 
 

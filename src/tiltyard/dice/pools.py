@@ -144,12 +144,13 @@ class PoolOdds:
             passed, failed, odds = splits[kind]
             bits = count * math.log2(odds.denominator) + chance.denominator.bit_length()
             self.work.allow_bits(bits)
-            self.work.spend(len(ways) * (count + 1) * 4 * (FRACTION + entry_cost(bits, bits)))
-            shares = [math.comb(count, n) * odds**n * (1 - odds) ** (count - n) for n in range(count + 1)]
+            self.work.spend(len(ways) * (count + 1) * 6 * (FRACTION + entry_cost(bits, bits)))
+            possible = range(count + 1) if 0 < odds < 1 else [count if odds else 0]
+            shares = {n: math.comb(count, n) * odds**n * (1 - odds) ** (count - n) for n in possible}
             ways = [
                 ((*dice, (passed, n), (failed, count - n)), passes + n, both)
                 for dice, passes, before in ways
-                for n, share in enumerate(shares)
+                for n, share in shares.items()
                 if (both := before * share) > self.calculator.negligible
             ]
         return ways
