@@ -32,20 +32,26 @@ def find(name: str, known: Iterable[str], kind: str) -> str:
     return found
 
 
+def near(name: str, known: Iterable[str]) -> list[str]:
+    """The known name nearest in spelling, or else the few that contain `name`."""
+    by_key = {key(each): each for each in known}
+    wanted = key(name[:100])
+    found = difflib.get_close_matches(wanted, by_key, n=1, cutoff=0.7)
+    found = found or [each for each in by_key if len(wanted) > 2 and wanted in each][:4]
+    found = found or difflib.get_close_matches(wanted, by_key, n=1, cutoff=0.55)
+    return [by_key[each] for each in found]
+
+
 def unknown(name: str, known: Iterable[str], kind: str) -> str:
     """Say that there is no such name, with the nearest spellings or else the valid ones."""
-    by_key = {key(each): each for each in known}
-    wanted = key(name)[:100]
-    near = difflib.get_close_matches(wanted, by_key, n=1, cutoff=0.7)
-    near = near or [each for each in by_key if len(wanted) > 2 and wanted in each][:4]
-    near = near or difflib.get_close_matches(wanted, by_key, n=1, cutoff=0.55)
+    known = list(known)
     fault = f'there is no {kind} "{name[:100]}".'
-    if near:
-        return f"{fault} Did you mean {listed((quoted(by_key[each]) for each in near), 'or')}?"
-    if not by_key:
+    if nearest := near(name, known):
+        return f"{fault} Did you mean {listed(map(quoted, nearest), 'or')}?"
+    if not known:
         return f"{fault} There are none to choose from."
-    more = ", ..." if len(by_key) > MOST_LISTED else "."
-    return f"{fault} Choose from: {', '.join(map(quoted, list(by_key.values())[:MOST_LISTED]))}{more}"
+    more = ", ..." if len(known) > MOST_LISTED else "."
+    return f"{fault} Choose from: {', '.join(map(quoted, known[:MOST_LISTED]))}{more}"
 
 
 def quoted(name: str) -> str:

@@ -1,0 +1,62 @@
+"""Turning an exception inside a rule into a message that points at the designer's own line."""
+
+import inspect
+import linecache
+import sysconfig
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tiltyard.errors import LimitError, RuleError, TiltyardError
+
+PACKAGE = Path(__file__).parent.parent
+LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+
+
+class GivenError(TiltyardError):
+    """A forced value that does not suit its label: the caller's fault, though it shows inside a rule."""
+
+
+@contextmanager
+def blaming_rules() -> Iterator[None]:
+    """Run a system's own code. Whatever it raises becomes a RuleError."""
+    try:
+        yield
+    except (RuleError, LimitError, GivenError):
+        raise
+    except RecursionError as error:
+        raise RuleError(f"{place_of(error)}\nThis rule calls itself without end, or too deeply.") from error
+    except Exception as error:
+        raise RuleError(f"{place_of(error)}\n{type(error).__name__}: {error}") from error
+
+
+def place_of(error: BaseException) -> str:
+    """The innermost line of a traceback that the designer wrote; failing that, that any system has."""
+    if isinstance(error, SyntaxError) and error.filename:
+        return place(error.filename, error.lineno or 1)
+    frames = traceback.extract_tb(error.__traceback__)
+    frame = max(reversed(frames), key=lambda frame: ownership(frame.filename))
+    return place(frame.filename, frame.lineno or 1) if ownership(frame.filename) else "in the rules:"
+
+
+def place(filename: str, line: int) -> str:
+    return f"{filename}, line {line}:\n    {linecache.getline(filename, line).strip()}"
+
+
+def ownership(filename: str) -> int:
+    """How likely a file is to hold the rule at fault: 3 the designer's, 2 a stock system's, 1 installed."""
+    path = Path(filename)
+    if path.is_relative_to(PACKAGE):
+        return 2 if path.is_relative_to(PACKAGE / "systems") else 0
+    if filename.startswith("<frozen"):
+        return 0
+    if filename.startswith(LIBRARIES):
+        return int("-packages" in filename)
+    return 3
+
+
+def place_of_rule(rule: Callable[..., object]) -> str:
+    """Where a rule is defined."""
+    code = getattr(inspect.unwrap(getattr(rule, "func", rule)), "__code__", None)
+    return place(code.co_filename, code.co_firstlineno) if code else "in the rules:"

@@ -1,0 +1,107 @@
+"""Fields: the typed, explained figures that a game file may set."""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Annotated, Any, Literal
+
+import pydantic
+from pydantic_core import CoreSchema
+
+from tiltyard import dice
+
+MOST_NUMBER = 1_000_000
+FRACTION = re.compile(r"(?:(\d{1,9})\s+(?=\d+\s*/))?(\d{1,18}(?:\.\d{1,18})?)(?:\s*/\s*(\d{1,9}))?", re.ASCII)
+
+
+def field(
+    default: Any = ...,
+    about: str = "",
+    *,
+    least: float | None = None,
+    most: float | None = None,
+    name: str | None = None,
+    also: Sequence[str] = (),
+    is_class: bool = False,
+    drawback: Literal["more", "less"] | None = None,
+) -> Any:
+    """Declare a field with its default (`...` if it is required) and a line that explains it.
+
+    `least` and `most` bound a number. `name` is its spelling in a game file, where Python forbids that
+    spelling. `also` lists other spreadsheet headers for it. `is_class` marks the field that gives a row's
+    class. `drawback` marks a cost outside the fight, and says whether "more" or "less" of it is worse.
+    """
+    marks: dict[str, Any] = {"also": list(also), "is_class": is_class, "drawback": drawback}
+    return pydantic.Field(default, description=about, ge=least, le=most, alias=name, json_schema_extra=marks)
+
+
+class Fields(pydantic.BaseModel):
+    """A frozen group of fields that refuses unknown keys and values of the wrong type."""
+
+    model_config = pydantic.ConfigDict(
+        frozen=True, extra="forbid", validate_default=True, allow_inf_nan=False, defer_build=True
+    )
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: pydantic.GetCoreSchemaHandler) -> CoreSchema:
+        schema = handler(source)
+        _tighten(schema)
+        return schema
+
+
+def _tighten(schema: Any) -> None:
+    """Make numbers and flags strict. Pydantic's own strict mode would also refuse a list for a tuple."""
+    if isinstance(schema, dict):
+        if schema.get("type") in ("int", "float", "bool"):
+            schema["strict"] = True
+        if schema.get("type") == "int":
+            schema.setdefault("ge", -MOST_NUMBER)
+            schema.setdefault("le", MOST_NUMBER)
+        # TOML keys are always text, so a key may spell a number.
+        skipped = ("keys_schema", "metadata", "default")
+        _tighten([part for name, part in schema.items() if name not in skipped])
+    elif isinstance(schema, list | tuple):
+        for part in schema:
+            _tighten(part)
+
+
+def _read_dice(value: object) -> dice.Dice:
+    if isinstance(value, dice.Dice):
+        return value
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise ValueError(f'expected dice such as "1d6+1", not {value!r}')
+    return dice.parse(str(value))
+
+
+def _read_ratio(value: object) -> Fraction:
+    text = f"{value:.12f}" if isinstance(value, float) else str(value).strip()
+    found = FRACTION.fullmatch(text)
+    if not found or int(found[3] or 1) == 0:
+        raise ValueError(f'expected a number of 0 or more, or a fraction such as "1/3", not {value!r}')
+    return int(found[1] or 0) + Fraction(found[2]) / int(found[3] or 1)
+
+
+def _write_ratio(value: Fraction) -> int | float | str:
+    if value.denominator == 1:
+        return int(value)
+    return float(value) if 10**6 % value.denominator == 0 else str(value)
+
+
+Count = Annotated[int, pydantic.Field(ge=0)]
+"""A whole number of 0 or more."""
+
+Dice = Annotated[
+    dice.Dice,
+    pydantic.PlainValidator(_read_dice),
+    pydantic.PlainSerializer(str),
+    pydantic.WithJsonSchema({"type": "string", "format": "dice"}),
+]
+"""Dice notation, such as "1d6+1"."""
+
+Ratio = Annotated[
+    Fraction,
+    pydantic.PlainValidator(_read_ratio),
+    pydantic.PlainSerializer(_write_ratio),
+    pydantic.WithJsonSchema({"type": ["number", "string"], "format": "fraction"}),
+]
+"""An exact number of 0 or more: 2, 0.5 or "1/3"."""

@@ -1,0 +1,124 @@
+"""The referee: where a rule gets its chance and its choices, and the steps that it is made of."""
+
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, Concatenate, Generic, Literal, ParamSpec, TypeVar, overload
+
+from tiltyard import dice as notation
+from tiltyard.rules import chances
+
+P = ParamSpec("P")
+R = TypeVar("R")
+H = TypeVar("H", bound=Hashable)
+Role = Literal["attacker", "target"]
+
+
+class Referee(ABC):
+    """Answers a rule's rolls and choices. One referee tries every outcome in turn; another rolls dice.
+
+    Every call takes a label, by which it is narrated and by which `--given` can force it.
+    """
+
+    options: Any
+    """The game's options."""
+
+    def roll(self, label: str, dice: str | notation.Dice) -> int:
+        """Roll dice, written in the notation, for their total."""
+        total: int = self._answer(label, _total, dice)
+        return total
+
+    @overload
+    def dice(self, label: str, number: int, sides: int) -> tuple[int, ...]: ...
+
+    @overload
+    def dice(self, label: str, number: int, sides: int, read: Callable[[tuple[int, ...]], H]) -> H: ...
+
+    def dice(self, label: str, number: int, sides: int, read: Callable[..., Any] = tuple) -> Any:
+        """Roll like dice for their faces, highest first, or for what `read` makes of those."""
+        return self._answer(label, chances.Faces, number, sides, read)
+
+    def successes(self, label: str, number: int, die: str | notation.Dice, at_least: int) -> int:
+        """Roll `die` a number of times, and count the rolls that reach a mark."""
+        count: int = self._answer(label, _successes, number, die, at_least)
+        return count
+
+    def counts(self, label: str, number: int, die: str | notation.Dice, *at_least: int) -> tuple[int, ...]:
+        """Roll `die` a number of times, and count the rolls that reach each of several marks."""
+        counts: tuple[int, ...] = self._answer(label, _counts, number, die, at_least)
+        return counts
+
+    def draw(self, label: str, cards: Mapping[H, float | Fraction]) -> H:
+        """Draw one card, with replacement, from a table of card to count."""
+        card: H = self._answer(label, chances.Draw, tuple(cards.items()))
+        return card
+
+    def chance(self, label: str, probability: float | Fraction) -> bool:
+        """True with the given probability."""
+        happened: bool = self._answer(label, chances.Happens, probability)
+        return happened
+
+    @abstractmethod
+    def choose(self, label: str, options: Sequence[H], by: Role = "attacker") -> H:
+        """Let a player pick an option. Plain tactics take the first."""
+
+    @abstractmethod
+    def note(self, label: str, value: H, among: Sequence[H] = ()) -> H:
+        """Label a value as a stage of the attack. Use what this returns, since it may be forced.
+
+        `among` lists the values that it could have, where those are names.
+        """
+
+    def total(self, label: str, **parts: int) -> int:
+        """Note a sum of named parts, each of which is narrated."""
+        return self.note(label, sum(parts.values()))
+
+    def meets(self, label: str, value: float, target: float) -> bool:
+        """Note whether a value meets or beats a target."""
+        return self.note(label, value >= target)
+
+    def say(self, text: str) -> None:  # noqa: B027 (only a narrator has anything to do)
+        """Tell the players of a rule that applied."""
+
+    @abstractmethod
+    def _answer(self, label: str, make: Callable[..., chances.Chance], *arguments: Any) -> Any:
+        """An outcome of `make(*arguments)`, which is left unbuilt in case the answer is known."""
+
+    @abstractmethod
+    def _take(self, step: "Step[..., R]", arguments: tuple[Any, ...], named: dict[str, Any]) -> R:
+        """An outcome of a step."""
+
+
+class Step(Generic[P, R]):
+    """A named part of the rules. `rule` is the function as written, whatever house rule replaces it."""
+
+    def __init__(self, rule: Callable[Concatenate[Referee, P], R]) -> None:
+        self.rule = rule
+        self.name = rule.__name__
+        functools.update_wrapper(self, rule)
+
+    def __call__(self, ref: Referee, /, *arguments: P.args, **named: P.kwargs) -> R:
+        return ref._take(self, arguments, named)
+
+
+def step(rule: Callable[Concatenate[Referee, P], R]) -> Step[P, R]:
+    """Make a rule a named step: it is worked out once for each distinct input, and a house rule can
+    replace it. Its arguments and its result must be hashable."""
+    return Step(rule)
+
+
+def _read(dice: str | int | notation.Dice) -> notation.Dice:
+    return dice if isinstance(dice, notation.Dice) else notation.parse(str(dice))
+
+
+def _total(dice: str | notation.Dice) -> chances.Chance:
+    return chances.Total(_read(dice))
+
+
+def _successes(number: int, die: str | notation.Dice, at_least: int) -> chances.Chance:
+    return chances.Successes(number, _read(die), (at_least,))
+
+
+def _counts(number: int, die: str | notation.Dice, at_least: tuple[int, ...]) -> chances.Chance:
+    return chances.Counts(number, _read(die), at_least)

@@ -1,0 +1,115 @@
+"""What each field is, in the few kinds that tables, forms and spreadsheets tell apart."""
+
+import types
+import typing
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import Annotated, Any, Literal
+
+from pydantic.fields import FieldInfo
+
+from tiltyard import dice
+from tiltyard.rules.fields import Fields
+from tiltyard.rules.rows import FILLED_IN, Gear, Row
+
+Kind = Literal["flag", "integer", "number", "fraction", "dice", "text", "choice", "row", "list", "table"]
+KINDS: dict[object, Kind] = {
+    bool: "flag",
+    int: "integer",
+    float: "number",
+    Fraction: "fraction",
+    dice.Dice: "dice",
+    str: "text",
+    tuple: "list",
+    list: "list",
+    frozenset: "list",
+}
+COMMON = ("bare", "cost", "note", "start")
+
+
+@dataclass(frozen=True)
+class Field:
+    """One field of a system's options, weapons, armor or fighters."""
+
+    name: str  # as a game file spells it
+    attribute: str  # as Python spells it
+    about: str
+    kind: Kind
+    required: bool
+    default: Any  # as a game file would write it; None if there is none
+    choices: tuple[Any, ...]
+    least: float | None
+    most: float | None
+    table: str | None  # "weapons" or "armor", if the field names rows, singly or in a list or table
+    also: tuple[str, ...]
+    is_class: bool
+    drawback: Literal["more", "less"] | None
+
+
+@cache
+def describe(model: type[Fields]) -> dict[str, Field]:
+    """A model's fields by their names in a game file: its own first, then those that every row has."""
+    skipped = FILLED_IN if issubclass(model, Row) else ()
+    fields = [_describe(name, info) for name, info in model.model_fields.items() if name not in skipped]
+    fields.sort(key=lambda each: COMMON.index(each.name) if each.name in COMMON else -1)
+    return {each.name: each for each in fields}
+
+
+def plain(value: Any) -> Any:
+    """A field's value as a game file would write it."""
+    if isinstance(value, Fields):
+        return value.model_dump(mode="json", by_alias=True, exclude_none=True)
+    if isinstance(value, dict):
+        return {str(name): plain(part) for name, part in value.items()}
+    if isinstance(value, list | tuple | frozenset):
+        return [plain(part) for part in value]
+    return str(value) if isinstance(value, dice.Dice | Fraction) else value
+
+
+def parts(annotation: Any) -> Iterator[Any]:
+    """A type and every type inside it."""
+    yield annotation
+    for part in typing.get_args(annotation):
+        yield from parts(part)
+
+
+def _describe(attribute: str, info: FieldInfo) -> Field:
+    marks: dict[str, Any] = info.json_schema_extra if isinstance(info.json_schema_extra, dict) else {}
+    annotation = _core(info.annotation)
+    kind = _kind(annotation)
+    default = None if info.is_required() or kind == "row" else info.get_default(call_default_factory=True)
+    return Field(
+        name=info.alias or attribute,
+        attribute=attribute,
+        about=info.description or "",
+        kind=kind,
+        required=info.is_required(),
+        default=plain(default),
+        choices=typing.get_args(annotation) if kind == "choice" else (),
+        least=next((each.ge for each in info.metadata if hasattr(each, "ge")), None),
+        most=next((each.le for each in info.metadata if hasattr(each, "le")), None),
+        table=next((each.table for each in parts(annotation) if _is_gear(each)), None),
+        also=tuple(marks.get("also", ())),
+        is_class=marks.get("is_class", False),
+        drawback=marks.get("drawback"),
+    )
+
+
+def _core(annotation: Any) -> Any:
+    """A type without its `Annotated` and `| None`."""
+    if typing.get_origin(annotation) in (Annotated, typing.Union, types.UnionType):
+        return _core(next(each for each in typing.get_args(annotation) if each is not type(None)))
+    return annotation
+
+
+def _kind(annotation: Any) -> Kind:
+    origin = typing.get_origin(annotation) or annotation
+    if origin is Literal:
+        return "choice"
+    return "row" if _is_gear(origin) else KINDS.get(origin, "table")
+
+
+def _is_gear(annotation: Any) -> bool:
+    return isinstance(annotation, type) and issubclass(annotation, Gear)

@@ -1,0 +1,1 @@
+"""The stock systems, one package each, and the ways to find one of the designer's own."""

@@ -1,0 +1,42 @@
+"""Armor worn in layers and by location, as `stagger` and `bruise` both have it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BeforeValidator
+
+from tiltyard import names
+from tiltyard.rules import Armor, field
+
+EVERYWHERE = "everywhere"
+
+
+class Layer(Armor):
+    underlayer: bool = field(False, "It may be worn under another armor.", also=["stacks"])
+
+
+L = TypeVar("L", bound=Layer)
+
+
+def _by_location(worn: Any) -> Any:
+    table = worn if isinstance(worn, dict) else {EVERYWHERE: worn}
+    return {at: layers if isinstance(layers, list | tuple) else [layers] for at, layers in table.items()}
+
+
+Suit = Annotated[dict[str, tuple[L, ...]], BeforeValidator(_by_location)]
+"""Written as a name, a list of layers for the whole body, or a table of either by location."""
+
+ABOUT_SUIT = "An armor's name, a list of layers for the whole body, or a table of either by location."
+
+
+def layers_at(suit: Mapping[str, Sequence[L]], location: str) -> tuple[L, ...]:
+    return tuple(suit.get(location, suit.get(EVERYWHERE, ())))
+
+
+def check_suit(suit: Mapping[str, Sequence[Layer]], locations: Collection[str]) -> None:
+    for location, layers in suit.items():
+        if location not in (*locations, EVERYWHERE):
+            raise ValueError(f"in its armor, {names.unknown(location, locations, 'location')}")
+        outer = [names.quoted(layer.name) for layer in layers if not layer.underlayer]
+        if len(outer) > 1:
+            raise ValueError(f"its armor has {names.listed(outer)} together, but only an underlayer stacks.")
