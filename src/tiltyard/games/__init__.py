@@ -1,0 +1,1 @@
+"""Game files and spreadsheets to validated games, and back."""

@@ -1,0 +1,113 @@
+"""Checking a game's data against its system's fields, gathering every fault."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import pydantic
+
+from tiltyard import names
+from tiltyard.games.faults import Fault, explained, spell
+from tiltyard.games.phrases import Path
+from tiltyard.rules import Fields, Fighter, System, conditions, schema
+from tiltyard.rules.faults import blaming_rules
+from tiltyard.rules.rows import BARE_NAMES, FILLED_IN, Row
+
+MOST_ROWS = 2_000
+MOST_NAME = 200
+
+F = TypeVar("F", bound=Fields)
+R = TypeVar("R", bound=Row)
+
+
+class Checker:
+    """Builds the parts of one game. A part with a fault comes back as None, or is left out of its table."""
+
+    def __init__(self, system: System, options: Any = None, gear: Mapping[str, Any] | None = None) -> None:
+        self.system, self.options, self.gear = system, options, dict(gear or {})
+        self.faults: list[Fault] = []
+
+    def fault(self, path: Path, message: str) -> None:
+        self.faults.append(Fault(path, message))
+
+    def fields(self, model: type[F], data: Any, at: Path, **filled_in: Any) -> F | None:
+        if not self._is_table(data, at):
+            return None
+        with blaming_rules():
+            try:
+                return model.model_validate({**data, **filled_in}, context=self.gear)
+            except pydantic.ValidationError as error:
+                self.faults += explained(error, model, data, at)
+                return None
+
+    def table(self, model: type[R] | None, data: Any, title: str) -> dict[str, R]:
+        if not self._is_table(data, (title,)) or not data:
+            return {}
+        if model is None:
+            self.fault((title,), f"the {self.system.name} system has no {title} table.")
+            return {}
+        if len(data) > MOST_ROWS:
+            self.fault((title,), f"{len(data):,} rows are past the limit of {MOST_ROWS:,}.")
+            return {}
+        self._check_names(data, title)
+        rows = {name: self.row(model, fields, name, (title, name)) for name, fields in data.items()}
+        return {name: row for name, row in rows.items() if row is not None}
+
+    def row(self, model: type[R], data: Any, name: str, at: Path) -> R | None:
+        if not self._is_table(data, at):
+            return None
+        for taken in set(FILLED_IN) & set(data):
+            self.fault((*at, taken), names.unknown(taken, schema.describe(model), "field"))
+        if not issubclass(model, Fighter):
+            return self.fields(model, data, at, name=name)
+        fighter = self.fields(model, self._without_bare(model, data), at, name=name, options=self.options)
+        return None if fighter is None else self._started(fighter, at)
+
+    def _is_table(self, data: Any, at: Path) -> bool:
+        if not isinstance(data, dict):
+            self.fault(at, f"expected a table of fields, not {spell(data)}.")
+        return isinstance(data, dict)
+
+    def _check_names(self, data: Mapping[str, Any], title: str) -> None:
+        seen: dict[str, str] = {}
+        for name in data:
+            if not name.strip() or len(name) > MOST_NAME:
+                self.fault((title, name[:MOST_NAME]), f"a name needs from 1 to {MOST_NAME} characters.")
+            elif (first := seen.setdefault(names.key(name), name)) != name:
+                rule = "Case, spaces and punctuation do not count"
+                self.fault((title, name), f'this is the same name as "{first}". {rule}, so rename one.')
+
+    def _without_bare(self, model: type[Fighter], data: dict[str, Any]) -> dict[str, Any]:
+        """`weapon = "none"` is no weapon, unless the table has a row of that name."""
+        fields = schema.describe(model)
+
+        def is_bare(name: str, value: Any) -> bool:
+            table = fields[name].table if name in fields else None
+            if not table or not isinstance(value, str) or names.key(value) not in BARE_NAMES:
+                return False
+            return names.match(value, self.gear.get(table, ())) is None
+
+        return {name: value for name, value in data.items() if not is_bare(name, value)}
+
+    def _started(self, fighter: Any, at: Path) -> Any:
+        """The fighter, with its `start` checked against the system's condition."""
+        if not fighter.start:
+            return fighter
+        with blaming_rules():
+            fresh = self.system.start(fighter)
+        known, start = conditions.fields_of(fresh), {}
+        for name, value in fighter.start.items():
+            if name not in known:
+                self.fault((*at, "start", name), names.unknown(name, known, "condition field"))
+                continue
+            try:
+                start[name] = conditions.checked(fresh, name, value)
+            except pydantic.ValidationError as error:
+                self.faults += explained(error, Fields, value, (*at, "start", name))
+        with blaming_rules():
+            most = self.system.health(fighter, fresh)
+            left = self.system.health(fighter, conditions.changed(fresh, start))
+        if not 0 <= left <= most:
+            self.fault(
+                (*at, "start"), f"this leaves {left} {self.system.health_name}; it can have 0 to {most}."
+            )
+        return fighter.model_copy(update={"start": start})

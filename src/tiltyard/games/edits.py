@@ -1,0 +1,40 @@
+"""Changing a game's data at a loosely spelled path, without touching the original."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tiltyard import names
+from tiltyard.errors import TiltyardError
+from tiltyard.rules import Fields, schema
+
+
+def in_fields(data: Any, model: type[Fields], path: Sequence[str], value: Any) -> dict[str, Any]:
+    """A row or the options, with one field, or a part of one, set. None puts a field back to its default."""
+    fields = schema.describe(model)
+    name = names.find(path[0], fields, "field")
+    data = data if isinstance(data, dict) else {}
+    if fields[name].kind == "choice" and isinstance(value, str):
+        value = names.match(value, map(str, fields[name].choices)) or value
+    if len(path) > 1:
+        # One entry of a table changes, so the others keep the values that are now in force.
+        value = _inside(data.get(name, fields[name].default), path, value)
+    return with_entry(data, name, value)
+
+
+def with_entry(table: Mapping[str, Any], name: str, value: Any) -> dict[str, Any]:
+    if value is None:
+        return {each: kept for each, kept in table.items() if each != name}
+    return {**table, name: value}
+
+
+def _inside(table: Any, path: Sequence[str], value: Any) -> dict[str, Any]:
+    outer, name, *deeper = path
+    if not isinstance(table, dict):
+        raise TiltyardError(f"{outer} is not a table, so it has no part named {name}. Set {outer} whole.")
+    name = names.match(name, table) or name
+    return with_entry(table, name, _inside(table.get(name, {}), [name, *deeper], value) if deeper else value)
+
+
+def in_plain_table(data: Mapping[str, Any], path: Sequence[str], value: Any) -> dict[str, Any]:
+    """Data that has no fields to go by, with one entry set."""
+    return _inside(dict(data), ["the game", *path], value)

@@ -1,0 +1,223 @@
+"""A game: a system with its options and its tables, checked."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from tiltyard import files, names
+from tiltyard.errors import RuleError, TiltyardError
+from tiltyard.games import edits, phrases
+from tiltyard.games.checker import Checker
+from tiltyard.games.faults import Fault, GameError, spell
+from tiltyard.results import Json, Result
+from tiltyard.rules import Armor, Fighter, Options, System, Weapon, schema
+from tiltyard.rules.rows import Row
+from tiltyard.systems import registry
+from tiltyard.systems.registry import Rules, RulesFile
+
+FORMAT = 1
+MOST_BYTES = 1_000_000
+TABLES = {"weapons": "weapon", "armor": "armor", "fighters": "fighter"}  # each table, and one of its rows
+KEYS = ("format", "system", "options", *TABLES)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Game(Result):
+    """A checked game. It never changes: `set` gives a new one."""
+
+    system: System
+    options: Options
+    weapons: Mapping[str, Weapon]
+    armor: Mapping[str, Armor]
+    fighters: Mapping[str, Fighter]
+    data: Mapping[str, Any]
+    """The game as its file has it."""
+    source: str
+    """The file or stock game that it came from."""
+    _text: str  # that file's text, for its comments
+    _rules: Rules
+    _changes: tuple[str, ...] = ()  # since it was opened, as --set would have them
+
+    def set(self, changes: Mapping[Any, Any]) -> "Game":
+        """This game with the value at each path changed: `game.set({"options.range": 25})`.
+
+        A path is dotted text or a tuple of keys. A value of None removes the entry.
+        """
+        data, made = dict(self.data), list(self._changes)
+        for path, value in changes.items():
+            parts = phrases.path(path) if isinstance(path, str) else tuple(path)
+            try:
+                data = self._with(data, parts, value)
+            except TiltyardError as error:
+                raise GameError([Fault(parts, str(error))], f"{self.source}, as changed") from None
+            made.append(f"{phrases.spell_path(parts)}={phrases.spell_value(value)}")
+        return replace(self._with_data(data), _changes=tuple(made)) if changes else self
+
+    def fighter(self, name: str | Fighter, /, **changes: Any) -> Fighter:
+        """A fighter by `NAME` or `NAME,field=value,...`, with any further changes to its fields."""
+        if isinstance(name, Fighter):
+            if not changes and type(name) is self.system.fighter and name.options == self.options:
+                return name
+            name = name.name
+        if names.match(name, self.fighters) is None or "=" in name:
+            name, typed = (name, {}) if name in self.fighters else phrases.fighter(name)
+            changes = {**typed, **changes}
+        try:
+            found = names.find(name, self.fighters, "fighter")
+        except TiltyardError as error:
+            raise TiltyardError(f"{self.source}: {error}") from None
+        fighter = self._changed_fighter(found, changes) if changes else self.fighters[found]
+        if reason := fighter.unfit():
+            raise GameError([Fault(("fighters", found), reason)], self.source, self._text)
+        return fighter
+
+    def to_toml(self) -> str:
+        """The game file, with the comments and the layout of the one that it came from."""
+        from tiltyard.games.document import rewritten
+
+        return rewritten(self._text, self.data)
+
+    def save(self, path: str | Path, *, force: bool = False) -> None:
+        files.write(path, self.to_toml(), force=force)
+
+    def to_json(self) -> Json:
+        """The game's data, with every option's default filled in."""
+        return {**schema.plain(dict(self.data)), "options": schema.plain(self.options)}
+
+    def _rows(self, table: str) -> Mapping[str, Row]:
+        rows: Mapping[str, Row] = getattr(self, table)
+        return rows
+
+    def _model(self, table: str) -> type[Row] | None:
+        """The fields of a table's rows, or None if the system has no such table."""
+        model: type[Row] | None = getattr(self.system, TABLES[table])
+        return model
+
+    def _with_data(self, data: Mapping[str, Any]) -> "Game":
+        """A game of other data, which keeps this one's comments."""
+        try:
+            return build(data, self.source, self._text, self._rules)
+        except GameError as error:
+            raise GameError(error.faults, f"{self.source}, as changed") from None
+
+    def _with(self, data: dict[str, Any], path: Sequence[str], value: Any) -> dict[str, Any]:
+        top = names.find(path[0], KEYS, "key")
+        if top == "options" and len(path) > 1:
+            return {**data, top: edits.in_fields(data.get(top), self.system.options, path[1:], value)}
+        model = self._model(top) if top in TABLES else None
+        if model is None or len(path) < 3:
+            return edits.in_plain_table(data, [top, *path[1:]], value)
+        name = names.find(path[1], data.get(top, {}), TABLES[top])
+        return {**data, top: {**data[top], name: edits.in_fields(data[top][name], model, path[2:], value)}}
+
+    def _changed_fighter(self, name: str, changes: Mapping[str, Any]) -> Fighter:
+        data = self.data["fighters"][name]
+        title = ",".join([name, *(f"{path}={phrases.spell_value(value)}" for path, value in changes.items())])
+        try:
+            for path, value in changes.items():
+                data = edits.in_fields(data, self.system.fighter, phrases.path(path), value)
+        except TiltyardError as error:
+            raise TiltyardError(f"{self.source}, fighter {title}: {error}") from None
+        checker = Checker(self.system, self.options, {"weapons": self.weapons, "armor": self.armor})
+        fighter = checker.row(self.system.fighter, data, title, ())
+        if fighter is None or checker.faults:
+            raise GameError(checker.faults, f"{self.source}, fighter {title}")
+        return fighter
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return build, (self.data, self.source, self._text, self._rules)
+
+
+GameLike = Game | System | str | Path
+
+
+def load(game: GameLike, rules: System | str | Path | None = None) -> Game:
+    """Open a game file, or a system's stock game. `rules` is your own system, or its Python file."""
+    if isinstance(game, Game):
+        return game
+    if isinstance(game, System):
+        return stock_game(game, game)
+    own = RulesFile.read(rules) if isinstance(rules, str | Path) else rules
+    if not _is_file(game) and isinstance(game, str) and not any(mark in game for mark in "./\\"):
+        if system := registry.match(game, own):
+            return stock_game(system, own)
+        fault = names.unknown(game, registry.known(own), "game file or system")
+        raise TiltyardError(fault if own else f"{fault} A system of your own needs --rules FILE.py.")
+    return from_text(files.decode(files.read(game, MOST_BYTES), str(game)), str(game), own)
+
+
+def stock_game(system: System, rules: Rules) -> Game:
+    text = system.stock
+    if isinstance(text, Path):
+        text = files.decode(files.read(text, MOST_BYTES), str(text))
+    # A house rule under a new name inherits a game file that names the original.
+    data = {"format": FORMAT, **_parse(text, system.name), "system": system.name}
+    return build(data, system.name, text, rules)
+
+
+def from_text(text: str, source: str, rules: Rules = None) -> Game:
+    files.check_size(text, MOST_BYTES, source)
+    return build(_parse(text, source), source, text, rules)
+
+
+def build(data: Mapping[str, Any], source: str, text: str = "", rules: Rules = None) -> Game:
+    """Check a game's data, or raise a GameError with every fault."""
+    system = _system_of(data, source, text, rules)
+    checker = Checker(system)
+    for key in data:
+        if key not in KEYS:
+            checker.fault((key,), names.unknown(key, KEYS, "key"))
+    options = checker.options = checker.fields(system.options, data.get("options", {}), ("options",))
+    weapons = checker.gear["weapons"] = checker.table(system.weapon, data.get("weapons", {}), "weapons")
+    armor = checker.gear["armor"] = checker.table(system.armor, data.get("armor", {}), "armor")
+    # Fighters are built from the rest, so its faults would only echo in them.
+    fighters = {} if checker.faults else checker.table(system.fighter, data.get("fighters", {}), "fighters")
+    if checker.faults or options is None:
+        raise GameError(checker.faults, source, text)
+    return Game(system, options, weapons, armor, fighters, data, source, text, rules)
+
+
+def _is_file(game: str | Path) -> bool:
+    try:
+        return Path(game).is_file()
+    except OSError:
+        return False
+
+
+def _parse(text: str, source: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        hint = 'Text and dice go in quotes, as in damage = "1d6+1".'
+        raise GameError([Fault((), f"this is not valid TOML: {error}. {hint}")], source) from None
+
+
+def _system_of(data: Mapping[str, Any], source: str, text: str, rules: Rules) -> System:
+    def refusal(key: str, message: str) -> GameError:
+        slip = next((each for each in data if each not in KEYS and names.near(each, [key])), None)
+        fault = Fault((slip,), names.unknown(slip, KEYS, "key")) if slip else Fault((key,), message)
+        return GameError([fault], source, text)
+
+    version, name = data.get("format"), data.get("system")
+    if type(version) is int and version > FORMAT:
+        raise refusal(
+            "format", f"format {version} is from a newer Tiltyard, and this one reads format {FORMAT}."
+        )
+    if type(version) is not int or version != FORMAT:
+        found = "" if version is None else f", not {spell(version)}"
+        raise refusal("format", f"a game file begins with format = {FORMAT}{found}.")
+    if not isinstance(name, str):
+        raise refusal("system", 'a game file names its system, as in system = "pool".')
+    try:
+        system = registry.find(name, rules)
+    except RuleError:
+        raise
+    except TiltyardError as error:
+        raise refusal("system", str(error)) from None
+    own = registry.own_systems(rules)
+    if own and system not in own.values():
+        offered = names.listed(map(names.quoted, own))
+        raise refusal("system", f'this game is of "{name}", so the rules given, {offered}, would go unused.')
+    return system

@@ -1,0 +1,128 @@
+"""What people type on a command line: values, dotted paths, fighters and sides."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from typing import Any
+
+from tiltyard.errors import LimitError, TiltyardError
+
+Path = tuple[str | int, ...]
+
+MOST_CHARACTERS = 10_000
+MOST_NESTING = 10
+CLOSERS = {"[": "]", "{": "}", "(": ")"}
+
+
+def split(text: str, separator: str) -> list[str]:
+    """Split at a separator that no quote or bracket protects."""
+    if len(text) > MOST_CHARACTERS:
+        raise LimitError(f"{text[:40]}... is past the limit of {MOST_CHARACTERS:,} characters.")
+    parts, waiting = [""], list[str]()
+    for character in text:
+        if waiting and character == waiting[-1]:
+            waiting.pop()
+        elif waiting and waiting[-1] in "\"'":
+            pass
+        elif character in CLOSERS or (character in "\"'" and not parts[-1][-1:].isalnum()):
+            waiting.append(CLOSERS.get(character, character))  # a quote after a letter is an apostrophe
+        elif character == separator and not waiting:
+            parts.append("")
+            continue
+        if len(waiting) > MOST_NESTING:
+            raise LimitError(f"{text[:40]}... is past the limit of {MOST_NESTING} nested brackets.")
+        parts[-1] += character
+    if waiting:
+        raise TiltyardError(f"{text} lacks a closing {waiting[-1]}.")
+    return [part.strip() for part in parts]
+
+
+def unquoted(text: str) -> str:
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+
+
+def value(text: str) -> Any:
+    """A TOML value, in which a name may go without its quotes."""
+    text = text.strip()
+    split(text, ",")  # for its limits
+    try:
+        (parsed,) = tomllib.loads(f"value = {text}").values()
+    except ValueError:
+        if text.startswith("[") and text.endswith("]"):
+            return [value(part) for part in split(text[1:-1], ",") if part]
+        if text.startswith("{") and text.endswith("}"):
+            return {unquoted(name): part for name, part in assignments(split(text[1:-1], ",")).items()}
+        return unquoted(text)
+    return parsed
+
+
+def assignment(text: str) -> tuple[str, str]:
+    name, *rest = split(text, "=")
+    if not name or not rest or not any(rest):
+        raise TiltyardError(f'expected NAME=VALUE, not "{text}".')
+    return name, "=".join(rest)
+
+
+def assignments(texts: Iterable[str]) -> dict[str, Any]:
+    """Several NAME=VALUE. Of two for one name, the later counts."""
+    return {name: value(rest) for name, rest in map(assignment, filter(None, texts))}
+
+
+def path(text: str) -> tuple[str, ...]:
+    parts = tuple(map(unquoted, split(text, ".")))
+    if not all(parts):
+        raise TiltyardError(f'expected a path such as weapons.sword.damage, not "{text}".')
+    return parts
+
+
+def spell_path(parts: Path) -> str:
+    """A path as a game file spells it."""
+    spelled = (f"[{part + 1}]" if isinstance(part, int) else f".{spell_key(part)}" for part in parts)
+    return "".join(spelled).lstrip(".")
+
+
+def spell_key(name: str) -> str:
+    return name if re.fullmatch(r"[\w-]+", name, re.ASCII) else f"'{name}'" if '"' in name else f'"{name}"'
+
+
+def fighter(text: str) -> tuple[str, dict[str, Any]]:
+    """`NAME,field=value,...` as the name and the changes."""
+    name, *changes = split(text, ",")
+    for change in changes:
+        if change and len(split(change, "=")) == 1:
+            raise TiltyardError(
+                f'in {text}, expected field=value after the comma, not "{change}". '
+                "Put a name that holds a comma in quotes, or leave its comma out."
+            )
+    return unquoted(name), assignments(changes)
+
+
+def side(text: str) -> list[tuple[int, str]]:
+    """`conan+3*joe` as each fighter with its number."""
+    units: list[str] = []
+    for part in split(text, "+"):
+        if units and (units[-1].endswith("=") or re.fullmatch(r"\d+(d\d+)?(,.*)?", part)):
+            units[-1] += f"+{part}"  # the plus of `strength=+1` or `damage=1d6+1`
+        else:
+            units.append(part)
+    if not all(units):
+        raise TiltyardError(f'expected a side such as conan+3*joe, not "{text}".')
+    found = [(re.fullmatch(r"(\d{1,9})\s*\*\s*(.+)", unit), unit) for unit in units]
+    return [(int(counted[1]), counted[2]) if counted else (1, unit) for counted, unit in found]
+
+
+def spell_value(value: Any) -> str:
+    """A value as it could be typed again."""
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{spell_key(name)}={spell_value(part)}" for name, part in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ",".join(map(spell_value, value)) + "]"
+    if isinstance(value, str):
+        return (
+            value
+            if re.fullmatch(r"[^\W\d][\w /-]*|\d+d\d+", value)
+            else f"'{value}'"
+            if '"' in value
+            else f'"{value}"'
+        )
+    return str(value).lower()

@@ -1,0 +1,79 @@
+"""A game file to start from: a stock game, with every option and field explained in comments."""
+
+import json
+import re
+import textwrap
+from pathlib import Path
+from typing import Any
+
+from tiltyard import files, names
+from tiltyard.errors import TiltyardError
+from tiltyard.games.game import TABLES, Game, GameLike, load
+from tiltyard.games.phrases import spell_key
+from tiltyard.rules import schema
+from tiltyard.systems import registry
+
+
+def new(game: GameLike, path: str | Path, *, force: bool = False) -> None:
+    """Write a game, usually a system's stock game, as a commented file to edit."""
+    files.write(path, commented(load(game)), force=force)
+
+
+def new_system(path: str | Path, *, force: bool = False) -> None:
+    """Write a small working system in Python, to grow into your own."""
+    if Path(path).suffix != ".py":
+        raise TiltyardError(f"a system is a Python file, so end its name with .py, not {path}.")
+    files.write(path, (Path(registry.__file__).with_name("starter.py")).read_bytes(), force=force)
+
+
+def commented(game: Game) -> str:
+    text = game.to_toml()
+    if not re.search(r"^\[options[].]", text, re.MULTILINE) and "options" not in game.data:
+        text = re.sub(r"^(?=(?:#.*\n)*\[)|\Z", "[options]\n\n", text, count=1, flags=re.MULTILINE)
+    text = re.sub(
+        r"^\[options\]\n", lambda found: found[0] + _options(game), text, count=1, flags=re.MULTILINE
+    )
+    for table in TABLES:
+        if first := re.search(rf"^(?:#.*\n)*\[{table}[].]", text, re.MULTILINE):
+            text = text[: first.start()] + _legend(game, table) + text[first.start() :]
+    return text
+
+
+def meaning(field: schema.Field) -> str:
+    """A field's explanation, with its choices."""
+    choices = names.listed((toml(choice) for choice in field.choices), "or")
+    return f"{field.about} ({choices})".strip() if choices else field.about
+
+
+def toml(value: Any) -> str:
+    """A value on one line of a game file."""
+    if isinstance(value, dict):
+        entries = ", ".join(f"{spell_key(name)} = {toml(part)}" for name, part in value.items())
+        return f"{{ {entries} }}" if entries else "{}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(toml, value))}]"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _options(game: Game) -> str:
+    fields = schema.describe(game.system.options).values()
+    unset = [field for field in fields if field.name not in game.data.get("options", {})]
+    entries = [
+        f"\n{_comment(meaning(field))}\n"
+        + f"# {field.name} = {toml(field.default)}\n" * (field.default is not None)
+        for field in unset
+    ]
+    return "# Each option is shown at its default. To change one, remove its # and edit it.\n" * bool(
+        unset
+    ) + "".join(entries)
+
+
+def _legend(game: Game, table: str) -> str:
+    model = game._model(table)
+    fields = schema.describe(model).values() if model else []
+    lines = [_comment(f"{field.name}: {meaning(field)}", "#   ") for field in fields]
+    return "\n".join([f"# ---- {table.capitalize()}. Copy a row to add one. Its fields:", *lines, "", ""])
+
+
+def _comment(text: str, lead: str = "# ") -> str:
+    return textwrap.fill(text, 110, initial_indent=lead, subsequent_indent=f"{lead}  ")
