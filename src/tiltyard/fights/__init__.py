@@ -1,0 +1,1 @@
+"""The readers of the rules: attack, duel, best play, battle and narration."""

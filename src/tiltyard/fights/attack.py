@@ -1,0 +1,157 @@
+"""One attack, exactly: the attacker's whole first turn under plain tactics."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from tiltyard.errors import LimitError
+from tiltyard.fights import figures, stray
+from tiltyard.fights.enumerator import Enumerator, Spread, Stages
+from tiltyard.fights.given import Given
+from tiltyard.fights.matchup import FighterLike, Matchup
+from tiltyard.fights.tally import Tally
+from tiltyard.fights.turn import take_turn
+from tiltyard.games.game import GameLike
+from tiltyard.results import Json, Result
+from tiltyard.rules import conditions
+from tiltyard.rules.faults import GivenError, blaming_rules
+from tiltyard.systems.registry import is_stock
+
+MOST_RUNS_IN_FRACTIONS = 5_000
+
+
+@dataclass(frozen=True)
+class Blows:
+    """The attacks that it takes to fell a target that does not act, given that it falls."""
+
+    attempted: Tally
+    landed: Tally
+    never: float
+    """The chance that it never falls."""
+
+    def to_json(self) -> Json:
+        return {"attempted": self.attempted.to_json(), "landed": self.landed.to_json(), "never": self.never}
+
+
+class Attack(Result):
+    def __init__(self, matchup: Matchup, given: Mapping[str, Any]) -> None:
+        self._matchup, self._given = matchup, dict(given)
+        self.a, self.b = matchup.names
+        target = matchup.b
+        self._enumerator, turns, stages = self._enumerate(exact=False)
+        with blaming_rules():
+            before = target.health(target.start)
+            self.lost: dict[int, float] = figures.merged(
+                (before - target.health(t.target), p) for t, p in turns
+            )
+            """The chance of each loss of the target's health."""
+            self.out = _chance([(target.is_out(turn.target), p) for turn, p in turns])
+            """The chance that the target is out."""
+            self.attacker_out = _chance([(matchup.a.is_out(turn.attacker), p) for turn, p in turns])
+            self.effects = self._effects(turns)
+            """The chance that it sets each flag of the target's condition."""
+        self.landed = _chance([(turn.landed, p) for turn, p in turns])
+        """The chance that a blow lands."""
+        self.mean_lost = figures.mean(self.lost) or 0.0
+        self.stages: dict[str, dict[Any, float]] = {
+            label: self._stage(label, each) for label, each in stages.items()
+        }
+        """For each label that the rules note, the chance that the attack comes to it with each value."""
+
+    @cached_property
+    def out_fraction(self) -> Fraction | None:
+        """`out` as a fraction, unless the attack is large or its dice unbounded."""
+        if self._enumerator.runs > MOST_RUNS_IN_FRACTIONS or self._enumerator.missing:
+            return None
+        _, turns, _ = self._enumerate(exact=True)
+        return Fraction(sum(chance for turn, chance in turns if self._matchup.b.is_out(turn.target)))
+
+    @cached_property
+    def blows(self) -> Blows:
+        from tiltyard.fights.blows import blows_to_fell
+
+        return Blows(*blows_to_fell(self._matchup, self._given))
+
+    @cached_property
+    def _blows_or_why_not(self) -> Blows | str:
+        """One attack can be sound though a long run of them is too large, or cannot be forced the same way."""
+        try:
+            return self.blows
+        except (LimitError, GivenError) as error:
+            return str(error)
+
+    def to_json(self) -> Json:
+        blows = self._blows_or_why_not
+        return {
+            "a": self._matchup.a.name,
+            "b": self._matchup.b.name,
+            "given": self._given,
+            "out": self.out,
+            "out_fraction": None
+            if self.out_fraction is None
+            else "{}/{}".format(*self.out_fraction.as_integer_ratio()),
+            "lost": figures.keyed(self.lost),
+            "mean_lost": self.mean_lost,
+            "landed": self.landed,
+            "attacker_out": self.attacker_out,
+            "effects": self.effects,
+            "stages": {
+                label: {_key(value): p for value, p in each.items()} for label, each in self.stages.items()
+            },
+            "blows": blows.to_json() if isinstance(blows, Blows) else None,
+            "missing_per_roll": self._enumerator.missing,
+        }
+
+    def _enumerate(self, exact: bool) -> tuple[Enumerator, Spread, Stages]:
+        game, a, b = self._matchup.game, self._matchup.a, self._matchup.b
+        enumerators = []
+
+        def work() -> tuple[Spread, Stages]:
+            enumerators.append(
+                Enumerator(game.system, game.options, given=Given(self._given), staged=True, exact=exact)
+            )
+            return enumerators[-1].with_stages(take_turn, a, b, a.start, b.start)
+
+        with blaming_rules():
+            turns, stages = (
+                work() if exact or is_stock(game.system) else stray.checked(game.system.strike, work)
+            )
+        enumerators[0].given.check_used()
+        return enumerators[0], turns, stages
+
+    def _effects(self, turns: Spread) -> dict[str, float]:
+        before = conditions.fields_of(self._matchup.b.start)
+        after = [(conditions.fields_of(turn.target), chance) for turn, chance in turns]
+        flags = [name for name, value in before.items() if value is False and name != "out"]
+        return {
+            name: _chance([(bool(fields.get(name)), chance) for fields, chance in after]) for name in flags
+        }
+
+    def _stage(self, label: str, chances: Mapping[Any, float]) -> dict[Any, float]:
+        among = list(self._enumerator.among.get(label, ()))
+        if all(isinstance(value, int | float) for value in chances):
+            order = sorted(chances)
+        else:
+            order = sorted(chances, key=lambda value: among.index(value) if value in among else len(among))
+        if abs(sum(chances.values()) - 1) > 1e-12:  # not every attack comes this far
+            return {value: float(chances[value]) for value in order}
+        return dict(
+            zip(order, figures.honest([chances[value] for value in order], [True] * len(order)), strict=True)
+        )
+
+
+def attack(
+    game: GameLike, a: FighterLike, b: FighterLike, *, given: Mapping[str, Any] | None = None
+) -> Attack:
+    """The odds of A's first turn against B. `given` forces the value of a label, such as {"hit": True}."""
+    return Attack(Matchup.of(game, a, b, "a", "plain"), given or {})
+
+
+def _chance(outcomes: list[tuple[bool, float]]) -> float:
+    return figures.merged(outcomes).get(True, 0.0)
+
+
+def _key(value: Any) -> str:
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)

@@ -1,0 +1,182 @@
+"""The exact duel: who wins, how long it takes, and how hurt the winner is."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.fights import figures
+from tiltyard.fights.forest import Floats
+from tiltyard.fights.matchup import FighterLike, First, Matchup, Tactics
+from tiltyard.fights.solver.clock import Clock
+from tiltyard.fights.solver.fight import Fight
+from tiltyard.fights.solver.graph import Nodes
+from tiltyard.fights.solver.rows import A, B
+from tiltyard.fights.tally import Tally
+from tiltyard.games.game import GameLike
+from tiltyard.results import Json, Result
+from tiltyard.rules import conditions
+from tiltyard.rules.faults import blaming_rules
+
+MOST_ROUNDS = 100_000
+SIDES = {"a": A, "b": B}
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where a duel stands after some rounds. Health and conditions are given that it is still going."""
+
+    rounds: int
+    win: float
+    lose: float
+    draw: float
+    going: float
+    health: dict[str, dict[int, float]]
+    conditions: dict[str, dict[str, float]]
+
+    def to_json(self) -> Json:
+        return {**vars(self), "health": {side: figures.summary(each) for side, each in self.health.items()}}
+
+
+class Duel(Result):
+    """Chances are A's. A draw is both sides out at once, or a fight that goes on for ever."""
+
+    def __init__(self, matchup: Matchup, fight: Fight, rounds: int | None = None) -> None:
+        self._matchup, self._fight, self._after = matchup, fight, rounds
+        self.a, self.b = matchup.names
+        self._visits = {first: fight.visits(self._beginning(first)) for first in matchup.firsts}
+        self._arrivals = sum(visits[fight.endings] for visits in self._visits.values())
+        endless = sum(float(visits[fight.endless].sum()) for visits in self._visits.values())
+        ways = [fight.reached[fight.endings] & (fight.winners == side) for side in (A, B, 0)]
+        chances = [*(self._arrivals[way].sum() for way in ways), endless]
+        possible = [*(bool(way.any()) for way in ways), len(fight.endless) > 0]
+        self.win, self.lose, both_out, self.endless = figures.honest(chances, possible)
+        self.draw = figures.honest([both_out + self.endless, 1], [any(possible[2:]), any(possible[:2])])[0]
+        self.score = self.win + self.draw / 2
+        self._ends = self.win + self.lose + both_out
+
+    @cached_property
+    def rounds(self) -> Tally:
+        """The round that it ends in, over the fights that end."""
+        fight = self._fight
+        if not self._ends:
+            return Tally(None, 0, list)
+        ends = fight.chance_of(np.ones(len(fight.endings), np.bool_))
+        turns = sum(
+            float((visits * ends)[fight.turns_of(first)].sum()) for first, visits in self._visits.items()
+        )
+        return Tally(turns / self._ends, self._ends, self._clocks)
+
+    @cached_property
+    def health_left(self) -> dict[str, dict[int, float]]:
+        """For "a" and "b": its health at the end, given that it wins."""
+        fight = self._fight
+        won = {name: fight.reached[fight.endings] & (fight.winners == side) for name, side in SIDES.items()}
+        return {
+            name: self._health(fight.endings[way], self._arrivals[way], SIDES[name])
+            for name, way in won.items()
+        }
+
+    def after(self, rounds: int) -> Standing:
+        """Where things stand after some whole rounds."""
+        _check_rounds(rounds)
+        fight, ended = self._fight, np.zeros(len(self._fight.endings))
+        nodes, chances = [], []
+        for clock in self._clocks():
+            count = -1
+            for count, (endings, waiting) in enumerate(islice(clock.ticks(), rounds + 1)):
+                ended += endings
+                if not waiting.any():
+                    count = rounds
+                    break
+            if count < rounds:
+                raise LimitError(f"this duel is too large to follow for more than {count:,} rounds.")
+            nodes.append(clock.nodes[waiting > 0])
+            chances.append(waiting[waiting > 0])
+        at, going = np.concatenate(nodes), np.concatenate(chances)
+        totals = [*(ended[fight.winners == side].sum() for side in (A, B, 0)), going.sum()]
+        may_go_on = (
+            totals[3] > 0 or self.rounds.missing > 0 or rounds < max(self.rounds.distribution, default=0)
+        )
+        win, lose, draw, still = figures.honest(
+            totals, [*(bool(total > 0) for total in totals[:3]), bool(may_go_on)]
+        )
+        health = {name: self._health(at, going, side) for name, side in SIDES.items()}
+        states = {name: self._states(at, going, side) for name, side in SIDES.items()}
+        return Standing(rounds, win, lose, draw, still, health, states)
+
+    def to_json(self) -> Json:
+        matchup = self._matchup
+        return {
+            "a": matchup.a.name,
+            "b": matchup.b.name,
+            "first": matchup.first,
+            "tactics": {name: str(orders) for name, orders in zip(SIDES, matchup.orders, strict=True)},
+            **{name: getattr(self, name) for name in ("win", "lose", "draw", "endless", "score")},
+            "rounds": self.rounds.to_json(),
+            "health_left": {name: figures.summary(each) for name, each in self.health_left.items()},
+            "missing_per_roll": self._fight.missing,
+            **({} if self._standing is None else {"after": self._standing.to_json()}),
+        }
+
+    @cached_property
+    def _standing(self) -> Standing | None:
+        return None if self._after is None else self.after(self._after)
+
+    def _beginning(self, first: int) -> Floats:
+        return self._fight.beginning(first, self._matchup.firsts[first])
+
+    def _clocks(self) -> list[Clock]:
+        fight, goal = self._fight, np.ones(len(self._fight.endings), np.bool_)
+        return [Clock(fight, self._beginning(first), fight.turns_of(first), goal) for first in self._visits]
+
+    def _health(self, nodes: Nodes, chances: Floats, side: int) -> dict[int, float]:
+        health = self._fight.entrants[side].health
+        with blaming_rules():
+            return figures.merged(
+                (health(each), chance) for each, chance in shares(self._fight, nodes, chances, side)
+            )
+
+    def _states(self, nodes: Nodes, chances: Floats, side: int) -> dict[str, float]:
+        """The chance that each flag of a side's condition is set."""
+        found: dict[str, list[tuple[bool, float]]] = defaultdict(list)
+        for condition, chance in shares(self._fight, nodes, chances, side):
+            for name, value in conditions.fields_of(condition).items():
+                if isinstance(value, bool):
+                    found[name].append((value, chance))
+        return {name: chance for name, each in found.items() if (chance := figures.merged(each).get(True))}
+
+
+def shares(fight: Fight, nodes: Nodes, chances: Floats, side: int) -> list[tuple[Any, float]]:
+    """A side's conditions at some nodes, each with its share of their chances."""
+    numbers, index = np.unique(fight.conditions(nodes, side), return_inverse=True)
+    totals = np.maximum(np.bincount(index, chances), figures.LEAST)
+    return list(
+        zip((fight.forest.values[each] for each in numbers), (totals / totals.sum()).tolist(), strict=True)
+    )
+
+
+def duel(
+    game: GameLike,
+    a: FighterLike,
+    b: FighterLike,
+    *,
+    first: First = "toss",
+    tactics: Tactics = "plain",
+    rounds: int | None = None,
+) -> Duel:
+    """Solve a fight to the finish, exactly. With `rounds`, the report also says where it stands after so many."""
+    matchup = Matchup.of(game, a, b, first, tactics)
+    if rounds is not None:
+        _check_rounds(rounds)
+    matchup.check_orders()
+    return Duel(matchup, matchup.fight(), rounds)
+
+
+def _check_rounds(rounds: int) -> None:
+    if not 0 <= rounds <= MOST_ROUNDS:
+        raise TiltyardError(f"rounds must be from 0 to {MOST_ROUNDS:,}, not {rounds:,}.")

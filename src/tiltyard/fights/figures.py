@@ -1,0 +1,44 @@
+"""Small sums over chances that several kinds of answer share."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from tiltyard.results import Json
+
+K = TypeVar("K")
+
+LEAST = 1e-300
+MOST = math.nextafter(1, 0)
+
+
+def honest(chances: Sequence[float], possible: Sequence[bool]) -> list[float]:
+    """The chances of outcomes that exclude each other, such that only the impossible is 0 and the sure 1."""
+    if sum(possible) == 1:
+        return [float(each) for each in possible]
+    return [
+        min(max(float(chance), LEAST), MOST) if can else 0.0
+        for chance, can in zip(chances, possible, strict=True)
+    ]
+
+
+def merged(outcomes: Iterable[tuple[Any, float]]) -> dict[Any, float]:
+    """A distribution in order of outcome, from outcomes that may repeat."""
+    found: dict[Any, float] = defaultdict(float)
+    for outcome, chance in outcomes:
+        found[outcome] += chance
+    order = sorted(found)
+    return dict(zip(order, honest([found[each] for each in order], [True] * len(order)), strict=True))
+
+
+def mean(distribution: Mapping[int, float]) -> float | None:
+    return sum(value * chance for value, chance in distribution.items()) if distribution else None
+
+
+def keyed(distribution: Mapping[K, float]) -> Json:
+    return {str(value): chance for value, chance in distribution.items()}
+
+
+def summary(distribution: Mapping[int, float]) -> Json:
+    return {"mean": mean(distribution), "distribution": keyed(distribution)}

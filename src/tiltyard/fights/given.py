@@ -1,0 +1,57 @@
+"""Forced values: `--given LABEL=VALUE` replaces a roll, a choice or a noted value. It never conditions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from tiltyard import names
+from tiltyard.errors import TiltyardError
+from tiltyard.rules.chances import Chance, one_of, spell
+from tiltyard.rules.faults import GivenError
+
+T = TypeVar("T")
+
+
+class Given:
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self.values = dict(values)
+        self._by_key = {names.key(label): value for label, value in values.items()}
+        self._met: dict[str, None] = {}
+
+    def wants(self, label: str) -> bool:
+        if not self._by_key:
+            return False
+        self._met[label] = None
+        return names.key(label) in self._by_key
+
+    def rolled(self, label: str, chance: Chance) -> Any:
+        return self._read(label, chance.force)
+
+    def among(self, label: str, options: Sequence[T]) -> T:
+        found: T = self._read(label, lambda given: one_of(given, options))
+        return found
+
+    def noted(self, label: str, value: T, among: Sequence[T]) -> T:
+        if among or isinstance(value, bool):
+            return self.among(label, among or [True, False])  # type: ignore[list-item]
+        found: T = self._read(label, lambda given: _like(given, value))
+        return found
+
+    def check_used(self) -> None:
+        """Refuse a label that the rules never reached, which would otherwise be silently ignored."""
+        for label in self.values:
+            if names.match(label, self._met) is None:
+                fault = f'--given {label}: this attack never reaches a label "{label}".'
+                nearest = "".join(f' Did you mean "{each}"?' for each in names.near(label, self._met)[:1])
+                raise GivenError(f"{fault}{nearest} Its labels are: {', '.join(self._met) or 'none'}.")
+
+    def _read(self, label: str, read: Callable[[Any], Any]) -> Any:
+        try:
+            return read(self._by_key[names.key(label)])
+        except TiltyardError as error:
+            raise GivenError(f"--given {label}: {error}") from None
+
+
+def _like(given: Any, value: Any) -> Any:
+    if type(value) is int and (type(given) is not int or abs(given) > 1_000_000):
+        raise TiltyardError(f"expected a whole number, up to a million, not {spell(given)}.")
+    return tuple(given) if isinstance(given, list) else given

@@ -1,0 +1,104 @@
+"""Two named fighters of a game, with who goes first and each side's orders: what every exact fight starts from."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from tiltyard import names
+from tiltyard.errors import TiltyardError
+from tiltyard.fights import orders as ordering
+from tiltyard.fights.orders import BEST, Orders
+from tiltyard.fights.turn import Entrant
+from tiltyard.games.game import Game, GameLike, load
+from tiltyard.rules import Fighter
+from tiltyard.systems.registry import RulesFile
+
+if TYPE_CHECKING:
+    from tiltyard.fights.solver.fight import Fight
+
+First = Literal["a", "b", "toss"]
+Tactics = str | tuple[str, str]
+"""`plain` or `best`, with any `,always=OPTION` and `,never=OPTION`: for both sides, or a pair with one each."""
+FighterLike = str | Fighter
+
+FIRSTS: dict[str, dict[int, float]] = {"a": {1: 1.0}, "b": {2: 1.0}, "toss": {1: 0.5, 2: 0.5}}
+
+
+@dataclass(frozen=True)
+class Matchup:
+    game: Game
+    a: Entrant
+    b: Entrant
+    first: str
+    orders: tuple[Orders, Orders]
+
+    @classmethod
+    def of(cls, game: GameLike, a: FighterLike, b: FighterLike, first: str, tactics: Tactics) -> "Matchup":
+        game = load(game)
+        entrants = [Entrant.of(game.system, game.fighter(each)) for each in (a, b)]
+        return cls(
+            game, entrants[0], entrants[1], names.find(first, FIRSTS, "first side"), ordering.both(tactics)
+        )
+
+    @property
+    def firsts(self) -> dict[int, float]:
+        """The chance that each side goes first."""
+        return FIRSTS[self.first]
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return distinct(self.a.name, self.b.name)
+
+    def fight(self, orders: tuple[Orders, Orders] | None = None, starts: Sequence[Any] = ()) -> "Fight":
+        from tiltyard.fights.library import library_for
+        from tiltyard.fights.reach import TooLargeError
+        from tiltyard.fights.solver.fight import Fight
+
+        library = library_for(self.game.system, self.game.options)
+        try:
+            return Fight(library, (self.a, self.b), orders or self.orders, list(self.firsts), starts)
+        except TooLargeError as error:
+            advice = f"Simulate it instead:\n    {self._battle_command()}"
+            raise TooLargeError(f"this duel is too large to solve exactly: {error}. {advice}") from None
+
+    def offers(self, side: int) -> dict[str, list[Any]]:
+        """The options that a side can ever be offered in this fight, by choice."""
+        return offered(self.fight((BEST, BEST)), side)
+
+    def check_orders(self) -> None:
+        """Refuse an order that names no option of this fight, which would silently do nothing."""
+        for name in {name for orders in self.orders for name in (*orders.always, *orders.never)}:
+            sides = [
+                side for side, orders in enumerate(self.orders, 1) if name in (*orders.always, *orders.never)
+            ]
+            options = [
+                (label, option)
+                for side in sides
+                for label, each in self.offers(side).items()
+                for option in each
+            ]
+            if not any(ordering.means(name, *each) for each in options):
+                known = dict.fromkeys(str(option) for _, option in options)
+                raise TiltyardError(f"in this fight, {names.unknown(name, known, 'option')}")
+
+    def _battle_command(self) -> str:
+        game = self.game
+        words = ["tiltyard", "battle", game.source, self.a.name, self.b.name, "--first", self.first]
+        if isinstance(game._rules, RulesFile):
+            words += ["--rules", game._rules.path]
+        return shlex.join([*words, *(word for change in game._changes for word in ("--set", change))])
+
+
+def offered(fight: "Fight", side: int) -> dict[str, list[Any]]:
+    found: dict[str, dict[Any, None]] = {}
+    rows = fight.graph.row[fight.choices]
+    for node in sorted(set(fight.legend.node[rows[fight.rows.decider[rows] == side]].tolist())):
+        label, options = fight.forest.choices[node]
+        found.setdefault(label, {}).update(dict.fromkeys(options))
+    return {label: list(options) for label, options in found.items()}
+
+
+def distinct(a: str, b: str) -> tuple[str, str]:
+    """Two names that tell the sides apart."""
+    return (f"{a} (A)", f"{b} (B)") if a == b else (a, b)

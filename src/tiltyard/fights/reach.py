@@ -1,0 +1,221 @@
+"""Finding the conditions that fighters can come to, and enumerating each step for just those.
+
+Python runs here for each condition of one fighter, and never for each pair.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from tiltyard.errors import LimitError, RuleError
+from tiltyard.fights.forest import Tree
+from tiltyard.fights.library import Effects, Library, Table
+from tiltyard.fights.orders import Orders
+from tiltyard.fights.turn import Entrant
+from tiltyard.rules import conditions
+from tiltyard.rules.faults import blaming_rules, place_of_rule
+
+MOST_CONDITIONS = 50_000  # of one fighter
+MOST_RUNS = 4_000_000  # of the rules, for one step of one fight
+RUNS_TO_JUDGE = 100_000  # after which the runs still to come are estimated
+
+
+class TooLargeError(LimitError):
+    """A fight too large to solve exactly. It can still be simulated."""
+
+
+class Reach:
+    """One fighter's conditions, as catalog numbers, in the order found."""
+
+    def __init__(self, library: Library, entrant: Entrant, starts: Iterable[Any]) -> None:
+        self.entrant, self.values = entrant, library.forest.values
+        self.ready: list[int] = []  # in which it can begin a turn
+        self.waiting: list[int] = []  # in which it can be attacked
+        self.is_out: dict[int, bool] = {}
+        self._ready: set[int] = set()
+        self._waiting: set[int] = set()
+        self.starts = [library.forest.number(start) for start in starts]
+        self.add(set(self.starts), ready=True, waiting=True)
+
+    def add(self, found: set[int], *, ready: bool = False, waiting: bool = False) -> None:
+        for condition in [each for each in found if each not in self.is_out]:
+            self.is_out[condition] = self.entrant.is_out(self.values[condition])
+        for wanted, seen, listed in (ready, self._ready, self.ready), (waiting, self._waiting, self.waiting):
+            if wanted and (new := found - seen):
+                seen |= new
+                listed += sorted(each for each in new if not self.is_out[each])
+        if len(self.is_out) > MOST_CONDITIONS:
+            self.refuse(f"{self.entrant.name} can be in more than {MOST_CONDITIONS:,} conditions")
+
+    def refuse(self, size: str) -> None:
+        self.check_bounded()
+        raise TooLargeError(size)
+
+    def check_bounded(self) -> None:
+        """Blame a field that takes a great many values and is not merely health running out."""
+        found = [self.values[each] for each in self.is_out]
+        fields = [conditions.fields_of(each) for each in found]
+        counts = {name: len({each.get(name) for each in fields}) for name in fields[0]}
+        name = max(counts, key=counts.__getitem__)
+        healths = [self.entrant.health(each) for each in found]
+        if counts[name] > 100 and (counts[name] > 2 * len(set(healths)) or max(healths) > healths[0] + 1000):
+            raise RuleError(
+                f"{place_of_rule(self.entrant.system.start)}\nThe field `{name}` of {self.entrant.name}'s "
+                f"condition has taken {counts[name]:,} values and seems to grow without bound. "
+                "Cap it where it changes, with min() or max()."
+            )
+
+
+class Turns:
+    """The trees of one fighter's turns against one foe. An idle fighter lets each turn go by."""
+
+    def __init__(
+        self,
+        library: Library,
+        attacker: Reach,
+        target: Reach,
+        orders: tuple[Orders, Orders],
+        idle: bool = False,
+    ) -> None:
+        self.library, self.attacker, self.target, self.orders, self.idle = (
+            library,
+            attacker,
+            target,
+            orders,
+            idle,
+        )
+        self.recoils = library.system.recoil is not None
+        self.act: dict[int, Tree] = {}  # by the attacker's condition
+        self.senders: dict[int, set[int]] = {}  # by intent: the conditions that the attacker has it in
+        self.guarded: dict[int, list[int]] = {}  # by guard: the target's conditions that show it
+        self.strike: dict[tuple[int, int], Tree] = {}  # by intent and guard
+        self.damage: dict[int, Tree] = {0: library.forest.sure(0)}  # by blow; a miss does no harm
+        self.harms: dict[int, frozenset[int]] = {}  # by guard
+        self.suffer: dict[int, Effects] = {}  # by the target's condition, for its guard's harms
+        self.recoil_harms: dict[int, frozenset[int]] = {}  # by the attacker's condition
+        self.recoil: dict[int, Effects] = {}  # likewise, for those harms
+        self._dealt: dict[int, frozenset[int]] = {}  # harms by intent
+        self._guards = 0  # how many of the target's waiting conditions have been seen
+
+    def is_behind(self) -> bool:
+        return len(self.act) < len(self.attacker.ready) or self._guards < len(self.target.waiting)
+
+    def advance(self) -> tuple[set[int], set[int]]:
+        """Take in newly found conditions. Gives the attacker's and the target's that follow from them."""
+        passed, sent = self._act()
+        waiting = self.target.waiting[self._guards :]
+        self._guards += len(waiting)
+        changed = self._guard(waiting)
+        grown_guards, grown_intents = self._strike()
+        changed += [(guard, each) for guard in grown_guards for each in self.guarded[guard]]
+        struck = self._suffer(changed) | set(waiting)
+        if not self.recoils:
+            return passed | {condition for _, condition in sent}, struck
+        sent += [(intent, each) for intent in grown_intents for each in self.senders[intent]]
+        return passed | self._recoil(sent), struck
+
+    def _table(self, step: str) -> Table:
+        return self.library.table(
+            step, self.attacker.entrant.fighter, self.target.entrant.fighter, self.orders
+        )
+
+    def _act(self) -> tuple[set[int], list[tuple[int, int]]]:
+        """The conditions in which the attacker passes, and each new intent with the condition that sends it."""
+        library, table, values = self.library, self._table("act"), self.library.forest.values
+        moves: set[int] = set()
+        for condition in self.attacker.ready[len(self.act) :]:
+            tree = (
+                library.forest.sure(library.move((values[condition], None)))
+                if self.idle
+                else table.tree(condition)
+            )
+            self.act[condition] = tree
+            moves.update(tree.leaves)
+        self.attacker.add({values[move].condition for move in moves})
+        passed, sent = set(), []
+        for move in moves:
+            condition, intent = values[move]
+            if intent and not self.attacker.is_out[condition]:
+                self.senders.setdefault(intent, set()).add(condition)
+                sent.append((intent, condition))
+            else:
+                passed.add(condition)
+        return passed, sent
+
+    def _guard(self, waiting: list[int]) -> list[tuple[int, int]]:
+        forest, entrant = self.library.forest, self.target.entrant
+        found = [(forest.number(entrant.guard(forest.values[each])), each) for each in waiting]
+        for guard, condition in found:
+            self.guarded.setdefault(guard, []).append(condition)
+            self.harms.setdefault(guard, frozenset())
+        return found
+
+    def _strike(self) -> tuple[set[int], set[int]]:
+        """Roll each intent against each guard. Gives the guards and the intents that gained harms."""
+        guards: set[int] = set()
+        intents: set[int] = set()
+        if len(self.strike) == len(self.senders) * len(self.guarded):
+            return guards, intents
+        new = [
+            (intent, guard)
+            for intent in self.senders
+            for guard in self.guarded
+            if (intent, guard) not in self.strike
+        ]
+        self.strike.update(zip(new, _within_limit(self._table("strike"), new, Table.tree), strict=True))
+        blows = [
+            (blow,) for blow in {blow for each in new for blow in self.strike[each].leaves} - set(self.damage)
+        ]
+        trees = _within_limit(self._table("damage"), blows, Table.tree)
+        self.damage.update({blow: tree for (blow,), tree in zip(blows, trees, strict=True)})
+        for intent, guard in new:
+            harms = frozenset[int]().union(
+                *[self.damage[blow].leaves for blow in self.strike[intent, guard].leaves]
+            )
+            for known, key, grown in (self.harms, guard, guards), (self._dealt, intent, intents):
+                if not harms <= known.get(key, frozenset()):
+                    known[key] = harms | known.get(key, frozenset())
+                    grown.add(key)
+        return guards, intents
+
+    def _suffer(self, changed: list[tuple[int, int]]) -> set[int]:
+        inputs = [(condition, self.harms[guard]) for guard, condition in dict.fromkeys(changed)]
+        return self._apply("suffer", inputs, self.suffer)
+
+    def _recoil(self, sent: list[tuple[int, int]]) -> set[int]:
+        for intent, condition in sent:
+            self.recoil_harms[condition] = self._dealt[intent] | self.recoil_harms.get(condition, frozenset())
+        inputs = [(each, self.recoil_harms[each]) for each in {condition for _, condition in sent}]
+        return self._apply("recoil", inputs, self.recoil)
+
+    def _apply(
+        self, step: str, inputs: list[tuple[int, frozenset[int]]], kept: dict[int, Effects]
+    ) -> set[int]:
+        after: set[int] = set()
+        for (condition, _), effects in zip(
+            inputs, _within_limit(self._table(step), inputs, Table.effects), strict=True
+        ):
+            kept[condition] = effects
+            after |= effects.after
+        return after
+
+
+def _within_limit(table: Table, inputs: Sequence[tuple[Any, ...]], work: Callable[..., Any]) -> list[Any]:
+    """Work through a step's inputs, giving up early if the first few show that it would take too long."""
+    enumerator, before, done = table.enumerator, table.enumerator.runs, list[Any]()
+    for each in inputs:
+        done.append(work(table, *each))
+        runs = enumerator.runs - before
+        if runs > RUNS_TO_JUDGE and runs * len(inputs) > MOST_RUNS * len(done) and len(done) < len(inputs):
+            raise TooLargeError(f"its `{table.step}` step has more than {MOST_RUNS:,} outcomes to work out")
+    return done
+
+
+def explore(all_turns: Sequence[Turns], alternating: bool, check_size: Callable[[], None]) -> None:
+    """Fill in the tables. If turns do not strictly alternate, any condition may act or be attacked."""
+    with blaming_rules():
+        while behind := [turns for turns in all_turns if turns.is_behind()]:
+            for turns in behind:
+                acted, struck = turns.advance()
+                turns.attacker.add(acted, waiting=True, ready=not alternating)
+                turns.target.add(struck, ready=True, waiting=not alternating)
+                check_size()

@@ -1,0 +1,1 @@
+"""Solving a fight between two fighters exactly, from their tables. Nothing here sees a rule."""

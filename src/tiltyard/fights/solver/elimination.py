@@ -1,0 +1,100 @@
+"""Solving one block's loops directly.
+
+This is Gaussian elimination in the form of Grassmann, Taksar and Heyman: a pivot is the sum of the ways out
+of a node, never 1 minus the way back. Nothing is subtracted, so a fight of millions of rounds loses no
+precision, and a loop with no way out shows as a pivot of exactly 0.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tiltyard.fights.compiled import kernel
+from tiltyard.fights.forest import Floats, Longs
+from tiltyard.fights.solver.graph import Blocks, Graph, Nodes, span
+
+MOST_NODES = 3_000  # a larger block goes to the sparse solver
+
+
+class Factors(NamedTuple):
+    """Line i's entries are start[i]:start[i + 1]: multiples of earlier lines up to split[i], then later nodes."""
+
+    start: Longs
+    split: Longs
+    column: Nodes
+    entry: Floats
+    pivot: Floats
+    leak: Floats  # the chance of leaving the block without passing a later node
+    known: Floats  # what that way out is worth
+    line: Floats
+
+
+def room_for(blocks: Blocks) -> Factors:
+    size = min(MOST_NODES, int(np.diff(blocks.bounds).max()))
+    start, split = np.zeros((2, size + 1), np.int64)
+    return Factors(
+        start, split, np.empty(size * size, np.uint32), np.empty(size * size), *np.zeros((4, size))
+    )
+
+
+@kernel
+def factor(
+    graph: Graph, blocks: Blocks, low: int, size: int, value: Floats, endless: float, lu: Factors
+) -> None:
+    """Eliminate the block at `low`. Nodes outside it are worth `value`, and looping for ever `endless`."""
+    used, line = 0, lu.line
+    for i in range(size):
+        first, last, shift = span(graph, blocks.order[low + i])
+        leak = known = 0.0
+        for edge in range(first, last):
+            child, weight = graph.child[np.uint64(edge)], graph.weight[np.uint64(edge + shift)]
+            j = blocks.place[child] - low
+            if j >= 0:
+                line[j] += weight
+            else:
+                leak, known = leak + weight, known + weight * value[child]
+        for k in range(i):
+            if line[k] != 0:
+                multiple, line[k] = line[k] / lu.pivot[k], 0.0
+                lu.column[used], lu.entry[used] = k, multiple
+                used += 1
+                leak, known = leak + multiple * lu.leak[k], known + multiple * lu.known[k]
+                for entry in range(lu.split[k], lu.start[k + 1]):
+                    line[lu.column[entry]] += multiple * lu.entry[entry]
+        lu.split[i], line[i], pivot = used, 0.0, leak
+        for j in range(i + 1, size):
+            if line[j] != 0:
+                lu.column[used], lu.entry[used] = j, line[j]
+                used, pivot, line[j] = used + 1, pivot + line[j], 0.0
+        if pivot == 0:
+            pivot, leak, known = 1.0, 1.0, endless
+        lu.start[i + 1], lu.pivot[i], lu.leak[i], lu.known[i] = used, pivot, leak, known
+
+
+@kernel
+def evaluate(
+    graph: Graph, blocks: Blocks, low: int, size: int, value: Floats, endless: float, lu: Factors
+) -> None:
+    """Fill in what each node of a block is worth."""
+    factor(graph, blocks, low, size, value, endless, lu)
+    for i in range(size - 1, -1, -1):
+        total = lu.known[i]
+        for entry in range(lu.split[i], lu.start[i + 1]):
+            total += lu.entry[entry] * lu.known[lu.column[entry]]
+        lu.known[i] = value[blocks.order[low + i]] = total / lu.pivot[i]
+
+
+@kernel
+def count_visits(graph: Graph, blocks: Blocks, low: int, size: int, mass: Floats, lu: Factors) -> None:
+    """From the chance of entering a block at each node, leave the mean visits to each in `lu.known`."""
+    factor(graph, blocks, low, size, mass, 0.0, lu)
+    visits = lu.known
+    for i in range(size):
+        visits[i] = mass[blocks.order[low + i]]
+    for i in range(size):
+        visits[i] /= lu.pivot[i]
+        for entry in range(lu.split[i], lu.start[i + 1]):
+            visits[lu.column[entry]] += visits[i] * lu.entry[entry]
+    for i in range(size - 1, -1, -1):
+        for entry in range(lu.start[i], lu.split[i]):
+            visits[lu.column[entry]] += visits[i] * lu.entry[entry]

@@ -1,0 +1,128 @@
+"""The graph of a duel's positions, and its strongly connected blocks. A position is a row and a held condition."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiltyard.fights.compiled import inlined, kernel
+from tiltyard.fights.forest import Floats, Ints, Longs
+from tiltyard.fights.solver.rows import Rows
+
+Nodes = NDArray[np.uint32]  # unsigned, so that compiled code need not allow for negative indices
+Flags = NDArray[np.bool_]
+
+EVERY, NONE = -1, -2  # picks that follow all of a node's edges, or none
+DONE = 2**31 - 1
+
+
+class Graph(NamedTuple):
+    """Node n's edges are first[n]:first[n + 1]. It shares its weights with every node of its row."""
+
+    row: Nodes
+    first: Nodes
+    child: Nodes
+    row_start: Longs
+    weight: Floats
+    decider: Ints  # by row
+    pick: Ints  # by node: the one edge that it follows, or EVERY, or NONE
+
+
+class Blocks(NamedTuple):
+    """Block b is order[bounds[b]:bounds[b + 1]]. No edge leads to a later block."""
+
+    order: Nodes
+    bounds: Nodes
+    closed: Flags  # a loop that nothing leaves
+    place: Nodes  # by node: where it stands in `order`
+
+
+@inlined
+def span(graph: Graph, node: int) -> tuple[int, int, int]:
+    """The edges that a node follows, and what to add to an edge's index to find its weight."""
+    first, last, pick = np.int64(graph.first[node]), np.int64(graph.first[node + 1]), graph.pick[node]
+    shift = graph.row_start[graph.row[node]] - first
+    if pick == NONE:
+        last = first
+    elif pick != EVERY:
+        first, last = first + pick, first + pick + 1
+    return first, last, shift  # type: ignore[return-value]
+
+
+@kernel
+def unfold(rows: Rows, offset: Longs, number: Nodes, graph: Graph, held: Nodes, found: int) -> int:
+    """Number every position that the first `found` lead to, and link them. Gives how many there are.
+
+    `number[offset[held] + row]` is a position's node plus 1, or 0 if it has none.
+    """
+    node, used, count = 0, 0, len(rows.entry)
+    while node < found:
+        row, here = graph.row[node], np.int64(held[node])
+        graph.first[node] = used
+        for edge in range(rows.start[row], rows.start[row + 1]):
+            to, other = np.int64(rows.child[np.uint64(edge)]), here
+            if to < 0:
+                token, other = divmod(~to, count)
+                to = np.int64(rows.entry[here, token])
+            cell = np.uint64(offset[np.uint64(other)] + to)
+            if number[cell] == 0:
+                graph.row[found], held[found] = to, other
+                found += 1
+                number[cell] = found
+            graph.child[np.uint64(used)] = number[cell] - 1
+            used += 1
+        node += 1
+    graph.first[found] = used
+    return found
+
+
+def blocks_from(graph: Graph, roots: Nodes) -> Blocks:
+    """The blocks that the roots lead to, along the picked edges."""
+    size = len(graph.row)
+    order, bounds, place = (np.zeros(size + 1, np.uint32) for _ in range(3))
+    closed, rank, stack = np.zeros(size, np.bool_), np.zeros(size, np.int32), np.empty(size, np.uint32)
+    frames, leaks = np.empty((size, 3), np.int64), np.zeros(size, np.bool_)
+    count = _tarjan(graph, roots, Blocks(order, bounds, closed, place), rank, stack, frames, leaks)
+    return Blocks(order[: bounds[count]], bounds[: count + 1], closed[:count], place)
+
+
+@kernel
+def _tarjan(
+    graph: Graph, roots: Nodes, blocks: Blocks, rank: Ints, stack: Nodes, frames: Longs, leaks: Flags
+) -> int:
+    """Tarjan's algorithm without recursion. A frame is a node, its next edge and the lowest rank it has seen."""
+    count = placed = stacked = 0
+    for root in roots:
+        depth, entering = -1, np.int64(root) if rank[root] == 0 else -1
+        while entering >= 0 or depth >= 0:
+            if entering >= 0:
+                stack[stacked] = entering
+                stacked, depth = stacked + 1, depth + 1
+                rank[entering] = stacked
+                frames[depth, 0], frames[depth, 1], frames[depth, 2] = entering, -1, stacked
+            node, lowest, highest, entering = frames[depth, 0], frames[depth, 2], 0, -1
+            first, last, _ = span(graph, node)
+            edge = max(first, frames[depth, 1])
+            while edge < last:
+                seen = rank[graph.child[np.uint64(edge)]]
+                if seen == 0:
+                    entering = np.int64(graph.child[edge])
+                    break
+                lowest, highest, edge = min(lowest, seen), max(highest, seen), edge + 1
+            leaks[node] |= highest == DONE
+            if entering >= 0:
+                frames[depth, 1], frames[depth, 2] = edge, lowest
+                continue
+            depth -= 1
+            if lowest < rank[node]:
+                rank[node] = lowest
+                continue
+            closed = stacked > lowest
+            for index in range(stacked - 1, lowest - 2, -1):
+                member = stack[index]
+                closed &= not leaks[member]
+                rank[member], blocks.order[placed], blocks.place[member] = DONE, member, placed
+                placed += 1
+            stacked, blocks.closed[count], blocks.bounds[count + 1] = lowest - 1, closed, placed
+            count += 1
+    return count
