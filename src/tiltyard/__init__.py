@@ -1,0 +1,58 @@
+"""Tiltyard: a workbench for people who design tabletop combat rules.
+
+The public API is what this module and `tiltyard.rules` list. Each name is imported when first used, so that
+asking for the odds of 3d6 does not wait for the duel solver.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any, Literal
+
+from tiltyard.errors import LimitError as LimitError
+from tiltyard.errors import RuleError as RuleError
+from tiltyard.errors import TiltyardError as TiltyardError
+from tiltyard.results import Result as Result
+
+if TYPE_CHECKING:
+    from tiltyard.dice.questions import Odds as Odds
+    from tiltyard.dice.questions import Rolls as Rolls
+    from tiltyard.dice.questions import odds as odds
+    from tiltyard.dice.questions import roll as roll
+    from tiltyard.fights.attack import Attack as Attack
+    from tiltyard.fights.attack import attack as attack
+    from tiltyard.fights.duel import Duel as Duel
+    from tiltyard.fights.duel import duel as duel
+    from tiltyard.games.game import Game as Game
+    from tiltyard.games.game import load as load
+    from tiltyard.games.template import new as new
+    from tiltyard.games.template import new_system as new_system
+    from tiltyard.reports.exports import save as save
+
+_HOMES = {
+    "dice.questions": ("Odds", "Rolls", "odds", "roll"),
+    "games.game": ("Game", "load"),
+    "games.template": ("new", "new_system"),
+    "fights.attack": ("Attack", "attack"),
+    "fights.duel": ("Duel", "duel"),
+    "reports.exports": ("save",),
+}
+_HOME_OF = {name: home for home, listed in _HOMES.items() for name in listed}
+
+if not TYPE_CHECKING:
+    __all__ = ["LimitError", "Result", "RuleError", "TiltyardError", *_HOME_OF]
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOME_OF:
+            raise AttributeError(f"module 'tiltyard' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"tiltyard.{_HOME_OF[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__
+
+
+def _display(result: Result, form: Literal["text", "html"]) -> str:
+    from tiltyard.reports import display
+
+    return display(result, form)
+
+
+Result._display = _display

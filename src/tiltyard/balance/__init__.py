@@ -1,0 +1,1 @@
+"""Questions over many fights: grid, worth, verdicts, goals, diff and tune."""

@@ -1,0 +1,42 @@
+"""The `tiltyard` command: a thin front on the Python API."""
+
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from tiltyard.errors import TiltyardError
+
+MODULES = ("dice", "games", "fights")  # of cli/commands, in the order that --help lists them
+INTERRUPTED, BAD_INPUT = 130, 2
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and give its exit status."""
+    # Nothing here gains from BLAS threads, and starting them slows every command.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        return _run(arguments)
+    except TiltyardError as error:
+        from tiltyard.reports.terminal import inert
+
+        print(f"Error: {inert(str(error))}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _run(arguments: Sequence[str] | None) -> int:
+    from tiltyard.cli.app import app
+
+    for module in MODULES:
+        importlib.import_module(f"tiltyard.cli.commands.{module}")
+    try:
+        app(args=arguments, prog_name="tiltyard", windows_expand_args=False)
+    except SystemExit as stop:
+        return stop.code if isinstance(stop.code, int) else 0
+    return 0

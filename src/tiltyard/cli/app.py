@@ -1,0 +1,171 @@
+"""What the commands share: opening a game, and printing or saving a result."""
+
+import functools
+import inspect
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+from tiltyard.results import Result
+
+if TYPE_CHECKING:
+    from tiltyard.games.game import Game
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+GOAL_NOT_MET = 1
+ABOUT = """A workbench for people who design tabletop combat rules.
+
+GAME is a game file, or a stock system: stagger, bruise, pool, firepower, hitpoints or wargame.
+
+\b
+Example:
+  tiltyard duel pool hero hero,weapon=greatsword
+"""
+
+GameName = Annotated[
+    str, typer.Argument(metavar="GAME", help="A game file, or a system's name for its stock game.")
+]
+Changes = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="PATH=VALUE", help="Change the game, as in options.range=25. Repeatable."),
+]
+RulesPath = Annotated[
+    str | None, typer.Option("--rules", metavar="FILE.py", help="Your own system or house rule.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
+Saves = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--save",
+        metavar="FILE",
+        help="Also write it as .csv, .xlsx, .md, .html or .json, or its charts as .svg or .png. Repeatable.",
+    ),
+]
+Force = Annotated[bool, typer.Option("--force", help="Replace a file that exists.")]
+Seed = Annotated[int | None, typer.Option(metavar="N", help="The same seed gives the same rolls.")]
+
+app = typer.Typer(
+    help=ABOUT,
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"tiltyard {version('tiltyard')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def command(
+    *examples: str, name: str | None = None, fails: Callable[[Any], bool] | None = None, **settings: Any
+) -> Callable[[F], F]:
+    """Register a command, with examples for its help.
+
+    A first parameter named `game` receives the opened game, and brings GAME, --set and --rules. Unless the
+    function is declared to return None, its result is printed, which brings --json, --save and --force; the
+    function sees `force` or `as_json` if it has that parameter. A result that `fails` makes the exit status 1.
+    """
+
+    def register(function: F) -> F:
+        own = inspect.signature(function)
+        takes_game, reports = "game" in own.parameters, own.return_annotation is not None
+
+        @functools.wraps(function)
+        def run(**given: Any) -> None:
+            saves = given.get("saves") or []
+            if saves:
+                _check_saves(saves, given["force"])
+            if takes_game:
+                given["game"] = open_game(given["game"], given["changes"], given["rules"])
+            with quiet_if_unread():
+                result = function(**{key: given[key] for key in own.parameters})
+            if isinstance(result, Result):
+                _deliver(result, given["as_json"], saves, given["force"])
+                if fails and fails(result):
+                    raise typer.Exit(GOAL_NOT_MET)
+
+        _declare(run, own, takes_game, reports)
+        lines = "".join(f"\n  tiltyard {example}" for example in examples)
+        about = f"{inspect.getdoc(function)}\n\n\b\nExample{'s' * (len(examples) > 1)}:{lines}"
+        app.command(name, help=about, context_settings=settings)(run)
+        return function
+
+    return register
+
+
+def open_game(name: str, changes: list[str] | None, rules: str | None) -> "Game":
+    from tiltyard.games import phrases
+    from tiltyard.games.game import load
+
+    return load(name, rules).set(phrases.assignments(changes or []))
+
+
+@contextmanager
+def quiet_if_unread() -> Iterator[None]:
+    """End output quietly if its reader has gone, as with `| head`."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _declare(run: Any, own: inspect.Signature, takes_game: bool, reports: bool) -> None:
+    """Give the wrapper the signature from which Typer reads its arguments and flags."""
+    shared: dict[str, tuple[Any, Any]] = {}
+    if takes_game:
+        shared |= {"changes": (Changes, None), "rules": (RulesPath, None)}
+    if reports:
+        shared |= {"as_json": (AsJson, False), "saves": (Saves, None), "force": (Force, False)}
+    parameters = [each for each in own.parameters.values() if each.name not in shared]
+    if takes_game and parameters[0].default is inspect.Parameter.empty:
+        parameters[0] = parameters[0].replace(annotation=GameName)
+    kind = inspect.Parameter.KEYWORD_ONLY
+    parameters += [
+        inspect.Parameter(key, kind, annotation=hint, default=default)
+        for key, (hint, default) in shared.items()
+    ]
+    run.__signature__ = inspect.Signature(parameters)
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+
+
+def _check_saves(saves: list[str], force: bool) -> None:
+    from tiltyard import files
+    from tiltyard.reports import exports
+
+    for path in saves:
+        exports.form_of(path)
+        files.check_writable(path, force=force)
+
+
+def _deliver(result: Result, as_json: bool, saves: list[str], force: bool) -> None:
+    from tiltyard.reports import exports, report_of, terminal
+
+    with quiet_if_unread():
+        if as_json:
+            sys.stdout.write(exports.as_json(result))
+        else:
+            terminal.show(report_of(result), terminal.console())
+    for path in dict.fromkeys(saves):
+        exports.save(result, path, force=force)
+        print(f"Saved {terminal.inert(path)}.", file=sys.stderr)

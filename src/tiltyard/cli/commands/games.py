@@ -1,0 +1,37 @@
+"""Commands that start a game file and show one."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import tiltyard
+from tiltyard.cli.app import Changes, Force, RulesPath, command, open_game
+from tiltyard.results import Result
+
+if TYPE_CHECKING:
+    from tiltyard.games.game import Game
+
+
+@command("new pool my-game.toml", "new system my-rules.py")
+def new(
+    system: Annotated[
+        str, typer.Argument(metavar="SYSTEM", help='The system to copy, or "system" to write your own.')
+    ],
+    file: Annotated[str, typer.Argument(metavar="FILE", help="The file to write.")],
+    changes: Changes = None,
+    rules: RulesPath = None,
+    force: Force = False,
+) -> None:
+    """Write a commented game file, or a starter system, to edit."""
+    if system == "system":
+        tiltyard.new_system(file, force=force)
+        print(f"Wrote {file}. Try: tiltyard show starter --rules {file}")
+    else:
+        tiltyard.new(open_game(system, changes, rules), file, force=force)
+        print(f"Wrote {file}. Try: tiltyard show {file}{f' --rules {rules}' if rules else ''}")
+
+
+@command("show stagger")
+def show(game: "Game") -> Result:
+    """A game's tables and options, with what each means."""
+    return game

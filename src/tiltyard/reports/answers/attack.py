@@ -1,0 +1,103 @@
+"""One attack, stage by stage."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tiltyard import names
+from tiltyard.fights.attack import Attack, Blows
+from tiltyard.reports import numbers, tables
+from tiltyard.reports.model import Cell, Chart, Remarks, Report, Table
+from tiltyard.rules.chances import spell
+
+SHORT_FRACTION = 100_000
+
+
+def report(attack: Attack) -> Report:
+    health = attack._matchup.game.system.health_name
+    lost = tables.distribution(f"{health.capitalize()} lost", "Lost", attack.lost, "At least")
+    blocks: list[Table | Remarks] = [_stages(attack), *_amounts(attack), lost, _blows(attack)]
+    given = names.listed(f"{label} = {spell(value)}" for label, value in attack._given.items())
+    basis = (
+        f"{tables.cut_off(attack._enumerator.missing)}: {attack.a}'s whole first turn, under plain tactics"
+    )
+    return Report(
+        f"{attack.a} attacks {attack.b}",
+        _headline(attack, health),
+        blocks,
+        f"{basis}{f', given {given}' if given else ''}.",
+    )
+
+
+def _headline(attack: Attack, health: str) -> str:
+    if not attack.out and not attack.mean_lost:
+        lands = f"lands with chance {numbers.percent(attack.landed)}, but " if attack.landed else ""
+        return f"One attack by {attack.a} {lands}cannot take any {health} from {attack.b}."
+    takes = f"takes {numbers.amount(attack.mean_lost)} {health} on average"
+    if not attack.out:
+        return f"One attack by {attack.a} cannot fell {attack.b}; it {takes}."
+    exact = attack.out_fraction
+    fraction = f" ({exact})" if exact and 1 < exact.denominator < SHORT_FRACTION else ""
+    return f"One attack by {attack.a} fells {attack.b} with chance {numbers.percent(attack.out)}{fraction}, and {takes}."
+
+
+def _is_amount(values: Mapping[Any, float]) -> bool:
+    return all(type(value) in (int, float) for value in values)
+
+
+def _stages(attack: Attack) -> Table:
+    rows: list[list[Cell]] = []
+    for label, values in attack.stages.items():
+        if all(isinstance(value, bool) for value in values):
+            rows.append([names.words(label), numbers.chance(values.get(True, 0.0))])
+        elif not _is_amount(values):
+            named = [(value, chance) for value, chance in values.items() if value is not None]
+            rows += [
+                [f"{names.words(label)}: {spell(value)}", numbers.chance(chance)] for value, chance in named
+            ]
+    rows += [
+        [f"target {names.words(name)}", numbers.chance(chance)]
+        for name, chance in attack.effects.items()
+        if chance
+    ]
+    rows.append(["target out", numbers.chance(attack.out)])
+    if attack.attacker_out:
+        rows.append(["attacker out", numbers.chance(attack.attacker_out)])
+    note = "Each is a share of all attacks, not of those that got so far."
+    return Table("Stage by stage", ["Stage", "Chance"], rows, note, Chart("bars", "Chance"))
+
+
+def _amounts(attack: Attack) -> list[Table]:
+    rows: list[list[Cell]] = [
+        [
+            names.words(label),
+            numbers.number(sum(v * p for v, p in values.items()) / sum(values.values())),
+            min(values),
+            max(values),
+        ]
+        for label, values in attack.stages.items()
+        if _is_amount(values)
+    ]
+    return [Table("Figures along the way", ["Where reached", "Mean", "Least", "Most"], rows)] if rows else []
+
+
+def _blows(attack: Attack) -> Table | Remarks:
+    title, blows = "Blows to fell", attack._blows_or_why_not
+    if not isinstance(blows, Blows):
+        return Remarks(title, [f"Not worked out: {blows}"], "warning")
+    if blows.attempted.mean is None:
+        return Remarks(title, [f"No number of attacks can fell {attack.b}."], "warning")
+    rows: list[list[Cell]] = [
+        [name, *(numbers.number(each) for each in (tally.mean, tally.median, tally.percentile(90)))]
+        for name, tally in (("attempted", blows.attempted), ("landed", blows.landed))
+    ]
+    never = (
+        f" It never falls with chance {numbers.percent(blows.never)}, which is left out."
+        if blows.never
+        else ""
+    )
+    return Table(
+        title,
+        ["Attacks", "Mean", "Median", "90th percentile"],
+        rows,
+        f"On a target that does not act.{never}",
+    )

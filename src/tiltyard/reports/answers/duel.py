@@ -1,0 +1,117 @@
+"""A duel: who wins, how long it takes, and how hurt the winner is."""
+
+from tiltyard import names
+from tiltyard.fights import figures
+from tiltyard.fights.duel import Duel, Standing
+from tiltyard.fights.matchup import Matchup
+from tiltyard.reports import numbers, tables
+from tiltyard.reports.model import Cell, Chart, Figure, Report, Table
+
+UNLISTED = 0.01  # with more of the fights than this beyond the listed rounds, only the summary is shown
+
+
+def report(duel: Duel) -> Report:
+    blocks = [_outcomes(duel), *_standing(duel, duel._standing), *_rounds(duel), *_health(duel)]
+    basis = f"{tables.cut_off(duel._fight.missing)}. {settings(duel._matchup)}"
+    return Report(f"{duel.a} against {duel.b}", _headline(duel), blocks, basis)
+
+
+def settings(matchup: Matchup) -> str:
+    a, b = matchup.names
+    first = {"a": f"{a} goes first", "b": f"{b} goes first", "toss": "The first blow is tossed for"}[
+        matchup.first
+    ]
+    ours, theirs = matchup.orders
+    return f"{first}; tactics: {ours}." if ours == theirs else f"{first}; tactics: {ours} against {theirs}."
+
+
+def _headline(duel: Duel) -> str:
+    if duel.rounds.mean is None:
+        return f"Neither {duel.a} nor {duel.b} ever goes out: it is a draw."
+    draw = f", with {numbers.percent(duel.draw)} drawn" if duel.draw else ""
+    length = f"{'those that end' if duel.endless else 'it'} last{'' if duel.endless else 's'} {numbers.counted(duel.rounds.mean, 'round')} on average"
+    return f"{duel.a} wins {numbers.percent(duel.win)} of fights and {duel.b} {numbers.percent(duel.lose)}{draw}; {length}."
+
+
+def _outcomes(duel: Duel) -> Table:
+    outcomes = {f"{duel.a} wins": duel.win, f"{duel.b} wins": duel.lose}
+    draws = {"draw: both out": duel.draw - duel.endless, "draw: never ends": duel.endless}
+    outcomes |= {name: chance for name, chance in draws.items() if chance > 0} or {"draw": 0.0}
+    rows: list[list[Cell]] = [
+        [name, numbers.chance(chance), _in_full(chance)] for name, chance in outcomes.items()
+    ]
+    note = f"Score for {duel.a} (wins and half the draws): {_in_full(duel.score).text}." if duel.draw else ""
+    return Table("", ["Outcome", "Chance", "To 9 places"], rows, note, Chart("bars", "Chance", [1]))
+
+
+def _in_full(chance: float) -> Figure:
+    if 0 < min(chance, 1 - chance) < 1e-9:
+        return Figure(chance, "under 0.000000001" if chance < 0.5 else "over 0.999999999")
+    return Figure(chance, f"{chance:.9f}")
+
+
+def _rounds(duel: Duel) -> list[Table]:
+    rounds = duel.rounds
+    if rounds.mean is None:
+        return []
+    marks = {"Mean": Figure(rounds.mean, f"{rounds.mean:,.4f}")}
+    marks |= {
+        name: numbers.number(rounds.percentile(at))
+        for name, at in (("10th percentile", 10), ("Median", 50), ("90th percentile", 90))
+    }
+    summary = Table("Length in rounds", list(marks), [list(marks.values())])
+    if rounds.missing > UNLISTED:
+        return [summary]
+    beyond = (
+        f"Beyond round {max(rounds.distribution):,}: {numbers.percent(rounds.missing)}."
+        if rounds.missing
+        else ""
+    )
+    return [
+        summary,
+        tables.distribution(
+            "The round that it ends in", "Round", rounds.distribution, "At most", beyond, rounds.missing
+        ),
+    ]
+
+
+def _health(duel: Duel) -> list[Table]:
+    health = duel._matchup.game.system.health_name
+    series = {
+        f"if {name} wins": left
+        for name, left in zip((duel.a, duel.b), duel.health_left.values(), strict=True)
+        if left
+    }
+    means = "; ".join(f"{numbers.amount(figures.mean(left))} {name}" for name, left in series.items())
+    return (
+        [tables.side_by_side(f"The winner's {health} left", "Left", series, f"On average: {means}.")]
+        if series
+        else []
+    )
+
+
+def _standing(duel: Duel, standing: Standing | None) -> list[Table]:
+    if standing is None:
+        return []
+    outcomes = {f"{duel.a} has won": standing.win, f"{duel.b} has won": standing.lose}
+    outcomes |= {"both are out": standing.draw} if standing.draw else {}
+    rows: list[list[Cell]] = [
+        [name, numbers.chance(p)] for name, p in {**outcomes, "still fighting": standing.going}.items()
+    ]
+    after = f"After {numbers.counted(standing.rounds, 'round')}"
+    found = [Table(after, ["Outcome", "Chance"], rows, chart=Chart("bars", "Chance"))]
+    if standing.health["a"]:
+        sides = {duel.a: "a", duel.b: "b"}
+        states = {
+            name: standing.conditions[side].items()
+            for name, side in sides.items()
+            if standing.conditions[side]
+        }
+        note = " ".join(
+            f"{name}: {', '.join(f'{names.words(flag)} {numbers.percent(p)}' for flag, p in each)}."
+            for name, each in states.items()
+        )
+        series = {name: standing.health[side] for name, side in sides.items()}
+        title = f"{after}: {duel._matchup.game.system.health_name} left, if still fighting"
+        found.append(tables.side_by_side(title, "Left", series, note))
+    return found

@@ -1,0 +1,67 @@
+"""A game's tables and options, with what each option and field means."""
+
+from typing import Any
+
+from tiltyard import names
+from tiltyard.games.game import TABLES, Game
+from tiltyard.games.template import meaning, toml
+from tiltyard.reports import numbers
+from tiltyard.reports.model import Cell, Remarks, Report, Table
+from tiltyard.rules import schema
+
+
+def report(game: Game) -> Report:
+    tables = [table for table in TABLES if game._rows(table)]
+    sizes = (
+        names.listed(numbers.counted(len(game._rows(table)), TABLES[table]) for table in tables) or "no rows"
+    )
+    blocks: list[Table | Remarks] = [_rows(game, table) for table in tables]
+    if schema.describe(game.system.options):
+        blocks.append(_options(game))
+    blocks += [_fields(game, table) for table in TABLES if game._model(table)]
+    headline = f"{game.source} is a game of the {game.system.name} system, with {sizes}. {game.system.about}"
+    return Report(game.source, headline.strip(), blocks)
+
+
+def _rows(game: Game, table: str) -> Table:
+    """Only the fields that some row sets. Where a row does not, its default shows unless that is nothing."""
+    data, fields = game.data[table], schema.describe(game._model(table))
+    used = [field for name, field in fields.items() if any(name in row for row in data.values())]
+    rows = [
+        [name, *(_cell(row.get(field.name, field.default or None)) for field in used)]
+        for name, row in data.items()
+    ]
+    return Table(table.capitalize(), ["name", *(field.name for field in used)], rows)
+
+
+def _options(game: Game) -> Table:
+    values, changed = schema.plain(game.options), game.data.get("options", {})
+    rows: list[list[Cell]] = [
+        [name, _spelled(values.get(name)) + " (set)" * (name in changed), meaning(field)]
+        for name, field in schema.describe(game.system.options).items()
+    ]
+    return Table("Options", ["option", "value", "meaning"], rows)
+
+
+def _fields(game: Game, table: str) -> Table:
+    rows: list[list[Cell]] = [
+        [name, "required" if field.required else _spelled(field.default), meaning(field)]
+        for name, field in schema.describe(game._model(table)).items()
+    ]
+    return Table(f"Fields of {table}", ["field", "default", "meaning"], rows)
+
+
+def _cell(value: Any) -> Cell:
+    if isinstance(value, dict | list):
+        return _spelled(value).strip("{}[] ")
+    return value  # type: ignore[no-any-return]
+
+
+def _spelled(value: Any) -> str:
+    return (
+        ""
+        if value in (None, "", {}, [])
+        else value
+        if isinstance(value, str)
+        else toml(schema.plain(value)).replace('"', "")
+    )

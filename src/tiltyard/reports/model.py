@@ -1,0 +1,100 @@
+"""A report: one sentence that answers the question, then tables and remarks. Every renderer reads only this."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Tone = Literal["good", "bad", "warning"]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A cell whose text is for people, and whose value is for spreadsheets and charts."""
+
+    value: float | str | None
+    text: str
+    is_chance: bool = False
+    tone: Tone | None = None
+
+
+Cell = Figure | str | int | float | None
+
+
+@dataclass(frozen=True)
+class Chart:
+    """How to draw a table. Its first column runs along the chart, or down a heat map; the others are series."""
+
+    kind: Literal["bars", "lines", "heat"]
+    measure: str
+    """What the values are."""
+    columns: Sequence[int] | None = None
+    """The columns to draw; by default all but the first."""
+    across: str = ""
+    """What the columns are, as a legend's or a heat map's title."""
+    middle: float | None = None
+    """A value that is even, such as a score of 0.5: a heat map's colors part there."""
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[str]
+    """Empty for a list of captions and values."""
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+    chart: Chart | None = None
+    brief: Sequence[Sequence[Cell]] | None = None
+    """Fewer rows that sum up a long table, for a screen. Files and charts get them all."""
+
+    @property
+    def shown(self) -> Sequence[Sequence[Cell]]:
+        return self.rows if self.brief is None else self.brief
+
+    @property
+    def drawn(self) -> Sequence[int]:
+        """The columns that its chart draws."""
+        return (self.chart.columns or range(1, len(self.columns))) if self.chart else ()
+
+    def is_numeric(self, column: int) -> bool:
+        cells = [row[column] for row in self.shown if value_of(row[column]) not in (None, "")]
+        return column > 0 and bool(self.columns) and all(number_of(cell) is not None for cell in cells)
+
+
+@dataclass(frozen=True)
+class Remarks:
+    """Lines of prose, under a title if there is one. Leading spaces indent a line."""
+
+    title: str
+    lines: Sequence[str]
+    tone: Tone | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    """Names a page or a file; the terminal leaves it out."""
+    headline: str
+    blocks: Sequence[Table | Remarks] = ()
+    basis: str = ""
+    """Whether the figures are exact, cut off or sampled, and under what settings."""
+
+    @property
+    def tables(self) -> list[Table]:
+        return [block for block in self.blocks if isinstance(block, Table)]
+
+
+def text_of(cell: Cell) -> str:
+    if isinstance(cell, Figure):
+        return cell.text
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    return "" if cell is None else f"{cell:.10g}" if isinstance(cell, float) else str(cell)
+
+
+def value_of(cell: Cell) -> float | str | None:
+    return cell.value if isinstance(cell, Figure) else text_of(cell) if isinstance(cell, bool) else cell
+
+
+def number_of(cell: Cell) -> float | None:
+    value = value_of(cell)
+    return None if isinstance(value, str) else value

@@ -1,0 +1,103 @@
+"""Figures as people read them. A chance that is not 0 or 1 never looks like either."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+
+from tiltyard.reports.model import Cell, Figure
+
+RARE = 0.001
+MOST_SPANS = 24
+TAIL = 0.001  # of a long distribution, gathered into its first and last rows
+
+
+def percent(chance: float | Fraction, places: int = 1) -> str:
+    if chance in (0, 1):
+        return f"{chance * 100:.0f}%" if isinstance(chance, float) else f"{chance * 100}%"
+    if chance < RARE:
+        return _one_in(chance)
+    if 1 - chance < RARE:
+        # A float this near 1 no longer says how near.
+        unsure = isinstance(chance, float) and 1 - chance < 1e-12
+        return "almost certain" if unsure else f"all but {_one_in(1 - chance)}"
+    return f"{float(chance) * 100:.{max(places, 1)}f}%"
+
+
+def _one_in(chance: float | Fraction) -> str:
+    if isinstance(chance, float) and chance <= 1e-290:
+        return "under 1 in 10^290"
+    odds = 1 / Fraction(chance)
+    if odds < 10**10:
+        return f"1 in {round(odds):,}"
+    digits = math.log10(odds.numerator) - math.log10(odds.denominator)
+    lead, _, carry = f"{10 ** (digits % 1):.1e}".partition("e")
+    return f"1 in {lead} x 10^{int(digits) + int(carry)}"
+
+
+def amount(value: float | None, places: int = 2) -> str:
+    """A mean or a count. A small one keeps two digits, so that it is not taken for 0."""
+    if value is None:
+        return "-"
+    if value == int(value) or abs(value) >= 1000:
+        return f"{value:,.0f}"
+    return f"{value:.2g}" if abs(value) < 10**-places else f"{value:.{places}f}"
+
+
+def points(change: float) -> str:
+    """A change in a chance, in percentage points."""
+    return (
+        "0"
+        if abs(change) < 1e-12
+        else f"{change * 100:+.2g}"
+        if abs(change) < RARE
+        else f"{change * 100:+.1f}"
+    )
+
+
+def counted(number: float, noun: str, plural: str = "") -> str:
+    return f"{amount(number)} {noun if number == 1 else plural or f'{noun}s'}"
+
+
+def chance(value: float | Fraction, places: int = 1) -> Figure:
+    return Figure(float(value), percent(value, places), is_chance=True)
+
+
+def number(value: float | None, places: int = 2) -> Figure:
+    return Figure(value, amount(value, places))
+
+
+def spans(distributions: Sequence[Mapping[int, float]], most: int = MOST_SPANS) -> list[tuple[int, int]]:
+    """Ranges of outcomes to show: each on its own if they are few, else even steps between gathered tails."""
+    outcomes = sorted({outcome for each in distributions for outcome in each})
+    if len(outcomes) <= most:
+        return [(outcome, outcome) for outcome in outcomes]
+    low = min(_past_tail(each, sorted(each)) for each in distributions if each)
+    high = max(_past_tail(each, sorted(each, reverse=True)) for each in distributions if each)
+    step = 1 + (high - low) // most
+    edges = [outcomes[0], *range(low, high + 1, step), high + step - (high - low) % step, outcomes[-1] + 1]
+    edges = sorted({min(edge, outcomes[-1] + 1) for edge in edges})
+    return [(start, end - 1) for start, end in zip(edges, edges[1:], strict=False)]  # noqa: RUF007
+
+
+def _past_tail(distribution: Mapping[int, float], order: list[int]) -> int:
+    gathered, whole = 0.0, sum(distribution.values())
+    return next(
+        outcome for outcome in order if (gathered := gathered + distribution[outcome]) >= TAIL * whole
+    )
+
+
+def span_label(low: int, high: int) -> Cell:
+    return low if low == high else Figure(low, f"{low:,} to {high:,}")
+
+
+def by_span(
+    distributions: Sequence[Mapping[int, float]],
+    cells: Callable[[int, int], Sequence[Cell]],
+    most: int = MOST_SPANS,
+) -> tuple[list[list[Cell]], list[list[Cell]] | None]:
+    """A table's rows and its brief rows, where `cells(low, high)` describes a range of outcomes."""
+    outcomes = sorted({outcome for each in distributions for outcome in each})
+    rows: list[list[Cell]] = [[outcome, *cells(outcome, outcome)] for outcome in outcomes]
+    if len(outcomes) <= most:
+        return rows, None
+    return rows, [[span_label(*span), *cells(*span)] for span in spans(distributions, most)]

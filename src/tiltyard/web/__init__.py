@@ -1,0 +1,1 @@
+"""The workbench page: a thin front on the Python API."""
