@@ -1,0 +1,104 @@
+"""A turn of `firepower`: one volley, or one round of blows."""
+
+from typing import NamedTuple
+
+from tiltyard.rules import Count, Dice, Referee, step
+from tiltyard.systems.firepower.fields import Fighter, Options
+
+
+class Condition(NamedTuple):
+    models: Count
+
+
+def start(fighter: Fighter) -> Condition:
+    return Condition(fighter.models)
+
+
+def health(fighter: Fighter, condition: Condition) -> int:
+    return condition.models
+
+
+def act(ref: Referee, attacker: Fighter, target: Fighter, now: Condition) -> tuple[Condition, int]:
+    """The intent is the number of models that attack."""
+    return now, now.models
+
+
+def strike(ref: Referee, attacker: Fighter, target: Fighter, models: int, guard: None) -> int | None:
+    """The blow is the number of penetrations."""
+    options: Options = ref.options
+    weapon = attacker.weapon
+    reaches = weapon.reaches(options.range)
+    if not reaches:
+        ref.say("The weapon cannot reach at this range.")
+    shots = max(0, ref.note("shots", models * weapon.shots * reaches))
+    evasion, protection = target.evasion, target.armor
+    if weapon.is_ranged:
+        awkward = options.range_evasion * weapon.is_awkward(options.range)
+        evasion = ref.total("evasion", **target.evasion_parts, range=awkward)
+        height = _height(options, target.height - attacker.height)
+        protection = max(protection, ref.total("cover_value", **target.cover_parts, height=height))
+    hit_on = ref.note("hit_on", options.needed(attacker.skill, evasion))
+    save_on = ref.note("save_on", options.needed_to_save(protection, weapon.penetration))
+    if hit_on > 6 and options.long_shot and weapon.is_ranged:
+        ref.say("Only a long shot can hit.")
+        return volley(ref, shots, options.long_shot_dice, options.long_shot_needs, save_on) or None
+    return volley(ref, shots, "d6", hit_on, save_on) or None
+
+
+def _height(options: Options, above: int) -> int:
+    return options.higher_cover if above > 0 else options.lower_cover if above < 0 else 0
+
+
+@step
+def volley(ref: Referee, shots: int, die: Dice | str, hit_on: int, save_on: int) -> int:
+    """The penetrations that so many shots make."""
+    return saves(ref, to_hit(ref, shots, die, hit_on), save_on)
+
+
+@step
+def to_hit(ref: Referee, shots: int, die: Dice | str, hit_on: int) -> int:
+    return max(0, ref.note("hits", ref.successes("hit_dice", shots, die, hit_on) if shots else 0))
+
+
+@step
+def saves(ref: Referee, hits: int, save_on: int) -> int:
+    """The hits that are not saved."""
+    saved = ref.successes("save_dice", hits, "d6", save_on) if hits and save_on <= 6 else 0
+    return max(0, ref.total("penetrations", hits=hits, saved=-saved))
+
+
+def damage(ref: Referee, attacker: Fighter, target: Fighter, penetrations: int) -> int | None:
+    """The harm is the number of models killed."""
+    weapon = attacker.weapon
+    terrain = target.ground.toughness if weapon.is_ranged else 0
+    toughness = ref.total("toughness", toughness=target.toughness, terrain=terrain)
+    if toughness <= 0:
+        ref.say("At Toughness 0, every penetration kills.")
+        kills = penetrations
+    elif weapon.firepower is not None:
+        kills = kill_roll(ref, penetrations, toughness, weapon.firepower, target.regeneration)
+    else:
+        kills = assault_roll(ref, penetrations, toughness, weapon.strength or 0, target.regeneration)
+    return max(0, min(ref.note("kills", kills), target.models)) or None
+
+
+@step
+def kill_roll(ref: Referee, penetrations: int, toughness: int, firepower: int, regeneration: int) -> int:
+    """The models that shooting kills. Every penetration's Toughness dice go into one pool."""
+    return _successes(ref, penetrations * toughness, firepower, regeneration) // toughness
+
+
+@step
+def assault_roll(ref: Referee, penetrations: int, toughness: int, strength: int, regeneration: int) -> int:
+    """The models that an assault kills."""
+    kill_on = ref.note("kill_on", ref.options.needed_in_assault(strength, toughness))
+    return _successes(ref, penetrations, kill_on, regeneration)
+
+
+def _successes(ref: Referee, dice: int, needed: int, regeneration: int) -> int:
+    rolled = ref.successes("kill_dice", dice, "d6", needed)
+    return ref.total("successes", rolled=rolled, regeneration=-min(regeneration, rolled))
+
+
+def suffer(ref: Referee, attacker: Fighter, target: Fighter, now: Condition, kills: int) -> Condition:
+    return Condition(max(0, now.models - kills))

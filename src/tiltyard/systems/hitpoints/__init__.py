@@ -1,0 +1,26 @@
+"""An attack roll against a defense, and damage off hit points: the family of most role-playing games."""
+
+from pathlib import Path
+
+from tiltyard.rules import System
+from tiltyard.systems.hitpoints import fields, rules
+from tiltyard.systems.hitpoints.sheet import sheet
+
+system = System(
+    name="hitpoints",
+    about="Any attack roll against a defense, then any damage dice off hit points.",
+    options=fields.Options,
+    weapon=fields.Weapon,
+    armor=fields.Armor,
+    fighter=fields.Fighter,
+    stock=Path(__file__).with_name("hitpoints.toml"),
+    start=rules.start,
+    act=rules.act,
+    strike=rules.strike,
+    damage=rules.damage,
+    suffer=rules.suffer,
+    health=rules.health,
+    health_name="hit points",
+    rest=rules.rest,
+    sheet=sheet,
+)

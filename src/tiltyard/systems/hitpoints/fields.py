@@ -1,0 +1,187 @@
+"""The fields of a `hitpoints` game, and the figures derived from them."""
+
+from functools import cached_property
+from typing import Literal, NamedTuple, Self
+
+from pydantic import model_validator
+
+from tiltyard import names, rules
+from tiltyard.rules import Dice, Ratio, field
+
+MOST_ATTACKS = 20
+Critical = Literal["none", "double_dice", "multiply", "maximum", "extra_dice"]
+
+
+class Options(rules.Options):
+    attack_roll: Dice = field("1d20", "The dice rolled to hit.")
+    roll_under: bool = field(False, "Hit by rolling no more than attack less defense. Low rolls are good.")
+    defense_roll: Dice = field("0", "Dice that the target adds to its defense, for opposed rolls.")
+    ties: Literal["hit", "miss"] = field("hit", "What an attack that exactly meets the defense does.")
+    always_hits: int | None = field(None, "A natural roll this good or better always hits.")
+    always_misses: int | None = field(None, "A natural roll this bad or worse always misses.")
+    later_attack_penalty: int = field(0, "What each attack in a turn loses, against the one before.")
+    critical: Critical = field("none", "What a critical hit does to the damage.")
+    critical_on: int | None = field(
+        None, "A hit on this natural roll or better is critical. Unset, the best."
+    )
+    critical_margin: int | None = field(None, "A hit by this much or more is critical too.", least=0)
+    confirm_criticals: bool = field(False, "A critical counts only if a second attack roll hits.")
+    critical_multiplier: Ratio = field(2, 'What damage is multiplied by, if critical is "multiply".')
+    critical_dice: Dice = field("0", "Dice added to the damage of any critical hit.")
+    minimum_damage: int = field(0, "The least that a hit deals after reduction.", least=0)
+    resisted_share: Ratio = field("1/2", "The share of damage taken from a kind that is resisted.")
+    vulnerable_share: Ratio = field(2, "The share of damage taken from a kind that one is vulnerable to.")
+    rest_heals: int = field(0, "The hit points healed between two fights.", least=0)
+    range: float = field(0, "Distance between the fighters. Above 0, melee weapons do nothing.", least=0)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        when = self.critical_on is not None or self.critical_margin is not None
+        if when and "critical" not in self.model_fields_set:
+            raise ValueError('say what a critical does too, as in critical = "double_dice".')
+        return self
+
+
+class Weapon(rules.Weapon):
+    class_: str = field("", "Its class.", name="class", is_class=True, also=["category", "size", "group"])
+    damage: Dice = field(..., "Its damage dice.", also=["dmg", "dice"])
+    kind: str = field("", "Its kind of damage, which a target may resist.", also=["type", "damage type"])
+    attack: int = field(0, "Added to attack rolls.", also=["to hit", "hit", "attack bonus", "accuracy"])
+    defense: int = field(0, "Added to its wielder's defense.", also=["parry"])
+    extra_attacks: int = field(0, "Attacks added to each turn.", least=-MOST_ATTACKS, most=MOST_ATTACKS)
+    piercing: int = field(0, "The points of reduction that it ignores.", least=0, also=["ap", "penetration"])
+    critical_on: int | None = field(None, "Replaces the option of this name.", also=["crit", "crit range"])
+    critical_multiplier: Ratio | None = field(None, "Replaces the option of this name.", also=["multiplier"])
+    critical_dice: Dice | None = field(None, "Replaces the option of this name.", also=["crit dice"])
+    ranged: bool = field(False, "It shoots or is thrown.", also=["missile"])
+    weight: Ratio = field(0, "In any unit. It does not touch a fight.", also=["wt"], drawback="more")
+
+
+class Armor(rules.Armor):
+    class_: str = field("", "Its class.", name="class", is_class=True, also=["category", "size", "group"])
+    defense: int = field(0, "Added to defense.", also=["ac", "ac bonus", "armor class"])
+    reduction: Dice = field(
+        "0", "A number or dice, taken off each hit.", also=["dr", "soak", "damage reduction"]
+    )
+    attack: int = field(0, "Added to its wearer's attack rolls.", also=["to hit"])
+    weight: Ratio = field(0, "In any unit. It does not touch a fight.", also=["wt"], drawback="more")
+
+
+class Aim(NamedTuple):
+    """How a fighter rolls to hit."""
+
+    dice: str
+    attack: int
+    weapon: int
+    armor: int
+    critical_on: int | None
+
+
+class Hit(NamedTuple):
+    """How a fighter rolls damage."""
+
+    dice: Dice | str
+    bonus: int
+    multiplier: Ratio | int = 1
+    critical_dice: Dice | None = None
+
+
+class Fighter(rules.Fighter):
+    options: Options
+    hit_points: int = field(10, "The damage that it can take.", least=1, also=["hp", "health"])
+    attack: int = field(
+        0, "Added to attack rolls; or the skill to roll under.", also=["to hit", "attack bonus"]
+    )
+    defense: int = field(0, "What an attack must meet, before armor.", also=["ac", "armor class", "defence"])
+    damage: Dice = field("1", "Its damage dice when it has no weapon.", also=["dmg"])
+    damage_bonus: int = field(0, "Added to its damage, with a weapon or without.")
+    attacks: int = field(1, "Its attacks in each turn.", least=0, most=MOST_ATTACKS)
+    attack_roll: Dice | None = field(None, "Replaces the option of this name.")
+    advantage: bool = field(False, "It rolls to hit twice and keeps the better.")
+    disadvantage: bool = field(False, "It keeps the worse. With advantage too, it rolls once.")
+    reduction: Dice = field(
+        "0", "A number or dice, taken off each hit.", also=["dr", "soak", "damage reduction"]
+    )
+    regeneration: int = field(0, "Hit points regained as its turn begins.", least=0, also=["regen"])
+    resists: tuple[str, ...] = field((), "Kinds of damage that it takes less of.", also=["resistances"])
+    vulnerable: tuple[str, ...] = field((), "Kinds that it takes more of.", also=["vulnerabilities"])
+    immune: tuple[str, ...] = field((), "Kinds that it takes none of.", also=["immunities"])
+    ranged: bool = field(False, "Its attack without a weapon works at range.")
+    weapon: Weapon | None = field(None, "Its weapon. Without one it deals its own `damage`.")
+    armor: Armor | None = field(None, "Its armor.")
+
+    @cached_property
+    def wielded(self) -> Weapon:
+        return self.weapon or Weapon(name="none", damage=self.damage, ranged=self.ranged)
+
+    @cached_property
+    def worn(self) -> Armor:
+        return self.armor or Armor(name="none")
+
+    @cached_property
+    def attacks_a_turn(self) -> int:
+        return max(0, self.attacks + self.wielded.extra_attacks)
+
+    @cached_property
+    def full_defense(self) -> int:
+        return self.defense + self.worn.defense + self.wielded.defense
+
+    @cached_property
+    def full_reduction(self) -> str:
+        """Its own and its armor's, as dice, or "" for none."""
+        both = [each.text for each in (self.reduction, self.worn.reduction) if each.text != "0"]
+        return "({})+({})".format(*both) if len(both) > 1 else "".join(both)
+
+    @cached_property
+    def aim(self) -> Aim:
+        options, weapon = self.options, self.wielded
+        dice = self.attack_roll or options.attack_roll
+        rolled = dice.text
+        if self.advantage != self.disadvantage:
+            rolled = f"{'max' if self.advantage != options.roll_under else 'min'}({dice},{dice})"
+        critical_on = options.critical_on if weapon.critical_on is None else weapon.critical_on
+        if options.critical == "none":
+            critical_on = None
+        elif critical_on is None:
+            critical_on = (min if options.roll_under else max)(dice.distribution().weights)
+        return Aim(rolled, self.attack, weapon.attack, self.worn.attack, critical_on)
+
+    @cached_property
+    def hit(self) -> Hit:
+        return Hit(self.wielded.damage, self.damage_bonus)
+
+    @cached_property
+    def critical_hit(self) -> Hit:
+        options, weapon = self.options, self.wielded
+        extra = weapon.critical_dice or options.critical_dice
+        hit = self.hit._replace(critical_dice=None if extra.text == "0" else extra)
+        match options.critical:
+            case "double_dice":
+                return hit._replace(dice=weapon.damage.doubled())
+            case "maximum":
+                return hit._replace(dice=str(max(weapon.damage.distribution().weights)))
+            case "multiply":
+                own = weapon.critical_multiplier
+                return hit._replace(multiplier=options.critical_multiplier if own is None else own)
+        return hit
+
+    def share_of(self, kind: str) -> Ratio | int:
+        """How much of a kind of damage it takes."""
+
+        def among(kinds: tuple[str, ...]) -> bool:
+            return names.key(kind) in map(names.key, kinds)
+
+        if among(self.immune):
+            return 0
+        resisted = self.options.resisted_share if among(self.resists) else 1
+        return resisted * (self.options.vulnerable_share if among(self.vulnerable) else 1)
+
+    def unfit(self) -> str | None:
+        options, weapon = self.options, self.wielded
+        if options.critical == "maximum" and weapon.damage.distribution().missing:
+            return f'its damage, {weapon.damage}, has no top, so a critical cannot be "maximum".'
+        dice = self.attack_roll or options.attack_roll
+        unset = options.critical != "none" and options.critical_on is None and weapon.critical_on is None
+        if unset and not options.roll_under and dice.distribution().missing:
+            return f"its attack roll, {dice}, has no top, so set the option critical_on."
+        return None
