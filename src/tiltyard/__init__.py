@@ -23,6 +23,10 @@ if TYPE_CHECKING:
     from tiltyard.fights.duel import duel as duel
     from tiltyard.games.game import Game as Game
     from tiltyard.games.game import load as load
+    from tiltyard.games.sheets.grids import SheetError as SheetError
+    from tiltyard.games.sheets.imported import Imported as Imported
+    from tiltyard.games.sheets.importer import import_sheet as import_sheet
+    from tiltyard.games.sheets.whole import export as export
     from tiltyard.games.template import new as new
     from tiltyard.games.template import new_system as new_system
     from tiltyard.reports.exports import save as save
@@ -30,6 +34,10 @@ if TYPE_CHECKING:
 _HOMES = {
     "dice.questions": ("Odds", "Rolls", "odds", "roll"),
     "games.game": ("Game", "load"),
+    "games.sheets.grids": ("SheetError",),
+    "games.sheets.imported": ("Imported",),
+    "games.sheets.importer": ("import_sheet",),
+    "games.sheets.whole": ("export",),
     "games.template": ("new", "new_system"),
     "fights.attack": ("Attack", "attack"),
     "fights.duel": ("Duel", "duel"),

@@ -67,6 +67,12 @@ def check_writable(path: str | Path, *, force: bool) -> None:
         raise TiltyardError(f"cannot write {path}: {_reason(error)}.") from None
 
 
+def check_apart(source: str | Path, target: str | Path) -> None:
+    """Refuse to write over the file that is being read, when it is of another kind."""
+    if os.path.exists(source) and os.path.exists(target) and Path(source).samefile(target):  # noqa: PTH110
+        raise TiltyardError(f"cannot write {target}: it is the file being read. Choose another name.")
+
+
 def write(path: str | Path, content: str | bytes, *, force: bool = False) -> None:
     """Write a whole file or none of it, over an existing one only if forced."""
     check_writable(path, force=force)

@@ -1,5 +1,6 @@
 """What people type on a command line: values, dotted paths, fighters and sides."""
 
+import json
 import re
 import tomllib
 from collections.abc import Iterable
@@ -12,12 +13,18 @@ Path = tuple[str | int, ...]
 MOST_CHARACTERS = 10_000
 MOST_NESTING = 10
 CLOSERS = {"[": "]", "{": "}", "(": ")"}
+BARE_KEY = re.compile(r"[\w-]+", re.ASCII)
+TOKENS = re.compile(  # TOML's strings and comments, to pass over, and its marks
+    r'"""(?:[^"\\]++|\\.|"(?!""))*+"{0,5}|"(?:[^"\\\n]++|\\.)*+"?|#[^\n]*+'
+    r"|'''(?:[^']++|'(?!''))*+'{0,5}|'[^'\n]*+'?|([][{}.=,\n])",
+    re.DOTALL,
+)
 
 
-def split(text: str, separator: str) -> list[str]:
+def split(text: str, separator: str, most: int = MOST_CHARACTERS) -> list[str]:
     """Split at a separator that no quote or bracket protects."""
-    if len(text) > MOST_CHARACTERS:
-        raise LimitError(f"{text[:40]}... is past the limit of {MOST_CHARACTERS:,} characters.")
+    if len(text) > most:
+        raise LimitError(f"{text[:40]}... is past the limit of {most:,} characters.")
     parts, waiting = [""], list[str]()
     for character in text:
         if waiting and character == waiting[-1]:
@@ -41,13 +48,49 @@ def unquoted(text: str) -> str:
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
 
 
-def value(text: str) -> Any:
+def parse(text: str) -> dict[str, Any]:
+    """TOML, if it is shallow enough: the parser recurses on brackets, and is quadratic in a key's dots."""
+    depth = dots = 0
+    for token in TOKENS.finditer(text):
+        if token[1]:
+            depth = max(0, depth + (token[1] in "[{") - (token[1] in "]}"))
+            dots = dots + 1 if token[1] == "." else 0
+        if depth > MOST_NESTING or dots >= MOST_NESTING:
+            line = text.count("\n", 0, token.start()) + 1
+            raise LimitError(
+                f"line {line} is past the limit of {MOST_NESTING} nested brackets or dotted keys"
+            )
+    return tomllib.loads(text)
+
+
+def toml(value: Any) -> str:
+    """A value on one line of a game file."""
+    if isinstance(value, dict):
+        keys = (name if BARE_KEY.fullmatch(name) else toml(name) for name in map(str, value))
+        entries = ", ".join(f"{key} = {toml(part)}" for key, part in zip(keys, value.values(), strict=True))
+        return f"{{ {entries} }}" if entries else "{}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(toml, value))}]"
+    if isinstance(value, str):
+        text = json.dumps(value, ensure_ascii=False)
+        return text if text.isprintable() else "".join(map(_escaped, text))
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _escaped(character: str) -> str:
+    code = ord(character)
+    return character if character.isprintable() else f"\\u{code:04x}" if code < 1 << 16 else f"\\U{code:08x}"
+
+
+def value(text: str, most: int = MOST_CHARACTERS) -> Any:
     """A TOML value, in which a name may go without its quotes."""
     text = text.strip()
-    split(text, ",")  # for its limits
+    if len(text) > most:
+        split(text, ",", most)  # for its refusal
     try:
-        (parsed,) = tomllib.loads(f"value = {text}").values()
+        (parsed,) = parse(f"value = {text}").values()
     except ValueError:
+        split(text, ",")  # for its limits
         if text.startswith("[") and text.endswith("]"):
             return [value(part) for part in split(text[1:-1], ",") if part]
         if text.startswith("{") and text.endswith("}"):
@@ -82,7 +125,7 @@ def spell_path(parts: Path) -> str:
 
 
 def spell_key(name: str) -> str:
-    return name if re.fullmatch(r"[\w-]+", name, re.ASCII) else f"'{name}'" if '"' in name else f'"{name}"'
+    return name if BARE_KEY.fullmatch(name) else f"'{name}'" if '"' in name else f'"{name}"'
 
 
 def fighter(text: str) -> tuple[str, dict[str, Any]]:

@@ -1,15 +1,13 @@
 """A game file to start from: a stock game, with every option and field explained in comments."""
 
-import json
 import re
 import textwrap
 from pathlib import Path
-from typing import Any
 
 from tiltyard import files, names
 from tiltyard.errors import TiltyardError
 from tiltyard.games.game import TABLES, Game, GameLike, load
-from tiltyard.games.phrases import spell_key
+from tiltyard.games.phrases import toml as toml
 from tiltyard.rules import schema
 from tiltyard.systems import registry
 
@@ -43,16 +41,6 @@ def meaning(field: schema.Field) -> str:
     """A field's explanation, with its choices."""
     choices = names.listed((toml(choice) for choice in field.choices), "or")
     return f"{field.about} ({choices})".strip() if choices else field.about
-
-
-def toml(value: Any) -> str:
-    """A value on one line of a game file."""
-    if isinstance(value, dict):
-        entries = ", ".join(f"{spell_key(name)} = {toml(part)}" for name, part in value.items())
-        return f"{{ {entries} }}" if entries else "{}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(toml, value))}]"
-    return json.dumps(value, ensure_ascii=False)
 
 
 def _options(game: Game) -> str:

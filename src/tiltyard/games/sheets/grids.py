@@ -1,0 +1,102 @@
+"""A sheet as a grid of cells, whatever file it came from, and the faults that point into one."""
+
+import datetime
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.results import Json
+
+MOST_ROWS = 20_000
+MOST_COLUMNS = 200
+MOST_CELLS = 500_000
+MOST_SHOWN = 200
+
+Moment = datetime.date | datetime.time | datetime.timedelta
+Cell = str | float | bool | Moment
+INVISIBLE = re.compile("[\u200b\u2060\ufeff\u00ad]")
+
+
+@dataclass(frozen=True)
+class Line:
+    """A row that holds something: its number from 1, and its filled cells by column from 0."""
+
+    number: int
+    cells: dict[int, Cell]
+
+
+@dataclass(frozen=True)
+class Grid:
+    name: str
+    """The sheet's name in its workbook; empty for text."""
+    lines: Sequence[Line]
+    hidden: bool = False
+    separator: str = ""
+
+
+@dataclass(frozen=True)
+class SheetFault:
+    """What is wrong, and where: a row from 1 and a column's letter, as far as they are known."""
+
+    message: str
+    sheet: str = ""
+    row: int | None = None
+    column: str | None = None
+    heading: str = ""
+    name: str = ""
+
+    def to_json(self) -> Json:
+        return asdict(self)
+
+    def located(self, source: str) -> str:
+        place = [
+            source,
+            self.sheet and f'sheet "{self.sheet}"',
+            self.row and f"row {self.row}" + f" ({self.name[:60]})" * bool(self.name),
+            self.column and f"column {self.column}" + f" ({self.heading[:60]})" * bool(self.heading),
+            self.row and self.column and f"cell {self.column}{self.row}",
+        ]
+        return f"{', '.join(str(part) for part in place if part)}: {self.message}"
+
+
+class SheetError(TiltyardError):
+    """Every fault found in a spreadsheet. `faults` has each one's sheet, row and column."""
+
+    def __init__(self, faults: Sequence[SheetFault], source: str) -> None:
+        self.faults, self.source = list(faults), source
+        lines = [fault.located(source) for fault in faults[:MOST_SHOWN]]
+        if len(faults) > MOST_SHOWN:
+            lines.append(f"... and {len(faults) - MOST_SHOWN} more.")
+        super().__init__("\n".join(lines))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SheetError, (self.faults, self.source)
+
+
+def lines_of(rows: Sequence[Sequence[Cell]]) -> list[Line]:
+    filled = ({x: cell for x, cell in enumerate(row) if cell != "" and text_of(cell)} for row in rows)
+    return [Line(number, cells) for number, cells in enumerate(filled, 1) if cells]
+
+
+def check_extent(rows: int, columns: int, where: str) -> None:
+    if rows > MOST_ROWS or columns > MOST_COLUMNS or rows * columns > MOST_CELLS:
+        raise LimitError(
+            f"{where} reaches row {rows:,} and column {letter(columns - 1)}, past the limit of {MOST_ROWS:,} "
+            f"rows, {MOST_COLUMNS} columns or {MOST_CELLS:,} cells. Delete any stray cell far from the table."
+        )
+
+
+def letter(column: int) -> str:
+    """A column as a spreadsheet names it: 0 is A."""
+    return (letter(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def text_of(cell: Cell) -> str:
+    """A cell as it shows, without stray spaces."""
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    if isinstance(cell, float):
+        return f"{cell:.15g}"
+    return " ".join(INVISIBLE.sub("", str(cell)).split())

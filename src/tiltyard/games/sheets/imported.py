@@ -1,0 +1,60 @@
+"""The account of an import: the new game, and what was read to make it."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from tiltyard.games.game import Game
+from tiltyard.results import Json, Result
+
+
+@dataclass(frozen=True)
+class ColumnRead:
+    sheet: str
+    column: str
+    heading: str
+    field: str | None
+    """A field, "name" or "ignore"; None if its cells were kept only as notes."""
+
+
+@dataclass(frozen=True)
+class Change:
+    row: str
+    field: str
+    old: Any
+    new: Any
+
+
+@dataclass
+class TableRead:
+    columns: list[ColumnRead] = field(default_factory=list)
+    sections: list[str] = field(default_factory=list)
+    added: list[str] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Imported(Result):
+    """A game with a spreadsheet read into it. Nothing is written until `game.save`."""
+
+    game: Game
+    source: str
+    tables: dict[str, TableRead]
+    settings: Sequence[str]
+    """The options and other sections that a whole game's workbook changed."""
+    warnings: Sequence[str]
+    """What was read in a way that the designer may not have meant."""
+    skipped: Sequence[str]
+    """The titles, footers and sheets that were left out."""
+
+    def to_json(self) -> Json:
+        return {
+            "source": self.source,
+            "tables": {table: asdict(read) for table, read in self.tables.items()},
+            "settings": list(self.settings),
+            "warnings": list(self.warnings),
+            "skipped": list(self.skipped),
+        }

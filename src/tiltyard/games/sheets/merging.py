@@ -1,0 +1,114 @@
+"""Putting a sheet's entries into a game's table, and saying what that changed."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from tiltyard import names
+from tiltyard.games.game import TABLES, Game
+from tiltyard.games.sheets import cells
+from tiltyard.games.sheets.entries import Entry
+from tiltyard.games.sheets.grids import text_of
+from tiltyard.games.sheets.headers import NOTE, words
+from tiltyard.games.sheets.imported import Change, TableRead
+from tiltyard.rules import schema
+from tiltyard.rules.schema import Field
+
+Rows = dict[str, dict[str, Any]]
+
+
+def merged(entry: Entry, old: Mapping[str, Any], fields: Mapping[str, Field], keep: bool) -> dict[str, Any]:
+    """An entry as a row. With `keep`, the old row's other fields stay, and a blank cell changes only a flag."""
+    row = dict(old) if keep else {}
+    for name in entry.places:
+        if fields[name].kind == "flag" and name not in entry.values and row.get(name):
+            del row[name]
+    for name, value in entry.values.items():
+        x = entry.places.get(name, -1)
+        typed = text_of(entry.line.cells.get(x, ""))
+        if name in old and typed and typed == cells.write_cell(fields[name], old[name]):
+            row[name] = old[name]  # as the designer spelled it
+        elif value is None:
+            row.pop(name, None)
+        elif not (keep and old) or value != row.get(name, fields[name].default):
+            row[name] = value
+    note = row.get(NOTE, "")
+    for remark in entry.remarks:
+        if remark.casefold() not in note.casefold():
+            note += ("" if not note else " " if note.endswith((".", "!")) else "; ") + remark
+    return {**row, NOTE: note} if note else row
+
+
+def in_use(data: Mapping[str, Any], game: Game, table: str) -> dict[str, str]:
+    """For each `names.key` of a row that the rest of the game refers to, one who does."""
+    users = {}
+    fields = [name for name, field in schema.describe(game.system.fighter).items() if field.table == table]
+    for section, content in data.items():
+        if section not in (*TABLES, "format", "system", "options"):
+            texts = (part for text in _texts(content) for part in [text, *re.split(r"[,=+*]", text)])
+            users.update(dict.fromkeys(map(names.key, texts), f"the section {section}"))
+    for fighter, row in data.get("fighters", {}).items():
+        for text in _texts([row.get(name) for name in fields]):
+            users[names.key(text)] = f"the fighter {fighter}"
+    return users
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _texts(part)
+
+
+def compare(read: TableRead, before: Game, after: Game, table: str, given: Iterable[str]) -> None:
+    """Fill in which rows are new, changed and gone. Two spellings of one value are no change."""
+    fields, old_rows, new_rows = schema.describe(after._model(table)), before._rows(table), after._rows(table)
+    read.removed = [name for name in old_rows if name not in new_rows]
+    for name in given:
+        if name not in old_rows:
+            read.added.append(name)
+            continue
+        old, new = before.data[table][name], after.data[table][name]
+        changes = [
+            Change(name, key, old.get(key, field.default), new.get(key, field.default))
+            for key, field in fields.items()
+            if old.get(key) != new.get(key)
+            and getattr(old_rows[name], field.attribute) != getattr(new_rows[name], field.attribute)
+        ]
+        (read.changed if changes else read.unchanged).append(name)
+        read.changes += changes
+
+
+def doubts(entries: Mapping[str, Entry], rows: Rows, old: Rows, fields: Mapping[str, Field]) -> Iterator[str]:
+    """Where the game may now differ from what the sheet meant."""
+    for key, field in fields.items():
+        if key == NOTE:
+            continue
+        stem = {word[:6] for word in words(key)}
+        blank, noted, unclassed = [], [], []
+        for name, entry in entries.items():
+            if key in entry.values:
+                continue
+            value = rows[name].get(key, field.default)
+            said = " ".join([entry.values.get(NOTE) or "", *entry.remarks])[:1000]
+            if key in entry.places and value != field.default:
+                blank.append(name)
+            elif field.is_class and name not in old:
+                unclassed.append(name)
+            elif said and value == field.default and stem <= {word[:6] for word in words(said)}:
+                noted.append(name)
+        if blank:
+            yield f"A blank cell left {key} as it was for {some(blank)}. A dash clears it."
+        if unclassed:
+            yield f"Nothing gives the {key} of {some(unclassed)}, so it is {field.default or 'empty'}."
+        if noted:
+            yield (
+                f"The note on {some(noted)} speaks of {key}, but a note does not touch a fight. "
+                f'To make it count, add a column "{names.words(key).title()}".'
+            )
+
+
+def some(listed: list[str], most: int = 8) -> str:
+    more = [f"{len(listed) - most:,} more"] * (len(listed) > most)
+    return names.listed([*map(names.quoted, listed[:most]), *more])

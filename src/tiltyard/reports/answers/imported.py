@@ -1,0 +1,54 @@
+"""What an import read: each column's field, the rows added and changed, and what was left out."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tiltyard import names
+from tiltyard.games import phrases
+from tiltyard.games.game import TABLES
+from tiltyard.games.sheets.imported import Imported, TableRead
+from tiltyard.reports import numbers
+from tiltyard.reports.model import Cell, Remarks, Report, Table
+
+MEANINGS = {None: "kept only as a note", "name": "the name", "ignore": "ignored, as asked"}
+MOST_SHOWN = 60
+
+
+def report(imported: Imported) -> Report:
+    counts = names.listed(_counts(table, read) for table, read in imported.tables.items())
+    blocks = [block for table, read in imported.tables.items() for block in _table(table, read)]
+    remarks = [
+        Remarks("Also changed", imported.settings),
+        Remarks("Left out", imported.skipped),
+        Remarks("Check these", imported.warnings, "warning"),
+    ]
+    blocks += [each for each in remarks if each.lines]
+    return Report(f"Import of {imported.source}", f"Read {counts} from {imported.source}.", blocks)
+
+
+def _counts(table: str, read: TableRead) -> str:
+    groups = {"added": read.added, "changed": read.changed, "unchanged": read.unchanged}
+    total = numbers.counted(sum(map(len, groups.values())), TABLES[table])
+    parts = [f"{len(rows):,} {what}" for what, rows in {**groups, "removed": read.removed}.items() if rows]
+    return f"{total} ({', '.join(parts)})" if parts else total
+
+
+def _table(table: str, read: TableRead) -> Iterator[Table | Remarks]:
+    columns: list[list[Cell]] = [
+        [f"{each.sheet} {each.column}".strip(), each.heading, MEANINGS.get(each.field, each.field)]
+        for each in read.columns
+    ]
+    note = f"Sections: {', '.join(read.sections)}." if read.sections else ""
+    yield Table(f"Columns of {table}", ["column", "heading", "read as"], columns, note)
+    changes: list[list[Cell]] = [[c.row, c.field, _shown(c.old), _shown(c.new)] for c in read.changes]
+    if changes:
+        more: list[Cell] = [f"and {len(changes) - MOST_SHOWN:,} more", "", "", ""]
+        brief = [*changes[:MOST_SHOWN], more] if len(changes) > MOST_SHOWN else None
+        yield Table(f"Changed in {table}", ["row", "field", "was", "now"], changes, brief=brief)
+    for title, rows in ("Added to", read.added), ("Removed from", read.removed):
+        if rows:
+            yield Remarks(f"{title} {table}", ["; ".join(rows)])
+
+
+def _shown(value: Any) -> str:
+    return "" if value is None else value if isinstance(value, str) else phrases.spell_value(value)
