@@ -13,14 +13,44 @@ from tiltyard.errors import TiltyardError as TiltyardError
 from tiltyard.results import Result as Result
 
 if TYPE_CHECKING:
+    from tiltyard.balance.check import Check as Check
+    from tiltyard.balance.check import check as check
+    from tiltyard.balance.diff import Diff as Diff
+    from tiltyard.balance.diff import diff as diff
+    from tiltyard.balance.grid import Grid as Grid
+    from tiltyard.balance.grid import grid as grid
+    from tiltyard.balance.tune import Tuning as Tuning
+    from tiltyard.balance.tune import tune as tune
+    from tiltyard.balance.verdicts import Verdicts as Verdicts
+    from tiltyard.balance.verdicts import verdicts as verdicts
+    from tiltyard.balance.worth import Worth as Worth
+    from tiltyard.balance.worth import worth as worth
     from tiltyard.dice.questions import Odds as Odds
     from tiltyard.dice.questions import Rolls as Rolls
     from tiltyard.dice.questions import odds as odds
     from tiltyard.dice.questions import roll as roll
+    from tiltyard.fights.advice.study import BestPlay as BestPlay
+    from tiltyard.fights.advice.study import tactics as tactics
     from tiltyard.fights.attack import Attack as Attack
     from tiltyard.fights.attack import attack as attack
+    from tiltyard.fights.battle.results import Battle as Battle
+    from tiltyard.fights.battle.results import EvenFight as EvenFight
+    from tiltyard.fights.battle.results import battle as battle
+    from tiltyard.fights.battle.results import even_fight as even_fight
+    from tiltyard.fights.battle.story import BattleStory as BattleStory
+    from tiltyard.fights.battle.story import narrate_battle as narrate_battle
+    from tiltyard.fights.conformance import Conformance as Conformance
+    from tiltyard.fights.conformance import conform as conform
     from tiltyard.fights.duel import Duel as Duel
     from tiltyard.fights.duel import duel as duel
+    from tiltyard.fights.gauntlet import Gauntlet as Gauntlet
+    from tiltyard.fights.gauntlet import gauntlet as gauntlet
+    from tiltyard.fights.play import Play as Play
+    from tiltyard.fights.play import play as play
+    from tiltyard.fights.sheet import FighterSheet as FighterSheet
+    from tiltyard.fights.sheet import sheet as sheet
+    from tiltyard.games.energy import Energy as Energy
+    from tiltyard.games.energy import energy as energy
     from tiltyard.games.game import Game as Game
     from tiltyard.games.game import load as load
     from tiltyard.games.sheets.grids import SheetError as SheetError
@@ -41,6 +71,20 @@ _HOMES = {
     "games.template": ("new", "new_system"),
     "fights.attack": ("Attack", "attack"),
     "fights.duel": ("Duel", "duel"),
+    "fights.advice.study": ("BestPlay", "tactics"),
+    "fights.battle.results": ("Battle", "EvenFight", "battle", "even_fight"),
+    "fights.battle.story": ("BattleStory", "narrate_battle"),
+    "fights.conformance": ("Conformance", "conform"),
+    "fights.gauntlet": ("Gauntlet", "gauntlet"),
+    "fights.play": ("Play", "play"),
+    "fights.sheet": ("FighterSheet", "sheet"),
+    "games.energy": ("Energy", "energy"),
+    "balance.grid": ("Grid", "grid"),
+    "balance.worth": ("Worth", "worth"),
+    "balance.diff": ("Diff", "diff"),
+    "balance.verdicts": ("Verdicts", "verdicts"),
+    "balance.check": ("Check", "check"),
+    "balance.tune": ("Tuning", "tune"),
     "reports.exports": ("save",),
 }
 _HOME_OF = {name: home for home, listed in _HOMES.items() for name in listed}

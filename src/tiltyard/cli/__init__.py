@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 from tiltyard.errors import TiltyardError
 
-MODULES = ("dice", "games", "sheets", "fights")  # of cli/commands, in the order that --help lists them
+# The modules of cli/commands, in the order that --help lists them.
+MODULES = ("dice", "games", "sheets", "fights", "energy")
 INTERRUPTED, BAD_INPUT = 130, 2
 
 

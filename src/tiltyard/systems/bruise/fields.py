@@ -1,6 +1,7 @@
 """The fields of a `bruise` game, and the figures derived from them."""
 
 from functools import cached_property
+from itertools import pairwise
 from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
@@ -52,7 +53,7 @@ class Options(rules.Options):
         "The joules that plates of known thickness stop.",
     )
     grades: dict[str, Annotated[float, Field(gt=0, le=100)]] = field(
-        {"munition iron": 0.5, "low-carbon": 0.75, "medium-carbon": 1.1, "hardened": 1.5},
+        {"munition iron": 0.5, "low-carbon steel": 0.75, "medium-carbon steel": 1.1, "hardened steel": 1.5},
         "What each grade of metal multiplies a plate's joules by.",
     )
     slash_share: float = field(0.5, "In energy reports, a slash's effect on armor.", least=0.01, most=1)
@@ -63,8 +64,21 @@ class Options(rules.Options):
 
     def plate_joules(self, thickness: float, grade: str | None) -> float:
         measured = {plate.thickness: plate.joules for plate in self.plates}
-        factor = 1 if grade is None else self.grades[names.find(grade, self.grades, "grade")]
-        return joules.plate(thickness, measured) * factor
+        if grade is None:
+            return joules.plate(thickness, measured)
+        # "hardened" and "hardened steel" are the same grade.
+        spelled = (names.match(f"{grade} {metal}", self.grades) for metal in ("", "steel", "iron"))
+        found = next(filter(None, spelled), None) or names.find(grade, self.grades, "grade")
+        return joules.plate(thickness, measured) * self.grades[found]
+
+    def plate_warning(self, thickness: float) -> str | None:
+        known = [plate.thickness for plate in self.plates]
+        if min(known) <= thickness <= max(known):
+            return None
+        return (
+            f"A plate of {thickness:g} mm is outside the measured {min(known):g} to {max(known):g} mm, "
+            "so its figure is an extrapolation."
+        )
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -75,9 +89,9 @@ class Options(rules.Options):
         if "vital" in self.model_fields_set:
             for location in sorted(set(self.vital) - set(self.locations)):
                 raise ValueError(f"in vital, {names.unknown(location, self.locations, 'location')}")
-        thicknesses = [plate.thickness for plate in self.plates]
-        if len(set(thicknesses)) < max(2, len(thicknesses)):
-            raise ValueError("plates needs two or more entries, each of its own thickness.")
+        plates = sorted((plate.thickness, plate.joules) for plate in self.plates)
+        if len(plates) < 2 or any(a[0] == b[0] or a[1] > b[1] for a, b in pairwise(plates)):
+            raise ValueError("plates needs two or more thicknesses, and a thicker plate cannot stop less.")
         return self
 
 
@@ -199,5 +213,5 @@ class Fighter(rules.Fighter):
         for face in self.cover:
             if not 1 <= face <= len(options.locations):
                 raise ValueError(f"cover lists faces from 1 to {len(options.locations)}, not {face}.")
-        check_suit(self.armor, list(self.protection))
+        check_suit(self.armor, list(self.protection))  # working that out refuses an unknown grade too
         return self

@@ -43,7 +43,7 @@ def to_hit(ref: Referee, attack: int, defense: int) -> bool:
 def hit_location(ref: Referee, cover: tuple[int, ...]) -> str | None:
     faces: tuple[str, ...] = ref.options.locations
     face = ref.roll("location_die", f"1d{len(faces)}")
-    if cover and ref.note("stopped_by_cover", face in cover):
+    if len(cover) > 0 and ref.note("stopped_by_cover", face in cover):
         return None
     return ref.note("location", faces[face - 1], tuple(dict.fromkeys(faces)))
 

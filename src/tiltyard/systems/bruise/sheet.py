@@ -17,6 +17,8 @@ def sheet(fighter: Fighter) -> Sheet:
     scores = {"Strength": fighter.strength, "Constitution": fighter.constitution, "Agility": fighter.agility}
     tracks = {"Bruise boxes": fighter.bruise_track, "Wound boxes": fighter.wound_track}
     traits = [weapon.name, weapon.kind, *["two-handed"] * weapon.two_handed, *["ranged"] * weapon.ranged]
+    plates = [layer.thickness for layers in fighter.armor.values() for layer in layers if layer.thickness]
+    warning = " ".join(dict.fromkeys(filter(None, map(options.plate_warning, plates))))
     return {
         **{name: f"{score} ({options.modifier(score):+})" for name, score in scores.items()},
         "To hit": f"1d20 {fighter.attack:+}",
@@ -32,6 +34,7 @@ def sheet(fighter: Fighter) -> Sheet:
             for name, worn in (TARGETS if weapon.kind == "slash" else {"any": TARGETS["no armor"]}).items()
         ],
         "Soak": [_soak(fighter, at) for at in fighter.protection],
+        **({"Warning": warning} if warning else {}),
     }
 
 

@@ -25,4 +25,13 @@ system = System(
     out=rules.out,
     rest=rules.rest,
     sheet=sheet,
+    wording={
+        "action.attack": "attack without aiming",
+        "action.chink": "aim for a chink",
+        "action.recover": "recover",
+        **{f"action.{at}": f"aim for the {at}" for at in ("torso", "legs", "arms", "head")},
+        "trade.wound": "keep a wound rather than trade it",
+        "trade.effect": "trade a wound for the effect",
+        "effect": "the effect on offer",
+    },
 )

@@ -89,7 +89,11 @@ def skill_roll(ref: Referee, ranks: int) -> int:
         return ref.roll("skill", "2d6kl1")
     if ref.options.skill_roll == "sum":
         return ref.roll("skill", f"{ranks}d6")
-    return ref.dice("skill", ranks, 6, _with_extra_sixes if ref.options.extra_sixes else max)
+    return ref.dice("skill", ranks, 6, _with_extra_sixes if ref.options.extra_sixes else _highest)
+
+
+def _highest(faces: tuple[int, ...]) -> int:
+    return faces[0]
 
 
 def _with_extra_sixes(faces: tuple[int, ...]) -> int:

@@ -12,7 +12,7 @@ def sheet(fighter: Fighter) -> Sheet:
         "To hit": f"1d20 {fighter.attack:+}" if d20 else f"{_skill(fighter)} {fighter.savvy:+}",
         "Defense" if d20 else "Dodge": fighter.defense,
         "Wound boxes": fighter.track,
-        "Load": f"{float(fighter.carried):.3g} stones, of a capacity of {fighter.capacity} (band {fighter.band})",
+        "Load": f"{float(fighter.carried):.3g} stones, capacity {fighter.capacity} (band {fighter.band})",
         "Move": f'{fighter.move}" ({fighter.move // 2}" staggered, 0" crippled)',
         "Staggered": f"{-options.staggered_penalty:+} to hit and to recover",
         "Full track": f"{-options.full_track_penalty:+} to hit and to recover; out if also staggered",

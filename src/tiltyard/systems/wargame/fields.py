@@ -1,0 +1,146 @@
+"""The fields of a `wargame` game, and the figures derived from them."""
+
+from functools import cached_property
+from typing import Any, Literal, Self
+
+from pydantic import model_validator
+
+from tiltyard import rules
+from tiltyard.rules import Dice, field
+
+NEVER = 7  # what no d6 shows
+MOST_ATTACKS = 400  # by one unit in one turn
+Reroll = Literal["none", "ones", "failed"]
+
+
+def face(default: int | None, about: str, *also: str) -> Any:
+    """A field that a d6 must meet."""
+    return field(default, about, least=2, most=NEVER, also=also)
+
+
+def terms(dice: Dice) -> tuple[int, int, int]:
+    """The count, sides and bonus of plain dice, or of a number."""
+    count, sides, plus = dice.simple or (0, 0, int(dice.text) if dice.text.isdigit() else -1)
+    if count + plus < 0:
+        raise ValueError(f'expected a number or plain dice such as "1d6+1", never below 0, not {dice}.')
+    return count, sides, plus
+
+
+def most(dice: Dice) -> int:
+    count, sides, plus = terms(dice)
+    return count * sides + plus
+
+
+class Options(rules.Options):
+    range: float = field(0, "Inches between the units. Above 0, melee weapons do nothing.", least=0)
+    wound_table: Literal["ratio", "difference"] = field(
+        "ratio", "Strength against Toughness: one step for more and two for double, or a step for each point."
+    )
+    modifier_cap: int = field(1, "The most that modifiers can change a roll to hit or to wound.", least=0)
+    best_save: int = face(2, "A save never needs less than this.")
+    cover_bonus: int = field(1, "What cover adds to a save against a ranged weapon.")
+    minimum_damage: int = field(1, "Damage reduction never takes damage below this.", least=0)
+    damage_spills: bool = field(False, "Damage left over from a slain model goes on to the next.")
+
+    def needed_to_wound(self, strength: int, toughness: int) -> int:
+        if self.wound_table == "difference":
+            needed = max(2, toughness - strength + 4)
+            return min(needed, 6) if needed <= NEVER else NEVER
+        if strength == toughness:
+            return 4
+        if strength > toughness:
+            return 2 if strength >= 2 * toughness else 3
+        return 6 if 2 * strength <= toughness else 5
+
+    def modified(self, needed: int, modifier: int, critical: int) -> int:
+        """The face that a die must show. A 1 always fails, and a 6 passes any roll that could be made."""
+        capped = max(-self.modifier_cap, min(modifier, self.modifier_cap))
+        needed = NEVER if needed >= NEVER else max(2, min(needed - capped, 6))
+        return min(needed, critical) if critical < 6 else needed
+
+
+class Weapon(rules.Weapon):
+    class_: str = field("", "Its class.", name="class", is_class=True, also=["category", "type"])
+    attacks: Dice = field("1", "Attacks for each model: a number or plain dice.", also=["a", "shots"])
+    skill: int | None = face(
+        None, "What it needs to hit, in place of the unit's skill.", "bs", "ws", "to hit"
+    )
+    strength: int = field(4, "Set against Toughness to wound.", least=1, also=["s", "str"])
+    wound_on: int | None = face(None, "What it needs to wound, whatever the Toughness.", "to wound")
+    ap: int = field(
+        0, "How much worse it makes a save: 2 and -2 mean the same.", also=["rend", "penetration"]
+    )
+    damage: Dice = field("1", "Damage for each unsaved wound: a number or dice.", also=["d", "dmg"])
+    range: float = field(0, "Its reach in inches. At 0 it is a melee weapon.", least=0, also=["rng"])
+    hit_modifier: int = field(0, "Added to rolls to hit.")
+    wound_modifier: int = field(0, "Added to rolls to wound.")
+    reroll_hits: Reroll = field("none", "Which rolls to hit are rerolled, once.")
+    reroll_wounds: Reroll = field("none", "Which rolls to wound are rerolled, once.")
+    auto_hit: bool = field(False, "It hits without a roll, and so never critically.", also=["torrent"])
+    critical_hit: int = face(6, "A natural roll to hit of this or more is critical, and hits.")
+    critical_wound: int = face(6, "A natural roll to wound of this or more is critical, and wounds.", "anti")
+    extra_hits: Dice = field("0", "Further hits for each critical hit.", also=["sustained hits"])
+    auto_wound: bool = field(False, "A critical hit wounds without a roll.", also=["lethal hits"])
+    no_save: bool = field(False, "A critical wound allows no save.", also=["devastating wounds"])
+    ignores_cover: bool = field(False, "Cover does not help against it.")
+    spills: bool = field(False, "Its damage goes on from a slain model to the next.")
+
+    @property
+    def is_ranged(self) -> bool:
+        return self.range > 0
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for name in ("attacks", "extra_hits"):
+            try:
+                terms(getattr(self, name))
+            except ValueError as error:
+                raise ValueError(f"in {name}, {error}") from None
+        return self
+
+
+class Armor(rules.Armor):
+    save: int = face(NEVER, "What its save needs; 7 is none.", "sv")
+    invulnerable: int = face(NEVER, "A save that nothing modifies; 7 is none.", "invuln", "inv")
+
+
+class Fighter(rules.Fighter):
+    options: Options
+    models: int = field(1, "The models in the unit.", least=1, most=200, also=["size", "count"])
+    wounds: int = field(1, "The wounds of each model.", least=1, most=200, also=["w", "health"])
+    skill: int = face(4, "What it needs to hit.", "bs", "ws", "to hit")
+    toughness: int = field(4, "Set against Strength.", least=1, also=["t"])
+    save: int = face(NEVER, "What its save needs, if better than its armor's; 7 is none.", "sv")
+    invulnerable: int = face(NEVER, "A save that nothing modifies; 7 is none.", "invuln", "inv")
+    ignore_wounds: int = face(NEVER, "A roll to ignore each point of damage.", "fnp", "feel no pain", "ward")
+    hit_modifier: int = field(0, "Added to its rolls to hit.")
+    wound_modifier: int = field(0, "Added to its rolls to wound.")
+    save_modifier: int = field(0, "Added to its saves, but not to invulnerable ones.")
+    to_be_hit: int = field(0, "Added to rolls to hit it: -1 makes it harder to hit.")
+    to_be_wounded: int = field(0, "Added to rolls to wound it.")
+    reroll_hits: Reroll = field("none", "Which rolls to hit are rerolled, if more than its weapon's.")
+    reroll_wounds: Reroll = field("none", "Which rolls to wound are rerolled, if more than its weapon's.")
+    reroll_saves: Reroll = field("none", "Which saves are rerolled, once.")
+    cover: bool = field(False, "Its save is better against ranged weapons.")
+    damage_reduction: int = field(0, "Taken off the damage of each unsaved wound.", least=0)
+    weapon: Weapon = field(..., "The weapon that every model carries.")
+    armor: Armor | None = field(None, "The armor that every model wears.")
+
+    @cached_property
+    def armor_save(self) -> int:
+        return min(self.save, self.armor.save if self.armor else NEVER)
+
+    @cached_property
+    def invulnerable_save(self) -> int:
+        return min(self.invulnerable, self.armor.invulnerable if self.armor else NEVER)
+
+    def needed_to_save(self, ap: int, cover_counts: bool) -> int:
+        bonus = self.save_modifier + self.options.cover_bonus * (self.cover and cover_counts)
+        needed = min(self.armor_save + abs(ap) - bonus, self.invulnerable_save)
+        return max(self.options.best_save, needed)
+
+    def unfit(self) -> str | None:
+        attacks = self.models * most(self.weapon.attacks)
+        if attacks > MOST_ATTACKS:
+            return f"it can make {attacks:,} attacks in a turn, which is past the limit of {MOST_ATTACKS}."
+        return None
