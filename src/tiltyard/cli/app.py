@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeVar
 
 import typer
 
@@ -59,6 +59,12 @@ app = typer.Typer(
 )
 
 
+class Shown(NamedTuple):
+    """A result that its command has already shown, and which is left only to print as JSON or to save."""
+
+    result: Result
+
+
 def _print_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
@@ -83,7 +89,7 @@ def command(
 
     A first parameter named `game` receives the opened game, and brings GAME, --set and --rules. Unless the
     function is declared to return None, its result is printed, which brings --json, --save and --force; the
-    function sees `force` or `as_json` if it has that parameter. A result that `fails` makes the exit status 1.
+    function sees `force` or `as_json` if it has that parameter. A result that `fails` exits with 1.
     """
 
     def register(function: F) -> F:
@@ -97,9 +103,10 @@ def command(
                 _check_saves(saves, given["force"])
             if takes_game:
                 given["game"] = open_game(given["game"], given["changes"], given["rules"])
+            result = None
             with quiet_if_unread():
                 result = function(**{key: given[key] for key in own.parameters})
-            if isinstance(result, Result):
+            if result is not None:
                 _deliver(result, given["as_json"], saves, given["force"])
                 if fails and fails(result):
                     raise typer.Exit(GOAL_NOT_MET)
@@ -158,13 +165,14 @@ def _check_saves(saves: list[str], force: bool) -> None:
         files.check_writable(path, force=force)
 
 
-def _deliver(result: Result, as_json: bool, saves: list[str], force: bool) -> None:
+def _deliver(answer: Result | Shown, as_json: bool, saves: list[str], force: bool) -> None:
     from tiltyard.reports import exports, report_of, terminal
 
+    result = answer.result if isinstance(answer, Shown) else answer
     with quiet_if_unread():
         if as_json:
             sys.stdout.write(exports.as_json(result))
-        else:
+        elif answer is result:
             terminal.show(report_of(result), terminal.console())
     for path in dict.fromkeys(saves):
         exports.save(result, path, force=force)

@@ -6,10 +6,10 @@ from typing import Any
 from tiltyard.fights import figures
 from tiltyard.fights.given import Given
 from tiltyard.fights.library import Library, library_for
-from tiltyard.fights.matchup import Matchup
+from tiltyard.fights.matchup import A, B, Matchup
 from tiltyard.fights.solver.clock import Clock
 from tiltyard.fights.solver.fight import Fight
-from tiltyard.fights.solver.rows import ATTACK, LANDED, A, B
+from tiltyard.fights.solver.rows import ATTACK, LANDED
 from tiltyard.fights.tally import Tally
 
 
@@ -17,9 +17,9 @@ def blows_to_fell(matchup: Matchup, given: Mapping[str, Any]) -> tuple[Tally, Ta
     """The attacks attempted, those landed, and the chance that the target never falls."""
     system, options = matchup.game.system, matchup.game.options
     library = Library(system, options, Given(given)) if given else library_for(system, options)
-    fight = Fight(library, (matchup.a, matchup.b), matchup.orders, [A], idle=True)
+    fight = Fight(library, (matchup.a, matchup.b), matchup.orders, [A], idle=True, lump=True)
     felled = fight.winners != B
-    beginning, ends = fight.beginning(A), fight.chance_of(felled)
+    beginning, ends = fight.beginning({A: 1.0}), fight.chance_of(felled)
     visits, reached = fight.visits(beginning), fight.reached[fight.endings]
     arrivals = visits[fight.endings]
     chances = [arrivals[felled].sum(), arrivals[~felled].sum() + visits[fight.endless].sum()]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -23,3 +24,14 @@ allocating = _compiler()
 # A loop that makes no arrays can skip counting references to those it is handed, which would dominate it.
 kernel = _compiler(_nrt=False)
 inlined = _compiler(_nrt=False, forceinline=True)
+
+GAMMA, _FIRST, _SECOND = map(np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB))
+
+
+@inlined
+def mix(bits: np.uint64) -> np.uint64:
+    """Steele, Lea and Flood's SplitMix64: a hash, and for inputs that step by GAMMA, a random stream."""
+    bits += GAMMA
+    bits = (bits ^ (bits >> np.uint64(30))) * _FIRST
+    bits = (bits ^ (bits >> np.uint64(27))) * _SECOND
+    return bits ^ (bits >> np.uint64(31))

@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.errors import LimitError
 from tiltyard.fights import figures
 from tiltyard.fights.forest import Floats
-from tiltyard.fights.matchup import FighterLike, First, Matchup, Tactics
+from tiltyard.fights.matchup import SIDES, A, B, FighterLike, First, Matchup, Tactics, check_rounds
 from tiltyard.fights.solver.clock import Clock
 from tiltyard.fights.solver.fight import Fight
 from tiltyard.fights.solver.graph import Nodes
-from tiltyard.fights.solver.rows import A, B
 from tiltyard.fights.tally import Tally
 from tiltyard.games.game import GameLike
 from tiltyard.results import Json, Result
@@ -23,7 +22,6 @@ from tiltyard.rules import conditions
 from tiltyard.rules.faults import blaming_rules
 
 MOST_ROUNDS = 100_000
-SIDES = {"a": A, "b": B}
 
 
 @dataclass(frozen=True)
@@ -45,12 +43,11 @@ class Standing:
 class Duel(Result):
     """Chances are A's. A draw is both sides out at once, or a fight that goes on for ever."""
 
-    def __init__(self, matchup: Matchup, fight: Fight, rounds: int | None = None) -> None:
-        self._matchup, self._fight, self._after = matchup, fight, rounds
-        self.a, self.b = matchup.names
-        self._visits = {first: fight.visits(self._beginning(first)) for first in matchup.firsts}
-        self._arrivals = sum(visits[fight.endings] for visits in self._visits.values())
-        endless = sum(float(visits[fight.endless].sum()) for visits in self._visits.values())
+    def __init__(self, matchup: Matchup, rounds: int | None = None, *, lump: bool = True) -> None:
+        self._matchup, self._after, (self.a, self.b) = matchup, rounds, matchup.names
+        fight = self._fight = matchup.fight(lump=lump)
+        self._visits = fight.visits(fight.beginning(matchup.firsts))
+        self._arrivals, endless = self._visits[fight.endings], float(self._visits[fight.endless].sum())
         ways = [fight.reached[fight.endings] & (fight.winners == side) for side in (A, B, 0)]
         chances = [*(self._arrivals[way].sum() for way in ways), endless]
         possible = [*(bool(way.any()) for way in ways), len(fight.endless) > 0]
@@ -66,9 +63,13 @@ class Duel(Result):
         if not self._ends:
             return Tally(None, 0, list)
         ends = fight.chance_of(np.ones(len(fight.endings), np.bool_))
-        turns = sum(
-            float((visits * ends)[fight.turns_of(first)].sum()) for first, visits in self._visits.items()
-        )
+        # A round begins with the turn of whoever went first.
+        firsts = self._matchup.firsts
+        visits = dict.fromkeys(firsts, self._visits)
+        if len(firsts) > 1:
+            visits[A] = fight.visits(fight.beginning({A: firsts[A]}))
+            visits[B] = self._visits - visits[A]
+        turns = sum(float((each * ends)[fight.turns_of(first)].sum()) for first, each in visits.items())
         return Tally(turns / self._ends, self._ends, self._clocks)
 
     @cached_property
@@ -83,7 +84,9 @@ class Duel(Result):
 
     def after(self, rounds: int) -> Standing:
         """Where things stand after some whole rounds."""
-        _check_rounds(rounds)
+        check_rounds(rounds, 0, MOST_ROUNDS)
+        if self._fight.is_lumped:
+            return self._in_full.after(rounds)
         fight, ended = self._fight, np.zeros(len(self._fight.endings))
         nodes, chances = [], []
         for clock in self._clocks():
@@ -124,15 +127,17 @@ class Duel(Result):
         }
 
     @cached_property
+    def _in_full(self) -> "Duel":
+        return Duel(self._matchup, lump=False)
+
+    @cached_property
     def _standing(self) -> Standing | None:
         return None if self._after is None else self.after(self._after)
 
-    def _beginning(self, first: int) -> Floats:
-        return self._fight.beginning(first, self._matchup.firsts[first])
-
     def _clocks(self) -> list[Clock]:
         fight, goal = self._fight, np.ones(len(self._fight.endings), np.bool_)
-        return [Clock(fight, self._beginning(first), fight.turns_of(first), goal) for first in self._visits]
+        firsts = self._matchup.firsts.items()
+        return [Clock(fight, fight.beginning({first: p}), fight.turns_of(first), goal) for first, p in firsts]
 
     def _health(self, nodes: Nodes, chances: Floats, side: int) -> dict[int, float]:
         health = self._fight.entrants[side].health
@@ -148,7 +153,7 @@ class Duel(Result):
             for name, value in conditions.fields_of(condition).items():
                 if isinstance(value, bool):
                     found[name].append((value, chance))
-        return {name: chance for name, each in found.items() if (chance := figures.merged(each).get(True))}
+        return {name: share for name, each in found.items() if (share := figures.merged(each).get(True))}
 
 
 def shares(fight: Fight, nodes: Nodes, chances: Floats, side: int) -> list[tuple[Any, float]]:
@@ -169,14 +174,9 @@ def duel(
     tactics: Tactics = "plain",
     rounds: int | None = None,
 ) -> Duel:
-    """Solve a fight to the finish, exactly. With `rounds`, the report also says where it stands after so many."""
+    """Solve a fight exactly. With `rounds`, its report also says where it stands after so many."""
     matchup = Matchup.of(game, a, b, first, tactics)
     if rounds is not None:
-        _check_rounds(rounds)
+        check_rounds(rounds, 0, MOST_ROUNDS)
     matchup.check_orders()
-    return Duel(matchup, matchup.fight(), rounds)
-
-
-def _check_rounds(rounds: int) -> None:
-    if not 0 <= rounds <= MOST_ROUNDS:
-        raise TiltyardError(f"rounds must be from 0 to {MOST_ROUNDS:,}, not {rounds:,}.")
+    return Duel(matchup, rounds, lump=rounds is None)

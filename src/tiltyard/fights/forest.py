@@ -34,12 +34,20 @@ class Tree(NamedTuple):
     leaves: tuple[int, ...]
 
 
+class Offer(NamedTuple):
+    """What a choice node offers, and the intent, blow or harm that it is about."""
+
+    label: str
+    options: tuple[Any, ...]
+    about: Any
+
+
 class Forest:
     """Grows and never changes what it holds. Leaves are numbers in a catalog of values, where 0 is None."""
 
     def __init__(self) -> None:
         self.values: list[Any] = []
-        self.choices: dict[int, tuple[str, tuple[Any, ...]]] = {}  # a choice node's label and options
+        self.choices: dict[int, Offer] = {}  # by node
         self._numbers: dict[tuple[type, Any], int] = {}
         self._flat: dict[tuple[tuple[int, ...], tuple[float, ...]], Tree] = {}
         self._columns = (array("i"), array("i"), array("q", [0]), array("i"), array("d"))
@@ -57,12 +65,15 @@ class Forest:
             self.values.append(value)
         return number
 
-    def plant(self, spread: Spread, leaf: Callable[[Any], int]) -> Tree:
+    def find(self, value: Any) -> int | None:
+        return self._numbers.get((value.__class__, value))
+
+    def plant(self, spread: Spread, leaf: Callable[[Any], int], about: Any) -> Tree:
         """Store a spread. Like trees without choices are stored once, so what follows them is shared."""
         outcomes, weights = zip(*spread, strict=True)
         if Choice in map(type, outcomes):
             first, leaves = len(self._columns[0]), list[int]()
-            return Tree(self._grow(spread, leaf, leaves, first), tuple(dict.fromkeys(leaves)))
+            return Tree(self._grow(spread, leaf, leaves, first, about), tuple(dict.fromkeys(leaves)))
         return self._flat_tree(tuple(map(leaf, outcomes)), weights)
 
     def sure(self, leaf: int) -> Tree:
@@ -80,15 +91,17 @@ class Forest:
             tree = self._flat[leaves, weights] = Tree(root, leaves)
         return tree
 
-    def _grow(self, spread: Spread, leaf: Callable[[Any], int], leaves: list[int], first: int) -> int:
+    def _grow(
+        self, spread: Spread, leaf: Callable[[Any], int], leaves: list[int], first: int, about: Any
+    ) -> int:
         children = []
         for outcome, _ in spread:
             if type(outcome) is Choice:
-                after = [self._grow(each, leaf, leaves, first) for each in outcome.spreads]
+                after = [self._grow(each, leaf, leaves, first, about) for each in outcome.spreads]
                 node = self._add(
                     ATTACKER if outcome.by == "attacker" else TARGET, after, (1,) * len(after), first
                 )
-                self.choices[node] = (outcome.label, outcome.options)
+                self.choices[node] = Offer(outcome.label, outcome.options, about)
                 children.append(node)
             else:
                 leaves.append(leaf(outcome))

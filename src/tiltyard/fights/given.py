@@ -32,7 +32,9 @@ class Given:
 
     def noted(self, label: str, value: T, among: Sequence[T]) -> T:
         if among or isinstance(value, bool):
-            return self.among(label, among or [True, False])  # type: ignore[list-item]
+            options: Sequence[Any] = among or [True, False]
+            flag_or_name: T = self.among(label, options)
+            return flag_or_name
         found: T = self._read(label, lambda given: _like(given, value))
         return found
 

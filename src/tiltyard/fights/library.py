@@ -34,6 +34,7 @@ class Move(NamedTuple):
 class Effects(NamedTuple):
     """What each of several harms does to one condition."""
 
+    harms: Ints
     roots: Ints
     after: frozenset[int]
 
@@ -64,26 +65,23 @@ class Table:
         tree = self.trees.get(inputs)
         if tree is None:
             forest = self.library.forest
-            arguments = (self.rule, self.attacker, self.target, *[forest.values[each] for each in inputs])
-            if self.library.watches(self.step):
-                spread = stray.checked(self.rule, partial(self.enumerator.spread, *arguments))
-            else:
-                spread = self.enumerator.spread(*arguments)
-            tree = self.trees[inputs] = forest.plant(spread, self.leaf)
+            values = [forest.values[each] for each in inputs]
+            work = partial(self.enumerator.spread, self.rule, self.attacker, self.target, *values)
+            spread = stray.checked(self.rule, work) if self.library.watches(self.step) else work()
+            about = None if self.step == "act" else values[0 if self.step == "strike" else -1]
+            tree = self.trees[inputs] = forest.plant(spread, self.leaf, about)
         return tree
 
     def effects(self, condition: int, harms: frozenset[int]) -> Effects:
-        """The roots are in the order of the harms' numbers. Harm 0 is none."""
+        """Harm 0 is none."""
         found = self._effects.get((condition, harms))
         if found is None:
             trees = [
-                self.tree(condition, harm) if harm else self.library.forest.sure(condition)
-                for harm in sorted(harms)
+                self.tree(condition, each) if each else self.library.forest.sure(condition) for each in harms
             ]
-            roots, leaves = zip(*trees, strict=True) if trees else ((), ())
-            found = self._effects[condition, harms] = Effects(
-                np.array(roots, np.int32), frozenset().union(*leaves)
-            )
+            roots = np.array([tree.root for tree in trees], np.int32)
+            after = frozenset[int]().union(*[tree.leaves for tree in trees])
+            found = self._effects[condition, harms] = Effects(np.array(list(harms), np.int32), roots, after)
         return found
 
 

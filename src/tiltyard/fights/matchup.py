@@ -1,4 +1,4 @@
-"""Two named fighters of a game, with who goes first and each side's orders: what every exact fight starts from."""
+"""Two fighters of a game, who goes first, and each side's orders: what every exact fight starts from."""
 
 import shlex
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from tiltyard import names
-from tiltyard.errors import TiltyardError
+from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights import orders as ordering
 from tiltyard.fights.orders import BEST, Orders
 from tiltyard.fights.turn import Entrant
@@ -19,10 +19,12 @@ if TYPE_CHECKING:
 
 First = Literal["a", "b", "toss"]
 Tactics = str | tuple[str, str]
-"""`plain` or `best`, with any `,always=OPTION` and `,never=OPTION`: for both sides, or a pair with one each."""
+"""`plain` or `best`, with any `,always=OPTION` and `,never=OPTION`: one for both sides, or a pair."""
 FighterLike = str | Fighter
 
-FIRSTS: dict[str, dict[int, float]] = {"a": {1: 1.0}, "b": {2: 1.0}, "toss": {1: 0.5, 2: 0.5}}
+A, B = 1, 2  # the sides, as bits
+SIDES = {"a": A, "b": B}
+FIRSTS: dict[str, dict[int, float]] = {"a": {A: 1.0}, "b": {B: 1.0}, "toss": {A: 0.5, B: 0.5}}
 
 
 @dataclass(frozen=True)
@@ -50,14 +52,18 @@ class Matchup:
     def names(self) -> tuple[str, str]:
         return distinct(self.a.name, self.b.name)
 
-    def fight(self, orders: tuple[Orders, Orders] | None = None, starts: Sequence[Any] = ()) -> "Fight":
+    def fight(
+        self, orders: tuple[Orders, Orders] | None = None, *, starts: Sequence[Any] = (), lump: bool = False
+    ) -> "Fight":
         from tiltyard.fights.library import library_for
         from tiltyard.fights.reach import TooLargeError
         from tiltyard.fights.solver.fight import Fight
 
         library = library_for(self.game.system, self.game.options)
         try:
-            return Fight(library, (self.a, self.b), orders or self.orders, list(self.firsts), starts)
+            return Fight(
+                library, (self.a, self.b), orders or self.orders, list(self.firsts), starts=starts, lump=lump
+            )
         except TooLargeError as error:
             advice = f"Simulate it instead:\n    {self._battle_command()}"
             raise TooLargeError(f"this duel is too large to solve exactly: {error}. {advice}") from None
@@ -66,18 +72,18 @@ class Matchup:
         """The options that a side can ever be offered in this fight, by choice."""
         return offered(self.fight((BEST, BEST)), side)
 
-    def check_orders(self) -> None:
-        """Refuse an order that names no option of this fight, which would silently do nothing."""
-        for name in {name for orders in self.orders for name in (*orders.always, *orders.never)}:
-            sides = [
-                side for side, orders in enumerate(self.orders, 1) if name in (*orders.always, *orders.never)
-            ]
-            options = [
-                (label, option)
-                for side in sides
-                for label, each in self.offers(side).items()
-                for option in each
-            ]
+    def check_orders(self, *others: "Matchup") -> None:
+        """Refuse an order that names no option of this fight or the others: it would silently do nothing."""
+        named = {
+            side: (*orders.always, *orders.never)
+            for side, orders in zip(SIDES.values(), self.orders, strict=True)
+        }
+        if not any(named.values()):
+            return
+        fights = [each.fight((BEST, BEST)) for each in dict.fromkeys([self, *others])]
+        for name in dict.fromkeys(named[A] + named[B]):
+            offers = [offered(fight, side) for fight in fights for side in named if name in named[side]]
+            options = [(label, option) for each in offers for label in each for option in each[label]]
             if not any(ordering.means(name, *each) for each in options):
                 known = dict.fromkeys(str(option) for _, option in options)
                 raise TiltyardError(f"in this fight, {names.unknown(name, known, 'option')}")
@@ -94,7 +100,7 @@ def offered(fight: "Fight", side: int) -> dict[str, list[Any]]:
     found: dict[str, dict[Any, None]] = {}
     rows = fight.graph.row[fight.choices]
     for node in sorted(set(fight.legend.node[rows[fight.rows.decider[rows] == side]].tolist())):
-        label, options = fight.forest.choices[node]
+        label, options, _ = fight.forest.choices[node]
         found.setdefault(label, {}).update(dict.fromkeys(options))
     return {label: list(options) for label, options in found.items()}
 
@@ -102,3 +108,8 @@ def offered(fight: "Fight", side: int) -> dict[str, list[Any]]:
 def distinct(a: str, b: str) -> tuple[str, str]:
     """Two names that tell the sides apart."""
     return (f"{a} (A)", f"{b} (B)") if a == b else (a, b)
+
+
+def check_rounds(rounds: int, least: int, most: int) -> None:
+    if not least <= rounds <= most:
+        raise LimitError(f"rounds must be from {least} to the limit of {most:,}, not {rounds:,}.")

@@ -4,8 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from math import fsum
 
+from tiltyard.fights.matchup import Matchup
 from tiltyard.reports import numbers
-from tiltyard.reports.model import Cell, Chart, Table
+from tiltyard.reports.model import Cell, Chart, Figure, Table
 
 NEARLY_ONE = 1 - 1e-15
 
@@ -39,7 +40,7 @@ def distribution(
 
 
 def side_by_side(
-    title: str, outcome: str, series: Mapping[str, Mapping[int, float]], note: str = ""
+    title: str, outcome: str, series: Mapping[str, Mapping[int, float]], note: str = "", sampled: bool = False
 ) -> Table:
     """Several distributions over the same outcomes."""
 
@@ -49,11 +50,11 @@ def side_by_side(
             for each in ([low] if low == high else chances)
             if low <= each <= high and each in chances
         ]
-        return (
-            numbers.chance(1.0 if len(part) == len(chances) else min(fsum(part), NEARLY_ONE))
-            if part
-            else None
-        )
+        if not part:
+            return None
+        if len(part) == len(chances):
+            return Figure(1.0, "all seen", is_chance=True) if sampled else numbers.chance(1.0)
+        return numbers.chance(min(fsum(part), NEARLY_ONE))
 
     rows, brief = numbers.by_span(
         list(series.values()), lambda *span: [between(each, *span) for each in series.values()]
@@ -66,3 +67,9 @@ def cut_off(missing_per_roll: float) -> str:
     if not missing_per_roll:
         return "Exact"
     return f"Exact but for exploding dice, cut off at a chance of {missing_per_roll:.0e} a roll"
+
+
+def settings(matchup: Matchup, called: tuple[str, str] | None = None) -> str:
+    a, b = called or matchup.names
+    first = {"a": f"{a} goes first", "b": f"{b} goes first", "toss": "The first blow is tossed for"}
+    return f"{first[matchup.first]}; tactics: {' against '.join(dict.fromkeys(map(str, matchup.orders)))}."

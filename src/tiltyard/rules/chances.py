@@ -152,7 +152,7 @@ class Draw(Chance):
         return cards
 
     def perform(self, hand: Hand) -> tuple[Hashable, str]:
-        return hand.card(self.weights()), "drawn"
+        return hand.card(self.weights()), "the deck"
 
     def __str__(self) -> str:
         return "a card"
@@ -197,8 +197,15 @@ def one_of(given: Any, values: Sequence[Any]) -> Any:
             return value
     if all(type(value) is int for value in values):
         raise TiltyardError(f"{spell(given)} is not one of its results, {min(values)} to {max(values)}.")
+    return spelled_as(spell(given), values, "result")
+
+
+def spelled_as(text: str, values: Sequence[Any], kind: str) -> Any:
+    """The one of `values` that a person's words name."""
     spellings = {spell(value): value for value in values}
-    return spellings[names.find(spell(given), spellings, "result")]
+    if text not in spellings and all(type(value) is int for value in values):  # a name would lose its sign
+        raise TiltyardError(f"expected {names.listed(spellings, 'or')}, not {text}.")
+    return spellings[text if text in spellings else names.find(text, spellings, kind)]
 
 
 def _check_size(chance: Chance, number: int, kinds: int) -> None:

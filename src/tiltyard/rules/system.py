@@ -91,6 +91,9 @@ class System:
     sheet: Rule | None = None
     """(fighter) -> a Sheet. By default, its fields."""
 
+    wording: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    """Words for advice: "CHOICE.OPTION" to what a player does, and a field's name to what it is called."""
+
     _replaced: Mapping[str, Rule] = dataclasses.field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:

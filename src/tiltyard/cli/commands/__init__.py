@@ -1,1 +1,1 @@
-"""The commands. Each imports what it needs when it runs, so that `--help` and small commands start quickly."""
+"""The commands. Each imports what it needs when it runs, so that small commands start quickly."""

@@ -1,11 +1,14 @@
 """Commands that solve or simulate fights."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import tiltyard
-from tiltyard.cli.app import command
+from tiltyard.cli.app import Seed, Shown, command
+from tiltyard.cli.progress import progress_bar
+from tiltyard.errors import TiltyardError
 from tiltyard.results import Result
 
 if TYPE_CHECKING:
@@ -23,6 +26,7 @@ Tactics = Annotated[
 ]
 TacticsA = Annotated[str | None, typer.Option(metavar="TACTICS", help="A's tactics, if they differ.")]
 TacticsB = Annotated[str | None, typer.Option(metavar="TACTICS", help="B's tactics, if they differ.")]
+MaxRounds = Annotated[int, typer.Option(metavar="N", help="Cut a fight off after this many rounds.")]
 
 
 @command("attack stagger conan joe", "attack stagger joe conan --given hit=true --given location=head")
@@ -61,3 +65,148 @@ def duel(
     return tiltyard.duel(
         game, a, b, first=first, tactics=(tactics_a or tactics, tactics_b or tactics), rounds=rounds
     )
+
+
+@command("tactics stagger conan knight")
+def tactics(game: "Game", a: A, b: B, first: First = "toss") -> Result:
+    """Best play as advice, and what each option is worth."""
+    with progress_bar("Trying the options") as progress:
+        return tiltyard.tactics(game, a, b, first=first, progress=progress)
+
+
+@command('gauntlet stagger conan "3*joe" knight')
+def gauntlet(
+    game: "Game",
+    a: A,
+    foes: Annotated[list[str], typer.Argument(metavar="FOE...", help="The foes in order; 3*joe is three.")],
+    first: First = "toss",
+    tactics: Tactics = "plain",
+    tactics_a: TacticsA = None,
+    tactics_b: TacticsB = None,
+) -> Result:
+    """One fighter against foes in a row, resting between."""
+    return tiltyard.gauntlet(game, a, foes, first=first, tactics=(tactics_a or tactics, tactics_b or tactics))
+
+
+@command('battle stagger conan "6*joe" --max-attackers 3 --seed 1', "battle stagger conan+archer joe --even")
+def battle(
+    game: "Game",
+    a: Annotated[str, typer.Argument(metavar="SIDE", help="Side A, such as conan+3*joe.")],
+    b: Annotated[str, typer.Argument(metavar="SIDE", help="Side B.")],
+    runs: Annotated[int | None, typer.Option(metavar="N", help="Battles to fight; usually 100,000.")] = None,
+    precision: Annotated[
+        float | None, typer.Option(metavar="P", help="Stop once each chance is within P, such as 0.005.")
+    ] = None,
+    seed: Seed = None,
+    first: First = "toss",
+    order: Annotated[
+        str, typer.Option(metavar="side|alternating", help="A whole side acts, or one of each in turn.")
+    ] = "side",
+    targeting: Annotated[
+        str, typer.Option(metavar="weakest|spread|random", help="Whom fighters attack.")
+    ] = "weakest",
+    targeting_a: Annotated[
+        str | None, typer.Option(metavar="TARGETING", help="A's targeting, if it differs.")
+    ] = None,
+    targeting_b: Annotated[
+        str | None, typer.Option(metavar="TARGETING", help="B's targeting, if it differs.")
+    ] = None,
+    tactics: Annotated[
+        str, typer.Option(metavar="plain", help="Add ,always=OPTION or ,never=OPTION to pin or ban one.")
+    ] = "plain",
+    tactics_a: TacticsA = None,
+    tactics_b: TacticsB = None,
+    max_attackers: Annotated[
+        int | None, typer.Option(metavar="N", help="The most who can attack one target in a round.")
+    ] = None,
+    max_rounds: MaxRounds = 1_000,
+    workers: Annotated[int | None, typer.Option(metavar="N", help="Cores to use; by default, all.")] = None,
+    even: Annotated[
+        bool, typer.Option("--even", help="Find how many of B's last unit make an even fight.")
+    ] = False,
+    narrate: Annotated[bool, typer.Option("--narrate", help="Tell one battle, blow by blow.")] = False,
+) -> Result:
+    """Groups against groups, simulated."""
+    rules: Any = {
+        "first": first,
+        "order": order,
+        "targeting": (targeting_a or targeting, targeting_b or targeting),
+        "tactics": (tactics_a or tactics, tactics_b or tactics),
+        "max_attackers": max_attackers,
+        "max_rounds": max_rounds,
+    }
+    if narrate:
+        if even or runs is not None or precision is not None:
+            raise TiltyardError("--narrate tells one battle, so it takes no --even, --runs or --precision.")
+        return tiltyard.narrate_battle(game, a, b, seed=seed, **rules)
+    with progress_bar("Fighting") as progress:
+        simulate = tiltyard.even_fight if even else tiltyard.battle
+        return simulate(
+            game, a, b, runs=runs, precision=precision, seed=seed, workers=workers, progress=progress, **rules
+        )
+
+
+@command(
+    "play stagger conan knight --seed 3", "play stagger conan knight --players a --typed-dice --tactics best"
+)
+def play(
+    game: "Game",
+    a: A,
+    b: B,
+    seed: Seed = None,
+    first: First = "toss",
+    tactics: Tactics = "plain",
+    tactics_a: TacticsA = None,
+    tactics_b: TacticsB = None,
+    players: Annotated[
+        Any, typer.Option(metavar="none|a|b|both", parser=str, help="Whose choices you make.")
+    ] = "none",
+    typed_dice: Annotated[
+        bool, typer.Option("--typed-dice", help="Type the dice that you really roll.")
+    ] = False,
+    hints: Annotated[bool, typer.Option("--hints", help="Show what each option is worth.")] = False,
+    max_rounds: MaxRounds = 200,
+    as_json: bool = False,
+) -> Result | Shown:
+    """A fight blow by blow, to watch or to play."""
+    from tiltyard.cli.table import converse
+    from tiltyard.dice.questions import seed_or_new
+
+    orders, seed = (tactics_a or tactics, tactics_b or tactics), seed_or_new(seed)
+
+    def fight(answers: Sequence[str]) -> "tiltyard.Play":
+        return tiltyard.play(
+            game,
+            a,
+            b,
+            seed=seed,
+            first=first,
+            tactics=orders,
+            players=players,
+            typed_dice=typed_dice,
+            answers=answers,
+            max_rounds=max_rounds,
+        )
+
+    if players == "none" and not typed_dice:
+        return fight([])
+    return Shown(converse(fight, hints, to_stderr=as_json))
+
+
+@command("sheet stagger conan --save conan.html")
+def sheet(
+    game: "Game",
+    fighter: Annotated[str, typer.Argument(metavar="FIGHTER", help="NAME, or NAME,field=value,...")],
+) -> Result:
+    """What a player writes down. Save it as .html to print it."""
+    return tiltyard.sheet(game, fighter)
+
+
+@command("conform stagger", fails=lambda found: not found.passed)
+def conform(
+    game: "Game",
+    fights: Annotated[int, typer.Option(metavar="N", help="Fights to narrate for each matchup.")] = 300,
+) -> Result:
+    """Check that a system's rules behave, such as your own."""
+    with progress_bar("Checking") as progress:
+        return tiltyard.conform(game, fights=fights, progress=progress)

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tiltyard.fights.compiled import kernel
+from tiltyard.fights.compiled import inlined
 from tiltyard.fights.forest import Floats, Longs
 from tiltyard.fights.solver.graph import Blocks, Graph, Nodes, span
 
-MOST_NODES = 3_000  # a larger block goes to the sparse solver
+MOST_NODES = 1_000  # a larger block goes to the sparse solver
 
 
 class Factors(NamedTuple):
-    """Line i's entries are start[i]:start[i + 1]: multiples of earlier lines up to split[i], then later nodes."""
+    """Line i is start[i]:start[i + 1]: multiples of earlier lines up to split[i], then later nodes."""
 
     start: Longs
     split: Longs
@@ -29,15 +29,19 @@ class Factors(NamedTuple):
     line: Floats
 
 
+def largest(blocks: Blocks) -> int:
+    return int((blocks.bounds[1:] - blocks.bounds[:-1]).max())
+
+
 def room_for(blocks: Blocks) -> Factors:
-    size = min(MOST_NODES, int(np.diff(blocks.bounds).max()))
+    size = min(MOST_NODES, largest(blocks))
     start, split = np.zeros((2, size + 1), np.int64)
     return Factors(
         start, split, np.empty(size * size, np.uint32), np.empty(size * size), *np.zeros((4, size))
     )
 
 
-@kernel
+@inlined
 def factor(
     graph: Graph, blocks: Blocks, low: int, size: int, value: Floats, endless: float, lu: Factors
 ) -> None:
@@ -71,7 +75,7 @@ def factor(
         lu.start[i + 1], lu.pivot[i], lu.leak[i], lu.known[i] = used, pivot, leak, known
 
 
-@kernel
+@inlined
 def evaluate(
     graph: Graph, blocks: Blocks, low: int, size: int, value: Floats, endless: float, lu: Factors
 ) -> None:
@@ -84,7 +88,7 @@ def evaluate(
         lu.known[i] = value[blocks.order[low + i]] = total / lu.pivot[i]
 
 
-@kernel
+@inlined
 def count_visits(graph: Graph, blocks: Blocks, low: int, size: int, mass: Floats, lu: Factors) -> None:
     """From the chance of entering a block at each node, leave the mean visits to each in `lu.known`."""
     factor(graph, blocks, low, size, mass, 0.0, lu)

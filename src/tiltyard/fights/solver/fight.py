@@ -1,6 +1,6 @@
 """A fight between two fighters as a graph of positions, with each side's picks settled."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,14 +8,17 @@ import numpy as np
 
 from tiltyard.fights.forest import Floats, Ints
 from tiltyard.fights.library import Library
+from tiltyard.fights.matchup import A, B
 from tiltyard.fights.orders import Orders
 from tiltyard.fights.reach import Reach, TooLargeError, Turns, explore
 from tiltyard.fights.solver import passes
 from tiltyard.fights.solver.elimination import room_for
 from tiltyard.fights.solver.graph import EVERY, Blocks, Flags, Graph, Nodes, blocks_from, unfold
-from tiltyard.fights.solver.rows import OUT, TURN, A, B, join
+from tiltyard.fights.solver.lumping import lumped
+from tiltyard.fights.solver.rows import OUT, TURN, join
 from tiltyard.fights.solver.strategy import DRAW
 from tiltyard.fights.turn import Entrant
+from tiltyard.rules.faults import blaming_rules
 
 MOST_PAIRS = 10_000_000  # of conditions, counting each side's turn
 MOST_POSITIONS = 25_000_000
@@ -24,7 +27,10 @@ MOST_CELLS = 500_000_000  # in the table that numbers positions; those never rea
 
 
 class Fight:
-    """Side A may begin in any of `starts`, by default its own. If `idle`, B never acts."""
+    """Side A may begin in any of `starts`, by default its own. If `idle`, B never acts.
+
+    If `lump`, conditions that play alike may stand for one another, so that only their health is to be trusted.
+    """
 
     def __init__(
         self,
@@ -32,27 +38,27 @@ class Fight:
         entrants: tuple[Entrant, Entrant],
         orders: tuple[Orders, Orders],
         firsts: Sequence[int],
+        *,
         starts: Sequence[Any] = (),
         idle: bool = False,
+        lump: bool = False,
     ) -> None:
         a, b = entrants
         self.entrants, self.forest = {A: a, B: b}, library.forest
         with library.lock:
             ours, theirs = Reach(library, a, starts or [a.start]), Reach(library, b, [b.start])
-            self.turns = (
-                Turns(library, ours, theirs, orders),
-                Turns(library, theirs, ours, orders[::-1], idle),
-            )
-            explore(self.turns, True, lambda: _check_pairs(ours, theirs))
-            self.rows, self.legend = join(library.forest, self.turns, mark_landed=idle)
+            turns = Turns(library, ours, theirs, orders), Turns(library, theirs, ours, orders[::-1], idle)
+            explore(turns, True, lambda: _check_pairs(ours, theirs))
+            self.rows, self.legend = join(library.forest, turns, mark_landed=idle)
         self.missing = library.missing
-        begins = [(first, x, theirs.starts[0]) for first in firsts for x in ours.starts]
-        self._unfold([self._position(*each) for each in begins])
-        self.roots = dict(
-            zip(firsts, np.arange(len(begins), dtype=np.uint32).reshape(len(firsts), -1), strict=True)
-        )
-        self.every_option = blocks_from(self.graph, np.arange(len(begins), dtype=np.uint32))
-        self.choices: Nodes = np.flatnonzero(self.rows.decider[self.graph.row]).astype(np.uint32)
+        begins = [self._position(first, x, theirs.starts[0]) for first in firsts for x in ours.starts]
+        self.is_lumped = False
+        self._unfold(self._lumped(begins) if lump else begins)
+        roots = np.arange(len(begins), dtype=np.uint32)
+        self.roots = dict(zip(firsts, roots.reshape(len(firsts), -1), strict=True))
+        self.every_option = blocks_from(self.graph, roots)
+        deciding = self.rows.decider[self.graph.row] if self.rows.decider.any() else ()
+        self.choices: Nodes = np.flatnonzero(deciding).astype(np.uint32)
         self.graph.pick[self.choices] = 0
         if len(self.choices):
             self.scores  # noqa: B018 (settles the picks)
@@ -63,7 +69,7 @@ class Fight:
         return self.play(self.graph, A | B)
 
     def play(self, graph: Graph, free: int) -> Floats:
-        """A's score from every position of a graph like this one, once the `free` sides have picked their best."""
+        """A's score from every position of a graph like this, once the `free` sides have picked their best."""
         value = np.zeros(len(graph.row))
         value[self.endings] = np.where(self.winners == 0, DRAW, self.winners == A)
         passes.backward(graph, self.every_option, value, DRAW, free)
@@ -110,9 +116,11 @@ class Fight:
     def turns_of(self, side: int) -> Flags:
         return ((self.legend.mark == TURN) & (self.legend.side == side))[self.graph.row]  # type: ignore[no-any-return]
 
-    def beginning(self, first: int, chances: Any = 1.0) -> Floats:
+    def beginning(self, firsts: Mapping[int, float], starts: Sequence[float] = (1.0,)) -> Floats:
+        """The chance of starting at each node, from those of who is first and of A's conditions."""
         mass = np.zeros(len(self.graph.row))
-        mass[self.roots[first]] = chances
+        for first, chance in firsts.items():
+            mass[self.roots[first]] = chance * np.array(starts)
         return mass
 
     def visits(self, beginning: Floats) -> Floats:
@@ -140,19 +148,28 @@ class Fight:
     def node_at(self, to_act: int, a: Any, b: Any) -> int | None:
         """The node at which a side begins its turn with the fighters in these conditions, if there is one."""
         try:
-            row, held = self._position(to_act, self.forest.number(a), self.forest.number(b))
-        except KeyError:
+            row, held = self._position(to_act, self.forest.find(a), self.forest.find(b))
+        except IndexError:
             return None
         number = int(self._number[self._offset[held] + row])
         return number - 1 if number else None
 
-    def _position(self, to_act: int, a: int, b: int) -> tuple[int, int]:
+    def _position(self, to_act: int, a: int | None, b: int | None) -> tuple[int, int]:
+        """The row at which a side begins its turn, and the other's place among those held."""
         legend, (active, other) = self.legend, (a, b) if to_act == A else (b, a)
-        rows = np.flatnonzero((legend.mark == TURN) & (legend.side == to_act) & (legend.condition == active))
+        rows = np.flatnonzero((legend.condition == active) & (legend.mark == TURN) & (legend.side == to_act))
         held = np.flatnonzero((legend.held == other) & (legend.held_side != to_act))
-        if not len(rows) or not len(held):
-            raise KeyError
         return int(rows[0]), int(held[0])
+
+    def _lumped(self, begins: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        held = zip(self.legend.held_side.tolist(), self.legend.held.tolist(), strict=True)
+        with blaming_rules():
+            health = [self.entrants[side].health(self.forest.values[each]) for side, each in held]
+        if (smaller := lumped(self.rows, self.legend, health)) is None:
+            return begins
+        self.rows, self.legend, row_class, held_class = smaller
+        self.is_lumped = True
+        return [(row_class[row], held_class[other]) for row, other in begins]
 
     def _unfold(self, begins: list[tuple[int, int]]) -> None:
         rows, legend = self.rows, self.legend

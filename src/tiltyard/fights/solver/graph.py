@@ -1,4 +1,4 @@
-"""The graph of a duel's positions, and its strongly connected blocks. A position is a row and a held condition."""
+"""The graph of a duel's positions, each a row and a held condition, and its strongly connected blocks."""
 
 from typing import NamedTuple
 
@@ -55,14 +55,15 @@ def unfold(rows: Rows, offset: Longs, number: Nodes, graph: Graph, held: Nodes, 
 
     `number[offset[held] + row]` is a position's node plus 1, or 0 if it has none.
     """
-    node, used, count = 0, 0, len(rows.entry)
+    node, used, count = 0, 0, np.uint32(len(rows.entry))
     while node < found:
         row, here = graph.row[node], np.int64(held[node])
         graph.first[node] = used
         for edge in range(rows.start[row], rows.start[row + 1]):
             to, other = np.int64(rows.child[np.uint64(edge)]), here
             if to < 0:
-                token, other = divmod(~to, count)
+                token, held_now = divmod(np.uint32(~to), count)
+                other = np.int64(held_now)
                 to = np.int64(rows.entry[here, token])
             cell = np.uint64(offset[np.uint64(other)] + to)
             if number[cell] == 0:
@@ -76,22 +77,35 @@ def unfold(rows: Rows, offset: Longs, number: Nodes, graph: Graph, held: Nodes, 
     return found
 
 
+class Search(NamedTuple):
+    """Room for Tarjan's algorithm. A frame is a node, its next edge, and the lowest rank that it has seen."""
+
+    rank: Ints  # by node: 0 until it is entered, and DONE once it is in a block
+    leaks: Flags  # by node: it has an edge out of its block
+    stack: Nodes
+    frames: Longs
+
+
+def room_to_search(nodes: int, at_once: int) -> tuple[Blocks, Search]:
+    order, bounds, place = (np.zeros(size, np.uint32) for size in (nodes, at_once + 1, nodes))
+    by_node = np.zeros(nodes, np.int32), np.zeros(nodes, np.bool_)
+    search = Search(*by_node, np.empty(at_once, np.uint32), np.empty((at_once, 3), np.int64))
+    return Blocks(order, bounds, np.zeros(at_once, np.bool_), place), search
+
+
 def blocks_from(graph: Graph, roots: Nodes) -> Blocks:
     """The blocks that the roots lead to, along the picked edges."""
-    size = len(graph.row)
-    order, bounds, place = (np.zeros(size + 1, np.uint32) for _ in range(3))
-    closed, rank, stack = np.zeros(size, np.bool_), np.zeros(size, np.int32), np.empty(size, np.uint32)
-    frames, leaks = np.empty((size, 3), np.int64), np.zeros(size, np.bool_)
-    count = _tarjan(graph, roots, Blocks(order, bounds, closed, place), rank, stack, frames, leaks)
-    return Blocks(order[: bounds[count]], bounds[: count + 1], closed[:count], place)
+    blocks, search = room_to_search(len(graph.row), len(graph.row))
+    count = find_blocks(graph, roots, blocks, search, 0)
+    bounds = blocks.bounds[: count + 1]
+    return Blocks(blocks.order[: bounds[-1]], bounds, blocks.closed[:count], blocks.place)
 
 
 @kernel
-def _tarjan(
-    graph: Graph, roots: Nodes, blocks: Blocks, rank: Ints, stack: Nodes, frames: Longs, leaks: Flags
-) -> int:
-    """Tarjan's algorithm without recursion. A frame is a node, its next edge and the lowest rank it has seen."""
-    count = placed = stacked = 0
+def find_blocks(graph: Graph, roots: Nodes, blocks: Blocks, search: Search, placed: int) -> int:
+    """Tarjan's algorithm without recursion, filling `blocks.order` from `placed` on. Gives their number."""
+    rank, leaks, stack, frames = search
+    count, stacked, blocks.bounds[0] = 0, 0, placed
     for root in roots:
         depth, entering = -1, np.int64(root) if rank[root] == 0 else -1
         while entering >= 0 or depth >= 0:

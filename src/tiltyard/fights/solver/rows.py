@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from tiltyard.fights.compiled import allocating
 from tiltyard.fights.forest import ATTACKER, CHANCE, Floats, Forest, Ints, Longs
 from tiltyard.fights.library import Effects
+from tiltyard.fights.matchup import A, B
 from tiltyard.fights.reach import TooLargeError, Turns
 
-A, B = 1, 2  # the sides, as bits
-INNER, TURN, ATTACK, LANDED, OUT, ABSORBED = range(6)  # what begins at a row
+INNER, TURN, ATTACK, LANDED, RECOIL, OUT, ABSORBED = range(7)  # what begins at a row
 MOST_EDGES = 40_000_000
 
 Resolve = Callable[[Longs, Ints], NDArray[np.integer]]
@@ -102,19 +102,16 @@ class _Joiner:
 
     def _add_recoils(self, me: int, out: Ints) -> None:
         turns = self.turns[me]
-        conditions, harms, roots = _pairs(turns.recoil, turns.recoil_harms)
+        conditions, harms, roots = _pairs(turns.recoil)
         rows = self._graft(
-            me, me, roots, conditions, INNER, lambda _, after: self._gate_unless_out(me, 0, after, out)
+            me, me, roots, conditions, RECOIL, lambda _, after: self._gate_unless_out(me, 0, after, out)
         )
         self.entry[self.place[me][conditions], self.harm_token[me][harms]] = rows
 
     def _add_attacks(self, me: int, turn: Ints) -> None:
         """The rows in which this fighter is the target: from each step back to the one before it."""
         turns = self.turns[1 - me]
-        guards = {condition: guard for guard, members in turns.guarded.items() for condition in members}
-        conditions, harms, roots = _pairs(
-            turns.suffer, {each: turns.harms[guard] for each, guard in guards.items()}
-        )
+        conditions, harms, roots = _pairs(turns.suffer)
 
         def after_harm(tree: Longs, after: Ints) -> NDArray[np.integer]:
             return (
@@ -133,7 +130,7 @@ class _Joiner:
         rows = self._graft(me, 1 - me, roots, conditions, marks, resolve(conditions))
         resolve = self._lookup(me, conditions, blows, rows)
 
-        intents_at = dict.fromkeys(turns.guarded, list(turns.senders))
+        intents_at = dict.fromkeys(turns.guarded, turns.senders)
         conditions, intents, roots = _cross(turns.guarded, intents_at, lambda *key: turns.strike[key].root)
         tokens = self.intent_token[me][intents]
         widths = np.array([0, *map(len, turns.senders.values())])[tokens]
@@ -167,8 +164,8 @@ class _Joiner:
         self.edges += int((edge_ends - edge_starts).sum())
         if self.edges > MOST_EDGES:
             raise TooLargeError(f"its tables have more than {MOST_EDGES:,} entries")
-        tree, nodes = _ranges(roots - sizes + 1, sizes)
-        edge_tree, edges = _ranges(edge_starts, edge_ends - edge_starts)
+        tree, nodes = ranges(roots - sizes + 1, sizes)
+        edge_tree, edges = ranges(edge_starts, edge_ends - edge_starts)
         child = trees.child[edges]
         leaf = child < 0
         child[~leaf] += (shift[edge_tree[~leaf]] + self.rows).astype(np.int32)
@@ -186,7 +183,8 @@ class _Joiner:
             (child, trees.weight[edges], degree, decider, side, marks, condition, nodes, width)
         )
         self.rows += len(nodes)
-        return root_rows + self.rows - len(nodes)
+        rows: Longs = root_rows + self.rows - len(nodes)
+        return rows
 
     def _gate(self, me: int, token: Any, condition: Ints) -> Ints:
         gate: Ints = ~(token * self.count + self.place[me][condition])
@@ -203,10 +201,14 @@ class _Joiner:
 
     def finish(self) -> tuple[Rows, Legend]:
         child, weight, degree, *by_row = map(np.concatenate, zip(*self.columns, strict=True))
-        kept = by_row[2] != ABSORBED
+        decider, mark, start = by_row[0].astype(np.int32), by_row[2], np.append(0, np.cumsum(degree))
+        # An option that surely leads to one place needs no row of its own on the way.
+        sure = np.flatnonzero((mark == INNER) & (degree == 1))
+        leads_to = child[start[sure]]
+        mark[sure[(leads_to < 0) | (mark[np.maximum(leads_to, 0)] != ABSORBED)]] = ABSORBED
+        kept = mark != ABSORBED
         renumbered = np.where(kept, np.cumsum(kept) - 1, -1).astype(np.int32)
-        start = np.concatenate([[0], np.cumsum(degree)])
-        start, child, weight = _absorb(start, child, weight, renumbered, self.entry.size)
+        start, child, weight = absorb(start, child, weight, decider, renumbered, self.entry.size)
         decider, side, mark, condition, node, width = (each[kept].astype(np.int32) for each in by_row)
         entry = np.where(self.entry >= 0, renumbered[self.entry], -1).astype(np.int32)
         held_out = [self.turns[me].attacker.is_out[each] for me in (0, 1) for each in self.held[me]]
@@ -226,12 +228,10 @@ def _held(ours: Turns, theirs: Turns) -> list[int]:
     return sorted(held)
 
 
-def _pairs(effects: dict[int, Effects], harms: dict[int, frozenset[int]]) -> tuple[Ints, Ints, Ints]:
+def _pairs(effects: dict[int, Effects]) -> tuple[Ints, Ints, Ints]:
     """Each condition with each of its harms, and the root of what follows."""
-    ordered = {each: np.array(sorted(each), np.int32) for each in set(harms.values())}
-    conditions = np.repeat(list(effects), [len(harms[each]) for each in effects])
-    roots = np.concatenate([each.roots for each in effects.values()])
-    return conditions, np.concatenate([ordered[harms[each]] for each in effects]), roots
+    harms, roots, _ = zip(*effects.values(), strict=True)
+    return np.repeat(list(effects), list(map(len, harms))), np.concatenate(harms), np.concatenate(roots)
 
 
 def _cross(
@@ -247,17 +247,17 @@ def _cross(
     return conditions[order], met[order], roots[order]
 
 
-def _ranges(starts: Longs, lengths: NDArray[np.integer]) -> tuple[Longs, Longs]:
+def ranges(starts: Longs, lengths: NDArray[np.integer]) -> tuple[Longs, Longs]:
     """Several ranges end to end: which range each element is of, and the element."""
     owner = np.repeat(np.arange(len(starts)), lengths)
     return owner, np.arange(len(owner)) + (starts - np.cumsum(lengths) + lengths)[owner]
 
 
 @allocating
-def _absorb(
-    start: Longs, child: Ints, weight: Floats, renumbered: Ints, gates: int
+def absorb(
+    start: Longs, child: Ints, weight: Floats, decider: Ints, renumbered: Ints, gates: int
 ) -> tuple[Longs, Ints, Floats]:
-    """Replace each edge to a row numbered -1 by that row's own edges, merge like edges, and drop those rows.
+    """Replace each edge to a row numbered -1 by that row's own edges, merge like chances, and drop those rows.
 
     An absorbed row comes before any row that leads to it.
     """
@@ -276,7 +276,7 @@ def _absorb(
             for inner in range(first, last):
                 to = children[inner] if absorbed else (via if via < 0 else renumbered[via])
                 share = weight[edge] * weights[inner] if absorbed else weight[edge]
-                if slot[to] < ends[row]:
+                if slot[to] < ends[row] or decider[row] != CHANCE:
                     slot[to], children[used], weights[used] = used, to, 0.0
                     used += 1
                 weights[slot[to]] += share

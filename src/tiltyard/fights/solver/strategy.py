@@ -7,8 +7,8 @@ looks no better than the one it has. So when no single option improves, each sid
 
 from tiltyard.fights.compiled import inlined, kernel
 from tiltyard.fights.forest import Floats
+from tiltyard.fights.matchup import A, B
 from tiltyard.fights.solver.graph import Flags, Graph, Nodes, span
-from tiltyard.fights.solver.rows import A, B
 
 DRAW = 0.5
 

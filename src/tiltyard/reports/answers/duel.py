@@ -3,7 +3,6 @@
 from tiltyard import names
 from tiltyard.fights import figures
 from tiltyard.fights.duel import Duel, Standing
-from tiltyard.fights.matchup import Matchup
 from tiltyard.reports import numbers, tables
 from tiltyard.reports.model import Cell, Chart, Figure, Report, Table
 
@@ -12,25 +11,17 @@ UNLISTED = 0.01  # with more of the fights than this beyond the listed rounds, o
 
 def report(duel: Duel) -> Report:
     blocks = [_outcomes(duel), *_standing(duel, duel._standing), *_rounds(duel), *_health(duel)]
-    basis = f"{tables.cut_off(duel._fight.missing)}. {settings(duel._matchup)}"
+    basis = f"{tables.cut_off(duel._fight.missing)}. {tables.settings(duel._matchup)}"
     return Report(f"{duel.a} against {duel.b}", _headline(duel), blocks, basis)
-
-
-def settings(matchup: Matchup) -> str:
-    a, b = matchup.names
-    first = {"a": f"{a} goes first", "b": f"{b} goes first", "toss": "The first blow is tossed for"}[
-        matchup.first
-    ]
-    ours, theirs = matchup.orders
-    return f"{first}; tactics: {ours}." if ours == theirs else f"{first}; tactics: {ours} against {theirs}."
 
 
 def _headline(duel: Duel) -> str:
     if duel.rounds.mean is None:
         return f"Neither {duel.a} nor {duel.b} ever goes out: it is a draw."
+    wins = f"{duel.a} wins {numbers.percent(duel.win)} of fights and {duel.b} {numbers.percent(duel.lose)}"
     draw = f", with {numbers.percent(duel.draw)} drawn" if duel.draw else ""
-    length = f"{'those that end' if duel.endless else 'it'} last{'' if duel.endless else 's'} {numbers.counted(duel.rounds.mean, 'round')} on average"
-    return f"{duel.a} wins {numbers.percent(duel.win)} of fights and {duel.b} {numbers.percent(duel.lose)}{draw}; {length}."
+    lasts = "those that end last" if duel.endless else "a fight lasts"
+    return f"{wins}{draw}; {lasts} {numbers.counted(duel.rounds.mean, 'round')} on average."
 
 
 def _outcomes(duel: Duel) -> Table:

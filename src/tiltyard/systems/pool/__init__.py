@@ -25,4 +25,13 @@ system = System(
     out=rules.out,
     rest=rules.rest,
     sheet=sheet,
+    wording={
+        "stunned.focus": "spend Focus to shake off a stun",
+        "stunned.wait": "wait out a stun",
+        "limb.focus": "spend Focus to free a numbed limb",
+        "limb.bear": "bear a numbed limb",
+        "funny_bone": "numb in a limb",
+        "focus": "Focus",
+        "tests": "wake tests passed",
+    },
 )

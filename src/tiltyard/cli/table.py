@@ -1,0 +1,88 @@
+"""A fight played at the table: asking for choices and dice, with undo."""
+
+import sys
+from collections.abc import Callable, Sequence
+
+from rich.text import Text
+
+from tiltyard.errors import RuleError, TiltyardError
+from tiltyard.fights.play import Play, Question
+from tiltyard.reports import numbers, terminal
+from tiltyard.reports.answers import play as play_report
+
+HELP = "Enter alone leaves it to the computer. Also: undo, hint, quit."
+
+
+def converse(play: Callable[[Sequence[str]], Play], hints: bool, to_stderr: bool) -> Play:
+    """Ask questions until the fight ends or the player leaves, and give the fight as it then stands."""
+    screen = terminal.console(stderr=to_stderr)
+
+    def say(text: str, style: str = "") -> None:
+        screen.print(Text(terminal.inert(text), style), soft_wrap=True)
+
+    answers: list[str] = []
+    now, shown = play(answers), 0
+    opening = (
+        "" if now.chances[0] is None else f" Chance that {now.a} wins: {numbers.percent(now.chances[0])}."
+    )
+    say(f"Seed {now.seed}.{opening} {HELP}", "dim")
+    while True:
+        lines = _lines(now)
+        for line in lines[shown:]:
+            say(*line)
+        shown = len(lines)
+        if now.question is None:
+            say(f"\n{play_report.headline(now)}", "bold")
+            return now
+        say(_prompt(now.question, hints), "bold")
+        typed = sys.stdin.readline()
+        word = typed.strip().lower()
+        if word in map(str.lower, now.question.options) or (typed and word not in ("undo", "hint", "quit")):
+            try:
+                now = play([*answers, answer := _by_number(typed.strip(), now.question)])
+                answers.append(answer)
+            except RuleError:
+                raise
+            except TiltyardError as error:
+                say(f"{error} {HELP}", "red")
+        elif word == "hint":
+            say(_prompt(now.question, True) if now.question.hints else "There is no hint for this.")
+        elif word == "undo":
+            say("Undone." if answers else "There is nothing to undo.", "dim")
+            answers = answers[:-1]
+            now = play(answers)
+            shown = len(_lines(now)) - len(now.turns[-1].lines) - 1
+        else:
+            say(play_report.headline(now), "bold")
+            return now
+
+
+def _lines(play: Play) -> list[tuple[str, str]]:
+    return [
+        line
+        for turn in play_report.turns(play)
+        for line in [(f"\n{turn.title}", "bold"), *((each, "") for each in turn.lines)]
+    ]
+
+
+def _prompt(question: Question, hints: bool) -> str:
+    options = list(question.options)
+    if hints and question.hints:
+        scored = zip(options, question.hints, strict=True)
+        options = [
+            f"{name} {numbers.percent(score)}{' (best)' * (name == question.best)}" for name, score in scored
+        ]
+    if _is_numbered(question):
+        options = [f"[{number}] {name}" for number, name in enumerate(options, 1)]
+    return (
+        f"{question.prompt}: {', '.join(options)}?" if options else f"{question.prompt}, and type the faces:"
+    )
+
+
+def _is_numbered(question: Question) -> bool:
+    return not any(option.lstrip("-").isdigit() for option in question.options)
+
+
+def _by_number(typed: str, question: Question) -> str:
+    numbered = {str(number): name for number, name in enumerate(question.options, 1)}
+    return numbered.get(typed, typed) if _is_numbered(question) else typed

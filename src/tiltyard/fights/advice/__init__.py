@@ -1,0 +1,1 @@
+"""Best play, put so that a person can follow it."""

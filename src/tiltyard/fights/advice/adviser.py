@@ -1,0 +1,193 @@
+"""Boiling best play down to a few rules.
+
+Rules are proposed by how much regret they remove at the decisions that come up most. Each is kept only if
+the exact score of the whole advice, against a foe who knows it and answers best, really rises.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from tiltyard import names
+from tiltyard.fights.advice.decisions import Decisions, Sign
+from tiltyard.fights.forest import Floats, Ints
+from tiltyard.fights.matchup import A, B, Matchup
+from tiltyard.fights.solver import passes
+from tiltyard.fights.solver.elimination import room_for
+from tiltyard.fights.solver.fight import Fight
+from tiltyard.fights.solver.graph import Flags, blocks_from
+from tiltyard.rules.chances import spell
+
+MOST_RULES = 6
+WORTH_A_LINE = 0.0005  # of score; less, where there is little to gain at all
+MOST_SIGNS = 3
+TRIED = 2  # proposals of each length that are solved exactly
+MOST_WORK = 300_000_000  # edges, over all the exact trials of one side's advice
+LEAST_TRIALS = 10
+MOST_STUDIED = 20_000  # decisions of one choice
+NUDGE = 1e-7  # regret for leaving the solver's pick, since an equal option may only mark time
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Take an option, where it is on offer and every sign holds."""
+
+    decisions: Decisions
+    option: int
+    signs: tuple[Sign, ...] = ()
+
+    def applies(self) -> Flags:
+        offered = self.decisions.edge[:, self.option] >= 0
+        applies: Flags = np.logical_and.reduce([offered, *(sign.holds for sign in self.signs)])
+        return applies
+
+
+class Trial(NamedTuple):
+    """Some rules against the best answer to them."""
+
+    rules: list[Rule]
+    score: float
+    scores: Floats  # A's, from every position
+    visits: Floats
+
+
+class Adviser:
+    """In a list of rules the first that applies counts, and where none does the first option is taken."""
+
+    def __init__(self, matchup: Matchup, fight: Fight, side: int, choices: Sequence[Decisions]) -> None:
+        self.fight, self.side, self.choices = fight, side, choices
+        self.beginning = fight.beginning(matchup.firsts)
+        self.ideal = Trial([], self._own(fight.scores), fight.scores, fight.visits(self.beginning))
+        self.trials_left = max(LEAST_TRIALS, MOST_WORK // int(fight.graph.first[-1]))
+
+    def advise(self) -> tuple[list[Rule], float]:
+        """The rules, and the score that they are sure of."""
+        kept = now = self._try([])
+        worth = max(1e-12, min(WORTH_A_LINE, (self.ideal.score - now.score) / 20))
+
+        def merit(trial: Trial) -> float:
+            return trial.score - worth * sum(1 + len(rule.signs) / 2 for rule in trial.rules) / 2
+
+        # One rule may be of use only beside another, so the search goes a little past the last that helped.
+        for _ in range(2 * MOST_RULES):
+            if self.ideal.score - kept.score <= worth or len(now.rules) >= min(
+                MOST_RULES, len(kept.rules) + 3
+            ):
+                break
+            found = max(
+                map(self._try, self._proposals(now)[: max(0, self.trials_left)]), key=merit, default=None
+            )
+            if found is None:
+                break
+            now = found
+            if merit(now) > merit(kept):
+                for rule in found.rules:
+                    now = max(now, self._try([each for each in now.rules if each is not rule]), key=merit)
+                kept = now
+        return kept.rules, kept.score
+
+    def _own(self, scores: Floats) -> float:
+        score = float((scores * self.beginning).sum())
+        return score if self.side == A else 1 - score
+
+    def _try(self, rules: list[Rule]) -> Trial:
+        self.trials_left -= 1
+        graph = self.fight.graph._replace(pick=self.fight.graph.pick.copy())
+        for each in self.choices:
+            graph.pick[each.nodes] = each.edge[np.arange(len(each.nodes)), _taken(each, rules)]
+        scores, visits = self.fight.play(graph, A + B - self.side), self.beginning.copy()
+        blocks = blocks_from(graph, np.flatnonzero(self.beginning).astype(np.uint32))
+        passes.forward(graph, blocks, visits, room_for(blocks))
+        return Trial(rules, self._own(scores), scores, visits)
+
+    def _proposals(self, now: Trial) -> list[list[Rule]]:
+        """Longer lists worth solving, judged both by how best play would go on and by how the advice does."""
+        rules, proposals = now.rules, dict[tuple[int, Rule], None]()
+        for visits, scores in (
+            (now.visits, self.ideal.scores),
+            (now.visits, now.scores),
+            (self.ideal.visits, self.ideal.scores),
+        ):
+            found = [
+                (gain, (place, rule))
+                for decisions in self.choices
+                for place in range(len(rules) + 1)
+                if place == 0 or rules[place - 1].decisions is decisions
+                for gain, rule in self._gains(decisions, rules, place, visits, scores)
+            ]
+            found.sort(key=lambda each: -each[0])
+            for size in range(MOST_SIGNS + 1):
+                proposals |= dict.fromkeys([each for _, each in found if len(each[1].signs) == size][:TRIED])
+        return [[*rules[:place], rule, *rules[place:]] for place, rule in proposals]
+
+    def _gains(
+        self, decisions: Decisions, rules: list[Rule], place: int, visits: Floats, scores: Floats
+    ) -> Iterator[tuple[float, Rule]]:
+        """For each option, the best rules to insert at a place, with ever more signs while that helps."""
+        weight = visits[decisions.nodes]
+        for earlier in rules[:place]:
+            weight = weight * ~earlier.applies() if earlier.decisions is decisions else weight
+        studied = np.flatnonzero(weight)
+        studied = studied[np.argsort(-weight[studied], kind="stable")[:MOST_STUDIED]]
+        edge, taken, signs = decisions.edge[studied], _taken(decisions, rules)[studied], decisions.signs
+        strays = edge != self.fight.graph.pick[decisions.nodes[studied], None]
+        regret = decisions.regret(scores, studied) + NUDGE * strays
+        now = regret[np.arange(len(studied)), taken]
+        holds = np.array([sign.holds[studied] for sign in signs], float).reshape(len(signs), len(studied))
+        for option in range(len(decisions.options)):
+            gain = weight[studied] * (now - regret[:, option]) * (edge[:, option] >= 0)
+            floor = 0.0
+            for needed in _best_signs(holds, gain) if (gain > 0).any() else ():
+                total = float((gain * holds[needed].prod(axis=0)).sum())
+                if total > floor * (1 + 1e-6):
+                    floor = total
+                    yield total, Rule(decisions, option, tuple(signs[each] for each in sorted(needed)))
+
+
+def _best_signs(holds: Floats, gain: Floats) -> Iterator[list[int]]:
+    """The signs that pick out the most gain: none, the best one, the best pair, and a third with that pair."""
+    yield []
+    if len(holds):
+        pairs = (holds * gain) @ holds.T
+        pair = list(divmod(int(pairs.argmax()), len(holds)))
+        yield [int(pairs.diagonal().argmax())]
+        yield pair
+        yield [*pair, int((holds @ (gain * holds[pair].prod(axis=0))).argmax())]
+
+
+def _taken(decisions: Decisions, rules: Sequence[Rule]) -> Ints:
+    """By decision: the option that the rules take."""
+    taken = (decisions.edge == 0).argmax(axis=1).astype(np.int32)
+    for rule in reversed(rules):
+        if rule.decisions is decisions:
+            taken[rule.applies()] = rule.option
+    return taken
+
+
+def phrase(decisions: Decisions, option: int) -> str:
+    """An option as something to do, in its system's wording if it has any."""
+    label, name = decisions.label, decisions.options[option]
+    wording = decisions.fight.entrants[decisions.side].system.wording
+    return wording.get(f"{label}.{name}", f"for {names.words(label)}, choose {spell(name)}")
+
+
+def in_words(decisions: Decisions, rules: Sequence[Rule]) -> Iterator[str]:
+    """The lines for one choice, to be read from the top."""
+    lines, covered = 0, np.zeros(len(decisions.nodes), np.bool_)
+    firsts = np.unique((decisions.edge == 0).argmax(axis=1)).tolist()
+    for rule in [
+        *(r for r in rules if r.decisions is decisions),
+        *(Rule(decisions, each) for each in firsts),
+    ]:
+        offered = decisions.edge[:, rule.option] >= 0
+        applies = rule.applies()
+        if not (applies & ~covered).any():
+            continue
+        when = f" when {names.listed(sign.words for sign in rule.signs)}" if rule.signs else ""
+        if not when and not (offered | covered).all():
+            when = " whenever you can"
+        line = f"{'otherwise ' * (lines > 0)}{phrase(decisions, rule.option)}{when}."
+        yield line[0].upper() + line[1:]
+        lines, covered = lines + 1, covered | applies

@@ -1,0 +1,96 @@
+"""One battle run through the rules themselves: to narrate it, or where the tables would be too large."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Unpack
+
+from tiltyard.dice.questions import seed_or_new
+from tiltyard.errors import LimitError
+from tiltyard.fights.battle import engagement
+from tiltyard.fights.battle.engagement import CUT_OFF, FALLEN, Melee, Terms
+from tiltyard.fights.battle.field import Engagement, Field
+from tiltyard.fights.narrator import Narrator, SeededHand, Told, changes, following
+from tiltyard.games.game import GameLike
+from tiltyard.results import Json, Result
+from tiltyard.rules.faults import blaming_rules
+
+OUTCOMES = ("win", "lose", "draw", "cut_off")
+MOST_TURNS = 20_000  # told
+
+
+@dataclass(frozen=True, repr=False)
+class BattleStory(Result):
+    a: str
+    b: str
+    seed: int
+    outcome: str
+    rounds: int
+    turns: tuple[Told, ...]
+    survivors: tuple[str, ...]
+
+    def to_json(self) -> Json:
+        return asdict(self)
+
+
+class Teller:
+    def __init__(
+        self, field: Field, terms: Terms, melee: Melee, seed: int | str, told: list[Told] | None = None
+    ) -> None:
+        self.field, self.terms, self.melee, self.hand, self.told = field, terms, melee, SeededHand(seed), told
+        self.entrants = [field.units[unit].entrant for unit in field.fighters]
+        self.conditions: list[Any] = [each.start for each in self.entrants]
+        self.round = 0
+
+    def run(self) -> None:
+        terms, melee, luck = self.terms, self.melee, self.hand.random.random
+        with blaming_rules():
+            melee.health[:] = [self._health(fighter) for fighter in range(len(self.entrants))]
+            engagement.begin_battle(terms, melee)
+            first = 0 if luck() < terms.a_first else 1
+            while self.round < terms.max_rounds and engagement.outcome(melee) == CUT_OFF:
+                self.round += 1
+                engagement.begin_round(terms, melee)
+                attacker = -1
+                while (attacker := engagement.next_to_act(terms, melee, first, attacker)) >= 0:
+                    if (target := engagement.pick_target(terms, melee, attacker, luck())) >= 0:
+                        self._turn(attacker, target)
+
+    def _health(self, fighter: int) -> int:
+        entrant, condition = self.entrants[fighter], self.conditions[fighter]
+        return FALLEN if entrant.is_out(condition) else entrant.health(condition)
+
+    def _turn(self, attacker: int, target: int) -> None:
+        field, pair = self.field, (attacker, target)
+        orders = field.orders[:: 1 if attacker < target else -1]
+        narrator = Narrator(field.game.system, field.game.options, self.hand.roll, following(*orders))
+        entrants, before = [self.entrants[each] for each in pair], [self.conditions[each] for each in pair]
+        turn = narrator.turn(*entrants, *before)
+        self.conditions[attacker], self.conditions[target] = turn[:2]
+        engagement.end_turn(
+            self.terms, self.melee, *pair, turn.attacked, self._health(attacker), self._health(target)
+        )
+        if self.told is not None:
+            called = field.fighter_names[attacker], field.fighter_names[target]
+            after = changes(*zip(called, entrants, before, turn[:2], strict=True))
+            self.told.append(Told(self.round, *called, tuple(narrator.lines), after))
+            if len(self.told) > MOST_TURNS:
+                raise LimitError(
+                    f"this battle is past the limit of {MOST_TURNS:,} turns to tell. Lower its rounds."
+                )
+
+
+def narrate_battle(
+    game: GameLike, a: str, b: str, *, seed: int | None = None, **rules: Unpack[Engagement]
+) -> BattleStory:
+    """One battle, blow by blow. It takes the same rules of engagement as `battle`."""
+    field, seed, told = Field.of(game, a, b, **rules), seed_or_new(seed), list[Told]()
+    melee, _ = engagement.room_for(field)
+    teller = Teller(field, engagement.terms_of(field), melee, seed, told)
+    teller.run()
+    fighters = zip(field.fighter_names, teller.entrants, teller.conditions, melee.health, strict=True)
+    with blaming_rules():
+        left = tuple(
+            f"{name}: {entrant.in_words(now)}" for name, entrant, now, health in fighters if health != FALLEN
+        )
+    return BattleStory(
+        *field.names, seed, OUTCOMES[engagement.outcome(melee)], teller.round, tuple(told), left
+    )

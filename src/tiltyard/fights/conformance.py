@@ -1,0 +1,158 @@
+"""Checks that any system should pass: every reader of its rules must tell the same story."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.fights.battle.field import Field, Unit
+from tiltyard.fights.battle.results import Battle
+from tiltyard.fights.battle.runs import Plan
+from tiltyard.fights.duel import Duel
+from tiltyard.fights.enumerator import Enumerator
+from tiltyard.fights.gauntlet import gauntlet
+from tiltyard.fights.matchup import Matchup
+from tiltyard.fights.orders import BEST, PLAIN
+from tiltyard.fights.play import Table
+from tiltyard.fights.sheet import sheet
+from tiltyard.fights.turn import take_turn
+from tiltyard.games.game import GameLike, load
+from tiltyard.results import Json, Progress, Result, no_progress
+from tiltyard.rules.faults import blaming_rules
+
+MOST_MATCHUPS = 8
+ROUNDS = 40  # that a sampled fight is followed for
+BATTLES = 20_000
+EXACTLY = 1e-9
+UNLIKELY = 1e-6  # a sample this improbable counts as disagreeing
+
+
+@dataclass(frozen=True)
+class Finding:
+    a: str
+    b: str
+    check: str
+    passed: bool | None
+    """None if the fight is too large for this check."""
+    detail: str
+
+
+@dataclass(frozen=True, repr=False)
+class Conformance(Result):
+    system: str
+    findings: tuple[Finding, ...]
+
+    @property
+    def passed(self) -> bool:
+        return all(each.passed is not False for each in self.findings)
+
+    def to_json(self) -> Json:
+        return {
+            "system": self.system,
+            "passed": self.passed,
+            "findings": [asdict(each) for each in self.findings],
+        }
+
+
+def conform(game: GameLike, *, fights: int = 300, progress: Progress = no_progress) -> Conformance:
+    """Run the conformance checks on a game's fighters, each against the next, with fixed seeds."""
+    game = load(game)
+    fit = [each for each in game.fighters.values() if not each.unfit()]
+    if not fit or not 1 <= fights <= 100_000:
+        raise TiltyardError("the checks need a game with a fighter, and from 1 to 100,000 fights.")
+    pairs, findings = list(pairwise([*fit, fit[0]]))[:MOST_MATCHUPS], list[Finding]()
+    for done, (a, b) in enumerate(pairs, 1):
+        findings += _Suite(Matchup.of(game, a, b, "a", "plain"), fights).run()
+        progress(done, len(pairs))
+    return Conformance(game.system.name, tuple(findings))
+
+
+class _Suite:
+    def __init__(self, matchup: Matchup, fights: int) -> None:
+        self.matchup, self.fights = matchup, fights
+
+    def run(self) -> Iterator[Finding]:
+        checks: dict[str, Callable[[], tuple[bool, str]]] = {
+            "chances sum to 1": self.sums,
+            "a replay is identical": self.replay,
+            "narrated fights agree with the solver": self.narration,
+            "simulated battles agree with the solver": self.battles,
+            "best play is no worse than plain": self.best_play,
+            "rest and sheet work": self.rest_and_sheet,
+        }
+        for name, check in checks.items():
+            found: tuple[bool | None, str]
+            try:
+                found = check()
+            except TiltyardError as error:
+                found = None if isinstance(error, LimitError) else False, str(error)
+            yield Finding(self.matchup.a.name, self.matchup.b.name, name, *found)
+
+    @cached_property
+    def duel(self) -> Duel:
+        return Duel(self.matchup)
+
+    def sums(self) -> tuple[bool, str]:
+        game, a, b = self.matchup.game, self.matchup.a, self.matchup.b
+        with blaming_rules():
+            turn = sum(
+                p for _, p in Enumerator(game.system, game.options).spread(take_turn, a, b, a.start, b.start)
+            )
+        duel = self.duel
+        whole = duel.win + duel.lose + duel.draw
+        return max(abs(turn - 1), abs(whole - 1)) < EXACTLY, f"a turn {turn:.12f}, a duel {whole:.12f}"
+
+    def replay(self) -> tuple[bool, str]:
+        for seed in range(5):
+            one, other = Table(self.matchup, seed), Table(self.matchup, seed)
+            if (one.run(ROUNDS), one.turns) != (other.run(ROUNDS), other.turns):
+                return False, f"seed {seed} gave two different fights"
+        return True, "5 seeds"
+
+    def narration(self) -> tuple[bool, str]:
+        tables = [Table(self.matchup, seed) for seed in range(self.fights)]
+        outcomes = [(table.run(ROUNDS), table.round) for table in tables]
+        duel = self.duel
+        early = min(duel.rounds.median or ROUNDS, ROUNDS)
+        ended_early = sum(outcome != "cut_off" and rounds <= early for outcome, rounds in outcomes)
+        wins, losses = (sum(outcome == wanted for outcome, _ in outcomes) for wanted in ("win", "lose"))
+        passed, detail = _compare(duel, wins, losses, self.fights)
+        if passed and not _plausible(ended_early, self.fights, exact := 1 - duel.after(early).going):
+            return False, f"{ended_early} of {self.fights} ended within {early} rounds, against {exact:.4f}"
+        return passed, detail
+
+    def battles(self) -> tuple[bool, str]:
+        matchup, duel = self.matchup, self.duel
+        sides = (Unit(1, matchup.a),), (Unit(1, matchup.b),)
+        field = Field(matchup.game, sides, "a", matchup.orders, ("weakest", "weakest"), "side", None, ROUNDS)
+        counts = Battle(field, Plan(BATTLES, None, 0, 1), no_progress).counts
+        return _compare(duel, counts["win"], counts["lose"], BATTLES)
+
+    def best_play(self) -> tuple[bool, str]:
+        low, high = (
+            Duel(replace(self.matchup, orders=each)).score for each in ((PLAIN, BEST), (BEST, PLAIN))
+        )
+        plain = self.duel.score
+        detail = f"plain {plain:.6f}; if only A plays best {high:.6f}, if only B {low:.6f}"
+        return low - EXACTLY <= plain <= high + EXACTLY, detail
+
+    def rest_and_sheet(self) -> tuple[bool, str]:
+        game, a, b = self.matchup.game, self.matchup.a.fighter, self.matchup.b.fighter
+        legs, entries = gauntlet(game, a, [b, b], first="a").legs, sheet(game, a).entries
+        detail = f"two fights in a row {legs[1].past:.6f}; {len(entries)} entries"
+        return abs(legs[0].past - self.duel.win) < EXACTLY, detail
+
+
+def _compare(duel: Duel, wins: int, losses: int, runs: int) -> tuple[bool, str]:
+    exact = duel.after(ROUNDS)
+    detail = f"of {runs:,}, {wins:,} won and {losses:,} lost; expected {exact.win * runs:,.1f} and {exact.lose * runs:,.1f}"
+    return _plausible(wins, runs, exact.win) and _plausible(losses, runs, exact.lose), detail
+
+
+def _plausible(count: int, runs: int, chance: float) -> bool:
+    """By Chernoff's bound, which holds for rare outcomes too."""
+    parts = [(count, chance), (runs - count, 1 - chance)]
+    surprise = sum(seen * math.log(seen / runs / max(expected, 1e-300)) for seen, expected in parts if seen)
+    return surprise < -math.log(UNLIKELY)

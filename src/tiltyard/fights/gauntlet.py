@@ -1,0 +1,100 @@
+"""A gauntlet: one fighter against several foes in a row, with a rest between, exactly."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.fights import figures
+from tiltyard.fights.duel import shares
+from tiltyard.fights.matchup import A, FighterLike, First, Matchup, Tactics
+from tiltyard.games import phrases
+from tiltyard.games.game import GameLike, load
+from tiltyard.results import Json, Result
+from tiltyard.rules.faults import blaming_rules
+
+MOST_FOES = 200
+
+
+@dataclass(frozen=True)
+class Leg:
+    foe: str
+    win: float
+    """The chance to beat this foe, having come this far."""
+    past: float
+    """The chance to beat this foe and all before it."""
+    health: float | None
+    """Mean health after the rest that follows a win."""
+
+
+@dataclass(frozen=True, repr=False)
+class Gauntlet(Result):
+    fighter: str
+    legs: tuple[Leg, ...]
+    _matchup: Matchup
+    _missing: float
+
+    @property
+    def win(self) -> float:
+        """The chance to get past them all."""
+        return self.legs[-1].past
+
+    def to_json(self) -> Json:
+        legs = [asdict(leg) for leg in self.legs]
+        return {"fighter": self.fighter, "win": self.win, "legs": legs, "missing_per_roll": self._missing}
+
+
+def gauntlet(
+    game: GameLike,
+    fighter: FighterLike,
+    foes: str | Sequence[FighterLike],
+    *,
+    first: First = "toss",
+    tactics: Tactics = "plain",
+) -> Gauntlet:
+    """The chance to get past each foe in turn. Best play looks at the present fight only."""
+    game = load(game)
+    matchups = [Matchup.of(game, fighter, foe, first, tactics) for foe in _each_foe(foes)]
+    Matchup.check_orders(*matchups)
+    hero, legs, past, missing = matchups[0].a, [], 1.0, 0.0
+    conditions = {hero.start: 1.0}
+    for matchup in matchups:
+        win, conditions, cut = _fight(matchup, conditions) if conditions else (0.0, {}, 0.0)
+        past, missing = max(past * win, figures.LEAST) if win else 0.0, max(missing, cut)
+        with blaming_rules():
+            health = figures.mean(figures.merged((hero.health(each), p) for each, p in conditions.items()))
+        legs.append(Leg(matchup.b.name, win, past, health))
+    return Gauntlet(hero.name, tuple(legs), matchups[0], missing)
+
+
+def _each_foe(foes: str | Sequence[FighterLike]) -> list[FighterLike]:
+    units: list[tuple[int, FighterLike]] = []
+    for foe in [foes] if isinstance(foes, str) else foes:
+        units += phrases.side(foe) if isinstance(foe, str) else [(1, foe)]
+    count = sum(number for number, _ in units)
+    if not 1 <= count <= MOST_FOES:
+        raise (LimitError if count else TiltyardError)(
+            f"a gauntlet has from 1 to {MOST_FOES} foes, not {count:,}."
+        )
+    return [foe for number, foe in units for _ in range(number)]
+
+
+def _fight(matchup: Matchup, conditions: dict[Any, float]) -> tuple[float, dict[Any, float], float]:
+    """From a distribution of conditions: the chance to win, the distribution after resting, and any cut-off."""
+    hero = matchup.a
+    with blaming_rules():
+        standing = {each: chance for each, chance in conditions.items() if not hero.is_out(each)}
+    if not standing:
+        return 0.0, {}, 0.0
+    fight = matchup.fight(starts=list(standing))
+    visits = fight.visits(fight.beginning(matchup.firsts, list(standing.values())))
+    arrivals, reached = visits[fight.endings], fight.reached[fight.endings]
+    won = reached & (fight.winners == A)
+    can_fail = (reached & ~won).any() or len(fight.endless) or len(standing) < len(conditions)
+    win, _ = figures.honest([arrivals[won].sum(), 1], [bool(won.any()), bool(can_fail)])
+    rested: dict[Any, float] = defaultdict(float)
+    with blaming_rules():
+        for condition, chance in shares(fight, fight.endings[won], arrivals[won], A):
+            rested[hero.system.rest(hero.fighter, condition)] += chance
+    return win, rested, fight.missing

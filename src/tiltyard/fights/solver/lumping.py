@@ -1,0 +1,109 @@
+"""Merging rows and conditions that no course of the fight can tell apart, before any pairs are formed.
+
+A limb that is numb for good is as bad as one that is crippled, say. Halving one fighter's conditions
+quarters the graph. Classes begin as coarse as the reports allow and are split until each is uniform.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiltyard.fights.compiled import inlined, kernel, mix
+from tiltyard.fights.forest import Floats, Ints, Longs
+from tiltyard.fights.matchup import A, B
+from tiltyard.fights.solver.rows import Legend, Rows, absorb, ranges
+
+Hashes = NDArray[np.uint64]
+
+MOST_SPLITS = 80  # after which merging is given up
+MOST_EDGES = 2_000_000  # in rows worth trying to merge
+IGNORED_BITS = np.uint64(20)  # of a chance's 53: equal chances summed in another order differ in the last few
+
+
+def lumped(rows: Rows, legend: Legend, health: list[int]) -> tuple[Rows, Legend, Ints, Ints] | None:
+    """The smaller tables, with the class of each row and held condition; None if there is nothing to gain."""
+    if len(rows.child) > MOST_EDGES:
+        return None
+    row_class = _classes((legend.side * 8 + legend.mark) * 4 + rows.decider)
+    held_class = _classes((np.array(health) * 2 + legend.held_out) * 4 + legend.held_side)
+    row_hash, held_hash = np.empty(len(row_class), np.uint64), np.empty(len(held_class), np.uint64)
+    shares, count = np.zeros(len(row_class) + rows.entry.size), 0
+    for _ in range(MOST_SPLITS):
+        before, count = count, row_class.max() + held_class.max() + 2
+        if count == len(row_class) + len(held_class):
+            return None
+        if count == before:
+            return _merged(rows, legend, row_class, held_class)
+        _hash_rows(rows, row_class, held_class, shares, row_hash)
+        row_class = _classes(row_hash)
+        _hash_held(rows.entry, row_class, held_class, held_hash)
+        held_class = _classes(held_hash)
+    return None
+
+
+def _classes(keys: NDArray[np.integer]) -> Ints:
+    return np.unique(keys, return_inverse=True)[1].astype(np.int32)
+
+
+@inlined
+def _class_of(child: int, row_class: Ints, held_class: Ints) -> int:
+    if child >= 0:
+        return int(row_class[child])
+    token, held = divmod(np.uint32(~child), np.uint32(len(held_class)))
+    return int(~(np.int64(token) * len(held_class) + held_class[held]))
+
+
+@kernel
+def _hash_rows(rows: Rows, row_class: Ints, held_class: Ints, shares: Floats, hashes: Hashes) -> None:
+    """Of each row's class, and its chance of going to each class; or for a choice, its options in order."""
+    bits = shares.view(np.uint64)
+    for row in range(len(row_class)):
+        total, first, last = mix(np.uint64(row_class[row])), rows.start[row], rows.start[row + 1]
+        for edge in range(first, last):
+            shares[_class_of(rows.child[edge], row_class, held_class)] += rows.weight[edge] + 1e-300
+        for edge in range(first, last):
+            to = _class_of(rows.child[edge], row_class, held_class)
+            if rows.decider[row]:
+                total = mix(total + mix(np.uint64(to)))
+            elif shares[to] != 0:
+                rounded = ((bits[to] >> IGNORED_BITS) + np.uint64(1)) >> np.uint64(1)
+                total += mix(mix(np.uint64(to)) + rounded)
+            shares[to] = 0
+        hashes[row] = total
+
+
+@kernel
+def _hash_held(entry: Ints, row_class: Ints, held_class: Ints, hashes: Hashes) -> None:
+    for held in range(len(held_class)):
+        total = mix(np.uint64(held_class[held]))
+        for row in entry[held]:
+            total = mix(total + np.uint64(row_class[row] + 1 if row >= 0 else 0))
+        hashes[held] = total
+
+
+def _in_order(classes: Ints) -> tuple[Longs, Ints]:
+    """The first member of each class, and the classes renumbered in that order, which keeps A's before B's."""
+    firsts = np.unique(classes, return_index=True)[1]
+    return np.sort(firsts), np.argsort(np.argsort(firsts)).astype(np.int32)[classes]
+
+
+def _merged(rows: Rows, legend: Legend, row_class: Ints, held_class: Ints) -> tuple[Rows, Legend, Ints, Ints]:
+    (kept, row_class), (held, held_class) = _in_order(row_class), _in_order(held_class)
+    degree = np.diff(rows.start)[kept]
+    _, edges = ranges(rows.start[kept], degree)
+    child = rows.child[edges]
+    token, condition = np.divmod(~np.minimum(child, -1), len(held_class))
+    child = np.where(
+        child >= 0, row_class[np.maximum(child, 0)], ~(token * len(held) + held_class[condition])
+    )
+    entry = np.where(rows.entry[held] >= 0, row_class[rows.entry[held]], -1).astype(np.int32)
+    decider, same = rows.decider[kept], np.arange(len(kept), dtype=np.int32)
+    start = np.append(0, np.cumsum(degree))
+    start, child, weight = absorb(
+        start, child.astype(np.int32), rows.weight[edges], decider, same, entry.size
+    )
+    side, held_side = legend.side[kept], legend.held_side[held]
+    others = np.bincount(held_side, minlength=B + 1)[A + B - side]
+    width = np.minimum(np.bincount(row_class, legend.width), others).astype(np.int64)
+    by_row = (side, legend.mark[kept], legend.condition[kept], legend.node[kept], width)
+    smaller = Legend(*by_row, legend.held[held], held_side, legend.held_out[held])
+    return Rows(start, child, weight, decider, entry), smaller, row_class, held_class

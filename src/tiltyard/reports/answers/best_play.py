@@ -1,0 +1,66 @@
+"""Best play: advice for each side, and what each option is worth."""
+
+from tiltyard import names
+from tiltyard.fights.advice.study import BestPlay, Counsel
+from tiltyard.reports import numbers, tables
+from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Report, Table
+
+CLOSE = 1e-9
+
+
+def report(play: BestPlay) -> Report:
+    matchup, a, b = play._matchup, play.a.fighter, play.b.fighter
+    is_mirror = matchup.a.fighter == matchup.b.fighter and matchup.first == "toss"
+    sides = [play.a] if is_mirror else [play.a, play.b]
+    blocks = [block for counsel in sides for block in _counsel(counsel)]
+    headline = f"Under best play {a} scores {numbers.percent(play.score)}, against {numbers.percent(play.plain_score)} when both play plain."
+    if not play.a.options and not play.b.options:
+        headline, blocks = f"Neither side has a choice to make; {a} scores {numbers.percent(play.score)}.", []
+    basis = f"{tables.cut_off(play._missing)}. {tables.settings(matchup)} A score is wins and half the draws."
+    return Report(f"Tactics for {a} against {b}", headline, blocks, basis)
+
+
+def _counsel(counsel: Counsel) -> list[Table | Remarks]:
+    title = f"Advice for {counsel.fighter}"
+    if not counsel.options:
+        return [Remarks(title, ["It has no choice to make."])]
+    gap = counsel.best_score - counsel.advice_score
+    note = (
+        "The advice is as good as best play."
+        if gap < CLOSE
+        else f"The advice is within {numbers.points(gap).lstrip('+')} points of best play."
+    )
+    scores = {
+        "plain": counsel.plain_score,
+        "this advice": counsel.advice_score,
+        "best play": counsel.best_score,
+    }
+    rows: list[list[Cell]] = [[name, numbers.chance(score, 2)] for name, score in scores.items()]
+    compared = Table(
+        f"{counsel.fighter} against a foe who plays best",
+        ["Tactics", "Score"],
+        rows,
+        note,
+        Chart("bars", "Score"),
+    )
+    return [Remarks(title, counsel.advice), compared, _options(counsel)]
+
+
+def _options(counsel: Counsel) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            f"{names.words(each.choice)}: {names.words(each.option)}",
+            Figure(each.score_lost, numbers.points(each.score_lost).lstrip("+"), is_chance=True),
+            ""
+            if each.score_lost
+            else "best only where best play never leads, or tied"
+            if each.ever_best
+            else "never worth taking",
+        ]
+        for each in sorted(counsel.options, key=lambda each: -each.score_lost)
+    ]
+    note = "The percentage points of score that it loses if it alone may not take that option."
+    chart = Chart("bars", "Score lost", [1])
+    return Table(
+        f"What each option is worth to {counsel.fighter}", ["Option", "Points", "Verdict"], rows, note, chart
+    )

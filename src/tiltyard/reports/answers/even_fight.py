@@ -1,0 +1,30 @@
+"""How many foes make an even fight."""
+
+from tiltyard.fights.battle.results import EvenFight
+from tiltyard.reports.answers.battle import bounds, settings, share
+from tiltyard.reports.model import Cell, Chart, Report, Table
+
+
+def report(even: EvenFight) -> Report:
+    nearest, scores = even.battles[even.count], [each.score for each in even.battles.values()]
+    wins = f"{nearest.a} then wins {nearest.counts['win']:,} of {nearest.runs:,} battles"
+    if 0 < nearest.win < 1:
+        wins = f"{nearest.a} then wins {share(nearest.counts['win'], nearest.runs).text}"
+    if min(scores) > 0.5:
+        headline = f"Even {even.count} of {even.foe} are too few for an even fight: {wins}."
+    elif max(scores) < 0.5:
+        headline = f"Even one {even.foe} is more than an even fight: {wins}."
+    else:
+        headline = f"The nearest to an even fight is {even.count} of {even.foe}: {wins}."
+    rows: list[list[Cell]] = [
+        [
+            count,
+            *(share(each.counts[name], each.runs) for name in ("win", "lose", "draw")),
+            bounds(each.counts["win"], each.runs),
+            each.runs,
+        ]
+        for count, each in even.battles.items()
+    ]
+    columns = [f"Number of {even.foe}", "Win", "Lose", "Draw", "95% interval of win", "Battles"]
+    table = Table(f"How {nearest.a} fares", columns, rows, chart=Chart("lines", "Chance to win", [1]))
+    return Report(f"An even fight for {nearest.a}", headline, [table], f"Sampled: {settings(nearest)}")

@@ -1,0 +1,28 @@
+"""A fight, blow by blow."""
+
+from tiltyard.fights.play import Play
+from tiltyard.reports import narration, numbers
+from tiltyard.reports.model import Remarks, Report
+
+
+def report(play: Play) -> Report:
+    basis = f"Seed {play.seed}."
+    if play.chances[0] is not None:
+        basis += f" {play.a} began with a chance to win of {numbers.percent(play.chances[0])}."
+    return Report(f"{play.a} against {play.b}", headline(play), turns(play), basis)
+
+
+def headline(play: Play) -> str:
+    if play.outcome is None:
+        return f"The fight between {play.a} and {play.b} is unfinished, in round {play.turns[-1].round}."
+    return narration.ending(play.a, play.b, play.outcome, play.turns[-1].round)
+
+
+def turns(play: Play) -> list[Remarks]:
+    chances = [*play.chances[1:], None]
+    return [
+        narration.turn(
+            told, *([] if chance is None else [f"Chance that {play.a} wins: {numbers.percent(chance)}"])
+        )
+        for told, chance in zip(play.turns, chances, strict=False)
+    ]
