@@ -15,7 +15,7 @@ from tiltyard.systems.bruise.measures import Amount, Span
 SUGGESTED = 3
 MOST_OF = {
     2: 1,
-    3: 2,
+    3: 4,
     4: 20,
     6: 100,
     8: 100,

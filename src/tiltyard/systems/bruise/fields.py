@@ -37,7 +37,10 @@ class Options(rules.Options):
         {"0": -3, "3": -2, "6": -1, "9": 0, "13": 1, "16": 2, "19": 3}, "From each score on, its modifier."
     )
     highest_score: int = field(21, "The highest score that a fighter may have.", least=0)
-    base_defense: int = field(10, "What a d20 must meet, before the target's agility.")
+    attack_roll: Dice = field("1d20", "The dice rolled to hit.")
+    blow_deals: int = field(1, "What a blow that gets through deals, before any extra.", least=0)
+    soaked_deals: int = field(1, "The bruises from a blow that armor stops.", least=0)
+    base_defense: int = field(10, "What a roll to hit must meet, before the target's agility.")
     base_bruises: int = field(6, "Bruise boxes before constitution.")
     base_wounds: int = field(4, "Wound boxes before constitution.")
     locations: tuple[str, ...] = field(
@@ -151,7 +154,7 @@ class Fighter(rules.Fighter):
     strength: int = field(10, "A score. Its modifier adds to damage.", least=0, also=["str"])
     constitution: int = field(10, "A score. Its modifier adds to both tracks.", least=0, also=["con"])
     agility: int = field(10, "A score. Its modifier adds to defense.", least=0, also=["agi", "dex"])
-    attack: int = field(0, "Added to the d20 to hit.", also=["to hit", "attack bonus"])
+    attack: int = field(0, "Added to rolls to hit.", also=["to hit", "attack bonus"])
     hit_points: int = field(10, 'Its health, if harm is "hit_points".', least=1, also=["hp"])
     cover: tuple[int, ...] = field((), "The faces of the location die behind cover. A low wall is [4, 5, 6].")
     weapon: Weapon | None = field(None, "Its weapon. Without one it is unarmed.")

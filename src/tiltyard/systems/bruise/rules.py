@@ -36,7 +36,8 @@ def strike(ref: Referee, attacker: Fighter, target: Fighter, intent: bool, guard
 
 @step
 def to_hit(ref: Referee, attack: int, defense: int) -> bool:
-    return ref.meets("hit", ref.total("to_hit", die=ref.roll("d20", "1d20"), attack=attack), defense)
+    die = ref.roll("attack_roll", ref.options.attack_roll)
+    return ref.meets("hit", ref.total("to_hit", die=die, attack=attack), defense)
 
 
 @step
@@ -82,10 +83,14 @@ def marks(ref: Referee, damage: int, soak: int, location: str, bludgeon: bool) -
         ref.say("A bludgeon ignores soak.")
     soak = ref.note("soak", 0 if bludgeon else soak)
     if not ref.meets("through_armor", damage, soak + (options.tie == "bruise")):
-        ref.say("The armor turns the blow into one bruise.")
-        return Harm(bruises=1)
+        ref.say("The armor turns the blow into a bruise.")
+        return Harm(bruises=max(0, ref.note("bruises", options.soaked_deals)))
     extra = ref.meets("extra_damage", damage, soak + options.extra_margin)
-    parts = {"blow": 1, "vital_location": options.vital.get(location, 0), "extra_damage": int(extra)}
+    parts = {
+        "blow": options.blow_deals,
+        "vital_location": options.vital.get(location, 0),
+        "extra_damage": int(extra),
+    }
     dealt = max(0, ref.total("bruises" if bludgeon else "wounds", **parts))
     return Harm(bruises=dealt) if bludgeon else Harm(wounds=dealt)
 

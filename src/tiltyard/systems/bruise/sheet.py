@@ -21,7 +21,7 @@ def sheet(fighter: Fighter) -> Sheet:
     warning = " ".join(dict.fromkeys(filter(None, map(options.plate_warning, plates))))
     return {
         **{name: f"{score} ({options.modifier(score):+})" for name, score in scores.items()},
-        "To hit": f"1d20 {fighter.attack:+}",
+        "To hit": f"{options.attack_roll} {fighter.attack:+}",
         "Defense": fighter.defense,
         **(tracks if options.harm == "tracks" else {"Hit points": fighter.hit_points}),
         "Weapon": ", ".join(traits),
@@ -49,7 +49,7 @@ def _soak(fighter: Fighter, location: str) -> Sheet:
     }
     if options.harm == "tracks":
         line["Wounded from"] = max(1, soak + (options.tie == "bruise"))
-        line["Wounds"] = 1 + options.vital.get(location, 0)
+        line["Wounds"] = options.blow_deals + options.vital.get(location, 0)
         line["One more from"] = soak + options.extra_margin
     if fighter.cover:
         line["In cover on"] = ", ".join(str(face) for face in faces if face in fighter.cover)

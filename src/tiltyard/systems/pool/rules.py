@@ -48,7 +48,8 @@ def out(fighter: Fighter, condition: Condition) -> bool:
 
 
 def rest(fighter: Fighter, condition: Condition) -> Condition:
-    return Condition(left=max(1, condition.left), crippled=condition.crippled, focus=condition.focus)
+    left = max(condition.left, min(fighter.options.rest_wounds, fighter.wounds))
+    return Condition(left=left, crippled=condition.crippled, focus=condition.focus)
 
 
 def hindrances(fighter: Fighter, now: Condition, prone: bool) -> dict[str, int]:
@@ -157,9 +158,9 @@ def damage(ref: Referee, attacker: Fighter, target: Fighter, good_hit: int) -> H
     weapon, armor = attacker.wielded, target.worn
     halves = weapon.armor_piercing and options.piercing == "halve_soak"
     lowers = weapon.armor_piercing and options.piercing == "wounds_on"
-    soak = armor.soak // 2 if halves else armor.soak
+    soak = int(armor.soak * options.piercing_share) if halves else armor.soak
     if halves:
-        ref.say("Armor piercing halves the soak.")
+        ref.say(f"Armor piercing cuts the soak to {soak}.")
     off_dice = options.soak_from == "dice"
     dice = ref.total(
         "dice", weapon=weapon.dice, bonus=attacker.bonus_dice, good_hit=good_hit, soak=-soak * off_dice
@@ -171,7 +172,8 @@ def damage(ref: Referee, attacker: Fighter, target: Fighter, good_hit: int) -> H
         armor_piercing=-options.piercing_step * lowers,
     )
     wounds_on = min(max(wounds_on, options.lowest_wounds_on), options.highest_wounds_on)
-    return roll_damage(ref, max(dice, int(off_dice)), wounds_on, weapon.fixed, 0 if off_dice else soak)
+    dice = max(dice, options.least_dice * off_dice)
+    return roll_damage(ref, dice, wounds_on, weapon.fixed, 0 if off_dice else soak)
 
 
 @step

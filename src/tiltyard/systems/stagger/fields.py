@@ -73,6 +73,10 @@ class Options(rules.Options):
     disoriented_penalty: int = field(1, "What being disoriented takes off rolls to recover.")
     called_shot_d6: int = field(1, "What a called shot, except at the torso, takes off a skill roll.")
     called_shot_d20: int = field(4, "What a called shot, except at the torso, takes off a d20.")
+    untrained_roll: Dice = field("2d6kl1", "The skill roll of a fighter with no ranks.")
+    d20_roll: Dice = field("1d20", 'The dice rolled to hit, if to_hit is "d20".')
+    ranks_per_point: int = field(2, "The ranks that add one to Dodge and one wound box.", least=1)
+    staggered_move: Ratio = field("1/2", "The share of its move left to a staggered fighter.")
     base_dodge: int = field(2, "Dodge before skill, savvy and load.")
     base_defense: int = field(10, "The d20 defense before its modifiers.")
     base_track: int = field(2, "Wound boxes before skill and stamina.")
@@ -132,7 +136,7 @@ class Fighter(rules.Fighter):
     def track(self) -> int:
         if self.mook:
             return self.options.mook_track
-        return max(1, self.options.base_track + self.martial // 2 + self.stamina)
+        return max(1, self.options.base_track + self.martial // self.options.ranks_per_point + self.stamina)
 
     @cached_property
     def capacity(self) -> int:
@@ -160,7 +164,7 @@ class Fighter(rules.Fighter):
         if options.to_hit == "d20":
             return options.base_defense + self.dexterity + self.shield + self.misc + simple
         burden = (0, *options.load_dodge[: self.band + 1])[-1]
-        return options.base_dodge + self.martial // 2 + self.savvy - burden + simple
+        return options.base_dodge + self.martial // options.ranks_per_point + self.savvy - burden + simple
 
     @cached_property
     def has_locations(self) -> bool:

@@ -86,7 +86,7 @@ def recover(ref: Referee, martial: int, stamina: int, penalty: int, disoriented:
 @step
 def skill_roll(ref: Referee, ranks: int) -> int:
     if ranks == 0:
-        return ref.roll("skill", "2d6kl1")
+        return ref.roll("skill", ref.options.untrained_roll)
     if ref.options.skill_roll == "sum":
         return ref.roll("skill", f"{ranks}d6")
     return ref.dice("skill", ranks, 6, _with_extra_sixes if ref.options.extra_sixes else _highest)
@@ -116,7 +116,7 @@ def strike(ref: Referee, attacker: Fighter, target: Fighter, swing: Swing, defen
 @step
 def to_hit(ref: Referee, martial: int, bonus: int, penalty: int, called: bool, defense: int) -> bool:
     if ref.options.to_hit == "d20":
-        parts = {"die": ref.roll("d20", "1d20"), "attack": bonus}
+        parts = {"die": ref.roll("d20", ref.options.d20_roll), "attack": bonus}
         cost = ref.options.called_shot_d20
     else:
         parts = {"skill": skill_roll(ref, martial), "savvy": bonus}

@@ -9,11 +9,11 @@ def sheet(fighter: Fighter) -> Sheet:
     options = fighter.options
     d20 = options.to_hit == "d20"
     return {
-        "To hit": f"1d20 {fighter.attack:+}" if d20 else f"{_skill(fighter)} {fighter.savvy:+}",
+        "To hit": f"{options.d20_roll} {fighter.attack:+}" if d20 else f"{_skill(fighter)} {fighter.savvy:+}",
         "Defense" if d20 else "Dodge": fighter.defense,
         "Wound boxes": fighter.track,
         "Load": f"{float(fighter.carried):.3g} stones, capacity {fighter.capacity} (band {fighter.band})",
-        "Move": f'{fighter.move}" ({fighter.move // 2}" staggered, 0" crippled)',
+        "Move": f'{fighter.move}" ({int(fighter.move * options.staggered_move)}" staggered, 0" crippled)',
         "Staggered": f"{-options.staggered_penalty:+} to hit and to recover",
         "Full track": f"{-options.full_track_penalty:+} to hit and to recover; out if also staggered",
         "Recover": f"{_skill(fighter)} {fighter.stamina:+} and penalties, against {options.recover_target}",
@@ -25,7 +25,7 @@ def sheet(fighter: Fighter) -> Sheet:
 
 def _skill(fighter: Fighter) -> str:
     if fighter.martial == 0:
-        return "lower of 2d6"
+        return str(fighter.options.untrained_roll)
     if fighter.options.skill_roll == "sum" or fighter.martial == 1:
         return f"{fighter.martial}d6"
     return f"highest of {fighter.martial}d6" + " (+1 for each further six)" * fighter.options.extra_sixes
