@@ -11,6 +11,7 @@ from tiltyard.errors import RuleError, TiltyardError
 from tiltyard.games import edits, phrases
 from tiltyard.games.checker import Checker
 from tiltyard.games.faults import Fault, GameError, spell
+from tiltyard.games.goals import Balance, Goal
 from tiltyard.results import Json, Result
 from tiltyard.rules import Armor, Fighter, Options, System, Weapon, schema
 from tiltyard.rules.rows import Row
@@ -20,7 +21,7 @@ from tiltyard.systems.registry import Rules, RulesFile
 FORMAT = 1
 MOST_BYTES = 1_000_000
 TABLES = {"weapons": "weapon", "armor": "armor", "fighters": "fighter"}  # each table, and one of its rows
-KEYS = ("format", "system", "options", *TABLES)
+KEYS = ("format", "system", "options", *TABLES, "balance", "goals")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,6 +33,8 @@ class Game(Result):
     weapons: Mapping[str, Weapon]
     armor: Mapping[str, Armor]
     fighters: Mapping[str, Fighter]
+    balance: Balance
+    goals: tuple[Goal, ...]
     data: Mapping[str, Any]
     """The game as its file has it."""
     source: str
@@ -104,8 +107,11 @@ class Game(Result):
 
     def _with(self, data: dict[str, Any], path: Sequence[str], value: Any) -> dict[str, Any]:
         top = names.find(path[0], KEYS, "key")
-        if top == "options" and len(path) > 1:
-            return {**data, top: edits.in_fields(data.get(top), self.system.options, path[1:], value)}
+        if top in ("options", "balance") and len(path) > 1:
+            fields = Balance if top == "balance" else self.system.options
+            return {**data, top: edits.in_fields(data.get(top), fields, path[1:], value)}
+        if top == "goals" and len(path) > 1:
+            return {**data, top: _with_goal(data.get(top, []), path[1:], value)}
         model = self._model(top) if top in TABLES else None
         if model is None or len(path) < 3:
             return edits.in_plain_table(data, [top, *path[1:]], value)
@@ -174,9 +180,28 @@ def build(data: Mapping[str, Any], source: str, text: str = "", rules: Rules = N
     armor = checker.gear["armor"] = checker.table(system.armor, data.get("armor", {}), "armor")
     # Fighters are built from the rest, so its faults would only echo in them.
     fighters = {} if checker.faults else checker.table(system.fighter, data.get("fighters", {}), "fighters")
-    if checker.faults or options is None:
+    balance = checker.fields(Balance, data.get("balance", {}), ("balance",))
+    goals = _goals(checker, data.get("goals", []))
+    if checker.faults or options is None or balance is None:
         raise GameError(checker.faults, source, text)
-    return Game(system, options, weapons, armor, fighters, data, source, text, rules)
+    return Game(system, options, weapons, armor, fighters, balance, goals, data, source, text, rules)
+
+
+def _goals(checker: Checker, data: Any) -> tuple[Goal, ...]:
+    if not isinstance(data, list | tuple):
+        checker.fault(("goals",), "each goal goes under a heading of its own, [[goals]].")
+        return ()
+    goals = [checker.fields(Goal, each, ("goals", index)) for index, each in enumerate(data)]
+    return tuple(filter(None, goals))
+
+
+def _with_goal(goals: Sequence[Any], path: Sequence[Any], value: Any) -> list[Any]:
+    """Goals go by number, from 1. The number after the last adds one."""
+    numbers = [str(number) for number in range(1, len(goals) + 2)]
+    at = numbers.index(names.find(str(path[0]), numbers, "goal numbered"))
+    if len(path) > 1:
+        value = edits.in_fields(goals[at] if at < len(goals) else {}, Goal, path[1:], value)
+    return [*goals[:at], *([] if value is None else [value]), *goals[at + 1 :]]
 
 
 def _is_file(game: str | Path) -> bool:

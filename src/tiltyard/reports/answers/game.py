@@ -3,7 +3,9 @@
 from typing import Any
 
 from tiltyard import names
+from tiltyard.games.edits import with_entry
 from tiltyard.games.game import TABLES, Game
+from tiltyard.games.goals import Balance
 from tiltyard.games.template import meaning, toml
 from tiltyard.reports import numbers
 from tiltyard.reports.model import Cell, Remarks, Report, Table
@@ -18,6 +20,7 @@ def report(game: Game) -> Report:
     blocks: list[Table | Remarks] = [_rows(game, table) for table in tables]
     if schema.describe(game.system.options):
         blocks.append(_options(game))
+    blocks += _goals(game)
     blocks += [_fields(game, table) for table in TABLES if game._model(table)]
     headline = f"{game.source} is a game of the {game.system.name} system, with {sizes}. {game.system.about}"
     return Report(game.source, headline.strip(), blocks)
@@ -41,6 +44,19 @@ def _options(game: Game) -> Table:
         for name, field in schema.describe(game.system.options).items()
     ]
     return Table("Options", ["option", "value", "meaning"], rows)
+
+
+def _goals(game: Game) -> list[Table]:
+    values, goals = schema.plain(game.balance), game.data.get("goals", [])
+    settings: list[list[Cell]] = [
+        [name, _spelled(values.get(name)), meaning(field)] for name, field in schema.describe(Balance).items()
+    ]
+    rows: list[list[Cell]] = [
+        [number, goal.get("name"), _spelled(with_entry(goal, "name", None))[2:-2]]
+        for number, goal in enumerate(goals, 1)
+    ]
+    tables = [Table("Balance", ["setting", "value", "meaning"], settings)]
+    return tables + [Table("Goals", ["goal", "name", "asks"], rows)] * bool(rows)
 
 
 def _fields(game: Game, table: str) -> Table:

@@ -1,0 +1,21 @@
+"""What the answers about many fights have in common."""
+
+import math
+from typing import Any
+
+from tiltyard.balance.arena import Arena
+from tiltyard.games.game import Game
+from tiltyard.results import Json, Result
+
+
+class Answer(Result):
+    def __init__(self, game: Game, arena: Arena) -> None:
+        self._game, self.tactics, self._missing = game, arena.tactics, arena.missing
+
+    def _json(self, **figures: Any) -> Json:
+        return {**figures, "tactics": self.tactics, "missing_per_roll": self._missing}
+
+
+def finite(value: float) -> float | None:
+    """None stands for never: a target that cannot be felled, or a fight that cannot end."""
+    return value if math.isfinite(value) else None

@@ -1,0 +1,74 @@
+"""A thing to vary and its values: `weapons`, `armor=light,Chainmail`, `a.weapon.dice=4..12`."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from tiltyard import names
+from tiltyard.balance.roster import gear_tables, rows_named
+from tiltyard.balance.scene import SIDES, Path, Scene, table_path
+from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.games import phrases
+from tiltyard.games.game import TABLES
+
+MOST_CELLS = 10_000
+RANGE = re.compile(r"(-?\d{1,9})\s*\.\.\s*(-?\d{1,9})(?:\s*(?::|by)\s*([1-9]\d{0,8}))?")
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    values: tuple[Any, ...]
+    _path: Path
+
+    @property
+    def is_numeric(self) -> bool:
+        return all(type(value) in (int, float) for value in self.values)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"name": self.name, "path": phrases.spell_path(self._path), "values": list(self.values)}
+
+
+def axis(scene: Scene, text: str) -> Axis:
+    game, (name, *rest) = scene.game, phrases.split(text, "=")
+    listed = [part for part in phrases.split("=".join(rest), ",") if part]
+    table = next((each for each, row in TABLES.items() if names.match(name, [each, row])), None)
+    path = table_path(game, table) if table else scene.path(name)
+    field, title = scene.field_at(path), table or phrases.spell_path(path)
+    table = "fighters" if path[0] in SIDES and len(path) == 1 else field.table if field else None
+    if table:
+        return Axis(title, tuple(rows_named(game, table, map(phrases.unquoted, listed))), path)
+    values = [value for part in listed for value in _values(part)]
+    if not values and field:
+        values = [False, True] if field.kind == "flag" else list(field.choices)
+    if not values:
+        raise TiltyardError(f"say which values {title} takes, as in {title}=1..6 or {title}=0,5,10.")
+    return Axis(title, tuple({repr(value): value for value in values}.values()), path)
+
+
+def usual(scene: Scene) -> list[str]:
+    """Weapons by armor; for want of either, the fighters."""
+    tables = gear_tables(scene.game)
+    return (
+        tables if len(tables) == 2 else ["a", *tables] if tables == ["armor"] else [*(tables or ["a"]), "b"]
+    )
+
+
+def check_size(cells: int) -> None:
+    if cells > MOST_CELLS:
+        raise LimitError(f"{cells:,} cells are past the limit of {MOST_CELLS:,}. Vary fewer rows or values.")
+
+
+def _values(text: str) -> list[Any]:
+    found = RANGE.fullmatch(text)
+    if not found:
+        if ".." in text:
+            raise TiltyardError(
+                f'expected a range of whole numbers, such as 1..6 or 0..100:25, not "{text}".'
+            )
+        return [phrases.value(text)]
+    first, last = int(found[1]), int(found[2])
+    sign = 1 if first <= last else -1
+    values = range(first, last + sign, sign * int(found[3] or 1))
+    check_size(len(values))
+    return list(values)

@@ -1,0 +1,151 @@
+"""The cells that tuning may change, and the values that each may take."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from tiltyard import dice, names
+from tiltyard.balance import steps
+from tiltyard.balance.roster import gear_tables, is_bare
+from tiltyard.errors import TiltyardError
+from tiltyard.games import phrases
+from tiltyard.games.game import TABLES, Game
+from tiltyard.rules import schema
+
+Path = tuple[str, ...]
+Shift = tuple[int, ...]
+"""How far a cell has moved: in its number; or, for plain dice, in their bonus, their count and their size."""
+
+SIZES = (2, 3, 4, 6, 8, 10, 12, 20)
+MOST_REACH = 200  # of one move
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    path: Path
+    start: Any
+    least: float
+    most: float
+    is_new: bool  # no row of its table sets this field
+
+    @property
+    def row(self) -> Path:
+        return self.path[:-1]
+
+    @property
+    def still(self) -> Shift:
+        return (0,) * (3 if isinstance(self.start, dice.Dice) and self.start.simple else 1)
+
+    def value(self, shift: Shift) -> Any:
+        """As a game file would write it; None if that is out of range."""
+        value = self.start
+        if isinstance(value, bool):
+            value = int(value)
+        if any(shift[1:]):
+            count, sides, bonus = value.simple
+            sizes = sorted({*SIZES, sides})
+            at = sizes.index(sides) + shift[2]
+            if count + shift[1] < 1 or not 0 <= at < len(sizes):
+                return None
+            value = dice.parse(f"{count + shift[1]}d{sizes[at]}{bonus:+}")
+        if not self.least <= _level(value) + shift[0] <= self.most:
+            return None
+        value = steps.stepped(value, shift[0])
+        return bool(value) if isinstance(self.start, bool) else value
+
+    def step(self, shift: Shift, dial: int, by: int) -> Shift | None:
+        """A shift with one dial turned; further, if it takes that to come within range."""
+        for extra in range(MOST_REACH if dial == 0 and not any(shift) else 1):
+            moved = (*shift[:dial], shift[dial] + by + extra * (1 if by > 0 else -1), *shift[dial + 1 :])
+            if not any(moved) or self.value(moved) is not None:
+                return moved
+            if self.least <= _level(self.start) <= self.most:
+                break
+        return None
+
+    def cost(self, shift: Shift) -> float:
+        """What an edit counts for. Two small ones are gentler than one that is four times the size."""
+        size = sum(abs(each) * weight for each, weight in zip(shift, (1, 2.5, 1), strict=False))
+        return 1 + self.is_new / 2 + size**1.3 / 2 if size else 0
+
+
+def tunable(game: Game) -> list[Cell]:
+    """By default, each whole number or dice in a column of gear that some row fills in."""
+    ranges: dict[Path, tuple[float, float]] = {}
+    tables = gear_tables(game)
+    if not tables or any(goal.table in (None, "fighters") for goal in game.goals):
+        tables.append("fighters")
+    for table in tables:
+        ranges |= _usual_ranges(game, table)
+    # A range for one row comes after any for the whole column.
+    for pattern in sorted(game.balance.ranges, key=lambda each: -each.count("*")):
+        ranges |= dict.fromkeys(_matches(game, pattern, "ranges"), game.balance.ranges[pattern])
+    locked = {path for pattern in game.balance.locked for path in _matches(game, pattern, "locked")}
+    found = []
+    for path, (least, most) in ranges.items():
+        field, start = _field(game, path), _start(game, path)
+        least = max(least, 0 if field.kind == "flag" else -math.inf if field.least is None else field.least)
+        most = min(most, 1 if field.kind == "flag" else math.inf if field.most is None else field.most)
+        if path not in locked and start is not None:
+            is_new = path[0] in TABLES and not _is_filled(game, path[0], field)
+            found.append(Cell(path, start, least, most, is_new))
+    return found
+
+
+def _usual_ranges(game: Game, table: str) -> Iterator[tuple[Path, tuple[float, float]]]:
+    """A little beyond what the column already spans, but not below 0 unless it already is."""
+    rows = [name for name, row in game._rows(table).items() if not is_bare(row)]
+    for name, field in schema.describe(game._model(table)).items():
+        is_whole = field.kind in ("integer", "dice") or (field.drawback and field.kind in steps.NUMBERS)
+        if is_whole and not field.is_class and _is_filled(game, table, field):
+            starts = [_start(game, (table, row, name)) for row in rows]
+            if levels := [_level(each) for each in starts if each is not None]:
+                margin = max(2, max(map(abs, levels)) // 2)
+                least = min(levels) - margin if min(levels) < 0 else max(0, min(levels) - margin)
+                yield from (((table, row, name), (least, max(levels) + margin)) for row in rows)
+
+
+def _matches(game: Game, pattern: str, setting: str) -> list[Path]:
+    """The cells that TABLE.ROW.FIELD or options.NAME stands for. `*`, or a part left off the end, is any."""
+
+    def among(name: str, known: Any, kind: str) -> list[str]:
+        return list(known) if name == "*" else [names.find(name, known, kind)]
+
+    try:
+        top, *rest = phrases.path(pattern)
+        top = names.find(top, ["options", *TABLES], "table")
+        model = game.system.options if top == "options" else game._model(top)
+        if model is None or len(rest) > 1 + (top in TABLES):
+            raise TiltyardError("expected a cell of this game, such as weapons.ROW.FIELD or options.NAME.")
+        rest, fields = [*rest, "*", "*"], schema.describe(model)
+        rows: list[Path] = [(top,)]
+        if top in TABLES:
+            row, table = rest.pop(0), game._rows(top)
+            rows = [(top, n) for n in among(row, table, TABLES[top]) if row != "*" or not is_bare(table[n])]
+        wanted = among(rest[0], fields, "field")
+        kinds = (*steps.NUMBERS, "flag")
+        if setting == "ranges" and (rest[0] == "*" or fields[wanted[0]].kind not in kinds):
+            raise TiltyardError("a range is for one field that holds a number, dice or a flag.")
+    except TiltyardError as error:
+        raise TiltyardError(f'{game.source}: balance.{setting}, "{pattern}": {error}') from None
+    return [(*row, name) for row in rows for name in wanted]
+
+
+def _field(game: Game, path: Path) -> schema.Field:
+    return schema.describe(game.system.options if path[0] == "options" else game._model(path[0]))[path[-1]]
+
+
+def _start(game: Game, path: Path) -> Any:
+    return getattr(
+        game.options if path[0] == "options" else game._rows(path[0])[path[1]], _field(game, path).attribute
+    )
+
+
+def _is_filled(game: Game, table: str, field: schema.Field) -> bool:
+    return any(field.name in row for row in game.data[table].values())
+
+
+def _level(value: Any) -> float:
+    """What a range bounds: a number, or the mean roll of dice."""
+    return float(value.distribution().mean if isinstance(value, dice.Dice) else value)

@@ -1,0 +1,163 @@
+"""What moves between two games."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from itertools import combinations_with_replacement
+from typing import Any
+
+from tiltyard import names
+from tiltyard.balance import axes
+from tiltyard.balance.answer import Answer, finite
+from tiltyard.balance.arena import Arena, Pair
+from tiltyard.balance.roster import Roster, gear_tables, own_name
+from tiltyard.errors import TiltyardError
+from tiltyard.games.game import TABLES, Game, GameLike, load
+from tiltyard.results import Json, Progress
+from tiltyard.rules import Fields, schema
+
+MOST_PAIRED = 12  # with more fighters than this, each meets only the reference fighter
+SAME = 1e-9
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A cell that differs, or a row that only one game has. `path` is as `Game.set` takes it."""
+
+    path: tuple[str, ...]
+    before: Any
+    after: Any
+
+    def to_json(self) -> Json:
+        return {"path": list(self.path), "before": self.before, "after": self.after}
+
+
+@dataclass(frozen=True)
+class Move:
+    """A matchup in both games. Scores are A's; rounds are None if it never ends."""
+
+    a: str
+    b: str
+    score_before: float
+    score_after: float
+    rounds_before: float | None
+    rounds_after: float | None
+
+    @property
+    def shift(self) -> float:
+        return self.score_after - self.score_before
+
+    @property
+    def stretch(self) -> float:
+        """The change in length, as a share of the longer."""
+        before, after = self.rounds_before, self.rounds_after
+        if before is None or after is None:
+            return (after is None) - (before is None)
+        return (after - before) / max(before, after)
+
+    @property
+    def has_moved(self) -> bool:
+        return max(abs(self.shift), abs(self.stretch)) > SAME
+
+
+class Diff(Answer):
+    def __init__(self, before: Game, after: Game, arena: Arena) -> None:
+        self.edits = edits_between(before, after)
+        self.skipped: list[str] = []
+        """Why any matchup could not be compared."""
+        matchups = self._matchups(Roster(before), Roster(after))
+        found = arena.attempt(arena.duels([pairs[side] for side in (0, 1) for pairs in matchups.values()]))
+        moves = []
+        for (a, b), old, new in zip(matchups, found, found[len(matchups) :], strict=False):
+            if isinstance(old, dict) and isinstance(new, dict):
+                moves.append(
+                    Move(a, b, old["score"], new["score"], finite(old["rounds"]), finite(new["rounds"]))
+                )
+            else:
+                self.skipped.append(f"{a} against {b} is too large to solve exactly.")
+        super().__init__(before, arena)
+        self._after = after
+        self.matchups = sorted(moves, key=lambda move: (-round(abs(move.shift), 9), -abs(move.stretch)))
+        """The most moved first."""
+
+    def to_json(self) -> Json:
+        return self._json(
+            edits=[each.to_json() for each in self.edits],
+            matchups=[{**asdict(each), "moved": each.has_moved} for each in self.matchups],
+            skipped=self.skipped,
+        )
+
+    def _matchups(self, before: Roster, after: Roster) -> dict[tuple[str, str], list[Pair]]:
+        found = {}
+        listed = list(_contests(before, after.game))
+        axes.check_size(len(listed))
+        for a, gear, b in listed:
+            title = " ".join([a, *(f"{'with' if t == 'weapons' else 'in'} {row}" for t, row in gear.items())])
+            try:
+                found[title, b] = [
+                    (each.kitted(_spelled_in(each.game, gear), a), each.kitted({}, b))
+                    for each in (before, after)
+                ]
+            except TiltyardError as error:
+                self.skipped.append(str(error))
+        self.skipped = list(dict.fromkeys(self.skipped))
+        return found
+
+
+def diff(
+    before: GameLike,
+    after: GameLike,
+    *,
+    tactics: str | None = None,
+    progress: Progress | None = None,
+    scheduler: str | None = None,
+) -> Diff:
+    """How scores and lengths move, for each pair of fighters and each row on the reference fighter."""
+    before, after = load(before), load(after)
+    return Diff(before, after, Arena(before, tactics, progress, scheduler))
+
+
+def edits_between(before: Game, after: Game) -> list[Edit]:
+    found = list(_cells(("options",), before, after, before.options, after.options))
+    for table in TABLES:
+        old, new = before._rows(table), after._rows(table)
+        for name, row in old.items():
+            if twin := names.match(name, new):
+                found += _cells((table, name), before, after, row, new[twin])
+            else:
+                found.append(Edit((table, name), before.data[table][name], None))
+        found += [Edit((table, n), None, after.data[table][n]) for n in new if not names.match(n, old)]
+    return found
+
+
+def _cells(at: tuple[str, ...], before: Game, after: Game, old: Fields, new: Fields) -> Iterator[Edit]:
+    def written(game: Game, row: Fields, field: schema.Field) -> Any:
+        """A fighter's gear goes by name, so that a change to a row is listed once."""
+        if field.table:
+            return game.data[at[0]][getattr(row, "name", "")].get(field.name)
+        return schema.plain(getattr(row, field.attribute))
+
+    theirs = schema.describe(type(new))
+    for name, field in schema.describe(type(old)).items():
+        if name in theirs and (was := written(before, old, field)) != (
+            now := written(after, new, theirs[name])
+        ):
+            yield Edit((*at, name), was, now)
+
+
+def _contests(before: Roster, after: Game) -> Iterator[tuple[str, dict[str, str], str]]:
+    """A, its gear, and B, for whatever both games have."""
+    game, reference = before.game, before.reference
+    shared = [name for name in game.fighters if names.match(name, after.fighters)]
+    if not shared:
+        raise TiltyardError(f"{game.source} and {after.source} have no fighter in common.")
+    if own_name(game, reference)[0] not in shared:
+        reference = shared[0]
+    pairs = combinations_with_replacement(shared, 2)
+    yield from ((a, {}, b) for a, b in pairs if len(shared) <= MOST_PAIRED or reference in (a, b))
+    for table in gear_tables(game):
+        rows = [row for row in game._rows(table) if names.match(row, after._rows(table))]
+        yield from ((reference, {table: row}, reference) for row in rows)
+
+
+def _spelled_in(game: Game, gear: Mapping[str, str]) -> dict[str, str]:
+    return {table: names.find(row, game._rows(table), TABLES[table]) for table, row in gear.items()}

@@ -1,0 +1,106 @@
+"""A verdict on every weapon and armor, class by class, and warnings about the rules."""
+
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from tiltyard.balance import warnings
+from tiltyard.balance.answer import Answer
+from tiltyard.balance.arena import Arena
+from tiltyard.balance.contest import Contest, contests, groups
+from tiltyard.balance.equilibrium import SAME
+from tiltyard.balance.roster import Roster, gear_tables
+from tiltyard.games.game import Game, GameLike, load
+from tiltyard.results import Json, Progress
+
+
+@dataclass(frozen=True)
+class Verdict:
+    row: str
+    verdict: Literal["obvious_choice", "trap", "situational", "fair"]
+    duplicates: list[str]
+    dominated_by: list[str]
+    share: float
+    """Of the mix."""
+    score: float
+    """Against the mix."""
+    banned: float | None
+    """What a side that may not take it scores against one that may. None if there is nothing else to take."""
+    best_against: list[str]
+    """The gear in which no row beats it, and it beats some."""
+    poor_against: list[str]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One class of one table."""
+
+    title: str
+    table: str
+    class_name: str
+    ranged: bool
+    rows: list[Verdict]
+    gear: list[str]
+    scores: list[list[float]]
+    """Each row against each, averaged over the gear."""
+    scores_by_gear: list[list[list[float]]]
+
+
+class Verdicts(Answer):
+    def __init__(self, game: Game, arena: Arena) -> None:
+        roster = Roster(game, arena.built)
+        self.reference, self.threshold = roster.reference, game.balance.threshold
+        wanted = [group for table in gear_tables(game) for group in groups(game, table)]
+        self.classes = [_comparison(each) for each in contests(arena, roster, wanted)]
+        self.warnings = warnings.about(arena, roster, wanted)
+        super().__init__(game, arena)
+
+    def to_json(self) -> Json:
+        return self._json(
+            reference=self.reference,
+            threshold=self.threshold,
+            classes=[asdict(each) for each in self.classes],
+            warnings=[asdict(each) for each in self.warnings],
+        )
+
+
+def verdicts(
+    game: GameLike,
+    *,
+    tactics: str | None = None,
+    progress: Progress | None = None,
+    scheduler: str | None = None,
+) -> Verdicts:
+    """Find the duplicates, dominated rows, traps and obvious choices, and warn of faults in the rules."""
+    game = load(game)
+    return Verdicts(game, Arena(game, tactics, progress, scheduler))
+
+
+def _comparison(contest: Contest) -> Comparison:
+    group = contest.group
+    rows = [_verdict(contest, row) for row in range(len(group.rows))]
+    scores = contest.mean.tolist(), contest.scores.tolist() if group.gear else []
+    return Comparison(group.title, group.table, group.class_, group.ranged, rows, list(group.gear), *scores)
+
+
+def _verdict(contest: Contest, row: int) -> Verdict:
+    names, score, banned = contest.group.rows, contest.score(row), contest.banned(row)
+    by_gear = list(zip(contest.group.gear, contest.by_gear, strict=False))
+    best = [gear for gear, scores in by_gear if scores[row] >= 0.5 - SAME > scores.min()]
+    poor = [gear for gear, scores in by_gear if contest.is_poor(scores[row])]
+    return Verdict(
+        names[row],
+        "obvious_choice"
+        if contest.is_poor(banned)
+        else "trap"
+        if contest.is_poor(score)
+        else "situational"
+        if best and poor
+        else "fair",
+        [names[each] for each in contest.duplicates(row)],
+        [names[each] for each in contest.dominators(row)],
+        contest.share(row),
+        score,
+        banned,
+        best,
+        poor,
+    )

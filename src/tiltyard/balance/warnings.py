@@ -1,0 +1,177 @@
+"""Faults in the rules that show only over many fights."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, Literal
+
+from tiltyard import names
+from tiltyard.balance import steps
+from tiltyard.balance.arena import Arena, Pair
+from tiltyard.balance.bouts import Bout, Survey
+from tiltyard.balance.contest import Group, trials
+from tiltyard.balance.equilibrium import SAME
+from tiltyard.balance.roster import Entry, Roster, gear_tables, slot
+from tiltyard.balance.scene import Path, Scene
+from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.rules import schema
+from tiltyard.rules.chances import spell
+
+BACKFIRE = 0.001  # the least loss of score that is worth a warning
+
+
+@dataclass(frozen=True)
+class Caution:
+    kind: Literal["stall", "drag", "harmless", "never", "backfire", "always_right"]
+    text: str
+
+
+def about(arena: Arena, roster: Roster, compared: Sequence[Group]) -> list[Caution]:
+    looks = (_harmless, _never, _backfires, _choices)
+    return [*_lengths(arena, roster, compared), *(each for look in looks for each in look(arena, roster))]
+
+
+def _lengths(arena: Arena, roster: Roster, compared: Sequence[Group]) -> Iterator[Caution]:
+    own = roster.kitted({})
+    pairs = {f"{roster.reference} against itself": (own, own)}
+    for group in compared:
+        for gear, ours, theirs, pair in trials(roster, group):
+            both = (
+                f", both {'in' if group.table == 'weapons' else 'with'} {group.gear[gear]}"
+                if group.gear
+                else ""
+            )
+            pairs[f"{group.rows[ours]} against {group.rows[theirs]}{both}"] = pair
+    duels = dict(zip(pairs, arena.solve(arena.duels(list(pairs.values()))), strict=True))
+    if stalls := [name for name, duel in duels.items() if duel["endless"]]:
+        worst = max(stalls, key=lambda name: duels[name]["endless"])
+        yield Caution("stall", f"{len(stalls)} of {len(duels)} matchups can go on for ever, such as {worst}.")
+    most = roster.game.balance.long_fight
+    if drags := {name: duel["rounds"] for name, duel in duels.items() if most < duel["rounds"] < math.inf}:
+        worst = max(drags, key=drags.__getitem__)
+        count = f"{len(drags)} of {len(duels)} matchups drag on past {most:g} rounds on average"
+        yield Caution("drag", f"{count}. The longest, at {drags[worst]:,.0f}, is {worst}.")
+
+
+def _kits(roster: Roster, table: str) -> dict[str, Entry]:
+    """The reference fighter with each row of a table, or as it is if there is no such table."""
+    if table not in gear_tables(roster.game):
+        return {roster.reference: roster.kitted({})}
+    return {row: roster.kitted({table: row}) for row in roster.game._rows(table)}
+
+
+def _fighters(roster: Roster) -> dict[str, Entry]:
+    fit = [name for name, fighter in roster.game.fighters.items() if not fighter.unfit()]
+    return {name: roster.kitted({}, name) for name in fit}
+
+
+def _harmless(arena: Arena, roster: Roster) -> Iterator[Caution]:
+    tables = gear_tables(roster.game)
+    attackers = _kits(roster, "weapons") if "weapons" in tables else _fighters(roster)
+    targets = _kits(roster, "armor") if "armor" in tables else _fighters(roster)
+    glances = arena.solve([Bout("glance", a, b) for a, b in product(attackers.values(), targets.values())])
+    safe: dict[str, list[str]] = {}
+    for (weapon, armor), glance in zip(product(attackers, targets), glances, strict=True):
+        if not glance["changed"]:
+            safe.setdefault(weapon, []).append(armor)
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for weapon, listed in safe.items():
+        alike.setdefault(tuple(listed), []).append(weapon)
+    for armor_, weapons in alike.items():
+        whom = "anyone" if len(armor_) == len(targets) else names.listed(armor_, "or")
+        yield Caution("harmless", f"An opening attack by {names.listed(weapons, 'or')} cannot hurt {whom}.")
+
+
+def _never(arena: Arena, roster: Roster) -> Iterator[Caution]:
+    game, own = roster.game, roster.kitted({})
+    survey = Survey(game.system, game.options, arena.tactics)
+    pairs: list[Pair] = [*product(_kits(roster, "weapons").values(), _kits(roster, "armor").values())]
+    pairs = [(own, own), *pairs, *((each, own) for each in _fighters(roster).values())]
+    unseen: list[str] = []
+    for pair in pairs:
+        arena.advance()
+        with suppress(LimitError):
+            survey.add(*pair)
+        if not (unseen := list(_unseen(survey))):
+            return
+    for each in unseen:
+        yield Caution("never", f"With these tables and {arena.tactics} tactics, {each}.")
+
+
+def _unseen(survey: Survey) -> Iterator[str]:
+    if flags := [names.words(flag) for flag, is_seen in survey.flags.items() if not is_seen]:
+        yield f"no fighter is ever {names.listed(flags, 'or')}"
+    for label, among in survey.among.items():
+        missing = [each for each in among if each not in survey.seen[label] and each is not None]
+        if missing in ([True], [False]):
+            yield f'"{names.words(label)}" {"never" if missing[0] else "always"} happens when it is tested'
+        elif missing:
+            yield f'"{names.words(label)}" is never {names.listed(map(spell, missing), "or")}'
+
+
+def _stats(roster: Roster) -> Iterator[Path]:
+    game = roster.game
+    for name, field in schema.describe(game.system.fighter).items():
+        if field.kind in ("integer", "dice") and not field.drawback:
+            yield "a", name
+    for table in gear_tables(game):
+        for name, field in schema.describe(game._model(table)).items():
+            if field.kind in ("integer", "dice") and not field.drawback:
+                yield "a", str(slot(game, table)), name
+
+
+def _backfires(arena: Arena, roster: Roster) -> Iterator[Caution]:
+    """Each value of a stat duels the value below it."""
+    scene, own, made = Scene.of(roster.game, None, None), roster.kitted({}), dict[Any, Any]()
+    pairs: dict[tuple[Path, str], Pair] = {}
+    for path, by in product(_stats(roster), range(-2, 3) if arena.is_small(own) else (-1, 0)):
+        with suppress(TiltyardError):  # past the field's bounds, or it has no value
+            low, high = (steps.stepped(scene.get(path), each) for each in (by, by + 1))
+            higher, lower = (scene.set(path, value).pair(made)[0] for value in (high, low))
+            pairs[path, f"from {low} to {high}"] = (higher, lower)
+    gains: dict[Path, dict[str, float]] = {}
+    for (path, step), duel in zip(pairs, arena.attempt(arena.duels(list(pairs.values()))), strict=True):
+        if isinstance(duel, dict) and abs(duel["score"] - 0.5) > BACKFIRE:
+            gains.setdefault(path, {})[step] = duel["score"] - 0.5
+    for path, each in gains.items():
+        stat = f"{roster.reference}'s {names.words(' '.join(path[1:]))}"
+        worst = min(each, key=each.__getitem__)
+        loss = f"{worst} scores {0.5 + each[worst]:.1%} against the lower value"
+        if each[worst] < 0 < max(each.values()):
+            yield Caution("backfire", f"Raising {stat} {loss}, though another step up helps.")
+        elif each[worst] < 0 and len(path) == 2:  # on gear, a number that only ever hurts is a penalty
+            yield Caution(
+                "backfire", f"Raising {stat} {loss}, and no step up helps. Is less meant to be better?"
+            )
+
+
+def _choices(arena: Arena, roster: Roster) -> Iterator[Caution]:
+    """An option is always right if a side that always takes it gives up nothing to best play."""
+    own = roster.kitted({})
+    first = arena.attempt([Bout("offers", own, own)])[0]
+    if isinstance(first, LimitError) or not first["offers"]:
+        return
+    entries = [own, *_kits(roster, "weapons").values(), *_kits(roster, "armor").values()]
+    jobs = [
+        (label, str(option), Bout("duel", entry, entry, (f"best,always={label}.{option}", "best")))
+        for entry, offers in zip(entries, arena.attempt([Bout("offers", e, e) for e in entries]), strict=True)
+        if isinstance(offers, dict)
+        for label, options in offers["offers"].items()
+        for option in options
+    ]
+    is_right: dict[str, dict[str, bool]] = {}
+    for (label, option, _), duel in zip(jobs, arena.attempt([job for *_, job in jobs]), strict=True):
+        so_far = is_right.setdefault(label, {}).get(option, True)
+        is_right[label][option] = so_far and isinstance(duel, dict) and duel["score"] >= 0.5 - SAME
+    for label, options in is_right.items():
+        if right := [names.quoted(option) for option, is_so in options.items() if is_so]:
+            what = (
+                "makes no difference"
+                if len(right) == len(options)
+                else f"is no choice: {names.listed(right, 'or')} is always right"
+            )
+            yield Caution(
+                "always_right", f'For {roster.reference} against its like, in any gear, "{label}" {what}.'
+            )

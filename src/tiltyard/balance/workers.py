@@ -1,0 +1,130 @@
+"""Solving many bouts: here while the work is small, then on every core, or on a Dask cluster."""
+
+import pickle
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent import futures
+from contextlib import ExitStack
+from typing import Any
+
+from tiltyard.balance import bouts
+from tiltyard.balance.bouts import Bout, Figures
+from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.rules import System
+
+Answer = Figures | LimitError
+Solved = Iterator[tuple[int, Answer]]
+
+SECONDS_TO_START = 4.0  # of work still to do, for it to be worth starting other processes
+SECONDS_TO_SHARE = 0.3  # likewise, while they are running
+SECONDS_IDLE = 90  # after which they stop
+SECONDS_TO_CONNECT = 10
+MOST_BATCH = 12
+
+_last_shared = -float("inf")
+_starting = threading.Lock()
+
+
+def solve(jobs: Sequence[Bout], scheduler: str | None, waiting: Callable[[], None]) -> Solved:
+    """Each job's place and answer, in any order. `waiting` is called while no answer comes, and may raise."""
+    if scheduler and jobs:
+        yield from _on_cluster(jobs, scheduler, waiting)
+        return
+    began = second = time.monotonic()
+    for done, job in enumerate(jobs):
+        now = time.monotonic()
+        second = now if done == 1 else second  # the first job also loads the solver, so it is no guide
+        left = (now - second) / max(1, done - 1) * (len(jobs) - done)
+        least = SECONDS_TO_SHARE if now - _last_shared < SECONDS_IDLE else SECONDS_TO_START
+        if done > 1 and now - began > least / 10 and left > least and _cores() > 1 and _can_travel(job):
+            yield from ((done + at, answer) for at, answer in _on_cores(jobs[done:], waiting))
+            return
+        yield done, _answer(job)
+
+
+def _answer(job: Bout) -> Answer:
+    try:
+        return bouts.solve(job)
+    except LimitError as error:
+        return error
+
+
+def _solve_batch(packed: bytes) -> list[Answer]:
+    return [_answer(job) for job in pickle.loads(packed)]
+
+
+def _can_travel(job: Bout) -> bool:
+    """A system made in a notebook or a script exists only here. One from a file travels as text."""
+    return not isinstance(job.a.game._rules, System)
+
+
+def _batches(jobs: Sequence[Bout], workers: int) -> dict[int, bytes]:
+    """By each batch's first place. Neighbors share tables, so they stay together."""
+    size = max(1, min(MOST_BATCH, len(jobs) // (4 * workers)))
+    return {at: pickle.dumps(list(jobs[at : at + size])) for at in range(0, len(jobs), size)}
+
+
+def _cores() -> int:
+    import loky
+
+    return int(loky.cpu_count())
+
+
+def _on_cores(jobs: Sequence[Bout], waiting: Callable[[], None]) -> Solved:
+    # Loky starts clean processes that do not import the caller's script, so any caller is safe.
+    import loky
+
+    global _last_shared
+    with _starting:
+        pool = loky.get_reusable_executor(
+            _cores(),
+            timeout=SECONDS_IDLE,
+            initializer=signal.signal,  # Ctrl-C is for the parent to handle
+            initargs=(signal.SIGINT, signal.SIG_IGN),
+            env={"OPENBLAS_NUM_THREADS": "1"},
+        )
+    try:
+        # Only a few batches wait at once, so that a canceled job soon leaves the cores to the next.
+        yield from _gathered(pool, _batches(jobs, _cores()), _cores() + 1, waiting)
+    except futures.BrokenExecutor:
+        raise LimitError("a worker process was stopped, most likely for want of memory.") from None
+    finally:
+        _last_shared = time.monotonic()
+
+
+def _on_cluster(jobs: Sequence[Bout], address: str, waiting: Callable[[], None]) -> Solved:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise TiltyardError('a scheduler needs Dask: pip install "tiltyard[cluster]".') from None
+    if not _can_travel(jobs[0]):
+        raise TiltyardError("to run your own system on a cluster, give it as a file: load(game, rules=FILE).")
+    with ExitStack() as stack:
+        try:
+            client: Any = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)  # type: ignore[no-untyped-call]
+            stack.enter_context(client)
+            client.wait_for_workers(1, timeout=SECONDS_TO_CONNECT)
+        except (OSError, ValueError) as error:
+            raise TiltyardError(f"cannot use the Dask scheduler at {address}: {error}") from None
+        threads = sum(client.nthreads().values())
+        yield from _gathered(client.get_executor(pure=False), _batches(jobs, threads), 4 * threads, waiting)
+
+
+def _gathered(
+    pool: futures.Executor, batches: dict[int, bytes], most: int, waiting: Callable[[], None]
+) -> Solved:
+    unsent, running = list(reversed(batches)), dict[futures.Future[list[Answer]], int]()
+    try:
+        while unsent or running:
+            while unsent and len(running) < most:
+                at = unsent.pop()
+                running[pool.submit(_solve_batch, batches[at])] = at
+            done, _ = futures.wait(running, 0.2, futures.FIRST_COMPLETED)
+            for future in done:
+                yield from enumerate(future.result(), running.pop(future))
+            waiting()
+    finally:
+        for future in running:
+            future.cancel()

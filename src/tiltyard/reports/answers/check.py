@@ -1,0 +1,71 @@
+"""Which goals a game meets, and where it fails the others."""
+
+from tiltyard import names
+from tiltyard.balance.check import Check, Outcome
+from tiltyard.balance.goals import Finding
+from tiltyard.balance.measures import SCORE, measure_named
+from tiltyard.games.goals import Goal
+from tiltyard.reports import measures, numbers
+from tiltyard.reports.model import Cell, Figure, Remarks, Report, Table
+
+
+def report(check: Check) -> Report:
+    failed, count = [each for each in check.goals if not each.passed], len(check.goals)
+    goals = f"the usual {'goal' if count == 1 else f'{count} goals'}" if check._is_usual else ""
+    goals = goals or ("its goal" if count == 1 else f"its {count} goals")
+    verdict = f"fails {f'{len(failed)} of ' * (count > 1)}{goals}" if failed else f"meets {goals}"
+    rows: list[list[Cell]] = [
+        [number, each.name, result(each), summary(each)] for number, each in enumerate(check.goals, 1)
+    ]
+    note = "It has no [[goals]] of its own." * check._is_usual
+    blocks: list[Table | Remarks] = [
+        Table("Goals", ["", "Goal", "Result", "Found"], rows, note),
+        *failures(check),
+    ]
+    source = check._game.source
+    return Report(f"The goals of {source}", f"{source} {verdict}.", blocks, measures.basis(check))
+
+
+def result(outcome: Outcome) -> Figure:
+    return Figure("met", "met", tone="good") if outcome.passed else Figure("FAILS", "FAILS", tone="bad")
+
+
+def failures(check: Check) -> list[Remarks]:
+    return [
+        Remarks(f"Goal {number} fails: {each.name}", [explained(each, finding) for finding in each.failures])
+        for number, each in enumerate(check.goals, 1)
+        if not each.passed
+    ]
+
+
+def summary(outcome: Outcome) -> str:
+    goal, findings = outcome.goal, outcome.findings
+    if goal.forbid:
+        rows, flawed = ({each.subject for each in listed} for listed in (findings, outcome.failures))
+        return f"{len(flawed) or 'none'} of {numbers.counted(len(rows), 'row')} at fault"
+    if goal.order:
+        return ", ".join(f"{each.subject} {_shown(goal, each.value)}" for each in findings)
+    low, high = (pick(findings, key=lambda each: each.value or 0) for pick in (min, max))
+    if _shown(goal, low.value) == _shown(goal, high.value):
+        return _shown(goal, low.value)
+    return " to ".join(f"{_shown(goal, each.value)} ({each.subject})" for each in (low, high))
+
+
+def explained(outcome: Outcome, finding: Finding) -> str:
+    goal, others = outcome.goal, names.listed(finding.others)
+    value = _shown(goal, finding.value)
+    lower = next((each.value for each in outcome.findings if each.subject == others), None)
+    wording = {
+        "duplicate": f" is a duplicate of {others}",
+        "dominated": f" is dominated by {others}",
+        "trap": f" is a trap: it scores {value} against the mix",
+        "obvious_choice": f" is an obvious choice: a side that may not take it scores {value}",
+        "too_low": f": {value}, under the least of {_shown(goal, goal.at_least)}",
+        "too_high": f": {value}, over the most of {_shown(goal, goal.at_most)}",
+        "out_of_order": f", at {value}, is not above {others}, at {_shown(goal, lower)}",
+    }
+    return f"{finding.subject}{wording[str(finding.flaw)]}."
+
+
+def _shown(goal: Goal, value: float | None) -> str:
+    return measures.figure(measure_named(goal.measure) if goal.measure else SCORE, value).text

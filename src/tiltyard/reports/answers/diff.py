@@ -1,0 +1,65 @@
+"""What moves between two games."""
+
+from tiltyard.balance.diff import Diff, Move
+from tiltyard.balance.measures import MEASURES
+from tiltyard.reports import measures, numbers
+from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Report, Table, text_of
+
+MOST_SHOWN = 15
+ROUNDS = MEASURES["rounds"]
+
+
+def report(diff: Diff) -> Report:
+    moved = [each for each in diff.matchups if each.has_moved]
+    scores = [each for each in moved if abs(each.shift) > 1e-9]
+    lengths = sorted(
+        (each for each in moved if abs(each.stretch) > 1e-9), key=lambda each: -abs(each.stretch)
+    )
+    blocks: list[Table | Remarks] = [*measures.edits("What differs", diff.edits)]
+    if scores:
+        blocks.append(_table("The first side's score", "Change, in points", list(map(_score, scores))))
+    if lengths:
+        blocks.append(_table("Length in rounds", "Change, in rounds", list(map(_length, lengths))))
+    if diff.skipped:
+        blocks.append(Remarks("Not compared", diff.skipped, "warning"))
+    headline = f"{len(moved) or 'None'} of {numbers.counted(len(diff.matchups), 'matchup')} move"
+    if scores:
+        name, before, after, _ = _score(scores[0])
+        headline += f"; most of all {name}, from a score of {text_of(before)} to {text_of(after)}"
+    elif lengths:
+        name, before, after, _ = _length(lengths[0])
+        headline += (
+            f", in length alone; most of all {name}, from {text_of(before)} rounds to {text_of(after)}"
+        )
+    return Report(f"Changes to {diff._game.source}", f"{headline}.", blocks, measures.basis(diff))
+
+
+def _table(title: str, change: str, rows: list[list[Cell]]) -> Table:
+    is_long = len(rows) > MOST_SHOWN
+    note = f"A screen shows the {MOST_SHOWN} largest of {len(rows)}; a saved table has all." * is_long
+    columns = ["Matchup", "Before", "After", change]
+    return Table(
+        title, columns, rows, note, Chart("bars", change, [3]), rows[:MOST_SHOWN] if is_long else None
+    )
+
+
+def _score(move: Move) -> list[Cell]:
+    shift = Figure(move.shift * 100, numbers.points(move.shift))
+    return [
+        f"{move.a} against {move.b}",
+        numbers.chance(move.score_before),
+        numbers.chance(move.score_after),
+        shift,
+    ]
+
+
+def _length(move: Move) -> list[Cell]:
+    before, after = move.rounds_before, move.rounds_after
+    change = None if before is None or after is None else after - before
+    shift = Figure(change, f"{'+' * ((change or 0) > 0)}{numbers.amount(change)}")
+    return [
+        f"{move.a} against {move.b}",
+        measures.figure(ROUNDS, before),
+        measures.figure(ROUNDS, after),
+        shift,
+    ]

@@ -1,0 +1,49 @@
+"""A grid, as a heat map or as curves."""
+
+import math
+
+from tiltyard.balance.grid import Grid
+from tiltyard.reports import measures
+from tiltyard.reports.model import Chart, Report, Table, text_of
+from tiltyard.reports.shades import SERIES
+
+
+def report(grid: Grid) -> Report:
+    title = measures.sentence(grid._measure.title(grid._game.system.health_name))
+    varied = " and ".join(each.name for each in (grid.rows, grid.columns) if each)
+    columns = [text_of(measures.label(each)) for each in grid.columns.values] if grid.columns else [title]
+    rows = [
+        [measures.label(name), *(measures.figure(grid._measure, value) for value in values)]
+        for name, values in zip(grid.rows.values, grid.values, strict=True)
+    ]
+    table = Table(f"{title}, by {varied}", [grid.rows.name, *columns], rows, chart=_chart(grid, title))
+    basis = measures.setting(grid, grid._scene, grid._measure)
+    return Report(table.title, _headline(grid, title), [table], basis)
+
+
+def _chart(grid: Grid, title: str) -> Chart:
+    across = grid.columns.name if grid.columns else ""
+    if grid.rows.is_numeric and len(grid.rows.values) > 2 and len(grid.values[0]) <= len(SERIES):
+        return Chart("lines", title, across=across)
+    middle = 0.5 if grid.measure in ("win", "score") else None
+    return Chart("heat" if grid.columns else "bars", title, across=across, middle=middle)
+
+
+def _headline(grid: Grid, title: str) -> str:
+    cells = [
+        (math.inf if value is None else value, row, column)
+        for row, values in enumerate(grid.values)
+        for column, value in enumerate(values)
+    ]
+
+    def told(value: float, row: int, column: int) -> str:
+        places = [(axis, axis.values[at]) for axis, at in ((grid.rows, row), (grid.columns, column)) if axis]
+        where = (
+            v if isinstance(v, str) else f"{axis.name} {text_of(measures.label(v))}" for axis, v in places
+        )
+        return f"{measures.figure(grid._measure, value).text} ({', '.join(where)})"
+
+    low, high = min(cells), max(cells, key=lambda cell: cell[0])
+    if math.isclose(low[0], high[0]):
+        return f"{title}: {measures.figure(grid._measure, low[0]).text} throughout."
+    return f"{title}: from {told(*low)} to {told(*high)}."

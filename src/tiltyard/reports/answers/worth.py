@@ -1,0 +1,43 @@
+"""What a change is worth, in steps of another."""
+
+from tiltyard.balance.worth import MOST_STEPS, Rate, Worth
+from tiltyard.reports import measures, numbers
+from tiltyard.reports.model import Chart, Figure, Report, Table, text_of
+
+
+def report(worth: Worth) -> Report:
+    measure, title = worth._measure, worth._measure.title(worth._game.system.health_name)
+    rows = [
+        [
+            measures.label(rate.against) if worth.over else worth.change,
+            measures.figure(measure, rate.before),
+            measures.figure(measure, rate.after),
+            Figure(None, "no match") if rate.worth is None else numbers.number(rate.worth),
+        ]
+        for rate in worth.rates
+    ]
+    note = f"Without and with are the {title}. Worth is read in a straight line between whole steps."
+    if any(rate.worth is None for rate in worth.rates):
+        note += f" No match: no allowed number of steps, up to {MOST_STEPS} either way, does as much."
+    steps = f"steps of {worth.unit}"
+    columns = [worth.over or "Change", "Without", "With", "Worth"]
+    table = Table(
+        f"{worth.change}, in {steps}", columns, rows, note, Chart("bars", f"Worth, in {steps}", [3])
+    )
+    headline = f"By {title}, {worth.change} {_verdict(worth, steps)}."
+    return Report(
+        f"What {worth.change} is worth", headline, [table], measures.setting(worth, worth._scene, measure)
+    )
+
+
+def _verdict(worth: Worth, steps: str) -> str:
+    def told(rate: Rate) -> str:
+        return f"{numbers.amount(rate.worth)} ({text_of(measures.label(rate.against))})"
+
+    found = sorted((rate for rate in worth.rates if rate.worth is not None), key=lambda rate: rate.worth or 0)
+    if not found:
+        return f"is matched by no number of {steps}"
+    unmatched = ", where any number matches it" * (len(found) < len(worth.rates))
+    if numbers.amount(found[0].worth) == numbers.amount(found[-1].worth):
+        return f"is worth {numbers.amount(found[0].worth)} {steps}{unmatched}"
+    return f"is worth from {told(found[0])} to {told(found[-1])} {steps}{unmatched}"

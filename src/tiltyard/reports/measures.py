@@ -1,0 +1,65 @@
+"""Wording that the reports on many fights share."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from tiltyard.balance.answer import Answer
+from tiltyard.balance.diff import Edit
+from tiltyard.balance.measures import Measure
+from tiltyard.balance.scene import Scene
+from tiltyard.games import phrases
+from tiltyard.games.template import toml
+from tiltyard.reports import numbers, tables
+from tiltyard.reports.model import Cell, Figure, Table
+
+
+def figure(measure: Measure, value: float | None) -> Figure:
+    if value is None or math.isinf(value):
+        return Figure(None, "never")
+    return numbers.chance(value) if measure.is_chance else numbers.number(value)
+
+
+def label(value: Any) -> Cell:
+    """A value of something varied, or of a cell, as a game file spells it."""
+    return value if value is None or type(value) in (int, float, str) else toml(value).replace('"', "")
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def basis(answer: Answer, has_duels: bool = True) -> str:
+    fights = f" In a duel the first blow is tossed for; tactics: {answer.tactics}." * has_duels
+    return f"{tables.cut_off(answer._missing)}.{fights}"
+
+
+def setting(answer: Answer, scene: Scene, measure: Measure) -> str:
+    given = ", ".join(f"{name}={phrases.spell_value(value)}" for name, value in scene.given.items())
+    who = f"A is {scene.sides['a'].title} and B is {scene.sides['b'].title}, but for what is varied"
+    counts = " The target does not act, and a count is the mean given that it falls." * (
+        measure.kind == "blows"
+    )
+    return f"{basis(answer, measure.kind == 'duel')} {who}{f'; given {given}' if given else ''}.{counts}"
+
+
+def edits(title: str, listed: Sequence[Edit]) -> list[Table]:
+    def line(edit: Edit) -> list[Cell]:
+        table, *rest = edit.path
+        if table != "options" and len(rest) == 1:
+            return [
+                table,
+                rest[0],
+                "the whole row",
+                *("absent" if v is None else "present" for v in sides(edit)),
+            ]
+        return [table, *["", *rest][-2:], *map(label, sides(edit))]
+
+    def sides(edit: Edit) -> tuple[Any, Any]:
+        return edit.before, edit.after
+
+    return (
+        [Table(title, ["Table", "Row", "Field", "Before", "After"], list(map(line, listed)))]
+        if listed
+        else []
+    )
