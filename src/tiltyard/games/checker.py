@@ -7,13 +7,15 @@ import pydantic
 
 from tiltyard import names
 from tiltyard.games.faults import Fault, explained, spell
-from tiltyard.games.phrases import Path
+from tiltyard.games.phrases import Path, texts_in
 from tiltyard.rules import Fields, Fighter, System, conditions, schema
 from tiltyard.rules.faults import blaming_rules
 from tiltyard.rules.rows import BARE_NAMES, FILLED_IN, Row
 
 MOST_ROWS = 2_000
 MOST_NAME = 200
+MOST_KEYS = 500  # in one row, or in the options
+MOST_FAULT_WORK, FAULT_WORK = 20_000, 20  # each fault may seek the nearest spelling among all the gear
 
 F = TypeVar("F", bound=Fields)
 R = TypeVar("R", bound=Row)
@@ -25,6 +27,7 @@ class Checker:
     def __init__(self, system: System, options: Any = None, gear: Mapping[str, Any] | None = None) -> None:
         self.system, self.options, self.gear = system, options, dict(gear or {})
         self.faults: list[Fault] = []
+        self._keyed: dict[str, dict[str, str]] = {}
 
     def fault(self, path: Path, message: str) -> None:
         self.faults.append(Fault(path, message))
@@ -32,9 +35,12 @@ class Checker:
     def fields(self, model: type[F], data: Any, at: Path, **filled_in: Any) -> F | None:
         if not self._is_table(data, at):
             return None
+        if len(data) > MOST_KEYS:
+            self.fault(at, f"{len(data):,} fields are past the limit of {MOST_KEYS}.")
+            return None
         with blaming_rules():
             try:
-                return model.model_validate({**data, **filled_in}, context=self.gear)
+                return model.model_validate({**data, **filled_in}, context=self._named_gear(model, data))
             except pydantic.ValidationError as error:
                 self.faults += explained(error, model, data, at)
                 return None
@@ -49,8 +55,14 @@ class Checker:
             self.fault((title,), f"{len(data):,} rows are past the limit of {MOST_ROWS:,}.")
             return {}
         self._check_names(data, title)
-        rows = {name: self.row(model, fields, name, (title, name)) for name, fields in data.items()}
-        return {name: row for name, row in rows.items() if row is not None}
+        rows, gear = {}, sum(map(len, self.gear.values()))
+        for name, fields in data.items():
+            if len(self.faults) * (gear + FAULT_WORK) > MOST_FAULT_WORK:
+                self.fault((title,), "with so many faults, the rest of this table was not checked.")
+                break
+            if (row := self.row(model, fields, name, (title, name))) is not None:
+                rows[name] = row
+        return rows
 
     def row(self, model: type[R], data: Any, name: str, at: Path) -> R | None:
         if not self._is_table(data, at):
@@ -61,6 +73,23 @@ class Checker:
             return self.fields(model, data, at, name=name)
         fighter = self.fields(model, self._without_bare(model, data), at, name=name, options=self.options)
         return None if fighter is None else self._started(fighter, at)
+
+    def _name_in(self, table: str, name: str) -> str | None:
+        if table not in self._keyed:
+            self._keyed[table] = {names.key(each): each for each in self.gear.get(table, ())}
+        return self._keyed[table].get(names.key(name))
+
+    def _named_gear(self, model: type[Fields], data: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Only the rows that a fighter names, so that finding them takes no longer in a long table."""
+        named: dict[str, dict[str, Any]] = {table: {} for table in self.gear}
+        for field in schema.describe(model).values():
+            if field.table in named:
+                default = model.model_fields[field.attribute].default
+                for text in texts_in(data.get(field.name, default)):
+                    if (name := self._name_in(field.table, text)) is None:
+                        return self.gear  # for the nearest spelling
+                    named[field.table][name] = self.gear[field.table][name]
+        return named
 
     def _is_table(self, data: Any, at: Path) -> bool:
         if not isinstance(data, dict):
@@ -84,7 +113,7 @@ class Checker:
             table = fields[name].table if name in fields else None
             if not table or not isinstance(value, str) or names.key(value) not in BARE_NAMES:
                 return False
-            return names.match(value, self.gear.get(table, ())) is None
+            return self._name_in(table, value) is None
 
         return {name: value for name, value in data.items() if not is_bare(name, value)}
 

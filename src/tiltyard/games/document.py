@@ -1,26 +1,32 @@
-"""Writing a game's data into its file's text, so that the designer's comments and layout stay."""
+"""Writing a game's data into its file's text, so that the designer's comments and layout stay.
+
+Lines are edited here, not with tomlkit: it files a comment under the table above, so removing one row
+would delete the comment on the next.
+"""
 
 import tomllib
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 
-import tomlkit
-from tomlkit.items import AoT, InlineTable
+from tiltyard.games.layout import Statement, statements
+from tiltyard.games.phrases import TOKENS, Path, toml, toml_key
 
 SECTION_DEPTH = {"weapons": 2, "armor": 2, "fighters": 2}  # below these depths, tables are written inline
+GONE = object()
 
 
 def rewritten(text: str, data: Mapping[str, Any]) -> str:
-    if same(tomllib.loads(text), data):
+    old = tomllib.loads(text)
+    if same(old, data):
         return text
-    document = tomlkit.parse(text)
-    _update(document, data, ())
-    written = tomlkit.dumps(document)
-    if same(tomllib.loads(written), data):
-        return written
+    written = _Edit(text, old, data).text()
+    with suppress(ValueError):
+        if not text or same(tomllib.loads(written), data):
+            return written
     # An unusual layout defeated the edit. The data must be right, so the comments move to the top.
-    comments = [line for line in text.splitlines() if line.lstrip().startswith("#")]
-    return "\n".join([*comments, rewritten("", data)]) if text else written
+    return _comments(text) + rewritten("", data)
 
 
 def same(one: Any, other: Any) -> bool:
@@ -32,55 +38,144 @@ def same(one: Any, other: Any) -> bool:
     return isinstance(one, bool) == isinstance(other, bool) and one == other
 
 
-def _update(table: MutableMapping[str, Any], data: Mapping[str, Any], at: tuple[str, ...]) -> None:
-    for key in [key for key in table if key not in data]:
-        del table[key]
-    for key, value in data.items():
-        old = table.get(key)
-        if key in table and same(_unwrapped(old), value):
-            continue
-        if (
-            isinstance(old, MutableMapping)
-            and isinstance(value, Mapping)
-            and not isinstance(old, InlineTable)
-        ):
-            _update(old, value, (*at, key))
-        elif isinstance(old, AoT) and _is_sections(value):
-            _update_sections(old, value, (*at, key))
+@dataclass
+class _Section:
+    """A header's lines through its last setting, then the comments that lead to the next header."""
+
+    path: Path
+    body: list[str] = field(default_factory=list)
+    after: list[str] = field(default_factory=list)
+    added: list[str] = field(default_factory=list)
+    """New sections, which go between the two."""
+
+
+class _Edit:
+    def __init__(self, text: str, old: Mapping[str, Any], data: Mapping[str, Any]) -> None:
+        self.renamed = dict(_renamed(old, data))
+        self.data = {key: _aligned(old.get(key), value) for key, value in data.items()}
+        self.sections = [_Section(())]
+        self.headed = {Path(): self.sections[0]}
+        self.last: dict[Path, _Section] = {}  # the last section at or under each path
+        self.settled: set[Path] = set()
+        self.dotted: set[Path] = set()
+        for statement in statements(text):
+            self._keep(statement)
+        self._add(self.data, (), self.sections[0])
+
+    def text(self) -> str:
+        parts = []
+        for section in self.sections:
+            gap = ["\n"] * bool(section.added and section.after[:1] != ["\n"])
+            parts += [*section.body, *section.added, *gap, *section.after]
+        return "".join(parts).strip("\n") + "\n"
+
+    def _keep(self, statement: Statement) -> None:
+        section = self.sections[-1]
+        path = (*self.renamed.get(statement.path[:2], statement.path[:2]), *statement.path[2:])
+        value = _at(self.data, path)
+        if statement.kind == "comment":
+            if statement.lead != "\n" or section.after[-1:] != ["\n"] or statement.path == section.path:
+                section.after.append(statement.lead)
+        elif value is GONE or (statement.kind == "header" and not isinstance(value, Mapping)):
+            return
+        elif statement.kind == "header":
+            header = statement.lead if path == statement.path else _header(path)
+            self.headed[path] = _Section(path, [header + statement.tail])
+            self.sections.append(self.headed[path])
+            self.last.update({path[:depth]: self.headed[path] for depth in range(1, len(path) + 1)})
         else:
-            table[key] = _item(value, (*at, key))
+            lead = statement.lead
+            if path[len(section.path) :] != statement.path[len(section.path) :]:
+                lead = f"{_dotted(path[len(section.path) :])} = "
+            section.body += [*section.after, _setting(statement, lead, value)]
+            section.after = []
+            self.settled.add(path)
+            self.dotted.update(path[:depth] for depth in range(len(section.path) + 1, len(path)))
+
+    def _add(self, value: Any, path: Path, section: _Section) -> None:
+        """Write whatever at or under a path has no line yet."""
+        section = self.headed.get(path, section)
+        if value is GONE or path in self.settled:
+            return
+        if path in self.headed or path in self.last or path in self.dotted:
+            entries = dict(enumerate(value)) if isinstance(value, list) else value
+            if isinstance(value, Mapping) and path not in self.headed and path not in self.dotted:
+                section = _Section(path)  # only its parts have headers so far
+            for key, part in entries.items():
+                self._add(part, (*path, key), section)
+            if section.body and section.path == path and path not in self.headed:
+                self.last[path].added += [f"\n{_header(path)}\n", *section.body]
+        elif _is_section(value, path) and path[:-1] not in self.dotted:
+            self.last.get(path[:-1], self.sections[-1]).added += _sections(value, path)
+        else:
+            section.body.append(f"{_dotted(path[len(section.path) :])} = {toml(value)}\n")
 
 
-def _update_sections(sections: AoT, values: list[Any], at: tuple[str, ...]) -> None:
-    """Match repeated sections in order, dropping first those that are gone, so that comments keep their own."""
-    for index in reversed(range(len(sections))):
-        if len(sections) > len(values) and not any(same(sections[index].unwrap(), each) for each in values):
-            del sections[index]
-    del sections[len(values) :]
-    for section, value in zip(sections, values, strict=False):
-        _update(section, value, at)
-    for value in values[len(sections) :]:
-        sections.append(_item(value, at))
+def _renamed(old: Mapping[str, Any], data: Mapping[str, Any]) -> Iterator[tuple[Path, Path]]:
+    """A row that is gone, and a new one with the very same fields."""
+    for table in SECTION_DEPTH:
+        before, after = old.get(table, {}), data.get(table, {})
+        fresh: dict[str, list[str]] = {}
+        for name in reversed([name for name in after if name not in before]):
+            fresh.setdefault(toml(sorted(after[name].items())), []).append(name)
+        for name in before:
+            if name not in after and (twins := fresh.get(toml(sorted(before[name].items())))):
+                yield (table, name), (table, twins.pop())
 
 
-def _unwrapped(item: Any) -> Any:
-    return item.unwrap() if hasattr(item, "unwrap") else item
+def _aligned(old: Any, new: Any) -> Any:
+    """Repeated sections, with GONE in the place of each that was dropped, so that comments keep their own."""
+    if not (_is_repeated(old) and _is_repeated(new)):
+        return new
+    aligned = list(new)
+    for index, section in enumerate(old):
+        if index <= len(aligned) < len(old) and not any(same(section, each) for each in aligned[index:][:1]):
+            aligned.insert(index, GONE)
+    return aligned
 
 
-def _is_sections(value: Any) -> bool:
+def _at(data: Any, path: Path) -> Any:
+    for key in path:
+        if isinstance(key, int):
+            data = data[key] if isinstance(data, list) and key < len(data) else GONE
+        else:
+            data = data.get(key, GONE) if isinstance(data, Mapping) else GONE
+    return [each for each in data if each is not GONE] if isinstance(data, list) else data
+
+
+def _setting(statement: Statement, lead: str, value: Any) -> str:
+    if statement.value == toml(value) or same(tomllib.loads(f"old = {statement.value}")["old"], value):
+        return lead + statement.value + statement.tail
+    return _comments(statement.value) + lead + toml(value) + statement.tail
+
+
+def _comments(text: str) -> str:
+    return "".join(f"{token[0]}\n" for token in TOKENS.finditer(text) if token[0].startswith("#"))
+
+
+def _is_repeated(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(each, Mapping) for each in value)
 
 
-def _item(value: Any, at: tuple[str, ...]) -> Any:
-    depth = SECTION_DEPTH.get(at[0], 1)
-    if len(at) == 1 and _is_sections(value):
-        return AoT([_item(each, at) for each in value])
-    if isinstance(value, list | tuple):
-        array = tomlkit.array()
-        array.extend(_item(each, (*at, "", "")) for each in value)
-        return array
-    if not isinstance(value, Mapping):
-        return value
-    table = tomlkit.table(len(at) < depth and bool(value)) if len(at) <= depth else tomlkit.inline_table()
-    table.update({key: _item(part, (*at, key)) for key, part in value.items()})
-    return table
+def _is_section(value: Any, path: Path) -> bool:
+    if isinstance(value, Mapping):
+        return isinstance(path[-1], int) or len(path) <= SECTION_DEPTH.get(str(path[0]), 1)
+    return len(path) == 1 and _is_repeated(value)
+
+
+def _sections(value: Any, path: Path) -> Iterator[str]:
+    entries = dict(enumerate(value)) if isinstance(value, list) else value
+    inner = {key: part for key, part in entries.items() if _is_section(part, (*path, key))}
+    if len(inner) < len(entries) or not entries:
+        yield f"\n{_header(path)}\n"
+    yield from (f"{toml_key(key)} = {toml(part)}\n" for key, part in entries.items() if key not in inner)
+    for key, part in inner.items():
+        yield from _sections(part, (*path, key))
+
+
+def _header(path: Path) -> str:
+    return f"[[{_dotted(path)}]]" if isinstance(path[-1], int) else f"[{_dotted(path)}]"
+
+
+def _dotted(path: Path) -> str:
+    return ".".join(toml_key(key) for key in path if isinstance(key, str))

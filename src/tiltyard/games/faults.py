@@ -1,7 +1,7 @@
 """What is wrong with a game, said in the designer's terms and pinned to its place."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, get_args
@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 
 from tiltyard import names
 from tiltyard.errors import TiltyardError
-from tiltyard.games import phrases
+from tiltyard.games import layout, phrases
 from tiltyard.games.phrases import Path
 from tiltyard.rules import Fields, schema
 
@@ -41,7 +41,8 @@ class GameError(TiltyardError):
 
     def __init__(self, faults: Sequence[Fault], source: str, text: str = "") -> None:
         self.faults, self.source, self.text = list(faults), source, text
-        lines = [_located(fault, source, text) for fault in faults[:MOST_SHOWN]]
+        places = _lines(text)
+        lines = [_located(fault, source, places) for fault in faults[:MOST_SHOWN]]
         if len(faults) > MOST_SHOWN:
             lines.append(f"... and {len(faults) - MOST_SHOWN} more.")
         super().__init__("\n".join(lines))
@@ -117,28 +118,18 @@ def _is_model(annotation: Any) -> bool:
     return isinstance(annotation, type) and not get_args(annotation) and issubclass(annotation, Fields)
 
 
-def _located(fault: Fault, source: str, text: str) -> str:
-    line = _line_of(fault.path, text)
+def _located(fault: Fault, source: str, lines: Mapping[Path, int]) -> str:
+    """A fault at the line that sets the longest beginning of its path."""
+    beginnings = (fault.path[:depth] for depth in range(len(fault.path), 0, -1))
+    line = next((lines[path] for path in beginnings if path in lines), None)
     where = [f"{source}, line {line}" if line else source, phrases.spell_path(fault.path), fault.message]
     return ": ".join(filter(None, where))
 
 
-def _line_of(path: Path, text: str) -> int | None:
-    """The line that sets the longest beginning of a path."""
-    best, most, table = None, 0, Path()
-    repeats: dict[Path, int] = {}
-    for number, line in enumerate(text.split("\n"), 1):
-        with suppress(TiltyardError):
-            if header := re.match(r"\s*(\[\[?)(.{1,300}?)\]\]?\s*(#|$)", line):
-                here = table = phrases.path(header[2])
-                if header[1] == "[[":
-                    repeats[table] = repeats.get(table, -1) + 1
-                    here = table = (*table, repeats[table])
-            elif table == path[: len(table)] and (key := re.match(r"([^#=]{1,300})=", line)):
-                here = (*table, *phrases.path(key[1]))
-            else:
-                continue
-            depth = min(len(here), len(path))
-            if depth > most and here[:depth] == path[:depth]:
-                best, most = number, depth
-    return best
+def _lines(text: str) -> dict[Path, int]:
+    """The first line of each path."""
+    lines: dict[Path, int] = {}
+    for statement in layout.statements(text):
+        for depth in range(len(statement.path)):
+            lines.setdefault(statement.path[: depth + 1], statement.line)
+    return lines

@@ -1,9 +1,10 @@
 """What people type on a command line: values, dotted paths, fighters and sides."""
 
+import datetime
 import json
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tiltyard.errors import LimitError, TiltyardError
@@ -66,15 +67,29 @@ def parse(text: str) -> dict[str, Any]:
 def toml(value: Any) -> str:
     """A value on one line of a game file."""
     if isinstance(value, dict):
-        keys = (name if BARE_KEY.fullmatch(name) else toml(name) for name in map(str, value))
-        entries = ", ".join(f"{key} = {toml(part)}" for key, part in zip(keys, value.values(), strict=True))
+        entries = ", ".join(f"{toml_key(str(name))} = {toml(part)}" for name, part in value.items())
         return f"{{ {entries} }}" if entries else "{}"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(toml, value))}]"
     if isinstance(value, str):
         text = json.dumps(value, ensure_ascii=False)
         return text if text.isprintable() else "".join(map(_escaped, text))
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    if isinstance(value, bool | int | float | datetime.date | datetime.time):
+        return str(value).lower()
+    return toml(str(value))  # dice or a fraction, set from Python
+
+
+def toml_key(name: str) -> str:
+    return name if BARE_KEY.fullmatch(name) else toml(name)
+
+
+def texts_in(value: Any) -> Iterator[str]:
+    """Every text in a value, however deep, but for its tables' keys."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(part)
 
 
 def _escaped(character: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from tiltyard.games.sheets.grids import Grid, Line, text_of
 from tiltyard.games.sheets.headers import IGNORE, NAME, NOTE, Column, Headings, table_named
@@ -32,15 +33,32 @@ def fit(row: Sequence[str], tables: Sequence[Headings]) -> int:
 
 
 def blocks_in(grid: Grid, tables: Sequence[Headings]) -> list[Block]:
-    """Every table in a grid, stacked or side by side. If a header suits several, the earlier in `tables` wins."""
-    return [block for strip in _strips(grid, tables) for block in _stacked(strip, tables)]
+    """Every table in a grid, stacked or side by side. A tie goes to the earlier of `tables`."""
+    blocks = [block for strip in _strips(grid, tables) for block in _stacked(strip, tables)]
+    for block in blocks:
+        _find_class(block, next(each for each in tables if each.table == block.table))
+    return blocks
+
+
+def _find_class(block: Block, headings: Headings) -> None:
+    """A column of nothing but classes gives the class, whether it is headed Type, Weight or nothing."""
+    class_ = headings.class_field
+    if not class_ or any(column.field == class_.name for column in block.columns.values()):
+        return
+    rows = [line.cells for line in block.lines if len(line.cells) > 1]
+    for x in sorted({x for row in rows for x in row}):
+        column = block.columns.get(x, Column("", None))
+        said = (headings.class_named(text_of(row[x])) for row in rows if x in row)
+        if column.field is None and all(each is not None for each in said):
+            block.columns[x] = replace(column, field=class_.name)
+            return
 
 
 def _strips(grid: Grid, tables: Sequence[Headings]) -> Iterator[Grid]:
     """The grid, cut at each empty column that has a header with names of its own on both sides."""
     used = sorted({x for line in grid.lines for x in line.cells})
     cuts, start = [0], 0
-    for left, right in zip(used, used[1:], strict=False):
+    for left, right in pairwise(used):
         if right > left + 1 and _has_header(grid, start, right, tables):
             ahead = next((x for x in range(right, used[-1] + 2) if x not in used), right)
             if _has_header(grid, right, ahead, tables):
@@ -115,7 +133,7 @@ def _header(
             )
             is_header = bool(fields and named) or (bool(fields - {NOTE}) and again)
         else:
-            is_header = bool(fields - {NOTE}) or bool(named and len(columns) > 1)
+            is_header = bool(fields - {NOTE} and not figures) or bool(named and len(columns) > 1)
         if not is_header or (settled := _settled(columns)) is None:
             continue
         first = columns[min(columns)]

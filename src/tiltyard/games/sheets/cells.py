@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import sys
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
@@ -15,7 +16,7 @@ from tiltyard import dice, names
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.games import phrases
 from tiltyard.games.sheets import numbers
-from tiltyard.games.sheets.grids import Cell, Moment, text_of
+from tiltyard.games.sheets.grids import UNSAVED, Cell, Moment, text_of
 from tiltyard.rules.schema import Field
 
 MOST_CHARACTERS = 32_767  # Excel's own limit
@@ -25,11 +26,13 @@ YES = {"yes", "y", "x", "true", "t", "on", "1", "\u2713", "\u2714", "\u2611", "\
 YES |= {"ja", "wahr", "oui", "vrai", "si", "verdadero"}
 NO = {"no", "n", "false", "f", "off", "0", "\u2610", "nein", "falsch", "non", "faux", "falso"}
 DASH = re.compile(r"[-\u2010-\u2015\u2212]+")
+XML_ESCAPE = re.compile(r"_(?=x[0-9a-fA-F]{4}_)")
 NOTHING = ("none", "n/a", "nil")
 ERROR = re.compile(r"#(?:[A-Z/0_]{3,14}[!?]|N/A|NV|#{2,})|Err:\d{3}")
 MONTH = "(?:jan|feb|m[a\u00e4]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*"
 DATE = re.compile(
-    rf"\d{{1,2}}[-./ ]+{MONTH}(?:[-./ ]+\d+)?|{MONTH}[-./ ]+\d+|\d{{4}}-\d\d-\d\d.*|\d\d?([-./])\d\d?\1\d{{4}}.*",
+    rf"\d{{1,2}}[-./ ]+{MONTH}(?:[-./ ]+\d+)?|{MONTH}[-./ ]+\d+"
+    r"|\d{4}[-/]\d\d?[-/]\d\d?.*|\d\d?([-./])\d\d?\1\d\d(?:\d\d.*)?",
     re.IGNORECASE,
 )
 TWO = re.compile(r"(?:[\d+d]|\d[dw]) ?(?:/|\bor\b|\bto\b|\() ?[-+]?(?:\d|[dw]\d)", re.IGNORECASE)
@@ -76,9 +79,9 @@ def write_cell(field: Field, value: Any) -> str:
     plain = _plainly(value)
     with suppress(TiltyardError):
         back = read_cell(field, plain)
-        if repr(back) == repr(value) or (field.kind == "dice" and back == plain):
-            return plain
-    return phrases.toml(value)
+        if repr(back) == repr(value) or (field.kind == "dice" and str(back) == plain):
+            return plain if plain.isprintable() else _escaped(phrases.toml(value))
+    return _escaped(phrases.toml(value))
 
 
 def read(field: Field, cell: Cell, setting: Setting) -> Reading:
@@ -103,10 +106,12 @@ def read(field: Field, cell: Cell, setting: Setting) -> Reading:
         return Reading(_flag(field, text))
     if field.kind == "choice":
         return Reading(_choice(field, text))
+    if text.lower() == "melee" and "melee" in field.about and field.default == 0:
+        return Reading(0)  # a range, as a wargame's profile prints it
     if DATE.fullmatch(text):
         raise _made_a_date(text)
     if field.kind == "dice":
-        return _dice(text, setting)
+        return _dice(field, text, setting)
     return _number(field, text, setting, setting.dots_group and isinstance(cell, str))
 
 
@@ -117,7 +122,7 @@ def checked_text(cell: Cell, *, dates: bool = False) -> str:
         raise _made_a_date(text)
     if len(text) > MOST_CHARACTERS:
         raise LimitError(f'"{text[:20]}..." is past the limit of {MOST_CHARACTERS:,} characters in a cell.')
-    if text == "#FORMULA!":
+    if text == UNSAVED:
         raise TiltyardError(
             "this formula has no saved value. Open the file in a spreadsheet and save it again."
         )
@@ -141,9 +146,13 @@ def write_text(text: str) -> str:
     """Text as it stands if it would read back so, and otherwise in quotes with escapes."""
     with suppress(TiltyardError):
         if text and text.isprintable() and not DASH.fullmatch(text) and read_text(text) == text:
-            return text
-    quoted = phrases.toml(text)
-    return re.sub(r"(?<= ) ", r"\\u0020", quoted)
+            return text if not XML_ESCAPE.search(text) else _escaped(phrases.toml(text))
+    return _escaped(phrases.toml(text))
+
+
+def _escaped(toml: str) -> str:
+    """TOML that neither the tidying of spaces nor a workbook's own escapes can alter."""
+    return XML_ESCAPE.sub(r"\\u005f", re.sub(r"(?<= ) ", r"\\u0020", toml))
 
 
 def choice_in(field: Field, word: str) -> Any:
@@ -193,7 +202,7 @@ def _nothing(field: Field, text: str) -> Any:
         if field.default not in (None, 0, 1):
             raise TiltyardError(f'"{text}" could mean 0 or the usual {field.default}. Write the number.')
         return 0
-    return {"flag": False, "dice": "0", "list": [], "table": {}}.get(field.kind)
+    return {"flag": False, "dice": 0, "list": [], "table": {}}.get(field.kind)
 
 
 def _flag(field: Field, text: str) -> bool:
@@ -224,9 +233,13 @@ def _number(field: Field, text: str, setting: Setting, dots_group: bool) -> Read
         raise
     if field.kind == "integer" and "/" in signs:
         raise _two_values(text)
+    if abs(number) > 10**15:
+        if field.kind != "number" or abs(number) > sys.float_info.max:
+            raise TiltyardError(f'"{text}" is too large.')
+        return Reading(float(number), unit=unit)
     nearest = number.limit_denominator(1000)  # a spreadsheet holds 1/3 as 0.333333333333333
-    if number and math.isclose(nearest, number, rel_tol=5e-9):
-        number = nearest if field.kind != "number" else number
+    if field.kind != "number" and math.isclose(nearest, number, rel_tol=5e-9):
+        number = nearest
     if number.denominator == 1:
         return Reading(int(number), unit=unit)
     if field.kind == "integer":
@@ -236,7 +249,7 @@ def _number(field: Field, text: str, setting: Setting, dots_group: bool) -> Read
 
 
 def second_of(field: Field, fields: Mapping[str, Field]) -> str | None:
-    """The field for the 5 of `6+/5+`: the one optional variant of the first, as `save_ranged` is of `save`."""
+    """The field for the 5 of `6+/5+`: the one optional variant of the first, as `save_far` of `save`."""
     found = [
         name
         for name, each in fields.items()
@@ -245,22 +258,24 @@ def second_of(field: Field, fields: Mapping[str, Field]) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def _dice(text: str, setting: Setting) -> Reading:
+def _dice(field: Field, text: str, setting: Setting) -> Reading:
     signs = re.sub(r" ?-{2,}$|(?<=^\d)[.,]0+$", "", numbers.plain_signs(text))
     if TWO_DICE.search(signs):
         raise _two_values(text)
     try:
-        return Reading(str(dice.parse(signs)))
+        notation = str(dice.parse(signs))
+        return Reading(int(notation) if notation.isdigit() else notation)
     except TiltyardError:
         worded = re.fullmatch(r"(.*\d),? ?[ (]([^\W\d][^\d()+*/]*)\)?", signs)
         if not worded:
             raise
     notation, word = str(dice.parse(worded[1])), re.sub(r"(?i) (?:damage|dmg)$", "", worded[2])
-    meant = {
-        name: choice
-        for name, field in setting.fields.items()
-        if not field.is_class and (choice := choice_in(field, word)) is not None
-    }
+    meant = {}
+    for name, other in setting.fields.items():
+        if other.kind == "text" and f"{field.name} type" in other.also:
+            meant[name] = word.lower()
+        elif not other.is_class and (choice := choice_in(other, word)) is not None:
+            meant[name] = choice
     return Reading(notation, meant) if len(meant) == 1 else Reading(notation, remark=word)
 
 

@@ -4,10 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from tiltyard import names
-from tiltyard.errors import TiltyardError
+from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.games.checker import MOST_ROWS
 from tiltyard.games.sheets import cells, numbers
 from tiltyard.games.sheets.blocks import Block
 from tiltyard.games.sheets.grids import Cell, Line, SheetFault, letter, text_of
@@ -59,7 +61,7 @@ class Reader:
             if not index or block.grid is not blocks[index - 1].grid:
                 self._section = self.headings.section(block.grid.name) or {}
             self._check_header(block)
-            self._begin(block)
+            self._begin(block, len(blocks) > 1)
             for at, line in enumerate(block.lines):
                 self._line(block, line, at)
         self._clear_seconds()
@@ -78,39 +80,30 @@ class Reader:
             if first != x and column.field not in (None, NOTE, IGNORE):
                 message = f"column {letter(first)} already gives {column.field}. Rename one, or {way_out}"
                 self._fault(block, block.header, x, message)
-            elif column.unit and column.field in self.fields:
+            elif column.unit and column.field and column.field in self.fields:
                 try:
                     numbers.check_unit(self.fields[column.field], column.unit)
                 except TiltyardError as error:
                     self._fault(block, block.header, x, f"{error} Or {way_out}")
         if not self.literal and not any(column.field in self.fields for column in block.columns.values()):
-            offered = ", ".join(self.fields)
-            message = (
-                f'no heading is a field of {block.table}: {offered}. Match one with --map "HEADING=FIELD".'
-            )
+            way_out = 'Match one with --map "HEADING=FIELD".'
+            message = f"no heading is one of the fields: {', '.join(self.fields)}. {way_out}"
             self._fault(block, block.header, None, message)
 
-    def _begin(self, block: Block) -> None:
+    def _begin(self, block: Block, is_one_of_several: bool) -> None:
         self._last = None
         for line in block.titles:
             text = " ".join(map(text_of, line.cells.values()))
-            if self.headings.section(text):
+            if self.headings.section(text) or (is_one_of_several and self.headings.is_title(text)):
                 self._enter(block, line, text)
             else:
                 self.skipped.append(fault_at(block, line, None, text))
         heading = block.columns[block.name_column].heading
-        if self.headings.section(heading) or (self._section and self._is_titled(heading)):
+        if self.headings.section(heading) or self.headings.is_title(heading):
             self._enter(block, block.header, heading)
 
-    def _is_titled(self, heading: str) -> bool:
-        """Whether a name column's heading is a section's title that we do not know, as "Exotic Weapons" is."""
-        return bool(table_named(heading)) and self.headings.column(heading).field != NAME
-
     def _enter(self, block: Block, line: Line, title: str) -> None:
-        given, class_ = self.headings.section(title), self.headings.class_field
-        if class_ and class_.kind == "text":
-            kept = [word for word in title.strip(":").split() if not table_named(word)]
-            given = {class_.name: " ".join(kept).lower()} if kept else {}
+        given, class_ = self.headings.titled(title), self.headings.class_field
         if given is None and class_ and class_.name in self._section and not self._has_class(block):
             fault = names.unknown(title, map(str, class_.choices), class_.name)
             self._fault(block, line, min(line.cells), f"{fault} Or add a {class_.name} column.")
@@ -179,7 +172,7 @@ class Reader:
     def _remark(self, block: Block, line: Line, text: str, at: int) -> None:
         """A remark is about the class that it names, or else the row above. A footer is about neither."""
         said, class_ = words(text[:1000]), self.headings.class_field
-        pairs = zip(said, said[1:], strict=False)
+        pairs = pairwise(said)
         about = {self.headings.class_named(word) for word, then in pairs if table_named(then) == block.table}
         steps = [b.number - a.number for a, b in zip(block.lines[:1], block.lines[1:2], strict=False)]
         gap = line.number - block.lines[at - 1].number if at else 1
@@ -212,17 +205,19 @@ class Reader:
         first = self.entries.setdefault(names.key(entry.name), entry) if entry.name else entry
         if first is not entry:
             where = f' of sheet "{first.block.grid.name}"' * (first.block.grid.name != block.grid.name)
-            message = f'a duplicate name: row {first.line.number}{where} is "{first.name}". Rename one, or delete it.'
+            message = f'a duplicate name: row {first.line.number}{where} is "{first.name}". Rename one.'
             message += " Case, spaces and punctuation do not count." * (first.name != entry.name)
             self.faults.append(entry.fault(message, block.name_column))
         self._last = entry
+        if len(self.entries) > MOST_ROWS:
+            raise LimitError(f"the sheet is past the limit of {MOST_ROWS:,} rows of {block.table}.")
 
     def _inherit(self, entry: Entry) -> None:
         """Take the section's fields, and a class that stands only beside the first of its rows."""
         class_ = self.headings.class_field
-        x = entry.places.get(class_.name) if class_ else None
-        if class_ and x is not None and x < entry.block.name_column and self._last and not self.literal:
-            if x not in entry.line.cells and class_.name in self._last.values:
+        if class_ and self._last and class_.name in self._last.values and not self.literal:
+            x = entry.places.get(class_.name, entry.block.name_column)
+            if x < entry.block.name_column and x not in entry.line.cells:
                 entry.values[class_.name] = self._last.values[class_.name]
         for name, value in self._section.items():
             if entry.values.get(name) is None:

@@ -11,7 +11,7 @@ from tiltyard.games.sheets.grids import Grid, SheetError, SheetFault
 from tiltyard.games.sheets.headers import NAME, Column, Headings, table_named, words
 from tiltyard.games.sheets.whole import OPTIONS, ORIGINAL, OTHER, Whole
 
-MOST_BYTES = 10_000_000
+MOST_BYTES = 5_000_000
 MOST_TEXT_BYTES = 2_000_000
 
 
@@ -100,9 +100,7 @@ def _nothing_found(
     if not any(grid.lines for grid in grids):
         return "it is empty."
     if found:
-        return (
-            f"this looks like a table of {found[0].table}, not of {wanted[0]}. Import it as {found[0].table}."
-        )
+        return f"this looks like a table of {found[0].table}, not of {wanted[0]}."
     fields = ", ".join(tables[wanted[0]].fields)
     return (
         f"no row is a header for {names.listed(wanted, 'or')}. Above the rows, put Name and some of: {fields}. "

@@ -9,13 +9,14 @@ from typing import Any
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.results import Json
 
-MOST_ROWS = 20_000
+MOST_ROWS = 10_000
 MOST_COLUMNS = 200
-MOST_CELLS = 500_000
+MOST_CELLS = 250_000
 MOST_SHOWN = 200
 
 Moment = datetime.date | datetime.time | datetime.timedelta
 Cell = str | float | bool | Moment
+UNSAVED = "#FORMULA!"  # stands for a formula whose value the file does not hold
 INVISIBLE = re.compile("[\u200b\u2060\ufeff\u00ad]")
 
 

@@ -16,10 +16,34 @@ MOST_HEADING = 80
 TABLE_WORDS = {
     "weapons": {"weapon", "waffe", "waffen", "arme"},
     "armor": {"armor", "rustung", "armure"},
-    "fighters": {"fighter", "character", "creature", "monster", "npc", "pc", "unit", "combatant", "hero"},
+    "fighters": {
+        "fighter",
+        "character",
+        "creature",
+        "monster",
+        "npc",
+        "pc",
+        "pcs",
+        "unit",
+        "combatant",
+        "hero",
+    },
 }
 NAME_WORDS = {"name", "item", "nom", "nombre"}
-FILLERS = {"base", "mod", "modifier", "bonus", "value", "rating", "score", "roll", "v", "against", "is", "of"}
+FILLERS = {
+    "base",
+    "mod",
+    "modifier",
+    "bonus",
+    "value",
+    "rating",
+    "score",
+    "roll",
+    "vs",
+    "against",
+    "is",
+    "of",
+}
 SYNONYMS = [
     {"damage", "dmg", "dam", "dice", "die", "schaden"},
     {"note", "remark", "comment", "description", "special", "property", "properties", "trait"},
@@ -33,7 +57,7 @@ SYNONYMS = [
     {"constitution", "con"},
     {"dexterity", "dex"},
     {"agility", "agi"},
-    {"cost", "price", "point", "pt"},
+    {"cost", "price", "point", "pts"},
     {"twohanded", "2h", "2handed"},
 ]
 
@@ -54,7 +78,7 @@ class Column:
 def words(text: str) -> tuple[str, ...]:
     """A heading's words, singular and spelled one way."""
     found = (names.key(word).replace("armour", "armor") for word in re.findall(r"[^\W_]+", text))
-    return tuple(word.replace("defence", "defense").removesuffix("s") or word for word in found)
+    return tuple(re.sub(r"(?<=\w\w[^us])s$", "", word.replace("defence", "defense")) for word in found)
 
 
 def table_named(text: str) -> str | None:
@@ -73,12 +97,15 @@ class Headings:
         targets = [NAME, IGNORE, *fields]
         found = {names.key(heading): self._target(target, targets) for heading, target in chosen.items()}
         self.chosen = {heading: target for heading, target in found.items() if target}
+        self.exact = {names.key(each): name for name, field in fields.items() for each in field.also}
+        self.exact |= {names.key(name): name for name in fields}
         self.known = self._spellings()
         self._columns: dict[str, Column] = {}
 
     @staticmethod
     def _target(target: str, targets: list[str]) -> str | None:
-        return next((each for each in targets if words(each) == words(target)), names.match(target, targets))
+        loosely = (each for each in targets if words(each) == words(target))
+        return names.match(target, targets) or next(loosely, None)
 
     def _spellings(self) -> dict[str, str]:
         known = {"".join(words(name)): name for name in self.fields}
@@ -101,29 +128,37 @@ class Headings:
             return Column(heading, None)
         if target := self.chosen.get(names.key(heading)):
             return Column(heading, target)
-        if heading in self.fields:
-            return Column(heading, heading)
         said, own = words(heading), TABLE_WORDS[self.table]
-        if field := self.known.get("".join(said)):
+        if field := self.exact.get(names.key(heading)):
             return Column(heading, field, field not in self.chosen.values())
+        if field := self.known.get("".join(said)):
+            is_count = self.fields[field].kind == "integer" and names.key(heading) == f"{field}s"
+            return Column(heading, None if is_count else field, False)  # attacks are no attack bonus
         if said and set(said) <= NAME_WORDS | own:
             return Column(heading, NAME, bool(set(said) & NAME_WORDS))
         if self._is_name(heading):
             return Column(heading, NAME, False)
-        for at in range(len(said)):
-            for name, part in (said[:at], said[at:]), (said[at:], said[:at]):
-                field = self.known.get("".join(name))
-                if field and self.fields[field].kind == "table" and len(part) == 1:
-                    if part[0] in FILLERS | NAME_WORDS | {"type", "worn"}:
-                        return Column(heading, field, False)
-                    spelled = re.findall(r"[^\W_]+", heading.lower())
-                    return Column(heading, field, part=spelled[said.index(part[0])])
-        unit = next((numbers.UNIT_OF[word] for word in reversed(said) if word in numbers.UNIT_OF), "")
-        unit = next((each for each in numbers.UNITS if words(each)[0] in said), unit)
+        return self._part(heading) or self._loosely(heading)
+
+    def _part(self, heading: str) -> Column | None:
+        """One entry of a field that is a table: "Armor (torso)", "Torso Armor" or "Bands 200"."""
+        said, spelled = words(heading), re.findall(r"[^\W_]+", heading.lower())
+        for name, at in (said[:-1], -1), (said[1:], 0):
+            field = self.known.get("".join(name))
+            if field and self.fields[field].kind == "table":
+                is_whole = said[at] in FILLERS | NAME_WORDS | {"type", "worn"}
+                return Column(heading, field, False) if is_whole else Column(heading, field, part=spelled[at])
+        return None
+
+    def _loosely(self, heading: str) -> Column:
+        """A field among other words, as in "Base Damage" or "Weight (stones)"."""
+        said, own = words(heading), TABLE_WORDS[self.table]
+        units = [numbers.UNIT_OF[word] for word in said[1:] if word in numbers.UNIT_OF]
+        unit = units[-1] if units else ""
         core = [
             word
             for word in words(re.sub(r"[(\[][^()\[\]]*[)\]]", " ", heading))
-            if word not in FILLERS | own | numbers.UNIT_OF.keys()
+            if word not in FILLERS and word not in own and (word in self.known or word not in numbers.UNIT_OF)
         ]
         meant = {self.known.get(word) for word in core}
         field = self.known.get("".join(core)) or (meant.pop() if len(meant) == 1 else None)
@@ -158,6 +193,23 @@ class Headings:
             else:
                 return given if said or words(title) else None
         return None
+
+    def is_title(self, text: str) -> bool:
+        """Whether text reads like "Exotic Weapons", whatever its other words are."""
+        said = words(text)
+        return 1 < len(said) <= 3 and said[-1] in TABLE_WORDS[self.table]
+
+    def titled(self, title: str) -> dict[str, Any] | None:
+        """What a line that is surely a section's title gives. A class that is free text takes any words."""
+        given, class_ = self.section(title), self.class_field
+        if given is not None or not class_ or class_.kind != "text":
+            return given
+        given, rest = {}, []
+        for word in title.strip(":").split():
+            flags = self.section(word)
+            given |= flags or {}
+            rest += [word.lower()] * (flags is None)
+        return {**given, class_.name: " ".join(rest)}
 
     def class_named(self, word: str) -> Any:
         if not self.class_field or len(word) < 3:

@@ -33,8 +33,8 @@ def import_sheet(
     """Read "weapons", "armor", "fighters" or "all" from a spreadsheet, merging rows by name.
 
     Given `content`, the file's bytes or pasted text, `path` only names it. `columns` maps headings to
-    fields, "name", "note" or "ignore". `replace` drops what the sheet lacks. `sheets` picks a workbook's sheets.
-    A `SheetError` has every fault.
+    fields, "name", "note" or "ignore". `replace` drops what the sheet lacks. `sheets` picks a workbook's
+    sheets. A `SheetError` has every fault.
     """
     game, source = load(game), str(path)
     wanted = _wanted(game, table)
@@ -160,9 +160,9 @@ class _Import:
         if self.replace and not self.whole:
             self._keep_rows_in_use()
         try:
-            game = build(self.data, self.game.source, self.text, self.game._rules)
+            game = self._build(self.data)
         except GameError as error:
-            self.faults += filter(None, map(self._placed, error.faults))
+            self.faults += filter(None, map(self._placed, error.faults + self._hidden_by(error.faults)))
             if not self.faults:
                 raise
         if self.faults:
@@ -173,6 +173,27 @@ class _Import:
             merging.compare(read, self.game, game, table, self.entries[table])
         game = changed(game, _changes=self.game._changes)
         return Imported(game, self.source, self.reads, self._settings(game), self.warnings, self.skipped)
+
+    def _build(self, data: Mapping[str, Any]) -> Game:
+        return build(data, self.game.source, self.text, self.game._rules)
+
+    def _hidden_by(self, faults: Sequence[Fault]) -> list[Fault]:
+        """Fighters are checked only once their gear is sound, so try them without the faulty gear."""
+        bad = {fault.path[:2] for fault in faults if fault.path[0] in ("weapons", "armor")}
+        if not bad or "fighters" not in self.entries:
+            return []
+        keys, data = {names.key(str(path[-1])) for path in bad}, dict(self.data)
+        for table in {"weapons", "armor"} & data.keys():
+            data[table] = {name: row for name, row in data[table].items() if (table, name) not in bad}
+        fighters = data.get("fighters", {}).items()
+        data["fighters"] = {
+            n: row for n, row in fighters if keys.isdisjoint(map(names.key, phrases.texts_in(row)))
+        }
+        try:
+            self._build(data)
+        except GameError as error:
+            return [fault for fault in error.faults if fault.path[0] == "fighters"]
+        return []
 
     def _placed(self, fault: Fault) -> SheetFault | None:
         """A fault of the new game, at the cell that it came from; None if that cell has one already."""

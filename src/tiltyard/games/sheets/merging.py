@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from tiltyard import names
+from tiltyard.games import phrases
 from tiltyard.games.game import TABLES, Game
 from tiltyard.games.sheets import cells
 from tiltyard.games.sheets.entries import Entry
@@ -18,7 +19,7 @@ Rows = dict[str, dict[str, Any]]
 
 
 def merged(entry: Entry, old: Mapping[str, Any], fields: Mapping[str, Field], keep: bool) -> dict[str, Any]:
-    """An entry as a row. With `keep`, the old row's other fields stay, and a blank cell changes only a flag."""
+    """An entry as a row. With `keep`, the old row's other fields stay, and a blank changes only a flag."""
     row = dict(old) if keep else {}
     for name in entry.places:
         if fields[name].kind == "flag" and name not in entry.values and row.get(name):
@@ -28,6 +29,8 @@ def merged(entry: Entry, old: Mapping[str, Any], fields: Mapping[str, Field], ke
         typed = text_of(entry.line.cells.get(x, ""))
         if name in old and typed and typed == cells.write_cell(fields[name], old[name]):
             row[name] = old[name]  # as the designer spelled it
+        elif keep and name != NOTE and str(value).casefold() == str(row.get(name, "")).casefold() != "":
+            continue
         elif value is None:
             row.pop(name, None)
         elif not (keep and old) or value != row.get(name, fields[name].default):
@@ -45,20 +48,14 @@ def in_use(data: Mapping[str, Any], game: Game, table: str) -> dict[str, str]:
     fields = [name for name, field in schema.describe(game.system.fighter).items() if field.table == table]
     for section, content in data.items():
         if section not in (*TABLES, "format", "system", "options"):
-            texts = (part for text in _texts(content) for part in [text, *re.split(r"[,=+*]", text)])
+            texts = (
+                part for text in phrases.texts_in(content) for part in [text, *re.split(r"[,=+*]", text)]
+            )
             users.update(dict.fromkeys(map(names.key, texts), f"the section {section}"))
     for fighter, row in data.get("fighters", {}).items():
-        for text in _texts([row.get(name) for name in fields]):
+        for text in phrases.texts_in([row.get(name) for name in fields]):
             users[names.key(text)] = f"the fighter {fighter}"
     return users
-
-
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list | tuple):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _texts(part)
 
 
 def compare(read: TableRead, before: Game, after: Game, table: str, given: Iterable[str]) -> None:
@@ -82,21 +79,20 @@ def compare(read: TableRead, before: Game, after: Game, table: str, given: Itera
 
 def doubts(entries: Mapping[str, Entry], rows: Rows, old: Rows, fields: Mapping[str, Field]) -> Iterator[str]:
     """Where the game may now differ from what the sheet meant."""
+    spoken = {name: _spoken_of(entry, fields) for name, entry in entries.items()}
     for key, field in fields.items():
         if key == NOTE:
             continue
-        stem = {word[:6] for word in words(key)}
         blank, noted, unclassed = [], [], []
         for name, entry in entries.items():
             if key in entry.values:
                 continue
             value = rows[name].get(key, field.default)
-            said = " ".join([entry.values.get(NOTE) or "", *entry.remarks])[:1000]
             if key in entry.places and value != field.default:
                 blank.append(name)
             elif field.is_class and name not in old:
                 unclassed.append(name)
-            elif said and value == field.default and stem <= {word[:6] for word in words(said)}:
+            elif value == field.default and key in spoken[name]:
                 noted.append(name)
         if blank:
             yield f"A blank cell left {key} as it was for {some(blank)}. A dash clears it."
@@ -107,6 +103,20 @@ def doubts(entries: Mapping[str, Entry], rows: Rows, old: Rows, fields: Mapping[
                 f"The note on {some(noted)} speaks of {key}, but a note does not touch a fight. "
                 f'To make it count, add a column "{names.words(key).title()}".'
             )
+
+
+def _spoken_of(entry: Entry, fields: Mapping[str, Field]) -> set[str]:
+    """The fields that an entry's notes name. "Loses Parry Ties" names loses_parry_ties, and not parry too."""
+    said, found = f" {_stems(' '.join([entry.values.get(NOTE) or '', *entry.remarks])[:1000])} ", set()
+    for key in sorted(fields, key=len, reverse=True) if said.strip() else []:
+        if f" {_stems(key)} " in said:
+            said = said.replace(f" {_stems(key)} ", " ")
+            found.add(key)
+    return found
+
+
+def _stems(text: str) -> str:
+    return " ".join(word[:5] for word in words(text))
 
 
 def some(listed: list[str], most: int = 8) -> str:

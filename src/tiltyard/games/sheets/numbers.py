@@ -32,7 +32,7 @@ UNIT_OF = {spelling: unit for unit, spellings in UNITS.items() for spelling in [
 NUMBER = re.compile(
     r"(?P<before>[x\u00d7$\u20ac\u00a3]?) ?(?P<sign>[-+]?) ?"
     r"(?:(?:(?P<whole>\d{1,9}) )?(?P<over>\d{1,9}) ?/ ?(?P<under>\d{1,9})"
-    r"|(?P<digits>[.,]?\d(?:[\d.,]|[ '](?=\d{3}(?!\d))){0,40}(?:e[-+]?\d{1,2})?)) ?(?P<after>.*)",
+    r"|(?P<digits>[.,]?\d(?:[\d.,]|[ '](?=\d{3}(?!\d))){0,24}(?:e[-+]?\d{1,3})?)) ?(?P<after>.*)",
     re.ASCII,
 )
 GROUPED = re.compile(r"[1-9]\d{0,2}([., '])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")

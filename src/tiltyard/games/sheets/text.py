@@ -7,11 +7,12 @@ from itertools import islice
 from tiltyard.games.sheets.grids import MOST_COLUMNS, Grid, check_extent, lines_of
 
 SEPARATORS = "\t|;,"
-LINES_SNIFFED = 100
+LINES_SNIFFED, CHARACTERS_SNIFFED = 100, 20_000
 MOST_NAME_WORDS = 6
 RULE = re.compile(r"[\s|:+=\u2500-\u257f-]+")
 MARKDOWN_RULE = re.compile(r"^(?=[^\n|]*\|)(?=[^\n-]*-)[ \t|:+-]+$", re.MULTILINE)
 FIGURE = re.compile(r"[-+\u2212\u2013\u2014]+|(?:[dw](?=\d))?[-+\u2212]?\d[-+\d.,/dw\u2013\u2014\"%]*", re.I)
+NOTES = re.compile("note|remark|special|comment", re.IGNORECASE)
 ALIGNED = re.compile(r"\S+(?: \S+)*")
 
 Fit = Callable[[Sequence[str]], int]
@@ -26,7 +27,8 @@ def grid_of(text: str, source: str, fit: Fit) -> Grid:
         separator, text = declared[1], text[declared.end() - 1 :]
     else:
         ways = [*SEPARATORS, "  ", " "]
-        separator = max(ways, key=lambda way: _best_fit(_split(text, way, fit), fit))
+        sample = "\n".join(text.split("\n", LINES_SNIFFED)[:LINES_SNIFFED])[:CHARACTERS_SNIFFED]
+        separator = max(ways, key=lambda way: _best_fit(_split(sample, way, fit), fit))
     rows, width = [], 0
     for row in _split(text, separator, fit):
         while row and not row[-1]:
@@ -38,7 +40,7 @@ def grid_of(text: str, source: str, fit: Fit) -> Grid:
 
 
 def _best_fit(rows: Iterator[list[str]], fit: Fit) -> int:
-    return max((fit(row[:MOST_COLUMNS]) for row in islice(rows, LINES_SNIFFED) if len(row) > 1), default=0)
+    return max((fit(row[:MOST_COLUMNS]) for row in rows if len(row) > 1), default=0)
 
 
 def _split(text: str, separator: str, fit: Fit) -> Iterator[list[str]]:
@@ -85,20 +87,30 @@ def _unmarked(cell: str) -> str:
 
 
 def _aligned(text: str, fit: Fit) -> Iterator[list[str]]:
-    """Columns parted by runs of spaces. Where cells line up under the header, gaps stay gaps."""
-    starts: dict[int, int] = {}
-    ends: dict[int, int] = {}
+    """Columns parted by runs of spaces. If every cell lines up under the header, gaps stay gaps."""
+    rows, placed = [], []
+    header: list[re.Match[str]] = []
     for line in text.split("\n"):
         found = [] if RULE.fullmatch(line) else list(islice(ALIGNED.finditer(line), MOST_COLUMNS + 1))
-        row = [each[0] for each in found]
-        if len(row) > 1 and fit(row) > 1:
-            starts = {each.start(): x for x, each in enumerate(found)}
-            ends = {each.end(): x for x, each in enumerate(found)}
-        places = [starts.get(each.start(), ends.get(each.end(), -1)) for each in found]
-        if row and -1 not in places and len(set(places)) == len(places):
-            placed = dict(zip(places, row, strict=True))
-            row = [placed.get(x, "") for x in range(max(places) + 1)]
-        yield row
+        rows.append([each[0] for each in found])
+        if len(found) > 1 and not any(map(FIGURE.fullmatch, rows[-1])) and fit(rows[-1]) > 1:
+            header = found
+        placed.append(_under(header, found) if header and len(found) > 1 else rows[-1])
+    return iter(rows) if None in placed else (row or [] for row in placed)
+
+
+def _under(header: list[re.Match[str]], cells: list[re.Match[str]]) -> list[str] | None:
+    """Each cell under the heading that it starts or ends with, if all do. A note may follow the last."""
+    starts = {each.start(): x for x, each in enumerate(header)}
+    ends = {each.end(): x for x, each in enumerate(header)}
+    row: list[str] = []
+    for cell in cells:
+        beyond = max(len(header), len(row)) if cell.start() > header[-1].end() else -1
+        x = starts.get(cell.start(), ends.get(cell.end(), beyond))
+        if x < len(row):
+            return None
+        row += [*[""] * (x - len(row)), cell[0]]
+    return row
 
 
 def _spaced(text: str, fit: Fit) -> Iterator[list[str]]:
@@ -108,23 +120,25 @@ def _spaced(text: str, fit: Fit) -> Iterator[list[str]]:
         words = line.split(maxsplit=MOST_COLUMNS)
         first = next((x for x, word in enumerate(words) if x and FIGURE.fullmatch(word)), 0)
         if not first and len(header := _headings(words, fit)) > 1:
-            figures = len(header) - 1
+            figures = len(header) - 1 - bool(NOTES.match(header[-1]))
             yield header
         elif figures and 0 < first <= MOST_NAME_WORDS:
             last = first + 1
             while last < min(len(words), first + figures) and FIGURE.fullmatch(words[last]):
                 last += 1
-            gap = [""] * (first + figures - last - 1)
-            yield [" ".join(words[:first]), *words[first:last], *gap, " ".join(words[last:])]
+            cells = [" ".join(words[:first]), *words[first:last]]
+            yield [*cells, " ".join(words[last:])]  # if figures are missing, the rest is refused as one
         else:
             yield [line]
 
 
 def _headings(words: list[str], fit: Fit) -> list[str]:
     """The words as headings, if every one of them belongs to some heading."""
-    found = []
+    found: list[str] = []
     while words:
-        size = next((n for n in (3, 2, 1) if fit([" ".join(words[:n])])), 0)
+        # "Armor Soak" would pass as one heading, so the first is as short as it can be.
+        sizes = (3, 2, 1) if found or "name" in map(str.lower, words[1:2]) else (1, 2, 3)
+        size = next((n for n in sizes if fit([" ".join(words[:n])])), 0)
         if not size:
             return []
         found.append(" ".join(words[:size]))

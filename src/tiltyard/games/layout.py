@@ -1,0 +1,80 @@
+"""Where each header and each setting stands in a valid game file."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from tiltyard.games.phrases import TOKENS, Path
+
+BARE_KEYS = re.compile(r"[\w.-]+", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A header, a setting, or a blank or comment line. `lead + value + tail` is its text."""
+
+    kind: Literal["header", "setting", "comment"]
+    path: Path
+    """From the top of the file. A repeated section's number counts from 0."""
+    line: int
+    lead: str
+    value: str = ""
+    tail: str = ""
+
+    @property
+    def text(self) -> str:
+        return self.lead + self.value + self.tail
+
+
+def statements(text: str) -> Iterator[Statement]:
+    table: Path = ()
+    repeats: dict[Path, int] = {}
+    line = 1
+    for whole, equals, end in _cut(text):
+        body = whole[:end].rstrip()
+        if equals:
+            value = body[equals:].lstrip()
+            path = (*table, *_keys(body[: equals - 1]))
+            yield Statement("setting", path, line, body[: len(body) - len(value)], value, whole[len(body) :])
+        elif body:
+            table = ()
+            for key in _keys(body.strip().strip("[]")):
+                table = (*table, repeats[table], key) if table in repeats else (*table, key)
+            if body.lstrip().startswith("[["):
+                repeats[table] = repeats.get(table, -1) + 1
+                table = (*table, repeats[table])
+            yield Statement("header", table, line, body, "", whole[len(body) :])
+        else:
+            yield Statement("comment", table, line, whole)
+        line += whole.count("\n")
+
+
+def _cut(text: str) -> Iterator[tuple[str, int, int | None]]:
+    """Each statement's text, where its = ends (or 0), and where its comment begins."""
+    start = depth = equals = 0
+    end = None
+    text += "\n" * (bool(text) and not text.endswith("\n"))
+    for token in TOKENS.finditer(text):
+        mark = token[0][0]
+        depth += (mark in "[{") - (mark in "]}")
+        if depth:
+            continue
+        if mark == "=":
+            equals = token.end() - start
+        elif mark == "#":
+            end = token.start() - start
+        elif mark == "\n":
+            yield text[start : token.end()], equals, end
+            start, equals, end = token.end(), 0, None
+
+
+def _keys(dotted: str) -> Iterator[str]:
+    if BARE_KEYS.fullmatch(dotted.strip()):
+        yield from dotted.strip().split(".")
+        return
+    table = tomllib.loads(f"{dotted} = 0")
+    while table:
+        ((key, table),) = table.items()
+        yield key
