@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tiltyard.balance.arena import Measurer, Pair
 from tiltyard.balance.equilibrium import SAME, Floats, equilibrium
@@ -102,13 +103,13 @@ class Contest:
         return np.array([(self.scores[:, [row]] - self.scores).min(axis=(0, 2)) for row in rows])
 
     @cached_property
-    def _no_worse(self) -> Floats:
+    def _no_worse(self) -> NDArray[np.bool_]:
         is_no_burden = (self.drawbacks[:, None] <= self.drawbacks[None]).all(axis=2)
-        found: Floats = (self.lead >= -SAME) & is_no_burden
+        found: NDArray[np.bool_] = (self.lead >= -SAME) & is_no_burden
         return found
 
     def duplicates(self, row: int) -> list[int]:
-        alike = self._no_worse[row] * self._no_worse[:, row]
+        alike = self._no_worse[row] & self._no_worse[:, row]
         return [each for each in np.flatnonzero(alike).tolist() if each != row]
 
     def dominators(self, row: int) -> list[int]:
@@ -154,4 +155,4 @@ def _drawbacks(game: Game, group: Group) -> Floats:
     rows, fields = game._rows(group.table), drawback_fields(game, group.table)
     signs = [1 if each.drawback == "more" else -1 for each in fields]
     values = [[float(getattr(rows[name], each.attribute) or 0) for each in fields] for name in group.rows]
-    return np.array(values) * signs
+    return np.array(values, float) * np.array(signs, float)

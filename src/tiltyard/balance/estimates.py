@@ -85,7 +85,7 @@ class Estimates:
     def _glance(self, a: Entry, b: Entry) -> tuple[float, ...]:
         if (a.key, b.key) not in self._traits:
             found = bouts.solve(Bout("glance", a, b))
-            names = ("lost", "lost_squared", "health", "landed", "hurt", "changed", "out", "marked")
+            names = ("lost", "lost_squared", "health", "landed", "hurt", "changed", "out", "flags")
             self._traits[a.key, b.key] = tuple([round(found[name], 11) for name in names])
         return self._traits[a.key, b.key]
 
@@ -96,7 +96,7 @@ def _key(pair: Pair) -> Key:
 
 def _terms(measure: Measure, seen: Sequence[Any]) -> Floats:
     """By pair: the terms of the line. They treat a duel as a race, each side wearing the other down."""
-    lost, squared, health, landed, hurt, changed, out, marked = np.maximum(np.array(seen).T, TINY)
+    lost, squared, health, landed, hurt, changed, out, flags = np.maximum(np.array(seen).T, TINY)
     # The mean and the spread of the attacks that it takes, from renewal theory; by side, then by pair.
     attacks = np.log(health / lost + squared / (2 * lost**2))
     spread = np.sqrt(
@@ -109,7 +109,7 @@ def _terms(measure: Measure, seen: Sequence[Any]) -> Floats:
         np.log(hurt),
         np.log(changed),
         out * rate,
-        marked * rate,
+        flags * rate,
         landed,
         lost / health,
     ]

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -64,17 +64,15 @@ def is_ranged(row: Row) -> bool:
     return isinstance(row, Gear) and row.is_ranged
 
 
-def rows_named(game: Game, table: str, wanted: Iterable[Any], *, bare: bool = True) -> list[str]:
+def rows_named(game: Game, table: str, wanted: Sequence[str], *, bare: bool = True) -> list[str]:
     """The rows that some names stand for: each is a row, a class or "all". No names stand for all."""
     rows = game._rows(table)
     if not rows:
         raise TiltyardError(f"{game.source} has no {table} table.")
     usual = [name for name, row in rows.items() if bare or not is_bare(row)]
-    found: list[str] = []
-    for name in [str(each) for each in wanted] or [None]:
-        if name is None:
-            found += usual
-        elif row := names.match(name, rows):
+    found = [] if wanted else usual
+    for name in wanted:
+        if row := names.match(name, rows):
             found.append(row)
         else:
             classes = {each: class_of(rows[each]) for each in usual}

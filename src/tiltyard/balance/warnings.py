@@ -129,6 +129,8 @@ def _backfires(arena: Arena, roster: Roster) -> Iterator[Caution]:
     for path, by in product(_stats(roster), range(-2, 3) if arena.is_small(own) else (-1, 0)):
         with suppress(TiltyardError):  # past the field's bounds, or it has no value
             low, high = (steps.stepped(scene.get(path), each) for each in (by, by + 1))
+            if by < 0 and isinstance(low, int) and low < 0 <= low - by:
+                continue  # many a count allows a number below 0 and gives it no meaning
             higher, lower = (scene.set(path, value).pair(made)[0] for value in (high, low))
             pairs[path, f"from {low} to {high}"] = (higher, lower)
     gains: dict[Path, dict[str, float]] = {}
@@ -136,15 +138,19 @@ def _backfires(arena: Arena, roster: Roster) -> Iterator[Caution]:
         if isinstance(duel, dict) and abs(duel["score"] - 0.5) > BACKFIRE:
             gains.setdefault(path, {})[step] = duel["score"] - 0.5
     for path, each in gains.items():
-        stat = f"{roster.reference}'s {names.words(' '.join(path[1:]))}"
         worst = min(each, key=each.__getitem__)
-        loss = f"{worst} scores {0.5 + each[worst]:.1%} against the lower value"
         if each[worst] < 0 < max(each.values()):
-            yield Caution("backfire", f"Raising {stat} {loss}, though another step up helps.")
-        elif each[worst] < 0 and len(path) == 2:  # on gear, a number that only ever hurts is a penalty
-            yield Caution(
-                "backfire", f"Raising {stat} {loss}, and no step up helps. Is less meant to be better?"
-            )
+            rise = f"For {roster.reference}, raising {names.words(' '.join(path[1:]))} {worst}"
+            loss = f"loses {-each[worst] * 100:.1f} points of score"
+            yield Caution("backfire", f"{rise} {loss}, though another step up gains.")
+    # On gear, a number that only ever hurts is a penalty. On a fighter it may be a slip.
+    if worse := [
+        names.words(path[1]) for path, each in gains.items() if len(path) == 2 and max(each.values()) < 0
+    ]:
+        text = f"For {roster.reference}, more {names.listed(worse, 'or')} is only ever worse"
+        yield Caution(
+            "backfire", f"{text}. That is as it should be only if it is a number to roll, or a penalty."
+        )
 
 
 def _choices(arena: Arena, roster: Roster) -> Iterator[Caution]:

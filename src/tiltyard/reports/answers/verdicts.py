@@ -67,7 +67,7 @@ def _tables(game: Game, within: Comparison) -> list[Table]:
     tables = [Table(title, ["Row", "Verdict", "In the mix", "Against the mix", "If banned", "Why"], rows)]
     if len(within.rows) > 1:
         listed = [row.row for row in within.rows]
-        scores = [
+        scores: list[list[Cell]] = [
             [name, *map(numbers.chance, each)] for name, each in zip(listed, within.scores, strict=True)
         ]
         chart = Chart("heat", "Score", across="Foe", middle=0.5)

@@ -1,0 +1,57 @@
+"""What can ever happen in some fights, to find the rules that never come into play."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from tiltyard.balance.roster import Entry
+from tiltyard.fights.enumerator import Enumerator, Runs, Spread, Stages
+from tiltyard.fights.library import Library
+from tiltyard.fights.orders import both
+from tiltyard.fights.turn import Entrant
+from tiltyard.rules import Options, System, conditions
+
+
+class Survey(Enumerator):
+    """Notes each value of a label, and each flag of a condition, that any turn of some fights can have."""
+
+    def __init__(self, system: System, options: Options, tactics: str) -> None:
+        self._orders = both(tactics)
+        super().__init__(system, options, self._orders)
+        self.seen: dict[str, set[Any]] = defaultdict(set)
+        self.flags: dict[str, bool] = {}
+        self._library = Library(system, options)
+        self._library._enumerators[self._orders] = self
+        self._conditions: set[int] = set()
+
+    def add(self, a: Entry, b: Entry) -> None:
+        from tiltyard.fights.reach import Reach, Turns, explore
+
+        library, entrants = self._library, [Entrant.of(self.system, each.fighter) for each in (a, b)]
+        ours, theirs = (Reach(library, each, [each.start]) for each in entrants)
+        turns = Turns(library, ours, theirs, self._orders), Turns(library, theirs, ours, self._orders)
+        explore(turns, True, lambda: None)
+        for number in sorted({*ours.is_out, *theirs.is_out} - self._conditions):
+            self._conditions.add(number)
+            for name, value in conditions.fields_of(library.forest.values[number]).items():
+                if isinstance(value, bool):
+                    self.flags[name] = value or self.flags.get(name, False)
+
+    def spread(self, rule: Callable[..., Any], *arguments: Any) -> Spread:
+        return _Noting(self).spread(rule, arguments, [])
+
+    def with_stages(self, rule: Callable[..., Any], *arguments: Any) -> tuple[Spread, Stages]:
+        return self.spread(rule, *arguments), {}
+
+
+class _Noting(Runs):
+    enumerator: Survey
+
+    def note(self, label: str, value: Any, among: Any = ()) -> Any:
+        if among or isinstance(value, bool):
+            self.enumerator.seen[label].add(value)
+            self.enumerator.among[label] = among or (True, False)
+        return value
+
+    def _fresh(self) -> Runs:
+        return _Noting(self.enumerator)
