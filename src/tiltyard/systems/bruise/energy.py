@@ -22,7 +22,7 @@ MOST_OF = {
     10: 100,
     12: 100,
     20: 100,
-    100: 100,
+    100: 10_000,
 }  # sides, to dice worth rolling
 NOTHING = Span(0, 0)
 Outcome = Literal["stopped", "through", "serious"]

@@ -36,8 +36,8 @@ class Options(rules.Options):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        when = self.critical_on is not None or self.critical_margin is not None
-        if when and "critical" not in self.model_fields_set:
+        given = self.model_fields_set
+        if "critical" not in given and any("critical" in name for name in given):
             raise ValueError('say what a critical does too, as in critical = "double_dice".')
         return self
 

@@ -39,7 +39,7 @@ def rest(fighter: Fighter, now: Condition) -> Condition:
 
 def act(ref: Referee, attacker: Fighter, target: Fighter, now: Condition) -> tuple[Condition, bool]:
     if attacker.regeneration and now.hit_points < attacker.hit_points:
-        ref.say("It regenerates.")
+        ref.say(f"It regenerates up to {attacker.regeneration}.")
         now = _healed(attacker, now, attacker.regeneration)
     return now, True
 
