@@ -13,17 +13,8 @@ from tiltyard.systems.bruise.joules import points
 from tiltyard.systems.bruise.measures import Amount, Span
 
 SUGGESTED = 3
-MOST_OF = {
-    2: 1,
-    3: 4,
-    4: 20,
-    6: 100,
-    8: 100,
-    10: 100,
-    12: 100,
-    20: 100,
-    100: 10_000,
-}  # sides, to dice worth rolling
+# For each size of die, the most that are worth suggesting.
+MOST_OF = {2: 1, 3: 4, 4: 20, 6: 100, 8: 100, 10: 100, 12: 100, 20: 100, 100: 10_000}
 NOTHING = Span(0, 0)
 Outcome = Literal["stopped", "through", "serious"]
 
