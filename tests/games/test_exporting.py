@@ -15,6 +15,7 @@ from tiltyard.games.sheets.whole import workbook
 STOCK = ["stagger", "bruise", "pool", "firepower", "hitpoints", "wargame"]
 HOSTILE = ["=1+1", "<script>", "[bold]", "  lead", "007", "1/3", "-", "#REF!", '"q"', "a, b + c: d", "name"]
 HOSTILE += ["Heavy Weapons", "Total", "_x0041_", "<r>x</r>", "a\nb", "'=x", "{=1}", "http://x", "none", "3"]
+HOSTILE += ["e\u0301", "x  y", "\x00\U000e0001z"]
 
 
 def edited(game, edit):

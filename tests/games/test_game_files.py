@@ -1,6 +1,7 @@
 import re
 import tomllib
 from contextlib import suppress
+from fractions import Fraction
 
 import pytest
 from hypothesis import given, settings
@@ -78,6 +79,7 @@ def test_changes_and_fighter_overrides():
         ({"weapons.epee.dice": 6}, "5  # too", "6  # too"),
         ({"weapons.mace.parry": 1}, "dice = 7\n", "dice = 7\nparry = 1\n"),
         ({"weapons.whip": {"dice": 3}}, "dice = 7\n", "dice = 7\n\n[weapons.whip]\ndice = 3\n"),
+        ({"options.hurt_share": Fraction(1, 4)}, '"epee"\n', '"epee"\n\n[options]\nhurt_share = "1/4"\n'),
         ({"weapons.mace": None}, "[weapons.mace]\ndice = 7\n", ""),
         ({"weapons.mace": None, "weapons.big club": {"dice": 7}}, "mace", '"big club"'),
         ({"options.range": 5}, '"epee"\n', '"epee"\n\n[options]\nrange = 5\n'),
@@ -180,6 +182,11 @@ def test_deep_toml_is_refused(text):
     with pytest.raises(LimitError):
         phrases.parse(text)
     assert phrases.parse(f"# {text}\na = '{text}'") == {"a": text}
+
+
+def test_a_number_too_long_to_print():
+    with pytest.raises(TiltyardError, match="expected a number"):
+        tiltyard.load("pool").set(phrases.assignments(["options.range=0x" + "f" * 4000]))
 
 
 VALUES = st.recursive(

@@ -12,13 +12,14 @@ from typing import Any
 
 from tiltyard.games.layout import Statement, statements
 from tiltyard.games.phrases import TOKENS, Path, toml, toml_key
+from tiltyard.rules import schema
 
 SECTION_DEPTH = {"weapons": 2, "armor": 2, "fighters": 2}  # below these depths, tables are written inline
 GONE = object()
 
 
 def rewritten(text: str, data: Mapping[str, Any]) -> str:
-    old = tomllib.loads(text)
+    old, data = tomllib.loads(text), schema.plain(dict(data))
     if same(old, data):
         return text
     written = _Edit(text, old, data).text()
@@ -168,7 +169,7 @@ def _sections(value: Any, path: Path) -> Iterator[str]:
     inner = {key: part for key, part in entries.items() if _is_section(part, (*path, key))}
     if len(inner) < len(entries) or not entries:
         yield f"\n{_header(path)}\n"
-    yield from (f"{toml_key(key)} = {toml(part)}\n" for key, part in entries.items() if key not in inner)
+    yield from (f"{_dotted((key,))} = {toml(part)}\n" for key, part in entries.items() if key not in inner)
     for key, part in inner.items():
         yield from _sections(part, (*path, key))
 

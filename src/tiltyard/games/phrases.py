@@ -1,6 +1,5 @@
 """What people type on a command line: values, dotted paths, fighters and sides."""
 
-import datetime
 import json
 import re
 import tomllib
@@ -61,6 +60,8 @@ def parse(text: str) -> dict[str, Any]:
             raise LimitError(
                 f"line {line} is past the limit of {MOST_NESTING} nested brackets or dotted keys"
             )
+    if re.search(r"\b0[xob]\w{1000}", text):  # Python would refuse to print it
+        raise LimitError("a number is past the limit of 1,000 digits")
     return tomllib.loads(text)
 
 
@@ -73,10 +74,8 @@ def toml(value: Any) -> str:
         return f"[{', '.join(map(toml, value))}]"
     if isinstance(value, str):
         text = json.dumps(value, ensure_ascii=False)
-        return text if text.isprintable() else "".join(map(_escaped, text))
-    if isinstance(value, bool | int | float | datetime.date | datetime.time):
-        return str(value).lower()
-    return toml(str(value))  # dice or a fraction, set from Python
+        return text if text.isprintable() else "".join(c if c.isprintable() else escaped(c) for c in text)
+    return str(value).lower()
 
 
 def toml_key(name: str) -> str:
@@ -92,9 +91,9 @@ def texts_in(value: Any) -> Iterator[str]:
             yield from texts_in(part)
 
 
-def _escaped(character: str) -> str:
+def escaped(character: str) -> str:
     code = ord(character)
-    return character if character.isprintable() else f"\\u{code:04x}" if code < 1 << 16 else f"\\U{code:08x}"
+    return f"\\u{code:04x}" if code < 1 << 16 else f"\\U{code:08x}"
 
 
 def value(text: str, most: int = MOST_CHARACTERS) -> Any:

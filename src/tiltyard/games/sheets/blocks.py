@@ -95,9 +95,19 @@ def _stacked(grid: Grid, tables: Sequence[Headings]) -> list[Block]:
         if block is None:
             above.append(line)
             continue
-        block.titles = titles if last is None else _titles_from(last, tables)
+        if last and len(blocks) == 1 and _is_only_a_title(last):
+            block.titles = [*last.titles, blocks.pop().header, *last.lines]
+        else:
+            block.titles = titles if last is None else _titles_from(last, tables)
         blocks.append(block)
     return blocks
+
+
+def _is_only_a_title(block: Block) -> bool:
+    """Whether what passed for a header, as "Weapons | second draft" does, has no fields or no rows."""
+    if all(column.field in (None, NAME) for column in block.columns.values()):
+        return len(block.lines) < 5
+    return all(len(line.cells) == 1 for line in block.lines)
 
 
 def _titles_from(last: Block, tables: Sequence[Headings]) -> list[Line]:

@@ -4,7 +4,6 @@ import json
 import math
 import re
 import sys
-import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,19 +15,25 @@ from tiltyard import dice, names
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.games import phrases
 from tiltyard.games.sheets import numbers
-from tiltyard.games.sheets.grids import UNSAVED, Cell, Moment, text_of
+from tiltyard.games.sheets.grids import Cell, text_of
+from tiltyard.games.sheets.quoting import (
+    DASH,
+    MOST_CHARACTERS,
+    checked_text,
+    escaped,
+    made_a_date,
+    read_text,
+    unquoted,
+    write_text,
+)
 from tiltyard.rules.schema import Field
 
-MOST_CHARACTERS = 32_767  # Excel's own limit
 MOST_FIGURE = 1_000
 
 YES = {"yes", "y", "x", "true", "t", "on", "1", "\u2713", "\u2714", "\u2611", "\u2705", "\u2022"}
 YES |= {"ja", "wahr", "oui", "vrai", "si", "verdadero"}
 NO = {"no", "n", "false", "f", "off", "0", "\u2610", "nein", "falsch", "non", "faux", "falso"}
-DASH = re.compile(r"[-\u2010-\u2015\u2212]+")
-XML_ESCAPE = re.compile(r"_(?=x[0-9a-fA-F]{4}_)")
 NOTHING = ("none", "n/a", "nil")
-ERROR = re.compile(r"#(?:[A-Z/0_]{3,14}[!?]|N/A|NV|#{2,})|Err:\d{3}")
 MONTH = "(?:jan|feb|m[a\u00e4]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*"
 DATE = re.compile(
     rf"\d{{1,2}}[-./ ]+{MONTH}(?:[-./ ]+\d+)?|{MONTH}[-./ ]+\d+"
@@ -80,8 +85,8 @@ def write_cell(field: Field, value: Any) -> str:
     with suppress(TiltyardError):
         back = read_cell(field, plain)
         if repr(back) == repr(value) or (field.kind == "dice" and str(back) == plain):
-            return plain if plain.isprintable() else _escaped(phrases.toml(value))
-    return _escaped(phrases.toml(value))
+            return plain if plain.isprintable() and text_of(plain) == plain else escaped(phrases.toml(value))
+    return escaped(phrases.toml(value))
 
 
 def read(field: Field, cell: Cell, setting: Setting) -> Reading:
@@ -90,7 +95,7 @@ def read(field: Field, cell: Cell, setting: Setting) -> Reading:
         return Reading(None)
     if field.kind == "text":
         return Reading(None if DASH.fullmatch(text) else read_text(cell))
-    if (literal := _unquoted(text)) is not None:
+    if (literal := unquoted(text)) is not None:
         return Reading(literal)
     if field.table and (name := _row_named(field, text, setting)):
         return Reading(name)
@@ -109,50 +114,10 @@ def read(field: Field, cell: Cell, setting: Setting) -> Reading:
     if text.lower() == "melee" and "melee" in field.about and field.default == 0:
         return Reading(0)  # a range, as a wargame's profile prints it
     if DATE.fullmatch(text):
-        raise _made_a_date(text)
+        raise made_a_date(text)
     if field.kind == "dice":
         return _dice(field, text, setting)
     return _number(field, text, setting, setting.dots_group and isinstance(cell, str))
-
-
-def checked_text(cell: Cell, *, dates: bool = False) -> str:
-    """A cell's text, unless the spreadsheet has spoiled it."""
-    text = text_of(cell)
-    if isinstance(cell, Moment) and not dates:
-        raise _made_a_date(text)
-    if len(text) > MOST_CHARACTERS:
-        raise LimitError(f'"{text[:20]}..." is past the limit of {MOST_CHARACTERS:,} characters in a cell.')
-    if text == UNSAVED:
-        raise TiltyardError(
-            "this formula has no saved value. Open the file in a spreadsheet and save it again."
-        )
-    if ERROR.fullmatch(text):
-        raise TiltyardError(
-            f"{text} is a spreadsheet's error, not a value. Mend its formula, or type the value."
-        )
-    return re.sub(r"^'(?=[-+=@])", "", text)  # the mark that keeps a formula inert
-
-
-def read_text(cell: Cell) -> str:
-    """Text without stray spaces, or exactly as quoted if it needs the quotes."""
-    text = checked_text(cell, dates=True)
-    inner = _unquoted(text)
-    if inner is not None and write_text(inner) != inner:
-        return inner
-    return text
-
-
-def write_text(text: str) -> str:
-    """Text as it stands if it would read back so, and otherwise in quotes with escapes."""
-    with suppress(TiltyardError):
-        if text and text.isprintable() and not DASH.fullmatch(text) and read_text(text) == text:
-            return text if not XML_ESCAPE.search(text) else _escaped(phrases.toml(text))
-    return _escaped(phrases.toml(text))
-
-
-def _escaped(toml: str) -> str:
-    """TOML that neither the tidying of spaces nor a workbook's own escapes can alter."""
-    return XML_ESCAPE.sub(r"\\u005f", re.sub(r"(?<= ) ", r"\\u0020", toml))
 
 
 def choice_in(field: Field, word: str) -> Any:
@@ -168,21 +133,6 @@ def choice_in(field: Field, word: str) -> Any:
         if said.isalpha() and (key.startswith(said) or re.sub("(?:ing|e)$", "", key) == stem)
     ]
     return found[0] if len(found) == 1 else None
-
-
-def _unquoted(text: str) -> str | None:
-    if len(text) > 1 and text[0] == text[-1] == '"':
-        with suppress(ValueError):
-            (inner,) = tomllib.loads(f"text = {text}").values()
-            return str(inner)
-    return None
-
-
-def _made_a_date(text: str) -> TiltyardError:
-    return TiltyardError(
-        f"this is a date or a time, {text[:30]}. Spreadsheets make one of a figure such as 1/3. "
-        "Type it again after an apostrophe, as in '1/3."
-    )
 
 
 def _two_values(text: str) -> TiltyardError:

@@ -10,13 +10,15 @@ from typing import Any
 from tiltyard import names
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.games.checker import MOST_ROWS
-from tiltyard.games.sheets import cells, numbers
+from tiltyard.games.game import MOST_BYTES
+from tiltyard.games.sheets import cells, numbers, quoting
 from tiltyard.games.sheets.blocks import Block
 from tiltyard.games.sheets.grids import Cell, Line, SheetFault, letter, text_of
 from tiltyard.games.sheets.headers import IGNORE, NAME, NOTE, Column, Headings, table_named, words
 
 TOTALS = {"total", "totals", "sum", "average", "mean", "grandtotal", "subtotal"}
 MOST_TITLE_WORDS = 3
+MOST_REMARKS = 200
 
 
 @dataclass
@@ -57,6 +59,9 @@ class Reader:
         self._units: dict[str, str] = {}
 
     def read(self, blocks: Sequence[Block]) -> None:
+        rows = sum(len(line.cells) > 1 for block in blocks for line in block.lines)
+        if rows > MOST_ROWS:
+            raise LimitError(f"{rows:,} rows of {self.headings.table} are past the limit of {MOST_ROWS:,}.")
         for index, block in enumerate(blocks):
             if not index or block.grid is not blocks[index - 1].grid:
                 self._section = self.headings.section(block.grid.name) or {}
@@ -65,9 +70,13 @@ class Reader:
             for at, line in enumerate(block.lines):
                 self._line(block, line, at)
         self._clear_seconds()
-        if class_ := self.headings.class_field:
-            for entry in self.entries.values():
-                entry.remarks += self._by_class.get(entry.values.get(class_.name), [])
+        class_, length = self.headings.class_field, 0
+        for entry in self.entries.values():
+            entry.remarks += self._by_class.get(entry.values.get(class_.name), []) if class_ else []
+            length += sum(map(len, entry.remarks))
+            if length > MOST_BYTES or len(entry.remarks) > MOST_REMARKS:
+                limit = f"{MOST_REMARKS} for one row, or {MOST_BYTES / 1e6:g} MB in all"
+                raise LimitError(f'at "{entry.name}", the notes are past the limit of {limit}.')
 
     def _fault(self, block: Block, line: Line, x: int | None, message: str) -> None:
         self.faults.append(fault_at(block, line, x, message))
@@ -140,7 +149,7 @@ class Reader:
         """Read a cell that is alone in its row as a title or a remark, if it is one."""
         ((x, cell),) = line.cells.items()
         try:
-            text = cells.checked_text(cell)
+            text = quoting.checked_text(cell)
         except TiltyardError as error:
             self._fault(block, line, x, str(error))
             return True
@@ -189,11 +198,11 @@ class Reader:
     def _row(self, block: Block, line: Line) -> None:
         entry = Entry("", block, line)
         try:
-            cells.checked_text(line.cells[block.name_column])
-            entry.name = cells.read_text(line.cells[block.name_column])
+            quoting.checked_text(line.cells[block.name_column])
+            entry.name = quoting.read_text(line.cells[block.name_column])
         except TiltyardError as error:
             self.faults.append(entry.fault(str(error), block.name_column))
-        setting = cells.Setting(self.fields, self.rows, block.grid.separator == ";")
+        setting = cells.Setting(self.fields, self.rows, block.grid.dots_group)
         for x in sorted({*block.columns, *line.cells} - {block.name_column}):
             column = block.columns.get(x, Column("", None))
             try:
@@ -209,8 +218,6 @@ class Reader:
             message += " Case, spaces and punctuation do not count." * (first.name != entry.name)
             self.faults.append(entry.fault(message, block.name_column))
         self._last = entry
-        if len(self.entries) > MOST_ROWS:
-            raise LimitError(f"the sheet is past the limit of {MOST_ROWS:,} rows of {block.table}.")
 
     def _inherit(self, entry: Entry) -> None:
         """Take the section's fields, and a class that stands only beside the first of its rows."""
@@ -252,11 +259,11 @@ class Reader:
 
     def _aside(self, entry: Entry, x: int, column: Column, cell: Cell) -> None:
         """Keep a cell that gives no field as a note."""
-        text = cells.checked_text(cell, dates=True)
+        text = quoting.checked_text(cell, dates=True)
         if not column.heading and x > max(entry.block.columns) and re.fullmatch(r"[-+]?\d[\d.,dD+-]*", text):
             hint = " If a cell holds a comma, put it in quotes." * (entry.block.grid.separator == ",")
             raise TiltyardError(f'"{text}" stands under no heading. Give its column one.{hint}')
-        if text and not cells.DASH.fullmatch(text):
+        if text and not quoting.DASH.fullmatch(text):
             is_labeled = column.heading and column.field != NOTE
             entry.remarks.append(f"{column.heading}: {text}" if is_labeled else text)
 

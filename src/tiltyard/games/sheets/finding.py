@@ -103,6 +103,6 @@ def _nothing_found(
         return f"this looks like a table of {found[0].table}, not of {wanted[0]}."
     fields = ", ".join(tables[wanted[0]].fields)
     return (
-        f"no row is a header for {names.listed(wanted, 'or')}. Above the rows, put Name and some of: {fields}. "
+        f"no row is a header for {names.listed(wanted, 'or')}. It needs Name and some of: {fields}. "
         'Or match your own headings with --map "HEADING=FIELD".'
     )

@@ -2,8 +2,10 @@
 
 import datetime
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any
 
 from tiltyard.errors import LimitError, TiltyardError
@@ -17,6 +19,7 @@ MOST_SHOWN = 200
 Moment = datetime.date | datetime.time | datetime.timedelta
 Cell = str | float | bool | Moment
 UNSAVED = "#FORMULA!"  # stands for a formula whose value the file does not hold
+DECIMAL_COMMA = re.compile(r"\s*[-+]?\d+,\d\d?\s*")
 INVISIBLE = re.compile("[\u200b\u2060\ufeff\u00ad]")
 
 
@@ -35,6 +38,12 @@ class Grid:
     lines: Sequence[Line]
     hidden: bool = False
     separator: str = ""
+
+    @cached_property
+    def dots_group(self) -> bool:
+        """Whether it shows signs of decimal commas, so that 1.500 may mean 1500."""
+        typed = (cell for line in self.lines for cell in line.cells.values() if isinstance(cell, str))
+        return self.separator == ";" or any(map(DECIMAL_COMMA.fullmatch, typed))
 
 
 @dataclass(frozen=True)
@@ -100,4 +109,4 @@ def text_of(cell: Cell) -> str:
         return "yes" if cell else "no"
     if isinstance(cell, float):
         return f"{cell:.15g}"
-    return " ".join(INVISIBLE.sub("", str(cell)).split())
+    return " ".join(INVISIBLE.sub("", unicodedata.normalize("NFC", str(cell))).split())

@@ -9,6 +9,7 @@ from tiltyard import files, names
 from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
 from tiltyard.games.faults import Fault, GameError
+from tiltyard.games.game import MOST_BYTES as MOST_GAME_BYTES
 from tiltyard.games.game import TABLES, Game, GameLike, build, load
 from tiltyard.games.sheets import merging, whole
 from tiltyard.games.sheets.blocks import Block
@@ -169,6 +170,8 @@ class _Import:
             order = {grid.name: index for index, grid in enumerate(self.found.grids)}
             self.faults.sort(key=lambda f: (order.get(f.sheet, -1), f.row or 0, (f.column or "").rjust(3)))
             raise SheetError(self.faults, self.source)
+        # A game too large to open again must not be written.
+        files.check_size(game.to_toml().encode(), MOST_GAME_BYTES, f"with {self.source}, the game file")
         for table, read in self.reads.items():
             merging.compare(read, self.game, game, table, self.entries[table])
         game = changed(game, _changes=self.game._changes)

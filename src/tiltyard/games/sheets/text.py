@@ -12,6 +12,7 @@ MOST_NAME_WORDS = 6
 RULE = re.compile(r"[\s|:+=\u2500-\u257f-]+")
 MARKDOWN_RULE = re.compile(r"^(?=[^\n|]*\|)(?=[^\n-]*-)[ \t|:+-]+$", re.MULTILINE)
 FIGURE = re.compile(r"[-+\u2212\u2013\u2014]+|(?:[dw](?=\d))?[-+\u2212]?\d[-+\d.,/dw\u2013\u2014\"%]*", re.I)
+FENCE = re.compile(r"^(?:```|~~~)\w*$", re.MULTILINE)
 NOTES = re.compile("note|remark|special|comment", re.IGNORECASE)
 ALIGNED = re.compile(r"\S+(?: \S+)*")
 
@@ -21,8 +22,8 @@ Fit = Callable[[Sequence[str]], int]
 
 def grid_of(text: str, source: str, fit: Fit) -> Grid:
     """Split text in the way that gives the best header. Counting separators is misled by decimal commas."""
-    check_extent(text.rstrip().count("\n") + 1, 1, source)
-    text = text.rstrip()
+    text = FENCE.sub("", text).rstrip(" \t\n,;")  # a spreadsheet may save thousands of empty rows
+    check_extent(text.count("\n") + 1, 1, source)
     if declared := re.match(r'"?sep=(.)"?\n', text):  # Excel's own hint
         separator, text = declared[1], text[declared.end() - 1 :]
     else:
@@ -68,7 +69,7 @@ def _separated(text: str, separator: str) -> Iterator[list[str]]:
 
 
 def _markdown(line: str) -> list[str]:
-    if RULE.fullmatch(line) or line.lstrip().startswith(("```", "~~~")):
+    if RULE.fullmatch(line):
         return []
     line = re.sub(r"^(?:> ?)*(?:#{1,6} |\|)?", "", line.strip())
     return [_unmarked(cell.strip()) for cell in re.split(r"(?<!\\)\|", line)]

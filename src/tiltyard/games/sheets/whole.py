@@ -9,7 +9,7 @@ from tiltyard import files, names
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.games import document, phrases
 from tiltyard.games.game import TABLES, Game, GameLike, load
-from tiltyard.games.sheets import cells
+from tiltyard.games.sheets import cells, quoting
 from tiltyard.games.sheets.grids import Grid, SheetFault, text_of
 from tiltyard.games.template import meaning
 from tiltyard.rules import schema
@@ -34,7 +34,7 @@ def workbook(game: Game) -> bytes:
     import xlsxwriter
 
     sheets: dict[str, Sequence[Sequence[Value]]] = {
-        ABOUT: [[MARK, FORMAT], ["System", cells.write_text(game.system.name)], [], [HELP]],
+        ABOUT: [[MARK, FORMAT], ["System", quoting.write_text(game.system.name)], [], [HELP]],
         **{table.capitalize(): _table(game, table) for table in TABLES if game._model(table)},
         OPTIONS: _options(game),
         OTHER: _lines(document.rewritten("", other_sections(game.data))),
@@ -63,7 +63,7 @@ def _value(field: schema.Field, value: Any) -> Value:
 def _table(game: Game, table: str) -> list[list[Value]]:
     fields = schema.describe(game._model(table))
     rows = [
-        [cells.write_text(name), *(_value(field, row.get(key)) for key, field in fields.items())]
+        [quoting.write_text(name), *(_value(field, row.get(key)) for key, field in fields.items())]
         for name, row in game.data.get(table, {}).items()
     ]
     return [["name", *fields], *rows]
@@ -83,7 +83,7 @@ def _lines(toml: str) -> list[list[Value]]:
 
 
 def _pieces(text: str) -> list[list[Value]]:
-    return [[cells.write_text(text[at : at + PIECE])] for at in range(0, len(text), PIECE)]
+    return [[quoting.write_text(text[at : at + PIECE])] for at in range(0, len(text), PIECE)]
 
 
 def _fill(sheet: Any, rows: Sequence[Sequence[Value]], as_text: Any, bold: Any) -> None:
@@ -94,8 +94,8 @@ def _fill(sheet: Any, rows: Sequence[Sequence[Value]], as_text: Any, bold: Any) 
         sheet.set_column(x, x, max(8, width), as_text)
     for y, row in enumerate(rows):
         for x, value in enumerate(row):
-            if isinstance(value, str) and len(value) > cells.MOST_CHARACTERS:
-                limit = f"{cells.MOST_CHARACTERS:,} characters in a cell"
+            if isinstance(value, str) and len(value) > quoting.MOST_CHARACTERS:
+                limit = f"{quoting.MOST_CHARACTERS:,} characters in a cell"
                 raise LimitError(f'"{value[:40]}..." is past the limit of {limit}. Shorten it.')
             if isinstance(value, str):
                 _write_string(sheet, y, x, value, bold if has_header and not y else as_text)
@@ -132,7 +132,7 @@ class Whole:
             message = f"workbook format {version} {origin}, and this one reads format {FORMAT}."
             self.faults.append(SheetFault(message, about.name, said[MARK].number, "B"))
         elif system and "System" in said:
-            name, own = cells.read_text(said["System"].cells.get(1, "")), self.game.system.name
+            name, own = quoting.read_text(said["System"].cells.get(1, "")), self.game.system.name
             if names.key(name) != names.key(own):
                 message = f'this is a game of "{name}", not "{own}". Import it into a game of that system.'
                 self.faults.append(SheetFault(message, about.name, said["System"].number, "B"))
@@ -140,7 +140,7 @@ class Whole:
     def original(self) -> tuple[str, dict[str, Any]]:
         """The game file that was exported, for its comments. If it is gone or spoiled, only they are lost."""
         try:
-            text = "".join(cells.read_text(line.cells.get(0, "")) for line in self._grid(ORIGINAL).lines)
+            text = "".join(quoting.read_text(line.cells.get(0, "")) for line in self._grid(ORIGINAL).lines)
             data = phrases.parse(text)
             tables = [data.get(key, {}) for key in ("options", *TABLES)]
             rows = [row for table in tables[1:] if isinstance(table, dict) for row in table.values()]

@@ -1,6 +1,7 @@
 """Reading an ODS workbook, whose rows and cells may each be repeated any number of times."""
 
 import datetime
+import re
 
 from tiltyard.games.sheets.grids import Cell, Grid
 from tiltyard.games.sheets.workbooks import zipped
@@ -80,7 +81,9 @@ class _Book:
             return cell["boolean-value"].lower() == "true"
         if "date-value" in cell:
             return datetime.date.fromisoformat(cell["date-value"][:10])
-        return datetime.time() if "time-value" in cell else cell.get("string-value") or shown
+        if time := re.match(r"PT(\d{1,6})H(\d\d?)M(\d\d?)", cell.get("time-value", "")):
+            return datetime.timedelta(hours=int(time[1]), minutes=int(time[2]), seconds=int(time[3]))
+        return cell.get("string-value") or shown
 
 
 def _count(attributes: dict[str, str], name: str) -> int:

@@ -45,7 +45,7 @@ class Survey:
             self.height, self.width = height, width
 
     def put(self, y: int, x: int, cell: Cell) -> None:
-        if text_of(cell):
+        if not isinstance(cell, str) or text_of(cell):
             self.rows[y].setdefault(x, cell)
 
     def grid(self) -> Grid:
