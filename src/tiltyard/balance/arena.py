@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from tiltyard import names
 from tiltyard.balance import bouts, workers
-from tiltyard.balance.bouts import Bout, Figures
+from tiltyard.balance.bouts import Bout, Figures, Tactics
 from tiltyard.balance.measures import MEASURES, Measure, effect_named
 from tiltyard.balance.roster import Entry, Roster, gear_tables
 from tiltyard.errors import LimitError, TiltyardError
@@ -42,11 +42,12 @@ class Arena:
     def __init__(
         self,
         game: Game,
-        tactics: str | None = None,
+        tactics: Tactics | None = None,
         progress: Progress | None = None,
         scheduler: str | None = None,
     ) -> None:
-        self.tactics = bouts.spelled(tactics or game.balance.tactics)
+        self.orders = bouts.spelled(tactics or game.balance.tactics)  # A's, then B's
+        self.tactics = " against ".join(dict.fromkeys(self.orders))
         self.scheduler, self._progress = scheduler, progress
         self.done = self.total = 0  # the total grows as more work comes to light
         self.missing = 0.0  # the most that was cut off any one roll of unbounded dice
@@ -65,14 +66,14 @@ class Arena:
         if given and measure.kind == "duel":
             raise TiltyardError(f"given forces a roll of one attack, so it cannot go with {measure.name}.")
         kind = "attack" if given and measure.kind == "glance" else measure.kind
-        tactics = self.tactics if kind == "duel" else "plain"
-        found = self.solve([Bout(kind, a, b, (tactics, tactics), given) for a, b in pairs])
+        tactics = self.orders if kind == "duel" else ("plain", "plain")
+        found = self.solve([Bout(kind, a, b, tactics, given) for a, b in pairs])
         if measure.kind == "attack" and pairs:
             self._check_effect(measure.name, pairs[0][0].game, found)
         return [measure.read(each) for each in found]
 
     def duels(self, pairs: Sequence[Pair]) -> list[Bout]:
-        return [Bout("duel", a, b, (self.tactics, self.tactics)) for a, b in pairs]
+        return [Bout("duel", a, b, self.orders) for a, b in pairs]
 
     def is_small(self, entry: Entry) -> bool:
         """Whether a fighter's duels are cheap. This goes by size, since no answer may depend on a clock."""
@@ -140,7 +141,7 @@ class Arena:
 
     def _check_orders(self, game: Game) -> None:
         """Refuse an order that names no option, which would silently do nothing."""
-        if wanted := [part.partition("=")[2] for part in self.tactics.split(",")[1:]]:
+        if wanted := [part.partition("=")[2] for each in self.orders for part in each.split(",")[1:]]:
             offers = self.solve([Bout("offers", *pair) for pair in _sample(game)])
             options = {
                 str(option): None

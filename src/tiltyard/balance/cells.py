@@ -7,7 +7,7 @@ from typing import Any
 
 from tiltyard import dice, names
 from tiltyard.balance import steps
-from tiltyard.balance.roster import gear_tables, is_bare
+from tiltyard.balance.roster import gear_tables, is_bare, rows_named
 from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
 from tiltyard.games.game import TABLES, Game
@@ -27,7 +27,7 @@ class Cell:
     start: Any
     least: float
     most: float
-    is_new: bool  # no row of its table sets this field
+    weight: float  # what it counts for to touch it at all
 
     @property
     def row(self) -> Path:
@@ -67,7 +67,7 @@ class Cell:
     def cost(self, shift: Shift) -> float:
         """What an edit counts for. Two small ones are gentler than one that is four times the size."""
         size = sum(abs(each) * weight for each, weight in zip(shift, (1, 2.5, 1), strict=False))
-        return 1 + self.is_new / 2 + size**1.3 / 2 if size else 0
+        return self.weight + size**1.3 / 2 if size else 0
 
 
 def tunable(game: Game) -> list[Cell]:
@@ -78,9 +78,10 @@ def tunable(game: Game) -> list[Cell]:
         tables.append("fighters")
     for table in tables:
         ranges |= _usual_ranges(game, table)
-    # A range for one row comes after any for the whole column.
-    for pattern in sorted(game.balance.ranges, key=lambda each: -each.count("*")):
-        ranges |= dict.fromkeys(_matches(game, pattern, "ranges"), game.balance.ranges[pattern])
+    # A range for a few cells overrides one for many.
+    given = [(_matches(game, pattern, "ranges"), bounds) for pattern, bounds in game.balance.ranges.items()]
+    for paths, bounds in sorted(given, key=lambda each: -len(each[0])):
+        ranges |= dict.fromkeys(paths, bounds)
     locked = {path for pattern in game.balance.locked for path in _matches(game, pattern, "locked")}
     found = []
     for path, (least, most) in ranges.items():
@@ -88,9 +89,20 @@ def tunable(game: Game) -> list[Cell]:
         least = max(least, 0 if field.kind == "flag" else -math.inf if field.least is None else field.least)
         most = min(most, 1 if field.kind == "flag" else math.inf if field.most is None else field.most)
         if path not in locked and start is not None:
-            is_new = path[0] in TABLES and not _is_filled(game, path[0], field)
-            found.append(Cell(path, start, least, most, is_new))
+            found.append(Cell(path, start, least, most, _weight(game, path)))
     return found
+
+
+def _weight(game: Game, path: Path) -> float:
+    """A designer minds least a change to a figure that every row has, and most the loss of a row's quirk."""
+    if path[0] not in TABLES:
+        return 1
+    table, name, field = path
+    filled = [each for each, row in game.data[table].items() if field in row]
+    if name not in filled:
+        return 1.3 if filled else 1.6
+    is_quirk = len(filled) * 2 < len(game.data[table]) and not _field(game, path).drawback
+    return 2.5 if is_quirk else 1
 
 
 def _usual_ranges(game: Game, table: str) -> Iterator[tuple[Path, tuple[float, float]]]:
@@ -98,7 +110,7 @@ def _usual_ranges(game: Game, table: str) -> Iterator[tuple[Path, tuple[float, f
     rows = [name for name, row in game._rows(table).items() if not is_bare(row)]
     for name, field in schema.describe(game._model(table)).items():
         is_whole = field.kind in ("integer", "dice") or (field.drawback and field.kind in steps.NUMBERS)
-        if is_whole and not field.is_class and _is_filled(game, table, field):
+        if is_whole and not field.is_class and any(name in row for row in game.data[table].values()):
             starts = [_start(game, (table, row, name)) for row in rows]
             if levels := [_level(each) for each in starts if each is not None]:
                 margin = max(2, max(map(abs, levels)) // 2)
@@ -108,22 +120,20 @@ def _usual_ranges(game: Game, table: str) -> Iterator[tuple[Path, tuple[float, f
 
 def _matches(game: Game, pattern: str, setting: str) -> list[Path]:
     """The cells that TABLE.ROW.FIELD or options.NAME stands for. `*`, or a part left off the end, is any."""
-
-    def among(name: str, known: Any, kind: str) -> list[str]:
-        return list(known) if name == "*" else [names.find(name, known, kind)]
-
     try:
         top, *rest = phrases.path(pattern)
         top = names.find(top, ["options", *TABLES], "table")
         model = game.system.options if top == "options" else game._model(top)
+        if top in TABLES and rest[:1] in ([], ["*"]) and not game._rows(top):
+            return []
         if model is None or len(rest) > 1 + (top in TABLES):
             raise TiltyardError("expected a cell of this game, such as weapons.ROW.FIELD or options.NAME.")
         rest, fields = [*rest, "*", "*"], schema.describe(model)
         rows: list[Path] = [(top,)]
         if top in TABLES:
-            row, table = rest.pop(0), game._rows(top)
-            rows = [(top, n) for n in among(row, table, TABLES[top]) if row != "*" or not is_bare(table[n])]
-        wanted = among(rest[0], fields, "field")
+            row = rest.pop(0)
+            rows = [(top, name) for name in rows_named(game, top, [row] * (row != "*"), bare=False)]
+        wanted = list(fields) if rest[0] == "*" else [names.find(rest[0], fields, "field")]
         kinds = (*steps.NUMBERS, "flag")
         if setting == "ranges" and (rest[0] == "*" or fields[wanted[0]].kind not in kinds):
             raise TiltyardError("a range is for one field that holds a number, dice or a flag.")
@@ -140,10 +150,6 @@ def _start(game: Game, path: Path) -> Any:
     return getattr(
         game.options if path[0] == "options" else game._rows(path[0])[path[1]], _field(game, path).attribute
     )
-
-
-def _is_filled(game: Game, table: str, field: schema.Field) -> bool:
-    return any(field.name in row for row in game.data[table].values())
 
 
 def _level(value: Any) -> float:

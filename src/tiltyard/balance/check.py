@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from tiltyard.balance import goals
 from tiltyard.balance.answer import Answer, finite
-from tiltyard.balance.arena import Arena, Measurer
+from tiltyard.balance.arena import Arena, Given, Measurer, Pair
 from tiltyard.balance.goals import Finding
+from tiltyard.balance.measures import Measure
 from tiltyard.balance.roster import Roster, gear_tables, is_bare
 from tiltyard.errors import TiltyardError
 from tiltyard.games.game import Game, GameLike, load
@@ -70,10 +71,26 @@ def check(
     """Judge each of a game's goals, exactly. A game without any is held to the usual ones."""
     game = load(game)
     aimed, arena = with_goals(game), Arena(game, tactics, progress, scheduler)
-    return Check(aimed, arena, judged(arena, aimed), not game.goals)
+    rehearse(arena, aimed)
+    return Check(aimed, arena, _judged(arena, aimed), not game.goals)
 
 
-def judged(arena: Measurer, game: Game) -> list[list[Finding]]:
+def rehearse(arena: Arena, game: Game) -> None:
+    """Go through the goals without solving a fight, so that a slip in the last is not found a minute late."""
+    _judged(_Rehearsal(arena), game)
+
+
+class _Rehearsal:
+    def __init__(self, arena: Arena) -> None:
+        self.arena, self.built = arena, arena.built
+
+    def measure(self, measure: Measure, pairs: Sequence[Pair], given: Given = ()) -> list[float]:
+        if measure.kind == "attack" or given:
+            return self.arena.measure(measure, pairs, given)
+        return [0.5] * len(pairs)
+
+
+def _judged(arena: Measurer, game: Game) -> list[list[Finding]]:
     roster = Roster(game, arena.built)
     return [goals.judge(arena, roster, number) for number in range(len(game.goals))]
 

@@ -12,7 +12,16 @@ from numpy.typing import NDArray
 from tiltyard.balance.arena import Measurer, Pair
 from tiltyard.balance.equilibrium import SAME, Floats, equilibrium
 from tiltyard.balance.measures import SCORE
-from tiltyard.balance.roster import OTHER, Roster, class_of, gear_tables, is_bare, is_ranged, rows_named
+from tiltyard.balance.roster import (
+    OTHER,
+    Entry,
+    Roster,
+    class_of,
+    gear_tables,
+    is_bare,
+    is_ranged,
+    rows_named,
+)
 from tiltyard.errors import LimitError
 from tiltyard.games.game import Game
 from tiltyard.rules import schema
@@ -31,7 +40,7 @@ class Group(NamedTuple):
     gear: tuple[str, ...]
 
 
-class Trial(NamedTuple):
+class Meeting(NamedTuple):
     gear: int
     ours: int
     theirs: int
@@ -54,7 +63,12 @@ def groups(game: Game, table: str, against: Sequence[str] = ()) -> list[Group]:
     return [Group(table, *key, title(*key), tuple(found[key]), tuple(gear)) for key in ordered]
 
 
-def trials(roster: Roster, group: Group) -> Iterator[Trial]:
+def in_each_gear(roster: Roster, group: Group, row: str) -> list[Entry]:
+    kits = [{OTHER[group.table]: each} for each in group.gear] or [{}]
+    return [roster.kitted(dict(sorted({**kit, group.table: row}.items()))) for kit in kits]
+
+
+def meetings(roster: Roster, group: Group) -> Iterator[Meeting]:
     """Fighters who are alike score a half, and need no duel."""
     count = len(group.rows) * (len(group.rows) - 1) // 2 * max(1, len(group.gear))
     if count > MOST_DUELS:
@@ -62,22 +76,22 @@ def trials(roster: Roster, group: Group) -> Iterator[Trial]:
             f"comparing the {group.title} takes {count:,} duels, past the limit of {MOST_DUELS:,}. "
             f"Split them into classes, or name fewer rows in balance.{OTHER[group.table]}."
         )
-    for at, kit in enumerate([{OTHER[group.table]: row} for row in group.gear] or [{}]):
-        entries = [roster.kitted(dict(sorted({**kit, group.table: row}.items()))) for row in group.rows]
+    for at, entries in enumerate(zip(*(in_each_gear(roster, group, row) for row in group.rows), strict=True)):
         for (ours, a), (theirs, b) in combinations(enumerate(entries), 2):
             if a.key != b.key:
-                yield Trial(at, ours, theirs, (a, b))
+                yield Meeting(at, ours, theirs, (a, b))
 
 
 def contests(arena: Measurer, roster: Roster, wanted: Sequence[Group]) -> list["Contest"]:
-    listed = [list(trials(roster, group)) for group in wanted]
-    found = iter(arena.measure(SCORE, [trial.pair for each in listed for trial in each]))
+    listed = [list(meetings(roster, group)) for group in wanted]
+    found = iter(arena.measure(SCORE, [meeting.pair for each in listed for meeting in each]))
     results = []
     for group, each in zip(wanted, listed, strict=True):
         scores = np.full((max(1, len(group.gear)), len(group.rows), len(group.rows)), 0.5)
         for (gear, ours, theirs, _), score in zip(each, found, strict=False):
             scores[gear, ours, theirs], scores[gear, theirs, ours] = score, 1 - score
-        results.append(Contest(group, scores, _drawbacks(roster.game, group), roster.game.balance.threshold))
+        burdens = np.array([drawbacks(roster.game, group.table, row) for row in group.rows])
+        results.append(Contest(group, scores, burdens, roster.game.balance.threshold))
     return results
 
 
@@ -147,12 +161,10 @@ class Contest:
         return np.array([scores @ equilibrium(scores)[0] for scores in self.scores])
 
 
-def drawback_fields(game: Game, table: str) -> list[schema.Field]:
-    return [each for each in schema.describe(game._model(table)).values() if each.drawback]
-
-
-def _drawbacks(game: Game, group: Group) -> Floats:
-    rows, fields = game._rows(group.table), drawback_fields(game, group.table)
-    signs = [1 if each.drawback == "more" else -1 for each in fields]
-    values = [[float(getattr(rows[name], each.attribute) or 0) for each in fields] for name in group.rows]
-    return np.array(values, float) * np.array(signs, float)
+def drawbacks(game: Game, table: str, name: str) -> list[float]:
+    """A row's costs outside the fight, such that more is always worse."""
+    row, signs = game._rows(table)[name], {"more": 1, "less": -1}
+    fields = schema.describe(type(row)).values()
+    return [
+        signs[each.drawback] * float(getattr(row, each.attribute) or 0) for each in fields if each.drawback
+    ]

@@ -12,6 +12,7 @@ from tiltyard.balance.arena import Measurer, Pair
 from tiltyard.balance.contest import Contest, Group, contests, groups
 from tiltyard.balance.measures import Measure, measure_named
 from tiltyard.balance.roster import OTHER, Roster, is_ranged, rows_named
+from tiltyard.balance.workers import ClusterError
 from tiltyard.errors import LimitError, RuleError, TiltyardError
 from tiltyard.games.game import Game
 from tiltyard.games.goals import Goal
@@ -41,16 +42,21 @@ def judge(arena: Measurer, roster: Roster, number: int, part: str = "") -> list[
     """The findings of the goal of that index, or of just one of its parts."""
     goal = roster.game.goals[number]
     try:
-        if goal.options:
-            changes = {("options", name): value for name, value in goal.options.items()}
-            roster = Roster(roster.game.set(changes), arena.built)
+        roster = under_options(roster, goal)
         if goal.forbid:
             return _forbidden(arena, roster, goal, part)
         measure = measure_named(str(goal.measure))
         return (_ordered if goal.order else _bounded)(arena, roster, goal, measure)
+    except ClusterError:
+        raise
     except TiltyardError as error:
         kind = next(each for each in (LimitError, RuleError, TiltyardError) if isinstance(error, each))
         raise kind(f"{roster.game.source}, goal {number + 1}: {error}") from None
+
+
+def under_options(roster: Roster, goal: Goal) -> Roster:
+    changes = {("options", name): value for name, value in goal.options.items()}
+    return Roster(roster.game.set(changes), roster.built) if changes else roster
 
 
 def shortfall(findings: Sequence[Finding]) -> float:
@@ -73,7 +79,7 @@ def title(goal: Goal, health: str) -> str:
     return f"{measure}: {limits}{f' for {rows}' if rows else ''}"
 
 
-def _chosen(game: Game, goal: Goal, wanted: Sequence[str]) -> list[str]:
+def chosen(game: Game, goal: Goal, wanted: Sequence[str]) -> list[str]:
     table = str(goal.table)
     rows = rows_named(game, table, wanted, bare=False)
     if goal.reach != "any":
@@ -84,17 +90,17 @@ def _chosen(game: Game, goal: Goal, wanted: Sequence[str]) -> list[str]:
 
 
 def _forbidden(arena: Measurer, roster: Roster, goal: Goal, part: str) -> list[Finding]:
-    chosen = set(_chosen(roster.game, goal, goal.rows))
+    covered = set(chosen(roster.game, goal, goal.rows))
     wanted = [
         group
         for group in groups(roster.game, str(goal.table), goal.against)
-        if chosen & set(group.rows) and part in ("", group.title)
+        if covered & set(group.rows) and part in ("", group.title)
     ]
     return [
         finding
         for contest in contests(arena, roster, wanted)
         for row, name in enumerate(contest.group.rows)
-        if name in chosen
+        if name in covered
         for finding in list(_flaws(contest, row, goal)) or [Finding(name, None, contest.score(row))]
     ]
 
@@ -146,7 +152,7 @@ def _values(
 def _bounded(arena: Measurer, roster: Roster, goal: Goal, measure: Measure) -> list[Finding]:
     if measure.is_chance and max(goal.at_least or 0, goal.at_most or 0) > 1:
         raise TiltyardError(f"{measure.name} is a chance, so its bounds are from 0 to 1: write 45% as 0.45.")
-    rows: Sequence[str | None] = _chosen(roster.game, goal, goal.rows) if goal.table else [None]
+    rows: Sequence[str | None] = chosen(roster.game, goal, goal.rows) if goal.table else [None]
     table, found = goal.table or "fighters", []
     for (row, foe), value in _values(arena, roster, goal, measure, rows).items():
         sides = [goal.attacker or roster.reference, goal.target or roster.reference]
@@ -165,7 +171,7 @@ def _bounded(arena: Measurer, roster: Roster, goal: Goal, measure: Measure) -> l
 
 
 def _ordered(arena: Measurer, roster: Roster, goal: Goal, measure: Measure) -> list[Finding]:
-    members = {name: _chosen(roster.game, goal, [name]) for name in goal.order}
+    members = {name: chosen(roster.game, goal, [name]) for name in goal.order}
     values = _values(arena, roster, goal, measure, [row for rows in members.values() for row in rows])
     means = {
         name: fmean(v for (row, _), v in values.items() if row in rows) for name, rows in members.items()

@@ -48,7 +48,7 @@ def measure_named(name: str) -> Measure:
     """Any other name is an effect: a flag of the target's condition, a stage, or STAGE=VALUE."""
     if found := names.match(name, MEASURES):
         return MEASURES[found]
-    return Measure(name, "attack", f"chance of {names.words(name).replace('=', ' ')}", is_chance=True)
+    return Measure(name, "attack", f"chance of {names.quoted(names.words(name))}", is_chance=True)
 
 
 def effect_named(name: str, effects: dict[str, float]) -> str | None:

@@ -86,7 +86,7 @@ class Roster:
     """`built` may be shared between rosters of one system, to save building a fighter twice."""
 
     def __init__(self, game: Game, built: dict[Any, Entry] | None = None) -> None:
-        self.game, self._built = game, {} if built is None else built
+        self.game, self.built = game, {} if built is None else built
         self._options = _digest(game.options)
         self._bases: dict[tuple[Any, ...], str] = {}
         self._rows: dict[tuple[str, str], str] = {}
@@ -117,10 +117,10 @@ class Roster:
         """A fighter, by default the reference, with the named row of each of some tables."""
         name = name or self.reference
         key = (self._base(name, *gear), *[self._row(*each) for each in gear.items()])
-        found = self._built.get(key)
+        found = self.built.get(key)
         if found is None:
             changes = {self._slot(table): row for table, row in gear.items()}
-            found = self._built[key] = self.entry(self.game.fighter(name, **changes))
+            found = self.built[key] = self.entry(self.game.fighter(name, **changes))
         return found
 
     def _slot(self, table: str) -> str:

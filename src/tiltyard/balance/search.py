@@ -4,261 +4,180 @@ It mends one failing part at a time, such as one class of weapons, on estimates 
 Whatever it settles on is then checked exactly, and what that shows sharpens the estimates for the next round.
 """
 
-import random
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from tiltyard.balance import goals
-from tiltyard.balance.arena import Measurer
-from tiltyard.balance.cells import Cell, Path, Shift
-from tiltyard.balance.estimates import Estimates, Records
-from tiltyard.balance.goals import Finding
-from tiltyard.balance.roster import Roster, figures
-from tiltyard.errors import RuleError, TiltyardError
-from tiltyard.games.game import Game
+from tiltyard.balance import contest, goals
+from tiltyard.balance.cells import Path
+from tiltyard.balance.contest import Group
+from tiltyard.balance.lineup import Lineups, Version
+from tiltyard.balance.measures import SCORE
+from tiltyard.balance.plans import Plan
+from tiltyard.balance.trials import Part, Trial, Trials, better, unless_unsound
 
-Plan = tuple[tuple[int, Shift], ...]
-"""The cells that are edited, by number and in order, each with its shift."""
-
-Part = tuple[int, str]  # a goal's index, and which part of it
-
-PRICE = 0.004  # of an edit's cost, in shortfall, while the goals are still unmet
+PRICE = 0.004  # of an edit's cost, in shortfall, while a part still fails
 WARMTH = 0.005  # how much worse a step may be and still be taken, typically
-MOST_ROUNDS = 8
-MOST_FRESH_STARTS = 4  # in a row that find nothing better
 NEARLY = goals.FAILING + 0.005  # an estimated shortfall that may yet be none
-
-
-class Trial(NamedTuple):
-    plan: Plan
-    findings: dict[int, list[Finding]]  # by goal
-    shortfall: float
-    cost: float
-
-    @property
-    def rank(self) -> tuple[float, float]:
-        return round(self.shortfall, 9), round(self.cost, 9)
-
-    def failures(self, part: Part) -> list[Finding]:
-        return [each for each in self.findings[part[0]] if each.flaw and each._part == part[1]]
-
-    def parts(self) -> list[Part]:
-        found = ((goal, each._part) for goal, listed in self.findings.items() for each in listed if each.flaw)
-        return list(dict.fromkeys(found))
+MOST_ROUNDS = 8
+MOST_VERSIONS = 100  # of one row
+MOST_LINEUPS = 40
+MOST_FRESH_STARTS = 3  # in a row that find nothing better
 
 
 class Search:
-    """`best` has been checked exactly. `hope` may be better, but is only estimated."""
-
-    def __init__(self, game: Game, cells: Sequence[Cell], records: Records, seed: int, budget: int) -> None:
-        self.game, self.cells, self.records = game, cells, records
-        self.random, self.budget, self.spent = random.Random(seed), budget, 0
-        self.estimates = Estimates(records)
-        self.wanted: Sequence[int] = range(len(game.goals))
-        self.best: Trial | None = None
-        self.hope: Trial | None = None
-        self._rows: dict[Path, list[int]] = {}
-        for number, cell in enumerate(cells):
-            self._rows.setdefault(cell.row, []).append(number)
-        self._judge: Measurer = records
-        self._last: Plan = ()
-        self._losses: dict[tuple[Plan, Part], float] = {}
-        self._trials: dict[Plan, Trial | None] = {}
-
-    def changed(self, plan: Plan) -> Game:
-        return self.game.set({self.cells[at].path: self.cells[at].value(shift) for at, shift in plan})
+    def __init__(self, trials: Trials) -> None:
+        self.trials, self.plans = trials, trials.plans
+        self.end = 0  # the count of evaluations at which the present work stops
 
     def run(self, wanted: Sequence[int], start: Plan, allowed: int, exact_allowed: int) -> Trial:
         """The best that `allowed` evaluations find. Once estimates fail, `exact_allowed` more at most."""
-        self.wanted, end = wanted, min(self.budget, self.spent + allowed)
-        now = self.best = self.exactly(start)
+        trials, end = self.trials, self.trials.spent + allowed
+        trials.wanted, trials.best = wanted, None
+        best = now = trials.exactly(start)
         is_guided, checked = True, {start}
         for _ in range(MOST_ROUNDS):
-            if not self.best.shortfall or self.spent >= end:
+            if not best.shortfall or trials.spent >= end:
                 break
-            is_guided = is_guided and self.estimates.refit()
-            self._use(self.estimates if is_guided else self.records)
-            found = self._mend_all(now, end)
-            if found.plan not in checked:
-                checked.add(found.plan)
-                now = self.exactly(found.plan)
-                self.best, self.hope = min(self.best, now, key=lambda each: each.rank), None
+            is_guided = trials.guide(is_guided)
+            plan = self._mend_all(now, end).plan
+            if plan not in checked:
+                checked.add(plan)
+                best = better(best, now := trials.exactly(plan))
             elif is_guided:
-                is_guided, now, end = False, self.best, min(end, self.spent + exact_allowed)
+                is_guided, now, end = False, best, min(end, trials.spent + exact_allowed)
             else:
                 break
-        self.hope = None
-        return self._pruned_exactly() if not self.best.shortfall else self.best
+        self.end = end
+        return best if best.shortfall else self._pruned_exactly(best)
 
-    def exactly(self, plan: Plan) -> Trial:
-        return self._judged(plan, Roster(self.changed(plan), self.records.built), self.records)
-
-    def _use(self, judge: Measurer) -> None:
-        self._judge, self._losses, self._trials = judge, {}, {}
+    @property
+    def _has_budget(self) -> bool:
+        return self.trials.spent < self.end
 
     def _mend_all(self, start: Trial, end: int) -> Trial:
-        now = self._trial(start.plan) or start
-        parts = now.parts()
+        now = self.trials.trial(start.plan) or start
+        parts = now.failing()
         for done, part in enumerate(parts):
+            # Some of the budget is kept back, for whatever the exact check turns up.
+            self.end = self.trials.spent + 1 + (end - self.trials.spent - 1) // (len(parts) - done + 1)
+            self.end = min(self.end, end)
             if now.failures(part):
-                # Some of the budget is kept back, for whatever the exact check turns up.
-                now = self._mend(now, part, self.spent + (end - self.spent) // (len(parts) - done + 1) + 1)
-        return self._pruned(now, end)
+                now = self._mend(now, part)
+        self.end = end
+        return self._pruned(now)
 
-    def _mend(self, start: Trial, part: Part, end: int) -> Trial:
-        blamed = self._blamed(start, part)
+    def _mend(self, start: Trial, part: Part) -> Trial:
+        """Try single edits, then lineups if the part is a class, then edits at random."""
         best = start
-        for plan in self._single_edits(start.plan, blamed):
-            if self.spent >= end:
-                break
-            if (loss := self._loss(plan, part)) < goals.shortfall(best.failures(part)):
-                best = min(best, self._trial(plan) or best, key=lambda each: each.rank)
-                if loss == 0 and best.plan == plan:
+        for way in self._single_edits, self._lineups:
+            for trial in way(start, part):
+                best = better(best, trial)
+                if best is trial and not trial.failures(part) and set(trial.failing()) < set(start.failing()):
                     return best
         fresh_starts = 0
-        while self.spent < end and fresh_starts < MOST_FRESH_STARTS:
-            found = self._wander(start, part, end)
+        while self._has_budget and fresh_starts < MOST_FRESH_STARTS:
+            found = self._wander(start if fresh_starts else best, part, self._blamed(start, part))
             fresh_starts = 0 if found.rank < best.rank else fresh_starts + 1
-            best = min(best, found, key=lambda each: each.rank)
+            best = better(best, found)
         return best
 
-    def _wander(self, start: Trial, part: Part, end: int) -> Trial:
+    def _single_edits(self, start: Trial, part: Part) -> Iterator[Trial]:
+        failures = start.failures(part)
+        # Only a row that has a hand in every failure can mend them all at once.
+        rows = [row for row in self._blamed(start, part) if all(row in (f._rows or [row]) for f in failures)]
+        for plan in self.plans.one_more(start.plan, rows):
+            if self._has_budget and not self.trials.loss(plan, part) and (trial := self.trials.trial(plan)):
+                yield trial
+
+    def _lineups(self, start: Trial, part: Part) -> Iterator[Trial]:
+        game, goal = self.trials.game, self.trials.game.goals[part[0]]
+        if not goal.forbid or ("obvious_choice" in goal.forbid and "trap" not in goal.forbid):
+            return
+        group = next(
+            each for each in contest.groups(game, str(goal.table), goal.against) if each.title == part[1]
+        )
+        rows: list[Path] = [(group.table, name) for name in group.rows]
+        rest = self.plans.without(start.plan, rows)
+        found = dict(self._versions(rest, part, group))
+        if len({each.row for each in found.values()}) < len(rows):
+            return
+        judged = [at for at, name in enumerate(group.rows) if name in goals.chosen(game, goal, goal.rows)]
+        lineups, edits = (
+            Lineups(list(found.values()), goal.forbid, judged, game.balance.threshold),
+            list(found),
+        )
+        for _ in range(MOST_LINEUPS):
+            if not self._has_budget or not (picks := lineups.cheapest()):
+                return
+            trial = self.trials.trial(tuple(sorted([*rest, *(e for pick in picks for e in edits[pick][1])])))
+            if trial:
+                yield trial
+            # Learn from the first thing that went wrong, or else just try something different.
+            broken = (
+                [each for each in trial.failing() if each == part or each not in start.failing()]
+                if trial
+                else []
+            )
+            blamed = trial.failures(broken[0])[0]._rows if trial and broken else ()
+            culprits = [picks[rows.index(row)] for row in dict.fromkeys(blamed) if row in rows]
+            lineups.rule_out(*(culprits or self.plans.random.sample(picks, min(2, len(picks))))[:2])
+
+    def _versions(self, rest: Plan, part: Part, group: Group) -> Iterator[tuple[tuple[int, Plan], Version]]:
+        """Each row's cheapest versions, tried against the class's middling row as the designer left it."""
+        trials, goal = self.trials, self.trials.game.goals[part[0]]
+        most = min(MOST_VERSIONS, (self.end - trials.spent - MOST_LINEUPS) // len(group.rows))
+        if most < 2:
+            return
+        roster = goals.under_options(trials.roster(rest), goal)
+        standing = contest.contests(trials.judge, roster, [group])[0].mean.mean(axis=1).argsort(kind="stable")
+        yardstick = contest.in_each_gear(roster, group, group.rows[standing[len(standing) // 2]])
+        for at, name in enumerate(group.rows):
+            for edits in self.plans.versions((group.table, name), most):
+                with unless_unsound():
+                    roster = goals.under_options(trials.roster(tuple(sorted(rest + edits))), goal)
+                    pairs = list(zip(contest.in_each_gear(roster, group, name), yardstick, strict=True))
+                    drawbacks = contest.drawbacks(roster.game, group.table, name)
+                    yield (
+                        (at, edits),
+                        Version(at, self.plans.cost(edits), trials.judge.measure(SCORE, pairs), drawbacks),
+                    )
+
+    def _wander(self, start: Trial, part: Part, rows: list[Path]) -> Trial:
         """Edit rows at random, keeping what helps. Once the part passes, keep only what is also cheaper."""
-        best = now = start
-        rows, idle = list(dict.fromkeys(self._blamed(start, part))), 0
-        while self.spent < end and idle < 30 + 8 * sum(
-            len(self._rows[row]) for row in rows if row in self._rows
-        ):
+        plans, best, now, idle = self.plans, start, start, 0
+        while self._has_budget and idle < 30 + 8 * sum(len(plans.rows[row]) for row in set(rows)):
             idle += 1
             failures, blamed = now.failures(part), self._blamed(now, part)
             rows = list(dict.fromkeys([*rows, *blamed]))
-            plan = self._varied(now.plan, blamed if failures and self.random.random() < 0.75 else rows)
-            if self.random.random() < (0.1 if failures else 0.4):
-                plan = self._varied(plan, rows if self.random.random() < 0.7 else [])
-            slack = self.random.expovariate(1 / WARMTH) if failures else 0
-            room = slack + PRICE * (now.cost - self._cost(plan))
-            if plan == now.plan or (not failures and room < 0):
-                continue
-            if self._loss(plan, part) > (goals.shortfall(failures) + room if failures else 0):
-                continue
-            trial = self._trial(plan)
-            if trial and trial.shortfall <= now.shortfall + (room if failures else 0) + 1e-12:
-                now = trial
-                if now.rank < best.rank:
-                    best, idle = now, 0
+            plan = plans.varied(now.plan, blamed if failures and plans.random.random() < 0.75 else rows)
+            if plans.random.random() < (0.1 if failures else 0.4):
+                plan = plans.varied(plan, rows if plans.random.random() < 0.7 else [])
+            saving = PRICE * (now.cost - plans.cost(plan))
+            room = saving + plans.random.expovariate(1 / WARMTH) if failures else 0
+            if (failures or saving >= 0) and self.trials.loss(plan, part) <= goals.shortfall(failures) + room:
+                trial = self.trials.trial(plan)
+                now = trial if trial and trial.shortfall <= now.shortfall + room else now
+            if now.rank < best.rank:
+                best, idle = now, 0
         return best
 
     def _blamed(self, trial: Trial, part: Part) -> list[Path]:
-        """A row is listed once for each failure that it has a hand in."""
-        found: list[Path] = [row for each in trial.failures(part) for row in each._rows if row in self._rows]
-        return found or (list(self._rows) if trial.failures(part) else [])
+        """Each row, once for each failure that it has a hand in. If none of those may change, every row."""
+        failures, rows = trial.failures(part), self.plans.rows
+        found: list[Path] = [row for each in failures for row in each._rows if row in rows]
+        # An option or a fighter that the designer has opened to tuning may bear on anything.
+        found += [row for row in rows if row[0] not in ("weapons", "armor")] if found else list(rows)
+        return found if failures else []
 
-    def _single_edits(self, plan: Plan, rows: list[Path]) -> list[Plan]:
-        """The cheapest first."""
-        found = []
-        for at in [at for row in dict.fromkeys(rows) for at in self._rows[row]]:
-            cell = self.cells[at]
-            for dial in range(len(cell.still)):
-                for by in (-1, 1, -2, 2):
-                    if shift := cell.step(dict(plan).get(at, cell.still), dial, by):
-                        found.append(_plan({**dict(plan), at: shift}))
-        return sorted(dict.fromkeys(found), key=self._cost)
-
-    def _varied(self, plan: Plan, rows: list[Path]) -> Plan:
-        """One row changed in a few cells, since a gain in one usually needs a loss in another."""
-        choose, shifts = self.random.choice, dict(plan)
-        numbers = self._rows[choose(rows or list(self._rows))]
-        turns = choose((1, 1, 2, 2, 2, 3))
-        if self.random.random() < 0.35 and any(at in shifts for at in numbers):
-            shifts, turns = (
-                {at: shift for at, shift in shifts.items() if at not in numbers},
-                choose((0, 1, 2, 2)),
-            )
-        for _ in range(turns):
-            cell = self.cells[at := choose(numbers)]
-            now, dial = shifts.get(at, cell.still), choose((0, *range(len(cell.still))))
-            by = choose((-1, 1)) * choose(
-                (1, 1, 1, self.random.randint(1, 1 + int(cell.most - cell.least) // 4))
-            )
-            shifts[at] = cell.step(now, dial, by) or cell.step(now, dial, -by) or now
-        return _plan(shifts)
-
-    def _smaller(self, plan: Plan) -> Iterator[Plan]:
-        """Each edit left out, then each made one step smaller."""
-        yield from (tuple(each for each in plan if each != edit) for edit in plan)
-        for at, shift in plan:
-            for dial, turned in enumerate(shift):
-                if turned and (less := self.cells[at].step(shift, dial, -1 if turned > 0 else 1)):
-                    yield _plan({**dict(plan), at: less})
-
-    def _pruned(self, now: Trial, end: int) -> Trial:
-        for plan in self._smaller(now.plan):
-            if self.spent < end and (trial := self._trial(plan)) and trial.rank < now.rank:
-                return self._pruned(trial, end)
+    def _pruned(self, now: Trial) -> Trial:
+        for plan in self.plans.smaller(now.plan):
+            if self._has_budget and (trial := self.trials.trial(plan)) and trial.rank < now.rank:
+                return self._pruned(trial)
         return now
 
-    def _pruned_exactly(self) -> Trial:
-        assert self.best
-        self._use(self.estimates if self.estimates.refit() else self.records)
-        for plan in self._smaller(self.best.plan):
-            guess = self._trial(plan) if self.spent < self.budget else None
-            if guess and guess.shortfall <= NEARLY and not (trial := self.exactly(plan)).shortfall:
-                self.best = trial
-                return self._pruned_exactly()
-        return self.best
-
-    def _cost(self, plan: Plan) -> float:
-        return sum(self.cells[at].cost(shift) for at, shift in plan)
-
-    def _loss(self, plan: Plan, part: Part) -> float:
-        """The shortfall of one part alone, which is enough to turn most plans down."""
-        if (plan, part) not in self._losses:
-            self._spend(plan)
-            try:
-                findings = goals.judge(self._judge, self._roster(plan), *part)
-                self._losses[plan, part] = goals.shortfall(findings)
-            except RuleError:
-                raise
-            except TiltyardError:
-                self._losses[plan, part] = float("inf")
-        return self._losses[plan, part]
-
-    def _trial(self, plan: Plan) -> Trial | None:
-        """None if the plan makes no sound game."""
-        if plan not in self._trials:
-            self._spend(plan)
-            try:
-                trial = self._trials[plan] = self._judged(plan, self._roster(plan), self._judge)
-            except RuleError:
-                raise
-            except TiltyardError:
-                self._trials[plan] = None
-            else:
-                if self.best and trial.rank < (self.hope or self.best).rank:
-                    self.hope = trial
-        return self._trials[plan]
-
-    def _judged(self, plan: Plan, roster: Roster, judge: Measurer) -> Trial:
-        findings = {number: goals.judge(judge, roster, number) for number in self.wanted}
-        return Trial(plan, findings, sum(map(goals.shortfall, findings.values())), self._cost(plan))
-
-    def _roster(self, plan: Plan) -> Roster:
-        game = self.changed(plan)
-        edited = {self.cells[at].row for at, _ in plan}
-        for table in {row[0] for row in edited} - {"options"}:
-            rows = {name: repr(figures(row, ("name", "note"))) for name, row in game._rows(table).items()}
-            counts = Counter(rows.values())
-            if any(counts[each] > 1 for name, each in rows.items() if (table, name) in edited):
-                raise TiltyardError("an edit may not make two rows alike.")
-        return Roster(game, self.records.built)
-
-    def _spend(self, plan: Plan) -> None:
-        """A plan judged in part and then in whole is one evaluation."""
-        if plan != self._last:
-            self._last, self.spent = plan, self.spent + 1
-            self.records.arena.advance(1)
-
-
-def _plan(shifts: dict[int, Shift]) -> Plan:
-    return tuple(sorted((at, shift) for at, shift in shifts.items() if any(shift)))
+    def _pruned_exactly(self, best: Trial) -> Trial:
+        self.trials.guide()
+        for plan in self.plans.smaller(best.plan):
+            guess = self.trials.trial(plan) if self._has_budget else None
+            if guess and guess.shortfall <= NEARLY and not (trial := self.trials.exactly(plan)).shortfall:
+                return self._pruned_exactly(trial)
+        return best

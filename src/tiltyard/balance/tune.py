@@ -3,14 +3,16 @@
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 
-from tiltyard.balance import cells
+from tiltyard.balance import cells, goals
 from tiltyard.balance.answer import Answer
 from tiltyard.balance.arena import Arena
-from tiltyard.balance.check import Check, with_goals
+from tiltyard.balance.check import Check, rehearse, with_goals
 from tiltyard.balance.diff import Edit, edits_between
 from tiltyard.balance.estimates import Records
+from tiltyard.balance.plans import Plans
 from tiltyard.balance.roster import Roster
-from tiltyard.balance.search import Search, Trial
+from tiltyard.balance.search import Search
+from tiltyard.balance.trials import Trial, Trials
 from tiltyard.errors import LimitError
 from tiltyard.games.game import Game, GameLike, load
 from tiltyard.results import Json, Progress
@@ -29,78 +31,74 @@ class Conflict:
     """The goals that failed once it was met. None if it was not met even when it was the only aim."""
 
 
+class Tuner:
+    """The work of a tuning. Its attributes hold the best so far, whenever it is interrupted."""
+
+    def __init__(self, game: Game, arena: Arena, seed: int, budget: int) -> None:
+        self.game, self.arena, self.budget = with_goals(game), arena, budget
+        self.trials = Trials(self.game, Plans(cells.tunable(self.game), seed), Records(arena))
+        self.first: Trial | None = None
+        self.final: Trial | None = None
+        self.conflicts: list[Conflict] = []
+
+    def run(self) -> None:
+        trials, search = self.trials, Search(self.trials)
+        rehearse(self.arena, self.game)
+        self.arena.total += self.budget
+        self.first = trials.exactly(())
+        if not self.first.shortfall or not trials.plans.cells:
+            return
+        every = list(self.first.findings)
+        slow = self.budget if self.arena.is_small(Roster(self.game).kitted({})) else SLOW_EVALUATIONS
+        best = self.final = search.run(every, (), self.budget - self.budget // CONFLICT_SHARE, slow)
+        unmet = _unmet(best)
+        for done, number in enumerate(unmet):
+            allowed = (self.budget - trials.spent) // (len(unmet) - done)
+            alone = search.run([number], best.plan, allowed, slow) if len(every) > 1 else best
+            trials.wanted, trials.best = every, None
+            whole = None if alone.shortfall else trials.exactly(alone.plan)
+            if whole and not whole.shortfall:
+                self.final, self.conflicts = whole, []
+                return
+            broken = [self._title(each) for each in _unmet(whole)] if whole else None
+            self.conflicts.append(Conflict(self._title(number), broken))
+
+    def _title(self, number: int) -> str:
+        return goals.title(self.game.goals[number], self.game.system.health_name)
+
+
 class Tuning(Answer):
     def __init__(self, game: Game, arena: Arena, seed: int, budget: int) -> None:
-        aimed = with_goals(game)
-        search = Search(aimed, cells.tunable(aimed), Records(arena), seed, budget)
-        self.seed, self.budget, self.interrupted = seed, budget, True
-        self.conflicts: list[Conflict] = []
-        self._arena, self._search, self._original = arena, search, game
-        self._first: Trial | None = None
-        self._best: Trial | None = None
-        arena.total += budget
+        tuner, self.interrupted = Tuner(game, arena, seed, budget), True
         with suppress(KeyboardInterrupt):
-            self._run()
+            tuner.run()
             self.interrupted = False
         super().__init__(game, arena)
-        exact = self._best or search.best
-        kept = self._best or search.hope or search.best
-        changes = {
-            search.cells[at].path: search.cells[at].value(by) for at, by in (kept.plan if kept else ())
-        }
-        self.game = game.set(changes)
+        trials = tuner.trials
+        kept = tuner.final or trials.hope or trials.best or tuner.first
+
+        def checked(trial: Trial | None) -> Check | None:
+            return Check(tuner.game, arena, list(trial.findings.values()), not game.goals) if trial else None
+
+        self.game = trials.plans.applied(kept.plan if kept else (), game)
         """The tuned game, to `save`."""
         self.edits: list[Edit] = edits_between(game, self.game)
-        self.before = self._check(self._first)
-        self.after = self._check(exact if kept is exact else None)
+        self.before = checked(tuner.first)
+        self.after = checked(kept if tuner.final or not trials.hope else None)
         """None if it was interrupted before these edits were checked."""
         self.passed = bool(self.after and self.after.passed)
-        self.evaluations, self._tunable = search.spent, len(search.cells)
-        del self._search, self._arena  # they hold every fight that was tried
+        self.conflicts, self.seed, self.budget, self.evaluations = tuner.conflicts, seed, budget, trials.spent
+        self._tunable = len(trials.plans.cells)
 
     def to_json(self) -> Json:
+        plain = ("passed", "interrupted", "seed", "budget", "evaluations")
         return self._json(
-            **{
-                name: getattr(self, name)
-                for name in ("passed", "interrupted", "seed", "budget", "evaluations")
-            },
+            **{name: getattr(self, name) for name in plain},
             edits=[each.to_json() for each in self.edits],
             before=self.before and self.before.to_json(),
             after=self.after and self.after.to_json(),
             conflicts=[asdict(each) for each in self.conflicts],
         )
-
-    def _run(self) -> None:
-        search = self._search
-        self._first = search.best = search.exactly(())
-        if not self._first.shortfall or not search.cells:
-            self._best = self._first
-            return
-        every = list(self._first.findings)
-        is_quick = self._arena.is_small(Roster(self._original).kitted({}))
-        slow = self.budget if is_quick else SLOW_EVALUATIONS
-        best = self._best = search.run(every, (), search.budget - search.budget // CONFLICT_SHARE, slow)
-        unmet = _unmet(best)
-        titles = [each.name for each in self._checked(best).goals]
-        for done, number in enumerate(unmet):
-            allowed = (search.budget - search.spent) // (len(unmet) - done)
-            alone = search.run([number], best.plan, allowed, slow) if len(every) > 1 else best
-            search.wanted = every
-            if alone.shortfall:
-                self.conflicts.append(Conflict(titles[number], None))
-                continue
-            whole = search.exactly(alone.plan)
-            if not whole.shortfall:
-                self._best, self.conflicts = whole, []
-                return
-            self.conflicts.append(Conflict(titles[number], [titles[each] for each in _unmet(whole)]))
-
-    def _check(self, trial: Trial | None) -> Check | None:
-        return None if trial is None else self._checked(trial)
-
-    def _checked(self, trial: Trial) -> Check:
-        game = self._search.changed(trial.plan)
-        return Check(game, self._arena, list(trial.findings.values()), not self._original.goals)
 
 
 def tune(
@@ -123,4 +121,4 @@ def tune(
 
 
 def _unmet(trial: Trial) -> list[int]:
-    return list(dict.fromkeys(number for number, _ in trial.parts()))
+    return list(dict.fromkeys(number for number, _ in trial.failing()))

@@ -11,7 +11,7 @@ from tiltyard import names
 from tiltyard.balance import steps
 from tiltyard.balance.arena import Arena, Pair
 from tiltyard.balance.bouts import Bout, Survey
-from tiltyard.balance.contest import Group, trials
+from tiltyard.balance.contest import Group, meetings
 from tiltyard.balance.equilibrium import SAME
 from tiltyard.balance.roster import Entry, Roster, gear_tables, slot
 from tiltyard.balance.scene import Path, Scene
@@ -37,7 +37,7 @@ def _lengths(arena: Arena, roster: Roster, compared: Sequence[Group]) -> Iterato
     own = roster.kitted({})
     pairs = {f"{roster.reference} against itself": (own, own)}
     for group in compared:
-        for gear, ours, theirs, pair in trials(roster, group):
+        for gear, ours, theirs, pair in meetings(roster, group):
             both = (
                 f", both {'in' if group.table == 'weapons' else 'with'} {group.gear[gear]}"
                 if group.gear
@@ -148,9 +148,7 @@ def _backfires(arena: Arena, roster: Roster) -> Iterator[Caution]:
         names.words(path[1]) for path, each in gains.items() if len(path) == 2 and max(each.values()) < 0
     ]:
         text = f"For {roster.reference}, more {names.listed(worse, 'or')} is only ever worse"
-        yield Caution(
-            "backfire", f"{text}. That is as it should be only if it is a number to roll, or a penalty."
-        )
+        yield Caution("backfire", f"{text}, which suits only a number to roll or a penalty.")
 
 
 def _choices(arena: Arena, roster: Roster) -> Iterator[Caution]:

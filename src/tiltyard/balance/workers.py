@@ -27,6 +27,10 @@ _last_shared = -float("inf")
 _starting = threading.Lock()
 
 
+class ClusterError(TiltyardError):
+    """The work could not be shared out. That says nothing about the game."""
+
+
 def solve(jobs: Sequence[Bout], scheduler: str | None, waiting: Callable[[], None]) -> Solved:
     """Each job's place and answer, in any order. `waiting` is called while no answer comes, and may raise."""
     if scheduler and jobs:
@@ -89,7 +93,7 @@ def _on_cores(jobs: Sequence[Bout], waiting: Callable[[], None]) -> Solved:
         # Only a few batches wait at once, so that a canceled job soon leaves the cores to the next.
         yield from _gathered(pool, _batches(jobs, _cores()), _cores() + 1, waiting)
     except futures.BrokenExecutor:
-        raise LimitError("a worker process was stopped, most likely for want of memory.") from None
+        raise ClusterError("a worker process was stopped, most likely for want of memory.") from None
     finally:
         _last_shared = time.monotonic()
 
@@ -98,16 +102,16 @@ def _on_cluster(jobs: Sequence[Bout], address: str, waiting: Callable[[], None])
     try:
         from distributed import Client
     except ImportError:
-        raise TiltyardError('a scheduler needs Dask: pip install "tiltyard[cluster]".') from None
+        raise ClusterError('a scheduler needs Dask: pip install "tiltyard[cluster]".') from None
     if not _can_travel(jobs[0]):
-        raise TiltyardError("to run your own system on a cluster, give it as a file: load(game, rules=FILE).")
+        raise ClusterError("to run your own system on a cluster, give it as a file: load(game, rules=FILE).")
     with ExitStack() as stack:
         try:
             client: Any = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)  # type: ignore[no-untyped-call]
             stack.enter_context(client)
             client.wait_for_workers(1, timeout=SECONDS_TO_CONNECT)
         except (OSError, ValueError) as error:
-            raise TiltyardError(f"cannot use the Dask scheduler at {address}: {error}") from None
+            raise ClusterError(f"cannot use the Dask scheduler at {address}: {error}") from None
         threads = sum(client.nthreads().values())
         yield from _gathered(client.get_executor(pure=False), _batches(jobs, threads), 4 * threads, waiting)
 

@@ -11,7 +11,7 @@ from tiltyard.balance.scene import Scene
 from tiltyard.games import phrases
 from tiltyard.games.template import toml
 from tiltyard.reports import numbers, tables
-from tiltyard.reports.model import Cell, Figure, Table
+from tiltyard.reports.model import Cell, Figure, Table, text_of
 
 
 def figure(measure: Measure, value: float | None) -> Figure:
@@ -23,6 +23,11 @@ def figure(measure: Measure, value: float | None) -> Figure:
 def label(value: Any) -> Cell:
     """A value of something varied, or of a cell, as a game file spells it."""
     return value if value is None or type(value) in (int, float, str) else toml(value).replace('"', "")
+
+
+def placed(varied: str, value: Any) -> str:
+    """A name speaks for itself, but a number needs to be told what it is."""
+    return value if isinstance(value, str) else f"{varied} {text_of(label(value))}"
 
 
 def sentence(text: str) -> str:

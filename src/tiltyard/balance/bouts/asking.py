@@ -8,8 +8,8 @@ from tiltyard.balance.bouts.glance import glance
 from tiltyard.balance.roster import Entry
 from tiltyard.fights import figures
 from tiltyard.fights.attack import Attack, attack
-from tiltyard.fights.matchup import Matchup
-from tiltyard.fights.orders import Orders
+from tiltyard.fights.matchup import Matchup, Tactics
+from tiltyard.fights.orders import both
 from tiltyard.rules.chances import spell
 
 Kind = Literal["glance", "attack", "blows", "duel", "offers"]
@@ -26,9 +26,10 @@ class Bout(NamedTuple):
     given: tuple[tuple[str, Any], ...] = ()
 
 
-def spelled(tactics: str) -> str:
-    """Tactics, checked and in their usual spelling."""
-    return str(Orders.read(tactics))
+def spelled(tactics: Tactics) -> tuple[str, str]:
+    """Each side's tactics, checked and in their usual spelling."""
+    ours, theirs = both(tactics)
+    return str(ours), str(theirs)
 
 
 def solve(bout: Bout) -> Figures:

@@ -60,11 +60,14 @@ def grid(
     b: B = None,
     given: Given = None,
     tactics: Tactics = None,
+    tactics_a: Annotated[str | None, typer.Option(metavar="TACTICS", help="A's, if they differ.")] = None,
+    tactics_b: Annotated[str | None, typer.Option(metavar="TACTICS", help="B's, if they differ.")] = None,
     scheduler: Scheduler = None,
 ) -> Result:
     """Any measure as one or two things vary: by default, weapons by armor."""
     asked = {"measure": measure, "a": a, "b": b, "given": _forced(given)}
-    return _watched(tiltyard.grid, game, rows, columns, tactics=tactics, scheduler=scheduler, **asked)
+    sides = tuple(each or tactics or game.balance.tactics for each in (tactics_a, tactics_b))
+    return _watched(tiltyard.grid, game, rows, columns, tactics=sides, scheduler=scheduler, **asked)
 
 
 @command(

@@ -39,7 +39,7 @@ def _table(title: str, change: str, rows: list[list[Cell]]) -> Table:
     note = f"A screen shows the {MOST_SHOWN} largest of {len(rows)}; a saved table has all." * is_long
     columns = ["Matchup", "Before", "After", change]
     return Table(
-        title, columns, rows, note, Chart("bars", change, [3]), rows[:MOST_SHOWN] if is_long else None
+        title, columns, rows, note, Chart("bars", title, [1, 2]), rows[:MOST_SHOWN] if is_long else None
     )
 
 

@@ -37,10 +37,8 @@ def _headline(grid: Grid, title: str) -> str:
     ]
 
     def told(value: float, row: int, column: int) -> str:
-        places = [(axis, axis.values[at]) for axis, at in ((grid.rows, row), (grid.columns, column)) if axis]
-        where = (
-            v if isinstance(v, str) else f"{axis.name} {text_of(measures.label(v))}" for axis, v in places
-        )
+        places = (grid.rows, row), (grid.columns, column)
+        where = (measures.placed(axis.name, axis.values[at]) for axis, at in places if axis)
         return f"{measures.figure(grid._measure, value).text} ({', '.join(where)})"
 
     low, high = min(cells), max(cells, key=lambda cell: cell[0])

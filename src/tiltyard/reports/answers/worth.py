@@ -2,7 +2,7 @@
 
 from tiltyard.balance.worth import MOST_STEPS, Rate, Worth
 from tiltyard.reports import measures, numbers
-from tiltyard.reports.model import Chart, Figure, Report, Table, text_of
+from tiltyard.reports.model import Chart, Figure, Report, Table
 
 
 def report(worth: Worth) -> Report:
@@ -32,7 +32,7 @@ def report(worth: Worth) -> Report:
 
 def _verdict(worth: Worth, steps: str) -> str:
     def told(rate: Rate) -> str:
-        return f"{numbers.amount(rate.worth)} ({text_of(measures.label(rate.against))})"
+        return f"{numbers.amount(rate.worth)} ({measures.placed(str(worth.over), rate.against)})"
 
     found = sorted((rate for rate in worth.rates if rate.worth is not None), key=lambda rate: rate.worth or 0)
     if not found:
