@@ -60,6 +60,7 @@ if TYPE_CHECKING:
     from tiltyard.games.template import new as new
     from tiltyard.games.template import new_system as new_system
     from tiltyard.reports.exports import save as save
+    from tiltyard.web.server import serve as serve
 
 _HOMES = {
     "dice.questions": ("Odds", "Rolls", "odds", "roll"),
@@ -86,6 +87,7 @@ _HOMES = {
     "balance.check": ("Check", "check"),
     "balance.tune": ("Tuning", "tune"),
     "reports.exports": ("save",),
+    "web.server": ("serve",),
 }
 _HOME_OF = {name: home for home, listed in _HOMES.items() for name in listed}
 

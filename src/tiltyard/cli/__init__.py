@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from tiltyard.errors import TiltyardError
 
 # The modules of cli/commands, in the order that --help lists them.
-MODULES = ("dice", "games", "sheets", "fights", "balance", "energy")
+MODULES = ("serve", "dice", "games", "sheets", "fights", "balance", "energy")
 INTERRUPTED, BAD_INPUT = 130, 2
 
 

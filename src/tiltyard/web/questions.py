@@ -1,0 +1,220 @@
+"""What the page can ask. Each question is one call of the Python API, under that call's own limits."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+import pydantic
+
+import tiltyard
+from tiltyard.games import phrases
+from tiltyard.results import Progress, Result
+from tiltyard.systems.bruise.fields import Options as BruiseOptions
+from tiltyard.web.shapes import GameText, Phrase, Shape
+from tiltyard.web.shelf import Shelf
+
+First = Literal["a", "b", "toss"]
+Targeting = Literal["weakest", "spread", "random"]
+
+
+class Fighter(Shape):
+    name: Phrase
+    changes: dict[Phrase, Phrase | bool | int | float] = {}
+
+    def __str__(self) -> str:
+        changes = (f"{field}={phrases.spell_value(value)}" for field, value in self.changes.items())
+        return ",".join([phrases.spell_value(self.name), *changes])
+
+
+class Unit(Fighter):
+    count: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.count}*{super().__str__()}"
+
+
+class Question(Shape):
+    lane: ClassVar[str | None] = None
+    """Questions of one lane solve the same matchups, so they take turns and share the answers."""
+
+    def _given(self, *left_out: str) -> dict[str, Any]:
+        """The keywords that were sent. The API has the defaults."""
+        sent = self.model_fields_set - {"kind", "game", *left_out}
+        return {name: _argument(name, value) for name in sent if (value := getattr(self, name)) is not None}
+
+
+class GameQuestion(Question):
+    game: GameText
+    kind: str
+
+    reports_progress: ClassVar[bool] = False
+
+    def answer(self, shelf: Shelf, progress: Progress) -> Result:
+        watched = {"progress": progress} if self.reports_progress else {}
+        result: Result = getattr(tiltyard, self.kind)(shelf.game(self.game), **self._given(), **watched)
+        return result
+
+
+def _argument(name: str, value: Any) -> Any:
+    if name == "given":
+        return phrases.assignments(phrases.split(value, ","))
+    if isinstance(value, list) and value and isinstance(value[0], Unit):
+        return "+".join(map(str, value))
+    return str(value) if isinstance(value, Fighter) else value
+
+
+class Odds(Question):
+    kind: Literal["odds"]
+    expressions: list[Phrase]
+    show: Literal["exactly", "at-least", "at-most"] | None = None
+    exact: bool | None = None
+
+    def answer(self, shelf: Shelf, progress: Progress) -> Result:
+        return tiltyard.odds(*self.expressions, **self._given("expressions"))
+
+
+class Sheet(GameQuestion):
+    kind: Literal["sheet"]
+    fighter: Fighter
+
+
+class Attack(GameQuestion):
+    kind: Literal["attack"]
+    a: Fighter
+    b: Fighter
+    given: Phrase | None = None
+    """As in "hit=true, location=head"."""
+
+
+class Fight(GameQuestion):
+    a: Fighter
+    b: Fighter
+    first: First | None = None
+
+
+class Duel(Fight):
+    kind: Literal["duel"]
+    tactics: tuple[Phrase, Phrase] | None = None
+
+
+class Tactics(Fight):
+    kind: Literal["tactics"]
+    reports_progress = True
+
+
+class Play(Fight):
+    kind: Literal["play"]
+    tactics: tuple[Phrase, Phrase] | None = None
+    seed: int | None = None
+    players: Literal["none", "a", "b", "both"] | None = None
+    typed_dice: bool | None = None
+    answers: list[Phrase] | None = None
+
+
+class Battle(GameQuestion):
+    kind: Literal["battle", "even_fight"]
+    a: list[Unit] = pydantic.Field(min_length=1)
+    b: list[Unit] = pydantic.Field(min_length=1)
+    first: First | None = None
+    runs: int | None = None
+    seed: int | None = None
+    order: Literal["side", "alternating"] | None = None
+    targeting: tuple[Targeting, Targeting] | None = None
+    max_attackers: int | None = None
+    reports_progress = True
+
+
+class Measured(GameQuestion):
+    measure: Phrase | None = None
+    a: Fighter | None = None
+    b: Fighter | None = None
+    given: Phrase | None = None
+    tactics: Phrase | None = None
+    reports_progress = True
+
+
+class Grid(Measured):
+    kind: Literal["grid"]
+    rows: Phrase | None = None
+    columns: Phrase | None = None
+
+
+class Worth(Measured):
+    kind: Literal["worth"]
+    change: Phrase
+    unit: Phrase
+    over: Phrase | None = None
+
+
+class Diff(Question):
+    kind: Literal["diff"]
+    before: GameText
+    game: GameText
+
+    def answer(self, shelf: Shelf, progress: Progress) -> Result:
+        return tiltyard.diff(shelf.game(self.before), shelf.game(self.game), progress=progress)
+
+
+class Judgment(GameQuestion):
+    kind: Literal["check", "verdicts"]
+    lane = "judgment"
+    reports_progress = True
+
+
+class Tune(GameQuestion):
+    kind: Literal["tune"]
+    seed: int | None = None
+    budget: int | None = None
+    lane = "tune"
+    reports_progress = True
+
+
+class Energy(Question):
+    kind: Literal["energy"]
+    game: GameText | None = None
+    """Its options count if it is a bruise game. Otherwise the stock game's do."""
+    joules: Phrase | None = None
+    mass: Phrase | None = None
+    speed: Phrase | None = None
+    armor: Phrase | None = None
+    thickness: Phrase | None = None
+    grade: Phrase | None = None
+    padding: Phrase | None = None
+
+    def answer(self, shelf: Shelf, progress: Progress) -> Result:
+        game = shelf.game(self.game) if self.game else None
+        if game is None or not isinstance(game.options, BruiseOptions):
+            game = shelf.game(shelf.stock("bruise"))
+        return tiltyard.energy(game, **self._given())
+
+
+class Import(Question):
+    kind: Literal["import"]
+    game: GameText
+    table: Literal["weapons", "armor", "fighters", "all"]
+    name: Phrase
+    """What to call the sheet. It is never opened."""
+    content: pydantic.Base64Bytes
+    columns: dict[Phrase, Phrase] | None = None
+    replace: bool | None = None
+
+    def answer(self, shelf: Shelf, progress: Progress) -> Result:
+        given = self._given("table", "name")
+        return tiltyard.import_sheet(shelf.game(self.game), self.table, self.name, **given)
+
+
+AnyQuestion = Annotated[
+    Odds
+    | Sheet
+    | Attack
+    | Duel
+    | Tactics
+    | Play
+    | Battle
+    | Grid
+    | Worth
+    | Diff
+    | Judgment
+    | Tune
+    | Energy
+    | Import,
+    pydantic.Field(discriminator="kind"),
+]
