@@ -1,6 +1,7 @@
 """Names as people type them: case, spaces, accents and punctuation do not count."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
@@ -62,6 +63,14 @@ def listed(items: Iterable[str], last: str = "and") -> str:
     """Items as a sentence lists them: "a, b and c"."""
     *others, final = list(items) or [""]
     return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def counted(number: object, plural: str) -> str:
+    """ "3 wound boxes", but "1 wound box"."""
+    is_one = str(number).split()[-1] == "1"
+    return (
+        f"{number} {re.sub(r'(?<=x)es$|(?<![su])s$', '', re.sub('ies$', 'y', plural)) if is_one else plural}"
+    )
 
 
 def words(name: str) -> str:

@@ -31,22 +31,23 @@ def converse(play: Callable[[Sequence[str]], Play], hints: bool, to_stderr: bool
         for line in lines[shown:]:
             say(*line)
         shown = len(lines)
-        if now.question is None:
+        question = now.question
+        if question is None:
             say(f"\n{play_report.headline(now)}", "bold")
             return now
-        say(_prompt(now.question, hints), "bold")
+        say(_prompt(question, hints), "bold")
         typed = sys.stdin.readline()
         word = typed.strip().lower()
-        if word in map(str.lower, now.question.options) or (typed and word not in ("undo", "hint", "quit")):
+        if word in map(str.lower, question.options) or (typed and word not in ("undo", "hint", "quit")):
             try:
-                now = play([*answers, answer := _by_number(typed.strip(), now.question)])
+                now = play([*answers, answer := _by_number(typed.strip(), question)])
                 answers.append(answer)
             except RuleError:
                 raise
             except TiltyardError as error:
                 say(f"{error} {HELP}", "red")
         elif word == "hint":
-            say(_prompt(now.question, True) if now.question.hints else "There is no hint for this.")
+            say(_prompt(question, True) if question.hints else "There is no hint for this.")
         elif word == "undo":
             say("Undone." if answers else "There is nothing to undo.", "dim")
             answers = answers[:-1]

@@ -76,7 +76,7 @@ class Attack(Result):
 
     @cached_property
     def _blows_or_why_not(self) -> Blows | str:
-        """One attack can be sound though a long run of them is too large, or cannot be forced the same way."""
+        """One attack can be sound though a run of them is too large, or cannot be forced the same way."""
         try:
             return self.blows
         except (LimitError, GivenError) as error:

@@ -5,6 +5,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -24,6 +25,12 @@ allocating = _compiler()
 # A loop that makes no arrays can skip counting references to those it is handed, which would dominate it.
 kernel = _compiler(_nrt=False)
 inlined = _compiler(_nrt=False, forceinline=True)
+
+
+def shared(function: F) -> F:
+    """A function that stays plain Python, and that compiled code can call too."""
+    return register_jitable(_nrt=False, forceinline=True)(function)
+
 
 GAMMA, _FIRST, _SECOND = map(np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB))
 

@@ -147,7 +147,8 @@ class _Suite:
 
 def _compare(duel: Duel, wins: int, losses: int, runs: int) -> tuple[bool, str]:
     exact = duel.after(ROUNDS)
-    detail = f"of {runs:,}, {wins:,} won and {losses:,} lost; expected {exact.win * runs:,.1f} and {exact.lose * runs:,.1f}"
+    expected = f"{exact.win * runs:,.1f} and {exact.lose * runs:,.1f}"
+    detail = f"of {runs:,}, {wins:,} won and {losses:,} lost; expected {expected}"
     return _plausible(wins, runs, exact.win) and _plausible(losses, runs, exact.lose), detail
 
 

@@ -14,7 +14,7 @@ from tiltyard.rules.chances import Chance
 from tiltyard.rules.faults import place_of_rule
 from tiltyard.rules.referee import H, R, Role, Step
 
-MOST_ROLLS = 2_000  # in one run of one step
+MOST_ROLLS = 400  # in one run of one step
 MOST_RUNS = 3_000_000  # of one step for one input
 TINY = 1e-300  # stands in for a chance too small for a float, which must not become impossible
 
@@ -35,7 +35,7 @@ class Choice(NamedTuple):
 
 
 class Enumerator:
-    """Enumerates one system's steps under fixed options and orders, remembering each named step's outcomes."""
+    """Enumerates a system's steps under fixed options and orders, remembering each named step's outcomes."""
 
     def __init__(
         self,

@@ -9,6 +9,7 @@ from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights import figures
 from tiltyard.fights.duel import shares
 from tiltyard.fights.matchup import A, FighterLike, First, Matchup, Tactics
+from tiltyard.fights.turn import as_condition
 from tiltyard.games import phrases
 from tiltyard.games.game import GameLike, load
 from tiltyard.results import Json, Result
@@ -81,7 +82,7 @@ def _each_foe(foes: str | Sequence[FighterLike]) -> list[FighterLike]:
 
 
 def _fight(matchup: Matchup, conditions: dict[Any, float]) -> tuple[float, dict[Any, float], float]:
-    """From a distribution of conditions: the chance to win, the distribution after resting, and any cut-off."""
+    """From a distribution of conditions: the chance to win, those after resting, and any cut-off."""
     hero = matchup.a
     with blaming_rules():
         standing = {each: chance for each, chance in conditions.items() if not hero.is_out(each)}
@@ -96,5 +97,5 @@ def _fight(matchup: Matchup, conditions: dict[Any, float]) -> tuple[float, dict[
     rested: dict[Any, float] = defaultdict(float)
     with blaming_rules():
         for condition, chance in shares(fight, fight.endings[won], arrivals[won], A):
-            rested[hero.system.rest(hero.fighter, condition)] += chance
+            rested[as_condition(hero.system, "rest", hero.system.rest(hero.fighter, condition))] += chance
     return win, rested, fight.missing

@@ -12,7 +12,7 @@ from tiltyard.fights.enumerator import Enumerator
 from tiltyard.fights.forest import Forest, Ints, Tree
 from tiltyard.fights.given import Given
 from tiltyard.fights.orders import Orders
-from tiltyard.fights.turn import as_move
+from tiltyard.fights.turn import as_condition, as_move
 from tiltyard.fights.watched import Watched, agrees, stand_in
 from tiltyard.rules import Fighter, Options, System
 from tiltyard.rules.referee import Step
@@ -49,7 +49,8 @@ class Table:
         self.rule = library.system._rule(rule) if isinstance(rule, Step) else rule
         self.library, self.step, self.enumerator = library, step, enumerator
         self.attacker, self.target = Watched(attacker), Watched(target)
-        self.leaf: Callable[[Any], int] = library.move if step == "act" else library.forest.number
+        leaves = {"act": library.move, "suffer": self._condition, "recoil": self._condition}
+        self.leaf: Callable[[Any], int] = leaves.get(step, library.forest.number)
         self.trees: dict[tuple[int, ...], Tree] = {}
         self._effects: dict[tuple[int, frozenset[int]], Effects] = {}
 
@@ -83,6 +84,9 @@ class Table:
             after = frozenset[int]().union(*[tree.leaves for tree in trees])
             found = self._effects[condition, harms] = Effects(np.array(list(harms), np.int32), roots, after)
         return found
+
+    def _condition(self, result: Any) -> int:
+        return self.library.forest.number(as_condition(self.library.system, self.step, result))
 
 
 class Library:

@@ -1,4 +1,4 @@
-"""A fight blow by blow. It is a pure function of the seed and the players' answers, so undo is one answer fewer."""
+"""A fight blow by blow. It follows from the seed and the players' answers, so undo is one answer fewer."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -110,7 +110,8 @@ class Table:
             self.conditions = narrator.turn(*entrants[::step], *before[::step])[:2][::step]
         finally:
             after = changes(*zip(called, entrants, before, self.conditions, strict=True))
-            self.turns.append(Told(self.round, *called[::step], tuple(narrator.lines), after))
+            attacker, target = called[::step]
+            self.turns.append(Told(self.round, attacker, target, tuple(narrator.lines), after))
         self.active = A + B - self.active
 
     def _roll(self, label: str, chance: Chance) -> tuple[Any, str]:

@@ -119,7 +119,7 @@ class Turns:
         )
 
     def _act(self) -> tuple[set[int], list[tuple[int, int]]]:
-        """The conditions in which the attacker passes, and each new intent with the condition that sends it."""
+        """The conditions in which the attacker passes, and each new intent with its sender's condition."""
         library, table, values = self.library, self._table("act"), self.library.forest.values
         moves: set[int] = set()
         for condition in self.attacker.ready[len(self.act) :]:

@@ -45,7 +45,7 @@ class Tally:
         return self.percentile(50)
 
     def percentile(self, percent: float) -> int | None:
-        """The least count that this share of fights end within. None if none ends, or it is too far to find."""
+        """The least count that this share of fights end within. None if none ends, or it is too far off."""
         beyond, (chances, clocks, waiting) = 1 - percent / 100 + ROUNDING, self._listing
         left = 1.0
         for count, chance in enumerate(chances):
@@ -55,7 +55,7 @@ class Tally:
         if not self.mean or not all(clock.can_leap() for clock in clocks) or not 0 < percent < 100:
             return None
         count = len(chances) - 1
-        # By Markov's inequality the answer is below mean / beyond, so its binary digits can be found from there.
+        # By Markov's inequality the answer is below mean / beyond, which gives its first binary digit.
         for power in reversed(range(int(self.mean / beyond).bit_length())):
             later = [clock.leap(each, power) for clock, each in zip(clocks, waiting, strict=True)]
             if self._left(later) > beyond:

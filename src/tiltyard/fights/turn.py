@@ -88,9 +88,9 @@ def take_turn(ref: Referee, attacker: Entrant, target: Entrant, ours: Any, their
     blow = _step(system.strike)(ref, *pair, intent, target.guard(theirs))
     harm = None if blow is None else _step(system.damage)(ref, *pair, blow)
     if harm is not None:
-        theirs = _step(system.suffer)(ref, *pair, theirs, harm)
+        theirs = as_condition(system, "suffer", _step(system.suffer)(ref, *pair, theirs, harm))
         if system.recoil:
-            ours = _step(system.recoil)(ref, *pair, ours, harm)
+            ours = as_condition(system, "recoil", _step(system.recoil)(ref, *pair, ours, harm))
     return Turn(ours, theirs, True, blow is not None)
 
 
@@ -99,6 +99,13 @@ def as_move(system: System, result: Any) -> tuple[Any, Any]:
         raise RuleError(
             f"{place_of_rule(system.act)}\n`act` must return (condition, intent), not {result!r}."
         )
+    return result
+
+
+def as_condition(system: System, step: str, result: Any) -> Any:
+    if result is None:
+        where = place_of_rule(getattr(system, step))
+        raise RuleError(f"{where}\n`{step}` must return the new condition, not None.")
     return result
 
 

@@ -13,7 +13,7 @@ from tiltyard.rules.rows import Row
 
 
 class Watched:
-    """Acts as a row. Each figure is kept in `__dict__` once read, which is both the record and a fast path."""
+    """Acts as a row. Each figure is kept in `__dict__` once read, as both the record and a fast path."""
 
     __slots__ = ("__dict__", "_row", "_whole")
 

@@ -1,4 +1,4 @@
-"""A report: one sentence that answers the question, then tables and remarks. Every renderer reads only this."""
+"""A report: one sentence that answers the question, then tables and remarks. Renderers read only this."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ Cell = Figure | str | int | float | None
 
 @dataclass(frozen=True)
 class Chart:
-    """How to draw a table. Its first column runs along the chart, or down a heat map; the others are series."""
+    """How to draw a table. Its first column runs along the chart or down a heat map; others are series."""
 
     kind: Literal["bars", "lines", "heat"]
     measure: str

@@ -19,7 +19,7 @@ def percent(chance: float | Fraction, places: int = 1) -> str:
     if 1 - chance < RARE:
         # A float this near 1 no longer says how near.
         unsure = isinstance(chance, float) and 1 - chance < 1e-12
-        return "almost certain" if unsure else f"all but {_one_in(1 - chance)}"
+        return "over 99.9999999999%" if unsure else f"all but {_one_in(1 - chance)}"
     return f"{float(chance) * 100:.{max(places, 1)}f}%"
 
 

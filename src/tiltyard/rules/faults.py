@@ -11,6 +11,7 @@ from pathlib import Path
 from tiltyard.errors import LimitError, RuleError, TiltyardError
 
 PACKAGE = Path(__file__).parent.parent
+ENGINE, INSTALLED, STOCK, DESIGNERS = range(4)  # whose a file is, from least to most likely at fault
 LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 
 
@@ -45,15 +46,14 @@ def place(filename: str, line: int) -> str:
 
 
 def ownership(filename: str) -> int:
-    """How likely a file is to hold the rule at fault: 3 the designer's, 2 a stock system's, 1 installed."""
     path = Path(filename)
     if path.is_relative_to(PACKAGE):
-        return 2 if path.is_relative_to(PACKAGE / "systems") else 0
-    if filename.startswith("<frozen"):
-        return 0
+        return STOCK if path.is_relative_to(PACKAGE / "systems") else ENGINE
+    if filename.startswith(("<frozen", "<string>")):
+        return ENGINE
     if filename.startswith(LIBRARIES):
-        return int("-packages" in filename)
-    return 3
+        return INSTALLED if "-packages" in filename else ENGINE
+    return DESIGNERS
 
 
 def place_of_rule(rule: Callable[..., object]) -> str:

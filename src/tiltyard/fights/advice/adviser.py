@@ -21,10 +21,11 @@ from tiltyard.fights.solver.graph import Flags, blocks_from
 from tiltyard.rules.chances import spell
 
 MOST_RULES = 6
-WORTH_A_LINE = 0.0005  # of score; less, where there is little to gain at all
+WORTH_A_LINE = 0.002  # of score; less, where there is little to gain at all
 MOST_SIGNS = 3
 TRIED = 2  # proposals of each length that are solved exactly
-MOST_WORK = 300_000_000  # edges, over all the exact trials of one side's advice
+MOST_WORK = 60_000_000  # edges, over all the exact trials of one side's advice
+MOST_MENDED = 4
 LEAST_TRIALS = 10
 MOST_STUDIED = 20_000  # decisions of one choice
 NUDGE = 1e-7  # regret for leaving the solver's pick, since an equal option may only mark time
@@ -64,29 +65,29 @@ class Adviser:
 
     def advise(self) -> tuple[list[Rule], float]:
         """The rules, and the score that they are sure of."""
-        kept = now = self._try([])
+        now = self._try([])
         worth = max(1e-12, min(WORTH_A_LINE, (self.ideal.score - now.score) / 20))
 
         def merit(trial: Trial) -> float:
             return trial.score - worth * sum(1 + len(rule.signs) / 2 for rule in trial.rules) / 2
 
-        # One rule may be of use only beside another, so the search goes a little past the last that helped.
-        for _ in range(2 * MOST_RULES):
-            if self.ideal.score - kept.score <= worth or len(now.rules) >= min(
-                MOST_RULES, len(kept.rules) + 3
-            ):
-                break
-            found = max(
-                map(self._try, self._proposals(now)[: max(0, self.trials_left)]), key=merit, default=None
-            )
-            if found is None:
+        while self.ideal.score - now.score > worth and len(now.rules) < MOST_RULES:
+            trials = self._longer(now)
+            if all(merit(each) <= merit(now) for each in trials) and len(now.rules) + 2 <= MOST_RULES:
+                # A sound rule can open a weakness that the foe exploits, until a second rule covers it.
+                opened = [each for each in trials if each.score < now.score - worth]
+                opened.sort(key=lambda each: -each.score)
+                trials = [max(self._longer(each), key=merit, default=now) for each in opened[:MOST_MENDED]]
+            found = max([now, *trials], key=merit)
+            if found is now:
                 break
             now = found
-            if merit(now) > merit(kept):
-                for rule in found.rules:
-                    now = max(now, self._try([each for each in now.rules if each is not rule]), key=merit)
-                kept = now
-        return kept.rules, kept.score
+            for rule in found.rules:
+                now = max(now, self._try([each for each in now.rules if each is not rule]), key=merit)
+        return now.rules, now.score
+
+    def _longer(self, now: Trial) -> list[Trial]:
+        return [self._try(rules) for rules in self._proposals(now)[: max(0, self.trials_left)]]
 
     def _own(self, scores: Floats) -> float:
         score = float((scores * self.beginning).sum())
@@ -147,7 +148,7 @@ class Adviser:
 
 
 def _best_signs(holds: Floats, gain: Floats) -> Iterator[list[int]]:
-    """The signs that pick out the most gain: none, the best one, the best pair, and a third with that pair."""
+    """The signs that pick out the most gain: none, the best one, the best pair, and that with a third."""
     yield []
     if len(holds):
         pairs = (holds * gain) @ holds.T
@@ -159,7 +160,7 @@ def _best_signs(holds: Floats, gain: Floats) -> Iterator[list[int]]:
 
 def _taken(decisions: Decisions, rules: Sequence[Rule]) -> Ints:
     """By decision: the option that the rules take."""
-    taken = (decisions.edge == 0).argmax(axis=1).astype(np.int32)
+    taken: Ints = (decisions.edge == 0).argmax(axis=1).astype(np.int32)
     for rule in reversed(rules):
         if rule.decisions is decisions:
             taken[rule.applies()] = rule.option

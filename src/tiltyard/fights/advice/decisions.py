@@ -78,9 +78,11 @@ class Decisions:
         numbers, index = np.unique(self.fight.conditions(self.nodes, side), return_inverse=True)
         found = [self.fight.forest.values[each] for each in numbers.tolist()]
         who, has, is_ = ("you", "have", "are") if side == self.side else ("your foe", "has", "is")
-        left = f"{entrant.system.health_name} left"
+        health = entrant.system.health_name
         yield from _signs(
-            [entrant.health(each) for each in found], index, lambda amount: f"{who} {has} {amount} {left}"
+            [entrant.health(each) for each in found],
+            index,
+            lambda amount: f"{who} {has} {names.counted(amount, health)} left",
         )
         for name, values in _by_field([conditions.fields_of(each) for each in found]).items():
             word = wording.get(name, names.words(name))
@@ -124,4 +126,5 @@ def _signs(values: list[Any], index: NDArray[np.intp], words: Callable[[str], st
     for at in range(0, len(steps) - 1, 1 + len(steps) // (MOST_THRESHOLDS + 1)):
         low, high = steps[at], steps[at + 1]
         yield Sign(words(f"at most {low}" if at else str(low)), amounts <= low)
+        yield Sign(words(f"exactly {high}" if high != steps[-1] else str(high)), amounts == high)
         yield Sign(words(f"at least {high}" if high != steps[-1] else str(high)), amounts >= high)

@@ -58,7 +58,7 @@ class BestPlay(Result):
 def tactics(
     game: GameLike, a: FighterLike, b: FighterLike, *, first: First = "toss", progress: Progress = no_progress
 ) -> BestPlay:
-    """Best play as advice that a person can follow, with how near that comes and what each option is worth."""
+    """Best play as advice that a person can follow, how near that comes, and what each option is worth."""
     matchup = Matchup.of(game, a, b, first, "best")
     best = Duel(matchup, lump=False)
     with blaming_rules():

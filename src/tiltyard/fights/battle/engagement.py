@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tiltyard.fights.battle.field import MOST_FIGHTERS, TARGETINGS, Field
-from tiltyard.fights.compiled import inlined
+from tiltyard.fights.compiled import shared
 from tiltyard.fights.forest import Ints, Longs
 from tiltyard.fights.matchup import FIRSTS, A
 
@@ -65,7 +65,7 @@ def room_for(field: Field) -> tuple[Melee, Counts]:
     return melee, Counts(*(np.zeros(shape, np.int64) for shape in shapes))
 
 
-@inlined
+@shared
 def begin_battle(terms: Terms, melee: Melee) -> None:
     for fighter in range(len(melee.health)):
         melee.attacked[fighter] = 0
@@ -73,19 +73,19 @@ def begin_battle(terms: Terms, melee: Melee) -> None:
         melee.standing[side] = terms.bounds[side + 1] - terms.bounds[side]
 
 
-@inlined
+@shared
 def begin_round(terms: Terms, melee: Melee) -> None:
     for fighter in range(len(melee.health)):
         melee.mobbed[fighter] = 0
     melee.next[0], melee.next[1] = terms.bounds[0], terms.bounds[1]
 
 
-@inlined
+@shared
 def side_of(terms: Terms, fighter: int) -> int:
     return 1 if fighter >= terms.bounds[1] else 0
 
 
-@inlined
+@shared
 def next_to_act(terms: Terms, melee: Melee, first: int, last: int) -> int:
     """Who follows the fighter `last`, which is -1 as a round begins. Gives -1 when the round is over."""
     if melee.standing[0] == 0 or melee.standing[1] == 0:
@@ -99,7 +99,7 @@ def next_to_act(terms: Terms, melee: Melee, first: int, last: int) -> int:
     return -1
 
 
-@inlined
+@shared
 def pick_target(terms: Terms, melee: Melee, attacker: int, luck: float) -> int:
     """Gives -1 if every foe already has as many attackers as it can. Ties go to the first listed."""
     side = side_of(terms, attacker)
@@ -121,7 +121,7 @@ def pick_target(terms: Terms, melee: Melee, attacker: int, luck: float) -> int:
     return target
 
 
-@inlined
+@shared
 def end_turn(
     terms: Terms, melee: Melee, attacker: int, target: int, attacked: bool, ours: int, theirs: int
 ) -> None:
@@ -133,14 +133,14 @@ def end_turn(
     melee.standing[side_of(terms, target)] -= theirs == FALLEN
 
 
-@inlined
+@shared
 def outcome(melee: Melee) -> int:
     if melee.standing[0] and melee.standing[1]:
         return CUT_OFF
     return WIN if melee.standing[0] else LOSE if melee.standing[1] else DRAW
 
 
-@inlined
+@shared
 def record(melee: Melee, rounds: int, counts: Counts) -> None:
     counts.outcomes[outcome(melee)] += 1
     counts.rounds[rounds] += outcome(melee) != CUT_OFF

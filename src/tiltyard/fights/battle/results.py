@@ -31,7 +31,7 @@ class Battle(Result):
             "cut_off": cut_off,
         }
         self.win, self.lose, self.draw, self.cut_off = (count / self.runs for count in self.counts.values())
-        self.score = self.win + self.draw / 2
+        self.score: float = self.win + self.draw / 2
         self.intervals = {name: interval(count, self.runs) for name, count in self.counts.items()}
         """95% intervals."""
         self.rounds = _shares(counts.rounds)

@@ -71,7 +71,7 @@ def run(field: Field, plan: Plan, progress: Progress) -> tuple[Counts, float]:
     ]
     done, size = 0, FIRST_BATCH if tables else 1
     with ThreadPoolExecutor(len(workers)) as pool:
-        # Batches depend only on the results so far, so a precision is reached at the same run for any workers.
+        # Batches depend only on the results so far, so any number of workers stops at the same run.
         while True:
             end = min(done + size, most)
             list(pool.map(_Worker.fight, workers, _shares(done, end, len(workers))))

@@ -1,4 +1,4 @@
-"""The compiled battle. Each has its own stream of random numbers, so workers can share them out in any way."""
+"""The compiled battle. Each has its own random stream, so workers can share them out in any way."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,7 +1,7 @@
 """The transition tables of every unit against every foe, as arrays for the compiled battle."""
 
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,7 +45,8 @@ def tables_for(field: Field) -> tuple[Tables, float]:
         reaches = [Reach(library, unit.entrant, [unit.entrant.start]) for unit in field.units]
         pairs = [(a, b) for a in range(len(reaches)) for b in range(len(reaches)) if (a < ours) != (b < ours)]
         turns = [
-            Turns(library, reaches[a], reaches[b], field.orders[:: 1 if a < ours else -1]) for a, b in pairs
+            Turns(library, reaches[a], reaches[b], field.orders if a < ours else field.orders[::-1])
+            for a, b in pairs
         ]
         explore(turns, False, lambda: None)
         packer = _Packer(library.forest.values, reaches, turns)
@@ -68,7 +69,7 @@ def tables_for(field: Field) -> tuple[Tables, float]:
 
 
 class _Packer:
-    def __init__(self, values: list[object], reaches: list[Reach], turns: list[Turns]) -> None:
+    def __init__(self, values: list[Any], reaches: list[Reach], turns: list[Turns]) -> None:
         self.values, self.reaches, self.turns = values, reaches, turns
         kinds = [
             _union(reach.is_out for reach in reaches),

@@ -31,7 +31,7 @@ class Clock:
         self._powers: list[Floats] = []
 
     def ticks(self) -> Iterator[tuple[Floats, Floats]]:
-        """For 0, 1, 2... ticks: the chance of each ending after just so many, and of waiting at each counted node.
+        """For 0, 1, 2... ticks: the chance of each ending at that count, and of waiting at each node.
 
         It stops when the work passes its limit.
         """

@@ -13,7 +13,7 @@ from tiltyard.fights.compiled import inlined
 from tiltyard.fights.forest import Floats, Longs
 from tiltyard.fights.solver.graph import Blocks, Graph, Nodes, span
 
-MOST_NODES = 1_000  # a larger block goes to the sparse solver
+MOST_NODES = 1_000  # in a block that is eliminated as it comes
 
 
 class Factors(NamedTuple):
@@ -34,11 +34,13 @@ def largest(blocks: Blocks) -> int:
 
 
 def room_for(blocks: Blocks) -> Factors:
-    size = min(MOST_NODES, largest(blocks))
+    size = largest(blocks)
+    return factors(size, min(size, MOST_NODES) ** 2)
+
+
+def factors(size: int, entries: int) -> Factors:
     start, split = np.zeros((2, size + 1), np.int64)
-    return Factors(
-        start, split, np.empty(size * size, np.uint32), np.empty(size * size), *np.zeros((4, size))
-    )
+    return Factors(start, split, np.empty(entries, np.uint32), np.empty(entries), *np.zeros((4, size)))
 
 
 @inlined

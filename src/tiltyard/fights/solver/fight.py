@@ -29,7 +29,7 @@ MOST_CELLS = 500_000_000  # in the table that numbers positions; those never rea
 class Fight:
     """Side A may begin in any of `starts`, by default its own. If `idle`, B never acts.
 
-    If `lump`, conditions that play alike may stand for one another, so that only their health is to be trusted.
+    If `lump`, conditions that play alike may stand for one another, so only their health can be trusted.
     """
 
     def __init__(
@@ -69,7 +69,7 @@ class Fight:
         return self.play(self.graph, A | B)
 
     def play(self, graph: Graph, free: int) -> Floats:
-        """A's score from every position of a graph like this, once the `free` sides have picked their best."""
+        """A's score from every position, with the `free` sides' picks in `graph` made their best."""
         value = np.zeros(len(graph.row))
         value[self.endings] = np.where(self.winners == 0, DRAW, self.winners == A)
         passes.backward(graph, self.every_option, value, DRAW, free)

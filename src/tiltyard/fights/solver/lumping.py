@@ -81,7 +81,7 @@ def _hash_held(entry: Ints, row_class: Ints, held_class: Ints, hashes: Hashes) -
 
 
 def _in_order(classes: Ints) -> tuple[Longs, Ints]:
-    """The first member of each class, and the classes renumbered in that order, which keeps A's before B's."""
+    """The first member of each class, and the classes renumbered in that order: A's before B's."""
     firsts = np.unique(classes, return_index=True)[1]
     return np.sort(firsts), np.argsort(np.argsort(firsts)).astype(np.int32)[classes]
 

@@ -1,15 +1,16 @@
 """The passes over a duel's blocks: backward for what each position is worth, forward for how often it comes.
 
-A compiled pass stops at a block too large for it, and goes on once the sparse solver has done that.
+A compiled pass stops at a block that it has no room for, and goes on once that has been solved with more.
 """
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
 
 from tiltyard.fights.compiled import inlined, kernel
 from tiltyard.fights.forest import Floats
-from tiltyard.fights.solver import strategy
+from tiltyard.fights.solver import large, strategy
 from tiltyard.fights.solver.elimination import MOST_NODES, Factors, count_visits, evaluate, largest, room_for
 from tiltyard.fights.solver.graph import (
     DONE,
@@ -25,7 +26,7 @@ from tiltyard.fights.solver.graph import (
 
 SMALL = 24  # nodes in a block that is quicker solved whole than split
 SLACK = 2e-14  # values this close are equal
-SPARSE_SLACK = 1e-11
+LARGE_SLACK = 1e-12  # in a block that may be swept, which gathers more rounding error
 PATIENCE = 40  # improvements after which rounding error is suspected, and the slack begins to widen
 
 
@@ -42,23 +43,22 @@ def backward(graph: Graph, blocks: Blocks, value: Floats, endless: float, free: 
     search.rank[:] = DONE
     scratch, block = Scratch(room_for(blocks), np.zeros(len(value), np.bool_), parts, search), -1
     while (block := _backward(graph, blocks, block + 1, value, endless, free, scratch)) >= 0:
-        from tiltyard.fights.solver import sparse
-
-        nodes, tries = _members(blocks, block), 0
-        sparse.evaluate(graph, nodes, value, endless)
-        while strategy.improve(graph, nodes, value, free, _slack(SPARSE_SLACK, tries), scratch.trapped):
-            sparse.evaluate(graph, nodes, value, endless)
-            tries += 1
-        strategy.prefer_first(graph, nodes, value, free, _slack(SPARSE_SLACK, tries), scratch.trapped)
+        low, size = _extent(blocks, block)
+        lu, nodes = large.banded(graph, blocks, low, size), blocks.order[low : low + size]
+        for tries in itertools.count():
+            evaluate(graph, blocks, low, size, value, endless, lu)
+            if _is_settled(graph, nodes, value, free, tries, scratch.trapped):
+                break
 
 
 def forward(graph: Graph, blocks: Blocks, mass: Floats, lu: Factors) -> None:
     """From the chance of starting at each node, the mean visits to each. A closed block keeps its share."""
     block = len(blocks.closed)
     while (block := _forward(graph, blocks, block - 1, mass, lu)) >= 0:
-        from tiltyard.fights.solver import sparse
-
-        sparse.pass_on(graph, _members(blocks, block), mass)
+        low, size = _extent(blocks, block)
+        room = large.banded(graph, blocks, low, size)
+        count_visits(graph, blocks, low, size, mass, room)
+        _pass_on(graph, blocks.order[low : low + size], room.known, mass)
 
 
 @kernel
@@ -69,13 +69,22 @@ def release(graph: Graph, nodes: Nodes, amounts: Floats, mass: Floats) -> None:
             _send(graph, node, amounts[index], mass)
 
 
-def _members(blocks: Blocks, block: int) -> Nodes:
-    return blocks.order[blocks.bounds[block] : blocks.bounds[block + 1]]
+@inlined
+def _is_settled(graph: Graph, nodes: Nodes, value: Floats, free: int, tries: int, trapped: Flags) -> bool:
+    """Improve a block's picks; or if they cannot be, make them final."""
+    slack = (SLACK if len(nodes) <= MOST_NODES else LARGE_SLACK) * 1.1 ** max(0, tries - PATIENCE)
+    if strategy.improve(graph, nodes, value, free, slack, trapped):
+        return False
+    strategy.prefer_first(graph, nodes, value, free, slack, trapped)
+    return True
 
 
 @inlined
-def _slack(least: float, tries: int) -> float:
-    return least if tries <= PATIENCE else least * 1.1 ** (tries - PATIENCE)
+def _pass_on(graph: Graph, nodes: Nodes, visits: Floats, mass: Floats) -> None:
+    for i, node in enumerate(nodes):
+        _send(graph, node, visits[i], mass)
+    for i, node in enumerate(nodes):
+        mass[node] = visits[i]
 
 
 @inlined
@@ -118,10 +127,7 @@ def _backward(
                 evaluate(graph, blocks, low, size, value, endless, scratch.lu)
             elif not _evaluate_in_parts(graph, nodes, low, value, endless, scratch):
                 return block
-            if not choosing:
-                break
-            if not strategy.improve(graph, nodes, value, free, _slack(SLACK, tries), scratch.trapped):
-                strategy.prefer_first(graph, nodes, value, free, _slack(SLACK, tries), scratch.trapped)
+            if not choosing or _is_settled(graph, nodes, value, free, tries, scratch.trapped):
                 break
             tries += 1
     return -1
@@ -131,14 +137,18 @@ def _backward(
 def _evaluate_in_parts(
     graph: Graph, nodes: Nodes, low: int, value: Floats, endless: float, scratch: Scratch
 ) -> bool:
-    """Once each choice is picked, a block falls into far smaller ones. False if one is still too large."""
+    """Once each choice is picked, a block falls into far smaller ones. False if one needs more room."""
     for node in nodes:
         scratch.search.rank[node] = 0
     for part in range(find_blocks(graph, nodes, scratch.parts, scratch.search, low)):
         first, size = _extent(scratch.parts, part)
-        if size > MOST_NODES:
+        if size <= MOST_NODES:
+            evaluate(graph, scratch.parts, first, size, value, endless, scratch.lu)
+        elif scratch.parts.closed[part]:
+            for node in scratch.parts.order[first : first + size]:
+                value[node] = endless
+        elif not large.sweep_values(graph, scratch.parts, first, size, value, scratch.lu.leak):
             return False
-        evaluate(graph, scratch.parts, first, size, value, endless, scratch.lu)
     return True
 
 
@@ -154,11 +164,9 @@ def _forward(graph: Graph, blocks: Blocks, begin: int, mass: Floats, lu: Factors
         if size == 1:
             _send(graph, blocks.order[low], entering, mass)
             continue
-        if size > MOST_NODES:
+        if size <= MOST_NODES:
+            count_visits(graph, blocks, low, size, mass, lu)
+        elif not large.sweep_visits(graph, blocks, low, size, mass, lu):
             return block
-        count_visits(graph, blocks, low, size, mass, lu)
-        for i in range(size):
-            _send(graph, blocks.order[low + i], lu.known[i], mass)
-        for i in range(size):
-            mass[blocks.order[low + i]] = lu.known[i]
+        _pass_on(graph, blocks.order[low : low + size], lu.known, mass)
     return -1

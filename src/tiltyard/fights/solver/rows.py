@@ -257,7 +257,7 @@ def ranges(starts: Longs, lengths: NDArray[np.integer]) -> tuple[Longs, Longs]:
 def absorb(
     start: Longs, child: Ints, weight: Floats, decider: Ints, renumbered: Ints, gates: int
 ) -> tuple[Longs, Ints, Floats]:
-    """Replace each edge to a row numbered -1 by that row's own edges, merge like chances, and drop those rows.
+    """Replace each edge to a row numbered -1 by that row's edges, merge like chances, and drop those rows.
 
     An absorbed row comes before any row that leads to it.
     """

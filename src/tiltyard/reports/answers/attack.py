@@ -37,7 +37,8 @@ def _headline(attack: Attack, health: str) -> str:
         return f"One attack by {attack.a} cannot fell {attack.b}; it {takes}."
     exact = attack.out_fraction
     fraction = f" ({exact})" if exact and 1 < exact.denominator < SHORT_FRACTION else ""
-    return f"One attack by {attack.a} fells {attack.b} with chance {numbers.percent(attack.out)}{fraction}, and {takes}."
+    fells = f"fells {attack.b} with chance {numbers.percent(attack.out)}{fraction}"
+    return f"One attack by {attack.a} {fells}, and {takes}."
 
 
 def _is_amount(values: Mapping[Any, float]) -> bool:

@@ -13,7 +13,8 @@ def report(play: BestPlay) -> Report:
     is_mirror = matchup.a.fighter == matchup.b.fighter and matchup.first == "toss"
     sides = [play.a] if is_mirror else [play.a, play.b]
     blocks = [block for counsel in sides for block in _counsel(counsel)]
-    headline = f"Under best play {a} scores {numbers.percent(play.score)}, against {numbers.percent(play.plain_score)} when both play plain."
+    best, plain = numbers.percent(play.score), numbers.percent(play.plain_score)
+    headline = f"Under best play {a} scores {best}, against {plain} when both play plain."
     if not play.a.options and not play.b.options:
         headline, blocks = f"Neither side has a choice to make; {a} scores {numbers.percent(play.score)}.", []
     basis = f"{tables.cut_off(play._missing)}. {tables.settings(matchup)} A score is wins and half the draws."

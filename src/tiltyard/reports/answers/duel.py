@@ -18,7 +18,12 @@ def report(duel: Duel) -> Report:
 def _headline(duel: Duel) -> str:
     if duel.rounds.mean is None:
         return f"Neither {duel.a} nor {duel.b} ever goes out: it is a draw."
+    shares = {duel.a: duel.win, duel.b: duel.lose}
     wins = f"{duel.a} wins {numbers.percent(duel.win)} of fights and {duel.b} {numbers.percent(duel.lose)}"
+    if not duel.draw and (least := min(shares.values())) < numbers.RARE:
+        favorite, outsider = sorted(shares, key=shares.__getitem__, reverse=True)
+        wins = f"{favorite} nearly always wins, leaving {outsider} a chance of {numbers.percent(least)}"
+        wins = wins if least else f"{favorite} always beats {outsider}"
     draw = f", with {numbers.percent(duel.draw)} drawn" if duel.draw else ""
     lasts = "those that end last" if duel.endless else "a fight lasts"
     return f"{wins}{draw}; {lasts} {numbers.counted(duel.rounds.mean, 'round')} on average."

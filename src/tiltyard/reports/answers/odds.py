@@ -46,7 +46,8 @@ def _headline(odds: Odds) -> str:
         return f"{text} is always {mean}."
     if set(first.weights) == {0, 1}:
         return f"The chance that {text} gives 1 (passes) is {numbers.percent(mean, 2)}."
-    return f"{text} averages {numbers.amount(float(mean))}, and 8 rolls in 10 fall within {first.percentile(10):,} to {first.percentile(90):,}."
+    usual = f"{first.percentile(10):,} to {first.percentile(90):,}"
+    return f"{text} averages {numbers.amount(float(mean))}, and at least 8 rolls in 10 are from {usual}."
 
 
 def _summary(odds: Odds) -> Table:

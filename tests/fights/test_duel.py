@@ -1,0 +1,203 @@
+"""The solver against a plain round-by-round walk over pairs of conditions."""
+
+import math
+import shlex
+from collections import Counter
+from functools import cache
+
+import pytest
+from tangles import Tangle
+
+import tiltyard
+from tiltyard.cli import main
+from tiltyard.fights import library
+from tiltyard.fights.duel import Duel
+from tiltyard.fights.enumerator import Enumerator
+from tiltyard.fights.matchup import Matchup
+from tiltyard.fights.turn import take_turn
+
+
+def walk(game, a, b, first, rounds):
+    """After each round: the chance of each pair of conditions, with the fights that have ended kept."""
+    matchup = Matchup.of(game, a, b, first, "plain")
+    sides, enumerator = (matchup.a, matchup.b), Enumerator(matchup.game.system, matchup.game.options)
+    turn = cache(lambda way, pair: enumerator.spread(take_turn, *sides[::way], *pair[::way]))
+    now, history = {(matchup.a.start, matchup.b.start): 1.0}, []
+    for _ in range(rounds):
+        for way in (1, -1) if first == "a" else (-1, 1):
+            before, now = now, Counter()
+            for pair, chance in before.items():
+                over = sides[0].is_out(pair[0]) or sides[1].is_out(pair[1])
+                for after, p in [(pair[::way], 1)] if over else turn(way, pair):
+                    now[after[:2][::way]] += chance * p
+        history.append(now)
+    return sides, history
+
+
+def ended(sides, pairs):
+    found = Counter()
+    for (x, y), chance in pairs.items():
+        found[sides[0].is_out(x), sides[1].is_out(y)] += chance
+    return found
+
+
+@pytest.mark.parametrize("first", ["a", "b"])
+@pytest.mark.parametrize(
+    ("game", "a", "b"),
+    [("stagger", "conan", "knight"), ("bruise", 0, 1), ("firepower", 0, 1)]
+    + [(Tangle(seed, recoils=True).system(), "a", "b") for seed in (1, 3, 9, 14)],
+)
+def test_every_figure_agrees_with_a_walk(game, a, b, first):
+    game = tiltyard.load(game)
+    a, b = (each if isinstance(each, str) else list(game.fighters)[each] for each in (a, b))
+    duel, (sides, history) = tiltyard.duel(game, a, b, first=first), walk(game, a, b, first, 400)
+    last = ended(sides, history[-1])
+    assert (duel.win, duel.lose) == pytest.approx((last[False, True], last[True, False]), abs=1e-9)
+    assert duel.endless == pytest.approx(last[False, False], abs=1e-9)
+    going = [1, *(ended(sides, each)[False, False] for each in history)]
+    ends = {n: (going[n - 1] - going[n]) / (1 - going[-1]) for n in range(1, 401)}
+    assert {n: duel.rounds.distribution.get(n, 0) for n in ends} == pytest.approx(ends, abs=1e-9)
+    assert duel.rounds.mean == pytest.approx(sum(n * p for n, p in ends.items()), rel=1e-8)
+    left = Counter()
+    for (x, y), chance in history[-1].items():
+        if sides[1].is_out(y) and not sides[0].is_out(x):
+            left[sides[0].health(x)] += chance / duel.win
+    assert duel.health_left["a"] == pytest.approx(dict(left), abs=1e-8)
+    third, standing = ended(sides, history[2]), duel.after(3)
+    expected = (third[False, True], third[True, False], third[True, True], third[False, False])
+    assert (standing.win, standing.lose, standing.draw, standing.going) == pytest.approx(expected, abs=1e-12)
+
+
+def test_conditions_after_a_round_agree_with_a_walk():
+    _, history = walk("pool", "veteran", "hero", "a", 1)
+    going = {pair: p for pair, p in history[0].items() if not pair[0].out and not pair[1].out}
+    standing = tiltyard.duel("pool", "veteran", "hero", first="a").after(1)
+    crippled = sum(p for (_, y), p in going.items() if y.crippled) / sum(going.values())
+    assert standing.conditions["b"]["crippled"] == pytest.approx(crippled, abs=1e-12)
+    assert standing.health["b"][5] == pytest.approx(
+        sum(p for (_, y), p in going.items() if y.left == 5) / standing.going
+    )
+
+
+def test_the_headline_figures():
+    duel = tiltyard.duel("pool", "hero", "hero,weapon=greatsword", first="a")
+    assert (round(duel.win, 9), round(duel.rounds.mean, 4), duel.draw) == (0.320960042, 6.9698, 0)
+    assert round(tiltyard.duel("stagger", "conan", "conan", first="a").win, 9) == 0.619373416
+
+
+def test_a_toss_is_the_mean_of_both_orders():
+    a, b, toss = (tiltyard.duel("stagger", "soldier", "duelist", first=first) for first in ("a", "b", "toss"))
+    assert toss.win == pytest.approx((a.win + b.win) / 2, abs=1e-14)
+    assert toss.rounds.mean == pytest.approx((a.rounds.mean + b.rounds.mean) / 2, rel=1e-13)
+    assert toss.rounds.distribution[3] == pytest.approx(
+        (a.rounds.distribution[3] + b.rounds.distribution[3]) / 2
+    )
+
+
+@pytest.mark.parametrize("tactics", ["plain", "best"])
+def test_merging_like_conditions_changes_nothing(tactics):
+    matchup = Matchup.of("pool", "hero,focus=1", "thug", "toss", tactics)
+    merged, whole = Duel(matchup), Duel(matchup, lump=False)
+    assert len(merged._fight.graph.row) < len(whole._fight.graph.row) / 2
+    assert (merged.win, merged.rounds.mean) == pytest.approx((whole.win, whole.rounds.mean), rel=1e-12)
+    assert merged.health_left["b"] == pytest.approx(whole.health_left["b"], abs=1e-12)
+
+
+def test_tables_kept_from_other_fights_give_the_same_answers():
+    game = tiltyard.load("pool")
+    changes = [
+        "weapon=sabre",
+        "armor=chainmail",
+        "wounds=14",
+        "physical=1",
+        "combat=1",
+        "weapon=bow,armor=chain vest",
+    ]
+    warm = [tiltyard.duel(game, f"hero,{each}", "hero,weapon=spear").win for each in changes]
+    for change, expected in zip(changes, warm, strict=True):
+        library.forget()
+        assert tiltyard.duel(game, f"hero,{change}", "hero,weapon=spear").win == pytest.approx(
+            expected, abs=1e-14
+        )
+    assert len(set(warm)) == len(warm)
+
+
+def coin_fight(chance):
+    return tiltyard.rules.System(
+        name="coins",
+        fighter=tiltyard.rules.Fighter,
+        stock="fighters.x = {}",
+        start=lambda fighter: 1,
+        health=lambda fighter, health: health,
+        strike=lambda ref, a, t, intent, guard: ref.chance("hit", chance) or None,
+        suffer=lambda ref, a, t, health, harm: 0,
+    )
+
+
+@pytest.mark.parametrize("chance", [1e-5, 1e-13])
+def test_a_very_long_fight_loses_no_precision(chance):
+    duel = tiltyard.duel(coin_fight(chance), "x", "x", first="a")
+    assert duel.win == pytest.approx(1 / (2 - chance), abs=1e-15)
+    assert duel.draw == 0
+    assert duel.rounds.mean == pytest.approx(1 / (chance * (2 - chance)), rel=1e-12)
+
+
+def test_percentiles_beyond_the_listed_rounds():
+    rounds = tiltyard.duel(coin_fight(1e-5), "x", "x").rounds
+    assert rounds.missing == pytest.approx((1 - 1e-5) ** (2 * max(rounds.distribution)))
+    assert rounds.percentile(90) == math.ceil(math.log(0.1) / (2 * math.log1p(-1e-5)))
+
+
+def test_healing_that_joins_the_whole_fight_into_one_loop():
+    game, fighter = tiltyard.load("hitpoints"), "fighter,hit_points=24,regeneration=1"
+    duel, (sides, history) = (
+        tiltyard.duel(game, fighter, fighter, first="a"),
+        walk(game, fighter, fighter, "a", 130),
+    )
+    blocks = duel._fight.blocks.bounds
+    assert (blocks[1:] - blocks[:-1]).max() > 1000
+    assert duel.win == pytest.approx(ended(sides, history[-1])[False, True], abs=1e-9)
+
+
+@pytest.mark.parametrize("tactics", ["plain", "best"])
+def test_a_large_loop_that_hardly_ever_ends_is_still_exact(tactics):
+    # Each side's health is its own walk, so the chance of falling on each turn can be worked out apart.
+    def act(ref, attacker, target, health):
+        return min(20, health + (ref.choose("rest", [True, False]) and ref.chance("heals", 0.75))), True
+
+    system = coin_fight(0.5).house_rule(
+        start=lambda fighter: 20, act=act, suffer=lambda ref, a, t, health, harm: health - 1
+    )
+    duel = tiltyard.duel(system, "x", "x", tactics=tactics)
+    blocks = duel._fight.blocks.bounds
+    assert (blocks[1:] - blocks[:-1]).max() > 1000
+    assert (duel.win, duel.lose, duel.draw) == pytest.approx((0.5, 0.5, 0), abs=1e-9)
+    # A round loses a point 1 time in 8 and gains one 3 times in 8, but any hit takes the last point.
+    # Two such walks end twice as soon as one.
+    steps = [8]
+    for _ in range(18):
+        steps.append(8 + 3 * steps[-1])
+    steps.append(2 + 0.75 * steps[-1])
+    assert duel.rounds.mean == pytest.approx(sum(steps) / 2, rel=1e-6)
+
+
+def test_an_unlikely_loss_is_not_rounded_away():
+    duel = tiltyard.duel("hitpoints", "veteran,hit_points=400", "goblin")
+    assert 0 < duel.lose < 1e-30
+    assert duel.win < 1
+    assert "100%" not in repr(duel).split("\n")[0]
+
+
+def test_a_duel_too_large_is_refused_with_a_battle_that_runs():
+    game = tiltyard.load("hitpoints").set({"fighters.fighter.hit_points": 6000})
+    with pytest.raises(tiltyard.LimitError, match="too large") as refusal:
+        tiltyard.duel(game, "fighter", "fighter,attack=6")
+    command = shlex.split(str(refusal.value).splitlines()[-1])
+    assert command[:2] == ["tiltyard", "battle"]
+    assert "fighters.fighter.hit_points=6000" in command
+    assert main([*command[1:], "--runs", "20"]) == 0
+
+
+def test_a_fighter_who_begins_out_is_refused():
+    with pytest.raises(tiltyard.TiltyardError, match="already out"):
+        tiltyard.duel("stagger", "conan", "joe,start={wounds=1,staggered=true}")

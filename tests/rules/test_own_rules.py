@@ -1,0 +1,182 @@
+"""A designer's own file: what works with no further code, and how each slip is pointed out."""
+
+import textwrap
+
+import pytest
+
+import tiltyard
+from tiltyard.cli import main
+
+HEAD = """\
+import random, secrets, numpy
+from dataclasses import dataclass, replace
+from tiltyard.rules import Fighter, System, step
+@dataclass(frozen=True)
+class Now:
+    health: int = 3
+    rage: int = 0
+def act(ref, attacker, target, now):
+    return now, True
+def strike(ref, attacker, target, intent, guard):
+    return 1 if ref.roll("die", "d6") > 3 else None
+def suffer(ref, attacker, target, now, harm):
+    return replace(now, health=now.health - harm)
+"""
+FOOT = """
+system = System(name="mine", fighter=Fighter, stock="fighters.x = {}", start=lambda f: Now(),
+    health=lambda f, now: now.health, act=act, strike=strike, suffer=suffer)
+"""
+FIRST_LINE = HEAD.count("\n") + 1
+
+
+@pytest.fixture
+def rules(tmp_path):
+    def write(text=""):
+        path = tmp_path / "mine.py"
+        path.write_text(HEAD + textwrap.dedent(text).lstrip("\n") + FOOT)
+        return path
+
+    return write
+
+
+def striking(line):
+    return f"def strike(ref, attacker, target, intent, guard):\n    {line}\n"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "show",
+        "sheet x",
+        "attack x x",
+        "duel x x,start.health=2",
+        "tactics x x",
+        "gauntlet x 2*x",
+        "play x x",
+        "battle x 2*x",
+        "conform",
+    ],
+)
+def test_every_fight_command_works_on_a_bare_system(command, rules, capsys):
+    name, *words = command.split()
+    assert main([name, "mine", *words, "--rules", str(rules())]) == 0
+    assert len(capsys.readouterr().out) > 40
+
+
+@pytest.mark.parametrize("question", [tiltyard.attack, tiltyard.duel, tiltyard.play, tiltyard.battle])
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("return 1 // (ref.roll('die', 'd6') - 6)", "ZeroDivisionError"),
+        ("return attacker.strenght", "strenght"),
+        ("return ref.roll('die', '2d')", "2d"),
+        ("return random.randint(1, 2)", "randomness of its own"),
+        ("return 1 + (random.random() < 1e-9)", "randomness of its own"),
+        ("return random.Random().choice([1, 2])", "randomness of its own"),
+        ("return 1 + secrets.randbelow(2)", "randomness of its own"),
+        ("return int(numpy.random.randint(1, 3))", "randomness of its own"),
+        ("return int(numpy.random.default_rng().integers(1, 3))", "randomness of its own"),
+        ("while ref.roll('die', 'd6') == 1: pass", "without end"),
+        ("while ref.roll('die', 'd6') == 6: pass", "without end"),
+        ("return ref.draw('card', {1: 0})", "deck needs"),
+    ],
+)
+def test_a_faulty_rule_is_pointed_out_by_line(question, line, message, rules):
+    game = tiltyard.load("mine", rules(striking(line)))
+    with pytest.raises(tiltyard.RuleError, match=message) as fault:
+        question(game, "x", "x")
+    assert f"mine.py, line {FIRST_LINE + 1}:" in str(fault.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (striking("return [1]"), "not hashable"),
+        ("def act(ref, attacker, target, now):\n    return now\n", r"must return \(condition, intent\)"),
+        ("calls = []\n" + striking("calls.append(1); return len(calls) % 2 + 1"), "two results"),
+        ("def suffer(ref, attacker, target, now, harm):\n    pass\n", "`suffer` must return"),
+        (
+            "def act(ref, attacker, target, now):\n    return replace(now, rage=now.rage + 1), True\n",
+            "`rage`.*without bound",
+        ),
+        (
+            "def act(ref, attacker, target, now):\n    return replace(now, health=now.health + 1), True\n",
+            "`health`.*without bound",
+        ),
+        ("def strike(ref, attacker):\n    pass\n", r"`strike` must be a function of \(ref, attacker, target"),
+        ("def strike(:\n", f"line {FIRST_LINE}"),
+    ],
+)
+def test_other_slips_are_named(text, message, rules):
+    with pytest.raises(tiltyard.RuleError, match=message):
+        tiltyard.duel(tiltyard.load("mine", rules(text)), "x", "x")
+
+
+def test_conformance_catches_a_rule_that_tells_two_stories(rules, capsys):
+    # The solver's stand-in for a fighter is not the fighter itself, so this hits only when narrated.
+    path = rules(striking("return 3 if type(attacker) is Fighter else ref.roll('die', 'd2') - 1 or None"))
+    assert main(["conform", "mine", "--rules", str(path)]) == 1
+    assert "FAIL" in capsys.readouterr().out
+
+
+def test_a_house_rule_replaces_one_nested_step():
+    from tiltyard.systems import stagger
+
+    always_the_head = stagger.system.house_rule(hit_location=lambda ref, faces: "head")
+    assert set(tiltyard.attack(always_the_head, "conan", "conan").stages["location"]) == {"head"}
+    aiming = tiltyard.load("stagger").set({"options.called_shot_d6": 0})
+    assert tiltyard.duel(always_the_head, "conan", "knight").win == pytest.approx(
+        tiltyard.duel(aiming, "conan", "knight", tactics="always=head").win, abs=1e-13
+    )
+    assert len(tiltyard.attack("stagger", "conan", "conan").stages["location"]) == 5
+    with pytest.raises(tiltyard.RuleError, match='Did you mean "hit_location"'):
+        stagger.system.house_rule(hit_locaton=print)
+
+
+def test_rules_that_a_game_would_not_use_are_refused(rules, tmp_path):
+    tiltyard.new("pool", tmp_path / "game.toml")
+    for game in "pool", tmp_path / "game.toml":
+        with pytest.raises(tiltyard.TiltyardError, match="would go unused"):
+            tiltyard.load(game, rules())
+
+
+def test_an_installed_system_is_found_by_its_entry_point(rules, tmp_path, monkeypatch):
+    rules()
+    info = tmp_path / "mine-1.0.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: mine\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text("[tiltyard.systems]\nmine = mine:system\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert tiltyard.duel("mine", "x", "x").win == pytest.approx(0.5)
+
+
+def test_unlike_harms_that_compare_equal_are_kept_apart(rules):
+    text = """
+    from typing import NamedTuple
+    class Cut(NamedTuple):
+        size: int
+    class Scare(NamedTuple):
+        size: int
+    def strike(ref, attacker, target, intent, guard):
+        return Cut(1) if ref.chance("cuts", 0.25) else Scare(1)
+    def suffer(ref, attacker, target, now, harm):
+        return Now(now.health - isinstance(harm, Cut))
+    """
+    attack = tiltyard.attack(tiltyard.load("mine", rules(text)), "x", "x")
+    assert attack.lost == {0: 0.75, 1: 0.25}
+    assert attack.blows.attempted.mean == pytest.approx(12)
+
+
+def test_a_rule_may_hand_a_weapon_from_step_to_step():
+    from tiltyard.systems import pool
+
+    system = pool.system.house_rule(
+        strike=lambda ref, attacker, target, intent, guard: attacker.wielded,
+        damage=lambda ref, attacker, target, weapon: pool.rules.Harm(weapon.dice // 3, None),
+    )
+    game = tiltyard.load(system)
+    blows = [
+        tiltyard.attack(game, f"hero,weapon={each},physical=-9", "hero,physical=-9").blows.landed.mean
+        for each in ("sabre", "greatsword", "mace")
+    ]
+    assert blows == pytest.approx([12, 3, 6])
