@@ -1,0 +1,176 @@
+// One question and its answer. A late answer never replaces a newer one, and the last good one stays in sight.
+
+import * as api from "../api.js";
+import { button, capital, h, put } from "../dom.js";
+import { work } from "../work/work.js";
+import { downloads } from "./downloads.js";
+import { drawReport } from "./report.js";
+
+const PATIENCE_MILLISECONDS = 2500;
+const STALE =
+  "These answers are from before the error in the game. Mend it, or undo, and they will catch up.";
+
+const busy = new Set();
+
+/** Stop working on texts that have been edited since. A tuning is the designer's to stop. */
+export function stopOutdated({ all = false } = {}) {
+  for (const panel of busy) {
+    const { game, kind } = panel.question;
+    if (all || (game && game !== work.draft.game && kind !== "tune")) panel.drop();
+  }
+}
+
+const apartFromGame = (question) => JSON.stringify({ ...question, game: null });
+
+export class Panel {
+  /**
+   * Options: `doing` names the work; `draw` replaces the drawing of an answer; `isPlain` leaves out pins and
+   * downloads; `onAnswer` and `onEnd` hear of it; `squares` gives each square of a heat map its action;
+   * `isOpen` unfolds the figures under a chart.
+   */
+  constructor(options = {}) {
+    this.options = options;
+    this.job = this.question = this.shown = this.before = this.pinned = null;
+    this.unfolded = new Map();
+    this.message = h("div", { class: "message", role: "status" });
+    this.body = h("div", { class: "reports" });
+    this.element = h("section", { class: "panel" }, this.message, this.body);
+  }
+
+  /** Ask about the game as it stands, unless that has been asked already. */
+  ask(asked) {
+    const question = { ...asked, game: work.draft.game };
+    if (work.draft.faults.length)
+      return this.hold(this.shown ? STALE : "Mend the error in the game, or undo, to see this.");
+    this.askOnce(question);
+  }
+
+  askOnce(question) {
+    if (JSON.stringify(question) !== JSON.stringify(this.question)) this.run(question);
+  }
+
+  /** Ask nothing, and say why. */
+  hold(why) {
+    this.drop();
+    this.mark("stale", h("p", { class: "warning" }, why));
+  }
+
+  async run(question) {
+    this.drop();
+    const began = performance.now();
+    const { step } = work;
+    const job = api.ask(
+      question,
+      (status) => this.job === job && this.showProgress(status, performance.now() - began),
+    );
+    Object.assign(this, { job, question, progress: null });
+    busy.add(this);
+    this.mark("working");
+    const status = await job.ended;
+    if (this.job !== job) return;
+    this.job = null;
+    busy.delete(this);
+    const again = button("Try again", () => this.run(question));
+    if (status.answer) this.accept({ question, step, answer: status.answer });
+    else if (status.error) this.mark("failed", h("p", { class: "error" }, capital(status.error)), again);
+    else this.mark("stale", h("p", { class: "warning" }, "Stopped."), again);
+    this.options.onEnd?.(status);
+  }
+
+  drop() {
+    this.job?.stop();
+    this.job = this.question = null;
+    busy.delete(this);
+  }
+
+  cancel() {
+    const { question } = this;
+    if (question.kind === "tune") return this.job.stop(); // it answers with its best so far
+    this.drop();
+    this.question = question;
+    this.mark(
+      "stale",
+      h("p", { class: "warning" }, "Canceled."),
+      button("Try again", () => this.run(question)),
+    );
+  }
+
+  mark(state, ...message) {
+    this.element.dataset.state = state;
+    this.element.ariaBusy = state === "working";
+    put(this.message, message);
+  }
+
+  showProgress({ done = 0, total }, elapsed) {
+    if (!this.progress) {
+      const label = this.question.kind === "tune" ? "Stop and keep the best" : "Cancel";
+      this.progress = {
+        bar: h("progress", { "aria-label": "Progress" }),
+        text: h("span", { class: "note" }),
+      };
+      this.mark(
+        "working",
+        h(
+          "div",
+          { class: "progress" },
+          this.progress.text,
+          this.progress.bar,
+          button(label, () => this.cancel()),
+        ),
+      );
+    }
+    const isFirst = !this.shown && !done && elapsed > PATIENCE_MILLISECONDS;
+    const text = `${this.options.doing ?? "Working"}…${isFirst ? " The first answer takes longest." : ""}`;
+    if (this.progress.text.textContent !== text) put(this.progress.text, text);
+    if (done && total) Object.assign(this.progress.bar, { max: total, value: done });
+  }
+
+  /** What moved is measured from before the whole edit, and not from its last keystroke. */
+  accept(now) {
+    const last = this.shown;
+    const isEdit = last && now.question.game && apartFromGame(last.question) === apartFromGame(now.question);
+    if (!isEdit) this.before = null;
+    else if (last.step !== now.step) this.before = last.answer.report;
+    this.shown = now;
+    this.mark("done");
+    this.draw();
+    this.options.onAnswer?.(now.answer);
+  }
+
+  pin(report) {
+    this.pinned = report;
+    this.draw();
+    this.body.querySelector(".pin")?.focus();
+  }
+
+  draw() {
+    const { answer } = this.shown;
+    const { draw, isPlain, isOpen, squares } = this.options;
+    if (draw) return put(this.body, draw(answer));
+    const { pinned, unfolded } = this;
+    const shared = { unfolded, isOpen, isPlain };
+    const pinning = button(pinned ? "Pin this instead" : "Pin", () => this.pin(answer.report), {
+      class: "pin",
+      title: "Keep this answer, to compare with the next",
+    });
+    const tools = !isPlain && [pinned !== answer.report && pinning, reportDownloads(answer.report)];
+    const before = isPlain ? null : (pinned ?? this.before);
+    const unpinning = button("Unpin", () => this.pin(null), { class: "pin", "aria-pressed": true });
+    const isAlone = !pinned || pinned === answer.report;
+    put(
+      this.body,
+      drawReport(answer.report, {
+        ...shared,
+        before,
+        isPinned: !isAlone,
+        squares: squares?.(answer),
+        tools: [pinned && isAlone && unpinning, tools],
+      }),
+      !isAlone &&
+        drawReport(pinned, { ...shared, label: "Pinned", tools: [unpinning, reportDownloads(pinned)] }),
+    );
+  }
+}
+
+export const reportDownloads = (report) =>
+  downloads(() => report, ["html", "xlsx", "csv", "md"], "this report");

@@ -1,0 +1,50 @@
+// The server's JSON API.
+
+/** A request that was refused. Its status is 0 if the server could not be reached. */
+export class Refusal extends Error {
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+async function send(method, path, body) {
+  const json = body && { headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(`/api/${path}`, { method, ...json }).catch(() => {
+    throw new Refusal("Tiltyard is not running. Start it again with: tiltyard serve", 0);
+  });
+  if (response.ok) return response;
+  const reply = await response.json().catch(() => ({}));
+  throw new Refusal(reply.error ?? "Tiltyard failed at this. Its terminal has the details.", response.status);
+}
+
+const json = async (...request) => (await send(...request)).json();
+const file = async (...request) => (await send("POST", ...request)).blob();
+
+export const games = () => json("GET", "games");
+export const draft = (game, edits = []) => json("POST", "draft", { game, edits });
+export const save = (game, replaces) => send("PUT", "file", { game, replaces });
+export const workbook = (game) => file("workbook", { game });
+export const download = (report, form) => file("download", { report, form });
+
+/** Ask a question. `ended` gives its last status; after `stop`, a tuning still answers with its best so far. */
+export function ask(question, onProgress) {
+  let id = null;
+  let isStopped = false;
+  const tell = () => send("DELETE", `jobs/${id}`).catch(() => {}); // a job that is gone needs no stopping
+  const follow = async () => {
+    let status = await json("POST", "jobs", question);
+    id = status.id;
+    if (isStopped) tell();
+    while (status.state === "working") {
+      onProgress(status);
+      status = await json("GET", `jobs/${id}`);
+    }
+    return status;
+  };
+  const stop = () => {
+    isStopped = true;
+    if (id) tell();
+  };
+  return { ended: follow().catch((error) => ({ state: "failed", error: error.message })), stop };
+}

@@ -1,0 +1,109 @@
+// Building elements. Text only ever becomes text nodes, so nothing that a user wrote can become markup.
+
+const PROPERTIES = new Set(["value", "checked", "disabled", "hidden", "open"]);
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value === undefined || value === null) continue;
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name === "style") Object.assign(element.style, value);
+    else if (PROPERTIES.has(name)) element[name] = value;
+    else element.setAttribute(name, value);
+  }
+  return put(element, children);
+}
+
+/** Replace an element's children. Lists are flattened, and empty ones left out. */
+export function put(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  return element;
+}
+
+export const h = (tag, attributes = {}, ...children) =>
+  fill(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+export const button = (label, onclick, attributes = {}) =>
+  h("button", { type: "button", onclick, ...attributes }, label);
+
+export const classes = (...names) => names.filter(Boolean).join(" ") || undefined;
+
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** A field's name as a label: wounds_on is "Wounds on". */
+export const words = (name) => capital(name.replaceAll("_", " "));
+
+/** Give a select these [value, label] pairs, without disturbing it if it has them already. */
+export function setOptions(select, options) {
+  const key = JSON.stringify(options);
+  if (select.optionsKey === key) return;
+  select.optionsKey = key;
+  put(
+    select,
+    options.map(([value, label]) => h("option", { value }, label)),
+  );
+}
+
+/** Buttons of which one is pressed, from [value, label] pairs. */
+export function tabs(options, chosen, choose, attributes = {}) {
+  const buttons = options.map(([value, label]) => button(label, () => choose(value)));
+  const element = h("div", { class: "tabs", role: "group", ...attributes }, buttons);
+  element.show = (value) =>
+    buttons.forEach((each, at) => each.setAttribute("aria-pressed", options[at][0] === value));
+  element.show(chosen);
+  return element;
+}
+
+/** A button that drops down a list of [label, action] pairs. */
+export function menu(label, items, attributes = {}) {
+  const summary = h("summary", attributes, label);
+  const close = () => {
+    element.open = false;
+    summary.focus();
+  };
+  const choices = items.map(([text, action]) =>
+    button(text, () => {
+      close();
+      action();
+    }),
+  );
+  const onkeydown = (event) => event.key === "Escape" && close();
+  const element = h("details", { class: "menu", onkeydown }, summary, h("div", {}, choices));
+  return element;
+}
+
+for (const type of ["pointerdown", "focusin"]) {
+  document.addEventListener(type, (event) => {
+    for (const open of document.querySelectorAll(".menu[open]")) open.open = open.contains(event.target);
+  });
+}
+
+/** Ask for a file, and hand it over. */
+export function chooseFile(accept, take) {
+  const input = h("input", { type: "file", accept, onchange: () => take(input.files[0]) });
+  input.click();
+}
+
+export function saveFile(name, content) {
+  const href = URL.createObjectURL(new Blob([content]));
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** A function that runs once its calls have paused, or at `.flush()`. */
+export function debounced(action, milliseconds) {
+  let timer = null;
+  const later = () => {
+    clearTimeout(timer);
+    timer = setTimeout(later.flush, milliseconds);
+  };
+  later.flush = () => {
+    if (timer === null) return;
+    clearTimeout(timer);
+    timer = null;
+    action();
+  };
+  return later;
+}

@@ -1,0 +1,131 @@
+// The control for one field of one row, in a table or a form. `show` gives it the game's value.
+
+import { debounced, h, setOptions } from "../dom.js";
+import { edit, rowNames, tell, work } from "../work/work.js";
+
+const TYPING_MILLISECONDS = 60;
+const NUMBERS = ["integer", "number", "fraction"];
+
+/** A table's first column, which is no field. */
+export const NAME = { name: "name", kind: "name", about: "Renaming a row keeps whatever refers to it." };
+
+export const isNumeric = (column) => NUMBERS.includes(column.kind);
+export const canStep = (column) => isNumeric(column) || column.kind === "dice";
+
+/** The edit that puts some text in a place, which is { part, row, column }. */
+export const setting = ({ part, row, column }, text) =>
+  column === NAME
+    ? { kind: "rename", part, row, name: text }
+    : { kind: "set", part, row, field: column.name, text };
+
+export function step(control, by) {
+  const { part, row, column } = control.place;
+  control.commit();
+  return edit([{ kind: "step", part, row, field: column.name, by }]);
+}
+
+export function makeCell(place, { hasRoom = false } = {}) {
+  const { kind, choices } = place.column;
+  const isTicked = hasRoom && kind === "list" && choices.length;
+  const make = isTicked ? ticks : ({ flag, choice, row: choice, name }[kind] ?? text);
+  return Object.assign(make(place), { place });
+}
+
+function flag(place) {
+  const onchange = () => edit([setting(place, box.checked ? "yes" : "no")]);
+  const box = h("input", { type: "checkbox", onchange });
+  box.show = (value) => (box.checked = (value || place.column.default) === "yes");
+  return box;
+}
+
+function choice(place) {
+  const { column } = place;
+  const select = h("select", { onchange: () => edit([setting(place, select.value)]) });
+  select.show = (value) => {
+    const shown = value || column.default;
+    const known = column.table ? rowNames(column.table) : column.choices;
+    const blank = column.required || column.default ? [] : [""];
+    const all = [...new Set([...blank, ...known, shown])];
+    setOptions(
+      select,
+      all.map((each) => [each, each.replaceAll("_", " ") || "–"]),
+    );
+    select.value = shown;
+  };
+  return select;
+}
+
+function ticks(place) {
+  const onchange = () => {
+    const ticked = boxes.filter((box) => box.checked).map((box) => box.value);
+    edit([setting(place, ticked.join(", ") || (place.column.default && "[]"))]);
+  };
+  const boxes = place.column.choices.map((value) => h("input", { type: "checkbox", value }));
+  const labels = boxes.map((box) => h("label", {}, box, box.value.replaceAll("_", " ")));
+  const group = h("div", { class: "ticks", role: "group", onchange }, labels);
+  group.show = (value) => {
+    const listed = (value || place.column.default).split(/["[\],]/).map((each) => each.trim());
+    for (const box of boxes) box.checked = listed.includes(box.value);
+  };
+  return group;
+}
+
+/** A text box that the game's own value never overwrites while it is being typed in. */
+function textBox(place, send) {
+  const input = h("input", {
+    type: "text",
+    autocomplete: "off",
+    spellcheck: "false",
+    placeholder: place.column.default,
+  });
+  let known = "";
+  let before = "";
+  let isTyping = false;
+  let visit = {};
+  const sending = debounced(() => send(input.value, visit), TYPING_MILLISECONDS);
+  input.show = (value) => {
+    known = value;
+    if (isTyping || input.value === value) return;
+    input.value = before = value;
+    if (document.activeElement === input) input.select();
+  };
+  input.commit = () => {
+    if (!isTyping) return;
+    isTyping = false;
+    if (input.value !== known || place.column !== NAME) sending();
+    sending.flush();
+    visit = {};
+    before = input.value;
+  };
+  /** Take back what was typed. Gives whether there was any. */
+  input.cancel = () => {
+    if (!isTyping) return false;
+    input.value = before;
+    input.commit();
+    input.select();
+    return true;
+  };
+  input.addEventListener("input", () => {
+    isTyping = true;
+    if (place.column !== NAME) sending();
+  });
+  input.addEventListener("blur", input.commit);
+  return input;
+}
+
+const text = (place) => textBox(place, (value, visit) => edit([setting(place, value)], visit));
+
+function name(place) {
+  const { part, row } = place;
+  return textBox(place, async (value) => {
+    const old = work.draft.parts[part].rows[row].name;
+    if (await edit([setting(place, value)])) tell("rename", { part, old, name: rowNames(part)[row] });
+  });
+}
+
+/** The message of any fault at a place. A row's own faults show at its name. */
+export function faultAt({ part, row, column }) {
+  const field = column === NAME ? null : column.name;
+  return work.draft.faults.find((each) => each.part === part && each.row === row && each.field === field)
+    ?.message;
+}

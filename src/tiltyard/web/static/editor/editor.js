@@ -1,0 +1,138 @@
+// The left pane: the game's tables, options and goals, over a line that explains the cell or lists the errors.
+
+import { button, capital, h, put, tabs, words } from "../dom.js";
+import { openFile } from "../work/games.js";
+import { edit, on, work } from "../work/work.js";
+import { NAME, canStep } from "./cells.js";
+import { form } from "./form.js";
+import { goals } from "./goals.js";
+import { importFile } from "./importer.js";
+import { Sheet } from "./sheet.js";
+
+const PAGES = {
+  gear: ["weapons", "armor"],
+  fighters: ["fighters"],
+  options: ["options"],
+  goals: ["goals", "balance"],
+};
+const FORMS = {
+  options: () => form("options", "Options"),
+  balance: () => form("balance", "Balance settings"),
+  goals,
+};
+const HINT = "Type in any cell. Paste from a spreadsheet, or drop one here.";
+const FORMATS = {
+  list: "Put commas between its items.",
+  table: "Write it as name = value, with commas between.",
+};
+const MOST_FAULTS = 4;
+
+const pane = document.getElementById("editor");
+const body = h("div", { class: "body" });
+const status = h("div", { class: "status" });
+let pages = new Map();
+let page = null;
+let bar = null;
+
+const partsOf = (name) => PAGES[name].filter((part) => work.draft.parts[part]);
+const pageOf = (part) => Object.keys(PAGES).find((name) => PAGES[name].includes(part));
+
+function build() {
+  const names = Object.keys(PAGES).filter((name) => partsOf(name).length);
+  const title = (name) => capital(name === "gear" ? partsOf(name).join(" & ") : name);
+  pages = new Map();
+  bar = tabs(
+    names.map((name) => [name, title(name)]),
+    null,
+    show,
+    { "aria-label": "Parts of the game" },
+  );
+  put(pane, bar, body, status);
+  show(names.includes(page) ? page : names[0]);
+}
+
+function show(name) {
+  page = name;
+  if (!pages.has(name))
+    pages.set(
+      name,
+      partsOf(name).map((part) => FORMS[part]?.() ?? new Sheet(part)),
+    );
+  put(
+    body,
+    pages.get(name).map((each) => each.element),
+  ).scrollTo(0, 0);
+  bar.show(name);
+  update();
+}
+
+function update() {
+  if (!work.draft) return;
+  for (const each of pages.get(page)) each.update();
+  explain();
+}
+
+function goTo({ part, row, field }) {
+  if (page !== pageOf(part)) show(pageOf(part));
+  const inRow = [...body.querySelectorAll("input, select")].filter(
+    ({ place }) => place?.part === part && place.row === row,
+  );
+  (inRow.find(({ place }) => place.column.name === field) ?? inRow[0])?.focus();
+}
+
+function faultLine(fault) {
+  const { part, row, field } = fault;
+  const { columns, rows } = work.draft.parts[part];
+  const isStray = field && !columns.some((column) => column.name === field);
+  const name = part === "goals" ? `Goal ${row + 1}` : rows[row]?.name || words(part);
+  const where = [name, field?.replaceAll("_", " ")].filter(Boolean).join(", ");
+  const removing = isStray && button("Remove it", () => edit([{ kind: "set", part, row, field, text: "" }]));
+  return h(
+    "p",
+    { class: "error" },
+    button(where, () => goTo(fault), { class: "link" }),
+    ` ${capital(fault.message)} `,
+    removing,
+  );
+}
+
+function explain() {
+  const { faults } = work.draft;
+  const column = document.activeElement.closest(".sheet") && document.activeElement.place?.column;
+  const more =
+    faults.length > MOST_FAULTS && h("p", { class: "error" }, `And ${faults.length - MOST_FAULTS} more.`);
+  const how =
+    column && column !== NAME && (canStep(column) ? "Alt+↑ and Alt+↓ step it." : FORMATS[column.kind]);
+  const about = column ? [h("b", {}, words(column.name)), ` ${column.about} ${how || ""}`] : HINT;
+  const key = JSON.stringify(faults);
+  if (faults.length && status.key === key) return; // or a link would vanish under the click that focused it
+  status.key = key;
+  status.role = faults.length ? "alert" : null;
+  const isSheet = ["gear", "fighters"].includes(page);
+  put(
+    status,
+    faults.length
+      ? [faults.slice(0, MOST_FAULTS).map(faultLine), more]
+      : isSheet && h("p", { class: "note" }, about),
+  );
+}
+
+function onDrag(event) {
+  if (!event.dataTransfer.types.includes("Files")) return;
+  event.preventDefault();
+  pane.classList.toggle("dropping", event.type === "dragover");
+  const [file] = event.dataTransfer.files;
+  if (event.type !== "drop" || !file) return;
+  document.querySelector("dialog")?.close();
+  if (/\.toml$/i.test(file.name)) openFile(file);
+  else importFile(event.target.closest?.(".sheet")?.dataset.part ?? "all", file);
+}
+
+export function mountEditor() {
+  on("open", build);
+  on("change", update);
+  on("edit-part", (part) => show(pageOf(part)));
+  body.addEventListener("focusin", explain);
+  document.addEventListener("paste", (event) => document.activeElement.closest(".sheet")?.paste(event));
+  for (const type of ["dragover", "dragleave", "drop"]) document.addEventListener(type, onDrag);
+}

@@ -1,0 +1,71 @@
+// One row of the game as a form: each field labeled, with its line of explanation.
+
+import { button, capital, classes, h, put, words } from "../dom.js";
+import { work } from "../work/work.js";
+import { canStep, faultAt, makeCell, step } from "./cells.js";
+
+let made = 0;
+
+function onKey(event) {
+  const cell = event.target;
+  const by = { ArrowUp: 1, ArrowDown: -1 }[event.key];
+  if (event.key === "Enter") cell.commit?.();
+  if (event.key === "Escape") cell.cancel?.();
+  if (by && cell.place && canStep(cell.place.column)) {
+    event.preventDefault();
+    step(cell, by);
+  }
+}
+
+function field(part, row, column, x) {
+  const id = `field-${made++}`;
+  const cell = makeCell({ part, row, column }, { hasRoom: true });
+  const label = h("label", { for: id, id: `${id}-label` }, words(column.name));
+  const error = h("p", { class: "error", id: `${id}-error` });
+  cell.id = id;
+  cell.setAttribute("aria-labelledby", label.id);
+  cell.setAttribute("aria-describedby", `${id}-about ${error.id}`);
+  const arrow = (text, by) =>
+    button(text, () => step(cell, by), { tabindex: -1, "aria-label": by > 0 ? "Raise" : "Lower" });
+  const hasArrows = column.kind === "integer" || column.kind === "dice";
+  const entry = h("div", { class: "entry" }, hasArrows && arrow("−", -1), cell, hasArrows && arrow("+", 1));
+  const element = h(
+    "div",
+    {},
+    label,
+    entry,
+    h("p", { class: "note", id: `${id}-about` }, column.about),
+    error,
+  );
+  const update = () => {
+    const text = work.draft.parts[part].rows[row].cells[x];
+    const fault = faultAt(cell.place);
+    const isChanged = part === "options" && text && text !== column.default;
+    cell.show(text);
+    cell.ariaInvalid = Boolean(fault);
+    element.className = classes("field", column.kind, fault && "fault", isChanged && "changed");
+    put(error, fault && capital(fault));
+  };
+  return { element, update, column, isSet: () => Boolean(work.draft.parts[part].rows[row].cells[x]) };
+}
+
+/** The fields of a row, each with its own `element` and `update`. */
+export function fields(part, row) {
+  const all = work.draft.parts[part].columns.map((column, x) => field(part, row, column, x));
+  for (const { element } of all) element.addEventListener("keydown", onKey);
+  return all;
+}
+
+/** The options or the balance settings. */
+export function form(part, title) {
+  const all = fields(part, 0);
+  const none = !all.length && h("p", { class: "note" }, "This system has none.");
+  const element = h(
+    "section",
+    { class: "form" },
+    h("h2", {}, title),
+    none,
+    all.map((each) => each.element),
+  );
+  return { element, update: () => all.forEach((each) => each.update()) };
+}

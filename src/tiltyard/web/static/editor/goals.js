@@ -1,0 +1,85 @@
+// The game's goals, a card each. A card shows the fields that its goal uses, and the rest on request.
+
+import { button, capital, h, put } from "../dom.js";
+import { edit, work } from "../work/work.js";
+import { fields } from "./form.js";
+
+const part = "goals";
+const NONE = "No goals yet. Until there are, Balance holds the game to the usual ones.";
+const STARTS = {
+  "Bounds on a measure": { name: "A fight is over in ten rounds" },
+  "No obvious choice": {
+    name: "No weapon is the obvious choice",
+    table: "weapons",
+    forbid: "obvious_choice, trap",
+    measure: "",
+    at_most: "",
+  },
+};
+
+function card(row) {
+  const all = fields(part, row);
+  const error = h("p", { class: "error" });
+  const shown = new Set(["name"]);
+  let isWhole = false;
+  const more = button("All fields", () => {
+    isWhole = !isWhole;
+    shown.clear();
+    update();
+  });
+  const update = () => {
+    for (const each of all) {
+      each.update();
+      if (each.isSet() || each.column.name === "name") shown.add(each.column.name); // and stays, if it is emptied
+      each.element.hidden = !isWhole && !shown.has(each.column.name);
+    }
+    const fault = work.draft.faults.find((each) => each.part === part && each.row === row && !each.field);
+    put(error, fault && capital(fault.message));
+    more.ariaPressed = isWhole;
+  };
+  const tools = h(
+    "div",
+    { class: "tools" },
+    h("h3", {}, `Goal ${row + 1}`),
+    more,
+    button("Duplicate", () => edit([{ kind: "add", part, copy_of: row }])),
+    button("Delete", () => edit([{ kind: "remove", part, row }])),
+  );
+  const element = h(
+    "section",
+    { class: "goal", "aria-label": `Goal ${row + 1}` },
+    tools,
+    error,
+    all.map((each) => each.element),
+  );
+  element
+    .querySelectorAll("input")
+    .forEach((input) => input.place?.column.name === "measure" && input.setAttribute("list", "measures"));
+  return { element, update };
+}
+
+export function goals() {
+  let cards = [];
+  const list = h("div");
+  const add = async (start) => {
+    const row = work.draft.parts.goals.rows.length;
+    const sets = Object.entries(start).map(([field, text]) => ({ kind: "set", part, row, field, text }));
+    if (await edit([{ kind: "add", part }, ...sets])) cards.at(-1).element.querySelector("input").focus();
+  };
+  const starts = Object.entries(STARTS).filter(([, start]) => !start.table || work.draft.parts[start.table]);
+  const adding = starts.map(([label, start]) => button(`+ ${label}`, () => add(start)));
+  const measures = Object.entries(work.draft.measures).map(([value, title]) => h("option", { value }, title));
+  const update = () => {
+    const { rows } = work.draft.parts.goals;
+    if (rows.length !== cards.length || !list.firstChild) {
+      cards = rows.map((_, row) => card(row));
+      put(list, cards.length ? cards.map((each) => each.element) : h("p", { class: "note" }, NONE));
+    }
+    cards.forEach((each) => each.update());
+  };
+  const tools = h("div", { class: "tools" }, h("h2", {}, "Goals"), adding);
+  return {
+    element: h("section", { class: "form" }, tools, list, h("datalist", { id: "measures" }, measures)),
+    update,
+  };
+}

@@ -1,0 +1,48 @@
+// The keyboard in a table.
+
+import { canStep, step } from "./cells.js";
+
+const MOVES = {
+  ArrowUp: [-1, 0],
+  ArrowDown: [1, 0],
+  ArrowLeft: [0, -1],
+  ArrowRight: [0, 1],
+  PageUp: [-10, 0],
+  PageDown: [10, 0],
+};
+
+/** Left and right move the caret inside a text, until it is at the edge or the whole text is selected. */
+function leavesText(cell, across) {
+  if (cell.type !== "text") return true;
+  const { selectionStart: start, selectionEnd: end, value } = cell;
+  return end - start === value.length || (start === end && start === (across < 0 ? 0 : value.length));
+}
+
+function actionFor(sheet, cell, { key, shiftKey, altKey, ctrlKey, metaKey }) {
+  const { row, column } = cell.place;
+  const [down, across] = key === "Enter" ? [shiftKey ? -1 : 1, 0] : (MOVES[key] ?? []);
+  if (ctrlKey || metaKey) {
+    return { Enter: () => sheet.add(), d: () => sheet.add(row), Delete: () => sheet.remove(row) }[key];
+  }
+  if (altKey) return Math.abs(down) === 1 && canStep(column) ? () => step(cell, -down) : null;
+  if (key === "Escape") return () => cell.cancel?.() || sheet.tools.querySelector("button").focus();
+  if (key === "F2")
+    return () => cell.type === "text" && cell.setSelectionRange(cell.value.length, cell.value.length);
+  if (down === undefined || (across && (shiftKey || !leavesText(cell, across)))) return null;
+  return () => {
+    cell.commit?.();
+    sheet.focus(
+      Math.max(0, Math.min(row + down, sheet.cells.length - 1)),
+      sheet.columns.indexOf(column) + across,
+    );
+  };
+}
+
+export function handleKey(sheet, event) {
+  const cell = event.target;
+  const action = cell.place && !event.isComposing && actionFor(sheet, cell, event);
+  if (!action) return;
+  event.preventDefault();
+  if (event.ctrlKey || event.metaKey) cell.commit?.();
+  action();
+}

@@ -1,0 +1,64 @@
+// Pasting into a table: a block of cells lands where the focus is, and a table with headings is imported.
+
+import { toast } from "../notices.js";
+import { edit, work } from "../work/work.js";
+import { NAME, setting } from "./cells.js";
+import { importText } from "./importer.js";
+
+const CELL = /(?:"((?:[^"]|"")*)"|([^\t\n]*))(\t|\n)/g;
+const LEADING_LINES = 3; // a title may come before the headings
+
+const key = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]|s$/gu, "");
+
+/** Cells as a spreadsheet copies them: between tabs, and in quotes if they hold a tab or a line break. */
+function cellsOf(text) {
+  const lines = [[]];
+  for (const [, quoted, plain, end] of `${text}\n`.matchAll(CELL)) {
+    lines.at(-1).push(quoted?.replaceAll('""', '"') ?? plain);
+    if (end === "\n") lines.push([]);
+  }
+  return lines.slice(0, -1);
+}
+
+function hasHeadings(sheet, text) {
+  const known = new Set(
+    [sheet.part, ...sheet.columns.flatMap(({ name, also = [] }) => [name, ...also])].map(key),
+  );
+  const isHeading = (line) =>
+    line.split(/\t|[,;|]| {2,}/).filter((cell) => known.has(key(cell.trim()))).length;
+  const lines = text.split("\n").slice(0, LEADING_LINES);
+  return text.includes("\n") && lines.some((line) => isHeading(line) > (/\d/.test(line) ? 1 : 0));
+}
+
+/** Named rows go to the rows of those names, or are added. Any other block goes by its place. */
+function editsFor(sheet, lines, top, left) {
+  const { part, columns } = sheet;
+  const names = sheet.rows.map((row) => key(row.name));
+  const isFresh = /^New \w+( \d+)?$/.test(sheet.rows[top].name);
+  return lines.flatMap((cells, y) => {
+    const known = left ? top + y : names.indexOf(key(cells[0]));
+    const isNew = known < 0 || known >= names.length;
+    const isAdded = isNew && !(isFresh && y === 0);
+    const row = isAdded ? names.length : isNew ? top : known;
+    if (isNew) names[row] = left ? "" : key(cells[0]);
+    const sets = cells.slice(0, columns.length - left).flatMap((text, x) => {
+      const column = columns[left + x];
+      return column === NAME && !isNew ? [] : [setting({ part, row, column }, text)];
+    });
+    return isAdded ? [{ kind: "add", part }, ...sets] : sets;
+  });
+}
+
+export async function paste(sheet, event) {
+  const text = event.clipboardData.getData("text/plain").replace(/\r\n?/g, "\n").replace(/\n+$/, "");
+  const cell = document.activeElement;
+  if (!text || (cell.type === "text" && !/[\t\n]/.test(text))) return;
+  event.preventDefault();
+  if (!cell.place || hasHeadings(sheet, text)) return importText(sheet.part, text);
+  cell.commit?.();
+  const left = sheet.columns.indexOf(cell.place.column);
+  const lines = cellsOf(text).filter((cells) => left || cells[0].trim());
+  const before = work.step;
+  await edit(editsFor(sheet, lines, cell.place.row, left));
+  if (work.step !== before) toast(`Pasted ${lines.length} ${lines.length === 1 ? "row" : "rows"}.`);
+}

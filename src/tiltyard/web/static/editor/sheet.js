@@ -1,0 +1,161 @@
+// A table of the game that edits like a spreadsheet.
+
+import { downloads } from "../answers/downloads.js";
+import { button, capital, classes, h, words } from "../dom.js";
+import { edit, work } from "../work/work.js";
+import { NAME, canStep, faultAt, isNumeric, makeCell, step } from "./cells.js";
+import { importText } from "./importer.js";
+import { handleKey } from "./keys.js";
+import { paste } from "./paste.js";
+
+export class Sheet {
+  constructor(part) {
+    this.part = part;
+    this.columns = [NAME, ...work.draft.parts[part].columns];
+    this.cells = []; // by row, then column
+    this.active = 0;
+    this.stepper = this.makeStepper();
+    this.body = h("tbody", {
+      onkeydown: (event) => handleKey(this, event),
+      onfocusin: (event) => this.enter(event.target),
+      onfocusout: () => this.stepper.remove(),
+      onmousedown: (event) => this.press(event),
+    });
+    const headings = this.columns.map((column) =>
+      h("th", { scope: "col", class: column.kind, title: column.about }, words(column.name)),
+    );
+    this.headings = headings;
+    const table = h("table", { "aria-label": words(part) }, h("thead", {}, h("tr", {}, headings)), this.body);
+    this.element = h(
+      "section",
+      { class: "sheet", "data-part": part },
+      this.makeTools(),
+      h("div", { class: "scroll" }, table),
+    );
+    this.element.paste = (event) => paste(this, event);
+  }
+
+  get rows() {
+    return work.draft.parts[this.part].rows;
+  }
+
+  makeTools() {
+    const { part } = this;
+    this.duplicating = button("Duplicate", () => this.add(this.active));
+    this.deleting = button("Delete", () => this.remove(this.active));
+    this.tools = h(
+      "div",
+      { class: "tools" },
+      h("h2", {}, words(part)),
+      button("Add", () => this.add()),
+      this.duplicating,
+      this.deleting,
+      button("Import", () => importText(part, ""), { title: "Paste a table, or read a spreadsheet file" }),
+      downloads(() => this.report(), ["csv", "xlsx", "md"], words(part)),
+    );
+    return this.tools;
+  }
+
+  makeStepper() {
+    const arrow = (label, by) =>
+      button(label, () => step(document.activeElement, by), {
+        tabindex: -1,
+        "aria-label": by > 0 ? "Raise" : "Lower",
+      });
+    return h("span", { class: "stepper" }, arrow("−", -1), arrow("+", 1));
+  }
+
+  makeRow(row) {
+    const cells = this.columns.map((column) => makeCell({ part: this.part, row, column }));
+    for (const cell of cells) cell.tabIndex = row === this.active ? 0 : -1;
+    this.cells.push(cells);
+    const boxes = cells.map((cell, x) =>
+      h(x ? "td" : "th", { class: cell.place.column.kind, scope: x ? null : "row" }, cell),
+    );
+    this.body.append(h("tr", {}, boxes));
+  }
+
+  update() {
+    const { rows } = this;
+    while (this.cells.length < rows.length) this.makeRow(this.cells.length);
+    while (this.cells.length > rows.length) this.cells.pop()[0].closest("tr").remove();
+    rows.forEach(({ name, cells }, y) =>
+      [name, ...cells].forEach((text, x) => this.show(this.cells[y][x], name, text)),
+    );
+    this.headings.forEach((heading, x) => {
+      const longest = rows.reduce((most, row) => Math.max(most, (x ? row.cells[x - 1] : row.name).length), 0);
+      heading.style.setProperty("--longest", Math.max(longest, this.columns[x].default?.length ?? 0));
+    });
+    this.activate(Math.max(0, Math.min(this.active, rows.length - 1)));
+  }
+
+  show(cell, name, text) {
+    const { column } = cell.place;
+    const fault = faultAt(cell.place);
+    cell.show(text);
+    cell.ariaLabel = `${name}: ${column.name.replaceAll("_", " ")}`;
+    cell.ariaInvalid = Boolean(fault);
+    cell.title = fault ? capital(fault) : "";
+    cell.parentElement.className = classes(column.kind, fault && "fault");
+  }
+
+  /** Tab goes along the active row and then leaves the table, which would otherwise hold it for hundreds of stops. */
+  activate(row) {
+    for (const y of [this.active, row]) {
+      for (const cell of this.cells[y] ?? []) cell.tabIndex = y === row ? 0 : -1;
+      this.body.rows[y]?.classList.toggle("active", y === row);
+    }
+    this.active = row;
+    const name = this.rows[row]?.name;
+    for (const tool of [this.duplicating, this.deleting]) {
+      tool.disabled = !this.isEntered || !name;
+      tool.title = tool.disabled ? "Choose a row first" : `${tool.textContent} ${name}`;
+    }
+  }
+
+  enter(cell) {
+    if (!cell.place) return;
+    this.isEntered = true;
+    this.element.classList.add("entered");
+    this.activate(cell.place.row);
+    if (cell.type === "text") cell.select();
+    if (canStep(cell.place.column)) cell.after(this.stepper);
+  }
+
+  /** As in a spreadsheet, the first click takes the whole cell, and a second puts the caret in it. */
+  press(event) {
+    const cell = event.target.closest("td, th")?.firstChild;
+    const isStepping = this.stepper.contains(event.target);
+    const isOwnClick = event.target === cell && (cell.type !== "text" || cell === document.activeElement);
+    if (!cell || isOwnClick) return;
+    event.preventDefault();
+    if (!isStepping) cell.focus();
+  }
+
+  focus(y, x) {
+    const cell = this.cells[y]?.[x];
+    cell?.focus();
+    cell?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
+  async add(copied) {
+    if (await edit([{ kind: "add", part: this.part, copy_of: copied }])) this.focus(this.cells.length - 1, 0);
+  }
+
+  async remove(row) {
+    if (await edit([{ kind: "remove", part: this.part, row }])) this.focus(this.active, 0);
+  }
+
+  report() {
+    const cell = (text, column) => {
+      const shown = text || column.default || "";
+      return { text: shown, value: isNumeric(column) && shown && isFinite(shown) ? Number(shown) : shown };
+    };
+    const rows = this.rows.map(({ name, cells }) =>
+      [name, ...cells].map((text, x) => cell(text, this.columns[x])),
+    );
+    const title = words(this.part);
+    const columns = this.columns.map((column) => column.name);
+    return { title, headline: "", blocks: [{ kind: "table", title, columns, rows }] };
+  }
+}

@@ -1,0 +1,66 @@
+// The bar at the top: which game, undo, and saving.
+
+import * as api from "./api.js";
+import { button, chooseFile, h, menu, put, saveFile, setOptions } from "./dom.js";
+import { chooseSheet } from "./editor/importer.js";
+import { complain, toast } from "./notices.js";
+import { downloadGame, fileName, offers, openFile, save, switchTo } from "./work/games.js";
+import { isEdited, on, redo, replace, undo, work } from "./work/work.js";
+
+const downloadWorkbook = () =>
+  api.workbook(work.draft.game).then((file) => saveFile(fileName("xlsx"), file), complain);
+
+async function revert() {
+  if (await replace(work.base)) toast("Your edits are discarded. Undo brings them back.");
+}
+
+function state() {
+  if (work.offer.is_file) return isEdited() ? "Not saved" : "Saved";
+  return isEdited() ? "Edited" : "";
+}
+
+/** A cell's keystrokes are part of the game's history. Any other text box has its own. */
+function onShortcut(event) {
+  if (!(event.ctrlKey || event.metaKey) || event.altKey) return;
+  const key = event.key.toLowerCase();
+  const hasOwnUndo = event.target.matches("input[type=text], textarea") && !event.target.closest("#editor");
+  const action = { s: save, ...(!hasOwnUndo && { z: event.shiftKey ? redo : undo, y: redo }) }[key];
+  if (!action) return;
+  event.preventDefault();
+  event.target.commit?.();
+  action();
+}
+
+export function mountHeader() {
+  const onchange = () => switchTo(offers().find((offer) => offer.id === games.value));
+  const games = h("select", { "aria-label": "Game", onchange });
+  const status = h("span", { class: "state", role: "status" });
+  const back = button("↶", undo, { class: "icon", "aria-label": "Undo", title: "Undo (Ctrl+Z)" });
+  const forward = button("↷", redo, { class: "icon", "aria-label": "Redo", title: "Redo (Ctrl+Shift+Z)" });
+  const saving = button("Save", save, { class: "primary" });
+  const file = menu("File", [
+    ["Open a game file…", () => chooseFile(".toml", openFile)],
+    ["Import a spreadsheet…", () => chooseSheet("all")],
+    ["Download the game file", downloadGame],
+    ["Download as an Excel workbook", downloadWorkbook],
+    ["Discard my edits", revert],
+  ]);
+  put(document.getElementById("games"), games, status);
+  put(document.getElementById("actions"), back, forward, file, saving);
+  document.addEventListener("keydown", onShortcut);
+  on("change", () => {
+    if (!work.draft) return;
+    setOptions(
+      games,
+      offers().map(({ id, name }) => [id, name]),
+    );
+    games.value = work.offer.id;
+    put(status, state());
+    back.disabled = !work.past.length;
+    forward.disabled = !work.future.length;
+    saving.title = work.offer.is_file
+      ? `Write ${work.offer.name} (Ctrl+S)`
+      : "Download the game file (Ctrl+S)";
+    document.title = `${work.offer.name} · Tiltyard`;
+  });
+}

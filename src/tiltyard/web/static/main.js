@@ -1,0 +1,78 @@
+// The workbench: the game on the left, and one view of its answers on the right.
+
+import { stopOutdated } from "./answers/panel.js";
+import { h, put, tabs } from "./dom.js";
+import { mountEditor } from "./editor/editor.js";
+import { mountHeader } from "./header.js";
+import { complain } from "./notices.js";
+import { balance } from "./views/balance.js";
+import { battle } from "./views/battle.js";
+import { dice } from "./views/dice.js";
+import { energy } from "./views/energy.js";
+import { explore } from "./views/explore.js";
+import { matchup } from "./views/matchup.js";
+import { overview } from "./views/overview.js";
+import { play } from "./views/play.js";
+import { start } from "./work/games.js";
+import { on, work } from "./work/work.js";
+
+// Each makes { element, update }, and says `isAlone` if it has no use for the game's tables.
+const VIEWS = {
+  Overview: overview,
+  Matchup: matchup,
+  Battle: battle,
+  Explore: explore,
+  Balance: balance,
+  Play: play,
+  Dice: dice,
+  Energy: energy,
+};
+
+const answers = document.getElementById("answers");
+const links = Object.keys(VIEWS).map((name) => h("a", { href: `#${name.toLowerCase()}` }, name));
+const panes = tabs(
+  [
+    ["editor", "Edit the game"],
+    ["answers", "Answers"],
+  ],
+  "answers",
+  showPane,
+);
+const made = new Map();
+
+function showPane(pane) {
+  document.body.dataset.pane = pane;
+  panes.show(pane);
+}
+
+function showView() {
+  if (!work.draft) return;
+  const link = links.find((each) => each.hash === location.hash) ?? links[0];
+  const name = link.textContent;
+  if (!made.has(name)) made.set(name, VIEWS[name]());
+  const view = made.get(name);
+  if (answers.firstChild !== view.element) {
+    put(answers, view.element).scrollTo(0, 0);
+    for (const each of links) each.setAttribute("aria-current", each === link && "page");
+    link.scrollIntoView({ block: "nearest", inline: "nearest" });
+    document.body.classList.toggle("alone", Boolean(view.isAlone));
+  }
+  view.update();
+}
+
+put(document.getElementById("views"), links).addEventListener("click", () => showPane("answers"));
+put(document.getElementById("panes"), panes);
+document.getElementById("skip").addEventListener("click", () => answers.focus());
+mountHeader();
+mountEditor();
+addEventListener("hashchange", showView);
+on("edit-part", () => showPane("editor"));
+on("open", () => {
+  stopOutdated({ all: true });
+  made.clear();
+});
+on("change", () => {
+  stopOutdated();
+  showView();
+});
+start().catch(complain);

@@ -1,0 +1,92 @@
+// Whether the game meets its goals, the edits that would make it, and a verdict on every row.
+
+import { Panel } from "../answers/panel.js";
+import { button, h, put } from "../dom.js";
+import { replace, tell, work } from "../work/work.js";
+import { Controls, row, settingsOf } from "./controls.js";
+
+const TABS = [
+  ["verdicts", "Verdicts"],
+  ["goals", "Goals and tuning"],
+];
+const ABOUT =
+  "Tuning looks for the fewest, smallest edits that meet every goal. Nothing changes until you apply them.";
+
+/** Tuning runs only when asked, and proposes a game. */
+function tuner(controls) {
+  const panel = new Panel({ doing: "Tuning", onEnd: update });
+  const tune = () => {
+    panel.run({
+      kind: "tune",
+      game: work.draft.game,
+      seed: controls.whole("seed"),
+      budget: controls.whole("budget"),
+    });
+    update();
+  };
+  const tuning = button("Tune", tune, { class: "primary" });
+  const decision = h("div", { class: "decision", role: "status" });
+
+  function offer({ question, answer }) {
+    if (!answer.figures.edits.length) return null;
+    const { game } = work.draft;
+    if (game === question.game)
+      return [
+        h("p", {}, "These edits are only proposed."),
+        button("Apply", () => replace(answer.game), { class: "primary" }),
+      ];
+    if (game === answer.game)
+      return [
+        h("p", {}, "These edits are applied."),
+        button("Undo the tuning", () => replace(question.game)),
+      ];
+    return h("p", {}, "The game has changed since this tuning. Tune again for edits that fit it.");
+  }
+
+  function update() {
+    const hadFocus = decision.contains(document.activeElement);
+    tuning.disabled = Boolean(panel.job) || work.draft.faults.length > 0;
+    put(decision, panel.shown && !panel.job && offer(panel.shown));
+    if (hadFocus) decision.querySelector("button")?.focus();
+  }
+
+  const settings = row(
+    tuning,
+    controls.number("budget", "Tables to try", { placeholder: "usual" }),
+    controls.number("seed", "Seed", { min: 0, placeholder: 0 }),
+  );
+  return {
+    element: h(
+      "div",
+      {},
+      h("h2", {}, "Tuning"),
+      h("p", { class: "note" }, ABOUT),
+      settings,
+      decision,
+      panel.element,
+    ),
+    update,
+  };
+}
+
+export function balance() {
+  const settings = settingsOf("balance", { tab: "verdicts" });
+  const controls = new Controls(settings, update);
+  const verdicts = new Panel({ doing: "Fighting every row against its rivals" });
+  const check = new Panel({ doing: "Checking the goals" });
+  const tuning = tuner(controls);
+  const editing = button("Edit the goals", () => tell("edit-part", "goals"));
+  const goals = h("div", {}, h("div", { class: "tools" }, h("h2", {}, "Goals"), editing), check.element);
+  const pages = { verdicts: verdicts.element, goals: h("div", { class: "stack" }, goals, tuning.element) };
+  const page = h("div");
+
+  function update() {
+    controls.refresh();
+    if (page.firstChild !== pages[settings.tab]) put(page, pages[settings.tab]);
+    if (settings.tab === "verdicts") verdicts.ask({ kind: "verdicts" });
+    else check.ask({ kind: "check" });
+    tuning.update();
+  }
+
+  return { element: h("div", {}, controls.tabs("tab", "Parts of the balance", TABS), page), update };
+}

@@ -1,0 +1,83 @@
+// Joules into damage dice and soak.
+
+import { Panel } from "../answers/panel.js";
+import { h } from "../dom.js";
+import { work } from "../work/work.js";
+import { Controls, row, settingsOf } from "./controls.js";
+
+const GRADES = [
+  ["", "As the reference plate"],
+  ...["munition iron", "low-carbon", "medium-carbon", "hardened"].map((each) => [each, each]),
+];
+// Each way to give a strike or an armor, with the settings that it sends.
+const STRIKES = { joules: ["joules"], motion: ["mass", "speed"] };
+const ARMORS = { none: [], joules: ["armor"], plate: ["thickness", "grade"] };
+
+export function energy() {
+  const settings = settingsOf("energy", {
+    strike: "joules",
+    protection: "none",
+    joules: "40-130",
+    mass: "70 g",
+    speed: "55",
+    armor: "80",
+    thickness: "1.5",
+  });
+  const controls = new Controls(settings, update);
+  const panel = new Panel();
+  const fields = {
+    joules: controls.text("joules", "Joules, or a range"),
+    mass: controls.text("mass", "Mass (kg, g, lb, oz, gr)"),
+    speed: controls.text("speed", "Speed (m/s, mph, fps)"),
+    armor: controls.text("armor", "Joules that it stops"),
+    thickness: controls.text("thickness", "Thickness (mm, in)"),
+    grade: controls.select("grade", "Metal", GRADES),
+    padding: controls.text("padding", "Padding, in joules", { placeholder: "none" }),
+  };
+
+  function update() {
+    controls.refresh();
+    const used = [...STRIKES[settings.strike], ...ARMORS[settings.protection], "padding"];
+    for (const [name, field] of Object.entries(fields)) field.hidden = !used.includes(name);
+    const given = Object.fromEntries(used.map((name) => [name, settings[name]?.trim() || undefined]));
+    panel.askOnce({ kind: "energy", game: work.draft.faults.length ? undefined : work.draft.game, ...given });
+  }
+
+  const inputs = h(
+    "div",
+    { class: "inputs" },
+    h("h2", {}, "A strike"),
+    row(
+      controls.tabs(
+        "strike",
+        "How the strike is given",
+        [
+          ["joules", "By energy"],
+          ["motion", "By mass and speed"],
+        ],
+        "segments",
+      ),
+    ),
+    row(fields.joules, fields.mass, fields.speed),
+    h("h2", {}, "An armor of your own"),
+    row(
+      controls.tabs(
+        "protection",
+        "How the armor is given",
+        [
+          ["none", "None"],
+          ["joules", "By energy"],
+          ["plate", "A plate"],
+        ],
+        "segments",
+      ),
+    ),
+    row(fields.armor, fields.thickness, fields.grade, fields.padding),
+    h(
+      "p",
+      { class: "note" },
+      "This uses the scale of the bruise system, with your options if your game is of that system.",
+    ),
+  );
+  return { element: h("div", { class: "split" }, inputs, panel.element), update, isAlone: true };
+}

@@ -1,0 +1,115 @@
+// What if: a measure as things vary, the exchange rate between two changes, and what the edits have moved.
+
+import { Panel } from "../answers/panel.js";
+import { h, put } from "../dom.js";
+import { isEdited, work } from "../work/work.js";
+import { Controls, TACTICS, measures, row, settingsOf } from "./controls.js";
+import { fielded, newPick, picker } from "./fighters.js";
+import { axes, numbers, usualValues } from "./paths.js";
+import { squares } from "./squares.js";
+
+const TABS = [
+  ["grid", "Grid"],
+  ["worth", "Worth"],
+  ["diff", "What my edits moved"],
+];
+
+function defaults() {
+  const [unit, change] = numbers().map(([path]) => path);
+  const rows = unit ?? "a";
+  const columns = work.draft.parts.armor ? "armor" : "b";
+  return {
+    tab: "grid",
+    a: newPick(0),
+    b: newPick(0),
+    rows,
+    rowsValues: usualValues(rows),
+    columns,
+    over: columns,
+    change,
+    unit,
+    by: 1,
+  };
+}
+
+export function explore() {
+  const settings = settingsOf("explore", defaults());
+  const controls = new Controls(settings, update);
+  const grid = new Panel({
+    doing: "Working out the grid",
+    squares: (answer) => squares(answer, [settings.a, settings.b].map(fielded)),
+  });
+  const [worth, diff] = [new Panel({ isOpen: true }), new Panel({ doing: "Comparing" })];
+  const axis = (name, label, none) => [
+    controls.select(
+      name,
+      label,
+      () => [...axes(), ...(none ? [["", none]] : [])],
+      (path) => ({ [`${name}Values`]: usualValues(path) }),
+    ),
+    controls.text(`${name}Values`, "Values", {
+      placeholder: "all",
+      title: "A range such as 1..6, or a list with commas",
+    }),
+  ];
+  const varied = (name) => {
+    const values = settings[`${name}Values`]?.trim();
+    return settings[name] && values ? `${settings[name]}=${values}` : settings[name];
+  };
+  const scene = () => [
+    row(controls.select("measure", "Measure", measures), controls.select("tactics", "Tactics", TACTICS)),
+    h(
+      "details",
+      { class: "figures" },
+      h("summary", {}, "Who fights"),
+      row(picker(controls, "a", "Fighter A")),
+      row(picker(controls, "b", "Fighter B")),
+    ),
+  ];
+  const pages = {
+    grid: h(
+      "div",
+      {},
+      row(axis("rows", "Vary"), axis("columns", "Against", "Nothing else")),
+      scene(),
+      grid.element,
+    ),
+    worth: h(
+      "div",
+      {},
+      row(
+        controls.select("change", "A change to", numbers),
+        controls.number("by", "Of", { min: null }),
+        controls.select("unit", "Is worth how much", numbers),
+        axis("over", "For each of", "Just once"),
+      ),
+      scene(),
+      worth.element,
+    ),
+    diff: diff.element,
+  };
+  const page = h("div");
+
+  function update() {
+    controls.refresh();
+    if (page.firstChild !== pages[settings.tab]) put(page, pages[settings.tab]);
+    const { tab, measure, tactics, change, unit } = settings;
+    const scene = { measure, tactics, a: fielded(settings.a), b: fielded(settings.b) };
+    const by = controls.whole("by") ?? 1;
+    if (tab === "grid")
+      grid.ask({ kind: "grid", ...scene, rows: varied("rows"), columns: varied("columns") });
+    else if (tab === "worth" && !unit) worth.hold("This system has no numbers to trade.");
+    else if (tab === "worth")
+      worth.ask({
+        kind: "worth",
+        ...scene,
+        change: `${change}${by < 0 ? "-" : "+"}=${Math.abs(by)}`,
+        unit,
+        over: varied("over") || "none",
+      });
+    else if (isEdited()) diff.ask({ kind: "diff", before: work.base });
+    else diff.hold("Nothing is edited yet. Change a cell, and this lists the matchups that move.");
+  }
+
+  return { element: h("div", {}, controls.tabs("tab", "Ways to explore", TABS), page), update };
+}

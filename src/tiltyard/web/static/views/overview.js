@@ -1,0 +1,26 @@
+// The first view: every weapon against every armor.
+
+import { Panel } from "../answers/panel.js";
+import { h } from "../dom.js";
+import { rowNames, work } from "../work/work.js";
+import { Controls, measures, row, settingsOf } from "./controls.js";
+import { squares } from "./squares.js";
+
+export function overview() {
+  const settings = settingsOf("overview", { measure: "lost" });
+  const panel = new Panel({ doing: "Working out the grid", squares });
+  const update = () => {
+    controls.refresh();
+    panel.ask({ kind: "grid", measure: settings.measure, a: side(settings.a), b: side(settings.b) });
+  };
+  const side = (name) => (name ? { name } : undefined);
+  const fighters = () => [["", "The reference fighter"], ...rowNames("fighters").map((name) => [name, name])];
+  const controls = new Controls(settings, update);
+  const { weapons, armor } = work.draft.parts;
+  const chosen = row(
+    controls.select("measure", "Show", measures),
+    weapons && controls.select("a", "Attacker", fighters),
+    armor && controls.select("b", "Target", fighters),
+  );
+  return { element: h("div", {}, chosen, panel.element), update };
+}

@@ -1,0 +1,60 @@
+// The things that a grid or an exchange rate can vary, listed from the game's own fields.
+
+import { words } from "../dom.js";
+import { canStep } from "../editor/cells.js";
+import { work } from "../work/work.js";
+import { slots } from "./fighters.js";
+
+const OUTSIDE_A_FIGHT = ["cost", "bare"];
+const MOST_STEPS = 12;
+
+const isListed = (column) => ["flag", "choice"].includes(column.kind);
+
+function fieldsOf(part, prefix, owner) {
+  const { columns, rows } = work.draft.parts[part];
+  return columns
+    .map((column, x) => ({
+      path: `${prefix}.${column.name}`,
+      label: `${owner}: ${column.name.replaceAll("_", " ")}`,
+      column,
+      used: rows.map((row) => row.cells[x] || column.default).filter(Boolean),
+    }))
+    .filter(({ column }) => (canStep(column) || isListed(column)) && !OUTSIDE_A_FIGHT.includes(column.name));
+}
+
+/** Every field that can vary, as { path, label, column, used }. A's weapon comes first, then B's armor. */
+function fields() {
+  const gear = (isUsual) =>
+    slots().flatMap((slot) => {
+      const side = (slot.table === "weapons") === isUsual ? "a" : "b";
+      return fieldsOf(slot.table, `${side}.${slot.name}`, `${side.toUpperCase()}'s ${slot.name}`);
+    });
+  return [
+    ...gear(true),
+    ...fieldsOf("fighters", "a", "A"),
+    ...fieldsOf("fighters", "b", "B"),
+    ...fieldsOf("options", "options", "Option"),
+    ...gear(false),
+  ];
+}
+
+const options = (listed) => listed.map(({ path, label }) => [path, label]);
+
+export const numbers = () => options(fields().filter(({ column }) => canStep(column)));
+
+export function axes() {
+  const tables = [...new Set(slots().map((slot) => slot.table))].map((table) => [table, words(table)]);
+  return [...tables, ["a", "Fighters, as A"], ["b", "Fighters, as B"], ...options(fields())];
+}
+
+/** Values to begin with: those that the game uses. Blank stands for every row or choice. */
+export function usualValues(path) {
+  const field = fields().find((each) => each.path === path);
+  if (!field || isListed(field.column)) return "";
+  const whole = field.used.map(Number);
+  if (!whole.every(Number.isInteger)) return [...new Set(field.used)].slice(0, MOST_STEPS).join(", ");
+  const low = whole.length ? Math.min(...whole) : 1;
+  const high = Math.max(low + 3, ...whole);
+  const step = Math.ceil((high - low) / MOST_STEPS);
+  return `${low}..${high}${step > 1 ? ` by ${step}` : ""}`;
+}
