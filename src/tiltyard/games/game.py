@@ -1,6 +1,5 @@
 """A game: a system with its options and its tables, checked."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -213,7 +212,7 @@ def _is_file(game: str | Path) -> bool:
 
 def _parse(text: str, source: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
+        return phrases.parse(text)
     except (ValueError, RecursionError) as error:
         hint = 'Text and dice go in quotes, as in damage = "1d6+1".'
         raise GameError([Fault((), f"this is not valid TOML: {error}. {hint}")], source) from None
