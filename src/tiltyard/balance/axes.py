@@ -37,7 +37,10 @@ def axis(scene: Scene, text: str) -> Axis:
     field, title = scene.field_at(path), table or phrases.spell_path(path)
     table = "fighters" if path[0] in SIDES and len(path) == 1 else field.table if field else None
     if table:
-        return Axis(title, tuple(rows_named(game, table, [phrases.unquoted(each) for each in listed])), path)
+        rows = rows_named(game, table, [phrases.unquoted(each) for each in listed])
+        if not rows:
+            raise TiltyardError(f"{text} names no row.")
+        return Axis(title, tuple(rows), path)
     values = [value for part in listed for value in _values(part)]
     if not values and field:
         values = [False, True] if field.kind == "flag" else list(field.choices)

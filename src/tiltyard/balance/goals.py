@@ -171,8 +171,10 @@ def _bounded(arena: Measurer, roster: Roster, goal: Goal, measure: Measure) -> l
 
 
 def _ordered(arena: Measurer, roster: Roster, goal: Goal, measure: Measure) -> list[Finding]:
-    members = {name: chosen(roster.game, goal, [name]) for name in goal.order}
-    values = _values(arena, roster, goal, measure, [row for rows in members.values() for row in rows])
+    covered = chosen(roster.game, goal, goal.order)
+    named = {name: rows_named(roster.game, str(goal.table), [name]) for name in goal.order}
+    members = {name: rows for name, each in named.items() if (rows := [r for r in each if r in covered])}
+    values = _values(arena, roster, goal, measure, covered)
     means = {
         name: fmean(v for (row, _), v in values.items() if row in rows) for name, rows in members.items()
     }

@@ -65,7 +65,10 @@ def is_ranged(row: Row) -> bool:
 
 
 def rows_named(game: Game, table: str, wanted: Sequence[str], *, bare: bool = True) -> list[str]:
-    """The rows that some names stand for: each is a row, a class or "all". No names stand for all."""
+    """The rows that some names stand for: each is a row, a class or "all". No names stand for all.
+
+    A class that the system has, but no row is in, stands for none.
+    """
     rows = game._rows(table)
     if not rows:
         raise TiltyardError(f"{game.source} has no {table} table.")
@@ -76,7 +79,9 @@ def rows_named(game: Game, table: str, wanted: Sequence[str], *, bare: bool = Tr
             found.append(row)
         else:
             classes = {each: class_of(rows[each]) for each in usual}
-            known = dict.fromkeys([*filter(None, classes.values()), *rows, "all"])
+            fields = schema.describe(game._model(table)).values()
+            possible = [str(choice) for each in fields if each.is_class for choice in each.choices]
+            known = dict.fromkeys([*possible, *filter(None, classes.values()), *rows, "all"])
             class_ = names.find(name, known, f"{TABLES[table]} or class")
             found += [each for each in usual if class_ in ("all", classes[each])]
     return list(dict.fromkeys(found))
@@ -92,7 +97,7 @@ class Roster:
         self._rows: dict[tuple[str, str], str] = {}
         # A designer's own rules may single a row out by its name.
         text = game._rules.text if isinstance(game._rules, RulesFile) else ""
-        self._unread = {label for label in LABELS if not re.search(rf"\.{label}\b", text)}
+        self._unread = {label for label in LABELS if not re.search(rf"\.{label}\b(?!\()", text)}
 
     @cached_property
     def reference(self) -> str:

@@ -24,7 +24,7 @@ SECONDS_TO_CONNECT = 10
 MOST_BATCH = 12
 
 _last_shared = -float("inf")
-_starting = threading.Lock()
+_starting, _unpacking = threading.Lock(), threading.Lock()
 
 
 class ClusterError(TiltyardError):
@@ -56,7 +56,9 @@ def _answer(job: Bout) -> Answer:
 
 
 def _solve_batch(packed: bytes) -> list[Answer]:
-    return [_answer(job) for job in pickle.loads(packed)]
+    with _unpacking:  # two threads of one worker must not each run a designer's rules file
+        jobs = pickle.loads(packed)
+    return [_answer(job) for job in jobs]
 
 
 def _can_travel(job: Bout) -> bool:

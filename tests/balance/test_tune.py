@@ -1,0 +1,159 @@
+import json
+from itertools import product
+
+import pytest
+from games_to_balance import RULES, spar, text
+
+import tiltyard
+from tiltyard import TiltyardError
+from tiltyard.balance import arena, bouts
+from tiltyard.cli import main
+
+WEAPONS = """
+sword = { damage = "1d6+3" }  # The king of weapons.
+club = { damage = "1d6", aim = 0 }
+stick = { damage = "1d6" }
+"""
+ARMOR = "[armor]\nshirt = {}\nmail = { soak = 2 }\n"
+FAIR = '[[goals]]\ntable = "weapons"\nforbid = ["duplicate", "dominated", "trap", "obvious_choice"]\n'
+
+
+def bound(**limits):
+    lines = "".join(f"{name} = {value}\n" for name, value in limits.items())
+    return f'[[goals]]\nname = "{next(iter(limits))}"\ntable = "weapons"\nmeasure = "lost_per_blow"\n{lines}'
+
+
+def edits(tuning):
+    return {".".join(edit.path[1:]): edit.after for edit in tuning.edits}
+
+
+def test_it_meets_the_goals_with_no_edit_to_spare_and_repeats_itself():
+    game = spar(WEAPONS, ARMOR + FAIR)
+    tuning = tiltyard.tune(game)
+    assert tuning.passed
+    assert not tuning.before.passed
+    arena.forget()
+    assert tiltyard.check(tuning.game).passed
+    assert tiltyard.tune(game).to_json() == tuning.to_json()
+    for edit in tuning.edits:
+        assert not tiltyard.check(tuning.game.set({edit.path: edit.before})).passed
+
+
+def test_no_single_edit_would_have_done_where_it_takes_two():
+    game = spar('sword = { damage = "1d6+1", aim = 0 }\nclub = { damage = "1d6+1" }', ARMOR + FAIR)
+    singles = [{"damage": f"1d{sides}{bonus:+}"} for sides, bonus in product((4, 6, 8), range(-1, 4))]
+    singles += [{"aim": aim} for aim in range(3)]
+    could = any(
+        tiltyard.check(game.set({("weapons", "club", name): value})).passed
+        for each in singles
+        for name, value in each.items()
+    )
+    tuning = tiltyard.tune(game)
+    assert tuning.passed
+    assert len(tuning.edits) == (1 if could else 2)
+
+
+def test_dice_move_by_the_smallest_step():
+    assert edits(tiltyard.tune(spar(WEAPONS, bound(at_most=5.5)))) == {"sword.damage": "1d6+2"}
+
+
+def test_edited_rows_stay_distinct():
+    tuning = tiltyard.tune(spar(WEAPONS, bound(at_least=4.5)))
+    assert tuning.passed
+    assert len({(row.damage, row.aim) for row in tuning.game.weapons.values()}) == 3
+
+
+def test_locks_and_ranges_are_kept():
+    settings = '[balance]\nlocked = "weapons.sword"\nranges = { "weapons.*.aim" = [0, 1] }\n'
+    tuning = tiltyard.tune(spar(WEAPONS, ARMOR + settings + FAIR))
+    assert tuning.passed
+    assert not any(name.startswith("sword") for name in edits(tuning))
+    assert {row.aim for row in tuning.game.weapons.values()} <= {0, 1}
+
+
+def test_a_range_opens_a_fighter_or_an_option():
+    goal = {
+        "table": "weapons",
+        "rows": "light",
+        "against": "chain",
+        "measure": "massive_damage",
+        "at_least": 0.2,
+    }
+    settings = {
+        "reference": "soldier",
+        "locked": ["weapons", "armor"],
+        "ranges": {"options.massive_margin": [0, 9]},
+    }
+    tuning = tiltyard.tune(tiltyard.load("stagger").set({"goals": [goal], "balance": settings}))
+    assert (tuning.passed, edits(tuning)) == (True, {"massive_margin": 2})
+    settings = '[balance]\nlocked = "weapons"\nranges = { "fighters.pat.health" = [1, 60] }\n'
+    goal = '[[goals]]\nmeasure = "blows"\nat_least = 10\n'
+    assert edits(tiltyard.tune(spar('axe = { damage = "4" }', settings + goal))) == {"pat.health": 37}
+
+
+def test_goals_that_conflict_are_named():
+    tuning = tiltyard.tune(spar('club = { damage = "1d6" }', bound(at_least=5) + bound(at_most=4)))
+    assert not tuning.passed
+    assert [sorted([each.goal, *each.with_goals]) for each in tuning.conflicts] == [["at_least", "at_most"]]
+
+
+def test_a_goal_out_of_reach_is_told_from_a_conflict():
+    tuning = tiltyard.tune(spar('club = { damage = "1d6" }', bound(at_least=50)))
+    assert [each.with_goals for each in tuning.conflicts] == [None]
+
+
+def test_a_game_that_passes_or_cannot_change_is_left_alone():
+    assert "met already" in repr(tiltyard.tune(spar(WEAPONS, bound(at_least=1))))
+    assert "No cell may change" in repr(
+        tiltyard.tune(spar(WEAPONS, '[balance]\nlocked = "weapons"\n' + FAIR))
+    )
+
+
+@pytest.mark.parametrize("budget", [1, 7, 60])
+def test_the_budget_is_kept(budget):
+    assert tiltyard.tune(spar(WEAPONS, ARMOR + FAIR), budget=budget).evaluations <= budget
+
+
+def test_each_distinct_duel_is_solved_once(monkeypatch):
+    solved, solve = [], bouts.solve
+    monkeypatch.setattr("tiltyard.balance.workers._cores", lambda: 1)
+    monkeypatch.setattr(bouts, "solve", lambda bout: solved.append(bout) or solve(bout))
+    arena.forget()
+    tiltyard.tune(spar(WEAPONS, ARMOR + FAIR), budget=200)
+    duels = [frozenset([each.a.key, each.b.key]) for each in solved if each.kind == "duel"]
+    assert len(duels) == len(set(duels)) > 20
+
+
+@pytest.mark.parametrize("after", [0, 3, 100])
+def test_an_interrupt_keeps_the_best_so_far(after):
+    def progress(done, total):
+        if done >= after:
+            raise KeyboardInterrupt
+
+    game = spar(WEAPONS, bound(at_most=5.5) + bound(at_least=50))
+    arena.forget()
+    tuning = tiltyard.tune(game, progress=progress)
+    assert (tuning.interrupted, tuning.passed) == (True, False)
+    assert repr(tuning).startswith("Interrupted")
+    assert bool(tuning.edits) == (after == 100)
+
+
+@pytest.mark.parametrize("pattern", ["weapons.sord", "weapons.*.dmg", "spells.x", "weapons.a.b.c"])
+def test_a_lock_on_nothing_is_refused(pattern):
+    with pytest.raises(TiltyardError, match=r"balance\.locked"):
+        tiltyard.tune(spar(WEAPONS, FAIR).set({"balance.locked": pattern}))
+
+
+def test_the_command_writes_a_file_with_its_comments(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "spar.py").write_text(RULES)
+    (tmp_path / "game.toml").write_text(text(WEAPONS, bound(at_most=5.5)))
+    tune = ["tune", "game.toml", "--rules", "spar.py", "-o", "tuned.toml"]
+    assert main([*tune, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["edits"][0]["after"] == "1d6+2"
+    tuned = (tmp_path / "tuned.toml").read_text()
+    assert "# The king of weapons." in tuned
+    assert main(["check", "tuned.toml", "--rules", "spar.py"]) == 0
+    assert main(tune) == 2
+    assert (tmp_path / "tuned.toml").read_text() == tuned
+    assert main([*tune, "--force", "--set", "goals.1.at_most=-1"]) == 1

@@ -1,0 +1,138 @@
+import numpy as np
+import pytest
+from games_to_balance import RULES, rows, spar
+
+import tiltyard
+from tiltyard.balance.equilibrium import equilibrium
+
+CIRCLE = """
+rock = { damage = "1d6", shape = "rock", beats = "scissors" }
+paper = { damage = "1d6", shape = "paper", beats = "rock" }
+scissors = { damage = "1d6", shape = "scissors", beats = "paper" }
+"""
+
+
+def test_the_broadsword_is_the_obvious_medium_melee_weapon():
+    found = tiltyard.verdicts("pool")
+    medium = next(each for each in found.classes if each.title == "medium melee weapons")
+    listed = [row.row for row in medium.rows]
+    assert listed == ["Hand-Axe", "Mace", "Broadsword", "Staff", "Spear"]
+    assert [row.verdict for row in medium.rows] == ["trap", "trap", "obvious_choice", "trap", "trap"]
+    assert medium.gear == list(tiltyard.load("pool").armor)
+    in_leather = medium.scores_by_gear[medium.gear.index("Leather Armor Suit")][listed.index("Broadsword")]
+    assert [round(each, 3) for each in in_leather] == [0.738, 0.738, 0.5, 0.595, 0.610]
+    assert rows(found)["Mace"].duplicates == ["Hand-Axe"]
+    assert not {"Unarmed", "Unarmored"} & set(rows(found))
+
+
+@pytest.mark.parametrize("tactics", ["plain", "best"])
+def test_chain_dominates_light_plate(tactics):
+    found = rows(tiltyard.verdicts("stagger", tactics=tactics))
+    assert found["light plate"].dominated_by == ["chain"]
+    assert not found["chain"].dominated_by
+
+
+def test_scores_are_duels_averaged_over_the_gear_named():
+    game = tiltyard.load("stagger").set(
+        {"balance.armor": ["leather", "chain"], "balance.reference": "knight"}
+    )
+    duels = [
+        tiltyard.duel(
+            game, f"knight,weapon=light,armor={each}", f"knight,weapon=two-handed,armor={each}"
+        ).score
+        for each in ("leather", "chain")
+    ]
+    assert tiltyard.verdicts(game).classes[0].scores[0][2] == pytest.approx(np.mean(duels), abs=1e-9)
+
+
+def test_an_equilibrium_cannot_be_bettered():
+    random = np.random.default_rng(1)
+    for shape in [(2, 2), (3, 5), (6, 4), (7, 7)] * 5:
+        scores = random.random(shape)
+        (ours, value), (theirs, _) = equilibrium(scores), equilibrium(1 - scores.T)
+        assert (ours @ scores).min() == pytest.approx(value) == (scores @ theirs).max()
+        assert ours.sum() == pytest.approx(1)
+
+
+def test_rock_paper_scissors_is_mixed_evenly_and_each_is_needed():
+    game = spar(CIRCLE)
+    edge = tiltyard.duel(game, "pat,weapon=rock", "pat,weapon=scissors").score - 0.5
+    for row in rows(tiltyard.verdicts(game)).values():
+        assert (row.share, row.score) == pytest.approx((1 / 3, 0.5))
+        assert row.banned == pytest.approx(0.5 - edge / 3)
+        assert not row.dominated_by
+
+
+def test_the_threshold_is_a_setting():
+    game = spar('sword = { damage = "1d6+1" }\nclub = { damage = "1d6" }')
+    assert [row.verdict for row in rows(tiltyard.verdicts(game)).values()] == ["obvious_choice", "trap"]
+    eased = game.set({"balance.threshold": 0.2})
+    assert [row.verdict for row in rows(tiltyard.verdicts(eased)).values()] == ["fair", "fair"]
+
+
+def test_duplicates_are_judged_as_one_row():
+    game = spar('sword = { damage = "1d6+1" }\nsaber = { damage = "1+1d6" }\nclub = { damage = "1d6" }')
+    found = rows(tiltyard.verdicts(game))
+    assert (found["sword"].duplicates, found["sword"].dominated_by) == (["saber"], [])
+    assert found["sword"].verdict == found["saber"].verdict == "obvious_choice"
+
+
+@pytest.mark.parametrize("drawback", ["weight", "cost"])
+def test_a_drawback_counts(drawback):
+    game = spar('sword = { damage = "1d6+1" }\nclub = { damage = "1d6" }\nstick = { damage = "1d6" }')
+    assert rows(tiltyard.verdicts(game))["club"].dominated_by == ["sword"]
+    found = rows(
+        tiltyard.verdicts(game.set({f"weapons.sword.{drawback}": 1, f"weapons.stick.{drawback}": 1}))
+    )
+    assert (found["club"].dominated_by, found["club"].duplicates) == ([], [])
+    assert found["stick"].dominated_by == ["sword", "club"]
+
+
+def test_a_row_that_suits_some_gear_is_situational():
+    weapons = 'maul = { damage = "5", aim = -1 }\nfoil = { damage = "3", aim = 1 }'
+    found = rows(
+        tiltyard.verdicts(
+            spar(weapons, "[armor]\nshirt = {}\nmail = { soak = 2 }\n[balance]\nthreshold = 0.4")
+        )
+    )
+    assert (found["maul"].verdict, found["maul"].best_against, found["maul"].poor_against) == (
+        "situational",
+        ["mail"],
+        ["shirt"],
+    )
+
+
+def test_rules_that_go_by_a_name_are_not_taken_for_duplicates():
+    rules = RULES.replace("+ edge", '+ edge + (attacker.weapon.name == "flail")')
+    found = rows(
+        tiltyard.verdicts(spar('club = { damage = "1d6" }\nflail = { damage = "1d6" }', rules=rules))
+    )
+    assert found["club"].dominated_by == ["flail"]
+
+
+def test_each_fault_in_the_rules_is_warned_of():
+    weapons = 'club = { damage = "1d6" }\npin = { damage = "1d2" }\ntack = { damage = "1d2", aim = 1 }'
+    game = spar(weapons, "[armor]\nshirt = {}\nplate = { soak = 5 }")
+    warnings = {each.kind: each.text for each in tiltyard.verdicts(game).warnings}
+    assert "pin against tack, both in plate" in warnings["stall"]
+    assert "both in plate" in warnings["drag"]
+    assert "pin or tack cannot hurt plate" in warnings["harmless"]
+    assert '"miracle" never happens' in warnings["never"]
+    assert "rage from 1 to 2" in warnings["backfire"]
+    assert '"try" is always right' in warnings["always_right"]
+
+
+def test_sound_rules_draw_no_warning():
+    assert tiltyard.verdicts("bruise").warnings == []
+
+
+def test_conditions_that_only_a_choice_brings_are_missed_by_plain_tactics_alone():
+    texts = {each: str(tiltyard.verdicts("stagger", tactics=each).warnings) for each in ("plain", "best")}
+    assert "crippled" in texts["plain"]
+    assert "crippled" not in texts["best"]
+
+
+def test_a_system_without_gear_has_only_warnings():
+    found = tiltyard.verdicts(tiltyard.load("risk", rules="examples/risk.py"))
+    assert found.classes == []
+    assert "no weapons or armor" in repr(found)

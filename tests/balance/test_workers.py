@@ -1,0 +1,96 @@
+import subprocess
+import sys
+
+import pytest
+from games_to_balance import spar
+
+import tiltyard
+from tiltyard import TiltyardError
+from tiltyard.balance import arena, bouts, workers
+from tiltyard.games.game import build
+
+GAME = spar(
+    "\n".join(f'w{n} = {{ damage = "1d{n}" }}' for n in range(3, 8)),
+    "[armor]\nshirt = {}\nmail = { soak = 1 }",
+)
+IN_A_NOTEBOOK = build(GAME.data, "notebook", rules=GAME.system)
+
+
+def afresh(game=GAME, **settings):
+    arena.forget()
+    return tiltyard.verdicts(game, **settings).to_json()
+
+
+@pytest.fixture
+def eager(monkeypatch):
+    """Share out even the smallest job, and count the duels that stay here."""
+    here, solve = [], bouts.solve
+    monkeypatch.setattr(workers, "_cores", lambda: 2)
+    monkeypatch.setattr(workers, "SECONDS_TO_START", 0)
+    monkeypatch.setattr(workers, "SECONDS_TO_SHARE", 0)
+    monkeypatch.setattr(bouts, "solve", lambda bout: here.append(bout.kind) or solve(bout))
+    return here
+
+
+def test_other_processes_give_the_same_figures(request):
+    alone = afresh()
+    here = request.getfixturevalue("eager")
+    assert afresh() == alone
+    assert here.count("duel") < 20  # which is what the weapons alone take
+
+
+def test_a_system_made_in_a_notebook_stays_in_its_process(eager):
+    assert afresh(IN_A_NOTEBOOK)["classes"]
+    assert eager.count("duel") > 20
+
+
+def test_a_script_needs_no_main_guard(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import tiltyard\nfrom tiltyard.balance import workers\n"
+        "workers.SECONDS_TO_START, workers._cores = 0, lambda: 2\n"
+        "print(len(tiltyard.grid('stagger', measure='win').values), workers._last_shared > 0)\n"
+    )
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
+    assert (done.stdout, done.stderr) == ("8 True\n", "")
+
+
+def test_a_dask_cluster_gives_the_same_figures():
+    distributed = pytest.importorskip("distributed")
+    alone = afresh()
+    settings = {
+        "n_workers": 1,
+        "threads_per_worker": 2,
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+    }
+    with distributed.LocalCluster(**settings) as cluster:
+        assert afresh(scheduler=cluster.scheduler_address) == alone
+        assert cluster.scheduler.n_tasks > 5
+        with pytest.raises(TiltyardError, match="as a file"):
+            afresh(IN_A_NOTEBOOK, scheduler=cluster.scheduler_address)
+
+
+def test_progress_only_grows_and_can_cancel():
+    seen = []
+    afresh(progress=lambda done, total: seen.append((done, total)))
+    assert seen == sorted(seen)
+    assert all(done <= total for done, total in seen)
+    assert seen[-1][0] == seen[-1][1] > 20
+
+    def cancel(done, total):
+        if done == 3:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        afresh(progress=cancel)
+
+
+def test_after_an_edit_only_its_matchups_are_solved():
+    afresh()
+    seen = []
+    renamed = GAME.set({"weapons.w7.note": "Long.", "weapons.w6.damage": "2d3"})
+    tiltyard.check(
+        renamed.set({"goals": [{"table": "weapons", "forbid": "trap"}]}), progress=lambda *n: seen.append(n)
+    )
+    assert seen[-1] == (8, 8)  # four foes, in two armors
