@@ -104,6 +104,10 @@ def test_a_faulty_rule_is_pointed_out_by_line(question, line, message, rules):
             "`health`.*without bound",
         ),
         ("def strike(ref, attacker):\n    pass\n", r"`strike` must be a function of \(ref, attacker, target"),
+        (
+            striking("return luck()") + "def luck():\n    return sum(random.random() > 2 for _ in [1]) + 1\n",
+            f"(?s)line {FIRST_LINE + 3}:.*randomness",
+        ),
         ("def strike(:\n", f"line {FIRST_LINE}"),
     ],
 )

@@ -1,5 +1,7 @@
 """The `tiltyard` command: a thin front on the Python API."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -17,6 +19,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and give its exit status."""
     # Nothing here gains from BLAS threads, and starting them slows every command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and tables make many objects and little garbage, so collecting it often, or at exit, is waste.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -116,7 +116,7 @@ class Attack(Result):
 
         with blaming_rules():
             turns, stages = (
-                work() if exact or is_stock(game.system) else stray.checked(game.system.strike, work)
+                work() if exact or is_stock(game.system) else stray.twice(game.system.strike, work)
             )
         enumerators[0].given.check_used()
         return enumerators[0], turns, stages

@@ -50,6 +50,7 @@ class Forest:
         self.choices: dict[int, Offer] = {}  # by node
         self._numbers: dict[tuple[type, Any], int] = {}
         self._flat: dict[tuple[tuple[int, ...], tuple[float, ...]], Tree] = {}
+        self._sure: dict[int, Tree] = {}
         self._columns = (array("i"), array("i"), array("q", [0]), array("i"), array("d"))
         self._trees: Trees | None = None
         self.number(None)
@@ -70,6 +71,8 @@ class Forest:
 
     def plant(self, spread: Spread, leaf: Callable[[Any], int], about: Any) -> Tree:
         """Store a spread. Like trees without choices are stored once, so what follows them is shared."""
+        if len(spread) == 1 and type(spread[0][0]) is not Choice:
+            return self.sure(leaf(spread[0][0]))
         outcomes, weights = zip(*spread, strict=True)
         if Choice in map(type, outcomes):
             first, leaves = len(self._columns[0]), list[int]()
@@ -77,7 +80,10 @@ class Forest:
         return self._flat_tree(tuple(map(leaf, outcomes)), weights)
 
     def sure(self, leaf: int) -> Tree:
-        return self._flat_tree((leaf,), (1,))
+        tree = self._sure.get(leaf)
+        if tree is None:
+            tree = self._sure[leaf] = self._flat_tree((leaf,), (1,))
+        return tree
 
     def trees(self) -> Trees:
         if self._trees is None:

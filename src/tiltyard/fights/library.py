@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tiltyard.fights import stray
-from tiltyard.fights.enumerator import Enumerator
+from tiltyard.fights.enumerator import Enumerator, Runs
 from tiltyard.fights.forest import Forest, Ints, Tree
 from tiltyard.fights.given import Given
 from tiltyard.fights.orders import Orders
@@ -21,7 +21,7 @@ from tiltyard.systems.registry import is_stock
 KEPT_LIBRARIES = 6
 KEPT_TABLES = 48  # for each step
 KEPT_EDGES = 4_000_000
-WATCHED_INPUTS = 300  # of each step of a designer's own system, for stray randomness
+REPEATED_INPUTS = 4  # of each table of a designer's own system, to catch a rule that keeps state
 
 
 class Move(NamedTuple):
@@ -51,6 +51,7 @@ class Table:
         self.attacker, self.target = Watched(attacker), Watched(target)
         leaves = {"act": library.move, "suffer": self._condition, "recoil": self._condition}
         self.leaf: Callable[[Any], int] = leaves.get(step, library.forest.number)
+        self._repeats_left = 0 if is_stock(library.system) else REPEATED_INPUTS
         self.trees: dict[tuple[int, ...], Tree] = {}
         self._effects: dict[tuple[int, frozenset[int]], Effects] = {}
 
@@ -67,8 +68,12 @@ class Table:
         if tree is None:
             forest = self.library.forest
             values = [forest.values[each] for each in inputs]
-            work = partial(self.enumerator.spread, self.rule, self.attacker, self.target, *values)
-            spread = stray.checked(self.rule, work) if self.library.watches(self.step) else work()
+            if self._repeats_left:
+                self._repeats_left -= 1
+                work = partial(self.enumerator.spread, self.rule, self.attacker, self.target, *values)
+                spread = stray.twice(self.rule, work)
+            else:
+                spread = Runs(self.enumerator).spread(self.rule, (self.attacker, self.target, *values), [])
             about = None if self.step == "act" else values[0 if self.step == "strike" else -1]
             tree = self.trees[inputs] = forest.plant(spread, self.leaf, about)
         return tree
@@ -98,7 +103,6 @@ class Library:
         self.lock = threading.RLock()
         self._enumerators: dict[tuple[Orders, Orders], Enumerator] = {}
         self._tables: dict[tuple[str, Orders, Orders], list[Table]] = {}
-        self._watched: dict[str, int] | None = None if is_stock(system) else {}
 
     def table(self, step: str, attacker: Fighter, target: Fighter, orders: tuple[Orders, Orders]) -> Table:
         """A table that holds for these fighters until it is next used for others."""
@@ -116,12 +120,6 @@ class Library:
     def move(self, result: Any) -> int:
         condition, intent = as_move(self.system, result)
         return self.forest.number(Move(self.forest.number(condition), self.forest.number(intent)))
-
-    def watches(self, step: str) -> bool:
-        if self._watched is None:
-            return False
-        self._watched[step] = self._watched.get(step, 0) + 1
-        return self._watched[step] <= WATCHED_INPUTS
 
     @property
     def missing(self) -> float:

@@ -1,59 +1,72 @@
 """Catching a rule that finds chance somewhere other than the referee, which would make every figure wrong."""
 
 import dis
-import sys
-from collections.abc import Callable, Iterator
-from types import CodeType, FrameType, ModuleType
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, lru_cache
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from tiltyard.errors import RuleError
+from tiltyard.rules import System
 from tiltyard.rules.faults import DESIGNERS, ownership, place, place_of_rule
+from tiltyard.rules.system import PARAMETERS
 
 SOURCES = ("random", "secrets", "numpy.random")
 ADVICE = "Get all chance from the referee, as in ref.roll(...), and keep no state between calls."
 
-_cleared: set[CodeType] = set()
 
-
-def checked(rule: Callable[..., Any], work: Callable[[], Any]) -> Any:
-    """Do `work` under watch, then again, and return its result if the rule behaved."""
-    before = sys.getprofile()
-    sys.setprofile(_watch)
-    try:
-        result = work()
-    finally:
-        sys.setprofile(before if callable(before) else None)
+def twice(rule: Callable[..., Any], work: Callable[[], Any]) -> Any:
+    """The result of `work`, if doing it again gives the same."""
+    result = work()
     if work() != result:
         raise RuleError(f"{place_of_rule(rule)}\nThis rule gave two results for the same rolls. {ADVICE}")
     return result
 
 
-def _watch(frame: FrameType, event: str, _: Any) -> None:
-    """Read each of the designer's functions as it is entered, so that its rare branches are covered too."""
-    if event != "call" or frame.f_code in _cleared:
-        return
-    if ownership(frame.f_code.co_filename) == DESIGNERS:
-        for line, used in _things_named(frame):
+@lru_cache(maxsize=64)
+def check(system: System) -> None:
+    """Read the designer's rules and all that they call, so that even a rare branch is covered."""
+    models = [each for each in (system.fighter, system.weapon, system.armor, system.options) if each]
+    waiting, seen = [*(getattr(system, name) for name in PARAMETERS), *system._replaced.values()], set()
+    while waiting:
+        function = _function_in(waiting.pop())
+        if function is None or function in seen or ownership(function.__code__.co_filename) != DESIGNERS:
+            continue
+        seen.add(function)
+        cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+        scope = {**function.__globals__, **{name: cell.cell_contents for name, cell in cells}}
+        for line, used in _things_named(function.__code__, scope, models):
             if _is_random(used):
-                where = place(frame.f_code.co_filename, line)
+                where = place(function.__code__.co_filename, line)
                 raise RuleError(f"{where}\nThis rule uses randomness of its own. {ADVICE}")
-    _cleared.add(frame.f_code)
+            waiting.append(used)
 
 
-def _things_named(frame: FrameType) -> Iterator[tuple[int, Any]]:
-    """What a function's outside names, such as `numpy.random`, stand for, each with its line."""
-    scope, used = {**frame.f_globals, **frame.f_locals}, None
-    for step in dis.get_instructions(frame.f_code):
+def _function_in(thing: Any) -> FunctionType | None:
+    if isinstance(thing, property | cached_property):
+        thing = thing.fget if isinstance(thing, property) else thing.func
+    thing = inspect.unwrap(thing) if callable(thing) and not isinstance(thing, type) else thing
+    return thing if isinstance(thing, FunctionType) else None
+
+
+def _things_named(code: CodeType, scope: Mapping[str, Any], models: list[Any]) -> Iterator[tuple[int, Any]]:
+    """What some code's outside names stand for, such as `numpy.random` or a fighter's method, with their lines."""
+    used = None
+    for step in dis.get_instructions(code):
+        line = (step.positions and step.positions.lineno) or code.co_firstlineno
+        if isinstance(step.argval, CodeType):
+            yield from _things_named(step.argval, scope, models)
         if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
             used = scope.get(step.argval)
         elif step.opname == "IMPORT_NAME":
             used = ModuleType(step.argval)
-        elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(used, ModuleType):
-            used = getattr(used, step.argval, None)
+        elif step.opname in ("LOAD_ATTR", "LOAD_METHOD"):
+            yield from ((line, inspect.getattr_static(model, step.argval, None)) for model in models)
+            used = getattr(used, step.argval, None) if isinstance(used, ModuleType) else None
         else:
             used = None
-        if used is not None and step.positions and step.positions.lineno:
-            yield step.positions.lineno, used
+        yield line, used
 
 
 def _is_random(used: Any) -> bool:

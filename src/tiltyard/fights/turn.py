@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from tiltyard.errors import RuleError, TiltyardError
+from tiltyard.fights import stray
 from tiltyard.rules import Fighter, Referee, System, conditions
 from tiltyard.rules.faults import blaming_rules, place_of_rule
 from tiltyard.rules.referee import Step
@@ -21,6 +22,7 @@ class Entrant:
 
     @classmethod
     def of(cls, system: System, fighter: Fighter) -> "Entrant":
+        stray.check(system)
         with blaming_rules():
             start = conditions.changed(system.start(fighter), fighter.start)
             try:

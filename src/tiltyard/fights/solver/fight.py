@@ -15,7 +15,7 @@ from tiltyard.fights.solver import passes
 from tiltyard.fights.solver.elimination import room_for
 from tiltyard.fights.solver.graph import EVERY, Blocks, Flags, Graph, Nodes, blocks_from, unfold
 from tiltyard.fights.solver.lumping import lumped
-from tiltyard.fights.solver.rows import OUT, TURN, join
+from tiltyard.fights.solver.rows import ATTACK, OUT, RECOIL, TURN, join
 from tiltyard.fights.solver.strategy import DRAW
 from tiltyard.fights.turn import Entrant
 from tiltyard.rules.faults import blaming_rules
@@ -29,7 +29,8 @@ MOST_CELLS = 500_000_000  # in the table that numbers positions; those never rea
 class Fight:
     """Side A may begin in any of `starts`, by default its own. If `idle`, B never acts.
 
-    If `lump`, conditions that play alike may stand for one another, so only their health can be trusted.
+    If `lump`, conditions that play alike stand for one another, and steps with one result get no node.
+    Endings' health and the count of turns hold, but a position can no longer be looked up.
     """
 
     def __init__(
@@ -52,7 +53,7 @@ class Fight:
             self.rows, self.legend = join(library.forest, turns, mark_landed=idle)
         self.missing = library.missing
         begins = [self._position(first, x, theirs.starts[0]) for first in firsts for x in ours.starts]
-        self.is_lumped = False
+        self.is_lumped = lump
         self._unfold(self._lumped(begins) if lump else begins)
         roots = np.arange(len(begins), dtype=np.uint32)
         self.roots = dict(zip(firsts, roots.reshape(len(firsts), -1), strict=True))
@@ -114,7 +115,23 @@ class Fight:
         )
 
     def turns_of(self, side: int) -> Flags:
-        return ((self.legend.mark == TURN) & (self.legend.side == side))[self.graph.row]  # type: ignore[no-any-return]
+        """Nodes of which the fight passes exactly one in each of a side's turns."""
+        legend = self.legend
+        rows = (legend.mark == TURN) & (legend.side == side)
+        if self._passed[rows].any():
+            rows = (legend.mark == ATTACK) & (legend.side != side)
+        return rows[self.graph.row]  # type: ignore[no-any-return]
+
+    @cached_property
+    def _passed(self) -> Flags:
+        """Rows that need no nodes: a sure recoil, and the turns of a side whose every turn is an attack."""
+        rows, legend = self.rows, self.legend
+        sure = (np.diff(rows.start) == 1) & self.is_lumped
+        passed: Flags = sure & (legend.mark == RECOIL)
+        for side in A, B:
+            turns = np.flatnonzero((legend.mark == TURN) & (legend.side == side))
+            passed[turns] = sure[turns].all() and (~rows.child[rows.start[turns]] >= len(rows.entry)).all()
+        return passed
 
     def beginning(self, firsts: Mapping[int, float], starts: Sequence[float] = (1.0,)) -> Floats:
         """The chance of starting at each node, from those of who is first and of A's conditions."""
@@ -168,7 +185,6 @@ class Fight:
         if (smaller := lumped(self.rows, self.legend, health)) is None:
             return begins
         self.rows, self.legend, row_class, held_class = smaller
-        self.is_lumped = True
         return [(row_class[row], held_class[other]) for row, other in begins]
 
     def _unfold(self, begins: list[tuple[int, int]]) -> None:
@@ -185,7 +201,7 @@ class Fight:
             self._number[self._offset[held[node]] + row[node]] = node + 1
         no_picks = np.empty(0, np.int32)
         graph = Graph(row, first, np.empty(edges, np.uint32), rows.start, rows.weight, rows.decider, no_picks)
-        size = unfold(rows, self._offset, self._number, graph, held, len(begins))
+        size = unfold(rows, self._passed, self._offset, self._number, graph, held, len(begins))
         self.held = held[:size]
         self.graph = graph._replace(
             row=row[:size], first=first[: size + 1], pick=np.full(size, EVERY, np.int32)

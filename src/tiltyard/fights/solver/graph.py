@@ -49,27 +49,40 @@ def span(graph: Graph, node: int) -> tuple[int, int, int]:
     return first, last, shift  # type: ignore[return-value]
 
 
+@inlined
+def _follow(rows: Rows, edge: int, held: int) -> tuple[int, int]:
+    """The row and the held condition that an edge leads to."""
+    to = np.int64(rows.child[np.uint64(edge)])
+    if to >= 0:
+        return to, held  # type: ignore[return-value]
+    token, now_held = divmod(np.uint32(~to), np.uint32(len(rows.entry)))
+    return np.int64(rows.entry[held, token]), np.int64(now_held)  # type: ignore[return-value]
+
+
 @kernel
-def unfold(rows: Rows, offset: Longs, number: Nodes, graph: Graph, held: Nodes, found: int) -> int:
+def unfold(
+    rows: Rows, passed: Flags, offset: Longs, number: Nodes, graph: Graph, held: Nodes, found: int
+) -> int:
     """Number every position that the first `found` lead to, and link them. Gives how many there are.
 
-    `number[offset[held] + row]` is a position's node plus 1, or 0 if it has none.
+    `number[offset[held] + row]` is a position's node plus 1, or 0 if it has none. A `passed` row has one
+    edge, and its positions take the node that lies beyond them.
     """
-    node, used, count = 0, 0, np.uint32(len(rows.entry))
+    node = used = 0
     while node < found:
         row, here = graph.row[node], np.int64(held[node])
         graph.first[node] = used
         for edge in range(rows.start[row], rows.start[row + 1]):
-            to, other = np.int64(rows.child[np.uint64(edge)]), here
-            if to < 0:
-                token, held_now = divmod(np.uint32(~to), count)
-                other = np.int64(held_now)
-                to = np.int64(rows.entry[here, token])
+            to, other = _follow(rows, edge, here)  # type: ignore[arg-type]
             cell = np.uint64(offset[np.uint64(other)] + to)
             if number[cell] == 0:
-                graph.row[found], held[found] = to, other
-                found += 1
-                number[cell] = found
+                while passed[to]:
+                    to, other = _follow(rows, rows.start[to], other)
+                if number[offset[other] + to] == 0:
+                    graph.row[found], held[found] = to, other
+                    found += 1
+                    number[offset[other] + to] = found
+                number[cell] = number[offset[other] + to]
             graph.child[np.uint64(used)] = number[cell] - 1
             used += 1
         node += 1

@@ -1,0 +1,92 @@
+"""Tiltyard's side of each benchmark. Each function warms up compiled code, and gives the work to time."""
+
+import functools
+import gc
+from collections.abc import Callable
+from pathlib import Path
+
+import tiltyard
+from tiltyard.fights import library
+from tiltyard.fights.battle import engagement
+from tiltyard.fights.battle.field import Field
+from tiltyard.fights.battle.story import Teller
+from tiltyard.systems import registry
+
+Work = Callable[[], float]
+
+RISK = registry.find("risk", registry.RulesFile.read(Path(__file__).parents[1] / "examples" / "risk.py"))
+FIVE = ("stagger", "5*soldier", "5*soldier")
+
+
+def _forget() -> None:
+    """Drop every table, distribution and parse that warming up left behind."""
+    library.forget()
+    for each in gc.get_objects():
+        if isinstance(each, functools._lru_cache_wrapper) and each.__module__.startswith("tiltyard"):
+            each.cache_clear()
+
+
+def _warmed(work: Callable[..., float], small: tuple[object, ...], *size: object) -> Work:
+    work(*small)
+    _forget()
+    return functools.partial(work, *size)
+
+
+def hit_points(points: int) -> Work:
+    def work(points: int) -> float:
+        fighter = {"hit_points": points, "attack": 5, "defense": 15, "damage": "1d8+3"}
+        game = plain.set({"fighters.x": fighter})
+        return tiltyard.duel(game, "x", "x", first="a").win
+
+    plain = tiltyard.load("hitpoints").set({"options": {}, "fighters": {}, "balance": None, "goals": None})
+    return _warmed(work, (9,), points)
+
+
+def risk(armies: int) -> Work:
+    def work(armies: int) -> float:
+        return tiltyard.duel(RISK, f"attacker,armies={armies}", f"defender,armies={armies}", first="a").win
+
+    return _warmed(work, (4,), armies)
+
+
+def dice(expression: str, outcome: int) -> Work:
+    def work(expression: str) -> float:
+        odds = tiltyard.odds(expression).distributions[0]
+        return odds.weights.get(outcome, 0) / odds.total
+
+    return _warmed(work, ("90d9+30d8kh9",), expression)
+
+
+def battles(runs: int) -> Work:
+    def work(runs: int) -> float:
+        return tiltyard.battle(*FIVE, runs=runs, seed=1, first="a").win
+
+    return _warmed(work, (10,), runs)
+
+
+def narrated_battles(runs: int) -> Work:
+    def work(runs: int) -> float:
+        field = Field.of(*FIVE, first="a")
+        terms, (melee, counts) = engagement.terms_of(field), engagement.room_for(field)
+        for seed in range(runs):
+            teller = Teller(field, terms, melee, seed)
+            teller.run()
+            engagement.record(melee, teller.round, counts)
+        return int(counts.outcomes[engagement.WIN]) / runs
+
+    return _warmed(work, (1,), runs)
+
+
+def pool(changes: str = "", tactics: str = "plain") -> Work:
+    def work(changes: str) -> float:
+        a, b = f"hero{changes}", f"hero,weapon=greatsword{changes}"
+        return tiltyard.duel(tiltyard.load("pool"), a, b, first="a", tactics=tactics).score
+
+    return _warmed(work, (",focus=1",), changes)
+
+
+def pool_after_an_edit() -> Work:
+    game = tiltyard.load("pool")
+    tiltyard.duel(game, "hero", "hero,weapon=greatsword", first="a")
+    edit = {"weapons.greatsword.dice": 11}
+    return lambda: tiltyard.duel(game.set(edit), "hero", "hero,weapon=greatsword", first="a").score

@@ -1,0 +1,145 @@
+"""Time Tiltyard and its peers, check that they agree, and print Markdown: `python benchmarks/run.py [WORD...]`.
+
+Words pick the benchmarks whose titles hold them. Every repeat is a new process, so nothing is cached between
+repeats but compiled code. Needs Linux or macOS, and `pip install ".[benchmarks]"`.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+REPEATS = 5
+PATIENCE = 12  # seconds, after which a contender is not repeated again
+# Storm's default solver promises 1e-6. The narrator's is four standard errors of its 1,000 battles.
+TOLERANCES = {"Storm": 1e-6, "narrator": 0.064}
+CHILD = """
+import json, time, {module}
+work = {call}
+start = time.perf_counter()
+answer = work()
+print(json.dumps([time.perf_counter() - start, answer]))
+"""
+
+
+class Race(NamedTuple):
+    """Calls are into ours.py and peers.py; anything else is a whole command."""
+
+    title: str
+    ours: str
+    peers: dict[str, str] = {}  # noqa: RUF012
+    scale: float = 1  # how many times more work ours does than the peers
+
+
+class Timing(NamedTuple):
+    seconds: float
+    megabytes: float
+    answer: float | None
+
+
+RACES = [
+    Race(
+        "hit-point duel, 200 each",
+        "ours.hit_points(200)",
+        {"Storm": "peers.storm_hit_points(200)", "icepool": "peers.icepool_hit_points(200)"},
+    ),
+    Race("RISK, 100 v 100", "ours.risk(100)", {"icepool": "peers.icepool_risk(100)"}),
+    Race(
+        "1000d6",
+        "ours.dice('1000d6', 3500)",
+        {"dyce": "peers.dyce_sum(1000, 3500)", "icepool": "peers.icepool_sum(1000, 3500)"},
+    ),
+    Race("100d20kh50", "ours.dice('100d20kh50', 770)", {"icepool": "peers.icepool_keep(100, 50, 770)"}),
+    Race(
+        "a million 5 v 5 battles",
+        "ours.battles(1_000_000)",
+        {"narrator": "ours.narrated_battles(1_000)"},
+        1_000,
+    ),
+    Race("pool duel, new game", "ours.pool()"),
+    Race("pool duel, one weapon changed", "ours.pool_after_an_edit()"),
+    Race("pool duel, 24 wounds, 2 Focus, best play", "ours.pool(',wounds=24,focus=2', 'best')"),
+    Race("command: balance pool", "balance pool"),
+    Race("command: --help", "--help"),
+    Race("command: odds 3d6", "odds 3d6"),
+    Race("command: stock duel", "duel pool hero hero,weapon=greatsword --first a"),
+    Race("growth: hit-point duel, 632 each (10 x the pairs)", "ours.hit_points(632)"),
+    Race("growth: hit-point duel, 2,000 each (100 x)", "ours.hit_points(2000)"),
+    Race("growth: RISK, 316 v 316 (10 x the pairs)", "ours.risk(316)"),
+    Race("growth: RISK, 1,000 v 1,000 (100 x)", "ours.risk(1000)"),
+    Race("growth: 3162d6 (10 x the digits)", "ours.dice('3162d6', 11067)"),
+    Race("growth: ten million battles", "ours.battles(10_000_000)"),
+]
+
+
+def once(call: str) -> Timing:
+    module = call.partition(".")[0]
+    is_call = module in ("ours", "peers")
+    words = ["-c", CHILD.format(module=module, call=call)] if is_call else ["-m", "tiltyard", *call.split()]
+    start = time.perf_counter()
+    with subprocess.Popen(
+        [sys.executable, *words], cwd=Path(__file__).parent, stdout=subprocess.PIPE
+    ) as child:
+        assert child.stdout
+        output = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"{call} failed")
+    seconds, answer = json.loads(output.splitlines()[-1]) if is_call else (time.perf_counter() - start, None)
+    return Timing(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), answer)
+
+
+def median(call: str) -> Timing:
+    found = [once(call)]
+    while len(found) < REPEATS and sum(each.seconds for each in found) < PATIENCE:
+        found.append(once(call))
+    return Timing(
+        statistics.median_low(t.seconds for t in found), max(t.megabytes for t in found), found[0].answer
+    )
+
+
+def spell(seconds: float) -> str:
+    return (
+        f"{seconds * 1000:.3g} ms"
+        if seconds < 0.9995
+        else f"{seconds:,.4g} s"
+        if seconds > 100
+        else f"{seconds:.3g} s"
+    )
+
+
+def main(words: list[str]) -> None:
+    for warming in (
+        "ours.pool('', 'best')",
+        "ours.battles(10)",
+        RACES[11].ours,
+    ):  # compile, if this is the first run
+        once(warming)
+    print(
+        "| Work | Tiltyard | Peak memory | Peers (time, memory, how many times as long) |\n|---|---:|---:|---|"
+    )
+    for race in RACES:
+        if words and not any(word in race.title for word in words):
+            continue
+        ours, cells = median(race.ours), []
+        for name, call in race.peers.items():
+            peer = median(call)
+            assert ours.answer is not None and peer.answer is not None
+            if abs(peer.answer - ours.answer) > TOLERANCES.get(name, 1e-9):
+                sys.exit(f"{race.title}: {name} gives {peer.answer}, and Tiltyard {ours.answer}")
+            seconds = peer.seconds * race.scale
+            cells.append(
+                f"{name} {spell(seconds)}, {peer.megabytes:.0f} MB, **{seconds / ours.seconds:,.1f}x**"
+            )
+        print(
+            f"| {race.title} | {spell(ours.seconds)} | {ours.megabytes:.0f} MB | {'; '.join(cells)} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
