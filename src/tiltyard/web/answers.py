@@ -2,7 +2,7 @@
 
 import json
 import math
-import re
+from collections.abc import Sequence
 from typing import Any, Literal, Self
 
 import pydantic
@@ -13,15 +13,9 @@ from tiltyard.reports import model, report_of
 from tiltyard.reports.shades import Shades
 from tiltyard.results import Result
 from tiltyard.web.shapes import Shape
+from tiltyard.web.wording import Wording
 
 MOST_SQUARES = 10_000  # of the heat maps in one picture
-# The page has its own controls for what these tell a terminal's user to type.
-PAGE_WORDS = {
-    r"^this game": "This game",
-    r"Simulate it instead:\s+tiltyard battle .*": "Simulate it under Battle instead.",
-    r'add --map "[^"]*"': "choose that under Columns",
-    r', or name one with --map "[^"]*"': "",
-}
 
 
 class Cell(Shape):
@@ -82,21 +76,15 @@ class Answer(Shape):
     """The game file that a tuning or an import proposes."""
 
 
-def answer_of(result: Result) -> Answer:
+def answer_of(result: Result, worded: Wording) -> Answer:
     report, proposed = report_of(result), getattr(result, "game", None)
-    blocks = [_table(each) if isinstance(each, model.Table) else _remarks(each) for each in report.blocks]
-    headline = in_page_words(report.headline)
+    blocks = [_table(b, worded) if isinstance(b, model.Table) else _remarks(b, worded) for b in report.blocks]
+    title, headline, basis = map(worded, (report.title, report.headline, report.basis))
     return Answer(
-        report=Report(title=report.title, headline=headline, blocks=blocks, basis=report.basis),
+        report=Report(title=title, headline=headline, blocks=blocks, basis=basis),
         figures=json.loads(json.dumps(result.to_json())),
         game=proposed.to_toml() if isinstance(proposed, Game) else None,
     )
-
-
-def in_page_words(text: str) -> str:
-    for pattern, words in PAGE_WORDS.items():
-        text = re.sub(pattern, words, text)
-    return text
 
 
 def restored(report: Report, is_picture: bool) -> model.Report:
@@ -111,27 +99,33 @@ def restored(report: Report, is_picture: bool) -> model.Report:
     return model.Report(report.title, report.headline, blocks, report.basis)
 
 
-def _remarks(remarks: model.Remarks) -> Remarks:
-    lines = list(map(in_page_words, remarks.lines))
-    return Remarks(kind="remarks", title=remarks.title, lines=lines, tone=remarks.tone)
+def _remarks(remarks: model.Remarks, worded: Wording) -> Remarks:
+    lines = list(map(worded, remarks.lines))
+    return Remarks(kind="remarks", title=worded(remarks.title), lines=lines, tone=remarks.tone)
 
 
-def _table(table: model.Table) -> Table:
+def _table(table: model.Table, worded: Wording) -> Table:
     chart, drawn = table.chart, list(table.drawn)
     shades = Shades(table) if chart and chart.kind == "heat" else None
 
-    def cells(rows: Any) -> list[list[Cell]]:
-        return [[_cell(cell, shades if x in drawn else None) for x, cell in enumerate(row)] for row in rows]
+    def cells(row: Sequence[model.Cell]) -> list[Cell]:
+        row = [worded(cell) if isinstance(cell, str) else cell for cell in row]
+        return [_cell(cell, shades if x in drawn else None) for x, cell in enumerate(row)]
 
     return Table(
         kind="table",
-        title=table.title,
-        columns=list(table.columns),
-        rows=cells(table.rows),
-        note=table.note,
-        chart=Chart(**{**vars(chart), "columns": drawn}) if chart and drawn else None,
-        brief=None if table.brief is None else cells(table.brief),
+        title=worded(table.title),
+        columns=list(map(worded, table.columns)),
+        rows=list(map(cells, table.rows)),
+        note=worded(table.note),
+        chart=_chart(chart, drawn, worded) if chart and drawn else None,
+        brief=None if table.brief is None else list(map(cells, table.brief)),
     )
+
+
+def _chart(chart: model.Chart, drawn: list[int], worded: Wording) -> Chart:
+    measure, across = worded(chart.measure), worded(chart.across)
+    return Chart(kind=chart.kind, measure=measure, columns=drawn, across=across, middle=chart.middle)
 
 
 def _cell(cell: model.Cell, shades: Shades | None) -> Cell:

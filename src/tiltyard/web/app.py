@@ -39,6 +39,8 @@ class Editing(Whole):
 
 
 class Saving(Whole):
+    id: str
+    """The served game's, so that a page left open cannot write to a file that was served later."""
     replaces: GameText
     """The file's text as last seen. If the file no longer has it, nothing is written."""
 
@@ -82,7 +84,7 @@ def _add_games(app: FastAPI, shelf: Shelf) -> None:
     @app.put("/api/file", status_code=204)
     def save(saving: Saving) -> None:
         """Write the file being served. If it has changed on disk, the status is 409."""
-        shelf.save(saving.game, saving.replaces)
+        shelf.save(saving.id, saving.game, saving.replaces)
 
     @app.post("/api/workbook", **A_FILE)
     def export(whole: Whole) -> Response:

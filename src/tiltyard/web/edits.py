@@ -1,6 +1,8 @@
 """The edits that the page makes. Each changes a game's data in place; rows go by number, from 0."""
 
 import copy
+from contextlib import suppress
+from fractions import Fraction
 from itertools import count
 from typing import Annotated, Any, Literal
 
@@ -72,12 +74,18 @@ class Step(RowEdit):
         if field.kind == "dice":
             row[field.name] = steps.stepped(dice.parse(str(value)), self.by)
             return
-        value = steps.stepped(value, self.by)
+        value = steps.stepped(_as_number(field, value), self.by)
         least = 0 if field.kind == "fraction" else field.least
-        if (least is None or value >= least or self.by > 0) and (
-            field.most is None or value <= field.most or self.by < 0
-        ):
-            row[field.name] = round(value, 12)
+        bound = least if self.by < 0 else field.most
+        if bound is None or (Fraction(value) - bound) * self.by <= 0:
+            row[field.name] = round(value, 12) if isinstance(value, float) else value
+
+
+def _as_number(field: schema.Field, value: Any) -> Any:
+    with suppress(ValueError, ZeroDivisionError):
+        if field.kind == "fraction" and isinstance(value, str):
+            return sum(map(Fraction, value.split()))
+    return value
 
 
 class Rename(RowEdit):

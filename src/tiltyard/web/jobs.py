@@ -9,9 +9,10 @@ from collections.abc import Callable
 from typing import Literal
 
 from tiltyard.errors import LimitError, TiltyardError
-from tiltyard.results import Progress, Result
-from tiltyard.web.answers import Answer, answer_of, in_page_words
+from tiltyard.results import Progress
+from tiltyard.web.answers import Answer
 from tiltyard.web.shapes import Shape
+from tiltyard.web.wording import plainly
 
 MOST_JOBS = 64
 MOST_ALIKE = 2  # at once: a duel cannot be stopped, so one that is no longer wanted must not block the next
@@ -30,7 +31,7 @@ class Status(Shape):
 
 
 class Job:
-    def __init__(self, work: Callable[[Progress], Result], turn: threading.Semaphore) -> None:
+    def __init__(self, work: Callable[[Progress], Answer], turn: threading.Semaphore) -> None:
         self.status = Status(id=secrets.token_hex(8), state="working")
         self.watched, self.is_stopped = time.monotonic(), False
         self.ended = threading.Event()
@@ -45,20 +46,20 @@ class Job:
         if self.is_stopped or self.is_abandoned:
             raise KeyboardInterrupt  # as Ctrl-C would, so that a tuning keeps its best so far
 
-    def _run(self, work: Callable[[Progress], Result], turn: threading.Semaphore) -> None:
+    def _run(self, work: Callable[[Progress], Answer], turn: threading.Semaphore) -> None:
         status = self.status
         try:
             while not turn.acquire(timeout=SECONDS_TO_WAIT):
                 self._progress(0, 0)
             try:
                 self._progress(0, 0)
-                status.answer, status.state = answer_of(work(self._progress)), "done"
+                status.answer, status.state = work(self._progress), "done"
             finally:
                 turn.release()
         except KeyboardInterrupt:
             status.state = "stopped"
         except TiltyardError as error:
-            status.error, status.state = in_page_words(str(error)), "failed"
+            status.error, status.state = plainly(str(error)), "failed"
         except Exception:
             logging.getLogger("tiltyard").exception("A question failed.")
             status.error = "Tiltyard failed at this. The terminal that it runs in has the details."
@@ -74,7 +75,7 @@ class Jobs:
         self._lanes = defaultdict[str, threading.Semaphore](threading.Semaphore)
         self._lock = threading.Lock()
 
-    def start(self, work: Callable[[Progress], Result], kind: str, lane: str | None) -> Job:
+    def start(self, work: Callable[[Progress], Answer], kind: str, lane: str | None) -> Job:
         with self._lock:
             self._jobs = {key: job for key, job in self._jobs.items() if not job.is_abandoned}
             if sum(not job.ended.is_set() for job in self._jobs.values()) >= MOST_JOBS:

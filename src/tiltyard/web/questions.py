@@ -5,9 +5,13 @@ from typing import Annotated, Any, ClassVar, Literal
 import pydantic
 
 import tiltyard
+from tiltyard import rules
 from tiltyard.games import phrases
+from tiltyard.games.game import Game
 from tiltyard.results import Progress, Result
 from tiltyard.systems.bruise.fields import Options as BruiseOptions
+from tiltyard.web import wording
+from tiltyard.web.answers import Answer, answer_of
 from tiltyard.web.shapes import GameText, Phrase, Shape
 from tiltyard.web.shelf import Shelf
 
@@ -17,11 +21,16 @@ Targeting = Literal["weakest", "spread", "random"]
 
 class Fighter(Shape):
     name: Phrase
-    changes: dict[Phrase, Phrase | bool | int | float] = {}
+    changes: dict[Phrase, Phrase | bool | int | float] = pydantic.Field(default_factory=dict)
 
     def __str__(self) -> str:
         changes = (f"{field}={phrases.spell_value(value)}" for field, value in self.changes.items())
         return ",".join([phrases.spell_value(self.name), *changes])
+
+    def of(self, game: Game) -> rules.Fighter:
+        """The fighter, under a name that reads as prose."""
+        fighter = game.fighter(self.name, **self.changes)
+        return fighter.model_copy(update={"name": wording.of_fighter(self.name, self.changes)})
 
 
 class Unit(Fighter):
@@ -35,10 +44,19 @@ class Question(Shape):
     lane: ClassVar[str | None] = None
     """Questions of one lane solve the same matchups, so they take turns and share the answers."""
 
+    def result(self, shelf: Shelf, progress: Progress) -> Result:
+        raise NotImplementedError
+
+    def worded(self, text: str) -> str:
+        return wording.plainly(text)
+
+    def answer(self, shelf: Shelf, progress: Progress) -> Answer:
+        return answer_of(self.result(shelf, progress), self.worded)
+
     def _given(self, *left_out: str) -> dict[str, Any]:
         """The keywords that were sent. The API has the defaults."""
         sent = self.model_fields_set - {"kind", "game", *left_out}
-        return {name: _argument(name, value) for name in sent if (value := getattr(self, name)) is not None}
+        return {name: value for name in sent if (value := getattr(self, name)) is not None}
 
 
 class GameQuestion(Question):
@@ -47,18 +65,17 @@ class GameQuestion(Question):
 
     reports_progress: ClassVar[bool] = False
 
-    def answer(self, shelf: Shelf, progress: Progress) -> Result:
+    def result(self, shelf: Shelf, progress: Progress) -> Result:
         watched = {"progress": progress} if self.reports_progress else {}
-        result: Result = getattr(tiltyard, self.kind)(shelf.game(self.game), **self._given(), **watched)
+        game = shelf.game(self.game)
+        given = {name: self._argument(game, name, value) for name, value in self._given().items()}
+        result: Result = getattr(tiltyard, self.kind)(game, **given, **watched)
         return result
 
-
-def _argument(name: str, value: Any) -> Any:
-    if name == "given":
-        return phrases.assignments(phrases.split(value, ","))
-    if isinstance(value, list) and value and isinstance(value[0], Unit):
-        return "+".join(map(str, value))
-    return str(value) if isinstance(value, Fighter) else value
+    def _argument(self, game: Game, name: str, value: Any) -> Any:
+        if name == "given":
+            return phrases.assignments(phrases.split(value, ","))
+        return value.of(game) if isinstance(value, Fighter) else value
 
 
 class Odds(Question):
@@ -67,7 +84,7 @@ class Odds(Question):
     show: Literal["exactly", "at-least", "at-most"] | None = None
     exact: bool | None = None
 
-    def answer(self, shelf: Shelf, progress: Progress) -> Result:
+    def result(self, shelf: Shelf, progress: Progress) -> Result:
         return tiltyard.odds(*self.expressions, **self._given("expressions"))
 
 
@@ -121,6 +138,12 @@ class Battle(GameQuestion):
     max_attackers: int | None = None
     reports_progress = True
 
+    def worded(self, text: str) -> str:
+        return wording.of_sides(text)
+
+    def _argument(self, game: Game, name: str, value: Any) -> Any:
+        return "+".join(map(str, value)) if name in ("a", "b") else value
+
 
 class Measured(GameQuestion):
     measure: Phrase | None = None
@@ -129,6 +152,12 @@ class Measured(GameQuestion):
     given: Phrase | None = None
     tactics: Phrase | None = None
     reports_progress = True
+
+    def worded(self, text: str) -> str:
+        return wording.of_paths(text)
+
+    def _argument(self, game: Game, name: str, value: Any) -> Any:
+        return str(value) if isinstance(value, Fighter) else super()._argument(game, name, value)
 
 
 class Grid(Measured):
@@ -149,7 +178,7 @@ class Diff(Question):
     before: GameText
     game: GameText
 
-    def answer(self, shelf: Shelf, progress: Progress) -> Result:
+    def result(self, shelf: Shelf, progress: Progress) -> Result:
         return tiltyard.diff(shelf.game(self.before), shelf.game(self.game), progress=progress)
 
 
@@ -179,7 +208,7 @@ class Energy(Question):
     grade: Phrase | None = None
     padding: Phrase | None = None
 
-    def answer(self, shelf: Shelf, progress: Progress) -> Result:
+    def result(self, shelf: Shelf, progress: Progress) -> Result:
         game = shelf.game(self.game) if self.game else None
         if game is None or not isinstance(game.options, BruiseOptions):
             game = shelf.game(shelf.stock("bruise"))
@@ -196,7 +225,7 @@ class Import(Question):
     columns: dict[Phrase, Phrase] | None = None
     replace: bool | None = None
 
-    def answer(self, shelf: Shelf, progress: Progress) -> Result:
+    def result(self, shelf: Shelf, progress: Progress) -> Result:
         given = self._given("table", "name")
         return tiltyard.import_sheet(shelf.game(self.game), self.table, self.name, **given)
 

@@ -68,8 +68,10 @@ def _listening(port: int) -> socket.socket:
 
 def _warm_up() -> None:
     """Compile the solver, or load it, while the designer is still reading the first page."""
+    from tiltyard.fights.battle.results import battle
     from tiltyard.fights.duel import duel
 
     game = load(registry.find("hitpoints"))
     fighter = next(iter(game.fighters))
     duel(game, fighter, fighter).to_json()
+    battle(game, fighter, fighter, runs=1, seed=0, workers=1)

@@ -59,11 +59,9 @@ class Shelf:
         served = self._offer(self._served)
         return Offers(games=[served, *(each for each in games if each.id != served.id)], served=served.id)
 
-    def save(self, text: str, replaces: str) -> None:
-        if self._path is None:
-            raise TiltyardError(
-                "no game file is being served, so there is none to write. Download it instead."
-            )
+    def save(self, key: str, text: str, replaces: str) -> None:
+        if self._path is None or key != self.offers().served:
+            raise TiltyardError("this game's file is not the one being served. Download the game instead.")
         self.game(text)
         with self._saving:
             if self._on_disk() not in (replaces, text):

@@ -23,7 +23,7 @@ const file = async (...request) => (await send("POST", ...request)).blob();
 
 export const games = () => json("GET", "games");
 export const draft = (game, edits = []) => json("POST", "draft", { game, edits });
-export const save = (game, replaces) => send("PUT", "file", { game, replaces });
+export const save = (id, game, replaces) => send("PUT", "file", { id, game, replaces });
 export const workbook = (game) => file("workbook", { game });
 export const download = (report, form) => file("download", { report, form });
 

@@ -23,7 +23,7 @@ function state() {
 function onShortcut(event) {
   if (!(event.ctrlKey || event.metaKey) || event.altKey) return;
   const key = event.key.toLowerCase();
-  const hasOwnUndo = event.target.matches("input[type=text], textarea") && !event.target.closest("#editor");
+  const hasOwnUndo = event.target.matches("input[type=text], textarea") && !event.target.place;
   const action = { s: save, ...(!hasOwnUndo && { z: event.shiftKey ? redo : undo, y: redo }) }[key];
   if (!action) return;
   event.preventDefault();

@@ -5,6 +5,7 @@ import { h, put, tabs } from "./dom.js";
 import { mountEditor } from "./editor/editor.js";
 import { mountHeader } from "./header.js";
 import { complain } from "./notices.js";
+import { mountSplitter } from "./splitter.js";
 import { balance } from "./views/balance.js";
 import { battle } from "./views/battle.js";
 import { dice } from "./views/dice.js";
@@ -65,6 +66,7 @@ put(document.getElementById("panes"), panes);
 document.getElementById("skip").addEventListener("click", () => answers.focus());
 mountHeader();
 mountEditor();
+mountSplitter();
 addEventListener("hashchange", showView);
 on("edit-part", () => showPane("editor"));
 on("open", () => {

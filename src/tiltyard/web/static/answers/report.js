@@ -15,12 +15,8 @@ export function drawReport(report, options = {}) {
   return h(
     "article",
     { class: classes("report", label && "pinned") },
-    h(
-      "div",
-      { class: "lead" },
-      h("p", { class: "headline" }, label && h("span", { class: "badge" }, label), report.headline),
-      tools,
-    ),
+    h("div", { class: "corner" }, tools),
+    h("p", { class: "headline" }, label && h("span", { class: "badge" }, label), report.headline),
     h("div", { class: "blocks" }, blocks),
     report.basis && h("p", { class: "note" }, report.basis),
   );

@@ -100,7 +100,10 @@ export function drawHeat(table, old, open) {
     const was = earlier(row, x);
     moved += Boolean(was);
     const title = `${row[0].text} against ${columns[x]}: ${cell.text}${was ? `, was ${was.text}` : ""}`;
-    const text = [h("span", {}, cell.text), was && h("small", {}, `${arrow(cell, was)} ${was.text}`)];
+    const text = [
+      h("span", {}, cell.text, was && h("small", {}, arrow(cell, was))),
+      was && h("small", {}, `was ${was.text}`),
+    ];
     const style = cell.shade && { background: cell.shade[0], color: cell.shade[1] };
     const inner = open
       ? button(text, () => open(y, x - 1), { tabindex: y || x > 1 ? -1 : 0, "aria-label": title })
@@ -118,9 +121,9 @@ export function drawHeat(table, old, open) {
   const corner = h(
     "td",
     { class: "note" },
-    `${capital(columns[0])} ↓`,
+    `${capital(columns[0])}\u00a0↓`,
     chart.across && h("br"),
-    chart.across && `${capital(chart.across)} →`,
+    chart.across && `${capital(chart.across)}\u00a0→`,
   );
   const head = h(
     "thead",
@@ -134,10 +137,7 @@ export function drawHeat(table, old, open) {
   );
   const heat = h("table", { class: "heat", onkeydown: moveAmongSquares }, head, h("tbody", {}, lines));
   const count = moved === 1 ? "1 square moved" : `${moved || "No"} squares moved`;
-  const hints = [
-    old && `${count}${moved ? "; the small figure is what it was" : ""}.`,
-    open && "Click a square to open that matchup.",
-  ];
+  const hints = [old && `${count}.`, open && "Click a square to open that matchup."];
   const hint = hints.filter(Boolean).join(" ");
   return [hint && h("p", { class: "note", role: "status" }, hint), scrolling(heat, table.title)];
 }

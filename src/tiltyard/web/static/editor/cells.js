@@ -9,6 +9,11 @@ const NUMBERS = ["integer", "number", "fraction"];
 /** A table's first column, which is no field. */
 export const NAME = { name: "name", kind: "name", about: "Renaming a row keeps whatever refers to it." };
 
+export const FORMATS = {
+  list: "Put commas between its items; a dash is none.",
+  table: "Write it as name: value; name: value.",
+};
+
 export const isNumeric = (column) => NUMBERS.includes(column.kind);
 export const canStep = (column) => isNumeric(column) || column.kind === "dice";
 
@@ -28,7 +33,7 @@ export function makeCell(place, { hasRoom = false } = {}) {
   const { kind, choices } = place.column;
   const isTicked = hasRoom && kind === "list" && choices.length;
   const make = isTicked ? ticks : ({ flag, choice, row: choice, name }[kind] ?? text);
-  return Object.assign(make(place), { place });
+  return Object.assign(make(place, hasRoom), { place });
 }
 
 function flag(place) {
@@ -71,9 +76,9 @@ function ticks(place) {
 }
 
 /** A text box that the game's own value never overwrites while it is being typed in. */
-function textBox(place, send) {
-  const input = h("input", {
-    type: "text",
+function textBox(place, send, isLong = false) {
+  const input = h(isLong ? "textarea" : "input", {
+    ...(isLong ? { rows: 1 } : { type: "text" }),
     autocomplete: "off",
     spellcheck: "false",
     placeholder: place.column.default,
@@ -83,7 +88,9 @@ function textBox(place, send) {
   let isTyping = false;
   let visit = {};
   const sending = debounced(() => send(input.value, visit), TYPING_MILLISECONDS);
-  input.show = (value) => {
+  input.show = (own) => {
+    const value = own || place.column.default || "";
+    input.classList.toggle("default", !own);
     known = value;
     if (isTyping || input.value === value) return;
     input.value = before = value;
@@ -113,7 +120,11 @@ function textBox(place, send) {
   return input;
 }
 
-const text = (place) => textBox(place, (value, visit) => edit([setting(place, value)], visit));
+function text(place, hasRoom) {
+  const { kind, name } = place.column;
+  const isLong = hasRoom && (["list", "table"].includes(kind) || ["name", "note"].includes(name));
+  return textBox(place, (value, visit) => edit([setting(place, value)], visit), isLong);
+}
 
 function name(place) {
   const { part, row } = place;

@@ -3,8 +3,8 @@
 import { button, capital, h, put, tabs, words } from "../dom.js";
 import { openFile } from "../work/games.js";
 import { edit, on, work } from "../work/work.js";
-import { NAME, canStep } from "./cells.js";
-import { form } from "./form.js";
+import { FORMATS, NAME, canStep } from "./cells.js";
+import { chosenRow, form } from "./form.js";
 import { goals } from "./goals.js";
 import { importFile } from "./importer.js";
 import { Sheet } from "./sheet.js";
@@ -21,10 +21,6 @@ const FORMS = {
   goals,
 };
 const HINT = "Type in any cell. Paste from a spreadsheet, or drop one here.";
-const FORMATS = {
-  list: "Put commas between its items.",
-  table: "Write it as name = value, with commas between.",
-};
 const MOST_FAULTS = 4;
 
 const pane = document.getElementById("editor");
@@ -36,6 +32,13 @@ let bar = null;
 
 const partsOf = (name) => PAGES[name].filter((part) => work.draft.parts[part]);
 const pageOf = (part) => Object.keys(PAGES).find((name) => PAGES[name].includes(part));
+
+/** Fighters have many fields and few rows, so the chosen one is also laid out as a form. */
+function editorsOf(part) {
+  if (FORMS[part]) return FORMS[part]();
+  const sheet = new Sheet(part);
+  return part === "fighters" ? [sheet, chosenRow(sheet)] : sheet;
+}
 
 function build() {
   const names = Object.keys(PAGES).filter((name) => partsOf(name).length);
@@ -53,11 +56,7 @@ function build() {
 
 function show(name) {
   page = name;
-  if (!pages.has(name))
-    pages.set(
-      name,
-      partsOf(name).map((part) => FORMS[part]?.() ?? new Sheet(part)),
-    );
+  if (!pages.has(name)) pages.set(name, partsOf(name).flatMap(editorsOf));
   put(
     body,
     pages.get(name).map((each) => each.element),
@@ -74,7 +73,7 @@ function update() {
 
 function goTo({ part, row, field }) {
   if (page !== pageOf(part)) show(pageOf(part));
-  const inRow = [...body.querySelectorAll("input, select")].filter(
+  const inRow = [...body.querySelectorAll("input, select, textarea")].filter(
     ({ place }) => place?.part === part && place.row === row,
   );
   (inRow.find(({ place }) => place.column.name === field) ?? inRow[0])?.focus();
@@ -108,7 +107,7 @@ function explain() {
   if (faults.length && status.key === key) return; // or a link would vanish under the click that focused it
   status.key = key;
   status.role = faults.length ? "alert" : null;
-  const isSheet = ["gear", "fighters"].includes(page);
+  const isSheet = page === "gear" || column;
   put(
     status,
     faults.length

@@ -2,14 +2,17 @@
 
 import { button, capital, classes, h, put, words } from "../dom.js";
 import { work } from "../work/work.js";
-import { canStep, faultAt, makeCell, step } from "./cells.js";
+import { FORMATS, canStep, faultAt, makeCell, step } from "./cells.js";
 
 let made = 0;
 
 function onKey(event) {
   const cell = event.target;
   const by = { ArrowUp: 1, ArrowDown: -1 }[event.key];
-  if (event.key === "Enter") cell.commit?.();
+  if (event.key === "Enter" && cell.commit) {
+    event.preventDefault();
+    cell.commit();
+  }
   if (event.key === "Escape") cell.cancel?.();
   if (by && cell.place && canStep(cell.place.column)) {
     event.preventDefault();
@@ -23,6 +26,7 @@ function field(part, row, column, x) {
   const label = h("label", { for: id, id: `${id}-label` }, words(column.name));
   const error = h("p", { class: "error", id: `${id}-error` });
   cell.id = id;
+  cell.title = (cell.commit && FORMATS[column.kind]) || "";
   cell.setAttribute("aria-labelledby", label.id);
   cell.setAttribute("aria-describedby", `${id}-about ${error.id}`);
   const arrow = (text, by) =>
@@ -68,4 +72,28 @@ export function form(part, title) {
     all.map((each) => each.element),
   );
   return { element, update: () => all.forEach((each) => each.update()) };
+}
+
+/** The active row of a table. */
+export function chosenRow(sheet) {
+  const title = h("h2");
+  const element = h("section", { class: "form" });
+  let all = [];
+  let row = null;
+  const update = () => {
+    const now = sheet.rows.length ? sheet.active : null;
+    if (now !== row) {
+      row = now;
+      all = row === null ? [] : fields(sheet.part, row);
+      put(
+        element,
+        title,
+        all.map((each) => each.element),
+      );
+    }
+    put(title, sheet.rows[row]?.name);
+    all.forEach((each) => each.update());
+  };
+  sheet.element.addEventListener("focusin", update);
+  return { element, update };
 }

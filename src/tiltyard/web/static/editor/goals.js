@@ -5,7 +5,7 @@ import { edit, work } from "../work/work.js";
 import { fields } from "./form.js";
 
 const part = "goals";
-const NONE = "No goals yet. Until there are, Balance holds the game to the usual ones.";
+const NONE = "No goals yet. Until there are some, any weapons and armor are held to the usual ones.";
 const STARTS = {
   "Bounds on a measure": { name: "A fight is over in ten rounds" },
   "No obvious choice": {
@@ -31,11 +31,13 @@ function card(row) {
     for (const each of all) {
       each.update();
       if (each.isSet() || each.column.name === "name") shown.add(each.column.name); // and stays, if it is emptied
+      each.element.title = isWhole ? "" : each.column.about;
       each.element.hidden = !isWhole && !shown.has(each.column.name);
     }
     const fault = work.draft.faults.find((each) => each.part === part && each.row === row && !each.field);
     put(error, fault && capital(fault.message));
     more.ariaPressed = isWhole;
+    element.classList.toggle("brief", !isWhole);
   };
   const tools = h(
     "div",

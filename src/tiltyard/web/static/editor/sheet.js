@@ -62,7 +62,7 @@ export class Sheet {
         tabindex: -1,
         "aria-label": by > 0 ? "Raise" : "Lower",
       });
-    return h("span", { class: "stepper" }, arrow("−", -1), arrow("+", 1));
+    return h("span", { class: "stepper" }, arrow("▲", 1), arrow("▼", -1));
   }
 
   makeRow(row) {

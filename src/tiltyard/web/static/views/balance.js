@@ -2,7 +2,7 @@
 
 import { Panel } from "../answers/panel.js";
 import { button, h, put } from "../dom.js";
-import { replace, tell, work } from "../work/work.js";
+import { replace, rowNames, tell, work } from "../work/work.js";
 import { Controls, row, settingsOf } from "./controls.js";
 
 const TABS = [
@@ -11,6 +11,9 @@ const TABS = [
 ];
 const ABOUT =
   "Tuning looks for the fewest, smallest edits that meet every goal. Nothing changes until you apply them.";
+
+/** Without goals of its own, a game with gear is held to the usual ones. */
+const hasAims = () => ["goals", "weapons", "armor"].some((part) => rowNames(part).length);
 
 /** Tuning runs only when asked, and proposes a game. */
 function tuner(controls) {
@@ -45,7 +48,7 @@ function tuner(controls) {
 
   function update() {
     const hadFocus = decision.contains(document.activeElement);
-    tuning.disabled = Boolean(panel.job) || work.draft.faults.length > 0;
+    tuning.disabled = Boolean(panel.job) || work.draft.faults.length > 0 || !hasAims();
     put(decision, panel.shown && !panel.job && offer(panel.shown));
     if (hadFocus) decision.querySelector("button")?.focus();
   }
@@ -84,7 +87,8 @@ export function balance() {
     controls.refresh();
     if (page.firstChild !== pages[settings.tab]) put(page, pages[settings.tab]);
     if (settings.tab === "verdicts") verdicts.ask({ kind: "verdicts" });
-    else check.ask({ kind: "check" });
+    else if (hasAims()) check.ask({ kind: "check" });
+    else check.hold("This game has no goals yet. Add one under Goals.");
     tuning.update();
   }
 

@@ -20,7 +20,7 @@ const KINDS = [
   ["even_fight", "How many make an even fight"],
 ];
 
-const newUnit = (place, count) => ({ pick: newPick(place), count });
+const newUnit = (count) => ({ pick: newPick(0), count });
 
 /** The controls of one side, whose units come and go. */
 function side(controls, key, name) {
@@ -46,7 +46,7 @@ function side(controls, key, name) {
     }
     for (const own of units) own.refresh();
   });
-  const adding = button("+ Unit", () => change([...controls.settings[key], newUnit(0, 1)]));
+  const adding = button("+ Unit", () => change([...controls.settings[key], newUnit(1)]));
   const tools = h(
     "div",
     { class: "tools" },
@@ -62,7 +62,7 @@ function side(controls, key, name) {
 }
 
 export function battle() {
-  const settings = settingsOf("battle", { a: [newUnit(0, 3)], b: [newUnit(-1, 5)], kind: "battle", seed: 1 });
+  const settings = settingsOf("battle", { a: [newUnit(5)], b: [newUnit(6)], kind: "battle", seed: 1 });
   const controls = new Controls(settings, update);
   const panel = new Panel({ doing: "Fighting" });
   const [a, b] = [side(controls, "a", "A"), side(controls, "b", "B")];

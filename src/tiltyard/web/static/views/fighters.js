@@ -20,6 +20,7 @@ on("rename", ({ part, old, name }) => {
     }
   }
   tell("change");
+  tell("settings");
 });
 
 export const newPick = (place) => ({
@@ -43,7 +44,7 @@ function ownGear(name, slot) {
   const own = rows.find((row) => row.name === name)?.cells[
     columns.findIndex((column) => column.name === slot.name)
   ];
-  return slot.kind === "row" ? `Its own (${own || "none"})` : "Its own";
+  return slot.kind === "row" ? `${own || "None"} (as listed)` : "As listed";
 }
 
 /** The controls for the pick that `controls.settings[key]` holds. */

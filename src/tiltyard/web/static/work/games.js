@@ -11,6 +11,7 @@ const MOST_BYTES = 1_000_000;
 const OWN_VIEWS = ["dice", "energy"]; // whose settings belong to no game
 
 let served = { games: [], served: null };
+let followed = null; // the record last taken from another tab
 
 /** The server's games, then the files that were opened from the page. */
 export function offers() {
@@ -24,7 +25,7 @@ export const downloadGame = () => saveFile(fileName("toml"), work.draft.game);
 
 export async function start() {
   [served] = await Promise.all([api.games(), collect()]);
-  on("change", keepWork);
+  on("change", keepChange);
   on("settings", keepWork);
   onKeptElsewhere(followOtherTab);
   addEventListener("focus", () => work.offer?.is_file && inTurn(() => lookAtDisk().catch(unlessOffline)));
@@ -43,11 +44,26 @@ export function switchTo(offer) {
     for (const view of OWN_VIEWS) record.settings[view] = work.settings[view] ?? record.settings[view];
     const isUntouched = record.game === record.base && !offer.is_file;
     dismiss("disk");
-    await open(offer, isUntouched ? { ...fresh, settings: record.settings } : record);
+    await open(offer, isUntouched ? { ...fresh, settings: record.settings } : record).catch((error) => {
+      if (record !== fresh && error.status) offerFreshStart(offer, record, fresh);
+      throw error;
+    });
     history.replaceState({ served: served.served, id: offer.id }, "");
     if (offer.is_file) await reconcile(offer).catch(complain);
     else rebase(offer.game);
   });
+}
+
+/** Kept work that no longer opens, as when its rules have changed, is still the designer's to take away. */
+function offerFreshStart(offer, record, fresh) {
+  const startAfresh = () => {
+    saveFile(`unsaved-${offer.name.replace(/\.toml$/i, "")}.toml`, record.game);
+    keep({ ...record, ...fresh });
+    switchTo(offer);
+  };
+  notice("kept", `Your earlier edits to ${offer.name} cannot be opened.`, [
+    ["Download them and start afresh", startAfresh],
+  ]);
 }
 
 export async function openFile(file) {
@@ -68,7 +84,7 @@ export function save() {
     if (!work.offer.is_file) return downloadGame();
     if (work.draft.faults.length) throw new Error("Mend the errors in the tables before you save.");
     try {
-      await api.save(work.draft.game, work.base);
+      await api.save(work.offer.id, work.draft.game, work.base);
     } catch (error) {
       if (error.status !== 409) throw error;
       return askAbout(await fromDisk(work.offer.id));
@@ -80,20 +96,22 @@ export function save() {
 }
 
 function keepWork() {
-  if (!work.draft) return;
   const { offer, base, draft, settings } = work;
-  const record = kept(offer.id);
-  const fields = { id: offer.id, name: offer.name, base, game: draft.game, settings };
-  const isSame =
-    record && Object.keys(fields).every((key) => JSON.stringify(record[key]) === JSON.stringify(fields[key]));
-  if (!isSame || allKept()[0].id !== offer.id) keep(fields);
+  keep({ id: offer.id, name: offer.name, base, game: draft.game, settings });
 }
 
-function followOtherTab({ id, base, game }) {
-  if (id !== work.offer?.id || (game === work.draft.game && base === work.base)) return;
+/** What came from another tab is not written back, where it could replace that tab's next edit. */
+function keepChange() {
+  if (!work.draft || (followed?.game === work.draft.game && followed.base === work.base)) return;
+  followed = null;
+  keepWork();
+}
+
+function followOtherTab({ id }) {
   inTurn(async () => {
-    const latest = kept(id);
-    if (id !== work.offer.id) return;
+    const latest = id === work.offer?.id && kept(id);
+    if (!latest || (latest.game === work.draft.game && latest.base === work.base)) return;
+    followed = latest;
     work.base = latest.base;
     await adopt(latest.game);
   });

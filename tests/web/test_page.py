@@ -1,0 +1,289 @@
+"""The page, in a real browser."""
+
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+import tiltyard
+
+RISK = Path(__file__).parents[2] / "examples" / "risk.py"
+PASTE = """text => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    const event = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true });
+    document.activeElement.dispatchEvent(event);
+}"""
+DROP = """(target, [name, text]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], name));
+    target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).first.click()
+
+
+def view(page, name):
+    page.get_by_role("link", name=name).click()
+
+
+def cell(page, label):
+    return page.get_by_label(label, exact=True)
+
+
+def type_in(page, label, text):
+    cell(page, label).focus()
+    page.keyboard.insert_text(text)
+    page.keyboard.press("Enter")
+
+
+def headline(page):
+    return page.locator("#answers .headline").first
+
+
+def answered(page):
+    """Wait for every answer in sight, and see that none is an error."""
+    expect(page.locator("#answers .panel[data-state]").first).to_be_attached()
+    expect(page.locator("#answers [data-state=working]")).to_have_count(0)
+    assert page.locator("#answers .message .error").all_inner_texts() == []
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        press(page, name)
+    return download.value
+
+
+@pytest.fixture
+def opened(page, serve, game_file):
+    served = serve(game_file)
+    page.goto(served.address)
+    answered(page)
+    return served
+
+
+def test_a_designers_whole_job(page, opened, game_file):
+    cell(page, "Sword: name").click()
+    page.evaluate(PASTE, "Weapon\tDamage\tTo hit\nSword\t1d6\t0\nAxe\t1d6+2\t0\nSpear\t1d6\t1\n")
+    dialog = page.get_by_role("dialog")
+    expect(dialog).to_contain_text("2 added")
+    dialog.get_by_role("button", name="Import").click()
+    expect(cell(page, "Axe: damage")).to_have_value("1d6+2")
+
+    view(page, "Balance")
+    expect(headline(page)).to_contain_text("The obvious choice is Axe")
+    press(page, "Goals and tuning")
+    expect(headline(page)).to_contain_text("fails")
+    press(page, "Tune")
+    expect(page.locator("#answers")).to_contain_text("every goal is met")
+    press(page, "Apply")
+    expect(headline(page)).to_contain_text("meets")
+    press(page, "Undo the tuning")
+    expect(headline(page)).to_contain_text("fails")
+    press(page, "Apply")
+    expect(headline(page)).to_contain_text("meets")
+
+    assert "Axe" not in game_file.read_text()
+    press(page, "Save")
+    expect(page.locator(".state")).to_have_text("Saved")
+    assert tiltyard.check(game_file).passed
+    assert "# Everyone's first blade." in game_file.read_text()
+
+    page.reload()
+    expect(headline(page)).to_contain_text("meets")
+    expect(cell(page, "Axe: damage")).to_have_value(
+        tomllib.loads(game_file.read_text())["weapons"]["Axe"]["damage"]
+    )
+
+
+def test_an_edit_shows_what_moved_and_a_square_opens_its_matchup(page, opened):
+    square = page.get_by_label("Sword against Mail")
+    before = square.inner_text()
+    type_in(page, "Mail: defense", "6")
+    expect(square).to_contain_text(f"was {before}")
+    expect(page.locator(".moved")).to_have_count(1)
+    square.click()
+    expect(headline(page)).to_contain_text("guard in Mail")
+    press(page, "Pin")
+    pinned = headline(page).inner_text()
+    cell(page, "Fighter A").select_option("bandit")
+    expect(headline(page)).to_contain_text("bandit")
+    expect(page.locator(".pinned")).to_contain_text(pinned)
+
+
+def test_a_table_edits_by_keyboard(page, opened):
+    keys = page.keyboard
+    cell(page, "Jack: defense").click()
+    keys.press("ArrowDown")
+    keys.press("Alt+ArrowUp")
+    expect(cell(page, "Mail: defense")).to_have_value("4")
+    keys.type("77")
+    keys.press("Escape")
+    expect(cell(page, "Mail: defense")).to_have_value("4")
+    keys.press("Control+d")
+    expect(cell(page, "Mail 2: name")).to_be_focused()
+    keys.type("<img src=x>\n")
+    expect(page.locator(".heat thead")).to_contain_text("<img src=x>")
+    keys.press("ArrowRight")
+    expect(cell(page, "<img src=x>: class")).to_be_focused()
+    keys.press("Control+Delete")
+    expect(page.locator(".heat thead th")).to_have_count(2)
+    keys.press("Control+z")
+    expect(cell(page, "<img src=x>: defense")).to_have_value("4")
+    keys.press("Control+Shift+z")
+    expect(page.locator("[data-part=armor] tbody tr")).to_have_count(2)
+
+
+def test_blocks_of_cells_and_dropped_files(page, opened):
+    cell(page, "Jack: defense").click()
+    page.evaluate(PASTE, "2\t1\r\n5\t1d2\r\n")
+    expect(cell(page, "Mail: reduction")).to_have_value("1d2")
+    cell(page, "Jack: name").click()
+    page.evaluate(PASTE, "Plate\theavy\t7\nMail\tmedium\t4\n")
+    expect(cell(page, "Plate: defense")).to_have_value("7")
+    expect(cell(page, "Mail: defense")).to_have_value("4")
+    expect(cell(page, "Jack: defense")).to_have_value("2")
+    page.locator("[data-part=weapons]").evaluate(DROP, ["more.csv", "Name,Damage,Knack\nFlail,2d4,2\n"])
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("Knack").select_option("attack")
+    dialog.get_by_role("button", name="Import").click()
+    expect(cell(page, "Flail: attack")).to_have_value("2")
+
+
+def test_an_error_stays_at_its_cell_beside_the_last_good_answer(page, opened, game_file):
+    good, text = headline(page).inner_text(), game_file.read_text()
+    type_in(page, "Sword: damage", "1d")
+    expect(cell(page, "Sword: damage")).to_have_attribute("aria-invalid", "true")
+    expect(page.locator("[data-state=stale]")).to_contain_text(good)
+    press(page, "Save")
+    expect(page.locator("#notices")).to_contain_text("Mend the errors")
+    assert game_file.read_text() == text
+    page.reload()
+    expect(cell(page, "Sword: damage")).to_have_value("1d")
+    type_in(page, "Sword: damage", "1d6")
+    expect(page.locator("[data-state=done]")).to_contain_text(good)
+
+
+def test_options_fighters_and_goals_are_forms(page, opened, game_file):
+    press(page, "Fighters")
+    cell(page, "bandit: name").click()
+    page.locator(".form").get_by_label("Resists").fill("fire, cold")
+    press(page, "Goals")
+    page.get_by_label("dominated").first.check()
+    press(page, "+ Bounds on a measure")
+    page.get_by_role("region", name="Goal 2").get_by_label("At most").fill("12")
+    page.keyboard.press("Control+s")
+    expect(page.locator("#toast")).to_contain_text("Saved")
+    saved = tiltyard.load(game_file)
+    assert list(saved.fighters["bandit"].resists) == ["fire", "cold"]
+    assert set(saved.goals[0].forbid) == {"dominated", "trap", "obvious_choice"}
+    assert saved.goals[1].at_most == 12
+
+
+def test_unsaved_work_outlasts_a_restart_on_another_port(page, opened, serve, game_file):
+    type_in(page, "Sword: damage", "1d10")
+    expect(page.locator(".moved")).to_have_count(2)
+    again = serve(game_file)
+    opened.stop()
+    page.goto(again.address)
+    expect(cell(page, "Sword: damage")).to_have_value("1d10")
+    expect(page.locator(".state")).to_have_text("Not saved")
+
+    again.stop()
+    type_in(page, "Sword: damage", "1d12")
+    expect(page.locator("#notices")).to_contain_text("Your edits are waiting")
+    serve(game_file, port=again.port)
+    expect(page.locator(".moved")).to_have_count(2)
+    expect(page.locator("#notices")).to_be_empty()
+
+
+def test_a_file_changed_on_disk_is_neither_hidden_nor_replaced_unasked(page, opened, game_file):
+    game_file.write_text(game_file.read_text().replace("1d6", "1d4"))
+    page.reload()
+    expect(cell(page, "Sword: damage")).to_have_value("1d4")
+
+    type_in(page, "Sword: damage", "1d10")
+    theirs = game_file.read_text().replace("1d4", "3d4")
+    game_file.write_text(theirs)
+    press(page, "Save")
+    expect(page.locator("#notices")).to_contain_text("has changed on disk")
+    page.reload()
+    expect(cell(page, "Sword: damage")).to_have_value("1d10")
+    press(page, "Load the file")
+    expect(cell(page, "Sword: damage")).to_have_value("3d4")
+    press(page, "Undo")
+    expect(cell(page, "Sword: damage")).to_have_value("1d10")
+    assert game_file.read_text() == theirs
+
+
+def test_a_second_tab_follows_the_first(page, opened):
+    other = page.context.new_page()
+    other.goto(opened.address)
+    answered(other)
+    type_in(page, "Sword: damage", "2d6")
+    expect(cell(other, "Sword: damage")).to_have_value("2d6")
+
+
+def test_a_late_answer_never_replaces_a_newer_one(page, stock):
+    page.goto(f"{stock.address}/#dice")
+    answered(page)
+    held = []
+    page.route("**/api/jobs", lambda route: held.append(route), times=1)
+    dice = page.get_by_label("Dice, one on each line")
+    with page.expect_request("**/api/jobs"):
+        dice.fill("1d4")
+    dice.fill("1d20")
+    expect(headline(page)).to_contain_text("1d20 averages 10.5")
+    with page.expect_request(lambda request: request.method == "DELETE"):  # the late one has come back
+        held[0].continue_()
+    expect(headline(page)).to_contain_text("1d20")
+    cell(page, "Download Exactly").click()
+    assert "20,0.05" in downloaded(page, "CSV").path().read_text(encoding="utf-8-sig")
+
+
+def test_a_fight_with_typed_dice(page, opened):
+    view(page, "Play")
+    page.get_by_label("First blow").select_option("a")
+    page.get_by_role("combobox", name="Dice").select_option("typed")
+    faces = cell(page, "The dice that you rolled")
+    for typed, shown in ("99", ".turn .error:not(:empty)"), ("19", ".log"):
+        answered(page)
+        faces.fill(typed)
+        faces.press("Enter")
+        expect(page.locator(shown)).to_be_visible()
+    expect(page.locator(".log")).to_contain_text("19")
+    press(page, "Take back")
+    expect(page.locator(".log")).to_have_count(0)
+
+
+def test_stock_games_switch_and_save_as_downloads_and_a_file_opens(page, stock, game_file):
+    page.goto(stock.address)
+    expect(page.locator(".heat")).to_contain_text("Broadsword")
+    cell(page, "Game").select_option(label="wargame")
+    expect(page).to_have_title(re.compile("wargame"))
+    assert downloaded(page, "Save").path().read_text() == tiltyard.load("wargame").to_toml()
+    page.locator("#actions summary").click()
+    with page.expect_file_chooser() as chooser:
+        press(page, "Open a game file…")
+    chooser.value.set_files(game_file)
+    expect(cell(page, "Jack: defense")).to_have_value("1")
+    page.reload()
+    expect(cell(page, "Jack: defense")).to_have_value("1")
+
+
+@pytest.mark.parametrize(("game", "rules", "width"), [("risk", RISK, 1400), ("hitpoints", None, 375)])
+def test_every_view_answers_and_fits(page, serve, game, rules, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    page.goto(serve(game, rules).address)
+    answered(page)
+    for link in page.locator("#views a").all():
+        link.click()
+        expect(link).to_have_attribute("aria-current", "page")
+        for tab in page.locator("#answers .tabs button").all() or [link]:
+            tab.click()
+            answered(page)
+            assert page.evaluate("[document.body, answers].every(e => e.scrollWidth <= e.clientWidth)")
