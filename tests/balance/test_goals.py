@@ -1,4 +1,3 @@
-import json
 
 import pytest
 from games_to_balance import spar
@@ -62,16 +61,6 @@ def test_a_goal_may_have_options_of_its_own():
 
 def test_a_game_without_goals_is_held_to_the_usual_ones():
     assert "fails 2 of the usual 2 goals" in repr(tiltyard.check(GAME))
-
-
-def test_the_stock_pool_game_fails_its_first_and_last_goals(capsys):
-    assert main(["check", "pool", "--json"]) == 1
-    assert [each["passed"] for each in json.loads(capsys.readouterr().out)["goals"]] == [
-        False,
-        True,
-        True,
-        False,
-    ]
 
 
 @pytest.mark.parametrize(

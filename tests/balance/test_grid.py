@@ -121,7 +121,7 @@ def test_there_is_a_limit_on_cells(varied):
 def test_a_step_of_dice_adds_one_to_the_roll(text):
     dice = parse(text)
     for by in -1, 1, 2:
-        assert parse(steps.stepped(dice, by)).distribution().mean == dice.distribution().mean + by
+        assert parse(str(steps.stepped(dice, by))).distribution().mean == dice.distribution().mean + by
 
 
 def test_worth_by_hand():

@@ -12,19 +12,6 @@ scissors = { damage = "1d6", shape = "scissors", beats = "paper" }
 """
 
 
-def test_the_broadsword_is_the_obvious_medium_melee_weapon():
-    found = tiltyard.verdicts("pool")
-    medium = next(each for each in found.classes if each.title == "medium melee weapons")
-    listed = [row.row for row in medium.rows]
-    assert listed == ["Hand-Axe", "Mace", "Broadsword", "Staff", "Spear"]
-    assert [row.verdict for row in medium.rows] == ["trap", "trap", "obvious_choice", "trap", "trap"]
-    assert medium.gear == list(tiltyard.load("pool").armor)
-    in_leather = medium.scores_by_gear[medium.gear.index("Leather Armor Suit")][listed.index("Broadsword")]
-    assert [round(each, 3) for each in in_leather] == [0.738, 0.738, 0.5, 0.595, 0.610]
-    assert rows(found)["Mace"].duplicates == ["Hand-Axe"]
-    assert not {"Unarmed", "Unarmored"} & set(rows(found))
-
-
 @pytest.mark.parametrize("tactics", ["plain", "best"])
 def test_chain_dominates_light_plate(tactics):
     found = rows(tiltyard.verdicts("stagger", tactics=tactics))

@@ -34,7 +34,7 @@ def axis(scene: Scene, text: str) -> Axis:
     listed = [part for part in phrases.split("=".join(rest), ",") if part]
     table = next((each for each, row in TABLES.items() if names.match(name, [each, row])), None)
     path = table_path(game, table) if table else scene.path(name)
-    field, title = scene.field_at(path), table or phrases.spell_path(path)
+    field, title, typed = scene.field_at(path), table or _in_words(path), phrases.spell_path(path)
     table = "fighters" if path[0] in SIDES and len(path) == 1 else field.table if field else None
     if table:
         rows = rows_named(game, table, [phrases.unquoted(each) for each in listed])
@@ -45,7 +45,7 @@ def axis(scene: Scene, text: str) -> Axis:
     if not values and field:
         values = [False, True] if field.kind == "flag" else list(field.choices)
     if not values:
-        raise TiltyardError(f"say which values {title} takes, as in {title}=1..6 or {title}=0,5,10.")
+        raise TiltyardError(f"say which values {typed} takes, as in {typed}=1..6 or {typed}=0,5,10.")
     return Axis(title, tuple({repr(value): value for value in values}.values()), path)
 
 
@@ -60,6 +60,12 @@ def usual(scene: Scene) -> list[str]:
 def check_size(cells: int) -> None:
     if cells > MOST_CELLS:
         raise LimitError(f"{cells:,} cells are past the limit of {MOST_CELLS:,}. Vary fewer rows or values.")
+
+
+def _in_words(path: Path) -> str:
+    top, *rest = path
+    whose = [f"{top.upper()}'s" if rest else top.upper()] if top in SIDES else []
+    return " ".join([*whose, *map(names.words, rest)])
 
 
 def _values(text: str) -> list[Any]:

@@ -134,7 +134,7 @@ def _cells(at: tuple[str, ...], before: Game, after: Game, old: Fields, new: Fie
         """A fighter's gear goes by name, so that a change to a row is listed once."""
         if field.table:
             return game.data[at[0]][getattr(row, "name", "")].get(field.name)
-        return schema.plain(getattr(row, field.attribute))
+        return row.model_dump(mode="json", include={field.attribute}).get(field.attribute)
 
     theirs = schema.describe(type(new))
     for name, field in schema.describe(type(old)).items():

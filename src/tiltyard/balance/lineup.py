@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 
 from tiltyard.balance.equilibrium import SAME, Floats
 
+Flags = NDArray[np.bool_]
+
 EDGE = 0.02  # in log odds: the least lead in some gear that is trusted to keep a row from being dominated
 SPARE = 0.002  # of score, kept above the threshold
 MOST_BRANCHES = 20_000
@@ -36,7 +38,7 @@ class Lineups:
         is_judged = np.isin(self.rows, list(judged))
         is_shamed = np.array([_shamed_by(each, versions, forbid, threshold) for each in versions])
         is_shamed &= is_judged[:, None]
-        self.fits: NDArray[np.bool_] = ~(is_shamed | is_shamed.T)
+        self.fits: Flags = ~(is_shamed | is_shamed.T)
         self.allowed = np.ones(len(versions), np.bool_)
 
     def rule_out(self, one: int, other: int | None = None) -> None:
@@ -70,12 +72,12 @@ class Lineups:
                 self._extend([*chosen, version], cost + self.costs[version], fitting)
 
 
-def _shamed_by(one: Version, others: Sequence[Version], forbid: Collection[str], threshold: float) -> Floats:
+def _shamed_by(one: Version, others: Sequence[Version], forbid: Collection[str], threshold: float) -> Flags:
     """Whether each other version would give this one a flaw."""
     leads = _log_odds(one.scores) - _log_odds([each.scores for each in others])
     burdens = np.array(one.drawbacks) - np.array([each.drawbacks for each in others])
     is_alike = (np.abs(leads) < SAME).all(axis=1) & (burdens == 0).all(axis=1)
-    found: Floats = is_alike  # an edit may never make two rows alike
+    found: Flags = is_alike  # an edit may never make two rows alike
     if "duplicate" not in forbid and not one.cost:
         found = is_alike & np.array([each.cost > 0 for each in others])
     if "dominated" in forbid:

@@ -102,7 +102,15 @@ class Scene:
         if top not in SIDES:
             return getattr(game.options if top == "options" else game._rows(top)[path[1]], found.attribute)
         fighter = self.sides[top].fighter(game)
-        return getattr(_held(fighter, path[1])[0] if self._is_gear(path) else fighter, found.attribute)
+        values = [
+            getattr(row, found.attribute)
+            for row in (_held(fighter, path[1]) if self._is_gear(path) else [fighter])
+        ]
+        if any(each != values[0] for each in values):
+            raise TiltyardError(
+                f"{fighter.name}'s pieces of {path[1]} differ in {found.name}. Give it just one."
+            )
+        return values[0]
 
     def step(self, path: Path, by: int) -> "Scene":
         return self.set(path, steps.stepped(self.get(path), by))

@@ -5,6 +5,7 @@ Whatever it settles on is then checked exactly, and what that shows sharpens the
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import cycle, islice
 
 from tiltyard.balance import contest, goals
 from tiltyard.balance.cells import Path
@@ -131,15 +132,21 @@ class Search:
         standing = contest.contests(trials.judge, roster, [group])[0].mean.mean(axis=1).argsort(kind="stable")
         yardstick = contest.in_each_gear(roster, group, group.rows[standing[len(standing) // 2]])
         for at, name in enumerate(group.rows):
+            rosters = {}
             for edits in self.plans.versions((group.table, name), most):
                 with unless_unsound():
-                    roster = goals.under_options(trials.roster(tuple(sorted(rest + edits))), goal)
-                    pairs = list(zip(contest.in_each_gear(roster, group, name), yardstick, strict=True))
-                    drawbacks = contest.drawbacks(roster.game, group.table, name)
-                    yield (
-                        (at, edits),
-                        Version(at, self.plans.cost(edits), trials.judge.measure(SCORE, pairs), drawbacks),
+                    rosters[edits] = goals.under_options(trials.roster(tuple(sorted(rest + edits))), goal)
+            with unless_unsound():
+                entries = [
+                    each for made in rosters.values() for each in contest.in_each_gear(made, group, name)
+                ]
+                scores = iter(trials.judge.measure(SCORE, list(zip(entries, cycle(yardstick)))))
+                for edits, made in rosters.items():
+                    own, drawbacks = (
+                        list(islice(scores, len(yardstick))),
+                        contest.drawbacks(made.game, group.table, name),
                     )
+                    yield (at, edits), Version(at, self.plans.cost(edits), own, drawbacks)
 
     def _wander(self, start: Trial, part: Part, rows: list[Path]) -> Trial:
         """Edit rows at random, keeping what helps. Once the part passes, keep only what is also cheaper."""

@@ -15,7 +15,7 @@ def stepped(value: Any, by: int) -> Any:
     """A value some steps higher, as a game file would write it. Dice step by their bonus: 1d6 to 1d6+1."""
     if isinstance(value, dice.Dice):
         base, bonus = split(value)
-        return f"{base}{bonus + by:+}" if base and bonus + by else base or str(bonus + by)
+        return f"{base}{bonus + by:+}" if base and bonus + by else base or bonus + by
     if isinstance(value, bool) or not isinstance(value, int | float | Fraction):
         raise TiltyardError(f"only a number or dice can go up or down, not {schema.plain(value)!r}.")
     total = value + by

@@ -84,7 +84,7 @@ class Trials:
             self._trials[plan] = None
             with unless_unsound():
                 trial = self._trials[plan] = self._judged(plan, self._sound(plan), self.judge)
-                if self.best and trial.rank < (self.hope or self.best).rank:
+                if self.best and self.best.shortfall and trial.rank < (self.hope or self.best).rank:
                     self.hope = trial
         return self._trials[plan]
 

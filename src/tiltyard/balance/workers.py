@@ -41,7 +41,8 @@ def solve(jobs: Sequence[Bout], scheduler: str | None, waiting: Callable[[], Non
         now = time.monotonic()
         second = now if done == 1 else second  # the first job also loads the solver, so it is no guide
         left = (now - second) / max(1, done - 1) * (len(jobs) - done)
-        least = SECONDS_TO_SHARE if now - _last_shared < SECONDS_IDLE else SECONDS_TO_START
+        is_worth_sending = now - _last_shared < SECONDS_IDLE and job.kind != "glance"
+        least = SECONDS_TO_SHARE if is_worth_sending else SECONDS_TO_START
         if done > 1 and now - began > least / 10 and left > least and _cores() > 1 and _can_travel(job):
             yield from ((done + at, answer) for at, answer in _on_cores(jobs[done:], waiting))
             return

@@ -42,9 +42,8 @@ class Glancer:
             attacker, target = self._entrant(a), self._entrant(b)
             blows = list(self._blows(a, b, attacker, target))
             tables = self._table("damage", a, b), self._table("suffer", a, b), self._table("health", b, b)
-            sums = sum(
-                chance * self._after_blow(*tables, target.start, blow) for blow, chance in blows
-            ).tolist()
+            after = [self._after_blow(*tables, target.start, blow) for blow, _ in blows]
+            sums = np.dot([chance for _, chance in blows], after).tolist()
             found = {"health": target.health(target.start), "missing": self.library.missing}
         happens, fails = sums[len(MEANS) : -len(CHANCES)], sums[-len(CHANCES) :]
         chances = [min(yes, figures.MOST) if no else 1.0 for yes, no in zip(happens, fails, strict=True)]

@@ -1,0 +1,74 @@
+"""Each study's commands are run, and must print what its page shows.
+
+To rewrite the pages' output and charts after a change, run this with the variable UPDATE_STUDIES set.
+"""
+
+import os
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+import tiltyard
+from tiltyard.cli import main
+
+ROOT = Path(__file__).parents[2]
+PAGES = sorted((ROOT / "docs/studies").glob("*-*.md"))
+BLOCK = re.compile(r"^```console\n\$ tiltyard ((?:.*\\\n)*.*)\n(?:(?!```).*\n)*```$", re.MULTILINE)
+FIGURE = re.compile(r"\d+\.\d+%?|1 in [\d,]*\d")
+UPDATE = bool(os.environ.get("UPDATE_STUDIES"))
+
+
+def printed(command, capsys, tmp_path):
+    """The answer and the first table, without its bars."""
+    words = shlex.split(command.replace("\\\n", ""))
+    if "--save" in words:
+        at = words.index("--save") + 1
+        chart, words[at] = Path(words[at]), str(tmp_path / "chart.svg")
+    assert main([*words, "--force"]) == 0
+    if "--save" in words:
+        drawn = Path(words[at]).read_text(encoding="utf-8")
+        if UPDATE:
+            chart.write_text(drawn, encoding="utf-8")
+        assert plotted(chart.read_text(encoding="utf-8")) == plotted(drawn)
+    lines = "\n\n".join(capsys.readouterr().out.split("\n\n")[:2]).replace("\u2588", " ").splitlines()
+    return "\n".join(line.rstrip() for line in lines if not line.startswith("\u2500"))
+
+
+def plotted(svg):
+    """A chart's words, and the values that it gives to a screen reader."""
+    texts = re.findall(r">([^<]+)</text>", svg)
+    values = re.findall(r"\d+\.\d+", " ".join(re.findall(r'aria-label="([^"]*)"', svg)))
+    return texts, [f"{float(each):.4g}" for each in values]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_a_study_shows_what_its_commands_print(page, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    text = page.read_text(encoding="utf-8")
+    outputs = []
+
+    def rerun(block):
+        outputs.append(printed(block[1], capsys, tmp_path))
+        return f"```console\n$ tiltyard {block[1]}\n{outputs[-1]}\n```"
+
+    fresh = BLOCK.sub(rerun, text)
+    if UPDATE:
+        page.write_text(text := fresh, encoding="utf-8")
+    assert text == fresh
+    quoted = set(FIGURE.findall(BLOCK.sub("", text)))
+    assert outputs
+    assert quoted <= set(FIGURE.findall("\n".join(outputs))), "the prose has a figure that no command prints"
+    assert f"({page.name})" in (page.parent / "README.md").read_text(encoding="utf-8")
+
+
+def test_the_tuned_game_is_the_stock_game_with_the_edits_that_its_page_lists():
+    stock, tuned = tiltyard.load("pool"), tiltyard.load(ROOT / "examples/pool-tuned.toml")
+    page = (ROOT / "docs/studies/pool-tuned.md").read_text(encoding="utf-8")
+    listed = re.findall(r"^\| (weapons|armor) \| (.+?) \| `(\w+)` \| (\S+) \| (\S+) \|$", page, re.MULTILINE)
+    assert (
+        stock.set({(table, row, field): int(after) for table, row, field, _, after in listed}).data
+        == tuned.data
+    )
+    assert all(stock.data[table][row].get(field, 0) == int(before) for table, row, field, before, _ in listed)
