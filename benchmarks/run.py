@@ -1,4 +1,4 @@
-"""Time Tiltyard and its peers, check that they agree, and print Markdown: `python benchmarks/run.py [WORD...]`.
+"""Time Tiltyard and its peers, and check that they agree: `python benchmarks/run.py [WORD...]`.
 
 Words pick the benchmarks whose titles hold them. Every repeat is a new process, so nothing is cached between
 repeats but compiled code. Needs Linux or macOS, and `pip install ".[benchmarks]"`.
@@ -119,9 +119,7 @@ def main(words: list[str]) -> None:
         RACES[11].ours,
     ):  # compile, if this is the first run
         once(warming)
-    print(
-        "| Work | Tiltyard | Peak memory | Peers (time, memory, how many times as long) |\n|---|---:|---:|---|"
-    )
+    print("| Work | Tiltyard | Peak memory | Peers: time, memory, times as long |\n|---|---:|---:|---|")
     for race in RACES:
         if words and not any(word in race.title for word in words):
             continue

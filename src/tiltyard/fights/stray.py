@@ -51,7 +51,7 @@ def _function_in(thing: Any) -> FunctionType | None:
 
 
 def _things_named(code: CodeType, scope: Mapping[str, Any], models: list[Any]) -> Iterator[tuple[int, Any]]:
-    """What some code's outside names stand for, such as `numpy.random` or a fighter's method, with their lines."""
+    """What code's outside names stand for, such as `numpy.random` or a fighter's method, by line."""
     used = None
     for step in dis.get_instructions(code):
         line = (step.positions and step.positions.lineno) or code.co_firstlineno
