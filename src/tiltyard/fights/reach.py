@@ -15,6 +15,7 @@ from tiltyard.rules import conditions
 from tiltyard.rules.faults import blaming_rules, place_of_rule
 
 MOST_CONDITIONS = 50_000  # of one fighter
+MOST_GROWTH = 500  # values beyond its first that a field may take, once a fighter has many conditions
 MOST_RUNS = 4_000_000  # of the rules, for one step of one fight
 RUNS_TO_JUDGE = 100_000  # after which the runs still to come are estimated
 
@@ -31,6 +32,7 @@ class Reach:
         self.ready: list[int] = []  # in which it can begin a turn
         self.waiting: list[int] = []  # in which it can be attacked
         self.is_out: dict[int, bool] = {}
+        self._looked_at = 0
         self._ready: set[int] = set()
         self._waiting: set[int] = set()
         self.starts = [library.forest.number(start) for start in starts]
@@ -43,26 +45,28 @@ class Reach:
             if wanted and (new := found - seen):
                 seen |= new
                 listed += sorted(each for each in new if not self.is_out[each])
+        if len(self.is_out) > 2 * (self._looked_at + MOST_GROWTH):
+            self._looked_at = len(self.is_out)
+            self.check_bounded()
         if len(self.is_out) > MOST_CONDITIONS:
-            self.refuse(f"{self.entrant.name} can be in more than {MOST_CONDITIONS:,} conditions")
-
-    def refuse(self, size: str) -> None:
-        self.check_bounded()
-        raise TooLargeError(size)
+            self.check_bounded()
+            raise TooLargeError(f"{self.entrant.name} can be in more than {MOST_CONDITIONS:,} conditions")
 
     def check_bounded(self) -> None:
-        """Blame a field that takes a great many values and is not merely health running out."""
+        """Blame a field that has grown very far, unless it only counts the health lost."""
         found = [self.values[each] for each in self.is_out]
-        fields = [conditions.fields_of(each) for each in found]
-        counts = {name: len({each.get(name) for each in fields}) for name in fields[0]}
-        name = max(counts, key=counts.__getitem__)
-        healths = [self.entrant.health(each) for each in found]
-        if counts[name] > 100 and (counts[name] > 2 * len(set(healths)) or max(healths) > healths[0] + 1000):
-            raise RuleError(
-                f"{place_of_rule(self.entrant.system.start)}\nThe field `{name}` of {self.entrant.name}'s "
-                f"condition has taken {counts[name]:,} values and seems to grow without bound. "
-                "Cap it where it changes, with min() or max()."
-            )
+        fields, first = [conditions.fields_of(each) for each in found], self.values[self.starts[0]]
+        healths = {self.entrant.health(each) for each in found}
+        heals_on = max(healths) - self.entrant.health(first) > MOST_GROWTH and not self.entrant.fighter.start
+        for name, begins in conditions.fields_of(first).items():
+            values = {each.get(name) for each in fields}
+            grown = sum(not isinstance(each, int) or abs(each) > abs(begins or 0) for each in values)
+            if grown > MOST_GROWTH and (heals_on or grown > 2 * len(healths)):
+                raise RuleError(
+                    f"{place_of_rule(self.entrant.system.start)}\nThe field `{name}` of {self.entrant.name}'s "
+                    f"condition has taken {len(values):,} values and seems to grow without bound. "
+                    "Cap it where it changes, with min() or max()."
+                )
 
 
 class Turns:

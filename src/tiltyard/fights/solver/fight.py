@@ -211,4 +211,5 @@ class Fight:
 def _check_pairs(ours: Reach, theirs: Reach) -> None:
     if len(ours.ready) * len(theirs.waiting) + len(theirs.ready) * len(ours.waiting) > MOST_PAIRS:
         ours.check_bounded()
-        theirs.refuse(f"it has more than {MOST_PAIRS:,} pairs of conditions")
+        theirs.check_bounded()
+        raise TooLargeError(f"it has more than {MOST_PAIRS:,} pairs of conditions")
