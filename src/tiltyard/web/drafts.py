@@ -151,7 +151,10 @@ def _unreadable(field: schema.Field, value: Any) -> str | None:
 
 
 def _cell(field: schema.Field, value: Any) -> str:
-    return str(value) if _unreadable(field, value) else write_cell(field, value)
+    if _unreadable(field, value):
+        return str(value)
+    is_lone_item = field.kind == "list" and isinstance(value, str)
+    return write_cell(field, [value] if is_lone_item else value)
 
 
 def _column(model: type[Fields], field: schema.Field) -> Column:

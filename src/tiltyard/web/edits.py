@@ -133,8 +133,8 @@ class Add(Shape):
         """Required fields start as the last row has them, so that a new row is no fault."""
         if self.part == "goals":
             return dict(FIRST_GOAL)
-        fields: dict[str, schema.Field] = work.fields(self.part)
-        last = next((row for _, row in reversed(work.rows(self.part))), {})
+        fields = work.fields(self.part)
+        last: dict[str, Any] = next((row for _, row in reversed(work.rows(self.part))), {})
         return {name: copy.deepcopy(last[name]) for name in last if name in fields and fields[name].required}
 
 

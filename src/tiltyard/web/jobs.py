@@ -14,10 +14,13 @@ from tiltyard.web.answers import Answer
 from tiltyard.web.shapes import Shape
 from tiltyard.web.wording import plainly
 
+Work = Callable[[Progress], Answer]
+
 MOST_JOBS = 64
 MOST_ALIKE = 2  # at once: a duel cannot be stopped, so one that is no longer wanted must not block the next
 SECONDS_UNWATCHED = 30  # after which a job is stopped or forgotten: its page has gone
 SECONDS_TO_WAIT = 0.25
+SECONDS_YOUNG = 2  # a job at work for longer than this gives way to those that may yet be quick
 
 
 class Status(Shape):
@@ -31,28 +34,29 @@ class Status(Shape):
 
 
 class Job:
-    def __init__(self, work: Callable[[Progress], Answer], turn: threading.Semaphore) -> None:
+    def __init__(self, others: Callable[[], list["Job"]]) -> None:
         self.status = Status(id=secrets.token_hex(8), state="working")
         self.watched, self.is_stopped = time.monotonic(), False
         self.ended = threading.Event()
-        threading.Thread(target=self._run, args=(work, turn), daemon=True).start()
+        self._others, self._young_until = others, 0.0
 
     @property
     def is_abandoned(self) -> bool:
         return time.monotonic() - self.watched > SECONDS_UNWATCHED
 
-    def _progress(self, done: int, total: int) -> None:
-        self.status.done, self.status.total = done, total
-        if self.is_stopped or self.is_abandoned:
-            raise KeyboardInterrupt  # as Ctrl-C would, so that a tuning keeps its best so far
+    @property
+    def youth(self) -> float:
+        """The seconds for which older jobs will still give way to it."""
+        return max(0, self._young_until - time.monotonic())
 
-    def _run(self, work: Callable[[Progress], Answer], turn: threading.Semaphore) -> None:
+    def run(self, work: Work, turn: threading.Semaphore) -> None:
         status = self.status
         try:
             while not turn.acquire(timeout=SECONDS_TO_WAIT):
-                self._progress(0, 0)
+                self._check_wanted()
             try:
-                self._progress(0, 0)
+                self._check_wanted()
+                self._young_until = time.monotonic() + SECONDS_YOUNG
                 status.answer, status.state = work(self._progress), "done"
             finally:
                 turn.release()
@@ -67,6 +71,18 @@ class Job:
         finally:
             self.ended.set()
 
+    def _check_wanted(self) -> None:
+        if self.is_stopped or self.is_abandoned:
+            raise KeyboardInterrupt  # as Ctrl-C would, so that a tuning keeps its best so far
+
+    def _progress(self, done: int, total: int) -> None:
+        self.status.done, self.status.total = done, total
+        self._check_wanted()
+        if not self.youth:
+            for other in self._others():
+                if other.youth:
+                    other.ended.wait(other.youth)
+
 
 class Jobs:
     def __init__(self) -> None:
@@ -75,13 +91,14 @@ class Jobs:
         self._lanes = defaultdict[str, threading.Semaphore](threading.Semaphore)
         self._lock = threading.Lock()
 
-    def start(self, work: Callable[[Progress], Answer], kind: str, lane: str | None) -> Job:
+    def start(self, work: Work, kind: str, lane: str | None) -> Job:
         with self._lock:
             self._jobs = {key: job for key, job in self._jobs.items() if not job.is_abandoned}
-            if sum(not job.ended.is_set() for job in self._jobs.values()) >= MOST_JOBS:
+            if len(self._working()) >= MOST_JOBS:
                 raise LimitError(f"{MOST_JOBS} questions are waiting, which is the limit. Try again soon.")
-            job = Job(work, self._lanes[lane] if lane else self._kinds[kind])
+            job, turn = Job(self._working), self._lanes[lane] if lane else self._kinds[kind]
             self._jobs[job.status.id] = job
+        threading.Thread(target=job.run, args=(work, turn), daemon=True).start()
         return job
 
     def find(self, key: str) -> Job | None:
@@ -94,5 +111,8 @@ class Jobs:
         return job.status.model_copy()
 
     def stop_all(self) -> None:
-        for job in list(self._jobs.values()):
+        for job in self._working():
             job.is_stopped = True
+
+    def _working(self) -> list[Job]:
+        return [job for job in list(self._jobs.values()) if not job.ended.is_set()]

@@ -26,7 +26,7 @@ class Offer(Shape):
     name: str
     is_file: bool
     game: str
-    """Its text as it stands. Empty if its file cannot be read."""
+    """Its text as it stands. Empty if its file is gone."""
     changed: str | None = None
     """Its text with the changes that the server was started with, if any."""
 

@@ -46,5 +46,8 @@ export function ask(question, onProgress) {
     isStopped = true;
     if (id) tell();
   };
-  return { ended: follow().catch((error) => ({ state: "failed", error: error.message })), stop };
+  return {
+    ended: follow().catch((error) => ({ state: "failed", error: error.message, mayPass: true })),
+    stop,
+  };
 }

@@ -64,9 +64,7 @@ function showView() {
 put(document.getElementById("views"), links).addEventListener("click", () => showPane("answers"));
 put(document.getElementById("panes"), panes);
 document.getElementById("skip").addEventListener("click", () => answers.focus());
-mountHeader();
-mountEditor();
-mountSplitter();
+
 addEventListener("hashchange", showView);
 on("edit-part", () => showPane("editor"));
 on("open", () => {
@@ -77,4 +75,8 @@ on("change", () => {
   stopOutdated();
   showView();
 });
+// These listen after the view does, so that its question is on its way while the tables redraw.
+mountHeader();
+mountEditor();
+mountSplitter();
 start().catch(complain);

@@ -26,7 +26,7 @@ export class Panel {
   /**
    * Options: `doing` names the work; `draw` replaces the drawing of an answer; `isPlain` leaves out pins and
    * downloads; `onAnswer` and `onEnd` hear of it; `squares` gives each square of a heat map its action;
-   * `isOpen` unfolds the figures under a chart.
+   * `isOpen` unfolds the figures under a chart, and `isFolded` folds long remarks.
    */
   constructor(options = {}) {
     this.options = options;
@@ -72,7 +72,8 @@ export class Panel {
     busy.delete(this);
     const again = button("Try again", () => this.run(question));
     if (status.answer) this.accept({ question, step, answer: status.answer });
-    else if (status.error) this.mark("failed", h("p", { class: "error" }, capital(status.error)), again);
+    else if (status.error)
+      this.mark("failed", h("p", { class: "error" }, capital(status.error)), status.mayPass && again);
     else this.mark("stale", h("p", { class: "warning" }, "Stopped."), again);
     this.options.onEnd?.(status);
   }
@@ -133,7 +134,11 @@ export class Panel {
     else if (last.step !== now.step) this.before = last.answer.report;
     this.shown = now;
     this.mark("done");
+    const scrolled = [...this.body.querySelectorAll(".scroll")].map((each) => each.scrollLeft);
     this.draw();
+    this.body
+      .querySelectorAll(".scroll")
+      .forEach((each, at) => scrolled[at] && each.scrollTo(scrolled[at], 0));
     this.options.onAnswer?.(now.answer);
   }
 
@@ -145,10 +150,10 @@ export class Panel {
 
   draw() {
     const { answer } = this.shown;
-    const { draw, isPlain, isOpen, squares } = this.options;
+    const { draw, isPlain, isOpen, isFolded, squares } = this.options;
     if (draw) return put(this.body, draw(answer));
     const { pinned, unfolded } = this;
-    const shared = { unfolded, isOpen, isPlain };
+    const shared = { unfolded, isOpen, isFolded, isPlain };
     const pinning = button(pinned ? "Pin this instead" : "Pin", () => this.pin(answer.report), {
       class: "pin",
       title: "Keep this answer, to compare with the next",

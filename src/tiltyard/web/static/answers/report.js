@@ -5,12 +5,15 @@ import { drawChart } from "./chart.js";
 import { downloads } from "./downloads.js";
 import { drawHeat, drawTable } from "./table.js";
 
+const MOST_UNFOLDED = 3; // lines
 const MOST_UNCHARTED = 3; // rows, of a distribution that reads better as bars in its table
 
 export function drawReport(report, options = {}) {
   const { label, tools } = options;
   const blocks = report.blocks.map((block) =>
-    block.kind === "table" ? tableBlock(report, block, options) : drawRemarks(block),
+    block.kind === "table"
+      ? tableBlock(report, block, options)
+      : (options.isFolded ? foldedRemarks : drawRemarks)(block, options),
   );
   return h(
     "article",
@@ -27,6 +30,29 @@ export function drawRemarks({ title, lines, tone }) {
     h("p", { class: classes(line.startsWith(" ") && "indented") }, line.trim()),
   );
   return h("section", { class: classes("block remarks", tone) }, title && h("h3", {}, title), drawn);
+}
+
+/** Remarks that open from their title. */
+function foldedRemarks(remarks, { unfolded }) {
+  const { title, lines } = remarks;
+  if (!title || lines.length <= MOST_UNFOLDED) return drawRemarks(remarks);
+  const summary = [h("b", {}, title), ` (${lines.length})`];
+  return h(
+    "div",
+    { class: "block" },
+    folding(title, unfolded, false, summary, drawRemarks({ ...remarks, title: "" })),
+  );
+}
+
+/** What was unfolded stays so when the answer is drawn again. */
+function folding(key, unfolded, isOpen, summary, content) {
+  const ontoggle = (event) => unfolded.set(key, event.target.open);
+  return h(
+    "details",
+    { class: "figures", open: unfolded.get(key) ?? isOpen, ontoggle },
+    h("summary", {}, summary),
+    content,
+  );
 }
 
 /** The table of an earlier report that stands where this one does. */
@@ -59,10 +85,8 @@ function contents(table, old, { squares, unfolded, isOpen, isPinned }) {
   const isAlongNumbers = rows.every(([first]) => typeof first.value === "number");
   if (!chart || !isAlongNumbers || (chart.kind === "bars" && rows.length <= MOST_UNCHARTED))
     return drawTable(table, old);
-  const ontoggle = (event) => unfolded?.set(title, event.target.open);
-  const open = unfolded?.get(title) ?? isOpen;
   return [
     drawChart(table, isPinned ? old : undefined),
-    h("details", { class: "figures", open, ontoggle }, h("summary", {}, "Figures"), drawTable(table, old)),
+    folding(title, unfolded, isOpen, "Figures", drawTable(table, old)),
   ];
 }

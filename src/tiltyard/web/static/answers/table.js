@@ -61,11 +61,12 @@ export function drawTable(table, old) {
     h("th", { scope: "col", class: classes(numeric[x] && "number") }, name),
     barred.includes(x) && h("td", { "aria-hidden": true }),
   ]);
+  const isWordy = columns.length > 2 && rows.some((row) => row.at(-1).text.length > MOST_SHORT);
   const head = columns.length > 0 && h("thead", {}, h("tr", {}, headings));
   return scrolling(
     h(
       "table",
-      { class: "figures" },
+      { class: classes("figures", isWordy && "wordy") },
       head,
       h(
         "tbody",

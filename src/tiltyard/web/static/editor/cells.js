@@ -3,7 +3,7 @@
 import { debounced, h, setOptions } from "../dom.js";
 import { edit, rowNames, tell, work } from "../work/work.js";
 
-const TYPING_MILLISECONDS = 60;
+const TYPING_MILLISECONDS = 10;
 const NUMBERS = ["integer", "number", "fraction"];
 
 /** A table's first column, which is no field. */

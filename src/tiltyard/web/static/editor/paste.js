@@ -8,7 +8,8 @@ import { importText } from "./importer.js";
 const CELL = /(?:"((?:[^"]|"")*)"|([^\t\n]*))(\t|\n)/g;
 const LEADING_LINES = 3; // a title may come before the headings
 
-const key = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]|s$/gu, "");
+const key = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+const singular = (text) => key(text).replace(/s$/, "");
 
 /** Cells as a spreadsheet copies them: between tabs, and in quotes if they hold a tab or a line break. */
 function cellsOf(text) {
@@ -22,10 +23,9 @@ function cellsOf(text) {
 
 function hasHeadings(sheet, text) {
   const known = new Set(
-    [sheet.part, ...sheet.columns.flatMap(({ name, also = [] }) => [name, ...also])].map(key),
+    [sheet.part, ...sheet.columns.flatMap(({ name, also = [] }) => [name, ...also])].map(singular),
   );
-  const isHeading = (line) =>
-    line.split(/\t|[,;|]| {2,}/).filter((cell) => known.has(key(cell.trim()))).length;
+  const isHeading = (line) => line.split(/\t|[,;|]| {2,}/).filter((cell) => known.has(singular(cell))).length;
   const lines = text.split("\n").slice(0, LEADING_LINES);
   return text.includes("\n") && lines.some((line) => isHeading(line) > (/\d/.test(line) ? 1 : 0));
 }

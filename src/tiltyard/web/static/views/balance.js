@@ -76,9 +76,10 @@ export function balance() {
   const settings = settingsOf("balance", { tab: "verdicts" });
   const controls = new Controls(settings, update);
   const verdicts = new Panel({ doing: "Fighting every row against its rivals" });
-  const check = new Panel({ doing: "Checking the goals" });
+  const check = new Panel({ doing: "Checking the goals", isFolded: true });
   const tuning = tuner(controls);
   const editing = button("Edit the goals", () => tell("edit-part", "goals"));
+
   const goals = h("div", {}, h("div", { class: "tools" }, h("h2", {}, "Goals"), editing), check.element);
   const pages = { verdicts: verdicts.element, goals: h("div", { class: "stack" }, goals, tuning.element) };
   const page = h("div");

@@ -14,6 +14,8 @@ const TABS = [
   ["diff", "What my edits moved"],
 ];
 
+const EFFECT = "effect";
+
 function defaults() {
   const [unit, change] = numbers().map(([path]) => path);
   const rows = unit ?? "a";
@@ -40,24 +42,34 @@ export function explore() {
     squares: (answer) => squares(answer, [settings.a, settings.b].map(fielded)),
   });
   const [worth, diff] = [new Panel({ isOpen: true }), new Panel({ doing: "Comparing" })];
-  const axis = (name, label, none) => [
-    controls.select(
-      name,
-      label,
-      () => [...axes(), ...(none ? [["", none]] : [])],
-      (path) => ({ [`${name}Values`]: usualValues(path) }),
-    ),
-    controls.text(`${name}Values`, "Values", {
-      placeholder: "all",
-      title: "A range such as 1..6, or a list with commas",
-    }),
-  ];
+  const axis = (name, label, none) =>
+    h("div", { class: "pair" }, [
+      controls.select(
+        name,
+        label,
+        () => [...axes(), ...(none ? [["", none]] : [])],
+        (path) => ({ [`${name}Values`]: usualValues(path) }),
+      ),
+      controls.text(`${name}Values`, "Values", {
+        placeholder: "all",
+        title: "A range such as 1..6, or a list with commas",
+      }),
+    ]);
   const varied = (name) => {
     const values = settings[`${name}Values`]?.trim();
     return settings[name] && values ? `${settings[name]}=${values}` : settings[name];
   };
+  const effect = () => {
+    const field = controls.text("effect", "Effect or stage", { placeholder: "such as hit" });
+    controls.refreshers.push(() => (field.hidden = settings.measure !== EFFECT));
+    return field;
+  };
   const scene = () => [
-    row(controls.select("measure", "Measure", measures), controls.select("tactics", "Tactics", TACTICS)),
+    row(
+      controls.select("measure", "Measure", () => [...measures(), [EFFECT, "The chance of an effect…"]]),
+      effect(),
+      controls.select("tactics", "Tactics", TACTICS),
+    ),
     h(
       "details",
       { class: "figures" },
@@ -93,7 +105,8 @@ export function explore() {
   function update() {
     controls.refresh();
     if (page.firstChild !== pages[settings.tab]) put(page, pages[settings.tab]);
-    const { tab, measure, tactics, change, unit } = settings;
+    const { tab, tactics, change, unit } = settings;
+    const measure = settings.measure === EFFECT ? settings.effect?.trim() || "hit" : settings.measure;
     const scene = { measure, tactics, a: fielded(settings.a), b: fielded(settings.b) };
     const by = controls.whole("by") ?? 1;
     if (tab === "grid")

@@ -33,7 +33,7 @@ export function matchup() {
     ),
     best: best.element,
     sample: h("div", {}, row(another, controls.number("seed", "Seed", { min: 0 })), sample.element),
-    sheets: h("div", { class: "columns" }, sheetA.element, sheetB.element),
+    sheets: h("div", { class: "columns slim" }, sheetA.element, sheetB.element),
   };
   const page = h("div");
 

@@ -14,13 +14,14 @@ export function overview() {
     panel.ask({ kind: "grid", measure: settings.measure, a: side(settings.a), b: side(settings.b) });
   };
   const side = (name) => (name ? { name } : undefined);
-  const fighters = () => [["", "The reference fighter"], ...rowNames("fighters").map((name) => [name, name])];
+  const fighters = () => [["", "Reference fighter"], ...rowNames("fighters").map((name) => [name, name])];
   const controls = new Controls(settings, update);
   const { weapons, armor } = work.draft.parts;
+  const about = work.draft.about && `The ${work.draft.system} system: ${work.draft.about}`;
   const chosen = row(
     controls.select("measure", "Show", measures),
     weapons && controls.select("a", "Attacker", fighters),
     armor && controls.select("b", "Target", fighters),
   );
-  return { element: h("div", {}, chosen, panel.element), update };
+  return { element: h("div", {}, chosen, panel.element, h("p", { class: "note about" }, about)), update };
 }

@@ -37,6 +37,7 @@ export async function start() {
 }
 
 export function switchTo(offer) {
+  document.activeElement.commit?.(); // what is being typed belongs to the game that is closing
   return inTurn(async () => {
     if (offer.is_file && work.offer) offer = await fromDisk(offer.id);
     const fresh = { base: offer.game, game: offer.changed ?? offer.game, settings: {} };

@@ -86,8 +86,10 @@ export async function open(offer, { base, game, settings }) {
 }
 
 /** Make some edits. Those in a row with the same `group` are undone together. */
-export const edit = (edits, group) =>
-  inTurn(async () => become(await drafted(work.draft.game, edits), group));
+export function edit(edits, group) {
+  const { offer } = work;
+  return inTurn(async () => offer === work.offer && become(await drafted(work.draft.game, edits), group));
+}
 
 /** Take a whole new text, as one step that can be undone. Call it in turn. */
 export const adopt = async (text) => become(await drafted(text));
