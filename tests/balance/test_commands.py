@@ -37,7 +37,8 @@ def test_ctrl_c_writes_the_best_so_far(tmp_path):
     script = (
         "import signal, sys\nfrom tiltyard.balance.trials import Trials\nfrom tiltyard.cli import main\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\nroster = Trials.roster\n"
-        f"Trials.roster = lambda t, plan: signal.raise_signal({signal.SIGINT:d}) if t.hope else roster(t, plan)\n"
+        f"Trials.roster = lambda t, plan: signal.raise_signal({signal.SIGINT:d}) "
+        "if t.hope else roster(t, plan)\n"
         "sys.exit(main(sys.argv[1:]))"
     )
     tune = ["tune", "firepower", "-o", str(tmp_path / "out.toml"), "--set", "goals.2.at_most=0.4"]

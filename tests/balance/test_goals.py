@@ -1,4 +1,3 @@
-
 import pytest
 from games_to_balance import spar
 

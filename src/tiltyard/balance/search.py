@@ -5,7 +5,7 @@ Whatever it settles on is then checked exactly, and what that shows sharpens the
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 
 from tiltyard.balance import contest, goals
 from tiltyard.balance.cells import Path
@@ -93,34 +93,26 @@ class Search:
         game, goal = self.trials.game, self.trials.game.goals[part[0]]
         if not goal.forbid or ("obvious_choice" in goal.forbid and "trap" not in goal.forbid):
             return
-        group = next(
-            each for each in contest.groups(game, str(goal.table), goal.against) if each.title == part[1]
-        )
+        group = {each.title: each for each in contest.groups(game, str(goal.table), goal.against)}[part[1]]
         rows: list[Path] = [(group.table, name) for name in group.rows]
         rest = self.plans.without(start.plan, rows)
         found = dict(self._versions(rest, part, group))
         if len({each.row for each in found.values()}) < len(rows):
             return
         judged = [at for at, name in enumerate(group.rows) if name in goals.chosen(game, goal, goal.rows)]
-        lineups, edits = (
-            Lineups(list(found.values()), goal.forbid, judged, game.balance.threshold),
-            list(found),
-        )
+        lineups = Lineups(list(found.values()), goal.forbid, judged, game.balance.threshold)
+        edits = [plan for _, plan in found]
         for _ in range(MOST_LINEUPS):
             if not self._has_budget or not (picks := lineups.cheapest()):
                 return
-            trial = self.trials.trial(tuple(sorted([*rest, *(e for pick in picks for e in edits[pick][1])])))
-            if trial:
+            blamed: Sequence[Path] = ()
+            if trial := self.trials.trial(tuple(sorted(chain(rest, *(edits[pick] for pick in picks))))):
                 yield trial
+                broken = [each for each in trial.failing() if each == part or each not in start.failing()]
+                blamed = trial.failures(broken[0])[0]._rows if broken else ()
             # Learn from the first thing that went wrong, or else just try something different.
-            broken = (
-                [each for each in trial.failing() if each == part or each not in start.failing()]
-                if trial
-                else []
-            )
-            blamed = trial.failures(broken[0])[0]._rows if trial and broken else ()
             culprits = [picks[rows.index(row)] for row in dict.fromkeys(blamed) if row in rows]
-            lineups.rule_out(*(culprits or self.plans.random.sample(picks, min(2, len(picks))))[:2])
+            lineups.rule_out(*(culprits or self.plans.random.sample(picks, len(picks)))[:2])
 
     def _versions(self, rest: Plan, part: Part, group: Group) -> Iterator[tuple[tuple[int, Plan], Version]]:
         """Each row's cheapest versions, tried against the class's middling row as the designer left it."""
@@ -142,10 +134,8 @@ class Search:
                 ]
                 scores = iter(trials.judge.measure(SCORE, list(zip(entries, cycle(yardstick)))))
                 for edits, made in rosters.items():
-                    own, drawbacks = (
-                        list(islice(scores, len(yardstick))),
-                        contest.drawbacks(made.game, group.table, name),
-                    )
+                    own = list(islice(scores, len(yardstick)))
+                    drawbacks = contest.drawbacks(made.game, group.table, name)
                     yield (at, edits), Version(at, self.plans.cost(edits), own, drawbacks)
 
     def _wander(self, start: Trial, part: Part, rows: list[Path]) -> Trial:
