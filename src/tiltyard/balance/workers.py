@@ -24,7 +24,7 @@ SECONDS_TO_CONNECT = 10
 MOST_BATCH = 12
 
 _last_shared = -float("inf")
-_starting, _unpacking = threading.Lock(), threading.Lock()
+_starting = threading.Lock()
 
 
 class ClusterError(TiltyardError):
@@ -57,9 +57,7 @@ def _answer(job: Bout) -> Answer:
 
 
 def _solve_batch(packed: bytes) -> list[Answer]:
-    with _unpacking:  # two threads of one worker must not each run a designer's rules file
-        jobs = pickle.loads(packed)
-    return [_answer(job) for job in jobs]
+    return [_answer(job) for job in pickle.loads(packed)]
 
 
 def _can_travel(job: Bout) -> bool:
@@ -105,7 +103,7 @@ def _on_cluster(jobs: Sequence[Bout], address: str, waiting: Callable[[], None])
     try:
         from distributed import Client
     except ImportError:
-        raise ClusterError('a scheduler needs Dask: pip install "tiltyard[cluster]".') from None
+        raise ClusterError('a scheduler needs Dask: pip install "dask[distributed]".') from None
     if not _can_travel(jobs[0]):
         raise ClusterError("to run your own system on a cluster, give it as a file: load(game, rules=FILE).")
     with ExitStack() as stack:

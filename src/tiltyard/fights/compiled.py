@@ -12,7 +12,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def _compiler(**options: Any) -> Callable[[F], F]:
     def compile_(function: F) -> F:
-        settings = {"nogil": True, "error_model": "numpy", **options}
+        # No loop here makes an array, so none need count references to those it is handed, which is slow.
+        settings = {"nogil": True, "error_model": "numpy", "_nrt": False, **options}
         try:
             return cast(F, numba.njit(cache=True, **settings)(function))
         except RuntimeError:  # neither the package's folder nor the user's cache can be written
@@ -21,10 +22,8 @@ def _compiler(**options: Any) -> Callable[[F], F]:
     return compile_
 
 
-allocating = _compiler()
-# A loop that makes no arrays can skip counting references to those it is handed, which would dominate it.
-kernel = _compiler(_nrt=False)
-inlined = _compiler(_nrt=False, forceinline=True)
+kernel = _compiler()
+inlined = _compiler(forceinline=True)
 
 
 def shared(function: F) -> F:

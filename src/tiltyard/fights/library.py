@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tiltyard.fights import stray
-from tiltyard.fights.enumerator import Enumerator, Runs
+from tiltyard.fights.enumerator import Enumerator
 from tiltyard.fights.forest import Forest, Ints, Tree
 from tiltyard.fights.given import Given
 from tiltyard.fights.orders import Orders
@@ -73,7 +73,7 @@ class Table:
                 work = partial(self.enumerator.spread, self.rule, self.attacker, self.target, *values)
                 spread = stray.twice(self.rule, work)
             else:
-                spread = Runs(self.enumerator).spread(self.rule, (self.attacker, self.target, *values), [])
+                spread = self.enumerator.spread(self.rule, self.attacker, self.target, *values)
             about = None if self.step == "act" else values[0 if self.step == "strike" else -1]
             tree = self.trees[inputs] = forest.plant(spread, self.leaf, about)
         return tree

@@ -114,7 +114,7 @@ def _table(table: Table, columns: Sequence[int], screen: Console) -> rich.table.
         heading = Text(inert(table.columns[column])) if table.columns else ""
         numeric = table.is_numeric(column)
         least = widths[column] - PADDING if numeric else None
-        drawn.add_column(heading, justify="right" if numeric else "left", overflow="fold", min_width=least)
+        drawn.add_column(heading, justify="right" if numeric else "left", overflow="fold", width=least)
         if column in barred:
             drawn.add_column(style="blue", no_wrap=True)
     shades = Shades(table) if table.chart and table.chart.kind == "heat" else None

@@ -4,6 +4,7 @@ import importlib
 import linecache
 import pkgutil
 import sys
+import threading
 import zlib
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -17,6 +18,8 @@ from tiltyard.rules.faults import blaming_rules
 
 ENTRY_POINTS = "tiltyard.systems"
 MOST_RULES_BYTES = 1_000_000
+
+_running = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,8 @@ def is_stock(system: System) -> bool:
 
 def own_systems(rules: Rules) -> dict[str, System]:
     if isinstance(rules, RulesFile):
-        return _run(rules)
+        with _running:  # or two threads could each make a system of their own from one file
+            return _run(rules)
     return {rules.name: rules} if rules else {}
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltyard.fights.compiled import allocating
+from tiltyard.fights.compiled import kernel
 from tiltyard.fights.forest import ATTACKER, CHANCE, Floats, Forest, Ints, Longs
 from tiltyard.fights.library import Effects
 from tiltyard.fights.matchup import A, B
@@ -253,7 +253,6 @@ def ranges(starts: Longs, lengths: NDArray[np.integer]) -> tuple[Longs, Longs]:
     return owner, np.arange(len(owner)) + (starts - np.cumsum(lengths) + lengths)[owner]
 
 
-@allocating
 def absorb(
     start: Longs, child: Ints, weight: Floats, decider: Ints, renumbered: Ints, gates: int
 ) -> tuple[Longs, Ints, Floats]:
@@ -261,32 +260,48 @@ def absorb(
 
     An absorbed row comes before any row that leads to it.
     """
-    rows = len(renumbered)
-    ends = np.zeros(rows + 1, np.int64)
-    children, weights = np.empty(len(child), np.int32), np.empty(len(child))
-    slot = np.full(rows + gates, -1, np.int64)  # where each child last stood; a gate indexes from the end
+    room, ends = 2 * len(child), np.zeros_like(start)
+    while True:
+        children, weights = np.empty(room, np.int32), np.empty(room)
+        slot = np.full(len(renumbered) + gates, -1, np.int64)
+        if _absorb(start, child, weight, decider, renumbered, ends, children, weights, slot):
+            break
+        room *= 4
+    kept = np.flatnonzero(renumbered >= 0)
+    degree = ends[kept + 1] - ends[kept]
+    _, edges = ranges(ends[kept], degree)
+    return np.append(0, np.cumsum(degree)), children[edges], weights[edges]
+
+
+@kernel
+def _absorb(
+    start: Longs,
+    child: Ints,
+    weight: Floats,
+    decider: Ints,
+    renumbered: Ints,
+    ends: Longs,
+    children: Ints,
+    weights: Floats,
+    slot: Longs,  # where each child last stood; a gate indexes from the end
+) -> bool:
+    """False if it runs out of room."""
     used = 0
-    for row in range(rows):
+    for row in range(len(renumbered)):
+        begins, merges = used, decider[row] == CHANCE
         for edge in range(start[row], start[row + 1]):
             via = child[edge]
             absorbed = via >= 0 and renumbered[via] < 0
             first, last = (ends[via], ends[via + 1]) if absorbed else (0, 1)
             if used + last - first > len(children):
-                children, weights = np.concatenate((children, children)), np.concatenate((weights, weights))
+                return False
             for inner in range(first, last):
                 to = children[inner] if absorbed else (via if via < 0 else renumbered[via])
                 share = weight[edge] * weights[inner] if absorbed else weight[edge]
-                if slot[to] < ends[row] or decider[row] != CHANCE:
-                    slot[to], children[used], weights[used] = used, to, 0.0
+                if merges and slot[to] >= begins:
+                    weights[slot[to]] += share
+                else:
+                    slot[to], children[used], weights[used] = used, to, share
                     used += 1
-                weights[slot[to]] += share
         ends[row + 1] = used
-    kept, used, count = np.zeros(rows + 1, np.int64), 0, 0
-    for row in range(rows):
-        if renumbered[row] >= 0:
-            for edge in range(ends[row], ends[row + 1]):
-                children[used], weights[used] = children[edge], weights[edge]
-                used += 1
-            count += 1
-            kept[count] = used
-    return kept[: count + 1], children[:used], weights[:used]
+    return True
