@@ -163,6 +163,30 @@ def test_a_job_that_nobody_follows_stops(monkeypatch):
     assert job.status.state == "stopped"
 
 
+def test_an_old_job_waits_while_a_new_one_works(monkeypatch):
+    began, go, beats = threading.Event(), threading.Event(), []
+
+    def old(progress):
+        began.set()
+        go.wait()
+        progress(1, 2)
+        beats.append("old")
+
+    def new(progress):
+        go.set()
+        threading.Event().wait(0.1)
+        beats.append("new")
+
+    queue = jobs.Jobs()
+    monkeypatch.setattr(jobs, "SECONDS_YOUNG", 0)
+    first = queue.start(old, "old", None)
+    began.wait()
+    monkeypatch.setattr(jobs, "SECONDS_YOUNG", 60)
+    queue.start(new, "new", None)
+    assert first.ended.wait(30)
+    assert beats == ["new", "old"]
+
+
 def test_openapi_describes_every_route(stock):
     described = stock.http.get("/api/openapi.json").json()
     assert {(path, method) for path, methods in described["paths"].items() for method in methods} == {

@@ -260,12 +260,25 @@ def test_a_fight_with_typed_dice(page, opened):
     expect(page.locator(".log")).to_have_count(0)
 
 
+def test_a_long_battle_shows_progress_and_can_be_canceled(page, opened):
+    view(page, "Battle")
+    page.get_by_label("Number").last.fill("400")
+    page.get_by_label("Number").first.fill("400")
+    page.get_by_label("Battles").select_option("1000000")
+    expect(page.get_by_role("progressbar")).to_have_attribute("max", "1000000")
+    with page.expect_request(lambda request: request.method == "DELETE"):
+        press(page, "Cancel")
+    expect(page.locator(".message")).to_contain_text("Canceled")
+
+
 def test_stock_games_switch_and_save_as_downloads_and_a_file_opens(page, stock, game_file):
     page.goto(stock.address)
     expect(page.locator(".heat")).to_contain_text("Broadsword")
+    cell(page, "Shortsword: dice").fill("7")  # still being typed, and no business of the next game
     cell(page, "Game").select_option(label="wargame")
     expect(page).to_have_title(re.compile("wargame"))
     assert downloaded(page, "Save").path().read_text() == tiltyard.load("wargame").to_toml()
+    expect(page.locator("#notices")).to_be_empty()
     page.locator("#actions summary").click()
     with page.expect_file_chooser() as chooser:
         press(page, "Open a game file…")

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import pydantic
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from tiltyard.errors import TiltyardError
@@ -126,9 +126,10 @@ def _add_page(app: FastAPI) -> None:
     served = {path.relative_to(STATIC).as_posix(): path for path in paths}
 
     @app.get("/{name:path}", include_in_schema=False)
-    async def page(name: str) -> FileResponse:
+    async def page(name: str) -> Response:
         if path := served.get(name or "index.html"):
-            return FileResponse(path, media_type=TYPES[path.suffix])
+            # Small files, read at once: a trip to another thread would wait behind the solver.
+            return Response(path.read_bytes(), media_type=TYPES[path.suffix])
         raise HTTPException(404, "there is nothing at this address.")
 
 

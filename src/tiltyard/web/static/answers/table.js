@@ -41,7 +41,10 @@ export function drawTable(table, old) {
     return h(
       "td",
       { class: "bar", "aria-hidden": true },
-      h("div", { class: `series-${barred.indexOf(x) % 8}`, style: { width } }),
+      h("div", {
+        class: classes(`series-${barred.indexOf(x) % 8}`, cell.value < 0 && "negative"),
+        style: { width },
+      }),
     );
   };
   const line = (row) =>

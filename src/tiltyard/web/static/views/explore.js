@@ -5,7 +5,7 @@ import { h, put } from "../dom.js";
 import { isEdited, work } from "../work/work.js";
 import { Controls, TACTICS, measures, row, settingsOf } from "./controls.js";
 import { fielded, newPick, picker } from "./fighters.js";
-import { axes, numbers, usualValues } from "./paths.js";
+import { axes, numbers, sureNumbers, usualValues } from "./paths.js";
 import { squares } from "./squares.js";
 
 const TABS = [
@@ -17,7 +17,7 @@ const TABS = [
 const EFFECT = "effect";
 
 function defaults() {
-  const [unit, change] = numbers().map(([path]) => path);
+  const [unit, change] = sureNumbers();
   const rows = unit ?? "a";
   const columns = work.draft.parts.armor ? "armor" : "b";
   return {

@@ -18,11 +18,12 @@ function fieldsOf(part, prefix, owner) {
       label: `${owner}: ${column.name.replaceAll("_", " ")}`,
       column,
       used: rows.map((row) => row.cells[x] || column.default).filter(Boolean),
+      isFilled: rows.every((row) => row.cells[x] || column.default),
     }))
     .filter(({ column }) => (canStep(column) || isListed(column)) && !OUTSIDE_A_FIGHT.includes(column.name));
 }
 
-/** Every field that can vary, as { path, label, column, used }. A's weapon comes first, then B's armor. */
+/** Every field that can vary, as { path, label, column, used, isFilled }. A's weapon comes first, then B's armor. */
 function fields() {
   const gear = (isUsual) =>
     slots().flatMap((slot) => {
@@ -41,6 +42,12 @@ function fields() {
 const options = (listed) => listed.map(({ path, label }) => [path, label]);
 
 export const numbers = () => options(fields().filter(({ column }) => canStep(column)));
+
+/** The numbers that every row has, and so any fighter. */
+export const sureNumbers = () =>
+  fields()
+    .filter(({ column, isFilled }) => canStep(column) && isFilled)
+    .map(({ path }) => path);
 
 export function axes() {
   const tables = [...new Set(slots().map((slot) => slot.table))].map((table) => [table, words(table)]);
