@@ -288,10 +288,10 @@ def test_stock_games_switch_and_save_as_downloads_and_a_file_opens(page, stock, 
     expect(cell(page, "Jack: defense")).to_have_value("1")
 
 
-@pytest.mark.parametrize(("game", "rules", "width"), [("risk", RISK, 1400), ("hitpoints", None, 375)])
-def test_every_view_answers_and_fits(page, serve, game, rules, width):
+@pytest.mark.parametrize(("game", "rules", "width"), [("risk", RISK, 1000), (None, None, 375)])
+def test_every_view_answers_and_fits(page, serve, game_file, game, rules, width):
     page.set_viewport_size({"width": width, "height": 800})
-    page.goto(serve(game, rules).address)
+    page.goto(serve(game or game_file, rules).address)
     answered(page)
     for link in page.locator("#views a").all():
         link.click()

@@ -1,11 +1,14 @@
 """Serving the page on loopback."""
 
 import errno
+import gc
 import os
 import socket
+import sys
 import threading
 import webbrowser
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tiltyard.errors import TiltyardError
@@ -43,9 +46,22 @@ def serve(
         if browser:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         settings = uvicorn.Config(app, log_level="warning", ws="none", lifespan="off", proxy_headers=False)
-        with suppress(KeyboardInterrupt):
+        with _responsive(), suppress(KeyboardInterrupt):
             uvicorn.Server(settings).run([listener])
         jobs.stop_all()
+
+
+@contextmanager
+def _responsive() -> Iterator[None]:
+    """Beside a long job, each step of a request waits for the interpreter, and for collections of its heap."""
+    interval, thresholds = sys.getswitchinterval(), gc.get_threshold()
+    sys.setswitchinterval(0.0005)
+    gc.set_threshold(50_000, 20, 50)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(interval)
+        gc.set_threshold(*thresholds)
 
 
 def _listening(port: int) -> socket.socket:
