@@ -53,7 +53,7 @@ def serve(
 
 @contextmanager
 def _responsive() -> Iterator[None]:
-    """Beside a long job, each step of a request waits for the interpreter, and for collections of its heap."""
+    """Beside a long job, each step of a request waits for its turn, and for garbage collection."""
     interval, thresholds = sys.getswitchinterval(), gc.get_threshold()
     sys.setswitchinterval(0.0005)
     gc.set_threshold(50_000, 20, 50)

@@ -13,7 +13,7 @@ from tiltyard.errors import TiltyardError
 @command("serve", "serve my-game.toml", "serve --rules my-rules.py --port 9000")
 def serve(
     name: Annotated[
-        str | None, typer.Argument(metavar="[GAME]", help="A game file to edit and save, or a stock system.")
+        str | None, typer.Argument(metavar="GAME", help="A game file to edit and save, or a stock system.")
     ] = None,
     port: Annotated[
         int | None, typer.Option(metavar="N", help="The port to listen on; 0 takes any that is free.")
