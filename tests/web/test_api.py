@@ -1,14 +1,17 @@
 """Drafts, edits and questions, through the JSON API."""
 
+import base64
 import io
 import json
 import threading
 import tomllib
+from contextlib import nullcontext
 
 import openpyxl
 import pytest
 
 import tiltyard
+from tiltyard.games.game import from_text
 from tiltyard.systems import registry
 from tiltyard.web import jobs, wording
 
@@ -41,7 +44,7 @@ def test_typing_back_what_every_cell_shows_changes_nothing(stock, name):
     ]
     after = drafted(stock, game.to_toml(), *edits)
     assert after["faults"] == []
-    again = tiltyard.games.game.from_text(after["game"], name)
+    again = from_text(after["game"], name)
     for part in "options", "weapons", "armor", "fighters", "balance", "goals":
         assert getattr(again, part) == getattr(game, part)
 
@@ -207,3 +210,16 @@ def test_the_command_lines_spellings_become_prose():
     assert (
         wording.of_sides('2*hero,weapon="Dagger, Thrown"+thug') == "2 \u00d7 hero with Dagger, Thrown + thug"
     )
+
+
+@pytest.mark.parametrize(
+    "sheet", ["Foo,Bar\nx,1\n", "Name,Damag\nPike,1d8\n", "Name,Damage,Defens\nPike,1d8,1\n"]
+)
+def test_advice_on_a_sheet_names_no_flag(stock, game, sheet):
+    content = base64.b64encode(sheet.encode()).decode()
+    with pytest.raises(tiltyard.TiltyardError, match="--map") if "Defens" not in sheet else nullcontext():
+        assert "--map" in str(
+            tiltyard.import_sheet(from_text(game, "g"), "weapons", "s", content=sheet).warnings
+        )
+    status = stock.ask(kind="import", game=game, table="weapons", name="s", content=content)
+    assert "--map" not in str(status.get("error") or status["answer"]["report"])

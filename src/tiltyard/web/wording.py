@@ -9,9 +9,12 @@ Wording = Callable[[str], str]
 
 ADVICE = {
     r"^this game": "This game",
-    r"Simulate it instead:\s+tiltyard battle .*": "Simulate it under Battle instead.",
+    r"Simulate it instead[^:\n]*:\s+tiltyard battle .*": "Simulate it under Battle instead.",
     r'add --map "[^"]*"': "choose that under Columns",
     r', or name one with --map "[^"]*"': "",
+    r'--map "[^"]*=note" keeps': 'The heading "Notes" would keep',
+    r'Match one with --map "([^"]*)=(\w+)"': r'To match one, change the heading "\1" to "\2"',
+    r" ?Or match your own headings with --map .*": "",
     r"\[\[goals\]\]": "goals",
     r"balance\.ranges and balance\.locked": "the ranges and locked cells under Goals",
     r"balance\.ranges": "the ranges under Goals",
