@@ -33,10 +33,12 @@ def find(name: str, known: Iterable[str], kind: str) -> str:
     return found
 
 
-def near(name: str, known: Iterable[str]) -> list[str]:
-    """The known name nearest in spelling, or else the few that contain `name`."""
+def near(name: str, known: Iterable[str], *, sure: bool = False) -> list[str]:
+    """The known name nearest in spelling, or else the few that contain `name`; if `sure`, only a slip."""
     by_key = {key(each): each for each in known}
     wanted = key(name[:100])
+    if sure:
+        return [by_key[each] for each in difflib.get_close_matches(wanted, by_key, n=1, cutoff=0.8)]
     found = difflib.get_close_matches(wanted, by_key, n=1, cutoff=0.7)
     found = found or [each for each in by_key if len(wanted) > 2 and wanted in each][:4]
     found = found or difflib.get_close_matches(wanted, by_key, n=1, cutoff=0.55)

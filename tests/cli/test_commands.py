@@ -45,6 +45,16 @@ def test_a_seed_repeats_a_roll(ask):
     )
 
 
+def test_a_choice_in_a_game_file_is_a_loose_name(ask, tmp_path):
+    game = tiltyard.load("pool").to_toml().replace('class = "heavy"', 'class = "Heavy"')
+    (tmp_path / "game.toml").write_text(game)
+    fighters = ("veteran", "hero,armor=full plate")
+    assert (
+        ask("attack", str(tmp_path / "game.toml"), *fighters)["lost"]
+        == ask("attack", "pool", *fighters)["lost"]
+    )
+
+
 def test_the_contracts_keys(ask):
     attack = ask("attack", "stagger", "conan", "joe", "--given", "hit=true")
     assert (attack["out"], attack["lost"]) == (pytest.approx(0.5), pytest.approx({"0": 0.5, "1": 0.5}))

@@ -75,7 +75,14 @@ def test_battles_cut_off_are_draws_and_are_shown():
 def test_one_against_one_agrees_with_the_duel_when_both_can_fall(seed):
     game = tiltyard.load(Tangle(seed, recoils=True).system())
     duel, battle = tiltyard.duel(game, "a", "b"), tiltyard.battle(game, "a", "b", runs=20_000, seed=seed)
-    assert all(agrees(getattr(battle, each), getattr(duel, each), 20_000) for each in ("win", "lose", "draw"))
+    exact = duel.after(1_000)  # when a battle is cut off
+    expected = {
+        "win": exact.win,
+        "lose": exact.lose,
+        "draw": exact.draw + exact.going,
+        "cut_off": exact.going,
+    }
+    assert all(agrees(getattr(battle, name), chance, 20_000) for name, chance in expected.items())
 
 
 def test_pinned_tactics_agree_with_the_duel():

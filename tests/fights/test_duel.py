@@ -198,6 +198,25 @@ def test_a_duel_too_large_is_refused_with_a_battle_that_runs():
     assert main([*command[1:], "--runs", "20"]) == 0
 
 
+@pytest.mark.parametrize(
+    ("system", "fighter"),
+    [
+        ("firepower", "infantry,models=1000"),
+        ("wargame", "troopers,models=200,wounds=100"),
+        ("hitpoints", "goblin,hit_points=999999"),
+    ],
+)
+def test_a_refusal_comes_before_much_work(system, fighter):
+    library.forget()
+    game = tiltyard.load(system)
+    with pytest.raises(tiltyard.LimitError, match="tiltyard battle"):
+        tiltyard.duel(game, fighter, fighter)
+    assert (
+        sum(each.runs for each in library.library_for(game.system, game.options)._enumerators.values())
+        < 500_000
+    )
+
+
 def test_a_fighter_who_begins_out_is_refused():
     with pytest.raises(tiltyard.TiltyardError, match="already out"):
         tiltyard.duel("stagger", "conan", "joe,start={wounds=1,staggered=true}")

@@ -1,5 +1,6 @@
 """A designer's own file: what works with no further code, and how each slip is pointed out."""
 
+import json
 import textwrap
 
 import pytest
@@ -108,12 +109,40 @@ def test_a_faulty_rule_is_pointed_out_by_line(question, line, message, rules):
             striking("return luck()") + "def luck():\n    return sum(random.random() > 2 for _ in [1]) + 1\n",
             f"(?s)line {FIRST_LINE + 3}:.*randomness",
         ),
+        (
+            "def suffer(ref, attacker, target, now, harm):\n    return 2\n",
+            "`suffer` must return the new condition, such as Now",
+        ),
+        ("def act(ref, attacker, target, now):\n    return True, now\n", "`act` must return"),
+        (striking("return ref.choose('how', 'hard')"), "a list of options, not 'hard'"),
+        (striking("return attacker.cots"), "Did you mean `cost`"),
+        (striking("return sum(ref.roll('die', 'd6') for _ in range(12))"), "(?s)Split this rule.*mine.py"),
+        (
+            "def act(ref, attacker, target, now):\n    return Now(ref.roll('x', 'd90'), now.rage + 1), 1\n",
+            "`rage`.*without bound",
+        ),
         ("def strike(:\n", f"line {FIRST_LINE}"),
     ],
 )
 def test_other_slips_are_named(text, message, rules):
-    with pytest.raises(tiltyard.RuleError, match=message):
+    with pytest.raises(tiltyard.TiltyardError, match=message):
         tiltyard.duel(tiltyard.load("mine", rules(text)), "x", "x")
+
+
+def test_what_a_rule_prints_stays_out_of_the_json(rules, capsys):
+    assert (
+        main(["duel", "mine", "x", "x", "--json", "--rules", str(rules(striking("return print('hm') or 1")))])
+        == 0
+    )
+    assert json.loads(capsys.readouterr().out)["win"] == 0.5
+
+
+def test_an_attack_reports_what_it_costs_the_attacker():
+    attack = tiltyard.attack(
+        tiltyard.load("risk", "examples/risk.py"), "attacker,armies=1", "defender,armies=1"
+    )
+    assert attack.attacker_lost == pytest.approx({0: 15 / 36, 1: 21 / 36})
+    assert "Armies that the attacker loses" in repr(attack)
 
 
 def test_conformance_catches_a_rule_that_tells_two_stories(rules, capsys):

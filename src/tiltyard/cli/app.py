@@ -5,7 +5,7 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeVar
 
 import typer
@@ -101,10 +101,11 @@ def command(
             saves = given.get("saves") or []
             if saves:
                 _check_saves(saves, given["force"])
-            if takes_game:
-                given["game"] = open_game(given["game"], given["changes"], given["rules"])
             result = None
-            with quiet_if_unread():
+            # Whatever a designer's rule prints must not land in the JSON.
+            with quiet_if_unread(), redirect_stdout(sys.stderr if given.get("as_json") else sys.stdout):
+                if takes_game:
+                    given["game"] = open_game(given["game"], given["changes"], given["rules"])
                 result = function(**{key: given[key] for key in own.parameters})
             if result is not None:
                 _deliver(result, given["as_json"], saves, given["force"])

@@ -13,9 +13,9 @@ from tiltyard.reports.answers import play as play_report
 HELP = "Enter alone leaves it to the computer. Also: undo, hint, quit."
 
 
-def converse(play: Callable[[Sequence[str]], Play], hints: bool, to_stderr: bool) -> Play:
+def converse(play: Callable[[Sequence[str]], Play], hints: bool) -> Play:
     """Ask questions until the fight ends or the player leaves, and give the fight as it then stands."""
-    screen = terminal.console(stderr=to_stderr)
+    screen = terminal.console()
 
     def say(text: str, style: str = "") -> None:
         screen.print(Text(terminal.inert(text), style), soft_wrap=True)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from tiltyard.errors import LimitError
+from tiltyard.errors import LimitError, TooLargeError
 from tiltyard.fights import figures, stray
 from tiltyard.fights.enumerator import Enumerator, Spread, Stages
 from tiltyard.fights.given import Given
@@ -40,7 +40,10 @@ class Attack(Result):
         self._matchup, self._given = matchup, dict(given)
         self.a, self.b = matchup.names
         target = matchup.b
-        self._enumerator, turns, stages = self._enumerate(exact=False)
+        try:
+            self._enumerator, turns, stages = self._enumerate(exact=False)
+        except TooLargeError as error:
+            raise matchup.too_large("attack", error, "--max-rounds", "1") from None
         with blaming_rules():
             before = target.health(target.start)
             self.lost: dict[int, float] = figures.merged(
@@ -50,6 +53,9 @@ class Attack(Result):
             self.out = _chance([(target.is_out(turn.target), p) for turn, p in turns])
             """The chance that the target is out."""
             self.attacker_out = _chance([(matchup.a.is_out(turn.attacker), p) for turn, p in turns])
+            own = matchup.a.health(matchup.a.start)
+            self.attacker_lost = figures.merged((own - matchup.a.health(t.attacker), p) for t, p in turns)
+            """The chance of each loss of the attacker's own health; a gain is below 0."""
             self.effects = self._effects(turns)
             """The chance that it sets each flag of the target's condition."""
         self.landed = _chance([(turn.landed, p) for turn, p in turns])
@@ -96,6 +102,7 @@ class Attack(Result):
             "mean_lost": self.mean_lost,
             "landed": self.landed,
             "attacker_out": self.attacker_out,
+            "attacker_lost": figures.keyed(self.attacker_lost),
             "effects": self.effects,
             "stages": {
                 label: {_key(value): p for value, p in each.items()} for label, each in self.stages.items()

@@ -1,21 +1,24 @@
 """The enumerator: every outcome of a rule, found by running it again for each way its dice can fall."""
 
-from collections import defaultdict
+import itertools
+import math
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
-from tiltyard.errors import LimitError, RuleError
+from tiltyard.errors import RuleError, TooLargeError
 from tiltyard.fights.given import Given
 from tiltyard.fights.orders import PLAIN, Orders
 from tiltyard.rules import Referee, System
 from tiltyard.rules.chances import Chance
-from tiltyard.rules.faults import place_of_rule
+from tiltyard.rules.faults import DESIGNERS, owner_of, place_of_rule
 from tiltyard.rules.referee import H, R, Role, Step
 
 MOST_ROLLS = 400  # in one run of one step
-MOST_RUNS = 3_000_000  # of one step for one input
+MOST_RUNS = 150_000  # of one step for one input
+RUNS_BETWEEN_CHECKS = 8_192
 TINY = 1e-300  # stands in for a chance too small for a float, which must not become impossible
 
 Spread = Sequence[tuple[Any, Any]]
@@ -82,8 +85,11 @@ class _Fork(BaseException):
 
 
 class Runs(Referee):
-    """The runs of one rule on one input. Each run replays a path of answers, then takes the first of each
-    new roll and leaves the others for later runs."""
+    """The runs of one rule on one input.
+
+    Each run replays a path of answers, then takes the last outcome of each new roll and leaves the others for
+    later runs. The last tends to lead to most further dice, so a rule that is too large shows it at once.
+    """
 
     def __init__(self, enumerator: Enumerator) -> None:
         self.enumerator, self.options = enumerator, enumerator.options
@@ -93,7 +99,7 @@ class Runs(Referee):
         outcomes: dict[tuple[type, Any], Any] = {}
         later: list[tuple[int, Any, Any]] = []
         self._path, self._later, self._weight = path, later, 1
-        for runs in range(1, MOST_RUNS):  # noqa: B007 (counted after the loop)
+        for runs in itertools.count(1):
             self._depth, self._replayed = 0, len(path)
             try:
                 result = rule(self, *arguments)
@@ -111,10 +117,10 @@ class Runs(Referee):
                 break
             depth, answer, self._weight = later.pop()
             path[depth:] = (answer,)
-        else:
-            raise _too_many(rule)
+            if not runs % RUNS_BETWEEN_CHECKS:
+                _check_runs(rule, runs, later)
         self.enumerator.runs += runs
-        return tuple([(key[1], weight or TINY) for key, weight in outcomes.items()])
+        return tuple([(key[1], weight or TINY) for key, weight in reversed(outcomes.items())])
 
     def _fresh(self) -> "Runs":
         return Runs(self.enumerator)
@@ -148,8 +154,10 @@ class Runs(Referee):
         return result  # type: ignore[no-any-return]
 
     def choose(self, label: str, options: Sequence[H], by: Role = "attacker") -> H:
-        if not options or by not in ("attacker", "target"):
-            raise ValueError(f'the choice {label} needs some options, and by="attacker" or by="target"')
+        if not options or isinstance(options, str):
+            raise ValueError(f"the choice {label} needs a list of options, not {options!r}")
+        if by not in ("attacker", "target"):
+            raise ValueError(f'a choice is made by "attacker" or "target", not {by!r}')
         enumerator = self.enumerator
         if enumerator.given.wants(label):
             return enumerator.given.among(label, options)
@@ -186,8 +194,8 @@ class Runs(Referee):
         if depth >= MOST_ROLLS:
             raise RuntimeError("this rule can roll without end. Bound its loop, or use exploding dice")
         if len(spread) > 1:
-            self._later += [(depth, answer, weight * chance) for answer, chance in spread[:0:-1]]
-        answer, chance = spread[0]
+            self._later += [(depth, answer, weight * chance) for answer, chance in spread[:-1]]
+        answer, chance = spread[-1]
         self._path.append(answer)
         self._depth, self._weight = depth + 1, weight * chance
         return answer
@@ -203,8 +211,10 @@ def _outcomes(make: Callable[..., Chance], arguments: tuple[Any, ...], exact: bo
     return [(value, float(weight / total) or TINY) for value, weight in weights], chance.missing
 
 
-def _too_many(rule: Callable[..., Any]) -> LimitError:
-    return LimitError(
-        f"{place_of_rule(rule)}\nIts dice can fall in more ways than the limit of {MOST_RUNS:,}. "
-        "Use fewer dice, or split it into named steps, whose like outcomes are merged."
-    )
+def _check_runs(rule: Callable[..., Any], done: int, later: list[tuple[int, Any, Any]]) -> None:
+    """Judge the runs to come as if each outcome left led to as many as the present one still does."""
+    left = math.prod(1 + count for count in Counter(depth for depth, _, _ in later).values())
+    if done + left / 2 > MOST_RUNS:
+        size = f"the dice of one step can fall in more ways than the limit of {MOST_RUNS:,}"
+        advice = f". Split this rule into steps, whose like outcomes are merged.\n{place_of_rule(rule)}"
+        raise TooLargeError(size + advice * (owner_of(rule) == DESIGNERS))

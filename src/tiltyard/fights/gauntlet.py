@@ -97,5 +97,7 @@ def _fight(matchup: Matchup, conditions: dict[Any, float]) -> tuple[float, dict[
     rested: dict[Any, float] = defaultdict(float)
     with blaming_rules():
         for condition, chance in shares(fight, fight.endings[won], arrivals[won], A):
-            rested[as_condition(hero.system, "rest", hero.system.rest(hero.fighter, condition))] += chance
+            rested[
+                as_condition(hero.system, "rest", hero.system.rest(hero.fighter, condition), condition)
+            ] += chance
     return win, rested, fight.missing

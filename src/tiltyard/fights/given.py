@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from tiltyard import names
 from tiltyard.errors import TiltyardError
-from tiltyard.rules.chances import Chance, one_of, spell
+from tiltyard.rules.chances import Chance, one_of
 from tiltyard.rules.faults import GivenError
 
 T = TypeVar("T")
@@ -43,7 +43,9 @@ class Given:
         for label in self.values:
             if names.match(label, self._met) is None:
                 fault = f'--given {label}: this attack never reaches a label "{label}".'
-                nearest = "".join(f' Did you mean "{each}"?' for each in names.near(label, self._met)[:1])
+                nearest = "".join(
+                    f' Did you mean "{each}"?' for each in names.near(label, self._met, sure=True)
+                )
                 raise GivenError(f"{fault}{nearest} Its labels are: {', '.join(self._met) or 'none'}.")
 
     def _read(self, label: str, read: Callable[[Any], Any]) -> Any:
@@ -55,5 +57,5 @@ class Given:
 
 def _like(given: Any, value: Any) -> Any:
     if type(value) is int and (type(given) is not int or abs(given) > 1_000_000):
-        raise TiltyardError(f"expected a whole number, up to a million, not {spell(given)}.")
+        raise TiltyardError(f"expected a whole number, up to a million, not {str(given).lower()}.")
     return tuple(given) if isinstance(given, list) else given

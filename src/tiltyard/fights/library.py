@@ -1,7 +1,6 @@
 """The transition tables of one system under one set of options, kept from fight to fight."""
 
 import threading
-from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -49,8 +48,6 @@ class Table:
         self.rule = library.system._rule(rule) if isinstance(rule, Step) else rule
         self.library, self.step, self.enumerator = library, step, enumerator
         self.attacker, self.target = Watched(attacker), Watched(target)
-        leaves = {"act": library.move, "suffer": self._condition, "recoil": self._condition}
-        self.leaf: Callable[[Any], int] = leaves.get(step, library.forest.number)
         self._repeats_left = 0 if is_stock(library.system) else REPEATED_INPUTS
         self.trees: dict[tuple[int, ...], Tree] = {}
         self._effects: dict[tuple[int, frozenset[int]], Effects] = {}
@@ -75,7 +72,7 @@ class Table:
             else:
                 spread = self.enumerator.spread(self.rule, self.attacker, self.target, *values)
             about = None if self.step == "act" else values[0 if self.step == "strike" else -1]
-            tree = self.trees[inputs] = forest.plant(spread, self.leaf, about)
+            tree = self.trees[inputs] = forest.plant(spread, partial(self._leaf, values[0]), about)
         return tree
 
     def effects(self, condition: int, harms: frozenset[int]) -> Effects:
@@ -90,8 +87,12 @@ class Table:
             found = self._effects[condition, harms] = Effects(np.array(list(harms), np.int32), roots, after)
         return found
 
-    def _condition(self, result: Any) -> int:
-        return self.library.forest.number(as_condition(self.library.system, self.step, result))
+    def _leaf(self, before: Any, result: Any) -> int:
+        system, forest = self.library.system, self.library.forest
+        if self.step == "act":
+            return self.library.move(*as_move(system, result, before))
+        is_condition = self.step in ("suffer", "recoil")
+        return forest.number(as_condition(system, self.step, result, before) if is_condition else result)
 
 
 class Library:
@@ -117,8 +118,7 @@ class Library:
         tables[:] = [Table(self, step, self._enumerators[orders], attacker, target), *tables[:KEPT_TABLES]]
         return tables[0]
 
-    def move(self, result: Any) -> int:
-        condition, intent = as_move(self.system, result)
+    def move(self, condition: Any, intent: Any) -> int:
         return self.forest.number(Move(self.forest.number(condition), self.forest.number(intent)))
 
     @property

@@ -2,11 +2,11 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from tiltyard import names
-from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.errors import LimitError, TiltyardError, TooLargeError
 from tiltyard.fights import orders as ordering
 from tiltyard.fights.orders import BEST, Orders
 from tiltyard.fights.turn import Entrant
@@ -56,7 +56,6 @@ class Matchup:
         self, orders: tuple[Orders, Orders] | None = None, *, starts: Sequence[Any] = (), lump: bool = False
     ) -> "Fight":
         from tiltyard.fights.library import library_for
-        from tiltyard.fights.reach import TooLargeError
         from tiltyard.fights.solver.fight import Fight
 
         library = library_for(self.game.system, self.game.options)
@@ -65,8 +64,7 @@ class Matchup:
                 library, (self.a, self.b), orders or self.orders, list(self.firsts), starts=starts, lump=lump
             )
         except TooLargeError as error:
-            advice = f"Simulate it instead:\n    {self._battle_command()}"
-            raise TooLargeError(f"this duel is too large to solve exactly: {error}. {advice}") from None
+            raise self.too_large("duel", error) from None
 
     def offers(self, side: int) -> dict[str, list[Any]]:
         """The options that a side can ever be offered in this fight, by choice."""
@@ -88,12 +86,18 @@ class Matchup:
                 known = dict.fromkeys(str(option) for _, option in options)
                 raise TiltyardError(f"in this fight, {names.unknown(name, known, 'option')}")
 
-    def _battle_command(self) -> str:
-        game = self.game
-        words = ["tiltyard", "battle", game.source, self.a.name, self.b.name, "--first", self.first]
+    def too_large(self, kind: str, size: TooLargeError, *flags: str) -> TooLargeError:
+        """A refusal that gives the battle to simulate instead."""
+        game, words = self.game, ["--first", self.first, *flags]
         if isinstance(game._rules, RulesFile):
             words += ["--rules", game._rules.path]
-        return shlex.join([*words, *(word for change in game._changes for word in ("--set", change))])
+        for flag, orders in zip(("--tactics-a", "--tactics-b"), self.orders, strict=True):
+            words += [flag, str(replace(orders, best=False))] if orders.always or orders.never else []
+        words += [word for change in game._changes for word in ("--set", change)]
+        command = shlex.join(["tiltyard", "battle", game.source, self.a.name, self.b.name, *words])
+        plain = ", under plain tactics" * any(orders.best for orders in self.orders)
+        cause = f"this {kind} is too large to solve exactly: {size}"
+        return TooLargeError(f"{cause}\nSimulate it instead{plain}:\n    {command}")
 
 
 def offered(fight: "Fight", side: int) -> dict[str, list[Any]]:

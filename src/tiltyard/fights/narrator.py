@@ -22,9 +22,10 @@ Chooser = Callable[["Narrator", str, Sequence[Any], Role], Any]
 
 class SeededHand:
     def __init__(self, seed: int | str) -> None:
-        self.random = random.Random(seed)
+        self.random, self.throws = random.Random(seed), 0
 
     def face(self, faces: Sequence[int]) -> int:
+        self.throws += 1
         return faces[int(self.random.random() * len(faces))]  # random() alone is the same in every Python
 
     def card(self, cards: Sequence[tuple[Any, Fraction]]) -> Any:
@@ -81,7 +82,8 @@ class Narrator(Referee):
         terms = ", ".join(
             f"{name} {part:+}" if index else f"{name} {part}" for index, (name, part) in enumerate(counting)
         )
-        self._tell(label, f"{total} ({terms})" if terms else "0")
+        is_plain = not any(list(parts.values())[1:])
+        self._tell(label, str(total) if is_plain and (label in parts or not total) else f"{total} ({terms})")
         return total
 
     def meets(self, label: str, value: float, target: float) -> bool:

@@ -29,6 +29,9 @@ class Orders:
         found: dict[str, tuple[str, ...]] = {"always": (), "never": ()}
         for order, option in map(phrases.assignment, parts):
             found[names.find(order, found, "order")] += (phrases.unquoted(option),)
+        for option in found["always"]:
+            if names.match(option, found["never"]):
+                raise TiltyardError(f"the tactics {text} both pin and ban {option}.")
         return cls(base == "best", **found)
 
     def allowed(self, label: str, options: Sequence[T]) -> Sequence[T]:

@@ -6,22 +6,21 @@ Python runs here for each condition of one fighter, and never for each pair.
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from tiltyard.errors import LimitError, RuleError
+from tiltyard.errors import RuleError, TooLargeError
 from tiltyard.fights.forest import Tree
 from tiltyard.fights.library import Effects, Library, Table
 from tiltyard.fights.orders import Orders
 from tiltyard.fights.turn import Entrant
 from tiltyard.rules import conditions
-from tiltyard.rules.faults import blaming_rules, place_of_rule
+from tiltyard.rules.faults import blaming_rules, file_of_rule
 
 MOST_CONDITIONS = 50_000  # of one fighter
-MOST_GROWTH = 500  # values beyond its first that a field may take, once a fighter has many conditions
+MOST_GROWTH = 200  # values beyond its first that a field may take, once a fighter has many conditions
+SUSPECT_GROWTH = 15  # enough to take the blame for a fight that is too large in any case
+LOOKED_AT = 50  # a fighter's conditions are looked over each time that they double from here
+FEW_LOST = 50  # health, too little to foresee anything from
 MOST_RUNS = 4_000_000  # of the rules, for one step of one fight
-RUNS_TO_JUDGE = 100_000  # after which the runs still to come are estimated
-
-
-class TooLargeError(LimitError):
-    """A fight too large to solve exactly. It can still be simulated."""
+RUNS_TO_JUDGE = 40_000  # after which the runs still to come are estimated
 
 
 class Reach:
@@ -32,7 +31,7 @@ class Reach:
         self.ready: list[int] = []  # in which it can begin a turn
         self.waiting: list[int] = []  # in which it can be attacked
         self.is_out: dict[int, bool] = {}
-        self._looked_at = 0
+        self._looked_at, self._foreseen = LOOKED_AT, 0
         self._ready: set[int] = set()
         self._waiting: set[int] = set()
         self.starts = [library.forest.number(start) for start in starts]
@@ -45,27 +44,41 @@ class Reach:
             if wanted and (new := found - seen):
                 seen |= new
                 listed += sorted(each for each in new if not self.is_out[each])
-        if len(self.is_out) > 2 * (self._looked_at + MOST_GROWTH):
+        if len(self.is_out) > 2 * self._looked_at:
             self._looked_at = len(self.is_out)
-            self.check_bounded()
-        if len(self.is_out) > MOST_CONDITIONS:
-            self.check_bounded()
+            if len(self.is_out) > 5 * MOST_GROWTH:
+                self.check_bounded(MOST_GROWTH)
+            self._foreseen = self._foresee()
+        if max(len(self.is_out), self._foreseen) > MOST_CONDITIONS:
+            self.check_bounded(SUSPECT_GROWTH)
             raise TooLargeError(f"{self.entrant.name} can be in more than {MOST_CONDITIONS:,} conditions")
 
-    def check_bounded(self) -> None:
-        """Blame a field that has grown very far, unless it only counts the health lost."""
-        found = [self.values[each] for each in self.is_out]
-        fields, first = [conditions.fields_of(each) for each in found], self.values[self.starts[0]]
-        healths = {self.entrant.health(each) for each in found}
-        heals_on = max(healths) - self.entrant.health(first) > MOST_GROWTH and not self.entrant.fighter.start
+    def at_least(self, found: list[int]) -> int:
+        """How long one of its lists of conditions is all but sure to grow."""
+        return max(len(found), self._foreseen * len(found) // len(self.is_out))
+
+    def _foresee(self) -> int:
+        """Half of its conditions in all, if the health still to lose brings as many as that lost so far."""
+        health = self.entrant.health
+        first = health(self.values[self.starts[0]])
+        lost = first - min(health(self.values[each]) for each in self.is_out) if first > FEW_LOST else 0
+        return len(self.is_out) * first // lost // 2 if lost > FEW_LOST else 0
+
+    def check_bounded(self, most: int) -> None:
+        """Blame a field that has grown by more than `most` values and still does, unless as health lost."""
+        first, found = self.values[self.starts[0]], [self.values[each] for each in self.is_out]
+        fields, health = [conditions.fields_of(each) for each in found], self.entrant.health
         for name, begins in conditions.fields_of(first).items():
-            values = {each.get(name) for each in fields}
-            grown = sum(not isinstance(each, int) or abs(each) > abs(begins or 0) for each in values)
-            if grown > MOST_GROWTH and (heals_on or grown > 2 * len(healths)):
+            values = dict.fromkeys(each.get(name) for each in fields)
+            grown = [each for each in values if not isinstance(each, int) or abs(each) > abs(begins or 0)]
+            if len(grown) <= most or grown[-1] in {each.get(name) for each in fields[: len(fields) // 2]}:
+                continue
+            gain = health(conditions.changed(first, {name: grown[-1]})) - health(first)
+            if gain == 0 or (gain > 0 and not self.entrant.fighter.start):
                 raise RuleError(
-                    f"{place_of_rule(self.entrant.system.start)}\nThe field `{name}` of {self.entrant.name}'s "
-                    f"condition has taken {len(values):,} values and seems to grow without bound. "
-                    "Cap it where it changes, with min() or max()."
+                    f"{file_of_rule(self.entrant.system.suffer)}: the field `{name}` of "
+                    f"{self.entrant.name}'s condition has taken {len(values):,} values and seems to grow without "
+                    "bound. Cap it where it changes, with min() or max()."
                 )
 
 
@@ -128,7 +141,7 @@ class Turns:
         moves: set[int] = set()
         for condition in self.attacker.ready[len(self.act) :]:
             tree = (
-                library.forest.sure(library.move((values[condition], None)))
+                library.forest.sure(library.move(values[condition], None))
                 if self.idle
                 else table.tree(condition)
             )
@@ -205,13 +218,14 @@ class Turns:
 
 def _within_limit(table: Table, inputs: Sequence[tuple[Any, ...]], work: Callable[..., Any]) -> list[Any]:
     """Work through a step's inputs, giving up early if the first few show that it would take too long."""
-    enumerator, before, done = table.enumerator, table.enumerator.runs, list[Any]()
-    for each in inputs:
-        done.append(work(table, *each))
+    enumerator, before, done = table.enumerator, table.enumerator.runs, dict[int, Any]()
+    # Stepping by the golden ratio makes the first few a fair sample.
+    for index in sorted(range(len(inputs)), key=lambda index: index * 0.618 % 1):
+        done[index] = work(table, *inputs[index])
         runs = enumerator.runs - before
         if runs > RUNS_TO_JUDGE and runs * len(inputs) > MOST_RUNS * len(done) and len(done) < len(inputs):
             raise TooLargeError(f"its `{table.step}` step has more than {MOST_RUNS:,} outcomes to work out")
-    return done
+    return [done[index] for index in range(len(inputs))]
 
 
 def explore(all_turns: Sequence[Turns], alternating: bool, check_size: Callable[[], None]) -> None:

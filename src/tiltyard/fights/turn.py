@@ -84,31 +84,40 @@ class Turn(NamedTuple):
 
 def take_turn(ref: Referee, attacker: Entrant, target: Entrant, ours: Any, theirs: Any) -> Turn:
     system, pair = attacker.system, (attacker.fighter, target.fighter)
-    ours, intent = as_move(system, _step(system.act)(ref, *pair, ours))
+    ours, intent = as_move(system, _step(system.act)(ref, *pair, ours), ours)
     if intent is None or attacker.is_out(ours):
         return Turn(ours, theirs)
     blow = _step(system.strike)(ref, *pair, intent, target.guard(theirs))
     harm = None if blow is None else _step(system.damage)(ref, *pair, blow)
     if harm is not None:
-        theirs = as_condition(system, "suffer", _step(system.suffer)(ref, *pair, theirs, harm))
+        theirs = as_condition(system, "suffer", _step(system.suffer)(ref, *pair, theirs, harm), theirs)
         if system.recoil:
-            ours = as_condition(system, "recoil", _step(system.recoil)(ref, *pair, ours, harm))
+            ours = as_condition(system, "recoil", _step(system.recoil)(ref, *pair, ours, harm), ours)
     return Turn(ours, theirs, True, blow is not None)
 
 
-def as_move(system: System, result: Any) -> tuple[Any, Any]:
-    if type(result) is not tuple or len(result) != 2:
+def as_move(system: System, result: Any, before: Any) -> tuple[Any, Any]:
+    if type(result) is not tuple or len(result) != 2 or not _is_like(result[0], before):
         raise RuleError(
             f"{place_of_rule(system.act)}\n`act` must return (condition, intent), not {result!r}."
         )
     return result
 
 
-def as_condition(system: System, step: str, result: Any) -> Any:
-    if result is None:
+def as_condition(system: System, step: str, result: Any, before: Any) -> Any:
+    if not _is_like(result, before):
         where = place_of_rule(getattr(system, step))
-        raise RuleError(f"{where}\n`{step}` must return the new condition, not None.")
+        raise RuleError(
+            f"{where}\n`{step}` must return the new condition, such as {before!r}, not {result!r}."
+        )
     return result
+
+
+def _is_like(condition: Any, before: Any) -> bool:
+    """Two conditions may be of different classes, but not a record and a plain value."""
+    if type(condition) is type(before):
+        return True
+    return condition is not None and conditions.is_record(condition) == conditions.is_record(before)
 
 
 @cache

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import pydantic
 
 from tiltyard import names
+from tiltyard.games.edits import loose_choice
 from tiltyard.games.faults import Fault, explained, spell
 from tiltyard.games.phrases import Path, texts_in
 from tiltyard.rules import Fields, Fighter, System, conditions, schema
@@ -38,9 +39,16 @@ class Checker:
         if len(data) > MOST_KEYS:
             self.fault(at, f"{len(data):,} fields are past the limit of {MOST_KEYS}.")
             return None
+        chosen = {
+            name: loose_choice(field, data[name])
+            for name, field in schema.describe(model).items()
+            if name in data
+        }
         with blaming_rules():
             try:
-                return model.model_validate({**data, **filled_in}, context=self._named_gear(model, data))
+                return model.model_validate(
+                    {**data, **chosen, **filled_in}, context=self._named_gear(model, data)
+                )
             except pydantic.ValidationError as error:
                 self.faults += explained(error, model, data, at)
                 return None

@@ -13,12 +13,17 @@ def in_fields(data: Any, model: type[Fields], path: Sequence[str], value: Any) -
     fields = schema.describe(model)
     name = names.find(path[0], fields, "field")
     data = data if isinstance(data, dict) else {}
-    if fields[name].kind == "choice" and isinstance(value, str):
-        value = names.match(value, map(str, fields[name].choices)) or value
+    value = loose_choice(fields[name], value)
     if len(path) > 1:
         # One entry of a table changes, so the others keep the values that are now in force.
         value = _inside(data.get(name, fields[name].default), path, value)
     return with_entry(data, name, value)
+
+
+def loose_choice(field: schema.Field, value: Any) -> Any:
+    """A choice is a name, so "Medium" is "medium"."""
+    named = [each for each in field.choices if isinstance(each, str)]
+    return names.match(value, named) or value if isinstance(value, str) else value
 
 
 def with_entry(table: Mapping[str, Any], name: str, value: Any) -> dict[str, Any]:

@@ -31,9 +31,7 @@ def energy(
         raise TiltyardError(f"the first argument is a game. For a strike, write joules={game}.")
     game = load(game)
     if not isinstance(game.options, Options):
-        raise TiltyardError(
-            f"energy needs a game of the bruise system, and {game.source} is of {game.system.name}."
-        )
+        raise TiltyardError(f"energy needs a game of the bruise system, not of {game.system.name}.")
     rows: Any = game.armor
     return Energy(
         game.options,

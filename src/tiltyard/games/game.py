@@ -214,7 +214,7 @@ def _parse(text: str, source: str) -> dict[str, Any]:
     try:
         return phrases.parse(text)
     except (ValueError, RecursionError) as error:
-        hint = 'Text and dice go in quotes, as in damage = "1d6+1".'
+        hint = 'Text, dice and fractions go in quotes, as in "1d6+1" or "1/3".'
         raise GameError([Fault((), f"this is not valid TOML: {error}. {hint}")], source) from None
 
 

@@ -164,7 +164,7 @@ def side(text: str) -> list[tuple[int, str]]:
             units.append(part)
     if not all(units):
         raise TiltyardError(f'expected a side such as conan+3*joe, not "{text}".')
-    found = [(re.fullmatch(r"(\d{1,9})\s*\*\s*(.+)", unit), unit) for unit in units]
+    found = [(re.fullmatch(r"(\d{1,99})\s*\*\s*(.+)", unit), unit) for unit in units]
     return [(int(counted[1]), counted[2]) if counted else (1, unit) for counted, unit in found]
 
 

@@ -10,7 +10,7 @@ from itertools import combinations_with_replacement, pairwise
 from typing import Any, Protocol
 
 from tiltyard import dice, names
-from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.errors import TiltyardError, TooLargeError
 
 MOST_OUTCOMES = 200_000
 MOST_DICE = 5_000
@@ -118,22 +118,40 @@ class Counts(Chance):
             yield self._shape([sum(n for low, n in held if low >= mark) for mark in self.marks]), weight
 
     def perform(self, hand: Hand) -> tuple[Hashable, str]:
-        rolls = [self.die.roll(hand.face) for _ in range(self.number)]
-        shown = ", ".join(str(roll.total) if len(roll.dice) == 1 else roll.text for roll in rolls)
-        counts = [sum(roll.total >= mark for roll in rolls) for mark in self.marks]
+        if sides := self._plain_sides:  # a volley can be thousands of dice
+            faces = range(1, sides + 1)
+            totals = [hand.face(faces) for _ in range(self.number)]
+            shown = ", ".join(map(str, totals))
+        else:
+            rolls = [self.die.roll(hand.face) for _ in range(self.number)]
+            totals, shown = [roll.total for roll in rolls], ", ".join(roll.text for roll in rolls)
+        counts = [sum(total >= mark for total in totals) for mark in self.marks]
         marks = names.listed(f"{mark}+" for mark in self.marks)
         return self._shape(counts), f"{self} [{shown}], counting {marks}"
 
     def _shape(self, counts: list[int]) -> Hashable:
         return tuple(counts)
 
-    def __str__(self) -> str:
+    @property
+    def _plain_sides(self) -> int | None:
         count, sides, plus = self.die.simple or (0, 0, 0)
-        return f"{self.number}d{sides}" if (count, plus) == (1, 0) else f"{self.number} times {self.die}"
+        return sides if (count, plus) == (1, 0) else None
+
+    def __str__(self) -> str:
+        return (
+            f"{self.number}d{self._plain_sides}" if self._plain_sides else f"{self.number} times {self.die}"
+        )
 
 
 class Successes(Counts):
     """How many of a pool of like dice reach one mark."""
+
+    def weights(self) -> Weights:
+        faces = self.die.distribution().weights
+        passing = sum(weight for face, weight in faces.items() if face >= self.marks[0])
+        _check_size(self, self.number, 2)
+        splits = _splits(self.number, [passing, sum(faces.values()) - passing])
+        return [(passed, weight) for (passed, _), weight in splits]
 
     def _shape(self, counts: list[int]) -> int:
         return counts[0]
@@ -212,9 +230,11 @@ def _check_size(chance: Chance, number: int, kinds: int) -> None:
     if number < 0:
         raise ValueError(f"cannot roll {number} dice")
     if number > MOST_DICE:
-        raise LimitError(f"{chance} is past the limit of {MOST_DICE:,} dice in one roll of a fight.")
+        raise TooLargeError(f"{chance} is past the limit of {MOST_DICE:,} dice in one roll of a fight")
     if math.comb(number + kinds - 1, number) > MOST_OUTCOMES:
-        raise LimitError(f"{chance} is past the limit of {MOST_OUTCOMES:,} outcomes for one roll of a fight.")
+        raise TooLargeError(
+            f"{chance} is past the limit of {MOST_OUTCOMES:,} outcomes for one roll of a fight"
+        )
 
 
 def _orders(repeats: Iterable[int]) -> int:

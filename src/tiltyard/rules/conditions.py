@@ -12,6 +12,10 @@ from tiltyard import names
 from tiltyard.rules.chances import spell
 
 
+def is_record(condition: Any) -> bool:
+    return hasattr(condition, "_asdict") or dataclasses.is_dataclass(condition)
+
+
 def fields_of(condition: Any) -> dict[str, Any]:
     """A named tuple's or dataclass's fields. Any other condition is one field, `condition`."""
     if hasattr(condition, "_asdict"):
@@ -35,13 +39,6 @@ def checked(condition: Any, name: str, value: Any) -> Any:
     like: type = type(fields_of(condition)[name])
     value = tuple(value) if isinstance(value, list) else value
     return _checker(kind, name, like).validate_python(value, strict=True)
-
-
-def in_words(condition: Any, fresh: Any) -> str:
-    """How a condition differs from a fresh one, such as "wounds 2, staggered"."""
-    before = fields_of(fresh)
-    differing = {name: value for name, value in fields_of(condition).items() if value != before.get(name)}
-    return ", ".join(field_in_words(name, value) for name, value in differing.items())
 
 
 def field_in_words(name: str, value: Any) -> str:

@@ -2,12 +2,15 @@
 
 import inspect
 import linecache
+import re
 import sysconfig
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import CodeType
 
+from tiltyard import names
 from tiltyard.errors import LimitError, RuleError, TiltyardError
 
 PACKAGE = Path(__file__).parent.parent
@@ -29,7 +32,17 @@ def blaming_rules() -> Iterator[None]:
     except RecursionError as error:
         raise RuleError(f"{place_of(error)}\nThis rule calls itself without end, or too deeply.") from error
     except Exception as error:
-        raise RuleError(f"{place_of(error)}\n{type(error).__name__}: {error}") from error
+        raise RuleError(f"{place_of(error)}\n{type(error).__name__}: {error}{_hint(error)}") from error
+
+
+def _hint(error: Exception) -> str:
+    if isinstance(error, AttributeError) and (found := re.search(r"no attribute '(\w+)'", str(error))):
+        known = [*dir(error.obj), *getattr(type(error.obj), "model_fields", ())]
+        if nearest := names.near(found[1], (each for each in known if not each.startswith(("_", "model_")))):
+            return f". Did you mean `{nearest[0]}`?"
+    owners = {ownership(frame.filename) for frame in traceback.extract_tb(error.__traceback__)}
+    suspect = "\nThis line is the stock system's. If a house rule replaces a step, check what it returns."
+    return suspect * (max(owners) == STOCK)
 
 
 def place_of(error: BaseException) -> str:
@@ -58,5 +71,19 @@ def ownership(filename: str) -> int:
 
 def place_of_rule(rule: Callable[..., object]) -> str:
     """Where a rule is defined."""
-    code = getattr(inspect.unwrap(getattr(rule, "func", rule)), "__code__", None)
+    code = _code_of(rule)
     return place(code.co_filename, code.co_firstlineno) if code else "in the rules:"
+
+
+def file_of_rule(rule: Callable[..., object]) -> str:
+    code = _code_of(rule)
+    return code.co_filename if code else "in the rules"
+
+
+def owner_of(rule: Callable[..., object]) -> int:
+    code = _code_of(rule)
+    return ownership(code.co_filename) if code else ENGINE
+
+
+def _code_of(rule: Callable[..., object]) -> CodeType | None:
+    return getattr(inspect.unwrap(getattr(rule, "func", rule)), "__code__", None)

@@ -10,6 +10,7 @@ from typing import Any
 
 from tiltyard import names
 from tiltyard.errors import RuleError
+from tiltyard.rules.faults import place_of_rule
 from tiltyard.rules.referee import Referee, Step
 from tiltyard.rules.rows import Armor, Fighter, Options, Weapon
 
@@ -144,4 +145,5 @@ def _check_fit(name: str, rule: Rule, parameters: tuple[str, ...]) -> None:
     try:
         inspect.signature(rule).bind(*parameters)
     except TypeError:
-        raise RuleError(f"`{name}` must be a function of ({', '.join(parameters)}).") from None
+        wanted = f"`{name}` must be a function of ({', '.join(parameters)})."
+        raise RuleError(f"{place_of_rule(rule)}\n{wanted}") from None

@@ -56,7 +56,7 @@ class Glancer:
 
     def _blows(self, a: Entry, b: Entry, attacker: Entrant, target: Entrant) -> Iterator[tuple[Any, Any]]:
         for move, chance in self._spread(self._table("act", a, b), attacker.start):
-            condition, intent = as_move(self.system, move)
+            condition, intent = as_move(self.system, move, attacker.start)
             if intent is None or attacker.is_out(condition):
                 yield None, chance
             else:

@@ -166,7 +166,6 @@ def play(
     ] = False,
     hints: Annotated[bool, typer.Option("--hints", help="Show what each option is worth.")] = False,
     max_rounds: MaxRounds = 200,
-    as_json: bool = False,
 ) -> Result | Shown:
     """A fight blow by blow, to watch or to play."""
     from tiltyard.cli.table import converse
@@ -190,7 +189,7 @@ def play(
 
     if players == "none" and not typed_dice:
         return fight([])
-    return Shown(converse(fight, hints, to_stderr=as_json))
+    return Shown(converse(fight, hints))
 
 
 @command("sheet stagger conan --save conan.html")

@@ -8,21 +8,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.errors import LimitError, TiltyardError, TooLargeError
 from tiltyard.fights.battle import engagement
-from tiltyard.fights.battle.engagement import Counts
+from tiltyard.fights.battle.engagement import CUT_OFF, Counts
 from tiltyard.fights.battle.field import Field
 from tiltyard.fights.battle.simulator import simulate
 from tiltyard.fights.battle.story import Teller
 from tiltyard.fights.battle.tables import Tables, tables_for
-from tiltyard.fights.reach import TooLargeError
 from tiltyard.results import Progress
 
 MOST_RUNS = 100_000_000
 FINEST = 0.0001
 MOST_WORKERS = 256
 USUAL_RUNS = 100_000
-USUAL_SLOW_RUNS = 1_000  # without tables
+USUAL_SLOW_RUNS = 1_000  # without tables, or fewer if they would take more than USUAL_THROWS
+USUAL_THROWS = 10_000_000
+THROWS_A_TURN = 100  # the work of a turn, in dice
 FIRST_BATCH = 200
 BATCH_TURNS = 4_000_000  # so that progress shows, and Ctrl-C is heard, several times a second
 Z = 1.959963984540054  # for 95% intervals
@@ -58,76 +59,70 @@ class Plan:
         if self.workers is not None and not 1 <= self.workers <= MOST_WORKERS:
             raise TiltyardError(f"workers must be from 1 to {MOST_WORKERS}, not {self.workers}.")
 
+    def needed(self, counts: Counts, usual: int) -> int:
+        """The runs to make, as far as those made so far can tell."""
+        if self.precision is None:
+            return self.runs or usual
+        win, lose, *draws = counts.outcomes.tolist()
+        if not (done := win + lose + sum(draws)):
+            return 1
+        widest = max(
+            abs(end - each / done) for each in (win, lose, sum(draws)) for end in interval(each, done)
+        )
+        return min(self.runs or MOST_RUNS, math.ceil(done * (widest / self.precision) ** 2))
+
 
 def run(field: Field, plan: Plan, progress: Progress) -> tuple[Counts, float]:
     """What the battles came to, and the most that was cut off any one roll."""
     try:
         tables, missing = tables_for(field)
     except TooLargeError:
-        tables, missing = None, 0.0
-    most = plan.runs or (MOST_RUNS if plan.precision else USUAL_RUNS if tables else USUAL_SLOW_RUNS)
-    workers = [
-        _Worker(field, tables, plan.seed) for _ in range(plan.workers or os.cpu_count() or 1 if tables else 1)
-    ]
-    done, size = 0, FIRST_BATCH if tables else 1
-    with ThreadPoolExecutor(len(workers)) as pool:
+        return _run_rules(field, plan, progress), 0.0
+    return _run_tables(field, tables, plan, progress), missing
+
+
+def _run_tables(field: Field, tables: Tables, plan: Plan, progress: Progress) -> Counts:
+    terms, workers = engagement.terms_of(field), plan.workers or os.cpu_count() or 1
+    counts, done, size = engagement.room_for(field)[1], 0, 16
+
+    def fight(battles: range) -> Counts:
+        melee, own = engagement.room_for(field)
+        condition, state = np.zeros(len(melee.health), np.int32), np.zeros(1, np.uint64)
+        simulate(tables, terms, melee, own, condition, state, plan.seed, battles.start, battles.stop)
+        return own
+
+    with ThreadPoolExecutor(workers) as pool:
         # Batches depend only on the results so far, so any number of workers stops at the same run.
-        while True:
-            end = min(done + size, most)
-            list(pool.map(_Worker.fight, workers, _shares(done, end, len(workers))))
-            done, counts = end, Counts(*map(sum, zip(*(each.counts for each in workers), strict=True)))  # type: ignore[arg-type]
-            needed = min(most, _needed(counts, done, plan.precision)) if plan.precision else most
-            progress(done, max(done, needed))
-            if done >= needed:
-                return counts, missing
-            rounds = (
-                counts.rounds @ np.arange(len(counts.rounds)) + counts.outcomes[-1] * field.max_rounds
-            ) / done
-            fitting = (
-                BATCH_TURNS
-                / (rounds * len(field.fighters) * (1 + len(field.fighters) / 20))
-                / (1 if tables else 1000)
+        while done < (needed := plan.needed(counts, USUAL_RUNS)):
+            end = min(
+                done + size, max(needed, done + FIRST_BATCH * bool(plan.precision)), plan.runs or MOST_RUNS
             )
-            size = max(1, min(int(fitting), 4 * done, max(needed - done, FIRST_BATCH)))
+            for own in pool.map(fight, _shares(done, end, workers)):
+                counts = Counts(*map(np.add, counts, own))
+            done, size = end, max(1, min(4 * end, int(BATCH_TURNS / _turns_each(field, counts))))
+            progress(done, max(done, needed))
+    return counts
+
+
+def _turns_each(field: Field, counts: Counts) -> float:
+    """About how much work one battle is. In a crowd, picking a target costs more than the turn."""
+    rounds = counts.rounds @ np.arange(len(counts.rounds)) + counts.outcomes[CUT_OFF] * field.max_rounds
+    return float(rounds / counts.outcomes.sum()) * len(field.fighters) * (1 + len(field.fighters) / 20)
+
+
+def _run_rules(field: Field, plan: Plan, progress: Progress) -> Counts:
+    terms, (melee, counts) = engagement.terms_of(field), engagement.room_for(field)
+    done, work, usual = 0, 0, USUAL_SLOW_RUNS
+    while done < (needed := plan.needed(counts, usual)):
+        teller = Teller(field, terms, melee, f"{plan.seed} {done}")
+        teller.run()
+        engagement.record(melee, teller.round, counts)
+        done, work = done + 1, work + teller.hand.throws + THROWS_A_TURN * teller.turns
+        usual = min(USUAL_SLOW_RUNS, USUAL_THROWS * done // work)
+        progress(done, max(done, needed))
+    return counts
 
 
 def _shares(begin: int, end: int, parts: int) -> Iterator[range]:
     for part in range(parts):
         yield range(begin + (end - begin) * part // parts, begin + (end - begin) * (part + 1) // parts)
-
-
-def _needed(counts: Counts, done: int, precision: float) -> int:
-    """About how many runs bring the intervals of win, lose and draw within the precision."""
-    win, lose, *_ = counts.outcomes.tolist()
-    widest = max(
-        abs(end - each / done) for each in (win, lose, done - win - lose) for end in interval(each, done)
-    )
-    return done if widest <= precision else max(done + 1, math.ceil(done * (widest / precision) ** 2))
-
-
-class _Worker:
-    def __init__(self, field: Field, tables: Tables | None, seed: int) -> None:
-        self.field, self.tables, self.seed, self.terms = field, tables, seed, engagement.terms_of(field)
-        _, self.counts = engagement.room_for(field)
-
-    def fight(self, battles: range) -> None:
-        # Made by the thread that uses them, so that workers' busiest memory does not share a cache line.
-        melee, _ = engagement.room_for(self.field)
-        if self.tables:
-            condition, state = np.zeros(len(melee.health), np.int32), np.zeros(1, np.uint64)
-            simulate(
-                self.tables,
-                self.terms,
-                melee,
-                self.counts,
-                condition,
-                state,
-                self.seed,
-                battles.start,
-                battles.stop,
-            )
-            return
-        for battle in battles:
-            teller = Teller(self.field, self.terms, melee, f"{self.seed} {battle}")
-            teller.run()
-            engagement.record(melee, teller.round, self.counts)

@@ -38,7 +38,7 @@ class Teller:
         self.field, self.terms, self.melee, self.hand, self.told = field, terms, melee, SeededHand(seed), told
         self.entrants = [field.units[unit].entrant for unit in field.fighters]
         self.conditions: list[Any] = [each.start for each in self.entrants]
-        self.round = 0
+        self.round = self.turns = 0
 
     def run(self) -> None:
         terms, melee, luck = self.terms, self.melee, self.hand.random.random
@@ -63,7 +63,7 @@ class Teller:
         orders = field.orders[:: 1 if attacker < target else -1]
         narrator = Narrator(field.game.system, field.game.options, self.hand.roll, following(*orders))
         entrants, before = [self.entrants[each] for each in pair], [self.conditions[each] for each in pair]
-        turn = narrator.turn(*entrants, *before)
+        turn, self.turns = narrator.turn(*entrants, *before), self.turns + 1
         self.conditions[attacker], self.conditions[target] = turn[:2]
         engagement.end_turn(
             self.terms, self.melee, *pair, turn.attacked, self._health(attacker), self._health(target)

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from tiltyard.errors import TooLargeError
 from tiltyard.fights.forest import Floats, Ints
 from tiltyard.fights.library import Library
 from tiltyard.fights.matchup import A, B
 from tiltyard.fights.orders import Orders
-from tiltyard.fights.reach import Reach, TooLargeError, Turns, explore
+from tiltyard.fights.reach import SUSPECT_GROWTH, Reach, Turns, explore
 from tiltyard.fights.solver import passes
 from tiltyard.fights.solver.elimination import room_for
 from tiltyard.fights.solver.graph import EVERY, Blocks, Flags, Graph, Nodes, blocks_from, unfold
@@ -209,7 +210,8 @@ class Fight:
 
 
 def _check_pairs(ours: Reach, theirs: Reach) -> None:
-    if len(ours.ready) * len(theirs.waiting) + len(theirs.ready) * len(ours.waiting) > MOST_PAIRS:
-        ours.check_bounded()
-        theirs.check_bounded()
+    turns = (ours, theirs), (theirs, ours)
+    if sum(a.at_least(a.ready) * b.at_least(b.waiting) for a, b in turns) > MOST_PAIRS:
+        ours.check_bounded(SUSPECT_GROWTH)
+        theirs.check_bounded(SUSPECT_GROWTH)
         raise TooLargeError(f"it has more than {MOST_PAIRS:,} pairs of conditions")

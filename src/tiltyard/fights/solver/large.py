@@ -7,9 +7,9 @@ put in a narrow band and eliminated after all.
 
 import numpy as np
 
+from tiltyard.errors import TooLargeError
 from tiltyard.fights.compiled import kernel
 from tiltyard.fights.forest import Floats
-from tiltyard.fights.reach import TooLargeError
 from tiltyard.fights.solver.elimination import Factors, factors
 from tiltyard.fights.solver.graph import Blocks, Graph, span
 from tiltyard.fights.solver.rows import ranges

@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tiltyard.errors import TooLargeError
 from tiltyard.fights.compiled import kernel
 from tiltyard.fights.forest import ATTACKER, CHANCE, Floats, Forest, Ints, Longs
 from tiltyard.fights.library import Effects
 from tiltyard.fights.matchup import A, B
-from tiltyard.fights.reach import TooLargeError, Turns
+from tiltyard.fights.reach import Turns
 
 INNER, TURN, ATTACK, LANDED, RECOIL, OUT, ABSORBED = range(7)  # what begins at a row
 MOST_EDGES = 40_000_000

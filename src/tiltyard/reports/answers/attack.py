@@ -16,6 +16,9 @@ def report(attack: Attack) -> Report:
     health = attack._matchup.game.system.health_name
     lost = tables.distribution(f"{health.capitalize()} lost", "Lost", attack.lost, "At least")
     blocks: list[Table | Remarks] = [_stages(attack), *_amounts(attack), lost, _blows(attack)]
+    if set(attack.attacker_lost) != {0}:
+        title = f"{health.capitalize()} that the attacker loses"
+        blocks.insert(-1, tables.distribution(title, "Lost", attack.attacker_lost, "At least"))
     given = names.listed(f"{label} = {spell(value)}" for label, value in attack._given.items())
     basis = (
         f"{tables.cut_off(attack._enumerator.missing)}: {attack.a}'s whole first turn, under plain tactics"
@@ -32,7 +35,7 @@ def _headline(attack: Attack, health: str) -> str:
     if not attack.out and not attack.mean_lost:
         lands = f"lands with chance {numbers.percent(attack.landed)}, but " if attack.landed else ""
         return f"One attack by {attack.a} {lands}cannot take any {health} from {attack.b}."
-    takes = f"takes {numbers.amount(attack.mean_lost)} {health} on average"
+    takes = f"takes {names.counted(numbers.amount(attack.mean_lost), health)} on average"
     if not attack.out:
         return f"One attack by {attack.a} cannot fell {attack.b}; it {takes}."
     exact = attack.out_fraction

@@ -14,7 +14,8 @@ def report(play: BestPlay) -> Report:
     sides = [play.a] if is_mirror else [play.a, play.b]
     blocks = [block for counsel in sides for block in _counsel(counsel)]
     best, plain = numbers.percent(play.score), numbers.percent(play.plain_score)
-    headline = f"Under best play {a} scores {best}, against {plain} when both play plain."
+    alone = f"; if it alone plays plain, {numbers.percent(play.a.plain_score)}" * bool(play.a.options)
+    headline = f"{a} scores {best} when both play best, and {plain} when both play plain{alone}."
     if not play.a.options and not play.b.options:
         headline, blocks = f"Neither side has a choice to make; {a} scores {numbers.percent(play.score)}.", []
     basis = f"{tables.cut_off(play._missing)}. {tables.settings(matchup)} A score is wins and half the draws."
@@ -52,11 +53,7 @@ def _options(counsel: Counsel) -> Table:
         [
             f"{names.words(each.choice)}: {names.words(each.option)}",
             Figure(each.score_lost, numbers.points(each.score_lost).lstrip("+"), is_chance=True),
-            ""
-            if each.score_lost
-            else "best only where best play never leads, or tied"
-            if each.ever_best
-            else "never worth taking",
+            "" if each.score_lost else "can do without it" if each.ever_best else "never worth taking",
         ]
         for each in sorted(counsel.options, key=lambda each: -each.score_lost)
     ]

@@ -11,9 +11,9 @@ def report(even: EvenFight) -> Report:
     if 0 < nearest.win < 1:
         wins = f"{nearest.a} then wins {share(nearest.counts['win'], nearest.runs).text}"
     if min(scores) > 0.5:
-        headline = f"Even {even.count} of {even.foe} are too few for an even fight: {wins}."
+        headline = f"{even.count} of {even.foe}, the most allowed, are still outmatched: {wins}."
     elif max(scores) < 0.5:
-        headline = f"Even one {even.foe} is more than an even fight: {wins}."
+        headline = f"A single {even.foe} already has the upper hand: {wins}."
     else:
         headline = f"The nearest to an even fight is {even.count} of {even.foe}: {wins}."
     rows: list[list[Cell]] = [

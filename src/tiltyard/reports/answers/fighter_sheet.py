@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tiltyard import names
 from tiltyard.fights.sheet import FighterSheet
 from tiltyard.reports.model import Cell, Report, Table
 
@@ -18,7 +19,7 @@ def report(sheet: FighterSheet) -> Report:
     blocks = [Table("", [], rows), *(_table(caption, value) for caption, value in lists.items())]
     return Report(
         sheet.name,
-        f"{sheet.name} has {sheet.health} {sheet.health_name}, under the {sheet.system} rules.",
+        f"{sheet.name} has {names.counted(sheet.health, sheet.health_name)}, under the {sheet.system} rules.",
         blocks,
     )
 

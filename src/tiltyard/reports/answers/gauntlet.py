@@ -12,7 +12,7 @@ def report(gauntlet: Gauntlet) -> Report:
         for index, leg in enumerate(legs, 1)
     ]
     columns = ["Foe", "Gets past", "Wins, if reached", f"Mean {matchup.game.system.health_name} after rest"]
-    foes = f"all {len(legs)} foes" if len(legs) > 1 else legs[0].foe
+    foes = {1: legs[0].foe, 2: "both foes"}.get(len(legs), f"all {len(legs)} foes")
     beaten = f", and beats {numbers.amount(sum(leg.past for leg in legs))} on average" * (len(legs) > 1)
     headline = f"{gauntlet.fighter} gets past {foes} with chance {numbers.percent(gauntlet.win)}{beaten}."
     basis = f"{tables.cut_off(gauntlet._missing)}. {tables.settings(matchup, (gauntlet.fighter, 'Each foe'))}"

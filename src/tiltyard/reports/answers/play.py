@@ -8,7 +8,7 @@ from tiltyard.reports.model import Remarks, Report
 def report(play: Play) -> Report:
     basis = f"Seed {play.seed}."
     if play.chances[0] is not None:
-        basis += f" {play.a} began with a chance to win of {numbers.percent(play.chances[0])}."
+        basis += f" Chance at the start that {play.a} wins: {numbers.percent(play.chances[0])}."
     return Report(f"{play.a} against {play.b}", headline(play), turns(play), basis)
 
 

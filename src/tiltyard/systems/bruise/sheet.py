@@ -24,6 +24,7 @@ def sheet(fighter: Fighter) -> Sheet:
         "To hit": f"{options.attack_roll} {fighter.attack:+}",
         "Defense": fighter.defense,
         **(tracks if options.harm == "tracks" else {"Hit points": fighter.hit_points}),
+        **({"Mark off bruises": "[_] " * min(60, fighter.bruise_track)} if options.harm == "tracks" else {}),
         "Weapon": ", ".join(traits),
         "Damage": [
             {

@@ -31,7 +31,7 @@ TERRAIN = {
 class Options(rules.Options):
     range: float = field(0, "Inches between the units. Above 0, assault weapons do nothing.", least=0)
     long_shot: bool = field(False, "A shot that needs 7 or more can still hit, 1 time in 36.")
-    best_save: int = field(2, "A save never needs less than this.", least=1, most=7)
+    best_save: int = field(2, "A save never needs less than this.")
     test_base: int = field(4, "What a d6 needs in a test between equals.")
     range_evasion: int = field(1, "Evasion added below minimum range or beyond long range.")
     concealed_evasion: int = field(1, "Evasion added when concealed.")

@@ -105,7 +105,7 @@ class Weapon(rules.Weapon):
 
 
 class Armor(Layer):
-    soak: int = field(0, "What damage must meet to get through.", least=0)
+    soak: int = field(0, "What damage must meet to get through.")
     weight: Ratio = field(0, "A whole suit, in stones.", also=["wt", "stones"], drawback="more")
     heavy: bool = field(False, "Even a mook who wears it on the torso has hit locations.")
     simple_soak: int | None = field(None, "Its soak without hit locations, if that differs.", least=0)
@@ -114,7 +114,9 @@ class Armor(Layer):
 
 class Fighter(rules.Fighter):
     options: Options
-    martial: int = field(0, "Martial Arts ranks: the dice in a skill roll.", least=0, most=20, also=["skill"])
+    martial: int = field(
+        0, "Martial Arts ranks: the dice in a skill roll.", least=0, most=20, also=["skill", "martial arts"]
+    )
     strength: int = field(0, "Added to damage.", also=["str"])
     stamina: int = field(0, "Added to soak, wound boxes, capacity and recovery.", also=["sta"])
     savvy: int = field(0, "Added to skill rolls to hit, and to Dodge.")

@@ -146,6 +146,8 @@ def damage(ref: Referee, attacker: Fighter, target: Fighter, blow: Blow) -> Harm
 def suffer(ref: Referee, attacker: Fighter, target: Fighter, before: Condition, harm: Harm) -> Condition:
     wounds = ref.total("wounds", already_staggered=int(before.staggered), massive_damage=int(harm.massive))
     after = before._replace(staggered=True)
+    if not before.staggered:
+        ref.say("The first blow through the armor staggers.")
     if wounds and harm.effect and ref.choose("trade", ["wound", "effect"]) == "effect":
         effect = ref.note("effect", harm.effect, ["crippled", "disarmed", "disoriented"])
         after = after._replace(**{str(effect): True})
