@@ -129,10 +129,12 @@ def test_sections_give_flags_and_free_classes_and_unknown_ones_are_refused():
     assert "no class" in faults("Name,Dice\nHeavy Weapons\nClub,9\nExotic Weapons\nWhip,3")["A4"]
 
 
-def test_a_plain_target_among_pairs_clears_the_second():
-    alone = "Armor,Wounds On\nChainmail,6+\n"
-    assert imported(alone, "armor").game.armor["Chainmail"].wounds_on_pierce == 5
-    assert imported(f"{alone}Fur,6+/4+", "armor").game.armor["Chainmail"].wounds_on_pierce is None
+def test_a_plain_target_clears_the_second_unless_that_has_a_column():
+    result = imported("Armor,Wounds On\nChainmail,7+", "armor")
+    changes = [(each.field, each.old, each.new) for each in result.tables["armor"].changes]
+    assert changes == [("wounds_on", 6, 7), ("wounds_on_pierce", 5, None)]
+    for content in "Armor,Soak,Wounds On\nChainmail,4,", "Armor,Wounds On,Wounds On Pierce\nChainmail,7+,":
+        assert imported(content, "armor").game.armor["Chainmail"].wounds_on_pierce == 5
 
 
 def test_blanks_and_dashes_in_a_merge():

@@ -131,6 +131,7 @@ def _header(
     if figures > (0 if last else len(line.cells) // 2):
         return 0, None
     best: tuple[tuple[int, ...], Block | None] = ((0, 0, 0), None)
+    nameless = 0
     for headings in tables:
         columns = headings.columns(line)
         named = [column for column in columns.values() if column.field == NAME]
@@ -144,7 +145,10 @@ def _header(
             is_header = bool(fields and named) or (bool(fields - {NOTE}) and again)
         else:
             is_header = bool(fields - {NOTE} and not figures) or bool(named and len(columns) > 1)
-        if not is_header or (settled := _settled(columns)) is None:
+        if not is_header:
+            continue
+        if (settled := _settled(columns)) is None:
+            nameless = max(nameless, len(fields))
             continue
         first = columns[min(columns)]
         claimed = table_named(first.heading) == headings.table and first.field in (NAME, None)
@@ -152,7 +156,9 @@ def _header(
         rank = (claimed, len(fields) + bool(named), hinted)
         if rank > best[0]:
             best = rank, Block(grid, headings.table, line, settled, [])
-    return best[0][1], best[1]
+    is_claimed, score, _ = best[0]
+    # A header that lacks its names is not another table's, with its first figure for a name.
+    return (0, None) if nameless > score and not is_claimed else (score, best[1])
 
 
 def _settled(columns: dict[int, Column]) -> dict[int, Column] | None:

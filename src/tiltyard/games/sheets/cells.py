@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from dataclasses import field as default
 from fractions import Fraction
 from typing import Any
@@ -14,7 +14,7 @@ from typing import Any
 from tiltyard import dice, names
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.games import phrases
-from tiltyard.games.sheets import numbers
+from tiltyard.games.sheets import asides, numbers
 from tiltyard.games.sheets.grids import Cell, text_of
 from tiltyard.games.sheets.quoting import (
     DASH,
@@ -29,11 +29,18 @@ from tiltyard.games.sheets.quoting import (
 from tiltyard.rules.schema import Field
 
 MOST_FIGURE = 1_000
+MOST_RESPELLED = 60
+FIGURES = ("integer", "number", "fraction", "dice")
 
 YES = {"yes", "y", "x", "true", "t", "on", "1", "\u2713", "\u2714", "\u2611", "\u2705", "\u2022"}
 YES |= {"ja", "wahr", "oui", "vrai", "si", "verdadero"}
 NO = {"no", "n", "false", "f", "off", "0", "\u2610", "nein", "falsch", "non", "faux", "falso"}
 NOTHING = ("none", "n/a", "nil")
+SAME_CHOICE = [  # as stems
+    {"bludgeon", "blunt", "crush", "impact", "bash", "smash", "concussiv", "concussion"},
+    {"slash", "cut", "cutt", "edg", "chop", "chopp", "hack", "slic"},
+    {"pierc", "stab", "stabb", "thrust", "impal", "punctur"},
+]
 MONTH = "(?:jan|feb|m[a\u00e4]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*"
 DATE = re.compile(
     rf"\d{{1,2}}[-./ ]+{MONTH}(?:[-./ ]+\d+)?|{MONTH}[-./ ]+\d+"
@@ -53,6 +60,8 @@ class Reading:
     """Other fields that the same cell gives, as in `6+/5+` or `1d8 slashing`."""
     remark: str = ""
     unit: str = ""
+    has_unread_word: bool = False
+    """Whether the remark stands where a kind of damage would."""
 
 
 @dataclass(frozen=True)
@@ -121,16 +130,17 @@ def read(field: Field, cell: Cell, setting: Setting) -> Reading:
 
 
 def choice_in(field: Field, word: str) -> Any:
-    """The one choice that a word spells, begins or inflects: "Slashing" and "S" are `slash`."""
+    """The one choice that a word spells, begins or means: "Slashing", "S" and "cut" are `slash`."""
     said = names.key(word)
     keys = {names.key(str(choice)): choice for choice in field.choices}
     if said in keys:
         return keys[said]
     stem = re.sub("(?:ing|ed|e|s)$", "", said)
+    stems = next((group for group in SAME_CHOICE if stem in group), {stem})
     found = [
         choice
         for key, choice in keys.items()
-        if said.isalpha() and (key.startswith(said) or re.sub("(?:ing|e)$", "", key) == stem)
+        if said.isalpha() and (key.startswith(said) or re.sub("(?:ing|e)$", "", key) in stems)
     ]
     return found[0] if len(found) == 1 else None
 
@@ -178,6 +188,8 @@ def _number(field: Field, text: str, setting: Setting, dots_group: bool) -> Read
     try:
         number, unit = numbers.read(field, text, dots_group=dots_group)
     except TiltyardError:
+        if noted := asides.split(signs, field, setting.fields):
+            return replace(_number(field, noted[0], setting, dots_group), remark=noted[1])
         if TWO.search(signs) and not re.match(r"[\d ]+/\d+ ?[a-z]", signs):
             raise _two_values(text) from None
         raise
@@ -213,20 +225,31 @@ def _dice(field: Field, text: str, setting: Setting) -> Reading:
     if TWO_DICE.search(signs):
         raise _two_values(text)
     try:
-        notation = str(dice.parse(signs))
-        return Reading(int(notation) if notation.isdigit() else notation)
+        return Reading(_notation(signs))
     except TiltyardError:
+        noted = asides.split(signs, field, setting.fields)
+        if noted and re.search(r"\d", noted[1]):
+            return Reading(_notation(noted[0]), remark=noted[1])
         worded = re.fullmatch(r"(.*\d),? ?[ (]([^\W\d][^\d()+*/]*)\)?", signs)
-        if not worded:
+        word = re.sub(r"(?i) (?:damage|dmg)$", "", worded[2]) if worded else ""
+        if not worded or (asides.CHANGES_DICE.search(word) and word.lower() not in ("damage", "dmg")):
             raise
-    notation, word = str(dice.parse(worded[1])), re.sub(r"(?i) (?:damage|dmg)$", "", worded[2])
+    notation = _notation(worded[1])
     meant = {}
     for name, other in setting.fields.items():
         if other.kind == "text" and f"{field.name} type" in other.also:
             meant[name] = word.lower()
         elif not other.is_class and (choice := choice_in(other, word)) is not None:
             meant[name] = choice
-    return Reading(notation, meant) if len(meant) == 1 else Reading(notation, remark=word)
+    if len(meant) == 1:
+        return Reading(notation, meant)
+    return Reading(notation, remark=word, has_unread_word=True)
+
+
+def _notation(text: str) -> int | str:
+    """Dice in our spelling. A long formula stays as typed, so the game's check finds it already parsed."""
+    spelled = str(dice.parse(text))
+    return text if len(text) > MOST_RESPELLED else int(spelled) if spelled.isdigit() else spelled
 
 
 def _row_named(field: Field, text: str, setting: Setting) -> str | None:

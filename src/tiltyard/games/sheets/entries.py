@@ -1,24 +1,15 @@
-"""The rows of one table as its blocks give them: sections, figures, remarks, and every fault."""
+"""One row of a sheet as it was read, and how much of them a game can hold."""
 
-import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import Any
 
-from tiltyard import names
-from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.errors import LimitError
 from tiltyard.games.checker import MOST_ROWS
 from tiltyard.games.game import MOST_BYTES
-from tiltyard.games.sheets import cells, numbers, quoting
 from tiltyard.games.sheets.blocks import Block
-from tiltyard.games.sheets.grids import Cell, Line, SheetFault, letter, text_of
-from tiltyard.games.sheets.headers import IGNORE, NAME, NOTE, Column, Headings, table_named, words
-
-TOTALS = {"total", "totals", "sum", "average", "mean", "grandtotal", "subtotal"}
-MOST_TITLE_WORDS = 3
-MOST_REMARKS = 200
+from tiltyard.games.sheets.grids import Line, SheetFault, letter, text_of
+from tiltyard.games.sheets.headers import Headings
 
 
 @dataclass
@@ -34,6 +25,7 @@ class Entry:
     """The column of each field, blank or not."""
     remarks: list[str] = field(default_factory=list)
     spoiled: set[str] = field(default_factory=set)
+    has_unread_word: bool = False
 
     def fault(self, message: str, x: int | None) -> SheetFault:
         return fault_at(self.block, self.line, x, message, self.name)
@@ -44,237 +36,18 @@ def fault_at(block: Block, line: Line, x: int | None, message: str, name: str = 
     return SheetFault(message, block.grid.name, line.number, None if x is None else letter(x), heading, name)
 
 
-class Reader:
-    """Reads a table's blocks in order. With `literal`, as for our own workbook, every line is a row."""
-
-    def __init__(self, headings: Headings, rows: Mapping[str, Mapping[str, str]], literal: bool) -> None:
-        self.headings, self.fields, self.rows, self.literal = headings, headings.fields, rows, literal
-        self.entries: dict[str, Entry] = {}
-        self.faults: list[SheetFault] = []
-        self.sections: list[str] = []
-        self.skipped: list[SheetFault] = []
-        self._section: dict[str, Any] = {}
-        self._last: Entry | None = None
-        self._by_class: dict[Any, list[str]] = defaultdict(list)
-        self._units: dict[str, str] = {}
-
-    def read(self, blocks: Sequence[Block]) -> None:
-        rows = sum(len(line.cells) > 1 for block in blocks for line in block.lines)
-        if rows > MOST_ROWS:
-            raise LimitError(f"{rows:,} rows of {self.headings.table} are past the limit of {MOST_ROWS:,}.")
-        for index, block in enumerate(blocks):
-            if not index or block.grid is not blocks[index - 1].grid:
-                self._section = self.headings.section(block.grid.name) or {}
-            self._check_header(block)
-            self._begin(block, len(blocks) > 1)
-            for at, line in enumerate(block.lines):
-                self._line(block, line, at)
-        self._clear_seconds()
-        class_, length = self.headings.class_field, 0
-        for entry in self.entries.values():
-            entry.remarks += self._by_class.get(entry.values.get(class_.name), []) if class_ else []
-            length += sum(map(len, entry.remarks))
-            if length > MOST_BYTES or len(entry.remarks) > MOST_REMARKS:
-                limit = f"{MOST_REMARKS} for one row, or {MOST_BYTES / 1e6:g} MB in all"
-                raise LimitError(f'at "{entry.name}", the notes are past the limit of {limit}.')
-
-    def _fault(self, block: Block, line: Line, x: int | None, message: str) -> None:
-        self.faults.append(fault_at(block, line, x, message))
-
-    def _check_header(self, block: Block) -> None:
-        seen: dict[tuple[str | None, str], int] = {}
-        for x, column in block.columns.items():
-            way_out = f'--map "{column.heading}=note" keeps this column as a note.'
-            first = seen.setdefault((column.field, column.part), x)
-            if first != x and column.field not in (None, NOTE, IGNORE):
-                message = f"column {letter(first)} already gives {column.field}. Rename one, or {way_out}"
-                self._fault(block, block.header, x, message)
-            elif column.unit and column.field and column.field in self.fields:
-                try:
-                    numbers.check_unit(self.fields[column.field], column.unit)
-                except TiltyardError as error:
-                    self._fault(block, block.header, x, f"{error} Or {way_out}")
-        if not self.literal and not any(column.field in self.fields for column in block.columns.values()):
-            way_out = 'Match one with --map "HEADING=FIELD".'
-            message = f"no heading is one of the fields: {', '.join(self.fields)}. {way_out}"
-            self._fault(block, block.header, None, message)
-
-    def _begin(self, block: Block, is_one_of_several: bool) -> None:
-        self._last = None
-        for line in block.titles:
-            text = " ".join(map(text_of, line.cells.values()))
-            if self.headings.section(text) or (is_one_of_several and self.headings.is_title(text)):
-                self._enter(block, line, text)
-            else:
-                self.skipped.append(fault_at(block, line, None, text))
-        heading = block.columns[block.name_column].heading
-        if self.headings.section(heading) or self.headings.is_title(heading):
-            self._enter(block, block.header, heading)
-
-    def _enter(self, block: Block, line: Line, title: str) -> None:
-        given, class_ = self.headings.titled(title), self.headings.class_field
-        if given is None and class_ and class_.name in self._section and not self._has_class(block):
-            fault = names.unknown(title, map(str, class_.choices), class_.name)
-            self._fault(block, line, min(line.cells), f"{fault} Or add a {class_.name} column.")
-        self._section, self._last = given or {}, None
-        if given:
-            self.sections.append(title)
-        else:
-            self.skipped.append(fault_at(block, line, None, title))
-
-    def _has_class(self, block: Block) -> bool:
-        class_ = self.headings.class_field
-        return any(class_ and column.field == class_.name for column in block.columns.values())
-
-    def _line(self, block: Block, line: Line, at: int) -> None:
-        texts = {text_of(cell) for cell in line.cells.values()}
-        name = text_of(line.cells.get(block.name_column, ""))
-        if not self.literal and all(re.fullmatch(r"[-=_\u2013\u2014]+", text) for text in texts):
-            return  # a rule drawn across the table
-        if not self.literal and len(line.cells) == 1 and self._lone(block, line, at):
-            return
-        if not name:
-            self._fault(
-                block, line, block.name_column, "this row has no name. Give it one, or delete the row."
-            )
-        elif not self.literal and names.key(name) in TOTALS and not self._is_known(name):
-            self.skipped.append(fault_at(block, line, None, name))
-        else:
-            self._row(block, line)
-
-    def _is_known(self, name: str) -> bool:
-        return names.key(name) in self.rows.get(self.headings.table, {})
-
-    def _lone(self, block: Block, line: Line, at: int) -> bool:
-        """Read a cell that is alone in its row as a title or a remark, if it is one."""
-        ((x, cell),) = line.cells.items()
-        try:
-            text = quoting.checked_text(cell)
-        except TiltyardError as error:
-            self._fault(block, line, x, str(error))
-            return True
-        is_name, is_short = x == block.name_column, len(text.split()) <= MOST_TITLE_WORDS
-        in_notes = x > block.name_column and block.columns.get(x, Column("", None)).field in (None, NOTE)
-        if not in_notes and self.headings.section(text) is not None:
-            self._enter(block, line, text)
-        elif is_name and self._is_known(text):
-            return False
-        elif (
-            in_notes
-            or not is_short
-            or re.match(r"[-+*(#\u2212\u2013\u2020]\D|[-+\u2212\u2013]\d+ |.*[.!]$", text)
-        ):
-            self._remark(block, line, text, at)
-        elif x <= block.name_column and (
-            table_named(text) or text.endswith(":") or text.isupper() or re.search(r"[^s]s$", text)
-        ):
-            self._enter(block, line, text)
-        elif is_name and block.table != "fighters":
-            message = (
-                "this row has a name but no figures. Fill them in, or end a section's title with a colon."
-            )
-            self.faults.append(fault_at(block, line, x, message, text))
-        else:
-            return False
-        return True
-
-    def _remark(self, block: Block, line: Line, text: str, at: int) -> None:
-        """A remark is about the class that it names, or else the row above. A footer is about neither."""
-        said, class_ = words(text[:1000]), self.headings.class_field
-        pairs = pairwise(said)
-        about = {self.headings.class_named(word) for word, then in pairs if table_named(then) == block.table}
-        steps = [b.number - a.number for a, b in zip(block.lines[:1], block.lines[1:2], strict=False)]
-        gap = line.number - block.lines[at - 1].number if at else 1
-        is_footer = gap > min(steps, default=1) and all(
-            len(each.cells) == 1 for each in block.lines[at : at + 9]
-        )
-        if class_ and self._section.get(class_.name) in about - {None}:
-            self._by_class[self._section[class_.name]].append(text)
-        elif self._last and not is_footer:
-            self._last.remarks.append(text)
-        else:
-            self.skipped.append(fault_at(block, line, None, text))
-
-    def _row(self, block: Block, line: Line) -> None:
-        entry = Entry("", block, line)
-        try:
-            quoting.checked_text(line.cells[block.name_column])
-            entry.name = quoting.read_text(line.cells[block.name_column])
-        except TiltyardError as error:
-            self.faults.append(entry.fault(str(error), block.name_column))
-        setting = cells.Setting(self.fields, self.rows, block.grid.dots_group)
-        for x in sorted({*block.columns, *line.cells} - {block.name_column}):
-            column = block.columns.get(x, Column("", None))
-            try:
-                self._cell(entry, x, column, line.cells.get(x, ""), setting)
-            except TiltyardError as error:
-                self.faults.append(entry.fault(str(error), x))
-                entry.spoiled.add(column.field or "")
-        self._inherit(entry)
-        first = self.entries.setdefault(names.key(entry.name), entry) if entry.name else entry
-        if first is not entry:
-            where = f' of sheet "{first.block.grid.name}"' * (first.block.grid.name != block.grid.name)
-            message = f'a duplicate name: row {first.line.number}{where} is "{first.name}". Rename one.'
-            message += " Case, spaces and punctuation do not count." * (first.name != entry.name)
-            self.faults.append(entry.fault(message, block.name_column))
-        self._last = entry
-
-    def _inherit(self, entry: Entry) -> None:
-        """Take the section's fields, and a class that stands only beside the first of its rows."""
-        class_ = self.headings.class_field
-        if class_ and self._last and class_.name in self._last.values and not self.literal:
-            x = entry.places.get(class_.name, entry.block.name_column)
-            if x < entry.block.name_column and x not in entry.line.cells:
-                entry.values[class_.name] = self._last.values[class_.name]
-        for name, value in self._section.items():
-            if entry.values.get(name) is None:
-                entry.values[name] = value
-
-    def _cell(self, entry: Entry, x: int, column: Column, cell: Cell, setting: cells.Setting) -> None:
-        if column.field in (IGNORE, NAME):
-            return
-        if column.field is None or (column.field == NOTE and NOTE in entry.values):
-            self._aside(entry, x, column, cell)
-            return
-        entry.places.setdefault(column.field, x)
-        if cell == "":
-            return
-        reading = cells.read(self.fields[column.field], cell, setting)
-        if reading.unit and (unit := self._units.setdefault(column.field, reading.unit)) != reading.unit:
-            raise TiltyardError(f"this is in {reading.unit}, and a row above is in {unit}. Use one unit.")
-        if column.part:
-            table = entry.values.setdefault(column.field, {})
-            if not isinstance(table, dict):
-                raise TiltyardError(f"another column gives the whole of {column.field}. Fill in only one.")
-            table.update({column.part: reading.value} if reading.value else {})
-            return
-        for name, value in {column.field: reading.value, **reading.others}.items():
-            if entry.values.get(name) not in (None, value):
-                raise TiltyardError(
-                    f"another cell of this row gives {name} as {entry.values[name]}. Keep one."
-                )
-            entry.values[name] = value
-            entry.places.setdefault(name, x)
-        entry.remarks += filter(None, [reading.remark])
-
-    def _aside(self, entry: Entry, x: int, column: Column, cell: Cell) -> None:
-        """Keep a cell that gives no field as a note."""
-        text = quoting.checked_text(cell, dates=True)
-        if not column.heading and x > max(entry.block.columns) and re.fullmatch(r"[-+]?\d[\d.,dD+-]*", text):
-            hint = " If a cell holds a comma, put it in quotes." * (entry.block.grid.separator == ",")
-            raise TiltyardError(f'"{text}" stands under no heading. Give its column one.{hint}')
-        if text and not quoting.DASH.fullmatch(text):
-            is_labeled = column.heading and column.field != NOTE
-            entry.remarks.append(f"{column.heading}: {text}" if is_labeled else text)
-
-    def _clear_seconds(self) -> None:
-        """In a column where some rows say `6+/5+`, a plain `6+` says that there is no second figure."""
-        for first in self.fields.values():
-            second = cells.second_of(first, self.fields)
-            paired = (
-                e.places.get(second or "", -1) == e.places.get(first.name) for e in self.entries.values()
-            )
-            if second and any(paired):
-                for entry in self.entries.values():
-                    if first.name in entry.values:
-                        entry.values.setdefault(second, None)
+def check_size(blocks: Sequence[Block], headings: Headings) -> None:
+    """Refuse what no game file could hold before any of its dice are parsed, which is slow."""
+    rows = sum(len(line.cells) > 1 for block in blocks for line in block.lines)
+    if rows > MOST_ROWS:
+        raise LimitError(f"{rows:,} rows of {headings.table} are past the limit of {MOST_ROWS:,}.")
+    length = sum(
+        len(text_of(line.cells.get(x, "")))
+        for block in blocks
+        for x, column in block.columns.items()
+        if (each := headings.field_of(column)) and each.kind == "dice"
+        for line in block.lines
+    )
+    if length > MOST_BYTES:
+        limit = f"{MOST_BYTES / 1e6:g} MB for a game file"
+        raise LimitError(f"the dice of these {headings.table} are past the limit of {limit}.")

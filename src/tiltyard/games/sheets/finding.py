@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from tiltyard import files, names
-from tiltyard.errors import TiltyardError
+from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.games.sheets import blocks, text, workbooks
 from tiltyard.games.sheets.blocks import Block
 from tiltyard.games.sheets.grids import Grid, SheetError, SheetFault
 from tiltyard.games.sheets.headers import NAME, Column, Headings, table_named, words
-from tiltyard.games.sheets.whole import OPTIONS, ORIGINAL, OTHER, Whole
+from tiltyard.games.sheets.whole import ABOUT, OPTIONS, ORIGINAL, OTHER, Whole
 
 MOST_BYTES = 5_000_000
 MOST_TEXT_BYTES = 2_000_000
@@ -24,6 +25,18 @@ class Found:
     skipped: list[str] = field(default_factory=list)
 
 
+def content_of(path: str | Path) -> bytes:
+    try:
+        return files.read(path, MOST_BYTES)
+    except LimitError:
+        raise _too_large(str(path)) from None
+
+
+def _too_large(source: str) -> LimitError:
+    limits = f"{MOST_TEXT_BYTES / 1e6:g} MB for text, or {MOST_BYTES / 1e6:g} MB for a workbook"
+    return LimitError(f"{source} is past the limit of {limits}.")
+
+
 def find(
     content: bytes | str,
     source: str,
@@ -31,7 +44,7 @@ def find(
     wanted: Sequence[str],
     sheets: Sequence[str],
 ) -> Found:
-    grids = _grids(content, source, list(tables.values()))
+    grids = _grids(content, source, list(tables.values()), sheets)
     found = Found(grids, next(filter(Whole.marks, grids), None))
     ours = [found.about.name, OPTIONS, OTHER, ORIGINAL] if found.about else []
     offered = _picked(grids, sheets, source) or [g for g in grids if not g.hidden and g.name not in ours]
@@ -43,7 +56,9 @@ def find(
         raise SheetError([SheetFault(_nothing_found(offered, every, tables, wanted))], source)
     read = [block for each in found.blocks.values() for block in each]
     used = {block.grid.name for block in read}
-    found.skipped += [f'sheet "{g.name}"' for g in grids if g.lines and g.name not in (*used, *ours)]
+    found.skipped += [
+        f'sheet "{g.name}"' for g in grids if (g.lines or g.is_unread) and g.name not in (*used, *ours)
+    ]
     found.skipped += [
         f"row {block.header.number} on: a table of {block.table}"
         for block in every
@@ -52,11 +67,21 @@ def find(
     return found
 
 
-def _grids(content: bytes | str, source: str, tables: Sequence[Headings]) -> list[Grid]:
-    files.check_size(content, MOST_BYTES, source)
-    if isinstance(content, bytes) and workbooks.is_workbook(content):
-        return workbooks.grids_of(content, source)
-    files.check_size(content, MOST_TEXT_BYTES, source)
+def _grids(
+    content: bytes | str, source: str, tables: Sequence[Headings], sheets: Sequence[str]
+) -> list[Grid]:
+    is_workbook = isinstance(content, bytes) and workbooks.is_workbook(content)
+    if len(content) > (MOST_BYTES if is_workbook else MOST_TEXT_BYTES):
+        raise _too_large(source)
+    if isinstance(content, bytes) and is_workbook:
+        try:
+            return workbooks.grids_of(content, source)
+        except LimitError:
+            if not sheets:
+                raise
+        return workbooks.grids_of(
+            content, source, only=[*sheets, ABOUT]
+        )  # another sheet may be the large one
     decoded = files.decode(content.encode(errors="replace") if isinstance(content, str) else content, source)
     return [text.grid_of(decoded, source, lambda row: blocks.fit(row, tables))]
 
@@ -99,6 +124,12 @@ def _nothing_found(
 ) -> str:
     if not any(grid.lines for grid in grids):
         return "it is empty."
+    for grid in grids:
+        for line in grid.lines[:10]:
+            columns = (tables[table].columns(line).values() for table in wanted)
+            if any(len(each) > 1 and all(c.field not in (None, NAME) for c in each) for each in columns):
+                where = f' of sheet "{grid.name}"' * bool(grid.name)
+                return f"the header in row {line.number}{where} has no column of names. Add one headed Name."
     if found:
         return f"this looks like a table of {found[0].table}, not of {wanted[0]}."
     fields = ", ".join(tables[wanted[0]].fields)

@@ -38,6 +38,7 @@ class Grid:
     lines: Sequence[Line]
     hidden: bool = False
     separator: str = ""
+    is_unread: bool = False
 
     @cached_property
     def dots_group(self) -> bool:

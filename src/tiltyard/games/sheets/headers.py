@@ -1,7 +1,7 @@
 """What a column's heading means, and what a section's title does."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -13,6 +13,7 @@ from tiltyard.rules.schema import Field
 
 NAME, NOTE, IGNORE = "name", "note", "ignore"
 MOST_HEADING = 80
+BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]")
 TABLE_WORDS = {
     "weapons": {"weapon", "waffe", "waffen", "arme"},
     "armor": {"armor", "rustung", "armure"},
@@ -157,7 +158,7 @@ class Headings:
         unit = units[-1] if units else ""
         core = [
             word
-            for word in words(re.sub(r"[(\[][^()\[\]]*[)\]]", " ", heading))
+            for word in words(BRACKETS.sub(" ", heading))
             if word not in FILLERS and word not in own and (word in self.known or word not in numbers.UNIT_OF)
         ]
         meant = {self.known.get(word) for word in core}
@@ -170,7 +171,25 @@ class Headings:
         if not said & TABLE_WORDS[self.table]:
             return False
         rest = said - TABLE_WORDS[self.table] - {"of", "type", "melee", "missile"}
-        return not rest or bool(self.section(heading))
+        return not rest or bool(self.section(heading) or self.section(BRACKETS.sub(" ", heading)))
+
+    def field_of(self, column: Column | None) -> Field | None:
+        return self.fields.get(column.field or "") if column else None
+
+    def guess(self, columns: Iterable[Column]) -> dict[str, str]:
+        """For each unknown heading, the field without a column that it may be a slip for."""
+        taken = {column.heading: column.field for column in columns}
+        free = {
+            each: name for each, name in self.exact.items() if len(each) > 2 and name not in taken.values()
+        }
+        guesses = {}
+        for heading in (heading for heading, field in taken.items() if not field and len(heading) > 2):
+            key = names.key(heading)
+            alike = [each for each in free if each[0] == key[0] or key in each]
+            own = [each for each in alike if each == names.key(free[each])]
+            if near := names.near(heading, own) or names.near(heading, alike):
+                guesses[heading] = free[near[0]]
+        return guesses
 
     def columns(self, line: Line) -> dict[int, Column]:
         return {x: self.column(text_of(cell)) for x, cell in line.cells.items()}

@@ -11,13 +11,14 @@ from tiltyard.games import phrases
 from tiltyard.games.faults import Fault, GameError
 from tiltyard.games.game import MOST_BYTES as MOST_GAME_BYTES
 from tiltyard.games.game import TABLES, Game, GameLike, build, load
-from tiltyard.games.sheets import merging, whole
+from tiltyard.games.sheets import doubts, merging, whole
 from tiltyard.games.sheets.blocks import Block
-from tiltyard.games.sheets.entries import Entry, Reader
-from tiltyard.games.sheets.finding import MOST_BYTES, Found, find
+from tiltyard.games.sheets.entries import Entry
+from tiltyard.games.sheets.finding import Found, content_of, find
 from tiltyard.games.sheets.grids import SheetError, SheetFault, letter
 from tiltyard.games.sheets.headers import IGNORE, NAME, Headings, table_named
 from tiltyard.games.sheets.imported import ColumnRead, Imported, TableRead
+from tiltyard.games.sheets.reader import Reader
 from tiltyard.rules import schema
 
 
@@ -42,7 +43,7 @@ def import_sheet(
     order = sorted((each for each in TABLES if game._model(each)), key=lambda each: each not in wanted)
     tables = {each: Headings(each, schema.describe(game._model(each)), columns or {}) for each in order}
     _check_targets(columns or {}, [tables[each] for each in wanted])
-    content = files.read(path, MOST_BYTES) if content is None else content
+    content = content_of(path) if content is None else content
     found = find(content, source, tables, wanted, [sheets] if isinstance(sheets, str) else sheets)
     job = _Import(game, source, found, replace)
     if found.about:
@@ -80,6 +81,7 @@ class _Import:
         self.skipped = list(found.skipped)
         self.entries: dict[str, dict[str, Entry]] = {}
         self.reads: dict[str, TableRead] = {}
+        self.slips: dict[tuple[str, str], str] = {}  # the heading that may be meant for a table's field
 
     def open_whole(self, *, is_all: bool) -> None:
         """Our own workbook is a whole game, so "all" takes its options, sections and comments too."""
@@ -111,6 +113,7 @@ class _Import:
         reader.read(blocks)
         self.faults += reader.faults
         self.skipped += [each.located("").lstrip(", ") for each in reader.skipped]
+        self.warnings += [f"In {each.located('')}" for each in reader.doubts]
         if not reader.entries and not reader.faults and not self.found.about:
             message = f"there are no rows of {table} under this header."
             self.faults.append(SheetFault(message, blocks[0].grid.name, blocks[0].header.number))
@@ -127,7 +130,7 @@ class _Import:
             self.data[table] = rows if self.replace else {**old, **rows}
         self.reads[table] = TableRead(self._columns(headings, blocks), reader.sections)
         if not self.whole:
-            self.warnings += merging.doubts(entries, rows, {} if self.replace else old, fields)
+            self.warnings += doubts.doubts(entries, rows, {} if self.replace else old, headings)
 
     def _columns(self, headings: Headings, blocks: Sequence[Block]) -> list[ColumnRead]:
         columns: dict[tuple[Any, ...], ColumnRead] = {}
@@ -138,11 +141,11 @@ class _Import:
                 heading, field = (column.heading, column.field) if column else ("", None)
                 read = ColumnRead(block.grid.name, letter(x), heading, field)
                 columns.setdefault((read.sheet, x, field or heading), read)
-        unused = [name for name in headings.fields if all(read.field != name for read in columns.values())]
-        for heading in dict.fromkeys(read.heading for read in columns.values() if not read.field):
-            if len(heading) > 2 and (near := names.near(heading, unused)):
-                way_out = f'If it gives {near[0]}, add --map "{heading}={near[0]}".'
-                self.warnings.append(f'The column "{heading}" is kept only as a note. {way_out}')
+        guesses = headings.guess(column for block in blocks for column in block.columns.values())
+        for heading, field in guesses.items():
+            way_out = f'If it gives {field}, add --map "{heading}={field}".'
+            self.warnings.append(f'The column "{heading}" is kept only as a note. {way_out}')
+            self.slips[headings.table, field] = heading
         return list(columns.values())
 
     def _keep_rows_in_use(self) -> None:
@@ -206,7 +209,8 @@ class _Import:
                 return None
             if field in entry.places or not field:
                 return entry.fault(fault.message, entry.places.get(field))
-            way_out = f' Add a column for it, or name one with --map "HEADING={field}".'
+            heading = self.slips.get((table, field), "HEADING")
+            way_out = f' Add a column for it, or name one with --map "{heading}={field}".'
             return entry.fault(f"{field}: {fault.message}{way_out}", None)
         if self.whole and table == "options":
             row = self.whole.option_rows.get(name)

@@ -1,7 +1,7 @@
 """Putting a sheet's entries into a game's table, and saying what that changed."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tiltyard import names
@@ -10,7 +10,7 @@ from tiltyard.games.game import TABLES, Game
 from tiltyard.games.sheets import cells
 from tiltyard.games.sheets.entries import Entry
 from tiltyard.games.sheets.grids import text_of
-from tiltyard.games.sheets.headers import NOTE, words
+from tiltyard.games.sheets.headers import NOTE
 from tiltyard.games.sheets.imported import Change, TableRead
 from tiltyard.rules import schema
 from tiltyard.rules.schema import Field
@@ -75,50 +75,3 @@ def compare(read: TableRead, before: Game, after: Game, table: str, given: Itera
         ]
         (read.changed if changes else read.unchanged).append(name)
         read.changes += changes
-
-
-def doubts(entries: Mapping[str, Entry], rows: Rows, old: Rows, fields: Mapping[str, Field]) -> Iterator[str]:
-    """Where the game may now differ from what the sheet meant."""
-    spoken = {name: _spoken_of(entry, fields) for name, entry in entries.items()}
-    for key, field in fields.items():
-        if key == NOTE:
-            continue
-        blank, noted, unclassed = [], [], []
-        for name, entry in entries.items():
-            if key in entry.values:
-                continue
-            value = rows[name].get(key, field.default)
-            if key in entry.places and value != field.default:
-                blank.append(name)
-            elif field.is_class and name not in old:
-                unclassed.append(name)
-            elif value == field.default and key in spoken[name]:
-                noted.append(name)
-        if blank:
-            yield f"A blank cell left {key} as it was for {some(blank)}. A dash clears it."
-        if unclassed:
-            yield f"Nothing gives the {key} of {some(unclassed)}, so it is {field.default or 'empty'}."
-        if noted:
-            yield (
-                f"The note on {some(noted)} speaks of {key}, but a note does not touch a fight. "
-                f'To make it count, add a column "{names.words(key).title()}".'
-            )
-
-
-def _spoken_of(entry: Entry, fields: Mapping[str, Field]) -> set[str]:
-    """The fields that an entry's notes name. "Loses Parry Ties" names loses_parry_ties, and not parry too."""
-    said, found = f" {_stems(' '.join([entry.values.get(NOTE) or '', *entry.remarks])[:1000])} ", set()
-    for key in sorted(fields, key=len, reverse=True) if said.strip() else []:
-        if f" {_stems(key)} " in said:
-            said = said.replace(f" {_stems(key)} ", " ")
-            found.add(key)
-    return found
-
-
-def _stems(text: str) -> str:
-    return " ".join(word[:5] for word in words(text))
-
-
-def some(listed: list[str], most: int = 8) -> str:
-    more = [f"{len(listed) - most:,} more"] * (len(listed) > most)
-    return names.listed([*map(names.quoted, listed[:most]), *more])

@@ -8,13 +8,13 @@ import io
 import struct
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from xml.parsers.expat import ExpatError
 
 from tiltyard.errors import TiltyardError
 from tiltyard.games.sheets.grids import Grid
 from tiltyard.games.sheets.workbooks import ods, xls, xlsx, zipped
-from tiltyard.games.sheets.workbooks.survey import Survey
+from tiltyard.games.sheets.workbooks.survey import Budget, Survey
 
 DAMAGE = (ValueError, LookupError, ArithmeticError, RuntimeError, EOFError, OSError, NotImplementedError)
 
@@ -23,15 +23,16 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((zipped.MARK, xls.MARK))
 
 
-def grids_of(content: bytes, source: str) -> list[Grid]:
+def grids_of(content: bytes, source: str, only: Sequence[str] = ()) -> list[Grid]:
+    """With `only`, other sheets are left unread. Not so in XLS, which calamine loads whole."""
     try:
         if content.startswith(xls.MARK):
             stream = xls.stream_of(content)
             return _filled(xls.packed(stream), xls.survey(stream, source))
         parts = zipped.unpacked(content, source)
         if "content.xml" in parts:
-            return ods.grids_of(parts["content.xml"], source)
-        return _filled(zipped.packed(parts), xlsx.survey(parts, source))
+            return ods.grids_of(parts["content.xml"], Budget(source, only))
+        return _filled(zipped.packed(parts), xlsx.survey(parts, Budget(source, only)))
     except TiltyardError:
         raise
     except (*DAMAGE, zipfile.BadZipFile, zlib.error, struct.error, ExpatError):
@@ -46,15 +47,16 @@ def _filled(content: bytes, surveys: Mapping[str, Survey]) -> list[Grid]:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        values = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in surveys}
+        read = [name for name, survey in surveys.items() if not survey.is_unread]
+        values = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in read}
     except BaseException as error:
         # A panic in calamine is no Exception, and has no class to import.
         if isinstance(error, CalamineError) or type(error).__name__ == "PanicException":
             raise ValueError from error
         raise
-    for name, survey in surveys.items():
-        for y, row in enumerate(values[name]):
+    for name, rows in values.items():
+        for y, row in enumerate(rows):
             for x, cell in enumerate(row):
                 if cell != "":
-                    survey.put(y, x, cell)
+                    surveys[name].put(y, x, cell)
     return [survey.grid() for survey in surveys.values()]

@@ -11,8 +11,8 @@ CELLS = ("table-cell", "covered-table-cell")
 ASIDES = ("annotation", "frame", "custom-shape", "shapes")  # their text is not the cell's
 
 
-def grids_of(xml: bytes, source: str) -> list[Grid]:
-    book = _Book(Budget(source))
+def grids_of(xml: bytes, budget: Budget) -> list[Grid]:
+    book = _Book(budget)
     zipped.walk(xml, book.start, book.end, book.add_text)
     return [sheet.grid() for sheet in book.sheets]
 
@@ -62,7 +62,7 @@ class _Book:
 
     def _end_cell(self) -> None:
         sheet, width, value = self.sheets[-1], _count(self.cell, "number-columns-repeated"), self._value()
-        if value != "":
+        if value != "" and not sheet.is_unread:
             sheet.reach(self.y + self.height - 1, self.x + width - 1)
             self.budget.spend(characters=self.height * width * len(str(value)))
             for y in range(self.y, self.y + self.height):

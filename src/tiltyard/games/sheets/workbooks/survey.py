@@ -1,7 +1,9 @@
 """What is learned of a workbook's sheets as its file is walked, within the limits on their size."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
+from tiltyard import names
 from tiltyard.errors import LimitError
 from tiltyard.games.sheets.grids import MOST_CELLS, Cell, Grid, Line, check_extent, text_of
 
@@ -10,10 +12,10 @@ MOST_CHARACTERS = 10_000_000
 
 
 class Budget:
-    """What all the sheets of one workbook may hold between them."""
+    """What all the sheets of one workbook may hold between them, and the only ones to read, if any."""
 
-    def __init__(self, source: str) -> None:
-        self.source = source
+    def __init__(self, source: str, only: Sequence[str] = ()) -> None:
+        self.source, self.only = source, only
         self.sheets = self.cells = self.characters = 0
 
     def spend(self, *, sheets: int = 0, cells: int = 0, characters: int = 0) -> None:
@@ -33,6 +35,7 @@ class Survey:
     def __init__(self, name: str, budget: Budget, *, hidden: bool = False) -> None:
         budget.spend(sheets=1)
         self.name, self.budget, self.hidden = name, budget, hidden
+        self.is_unread = bool(budget.only) and names.match(name, budget.only) is None
         self.height = self.width = 0
         self.rows: dict[int, dict[int, Cell]] = defaultdict(dict)
         self.merges: list[tuple[int, int, int]] = []  # top, bottom and left
@@ -58,4 +61,4 @@ class Survey:
                 for y in filter(self.rows.get, below):
                     self.put(y, x, cell)
         lines = [Line(y + 1, dict(sorted(row.items()))) for y, row in sorted(self.rows.items()) if row]
-        return Grid(self.name, lines, self.hidden)
+        return Grid(self.name, lines, self.hidden, is_unread=self.is_unread)

@@ -9,8 +9,8 @@ from tiltyard.games.sheets.workbooks import zipped
 from tiltyard.games.sheets.workbooks.survey import Budget, Survey
 
 
-def survey(parts: Mapping[str, bytes], source: str) -> dict[str, Survey]:
-    budget, surveys = Budget(source), {}
+def survey(parts: Mapping[str, bytes], budget: Budget) -> dict[str, Survey]:
+    surveys: dict[str, Survey] = {}
     lengths = _string_lengths(parts.get("xl/sharedstrings.xml", b"<sst/>"), budget)
     links = {each["Id"]: each for each in zipped.tagged(parts["xl/_rels/workbook.xml.rels"], "Relationship")}
     for sheet in zipped.tagged(parts["xl/workbook.xml"], "sheet"):
@@ -20,8 +20,9 @@ def survey(parts: Mapping[str, bytes], source: str) -> dict[str, Survey]:
             if name in surveys or sum(each["Target"] == link["Target"] for each in links.values()) > 1:
                 raise ValueError("one sheet twice")
             surveys[name] = Survey(name, budget, hidden=sheet.get("state", "visible") != "visible")
-            walker = _Sheet(surveys[name], lengths)
-            zipped.walk(xml, walker.start, walker.end, walker.text.append)
+            if not surveys[name].is_unread:
+                walker = _Sheet(surveys[name], lengths)
+                zipped.walk(xml, walker.start, walker.end, walker.text.append)
     return surveys
 
 
