@@ -75,10 +75,10 @@ class Reach:
                 continue
             gain = health(conditions.changed(first, {name: grown[-1]})) - health(first)
             if gain == 0 or (gain > 0 and not self.entrant.fighter.start):
+                where = f"{file_of_rule(self.entrant.system.suffer)}: the field `{name}`"
                 raise RuleError(
-                    f"{file_of_rule(self.entrant.system.suffer)}: the field `{name}` of "
-                    f"{self.entrant.name}'s condition has taken {len(values):,} values and seems to grow without "
-                    "bound. Cap it where it changes, with min() or max()."
+                    f"{where} of {self.entrant.name}'s condition has taken {len(values):,} values and seems "
+                    "to grow without bound. Cap it where it changes, with min() or max()."
                 )
 
 

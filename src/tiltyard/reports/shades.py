@@ -19,7 +19,6 @@ class Shades:
             v for row in table.rows for column in table.drawn if (v := number_of(row[column])) is not None
         ]
         middle = table.chart.middle if table.chart else None
-        self.is_parted = middle is not None
         self.even = min(values, default=0) if middle is None else middle
         self.reach = max((abs(value - self.even) for value in values), default=0) or 1
 

@@ -1,0 +1,17 @@
+"""Files that a release has written must open, whole, in every later one. Never rewrite these samples."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import tiltyard
+
+SAMPLES = sorted((Path(__file__).parents[1] / "data/format-1").glob("*.toml"))
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.stem)
+def test_a_game_file_and_a_workbook_of_format_1_open_whole(sample):
+    stored = tomllib.loads(sample.read_text(encoding="utf-8"))
+    assert tiltyard.load(sample).data == stored
+    assert tiltyard.import_sheet(sample.stem, "all", sample.with_suffix(".xlsx")).game.data == stored
