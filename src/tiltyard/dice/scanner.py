@@ -40,7 +40,9 @@ class Scanner:
 
     def take(self, *options: str) -> str:
         """Step over the first option that comes next and return it, or else return nothing."""
-        found = next((option for option in options if self.sees(option)), "")
+        if not self.text.startswith(options, self.at):
+            return ""
+        found = next(option for option in options if self.sees(option))
         self.at += len(found)
         return found
 
