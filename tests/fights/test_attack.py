@@ -78,3 +78,5 @@ def test_exploding_dice_state_what_is_missing():
     for result in tiltyard.attack(game, "conan", "joe"), tiltyard.duel(game, "conan", "joe"):
         assert 0 < result.to_json()["missing_per_roll"] < 1e-14
         assert "cut off" in repr(result)
+    assert tiltyard.duel("stagger", "conan", "joe").to_json()["missing_per_roll"] == 0
+    assert tiltyard.duel(game, "conan", "joe").to_json()["missing_per_roll"] > 0

@@ -53,7 +53,7 @@ class Enumerator:
         self.system, self.options, self.staged, self.exact = system, options, staged, exact
         self.orders: Mapping[Role, Orders] = {"attacker": orders[0], "target": orders[1]}
         self.given = given or Given({})
-        self.known: dict[Any, tuple[Spread, Stages]] = {}
+        self.known: dict[Any, tuple[Spread, Stages, float]] = {}
         self.among: dict[str, Sequence[Any]] = {}  # if staged: the values that each label could have
         self.missing = 0.0  # the most that was cut off any one roll
         self.runs = 0
@@ -74,10 +74,13 @@ class Enumerator:
             found = self.known.get(key)
         except TypeError as error:
             raise TypeError(f"the arguments of the step {step.name} must be hashable ({error})") from None
+        outer = self.missing
         if found is None:
-            rule = self.system._rule(step)
-            found = self.known[key] = self.with_stages(partial(rule, **named) if named else rule, *arguments)
-        return found
+            rule, self.missing = self.system._rule(step), 0.0
+            spread, stages = self.with_stages(partial(rule, **named) if named else rule, *arguments)
+            found = self.known[key] = (spread, stages, self.missing)
+        self.missing = max(outer, found[2])
+        return found[:2]
 
 
 class _Fork(BaseException):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tiltyard.fights import stray
-from tiltyard.fights.enumerator import Enumerator
+from tiltyard.fights.enumerator import Enumerator, Spread
 from tiltyard.fights.forest import Forest, Ints, Tree
 from tiltyard.fights.given import Given
 from tiltyard.fights.orders import Orders
@@ -49,6 +49,7 @@ class Table:
         self.library, self.step, self.enumerator = library, step, enumerator
         self.attacker, self.target = Watched(attacker), Watched(target)
         self._repeats_left = 0 if is_stock(library.system) else REPEATED_INPUTS
+        self.missing = 0.0  # the most that was cut off any one roll of unbounded dice
         self.trees: dict[tuple[int, ...], Tree] = {}
         self._effects: dict[tuple[int, frozenset[int]], Effects] = {}
 
@@ -60,17 +61,21 @@ class Table:
         stand_in(self.target, target)
         return True
 
+    def spread(self, *inputs: Any) -> Spread:
+        enumerator = self.enumerator
+        enumerator.missing = 0.0
+        work = partial(enumerator.spread, self.rule, self.attacker, self.target, *inputs)
+        spread: Spread = stray.twice(self.rule, work) if self._repeats_left > 0 else work()
+        self._repeats_left -= 1
+        self.missing = max(self.missing, enumerator.missing)
+        return spread
+
     def tree(self, *inputs: int) -> Tree:
         tree = self.trees.get(inputs)
         if tree is None:
             forest = self.library.forest
             values = [forest.values[each] for each in inputs]
-            if self._repeats_left:
-                self._repeats_left -= 1
-                work = partial(self.enumerator.spread, self.rule, self.attacker, self.target, *values)
-                spread = stray.twice(self.rule, work)
-            else:
-                spread = self.enumerator.spread(self.rule, self.attacker, self.target, *values)
+            spread = self.spread(*values)
             about = None if self.step == "act" else values[0 if self.step == "strike" else -1]
             tree = self.trees[inputs] = forest.plant(spread, partial(self._leaf, values[0]), about)
         return tree
@@ -120,11 +125,6 @@ class Library:
 
     def move(self, condition: Any, intent: Any) -> int:
         return self.forest.number(Move(self.forest.number(condition), self.forest.number(intent)))
-
-    @property
-    def missing(self) -> float:
-        """The most that was cut off any one roll of unbounded dice."""
-        return max((each.missing for each in self._enumerators.values()), default=0.0)
 
 
 _libraries: dict[tuple[System, str], Library] = {}

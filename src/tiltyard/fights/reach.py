@@ -111,6 +111,7 @@ class Turns:
         self.recoil_harms: dict[int, frozenset[int]] = {}  # by the attacker's condition
         self.recoil: dict[int, Effects] = {}  # likewise, for those harms
         self._dealt: dict[int, frozenset[int]] = {}  # harms by intent
+        self._tables: set[Table] = set()
         self._guards = 0  # how many of the target's waiting conditions have been seen
 
     def is_behind(self) -> bool:
@@ -130,10 +131,15 @@ class Turns:
         sent += [(intent, each) for intent in grown_intents for each in self.senders[intent]]
         return passed | self._recoil(sent), struck
 
+    @property
+    def missing(self) -> float:
+        """The most that was cut off any one roll of unbounded dice."""
+        return max(table.missing for table in self._tables)
+
     def _table(self, step: str) -> Table:
-        return self.library.table(
-            step, self.attacker.entrant.fighter, self.target.entrant.fighter, self.orders
-        )
+        fighters = self.attacker.entrant.fighter, self.target.entrant.fighter
+        self._tables.add(table := self.library.table(step, *fighters, self.orders))
+        return table
 
     def _act(self) -> tuple[set[int], list[tuple[int, int]]]:
         """The conditions in which the attacker passes, and each new intent with its sender's condition."""

@@ -44,7 +44,8 @@ class Glancer:
             tables = self._table("damage", a, b), self._table("suffer", a, b), self._table("health", b, b)
             after = [self._after_blow(*tables, target.start, blow) for blow, _ in blows]
             sums = np.dot([chance for _, chance in blows], after).tolist()
-            found = {"health": target.health(target.start), "missing": self.library.missing}
+            used = [*tables[:2], self._table("act", a, b), self._table("strike", a, b)]
+            found = {"health": target.health(target.start), "missing": max(each.missing for each in used)}
         happens, fails = sums[len(MEANS) : -len(CHANCES)], sums[-len(CHANCES) :]
         chances = [min(yes, figures.MOST) if no else 1.0 for yes, no in zip(happens, fails, strict=True)]
         return found | dict(zip(MEANS + CHANCES, sums[: len(MEANS)] + chances, strict=True))
@@ -97,7 +98,7 @@ class Glancer:
     def _spread(self, table: Table, *inputs: Any) -> Spread:
         key = (table, *inputs, *map(type, inputs))
         if key not in self.known:
-            self.known[key] = table.enumerator.spread(table.rule, table.attacker, table.target, *inputs)
+            self.known[key] = table.spread(*inputs)
         found: Spread = self.known[key]
         return found
 

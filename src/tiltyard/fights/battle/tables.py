@@ -64,9 +64,9 @@ def tables_for(field: Field) -> tuple[Tables, float]:
         pair,
     )
     with blaming_rules():
-        return Tables(
-            *fixed, packer.place, packer.moves(), *packer.conditions(), *packer.steps()
-        ), library.missing
+        return Tables(*fixed, packer.place, packer.moves(), *packer.conditions(), *packer.steps()), max(
+            each.missing for each in turns
+        )
 
 
 class _Packer:

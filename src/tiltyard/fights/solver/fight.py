@@ -52,7 +52,7 @@ class Fight:
             turns = Turns(library, ours, theirs, orders), Turns(library, theirs, ours, orders[::-1], idle)
             explore(turns, True, lambda: _check_pairs(ours, theirs))
             self.rows, self.legend = join(library.forest, turns, mark_landed=idle)
-        self.missing = library.missing
+        self.missing = max(each.missing for each in turns)
         begins = [self._position(first, x, theirs.starts[0]) for first in firsts for x in ours.starts]
         self.is_lumped = lump
         self._unfold(self._lumped(begins) if lump else begins)
