@@ -4,6 +4,8 @@ from games_to_balance import spar
 import tiltyard
 from tiltyard import TiltyardError
 from tiltyard.cli import main
+from tiltyard.games.game import build
+from tiltyard.reports.answers.check import summary
 
 # On 8 health, a flat 2 fells in 4 landed blows and a flat 4 in 2; through soak 1, in 8 and in 3.
 GAME = spar('knife = { damage = "2" }\naxe = { damage = "4" }', "[armor]\nshirt = {}\nmail = { soak = 1 }")
@@ -59,7 +61,7 @@ def test_a_goal_may_have_options_of_its_own():
 
 
 def test_a_game_without_goals_is_held_to_the_usual_ones():
-    assert "fails 2 of the usual 2 goals" in repr(tiltyard.check(GAME))
+    assert "fails both of the usual goals" in repr(tiltyard.check(GAME))
 
 
 @pytest.mark.parametrize(
@@ -110,3 +112,18 @@ def test_removing_a_row_that_a_goal_names_leaves_the_game_usable():
     game = tiltyard.load("bruise").set({"weapons.cudgel": None})
     with pytest.raises(TiltyardError, match="goal 4"):
         tiltyard.check(game)
+
+
+def test_a_class_without_rows_is_pointed_out():
+    text = {"format": 1, "system": "pool", "weapons": {"Mace": {"class": "medium", "dice": 7}}}
+    text |= {"armor": {"Hide": {"class": "light", "soak": 1}}, "fighters": {"hero": {"weapon": "Mace"}}}
+    goal = {"table": "weapons", "measure": "lost", "order": ["heavy", "medium", "light"]}
+    found = tiltyard.check(build({**text, "goals": [goal]}, "small.toml"))
+    assert found.to_json()["goals"][0]["empty"] == ["heavy", "light"]
+    assert summary(found.goals[0]).endswith("heavy and light have no rows, so nothing is compared")
+    with pytest.raises(TiltyardError, match="against no row of armor"):
+        tiltyard.check(build({**text, "goals": [{**goal, "against": "heavy"}]}, "small.toml"))
+
+
+def test_one_row_is_not_counted():
+    assert summary(outcome(table="weapons", rows="axe", forbid=["trap"])) == "its one row is sound"

@@ -166,3 +166,13 @@ def test_diff_says_what_it_could_not_compare():
     assert any("conan" in reason for reason in diff.skipped)
     assert any(each.rounds_after is None for each in diff.matchups)
     assert "never" in repr(diff)
+
+
+def test_worth_says_what_it_cannot_price():
+    game = spar('pin = { damage = "1" }', "[armor]\nplate = { soak = 9 }")
+    with pytest.raises(TiltyardError, match=r"is a row.* Try a\.weapon\.damage or a\.weapon\.aim\.$"):
+        tiltyard.worth(game, "a.rage+=1", "a.weapon")
+    never = tiltyard.worth(game, "a.rage+=1", "a.weapon.damage", measure="blows")
+    assert never.rates[0].worth is None
+    assert "has no rate" in repr(never)
+    assert "is worth 1 step of" in repr(tiltyard.worth(game, "a.rage+=1", "a.weapon.damage", over="none"))

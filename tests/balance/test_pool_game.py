@@ -40,7 +40,7 @@ def test_the_manual_s_settings_and_goals_work():
     blocks = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
     game = tiltyard.load("pool").set(tomllib.loads("".join(blocks)))
     assert len(tiltyard.check(game).goals) == 3
-    paths = {cell.path for cell in cells.tunable(game)}
+    paths = {cell.path for cell in cells.tunable(game) if not cell.is_spare}
     assert ("weapons", "Polearm", "fixed") in paths
     assert (
         not {("weapons", "Mace", "fixed"), ("weapons", "Broadsword", "dice"), ("armor", "Clothes", "soak")}

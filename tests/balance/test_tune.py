@@ -157,3 +157,53 @@ def test_the_command_writes_a_file_with_its_comments(tmp_path, monkeypatch, caps
     assert main(tune) == 2
     assert (tmp_path / "tuned.toml").read_text() == tuned
     assert main([*tune, "--force", "--set", "goals.1.at_most=-1"]) == 1
+
+
+PAIR = 'sword = { damage = "1d6+1" }\nclub = { damage = "1d6" }'
+UNDOMINATED = '[[goals]]\nname = "armor"\ntable = "armor"\nforbid = ["duplicate", "dominated"]\n'
+
+
+def test_a_stuck_search_opens_the_columns_that_no_row_fills_in_unless_they_are_locked():
+    goal = '[[goals]]\ntable = "weapons"\nrows = "club"\nmeasure = "landed"\nat_least = 0.6\n'
+    game = spar(PAIR, goal)
+    assert edits(tiltyard.tune(game)) == {"club.aim": 1}
+    for setting in {"locked": "weapons.*.aim"}, {"ranges": {"weapons.*.aim": [0, 0]}}:
+        tuning = tiltyard.tune(game.set({"balance": setting}))
+        assert (tuning.passed, tuning.edits) == (False, [])
+
+
+def test_the_better_rows_pay_and_keep_their_figures():
+    armor = "[armor]\ncloth = { soak = 1 }\nmail = { soak = 2 }\nplate = { soak = 3 }\n"
+    game = spar(PAIR, armor + UNDOMINATED)
+    assert edits(tiltyard.tune(game)) == {"mail.cost": 1, "plate.cost": 2}
+    locked = tiltyard.tune(game.set({"balance.locked": "armor.*.cost"}))
+    assert not any(name.endswith("cost") for name in edits(locked))
+
+
+def test_a_drawback_that_the_table_has_comes_before_cost():
+    weapons = 'sword = { damage = "1d6+1", weight = 1 }\nclub = { damage = "1d6", weight = 1 }'
+    tuning = tiltyard.tune(spar(weapons, UNDOMINATED.replace("armor", "weapons")))
+    assert edits(tuning) in ({"sword.weight": 2}, {"club.weight": 0})
+
+
+def test_edits_that_meet_no_goal_are_not_kept():
+    tuning = tiltyard.tune(spar(PAIR, bound(at_least=50)))
+    assert tuning.edits == []
+    assert repr(tuning).startswith("No edit tried meets a further goal")
+    assert 'No table tried meets "at_least".' in repr(tuning)
+
+
+def test_a_goal_out_of_reach_conflicts_with_none_and_does_not_hold_the_rest_back():
+    tuning = tiltyard.tune(spar(WEAPONS, bound(at_least=50) + bound(at_most=5.5)))
+    assert list(edits(tuning)) == ["sword.damage"]
+    assert [(each.goal, each.with_goals) for each in tuning.conflicts] == [("at_least", None)]
+
+
+def test_a_conflict_is_named_only_among_goals_that_can_be_met():
+    hopeless = bound(at_least=50).replace('"at_least"', '"hopeless"')
+    tuning = tiltyard.tune(spar('club = { damage = "1d6" }', hopeless + bound(at_least=5) + bound(at_most=4)))
+    assert {each.goal: each.with_goals for each in tuning.conflicts} == {
+        "hopeless": None,
+        "at_least": ["at_most"],
+    }
+    assert tuning.edits == []

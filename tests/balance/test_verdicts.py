@@ -4,6 +4,7 @@ from games_to_balance import RULES, rows, spar
 
 import tiltyard
 from tiltyard.balance.equilibrium import equilibrium
+from tiltyard.reports.answers.verdicts import report
 
 CIRCLE = """
 rock = { damage = "1d6", shape = "rock", beats = "scissors" }
@@ -123,3 +124,34 @@ def test_a_system_without_gear_has_only_warnings():
     found = tiltyard.verdicts(tiltyard.load("risk", rules="examples/risk.py"))
     assert found.classes == []
     assert "no weapons or armor" in repr(found)
+
+
+def shown(found):
+    """By row, the report's verdict and its reason."""
+    table = report(found).blocks[0]
+    return {row[0]: (row[1].text, row[-1]) for row in table.rows}
+
+
+def test_a_flawed_row_is_shown_as_such_and_not_praised():
+    found = tiltyard.verdicts(spar('club = { damage = "1d6" }\nrod = { damage = "1d6", cost = 1 }'))
+    assert rows(found)["rod"].verdict == "fair"
+    assert shown(found)["rod"] == ("dominated", "Dominated by club: never better, in a fight or out of it.")
+    assert "1 of 2 rows is a trap, dominated or a duplicate" in repr(found)
+    twins = tiltyard.verdicts(spar('club = { damage = "1d6" }\nrod = { damage = "1d6" }'))
+    assert shown(twins)["rod"] == ("duplicate", "A duplicate of club.")
+
+
+def test_rows_that_counter_each_other_are_said_to():
+    verdict, why = shown(tiltyard.verdicts(spar(CIRCLE).set({"balance.threshold": 0.49})))["rock"]
+    assert verdict == "obvious choice"
+    assert why.endswith("counter each other: it beats scissors, and loses to paper.")
+
+
+def test_what_never_happens_under_plain_tactics_points_to_best_only_if_there_are_choices():
+    def hinted(rules, tactics):
+        found = tiltyard.verdicts(spar('club = { damage = "1d6" }', rules=rules), tactics=tactics)
+        return ["--tactics best" in each.text for each in found.warnings if each.kind == "never"]
+
+    assert hinted(RULES, "plain") == [True]
+    assert hinted(RULES, "best") == [False]
+    assert hinted(RULES.replace('ref.choose("effort", ["try", "dawdle"])', '"try"'), "plain") == [False]

@@ -1,12 +1,12 @@
 """The cells that tuning may change, and the values that each may take."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from tiltyard import dice, names
 from tiltyard.balance import steps
+from tiltyard.balance.contest import BURDENS
 from tiltyard.balance.roster import gear_tables, is_bare, rows_named
 from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
@@ -28,6 +28,8 @@ class Cell:
     least: float
     most: float
     weight: float  # what it counts for to touch it at all
+    is_spare: bool  # no row fills its column in, and no range opens it
+    burden: int  # for a drawback, the step that makes it worse; else 0
 
     @property
     def row(self) -> Path:
@@ -71,25 +73,32 @@ class Cell:
 
 
 def tunable(game: Game) -> list[Cell]:
-    """By default, each whole number or dice in a column of gear that some row fills in."""
+    """By default, each whole number or dice in a column of gear that some row fills in; then spare cells."""
     ranges: dict[Path, tuple[float, float]] = {}
     tables = gear_tables(game)
     if not tables or any(goal.table in (None, "fighters") for goal in game.goals):
         tables.append("fighters")
+    spare: dict[Path, tuple[float, float]] = {}
     for table in tables:
-        ranges |= _usual_ranges(game, table)
+        for name, field in schema.describe(game._model(table)).items():
+            if field.kind in steps.NUMBERS and not field.is_class:
+                is_whole = field.kind in ("integer", "dice") or field.drawback
+                is_filled = any(name in row for row in game.data[table].values())
+                (ranges if is_whole and is_filled else spare).update(_usual_ranges(game, table, field))
     # A range for a few cells overrides one for many.
     given = [(_matches(game, pattern, "ranges"), bounds) for pattern, bounds in game.balance.ranges.items()]
     for paths, bounds in sorted(given, key=lambda each: -len(each[0])):
         ranges |= dict.fromkeys(paths, bounds)
     locked = {path for pattern in game.balance.locked for path in _matches(game, pattern, "locked")}
+    spare = {path: bounds for path, bounds in spare.items() if path not in ranges}
     found = []
-    for path, (least, most) in ranges.items():
+    for path, (least, most) in (ranges | spare).items():
         field, start = _field(game, path), _start(game, path)
         least = max(least, 0 if field.kind == "flag" else -math.inf if field.least is None else field.least)
         most = min(most, 1 if field.kind == "flag" else math.inf if field.most is None else field.most)
         if path not in locked and start is not None:
-            found.append(Cell(path, start, least, most, _weight(game, path)))
+            burden = BURDENS.get(field.drawback or "", 0)
+            found.append(Cell(path, start, least, most, _weight(game, path), path in spare, burden))
     return found
 
 
@@ -105,17 +114,17 @@ def _weight(game: Game, path: Path) -> float:
     return 2.5 if is_quirk else 1
 
 
-def _usual_ranges(game: Game, table: str) -> Iterator[tuple[Path, tuple[float, float]]]:
-    """A little beyond what the column already spans, but not below 0 unless it already is."""
-    rows = [name for name, row in game._rows(table).items() if not is_bare(row)]
-    for name, field in schema.describe(game._model(table)).items():
-        is_whole = field.kind in ("integer", "dice") or (field.drawback and field.kind in steps.NUMBERS)
-        if is_whole and not field.is_class and any(name in row for row in game.data[table].values()):
-            starts = [_start(game, (table, row, name)) for row in rows]
-            if levels := [_level(each) for each in starts if each is not None]:
-                margin = max(2, max(map(abs, levels)) // 2)
-                least = min(levels) - margin if min(levels) < 0 else max(0, min(levels) - margin)
-                yield from (((table, row, name), (least, max(levels) + margin)) for row in rows)
+def _usual_ranges(game: Game, table: str, field: schema.Field) -> dict[Path, tuple[float, float]]:
+    """A little beyond what a column spans, but not below 0 unless it already is, or is a penalty."""
+    paths = [(table, name, field.name) for name, row in game._rows(table).items() if not is_bare(row)]
+    levels = [_level(start) for path in paths if (start := _start(game, path)) is not None]
+    if not levels:
+        return {}
+    # A drawback has room to set every row apart.
+    margin = max(2, max(map(abs, levels)) // 2, len(paths) if field.drawback and not any(levels) else 0)
+    is_signed = min(levels) < 0 or (field.drawback == "less" and not any(levels))
+    least = min(levels) - margin if is_signed else max(0, min(levels) - margin)
+    return dict.fromkeys(paths, (least, max(levels) + margin))
 
 
 def _matches(game: Game, pattern: str, setting: str) -> list[Path]:
@@ -147,9 +156,9 @@ def _field(game: Game, path: Path) -> schema.Field:
 
 
 def _start(game: Game, path: Path) -> Any:
-    return getattr(
-        game.options if path[0] == "options" else game._rows(path[0])[path[1]], _field(game, path).attribute
-    )
+    field = _field(game, path)
+    value = getattr(game.options if path[0] == "options" else game._rows(path[0])[path[1]], field.attribute)
+    return 0 if value is None and field.drawback else value
 
 
 def _level(value: Any) -> float:

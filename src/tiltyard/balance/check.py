@@ -25,6 +25,8 @@ class Outcome:
     name: str
     goal: Goal
     findings: list[Finding]
+    empty: list[str]
+    """The classes that it names, but in which it finds no row."""
 
     @property
     def failures(self) -> list[Finding]:
@@ -44,7 +46,7 @@ class Outcome:
             }
             for each in self.findings
         ]
-        return {"name": self.name, "passed": self.passed, "findings": findings}
+        return {"name": self.name, "passed": self.passed, "findings": findings, "empty": self.empty}
 
 
 class Check(Answer):
@@ -52,7 +54,7 @@ class Check(Answer):
         super().__init__(game, arena)
         self._is_usual = is_usual  # the game has no goals of its own
         self.goals = [
-            Outcome(goals.title(goal, game.system.health_name), goal, each)
+            Outcome(goals.title(goal, game.system.health_name), goal, each, goals.empty(game, goal))
             for goal, each in zip(game.goals, findings, strict=True)
         ]
         self.passed = all(each.passed for each in self.goals)

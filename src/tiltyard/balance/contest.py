@@ -27,6 +27,7 @@ from tiltyard.games.game import Game
 from tiltyard.rules import schema
 
 MOST_DUELS = 200_000
+BURDENS = {"more": 1, "less": -1}  # the way in which a drawback gets worse
 
 
 class Group(NamedTuple):
@@ -163,8 +164,8 @@ class Contest:
 
 def drawbacks(game: Game, table: str, name: str) -> list[float]:
     """A row's costs outside the fight, such that more is always worse."""
-    row, signs = game._rows(table)[name], {"more": 1, "less": -1}
+    row = game._rows(table)[name]
     fields = schema.describe(type(row)).values()
     return [
-        signs[each.drawback] * float(getattr(row, each.attribute) or 0) for each in fields if each.drawback
+        BURDENS[each.drawback] * float(getattr(row, each.attribute) or 0) for each in fields if each.drawback
     ]

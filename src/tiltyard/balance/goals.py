@@ -89,6 +89,17 @@ def chosen(game: Game, goal: Goal, wanted: Sequence[str]) -> list[str]:
     return rows
 
 
+def empty(game: Game, goal: Goal) -> list[str]:
+    """The classes that a goal names, but in which it finds no row."""
+    if not goal.table:
+        return []
+    covered = set(chosen(game, goal, goal.order or goal.rows))
+    own = [
+        name for name in goal.order or goal.rows if covered.isdisjoint(rows_named(game, goal.table, [name]))
+    ]
+    return own + [name for name in goal.against if not rows_named(game, OTHER[goal.table], [name])]
+
+
 def _forbidden(arena: Measurer, roster: Roster, goal: Goal, part: str) -> list[Finding]:
     covered = set(chosen(roster.game, goal, goal.rows))
     wanted = [
@@ -133,6 +144,8 @@ def _values(
     """By row and by what it is tried against. Weapons go to the attacker, and armor to the target."""
     other = OTHER[goal.table or "fighters"]
     against: Sequence[str | None] = rows_named(roster.game, other, goal.against) if goal.against else [None]
+    if not against:
+        raise TiltyardError(f"it is against no row of {other}.")
     axes.check_size(len(rows) * len(against))
 
     def pair(row: str | None, foe: str | None) -> Pair:

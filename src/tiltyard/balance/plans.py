@@ -18,9 +18,15 @@ NEAR = (-1, 1, -2, 2, -3, 3)  # the steps that are tried in turn, before any at 
 class Plans:
     def __init__(self, cells: Sequence[Cell], seed: int) -> None:
         self.cells, self.random = cells, random.Random(seed)
-        self.rows: dict[Path, list[int]] = {}
-        for number, cell in enumerate(cells):
-            self.rows.setdefault(cell.row, []).append(number)
+        self.rows: dict[Path, list[int]] = {}  # the cells that are open to the search
+        self.open(spare=False)
+
+    def open(self, *, spare: bool) -> bool:
+        """Let the search edit the usual cells, or the spare ones too. Says whether there were any."""
+        found = [at for at, cell in enumerate(self.cells) if cell.is_spare == spare]
+        for at in found:
+            self.rows.setdefault(self.cells[at].row, []).append(at)
+        return bool(found)
 
     def applied(self, plan: Plan, game: Game) -> Game:
         return game.set({self.cells[at].path: self.cells[at].value(shift) for at, shift in plan})
@@ -43,8 +49,31 @@ class Plans:
 
     def one_more(self, plan: Plan, rows: Sequence[Path]) -> list[Plan]:
         """With one cell of these rows moved a little. The cheapest first."""
+        return self._moved(plan, [at for row in dict.fromkeys(rows) for at in self.rows.get(row, ())])
+
+    def one_more_drawback(self, plan: Plan, rows: Sequence[Path]) -> list[Plan]:
+        """With one drawback of these rows moved a little."""
+        return self._moved(plan, [at for row in dict.fromkeys(rows) for at in self.drawbacks(row).values()])
+
+    def drawbacks(self, row: Path) -> dict[str, int]:
+        """A row's open drawbacks, by field. If it has none, its spare ones."""
+        found = [at for at, cell in enumerate(self.cells) if cell.burden and cell.row == row]
+        found = [at for at in found if at in self.rows.get(row, ())] or found
+        return {self.cells[at].path[-1]: at for at in found}
+
+    def burdened(self, plan: Plan, rows: Sequence[Path], field: str, by: int = 1) -> Plan:
+        """With a drawback some steps worse in each of these rows where it can be."""
+        shifts = dict(plan)
+        for row in dict.fromkeys(rows):
+            if (at := self.drawbacks(row).get(field)) is not None:
+                cell = self.cells[at]
+                now = shifts.get(at, cell.still)
+                shifts[at] = cell.step(now, 0, cell.burden * by) or now
+        return _plan(shifts)
+
+    def _moved(self, plan: Plan, cells: Sequence[int]) -> list[Plan]:
         found, shifts = [], dict(plan)
-        for at in [at for row in dict.fromkeys(rows) for at in self.rows.get(row, ())]:
+        for at in cells:
             cell = self.cells[at]
             for dial in range(len(cell.still)):
                 moved = (cell.step(shifts.get(at, cell.still), dial, by) for by in NEAR)

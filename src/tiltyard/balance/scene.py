@@ -113,7 +113,21 @@ class Scene:
         return values[0]
 
     def step(self, path: Path, by: int) -> "Scene":
-        return self.set(path, steps.stepped(self.get(path), by))
+        found, spelled = self.field_at(path), phrases.spell_path(path)
+        if found and found.table:
+            fields = schema.describe(self.game._model(found.table)).values()
+            ways = [
+                f"{spelled}.{each.name}"
+                for each in fields
+                if each.kind in steps.NUMBERS and not each.drawback
+            ]
+            hint = f" Try {names.listed(ways, 'or')}." * bool(ways and path[0] in SIDES)
+            raise TiltyardError(f"{spelled} is a row, and only a number or dice can go up or down.{hint}")
+        value = self.get(path)
+        if not steps.can_step(value):
+            state = "has no value" if value is None else "is not one"
+            raise TiltyardError(f"only a number or dice can go up or down, and {spelled} {state}.")
+        return self.set(path, steps.stepped(value, by))
 
     def pair(self, made: dict[Any, Any]) -> Pair:
         """`made` keeps the games and fighters that other scenes of the same question share."""

@@ -14,6 +14,7 @@ from tiltyard.balance.lineup import Lineups, Version
 from tiltyard.balance.measures import SCORE
 from tiltyard.balance.plans import Plan
 from tiltyard.balance.trials import Part, Trial, Trials, better, unless_unsound
+from tiltyard.games.game import TABLES
 
 PRICE = 0.004  # of an edit's cost, in shortfall, while a part still fails
 WARMTH = 0.005  # how much worse a step may be and still be taken, typically
@@ -50,6 +51,25 @@ class Search:
         self.end = end
         return best if best.shortfall else self._pruned_exactly(best)
 
+    def trimmed(self, best: Trial, allowed: int) -> Trial:
+        """Without the edits that mend no part of any goal."""
+        self.end = self.trials.spent + allowed
+        self.trials.guide()
+        return self._trimmed(best)
+
+    def _trimmed(self, best: Trial) -> Trial:
+        plans, rows = self.plans, [self.plans.cells[at].row for at, _ in best.plan]
+        tables = (plans.without(best.plan, [row for row in rows if row[0] == each]) for each in TABLES)
+        for plan in chain([()], tables, plans.smaller(best.plan)):
+            guess = self.trials.trial(plan) if self._has_budget or not plan else None
+            if (
+                guess
+                and guess.standing < best.standing
+                and (trial := self.trials.exactly(plan)).standing < best.standing
+            ):
+                return self._trimmed(trial)
+        return best
+
     @property
     def _has_budget(self) -> bool:
         return self.trials.spent < self.end
@@ -67,19 +87,47 @@ class Search:
         return self._pruned(now)
 
     def _mend(self, start: Trial, part: Part) -> Trial:
-        """Try single edits, then lineups if the part is a class, then edits at random."""
+        """Try drawbacks, then single edits, then lineups if the part is a class, then edits at random."""
         best = start
-        for way in self._single_edits, self._lineups:
+        for way in self._drawbacks, self._single_edits, self._lineups:
             for trial in way(start, part):
                 best = better(best, trial)
                 if best is trial and not trial.failures(part) and set(trial.failing()) < set(start.failing()):
                     return best
         fresh_starts = 0
-        while self._has_budget and fresh_starts < MOST_FRESH_STARTS:
+        while self.plans.rows and self._has_budget and fresh_starts < MOST_FRESH_STARTS:
             found = self._wander(start if fresh_starts else best, part, self._blamed(start, part))
             fresh_starts = 0 if found.rank < best.rank else fresh_starts + 1
             best = better(best, found)
         return best
+
+    def _drawbacks(self, start: Trial, part: Part) -> Iterator[Trial]:
+        """Where rows are only dominated or alike, make the better ones pay, and leave the figures be."""
+        failures, plans = start.failures(part), self.plans
+        if any(each.flaw not in ("duplicate", "dominated") for each in failures):
+            return
+        rows = [row for each in failures for row in each._rows]
+        fields = dict.fromkeys(field for row in dict.fromkeys(rows) for field in plans.drawbacks(row))
+        found = plans.one_more_drawback(start.plan, [r for r in rows if all(r in f._rows for f in failures)])
+        for field in fields:
+            ladder = self._priced(start, part, field)
+            found += [ladder, plans.burdened(ladder, rows, field, -1)]  # a rung lower may be a smaller edit
+        for plan in sorted(dict.fromkeys(found), key=plans.cost):
+            if self._has_budget and not self.trials.loss(plan, part) and (trial := self.trials.trial(plan)):
+                yield trial
+
+    def _priced(self, start: Trial, part: Part, field: str) -> Plan:
+        """Worsen one drawback of each row that dominates another, a step at a time, until none does."""
+        now = start
+        while self._has_budget:
+            betters = [
+                row for each in now.failures(part) if each.flaw == "dominated" for row in each._rows[1:]
+            ]
+            plan = self.plans.burdened(now.plan, betters, field)
+            if plan == now.plan or not (trial := self.trials.trial(plan)):
+                break
+            now = trial
+        return now.plan
 
     def _single_edits(self, start: Trial, part: Part) -> Iterator[Trial]:
         failures = start.failures(part)

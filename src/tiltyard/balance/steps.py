@@ -11,12 +11,16 @@ from tiltyard.rules import schema
 NUMBERS = ("integer", "number", "fraction", "dice")
 
 
+def can_step(value: Any) -> bool:
+    return isinstance(value, dice.Dice | int | float | Fraction) and not isinstance(value, bool)
+
+
 def stepped(value: Any, by: int) -> Any:
     """A value some steps higher, as a game file would write it. Dice step by their bonus: 1d6 to 1d6+1."""
     if isinstance(value, dice.Dice):
         base, bonus = split(value)
         return f"{base}{bonus + by:+}" if base and bonus + by else base or bonus + by
-    if isinstance(value, bool) or not isinstance(value, int | float | Fraction):
+    if not can_step(value):
         raise TiltyardError(f"only a number or dice can go up or down, not {schema.plain(value)!r}.")
     total = value + by
     return int(total) if total == int(total) else schema.plain(total)

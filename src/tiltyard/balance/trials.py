@@ -29,6 +29,14 @@ class Trial(NamedTuple):
     def rank(self) -> tuple[float, float]:
         return round(self.shortfall, 9), round(self.cost, 9)
 
+    @property
+    def standing(self) -> tuple[int, int, float]:
+        """How it ranks as a result, where coming nearer to a goal counts for nothing."""
+        return len(self.unmet()), len(self.failing()), round(self.cost, 9)
+
+    def unmet(self) -> list[int]:
+        return list(dict.fromkeys(goal for goal, _ in self.failing()))
+
     def failures(self, part: Part) -> list[Finding]:
         return [each for each in self.findings[part[0]] if each.flaw and each._part == part[1]]
 

@@ -9,7 +9,7 @@ from tiltyard.balance.arena import Arena
 from tiltyard.balance.check import Check, rehearse, with_goals
 from tiltyard.balance.diff import Edit, edits_between
 from tiltyard.balance.estimates import Records
-from tiltyard.balance.plans import Plans
+from tiltyard.balance.plans import Plan, Plans
 from tiltyard.balance.roster import Roster
 from tiltyard.balance.search import Search
 from tiltyard.balance.trials import Trial, Trials
@@ -19,7 +19,7 @@ from tiltyard.results import Json, Progress
 
 BUDGET = 5_000
 MOST_BUDGET = 1_000_000
-CONFLICT_SHARE = 5  # one part in so many of the budget is kept, to find out why a goal is not met
+KEPT_BACK = 5  # one part in so many of the budget is kept from each search, for what may follow it
 SLOW_EVALUATIONS = 10  # the most that are spent without estimates, on a game of large fights
 
 
@@ -28,7 +28,7 @@ class Conflict:
     goal: str
     """A goal that is not met."""
     with_goals: list[str] | None
-    """The goals that failed once it was met. None if it was not met even when it was the only aim."""
+    """The goals, now met, that failed once it was met. None if it was not met even as the only aim."""
 
 
 class Tuner:
@@ -40,28 +40,56 @@ class Tuner:
         self.first: Trial | None = None
         self.final: Trial | None = None
         self.conflicts: list[Conflict] = []
+        self._meeting: dict[int, Trial] = {}  # by goal, the best table that is known to meet it
 
     def run(self) -> None:
-        trials, search = self.trials, Search(self.trials)
+        trials = self.trials
         rehearse(self.arena, self.game)
         self.arena.total += self.budget
         self.first = trials.exactly(())
         if not self.first.shortfall or not trials.plans.cells:
             return
+        self._note(self.first)
         every = list(self.first.findings)
+        best = self._attempt(every, (), self.budget - self.budget // KEPT_BACK)
+        if best.shortfall and trials.plans.open(spare=True):
+            best = self._attempt(every, best.plan, self._share(2))
+        # A goal that is out of reach pulls the search away from the rest, so find those and leave them out.
+        untried = [each for each in every if each not in self._meeting and len(every) > 1]
+        for done, number in enumerate(untried):
+            if number not in self._meeting:
+                best = self._attempt([number], best.plan, self._share(len(untried) - done + 1))
+        if set(best.unmet()) & set(self._meeting) and (untried or len(self._meeting) < len(every)):
+            best = self._attempt(sorted(self._meeting), best.plan, self._share(1))
+        self.conflicts = [self._conflict(number, best) for number in best.unmet()]
+
+    def _share(self, ways: int) -> int:
+        left = self.budget - self.trials.spent
+        return (left - left // KEPT_BACK) // ways
+
+    def _attempt(self, wanted: list[int], start: Plan, allowed: int) -> Trial:
+        """Search with these goals in mind, and give the best result so far by all of them."""
+        trials, search = self.trials, Search(self.trials)
         slow = self.budget if self.arena.is_small(Roster(self.game).kitted({})) else SLOW_EVALUATIONS
-        best = self.final = search.run(every, (), self.budget - self.budget // CONFLICT_SHARE, slow)
-        unmet = _unmet(best)
-        for done, number in enumerate(unmet):
-            allowed = (self.budget - trials.spent) // (len(unmet) - done)
-            alone = search.run([number], best.plan, allowed, slow) if len(every) > 1 else best
-            trials.wanted, trials.best = every, None
-            whole = None if alone.shortfall else trials.exactly(alone.plan)
-            if whole and not whole.shortfall:
-                self.final, self.conflicts = whole, []
-                return
-            broken = [self._title(each) for each in _unmet(whole)] if whole else None
-            self.conflicts.append(Conflict(self._title(number), broken))
+        found = search.run(wanted, start, allowed, slow)
+        if len(wanted) < len(self.game.goals):
+            trials.wanted, trials.best = range(len(self.game.goals)), None
+            found = trials.exactly(found.plan)
+        if self._note(found).shortfall:
+            found = self._note(search.trimmed(found, self._share(1)))
+        self.final = min(self.final or found, found, key=lambda each: each.standing)
+        return self.final
+
+    def _note(self, trial: Trial) -> Trial:
+        for number in trial.findings.keys() - trial.unmet():
+            self._meeting[number] = min(self._meeting.get(number, trial), trial, key=lambda t: t.standing)
+        return trial
+
+    def _conflict(self, number: int, best: Trial) -> Conflict:
+        if number not in self._meeting:
+            return Conflict(self._title(number), None)
+        broken = [each for each in self._meeting[number].unmet() if each not in best.unmet()]
+        return Conflict(self._title(number), [self._title(each) for each in broken])
 
     def _title(self, number: int) -> str:
         return goals.title(self.game.goals[number], self.game.system.health_name)
@@ -118,7 +146,3 @@ def tune(
         raise LimitError(f"the budget must be from 1 to the limit of {MOST_BUDGET:,}, not {budget:,}.")
     game = load(game)
     return Tuning(game, Arena(game, tactics, progress, scheduler), seed, budget)
-
-
-def _unmet(trial: Trial) -> list[int]:
-    return list(dict.fromkeys(number for number, _ in trial.failing()))

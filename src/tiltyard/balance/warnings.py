@@ -47,12 +47,18 @@ def _lengths(arena: Arena, roster: Roster, compared: Sequence[Group]) -> Iterato
     duels = dict(zip(pairs, arena.solve(arena.duels(list(pairs.values()))), strict=True))
     if stalls := [name for name, duel in duels.items() if duel["endless"]]:
         worst = max(stalls, key=lambda name: duels[name]["endless"])
-        yield Caution("stall", f"{len(stalls)} of {len(duels)} matchups can go on for ever, such as {worst}.")
+        which = ":" if len(stalls) == 1 else ", such as"
+        yield Caution("stall", f"{_some(len(stalls), len(duels))} can go on for ever{which} {worst}.")
     most = roster.game.balance.long_fight
     if drags := {name: duel["rounds"] for name, duel in duels.items() if most < duel["rounds"] < math.inf}:
         worst = max(drags, key=drags.__getitem__)
-        count = f"{len(drags)} of {len(duels)} matchups drag on past {most:g} rounds on average"
-        yield Caution("drag", f"{count}. The longest, at {drags[worst]:,.0f}, is {worst}.")
+        verb, which = ("drags", "That") if len(drags) == 1 else ("drag", "The longest")
+        count = f"{_some(len(drags), len(duels))} {verb} on past {most:g} rounds on average"
+        yield Caution("drag", f"{count}. {which}, at {drags[worst]:,.0f}, is {worst}.")
+
+
+def _some(count: int, matchups: int) -> str:
+    return "The one matchup" if matchups == 1 else f"{count} of {matchups} matchups"
 
 
 def _kits(roster: Roster, table: str) -> dict[str, Entry]:
@@ -96,8 +102,16 @@ def _never(arena: Arena, roster: Roster) -> Iterator[Caution]:
             survey.add(*pair)
         if not (unseen := list(_unseen(survey))):
             return
+    hint = " A choice may change that: try --tactics best." * (
+        arena.tactics == "plain" and _has_choices(arena, own)
+    )
     for each in unseen:
-        yield Caution("never", f"With these tables and {arena.tactics} tactics, {each}.")
+        yield Caution("never", f"With these tables and {arena.tactics} tactics, {each}.{hint}")
+
+
+def _has_choices(arena: Arena, entry: Entry) -> bool:
+    found = arena.attempt([Bout("offers", entry, entry)])[0]
+    return not isinstance(found, LimitError) and bool(found["offers"])
 
 
 def _unseen(survey: Survey) -> Iterator[str]:
@@ -154,8 +168,7 @@ def _backfires(arena: Arena, roster: Roster) -> Iterator[Caution]:
 def _choices(arena: Arena, roster: Roster) -> Iterator[Caution]:
     """An option is always right if a side that always takes it gives up nothing to best play."""
     own = roster.kitted({})
-    first = arena.attempt([Bout("offers", own, own)])[0]
-    if isinstance(first, LimitError) or not first["offers"]:
+    if not _has_choices(arena, own):
         return
     entries = [own, *_kits(roster, "weapons").values(), *_kits(roster, "armor").values()]
     jobs = [

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from tiltyard.balance import axes, steps
+from tiltyard.balance import axes
 from tiltyard.balance.answer import Answer, finite
 from tiltyard.balance.arena import Arena
 from tiltyard.balance.axes import Axis
@@ -28,7 +28,8 @@ class Rate:
     before: float | None
     after: float | None
     worth: float | None
-    """The steps of the unit that do as much, read between whole steps. None if no number of them does."""
+    """The steps of the unit that do as much, read between whole steps. None if no number of them does,
+    or if the measure is never, both before and after."""
 
 
 class Worth(Answer):
@@ -37,7 +38,7 @@ class Worth(Answer):
     ) -> None:
         scenes = [scene.set(over._path, value) for value in over.values] if over else [scene]
         for each in scenes:
-            steps.stepped(each.get(unit), 1)  # refuses a unit that is no number
+            each.step(unit, 1)  # refuses a unit that is no number
         both = measured(arena, measure, [*scenes, *(_changed(each, change) for each in scenes)])
         before, after = both[: len(scenes)], both[len(scenes) :]
         found = _matching_steps(arena, measure, scenes, unit, before, after)
@@ -99,8 +100,10 @@ def _matching_steps(
     arena: Arena, measure: Measure, scenes: list[Scene], unit: Path, before: list[float], after: list[float]
 ) -> dict[int, float]:
     """Walk out from each scene, up and down, until the measure passes what the change made it."""
-    found = {at: 0.0 for at in range(len(scenes)) if math.isclose(before[at], after[at], rel_tol=SAME)}
-    walks = {(at, way): before[at] for at in range(len(scenes)) if at not in found for way in (1, -1)}
+    # Never, both without and with the change, says nothing of its worth.
+    known = [at for at in range(len(scenes)) if math.isfinite(before[at]) or math.isfinite(after[at])]
+    found = {at: 0.0 for at in known if math.isclose(before[at], after[at], rel_tol=SAME)}
+    walks = {(at, way): before[at] for at in known if at not in found for way in (1, -1)}
     for count in range(1, MOST_STEPS + 1):
         reached = {walk: _stepped(scenes[walk[0]], unit, walk[1] * count) for walk in walks}
         going = {walk: scene for walk, scene in reached.items() if scene and walk[0] not in found}

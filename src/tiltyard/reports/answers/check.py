@@ -5,15 +5,11 @@ from tiltyard.balance.check import Check, Outcome
 from tiltyard.balance.goals import Finding
 from tiltyard.balance.measures import SCORE, measure_named
 from tiltyard.games.goals import Goal
-from tiltyard.reports import measures, numbers
+from tiltyard.reports import measures
 from tiltyard.reports.model import Cell, Figure, Remarks, Report, Table
 
 
 def report(check: Check) -> Report:
-    failed, count = [each for each in check.goals if not each.passed], len(check.goals)
-    goals = f"the usual {'goal' if count == 1 else f'{count} goals'}" if check._is_usual else ""
-    goals = goals or ("its goal" if count == 1 else f"its {count} goals")
-    verdict = f"fails {f'{len(failed)} of ' * (count > 1)}{goals}" if failed else f"meets {goals}"
     rows: list[list[Cell]] = [
         [number, each.name, result(each), summary(each)] for number, each in enumerate(check.goals, 1)
     ]
@@ -23,7 +19,17 @@ def report(check: Check) -> Report:
         *failures(check),
     ]
     source = check._game.source
-    return Report(f"The goals of {source}", f"{source} {verdict}.", blocks, measures.basis(check))
+    return Report(f"The goals of {source}", f"{source} {_verdict(check)}.", blocks, measures.basis(check))
+
+
+def _verdict(check: Check) -> str:
+    failed, count = sum(not each.passed for each in check.goals), len(check.goals)
+    whose, usual = ("the", "usual ") if check._is_usual else ("its", "")
+    if count == 1:
+        return f"{'fails' if failed else 'meets'} {whose} {usual}goal"
+    if failed == count:
+        return f"fails {'both' if count == 2 else f'all {count}'} of {whose} {usual}goals"
+    return f"{f'fails {failed} of' if failed else 'meets'} {whose} {count} {usual}goals"
 
 
 def result(outcome: Outcome) -> Figure:
@@ -39,10 +45,20 @@ def failures(check: Check) -> list[Remarks]:
 
 
 def summary(outcome: Outcome) -> str:
+    if not outcome.empty:
+        return _found(outcome)
+    have = "has" if len(outcome.empty) == 1 else "have"
+    idle = ", so nothing is compared" * bool(outcome.goal.order and len(outcome.findings) == 1)
+    return f"{_found(outcome)}; {names.listed(outcome.empty)} {have} no rows{idle}"
+
+
+def _found(outcome: Outcome) -> str:
     goal, findings = outcome.goal, outcome.findings
     if goal.forbid:
         rows, flawed = ({each.subject for each in listed} for listed in (findings, outcome.failures))
-        return f"{len(flawed) or 'none'} of {numbers.counted(len(rows), 'row')} at fault"
+        if len(rows) == 1:
+            return f"its one row is {'at fault' if flawed else 'sound'}"
+        return f"{len(flawed) or 'none'} of {len(rows):,} rows at fault"
     if goal.order:
         return ", ".join(f"{each.subject} {_shown(goal, each.value)}" for each in findings)
     low, high = (pick(findings, key=lambda each: each.value or 0) for pick in (min, max))

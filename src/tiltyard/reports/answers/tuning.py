@@ -23,7 +23,11 @@ def report(tuning: Tuning) -> Report:
     if tuning.conflicts:
         advice = "Widen balance.ranges, unlock a cell, ease a goal, or try a larger budget or another seed."
         blocks.append(
-            Remarks("What stands in the way", [*map(_explained, tuning.conflicts), advice], "warning")
+            Remarks(
+                "What stands in the way",
+                [*(_explained(tuning, each) for each in tuning.conflicts), advice],
+                "warning",
+            )
         )
     tried = (
         f"{tuning.evaluations:,} of a budget of {tuning.budget:,} tables were tried, from seed {tuning.seed}"
@@ -41,16 +45,20 @@ def _headline(tuning: Tuning) -> str:
             f"the best so far has {edits}, not yet checked exactly" if tuning.edits else "nothing is changed"
         )
         return f"Interrupted: {found}."
-    goals = tuning.after.goals
-    met = f"{sum(each.passed for each in goals)} of {numbers.counted(len(goals), 'goal')}"
+    count, passed = len(tuning.after.goals), sum(each.passed for each in tuning.after.goals)
+    met = f"meets {passed or 'none'} of its {count} goals" if count > 1 else "fails its goal"
     if not tuning._tunable:
-        return f"No cell may change, so the game still meets {met}. See balance.ranges and balance.locked."
-    best = "Interrupted: the best so far" if tuning.interrupted else "The best found"
-    return f"{best} meets {met}, with {edits}."
+        return f"No cell may change, so the game still {met}. See balance.ranges and balance.locked."
+    if tuning.interrupted:
+        return f"Interrupted: with {edits if tuning.edits else 'no edits'}, the game {met}."
+    if not tuning.edits:
+        return f"No edit tried meets a further goal, so nothing is changed: the game still {met}."
+    return f"The best found has {edits}, and {met}."
 
 
-def _explained(conflict: Conflict) -> str:
+def _explained(tuning: Tuning, conflict: Conflict) -> str:
     if conflict.with_goals is None:
-        return f'No table tried meets "{conflict.goal}", even with the other goals set aside.'
+        alone = ", even as the only goal" * bool(tuning.after and len(tuning.after.goals) > 1)
+        return f'No table tried meets "{conflict.goal}"{alone}.'
     others = names.listed(map(names.quoted, conflict.with_goals))
-    return f'"{conflict.goal}" conflicts with {others}: a table that meets the first fails the rest.'
+    return f'"{conflict.goal}" can be met, but conflicts with {others}: no table tried meets them together.'

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tiltyard import names
+from tiltyard.balance.equilibrium import SAME
 from tiltyard.balance.verdicts import Comparison, Verdict, Verdicts
 from tiltyard.games.game import Game
 from tiltyard.reports import measures, numbers
@@ -37,7 +38,8 @@ def reason(game: Game, within: Comparison, row: Verdict) -> str:
 
 def _headline(found: Verdicts) -> str:
     if not found.classes:
-        return f"There are no weapons or armor to compare; {numbers.counted(len(found.warnings), 'warning')}."
+        warnings = numbers.counted(len(found.warnings), "warning") if found.warnings else "no warnings"
+        return f"There are no weapons or armor to compare. The rules draw {warnings}."
     obvious = [
         f"{names.listed(rows, 'or')} among {each.title}"
         for each in found.classes
@@ -47,7 +49,10 @@ def _headline(found: Verdicts) -> str:
         return f"The obvious choice is {names.listed(obvious)}."
     rows_ = [row for each in found.classes for row in each.rows]
     flawed = sum(bool(row.verdict == "trap" or row.duplicates or row.dominated_by) for row in rows_)
-    rest = f"but {flawed} of {len(rows_)} rows are" if flawed else "and no row is"
+    if flawed > 1:
+        count = f"{flawed} of {len(rows_)} rows"
+        return f"No row is the obvious choice in its class, but {count} are traps, dominated or duplicates."
+    rest = f"but 1 of {len(rows_)} rows is" if flawed else "and no row is"
     return f"No row is the obvious choice in its class, {rest} a trap, dominated or a duplicate."
 
 
@@ -56,7 +61,7 @@ def _tables(game: Game, within: Comparison) -> list[Table]:
     rows: list[list[Cell]] = [
         [
             row.row,
-            Figure(names.words(row.verdict), names.words(row.verdict), tone=TONES[row.verdict]),
+            _verdict(row),
             numbers.chance(row.share),
             numbers.chance(row.score),
             None if row.banned is None else numbers.chance(row.banned),
@@ -75,22 +80,42 @@ def _tables(game: Game, within: Comparison) -> list[Table]:
     return tables
 
 
+def _verdict(row: Verdict) -> Figure:
+    """A flaw takes the place of a good verdict, and follows a bad one."""
+    flaws = ["duplicate"] * bool(row.duplicates) + ["dominated"] * bool(row.dominated_by)
+    is_hidden = bool(flaws) and TONES[row.verdict] == "good"
+    text = ", ".join(flaws if is_hidden else [names.words(row.verdict), *flaws])
+    return Figure(text, text, tone="warning" if is_hidden else TONES[row.verdict])
+
+
 def _reasons(game: Game, within: Comparison, row: Verdict) -> Iterator[str]:
     if row.duplicates:
         yield f"A duplicate of {names.listed(row.duplicates)}{_differences(game, within.table, row)}."
     if row.dominated_by:
         yield f"Dominated by {_some(row.dominated_by)}: never better, in a fight or out of it."
-    if row.banned is None:
+    is_sound = not (row.duplicates or row.dominated_by)
+    if row.banned is None and is_sound:
         yield "It has no rival in its class."
-    elif row.verdict == "obvious_choice":
+    elif row.banned is not None and row.verdict == "obvious_choice":
         yield f"A side that may not take it scores {numbers.percent(row.banned)}."
+        yield from _counters(within, row)
     elif row.verdict == "trap":
         mix = [each.row for each in within.rows if each.share]
         yield f"It scores {numbers.percent(row.score)} against {names.listed(mix)}."
-    elif row.verdict == "fair":
+    elif row.verdict == "fair" and is_sound:
         yield "It holds its own, and a side can do without it."
-    if row.best_against and row.poor_against:
+    if row.best_against and row.poor_against and not row.dominated_by:
         yield f"Best against {_some(row.best_against)}; poor against {_some(row.poor_against)}."
+
+
+def _counters(within: Comparison, row: Verdict) -> Iterator[str]:
+    """In a circle such as rock, paper and scissors, each row is needed to answer another."""
+    scores = within.scores[within.rows.index(row)]
+    mixed = [(each.row, score) for each, score in zip(within.rows, scores, strict=True) if each.share]
+    beaten = [name for name, score in mixed if score > 0.5 + SAME]
+    beating = [name for name, score in mixed if score < 0.5 - SAME]
+    if beaten and beating:
+        yield f"These rows counter each other: it beats {_some(beaten)}, and loses to {_some(beating)}."
 
 
 def _differences(game: Game, table: str, row: Verdict) -> str:

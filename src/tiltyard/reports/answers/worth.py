@@ -12,12 +12,12 @@ def report(worth: Worth) -> Report:
             measures.label(rate.against) if worth.over else worth.change,
             measures.figure(measure, rate.before),
             measures.figure(measure, rate.after),
-            Figure(None, "no match") if rate.worth is None else numbers.number(rate.worth),
+            _rate(rate),
         ]
         for rate in worth.rates
     ]
     note = f"Without and with are the {title}. Worth is read in a straight line between whole steps."
-    if any(rate.worth is None for rate in worth.rates):
+    if any(rate.worth is None and not _is_never(rate) for rate in worth.rates):
         note += f" No match: no allowed number of steps, up to {MOST_STEPS} either way, does as much."
     steps = f"steps of {worth.unit}"
     columns = [worth.over or "Change", "Without", "With", "Worth"]
@@ -30,14 +30,27 @@ def report(worth: Worth) -> Report:
     )
 
 
+def _is_never(rate: Rate) -> bool:
+    return rate.before is None and rate.after is None
+
+
+def _rate(rate: Rate) -> Figure:
+    if rate.worth is None:
+        return Figure(None, "no rate" if _is_never(rate) else "no match")
+    return numbers.number(rate.worth)
+
+
 def _verdict(worth: Worth, steps: str) -> str:
     def told(rate: Rate) -> str:
         return f"{numbers.amount(rate.worth)} ({measures.placed(str(worth.over), rate.against)})"
 
     found = sorted((rate for rate in worth.rates if rate.worth is not None), key=lambda rate: rate.worth or 0)
+    if all(map(_is_never, worth.rates)):
+        return 'has no rate: the answer is "never" both without it and with it'
     if not found:
         return f"is matched by no number of {steps}"
     unmatched = ", where any number matches it" * (len(found) < len(worth.rates))
     if numbers.amount(found[0].worth) == numbers.amount(found[-1].worth):
-        return f"is worth {numbers.amount(found[0].worth)} {steps}{unmatched}"
+        amount = numbers.amount(found[0].worth)
+        return f"is worth {amount} {'step' if amount in ('1', '-1') else 'steps'} of {worth.unit}{unmatched}"
     return f"is worth from {told(found[0])} to {told(found[-1])} {steps}{unmatched}"
