@@ -108,11 +108,36 @@ def test_an_edit_shows_what_moved_and_a_square_opens_its_matchup(page, opened):
     expect(page.locator(".moved")).to_have_count(1)
     square.click()
     expect(headline(page)).to_contain_text("guard in Mail")
+    answered(page)
     press(page, "Pin")
     pinned = headline(page).inner_text()
     cell(page, "Fighter A").select_option("bandit")
     expect(headline(page)).to_contain_text("bandit")
     expect(page.locator(".pinned")).to_contain_text(pinned)
+    expect(page.locator(".against")).to_contain_text(pinned)
+    expect(page.locator(".against")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("measure", ["lost", "win"])
+def test_a_squares_own_figure_leads_its_matchup(page, opened, measure):
+    page.get_by_label("Show").select_option(measure)
+    answered(page)
+    square = page.get_by_label("Sword against Mail")
+    figure = square.inner_text()
+    square.click()
+    expect(page.locator(".columns .headline")).to_have_count(2)
+    assert figure in headline(page).inner_text()
+
+
+def test_on_a_laptop_the_opening_grid_fits_and_scrolls_to_what_moved(page, stock):
+    page.set_viewport_size({"width": 1280, "height": 650})
+    page.goto(stock.address)
+    answered(page)
+    expect(page.get_by_label("Unarmed against Full Plate")).to_be_in_viewport(ratio=0.95)
+    square = page.get_by_label("Polearm against Clothes")
+    expect(square).not_to_be_in_viewport()
+    type_in(page, "Polearm: dice", "3")
+    expect(square).to_be_in_viewport()
 
 
 def test_a_table_edits_by_keyboard(page, opened):
@@ -175,13 +200,19 @@ def test_options_fighters_and_goals_are_forms(page, opened, game_file):
     press(page, "Goals")
     page.get_by_label("dominated").first.check()
     press(page, "+ Bounds on a measure")
-    page.get_by_role("region", name="Goal 2").get_by_label("At most").fill("12")
+    goal = page.get_by_role("region", name="Goal 2")
+    expect(goal.get_by_label("Name")).to_be_focused()
+    goal.get_by_label("At most").fill("12")
+    goal.get_by_label("What to measure").select_option(label="The chance of an effect…")
+    expect(goal.get_by_label("Effect or stage")).to_have_value("hit")
+    goal.get_by_label("What to measure").select_option(label="Landed blows to fell")
+    expect(goal.get_by_label("Effect or stage")).to_be_hidden()
     page.keyboard.press("Control+s")
     expect(page.locator("#toast")).to_contain_text("Saved")
     saved = tiltyard.load(game_file)
     assert list(saved.fighters["bandit"].resists) == ["fire", "cold"]
     assert set(saved.goals[0].forbid) == {"dominated", "trap", "obvious_choice"}
-    assert saved.goals[1].at_most == 12
+    assert (saved.goals[1].measure, saved.goals[1].at_most) == ("blows", 12)
 
 
 def test_unsaved_work_outlasts_a_restart_on_another_port(page, opened, serve, game_file):
@@ -258,6 +289,29 @@ def test_a_fight_with_typed_dice(page, opened):
     expect(page.locator(".log")).to_contain_text("19")
     press(page, "Take back")
     expect(page.locator(".log")).to_have_count(0)
+
+
+def test_a_fight_with_rolled_dice_says_how_it_stands_at_each_turn(page, opened, game_file):
+    with page.expect_request("**/api/jobs") as asked:
+        view(page, "Play")
+    fight = tiltyard.play(game_file, "guard", "bandit", seed=asked.value.post_data_json["seed"])
+    standing = page.locator(".standing")
+    expect(page.locator(".turn")).to_contain_text("Chance that guard wins from here")
+    seen = [standing.inner_text()]
+    for count, turn in enumerate(fight.turns, 1):
+        page.locator(".turn .primary").click()
+        expect(page.locator(".log .remarks").nth(count - 1)).to_be_visible()
+        seen.append(standing.inner_text())
+        assert all(line.replace(": ", "\n", 1) in seen[-1] for line in turn.after)
+        assert turn.after or seen[-1] == seen[-2]
+    press(page, "Take back")
+    assert standing.inner_text() == seen[-2] != seen[-1]
+
+
+def test_explore_lists_dice_in_order(page, stock):
+    page.goto(f"{stock.address}/#explore")
+    cell(page, "Game").select_option(label="stagger")
+    expect(page.get_by_label("Values").first).to_have_value("1d6-1, 1d6, 1d6+1, 1d6+4, 1d6+16")
 
 
 def test_a_long_battle_shows_progress_and_can_be_canceled(page, opened):

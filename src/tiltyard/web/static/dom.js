@@ -6,7 +6,7 @@ function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value === undefined || value === null) continue;
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (name === "style") Object.assign(element.style, value);
+    else if (name === "style") Object.entries(value).forEach((pair) => element.style.setProperty(...pair));
     else if (PROPERTIES.has(name)) element[name] = value;
     else element.setAttribute(name, value);
   }

@@ -22,6 +22,16 @@ export function stopOutdated({ all = false } = {}) {
 
 const apartFromGame = (question) => JSON.stringify({ ...question, game: null });
 
+function isInSight(element) {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+}
+
+/** A grid may be larger than the screen, and the edited row far down it. */
+function reveal(moved) {
+  if (!moved.some(isInSight)) moved[0]?.scrollIntoView({ block: "nearest", inline: "center" });
+}
+
 export class Panel {
   /**
    * Options: `doing` names the work; `draw` replaces the drawing of an answer; `isPlain` leaves out pins and
@@ -139,6 +149,7 @@ export class Panel {
     this.body
       .querySelectorAll(".scroll")
       .forEach((each, at) => scrolled[at] && each.scrollTo(scrolled[at], 0));
+    if (isEdit && this.options.squares) reveal([...this.body.querySelectorAll(".moved")]);
     this.options.onAnswer?.(now.answer);
   }
 

@@ -8,8 +8,10 @@ import { drawHeat, drawTable } from "./table.js";
 const MOST_UNFOLDED = 3; // lines
 const MOST_UNCHARTED = 3; // rows, of a distribution that reads better as bars in its table
 
+const badge = (label) => h("span", { class: "badge" }, label);
+
 export function drawReport(report, options = {}) {
-  const { label, tools } = options;
+  const { label, tools, before, isPinned } = options;
   const blocks = report.blocks.map((block) =>
     block.kind === "table"
       ? tableBlock(report, block, options)
@@ -19,7 +21,8 @@ export function drawReport(report, options = {}) {
     "article",
     { class: classes("report", label && "pinned") },
     h("div", { class: "corner" }, tools),
-    h("p", { class: "headline" }, label && h("span", { class: "badge" }, label), report.headline),
+    h("p", { class: "headline" }, label && badge(label), report.headline),
+    isPinned && h("p", { class: "against" }, badge("Pinned"), before.headline),
     h("div", { class: "blocks" }, blocks),
     report.basis && h("p", { class: "note" }, report.basis),
   );

@@ -108,7 +108,7 @@ export function drawHeat(table, old, open) {
       h("span", {}, cell.text, was && h("small", {}, arrow(cell, was))),
       was && h("small", {}, `was ${was.text}`),
     ];
-    const style = cell.shade && { background: cell.shade[0], color: cell.shade[1] };
+    const style = cell.shade && { "--shade": cell.shade[0], "--on-shade": cell.shade[1] };
     const inner = open
       ? button(text, () => open(y, x - 1), { tabindex: y || x > 1 ? -1 : 0, "aria-label": title })
       : h("div", {}, text);

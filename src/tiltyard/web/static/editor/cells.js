@@ -1,9 +1,10 @@
 // The control for one field of one row, in a table or a form. `show` gives it the game's value.
 
 import { debounced, h, setOptions } from "../dom.js";
-import { edit, rowNames, tell, work } from "../work/work.js";
+import { edit, measures, rowNames, tell, work } from "../work/work.js";
 
 const TYPING_MILLISECONDS = 10;
+const USUAL_EFFECT = "hit";
 const NUMBERS = ["integer", "number", "fraction"];
 
 /** A table's first column, which is no field. */
@@ -32,7 +33,8 @@ export function step(control, by) {
 export function makeCell(place, { hasRoom = false } = {}) {
   const { kind, choices } = place.column;
   const isTicked = hasRoom && kind === "list" && choices.length;
-  const make = isTicked ? ticks : ({ flag, choice, row: choice, name }[kind] ?? text);
+  const isMeasure = place.part === "goals" && place.column.name === "measure";
+  const make = isMeasure ? measure : isTicked ? ticks : ({ flag, choice, row: choice, name }[kind] ?? text);
   return Object.assign(make(place, hasRoom), { place });
 }
 
@@ -124,6 +126,22 @@ function text(place, hasRoom) {
   const { kind, name } = place.column;
   const isLong = hasRoom && (["list", "table"].includes(kind) || ["name", "note"].includes(name));
   return textBox(place, (value, visit) => edit([setting(place, value)], visit), isLong);
+}
+
+/** A goal's measure, chosen by its title. Any other name is an effect, and is typed. */
+function measure(place) {
+  const effect = Object.assign(text(place), { ariaLabel: "Effect or stage" });
+  const onchange = () => edit([setting(place, select.value)]);
+  const select = Object.assign(h("select", { "aria-label": "What to measure", onchange }), { place });
+  const group = h("div", { class: "measure", role: "group" }, select, effect);
+  setOptions(select, [["", "–"], ...measures(), [USUAL_EFFECT, "The chance of an effect…"]]);
+  group.show = (value) => {
+    const isNamed = !value || Object.hasOwn(work.draft.measures, value);
+    effect.hidden = isNamed && document.activeElement !== effect;
+    effect.show(value);
+    select.value = isNamed ? value : USUAL_EFFECT;
+  };
+  return group;
 }
 
 function name(place) {

@@ -54,9 +54,6 @@ function card(row) {
     error,
     all.map((each) => each.element),
   );
-  element
-    .querySelectorAll("input")
-    .forEach((input) => input.place?.column.name === "measure" && input.setAttribute("list", "measures"));
   return { element, update };
 }
 
@@ -66,11 +63,10 @@ export function goals() {
   const add = async (start) => {
     const row = work.draft.parts.goals.rows.length;
     const sets = Object.entries(start).map(([field, text]) => ({ kind: "set", part, row, field, text }));
-    if (await edit([{ kind: "add", part }, ...sets])) cards.at(-1).element.querySelector("input").focus();
+    if (await edit([{ kind: "add", part }, ...sets])) cards.at(-1).element.querySelector("textarea").focus();
   };
   const starts = Object.entries(STARTS).filter(([, start]) => !start.table || work.draft.parts[start.table]);
   const adding = starts.map(([label, start]) => button(`+ ${label}`, () => add(start)));
-  const measures = Object.entries(work.draft.measures).map(([value, title]) => h("option", { value }, title));
   const update = () => {
     const { rows } = work.draft.parts.goals;
     if (rows.length !== cards.length || !list.firstChild) {
@@ -80,8 +76,5 @@ export function goals() {
     cards.forEach((each) => each.update());
   };
   const tools = h("div", { class: "tools" }, h("h2", {}, "Goals"), adding);
-  return {
-    element: h("section", { class: "form" }, tools, list, h("datalist", { id: "measures" }, measures)),
-    update,
-  };
+  return { element: h("section", { class: "form" }, tools, list), update };
 }

@@ -1,6 +1,6 @@
 // A view's controls. Each shows and sets one of the view's settings, which are kept with the work.
 
-import { capital, debounced, h, setOptions, tabs } from "../dom.js";
+import { debounced, h, setOptions, tabs } from "../dom.js";
 import { tell, work } from "../work/work.js";
 
 const TYPING_MILLISECONDS = 150;
@@ -16,8 +16,6 @@ export const TACTICS = [
 ];
 
 export const row = (...controls) => h("div", { class: "controls" }, controls);
-export const measures = () =>
-  Object.entries(work.draft.measures).map(([name, title]) => [name, capital(title)]);
 export const newSeed = () => Math.floor(Math.random() * 1e6);
 
 /** A view's settings, as they were kept, with defaults for the rest. */

@@ -2,8 +2,8 @@
 
 import { Panel } from "../answers/panel.js";
 import { h, put } from "../dom.js";
-import { isEdited, work } from "../work/work.js";
-import { Controls, TACTICS, measures, row, settingsOf } from "./controls.js";
+import { isEdited, measures, work } from "../work/work.js";
+import { Controls, TACTICS, row, settingsOf } from "./controls.js";
 import { fielded, newPick, picker } from "./fighters.js";
 import { axes, numbers, sureNumbers, usualValues } from "./paths.js";
 import { squares } from "./squares.js";

@@ -24,13 +24,9 @@ export function matchup() {
     title: "Force a roll or a stage",
   });
   const another = button("Another fight", () => controls.set({ seed: newSeed() }));
+  const halves = [titled("The duel", duel.element), titled("One attack, by A", attack.element, row(given))];
   const pages = {
-    fight: h(
-      "div",
-      { class: "columns" },
-      titled("The duel", duel.element),
-      titled("One attack, by A", attack.element, row(given)),
-    ),
+    fight: h("div", { class: "columns" }),
     best: best.element,
     sample: h("div", {}, row(another, controls.number("seed", "Seed", { min: 0 })), sample.element),
     sheets: h("div", { class: "columns slim" }, sheetA.element, sheetB.element),
@@ -44,6 +40,8 @@ export function matchup() {
     const fight = { a, b, first: settings.first };
     const tactics = [settings.tacticsA, settings.tacticsB];
     if (settings.tab === "fight") {
+      const ordered = settings.isAttackFirst ? halves.toReversed() : halves;
+      if (pages.fight.firstChild !== ordered[0]) put(pages.fight, ordered);
       duel.ask({ kind: "duel", ...fight, tactics });
       attack.ask({ kind: "attack", a, b, given: settings.given });
     } else if (settings.tab === "best") {

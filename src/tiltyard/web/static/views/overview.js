@@ -2,8 +2,8 @@
 
 import { Panel } from "../answers/panel.js";
 import { h } from "../dom.js";
-import { rowNames, work } from "../work/work.js";
-import { Controls, measures, row, settingsOf } from "./controls.js";
+import { measures, rowNames, work } from "../work/work.js";
+import { Controls, row, settingsOf } from "./controls.js";
 import { squares } from "./squares.js";
 
 export function overview() {

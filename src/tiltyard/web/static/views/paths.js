@@ -54,12 +54,20 @@ export function axes() {
   return [...tables, ["a", "Fighters, as A"], ["b", "Fighters, as B"], ...options(fields())];
 }
 
+/** As a reader would list them: 1d6-1, 1d6, 1d6+4, 1d6+16, 1d10. */
+function inOrder(one, other) {
+  const split = (text) => text.match(/^(.+?)([+-]\d+)?$/s).slice(1);
+  const [[a, aBonus = 0], [b, bBonus = 0]] = [one, other].map(split);
+  return a - b || a.localeCompare(b, "en", { numeric: true }) || aBonus - bBonus;
+}
+
 /** Values to begin with: those that the game uses. Blank stands for every row or choice. */
 export function usualValues(path) {
   const field = fields().find((each) => each.path === path);
   if (!field || isListed(field.column)) return "";
   const whole = field.used.map(Number);
-  if (!whole.every(Number.isInteger)) return [...new Set(field.used)].slice(0, MOST_STEPS).join(", ");
+  if (!whole.every(Number.isInteger))
+    return [...new Set(field.used)].sort(inOrder).slice(0, MOST_STEPS).join(", ");
   const low = whole.length ? Math.min(...whole) : 1;
   const high = Math.max(low + 3, ...whole);
   const step = Math.ceil((high - low) / MOST_STEPS);

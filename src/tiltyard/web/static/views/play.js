@@ -38,14 +38,31 @@ function prompt({ kind, prompt: text, options, best }, hasHints, reply) {
   return [h("p", { class: "headline" }, capital(text)), row(choices, leaving)];
 }
 
-function meter({ a, b }, chance) {
+/** Only a certainty reads as 0% or 100%. */
+function percent(chance) {
+  if (chance > 0 && chance < 0.01) return "under 1%";
+  return chance > 0.99 && chance < 1 ? "over 99%" : `${Math.round(100 * chance)}%`;
+}
+
+/** Its caption keeps it from being read as a health bar. */
+function meter({ a }, chance) {
   if (typeof chance !== "number") return null;
-  const bar = h(
-    "div",
-    { class: "meter", title: "Each side's chance to win from here" },
-    h("div", { style: { width: `${100 * chance}%` } }),
-  );
-  return h("div", { class: "odds" }, h("b", {}, a), bar, h("b", {}, b));
+  return [
+    h("div", { class: "meter" }, h("div", { style: { width: `${100 * chance}%` } })),
+    h("p", { class: "note" }, `Chance that ${a} wins from here: ${percent(chance)}`),
+  ];
+}
+
+/** How the two stand after some of the turns, each of which tells of those that it changed. */
+function standings({ a, b, turns, standing }, count) {
+  const told = (name, some) =>
+    some.flatMap((turn) => turn.after).findLast((line) => line.startsWith(`${name}: `));
+  const sides = [a, b].map((name, side) => {
+    const isFinal = !told(name, turns.slice(count));
+    const earlier = told(name, turns.slice(0, count))?.slice(`${name}: `.length) ?? "as at the start";
+    return h("p", {}, h("b", {}, name), h("br"), isFinal ? standing[side] : earlier);
+  });
+  return h("div", { class: "standing" }, sides);
 }
 
 export function play() {
@@ -80,7 +97,7 @@ export function play() {
 
   /** With rolled dice the fight is known ahead, so it is shown a turn at a time. */
   function draw({ report, figures }) {
-    const { turns, question, chances, standing } = figures;
+    const { turns, question, chances } = figures;
     const shown = settings.dice === "typed" ? turns.length : Math.min(settings.shown, turns.length);
     const isWaiting = question && shown >= turns.length - 1;
     const isCaughtUp = isWaiting || shown === turns.length;
@@ -99,13 +116,8 @@ export function play() {
       h(
         "div",
         { class: "turn" },
+        standings(figures, isCaughtUp ? turns.length : shown),
         meter(figures, chances[Math.min(shown, chances.length - 1)]),
-        isCaughtUp &&
-          h(
-            "div",
-            { class: "odds note" },
-            standing.map((each) => h("span", {}, each)),
-          ),
         isWaiting ? prompt(question, settings.hints, reply) : isCaughtUp ? ending : next,
         slip,
       ),
@@ -124,12 +136,17 @@ export function play() {
     ];
   }
 
-  const back = button("Take back", () => act({ answers: settings.answers.slice(0, -1) }));
+  /** The last answer, or without any the last turn shown. */
+  const back = button("Take back", () => {
+    const { answers, shown } = settings;
+    const turns = panel.shown?.answer.figures.turns.length ?? shown;
+    act(answers.length ? { answers: answers.slice(0, -1) } : { shown: Math.min(shown, turns) - 1 });
+  });
 
   function update() {
     controls.refresh();
     const { a, b, seed, first, players, dice, tactics, answers } = settings;
-    back.disabled = !answers.length;
+    back.disabled = !answers.length && (dice === "typed" || !settings.shown);
     panel.ask({
       kind: "play",
       a: fielded(a),

@@ -3,6 +3,8 @@
 import { rowNames, tell } from "../work/work.js";
 import { settingsOf } from "./controls.js";
 
+const OF_A_DUEL = ["win", "draw", "score", "rounds"];
+
 /** For a grid's answer: what a click on a square does, if each of its squares is a pair of fighters. */
 export function squares({ figures }, picks = [figures.a, figures.b].map(pickOf)) {
   const axes = [figures.rows, figures.columns];
@@ -15,7 +17,8 @@ export function squares({ figures }, picks = [figures.a, figures.b].map(pickOf))
       if (field) pick.changes[field] = values[places[at]];
       else pick.name = values[places[at]];
     });
-    Object.assign(settingsOf("matchup"), { a, b, tab: "fight", given: "" });
+    const isAttackFirst = !OF_A_DUEL.includes(figures.measure); // the square's own figure leads
+    Object.assign(settingsOf("matchup"), { a, b, tab: "fight", given: "", isAttackFirst });
     tell("settings");
     location.hash = "matchup";
     document.getElementById("answers").focus();

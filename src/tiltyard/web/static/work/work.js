@@ -1,6 +1,7 @@
 // The game being edited, with its history. Every change waits its turn, so none is applied to an old text.
 
 import * as api from "../api.js";
+import { capital } from "../dom.js";
 import { complain, dismiss, notice } from "../notices.js";
 
 const MOST_UNDOS = 200;
@@ -29,6 +30,8 @@ export const tell = (type, detail) => events.dispatchEvent(new CustomEvent(type,
 
 export const isEdited = () => work.draft.game !== work.base;
 export const rowNames = (part) => work.draft.parts[part]?.rows.map((row) => row.name) ?? [];
+export const measures = () =>
+  Object.entries(work.draft.measures).map(([name, title]) => [name, capital(title)]);
 
 /** Run a task after the changes already asked for. Gives whether it succeeded. */
 export function inTurn(task) {
