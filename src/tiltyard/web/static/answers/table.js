@@ -69,7 +69,10 @@ export function drawTable(table, old) {
   return scrolling(
     h(
       "table",
-      { class: classes("figures", isWordy && "wordy") },
+      {
+        class: classes("figures", isWordy && "wordy"),
+        style: { "--leading": columns.length + barred.length - 1 },
+      },
       head,
       h(
         "tbody",
