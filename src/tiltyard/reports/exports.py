@@ -19,7 +19,7 @@ MARKDOWN = re.compile(r"[\\`*\[\]<>|&~#$]|(?<!\w)_|_(?!\w)")
 
 
 def save(result: Result, path: str | Path, *, force: bool = False) -> None:
-    """Write a result as its file name's ending says: csv, xlsx, md, html, json, or svg or png for its charts."""
+    """Write a result as the name's ending says: csv, xlsx, md, html, json, or svg or png for its charts."""
     form = form_of(path)
     files.write(path, as_json(result) if form == "json" else FORMS[form](report_of(result)), force=force)
 
