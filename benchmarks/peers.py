@@ -1,8 +1,10 @@
 """The peers' side of each benchmark, each used the fastest way that we found. Imports are not timed."""
 
+import sys
 import tempfile
 from collections.abc import Callable
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -42,12 +44,13 @@ def storm_hit_points(points: int) -> Work:
 
 
 def icepool_hit_points(points: int) -> Work:
-    """By a shortcut that holds only for this game: each side's turns to kill do not depend on the other's."""
+    """By a shortcut that holds only for this game: each side's hits to kill are apart from all else."""
     from icepool import d8, d20
 
     def work() -> float:
-        turns = (d20 + 5 >= 15).if_else(d8 + 3, 0).time_to_sum(points, 20 + points * 2 // 5, dnf=10**6)
-        return float((turns <= turns).probability(True))
+        needed, hit = (d8 + 3).time_to_sum(points), (d20 + 5 >= 15).simplify()
+        killed = [float((turns @ hit >= needed).probability(True)) for turns in range(20 + points * 2 // 5)]
+        return sum((by - before) * (1 - before) for before, by in pairwise(killed))
 
     return work
 
@@ -78,6 +81,7 @@ def icepool_risk(armies: int) -> Work:
 def icepool_sum(number: int, outcome: int) -> Work:
     from icepool import d6
 
+    sys.setrecursionlimit(2 * number)  # it adds one die at a time, recursively
     return lambda: float((number @ d6).probability(outcome))
 
 

@@ -5,9 +5,24 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+QUICK_LOADING = numba.__version__.startswith("0.68.")  # it leans on Numba's insides, so only as tested
+
+
+class _QuickCache(FunctionCache):
+    """Numba readies its whole compiler before it loads anything, which is a third of a small command's time.
+    Loops that make no arrays need none of that."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+        except OSError:
+            return None
 
 
 def _compiler(**options: Any) -> Callable[[F], F]:
@@ -15,9 +30,12 @@ def _compiler(**options: Any) -> Callable[[F], F]:
         # No loop here makes an array, so none need count references to those it is handed, which is slow.
         settings = {"nogil": True, "error_model": "numpy", "_nrt": False, **options}
         try:
-            return cast(F, numba.njit(cache=True, **settings)(function))
+            compiled: Any = numba.njit(cache=True, **settings)(function)
         except RuntimeError:  # neither the package's folder nor the user's cache can be written
             return cast(F, numba.njit(**settings)(function))
+        if QUICK_LOADING and hasattr(compiled, "_cache"):
+            compiled._cache.__class__ = _QuickCache
+        return cast(F, compiled)
 
     return compile_
 

@@ -123,6 +123,8 @@ class Runs(Referee):
             if not runs % RUNS_BETWEEN_CHECKS:
                 _check_runs(rule, runs, later)
         self.enumerator.runs += runs
+        if runs == 1:  # as most are
+            return ((result, 1),)
         return tuple([(key[1], weight or TINY) for key, weight in reversed(outcomes.items())])
 
     def _fresh(self) -> "Runs":

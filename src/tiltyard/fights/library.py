@@ -64,17 +64,21 @@ class Table:
     def spread(self, *inputs: Any) -> Spread:
         enumerator = self.enumerator
         enumerator.missing = 0.0
-        work = partial(enumerator.spread, self.rule, self.attacker, self.target, *inputs)
-        spread: Spread = stray.twice(self.rule, work) if self._repeats_left > 0 else work()
-        self._repeats_left -= 1
-        self.missing = max(self.missing, enumerator.missing)
+        if self._repeats_left:
+            self._repeats_left -= 1
+            work = partial(enumerator.spread, self.rule, self.attacker, self.target, *inputs)
+            spread: Spread = stray.twice(self.rule, work)
+        else:
+            spread = enumerator.spread(self.rule, self.attacker, self.target, *inputs)
+        if enumerator.missing > self.missing:
+            self.missing = enumerator.missing
         return spread
 
     def tree(self, *inputs: int) -> Tree:
         tree = self.trees.get(inputs)
         if tree is None:
             forest = self.library.forest
-            values = [forest.values[each] for each in inputs]
+            values = list(map(forest.values.__getitem__, inputs))
             spread = self.spread(*values)
             about = None if self.step == "act" else values[0 if self.step == "strike" else -1]
             tree = self.trees[inputs] = forest.plant(spread, partial(self._leaf, values[0]), about)
@@ -93,11 +97,12 @@ class Table:
         return found
 
     def _leaf(self, before: Any, result: Any) -> int:
-        system, forest = self.library.system, self.library.forest
+        library = self.library
         if self.step == "act":
-            return self.library.move(*as_move(system, result, before))
-        is_condition = self.step in ("suffer", "recoil")
-        return forest.number(as_condition(system, self.step, result, before) if is_condition else result)
+            return library.move(*as_move(library.system, result, before))
+        if type(result) is not type(before) and self.step in ("suffer", "recoil"):
+            as_condition(library.system, self.step, result, before)
+        return library.forest.number(result)
 
 
 class Library:

@@ -47,7 +47,7 @@ def factors(size: int, entries: int) -> Factors:
 def factor(
     graph: Graph, blocks: Blocks, low: int, size: int, value: Floats, endless: float, lu: Factors
 ) -> None:
-    """Eliminate the block at `low`. Nodes outside it are worth `value`, and looping for ever `endless`."""
+    """Eliminate the block at `low`. Nodes outside are worth `value`, if any, and no end `endless`."""
     used, line = 0, lu.line
     for i in range(size):
         first, last, shift = span(graph, blocks.order[low + i])
@@ -58,7 +58,7 @@ def factor(
             if j >= 0:
                 line[j] += weight
             else:
-                leak, known = leak + weight, known + weight * value[child]
+                leak, known = leak + weight, known + (weight * value[child] if len(value) else 0.0)
         for k in range(i):
             if line[k] != 0:
                 multiple, line[k] = line[k] / lu.pivot[k], 0.0
@@ -93,7 +93,7 @@ def evaluate(
 @inlined
 def count_visits(graph: Graph, blocks: Blocks, low: int, size: int, mass: Floats, lu: Factors) -> None:
     """From the chance of entering a block at each node, leave the mean visits to each in `lu.known`."""
-    factor(graph, blocks, low, size, mass, 0.0, lu)
+    factor(graph, blocks, low, size, mass[:0], 0.0, lu)
     visits = lu.known
     for i in range(size):
         visits[i] = mass[blocks.order[low + i]]
