@@ -31,7 +31,8 @@ def printed(command, capsys, tmp_path):
         drawn = Path(words[at]).read_text(encoding="utf-8")
         if UPDATE:
             chart.write_text(drawn, encoding="utf-8")
-        assert plotted(chart.read_text(encoding="utf-8")) == plotted(drawn)
+        (texts, values), kept = plotted(drawn), plotted(chart.read_text(encoding="utf-8"))
+        assert kept == (texts, pytest.approx(values, rel=1e-4, abs=0.0011))  # charts keep 3 places
     lines = "\n\n".join(capsys.readouterr().out.split("\n\n")[:2]).replace("\u2588", " ").splitlines()
     return "\n".join(line.rstrip() for line in lines if not line.startswith("\u2500"))
 
@@ -39,8 +40,8 @@ def printed(command, capsys, tmp_path):
 def plotted(svg):
     """A chart's words, and the values that it gives to a screen reader."""
     texts = re.findall(r">([^<]+)</text>", svg)
-    values = re.findall(r"\d+\.\d+", " ".join(re.findall(r'aria-label="([^"]*)"', svg)))
-    return texts, [f"{float(each):.4g}" for each in values]
+    values = re.findall(r"\d+(?:\.\d+)?", " ".join(re.findall(r'aria-label="([^"]*)"', svg)))
+    return texts, [float(each) for each in values]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -102,3 +102,11 @@ def test_a_name_stays_text_everywhere(name, tmp_path):
 def test_results_show_themselves_in_a_notebook(duel):
     assert duel._repr_html_().count("<table>") >= 4
     assert repr(duel).startswith(f"conan wins {numbers.percent(duel.win)} of fights")
+
+
+@pytest.mark.parametrize("noise", [1 - 1e-15, 1, 1 + 1e-15])
+def test_a_figure_on_a_tie_prints_the_same_whichever_way_its_last_digits_fall(noise):
+    assert numbers.percent(noise / 16) == "6.3%"
+    assert numbers.points(-noise / 16) == "-6.3"
+    assert numbers.amount(1.125 * noise) == "1.13"
+    assert numbers.counted(noise, "round") == "1 round"

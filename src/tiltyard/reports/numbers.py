@@ -8,6 +8,7 @@ from tiltyard.reports.model import Cell, Figure
 
 RARE = 0.001
 MOST_SPANS = 24
+HALF_UP = 1 + 1e-12  # so that 1/16 is always 6.3%, whichever way a machine's last digits fall
 TAIL = 0.001  # of a long distribution, gathered into its first and last rows
 
 
@@ -20,7 +21,7 @@ def percent(chance: float | Fraction, places: int = 1) -> str:
         # A float this near 1 no longer says how near.
         unsure = isinstance(chance, float) and 1 - chance < 1e-12
         return "over 99.9999999999%" if unsure else f"all but {_one_in(1 - chance)}"
-    return f"{float(chance) * 100:.{max(places, 1)}f}%"
+    return f"{float(chance) * 100 * HALF_UP:.{max(places, 1)}f}%"
 
 
 def _one_in(chance: float | Fraction) -> str:
@@ -38,24 +39,23 @@ def amount(value: float | None, places: int = 2) -> str:
     """A mean or a count. A small one keeps two digits, so that it is not taken for 0."""
     if value is None:
         return "-"
-    if value == int(value) or abs(value) >= 1000:
+    if abs(value) >= 1000:
         return f"{value:,.0f}"
+    if math.isclose(value, round(value), rel_tol=HALF_UP - 1):
+        return str(round(value))
+    value *= HALF_UP
     return f"{value:.2g}" if abs(value) < 10**-places else f"{value:.{places}f}"
 
 
 def points(change: float) -> str:
     """A change in a chance, in percentage points."""
-    return (
-        "0"
-        if abs(change) < 1e-12
-        else f"{change * 100:+.2g}"
-        if abs(change) < RARE
-        else f"{change * 100:+.1f}"
-    )
+    if abs(change) < 1e-12:
+        return "0"
+    return format(change * 100 * HALF_UP, "+.2g" if abs(change) < RARE else "+.1f")
 
 
 def counted(number: float, noun: str, plural: str = "") -> str:
-    return f"{amount(number)} {noun if number == 1 else plural or f'{noun}s'}"
+    return f"{amount(number)} {noun if amount(number) == '1' else plural or f'{noun}s'}"
 
 
 def chance(value: float | Fraction, places: int = 1) -> Figure:
