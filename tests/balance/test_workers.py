@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from games_to_balance import spar
@@ -36,6 +37,11 @@ def test_other_processes_give_the_same_figures(request):
     alone = afresh()
     here = request.getfixturevalue("eager")
     assert afresh() == alone
+    duels, helped = sum(key[1] == "duel" for key in arena._answers), here.count("duel")
+    assert 0 < helped < duels
+    here.clear()
+    with ThreadPoolExecutor() as server:
+        assert server.submit(afresh).result() == alone
     assert here.count("duel") < 20  # which is what the weapons alone take
 
 

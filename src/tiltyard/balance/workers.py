@@ -65,12 +65,6 @@ def _can_travel(job: Bout) -> bool:
     return not isinstance(job.a.game._rules, System)
 
 
-def _batches(jobs: Sequence[Bout], workers: int) -> dict[int, bytes]:
-    """By each batch's first place. Neighbors share tables, so they stay together."""
-    size = max(1, min(MOST_BATCH, len(jobs) // (4 * workers)))
-    return {at: pickle.dumps(list(jobs[at : at + size])) for at in range(0, len(jobs), size)}
-
-
 def _cores() -> int:
     import loky
 
@@ -82,9 +76,11 @@ def _on_cores(jobs: Sequence[Bout], waiting: Callable[[], None]) -> Solved:
     import loky
 
     global _last_shared
+    # This process has its tables built, so it takes a share; but a server's threads must stay free to answer.
+    helps = threading.current_thread() is threading.main_thread()
     with _starting:
         pool = loky.get_reusable_executor(
-            _cores(),
+            _cores() - helps,
             timeout=SECONDS_IDLE,
             initializer=signal.signal,  # Ctrl-C is for the parent to handle
             initargs=(signal.SIGINT, signal.SIG_IGN),
@@ -92,7 +88,7 @@ def _on_cores(jobs: Sequence[Bout], waiting: Callable[[], None]) -> Solved:
         )
     try:
         # Only a few batches wait at once, so that a canceled job soon leaves the cores to the next.
-        yield from _gathered(pool, _batches(jobs, _cores()), _cores() + 1, waiting)
+        yield from _gathered(pool, jobs, _cores() + 1 - helps, waiting, helps)
     except futures.BrokenExecutor:
         raise ClusterError("a worker process was stopped, most likely for want of memory.") from None
     finally:
@@ -114,19 +110,27 @@ def _on_cluster(jobs: Sequence[Bout], address: str, waiting: Callable[[], None])
         except (OSError, ValueError) as error:
             raise ClusterError(f"cannot use the Dask scheduler at {address}: {error}") from None
         threads = sum(client.nthreads().values())
-        yield from _gathered(client.get_executor(pure=False), _batches(jobs, threads), 4 * threads, waiting)
+        yield from _gathered(client.get_executor(pure=False), jobs, 2 * threads, waiting, helps=False)
 
 
 def _gathered(
-    pool: futures.Executor, batches: dict[int, bytes], most: int, waiting: Callable[[], None]
+    pool: futures.Executor, jobs: Sequence[Bout], most: int, waiting: Callable[[], None], helps: bool
 ) -> Solved:
-    unsent, running = list(reversed(batches)), dict[futures.Future[list[Answer]], int]()
+    """The pool takes `most` batches at a time from the end. If this process helps, it works from the front.
+
+    Neighbors share tables, so they stay together. Batches shrink, so that all finish at about the same time.
+    """
+    low, high, running = 0, len(jobs), dict[futures.Future[list[Answer]], int]()
     try:
-        while unsent or running:
-            while unsent and len(running) < most:
-                at = unsent.pop()
-                running[pool.submit(_solve_batch, batches[at])] = at
-            done, _ = futures.wait(running, 0.2, futures.FIRST_COMPLETED)
+        while low < high or running:
+            while low < high and len(running) < most:
+                size = max(1, min(MOST_BATCH, (high - low) // (3 * most)))
+                high -= size
+                running[pool.submit(_solve_batch, pickle.dumps(list(jobs[high : high + size])))] = high
+            if helps and low < high:
+                yield low, _answer(jobs[low])
+                low += 1
+            done, _ = futures.wait(running, 0 if helps and low < high else 0.2, futures.FIRST_COMPLETED)
             for future in done:
                 yield from enumerate(future.result(), running.pop(future))
             waiting()

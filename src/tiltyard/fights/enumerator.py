@@ -58,11 +58,14 @@ class Enumerator:
         self.missing = 0.0  # the most that was cut off any one roll
         self.runs = 0
 
+    def referee(self) -> "Runs":
+        return Runs(self)
+
     def spread(self, rule: Callable[..., Any], *arguments: Any) -> Spread:
-        return Runs(self).spread(rule, arguments, [])
+        return self.referee().spread(rule, arguments, [])
 
     def with_stages(self, rule: Callable[..., Any], *arguments: Any) -> tuple[Spread, Stages]:
-        runs = Runs(self)
+        runs = self.referee()
         return runs.spread(rule, arguments, []), runs.stages
 
     def step(
@@ -108,7 +111,8 @@ class Runs(Referee):
                 result = rule(self, *arguments)
             except _Fork as fork:
                 label, by, options = fork.args
-                after = (self._fresh().spread(rule, arguments, [*path, option]) for option in options)
+                fresh = self.enumerator.referee()
+                after = (fresh.spread(rule, arguments, [*path, option]) for option in options)
                 result = Choice(label, by, options, tuple(after))
             key = (result.__class__, result)
             try:
@@ -126,9 +130,6 @@ class Runs(Referee):
         if runs == 1:  # as most are
             return ((result, 1),)
         return tuple([(key[1], weight or TINY) for key, weight in reversed(outcomes.items())])
-
-    def _fresh(self) -> "Runs":
-        return Runs(self.enumerator)
 
     def _answer(self, label: str, make: Callable[..., Chance], *arguments: Any) -> Any:
         depth = self._depth

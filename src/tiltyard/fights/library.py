@@ -1,7 +1,9 @@
 """The transition tables of one system under one set of options, kept from fight to fight."""
 
 import threading
+from collections.abc import Sequence
 from functools import partial
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +23,7 @@ KEPT_LIBRARIES = 6
 KEPT_TABLES = 48  # for each step
 KEPT_EDGES = 4_000_000
 REPEATED_INPUTS = 4  # of each table of a designer's own system, to catch a rule that keeps state
+RUNS_OF_A_REPEAT = 200  # an input that takes more counts as several
 
 
 class Move(NamedTuple):
@@ -50,7 +53,8 @@ class Table:
         self.attacker, self.target = Watched(attacker), Watched(target)
         self._repeats_left = 0 if is_stock(library.system) else REPEATED_INPUTS
         self.missing = 0.0  # the most that was cut off any one roll of unbounded dice
-        self.trees: dict[tuple[int, ...], Tree] = {}
+        self._trees: dict[tuple[int, ...], Tree] = {}
+        self._by_harm: dict[int, dict[int, Tree]] = {}  # by condition
         self._effects: dict[tuple[int, frozenset[int]], Effects] = {}
 
     def serves(self, attacker: Fighter, target: Fighter) -> bool:
@@ -61,48 +65,59 @@ class Table:
         stand_in(self.target, target)
         return True
 
-    def spread(self, *inputs: Any) -> Spread:
-        enumerator = self.enumerator
-        enumerator.missing = 0.0
-        if self._repeats_left:
-            self._repeats_left -= 1
-            work = partial(enumerator.spread, self.rule, self.attacker, self.target, *inputs)
-            spread: Spread = stray.twice(self.rule, work)
-        else:
-            spread = enumerator.spread(self.rule, self.attacker, self.target, *inputs)
-        if enumerator.missing > self.missing:
-            self.missing = enumerator.missing
-        return spread
+    def spreads(self, inputs: Sequence[Any], lasts: Sequence[Any]) -> list[Spread]:
+        """The step's outcomes for each of several last inputs."""
+        enumerator, rule, arguments = self.enumerator, self.rule, (self.attacker, self.target, *inputs)
+        enumerator.missing, spread, spreads = 0.0, enumerator.referee().spread, []
+        for last in lasts:
+            if self._repeats_left > 0:
+                before = enumerator.runs
+                spreads.append(stray.twice(rule, partial(enumerator.spread, rule, *arguments, last)))
+                self._repeats_left -= 1 + (enumerator.runs - before) // RUNS_OF_A_REPEAT
+            else:
+                spreads.append(spread(rule, (*arguments, last), []))
+        self.missing = max(self.missing, enumerator.missing)
+        return spreads
 
     def tree(self, *inputs: int) -> Tree:
-        tree = self.trees.get(inputs)
+        tree = self._trees.get(inputs)
         if tree is None:
             forest = self.library.forest
-            values = list(map(forest.values.__getitem__, inputs))
-            spread = self.spread(*values)
-            about = None if self.step == "act" else values[0 if self.step == "strike" else -1]
-            tree = self.trees[inputs] = forest.plant(spread, partial(self._leaf, values[0]), about)
+            values = [forest.values[each] for each in inputs]
+            (spread,), about = self.spreads(values[:-1], values[-1:]), values[0]
+            leaf = partial(self._move, about) if self.step == "act" else forest.number
+            tree = self._trees[inputs] = forest.plant(spread, leaf, None if self.step == "act" else about)
         return tree
 
     def effects(self, condition: int, harms: frozenset[int]) -> Effects:
         """Harm 0 is none."""
         found = self._effects.get((condition, harms))
         if found is None:
-            trees = [
-                self.tree(condition, each) if each else self.library.forest.sure(condition) for each in harms
-            ]
+            trees = list(map(self._harmed(condition, harms).__getitem__, harms))
             roots = np.array([tree.root for tree in trees], np.int32)
             after = frozenset[int]().union(*[tree.leaves for tree in trees])
-            found = self._effects[condition, harms] = Effects(np.array(list(harms), np.int32), roots, after)
+            found = Effects(np.array(list(harms), np.int32), roots, after)
+            self._effects[condition, harms] = found
         return found
 
-    def _leaf(self, before: Any, result: Any) -> int:
-        library = self.library
-        if self.step == "act":
-            return library.move(*as_move(library.system, result, before))
-        if type(result) is not type(before) and self.step in ("suffer", "recoil"):
-            as_condition(library.system, self.step, result, before)
-        return library.forest.number(result)
+    def _harmed(self, condition: int, harms: frozenset[int]) -> dict[int, Tree]:
+        forest = self.library.forest
+        trees = self._by_harm.setdefault(condition, {0: forest.sure(condition)})
+        if new := harms.difference(trees):
+            before, values = forest.values[condition], [forest.values[each] for each in new]
+            leaves = repeat(partial(self._condition, before))
+            trees.update(
+                zip(new, map(forest.plant, self.spreads([before], values), leaves, values), strict=True)
+            )
+        return trees
+
+    def _move(self, before: Any, result: Any) -> int:
+        return self.library.move(*as_move(self.library.system, result, before))
+
+    def _condition(self, before: Any, result: Any) -> int:
+        if type(result) is not type(before):
+            as_condition(self.library.system, self.step, result, before)
+        return self.library.forest.number(result)
 
 
 class Library:

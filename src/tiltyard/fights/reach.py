@@ -4,6 +4,7 @@ Python runs here for each condition of one fighter, and never for each pair.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import filterfalse
 from typing import Any
 
 from tiltyard.errors import RuleError, TooLargeError
@@ -38,12 +39,12 @@ class Reach:
         self.add(set(self.starts), ready=True, waiting=True)
 
     def add(self, found: set[int], *, ready: bool = False, waiting: bool = False) -> None:
-        for condition in [each for each in found if each not in self.is_out]:
+        for condition in found.difference(self.is_out):
             self.is_out[condition] = self.entrant.is_out(self.values[condition])
         for wanted, seen, listed in (ready, self._ready, self.ready), (waiting, self._waiting, self.waiting):
             if wanted and (new := found - seen):
                 seen |= new
-                listed += sorted(each for each in new if not self.is_out[each])
+                listed += sorted(filterfalse(self.is_out.__getitem__, new))
         if len(self.is_out) > 2 * self._looked_at:
             self._looked_at = len(self.is_out)
             if len(self.is_out) > 5 * MOST_GROWTH:
@@ -93,13 +94,8 @@ class Turns:
         orders: tuple[Orders, Orders],
         idle: bool = False,
     ) -> None:
-        self.library, self.attacker, self.target, self.orders, self.idle = (
-            library,
-            attacker,
-            target,
-            orders,
-            idle,
-        )
+        self.library, self.attacker, self.target = library, attacker, target
+        self.orders, self.idle = orders, idle
         self.recoils = library.system.recoil is not None
         self.act: dict[int, Tree] = {}  # by the attacker's condition
         self.senders: dict[int, set[int]] = {}  # by intent: the conditions that the attacker has it in
@@ -143,16 +139,11 @@ class Turns:
 
     def _act(self) -> tuple[set[int], list[tuple[int, int]]]:
         """The conditions in which the attacker passes, and each new intent with its sender's condition."""
-        library, table, values = self.library, self._table("act"), self.library.forest.values
-        moves: set[int] = set()
-        for condition in self.attacker.ready[len(self.act) :]:
-            tree = (
-                library.forest.sure(library.move(values[condition], None))
-                if self.idle
-                else table.tree(condition)
-            )
-            self.act[condition] = tree
-            moves.update(tree.leaves)
+        table, values = self._table("act"), self.library.forest.values
+        ready = self.attacker.ready[len(self.act) :]
+        trees = list(map(self._let_pass if self.idle else table.tree, ready))
+        self.act.update(zip(ready, trees, strict=True))
+        moves = {move for _, leaves in trees for move in leaves}
         self.attacker.add({values[move].condition for move in moves})
         passed, sent = set(), []
         for move in moves:
@@ -163,6 +154,10 @@ class Turns:
             else:
                 passed.add(condition)
         return passed, sent
+
+    def _let_pass(self, condition: int) -> Tree:
+        forest = self.library.forest
+        return forest.sure(self.library.move(forest.values[condition], None))
 
     def _guard(self, waiting: list[int]) -> list[tuple[int, int]]:
         forest, entrant = self.library.forest, self.target.entrant

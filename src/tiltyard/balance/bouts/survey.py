@@ -1,11 +1,10 @@
 """What can ever happen in some fights, to find the rules that never come into play."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from typing import Any
 
 from tiltyard.balance.roster import Entry
-from tiltyard.fights.enumerator import Enumerator, Runs, Spread, Stages
+from tiltyard.fights.enumerator import Enumerator, Runs
 from tiltyard.fights.library import Library
 from tiltyard.fights.orders import both
 from tiltyard.fights.turn import Entrant
@@ -37,11 +36,8 @@ class Survey(Enumerator):
                 if isinstance(value, bool):
                     self.flags[name] = value or self.flags.get(name, False)
 
-    def spread(self, rule: Callable[..., Any], *arguments: Any) -> Spread:
-        return _Noting(self).spread(rule, arguments, [])
-
-    def with_stages(self, rule: Callable[..., Any], *arguments: Any) -> tuple[Spread, Stages]:
-        return self.spread(rule, *arguments), {}
+    def referee(self) -> Runs:
+        return _Noting(self)
 
 
 class _Noting(Runs):
@@ -52,6 +48,3 @@ class _Noting(Runs):
             self.enumerator.seen[label].add(value)
             self.enumerator.among[label] = among or (True, False)
         return value
-
-    def _fresh(self) -> Runs:
-        return _Noting(self.enumerator)

@@ -15,8 +15,9 @@ from tiltyard.fights.reach import SUSPECT_GROWTH, Reach, Turns, explore
 from tiltyard.fights.solver import passes
 from tiltyard.fights.solver.elimination import room_for
 from tiltyard.fights.solver.graph import EVERY, Blocks, Flags, Graph, Nodes, blocks_from, unfold
+from tiltyard.fights.solver.joining import join
 from tiltyard.fights.solver.lumping import lumped
-from tiltyard.fights.solver.rows import ATTACK, OUT, RECOIL, TURN, join
+from tiltyard.fights.solver.rows import ATTACK, OUT, RECOIL, TURN
 from tiltyard.fights.solver.strategy import DRAW
 from tiltyard.fights.turn import Entrant
 from tiltyard.rules.faults import blaming_rules

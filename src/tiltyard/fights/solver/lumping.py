@@ -41,7 +41,24 @@ def lumped(rows: Rows, legend: Legend, health: list[int]) -> tuple[Rows, Legend,
 
 
 def _classes(keys: NDArray[np.integer]) -> Ints:
-    return np.unique(keys, return_inverse=True)[1].astype(np.int32)
+    """Like keys get like numbers, in the order met, so that A's classes come before B's."""
+    classes = np.empty(len(keys), np.int32)
+    _number(keys.astype(np.uint64), np.full(2 << len(keys).bit_length(), -1, np.int32), classes)
+    return classes
+
+
+@kernel
+def _number(keys: Hashes, firsts: Ints, classes: Ints) -> None:
+    """`firsts` is a hash table of where each key was first met. It is several times as quick as sorting."""
+    count, mask = 0, np.uint64(len(firsts) - 1)
+    for index, key in enumerate(keys):
+        slot = mix(key) & mask
+        while firsts[slot] >= 0 and keys[firsts[slot]] != key:
+            slot = (slot + np.uint64(1)) & mask
+        if firsts[slot] < 0:
+            firsts[slot], classes[index] = index, count
+            count += 1
+        classes[index] = classes[firsts[slot]]
 
 
 @inlined
@@ -80,14 +97,13 @@ def _hash_held(entry: Ints, row_class: Ints, held_class: Ints, hashes: Hashes) -
         hashes[held] = total
 
 
-def _in_order(classes: Ints) -> tuple[Longs, Ints]:
-    """The first member of each class, and the classes renumbered in that order: A's before B's."""
-    firsts = np.unique(classes, return_index=True)[1]
-    return np.sort(firsts), np.argsort(np.argsort(firsts)).astype(np.int32)[classes]
+def _firsts(classes: Ints) -> Longs:
+    """The first member of each class."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(classes), prepend=-1))
 
 
 def _merged(rows: Rows, legend: Legend, row_class: Ints, held_class: Ints) -> tuple[Rows, Legend, Ints, Ints]:
-    (kept, row_class), (held, held_class) = _in_order(row_class), _in_order(held_class)
+    kept, held = _firsts(row_class), _firsts(held_class)
     degree = np.diff(rows.start)[kept]
     _, edges = ranges(rows.start[kept], degree)
     child = rows.child[edges]
