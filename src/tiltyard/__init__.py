@@ -62,6 +62,8 @@ if TYPE_CHECKING:
     from tiltyard.reports.exports import save as save
     from tiltyard.web.server import serve as serve
 
+    __version__: str
+
 _HOMES = {
     "dice.questions": ("Odds", "Rolls", "odds", "roll"),
     "games.game": ("Game", "load"),
@@ -95,8 +97,13 @@ if not TYPE_CHECKING:
     __all__ = ["LimitError", "Result", "RuleError", "TiltyardError", *_HOME_OF]
 
     def __getattr__(name: str) -> Any:
+        if name in ("dice", "rules", "systems"):
+            return importlib.import_module(f"tiltyard.{name}")
+        if name == "__version__":
+            return importlib.import_module("importlib.metadata").version("tiltyard")
         if name not in _HOME_OF:
-            raise AttributeError(f"module 'tiltyard' has no attribute {name!r}")
+            hint = ". The `balance` command is tiltyard.verdicts()" * (name == "balance")
+            raise AttributeError(f"module 'tiltyard' has no attribute {name!r}{hint}")
         return getattr(importlib.import_module(f"tiltyard.{_HOME_OF[name]}"), name)
 
     def __dir__() -> list[str]:

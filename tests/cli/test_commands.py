@@ -166,3 +166,31 @@ def test_ctrl_c_ends_quietly(wait, tmp_path):
         time.sleep(wait)
         process.send_signal(signal.SIGINT)
         assert (process.stderr.read(), process.wait()) == (b"", 130)
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        ("show game.xlsx", "tiltyard import"),
+        ("show rules.py", "--rules rules.py"),
+        ("show mine", '"mine.toml"'),
+        ("new pool game.py", "end its name with .toml"),
+        ("tune stagger -o game.xlsx", "tiltyard export"),
+        ("import stagger weapons mine.toml -o game.md", "end its name with .toml"),
+        ("new system rules.py --set a=1", "no --set"),
+        ("play stagger conan joe --hints", "--players"),
+        ("grid stagger --tactics best", "only in a duel"),
+        ("worth stagger a.savvy+=1 a.strength --tactics-b best", "only in a duel"),
+    ],
+)
+def test_a_mix_up_is_named_and_writes_nothing(words, advice, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    tiltyard.new("stagger", "mine.toml")
+    assert main(words.split()) == 2
+    assert advice in capsys.readouterr().err
+    assert [each.name for each in tmp_path.iterdir()] == ["mine.toml"]
+
+
+def test_usage_reads_as_in_the_manual(capsys):
+    assert main(["grid", "--help"]) == 0
+    assert capsys.readouterr().out.startswith("Usage: tiltyard grid GAME [ROWS] [COLUMNS] [OPTIONS]\n")

@@ -81,7 +81,7 @@ def test_a_winning_side_does_not_mark_time_though_waiting_is_listed_first():
     system = standoff(["wait", "charge"])
     assert tiltyard.duel(system, "strong", "weak", first="a", tactics="best").win == 1
     assert tiltyard.play(system, "strong", "weak", first="a", tactics="best", seed=0).outcome == "win"
-    assert tiltyard.tactics(system, "strong", "weak").a.advice == ("For move, choose charge.",)
+    assert tiltyard.tactics(system, "strong", "weak").sides["a"].advice == ("For move, choose charge.",)
 
 
 def test_pins_and_bans_lie_between_plain_and_best():

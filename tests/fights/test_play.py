@@ -18,7 +18,7 @@ def conan_at_the_table(*answers, foe="joe", **settings):
 
 @pytest.mark.parametrize("system", stock_names())
 def test_every_stock_system_conforms(system):
-    found = tiltyard.conform(system, fights=40)
+    found = tiltyard.conform(system, runs=40)
     assert [each for each in found.findings if each.passed is not True] == []
 
 

@@ -9,7 +9,7 @@ def conans():
 
 
 def test_advice_is_short_and_near_the_best(conans):
-    for counsel in conans.a, conans.b:
+    for counsel in conans.sides.values():
         assert 2 <= len(counsel.advice) <= 8
         assert any("chink" in line for line in counsel.advice)
         assert any("ecover" in line for line in counsel.advice)
@@ -22,7 +22,7 @@ def test_advice_is_short_and_near_the_best(conans):
 
 
 def test_the_score_of_advice_is_that_of_following_it():
-    counsel = tiltyard.tactics("stagger", "joe", "knight,savvy=-2,martial=0,strength=-1").a
+    counsel = tiltyard.tactics("stagger", "joe", "knight,savvy=-2,martial=0,strength=-1").sides["a"]
     words = {"Aim for a chink": "chink", "aim for a chink": "chink", "Recover": "recover"}
     pins = [option for line in counsel.advice for phrase, option in words.items() if phrase in line]
     orders = ",".join(f"always={each}" for each in pins)
@@ -34,7 +34,7 @@ def test_the_score_of_advice_is_that_of_following_it():
 
 
 def test_an_options_worth_is_what_a_ban_costs(conans):
-    worth = {each.option: each for each in conans.b.options}
+    worth = {each.option: each for each in conans.sides["b"].options}
     banned = tiltyard.duel("stagger", "conan", "conan", first="a", tactics=("best", "best,never=chink"))
     assert worth["chink"].score_lost == pytest.approx(banned.score - conans.score, abs=1e-12)
     assert (worth["head"].score_lost, worth["head"].ever_best) == (0, False)

@@ -1,1 +1,1 @@
-"""Questions over many fights: grid, worth, verdicts, goals, diff and tune."""
+"""Comparing many matchups, to judge and mend the tables of a game."""

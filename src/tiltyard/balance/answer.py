@@ -10,10 +10,11 @@ from tiltyard.results import Json, Result
 
 class Answer(Result):
     def __init__(self, game: Game, arena: Arena) -> None:
-        self._game, self.tactics, self._missing = game, arena.tactics, arena.missing
+        self._game, self._tactics, self.missing_per_roll = game, arena.tactics, arena.missing
+        self.tactics = dict(zip("ab", arena.orders, strict=True))
 
     def _json(self, **figures: Any) -> Json:
-        return {**figures, "tactics": self.tactics, "missing_per_roll": self._missing}
+        return {**figures, "tactics": self.tactics, "missing_per_roll": self.missing_per_roll}
 
 
 def finite(value: float) -> float | None:

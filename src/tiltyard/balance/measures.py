@@ -36,6 +36,7 @@ MEASURES = {
         Measure("attacks", "blows", "attacks to fell"),
         Measure("blows", "blows", "landed blows to fell"),
         Measure("win", "duel", "chance to win", is_chance=True),
+        Measure("lose", "duel", "chance to lose", is_chance=True),
         Measure("draw", "duel", "chance of a draw", is_chance=True),
         Measure("score", "duel", "score", is_chance=True),
         Measure("rounds", "duel", "rounds that a duel lasts"),

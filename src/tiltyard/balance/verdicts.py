@@ -24,7 +24,7 @@ class Verdict:
     score: float
     """Against the mix."""
     banned: float | None
-    """What a side that may not take it scores against one that may. None if there is nothing else to take."""
+    """The score of a side to which it is banned. None if there is nothing else to take."""
     best_against: list[str]
     """The gear in which no row beats it, and it beats some."""
     poor_against: list[str]

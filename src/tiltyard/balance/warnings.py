@@ -48,7 +48,7 @@ def _lengths(arena: Arena, roster: Roster, compared: Sequence[Group]) -> Iterato
     if stalls := [name for name, duel in duels.items() if duel["endless"]]:
         worst = max(stalls, key=lambda name: duels[name]["endless"])
         which = ":" if len(stalls) == 1 else ", such as"
-        yield Caution("stall", f"{_some(len(stalls), len(duels))} can go on for ever{which} {worst}.")
+        yield Caution("stall", f"{_some(len(stalls), len(duels))} can go on forever{which} {worst}.")
     most = roster.game.balance.long_fight
     if drags := {name: duel["rounds"] for name, duel in duels.items() if most < duel["rounds"] < math.inf}:
         worst = max(drags, key=drags.__getitem__)

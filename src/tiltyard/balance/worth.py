@@ -9,6 +9,7 @@ from tiltyard.balance import axes
 from tiltyard.balance.answer import Answer, finite
 from tiltyard.balance.arena import Arena
 from tiltyard.balance.axes import Axis
+from tiltyard.balance.bouts import Tactics
 from tiltyard.balance.measures import Measure, measure_named
 from tiltyard.balance.roster import gear_tables
 from tiltyard.balance.scene import Path, Scene, measured
@@ -68,7 +69,7 @@ def worth(
     a: str | None = None,
     b: str | None = None,
     given: Mapping[str, Any] | None = None,
-    tactics: str | None = None,
+    tactics: Tactics | None = None,
     progress: Progress | None = None,
     scheduler: str | None = None,
 ) -> Worth:

@@ -9,7 +9,9 @@ from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeVar
 
 import typer
+from typer.core import TyperArgument, TyperCommand
 
+import tiltyard
 from tiltyard.results import Result
 
 if TYPE_CHECKING:
@@ -46,6 +48,13 @@ Saves = Annotated[
         help="Also write it as .csv, .xlsx, .md, .html or .json, or its charts as .svg or .png. Repeatable.",
     ),
 ]
+Output = Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")]
+Given = Annotated[
+    list[str] | None, typer.Option(metavar="LABEL=VALUE", help="Force a roll, choice or stage. Repeatable.")
+]
+ORDERS = "Add ,always=OPTION or ,never=OPTION to pin or ban one."
+TacticsA = Annotated[str | None, typer.Option(metavar="TACTICS", help="A's tactics, if they differ.")]
+TacticsB = Annotated[str | None, typer.Option(metavar="TACTICS", help="B's tactics, if they differ.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace a file that exists.")]
 Seed = Annotated[int | None, typer.Option(metavar="N", help="The same seed gives the same rolls.")]
 
@@ -65,11 +74,31 @@ class Shown(NamedTuple):
     result: Result
 
 
+class _PlainCommand(TyperCommand):
+    """Help that names arguments as the manual does, without braces or Python's types."""
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        arguments = [each for each in self.get_params(ctx) if isinstance(each, TyperArgument)]
+        return [
+            *(f"{each.metavar}" if each.required else f"[{each.metavar}]" for each in arguments),
+            "[OPTIONS]",
+        ]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        arguments, options = [], []
+        for each in self.get_params(ctx):
+            if isinstance(each, TyperArgument):
+                arguments.append((each.metavar, each.help))
+            elif record := each.get_help_record(ctx):
+                options.append(record)
+        for title, records in ("Arguments", arguments), ("Options", options):
+            with formatter.section(title):
+                formatter.write_dl(records)
+
+
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(f"tiltyard {version('tiltyard')}")
+        print(f"tiltyard {tiltyard.__version__}")
         raise typer.Exit
 
 
@@ -115,7 +144,8 @@ def command(
         _declare(run, own, takes_game, reports)
         lines = "".join(f"\n  tiltyard {example}" for example in examples)
         about = f"{inspect.getdoc(function)}\n\n\b\nExample{'s' * (len(examples) > 1)}:{lines}"
-        app.command(name, help=about, context_settings=settings)(run)
+        summary = about.partition("\n")[0]
+        app.command(name, cls=_PlainCommand, help=about, short_help=summary, context_settings=settings)(run)
         return function
 
     return register
@@ -126,6 +156,19 @@ def open_game(name: str, changes: list[str] | None, rules: str | None) -> "Game"
     from tiltyard.games.game import load
 
     return load(name, rules).set(phrases.assignments(changes or []))
+
+
+def forced(given: list[str] | None) -> dict[str, Any]:
+    from tiltyard.games import phrases
+
+    return phrases.assignments(given or [])
+
+
+def tell(news: str) -> None:
+    """Say what was written, apart from any report."""
+    from tiltyard.reports.terminal import inert
+
+    print(inert(news), file=sys.stderr)
 
 
 @contextmanager
@@ -177,4 +220,4 @@ def _deliver(answer: Result | Shown, as_json: bool, saves: list[str], force: boo
             terminal.show(report_of(result), terminal.console())
     for path in dict.fromkeys(saves):
         exports.save(result, path, force=force)
-        print(f"Saved {terminal.inert(path)}.", file=sys.stderr)
+        tell(f"Saved {path}.")

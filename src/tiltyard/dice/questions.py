@@ -29,6 +29,16 @@ class Odds(Result):
     _show: Show | None = None
     _exact: bool = False
 
+    @property
+    def distribution(self) -> Distribution:
+        """The first expression's."""
+        return self.distributions[0]
+
+    @property
+    def mean(self) -> Fraction:
+        """The first expression's."""
+        return self.distribution.mean
+
     def to_json(self) -> Json:
         """One expression's figures; for several, a list of those under `expressions`."""
         each = [self._json(*pair) for pair in zip(self.dice, self.distributions, strict=True)]
@@ -63,8 +73,8 @@ class Rolls(Result):
 
     @property
     def total(self) -> int:
-        """The first roll's."""
-        return self.rolls[0].total
+        """Of all the rolls together."""
+        return sum(each.total for each in self.rolls)
 
     def to_json(self) -> Json:
         rolls = [asdict(each) for each in self.rolls]

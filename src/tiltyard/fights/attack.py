@@ -60,6 +60,7 @@ class Attack(Result):
             """The chance that it sets each flag of the target's condition."""
         self.landed = _chance([(turn.landed, p) for turn, p in turns])
         """The chance that a blow lands."""
+        self.missing_per_roll = self._enumerator.missing
         self.mean_lost = figures.mean(self.lost) or 0.0
         self.stages: dict[str, dict[Any, float]] = {
             label: self._stage(label, each) for label, each in stages.items()
@@ -108,7 +109,7 @@ class Attack(Result):
                 label: {_key(value): p for value, p in each.items()} for label, each in self.stages.items()
             },
             "blows": blows.to_json() if isinstance(blows, Blows) else None,
-            "missing_per_roll": self._enumerator.missing,
+            "missing_per_roll": self.missing_per_roll,
         }
 
     def _enumerate(self, exact: bool) -> tuple[Enumerator, Spread, Stages]:

@@ -56,16 +56,16 @@ class Conformance(Result):
         }
 
 
-def conform(game: GameLike, *, fights: int = 300, progress: Progress = no_progress) -> Conformance:
-    """Run the conformance checks on a game's fighters, each against the next, with fixed seeds."""
+def conform(game: GameLike, *, runs: int = 300, progress: Progress | None = None) -> Conformance:
+    """Run the conformance checks on a game's fighters, each against the next, narrating `runs` fights."""
     game = load(game)
     fit = [each for each in game.fighters.values() if not each.unfit()]
-    if not fit or not 1 <= fights <= 100_000:
-        raise TiltyardError("the checks need a game with a fighter, and from 1 to 100,000 fights.")
+    if not fit or not 1 <= runs <= 100_000:
+        raise TiltyardError("the checks need a game with a fighter, and from 1 to 100,000 runs.")
     pairs, findings = list(pairwise([*fit, fit[0]]))[:MOST_MATCHUPS], list[Finding]()
     for done, (a, b) in enumerate(pairs, 1):
-        findings += _Suite(Matchup.of(game, a, b, "a", "plain"), fights).run()
-        progress(done, len(pairs))
+        findings += _Suite(Matchup.of(game, a, b, "a", "plain"), runs).run()
+        (progress or no_progress)(done, len(pairs))
     return Conformance(game.system.name, tuple(findings))
 
 
@@ -127,7 +127,7 @@ class _Suite:
         matchup, duel = self.matchup, self.duel
         sides = (Unit(1, matchup.a),), (Unit(1, matchup.b),)
         field = Field(matchup.game, sides, "a", matchup.orders, ("weakest", "weakest"), "side", None, ROUNDS)
-        counts = Battle(field, Plan(BATTLES, None, 0, 1), no_progress).counts
+        counts = Battle(field, Plan(BATTLES, None, 0, 1)).counts
         return _compare(duel, counts["win"], counts["lose"], BATTLES)
 
     def best_play(self) -> tuple[bool, str]:

@@ -11,7 +11,17 @@ import numpy as np
 from tiltyard.errors import LimitError
 from tiltyard.fights import figures
 from tiltyard.fights.forest import Floats
-from tiltyard.fights.matchup import SIDES, A, B, FighterLike, First, Matchup, Tactics, check_rounds
+from tiltyard.fights.matchup import (
+    SIDES,
+    A,
+    B,
+    FighterLike,
+    First,
+    Matchup,
+    Tactics,
+    check_rounds,
+    terms_json,
+)
 from tiltyard.fights.solver.clock import Clock
 from tiltyard.fights.solver.fight import Fight
 from tiltyard.fights.solver.graph import Nodes
@@ -41,7 +51,7 @@ class Standing:
 
 
 class Duel(Result):
-    """Chances are A's. A draw is both sides out at once, or a fight that goes on for ever."""
+    """Chances are A's. A draw is both sides out at once, or a fight that goes on forever."""
 
     def __init__(self, matchup: Matchup, rounds: int | None = None, *, lump: bool = True) -> None:
         self._matchup, self._after, (self.a, self.b) = matchup, rounds, matchup.names
@@ -54,6 +64,7 @@ class Duel(Result):
         self.win, self.lose, both_out, self.endless = figures.honest(chances, possible)
         self.draw = figures.honest([both_out + self.endless, 1], [any(possible[2:]), any(possible[:2])])[0]
         self.score = self.win + self.draw / 2
+        self.missing_per_roll = fight.missing
         self._ends = self.win + self.lose + both_out
 
     @cached_property
@@ -117,12 +128,11 @@ class Duel(Result):
         return {
             "a": matchup.a.name,
             "b": matchup.b.name,
-            "first": matchup.first,
-            "tactics": {name: str(orders) for name, orders in zip(SIDES, matchup.orders, strict=True)},
+            **terms_json(matchup.first, matchup.orders),
             **{name: getattr(self, name) for name in ("win", "lose", "draw", "endless", "score")},
             "rounds": self.rounds.to_json(),
             "health_left": {name: figures.summary(each) for name, each in self.health_left.items()},
-            "missing_per_roll": self._fight.missing,
+            "missing_per_roll": self.missing_per_roll,
             **({} if self._standing is None else {"after": self._standing.to_json()}),
         }
 

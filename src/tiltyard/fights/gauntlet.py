@@ -8,7 +8,7 @@ from typing import Any
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights import figures
 from tiltyard.fights.duel import shares
-from tiltyard.fights.matchup import A, FighterLike, First, Matchup, Tactics
+from tiltyard.fights.matchup import A, FighterLike, First, Matchup, Tactics, terms_json
 from tiltyard.fights.turn import as_condition
 from tiltyard.games import phrases
 from tiltyard.games.game import GameLike, load
@@ -25,16 +25,16 @@ class Leg:
     """The chance to beat this foe, having come this far."""
     past: float
     """The chance to beat this foe and all before it."""
-    health: float | None
-    """Mean health after the rest that follows a win."""
+    mean_health: float | None
+    """After the rest that follows a win."""
 
 
 @dataclass(frozen=True, repr=False)
 class Gauntlet(Result):
-    fighter: str
+    a: str
     legs: tuple[Leg, ...]
+    missing_per_roll: float
     _matchup: Matchup
-    _missing: float
 
     @property
     def win(self) -> float:
@@ -42,13 +42,18 @@ class Gauntlet(Result):
         return self.legs[-1].past
 
     def to_json(self) -> Json:
-        legs = [asdict(leg) for leg in self.legs]
-        return {"fighter": self.fighter, "win": self.win, "legs": legs, "missing_per_roll": self._missing}
+        return {
+            "a": self.a,
+            **terms_json(self._matchup.first, self._matchup.orders),
+            "win": self.win,
+            "legs": [asdict(leg) for leg in self.legs],
+            "missing_per_roll": self.missing_per_roll,
+        }
 
 
 def gauntlet(
     game: GameLike,
-    fighter: FighterLike,
+    a: FighterLike,
     foes: str | Sequence[FighterLike],
     *,
     first: First = "toss",
@@ -56,7 +61,7 @@ def gauntlet(
 ) -> Gauntlet:
     """The chance to get past each foe in turn. Best play looks at the present fight only."""
     game = load(game)
-    matchups = [Matchup.of(game, fighter, foe, first, tactics) for foe in _each_foe(foes)]
+    matchups = [Matchup.of(game, a, foe, first, tactics) for foe in _each_foe(foes)]
     Matchup.check_orders(*matchups)
     hero, legs, past, missing = matchups[0].a, [], 1.0, 0.0
     conditions = {hero.start: 1.0}
@@ -66,7 +71,7 @@ def gauntlet(
         with blaming_rules():
             health = figures.mean(figures.merged((hero.health(each), p) for each, p in conditions.items()))
         legs.append(Leg(matchup.b.name, win, past, health))
-    return Gauntlet(hero.name, tuple(legs), matchups[0], missing)
+    return Gauntlet(hero.name, tuple(legs), missing, matchups[0])
 
 
 def _each_foe(foes: str | Sequence[FighterLike]) -> list[FighterLike]:

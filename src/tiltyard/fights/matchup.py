@@ -11,6 +11,7 @@ from tiltyard.fights import orders as ordering
 from tiltyard.fights.orders import BEST, Orders
 from tiltyard.fights.turn import Entrant
 from tiltyard.games.game import Game, GameLike, load
+from tiltyard.results import Json
 from tiltyard.rules import Fighter
 from tiltyard.systems.registry import RulesFile
 
@@ -107,6 +108,11 @@ def offered(fight: "Fight", side: int) -> dict[str, list[Any]]:
         label, options, _ = fight.forest.choices[node]
         found.setdefault(label, {}).update(dict.fromkeys(options))
     return {label: list(options) for label, options in found.items()}
+
+
+def terms_json(first: str, orders: tuple[Orders, Orders]) -> Json:
+    """Who goes first and each side's tactics, as every fight's JSON has them."""
+    return {"first": first, "tactics": dict(zip(SIDES, map(str, orders), strict=True))}
 
 
 def distinct(a: str, b: str) -> tuple[str, str]:

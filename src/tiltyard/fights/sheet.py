@@ -14,7 +14,7 @@ from tiltyard.rules.rows import Row
 
 @dataclass(frozen=True, repr=False)
 class FighterSheet(Result):
-    name: str
+    fighter: str
     system: str
     health: int
     health_name: str

@@ -1,1 +1,1 @@
-"""Game files and spreadsheets to validated games, and back."""
+"""Reading, checking and writing games, as files and as spreadsheets."""

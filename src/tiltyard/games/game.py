@@ -21,6 +21,8 @@ FORMAT = 1
 MOST_BYTES = 1_000_000
 TABLES = {"weapons": "weapon", "armor": "armor", "fighters": "fighter"}  # each table, and one of its rows
 KEYS = ("format", "system", "options", *TABLES, "balance", "goals")
+SPREADSHEETS = (".xlsx", ".xls", ".ods", ".csv", ".tsv")
+OTHER_KINDS = (*SPREADSHEETS, ".py", ".md", ".html", ".json", ".svg", ".png")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,6 +84,7 @@ class Game(Result):
         return rewritten(self._text, self.data)
 
     def save(self, path: str | Path, *, force: bool = False) -> None:
+        check_game_file(path, force=force)
         files.write(path, self.to_toml(), force=force)
 
     def to_json(self) -> Json:
@@ -148,9 +151,24 @@ def load(game: GameLike, rules: System | str | Path | None = None) -> Game:
     if not _is_file(game) and isinstance(game, str) and not any(mark in game for mark in "./\\"):
         if system := registry.match(game, own):
             return stock_game(system, own)
+        if _is_file(f"{game}.toml"):
+            raise TiltyardError(f'there is no game file or system "{game}". Did you mean "{game}.toml"?')
         fault = names.unknown(game, registry.known(own), "game file or system")
         raise TiltyardError(fault if own else f"{fault} A system of your own needs --rules FILE.py.")
+    if Path(game).suffix.lower() in SPREADSHEETS:
+        way = f"tiltyard import SYSTEM all {game} -o my-game.toml"
+        raise TiltyardError(f"{game} is a spreadsheet, not a game file. Make one from it: {way}")
+    if Path(game).suffix.lower() == ".py":
+        raise TiltyardError(f"{game} is a system, not a game file. Give its name, and add --rules {game}.")
     return from_text(files.decode(files.read(game, MOST_BYTES), str(game)), str(game), own)
+
+
+def check_game_file(path: str | Path, *, force: bool) -> None:
+    """Refuse to write a game where it cannot go, or under a name that promises another kind of file."""
+    if (ending := Path(path).suffix.lower()) in OTHER_KINDS:
+        workbook = " For a workbook, use tiltyard export." * (ending in SPREADSHEETS)
+        raise TiltyardError(f"cannot write a game file as {path}: end its name with .toml.{workbook}")
+    files.check_writable(path, force=force)
 
 
 def stock_game(system: System, rules: Rules) -> Game:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tiltyard import files, names
 from tiltyard.errors import TiltyardError
-from tiltyard.games.game import TABLES, Game, GameLike, load
+from tiltyard.games.game import TABLES, Game, GameLike, check_game_file, load
 from tiltyard.games.phrases import toml as toml
 from tiltyard.rules import schema
 from tiltyard.systems import registry
@@ -14,6 +14,7 @@ from tiltyard.systems import registry
 
 def new(game: GameLike, path: str | Path, *, force: bool = False) -> None:
     """Write a game, usually a system's stock game, as a commented file to edit."""
+    check_game_file(path, force=force)
     files.write(path, commented(load(game)), force=force)
 
 

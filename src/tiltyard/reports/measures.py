@@ -35,8 +35,8 @@ def sentence(text: str) -> str:
 
 
 def basis(answer: Answer, has_duels: bool = True) -> str:
-    fights = f" In a duel the first blow is tossed for; tactics: {answer.tactics}." * has_duels
-    return f"{tables.cut_off(answer._missing)}.{fights}"
+    fights = f" In a duel the first blow is tossed for; tactics: {answer._tactics}." * has_duels
+    return f"{tables.cut_off(answer.missing_per_roll)}.{fights}"
 
 
 def setting(answer: Answer, scene: Scene, measure: Measure) -> str:

@@ -1,4 +1,4 @@
-"""Figures as people read them. A chance that is not 0 or 1 never looks like either."""
+"""Figures as people read them. Only the impossible shows as 0%, and only the certain as 100%."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence

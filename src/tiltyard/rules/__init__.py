@@ -1,4 +1,4 @@
-"""The interface that a combat system is written against. The stock systems use nothing else."""
+"""What a designer needs to write a combat system. The stock systems get no more from the engine."""
 
 from tiltyard.rules.fields import Count, Dice, Fields, Ratio, field
 from tiltyard.rules.referee import Referee, step

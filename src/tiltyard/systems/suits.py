@@ -24,9 +24,9 @@ def _by_location(worn: Any) -> Any:
 
 
 Suit = Annotated[dict[str, tuple[L, ...]], BeforeValidator(_by_location)]
-"""Written as a name, a list of layers for the whole body, or a table of either by location."""
+"""The layers worn at each location."""
 
-ABOUT_SUIT = "An armor's name, a list of layers for the whole body, or a table of either by location."
+ABOUT_SUIT = "One armor or several layers, worn all over; or a table that says what covers each location."
 
 
 def layers_at(suit: Mapping[str, Sequence[L]], location: str) -> tuple[L, ...]:

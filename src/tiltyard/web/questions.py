@@ -6,6 +6,8 @@ import pydantic
 
 import tiltyard
 from tiltyard import rules
+from tiltyard.fights.battle.field import Targeting, TurnOrder
+from tiltyard.fights.matchup import First
 from tiltyard.games import phrases
 from tiltyard.games.game import Game
 from tiltyard.results import Progress, Result
@@ -14,9 +16,6 @@ from tiltyard.web import wording
 from tiltyard.web.answers import Answer, answer_of
 from tiltyard.web.shapes import GameText, Phrase, Shape
 from tiltyard.web.shelf import Shelf
-
-First = Literal["a", "b", "toss"]
-Targeting = Literal["weakest", "spread", "random"]
 
 
 class Fighter(Shape):
@@ -133,7 +132,7 @@ class Battle(GameQuestion):
     first: First | None = None
     runs: int | None = None
     seed: int | None = None
-    order: Literal["side", "alternating"] | None = None
+    order: TurnOrder | None = None
     targeting: tuple[Targeting, Targeting] | None = None
     max_attackers: int | None = None
     reports_progress = True

@@ -5,11 +5,10 @@ from contextlib import suppress
 from typing import Any
 
 from tiltyard import names
+from tiltyard.balance.roster import OTHER
 from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
 from tiltyard.web.drafts import Work
-
-OTHER = {"weapons": "armor", "armor": "weapons", "fighters": "fighters"}
 
 
 def follow_rename(work: Work, table: str, old: str, new: str) -> None:

@@ -67,13 +67,13 @@ def _attack(found: Attack) -> Figures:
         "out": found.out,
         "landed": found.landed,
         "effects": effects,
-        "missing": found._enumerator.missing,
+        "missing": found.missing_per_roll,
     }
 
 
 def _blows(found: Attack) -> Figures:
     counts = {"attacks": found.blows.attempted.mean, "blows": found.blows.landed.mean}
-    return {name: _steady(mean) for name, mean in counts.items()} | {"missing": found._enumerator.missing}
+    return {name: _steady(mean) for name, mean in counts.items()} | {"missing": found.missing_per_roll}
 
 
 def _whole(stage: dict[Any, float]) -> list[tuple[Any, float]]:

@@ -1,14 +1,25 @@
 """Commands that ask about many fights at once."""
 
-import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
 import tiltyard
-from tiltyard import files
-from tiltyard.cli.app import Changes, GameName, RulesPath, command, open_game
+from tiltyard.cli.app import (
+    ORDERS,
+    Changes,
+    GameName,
+    Given,
+    Output,
+    RulesPath,
+    TacticsA,
+    TacticsB,
+    command,
+    forced,
+    open_game,
+    tell,
+)
 from tiltyard.cli.progress import progress_bar
 from tiltyard.errors import TiltyardError
 from tiltyard.results import Result
@@ -23,7 +34,7 @@ VARIED = (
     "b.toughness=0..6, options.range=0,25,50 or given.penetrations=1..4."
 )
 MEASURES = (
-    "lost, lost_per_blow, landed, hurt, out, attacks, blows, win, draw, score or rounds; or an effect, "
+    "lost, lost_per_blow, landed, hurt, out, attacks, blows, win, lose, draw, score or rounds; or an effect, "
     "such as bleeding or card=killed."
 )
 
@@ -34,12 +45,11 @@ A = Annotated[
 B = Annotated[
     str | None, typer.Option("--b", metavar="FIGHTER", help="Its target. By default, the reference.")
 ]
-Given = Annotated[
-    list[str] | None, typer.Option(metavar="LABEL=VALUE", help="Force a roll, choice or stage. Repeatable.")
-]
 Tactics = Annotated[
     str | None,
-    typer.Option(metavar="plain|best", help="Both sides' tactics in a duel. By default, the game's."),
+    typer.Option(
+        metavar="plain|best", help=f"Both sides' tactics in a duel; by default, the game's. {ORDERS}"
+    ),
 ]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Solve the fights on a Dask cluster.")]
 
@@ -51,22 +61,20 @@ Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Solve th
 )
 def grid(
     game: "Game",
-    rows: Annotated[str | None, typer.Argument(metavar="[ROWS]", help=f"What to vary: {VARIED}")] = None,
-    columns: Annotated[
-        str | None, typer.Argument(metavar="[COLUMNS]", help="A second thing to vary.")
-    ] = None,
+    rows: Annotated[str | None, typer.Argument(metavar="ROWS", help=f"What to vary: {VARIED}")] = None,
+    columns: Annotated[str | None, typer.Argument(metavar="COLUMNS", help="A second thing to vary.")] = None,
     measure: Measure = "lost",
     a: A = None,
     b: B = None,
     given: Given = None,
     tactics: Tactics = None,
-    tactics_a: Annotated[str | None, typer.Option(metavar="TACTICS", help="A's, if they differ.")] = None,
-    tactics_b: Annotated[str | None, typer.Option(metavar="TACTICS", help="B's, if they differ.")] = None,
+    tactics_a: TacticsA = None,
+    tactics_b: TacticsB = None,
     scheduler: Scheduler = None,
 ) -> Result:
     """Any measure as one or two things vary: by default, weapons by armor."""
-    asked = {"measure": measure, "a": a, "b": b, "given": _forced(given)}
-    sides = tuple(each or tactics or game.balance.tactics for each in (tactics_a, tactics_b))
+    asked = {"measure": measure, "a": a, "b": b, "given": forced(given)}
+    sides = _sides(game, measure, tactics_a or tactics, tactics_b or tactics)
     return _watched(tiltyard.grid, game, rows, columns, tactics=sides, scheduler=scheduler, **asked)
 
 
@@ -88,11 +96,14 @@ def worth(
     b: B = None,
     given: Given = None,
     tactics: Tactics = None,
+    tactics_a: TacticsA = None,
+    tactics_b: TacticsB = None,
     scheduler: Scheduler = None,
 ) -> Result:
     """The exchange rate between two changes."""
-    asked = {"over": over, "measure": measure, "a": a, "b": b, "given": _forced(given)}
-    return _watched(tiltyard.worth, game, change, unit, tactics=tactics, scheduler=scheduler, **asked)
+    asked = {"over": over, "measure": measure, "a": a, "b": b, "given": forced(given)}
+    sides = _sides(game, measure, tactics_a or tactics, tactics_b or tactics)
+    return _watched(tiltyard.worth, game, change, unit, tactics=sides, scheduler=scheduler, **asked)
 
 
 @command("diff pool --set options.soak_from=dice", "diff pool my-game.toml")
@@ -100,7 +111,7 @@ def diff(
     before: GameName,
     after: Annotated[
         str | None,
-        typer.Argument(metavar="[OTHER]", help="Another game. Without one, GAME as --set changes it."),
+        typer.Argument(metavar="OTHER", help="Another game. Without one, GAME as --set changes it."),
     ] = None,
     changes: Changes = None,
     rules: RulesPath = None,
@@ -134,9 +145,11 @@ def check(game: "Game", tactics: Tactics = None, scheduler: Scheduler = None) ->
 @command("tune pool -o tuned.toml", fails=lambda result: not result.passed)
 def tune(
     game: "Game",
-    output: Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="The game file to write.")],
+    output: Output,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same edits.")] = 0,
-    budget: Annotated[int | None, typer.Option(metavar="N", help="The most tables to try.")] = None,
+    budget: Annotated[
+        int | None, typer.Option(metavar="N", help="The most tables to try; usually 5,000.")
+    ] = None,
     tactics: Tactics = None,
     scheduler: Scheduler = None,
     force: bool = False,
@@ -145,13 +158,13 @@ def tune(
 
     Ctrl-C stops the search and writes the best so far. The exit status is 1 unless every goal is met.
     """
-    from tiltyard.reports.terminal import inert
+    from tiltyard.games.game import check_game_file
 
-    files.check_writable(output, force=force)
+    check_game_file(output, force=force)
     asked = {"seed": seed} | ({} if budget is None else {"budget": budget})
     tuning = _watched(tiltyard.tune, game, tactics=tactics, scheduler=scheduler, **asked)
     tuning.game.save(output, force=force)
-    print(f"Wrote {inert(output)}.", file=sys.stderr)
+    tell(f"Wrote {output}.")
     return tuning
 
 
@@ -160,7 +173,9 @@ def _watched(ask: Callable[..., R], *arguments: Any, **named: Any) -> R:
         return ask(*arguments, progress=progress, **named)
 
 
-def _forced(given: list[str] | None) -> dict[str, Any]:
-    from tiltyard.games import phrases
+def _sides(game: "Game", measure: str, ours: str | None, theirs: str | None) -> tuple[str, str]:
+    from tiltyard.balance.measures import measure_named
 
-    return phrases.assignments(given or [])
+    if {ours, theirs} - {None, "plain"} and measure_named(measure).kind != "duel":
+        raise TiltyardError(f"tactics count only in a duel, and not for {measure}. Try --measure score.")
+    return ours or game.balance.tactics, theirs or game.balance.tactics

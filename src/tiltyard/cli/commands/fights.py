@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import tiltyard
-from tiltyard.cli.app import Seed, Shown, command
+from tiltyard.cli.app import ORDERS, Given, Seed, Shown, TacticsA, TacticsB, command, forced
 from tiltyard.cli.progress import progress_bar
 from tiltyard.errors import TiltyardError
 from tiltyard.results import Result
@@ -17,32 +17,14 @@ if TYPE_CHECKING:
 A = Annotated[str, typer.Argument(metavar="A", help="A fighter: NAME, or NAME,field=value,...")]
 B = Annotated[str, typer.Argument(metavar="B", help="Its foe, named the same way.")]
 First = Annotated[Any, typer.Option(metavar="a|b|toss", parser=str, help="Who acts first.")]
-Tactics = Annotated[
-    str,
-    typer.Option(
-        metavar="plain|best",
-        help="Both sides' tactics. Add ,always=OPTION or ,never=OPTION to pin or ban one.",
-    ),
-]
-TacticsA = Annotated[str | None, typer.Option(metavar="TACTICS", help="A's tactics, if they differ.")]
-TacticsB = Annotated[str | None, typer.Option(metavar="TACTICS", help="B's tactics, if they differ.")]
+Tactics = Annotated[str, typer.Option(metavar="plain|best", help=f"Both sides' tactics. {ORDERS}")]
 MaxRounds = Annotated[int, typer.Option(metavar="N", help="Cut a fight off after this many rounds.")]
 
 
 @command("attack stagger conan joe", "attack stagger joe conan --given hit=true --given location=head")
-def attack(
-    game: "Game",
-    a: A,
-    b: B,
-    given: Annotated[
-        list[str] | None,
-        typer.Option(metavar="LABEL=VALUE", help="Force a roll, choice or stage. Repeatable."),
-    ] = None,
-) -> Result:
+def attack(game: "Game", a: A, b: B, given: Given = None) -> Result:
     """The exact odds of one attack, stage by stage."""
-    from tiltyard.games import phrases
-
-    return tiltyard.attack(game, a, b, given=phrases.assignments(given or []))
+    return tiltyard.attack(game, a, b, given=forced(given))
 
 
 @command(
@@ -111,9 +93,7 @@ def battle(
     targeting_b: Annotated[
         str | None, typer.Option(metavar="TARGETING", help="B's targeting, if it differs.")
     ] = None,
-    tactics: Annotated[
-        str, typer.Option(metavar="plain", help="Add ,always=OPTION or ,never=OPTION to pin or ban one.")
-    ] = "plain",
+    tactics: Annotated[str, typer.Option(metavar="plain", help=ORDERS)] = "plain",
     tactics_a: TacticsA = None,
     tactics_b: TacticsB = None,
     max_attackers: Annotated[
@@ -127,7 +107,7 @@ def battle(
     narrate: Annotated[bool, typer.Option("--narrate", help="Tell one battle, blow by blow.")] = False,
 ) -> Result:
     """Groups against groups, simulated."""
-    rules: Any = {
+    settings: Any = {
         "first": first,
         "order": order,
         "targeting": (targeting_a or targeting, targeting_b or targeting),
@@ -138,11 +118,19 @@ def battle(
     if narrate:
         if even or runs is not None or precision is not None:
             raise TiltyardError("--narrate tells one battle, so it takes no --even, --runs or --precision.")
-        return tiltyard.narrate_battle(game, a, b, seed=seed, **rules)
+        return tiltyard.narrate_battle(game, a, b, seed=seed, **settings)
     with progress_bar("Fighting") as progress:
         simulate = tiltyard.even_fight if even else tiltyard.battle
         return simulate(
-            game, a, b, runs=runs, precision=precision, seed=seed, workers=workers, progress=progress, **rules
+            game,
+            a,
+            b,
+            runs=runs,
+            precision=precision,
+            seed=seed,
+            workers=workers,
+            progress=progress,
+            **settings,
         )
 
 
@@ -168,7 +156,7 @@ def play(
     max_rounds: MaxRounds = 200,
 ) -> Result | Shown:
     """A fight blow by blow, to watch or to play."""
-    from tiltyard.cli.table import converse
+    from tiltyard.cli.conversation import converse
     from tiltyard.dice.questions import seed_or_new
 
     orders, seed = (tactics_a or tactics, tactics_b or tactics), seed_or_new(seed)
@@ -187,6 +175,8 @@ def play(
             max_rounds=max_rounds,
         )
 
+    if hints and players == "none":
+        raise TiltyardError("--hints are for choices that you make. Add --players a, b or both.")
     if players == "none" and not typed_dice:
         return fight([])
     return Shown(converse(fight, hints))
@@ -197,15 +187,15 @@ def sheet(
     game: "Game",
     fighter: Annotated[str, typer.Argument(metavar="FIGHTER", help="NAME, or NAME,field=value,...")],
 ) -> Result:
-    """What a player writes down. Save it as .html to print it."""
+    """What a player writes down; save it as .html to print it."""
     return tiltyard.sheet(game, fighter)
 
 
 @command("conform stagger", fails=lambda found: not found.passed)
 def conform(
     game: "Game",
-    fights: Annotated[int, typer.Option(metavar="N", help="Fights to narrate for each matchup.")] = 300,
+    runs: Annotated[int, typer.Option(metavar="N", help="Fights to narrate for each matchup.")] = 300,
 ) -> Result:
     """Check that a system's rules behave, such as your own."""
     with progress_bar("Checking") as progress:
-        return tiltyard.conform(game, fights=fights, progress=progress)
+        return tiltyard.conform(game, runs=runs, progress=progress)

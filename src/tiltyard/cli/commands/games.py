@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import tiltyard
-from tiltyard.cli.app import Changes, Force, RulesPath, command, open_game
+from tiltyard.cli.app import Changes, Force, RulesPath, command, open_game, tell
+from tiltyard.errors import TiltyardError
 from tiltyard.results import Result
 
 if TYPE_CHECKING:
@@ -24,11 +25,13 @@ def new(
 ) -> None:
     """Write a commented game file, or a starter system, to edit."""
     if system == "system":
+        if changes or rules:
+            raise TiltyardError("a starter system is always the same, so it takes no --set or --rules.")
         tiltyard.new_system(file, force=force)
-        print(f"Wrote {file}. Try: tiltyard show starter --rules {file}")
+        tell(f"Wrote {file}. Try: tiltyard show starter --rules {file}")
     else:
         tiltyard.new(open_game(system, changes, rules), file, force=force)
-        print(f"Wrote {file}. Try: tiltyard show {file}{f' --rules {rules}' if rules else ''}")
+        tell(f"Wrote {file}. Try: tiltyard show {file}{f' --rules {rules}' if rules else ''}")
 
 
 @command("show stagger")

@@ -16,7 +16,8 @@ def serve(
         str | None, typer.Argument(metavar="GAME", help="A game file to edit and save, or a stock system.")
     ] = None,
     port: Annotated[
-        int | None, typer.Option(metavar="N", help="The port to listen on; 0 takes any that is free.")
+        int | None,
+        typer.Option(metavar="N", help="The port to listen on, usually 8458; 0 takes any free one."),
     ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
     changes: Changes = None,

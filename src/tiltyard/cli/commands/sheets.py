@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import tiltyard
-from tiltyard.cli.app import Force, command
+from tiltyard.cli.app import Force, Output, command, tell
 from tiltyard.errors import TiltyardError
 from tiltyard.results import Result
 
 if TYPE_CHECKING:
     from tiltyard.games.game import Game
-
-Output = Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")]
 
 
 @command(
@@ -25,7 +23,10 @@ def import_(
     game: "Game",
     table: Annotated[str, typer.Argument(metavar="TABLE", help="weapons, armor, fighters or all.")],
     path: Annotated[
-        str, typer.Argument(metavar="SHEET", help="CSV, TSV, XLSX, XLS, ODS or Markdown; - for pasted text.")
+        str,
+        typer.Argument(
+            metavar="SHEET", help="A CSV, TSV, XLSX, XLS, ODS or Markdown file; - for pasted text."
+        ),
     ],
     output: Output,
     maps: Annotated[
@@ -38,17 +39,18 @@ def import_(
         bool, typer.Option("--replace", help="Drop the rows and fields that it lacks.")
     ] = False,
     sheets: Annotated[
-        list[str] | None, typer.Option("--sheet", metavar="NAME", help="The sheet to read. Repeatable.")
+        list[str] | None,
+        typer.Option("--sheet", metavar="NAME", help="The tab of a workbook to read. Repeatable."),
     ] = None,
     force: Force = False,
 ) -> Result:
     """Read a spreadsheet's rows into a game, merging them by name."""
     from tiltyard import files
+    from tiltyard.games.game import check_game_file
     from tiltyard.games.sheets.finding import MOST_BYTES
-    from tiltyard.reports.terminal import inert
 
-    files.check_writable(output, force=force)
     files.check_apart(path, output)
+    check_game_file(output, force=force)
     imported = tiltyard.import_sheet(
         game,
         table,
@@ -59,7 +61,7 @@ def import_(
         sheets=sheets or (),
     )
     imported.game.save(output, force=force)
-    print(f"Wrote {inert(output)}.", file=sys.stderr)
+    tell(f"Wrote {output}.")
     return imported
 
 
@@ -73,7 +75,5 @@ def _mapping(text: str) -> tuple[str, str]:
 @command("export my-game.toml -o my-game.xlsx")
 def export(game: "Game", output: Output, force: Force = False) -> None:
     """Write a whole game as one workbook, to edit and import again."""
-    from tiltyard.reports.terminal import inert
-
     tiltyard.export(game, output, force=force)
-    print(f"Wrote {inert(output)}. Read it back with: tiltyard import GAME all {inert(output)} -o FILE")
+    tell(f"Wrote {output}. Read it back with: tiltyard import GAME all {output} -o FILE")

@@ -42,24 +42,29 @@ class Counsel:
 class BestPlay(Result):
     """Scores are A's."""
 
+    a: str
+    b: str
     score: float
-    plain_score: float
-    """With plain tactics on both sides."""
-    a: Counsel
-    b: Counsel
+    both_plain_score: float
+    sides: dict[str, Counsel]
+    """For "a" and "b"."""
+    missing_per_roll: float
     _matchup: Matchup
-    _missing: float
 
     def to_json(self) -> Json:
-        sides = {"a": asdict(self.a), "b": asdict(self.b), "missing_per_roll": self._missing}
-        return {"first": self._matchup.first, "score": self.score, "plain_score": self.plain_score, **sides}
+        return {
+            **{name: getattr(self, name) for name in ("a", "b", "score", "both_plain_score")},
+            "first": self._matchup.first,
+            "sides": {name: asdict(counsel) for name, counsel in self.sides.items()},
+            "missing_per_roll": self.missing_per_roll,
+        }
 
 
 def tactics(
-    game: GameLike, a: FighterLike, b: FighterLike, *, first: First = "toss", progress: Progress = no_progress
+    game: GameLike, a: FighterLike, b: FighterLike, *, first: First = "toss", progress: Progress | None = None
 ) -> BestPlay:
     """Best play as advice that a person can follow, how near that comes, and what each option is worth."""
-    matchup = Matchup.of(game, a, b, first, "best")
+    matchup, tell = Matchup.of(game, a, b, first, "best"), progress or no_progress
     best = Duel(matchup, lump=False)
     with blaming_rules():
         choices = {side: Decisions.of(best._fight, side) for side in SIDES.values()}
@@ -70,18 +75,17 @@ def tactics(
         options = []
         for worth in _worths(matchup, best, side, choices[side]):
             options.append(worth)
-            progress(done := done + 1, steps)
+            tell(done := done + 1, steps)
         with blaming_rules():
             rules, score = Adviser(matchup, best._fight, side, choices[side]).advise()
-        progress(done := done + 1, steps)
+        tell(done := done + 1, steps)
         lines = tuple(line for decisions in choices[side] for line in in_words(decisions, rules))
         plain = _score(_solve(matchup, side, PLAIN, BEST), side)
         return Counsel(matchup.names[side - 1], lines, plain, score, _score(best, side), tuple(options))
 
-    ours, theirs = map(counsel, SIDES.values())
-    return BestPlay(
-        best.score, _solve(matchup, A, PLAIN, PLAIN).score, ours, theirs, matchup, best._fight.missing
-    )
+    sides = {name: counsel(side) for name, side in SIDES.items()}
+    both_plain = _solve(matchup, A, PLAIN, PLAIN).score
+    return BestPlay(*matchup.names, best.score, both_plain, sides, best.missing_per_roll, matchup)
 
 
 def _solve(matchup: Matchup, side: int, own: Orders, foe: Orders) -> Duel:

@@ -10,6 +10,7 @@ from tiltyard.dice.questions import seed_or_new
 from tiltyard.fights import figures
 from tiltyard.fights.battle.field import MOST_FIGHTERS, Engagement, Field
 from tiltyard.fights.battle.runs import Plan, Z, interval, run
+from tiltyard.fights.matchup import terms_json
 from tiltyard.games.game import GameLike
 from tiltyard.results import Json, Progress, Result, no_progress
 
@@ -19,8 +20,8 @@ EVEN_PRECISION = 0.01
 class Battle(Result):
     """Sampled figures. Chances are A's; a battle cut off at the round limit counts as a draw."""
 
-    def __init__(self, field: Field, plan: Plan, progress: Progress) -> None:
-        counts, self._missing = run(field, plan, progress)
+    def __init__(self, field: Field, plan: Plan, progress: Progress | None = None) -> None:
+        counts, self.missing_per_roll = run(field, plan, progress or no_progress)
         self._field, self.seed, (self.a, self.b) = field, plan.seed, field.names
         win, lose, both_out, cut_off = counts.outcomes.tolist()
         self.runs: int = win + lose + both_out + cut_off
@@ -55,6 +56,7 @@ class Battle(Result):
         sides = ["a"] * self._field.sizes[0] + ["b"] * self._field.sizes[1]
         return {
             **{name: getattr(self, name) for name in ("a", "b", "runs", "seed", *self.counts, "score")},
+            **terms_json(self._field.first, self._field.orders),
             "counts": self.counts,
             "intervals": self.intervals,
             "rounds": {**figures.summary(self.rounds), "interval": self._rounds_interval},
@@ -68,7 +70,7 @@ class Battle(Result):
                 }
                 for side, (name, count) in zip(sides, self._falls.items(), strict=True)
             ],
-            "missing_per_roll": self._missing,
+            "missing_per_roll": self.missing_per_roll,
         }
 
 
@@ -83,7 +85,15 @@ class EvenFight(Result):
 
     def to_json(self) -> Json:
         battles = {str(count): each.to_json() for count, each in self.battles.items()}
-        return {"foe": self.foe, "count": self.count, "battles": battles}
+        nearest = self.battles[self.count]
+        return {
+            "a": nearest.a,
+            "b": nearest.b,
+            "seed": nearest.seed,
+            "foe": self.foe,
+            "count": self.count,
+            "battles": battles,
+        }
 
 
 def battle(
@@ -95,12 +105,15 @@ def battle(
     precision: float | None = None,
     seed: int | None = None,
     workers: int | None = None,
-    progress: Progress = no_progress,
-    **rules: Unpack[Engagement],
+    progress: Progress | None = None,
+    **settings: Unpack[Engagement],
 ) -> Battle:
-    """Simulate two sides, such as "conan+3*joe", for a number of runs or until a precision is reached."""
+    """Simulate two sides, such as "conan+3*joe", for a number of runs or until a precision is reached.
+
+    The `settings` are `first`, `tactics`, `targeting`, `order`, `max_attackers` and `max_rounds`.
+    """
     plan = Plan(runs, precision, seed_or_new(seed), workers)
-    return Battle(Field.of(game, a, b, **rules), plan, progress)
+    return Battle(Field.of(game, a, b, **settings), plan, progress)
 
 
 def even_fight(
@@ -112,12 +125,12 @@ def even_fight(
     precision: float | None = None,
     seed: int | None = None,
     workers: int | None = None,
-    progress: Progress = no_progress,
-    **rules: Unpack[Engagement],
+    progress: Progress | None = None,
+    **settings: Unpack[Engagement],
 ) -> EvenFight:
-    """How many of B's last unit make an even fight. It takes more of them to be harder."""
+    """How many of B's last unit make an even fight. It assumes that more of them are harder."""
     plan = Plan(runs, precision if runs or precision else EVEN_PRECISION, seed_or_new(seed), workers)
-    field, battles = Field.of(game, a, b, **rules), dict[int, Battle]()
+    field, battles = Field.of(game, a, b, **settings), dict[int, Battle]()
     most = MOST_FIGHTERS - field.with_last(0).sizes[1]
 
     def score(count: int) -> float:

@@ -79,10 +79,10 @@ class Teller:
 
 
 def narrate_battle(
-    game: GameLike, a: str, b: str, *, seed: int | None = None, **rules: Unpack[Engagement]
+    game: GameLike, a: str, b: str, *, seed: int | None = None, **settings: Unpack[Engagement]
 ) -> BattleStory:
     """One battle, blow by blow. It takes the same rules of engagement as `battle`."""
-    field, seed, told = Field.of(game, a, b, **rules), seed_or_new(seed), list[Told]()
+    field, seed, told = Field.of(game, a, b, **settings), seed_or_new(seed), list[Told]()
     melee, _ = engagement.room_for(field)
     teller = Teller(field, engagement.terms_of(field), melee, seed, told)
     teller.run()

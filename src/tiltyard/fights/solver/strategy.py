@@ -49,7 +49,7 @@ def switch(graph: Graph, nodes: Nodes, value: Floats, side: int, slack: float) -
 def find_trap(
     graph: Graph, nodes: Nodes, value: Floats, loser: int, free: int, slack: float, trapped: Flags
 ) -> bool:
-    """Mark where a losing side can keep the fight going for ever, if neither side gives up any value."""
+    """Mark where a losing side can keep the fight going forever, if neither side gives up any value."""
     for node in nodes:
         trapped[node] = gain(loser, DRAW, value[node]) > slack
     shrinking, left = True, False

@@ -20,9 +20,7 @@ def report(attack: Attack) -> Report:
         title = f"{health.capitalize()} that the attacker loses"
         blocks.insert(-1, tables.distribution(title, "Lost", attack.attacker_lost, "At least"))
     given = names.listed(f"{label} = {spell(value)}" for label, value in attack._given.items())
-    basis = (
-        f"{tables.cut_off(attack._enumerator.missing)}: {attack.a}'s whole first turn, under plain tactics"
-    )
+    basis = f"{tables.cut_off(attack.missing_per_roll)}: {attack.a}'s whole first turn, under plain tactics"
     return Report(
         f"{attack.a} attacks {attack.b}",
         _headline(attack, health),
@@ -37,7 +35,7 @@ def _headline(attack: Attack, health: str) -> str:
         return f"One attack by {attack.a} {lands}cannot take any {health} from {attack.b}."
     takes = f"takes {names.counted(numbers.amount(attack.mean_lost), health)} on average"
     if not attack.out:
-        return f"One attack by {attack.a} cannot fell {attack.b}; it {takes}."
+        return f"One attack by {attack.a} {takes}, and is never enough to fell {attack.b}."
     exact = attack.out_fraction
     fraction = f" ({exact})" if exact and 1 < exact.denominator < SHORT_FRACTION else ""
     fells = f"fells {attack.b} with chance {numbers.percent(attack.out)}{fraction}"

@@ -9,16 +9,17 @@ CLOSE = 1e-9
 
 
 def report(play: BestPlay) -> Report:
-    matchup, a, b = play._matchup, play.a.fighter, play.b.fighter
+    matchup, a, b, (ours, theirs) = play._matchup, play.a, play.b, play.sides.values()
     is_mirror = matchup.a.fighter == matchup.b.fighter and matchup.first == "toss"
-    sides = [play.a] if is_mirror else [play.a, play.b]
+    sides = [ours] if is_mirror else [ours, theirs]
     blocks = [block for counsel in sides for block in _counsel(counsel)]
-    best, plain = numbers.percent(play.score), numbers.percent(play.plain_score)
-    alone = f"; if it alone plays plain, {numbers.percent(play.a.plain_score)}" * bool(play.a.options)
+    best, plain = numbers.percent(play.score), numbers.percent(play.both_plain_score)
+    alone = f"; if it alone plays plain, {numbers.percent(ours.plain_score)}" * bool(ours.options)
     headline = f"{a} scores {best} when both play best, and {plain} when both play plain{alone}."
-    if not play.a.options and not play.b.options:
+    if not ours.options and not theirs.options:
         headline, blocks = f"Neither side has a choice to make; {a} scores {numbers.percent(play.score)}.", []
-    basis = f"{tables.cut_off(play._missing)}. {tables.settings(matchup)} A score is wins and half the draws."
+    exact = tables.cut_off(play.missing_per_roll)
+    basis = f"{exact}. {tables.settings(matchup)} A score is wins and half the draws."
     return Report(f"Tactics for {a} against {b}", headline, blocks, basis)
 
 
@@ -30,7 +31,7 @@ def _counsel(counsel: Counsel) -> list[Table | Remarks]:
     note = (
         "The advice is as good as best play."
         if gap < CLOSE
-        else f"The advice is within {numbers.points(gap).lstrip('+')} points of best play."
+        else f"The advice scores about {numbers.points(gap).lstrip('+')} points less than best play."
     )
     scores = {
         "plain": counsel.plain_score,

@@ -75,7 +75,7 @@ def explained(outcome: Outcome, finding: Finding) -> str:
         "duplicate": f" is a duplicate of {others}",
         "dominated": f" is dominated by {others}",
         "trap": f" is a trap: it scores {value} against the mix",
-        "obvious_choice": f" is an obvious choice: a side that may not take it scores {value}",
+        "obvious_choice": f" is an obvious choice: a side without it scores {value}",
         "too_low": f": {value}, under the least of {_shown(goal, goal.at_least)}",
         "too_high": f": {value}, over the most of {_shown(goal, goal.at_most)}",
         "out_of_order": f", at {value}, is not above {others}, at {_shown(goal, lower)}",

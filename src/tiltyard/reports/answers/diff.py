@@ -31,6 +31,8 @@ def report(diff: Diff) -> Report:
         headline += (
             f", in length alone; most of all {name}, from {text_of(before)} rounds to {text_of(after)}"
         )
+    if (old := diff._game.system.name) != (new := diff._after.system.name):
+        headline = f"The games are of different systems, {old} and {new}, matched by name alone. {headline}"
     return Report(f"Changes to {diff._game.source}", f"{headline}.", blocks, measures.basis(diff))
 
 

@@ -11,7 +11,7 @@ UNLISTED = 0.01  # with more of the fights than this beyond the listed rounds, o
 
 def report(duel: Duel) -> Report:
     blocks = [_outcomes(duel), *_standing(duel, duel._standing), *_rounds(duel), *_health(duel)]
-    basis = f"{tables.cut_off(duel._fight.missing)}. {tables.settings(duel._matchup)}"
+    basis = f"{tables.cut_off(duel.missing_per_roll)}. {tables.settings(duel._matchup)}"
     return Report(f"{duel.a} against {duel.b}", _headline(duel), blocks, basis)
 
 

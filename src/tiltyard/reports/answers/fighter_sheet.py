@@ -17,11 +17,8 @@ def report(sheet: FighterSheet) -> Report:
     if sheet.health <= MOST_BOXES:
         rows.append([f"Mark off {sheet.health_name}", " ".join(["[_]"] * sheet.health)])
     blocks = [Table("", [], rows), *(_table(caption, value) for caption, value in lists.items())]
-    return Report(
-        sheet.name,
-        f"{sheet.name} has {names.counted(sheet.health, sheet.health_name)}, under the {sheet.system} rules.",
-        blocks,
-    )
+    health = names.counted(sheet.health, sheet.health_name)
+    return Report(sheet.fighter, f"{sheet.fighter} has {health}, under the {sheet.system} rules.", blocks)
 
 
 def _is_table(value: Any) -> bool:

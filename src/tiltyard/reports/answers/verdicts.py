@@ -97,7 +97,7 @@ def _reasons(game: Game, within: Comparison, row: Verdict) -> Iterator[str]:
     if row.banned is None and is_sound:
         yield "It has no rival in its class."
     elif row.banned is not None and row.verdict == "obvious_choice":
-        yield f"A side that may not take it scores {numbers.percent(row.banned)}."
+        yield f"A side without it scores {numbers.percent(row.banned)}."
         yield from _counters(within, row)
     elif row.verdict == "trap":
         mix = [each.row for each in within.rows if each.share]

@@ -1,4 +1,4 @@
-"""Joules into dice; bruises and lethal wounds; cover (Vedron's Potion Shop)."""
+"""Damage from real energy, where what armor stops can still bruise (Vedron's Potion Shop)."""
 
 from pathlib import Path
 

@@ -156,7 +156,7 @@ class Fighter(rules.Fighter):
     agility: int = field(10, "A score. Its modifier adds to defense.", least=0, also=["agi", "dex"])
     attack: int = field(0, "Added to rolls to hit.", also=["to hit", "attack bonus"])
     hit_points: int = field(10, 'Its health, if harm is "hit_points".', least=1, also=["hp"])
-    cover: tuple[int, ...] = field((), "The faces of the location die behind cover. A low wall is [4, 5, 6].")
+    cover: tuple[int, ...] = field((), "Location rolls that hit cover, such as [4, 5, 6] for a low wall.")
     weapon: Weapon | None = field(None, "Its weapon. Without one it is unarmed.")
     armor: Suit[Armor] = field({}, ABOUT_SUIT)
 

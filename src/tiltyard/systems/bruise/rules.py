@@ -99,5 +99,5 @@ def suffer(ref: Referee, attacker: Fighter, target: Fighter, now: Condition, har
     bruises = min(harm.bruises, max(0, target.bruise_track - now.bruises))
     overflow = harm.bruises - bruises
     if overflow:
-        ref.say("A bruise with no room on its track is a wound.")
+        ref.say("Its bruise track is full, so this one wounds.")
     return Condition(now.bruises + bruises, min(now.wounds + harm.wounds + overflow, target.wound_track))

@@ -1,4 +1,4 @@
-"""A turn of `firepower`: one volley, or one round of blows."""
+"""A turn of `firepower`, in which a whole unit shoots or strikes."""
 
 from typing import NamedTuple
 

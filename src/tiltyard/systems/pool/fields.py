@@ -19,7 +19,7 @@ CARDS: tuple[Card, ...] = get_args(Card)
 class Options(rules.Options):
     soak_from: Literal["wounds", "dice"] = field("wounds", "Soak comes off the wounds dealt, or the dice.")
     piercing: Literal["halve_soak", "wounds_on"] = field(
-        "halve_soak", "An armor-piercing weapon halves the soak, or lowers Wounds On."
+        "halve_soak", "What armor piercing does: cut soak by half, or make Wounds On easier."
     )
     majority_of: Literal["successes", "wounds"] = field(
         "successes", "Tens draw a card only if they are more than half of these."

@@ -3,7 +3,7 @@
 import { rowNames, tell } from "../work/work.js";
 import { settingsOf } from "./controls.js";
 
-const OF_A_DUEL = ["win", "draw", "score", "rounds"];
+const OF_A_DUEL = ["win", "lose", "draw", "score", "rounds"];
 
 /** For a grid's answer: what a click on a square does, if each of its squares is a pair of fighters. */
 export function squares({ figures }, picks = [figures.a, figures.b].map(pickOf)) {

@@ -1,0 +1,91 @@
+"""What programs may rely on. Once released, a word of tests/data/surface.txt is never taken out.
+
+To list something new, run this with the variable UPDATE_SURFACE set. That only ever adds.
+"""
+
+import inspect
+import os
+from pathlib import Path
+
+import typer
+
+import tiltyard
+from tiltyard.cli import main
+from tiltyard.cli.app import app
+from tiltyard.games.game import from_text
+from tiltyard.rules.referee import Step
+from tiltyard.systems import registry
+from tiltyard.web.app import create_app
+from tiltyard.web.jobs import Jobs
+from tiltyard.web.shelf import Shelf
+
+LISTED = Path(__file__).parent / "data/surface.txt"
+
+
+def public(thing):
+    return {name for name in dir(thing) if not name.startswith("_")}
+
+
+def results():
+    game, pair = tiltyard.load("stagger"), ("stagger", "conan", "joe")
+    small = from_text('format = 1\nsystem = "hitpoints"\nfighters.x.hit_points = 2', "small.toml")
+    for ask in tiltyard.attack, tiltyard.tactics, tiltyard.gauntlet, tiltyard.play, tiltyard.narrate_battle:
+        yield ask(*pair)
+    for ask in tiltyard.verdicts, tiltyard.check, tiltyard.tune, tiltyard.conform:
+        yield ask(small)
+    yield from (
+        tiltyard.battle(*pair, runs=9),
+        tiltyard.even_fight(*pair, runs=9),
+        tiltyard.duel(*pair, rounds=1),
+    )
+    yield from (
+        tiltyard.odds("d4"),
+        tiltyard.roll("d4"),
+        tiltyard.energy(),
+        tiltyard.sheet(game, "joe"),
+        game,
+    )
+    yield from (
+        tiltyard.grid(game),
+        tiltyard.worth(game, "a.savvy+=1", "a.strength"),
+        tiltyard.diff(small, small),
+    )
+    yield tiltyard.import_sheet(game, "weapons", "pasted", content=b"Name,Damage\nWhip,1d4")
+
+
+def offered():
+    yield "tiltyard", tiltyard.__all__
+    yield "tiltyard.rules", tiltyard.rules.__all__
+    yield "tiltyard.rules.Referee", public(tiltyard.rules.Referee)
+    yield "tiltyard.dice.parse() gives", public(tiltyard.dice.parse("d4"))
+    for name in sorted(tiltyard.__all__):
+        if inspect.isfunction(function := getattr(tiltyard, name)):
+            yield f"tiltyard.{name}()", inspect.signature(function).parameters
+    for name in "System", "field":
+        parameters = inspect.signature(getattr(tiltyard.rules, name)).parameters
+        yield f"tiltyard.rules.{name}()", [each for each in parameters if not each.startswith("_")]
+    for name in registry.stock_names():
+        rules = vars(inspect.getmodule(tiltyard.load(name).system.strike))
+        yield f"steps of {name}", [each for each, value in rules.items() if isinstance(value, Step)]
+    for result in results():
+        yield f"{type(result).__name__} attributes", public(result)
+        yield f"{type(result).__name__} JSON", result.to_json()
+    main(["--version"])
+    for name, command in typer.main.get_command(app).commands.items():
+        yield (
+            f"command {name}",
+            [flag for each in command.params for flag in each.opts if flag.startswith("-")],
+        )
+    for path, methods in create_app(Shelf(None, None), Jobs()).openapi()["paths"].items():
+        yield f"route {path}", methods
+
+
+def test_what_is_offered_is_what_is_listed():
+    lines = [line.partition(":") for line in LISTED.read_text(encoding="utf-8").splitlines()]
+    listed = {title: set(words.split()) for title, _, words in lines}
+    now = {title: set(words) for title, words in offered()}
+    if os.environ.get("UPDATE_SURFACE"):
+        listed |= {title: words | listed.get(title, set()) for title, words in now.items()}
+        lines = [" ".join([f"{title}:", *sorted(listed[title])]) + "\n" for title in sorted(listed)]
+        LISTED.write_text("".join(lines), encoding="utf-8")
+    assert now == listed
