@@ -1,7 +1,7 @@
 """Time Tiltyard and its peers, and check that they agree: `python benchmarks/run.py [WORD...]`.
 
 Words pick the benchmarks whose titles hold them. Every repeat is a new process, so nothing is cached between
-repeats but compiled code. Needs Linux or macOS, and `pip install ".[benchmarks]"`.
+repeats but compiled code. Needs Linux or macOS, `chromium`, and `pip install ".[benchmarks]"`.
 """
 
 import json
@@ -9,7 +9,9 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import chdir
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,10 +26,12 @@ start = time.perf_counter()
 answer = work()
 print(json.dumps([time.perf_counter() - start, answer]))
 """
+SELF_TIMED = "import json, page; print(json.dumps([{call}, None]))"
+SCRIPTS = {"ours": CHILD, "peers": CHILD, "page": SELF_TIMED}
 
 
 class Race(NamedTuple):
-    """Calls are into ours.py and peers.py; anything else is a whole command."""
+    """Calls are into ours.py, peers.py and page.py; anything else is a whole command."""
 
     title: str
     ours: str
@@ -67,23 +71,30 @@ RACES = [
     Race("command: --help", "--help"),
     Race("command: odds 3d6", "odds 3d6"),
     Race("command: stock duel", "duel pool hero hero,weapon=greatsword --first a"),
+    Race("command: tune pool", "tune pool -o tuned.toml --force"),
+    Race("command: import 190 weapons", "import pool weapons 190.csv -o game.toml --force"),
+    Race("page: the grid after an edit", "page.after_an_edit('overview')"),
+    Race("page: a duel after an edit", "page.after_an_edit('matchup')"),
     Race("growth: hit-point duel, 632 each (10 x the pairs)", "ours.hit_points(632)"),
     Race("growth: hit-point duel, 2,000 each (100 x)", "ours.hit_points(2000)"),
     Race("growth: RISK, 316 v 316 (10 x the pairs)", "ours.risk(316)"),
     Race("growth: RISK, 1,000 v 1,000 (100 x)", "ours.risk(1000)"),
     Race("growth: 3162d6 (10 x the digits)", "ours.dice('3162d6', 11067)"),
     Race("growth: ten million battles", "ours.battles(10_000_000)"),
+    Race("growth: import 1,900 weapons", "import pool weapons 1900.csv -o game.toml --force"),
 ]
 
 
 def once(call: str) -> Timing:
     module = call.partition(".")[0]
-    is_call = module in ("ours", "peers")
-    words = ["-c", CHILD.format(module=module, call=call)] if is_call else ["-m", "tiltyard", *call.split()]
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [sys.executable, *words], cwd=Path(__file__).parent, stdout=subprocess.PIPE
-    ) as child:
+    is_call = module in SCRIPTS
+    words = (
+        ["-c", SCRIPTS[module].format(module=module, call=call)]
+        if is_call
+        else ["-m", "tiltyard", *call.split()]
+    )
+    folder, start = Path(__file__).parent if is_call else None, time.perf_counter()
+    with subprocess.Popen([sys.executable, *words], cwd=folder, stdout=subprocess.PIPE) as child:
         assert child.stdout
         output = child.stdout.read()
         _, status, usage = os.wait4(child.pid, 0)
@@ -113,12 +124,11 @@ def spell(seconds: float) -> str:
 
 
 def main(words: list[str]) -> None:
-    for warming in (
-        "ours.pool('', 'best')",
-        "ours.battles(10)",
-        RACES[11].ours,
-    ):  # compile, if this is the first run
-        once(warming)
+    for rows in 190, 1900:
+        lines = (f"Blade {n},medium,{4 + n % 9}d,+{n % 2}\n" for n in range(rows))
+        Path(f"{rows}.csv").write_text("Weapon,Class,Damage,Attack\n" + "".join(lines), encoding="utf-8")
+    for compiling in "ours.pool('', 'best')", "ours.battles(10)", "duel pool hero hero":
+        once(compiling)
     print("| Work | Tiltyard | Peak memory | Peers: time, memory, times as long |\n|---|---:|---:|---|")
     for race in RACES:
         if words and not any(word in race.title for word in words):
@@ -133,11 +143,10 @@ def main(words: list[str]) -> None:
             cells.append(
                 f"{name} {spell(seconds)}, {peer.megabytes:.0f} MB, **{seconds / ours.seconds:,.1f}x**"
             )
-        print(
-            f"| {race.title} | {spell(ours.seconds)} | {ours.megabytes:.0f} MB | {'; '.join(cells)} |",
-            flush=True,
-        )
+        memory = "" if race.ours.startswith("page") else f"{ours.megabytes:.0f} MB"
+        print(f"| {race.title} | {spell(ours.seconds)} | {memory} | {'; '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        main(sys.argv[1:])

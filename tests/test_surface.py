@@ -20,6 +20,11 @@ from tiltyard.web.jobs import Jobs
 from tiltyard.web.shelf import Shelf
 
 LISTED = Path(__file__).parent / "data/surface.txt"
+SMALL = """format = 1
+system = "hitpoints"
+weapons.club.damage = "1d4"
+fighters.x.hit_points = 2
+"""
 
 
 def public(thing):
@@ -28,7 +33,7 @@ def public(thing):
 
 def results():
     game, pair = tiltyard.load("stagger"), ("stagger", "conan", "joe")
-    small = from_text('format = 1\nsystem = "hitpoints"\nfighters.x.hit_points = 2', "small.toml")
+    small = from_text(SMALL, "small.toml")
     for ask in tiltyard.attack, tiltyard.tactics, tiltyard.gauntlet, tiltyard.play, tiltyard.narrate_battle:
         yield ask(*pair)
     for ask in tiltyard.verdicts, tiltyard.check, tiltyard.tune, tiltyard.conform:

@@ -8,6 +8,14 @@ from tiltyard.cli import main
 from tiltyard.systems.registry import stock_names
 
 PLAYTHROUGHS = Path(__file__).parent / "playthroughs"
+PLAYED = {
+    "bruise": "soldier knight",
+    "firepower": "infantry militia",
+    "hitpoints": "fighter veteran",
+    "pool": "hero veteran",
+    "stagger": "conan joe",
+    "wargame": "troopers elites",
+}
 
 
 def conan_at_the_table(*answers, foe="joe", **settings):
@@ -25,7 +33,7 @@ def test_every_stock_system_conforms(system):
 @pytest.mark.parametrize("system", stock_names())
 def test_every_stock_system_keeps_its_playthrough(system):
     """If a rule's telling changes on purpose, write the new text to the file and read the difference."""
-    a, b, *_ = tiltyard.load(system).fighters
+    a, b = PLAYED[system].split()
     told = repr(tiltyard.play(system, a, b, seed=2, first="a", max_rounds=2))
     assert told + "\n" == (PLAYTHROUGHS / f"{system}.txt").read_text(encoding="utf-8")
 

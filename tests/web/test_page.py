@@ -354,3 +354,30 @@ def test_every_view_answers_and_fits(page, serve, game_file, game, rules, width)
             tab.click()
             answered(page)
             assert page.evaluate("[document.body, answers].every(e => e.scrollWidth <= e.clientWidth)")
+
+
+def test_a_block_of_cells_is_copied_filled_and_emptied(page, opened):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    cell(page, "Jack: name").click()
+    cell(page, "Mail: name").click(modifiers=["Shift"])
+    page.keyboard.press("Control+c")
+    assert page.evaluate("navigator.clipboard.readText()") == "Jack\nMail"
+
+    jack, mail = cell(page, "Jack: defense"), cell(page, "Mail: defense")
+    jack.drag_to(mail)
+    page.keyboard.press("Shift+ArrowRight")
+    page.keyboard.press("Control+c")
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert [line.split("\t")[0] for line in copied.split("\n")] == ["1", "3"]
+    assert copied.count("\t") == 2
+
+    page.keyboard.press("Shift+ArrowLeft")
+    page.evaluate(PASTE, "5")
+    expect(jack).to_have_value("5")
+    expect(mail).to_have_value("5")
+    page.keyboard.press("Delete")
+    expect(mail).to_have_value("0")
+    page.keyboard.press("Control+z")
+    expect(jack).to_have_value("5")
+    page.keyboard.press("Escape")
+    expect(page.locator("[data-selected]")).to_have_count(0)

@@ -9,7 +9,14 @@ from tiltyard.systems.bruise.energy import Energy, Outcome, Rating
 from tiltyard.systems.bruise.joules import points
 
 TONES: dict[Outcome, Tone] = {"stopped": "bad", "through": "warning", "serious": "good"}
-WORDS = {"stopped": "no", "through": "barely", "serious": "yes"}
+WORDS = {  # for the worst and the best that a range of energies can do
+    ("stopped", "stopped"): "no",
+    ("stopped", "through"): "barely, at best",
+    ("stopped", "serious"): "sometimes",
+    ("through", "through"): "barely",
+    ("through", "serious"): "at least barely",
+    ("serious", "serious"): "yes",
+}
 
 
 def report(energy: Energy) -> Report:
@@ -64,8 +71,7 @@ def _dice(strike: Rating) -> Table:
 
 
 def _verdict(ends: tuple[Outcome, Outcome]) -> Figure:
-    worst, best = ends
-    text = WORDS[best] if worst == best else f"{WORDS[worst]} to {WORDS[best]}"
+    (worst, best), text = ends, WORDS[ends]
     return Figure(text, text, tone=TONES[best] if worst == best else "warning")
 
 

@@ -132,6 +132,7 @@ export function mountEditor() {
   on("change", update);
   on("edit-part", (part) => show(pageOf(part)));
   body.addEventListener("focusin", explain);
-  document.addEventListener("paste", (event) => document.activeElement.closest(".sheet")?.paste(event));
+  for (const type of ["copy", "paste"])
+    document.addEventListener(type, (event) => document.activeElement.closest(".sheet")?.[type](event));
   for (const type of ["dragover", "dragleave", "drop"]) document.addEventListener(type, onDrag);
 }

@@ -11,11 +11,13 @@ const MOVES = {
   PageDown: [10, 0],
 };
 
+const isWhole = (cell) =>
+  cell.type !== "text" || cell.selectionEnd - cell.selectionStart === cell.value.length;
+
 /** Left and right move the caret inside a text, until it is at the edge or the whole text is selected. */
 function leavesText(cell, across) {
-  if (cell.type !== "text") return true;
   const { selectionStart: start, selectionEnd: end, value } = cell;
-  return end - start === value.length || (start === end && start === (across < 0 ? 0 : value.length));
+  return isWhole(cell) || (start === end && start === (across < 0 ? 0 : value.length));
 }
 
 function actionFor(sheet, cell, { key, shiftKey, altKey, ctrlKey, metaKey }) {
@@ -25,12 +27,21 @@ function actionFor(sheet, cell, { key, shiftKey, altKey, ctrlKey, metaKey }) {
     return { Enter: () => sheet.add(), d: () => sheet.add(row), Delete: () => sheet.remove(row) }[key];
   }
   if (altKey) return Math.abs(down) === 1 && canStep(column) ? () => step(cell, -down) : null;
+  const { selection } = sheet;
+  if (selection.isBlock && key === "Escape") return () => selection.collapse();
+  if (selection.isBlock && ["Delete", "Backspace"].includes(key)) return () => selection.fill("");
+  if (shiftKey && key in MOVES && (down || selection.isBlock || isWhole(cell)))
+    return () => {
+      cell.commit?.();
+      selection.extend(down, across);
+    };
   if (key === "Escape") return () => cell.cancel?.() || sheet.tools.querySelector("button").focus();
   if (key === "F2")
     return () => cell.type === "text" && cell.setSelectionRange(cell.value.length, cell.value.length);
   if (down === undefined || (across && (shiftKey || !leavesText(cell, across)))) return null;
   return () => {
     cell.commit?.();
+    selection.collapse();
     sheet.focus(
       Math.max(0, Math.min(row + down, sheet.cells.length - 1)),
       sheet.columns.indexOf(column) + across,

@@ -51,9 +51,12 @@ function editsFor(sheet, lines, top, left) {
 
 export async function paste(sheet, event) {
   const text = event.clipboardData.getData("text/plain").replace(/\r\n?/g, "\n").replace(/\n+$/, "");
-  const cell = document.activeElement;
-  if (!text || (cell.type === "text" && !/[\t\n]/.test(text))) return;
+  const { selection } = sheet;
+  const cell = selection.block[0]?.[0] ?? document.activeElement;
+  const isOneCell = !/[\t\n]/.test(text);
+  if (!text || (isOneCell && cell.type === "text" && !selection.isBlock)) return;
   event.preventDefault();
+  if (isOneCell && selection.isBlock) return selection.fill(text);
   if (!cell.place || hasHeadings(sheet, text)) return importText(sheet.part, text);
   cell.commit?.();
   const left = sheet.columns.indexOf(cell.place.column);

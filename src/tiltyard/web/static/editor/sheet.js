@@ -7,6 +7,7 @@ import { NAME, canStep, faultAt, isNumeric, makeCell, step } from "./cells.js";
 import { importText } from "./importer.js";
 import { handleKey } from "./keys.js";
 import { paste } from "./paste.js";
+import { Selection } from "./selection.js";
 
 export class Sheet {
   constructor(part) {
@@ -14,12 +15,17 @@ export class Sheet {
     this.columns = [NAME, ...work.draft.parts[part].columns];
     this.cells = []; // by row, then column
     this.active = 0;
+    this.selection = new Selection(this);
     this.stepper = this.makeStepper();
     this.body = h("tbody", {
       onkeydown: (event) => handleKey(this, event),
       onfocusin: (event) => this.enter(event.target),
-      onfocusout: () => this.stepper.remove(),
+      onfocusout: () => this.leave(),
+      oninput: () => this.selection.collapse(),
       onmousedown: (event) => this.press(event),
+      // A box at the far corner would otherwise take the click.
+      onclick: (event) => event.shiftKey && this.selection.isBlock && event.preventDefault(),
+      onmouseover: (event) => this.drag(event),
     });
     const headings = this.columns.map((column) =>
       h("th", { scope: "col", class: column.kind, title: column.about }, words(column.name)),
@@ -33,6 +39,7 @@ export class Sheet {
       h("div", { class: "scroll" }, table),
     );
     this.element.paste = (event) => paste(this, event);
+    this.element.copy = (event) => this.selection.copy(event);
   }
 
   get rows() {
@@ -77,6 +84,7 @@ export class Sheet {
 
   update() {
     const { rows } = this;
+    if (rows.length !== this.cells.length) this.selection.collapse();
     while (this.cells.length < rows.length) this.makeRow(this.cells.length);
     while (this.cells.length > rows.length) this.cells.pop()[0].closest("tr").remove();
     rows.forEach(({ name, cells }, y) =>
@@ -118,8 +126,14 @@ export class Sheet {
     this.isEntered = true;
     this.element.classList.add("entered");
     this.activate(cell.place.row);
+    this.selection.begin(cell);
     if (cell.type === "text") cell.select();
     if (canStep(cell.place.column)) cell.after(this.stepper);
+  }
+
+  leave() {
+    this.stepper.remove();
+    this.selection.collapse();
   }
 
   /** As in a spreadsheet, the first click takes the whole cell, and a second puts the caret in it. */
@@ -127,9 +141,20 @@ export class Sheet {
     const cell = event.target.closest("td, th")?.firstChild;
     const isStepping = this.stepper.contains(event.target);
     const isOwnClick = event.target === cell && (cell.type !== "text" || cell === document.activeElement);
-    if (!cell || isOwnClick) return;
+    const isExtending =
+      event.shiftKey && cell !== document.activeElement && this.body.matches(":focus-within");
+    this.isDragging = !isOwnClick && !isStepping;
+    this.selection.collapse();
+    if (!cell || (isOwnClick && !isExtending)) return;
     event.preventDefault();
-    if (!isStepping) cell.focus();
+    if (isExtending) this.selection.reach(this.selection.placeOf(cell));
+    else if (!isStepping) cell.focus();
+  }
+
+  drag({ target, buttons }) {
+    const cell = target.closest("td, th")?.firstChild;
+    this.isDragging &&= buttons === 1;
+    if (cell && this.isDragging) this.selection.reach(this.selection.placeOf(cell));
   }
 
   focus(y, x) {

@@ -1,0 +1,70 @@
+// A block of a table's cells, from the one with the focus to a far corner: to copy, empty or fill.
+
+import { edit } from "../work/work.js";
+import { NAME, setting } from "./cells.js";
+
+const within = (at, count) => Math.max(0, Math.min(at, count - 1));
+const quoted = (text) => (/[\t\n]|^"/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+
+export class Selection {
+  constructor(sheet) {
+    this.sheet = sheet;
+    this.near = this.far = [0, 0];
+    this.block = []; // by row, then column; empty unless it is more than one cell
+  }
+
+  get isBlock() {
+    return this.block.length > 0;
+  }
+
+  placeOf(cell) {
+    return [cell.place.row, this.sheet.columns.indexOf(cell.place.column)];
+  }
+
+  begin(cell) {
+    this.near = this.placeOf(cell);
+    this.collapse();
+  }
+
+  collapse() {
+    this.reach(this.near);
+  }
+
+  extend(down, across) {
+    this.reach([this.far[0] + down, this.far[1] + across]);
+    this.sheet.cells[this.far[0]][this.far[1]].scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
+  reach([y, x]) {
+    const { cells, columns } = this.sheet;
+    this.far = [within(y, cells.length), within(x, columns.length)];
+    const cut = (list, axis) =>
+      list.slice(Math.min(this.near[axis], this.far[axis]), Math.max(this.near[axis], this.far[axis]) + 1);
+    const block = cut(cells, 0).map((row) => cut(row, 1));
+    this.mark(false);
+    this.block = block.flat().length > 1 ? block : [];
+    this.mark(true);
+  }
+
+  mark(isSelected) {
+    for (const cell of this.block.flat()) cell.parentElement.toggleAttribute("data-selected", isSelected);
+  }
+
+  /** As a spreadsheet copies them, with defaults filled in. */
+  copy(event) {
+    if (!this.isBlock) return;
+    event.preventDefault();
+    const text = (cell) => {
+      const [y, x] = this.placeOf(cell);
+      const { name, cells } = this.sheet.rows[y];
+      return quoted([name, ...cells][x] || cell.place.column.default || "");
+    };
+    event.clipboardData.setData("text/plain", this.block.map((row) => row.map(text).join("\t")).join("\n"));
+  }
+
+  /** Names stay, since no two rows may share one. */
+  fill(text) {
+    const places = this.block.flat().map((cell) => cell.place);
+    return edit(places.filter(({ column }) => column !== NAME).map((place) => setting(place, text)));
+  }
+}
