@@ -1,4 +1,4 @@
-"""The page, in headless Chromium: seconds from a keystroke in the stock `pool` game to its answer on screen."""
+"""The page, in headless Chromium: seconds from an edit of the stock `pool` game to its answer on screen."""
 
 import shutil
 import statistics
