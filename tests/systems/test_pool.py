@@ -198,3 +198,8 @@ def test_wounds_stay_within_the_designers_bounds():
 def test_rest_keeps_only_wounds_focus_and_a_crippled_limb():
     after = rested("pool", "veteran", left=0, tests=2, focus=0, **dict.fromkeys(FLAGS, True))
     assert {name: value for name, value in after.items() if value} == {"left": 1, "crippled": True}
+
+
+def test_a_fighter_who_could_pass_wake_tests_almost_without_end_is_refused_by_its_field():
+    with pytest.raises(tiltyard.TiltyardError, match=r"physical.*100"):
+        tiltyard.attack("pool", "hero", "hero,physical=100000")

@@ -28,7 +28,7 @@ class Options(rules.Options):
     critical_tens: int = field(5, "The tens needed to draw a critical card.", least=0)
     good_hit: tuple[int, ...] = field((3, 4), "One more die for each of these that the attacker leads by.")
     deck: tuple[Count, ...] = field((2, 3, 5, 7, 5, 2), "How many cards give each step of a pull, from 0 up.")
-    pass_mark: int = field(3, "What a Physical test must meet.")
+    pass_mark: int = field(3, "What a Physical test must meet.", least=-50)
     parry_chance: Ratio = field(0.5, "The share of melee attacks that are open to a parry, from 0 to 1.")
     effect_cards: dict[Card, Count] = field(dict.fromkeys(CARDS[:6], 1), "The effect deck: card to count.")
     critical_cards: dict[Card, Count] = field(dict.fromkeys(CARDS[6:], 1), "The critical deck.")
@@ -99,7 +99,7 @@ class Fighter(rules.Fighter):
     options: Options
     wounds: int = field(12, "The wounds that it can take.", least=1)
     combat: int = field(0, "Steps added to attack and defense pulls.")
-    physical: int = field(0, "Steps added to Physical tests.")
+    physical: int = field(0, "Steps added to Physical tests.", most=100)  # each wake test is a condition
     bonus_dice: int = field(0, "Damage dice from talents, profession, style and circumstances.", most=100)
     focus: int = field(0, "Points to spend on shaking off a stun or a numbed limb.", least=0)
     weapon: Weapon | None = field(None, "Its weapon. Without one it is unarmed.")
