@@ -1,7 +1,9 @@
 """The solver against a plain round-by-round walk over pairs of conditions."""
 
+import gc
 import math
 import shlex
+import weakref
 from collections import Counter
 from functools import cache
 
@@ -220,3 +222,16 @@ def test_a_refusal_comes_before_much_work(system, fighter):
 def test_a_fighter_who_begins_out_is_refused():
     with pytest.raises(tiltyard.TiltyardError, match="already out"):
         tiltyard.duel("stagger", "conan", "joe,start={wounds=1,staggered=true}")
+
+
+@pytest.mark.parametrize("tactics", ["plain", "best"])
+def test_a_duel_frees_its_graph_without_the_garbage_collector(tactics):
+    gc.disable()
+    try:
+        duel = tiltyard.duel("stagger", "conan", "knight", tactics=tactics)
+        assert duel.to_json()["rounds"]["mean"] > 1
+        graph = weakref.ref(duel._fight)
+        del duel
+        assert graph() is None
+    finally:
+        gc.enable()

@@ -9,6 +9,7 @@ from concurrent import futures
 from contextlib import ExitStack
 from typing import Any
 
+from tiltyard import process
 from tiltyard.balance import bouts
 from tiltyard.balance.bouts import Bout, Figures
 from tiltyard.errors import LimitError, TiltyardError
@@ -56,6 +57,11 @@ def _answer(job: Bout) -> Answer:
         return error
 
 
+def _begin_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
+    process.take_over()
+
+
 def _solve_batch(packed: bytes) -> list[Answer]:
     return [_answer(job) for job in pickle.loads(packed)]
 
@@ -82,8 +88,7 @@ def _on_cores(jobs: Sequence[Bout], waiting: Callable[[], None]) -> Solved:
         pool = loky.get_reusable_executor(
             _cores() - helps,
             timeout=SECONDS_IDLE,
-            initializer=signal.signal,  # Ctrl-C is for the parent to handle
-            initargs=(signal.SIGINT, signal.SIG_IGN),
+            initializer=_begin_worker,
             env={"OPENBLAS_NUM_THREADS": "1"},
         )
     try:

@@ -1,13 +1,11 @@
 """The `tiltyard` command: a thin front on the Python API."""
 
-import atexit
-import gc
 import importlib
 import io
-import os
 import sys
 from collections.abc import Sequence
 
+from tiltyard import process
 from tiltyard.errors import TiltyardError
 
 # The modules of cli/commands, in the order that --help lists them.
@@ -17,11 +15,7 @@ INTERRUPTED, BAD_INPUT = 130, 2
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and give its exit status."""
-    # Nothing here gains from BLAS threads, and starting them slows every command.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports and tables make many objects and little garbage, so collecting it often, or at exit, is waste.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    process.take_over()
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

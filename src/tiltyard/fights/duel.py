@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -81,7 +81,8 @@ class Duel(Result):
             visits[A] = fight.visits(fight.beginning({A: firsts[A]}))
             visits[B] = self._visits - visits[A]
         turns = sum(float((each * ends)[fight.turns_of(first)].sum()) for first, each in visits.items())
-        return Tally(turns / self._ends, self._ends, self._clocks)
+        # Not a method of this duel: that cycle would keep its arrays until the garbage is next collected.
+        return Tally(turns / self._ends, self._ends, partial(_clocks, fight, firsts))
 
     @cached_property
     def health_left(self) -> dict[str, dict[int, float]]:
@@ -100,7 +101,7 @@ class Duel(Result):
             return self._in_full.after(rounds)
         fight, ended = self._fight, np.zeros(len(self._fight.endings))
         nodes, chances = [], []
-        for clock in self._clocks():
+        for clock in _clocks(fight, self._matchup.firsts):
             count = -1
             for count, (endings, waiting) in enumerate(islice(clock.ticks(), rounds + 1)):
                 ended += endings
@@ -144,11 +145,6 @@ class Duel(Result):
     def _standing(self) -> Standing | None:
         return None if self._after is None else self.after(self._after)
 
-    def _clocks(self) -> list[Clock]:
-        fight, goal = self._fight, np.ones(len(self._fight.endings), np.bool_)
-        firsts = self._matchup.firsts.items()
-        return [Clock(fight, fight.beginning({first: p}), fight.turns_of(first), goal) for first, p in firsts]
-
     def _health(self, nodes: Nodes, chances: Floats, side: int) -> dict[int, float]:
         health = self._fight.entrants[side].health
         with blaming_rules():
@@ -164,6 +160,13 @@ class Duel(Result):
                 if isinstance(value, bool):
                     found[name].append((value, chance))
         return {name: share for name, each in found.items() if (share := figures.merged(each).get(True))}
+
+
+def _clocks(fight: Fight, firsts: dict[int, float]) -> list[Clock]:
+    goal = np.ones(len(fight.endings), np.bool_)
+    return [
+        Clock(fight, fight.beginning({side: p}), fight.turns_of(side), goal) for side, p in firsts.items()
+    ]
 
 
 def shares(fight: Fight, nodes: Nodes, chances: Floats, side: int) -> list[tuple[Any, float]]:
