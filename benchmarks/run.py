@@ -15,7 +15,7 @@ from contextlib import chdir
 from pathlib import Path
 from typing import NamedTuple
 
-REPEATS = 5
+REPEATS = 9
 PATIENCE = 12  # seconds, after which a contender is not repeated again
 # Storm's default solver promises 1e-6. The narrator's is four standard errors of its 1,000 battles.
 TOLERANCES = {"Storm": 1e-6, "narrator": 0.064}
@@ -104,13 +104,17 @@ def once(call: str) -> Timing:
     return Timing(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), answer)
 
 
-def median(call: str) -> Timing:
-    found = [once(call)]
-    while len(found) < REPEATS and sum(each.seconds for each in found) < PATIENCE:
-        found.append(once(call))
-    return Timing(
-        statistics.median_low(t.seconds for t in found), max(t.megabytes for t in found), found[0].answer
-    )
+def medians(calls: list[str]) -> list[Timing]:
+    """The contenders take turns, so that a slow minute on the machine falls on all of them."""
+    runs: list[list[Timing]] = [[] for _ in calls]
+    for _ in range(REPEATS):
+        for call, found in zip(calls, runs, strict=True):
+            if sum(each.seconds for each in found) < PATIENCE:
+                found.append(once(call))
+    return [
+        Timing(statistics.median(t.seconds for t in found), max(t.megabytes for t in found), found[0].answer)
+        for found in runs
+    ]
 
 
 def spell(seconds: float) -> str:
@@ -133,9 +137,8 @@ def main(words: list[str]) -> None:
     for race in RACES:
         if words and not any(word in race.title for word in words):
             continue
-        ours, cells = median(race.ours), []
-        for name, call in race.peers.items():
-            peer = median(call)
+        (ours, *peers), cells = medians([race.ours, *race.peers.values()]), []
+        for name, peer in zip(race.peers, peers, strict=True):
             assert ours.answer is not None and peer.answer is not None
             if abs(peer.answer - ours.answer) > TOLERANCES.get(name, 1e-9):
                 sys.exit(f"{race.title}: {name} gives {peer.answer}, and Tiltyard {ours.answer}")
