@@ -100,3 +100,24 @@ def test_after_an_edit_only_its_matchups_are_solved():
         renamed.set({"goals": [{"table": "weapons", "forbid": "trap"}]}), progress=lambda *n: seen.append(n)
     )
     assert seen[-1] == (8, 8)  # four foes, in two armors
+
+
+INTERRUPTED_TWICE = """
+import signal, sys
+from tiltyard.balance import workers
+from tiltyard.cli import main
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+workers.SECONDS_TO_START, workers._cores = 0, lambda: 4
+workers.futures.wait = lambda *_: signal.raise_signal(signal.SIGINT)
+status = main()
+signal.raise_signal(signal.SIGINT)
+sys.exit(status)
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
+def test_ctrl_c_twice_stops_the_workers_quietly():
+    command = [sys.executable, "-c", INTERRUPTED_TWICE, "balance", "pool"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=200)
+    assert (done.returncode, done.stderr) == (130, "")

@@ -361,14 +361,14 @@ def test_a_block_of_cells_is_copied_filled_and_emptied(page, opened):
     cell(page, "Jack: name").click()
     cell(page, "Mail: name").click(modifiers=["Shift"])
     page.keyboard.press("Control+c")
-    assert page.evaluate("navigator.clipboard.readText()") == "Jack\nMail"
+    assert page.evaluate("navigator.clipboard.readText()") == "Jack\nMail\n"
 
     jack, mail = cell(page, "Jack: defense"), cell(page, "Mail: defense")
     jack.drag_to(mail)
     page.keyboard.press("Shift+ArrowRight")
     page.keyboard.press("Control+c")
     copied = page.evaluate("navigator.clipboard.readText()")
-    assert [line.split("\t")[0] for line in copied.split("\n")] == ["1", "3"]
+    assert [line.split("\t")[0] for line in copied.splitlines()] == ["1", "3"]
     assert copied.count("\t") == 2
 
     page.keyboard.press("Shift+ArrowLeft")
@@ -381,3 +381,19 @@ def test_a_block_of_cells_is_copied_filled_and_emptied(page, opened):
     expect(jack).to_have_value("5")
     page.keyboard.press("Escape")
     expect(page.locator("[data-selected]")).to_have_count(0)
+
+
+def test_blank_cells_in_a_copied_block_land_as_blanks(page, opened):
+    jack, mail = cell(page, "Jack: defense"), cell(page, "Mail: defense")
+    jack.click()
+    page.keyboard.insert_text("9")
+    mail.click(modifiers=["Shift"])
+    page.evaluate(PASTE, "5\n\n")
+    expect(jack).to_have_value("5")
+    expect(mail).to_have_value("0")
+
+    page.get_by_label("Game", exact=True).select_option("stock:firepower")
+    shots = page.locator("[data-part=weapons] [aria-label$=': shots']")
+    shots.first.click()
+    page.evaluate(PASTE, "7\t\t\n8\t\t\n")
+    expect(shots.nth(1)).to_have_value("8")

@@ -94,6 +94,10 @@ def _on_cores(jobs: Sequence[Bout], waiting: Callable[[], None]) -> Solved:
     try:
         # Only a few batches wait at once, so that a canceled job soon leaves the cores to the next.
         yield from _gathered(pool, jobs, _cores() + 1 - helps, waiting, helps)
+    except KeyboardInterrupt:
+        if helps:  # a server's other jobs may be using the pool
+            pool.shutdown(wait=False, kill_workers=True)
+        raise
     except futures.BrokenExecutor:
         raise ClusterError("a worker process was stopped, most likely for want of memory.") from None
     finally:
@@ -126,19 +130,15 @@ def _gathered(
     Neighbors share tables, so they stay together. Batches shrink, so that all finish at about the same time.
     """
     low, high, running = 0, len(jobs), dict[futures.Future[list[Answer]], int]()
-    try:
-        while low < high or running:
-            while low < high and len(running) < most:
-                size = max(1, min(MOST_BATCH, (high - low) // (3 * most)))
-                high -= size
-                running[pool.submit(_solve_batch, pickle.dumps(list(jobs[high : high + size])))] = high
-            if helps and low < high:
-                yield low, _answer(jobs[low])
-                low += 1
-            done, _ = futures.wait(running, 0 if helps and low < high else 0.2, futures.FIRST_COMPLETED)
-            for future in done:
-                yield from enumerate(future.result(), running.pop(future))
-            waiting()
-    finally:
-        for future in running:
-            future.cancel()
+    while low < high or running:
+        while low < high and len(running) < most:
+            size = max(1, min(MOST_BATCH, (high - low) // (3 * most)))
+            high -= size
+            running[pool.submit(_solve_batch, pickle.dumps(list(jobs[high : high + size])))] = high
+        if helps and low < high:
+            yield low, _answer(jobs[low])
+            low += 1
+        done, _ = futures.wait(running, 0 if helps and low < high else 0.2, futures.FIRST_COMPLETED)
+        for future in done:
+            yield from enumerate(future.result(), running.pop(future))
+        waiting()

@@ -132,7 +132,7 @@ export function mountEditor() {
   on("change", update);
   on("edit-part", (part) => show(pageOf(part)));
   body.addEventListener("focusin", explain);
-  for (const type of ["copy", "paste"])
+  for (const type of ["copy", "cut", "paste"])
     document.addEventListener(type, (event) => document.activeElement.closest(".sheet")?.[type](event));
   for (const type of ["dragover", "dragleave", "drop"]) document.addEventListener(type, onDrag);
 }

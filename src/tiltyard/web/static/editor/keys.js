@@ -31,10 +31,7 @@ function actionFor(sheet, cell, { key, shiftKey, altKey, ctrlKey, metaKey }) {
   if (selection.isBlock && key === "Escape") return () => selection.collapse();
   if (selection.isBlock && ["Delete", "Backspace"].includes(key)) return () => selection.fill("");
   if (shiftKey && key in MOVES && (down || selection.isBlock || isWhole(cell)))
-    return () => {
-      cell.commit?.();
-      selection.extend(down, across);
-    };
+    return () => selection.extend(down, across);
   if (key === "Escape") return () => cell.cancel?.() || sheet.tools.querySelector("button").focus();
   if (key === "F2")
     return () => cell.type === "text" && cell.setSelectionRange(cell.value.length, cell.value.length);

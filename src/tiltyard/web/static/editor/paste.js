@@ -9,7 +9,7 @@ const CELL = /(?:"((?:[^"]|"")*)"|([^\t\n]*))(\t|\n)/g;
 const LEADING_LINES = 3; // a title may come before the headings
 
 const key = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-const singular = (text) => key(text).replace(/s$/, "");
+const singular = (text) => key(text).replace(/(?<=.)s$/, "");
 
 /** Cells as a spreadsheet copies them: between tabs, and in quotes if they hold a tab or a line break. */
 function cellsOf(text) {
@@ -38,6 +38,7 @@ function editsFor(sheet, lines, top, left) {
   return lines.flatMap((cells, y) => {
     const known = left ? top + y : names.indexOf(key(cells[0]));
     const isNew = known < 0 || known >= names.length;
+    if (isNew && !cells.some((text) => text.trim())) return [];
     const isAdded = isNew && !(isFresh && y === 0);
     const row = isAdded ? names.length : isNew ? top : known;
     if (isNew) names[row] = left ? "" : key(cells[0]);
@@ -50,7 +51,7 @@ function editsFor(sheet, lines, top, left) {
 }
 
 export async function paste(sheet, event) {
-  const text = event.clipboardData.getData("text/plain").replace(/\r\n?/g, "\n").replace(/\n+$/, "");
+  const text = event.clipboardData.getData("text/plain").replace(/\r\n?/g, "\n").replace(/\n$/, "");
   const { selection } = sheet;
   const cell = selection.block[0]?.[0] ?? document.activeElement;
   const isOneCell = !/[\t\n]/.test(text);

@@ -44,6 +44,7 @@ export class Selection {
     this.mark(false);
     this.block = block.flat().length > 1 ? block : [];
     this.mark(true);
+    if (this.isBlock) document.activeElement.commit?.();
   }
 
   mark(isSelected) {
@@ -59,7 +60,13 @@ export class Selection {
       const { name, cells } = this.sheet.rows[y];
       return quoted([name, ...cells][x] || cell.place.column.default || "");
     };
-    event.clipboardData.setData("text/plain", this.block.map((row) => row.map(text).join("\t")).join("\n"));
+    const lines = this.block.map((row) => `${row.map(text).join("\t")}\n`);
+    event.clipboardData.setData("text/plain", lines.join(""));
+  }
+
+  cut(event) {
+    this.copy(event);
+    if (this.isBlock) this.fill("");
   }
 
   /** Names stay, since no two rows may share one. */

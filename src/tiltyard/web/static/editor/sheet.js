@@ -39,6 +39,7 @@ export class Sheet {
       h("div", { class: "scroll" }, table),
     );
     this.element.paste = (event) => paste(this, event);
+    this.element.cut = (event) => this.selection.cut(event);
     this.element.copy = (event) => this.selection.copy(event);
   }
 
@@ -86,7 +87,9 @@ export class Sheet {
     const { rows } = this;
     if (rows.length !== this.cells.length) this.selection.collapse();
     while (this.cells.length < rows.length) this.makeRow(this.cells.length);
+    const focused = this.body.contains(document.activeElement) && document.activeElement.place;
     while (this.cells.length > rows.length) this.cells.pop()[0].closest("tr").remove();
+    if (focused?.row >= rows.length) this.focus(rows.length - 1, this.columns.indexOf(focused.column));
     rows.forEach(({ name, cells }, y) =>
       [name, ...cells].forEach((text, x) => this.show(this.cells[y][x], name, text)),
     );
@@ -143,7 +146,7 @@ export class Sheet {
     const isOwnClick = event.target === cell && (cell.type !== "text" || cell === document.activeElement);
     const isExtending =
       event.shiftKey && cell !== document.activeElement && this.body.matches(":focus-within");
-    this.isDragging = !isOwnClick && !isStepping;
+    this.isDragging = !isStepping && cell?.tagName !== "SELECT";
     this.selection.collapse();
     if (!cell || (isOwnClick && !isExtending)) return;
     event.preventDefault();
