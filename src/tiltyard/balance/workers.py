@@ -91,6 +91,8 @@ def _on_cores(jobs: Sequence[Bout], waiting: Callable[[], None]) -> Solved:
             initializer=_begin_worker,
             env={"OPENBLAS_NUM_THREADS": "1"},
         )
+        if helps:
+            _start_deaf(pool)
     try:
         # Only a few batches wait at once, so that a canceled job soon leaves the cores to the next.
         yield from _gathered(pool, jobs, _cores() + 1 - helps, waiting, helps)
@@ -102,6 +104,15 @@ def _on_cores(jobs: Sequence[Bout], waiting: Callable[[], None]) -> Solved:
         raise ClusterError("a worker process was stopped, most likely for want of memory.") from None
     finally:
         _last_shared = time.monotonic()
+
+
+def _start_deaf(pool: futures.Executor) -> None:
+    """Workers start with the first job. Ignoring Ctrl-C just then keeps it from them while they import."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        pool.submit(int)
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_DFL if handler is None else handler)
 
 
 def _on_cluster(jobs: Sequence[Bout], address: str, waiting: Callable[[], None]) -> Solved:
