@@ -31,8 +31,8 @@ def printed(command, capsys, tmp_path):
         drawn = Path(words[at]).read_text(encoding="utf-8")
         if UPDATE:
             chart.write_text(drawn, encoding="utf-8")
-        (texts, values), kept = plotted(drawn), plotted(chart.read_text(encoding="utf-8"))
-        assert kept == (texts, pytest.approx(values, rel=1e-4, abs=0.0011))  # charts keep 3 places
+        (texts, values), (kept_texts, kept) = plotted(drawn), plotted(chart.read_text(encoding="utf-8"))
+        assert (kept_texts, [number for number, _ in kept]) == (texts, [about(*each) for each in values])
     lines = "\n\n".join(capsys.readouterr().out.split("\n\n")[:2]).replace("\u2588", " ").splitlines()
     return "\n".join(line.rstrip() for line in lines if not line.startswith("\u2500"))
 
@@ -40,8 +40,13 @@ def printed(command, capsys, tmp_path):
 def plotted(svg):
     """A chart's words, and the values that it gives to a screen reader."""
     texts = re.findall(r">([^<]+)</text>", svg)
-    values = re.findall(r"\d+(?:\.\d+)?", " ".join(re.findall(r'aria-label="([^"]*)"', svg)))
-    return texts, [float(each) for each in values]
+    values = re.findall(r"(\d+(?:\.\d+)?)(%?)", " ".join(re.findall(r'aria-label="([^"]*)"', svg)))
+    return texts, [(float(number), bool(sign)) for number, sign in values]
+
+
+def about(number, is_percent):
+    """A chart rounds a percentage to 3 places, so one on a tie can fall either way."""
+    return pytest.approx(number, abs=0.0011) if is_percent else pytest.approx(number, rel=1e-6)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -1,9 +1,8 @@
 """The transition tables of one system under one set of options, kept from fight to fight."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,7 +22,6 @@ KEPT_LIBRARIES = 6
 KEPT_TABLES = 48  # for each step
 KEPT_EDGES = 4_000_000
 REPEATED_INPUTS = 4  # of each table of a designer's own system, to catch a rule that keeps state
-RUNS_OF_A_REPEAT = 200  # an input that takes more counts as several
 
 
 class Move(NamedTuple):
@@ -65,17 +63,17 @@ class Table:
         stand_in(self.target, target)
         return True
 
-    def spreads(self, inputs: Sequence[Any], lasts: Sequence[Any]) -> list[Spread]:
-        """The step's outcomes for each of several last inputs."""
-        enumerator, rule, arguments = self.enumerator, self.rule, (self.attacker, self.target, *inputs)
-        enumerator.missing, spread, spreads = 0.0, enumerator.referee().spread, []
-        for last in lasts:
-            if self._repeats_left > 0:
-                before = enumerator.runs
-                spreads.append(stray.twice(rule, partial(enumerator.spread, rule, *arguments, last)))
-                self._repeats_left -= 1 + (enumerator.runs - before) // RUNS_OF_A_REPEAT
+    def spreads(self, all_inputs: Iterable[Sequence[Any]]) -> list[Spread]:
+        """The step's outcomes for each of several inputs."""
+        enumerator, rule, fighters = self.enumerator, self.rule, (self.attacker, self.target)
+        referee, spreads = enumerator.referee(), []
+        enumerator.missing = 0.0
+        for inputs in all_inputs:
+            if self._repeats_left:
+                self._repeats_left -= 1
+                spreads.append(stray.twice(rule, partial(enumerator.spread, rule, *fighters, *inputs)))
             else:
-                spreads.append(spread(rule, (*arguments, last), []))
+                spreads.append(referee.spread(rule, (*fighters, *inputs), []))
         self.missing = max(self.missing, enumerator.missing)
         return spreads
 
@@ -84,9 +82,12 @@ class Table:
         if tree is None:
             forest = self.library.forest
             values = [forest.values[each] for each in inputs]
-            (spread,), about = self.spreads(values[:-1], values[-1:]), values[0]
-            leaf = partial(self._move, about) if self.step == "act" else forest.number
-            tree = self._trees[inputs] = forest.plant(spread, leaf, None if self.step == "act" else about)
+            (spread,) = self.spreads([values])
+            if self.step == "act":
+                tree = forest.plant(spread, partial(self._move, values[0]), None)
+            else:
+                tree = forest.plant(spread, forest.number, values[0])
+            self._trees[inputs] = tree
         return tree
 
     def effects(self, condition: int, harms: frozenset[int]) -> Effects:
@@ -104,20 +105,17 @@ class Table:
         forest = self.library.forest
         trees = self._by_harm.setdefault(condition, {0: forest.sure(condition)})
         if new := harms.difference(trees):
-            before, values = forest.values[condition], [forest.values[each] for each in new]
-            leaves = repeat(partial(self._condition, before))
-            trees.update(
-                zip(new, map(forest.plant, self.spreads([before], values), leaves, values), strict=True)
-            )
+            values, before = forest.values, forest.values[condition]
+            leaf, spreads = partial(self._condition, before), self.spreads([(before, values[h]) for h in new])
+            for harm, spread in zip(new, spreads, strict=True):
+                trees[harm] = forest.plant(spread, leaf, values[harm])
         return trees
 
     def _move(self, before: Any, result: Any) -> int:
         return self.library.move(*as_move(self.library.system, result, before))
 
     def _condition(self, before: Any, result: Any) -> int:
-        if type(result) is not type(before):
-            as_condition(self.library.system, self.step, result, before)
-        return self.library.forest.number(result)
+        return self.library.forest.number(as_condition(self.library.system, self.step, result, before))
 
 
 class Library:

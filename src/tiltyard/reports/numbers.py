@@ -55,7 +55,8 @@ def points(change: float) -> str:
 
 
 def counted(number: float, noun: str, plural: str = "") -> str:
-    return f"{amount(number)} {noun if amount(number) == '1' else plural or f'{noun}s'}"
+    shown = amount(number)
+    return f"{shown} {noun if shown == '1' else plural or f'{noun}s'}"
 
 
 def chance(value: float | Fraction, places: int = 1) -> Figure:

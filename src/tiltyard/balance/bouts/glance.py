@@ -98,7 +98,7 @@ class Glancer:
     def _spread(self, table: Table, *inputs: Any) -> Spread:
         key = (table, *inputs, *map(type, inputs))
         if key not in self.known:
-            (self.known[key],) = table.spreads(inputs[:-1], inputs[-1:])
+            (self.known[key],) = table.spreads([inputs])
         found: Spread = self.known[key]
         return found
 

@@ -108,10 +108,12 @@ class _Joiner:
         """The rows in which this fighter is the target: from each step back to the one before it."""
         turns = self.turns[1 - me]
         conditions, harms, roots = _pairs(turns.suffer)
-        leads = _alike(turn, len(roots), self.every)
         if turns.recoils:
-            gates = ~np.arange(self.entry.size, dtype=np.int32).reshape(-1, self.count)
-            leads = Leads(gates, self.harm_token[1 - me][harms], self.place[me])
+            tokens, held = np.arange(self.entry.shape[1], dtype=np.int32), self.held[me]
+            gates = self._gate(me, tokens[:, np.newaxis], np.array(held))
+            leads = Leads(gates, self.harm_token[1 - me][harms], self._index(held))
+        else:
+            leads = _alike(turn, len(roots), self.every)
         rows = self._graft(me, 1 - me, roots, conditions, ABSORBED, leads)
         leads_from = self._lookup(me, conditions, harms, rows)
 

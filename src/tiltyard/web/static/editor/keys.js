@@ -1,6 +1,7 @@
 // The keyboard in a table.
 
 import { canStep, step } from "./cells.js";
+import { within } from "./selection.js";
 
 const MOVES = {
   ArrowUp: [-1, 0],
@@ -39,10 +40,7 @@ function actionFor(sheet, cell, { key, shiftKey, altKey, ctrlKey, metaKey }) {
   return () => {
     cell.commit?.();
     selection.collapse();
-    sheet.focus(
-      Math.max(0, Math.min(row + down, sheet.cells.length - 1)),
-      sheet.columns.indexOf(column) + across,
-    );
+    sheet.focus(within(row + down, sheet.cells.length), sheet.columns.indexOf(column) + across);
   };
 }
 

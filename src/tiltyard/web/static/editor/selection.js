@@ -3,7 +3,8 @@
 import { edit } from "../work/work.js";
 import { NAME, setting } from "./cells.js";
 
-const within = (at, count) => Math.max(0, Math.min(at, count - 1));
+/** The nearest index that a list of `count` has. */
+export const within = (at, count) => Math.max(0, Math.min(at, count - 1));
 const quoted = (text) => (/[\t\n]|^"/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
 
 export class Selection {

@@ -7,7 +7,7 @@ import { NAME, canStep, faultAt, isNumeric, makeCell, step } from "./cells.js";
 import { importText } from "./importer.js";
 import { handleKey } from "./keys.js";
 import { paste } from "./paste.js";
-import { Selection } from "./selection.js";
+import { Selection, within } from "./selection.js";
 
 export class Sheet {
   constructor(part) {
@@ -97,7 +97,7 @@ export class Sheet {
       const longest = rows.reduce((most, row) => Math.max(most, (x ? row.cells[x - 1] : row.name).length), 0);
       heading.style.setProperty("--longest", Math.max(longest, this.columns[x].default?.length ?? 0));
     });
-    this.activate(Math.max(0, Math.min(this.active, rows.length - 1)));
+    this.activate(within(this.active, rows.length));
   }
 
   show(cell, name, text) {
