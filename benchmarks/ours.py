@@ -6,10 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 import tiltyard
-from tiltyard.fights import library
 from tiltyard.fights.battle import engagement
-from tiltyard.fights.battle.field import Field
+from tiltyard.fights.battle.battlefield import Field
 from tiltyard.fights.battle.story import Teller
+from tiltyard.fights.transitions import cache
 from tiltyard.systems import registry
 
 Work = Callable[[], float]
@@ -20,7 +20,7 @@ FIVE = ("stagger", "5*soldier", "5*soldier")
 
 def _forget() -> None:
     """Drop every table, distribution and parse that warming up left behind."""
-    library.forget()
+    cache.forget()
     for each in gc.get_objects():
         if isinstance(each, functools._lru_cache_wrapper) and each.__module__.startswith("tiltyard"):
             each.cache_clear()

@@ -16,8 +16,8 @@ from tiltyard.games.game import from_text
 from tiltyard.rules.referee import Step
 from tiltyard.systems import registry
 from tiltyard.web.app import create_app
+from tiltyard.web.game_store import GameStore
 from tiltyard.web.jobs import Jobs
-from tiltyard.web.shelf import Shelf
 
 LISTED = Path(__file__).parent / "data/surface.txt"
 SMALL = """format = 1
@@ -81,7 +81,7 @@ def offered():
             f"command {name}",
             [flag for each in command.params for flag in each.opts if flag.startswith("-")],
         )
-    for path, methods in create_app(Shelf(None, None), Jobs()).openapi()["paths"].items():
+    for path, methods in create_app(GameStore(None, None), Jobs()).openapi()["paths"].items():
         yield f"route {path}", methods
 
 

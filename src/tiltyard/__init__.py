@@ -43,23 +43,23 @@ if TYPE_CHECKING:
     from tiltyard.fights.conformance import conform as conform
     from tiltyard.fights.duel import Duel as Duel
     from tiltyard.fights.duel import duel as duel
+    from tiltyard.fights.fighter_sheet import FighterSheet as FighterSheet
+    from tiltyard.fights.fighter_sheet import sheet as sheet
     from tiltyard.fights.gauntlet import Gauntlet as Gauntlet
     from tiltyard.fights.gauntlet import gauntlet as gauntlet
-    from tiltyard.fights.play import Play as Play
-    from tiltyard.fights.play import play as play
-    from tiltyard.fights.sheet import FighterSheet as FighterSheet
-    from tiltyard.fights.sheet import sheet as sheet
+    from tiltyard.fights.play.playing import Play as Play
+    from tiltyard.fights.play.playing import play as play
     from tiltyard.games.energy import Energy as Energy
     from tiltyard.games.energy import energy as energy
     from tiltyard.games.game import Game as Game
     from tiltyard.games.game import load as load
-    from tiltyard.games.sheets.grids import SheetError as SheetError
-    from tiltyard.games.sheets.imported import Imported as Imported
-    from tiltyard.games.sheets.importer import import_sheet as import_sheet
-    from tiltyard.games.sheets.whole import export as export
     from tiltyard.games.template import new as new
     from tiltyard.games.template import new_system as new_system
     from tiltyard.reports.exports import save as save
+    from tiltyard.spreadsheets.formats.grids import SheetError as SheetError
+    from tiltyard.spreadsheets.imported import Imported as Imported
+    from tiltyard.spreadsheets.importer import import_sheet as import_sheet
+    from tiltyard.spreadsheets.workbook import export as export
     from tiltyard.web.server import serve as serve
 
     __version__: str
@@ -67,10 +67,10 @@ if TYPE_CHECKING:
 _HOMES = {
     "dice.questions": ("Odds", "Rolls", "odds", "roll"),
     "games.game": ("Game", "load"),
-    "games.sheets.grids": ("SheetError",),
-    "games.sheets.imported": ("Imported",),
-    "games.sheets.importer": ("import_sheet",),
-    "games.sheets.whole": ("export",),
+    "spreadsheets.formats.grids": ("SheetError",),
+    "spreadsheets.imported": ("Imported",),
+    "spreadsheets.importer": ("import_sheet",),
+    "spreadsheets.workbook": ("export",),
     "games.template": ("new", "new_system"),
     "fights.attack": ("Attack", "attack"),
     "fights.duel": ("Duel", "duel"),
@@ -79,8 +79,8 @@ _HOMES = {
     "fights.battle.story": ("BattleStory", "narrate_battle"),
     "fights.conformance": ("Conformance", "conform"),
     "fights.gauntlet": ("Gauntlet", "gauntlet"),
-    "fights.play": ("Play", "play"),
-    "fights.sheet": ("FighterSheet", "sheet"),
+    "fights.play.playing": ("Play", "play"),
+    "fights.fighter_sheet": ("FighterSheet", "sheet"),
     "games.energy": ("Energy", "energy"),
     "balance.grid": ("Grid", "grid"),
     "balance.worth": ("Worth", "worth"),

@@ -5,12 +5,6 @@ from collections.abc import Callable
 from typing import Any, ClassVar, Literal
 
 Json = dict[str, Any]
-Progress = Callable[[int, int], None]
-"""Told how much of a long job is done, and of how much. It cancels the job by raising."""
-
-
-def no_progress(done: int, total: int) -> None:
-    pass
 
 
 class Result(ABC):

@@ -35,10 +35,11 @@ def test_diff_needs_something_to_compare(capsys):
 def test_ctrl_c_writes_the_best_so_far(tmp_path):
     """The signal is sent from within, once the search is well under way, so that no clock is involved."""
     script = (
-        "import signal, sys\nfrom tiltyard.balance.trials import Trials\nfrom tiltyard.cli import main\n"
-        "signal.signal(signal.SIGINT, signal.default_int_handler)\nroster = Trials.roster\n"
-        f"Trials.roster = lambda t, plan: signal.raise_signal({signal.SIGINT:d}) "
-        "if t.hope else roster(t, plan)\n"
+        "import signal, sys\nfrom tiltyard.balance.tuning.evaluator import Trials\n"
+        "from tiltyard.cli import main\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\nloadouts = Trials.loadouts\n"
+        f"Trials.loadouts = lambda t, plan: signal.raise_signal({signal.SIGINT:d}) "
+        "if t.hope else loadouts(t, plan)\n"
         "sys.exit(main(sys.argv[1:]))"
     )
     tune = ["tune", "firepower", "-o", str(tmp_path / "out.toml"), "--set", "goals.2.at_most=0.4"]

@@ -3,7 +3,7 @@ from games_to_balance import spar
 
 import tiltyard
 from tiltyard import LimitError, TiltyardError
-from tiltyard.balance import steps
+from tiltyard.balance.vary import steps
 from tiltyard.dice import parse
 
 STOCK = ["pool", "stagger", "bruise", "firepower", "hitpoints", "wargame"]

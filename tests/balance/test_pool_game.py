@@ -8,7 +8,7 @@ from pathlib import Path
 from games_to_balance import rows
 
 import tiltyard
-from tiltyard.balance import cells
+from tiltyard.balance.tuning import cells
 from tiltyard.cli import main
 
 

@@ -3,7 +3,7 @@ import pytest
 from games_to_balance import RULES, rows, spar
 
 import tiltyard
-from tiltyard.balance.equilibrium import equilibrium
+from tiltyard.balance.judging.equilibrium import equilibrium
 from tiltyard.reports.answers.verdicts import report
 
 CIRCLE = """

@@ -7,7 +7,7 @@ from games_to_balance import spar
 
 import tiltyard
 from tiltyard import TiltyardError
-from tiltyard.balance import arena, bouts, workers
+from tiltyard.balance.matchups import bouts, cache, workers
 from tiltyard.games.game import build
 
 GAME = spar(
@@ -18,7 +18,7 @@ IN_A_NOTEBOOK = build(GAME.data, "notebook", rules=GAME.system)
 
 
 def afresh(game=GAME, **settings):
-    arena.forget()
+    cache.forget()
     return tiltyard.verdicts(game, **settings).to_json()
 
 
@@ -37,7 +37,7 @@ def test_other_processes_give_the_same_figures(request):
     alone = afresh()
     here = request.getfixturevalue("eager")
     assert afresh() == alone
-    duels, helped = sum(key[1] == "duel" for key in arena._answers), here.count("duel")
+    duels, helped = sum(key[1] == "duel" for key in cache._answers), here.count("duel")
     assert 0 < helped < duels
     here.clear()
     with ThreadPoolExecutor() as server:
@@ -104,7 +104,7 @@ def test_after_an_edit_only_its_matchups_are_solved():
 
 INTERRUPTED_TWICE = """
 import signal, sys
-from tiltyard.balance import workers
+from tiltyard.balance.matchups import workers
 from tiltyard.cli import main
 
 signal.signal(signal.SIGINT, signal.default_int_handler)

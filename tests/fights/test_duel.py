@@ -12,11 +12,11 @@ from tangles import Tangle
 
 import tiltyard
 from tiltyard.cli import main
-from tiltyard.fights import library
 from tiltyard.fights.duel import Duel
-from tiltyard.fights.enumerator import Enumerator
 from tiltyard.fights.matchup import Matchup
-from tiltyard.fights.turn import take_turn
+from tiltyard.fights.running.enumerator import Enumerator
+from tiltyard.fights.running.turn import take_turn
+from tiltyard.fights.transitions.cache import forget
 
 
 def walk(game, a, b, first, rounds):
@@ -117,7 +117,7 @@ def test_tables_kept_from_other_fights_give_the_same_answers():
     ]
     warm = [tiltyard.duel(game, f"hero,{each}", "hero,weapon=spear").win for each in changes]
     for change, expected in zip(changes, warm, strict=True):
-        library.forget()
+        forget()
         assert tiltyard.duel(game, f"hero,{change}", "hero,weapon=spear").win == pytest.approx(
             expected, abs=1e-14
         )
@@ -209,12 +209,12 @@ def test_a_duel_too_large_is_refused_with_a_battle_that_runs():
     ],
 )
 def test_a_refusal_comes_before_much_work(system, fighter):
-    library.forget()
+    forget()
     game = tiltyard.load(system)
     with pytest.raises(tiltyard.LimitError, match="tiltyard battle"):
         tiltyard.duel(game, fighter, fighter)
     assert (
-        sum(each.runs for each in library.library_for(game.system, game.options)._enumerators.values())
+        sum(each.runs for each in cache.library_for(game.system, game.options)._enumerators.values())
         < 500_000
     )
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import tiltyard
 from tiltyard import TiltyardError
-from tiltyard.games.sheets.cells import read_cell, write_cell
 from tiltyard.rules import schema
+from tiltyard.spreadsheets.values.cells import read_cell, write_cell
 
 
 def field(path):

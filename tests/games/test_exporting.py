@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 import tiltyard
 from tiltyard import names
 from tiltyard.cli import main
-from tiltyard.games.sheets.whole import workbook
+from tiltyard.games.game import with_data
+from tiltyard.spreadsheets.workbook import workbook
 
 STOCK = ["stagger", "bruise", "pool", "firepower", "hitpoints", "wargame"]
 HOSTILE = ["=1+1", "<script>", "[bold]", "  lead", "007", "1/3", "-", "#REF!", '"q"', "a, b + c: d", "name"]
@@ -37,7 +38,7 @@ def test_a_stock_game_comes_back_to_the_letter(system, tmp_path):
 def test_the_visible_sheets_hold_the_whole_game(system):
     game = tiltyard.load(system)
     game = game.set({("options", key): value for key, value in game.to_json()["options"].items()})
-    blank = game._with_data({"format": 1, "system": system})
+    blank = with_data(game, {"format": 1, "system": system})
     content = edited(game, lambda book: book.remove(book["Game file"]))
     assert saving.imported(content, "all", blank).game.to_json() == game.to_json()
 
@@ -65,7 +66,7 @@ def test_export_then_import_is_the_identity(rows):
     worn = [lambda name: name, lambda name: [name], lambda name: {"head": name}]
     fighters = {name: {"weapon": name, "armor": worn[n % 3](name)} for n, (name, _) in enumerate(rows)}
     tables = {"weapons": dict(rows), "armor": {name: {} for name, _ in rows}, "fighters": fighters}
-    game = tiltyard.load("stagger")._with_data({"format": 1, "system": "stagger", **tables})
+    game = with_data(tiltyard.load("stagger"), {"format": 1, "system": "stagger", **tables})
     back = saving.imported(workbook(game), "all", "stagger").game
     assert back.data == game.data == tomllib.loads(back.to_toml())
 

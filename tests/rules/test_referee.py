@@ -6,8 +6,8 @@ from itertools import product
 
 import pytest
 
-from tiltyard.fights.enumerator import Choice, Enumerator
-from tiltyard.fights.orders import BEST
+from tiltyard.fights.running.enumerator import Choice, Enumerator
+from tiltyard.fights.running.orders import BEST
 from tiltyard.rules import step
 from tiltyard.systems import stagger
 

@@ -10,10 +10,11 @@ import pytest
 import uvicorn
 
 import tiltyard
+from tiltyard.games.game import origin_of
 from tiltyard.web import server
 from tiltyard.web.app import create_app
+from tiltyard.web.game_store import GameStore
 from tiltyard.web.jobs import Jobs
-from tiltyard.web.shelf import Shelf
 
 GAME = """# The Marches: my own notes.
 format = 1
@@ -52,7 +53,7 @@ class Served:
         listener, self.jobs = server._listening(port), Jobs()
         self.port = listener.getsockname()[1]
         self.address = f"http://127.0.0.1:{self.port}"
-        app = create_app(Shelf(game, game and game._rules), self.jobs)
+        app = create_app(GameStore(game, game and origin_of(game).rules), self.jobs)
         self.server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", lifespan="off"))
         self.thread = threading.Thread(target=self.server.run, args=([listener],), daemon=True)
         self.thread.start()

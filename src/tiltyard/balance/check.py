@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tiltyard.balance import goals
-from tiltyard.balance.answer import Answer, finite
-from tiltyard.balance.arena import Arena, Given, Measurer, Pair
-from tiltyard.balance.goals import Finding
-from tiltyard.balance.measures import Measure
-from tiltyard.balance.roster import Roster, gear_tables, is_bare
+from tiltyard.balance.judging import goals
+from tiltyard.balance.judging.goals import Finding
+from tiltyard.balance.matchups.answer import Answer, finite
+from tiltyard.balance.matchups.cache import Given, MatchupCache, Measurer, Pair
+from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables, is_bare
+from tiltyard.balance.matchups.measures import Measure
 from tiltyard.errors import TiltyardError
-from tiltyard.games.game import Game, GameLike, load
+from tiltyard.games.game import Game, GameLike, load, rows_of
 from tiltyard.games.goals import Goal
-from tiltyard.results import Json, Progress
+from tiltyard.progress import Progress, reporting_to
+from tiltyard.results import Json
 
 USUAL_FLAWS = {
     "weapons": ["duplicate", "dominated", "trap", "obvious_choice"],
@@ -50,8 +51,10 @@ class Outcome:
 
 
 class Check(Answer):
-    def __init__(self, game: Game, arena: Arena, findings: Sequence[list[Finding]], is_usual: bool) -> None:
-        super().__init__(game, arena)
+    def __init__(
+        self, game: Game, cache: MatchupCache, findings: Sequence[list[Finding]], is_usual: bool
+    ) -> None:
+        super().__init__(game, cache)
         self._is_usual = is_usual  # the game has no goals of its own
         self.goals = [
             Outcome(goals.title(goal, game.system.health_name), goal, each, goals.empty(game, goal))
@@ -72,35 +75,36 @@ def check(
 ) -> Check:
     """Judge each of a game's goals, exactly. A game without any is held to the usual ones."""
     game = load(game)
-    aimed, arena = with_goals(game), Arena(game, tactics, progress, scheduler)
-    rehearse(arena, aimed)
-    return Check(aimed, arena, _judged(arena, aimed), not game.goals)
+    with reporting_to(progress):
+        aimed, cache = with_goals(game), MatchupCache(game, tactics, scheduler)
+        rehearse(cache, aimed)
+        return Check(aimed, cache, _judged(cache, aimed), not game.goals)
 
 
-def rehearse(arena: Arena, game: Game) -> None:
+def rehearse(cache: MatchupCache, game: Game) -> None:
     """Go through the goals without solving a fight, so that a slip in the last is not found a minute late."""
-    _judged(_Rehearsal(arena), game)
+    _judged(_Rehearsal(cache), game)
 
 
 class _Rehearsal:
-    def __init__(self, arena: Arena) -> None:
-        self.arena, self.built = arena, arena.built
+    def __init__(self, cache: MatchupCache) -> None:
+        self.cache, self.built = cache, cache.built
 
     def measure(self, measure: Measure, pairs: Sequence[Pair], given: Given = ()) -> list[float]:
         if measure.kind == "attack" or given:
-            return self.arena.measure(measure, pairs, given)
+            return self.cache.measure(measure, pairs, given)
         return [0.5] * len(pairs)
 
 
-def _judged(arena: Measurer, game: Game) -> list[list[Finding]]:
-    roster = Roster(game, arena.built)
-    return [goals.judge(arena, roster, number) for number in range(len(game.goals))]
+def _judged(cache: Measurer, game: Game) -> list[list[Finding]]:
+    loadouts = Loadouts(game, cache.built)
+    return [goals.judge(cache, loadouts, number) for number in range(len(game.goals))]
 
 
 def with_goals(game: Game) -> Game:
     if game.goals:
         return game
-    tables = [table for table in gear_tables(game) if not all(map(is_bare, game._rows(table).values()))]
+    tables = [table for table in gear_tables(game) if not all(map(is_bare, rows_of(game, table).values()))]
     if not tables:
         raise TiltyardError(
             f"{game.source} has no [[goals]], and no weapons or armor to hold to the usual ones."

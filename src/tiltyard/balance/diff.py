@@ -6,13 +6,14 @@ from itertools import combinations_with_replacement
 from typing import Any
 
 from tiltyard import names
-from tiltyard.balance import axes
-from tiltyard.balance.answer import Answer, finite
-from tiltyard.balance.arena import Arena, Pair
-from tiltyard.balance.roster import Roster, gear_tables, own_name
+from tiltyard.balance.matchups.answer import Answer, finite
+from tiltyard.balance.matchups.cache import MatchupCache, Pair
+from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables, own_name
+from tiltyard.balance.vary import axes
 from tiltyard.errors import TiltyardError
-from tiltyard.games.game import TABLES, Game, GameLike, load
-from tiltyard.results import Json, Progress
+from tiltyard.games.game import TABLES, Game, GameLike, load, rows_of
+from tiltyard.progress import Progress, reporting_to
+from tiltyard.results import Json
 from tiltyard.rules import Fields, schema
 
 MOST_PAIRED = 12  # with more fighters than this, each meets only the reference fighter
@@ -60,12 +61,12 @@ class Move:
 
 
 class Diff(Answer):
-    def __init__(self, before: Game, after: Game, arena: Arena) -> None:
+    def __init__(self, before: Game, after: Game, cache: MatchupCache) -> None:
         self.edits = edits_between(before, after)
         self.skipped: list[str] = []
         """Why any matchup could not be compared."""
-        matchups = self._matchups(Roster(before), Roster(after))
-        found = arena.attempt(arena.duels([pairs[side] for side in (0, 1) for pairs in matchups.values()]))
+        matchups = self._matchups(Loadouts(before), Loadouts(after))
+        found = cache.attempt(cache.duels([pairs[side] for side in (0, 1) for pairs in matchups.values()]))
         moves = []
         for (a, b), old, new in zip(matchups, found, found[len(matchups) :], strict=False):
             if isinstance(old, dict) and isinstance(new, dict):
@@ -74,7 +75,7 @@ class Diff(Answer):
                 )
             else:
                 self.skipped.append(f"{a} against {b} is too large to solve exactly.")
-        super().__init__(before, arena)
+        super().__init__(before, cache)
         self._after = after
         self.matchups = sorted(moves, key=lambda move: (-round(abs(move.shift), 9), -abs(move.stretch)))
         """The most moved first."""
@@ -86,7 +87,7 @@ class Diff(Answer):
             skipped=self.skipped,
         )
 
-    def _matchups(self, before: Roster, after: Roster) -> dict[tuple[str, str], list[Pair]]:
+    def _matchups(self, before: Loadouts, after: Loadouts) -> dict[tuple[str, str], list[Pair]]:
         found = {}
         listed = list(_contests(before, after.game))
         axes.check_size(len(listed))
@@ -94,7 +95,7 @@ class Diff(Answer):
             title = " ".join([a, *(f"{'with' if t == 'weapons' else 'in'} {row}" for t, row in gear.items())])
             try:
                 found[title, b] = [
-                    (each.kitted(_spelled_in(each.game, gear), a), each.kitted({}, b))
+                    (each.equipped(_spelled_in(each.game, gear), a), each.equipped({}, b))
                     for each in (before, after)
                 ]
             except TiltyardError as error:
@@ -113,13 +114,14 @@ def diff(
 ) -> Diff:
     """How scores and lengths move, for each pair of fighters and each row on the reference fighter."""
     before, after = load(before), load(after)
-    return Diff(before, after, Arena(before, tactics, progress, scheduler))
+    with reporting_to(progress):
+        return Diff(before, after, MatchupCache(before, tactics, scheduler))
 
 
 def edits_between(before: Game, after: Game) -> list[Edit]:
     found = list(_cells(("options",), before, after, before.options, after.options))
     for table in TABLES:
-        old, new = before._rows(table), after._rows(table)
+        old, new = rows_of(before, table), rows_of(after, table)
         for name, row in old.items():
             if twin := names.match(name, new):
                 found += _cells((table, name), before, after, row, new[twin])
@@ -144,7 +146,7 @@ def _cells(at: tuple[str, ...], before: Game, after: Game, old: Fields, new: Fie
             yield Edit((*at, name), was, now)
 
 
-def _contests(before: Roster, after: Game) -> Iterator[tuple[str, dict[str, str], str]]:
+def _contests(before: Loadouts, after: Game) -> Iterator[tuple[str, dict[str, str], str]]:
     """A, its gear, and B, for whatever both games have."""
     game, reference = before.game, before.reference
     shared = [name for name in game.fighters if names.match(name, after.fighters)]
@@ -155,9 +157,9 @@ def _contests(before: Roster, after: Game) -> Iterator[tuple[str, dict[str, str]
     pairs = combinations_with_replacement(shared, 2)
     yield from ((a, {}, b) for a, b in pairs if len(shared) <= MOST_PAIRED or reference in (a, b))
     for table in gear_tables(game):
-        rows = [row for row in game._rows(table) if names.match(row, after._rows(table))]
+        rows = [row for row in rows_of(game, table) if names.match(row, rows_of(after, table))]
         yield from ((reference, {table: row}, reference) for row in rows)
 
 
 def _spelled_in(game: Game, gear: Mapping[str, str]) -> dict[str, str]:
-    return {table: names.find(row, game._rows(table), TABLES[table]) for table, row in gear.items()}
+    return {table: names.find(row, rows_of(game, table), TABLES[table]) for table, row in gear.items()}

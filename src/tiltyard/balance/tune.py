@@ -3,19 +3,21 @@
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 
-from tiltyard.balance import cells, goals
-from tiltyard.balance.answer import Answer
-from tiltyard.balance.arena import Arena
 from tiltyard.balance.check import Check, rehearse, with_goals
 from tiltyard.balance.diff import Edit, edits_between
-from tiltyard.balance.estimates import Records
-from tiltyard.balance.plans import Plan, Plans
-from tiltyard.balance.roster import Roster
-from tiltyard.balance.search import Search
-from tiltyard.balance.trials import Trial, Trials
+from tiltyard.balance.judging import goals
+from tiltyard.balance.matchups.answer import Answer
+from tiltyard.balance.matchups.cache import MatchupCache
+from tiltyard.balance.matchups.loadouts import Loadouts
+from tiltyard.balance.tuning import cells
+from tiltyard.balance.tuning.edit_sets import Plan, Plans
+from tiltyard.balance.tuning.evaluator import Trial, Trials
+from tiltyard.balance.tuning.search import Search
+from tiltyard.balance.tuning.surrogate import Records
 from tiltyard.errors import LimitError
 from tiltyard.games.game import Game, GameLike, load
-from tiltyard.results import Json, Progress
+from tiltyard.progress import Progress, reporting_to
+from tiltyard.results import Json
 
 BUDGET = 5_000
 MOST_BUDGET = 1_000_000
@@ -34,9 +36,9 @@ class Conflict:
 class Tuner:
     """The work of a tuning. Its attributes hold the best so far, whenever it is interrupted."""
 
-    def __init__(self, game: Game, arena: Arena, seed: int, budget: int) -> None:
-        self.game, self.arena, self.budget = with_goals(game), arena, budget
-        self.trials = Trials(self.game, Plans(cells.tunable(self.game), seed), Records(arena))
+    def __init__(self, game: Game, cache: MatchupCache, seed: int, budget: int) -> None:
+        self.game, self.cache, self.budget = with_goals(game), cache, budget
+        self.trials = Trials(self.game, Plans(cells.tunable(self.game), seed), Records(cache))
         self.first: Trial | None = None
         self.final: Trial | None = None
         self.conflicts: list[Conflict] = []
@@ -44,8 +46,8 @@ class Tuner:
 
     def run(self) -> None:
         trials = self.trials
-        rehearse(self.arena, self.game)
-        self.arena.total += self.budget
+        rehearse(self.cache, self.game)
+        self.cache.total += self.budget
         self.first = trials.exactly(())
         if not self.first.shortfall or not trials.plans.cells:
             return
@@ -70,7 +72,7 @@ class Tuner:
     def _attempt(self, wanted: list[int], start: Plan, allowed: int) -> Trial:
         """Search with these goals in mind, and give the best result so far by all of them."""
         trials, search = self.trials, Search(self.trials)
-        slow = self.budget if self.arena.is_small(Roster(self.game).kitted({})) else SLOW_EVALUATIONS
+        slow = self.budget if self.cache.is_small(Loadouts(self.game).equipped({})) else SLOW_EVALUATIONS
         found = search.run(wanted, start, allowed, slow)
         if len(wanted) < len(self.game.goals):
             trials.wanted, trials.best = range(len(self.game.goals)), None
@@ -96,17 +98,17 @@ class Tuner:
 
 
 class Tuning(Answer):
-    def __init__(self, game: Game, arena: Arena, seed: int, budget: int) -> None:
-        tuner, self.interrupted = Tuner(game, arena, seed, budget), True
+    def __init__(self, game: Game, cache: MatchupCache, seed: int, budget: int) -> None:
+        tuner, self.interrupted = Tuner(game, cache, seed, budget), True
         with suppress(KeyboardInterrupt):
             tuner.run()
             self.interrupted = False
-        super().__init__(game, arena)
+        super().__init__(game, cache)
         trials = tuner.trials
         kept = tuner.final or trials.hope or trials.best or tuner.first
 
         def checked(trial: Trial | None) -> Check | None:
-            return Check(tuner.game, arena, list(trial.findings.values()), not game.goals) if trial else None
+            return Check(tuner.game, cache, list(trial.findings.values()), not game.goals) if trial else None
 
         self.game = trials.plans.applied(kept.plan if kept else (), game)
         """The tuned game, to `save`."""
@@ -145,4 +147,5 @@ def tune(
     if not 1 <= budget <= MOST_BUDGET:
         raise LimitError(f"the budget must be from 1 to the limit of {MOST_BUDGET:,}, not {budget:,}.")
     game = load(game)
-    return Tuning(game, Arena(game, tactics, progress, scheduler), seed, budget)
+    with reporting_to(progress):
+        return Tuning(game, MatchupCache(game, tactics, scheduler), seed, budget)

@@ -3,14 +3,15 @@
 from dataclasses import asdict, dataclass
 from typing import Literal
 
-from tiltyard.balance import warnings
-from tiltyard.balance.answer import Answer
-from tiltyard.balance.arena import Arena
-from tiltyard.balance.contest import Contest, contests, groups
-from tiltyard.balance.equilibrium import SAME
-from tiltyard.balance.roster import Roster, gear_tables
+from tiltyard.balance.judging import warnings
+from tiltyard.balance.judging.equilibrium import SAME
+from tiltyard.balance.judging.score_matrix import ScoreMatrix, groups, score_matrices
+from tiltyard.balance.matchups.answer import Answer
+from tiltyard.balance.matchups.cache import MatchupCache
+from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables
 from tiltyard.games.game import Game, GameLike, load
-from tiltyard.results import Json, Progress
+from tiltyard.progress import Progress, reporting_to
+from tiltyard.results import Json
 
 
 @dataclass(frozen=True)
@@ -46,13 +47,13 @@ class Comparison:
 
 
 class Verdicts(Answer):
-    def __init__(self, game: Game, arena: Arena) -> None:
-        roster = Roster(game, arena.built)
-        self.reference, self.threshold = roster.reference, game.balance.threshold
+    def __init__(self, game: Game, cache: MatchupCache) -> None:
+        loadouts = Loadouts(game, cache.built)
+        self.reference, self.threshold = loadouts.reference, game.balance.threshold
         wanted = [group for table in gear_tables(game) for group in groups(game, table)]
-        self.classes = [_comparison(each) for each in contests(arena, roster, wanted)]
-        self.warnings = warnings.about(arena, roster, wanted)
-        super().__init__(game, arena)
+        self.classes = [_comparison(each) for each in score_matrices(cache, loadouts, wanted)]
+        self.warnings = warnings.about(cache, loadouts, wanted)
+        super().__init__(game, cache)
 
     def to_json(self) -> Json:
         return self._json(
@@ -72,17 +73,18 @@ def verdicts(
 ) -> Verdicts:
     """Find the duplicates, dominated rows, traps and obvious choices, and warn of faults in the rules."""
     game = load(game)
-    return Verdicts(game, Arena(game, tactics, progress, scheduler))
+    with reporting_to(progress):
+        return Verdicts(game, MatchupCache(game, tactics, scheduler))
 
 
-def _comparison(contest: Contest) -> Comparison:
+def _comparison(contest: ScoreMatrix) -> Comparison:
     group = contest.group
     rows = [_verdict(contest, row) for row in range(len(group.rows))]
     scores = contest.mean.tolist(), contest.scores.tolist() if group.gear else []
     return Comparison(group.title, group.table, group.class_, group.ranged, rows, list(group.gear), *scores)
 
 
-def _verdict(contest: Contest, row: int) -> Verdict:
+def _verdict(contest: ScoreMatrix, row: int) -> Verdict:
     names, score, banned = contest.group.rows, contest.score(row), contest.banned(row)
     by_gear = list(zip(contest.group.gear, contest.by_gear, strict=False))
     best = [gear for gear, scores in by_gear if scores[row] >= 0.5 - SAME > scores.min()]

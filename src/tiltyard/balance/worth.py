@@ -5,18 +5,19 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from tiltyard.balance import axes
-from tiltyard.balance.answer import Answer, finite
-from tiltyard.balance.arena import Arena
-from tiltyard.balance.axes import Axis
-from tiltyard.balance.bouts import Tactics
-from tiltyard.balance.measures import Measure, measure_named
-from tiltyard.balance.roster import gear_tables
-from tiltyard.balance.scene import Path, Scene, measured
+from tiltyard.balance.matchups.answer import Answer, finite
+from tiltyard.balance.matchups.cache import MatchupCache
+from tiltyard.balance.matchups.loadouts import gear_tables
+from tiltyard.balance.matchups.measures import Measure, measure_named
+from tiltyard.balance.vary import axes
+from tiltyard.balance.vary.axes import Axis
+from tiltyard.balance.vary.variant import Path, Variant, measured
 from tiltyard.errors import TiltyardError
+from tiltyard.fights.matchup import Tactics
 from tiltyard.games import phrases
 from tiltyard.games.game import GameLike, load
-from tiltyard.results import Json, Progress
+from tiltyard.progress import Progress, reporting_to
+from tiltyard.results import Json
 
 MOST_STEPS = 20
 SAME = 1e-10
@@ -35,16 +36,22 @@ class Rate:
 
 class Worth(Answer):
     def __init__(
-        self, scene: Scene, arena: Arena, measure: Measure, change: str, unit: Path, over: Axis | None
+        self,
+        variant: Variant,
+        cache: MatchupCache,
+        measure: Measure,
+        change: str,
+        unit: Path,
+        over: Axis | None,
     ) -> None:
-        scenes = [scene.set(over._path, value) for value in over.values] if over else [scene]
-        for each in scenes:
+        variants = [variant.set(over._path, value) for value in over.values] if over else [variant]
+        for each in variants:
             each.step(unit, 1)  # refuses a unit that is no number
-        both = measured(arena, measure, [*scenes, *(_changed(each, change) for each in scenes)])
-        before, after = both[: len(scenes)], both[len(scenes) :]
-        found = _matching_steps(arena, measure, scenes, unit, before, after)
-        super().__init__(scene.game, arena)
-        self._scene, self._measure, self.measure = scene, measure, measure.name
+        both = measured(cache, measure, [*variants, *(_changed(each, change) for each in variants)])
+        before, after = both[: len(variants)], both[len(variants) :]
+        found = _matching_steps(cache, measure, variants, unit, before, after)
+        super().__init__(variant.game, cache)
+        self._variant, self._measure, self.measure = variant, measure, measure.name
         self.change, self.unit, self.over = change, phrases.spell_path(unit), over.name if over else None
         self.rates = [
             Rate(against, finite(before[at]), finite(after[at]), found.get(at))
@@ -54,7 +61,7 @@ class Worth(Answer):
     def to_json(self) -> Json:
         return self._json(
             **{name: getattr(self, name) for name in ("change", "unit", "over", "measure")},
-            **{side: each.title for side, each in self._scene.sides.items()},
+            **{side: each.title for side, each in self._variant.sides.items()},
             rates=[asdict(each) for each in self.rates],
         )
 
@@ -78,38 +85,44 @@ def worth(
     A change is PATH=VALUE, PATH+=N or PATH-=N, or several with commas between. There is a rate for each value
     of `over`: by default each armor, and with "none" just one.
     """
-    scene = Scene.of(load(game), a, b, given)
-    over = over or ("armor" if "armor" in gear_tables(scene.game) else "none")
-    varied = None if over.lower() == "none" else axes.axis(scene, over)
-    arena = Arena(scene.game, tactics, progress, scheduler)
-    return Worth(scene, arena, measure_named(measure), change, scene.path(unit), varied)
+    variant = Variant.of(load(game), a, b, given)
+    over = over or ("armor" if "armor" in gear_tables(variant.game) else "none")
+    varied = None if over.lower() == "none" else axes.axis(variant, over)
+    with reporting_to(progress):
+        cache = MatchupCache(variant.game, tactics, scheduler)
+        return Worth(variant, cache, measure_named(measure), change, variant.path(unit), varied)
 
 
-def _changed(scene: Scene, change: str) -> Scene:
+def _changed(variant: Variant, change: str) -> Variant:
     for name, text in map(phrases.assignment, phrases.split(change, ",")):
         value = phrases.value(text)
         if name[-1] not in "+-":
-            scene = scene.set(scene.path(name), value)
+            variant = variant.set(variant.path(name), value)
         elif type(value) is int:
-            scene = scene.step(scene.path(name[:-1]), value if name[-1] == "+" else -value)
+            variant = variant.step(variant.path(name[:-1]), value if name[-1] == "+" else -value)
         else:
             raise TiltyardError(f"{name}= takes a whole number, not {text}.")
-    return scene
+    return variant
 
 
 def _matching_steps(
-    arena: Arena, measure: Measure, scenes: list[Scene], unit: Path, before: list[float], after: list[float]
+    cache: MatchupCache,
+    measure: Measure,
+    variants: list[Variant],
+    unit: Path,
+    before: list[float],
+    after: list[float],
 ) -> dict[int, float]:
-    """Walk out from each scene, up and down, until the measure passes what the change made it."""
+    """Walk out from each variant, up and down, until the measure passes what the change made it."""
     # Never, both without and with the change, says nothing of its worth.
-    known = [at for at in range(len(scenes)) if math.isfinite(before[at]) or math.isfinite(after[at])]
+    known = [at for at in range(len(variants)) if math.isfinite(before[at]) or math.isfinite(after[at])]
     found = {at: 0.0 for at in known if math.isclose(before[at], after[at], rel_tol=SAME)}
     walks = {(at, way): before[at] for at in known if at not in found for way in (1, -1)}
     for count in range(1, MOST_STEPS + 1):
-        reached = {walk: _stepped(scenes[walk[0]], unit, walk[1] * count) for walk in walks}
-        going = {walk: scene for walk, scene in reached.items() if scene and walk[0] not in found}
+        reached = {walk: _stepped(variants[walk[0]], unit, walk[1] * count) for walk in walks}
+        going = {walk: variant for walk, variant in reached.items() if variant and walk[0] not in found}
         last, walks = walks, {}
-        for (at, way), now in zip(going, measured(arena, measure, list(going.values())), strict=True):
+        for (at, way), now in zip(going, measured(cache, measure, list(going.values())), strict=True):
             then, goal = last[at, way], after[at]
             if math.isclose(now, goal, rel_tol=SAME):
                 found.setdefault(at, float(way * count))
@@ -120,11 +133,11 @@ def _matching_steps(
     return found
 
 
-def _stepped(scene: Scene, unit: Path, by: int) -> Scene | None:
+def _stepped(variant: Variant, unit: Path, by: int) -> Variant | None:
     """None past the field's bounds."""
     try:
-        scene = scene.step(unit, by)
-        scene.pair({})
+        variant = variant.step(unit, by)
+        variant.pair({})
     except TiltyardError:
         return None
-    return scene
+    return variant

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from rich.text import Text
 
 from tiltyard.errors import RuleError, TiltyardError
-from tiltyard.fights.play import Play, Question
+from tiltyard.fights.play.playing import Play, Question
 from tiltyard.reports import numbers, terminal
 from tiltyard.reports.answers import play as play_report
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tiltyard.results import Progress, no_progress
+from tiltyard.progress import Progress, no_progress
 
 
 @contextmanager

@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import Any
 
 from tiltyard.errors import LimitError, TooLargeError
-from tiltyard.fights import figures, stray
-from tiltyard.fights.enumerator import Enumerator, Spread, Stages
-from tiltyard.fights.given import Given
+from tiltyard.fights import figures
 from tiltyard.fights.matchup import FighterLike, Matchup
-from tiltyard.fights.tally import Tally
-from tiltyard.fights.turn import take_turn
+from tiltyard.fights.running import purity_check
+from tiltyard.fights.running.enumerator import Enumerator, Spread, Stages
+from tiltyard.fights.running.given import Given
+from tiltyard.fights.running.turn import take_turn
+from tiltyard.fights.solver.tally import Tally
 from tiltyard.games.game import GameLike
 from tiltyard.results import Json, Result
 from tiltyard.rules import conditions
@@ -77,7 +78,7 @@ class Attack(Result):
 
     @cached_property
     def blows(self) -> Blows:
-        from tiltyard.fights.blows import blows_to_fell
+        from tiltyard.fights.solver.blows import blows_to_fell
 
         return Blows(*blows_to_fell(self._matchup, self._given))
 
@@ -124,7 +125,7 @@ class Attack(Result):
 
         with blaming_rules():
             turns, stages = (
-                work() if exact or is_stock(game.system) else stray.twice(game.system.strike, work)
+                work() if exact or is_stock(game.system) else purity_check.twice(game.system.strike, work)
             )
         enumerators[0].given.check_used()
         return enumerators[0], turns, stages

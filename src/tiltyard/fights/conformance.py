@@ -7,19 +7,20 @@ from functools import cached_property
 from itertools import pairwise
 
 from tiltyard.errors import LimitError, TiltyardError
-from tiltyard.fights.battle.field import Field, Unit
+from tiltyard.fights.battle.battlefield import Field, Unit
 from tiltyard.fights.battle.results import Battle
 from tiltyard.fights.battle.runs import Plan
 from tiltyard.fights.duel import Duel
-from tiltyard.fights.enumerator import Enumerator
+from tiltyard.fights.fighter_sheet import sheet
 from tiltyard.fights.gauntlet import gauntlet
 from tiltyard.fights.matchup import Matchup
-from tiltyard.fights.orders import BEST, PLAIN
-from tiltyard.fights.play import Table
-from tiltyard.fights.sheet import sheet
-from tiltyard.fights.turn import take_turn
+from tiltyard.fights.play.playing import Table
+from tiltyard.fights.running.enumerator import Enumerator
+from tiltyard.fights.running.orders import BEST, PLAIN
+from tiltyard.fights.running.turn import take_turn
 from tiltyard.games.game import GameLike, load
-from tiltyard.results import Json, Progress, Result, no_progress
+from tiltyard.progress import Progress, no_progress
+from tiltyard.results import Json, Result
 from tiltyard.rules.faults import blaming_rules
 
 MOST_MATCHUPS = 8

@@ -10,7 +10,6 @@ import numpy as np
 
 from tiltyard.errors import LimitError
 from tiltyard.fights import figures
-from tiltyard.fights.forest import Floats
 from tiltyard.fights.matchup import (
     SIDES,
     A,
@@ -22,10 +21,11 @@ from tiltyard.fights.matchup import (
     check_rounds,
     terms_json,
 )
-from tiltyard.fights.solver.clock import Clock
 from tiltyard.fights.solver.fight import Fight
 from tiltyard.fights.solver.graph import Nodes
-from tiltyard.fights.tally import Tally
+from tiltyard.fights.solver.round_by_round import Clock
+from tiltyard.fights.solver.tally import Tally
+from tiltyard.fights.transitions.outcome_trees import Floats
 from tiltyard.games.game import GameLike
 from tiltyard.results import Json, Result
 from tiltyard.rules import conditions

@@ -9,7 +9,7 @@ from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights import figures
 from tiltyard.fights.duel import shares
 from tiltyard.fights.matchup import A, FighterLike, First, Matchup, Tactics, terms_json
-from tiltyard.fights.turn import as_condition
+from tiltyard.fights.running.turn import as_condition
 from tiltyard.games import phrases
 from tiltyard.games.game import GameLike, load
 from tiltyard.results import Json, Result

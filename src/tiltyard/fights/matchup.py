@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from tiltyard import names
 from tiltyard.errors import LimitError, TiltyardError, TooLargeError
-from tiltyard.fights import orders as ordering
-from tiltyard.fights.orders import BEST, Orders
-from tiltyard.fights.turn import Entrant
-from tiltyard.games.game import Game, GameLike, load
+from tiltyard.fights.running import orders as ordering
+from tiltyard.fights.running.orders import BEST, Orders
+from tiltyard.fights.running.turn import Entrant
+from tiltyard.games.game import Game, GameLike, load, origin_of
 from tiltyard.results import Json
 from tiltyard.rules import Fighter
 from tiltyard.systems.registry import RulesFile
@@ -56,8 +56,8 @@ class Matchup:
     def fight(
         self, orders: tuple[Orders, Orders] | None = None, *, starts: Sequence[Any] = (), lump: bool = False
     ) -> "Fight":
-        from tiltyard.fights.library import library_for
         from tiltyard.fights.solver.fight import Fight
+        from tiltyard.fights.transitions.cache import library_for
 
         library = library_for(self.game.system, self.game.options)
         try:
@@ -90,11 +90,11 @@ class Matchup:
     def too_large(self, kind: str, size: TooLargeError, *flags: str) -> TooLargeError:
         """A refusal that gives the battle to simulate instead."""
         game, words = self.game, ["--first", self.first, *flags]
-        if isinstance(game._rules, RulesFile):
-            words += ["--rules", game._rules.path]
+        if isinstance(rules := origin_of(game).rules, RulesFile):
+            words += ["--rules", rules.path]
         for flag, orders in zip(("--tactics-a", "--tactics-b"), self.orders, strict=True):
             words += [flag, str(replace(orders, best=False))] if orders.always or orders.never else []
-        words += [word for change in game._changes for word in ("--set", change)]
+        words += [word for change in origin_of(game).changes for word in ("--set", change)]
         command = shlex.join(["tiltyard", "battle", game.source, self.a.name, self.b.name, *words])
         plain = ", under plain tactics" * any(orders.best for orders in self.orders)
         cause = f"this {kind} is too large to solve exactly: {size}"

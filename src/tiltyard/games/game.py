@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tiltyard import files, names
 from tiltyard.errors import RuleError, TiltyardError
@@ -25,6 +25,14 @@ SPREADSHEETS = (".xlsx", ".xls", ".ods", ".csv", ".tsv")
 OTHER_KINDS = (*SPREADSHEETS, ".py", ".md", ".html", ".json", ".svg", ".png")
 
 
+class Origin(NamedTuple):
+    """What a game was built from, beside its data."""
+
+    text: str  # of its file, for the comments
+    rules: Rules
+    changes: tuple[str, ...] = ()  # since it was opened, each as PATH=VALUE
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Game(Result):
     """A checked game. It never changes: `set` gives a new one."""
@@ -40,16 +48,14 @@ class Game(Result):
     """The game as its file has it."""
     source: str
     """The file or stock game that it came from."""
-    _text: str  # that file's text, for its comments
-    _rules: Rules
-    _changes: tuple[str, ...] = ()  # since it was opened, as --set would have them
+    _origin: Origin
 
     def set(self, changes: Mapping[Any, Any]) -> "Game":
         """This game with the value at each path changed: `game.set({"options.range": 25})`.
 
         A path is dotted text or a tuple of keys. A value of None removes the entry.
         """
-        data, made = dict(self.data), list(self._changes)
+        data, made = dict(self.data), list(self._origin.changes)
         for path, value in changes.items():
             parts = phrases.path(path) if isinstance(path, str) else tuple(path)
             try:
@@ -57,7 +63,7 @@ class Game(Result):
             except TiltyardError as error:
                 raise GameError([Fault(parts, str(error))], f"{self.source}, as changed") from None
             made.append(f"{phrases.spell_path(parts)}={phrases.spell_value(value)}")
-        return replace(self._with_data(data), _changes=tuple(made)) if changes else self
+        return with_changes(with_data(self, data), made) if changes else self
 
     def fighter(self, name: str | Fighter, /, **changes: Any) -> Fighter:
         """A fighter by `NAME` or `NAME,field=value,...`, with any further changes to its fields."""
@@ -74,14 +80,14 @@ class Game(Result):
             raise TiltyardError(f"{self.source}: {error}") from None
         fighter = self._changed_fighter(found, changes) if changes else self.fighters[found]
         if reason := fighter.unfit():
-            raise GameError([Fault(("fighters", found), reason)], self.source, self._text)
+            raise GameError([Fault(("fighters", found), reason)], self.source, self._origin.text)
         return fighter
 
     def to_toml(self) -> str:
         """The game file, with the comments and the layout of the one that it came from."""
         from tiltyard.games.document import rewritten
 
-        return rewritten(self._text, self.data)
+        return rewritten(self._origin.text, self.data)
 
     def save(self, path: str | Path, *, force: bool = False) -> None:
         check_game_file(path, force=force)
@@ -91,22 +97,6 @@ class Game(Result):
         """The game's data, with every option's default filled in."""
         return {**schema.plain(dict(self.data)), "options": schema.plain(self.options)}
 
-    def _rows(self, table: str) -> Mapping[str, Row]:
-        rows: Mapping[str, Row] = getattr(self, table)
-        return rows
-
-    def _model(self, table: str) -> type[Row] | None:
-        """The fields of a table's rows, or None if the system has no such table."""
-        model: type[Row] | None = getattr(self.system, TABLES[table])
-        return model
-
-    def _with_data(self, data: Mapping[str, Any]) -> "Game":
-        """A game of other data, which keeps this one's comments."""
-        try:
-            return build(data, self.source, self._text, self._rules)
-        except GameError as error:
-            raise GameError(error.faults, f"{self.source}, as changed") from None
-
     def _with(self, data: dict[str, Any], path: Sequence[str], value: Any) -> dict[str, Any]:
         top = names.find(path[0], KEYS, "key")
         if top in ("options", "balance") and len(path) > 1:
@@ -114,7 +104,7 @@ class Game(Result):
             return {**data, top: edits.in_fields(data.get(top), fields, path[1:], value)}
         if top == "goals" and len(path) > 1:
             return {**data, top: _with_goal(data.get(top, []), path[1:], value)}
-        model = self._model(top) if top in TABLES else None
+        model = model_of(self, top) if top in TABLES else None
         if model is None or len(path) < 3:
             return edits.in_plain_table(data, [top, *path[1:]], value)
         name = names.find(path[1], data.get(top, {}), TABLES[top])
@@ -135,10 +125,40 @@ class Game(Result):
         return fighter
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return build, (self.data, self.source, self._text, self._rules)
+        return build, (self.data, self.source, self._origin.text, self._origin.rules)
 
 
 GameLike = Game | System | str | Path
+
+# These serve the other packages. They are not methods, since every method of a Game is promised to users.
+
+
+def rows_of(game: Game, table: str) -> Mapping[str, Row]:
+    rows: Mapping[str, Row] = getattr(game, table)
+    return rows
+
+
+def model_of(game: Game, table: str) -> type[Row] | None:
+    """The fields of a table's rows, or None if the system has no such table."""
+    model: type[Row] | None = getattr(game.system, TABLES[table])
+    return model
+
+
+def origin_of(game: Game) -> Origin:
+    return game._origin
+
+
+def with_data(game: Game, data: Mapping[str, Any]) -> Game:
+    """A game of other data, which keeps this one's comments."""
+    try:
+        return build(data, game.source, game._origin.text, game._origin.rules)
+    except GameError as error:
+        raise GameError(error.faults, f"{game.source}, as changed") from None
+
+
+def with_changes(game: Game, changes: Sequence[str]) -> Game:
+    """The same game, with this record of what has been changed since it was opened."""
+    return replace(game, _origin=game._origin._replace(changes=tuple(changes)))
 
 
 def load(game: GameLike, rules: System | str | Path | None = None) -> Game:
@@ -201,7 +221,7 @@ def build(data: Mapping[str, Any], source: str, text: str = "", rules: Rules = N
     goals = _goals(checker, data.get("goals", []))
     if checker.faults or options is None or balance is None:
         raise GameError(checker.faults, source, text)
-    return Game(system, options, weapons, armor, fighters, balance, goals, data, source, text, rules)
+    return Game(system, options, weapons, armor, fighters, balance, goals, data, source, Origin(text, rules))
 
 
 def _goals(checker: Checker, data: Any) -> tuple[Goal, ...]:

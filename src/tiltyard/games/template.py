@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tiltyard import files, names
 from tiltyard.errors import TiltyardError
-from tiltyard.games.game import TABLES, Game, GameLike, check_game_file, load
+from tiltyard.games.game import TABLES, Game, GameLike, check_game_file, load, model_of
 from tiltyard.games.phrases import toml as toml
 from tiltyard.rules import schema
 from tiltyard.systems import registry
@@ -58,7 +58,7 @@ def _options(game: Game) -> str:
 
 
 def _legend(game: Game, table: str) -> str:
-    model = game._model(table)
+    model = model_of(game, table)
     fields = schema.describe(model).values() if model else []
     lines = [_comment(f"{field.name}: {meaning(field)}", "#   ") for field in fields]
     return "\n".join([f"# ---- {table.capitalize()}. Copy a row to add one. Its fields:", *lines, "", ""])

@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from tiltyard.balance.answer import Answer
 from tiltyard.balance.diff import Edit
-from tiltyard.balance.measures import Measure
-from tiltyard.balance.scene import Scene
+from tiltyard.balance.matchups.answer import Answer
+from tiltyard.balance.matchups.measures import Measure
+from tiltyard.balance.vary.variant import Variant
 from tiltyard.games import phrases
 from tiltyard.games.template import toml
 from tiltyard.reports import numbers, tables
@@ -39,9 +39,9 @@ def basis(answer: Answer, has_duels: bool = True) -> str:
     return f"{tables.cut_off(answer.missing_per_roll)}.{fights}"
 
 
-def setting(answer: Answer, scene: Scene, measure: Measure) -> str:
-    given = ", ".join(f"{name}={phrases.spell_value(value)}" for name, value in scene.given.items())
-    who = f"A is {scene.sides['a'].title} and B is {scene.sides['b'].title}, but for what is varied"
+def setting(answer: Answer, variant: Variant, measure: Measure) -> str:
+    given = ", ".join(f"{name}={phrases.spell_value(value)}" for name, value in variant.given.items())
+    who = f"A is {variant.sides['a'].title} and B is {variant.sides['b'].title}, but for what is varied"
     counts = " The target does not act, and a count is the mean given that it falls." * (
         measure.kind == "blows"
     )

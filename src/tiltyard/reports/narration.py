@@ -1,6 +1,6 @@
 """Turns as they were told, for a fight and for a battle."""
 
-from tiltyard.fights.narrator import Told
+from tiltyard.fights.running.narrator import Told
 from tiltyard.reports import numbers
 from tiltyard.reports.model import Remarks
 

@@ -11,16 +11,16 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from tiltyard.errors import TiltyardError
-from tiltyard.games.sheets.whole import workbook
 from tiltyard.reports.exports import FORMS
+from tiltyard.spreadsheets.workbook import workbook
 from tiltyard.web.answers import Report, restored
 from tiltyard.web.drafts import Draft, Work
 from tiltyard.web.edits import Edit, edited
+from tiltyard.web.game_store import ChangedOnDiskError, GameStore, Offers
 from tiltyard.web.guards import Guards
 from tiltyard.web.jobs import Job, Jobs, Status
 from tiltyard.web.questions import AnyQuestion
 from tiltyard.web.shapes import GameText, Refusal, Shape
-from tiltyard.web.shelf import ChangedOnDiskError, Offers, Shelf
 
 STATIC = Path(__file__).with_name("static")
 # Stated here because Windows takes these from its registry, where .js is often text/plain.
@@ -50,7 +50,7 @@ class Download(Shape):
     form: Literal["csv", "xlsx", "md", "html", "svg", "png"]
 
 
-def create_app(shelf: Shelf, jobs: Jobs) -> FastAPI:
+def create_app(store: GameStore, jobs: Jobs) -> FastAPI:
     app = FastAPI(
         title="Tiltyard",
         version=version("tiltyard"),
@@ -63,33 +63,33 @@ def create_app(shelf: Shelf, jobs: Jobs) -> FastAPI:
     app.add_middleware(Guards)
     for error in TiltyardError, RequestValidationError, HTTPException, UnicodeError:
         app.add_exception_handler(error, _refuse)
-    _add_games(app, shelf)
-    _add_jobs(app, shelf, jobs)
+    _add_games(app, store)
+    _add_jobs(app, store, jobs)
     _add_page(app)
     return app
 
 
-def _add_games(app: FastAPI, shelf: Shelf) -> None:
+def _add_games(app: FastAPI, store: GameStore) -> None:
     @app.get("/api/games")
     def games() -> Offers:
         """The game being served, as it is on disk now, and the stock games."""
-        return shelf.offers()
+        return store.offers()
 
     @app.post("/api/draft")
     def draft(editing: Editing) -> Draft:
         """A game after some edits, or none: its text, its tables and its faults."""
-        work = Work(shelf, editing.game)
-        return (Work(shelf, edited(work, editing.edits)) if editing.edits else work).draft()
+        work = Work(store, editing.game)
+        return (Work(store, edited(work, editing.edits)) if editing.edits else work).draft()
 
     @app.put("/api/file", status_code=204)
     def save(saving: Saving) -> None:
         """Write the file being served. If it has changed on disk, the status is 409."""
-        shelf.save(saving.id, saving.game, saving.replaces)
+        store.save(saving.id, saving.game, saving.replaces)
 
     @app.post("/api/workbook", **A_FILE)
     def export(whole: Whole) -> Response:
         """A whole game as an Excel workbook."""
-        return Response(workbook(shelf.game(whole.game)), media_type=BYTES)
+        return Response(workbook(store.game(whole.game)), media_type=BYTES)
 
     @app.post("/api/download", **A_FILE)
     def download(wanted: Download) -> Response:
@@ -98,7 +98,7 @@ def _add_games(app: FastAPI, shelf: Shelf) -> None:
         return Response(FORMS[wanted.form](report), media_type=BYTES)
 
 
-def _add_jobs(app: FastAPI, shelf: Shelf, jobs: Jobs) -> None:
+def _add_jobs(app: FastAPI, store: GameStore, jobs: Jobs) -> None:
     def find(key: str) -> Job:
         if job := jobs.find(key):
             return job
@@ -107,7 +107,7 @@ def _add_jobs(app: FastAPI, shelf: Shelf, jobs: Jobs) -> None:
     @app.post("/api/jobs", response_model_exclude_defaults=True)
     def ask(question: AnyQuestion) -> Status:
         """Ask a question. A quick one is answered at once; follow any other by its id."""
-        job = jobs.start(lambda progress: question.answer(shelf, progress), question.kind, question.lane)
+        job = jobs.start(lambda progress: question.answer(store, progress), question.kind, question.lane)
         return jobs.watch(job)
 
     @app.get("/api/jobs/{id}", response_model_exclude_defaults=True)

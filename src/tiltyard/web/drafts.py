@@ -3,16 +3,16 @@
 from typing import Any, Literal, get_args, get_origin
 
 from tiltyard import files
-from tiltyard.balance.measures import MEASURES
+from tiltyard.balance.matchups.measures import MEASURES
 from tiltyard.errors import TiltyardError
 from tiltyard.games import faults, phrases
 from tiltyard.games.game import MOST_BYTES, TABLES
 from tiltyard.games.goals import Balance, Goal
-from tiltyard.games.sheets.cells import read_cell, write_cell
 from tiltyard.rules import Fields, System, schema
+from tiltyard.spreadsheets.values.cells import read_cell, write_cell
 from tiltyard.systems import registry
+from tiltyard.web.game_store import GameStore
 from tiltyard.web.shapes import Shape
-from tiltyard.web.shelf import Shelf
 
 Part = Literal["weapons", "armor", "fighters", "options", "balance", "goals"]
 SINGLE = ("options", "balance")  # the parts that have one row, without a name
@@ -64,23 +64,23 @@ class Draft(Shape):
 class Work:
     """A text's data, of a known system and in the shape of tables, whatever its cells hold."""
 
-    def __init__(self, shelf: Shelf, text: str) -> None:
+    def __init__(self, store: GameStore, text: str) -> None:
         files.check_size(text, MOST_BYTES, "this game")
         self.text, self.faults = text, list[faults.Fault]()
         try:
-            self.system: System = shelf.game(text).system
+            self.system: System = store.game(text).system
         except faults.GameError as error:
             if not all(map(_is_mendable, error.faults)):
                 raise
             self.faults = error.faults
         self.data: dict[str, Any] = phrases.parse(text)
         if self.faults:
-            self.system = registry.find(self.data["system"], shelf.rules_for(self.data["system"]))
+            self.system = registry.find(self.data["system"], store.rules_for(self.data["system"]))
         models = {table: getattr(self.system, row) for table, row in TABLES.items()}
         models |= {"options": self.system.options, "balance": Balance, "goals": Goal}
         self.models: dict[Any, type[Fields]] = {part: model for part, model in models.items() if model}
         if not all(map(self._is_tabular, models)):
-            shelf.game(text)  # for its refusal
+            store.game(text)  # for its refusal
 
     def fields(self, part: str) -> dict[str, schema.Field]:
         if part not in self.models:

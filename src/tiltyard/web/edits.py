@@ -9,13 +9,13 @@ from typing import Annotated, Any, Literal
 import pydantic
 
 from tiltyard import dice, names
-from tiltyard.balance import steps
+from tiltyard.balance.vary import steps
 from tiltyard.errors import TiltyardError
 from tiltyard.games.checker import MOST_NAME
 from tiltyard.games.document import rewritten
 from tiltyard.games.game import TABLES
-from tiltyard.games.sheets.cells import read_cell
 from tiltyard.rules import schema
+from tiltyard.spreadsheets.values.cells import read_cell
 from tiltyard.web.drafts import SINGLE, Part, Work
 from tiltyard.web.renames import follow_rename
 from tiltyard.web.shapes import Phrase, Shape

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from tiltyard.errors import LimitError, TiltyardError
-from tiltyard.results import Progress
+from tiltyard.progress import Progress
 from tiltyard.web.answers import Answer
 from tiltyard.web.shapes import Shape
 from tiltyard.web.wording import plainly

@@ -6,16 +6,17 @@ import pydantic
 
 import tiltyard
 from tiltyard import rules
-from tiltyard.fights.battle.field import Targeting, TurnOrder
+from tiltyard.fights.battle.battlefield import Targeting, TurnOrder
 from tiltyard.fights.matchup import First
 from tiltyard.games import phrases
 from tiltyard.games.game import Game
-from tiltyard.results import Progress, Result
+from tiltyard.progress import Progress
+from tiltyard.results import Result
 from tiltyard.systems.bruise.fields import Options as BruiseOptions
 from tiltyard.web import wording
 from tiltyard.web.answers import Answer, answer_of
+from tiltyard.web.game_store import GameStore
 from tiltyard.web.shapes import GameText, Phrase, Shape
-from tiltyard.web.shelf import Shelf
 
 
 class Fighter(Shape):
@@ -43,14 +44,14 @@ class Question(Shape):
     lane: ClassVar[str | None] = None
     """Questions of one lane solve the same matchups, so they take turns and share the answers."""
 
-    def result(self, shelf: Shelf, progress: Progress) -> Result:
+    def result(self, store: GameStore, progress: Progress) -> Result:
         raise NotImplementedError
 
     def worded(self, text: str) -> str:
         return wording.plainly(text)
 
-    def answer(self, shelf: Shelf, progress: Progress) -> Answer:
-        return answer_of(self.result(shelf, progress), self.worded)
+    def answer(self, store: GameStore, progress: Progress) -> Answer:
+        return answer_of(self.result(store, progress), self.worded)
 
     def _given(self, *left_out: str) -> dict[str, Any]:
         """The keywords that were sent. The API has the defaults."""
@@ -64,9 +65,9 @@ class GameQuestion(Question):
 
     reports_progress: ClassVar[bool] = False
 
-    def result(self, shelf: Shelf, progress: Progress) -> Result:
+    def result(self, store: GameStore, progress: Progress) -> Result:
         watched = {"progress": progress} if self.reports_progress else {}
-        game = shelf.game(self.game)
+        game = store.game(self.game)
         given = {name: self._argument(game, name, value) for name, value in self._given().items()}
         result: Result = getattr(tiltyard, self.kind)(game, **given, **watched)
         return result
@@ -83,7 +84,7 @@ class Odds(Question):
     show: Literal["exactly", "at-least", "at-most"] | None = None
     exact: bool | None = None
 
-    def result(self, shelf: Shelf, progress: Progress) -> Result:
+    def result(self, store: GameStore, progress: Progress) -> Result:
         return tiltyard.odds(*self.expressions, **self._given("expressions"))
 
 
@@ -177,8 +178,8 @@ class Diff(Question):
     before: GameText
     game: GameText
 
-    def result(self, shelf: Shelf, progress: Progress) -> Result:
-        return tiltyard.diff(shelf.game(self.before), shelf.game(self.game), progress=progress)
+    def result(self, store: GameStore, progress: Progress) -> Result:
+        return tiltyard.diff(store.game(self.before), store.game(self.game), progress=progress)
 
 
 class Judgment(GameQuestion):
@@ -207,10 +208,10 @@ class Energy(Question):
     grade: Phrase | None = None
     padding: Phrase | None = None
 
-    def result(self, shelf: Shelf, progress: Progress) -> Result:
-        game = shelf.game(self.game) if self.game else None
+    def result(self, store: GameStore, progress: Progress) -> Result:
+        game = store.game(self.game) if self.game else None
         if game is None or not isinstance(game.options, BruiseOptions):
-            game = shelf.game(shelf.stock("bruise"))
+            game = store.game(store.stock("bruise"))
         return tiltyard.energy(game, **self._given())
 
 
@@ -224,9 +225,9 @@ class Import(Question):
     columns: dict[Phrase, Phrase] | None = None
     replace: bool | None = None
 
-    def result(self, shelf: Shelf, progress: Progress) -> Result:
+    def result(self, store: GameStore, progress: Progress) -> Result:
         given = self._given("table", "name")
-        return tiltyard.import_sheet(shelf.game(self.game), self.table, self.name, **given)
+        return tiltyard.import_sheet(store.game(self.game), self.table, self.name, **given)
 
 
 AnyQuestion = Annotated[

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from tiltyard import names
-from tiltyard.balance.roster import OTHER
+from tiltyard.balance.matchups.loadouts import OTHER
 from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
 from tiltyard.web.drafts import Work

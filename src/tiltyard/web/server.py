@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tiltyard.errors import TiltyardError
-from tiltyard.games.game import GameLike, load
+from tiltyard.games.game import GameLike, load, origin_of
 from tiltyard.rules import System
 from tiltyard.systems import registry
 
@@ -35,11 +35,11 @@ def serve(
         import uvicorn
 
         from tiltyard.web.app import create_app
+        from tiltyard.web.game_store import GameStore
         from tiltyard.web.jobs import Jobs
-        from tiltyard.web.shelf import Shelf
 
         jobs = Jobs()
-        app = create_app(Shelf(served, served._rules if served else None), jobs)
+        app = create_app(GameStore(served, origin_of(served).rules if served else None), jobs)
         address = f"http://{HOST}:{listener.getsockname()[1]}/"
         print(f"Tiltyard is at {address} (Ctrl-C stops it).", flush=True)
         threading.Thread(target=_warm_up, daemon=True).start()

@@ -174,7 +174,7 @@ def _watched(ask: Callable[..., R], *arguments: Any, **named: Any) -> R:
 
 
 def _sides(game: "Game", measure: str, ours: str | None, theirs: str | None) -> tuple[str, str]:
-    from tiltyard.balance.measures import measure_named
+    from tiltyard.balance.matchups.measures import measure_named
 
     if {ours, theirs} - {None, "plain"} and measure_named(measure).kind != "duel":
         raise TiltyardError(f"tactics count only in a duel, and not for {measure}. Try --measure score.")

@@ -47,7 +47,7 @@ def import_(
     """Read a spreadsheet's rows into a game, merging them by name."""
     from tiltyard import files
     from tiltyard.games.game import check_game_file
-    from tiltyard.games.sheets.finding import MOST_BYTES
+    from tiltyard.spreadsheets.layout.finding import MOST_BYTES
 
     files.check_apart(path, output)
     check_game_file(output, force=force)

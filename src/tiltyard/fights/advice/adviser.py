@@ -12,12 +12,12 @@ import numpy as np
 
 from tiltyard import names
 from tiltyard.fights.advice.decisions import Decisions, Sign
-from tiltyard.fights.forest import Floats, Ints
 from tiltyard.fights.matchup import A, B, Matchup
 from tiltyard.fights.solver import passes
 from tiltyard.fights.solver.elimination import room_for
 from tiltyard.fights.solver.fight import Fight
 from tiltyard.fights.solver.graph import Flags, blocks_from
+from tiltyard.fights.transitions.outcome_trees import Floats, Ints
 from tiltyard.rules.chances import spell
 
 MOST_RULES = 6

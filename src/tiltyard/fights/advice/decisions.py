@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltyard import names
-from tiltyard.fights.forest import Floats, Ints
 from tiltyard.fights.matchup import A, B
 from tiltyard.fights.solver.fight import Fight
 from tiltyard.fights.solver.graph import Flags, Nodes
+from tiltyard.fights.transitions.outcome_trees import Floats, Ints
 from tiltyard.rules import conditions
 from tiltyard.rules.chances import spell
 

@@ -7,9 +7,10 @@ from tiltyard.fights.advice.adviser import Adviser, in_words
 from tiltyard.fights.advice.decisions import Decisions
 from tiltyard.fights.duel import Duel
 from tiltyard.fights.matchup import SIDES, A, FighterLike, First, Matchup
-from tiltyard.fights.orders import BEST, PLAIN, Orders
+from tiltyard.fights.running.orders import BEST, PLAIN, Orders
 from tiltyard.games.game import GameLike
-from tiltyard.results import Json, Progress, Result, no_progress
+from tiltyard.progress import Progress, no_progress
+from tiltyard.results import Json, Result
 from tiltyard.rules.faults import blaming_rules
 
 NOTHING = 1e-11

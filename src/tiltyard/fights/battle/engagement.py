@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tiltyard.fights.battle.field import MOST_FIGHTERS, TARGETINGS, Field
+from tiltyard.fights.battle.battlefield import MOST_FIGHTERS, TARGETINGS, Field
 from tiltyard.fights.compiled import shared
-from tiltyard.fights.forest import Ints, Longs
 from tiltyard.fights.matchup import FIRSTS, A
+from tiltyard.fights.transitions.outcome_trees import Ints, Longs
 
 WEAKEST, SPREAD, RANDOM = range(3)
 WIN, LOSE, DRAW, CUT_OFF = range(4)

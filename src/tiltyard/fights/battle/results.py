@@ -8,11 +8,12 @@ import numpy as np
 
 from tiltyard.dice.questions import seed_or_new
 from tiltyard.fights import figures
-from tiltyard.fights.battle.field import MOST_FIGHTERS, Engagement, Field
+from tiltyard.fights.battle.battlefield import MOST_FIGHTERS, Engagement, Field
 from tiltyard.fights.battle.runs import Plan, Z, interval, run
 from tiltyard.fights.matchup import terms_json
 from tiltyard.games.game import GameLike
-from tiltyard.results import Json, Progress, Result, no_progress
+from tiltyard.progress import Progress, no_progress
+from tiltyard.results import Json, Result
 
 EVEN_PRECISION = 0.01
 

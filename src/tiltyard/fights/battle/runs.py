@@ -10,12 +10,12 @@ import numpy as np
 
 from tiltyard.errors import LimitError, TiltyardError, TooLargeError
 from tiltyard.fights.battle import engagement
+from tiltyard.fights.battle.battlefield import Field
 from tiltyard.fights.battle.engagement import CUT_OFF, Counts
-from tiltyard.fights.battle.field import Field
 from tiltyard.fights.battle.simulator import simulate
 from tiltyard.fights.battle.story import Teller
 from tiltyard.fights.battle.tables import Tables, tables_for
-from tiltyard.results import Progress
+from tiltyard.progress import Progress
 
 MOST_RUNS = 100_000_000
 FINEST = 0.0001

@@ -7,7 +7,7 @@ from tiltyard.fights.battle import engagement
 from tiltyard.fights.battle.engagement import CUT_OFF, FALLEN, Counts, Melee, Terms
 from tiltyard.fights.battle.tables import BLOW, CONDITION, HARM, INTENT, Tables
 from tiltyard.fights.compiled import GAMMA, inlined, kernel, mix
-from tiltyard.fights.forest import Ints
+from tiltyard.fights.transitions.outcome_trees import Ints
 
 State = NDArray[np.uint64]
 

@@ -6,9 +6,9 @@ from typing import Any, Unpack
 from tiltyard.dice.questions import seed_or_new
 from tiltyard.errors import LimitError
 from tiltyard.fights.battle import engagement
+from tiltyard.fights.battle.battlefield import Engagement, Field
 from tiltyard.fights.battle.engagement import CUT_OFF, FALLEN, Melee, Terms
-from tiltyard.fights.battle.field import Engagement, Field
-from tiltyard.fights.narrator import Narrator, SeededHand, Told, changes, following
+from tiltyard.fights.running.narrator import Narrator, SeededHand, Told, changes, following
 from tiltyard.games.game import GameLike
 from tiltyard.results import Json, Result
 from tiltyard.rules.faults import blaming_rules

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tiltyard.errors import TooLargeError
+from tiltyard.fights.battle.battlefield import Field
 from tiltyard.fights.battle.engagement import FALLEN
-from tiltyard.fights.battle.field import Field
-from tiltyard.fights.forest import Floats, Ints, Longs, Trees
-from tiltyard.fights.library import Effects, library_for
-from tiltyard.fights.reach import Reach, Turns, explore
+from tiltyard.fights.transitions.cache import Effects, library_for
+from tiltyard.fights.transitions.outcome_trees import Floats, Ints, Longs, Trees
+from tiltyard.fights.transitions.reachable import Reach, Turns, explore
 from tiltyard.rules.faults import blaming_rules
 
 MOST_CELLS = 50_000_000

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tiltyard.fights.compiled import inlined
-from tiltyard.fights.forest import Floats, Longs
 from tiltyard.fights.solver.graph import Blocks, Graph, Nodes, span
+from tiltyard.fights.transitions.outcome_trees import Floats, Longs
 
 MOST_NODES = 1_000  # in a block that is eliminated as it comes
 

@@ -7,11 +7,9 @@ from typing import Any
 import numpy as np
 
 from tiltyard.errors import TooLargeError
-from tiltyard.fights.forest import Floats, Ints
-from tiltyard.fights.library import Library
 from tiltyard.fights.matchup import A, B
-from tiltyard.fights.orders import Orders
-from tiltyard.fights.reach import SUSPECT_GROWTH, Reach, Turns, explore
+from tiltyard.fights.running.orders import Orders
+from tiltyard.fights.running.turn import Entrant
 from tiltyard.fights.solver import passes
 from tiltyard.fights.solver.elimination import room_for
 from tiltyard.fights.solver.graph import EVERY, Blocks, Flags, Graph, Nodes, blocks_from, unfold
@@ -19,7 +17,9 @@ from tiltyard.fights.solver.joining import join
 from tiltyard.fights.solver.lumping import lumped
 from tiltyard.fights.solver.rows import ATTACK, OUT, RECOIL, TURN
 from tiltyard.fights.solver.strategy import DRAW
-from tiltyard.fights.turn import Entrant
+from tiltyard.fights.transitions.cache import Library
+from tiltyard.fights.transitions.outcome_trees import Floats, Ints
+from tiltyard.fights.transitions.reachable import SUSPECT_GROWTH, Reach, Turns, explore
 from tiltyard.rules.faults import blaming_rules
 
 MOST_PAIRS = 10_000_000  # of conditions, counting each side's turn

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltyard.fights.compiled import inlined, kernel
-from tiltyard.fights.forest import Floats, Ints, Longs
 from tiltyard.fights.solver.rows import Rows
+from tiltyard.fights.transitions.outcome_trees import Floats, Ints, Longs
 
 Nodes = NDArray[np.uint32]  # unsigned, so that compiled code need not allow for negative indices
 Flags = NDArray[np.bool_]

@@ -7,10 +7,7 @@ import numpy as np
 
 from tiltyard.errors import TooLargeError
 from tiltyard.fights.compiled import kernel
-from tiltyard.fights.forest import ATTACKER, CHANCE, Forest, Ints, Trees
-from tiltyard.fights.library import Effects
 from tiltyard.fights.matchup import A, B
-from tiltyard.fights.reach import Turns
 from tiltyard.fights.solver.rows import (
     ABSORBED,
     ATTACK,
@@ -23,6 +20,9 @@ from tiltyard.fights.solver.rows import (
     Rows,
     absorb,
 )
+from tiltyard.fights.transitions.cache import Effects
+from tiltyard.fights.transitions.outcome_trees import ATTACKER, CHANCE, Forest, Ints, Trees
+from tiltyard.fights.transitions.reachable import Turns
 
 MOST_EDGES = 40_000_000
 

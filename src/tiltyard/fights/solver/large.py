@@ -9,10 +9,10 @@ import numpy as np
 
 from tiltyard.errors import TooLargeError
 from tiltyard.fights.compiled import kernel
-from tiltyard.fights.forest import Floats
 from tiltyard.fights.solver.elimination import Factors, factors
 from tiltyard.fights.solver.graph import Blocks, Graph, span
 from tiltyard.fights.solver.rows import ranges
+from tiltyard.fights.transitions.outcome_trees import Floats
 
 DRAINED = 1e-17
 MOST_SWEEPS = 3_000

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltyard.fights.compiled import inlined, kernel, mix
-from tiltyard.fights.forest import Floats, Ints, Longs
 from tiltyard.fights.matchup import A, B
 from tiltyard.fights.solver.rows import Legend, Rows, absorb, ranges
+from tiltyard.fights.transitions.outcome_trees import Floats, Ints, Longs
 
 Hashes = NDArray[np.uint64]
 

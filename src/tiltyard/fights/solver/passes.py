@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from tiltyard.fights.compiled import inlined, kernel
-from tiltyard.fights.forest import Floats
 from tiltyard.fights.solver import large, strategy
 from tiltyard.fights.solver.elimination import MOST_NODES, Factors, count_visits, evaluate, largest, room_for
 from tiltyard.fights.solver.graph import (
@@ -23,6 +22,7 @@ from tiltyard.fights.solver.graph import (
     room_to_search,
     span,
 )
+from tiltyard.fights.transitions.outcome_trees import Floats
 
 SMALL = 24  # nodes in a block that is quicker solved whole than split
 SLACK = 2e-14  # values this close are equal

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltyard.fights.compiled import inlined, kernel
-from tiltyard.fights.forest import CHANCE, Floats, Ints, Longs
+from tiltyard.fights.transitions.outcome_trees import CHANCE, Floats, Ints, Longs
 
 INNER, TURN, ATTACK, LANDED, RECOIL, OUT, ABSORBED = range(7)  # what begins at a row
 

@@ -2,8 +2,8 @@
 
 from tiltyard import names
 from tiltyard.balance.check import Check, Outcome
-from tiltyard.balance.goals import Finding
-from tiltyard.balance.measures import SCORE, measure_named
+from tiltyard.balance.judging.goals import Finding
+from tiltyard.balance.matchups.measures import SCORE, measure_named
 from tiltyard.games.goals import Goal
 from tiltyard.reports import measures
 from tiltyard.reports.model import Cell, Figure, Remarks, Report, Table

@@ -1,7 +1,7 @@
 """What moves between two games."""
 
 from tiltyard.balance.diff import Diff, Move
-from tiltyard.balance.measures import MEASURES
+from tiltyard.balance.matchups.measures import MEASURES
 from tiltyard.reports import measures, numbers
 from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Report, Table, text_of
 

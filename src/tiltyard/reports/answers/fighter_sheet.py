@@ -3,7 +3,7 @@
 from typing import Any
 
 from tiltyard import names
-from tiltyard.fights.sheet import FighterSheet
+from tiltyard.fights.fighter_sheet import FighterSheet
 from tiltyard.reports.model import Cell, Report, Table
 
 MOST_BOXES = 60

@@ -4,7 +4,7 @@ from typing import Any
 
 from tiltyard import names
 from tiltyard.games.edits import with_entry
-from tiltyard.games.game import TABLES, Game
+from tiltyard.games.game import TABLES, Game, model_of, rows_of
 from tiltyard.games.goals import Balance
 from tiltyard.games.template import meaning, toml
 from tiltyard.reports import numbers
@@ -13,22 +13,23 @@ from tiltyard.rules import schema
 
 
 def report(game: Game) -> Report:
-    tables = [table for table in TABLES if game._rows(table)]
+    tables = [table for table in TABLES if rows_of(game, table)]
     sizes = (
-        names.listed(numbers.counted(len(game._rows(table)), TABLES[table]) for table in tables) or "no rows"
+        names.listed(numbers.counted(len(rows_of(game, table)), TABLES[table]) for table in tables)
+        or "no rows"
     )
     blocks: list[Table | Remarks] = [_rows(game, table) for table in tables]
     if schema.describe(game.system.options):
         blocks.append(_options(game))
     blocks += _goals(game)
-    blocks += [_fields(game, table) for table in TABLES if game._model(table)]
+    blocks += [_fields(game, table) for table in TABLES if model_of(game, table)]
     headline = f"{game.source} is a game of the {game.system.name} system, with {sizes}. {game.system.about}"
     return Report(game.source, headline.strip(), blocks)
 
 
 def _rows(game: Game, table: str) -> Table:
     """Only the fields that some row sets. Where a row does not, its default shows unless that is nothing."""
-    data, fields = game.data[table], schema.describe(game._model(table))
+    data, fields = game.data[table], schema.describe(model_of(game, table))
     used = [field for name, field in fields.items() if any(name in row for row in data.values())]
     rows = [
         [name, *(_cell(row.get(field.name, field.default or None)) for field in used)]
@@ -62,7 +63,7 @@ def _goals(game: Game) -> list[Table]:
 def _fields(game: Game, table: str) -> Table:
     rows: list[list[Cell]] = [
         [name, "required" if field.required else _spelled(field.default), meaning(field)]
-        for name, field in schema.describe(game._model(table)).items()
+        for name, field in schema.describe(model_of(game, table)).items()
     ]
     return Table(f"Fields of {table}", ["field", "default", "meaning"], rows)
 

@@ -17,7 +17,7 @@ def report(grid: Grid) -> Report:
         for name, values in zip(grid.rows.values, grid.values, strict=True)
     ]
     table = Table(f"{title}, by {varied}", [grid.rows.name, *columns], rows, chart=_chart(grid, title))
-    basis = measures.setting(grid, grid._scene, grid._measure)
+    basis = measures.setting(grid, grid._variant, grid._measure)
     return Report(table.title, _headline(grid, title), [table], basis)
 
 

@@ -6,9 +6,9 @@ from typing import Any
 from tiltyard import names
 from tiltyard.games import phrases
 from tiltyard.games.game import TABLES
-from tiltyard.games.sheets.imported import Imported, TableRead
 from tiltyard.reports import numbers
 from tiltyard.reports.model import Cell, Remarks, Report, Table
+from tiltyard.spreadsheets.imported import Imported, TableRead
 
 MEANINGS = {None: "kept only as a note", "name": "the name", "ignore": "ignored, as asked"}
 MOST_SHOWN = 60

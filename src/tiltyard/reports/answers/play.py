@@ -1,6 +1,6 @@
 """A fight, blow by blow."""
 
-from tiltyard.fights.play import Play
+from tiltyard.fights.play.playing import Play
 from tiltyard.reports import narration, numbers
 from tiltyard.reports.model import Remarks, Report
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from tiltyard import names
-from tiltyard.balance.equilibrium import SAME
+from tiltyard.balance.judging.equilibrium import SAME
 from tiltyard.balance.verdicts import Comparison, Verdict, Verdicts
-from tiltyard.games.game import Game
+from tiltyard.games.game import Game, model_of, rows_of
 from tiltyard.reports import measures, numbers
 from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Report, Table, Tone
 from tiltyard.rules import schema
@@ -120,10 +120,10 @@ def _counters(within: Comparison, row: Verdict) -> Iterator[str]:
 
 def _differences(game: Game, table: str, row: Verdict) -> str:
     """Fields that set duplicates apart on paper, though not in these fights."""
-    rows = [game._rows(table)[name] for name in (row.row, *row.duplicates)]
+    rows = [rows_of(game, table)[name] for name in (row.row, *row.duplicates)]
     fields = [
         name
-        for name, field in schema.describe(game._model(table)).items()
+        for name, field in schema.describe(model_of(game, table)).items()
         if name != "note"
         and any(getattr(each, field.attribute) != getattr(rows[0], field.attribute) for each in rows)
     ]

@@ -26,7 +26,7 @@ def report(worth: Worth) -> Report:
     )
     headline = f"By {title}, {worth.change} {_verdict(worth, steps)}."
     return Report(
-        f"What {worth.change} is worth", headline, [table], measures.setting(worth, worth._scene, measure)
+        f"What {worth.change} is worth", headline, [table], measures.setting(worth, worth._variant, measure)
     )
 
 

@@ -1,0 +1,1 @@
+"""Judging rows and goals from the scores of their matchups."""

@@ -1,0 +1,173 @@
+"""One class of rows, each tried against each in every gear, and what follows from those scores."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiltyard.balance.judging.equilibrium import SAME, Floats, equilibrium
+from tiltyard.balance.matchups.cache import Measurer, Pair
+from tiltyard.balance.matchups.loadouts import (
+    OTHER,
+    Loadout,
+    Loadouts,
+    class_of,
+    gear_tables,
+    is_bare,
+    is_ranged,
+    rows_named,
+)
+from tiltyard.balance.matchups.measures import SCORE
+from tiltyard.errors import LimitError
+from tiltyard.games.game import Game, rows_of
+from tiltyard.rules import schema
+
+MOST_DUELS = 200_000
+BURDENS = {"more": 1, "less": -1}  # the way in which a drawback gets worse
+
+
+class Group(NamedTuple):
+    """Rows that are compared with each other, and the rows of the other table that they are tried in."""
+
+    table: str
+    class_: str
+    ranged: bool
+    title: str
+    rows: tuple[str, ...]
+    gear: tuple[str, ...]
+
+
+class Meeting(NamedTuple):
+    gear: int
+    ours: int
+    theirs: int
+    pair: Pair
+
+
+def groups(game: Game, table: str, against: Sequence[str] = ()) -> list[Group]:
+    other, found = OTHER[table], dict[tuple[str, bool], list[str]]()
+    wanted = against or getattr(game.balance, other)
+    gear = rows_named(game, other, wanted) if wanted or other in gear_tables(game) else []
+    for name, row in rows_of(game, table).items():
+        if not is_bare(row):
+            found.setdefault((class_of(row), is_ranged(row)), []).append(name)
+    has_both = len({ranged for _, ranged in found}) > 1
+
+    def title(class_: str, ranged: bool) -> str:
+        return " ".join(filter(None, [class_, ("ranged" if ranged else "melee") * has_both, table]))
+
+    ordered = sorted(found, key=lambda key: key[1])
+    return [Group(table, *key, title(*key), tuple(found[key]), tuple(gear)) for key in ordered]
+
+
+def in_each_gear(loadouts: Loadouts, group: Group, row: str) -> list[Loadout]:
+    kits = [{OTHER[group.table]: each} for each in group.gear] or [{}]
+    return [loadouts.equipped(dict(sorted({**kit, group.table: row}.items()))) for kit in kits]
+
+
+def meetings(loadouts: Loadouts, group: Group) -> Iterator[Meeting]:
+    """Fighters who are alike score a half, and need no duel."""
+    count = len(group.rows) * (len(group.rows) - 1) // 2 * max(1, len(group.gear))
+    if count > MOST_DUELS:
+        raise LimitError(
+            f"comparing the {group.title} takes {count:,} duels, past the limit of {MOST_DUELS:,}. "
+            f"Split them into classes, or name fewer rows in balance.{OTHER[group.table]}."
+        )
+    for at, entries in enumerate(
+        zip(*(in_each_gear(loadouts, group, row) for row in group.rows), strict=True)
+    ):
+        for (ours, a), (theirs, b) in combinations(enumerate(entries), 2):
+            if a.key != b.key:
+                yield Meeting(at, ours, theirs, (a, b))
+
+
+def score_matrices(cache: Measurer, loadouts: Loadouts, wanted: Sequence[Group]) -> list["ScoreMatrix"]:
+    listed = [list(meetings(loadouts, group)) for group in wanted]
+    found = iter(cache.measure(SCORE, [meeting.pair for each in listed for meeting in each]))
+    results = []
+    for group, each in zip(wanted, listed, strict=True):
+        scores = np.full((max(1, len(group.gear)), len(group.rows), len(group.rows)), 0.5)
+        for (gear, ours, theirs, _), score in zip(each, found, strict=False):
+            scores[gear, ours, theirs], scores[gear, theirs, ours] = score, 1 - score
+        burdens = np.array([drawbacks(loadouts.game, group.table, row) for row in group.rows])
+        results.append(ScoreMatrix(group, scores, burdens, loadouts.game.balance.threshold))
+    return results
+
+
+@dataclass(frozen=True)
+class ScoreMatrix:
+    """Rows go by their places in the group."""
+
+    group: Group
+    scores: Floats  # by gear, row and foe
+    drawbacks: Floats  # by row and field; more is worse
+    threshold: float
+
+    @cached_property
+    def mean(self) -> Floats:
+        """Each row's score against each, over all gear."""
+        mean: Floats = self.scores.mean(axis=0)
+        return mean
+
+    @cached_property
+    def lead(self) -> Floats:
+        """The least by which each row outscores each other, whatever the foe and gear."""
+        rows = range(len(self.group.rows))
+        return np.array([(self.scores[:, [row]] - self.scores).min(axis=(0, 2)) for row in rows])
+
+    @cached_property
+    def _no_worse(self) -> NDArray[np.bool_]:
+        is_no_burden = (self.drawbacks[:, None] <= self.drawbacks[None]).all(axis=2)
+        found: NDArray[np.bool_] = (self.lead >= -SAME) & is_no_burden
+        return found
+
+    def duplicates(self, row: int) -> list[int]:
+        alike = self._no_worse[row] & self._no_worse[:, row]
+        return [each for each in np.flatnonzero(alike).tolist() if each != row]
+
+    def dominators(self, row: int) -> list[int]:
+        """The rows that are nowhere worse, in a fight or out of it, and somewhere better."""
+        return np.flatnonzero(self._no_worse[:, row] > self._no_worse[row]).tolist()
+
+    @cached_property
+    def _equilibrium(self) -> Floats:
+        """Duplicates are one row, and split its share."""
+        firsts = [min([row, *self.duplicates(row)]) for row in range(len(self.group.rows))]
+        kept = sorted(set(firsts))
+        shares = dict(zip(kept, equilibrium(self.mean[np.ix_(kept, kept)])[0], strict=True))
+        return np.array([shares[first] / firsts.count(first) for first in firsts])
+
+    def share(self, row: int) -> float:
+        return float(self._equilibrium[row])
+
+    def score(self, row: int) -> float:
+        """Against the mix."""
+        return float(self.mean[row] @ self._equilibrium)
+
+    def banned(self, row: int) -> float | None:
+        """What a side that may not take a row scores against one that may. None if it has no other."""
+        others = np.delete(self.mean, [row, *self.duplicates(row)], axis=0)
+        if not len(others):
+            return None
+        return equilibrium(others)[1] if self.share(row) else 0.5
+
+    def is_poor(self, score: float | None) -> bool:
+        return score is not None and score < self.threshold - SAME
+
+    @cached_property
+    def by_gear(self) -> Floats:
+        """By gear and row: the score against the mix that is best in that gear."""
+        return np.array([scores @ equilibrium(scores)[0] for scores in self.scores])
+
+
+def drawbacks(game: Game, table: str, name: str) -> list[float]:
+    """A row's costs outside the fight, such that more is always worse."""
+    row = rows_of(game, table)[name]
+    fields = schema.describe(type(row)).values()
+    return [
+        BURDENS[each.drawback] * float(getattr(row, each.attribute) or 0) for each in fields if each.drawback
+    ]

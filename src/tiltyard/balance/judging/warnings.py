@@ -1,0 +1,196 @@
+"""Faults in the rules that show only over many fights."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, Literal
+
+from tiltyard import names
+from tiltyard.balance.judging.equilibrium import SAME
+from tiltyard.balance.judging.score_matrix import Group, meetings
+from tiltyard.balance.matchups.bouts import Bout
+from tiltyard.balance.matchups.cache import MatchupCache, Pair
+from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, gear_tables, slot
+from tiltyard.balance.matchups.reachable import Survey
+from tiltyard.balance.vary import steps
+from tiltyard.balance.vary.variant import Path, Variant
+from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.games.game import model_of, rows_of
+from tiltyard.rules import schema
+from tiltyard.rules.chances import spell
+
+BACKFIRE = 0.001  # the least loss of score that is worth a warning
+
+
+@dataclass(frozen=True)
+class Caution:
+    kind: Literal["stall", "drag", "harmless", "never", "backfire", "always_right"]
+    text: str
+
+
+def about(cache: MatchupCache, loadouts: Loadouts, compared: Sequence[Group]) -> list[Caution]:
+    looks = (_harmless, _never, _backfires, _choices)
+    return [*_lengths(cache, loadouts, compared), *(each for look in looks for each in look(cache, loadouts))]
+
+
+def _lengths(cache: MatchupCache, loadouts: Loadouts, compared: Sequence[Group]) -> Iterator[Caution]:
+    own = loadouts.equipped({})
+    pairs = {f"{loadouts.reference} against itself": (own, own)}
+    for group in compared:
+        for gear, ours, theirs, pair in meetings(loadouts, group):
+            both = (
+                f", both {'in' if group.table == 'weapons' else 'with'} {group.gear[gear]}"
+                if group.gear
+                else ""
+            )
+            pairs[f"{group.rows[ours]} against {group.rows[theirs]}{both}"] = pair
+    duels = dict(zip(pairs, cache.solve(cache.duels(list(pairs.values()))), strict=True))
+    if stalls := [name for name, duel in duels.items() if duel["endless"]]:
+        worst = max(stalls, key=lambda name: duels[name]["endless"])
+        which = ":" if len(stalls) == 1 else ", such as"
+        yield Caution("stall", f"{_some(len(stalls), len(duels))} can go on forever{which} {worst}.")
+    most = loadouts.game.balance.long_fight
+    if drags := {name: duel["rounds"] for name, duel in duels.items() if most < duel["rounds"] < math.inf}:
+        worst = max(drags, key=drags.__getitem__)
+        verb, which = ("drags", "That") if len(drags) == 1 else ("drag", "The longest")
+        count = f"{_some(len(drags), len(duels))} {verb} on past {most:g} rounds on average"
+        yield Caution("drag", f"{count}. {which}, at {drags[worst]:,.0f}, is {worst}.")
+
+
+def _some(count: int, matchups: int) -> str:
+    return "The one matchup" if matchups == 1 else f"{count} of {matchups} matchups"
+
+
+def _kits(loadouts: Loadouts, table: str) -> dict[str, Loadout]:
+    """The reference fighter with each row of a table, or as it is if there is no such table."""
+    if table not in gear_tables(loadouts.game):
+        return {loadouts.reference: loadouts.equipped({})}
+    return {row: loadouts.equipped({table: row}) for row in rows_of(loadouts.game, table)}
+
+
+def _fighters(loadouts: Loadouts) -> dict[str, Loadout]:
+    fit = [name for name, fighter in loadouts.game.fighters.items() if not fighter.unfit()]
+    return {name: loadouts.equipped({}, name) for name in fit}
+
+
+def _harmless(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
+    tables = gear_tables(loadouts.game)
+    attackers = _kits(loadouts, "weapons") if "weapons" in tables else _fighters(loadouts)
+    targets = _kits(loadouts, "armor") if "armor" in tables else _fighters(loadouts)
+    glances = cache.solve([Bout("summary", a, b) for a, b in product(attackers.values(), targets.values())])
+    safe: dict[str, list[str]] = {}
+    for (weapon, armor), glance in zip(product(attackers, targets), glances, strict=True):
+        if not glance["changed"]:
+            safe.setdefault(weapon, []).append(armor)
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for weapon, listed in safe.items():
+        alike.setdefault(tuple(listed), []).append(weapon)
+    for armor_, weapons in alike.items():
+        whom = "anyone" if len(armor_) == len(targets) else names.listed(armor_, "or")
+        yield Caution("harmless", f"An opening attack by {names.listed(weapons, 'or')} cannot hurt {whom}.")
+
+
+def _never(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
+    game, own = loadouts.game, loadouts.equipped({})
+    survey = Survey(game.system, game.options, cache.tactics)
+    pairs: list[Pair] = [*product(_kits(loadouts, "weapons").values(), _kits(loadouts, "armor").values())]
+    pairs = [(own, own), *pairs, *((each, own) for each in _fighters(loadouts).values())]
+    unseen: list[str] = []
+    for pair in pairs:
+        cache.advance()
+        with suppress(LimitError):
+            survey.add(*pair)
+        if not (unseen := list(_unseen(survey))):
+            return
+    hint = " A choice may change that: try --tactics best." * (
+        cache.tactics == "plain" and _has_choices(cache, own)
+    )
+    for each in unseen:
+        yield Caution("never", f"With these tables and {cache.tactics} tactics, {each}.{hint}")
+
+
+def _has_choices(cache: MatchupCache, entry: Loadout) -> bool:
+    found = cache.attempt([Bout("offers", entry, entry)])[0]
+    return not isinstance(found, LimitError) and bool(found["offers"])
+
+
+def _unseen(survey: Survey) -> Iterator[str]:
+    if flags := [names.words(flag) for flag, is_seen in survey.flags.items() if not is_seen]:
+        yield f"no fighter is ever {names.listed(flags, 'or')}"
+    for label, among in survey.among.items():
+        missing = [each for each in among if each not in survey.seen[label] and each is not None]
+        if missing in ([True], [False]):
+            yield f'"{names.words(label)}" {"never" if missing[0] else "always"} happens when it is tested'
+        elif missing:
+            yield f'"{names.words(label)}" is never {names.listed(map(spell, missing), "or")}'
+
+
+def _stats(loadouts: Loadouts) -> Iterator[Path]:
+    game = loadouts.game
+    for name, field in schema.describe(game.system.fighter).items():
+        if field.kind in ("integer", "dice") and not field.drawback:
+            yield "a", name
+    for table in gear_tables(game):
+        for name, field in schema.describe(model_of(game, table)).items():
+            if field.kind in ("integer", "dice") and not field.drawback:
+                yield "a", str(slot(game, table)), name
+
+
+def _backfires(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
+    """Each value of a stat duels the value below it."""
+    variant, own, made = Variant.of(loadouts.game, None, None), loadouts.equipped({}), dict[Any, Any]()
+    pairs: dict[tuple[Path, str], Pair] = {}
+    for path, by in product(_stats(loadouts), range(-2, 3) if cache.is_small(own) else (-1, 0)):
+        with suppress(TiltyardError):  # past the field's bounds, or it has no value
+            low, high = (steps.stepped(variant.get(path), each) for each in (by, by + 1))
+            if by < 0 and isinstance(low, int) and low < 0 <= low - by:
+                continue  # many a count allows a number below 0 and gives it no meaning
+            higher, lower = (variant.set(path, value).pair(made)[0] for value in (high, low))
+            pairs[path, f"from {low} to {high}"] = (higher, lower)
+    gains: dict[Path, dict[str, float]] = {}
+    for (path, step), duel in zip(pairs, cache.attempt(cache.duels(list(pairs.values()))), strict=True):
+        if isinstance(duel, dict) and abs(duel["score"] - 0.5) > BACKFIRE:
+            gains.setdefault(path, {})[step] = duel["score"] - 0.5
+    for path, each in gains.items():
+        worst = min(each, key=each.__getitem__)
+        if each[worst] < 0 < max(each.values()):
+            rise = f"For {loadouts.reference}, raising {names.words(' '.join(path[1:]))} {worst}"
+            loss = f"loses {-each[worst] * 100:.1f} points of score"
+            yield Caution("backfire", f"{rise} {loss}, though another step up gains.")
+    # On gear, a number that only ever hurts is a penalty. On a fighter it may be a slip.
+    if worse := [
+        names.words(path[1]) for path, each in gains.items() if len(path) == 2 and max(each.values()) < 0
+    ]:
+        text = f"For {loadouts.reference}, more {names.listed(worse, 'or')} is only ever worse"
+        yield Caution("backfire", f"{text}, which suits only a number to roll or a penalty.")
+
+
+def _choices(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
+    """An option is always right if a side that always takes it gives up nothing to best play."""
+    own = loadouts.equipped({})
+    if not _has_choices(cache, own):
+        return
+    entries = [own, *_kits(loadouts, "weapons").values(), *_kits(loadouts, "armor").values()]
+    jobs = [
+        (label, str(option), Bout("duel", entry, entry, (f"best,always={label}.{option}", "best")))
+        for entry, offers in zip(entries, cache.attempt([Bout("offers", e, e) for e in entries]), strict=True)
+        if isinstance(offers, dict)
+        for label, options in offers["offers"].items()
+        for option in options
+    ]
+    is_right: dict[str, dict[str, bool]] = {}
+    for (label, option, _), duel in zip(jobs, cache.attempt([job for *_, job in jobs]), strict=True):
+        so_far = is_right.setdefault(label, {}).get(option, True)
+        is_right[label][option] = so_far and isinstance(duel, dict) and duel["score"] >= 0.5 - SAME
+    for label, options in is_right.items():
+        if right := [names.quoted(option) for option, is_so in options.items() if is_so]:
+            what = (
+                "makes no difference"
+                if len(right) == len(options)
+                else f"is no choice: {names.listed(right, 'or')} is always right"
+            )
+            yield Caution(
+                "always_right", f'For {loadouts.reference} against its like, in any gear, "{label}" {what}.'
+            )

@@ -1,0 +1,1 @@
+"""Solving many matchups, each distinct one once, and measuring them."""

@@ -1,0 +1,93 @@
+"""An attack, blows to fell, a duel, or the choices on offer."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
+
+from tiltyard.balance.matchups.attack_summary import glance
+from tiltyard.balance.matchups.loadouts import Loadout
+from tiltyard.fights import figures
+from tiltyard.fights.attack import Attack, attack
+from tiltyard.fights.matchup import Matchup, Tactics
+from tiltyard.fights.running.orders import both
+from tiltyard.rules.chances import spell
+
+Kind = Literal["summary", "attack", "blows", "duel", "offers"]
+Figures = dict[str, Any]
+
+
+class Bout(NamedTuple):
+    """A `glance` gives the main figures of an `attack` at a small part of the cost."""
+
+    kind: Kind
+    a: Loadout
+    b: Loadout
+    tactics: tuple[str, str] = ("plain", "plain")
+    given: tuple[tuple[str, Any], ...] = ()
+
+
+def spelled(tactics: Tactics) -> tuple[str, str]:
+    """Each side's tactics, checked and in their usual spelling."""
+    ours, theirs = both(tactics)
+    return str(ours), str(theirs)
+
+
+def solve(bout: Bout) -> Figures:
+    game, a, b = bout.a.game, bout.a.fighter, bout.b.fighter
+    if bout.kind == "summary":
+        return glance(bout.a, bout.b)
+    if bout.kind == "offers":
+        return {"offers": Matchup.of(game, a, b, "toss", "best").offers(1), "missing": 0}
+    if bout.kind == "duel":
+        return _duel(Matchup.of(game, a, b, "toss", bout.tactics))
+    found = attack(game, a, b, given=dict(bout.given))
+    return _attack(found) if bout.kind == "attack" else _blows(found)
+
+
+def _duel(matchup: Matchup) -> Figures:
+    from tiltyard.fights.duel import Duel
+
+    # Not `duel()`, which refuses an order that this one fight never meets. Another of the many may.
+    duel = Duel(matchup)
+    fight = duel._fight
+    found = {name: _steady(getattr(duel, name)) for name in ("win", "lose", "draw", "endless", "score")}
+    size = len(fight.graph.row)
+    return {**found, "rounds": _steady(duel.rounds.mean), "size": size, "missing": fight.missing}
+
+
+def _attack(found: Attack) -> Figures:
+    effects = dict(found.effects)
+    for label, values in found.stages.items():
+        effects |= {f"{label}={spell(value)}": chance for value, chance in values.items()}
+        if all(value is None or isinstance(value, bool | str) for value in values):
+            effects.setdefault(label, _chance((bool(value), p) for value, p in _whole(values)))
+    return {
+        "lost": found.mean_lost,
+        "hurt": _chance((lost > 0, chance) for lost, chance in found.lost.items()),
+        "out": found.out,
+        "landed": found.landed,
+        "effects": effects,
+        "missing": found.missing_per_roll,
+    }
+
+
+def _blows(found: Attack) -> Figures:
+    counts = {"attacks": found.blows.attempted.mean, "blows": found.blows.landed.mean}
+    return {name: _steady(mean) for name, mean in counts.items()} | {"missing": found.missing_per_roll}
+
+
+def _whole(stage: dict[Any, float]) -> list[tuple[Any, float]]:
+    """A stage's values, with None for the attacks that do not come so far."""
+    rest = 1 - sum(stage.values())
+    return [*stage.items(), *[(None, rest)] * (rest > 1e-12)]
+
+
+def _chance(outcomes: Iterable[tuple[bool, float]]) -> float:
+    return float(figures.merged(outcomes).get(True, 0.0))
+
+
+def _steady(value: float | None) -> float:
+    """Without the last digits, which depend on what a process solved before. Never is infinity."""
+    if value is None:
+        return math.inf
+    return value if min(abs(value), abs(1 - value)) < 1e-6 else round(value, 11)

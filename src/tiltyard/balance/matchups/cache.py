@@ -1,0 +1,171 @@
+"""Where many matchups are solved: each distinct one once, with progress shown."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import Any, Protocol
+
+from tiltyard import names, progress
+from tiltyard.balance.matchups import bouts, workers
+from tiltyard.balance.matchups.bouts import Bout, Figures
+from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, gear_tables
+from tiltyard.balance.matchups.measures import MEASURES, Measure, effect_named
+from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.fights.matchup import Tactics
+from tiltyard.games.game import Game, rows_of
+
+Pair = tuple[Loadout, Loadout]
+Given = tuple[tuple[str, Any], ...]
+
+KEPT_ANSWERS = 100_000
+SMALL_FIGHT = 20_000  # positions
+
+# Kept from question to question, so that after an edit only the matchups that it touches are solved again.
+_answers: dict[tuple[Any, ...], workers.Answer] = {}
+_lock = threading.Lock()
+
+
+def forget() -> None:
+    with _lock:
+        _answers.clear()
+
+
+class Measurer(Protocol):
+    """An cache, or something that estimates what one would find."""
+
+    built: dict[Any, Loadout]
+
+    def measure(self, measure: Measure, pairs: Sequence[Pair], given: Given = ()) -> list[float]: ...
+
+
+class MatchupCache:
+    def __init__(
+        self,
+        game: Game,
+        tactics: Tactics | None = None,
+        scheduler: str | None = None,
+    ) -> None:
+        self.orders = bouts.spelled(tactics or game.balance.tactics)  # A's, then B's
+        self.tactics = " against ".join(dict.fromkeys(self.orders))
+        self.scheduler = scheduler
+        self.done = self.total = 0  # the total grows as more work comes to light
+        self.missing = 0.0  # the most that was cut off any one roll of unbounded dice
+        self.built: dict[Any, Loadout] = {}
+        self._effects: set[str] = set()  # those known to exist
+        self._check_orders(game)
+
+    def advance(self, done: int = 0) -> None:
+        """Report progress, which also gives the caller a chance to cancel."""
+        self.done += done
+        progress.report(self.done, self.total)
+
+    def measure(self, measure: Measure, pairs: Sequence[Pair], given: Given = ()) -> list[float]:
+        """A measure of each pair's first fighter against its second."""
+        if given and measure.kind == "duel":
+            raise TiltyardError(f"given forces a roll of one attack, so it cannot go with {measure.name}.")
+        kind = "attack" if given and measure.kind == "summary" else measure.kind
+        tactics = self.orders if kind == "duel" else ("plain", "plain")
+        found = self.solve([Bout(kind, a, b, tactics, given) for a, b in pairs])
+        if measure.kind == "attack" and pairs:
+            self._check_effect(measure.name, pairs[0][0].game, found)
+        return [measure.read(each) for each in found]
+
+    def duels(self, pairs: Sequence[Pair]) -> list[Bout]:
+        return [Bout("duel", a, b, self.orders) for a, b in pairs]
+
+    def is_small(self, entry: Loadout) -> bool:
+        """Whether a fighter's duels are cheap. This goes by size, since no answer may depend on a clock."""
+        duel = self.attempt(self.duels([(entry, entry)]))[0]
+        return isinstance(duel, dict) and duel["size"] <= SMALL_FIGHT
+
+    def solve(self, jobs: Sequence[Bout]) -> list[Figures]:
+        found = []
+        for answer in self.attempt(jobs):
+            if isinstance(answer, LimitError):
+                raise answer
+            found.append(answer)
+        return found
+
+    def attempt(self, jobs: Sequence[Bout]) -> list[workers.Answer]:
+        """Like `solve`, but a bout that is too large gives its error in place of figures."""
+        turned = [_turned(job) if _is_backward(job) else job for job in jobs]
+        keys = [
+            (job.a.game.system, job.kind, job.a.key, job.b.key, job.tactics, repr(job.given))
+            for job in turned
+        ]
+        with _lock:
+            known = {key: _answers[key] for key in keys if key in _answers}
+        if new := {key: job for key, job in zip(keys, turned, strict=True) if key not in known}:
+            self._work(new, known)
+        found = [known[key] for key in keys]
+        cut = [each["missing"] for each in found if isinstance(each, dict)]
+        self.missing = max([self.missing, *cut])
+        return [
+            each if job is asked or isinstance(each, LimitError) else _for_the_foe(each)
+            for asked, job, each in zip(jobs, turned, found, strict=True)
+        ]
+
+    def _work(
+        self, new: Mapping[tuple[Any, ...], Bout], known: dict[tuple[Any, ...], workers.Answer]
+    ) -> None:
+        keys, jobs = list(new), list(new.values())
+        self.total += len(jobs)
+        self.advance()
+        is_slight = all(job.kind == "summary" for job in jobs)  # quicker done than sent
+        for at, answer in workers.solve(jobs, None if is_slight else self.scheduler, self.advance):
+            with _lock:
+                known[keys[at]] = _answers[keys[at]] = answer
+                if len(_answers) > KEPT_ANSWERS:
+                    for key in list(islice(_answers, KEPT_ANSWERS // 4)):
+                        del _answers[key]
+            self.advance(1)
+
+    def _check_effect(self, name: str, game: Game, found: Sequence[Figures]) -> None:
+        """Tell a misspelled effect from one that these attacks merely never have."""
+        if name in self._effects:
+            return
+        effects = {effect: 0.0 for each in found for effect in each["effects"]}
+        if effect_named(name, effects) is None:
+            for each in self.solve([Bout("attack", *pair) for pair in _sample(game)]):
+                effects |= each["effects"]
+        label, _, value = name.partition("=")
+        is_count = value.strip().lstrip("-").isdigit() and names.match(
+            label, (e.split("=")[0] for e in effects)
+        )
+        if effect_named(name, effects) is None and not is_count:
+            named = [each for each in effects if not each[-1].isdigit() and ("=" in each) == ("=" in name)]
+            raise TiltyardError(names.unknown(name, [*MEASURES, *named], "measure or effect"))
+        self._effects.add(name)
+
+    def _check_orders(self, game: Game) -> None:
+        """Refuse an order that names no option, which would silently do nothing."""
+        if wanted := [part.partition("=")[2] for each in self.orders for part in each.split(",")[1:]]:
+            offers = self.solve([Bout("offers", *pair) for pair in _sample(game)])
+            options = {
+                str(option): None
+                for each in offers
+                for listed in each["offers"].values()
+                for option in listed
+            }
+            for name in wanted:
+                names.find(name.rpartition(".")[2], options, "option")
+
+
+def _sample(game: Game) -> list[Pair]:
+    """The reference fighter with each row in turn, against itself."""
+    loadouts = Loadouts(game)
+    kits = [{}, *({table: row} for table in gear_tables(game) for row in rows_of(game, table))]
+    return [(loadouts.equipped(kit), loadouts.equipped(kit)) for kit in kits]
+
+
+def _is_backward(job: Bout) -> bool:
+    """The first blow is tossed for, so a duel and its mirror image are one."""
+    return job.kind == "duel" and job.a.key > job.b.key
+
+
+def _turned(job: Bout) -> Bout:
+    return job._replace(a=job.b, b=job.a, tactics=job.tactics[::-1])
+
+
+def _for_the_foe(duel: Figures) -> Figures:
+    return {**duel, "win": duel["lose"], "lose": duel["win"], "score": duel["lose"] + duel["draw"] / 2}

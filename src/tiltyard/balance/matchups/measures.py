@@ -1,0 +1,63 @@
+"""What can be measured of two fighters."""
+
+from dataclasses import dataclass
+
+from tiltyard import names
+from tiltyard.balance.matchups.bouts import Figures, Kind
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    kind: Kind
+    words: str  # "{health}" stands for the system's word for it
+    is_chance: bool = False
+
+    def title(self, health: str) -> str:
+        return self.words.replace("{health}", health)
+
+    def read(self, figures: Figures) -> float:
+        """Infinity stands for never."""
+        if self.name == "lost_per_blow":
+            return float(figures["lost"] / figures["landed"]) if figures["landed"] else 0.0
+        if self.name in MEASURES:
+            return float(figures[self.name])
+        return float(figures["effects"].get(effect_named(self.name, figures["effects"]), 0))
+
+
+MEASURES = {
+    each.name: each
+    for each in (
+        Measure("lost", "summary", "{health} lost to an attack"),
+        Measure("lost_per_blow", "summary", "{health} lost to a landed blow"),
+        Measure("landed", "summary", "chance to land a blow", is_chance=True),
+        Measure("hurt", "summary", "chance that an attack costs any {health}", is_chance=True),
+        Measure("out", "summary", "chance to fell in one attack", is_chance=True),
+        Measure("attacks", "blows", "attacks to fell"),
+        Measure("blows", "blows", "landed blows to fell"),
+        Measure("win", "duel", "chance to win", is_chance=True),
+        Measure("lose", "duel", "chance to lose", is_chance=True),
+        Measure("draw", "duel", "chance of a draw", is_chance=True),
+        Measure("score", "duel", "score", is_chance=True),
+        Measure("rounds", "duel", "rounds that a duel lasts"),
+    )
+}
+SCORE = MEASURES["score"]
+
+
+def measure_named(name: str) -> Measure:
+    """Any other name is an effect: a flag of the target's condition, a stage, or STAGE=VALUE."""
+    if found := names.match(name, MEASURES):
+        return MEASURES[found]
+    return Measure(name, "attack", f"chance of {names.quoted(names.words(name))}", is_chance=True)
+
+
+def effect_named(name: str, effects: dict[str, float]) -> str | None:
+    """Names are loose, but the sign of a number counts."""
+    label, _, value = name.partition("=")
+    for each in effects:
+        own_label, _, own = each.partition("=")
+        is_alike = names.key(own) == names.key(value) and own.startswith("-") == value.strip().startswith("-")
+        if names.key(own_label) == names.key(label) and is_alike:
+            return each
+    return None

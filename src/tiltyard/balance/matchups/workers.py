@@ -1,0 +1,156 @@
+"""Solving many bouts: here while the work is small, then on every core, or on a Dask cluster."""
+
+import pickle
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent import futures
+from contextlib import ExitStack
+from typing import Any
+
+from tiltyard import process
+from tiltyard.balance.matchups import bouts
+from tiltyard.balance.matchups.bouts import Bout, Figures
+from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.games.game import origin_of
+from tiltyard.rules import System
+
+Answer = Figures | LimitError
+Solved = Iterator[tuple[int, Answer]]
+
+SECONDS_TO_START = 4.0  # of work still to do, for it to be worth starting other processes
+SECONDS_TO_SHARE = 0.3  # likewise, while they are running
+SECONDS_IDLE = 90  # after which they stop
+SECONDS_TO_CONNECT = 10
+MOST_BATCH = 12
+
+_last_shared = -float("inf")
+_starting = threading.Lock()
+
+
+class ClusterError(TiltyardError):
+    """The work could not be shared out. That says nothing about the game."""
+
+
+def solve(jobs: Sequence[Bout], scheduler: str | None, waiting: Callable[[], None]) -> Solved:
+    """Each job's place and answer, in any order. `waiting` is called while no answer comes, and may raise."""
+    if scheduler and jobs:
+        yield from _on_cluster(jobs, scheduler, waiting)
+        return
+    began = second = time.monotonic()
+    for done, job in enumerate(jobs):
+        now = time.monotonic()
+        second = now if done == 1 else second  # the first job also loads the solver, so it is no guide
+        left = (now - second) / max(1, done - 1) * (len(jobs) - done)
+        is_worth_sending = now - _last_shared < SECONDS_IDLE and job.kind != "summary"
+        least = SECONDS_TO_SHARE if is_worth_sending else SECONDS_TO_START
+        if done > 1 and now - began > least / 10 and left > least and _cores() > 1 and _can_travel(job):
+            yield from ((done + at, answer) for at, answer in _on_cores(jobs[done:], waiting))
+            return
+        yield done, _answer(job)
+
+
+def _answer(job: Bout) -> Answer:
+    try:
+        return bouts.solve(job)
+    except LimitError as error:
+        return error
+
+
+def _begin_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
+    process.take_over()
+
+
+def _solve_batch(packed: bytes) -> list[Answer]:
+    return [_answer(job) for job in pickle.loads(packed)]
+
+
+def _can_travel(job: Bout) -> bool:
+    """A system made in a notebook or a script exists only here. One from a file travels as text."""
+    return not isinstance(origin_of(job.a.game).rules, System)
+
+
+def _cores() -> int:
+    import loky
+
+    return int(loky.cpu_count())
+
+
+def _on_cores(jobs: Sequence[Bout], waiting: Callable[[], None]) -> Solved:
+    # Loky starts clean processes that do not import the caller's script, so any caller is safe.
+    import loky
+
+    global _last_shared
+    # This process has its tables built, so it takes a share; but a server's threads must stay free to answer.
+    helps = threading.current_thread() is threading.main_thread()
+    with _starting:
+        pool = loky.get_reusable_executor(
+            _cores() - helps,
+            timeout=SECONDS_IDLE,
+            initializer=_begin_worker,
+            env={"OPENBLAS_NUM_THREADS": "1"},
+        )
+        if helps:
+            _start_deaf(pool)
+    try:
+        # Only a few batches wait at once, so that a canceled job soon leaves the cores to the next.
+        yield from _gathered(pool, jobs, _cores() + 1 - helps, waiting, helps)
+    except KeyboardInterrupt:
+        if helps:  # a server's other jobs may be using the pool
+            pool.shutdown(wait=False, kill_workers=True)
+        raise
+    except futures.BrokenExecutor:
+        raise ClusterError("a worker process was stopped, most likely for want of memory.") from None
+    finally:
+        _last_shared = time.monotonic()
+
+
+def _start_deaf(pool: futures.Executor) -> None:
+    """Workers start with the first job. Ignoring Ctrl-C just then keeps it from them while they import."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        pool.submit(int)
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_DFL if handler is None else handler)
+
+
+def _on_cluster(jobs: Sequence[Bout], address: str, waiting: Callable[[], None]) -> Solved:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ClusterError('a scheduler needs Dask: pip install "dask[distributed]".') from None
+    if not _can_travel(jobs[0]):
+        raise ClusterError("to run your own system on a cluster, give it as a file: load(game, rules=FILE).")
+    with ExitStack() as stack:
+        try:
+            client: Any = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)  # type: ignore[no-untyped-call]
+            stack.enter_context(client)
+            client.wait_for_workers(1, timeout=SECONDS_TO_CONNECT)
+        except (OSError, ValueError) as error:
+            raise ClusterError(f"cannot use the Dask scheduler at {address}: {error}") from None
+        threads = sum(client.nthreads().values())
+        yield from _gathered(client.get_executor(pure=False), jobs, 2 * threads, waiting, helps=False)
+
+
+def _gathered(
+    pool: futures.Executor, jobs: Sequence[Bout], most: int, waiting: Callable[[], None], helps: bool
+) -> Solved:
+    """The pool takes `most` batches at a time from the end. If this process helps, it works from the front.
+
+    Neighbors share tables, so they stay together. Batches shrink, so that all finish at about the same time.
+    """
+    low, high, running = 0, len(jobs), dict[futures.Future[list[Answer]], int]()
+    while low < high or running:
+        while low < high and len(running) < most:
+            size = max(1, min(MOST_BATCH, (high - low) // (3 * most)))
+            high -= size
+            running[pool.submit(_solve_batch, pickle.dumps(list(jobs[high : high + size])))] = high
+        if helps and low < high:
+            yield low, _answer(jobs[low])
+            low += 1
+        done, _ = futures.wait(running, 0 if helps and low < high else 0.2, futures.FIRST_COMPLETED)
+        for future in done:
+            yield from enumerate(future.result(), running.pop(future))
+        waiting()

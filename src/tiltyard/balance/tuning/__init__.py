@@ -1,0 +1,1 @@
+"""The search for edits that meet a game's goals."""

@@ -1,0 +1,118 @@
+"""Sets of edits, and the ways to get from one to another."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from tiltyard.balance.matchups.loadouts import figures
+from tiltyard.balance.tuning.cells import Cell, Path, Shift
+from tiltyard.games.game import Game, rows_of
+
+Plan = tuple[tuple[int, Shift], ...]
+"""The cells that are edited, by number and in order, each with its shift."""
+
+NEAR = (-1, 1, -2, 2, -3, 3)  # the steps that are tried in turn, before any at random
+
+
+class Plans:
+    def __init__(self, cells: Sequence[Cell], seed: int) -> None:
+        self.cells, self.random = cells, random.Random(seed)
+        self.rows: dict[Path, list[int]] = {}  # the cells that are open to the search
+        self.open(spare=False)
+
+    def open(self, *, spare: bool) -> bool:
+        """Let the search edit the usual cells, or the spare ones too. Says whether there were any."""
+        found = [at for at, cell in enumerate(self.cells) if cell.is_spare == spare]
+        for at in found:
+            self.rows.setdefault(self.cells[at].row, []).append(at)
+        return bool(found)
+
+    def applied(self, plan: Plan, game: Game) -> Game:
+        return game.set({self.cells[at].path: self.cells[at].value(shift) for at, shift in plan})
+
+    def cost(self, plan: Plan) -> float:
+        return sum(self.cells[at].cost(shift) for at, shift in plan)
+
+    def makes_twins(self, plan: Plan, game: Game) -> bool:
+        """Whether, in the game that it made, a row that it edited is just like another."""
+        edited = {self.cells[at].row for at, _ in plan}
+        for table in {row[0] for row in edited} - {"options"}:
+            rows = {name: repr(figures(row, ("name", "note"))) for name, row in rows_of(game, table).items()}
+            counts = Counter(rows.values())
+            if any(counts[each] > 1 for name, each in rows.items() if (table, name) in edited):
+                return True
+        return False
+
+    def without(self, plan: Plan, rows: Sequence[Path]) -> Plan:
+        return tuple(edit for edit in plan if self.cells[edit[0]].row not in rows)
+
+    def one_more(self, plan: Plan, rows: Sequence[Path]) -> list[Plan]:
+        """With one cell of these rows moved a little. The cheapest first."""
+        return self._moved(plan, [at for row in dict.fromkeys(rows) for at in self.rows.get(row, ())])
+
+    def one_more_drawback(self, plan: Plan, rows: Sequence[Path]) -> list[Plan]:
+        """With one drawback of these rows moved a little."""
+        return self._moved(plan, [at for row in dict.fromkeys(rows) for at in self.drawbacks(row).values()])
+
+    def drawbacks(self, row: Path) -> dict[str, int]:
+        """A row's open drawbacks, by field. If it has none, its spare ones."""
+        found = [at for at, cell in enumerate(self.cells) if cell.burden and cell.row == row]
+        found = [at for at in found if at in self.rows.get(row, ())] or found
+        return {self.cells[at].path[-1]: at for at in found}
+
+    def burdened(self, plan: Plan, rows: Sequence[Path], field: str, by: int = 1) -> Plan:
+        """With a drawback some steps worse in each of these rows where it can be."""
+        shifts = dict(plan)
+        for row in dict.fromkeys(rows):
+            if (at := self.drawbacks(row).get(field)) is not None:
+                cell = self.cells[at]
+                now = shifts.get(at, cell.still)
+                shifts[at] = cell.step(now, 0, cell.burden * by) or now
+        return _plan(shifts)
+
+    def _moved(self, plan: Plan, cells: Sequence[int]) -> list[Plan]:
+        found, shifts = [], dict(plan)
+        for at in cells:
+            cell = self.cells[at]
+            for dial in range(len(cell.still)):
+                moved = (cell.step(shifts.get(at, cell.still), dial, by) for by in NEAR)
+                found += [_plan({**shifts, at: shift}) for shift in moved if shift]
+        return sorted(dict.fromkeys(found), key=self.cost)
+
+    def versions(self, row: Path, most: int) -> list[Plan]:
+        """The cheapest ways to edit one row in up to three cells, beginning with none."""
+        singles = [plan[0] for plan in self.one_more((), [row])]
+        found: list[Plan] = [()]
+        for count in 1, 2, 3:
+            listed = combinations(singles[: most // count], count)
+            found += [tuple(sorted(edits)) for edits in listed if len(dict(edits)) == count]
+        return sorted(found, key=self.cost)[:most]
+
+    def varied(self, plan: Plan, rows: Sequence[Path]) -> Plan:
+        """One row changed at random in a few cells, since a gain in one usually needs a loss in another."""
+        choose = self.random.choice
+        row, turns = choose(rows or list(self.rows)), choose((1, 1, 2, 2, 2, 3))
+        if self.random.random() < 0.35 and (undone := self.without(plan, [row])) != plan:
+            plan, turns = undone, choose((0, 1, 2, 2))
+        shifts = dict(plan)
+        for _ in range(turns):
+            cell = self.cells[at := choose(self.rows[row])]
+            now, dial = shifts.get(at, cell.still), choose((0, *range(len(cell.still))))
+            stride = self.random.randint(1, 1 + int(cell.most - cell.least) // 4)
+            by = choose((-1, 1)) * choose((1, 1, 1, stride))
+            shifts[at] = cell.step(now, dial, by) or cell.step(now, dial, -by) or now
+        return _plan(shifts)
+
+    def smaller(self, plan: Plan) -> Iterator[Plan]:
+        """Each edit left out, then each made one step smaller."""
+        yield from (tuple(each for each in plan if each != edit) for edit in plan)
+        for at, shift in plan:
+            for dial, turned in enumerate(shift):
+                less = self.cells[at].step(shift, dial, -1 if turned > 0 else 1) if turned else None
+                if less and any(less):
+                    yield _plan({**dict(plan), at: less})
+
+
+def _plan(shifts: dict[int, Shift]) -> Plan:
+    return tuple(sorted((at, shift) for at, shift in shifts.items() if any(shift)))

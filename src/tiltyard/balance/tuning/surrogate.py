@@ -1,0 +1,124 @@
+"""Quick estimates of whole fights from one attack each way, to guide a search. No estimate is ever reported.
+
+A line is fitted from each pair's one-attack figures to the exact results that are known so far, so it
+suits itself to the system, and it is used only while it fits them well.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tiltyard.balance.judging.equilibrium import Floats
+from tiltyard.balance.matchups import bouts
+from tiltyard.balance.matchups.bouts import Bout
+from tiltyard.balance.matchups.cache import Given, MatchupCache, Pair
+from tiltyard.balance.matchups.loadouts import Loadout
+from tiltyard.balance.matchups.measures import Measure
+
+Key = tuple[str, str]
+
+LEAST_KNOWN = {"score": 20, "win": 20, "rounds": 15, "blows": 12, "attacks": 12}  # exact results, to fit to
+MOST_ERROR = 0.12  # in log odds or log counts: about three points of score
+CAUTION = 1.06  # a lead is overstated by this much, so that a table that barely passes is not proposed
+TINY = 1e-6
+
+
+class Records:
+    """An cache that keeps every exact result of one tuning, both to fit to and so as never to repeat one."""
+
+    def __init__(self, cache: MatchupCache) -> None:
+        self.cache, self.built = cache, cache.built
+        self.known: dict[tuple[Measure, str], dict[Key, tuple[Pair, float]]] = {}
+
+    def measure(self, measure: Measure, pairs: Sequence[Pair], given: Given = ()) -> list[float]:
+        known = self.known.setdefault((measure, repr(given)), {})
+        new = [pair for pair in pairs if _key(pair) not in known]
+        for pair, value in zip(new, self.cache.measure(measure, new, given), strict=True):
+            known[_key(pair)] = pair, value
+        return [known[_key(pair)][1] for pair in pairs]
+
+
+class Estimates:
+    def __init__(self, records: Records) -> None:
+        self.records, self.built = records, records.built
+        self._traits: dict[Key, tuple[float, ...]] = {}
+        self._lines: dict[Measure, Floats] = {}
+        self._alike: dict[Any, float] = {}  # exact results, by what an estimate can see of them
+        self._found: dict[Measure, dict[Key, float]] = {}
+
+    def refit(self) -> bool:
+        """Learn from the exact results so far, and say whether anything can be estimated."""
+        self._lines, self._found = {}, {}
+        for (measure, given), known in self.records.known.items():
+            if given != "()" or measure.name not in LEAST_KNOWN:
+                continue
+            self._found[measure] = {key: value for key, (_, value) in known.items()}
+            self._alike |= {(measure, *self._seen(measure, pair)): value for pair, value in known.values()}
+            usable = [
+                (pair, v) for pair, v in known.values() if (0.02 < v < 0.98 if measure.is_chance else v < 1e6)
+            ]
+            if len(usable) >= max(LEAST_KNOWN[measure.name], len(known) / 2):
+                terms = _terms(measure, [self._seen(measure, pair) for pair, _ in usable])
+                values = np.array([value for _, value in usable])
+                values = np.log(values / (1 - values) if measure.is_chance else np.maximum(values, TINY))
+                line = np.linalg.solve(terms.T @ terms + 1e-4 * np.eye(terms.shape[1]), terms.T @ values)
+                if np.sqrt(np.mean((terms @ line - values) ** 2)) < MOST_ERROR:
+                    self._lines[measure] = line
+        return bool(self._lines)
+
+    def measure(self, measure: Measure, pairs: Sequence[Pair], given: Given = ()) -> list[float]:
+        if given or measure not in self._lines:
+            return self.records.measure(measure, pairs, given)
+        found = self._found[measure]
+        if new := {_key(pair): self._seen(measure, pair) for pair in pairs if _key(pair) not in found}:
+            logs = np.clip(_terms(measure, list(new.values())) @ self._lines[measure], -30, 30)
+            values = 1 / (1 + np.exp(-logs * CAUTION)) if measure.is_chance else np.exp(logs)
+            for (key, seen), value in zip(new.items(), values.round(9).tolist(), strict=True):
+                found[key] = self._alike.get((measure, *seen), value)
+        return [found[_key(pair)] for pair in pairs]
+
+    def _seen(self, measure: Measure, pair: Pair) -> tuple[tuple[float, ...], ...]:
+        ours = self._glance(*pair)
+        return (ours, self._glance(*pair[::-1])) if measure.kind == "duel" else (ours, ours)
+
+    def _glance(self, a: Loadout, b: Loadout) -> tuple[float, ...]:
+        if (a.key, b.key) not in self._traits:
+            found = bouts.solve(Bout("summary", a, b))
+            names = ("lost", "lost_squared", "health", "landed", "hurt", "changed", "out", "flags")
+            self._traits[a.key, b.key] = tuple([round(found[name], 11) for name in names])
+        return self._traits[a.key, b.key]
+
+
+def _key(pair: Pair) -> Key:
+    return pair[0].key, pair[1].key
+
+
+def _terms(measure: Measure, seen: Sequence[Any]) -> Floats:
+    """By pair: the terms of the line. They treat a duel as a race, each side wearing the other down."""
+    lost, squared, health, landed, hurt, changed, out, flags = np.maximum(np.array(seen).T, TINY)
+    # The mean and the spread of the attacks that it takes, from renewal theory; by side, then by pair.
+    attacks = np.log(health / lost + squared / (2 * lost**2))
+    spread = np.sqrt(
+        (health * np.maximum(squared - lost**2, TINY) / lost**3 / np.exp(2 * attacks)).sum(axis=0)
+    )
+    rate = np.exp(attacks) / 10
+    sides = [
+        attacks,
+        np.log(landed),
+        np.log(hurt),
+        np.log(changed),
+        out * rate,
+        flags * rate,
+        landed,
+        lost / health,
+    ]
+    if measure.kind != "duel":
+        return np.column_stack([np.ones(len(seen)), *(each[0] for each in sides[:3]), sides[5][0]])
+    leads = [(each[0] - each[1]) / (spread + 0.05) for each in sides]
+    level = attacks.mean(axis=0)
+    if measure.is_chance:
+        return np.column_stack([*leads, *(lead * level for lead in leads), leads[0] * spread])
+    return np.column_stack(
+        [np.ones(len(seen)), level, attacks.min(axis=0), spread, np.log(landed).mean(axis=0)]
+    )

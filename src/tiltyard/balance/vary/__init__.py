@@ -1,0 +1,1 @@
+"""What a question varies, and the values that it takes."""

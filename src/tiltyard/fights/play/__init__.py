@@ -1,0 +1,1 @@
+"""A fight blow by blow, to watch or to play."""

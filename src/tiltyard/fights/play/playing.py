@@ -1,0 +1,211 @@
+"""A fight blow by blow. It follows from the seed and the players' answers, so undo is one answer fewer."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from typing import Any, Literal
+
+from tiltyard import names
+from tiltyard.dice.questions import seed_or_new
+from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.fights.matchup import SIDES, A, B, FighterLike, First, Matchup, Tactics, check_rounds
+from tiltyard.fights.play import typed
+from tiltyard.fights.play.outlook import Outlook
+from tiltyard.fights.running.narrator import Narrator, SeededHand, Told, changes
+from tiltyard.fights.running.orders import BEST, Orders
+from tiltyard.games.game import GameLike
+from tiltyard.results import Json, Result
+from tiltyard.rules.chances import Chance, spell, spelled_as
+from tiltyard.rules.faults import GivenError, blaming_rules
+from tiltyard.rules.referee import Role
+
+Players = Literal["none", "a", "b", "both"]
+Outcome = Literal["win", "lose", "draw", "cut_off"]
+
+PLAYERS: dict[str, tuple[int, ...]] = {"none": (), "a": (A,), "b": (B,), "both": (A, B)}
+MOST_ROUNDS = 10_000
+
+
+@dataclass(frozen=True)
+class Question:
+    """What the fight is waiting for. An empty answer leaves it to the computer."""
+
+    kind: Literal["choice", "dice", "card"]
+    label: str
+    prompt: str
+    options: tuple[str, ...] = ()
+    hints: tuple[float, ...] = ()
+    """For a choice: the chooser's score after each option, with best play from there on."""
+    best: str | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Play(Result):
+    a: str
+    b: str
+    seed: int
+    turns: tuple[Told, ...]
+    """The last is unfinished if there is a question."""
+    chances: tuple[float | None, ...]
+    """A's chance to win at the start and after each finished turn; None if the duel is too large to solve."""
+    standing: tuple[str, str]
+    outcome: Outcome | None
+    question: Question | None
+
+    def to_json(self) -> Json:
+        return asdict(self)
+
+
+class _WaitingError(BaseException):
+    """Stops the fight at a question. Not an Exception, so that a rule's own `except` lets it by."""
+
+
+class Table:
+    """One playing of a fight."""
+
+    def __init__(
+        self,
+        matchup: Matchup,
+        seed: int,
+        outlook: Outlook | None = None,
+        players: tuple[int, ...] = (),
+        typed_dice: bool = False,
+        answers: Sequence[str] = (),
+    ) -> None:
+        self.matchup, self.outlook, self.players, self.typed_dice = matchup, outlook, players, typed_dice
+        self.hand, self.answers = SeededHand(seed), list(reversed(answers))
+        self.conditions = (matchup.a.start, matchup.b.start)
+        self.first = self.active = self.hand.face(list(matchup.firsts))
+        self.round = 0
+        self.turns: list[Told] = []
+        self.chances: list[float | None] = []
+
+    def run(self, rounds: int) -> Outcome:
+        while True:
+            with blaming_rules():
+                out = self.matchup.a.is_out(self.conditions[0]), self.matchup.b.is_out(self.conditions[1])
+            if any(out):
+                self.chances.append(float(not out[0]))
+                return "draw" if all(out) else "lose" if out[0] else "win"
+            chances = self.outlook and self.outlook.chances(self.active, self.conditions)
+            self.chances.append(chances[0] if chances else None)
+            if (
+                self.outlook
+                and not self.players
+                and self.round
+                and self.outlook.is_endless(self.active, self.conditions)
+            ):
+                return "draw"
+            if self.active == self.first:
+                if self.round == rounds:
+                    return "cut_off"
+                self.round += 1
+            self._take_turn()
+
+    def _take_turn(self) -> None:
+        matchup, step, before = self.matchup, 1 if self.active == A else -1, self.conditions
+        entrants, called = (matchup.a, matchup.b), matchup.names
+        narrator = Narrator(matchup.game.system, matchup.game.options, self._roll, self._choose)
+        try:
+            self.conditions = narrator.turn(*entrants[::step], *before[::step])[:2][::step]
+        finally:
+            after = changes(*zip(called, entrants, before, self.conditions, strict=True))
+            attacker, target = called[::step]
+            self.turns.append(Told(self.round, attacker, target, tuple(narrator.lines), after))
+        self.active = A + B - self.active
+
+    def _roll(self, label: str, chance: Chance) -> tuple[Any, str]:
+        cards = typed.asks_for(chance) if self.typed_dice else None
+        if cards is None:
+            return chance.perform(self.hand)
+        if not self.answers:
+            prompt = f"{names.words(label)}: {chance}" if cards else f"{names.words(label)}: roll {chance}"
+            raise _WaitingError(Question("card" if cards else "dice", label, prompt, cards))
+        answer = self.answers.pop().strip()
+        try:
+            return typed.perform(chance, answer) if answer else chance.perform(self.hand)
+        except TiltyardError as error:
+            raise GivenError(f"{names.words(label)}: {error}") from None
+
+    def _choose(self, narrator: Narrator, label: str, options: Sequence[Any], by: Role) -> Any:
+        side = self.active if by == "attacker" else A + B - self.active
+        if side not in self.players:
+            return self._weigh(narrator, label, self.matchup.orders[side - 1].allowed(label, options), side)[
+                0
+            ]
+        if not self.answers:
+            best, scores = self._weigh(narrator, label, options, side)
+            hints = tuple(score if side == A else 1 - score for score in scores)
+            prompt = f"{self.matchup.names[side - 1]}, choose {names.words(label)}"
+            spelled = tuple(map(spell, options))
+            raise _WaitingError(
+                Question("choice", label, prompt, spelled, hints, spell(best) if hints else None)
+            )
+        answer = self.answers.pop().strip()
+        try:
+            return (
+                spelled_as(answer, options, "option")
+                if answer
+                else self._weigh(narrator, label, options, side)[0]
+            )
+        except TiltyardError as error:
+            raise GivenError(f"{names.words(label)}: {error}") from None
+
+    def _weigh(
+        self, narrator: Narrator, label: str, options: Sequence[Any], side: int
+    ) -> tuple[Any, list[float]]:
+        """The best of some options, and A's score after each."""
+        if self.outlook is None or len(options) == 1:
+            return options[0], []
+        place = (self.active, self.conditions)
+        scores = {option: self.outlook.scores(*place, [*narrator.answers, option]) for option in options}
+        return self.outlook.best(*place, side, label, scores), list(scores.values())
+
+
+def play(
+    game: GameLike,
+    a: FighterLike,
+    b: FighterLike,
+    *,
+    seed: int | None = None,
+    first: First = "toss",
+    tactics: Tactics = "plain",
+    players: Players = "none",
+    typed_dice: bool = False,
+    answers: Sequence[str] = (),
+    max_rounds: int = 200,
+) -> Play:
+    """Play one fight, as far as the answers go.
+
+    The `players` make their own choices, and with `typed_dice` give the dice really rolled. While the result
+    has a `question`, call again with its seed and one more answer.
+    """
+    matchup, seed = Matchup.of(game, a, b, first, tactics), seed_or_new(seed)
+    check_rounds(max_rounds, 1, MOST_ROUNDS)
+    matchup.check_orders()
+    people = PLAYERS[names.find(players, PLAYERS, "side for players")]
+    ours, theirs = (
+        BEST if side in people else orders
+        for side, orders in zip(SIDES.values(), matchup.orders, strict=True)
+    )
+    table = Table(matchup, seed, _outlook(matchup, (ours, theirs)), people, typed_dice, answers)
+    outcome, question = None, None
+    try:
+        outcome = table.run(max_rounds)
+    except _WaitingError as waiting:
+        (question,) = waiting.args
+    if table.answers:
+        raise TiltyardError(f'the fight ended before the answer "{table.answers[-1]}" was needed.')
+    with blaming_rules():
+        standing = matchup.a.in_words(table.conditions[0]), matchup.b.in_words(table.conditions[1])
+    return Play(*matchup.names, seed, tuple(table.turns), tuple(table.chances), standing, outcome, question)
+
+
+@lru_cache(maxsize=1)  # an interactive fight asks again with each answer
+def _outlook(matchup: Matchup, orders: tuple[Orders, Orders]) -> Outlook | None:
+    try:
+        return Outlook(matchup, orders)
+    except LimitError:
+        if any(each.best for each in matchup.orders):
+            raise
+        return None

@@ -1,0 +1,226 @@
+"""The enumerator: every outcome of a rule, found by running it again for each way its dice can fall."""
+
+import itertools
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+from tiltyard.errors import RuleError, TooLargeError
+from tiltyard.fights.running.given import Given
+from tiltyard.fights.running.orders import PLAIN, Orders
+from tiltyard.rules import Referee, System
+from tiltyard.rules.chances import Chance
+from tiltyard.rules.faults import DESIGNERS, owner_of, place_of_rule
+from tiltyard.rules.referee import H, R, Role, Step
+
+MOST_ROLLS = 400  # in one run of one step
+MOST_RUNS = 150_000  # of one step for one input
+RUNS_BETWEEN_CHECKS = 8_192
+TINY = 1e-300  # stands in for a chance too small for a float, which must not become impossible
+
+Spread = Sequence[tuple[Any, Any]]
+"""Outcomes with their chances. An outcome is the rule's result, or a Choice still to be made."""
+
+Stages = dict[str, dict[Any, Any]]
+"""For each label, the chance that it is noted with each value."""
+
+
+class Choice(NamedTuple):
+    """A player's decision, with what follows from each option."""
+
+    label: str
+    by: Role
+    options: tuple[Any, ...]
+    spreads: tuple[Spread, ...]
+
+
+class Enumerator:
+    """Enumerates a system's steps under fixed options and orders, remembering each named step's outcomes."""
+
+    def __init__(
+        self,
+        system: System,
+        options: Any,
+        orders: tuple[Orders, Orders] = (PLAIN, PLAIN),
+        given: Given | None = None,
+        *,
+        staged: bool = False,
+        exact: bool = False,
+    ) -> None:
+        self.system, self.options, self.staged, self.exact = system, options, staged, exact
+        self.orders: Mapping[Role, Orders] = {"attacker": orders[0], "target": orders[1]}
+        self.given = given or Given({})
+        self.known: dict[Any, tuple[Spread, Stages, float]] = {}
+        self.among: dict[str, Sequence[Any]] = {}  # if staged: the values that each label could have
+        self.missing = 0.0  # the most that was cut off any one roll
+        self.runs = 0
+
+    def referee(self) -> "Runs":
+        return Runs(self)
+
+    def spread(self, rule: Callable[..., Any], *arguments: Any) -> Spread:
+        return self.referee().spread(rule, arguments, [])
+
+    def with_stages(self, rule: Callable[..., Any], *arguments: Any) -> tuple[Spread, Stages]:
+        runs = self.referee()
+        return runs.spread(rule, arguments, []), runs.stages
+
+    def step(
+        self, step: Step[..., Any], arguments: tuple[Any, ...], named: dict[str, Any]
+    ) -> tuple[Spread, Stages]:
+        # The types are in the key because 1 == True, and named tuples of unlike types can be equal.
+        key = (step, arguments, *map(type, arguments), *named.items())
+        try:
+            found = self.known.get(key)
+        except TypeError as error:
+            raise TypeError(f"the arguments of the step {step.name} must be hashable ({error})") from None
+        outer = self.missing
+        if found is None:
+            rule, self.missing = self.system._rule(step), 0.0
+            spread, stages = self.with_stages(partial(rule, **named) if named else rule, *arguments)
+            found = self.known[key] = (spread, stages, self.missing)
+        self.missing = max(outer, found[2])
+        return found[:2]
+
+
+class _Fork(BaseException):
+    """Stops a run at a choice. Not an Exception, so that a rule's own `except` lets it by."""
+
+
+class Runs(Referee):
+    """The runs of one rule on one input.
+
+    Each run replays a path of answers, then takes the last outcome of each new roll and leaves the others for
+    later runs. The last tends to lead to most further dice, so a rule that is too large shows it at once.
+    """
+
+    def __init__(self, enumerator: Enumerator) -> None:
+        self.enumerator, self.options = enumerator, enumerator.options
+        self.stages: Stages = {}
+
+    def spread(self, rule: Callable[..., Any], arguments: tuple[Any, ...], path: list[Any]) -> Spread:
+        outcomes: dict[tuple[type, Any], Any] = {}
+        later: list[tuple[int, Any, Any]] = []
+        self._path, self._later, self._weight = path, later, 1
+        for runs in itertools.count(1):
+            self._depth, self._replayed = 0, len(path)
+            try:
+                result = rule(self, *arguments)
+            except _Fork as fork:
+                label, by, options = fork.args
+                fresh = self.enumerator.referee()
+                after = (fresh.spread(rule, arguments, [*path, option]) for option in options)
+                result = Choice(label, by, options, tuple(after))
+            key = (result.__class__, result)
+            try:
+                outcomes[key] = outcomes.get(key, 0) + self._weight
+            except TypeError:
+                fix = "Return a number, a tuple, a NamedTuple or a frozen dataclass"
+                raise RuleError(f"{place_of_rule(rule)}\n{result!r} is not hashable. {fix}.") from None
+            if not later:
+                break
+            depth, answer, self._weight = later.pop()
+            path[depth:] = (answer,)
+            if not runs % RUNS_BETWEEN_CHECKS:
+                _check_runs(rule, runs, later)
+        self.enumerator.runs += runs
+        if runs == 1:  # as most are
+            return ((result, 1),)
+        return tuple([(key[1], weight or TINY) for key, weight in reversed(outcomes.items())])
+
+    def _answer(self, label: str, make: Callable[..., Chance], *arguments: Any) -> Any:
+        depth = self._depth
+        if depth < self._replayed:
+            self._depth = depth + 1
+            return self._path[depth]
+        enumerator = self.enumerator
+        if enumerator.given.wants(label):
+            return self._branch([(enumerator.given.rolled(label, make(*arguments)), 1)])
+        outcomes, missing = _outcomes(make, arguments, enumerator.exact)
+        enumerator.missing = max(enumerator.missing, missing)
+        return self._branch(outcomes)
+
+    def _take(self, step: Step[..., R], arguments: tuple[Any, ...], named: dict[str, Any]) -> R:
+        depth = self._depth
+        if depth < self._replayed:
+            self._depth = depth + 1
+            result = self._path[depth]
+        else:
+            spread, stages = self.enumerator.step(step, arguments, named)
+            for label, values in stages.items():
+                for value, chance in values.items():
+                    self._stage(label, value, chance)
+            result = self._branch(spread)
+        while result.__class__ is Choice:
+            option = self._fork(result.label, result.by, result.options)
+            result = self._follow(result.spreads[result.options.index(option)])
+        return result  # type: ignore[no-any-return]
+
+    def choose(self, label: str, options: Sequence[H], by: Role = "attacker") -> H:
+        if not options or isinstance(options, str):
+            raise ValueError(f"the choice {label} needs a list of options, not {options!r}")
+        if by not in ("attacker", "target"):
+            raise ValueError(f'a choice is made by "attacker" or "target", not {by!r}')
+        enumerator = self.enumerator
+        if enumerator.given.wants(label):
+            return enumerator.given.among(label, options)
+        allowed = enumerator.orders[by].allowed(label, options)
+        chosen: H = allowed[0] if len(allowed) == 1 else self._fork(label, by, tuple(allowed))
+        return chosen
+
+    def note(self, label: str, value: H, among: Sequence[H] = ()) -> H:
+        enumerator = self.enumerator
+        if enumerator.given.wants(label):
+            value = enumerator.given.noted(label, value, among)
+        if enumerator.staged and self._depth >= self._replayed:
+            self._stage(label, value, 1)
+            if among:
+                enumerator.among[label] = among
+        return value
+
+    def _stage(self, label: str, value: Any, chance: Any) -> None:
+        self.stages.setdefault(label, defaultdict(int))[value] += self._weight * chance or TINY
+
+    def _fork(self, label: str, by: Role, options: tuple[Any, ...]) -> Any:
+        if self._depth >= self._replayed:
+            raise _Fork(label, by, options)
+        return self._follow(())
+
+    def _follow(self, spread: Spread) -> Any:
+        if self._depth >= self._replayed:
+            return self._branch(spread)
+        self._depth += 1
+        return self._path[self._depth - 1]
+
+    def _branch(self, spread: Spread) -> Any:
+        depth, weight = self._depth, self._weight
+        if depth >= MOST_ROLLS:
+            raise RuntimeError("this rule can roll without end. Bound its loop, or use exploding dice")
+        if len(spread) > 1:
+            self._later += [(depth, answer, weight * chance) for answer, chance in spread[:-1]]
+        answer, chance = spread[-1]
+        self._path.append(answer)
+        self._depth, self._weight = depth + 1, weight * chance
+        return answer
+
+
+@lru_cache(maxsize=4096)
+def _outcomes(make: Callable[..., Chance], arguments: tuple[Any, ...], exact: bool) -> tuple[Spread, float]:
+    chance = make(*arguments)
+    weights = [(value, weight) for value, weight in chance.weights() if weight]
+    total = sum(weight for _, weight in weights)
+    if exact:
+        return [(value, Fraction(weight, total)) for value, weight in weights], chance.missing
+    return [(value, float(weight / total) or TINY) for value, weight in weights], chance.missing
+
+
+def _check_runs(rule: Callable[..., Any], done: int, later: list[tuple[int, Any, Any]]) -> None:
+    """Judge the runs to come as if each outcome left led to as many as the present one still does."""
+    left = math.prod(1 + count for count in Counter(depth for depth, _, _ in later).values())
+    if done + left / 2 > MOST_RUNS:
+        size = f"the dice of one step can fall in more ways than the limit of {MOST_RUNS:,}"
+        advice = f". Split this rule into steps, whose like outcomes are merged.\n{place_of_rule(rule)}"
+        raise TooLargeError(size + advice * (owner_of(rule) == DESIGNERS))

@@ -1,0 +1,117 @@
+"""The narrator: a referee who rolls, and writes down every die, modifier and rule that applied."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from tiltyard import names
+from tiltyard.fights.running.orders import Orders
+from tiltyard.fights.running.turn import Entrant, Turn, take_turn
+from tiltyard.rules import Referee, System
+from tiltyard.rules.chances import Chance, spell
+from tiltyard.rules.faults import blaming_rules
+from tiltyard.rules.referee import H, R, Role, Step
+
+Roller = Callable[[str, Chance], tuple[Any, str]]
+"""From a label and a call for chance, to the outcome and how it came about."""
+
+Chooser = Callable[["Narrator", str, Sequence[Any], Role], Any]
+
+
+class SeededHand:
+    def __init__(self, seed: int | str) -> None:
+        self.random, self.throws = random.Random(seed), 0
+
+    def face(self, faces: Sequence[int]) -> int:
+        self.throws += 1
+        return faces[int(self.random.random() * len(faces))]  # random() alone is the same in every Python
+
+    def card(self, cards: Sequence[tuple[Any, Fraction]]) -> Any:
+        point = self.random.random() * float(sum(count for _, count in cards))
+        return next((card for card, count in cards if (point := point - float(count)) < 0), cards[-1][0])
+
+    def roll(self, label: str, chance: Chance) -> tuple[Any, str]:
+        return chance.perform(self)
+
+
+def following(attacker: Orders, target: Orders) -> Chooser:
+    return lambda _, label, options, by: (attacker if by == "attacker" else target).allowed(label, options)[0]
+
+
+@dataclass(frozen=True)
+class Told:
+    """One turn, as told."""
+
+    round: int
+    attacker: str
+    target: str
+    lines: tuple[str, ...]
+    after: tuple[str, ...] = ()
+    """How each fighter stands, if the turn changed it."""
+
+
+class Narrator(Referee):
+    """Referees one turn. `answers` are its rolls and choices so far, from which the turn can be replayed."""
+
+    def __init__(self, system: System, options: Any, roller: Roller, chooser: Chooser) -> None:
+        self.system, self.options, self.roller, self.chooser = system, options, roller, chooser
+        self.lines: list[str] = []
+        self.answers: list[Any] = []
+
+    def turn(self, attacker: Entrant, target: Entrant, ours: Any, theirs: Any) -> Turn:
+        with blaming_rules():
+            return take_turn(self, attacker, target, ours, theirs)
+
+    def choose(self, label: str, options: Sequence[H], by: Role = "attacker") -> H:
+        chosen: H = options[0] if len(options) == 1 else self.chooser(self, label, options, by)
+        self.answers.append(chosen)
+        if len(options) > 1:
+            self._tell(label, f"the {by} chooses {spell(chosen)}")
+        return chosen
+
+    def note(self, label: str, value: H, among: Sequence[H] = ()) -> H:
+        if value is not None and value is not False:
+            self._tell(label, spell(value))
+        return value
+
+    def total(self, label: str, **parts: int) -> int:
+        total = sum(parts.values())
+        counting = [(names.words(name), part) for name, part in parts.items() if part]
+        terms = ", ".join(
+            f"{name} {part:+}" if index else f"{name} {part}" for index, (name, part) in enumerate(counting)
+        )
+        is_plain = not any(list(parts.values())[1:])
+        self._tell(label, str(total) if is_plain and (label in parts or not total) else f"{total} ({terms})")
+        return total
+
+    def meets(self, label: str, value: float, target: float) -> bool:
+        self._tell(label, f"{spell(value >= target)} ({value}, needing {target})")
+        return value >= target
+
+    def say(self, text: str) -> None:
+        self.lines.append(text)
+
+    def _answer(self, label: str, make: Callable[..., Chance], *arguments: Any) -> Any:
+        value, how = self.roller(label, make(*arguments))
+        self.answers.append(value)
+        self._tell(label, f"{spell(value)}, from {how}")
+        return value
+
+    def _take(self, step: Step[..., R], arguments: tuple[Any, ...], named: dict[str, Any]) -> R:
+        result: R = self.system._rule(step)(self, *arguments, **named)
+        return result
+
+    def _tell(self, label: str, text: str) -> None:
+        self.lines.append(f"{names.words(label)}: {text}")
+
+
+def changes(*fighters: tuple[str, Entrant, Any, Any]) -> tuple[str, ...]:
+    """For each (name, entrant, condition before, condition after) that changed: how it stands."""
+    with blaming_rules():
+        return tuple(
+            f"{name}: {entrant.in_words(after)}"
+            for name, entrant, before, after in fighters
+            if after != before
+        )

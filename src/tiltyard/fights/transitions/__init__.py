@@ -1,0 +1,1 @@
+"""Transition tables: the outcomes of each phase, for the conditions that a fight can reach."""

@@ -1,0 +1,1 @@
+"""Files of each kind, read as grids of cells."""

@@ -1,0 +1,64 @@
+"""What is learned of a workbook's sheets as its file is walked, within the limits on their size."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from tiltyard import names
+from tiltyard.errors import LimitError
+from tiltyard.spreadsheets.formats.grids import MOST_CELLS, Cell, Grid, Line, check_extent, text_of
+
+MOST_SHEETS = 200
+MOST_CHARACTERS = 10_000_000
+
+
+class Budget:
+    """What all the sheets of one workbook may hold between them, and the only ones to read, if any."""
+
+    def __init__(self, source: str, only: Sequence[str] = ()) -> None:
+        self.source, self.only = source, only
+        self.sheets = self.cells = self.characters = 0
+
+    def spend(self, *, sheets: int = 0, cells: int = 0, characters: int = 0) -> None:
+        self.sheets += sheets
+        self.cells += cells
+        self.characters += characters
+        if self.sheets > MOST_SHEETS or self.cells > MOST_CELLS or self.characters > MOST_CHARACTERS:
+            raise LimitError(
+                f"{self.source} is past the limit of {MOST_SHEETS} sheets, {MOST_CELLS:,} cells or "
+                f"{MOST_CHARACTERS:,} characters. Copy the table to a workbook of its own."
+            )
+
+
+class Survey:
+    """One sheet. Rows and columns count from 0."""
+
+    def __init__(self, name: str, budget: Budget, *, hidden: bool = False) -> None:
+        budget.spend(sheets=1)
+        self.name, self.budget, self.hidden = name, budget, hidden
+        self.is_unread = bool(budget.only) and names.match(name, budget.only) is None
+        self.height = self.width = 0
+        self.rows: dict[int, dict[int, Cell]] = defaultdict(dict)
+        self.merges: list[tuple[int, int, int]] = []  # top, bottom and left
+
+    def reach(self, y: int, x: int) -> None:
+        if y >= self.height or x >= self.width:
+            height, width = max(self.height, y + 1), max(self.width, x + 1)
+            check_extent(height, width, f'{self.budget.source}, sheet "{self.name}"')
+            self.budget.spend(cells=height * width - self.height * self.width)
+            self.height, self.width = height, width
+
+    def put(self, y: int, x: int, cell: Cell) -> None:
+        if not isinstance(cell, str) or text_of(cell):
+            self.rows[y].setdefault(x, cell)
+
+    def grid(self) -> Grid:
+        """A cell that is merged downward stands for each of its rows."""
+        for top, bottom, x in self.merges:
+            below = range(top + 1, min(bottom + 1, self.height))
+            self.budget.spend(characters=len(below))
+            if (cell := self.rows[top].get(x)) is not None:
+                self.budget.spend(characters=len(below) * len(str(cell)))
+                for y in filter(self.rows.get, below):
+                    self.put(y, x, cell)
+        lines = [Line(y + 1, dict(sorted(row.items()))) for y, row in sorted(self.rows.items()) if row]
+        return Grid(self.name, lines, self.hidden, is_unread=self.is_unread)

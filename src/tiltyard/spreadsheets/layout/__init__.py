@@ -1,0 +1,1 @@
+"""Finding the tables in a grid: their headers, sections and rows."""

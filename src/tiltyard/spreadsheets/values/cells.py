@@ -1,0 +1,296 @@
+"""One cell to one field's value, and back."""
+
+import json
+import math
+import re
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from dataclasses import field as default
+from fractions import Fraction
+from typing import Any
+
+from tiltyard import dice, names
+from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.games import phrases
+from tiltyard.rules.schema import Field
+from tiltyard.spreadsheets.formats.grids import Cell, text_of
+from tiltyard.spreadsheets.values import asides, numbers
+from tiltyard.spreadsheets.values.quoting import (
+    DASH,
+    MOST_CHARACTERS,
+    checked_text,
+    escaped,
+    made_a_date,
+    read_text,
+    unquoted,
+    write_text,
+)
+
+MOST_FIGURE = 1_000
+MOST_RESPELLED = 60
+FIGURES = ("integer", "number", "fraction", "dice")
+
+YES = {"yes", "y", "x", "true", "t", "on", "1", "\u2713", "\u2714", "\u2611", "\u2705", "\u2022"}
+YES |= {"ja", "wahr", "oui", "vrai", "si", "verdadero"}
+NO = {"no", "n", "false", "f", "off", "0", "\u2610", "nein", "falsch", "non", "faux", "falso"}
+NOTHING = ("none", "n/a", "nil")
+SAME_CHOICE = [  # as stems
+    {"bludgeon", "blunt", "crush", "impact", "bash", "smash", "concussiv", "concussion"},
+    {"slash", "cut", "cutt", "edg", "chop", "chopp", "hack", "slic"},
+    {"pierc", "stab", "stabb", "thrust", "impal", "punctur"},
+]
+MONTH = "(?:jan|feb|m[a\u00e4]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*"
+DATE = re.compile(
+    rf"\d{{1,2}}[-./ ]+{MONTH}(?:[-./ ]+\d+)?|{MONTH}[-./ ]+\d+"
+    r"|\d{4}[-/]\d\d?[-/]\d\d?.*|\d\d?([-./])\d\d?\1\d\d(?:\d\d.*)?",
+    re.IGNORECASE,
+)
+TWO = re.compile(r"(?:[\d+d]|\d[dw]) ?(?:/|\bor\b|\bto\b|\() ?[-+]?(?:\d|[dw]\d)", re.IGNORECASE)
+TWO_DICE = re.compile(r"(?:/|\bor\b|[\d ]\() ?\d*[dw]\d|^\d+ ?[-/] ?\d+$", re.IGNORECASE)
+
+
+@dataclass
+class Reading:
+    """What a cell says. None is a field's default."""
+
+    value: Any
+    others: dict[str, Any] = default(default_factory=dict)
+    """Other fields that the same cell gives, as in `6+/5+` or `1d8 slashing`."""
+    remark: str = ""
+    unit: str = ""
+    has_unread_word: bool = False
+    """Whether the remark stands where a kind of damage would."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What is known around a cell."""
+
+    fields: Mapping[str, Field] = default(default_factory=dict)
+    rows: Mapping[str, Mapping[str, str]] = default(default_factory=dict)
+    """For each table, its rows' names by `names.key`."""
+    dots_group: bool = False
+
+
+def read_cell(field: Field, cell: Cell) -> Any:
+    """The value that a typed cell gives one field, as a game file would hold it. None is the default."""
+    reading = read(field, cell, Setting())
+    if reading.remark:
+        raise TiltyardError(f'{field.name} cannot hold "{reading.remark}". Put that in the note.')
+    return reading.value
+
+
+def write_cell(field: Field, value: Any) -> str:
+    """A field's value as the plainest text that `read_cell` turns back into it."""
+    if value is None:
+        return ""
+    if field.kind in ("integer", "number", "fraction", "flag"):
+        return text_of(value) if isinstance(value, bool) else str(value)
+    if field.kind == "text" and isinstance(value, str):
+        return write_text(value)
+    plain = _plainly(value)
+    with suppress(TiltyardError):
+        back = read_cell(field, plain)
+        if repr(back) == repr(value) or (field.kind == "dice" and str(back) == plain):
+            return plain if plain.isprintable() and text_of(plain) == plain else escaped(phrases.toml(value))
+    return escaped(phrases.toml(value))
+
+
+def read(field: Field, cell: Cell, setting: Setting) -> Reading:
+    text = checked_text(cell, dates=field.kind == "text")
+    if not text:
+        return Reading(None)
+    if field.kind == "text":
+        return Reading(None if DASH.fullmatch(text) else read_text(cell))
+    if (literal := unquoted(text)) is not None:
+        return Reading(literal)
+    if field.table and (name := _row_named(field, text, setting)):
+        return Reading(name)
+    if DASH.fullmatch(text) or (text.lower() in NOTHING and field.kind != "row"):
+        return Reading(_nothing(field, text))
+    if field.kind in ("list", "table"):
+        return Reading(_collection(field, cell.strip() if isinstance(cell, str) else text, setting))
+    if field.kind == "row":
+        return Reading(text)
+    if len(text) > MOST_FIGURE:
+        raise LimitError(f'"{text[:20]}..." is past the limit of {MOST_FIGURE:,} characters for a figure.')
+    if field.kind == "flag":
+        return Reading(_flag(field, text))
+    if field.kind == "choice":
+        return Reading(_choice(field, text))
+    if text.lower() == "melee" and "melee" in field.about and field.default == 0:
+        return Reading(0)  # a range, as a wargame's profile prints it
+    if DATE.fullmatch(text):
+        raise made_a_date(text)
+    if field.kind == "dice":
+        return _dice(field, text, setting)
+    return _number(field, text, setting, setting.dots_group and isinstance(cell, str))
+
+
+def choice_in(field: Field, word: str) -> Any:
+    """The one choice that a word spells, begins or means: "Slashing", "S" and "cut" are `slash`."""
+    said = names.key(word)
+    keys = {names.key(str(choice)): choice for choice in field.choices}
+    if said in keys:
+        return keys[said]
+    stem = re.sub("(?:ing|ed|e|s)$", "", said)
+    stems = next((group for group in SAME_CHOICE if stem in group), {stem})
+    found = [
+        choice
+        for key, choice in keys.items()
+        if said.isalpha() and (key.startswith(said) or re.sub("(?:ing|e)$", "", key) in stems)
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def _two_values(text: str) -> TiltyardError:
+    return TiltyardError(
+        f'"{text[:60]}" holds two values. Keep one, or split the row in two, with a name each.'
+    )
+
+
+def _nothing(field: Field, text: str) -> Any:
+    if field.kind == "choice":
+        return names.match("none", map(str, field.choices))
+    if field.default is None and not field.required:
+        return None
+    if field.kind in ("integer", "number", "fraction"):
+        if (field.least or 0) > 0:
+            return None
+        if field.default not in (None, 0, 1):
+            raise TiltyardError(f'"{text}" could mean 0 or the usual {field.default}. Write the number.')
+        return 0
+    return {"flag": False, "dice": 0, "list": [], "table": {}}.get(field.kind)
+
+
+def _flag(field: Field, text: str) -> bool:
+    said = names.key(re.sub(r"^([01])[.,]0+$", r"\1", text.rstrip("\ufe0f")))
+    if re.match(r"-\d", text) or said not in {*YES, *NO, names.key(field.name)}:
+        raise TiltyardError(f'"{text[:60]}" is neither yes nor no. Write yes, no, x or a dash.')
+    return said not in NO
+
+
+def _choice(field: Field, text: str) -> Any:
+    found = choice_in(field, re.sub(r"(?i)(?<=\w) (?:weapon|armou?r)s?$|(?<=\d)\+$", "", text))
+    if found is None or (not isinstance(found, str) and re.search(r"[-./,]", text) and text != str(found)):
+        raise TiltyardError(names.unknown(text, map(str, field.choices), field.name))
+    return found
+
+
+def _number(field: Field, text: str, setting: Setting, dots_group: bool) -> Reading:
+    signs = numbers.plain_signs(text)
+    if (pair := re.fullmatch(r"(\d{1,6}) ?\+ ?/ ?(\d{1,6}) ?\+-*", signs)) and (
+        second := second_of(field, setting.fields)
+    ):
+        return Reading(int(pair[1]), {second: int(pair[2])})
+    try:
+        number, unit = numbers.read(field, text, dots_group=dots_group)
+    except TiltyardError:
+        if noted := asides.split(signs, field, setting.fields):
+            return replace(_number(field, noted[0], setting, dots_group), remark=noted[1])
+        if TWO.search(signs) and not re.match(r"[\d ]+/\d+ ?[a-z]", signs):
+            raise _two_values(text) from None
+        raise
+    if field.kind == "integer" and "/" in signs:
+        raise _two_values(text)
+    if abs(number) > 10**15:
+        if field.kind != "number" or abs(number) > sys.float_info.max:
+            raise TiltyardError(f'"{text}" is too large.')
+        return Reading(float(number), unit=unit)
+    nearest = number.limit_denominator(1000)  # a spreadsheet holds 1/3 as 0.333333333333333
+    if field.kind != "number" and math.isclose(nearest, number, rel_tol=5e-9):
+        number = nearest
+    if number.denominator == 1:
+        return Reading(int(number), unit=unit)
+    if field.kind == "integer":
+        raise TiltyardError(f'"{text}" is not a whole number. Round it.')
+    is_exact = field.kind == "fraction" and ("/" in signs or Fraction(str(float(number))) != number)
+    return Reading(str(number) if is_exact else float(number), unit=unit)
+
+
+def second_of(field: Field, fields: Mapping[str, Field]) -> str | None:
+    """The field for the 5 of `6+/5+`: the one optional variant of the first, as `save_far` of `save`."""
+    found = [
+        name
+        for name, each in fields.items()
+        if name.startswith(f"{field.name}_") and each.kind == field.kind and each.default is None
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def _dice(field: Field, text: str, setting: Setting) -> Reading:
+    signs = re.sub(r" ?-{2,}$|(?<=^\d)[.,]0+$", "", numbers.plain_signs(text))
+    if TWO_DICE.search(signs):
+        raise _two_values(text)
+    try:
+        return Reading(_notation(signs))
+    except TiltyardError:
+        noted = asides.split(signs, field, setting.fields)
+        if noted and re.search(r"\d", noted[1]):
+            return Reading(_notation(noted[0]), remark=noted[1])
+        worded = re.fullmatch(r"(.*\d),? ?[ (]([^\W\d][^\d()+*/]*)\)?", signs)
+        word = re.sub(r"(?i) (?:damage|dmg)$", "", worded[2]) if worded else ""
+        if not worded or (asides.CHANGES_DICE.search(word) and word.lower() not in ("damage", "dmg")):
+            raise
+    notation = _notation(worded[1])
+    meant = {}
+    for name, other in setting.fields.items():
+        if other.kind == "text" and f"{field.name} type" in other.also:
+            meant[name] = word.lower()
+        elif not other.is_class and (choice := choice_in(other, word)) is not None:
+            meant[name] = choice
+    if len(meant) == 1:
+        return Reading(notation, meant)
+    return Reading(notation, remark=word, has_unread_word=True)
+
+
+def _notation(text: str) -> int | str:
+    """Dice in our spelling. A long formula stays as typed, so the game's check finds it already parsed."""
+    spelled = str(dice.parse(text))
+    return text if len(text) > MOST_RESPELLED else int(spelled) if spelled.isdigit() else spelled
+
+
+def _row_named(field: Field, text: str, setting: Setting) -> str | None:
+    if field.kind == "list" or DASH.fullmatch(text) or text.startswith(("[", "{")):
+        return None
+    return setting.rows.get(field.table or "", {}).get(names.key(text))
+
+
+def _collection(field: Field, text: str, setting: Setting) -> Any:
+    """TOML, or more plainly `3, 4`, `chain + padded` or `torso: chain + padded; head: leather`."""
+    if text.startswith(("[", "{")):
+        return phrases.value(text, MOST_CHARACTERS)
+    entries = [part for part in phrases.split(re.sub(r"[;\n]", ",", text), ",") if part]
+    pairs = [re.fullmatch(r"([^:=]+)[:=](.+)", entry) for entry in entries]
+    if field.kind == "table" and entries and all(pairs):
+        table = {text_of(pair[1]).lower(): _entry(field, pair[2], setting) for pair in pairs if pair}
+        if len(table) < len(pairs):
+            raise TiltyardError(f'"{text[:60]}" gives one entry twice. Keep one.')
+        return table
+    if any(pairs) or (field.kind == "table" and not field.table):
+        shape = "a list, such as 3, 4" if field.kind == "list" else "a table, such as first: 1; second: 2"
+        raise TiltyardError(f'"{text[:60]}" is not {shape}.')
+    items = [_entry(field, entry, setting) for entry in entries]
+    flat = [each for item in items for each in (item if field.table and isinstance(item, list) else [item])]
+    return flat[0] if field.kind == "table" and len(flat) == 1 else flat
+
+
+def _entry(field: Field, text: str, setting: Setting) -> Any:
+    text = text_of(text)
+    if not field.table or text.startswith(("[", '"')):
+        value = phrases.value(text)
+        return value.lower() if isinstance(value, str) and value == text and text.isupper() else value
+    known = setting.rows.get(field.table, {})
+    layers = [text] if names.key(text) in known else re.split(r" ?\+ ?| over | & | and ", text)
+    layers = [known.get(names.key(layer), layer) for layer in layers]
+    return layers[0] if len(layers) == 1 else layers
+
+
+def _plainly(value: Any, joint: str = ", ") -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{name}: {_plainly(part, ' + ')}" for name, part in value.items())
+    if isinstance(value, list | tuple):
+        return joint.join(map(_plainly, value))
+    return value if isinstance(value, str) else json.dumps(value, default=str)

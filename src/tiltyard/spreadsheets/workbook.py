@@ -1,0 +1,185 @@
+"""A whole game as one workbook, and the parts of such a workbook that are not tables."""
+
+import io
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tiltyard import files, names
+from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.games import document, phrases
+from tiltyard.games.game import TABLES, Game, GameLike, load, model_of, origin_of
+from tiltyard.games.template import meaning
+from tiltyard.rules import schema
+from tiltyard.spreadsheets.formats.grids import Grid, SheetFault, text_of
+from tiltyard.spreadsheets.values import cells, quoting
+
+FORMAT = 1
+MARK = "Tiltyard workbook format"
+ABOUT, OPTIONS, OTHER, ORIGINAL = "Game", "Options", "Other sections", "Game file"
+HELP = "Edit any sheet, then read it back with: tiltyard import GAME all THIS.xlsx -o NEW.toml"
+PIECE = 3_000  # characters of a long line in one cell, with room for their escapes
+
+Value = str | float | None
+
+
+def export(game: GameLike, path: str | Path, *, force: bool = False) -> None:
+    """Write a whole game as one XLSX workbook, which `import_sheet` reads back unchanged."""
+    if Path(path).suffix.lower() != ".xlsx":
+        raise TiltyardError(f"a game is exported as a workbook, so end its name with .xlsx, not {path}.")
+    files.write(path, workbook(load(game)), force=force)
+
+
+def workbook(game: Game) -> bytes:
+    import xlsxwriter
+
+    sheets: dict[str, Sequence[Sequence[Value]]] = {
+        ABOUT: [[MARK, FORMAT], ["System", quoting.write_text(game.system.name)], [], [HELP]],
+        **{table.capitalize(): _table(game, table) for table in TABLES if model_of(game, table)},
+        OPTIONS: _options(game),
+        OTHER: _lines(document.rewritten("", other_sections(game.data))),
+        ORIGINAL: _pieces(game.to_toml()),
+    }
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        # Cells formatted as text keep a typed 1/3 from becoming a date, and +1 from becoming a formula.
+        styles = book.add_format({"num_format": "@"}), book.add_format({"bold": True})
+        for title, rows in sheets.items():
+            _fill(book.add_worksheet(title), rows, *styles)
+        book.get_worksheet_by_name(ORIGINAL).hide()
+    return file.getvalue()
+
+
+def other_sections(data: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in data.items() if key not in (*TABLES, "format", "system", "options")}
+
+
+def _value(field: schema.Field, value: Any) -> Value:
+    text = cells.write_cell(field, value)
+    is_number = field.kind in ("integer", "number", "fraction") and type(value) in (int, float)
+    return value if is_number and text_of(float(value)) == text else text or None
+
+
+def _table(game: Game, table: str) -> list[list[Value]]:
+    fields = schema.describe(model_of(game, table))
+    rows = [
+        [quoting.write_text(name), *(_value(field, row.get(key)) for key, field in fields.items())]
+        for name, row in game.data.get(table, {}).items()
+    ]
+    return [["name", *fields], *rows]
+
+
+def _options(game: Game) -> list[list[Value]]:
+    given = game.data.get("options", {})
+    rows = [
+        [key, _value(field, given.get(key)), _value(field, field.default), meaning(field)]
+        for key, field in schema.describe(game.system.options).items()
+    ]
+    return [["option", "value", "default", "meaning"], *rows]
+
+
+def _lines(toml: str) -> list[list[Value]]:
+    return [[line] for line in toml.split("\n")]
+
+
+def _pieces(text: str) -> list[list[Value]]:
+    return [[quoting.write_text(text[at : at + PIECE])] for at in range(0, len(text), PIECE)]
+
+
+def _fill(sheet: Any, rows: Sequence[Sequence[Value]], as_text: Any, bold: Any) -> None:
+    has_header = sheet.name not in (OTHER, ORIGINAL)
+    for x in range(max(map(len, rows), default=0)):
+        column = [row[x] for row in rows if x < len(row) and row[x] is not None]
+        width = min(60, max((len(str(value)) + 2 for value in column), default=0))
+        sheet.set_column(x, x, max(8, width), as_text)
+    for y, row in enumerate(rows):
+        for x, value in enumerate(row):
+            if isinstance(value, str) and len(value) > quoting.MOST_CHARACTERS:
+                limit = f"{quoting.MOST_CHARACTERS:,} characters in a cell"
+                raise LimitError(f'"{value[:40]}..." is past the limit of {limit}. Shorten it.')
+            if isinstance(value, str):
+                _write_string(sheet, y, x, value, bold if has_header and not y else as_text)
+            elif value is not None:
+                sheet.write_number(y, x, value)
+    if has_header and sheet.name != ABOUT:
+        sheet.freeze_panes(1, 1)
+
+
+def _write_string(sheet: Any, y: int, x: int, text: str, style: Any) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take this for its own XML
+        sheet.write_rich_string(y, x, text[:1], style, text[1:], style)
+    elif text:
+        sheet.write_string(y, x, text, style)
+
+
+class Whole:
+    """What our own workbook holds beside its tables."""
+
+    def __init__(self, grids: Sequence[Grid], game: Game) -> None:
+        self.grids, self.game = {names.key(grid.name): grid for grid in grids}, game
+        self.faults: list[SheetFault] = []
+        self.option_rows: dict[str, int] = {}
+
+    @staticmethod
+    def marks(grid: Grid) -> bool:
+        return bool(grid.lines) and grid.lines[0].cells.get(0) == MARK
+
+    def check(self, about: Grid, *, system: bool) -> None:
+        said = {text_of(line.cells.get(0, "")): line for line in about.lines}
+        version = text_of(said[MARK].cells.get(1, ""))
+        if version != str(FORMAT):
+            origin = "is from a newer Tiltyard" if version.isdigit() and version != "0" else "is unknown"
+            message = f"workbook format {version} {origin}, and this one reads format {FORMAT}."
+            self.faults.append(SheetFault(message, about.name, said[MARK].number, "B"))
+        elif system and "System" in said:
+            name, own = quoting.read_text(said["System"].cells.get(1, "")), self.game.system.name
+            if names.key(name) != names.key(own):
+                message = f'this is a game of "{name}", not "{own}". Import it into a game of that system.'
+                self.faults.append(SheetFault(message, about.name, said["System"].number, "B"))
+
+    def original(self) -> tuple[str, dict[str, Any]]:
+        """The game file that was exported, for its comments. If it is gone or spoiled, only they are lost."""
+        try:
+            text = "".join(quoting.read_text(line.cells.get(0, "")) for line in self._grid(ORIGINAL).lines)
+            data = phrases.parse(text)
+            tables = [data.get(key, {}) for key in ("options", *TABLES)]
+            rows = [row for table in tables[1:] if isinstance(table, dict) for row in table.values()]
+            if text and all(isinstance(each, dict) for each in [*tables, *rows]):
+                return text, data
+        except ValueError:
+            pass
+        return origin_of(self.game).text, dict(self.game.data)
+
+    def options(self, old: Mapping[str, Any]) -> dict[str, Any]:
+        if names.key(OPTIONS) not in self.grids:
+            return dict(old)
+        fields, options = schema.describe(self.game.system.options), {}
+        for line in self._grid(OPTIONS).lines[1:]:
+            column, typed = "A", line.cells.get(1, "")
+            try:
+                key = names.find(text_of(line.cells.get(0, "")), fields, "option")
+                if self.option_rows.setdefault(key, line.number) != line.number:
+                    raise TiltyardError(f"row {self.option_rows[key]} sets {key} too. Delete one.")
+                column = "B"
+                is_same = key in old and text_of(typed) == cells.write_cell(fields[key], old[key])
+                options[key] = old[key] if is_same else cells.read_cell(fields[key], typed)
+            except TiltyardError as error:
+                self.faults.append(SheetFault(str(error), OPTIONS, line.number, column))
+        return {key: value for key, value in options.items() if value is not None}
+
+    def sections(self, old: Mapping[str, Any]) -> dict[str, Any]:
+        if names.key(OTHER) not in self.grids:
+            return other_sections(old)
+        lines = {line.number: " ".join(map(str, line.cells.values())) for line in self._grid(OTHER).lines}
+        text = "\n".join(lines.get(number, "") for number in range(1, max(lines, default=0) + 1))
+        try:
+            sections = phrases.parse(text)
+        except ValueError as error:
+            self.faults.append(SheetFault(f"this is not valid TOML: {error}.", OTHER))
+            return other_sections(old)
+        for key in sections.keys() - other_sections(sections).keys():
+            self.faults.append(SheetFault(f"{key} has a sheet of its own. Set it there.", OTHER))
+        return other_sections(sections)
+
+    def _grid(self, name: str) -> Grid:
+        return self.grids.get(names.key(name), Grid(name, []))

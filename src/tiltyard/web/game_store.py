@@ -1,0 +1,100 @@
+"""The games on offer: the stock games, and the one file that the server may read and write."""
+
+import hashlib
+import threading
+from functools import lru_cache
+from pathlib import Path
+
+from tiltyard import files, names
+from tiltyard.errors import TiltyardError
+from tiltyard.games import phrases
+from tiltyard.games.game import MOST_BYTES, Game, from_text, origin_of, stock_game
+from tiltyard.systems import registry
+from tiltyard.systems.registry import Rules
+from tiltyard.web.shapes import Shape
+
+SOURCE = "this game"  # what messages call a game that came from the page
+
+
+class ChangedOnDiskError(TiltyardError):
+    """A save that would lose someone else's changes."""
+
+
+class Offer(Shape):
+    id: str
+    """The same from one run of the server to the next."""
+    name: str
+    is_file: bool
+    game: str
+    """Its text as it stands. Empty if its file is gone."""
+    changed: str | None = None
+    """Its text with the changes that the server was started with, if any."""
+
+
+class Offers(Shape):
+    games: list[Offer]
+    served: str | None
+    """The id of the game that the server was started with, if any."""
+
+
+class GameStore:
+    def __init__(self, served: Game | None, rules: Rules) -> None:
+        self._served, self._rules = served, rules
+        is_file = served is not None and Path(served.source).is_file()
+        self._path = Path(served.source).resolve() if served and is_file else None
+        self._saving = threading.Lock()
+        self.game = lru_cache(maxsize=16)(self._game)  # each edit brings several questions about one text
+        self.stock = lru_cache(self._stock_text)
+
+    def rules_for(self, system: object) -> Rules:
+        """The designer's own rules go only with their own systems, so that the stock games still open."""
+        is_own = isinstance(system, str) and names.match(system, registry.own_systems(self._rules))
+        return self._rules if is_own else None
+
+    def offers(self) -> Offers:
+        known = dict.fromkeys([*registry.own_systems(self._rules), *registry.stock_names()])
+        games = [Offer(id=f"stock:{name}", name=name, is_file=False, game=self.stock(name)) for name in known]
+        if self._served is None:
+            return Offers(games=games, served=None)
+        served = self._offer(self._served)
+        return Offers(games=[served, *(each for each in games if each.id != served.id)], served=served.id)
+
+    def save(self, key: str, text: str, replaces: str) -> None:
+        if self._path is None or key != self.offers().served:
+            raise TiltyardError("this game's file is not the one being served. Download the game instead.")
+        self.game(text)
+        with self._saving:
+            if self._on_disk() not in (replaces, text):
+                raise ChangedOnDiskError(f"{self._path.name} has changed on disk, so it was not replaced.")
+            files.write(self._path, text, force=True)
+
+    def _game(self, text: str) -> Game:
+        try:
+            system = phrases.parse(text).get("system")
+        except ValueError:
+            system = None  # from_text says what is wrong
+        return from_text(text, SOURCE, self.rules_for(system))
+
+    def _stock_text(self, name: str) -> str:
+        rules = self.rules_for(name)
+        return stock_game(registry.find(name, rules), rules).to_toml()
+
+    def _offer(self, game: Game) -> Offer:
+        if self._path:
+            key, name, text = f"file:{_digest(str(self._path))}", self._path.name, self._on_disk()
+        else:
+            key, name, text = f"stock:{game.system.name}", game.system.name, self.stock(game.system.name)
+        # Once the file has moved on, changes that were made to its old text would only hide the new.
+        is_current = not self._path or text == origin_of(game).text
+        changed = game.to_toml() if is_current and game.to_toml() != text else None
+        key += f":{_digest(repr(origin_of(game).changes))}" if origin_of(game).changes else ""
+        return Offer(id=key, name=name, is_file=bool(self._path), game=text, changed=changed)
+
+    def _on_disk(self) -> str:
+        if self._path is None or not self._path.exists():
+            return ""
+        return files.decode(files.read(self._path, MOST_BYTES), self._path.name)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
