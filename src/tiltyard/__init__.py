@@ -56,7 +56,7 @@ if TYPE_CHECKING:
     from tiltyard.games.template import new as new
     from tiltyard.games.template import new_system as new_system
     from tiltyard.reports.exports import save as save
-    from tiltyard.spreadsheets.formats.grids import SheetError as SheetError
+    from tiltyard.spreadsheets.formats.worksheet import SheetError as SheetError
     from tiltyard.spreadsheets.imported import Imported as Imported
     from tiltyard.spreadsheets.importer import import_sheet as import_sheet
     from tiltyard.spreadsheets.workbook import export as export
@@ -67,7 +67,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "dice.questions": ("Odds", "Rolls", "odds", "roll"),
     "games.game": ("Game", "load"),
-    "spreadsheets.formats.grids": ("SheetError",),
+    "spreadsheets.formats.worksheet": ("SheetError",),
     "spreadsheets.imported": ("Imported",),
     "spreadsheets.importer": ("import_sheet",),
     "spreadsheets.workbook": ("export",),

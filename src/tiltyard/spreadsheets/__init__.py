@@ -1,6 +1,6 @@
 """Designers' spreadsheets, in and out.
 
-A file becomes grids of cells (`text`, `workbooks`). A grid becomes blocks under a header (`headers`,
-`blocks`, `finding`). Blocks become entries (`entries`, `cells`), which `importer` merges into a game.
-`whole` writes a game as one workbook.
+`formats` reads a file as worksheets, `layout` finds the headers and rows in them, and `values` reads each
+cell. `importer` merges those rows into a game, and `workbook` writes a whole game as one workbook.
+In this package a sheet is always a worksheet, and a table is a game's weapons, armor or fighters.
 """

@@ -12,7 +12,7 @@ from tiltyard.games.game import MOST_BYTES as MOST_GAME_BYTES
 from tiltyard.games.game import TABLES, Game, GameLike, build, load, model_of, origin_of, with_changes
 from tiltyard.rules import schema
 from tiltyard.spreadsheets import merging, warnings, workbook
-from tiltyard.spreadsheets.formats.grids import SheetError, SheetFault, letter
+from tiltyard.spreadsheets.formats.worksheet import SheetError, SheetFault, letter
 from tiltyard.spreadsheets.imported import ColumnRead, Imported, TableRead
 from tiltyard.spreadsheets.layout.blocks import Block
 from tiltyard.spreadsheets.layout.entries import Entry
@@ -46,7 +46,7 @@ def import_sheet(
     found = find(content, source, tables, wanted, [sheets] if isinstance(sheets, str) else sheets)
     job = _Import(game, source, found, replace)
     if found.about:
-        job.open_whole(is_all=names.key(table) == "all" and not sheets)
+        job.open_exported(is_all=names.key(table) == "all" and not sheets)
     job.check_headings(columns or {})
     for each in TABLES:
         if each in found.blocks:
@@ -74,22 +74,22 @@ class _Import:
     def __init__(self, game: Game, source: str, found: Found, replace: bool) -> None:
         self.game, self.source, self.found, self.replace = game, source, found, replace
         self.text, self.data = origin_of(game).text, dict(game.data)
-        self.whole: workbook.Whole | None = None
+        self.exported: workbook.ExportedWorkbook | None = None
         self.faults: list[SheetFault] = []
         self.warnings: list[str] = []
         self.skipped = list(found.skipped)
         self.entries: dict[str, dict[str, Entry]] = {}
         self.reads: dict[str, TableRead] = {}
-        self.slips: dict[tuple[str, str], str] = {}  # the heading that may be meant for a table's field
+        self.typos: dict[tuple[str, str], str] = {}  # the heading that may be meant for a table's field
 
-    def open_whole(self, *, is_all: bool) -> None:
+    def open_exported(self, *, is_all: bool) -> None:
         """Our own workbook is a whole game, so "all" takes its options, sections and comments too."""
-        book = workbook.Whole(self.found.grids, self.game)
-        book.check(self.found.about or self.found.grids[0], system=is_all)
+        book = workbook.ExportedWorkbook(self.found.worksheets, self.game)
+        book.check(self.found.about or self.found.worksheets[0], system=is_all)
         if book.faults:
             raise SheetError(book.faults, self.source)
         if is_all:
-            self.whole, self.replace = book, True
+            self.exported, self.replace = book, True
             self.text, old = book.original()
             self.data = {key: old[key] for key in old if key not in workbook.other_sections(old)}
             self.data |= {key: self.game.data[key] for key in ("format", "system") if key not in old}
@@ -112,13 +112,13 @@ class _Import:
         reader.read(blocks)
         self.faults += reader.faults
         self.skipped += [each.located("").lstrip(", ") for each in reader.skipped]
-        self.warnings += [f"In {each.located('')}" for each in reader.doubts]
+        self.warnings += [f"In {each.located('')}" for each in reader.warnings]
         if not reader.entries and not reader.faults and not self.found.about:
             message = f"there are no rows of {table} under this header."
-            self.faults.append(SheetFault(message, blocks[0].grid.name, blocks[0].header.number))
+            self.faults.append(SheetFault(message, blocks[0].sheet.name, blocks[0].header.number))
         old = self.data.get(table, {})
         entries = self.entries[table] = {
-            entry.name if self.whole else known[table].get(key, entry.name): entry
+            entry.name if self.exported else known[table].get(key, entry.name): entry
             for key, entry in reader.entries.items()
         }
         rows = {
@@ -128,8 +128,8 @@ class _Import:
         if rows or table in self.data:
             self.data[table] = rows if self.replace else {**old, **rows}
         self.reads[table] = TableRead(self._columns(headings, blocks), reader.sections)
-        if not self.whole:
-            self.warnings += warnings.doubts(entries, rows, {} if self.replace else old, headings)
+        if not self.exported:
+            self.warnings += warnings.about_rows(entries, rows, {} if self.replace else old, headings)
 
     def _columns(self, headings: Headings, blocks: Sequence[Block]) -> list[ColumnRead]:
         columns: dict[tuple[Any, ...], ColumnRead] = {}
@@ -138,13 +138,13 @@ class _Import:
             for x in sorted({*block.columns, *used}):
                 column = block.columns.get(x)
                 heading, field = (column.heading, column.field) if column else ("", None)
-                read = ColumnRead(block.grid.name, letter(x), heading, field)
+                read = ColumnRead(block.sheet.name, letter(x), heading, field)
                 columns.setdefault((read.sheet, x, field or heading), read)
         guesses = headings.guess(column for block in blocks for column in block.columns.values())
         for heading, field in guesses.items():
-            way_out = f'If it gives {field}, add --map "{heading}={field}".'
-            self.warnings.append(f'The column "{heading}" is kept only as a note. {way_out}')
-            self.slips[headings.table, field] = heading
+            advice = f'If it gives {field}, add --map "{heading}={field}".'
+            self.warnings.append(f'The column "{heading}" is kept only as a note. {advice}')
+            self.typos[headings.table, field] = heading
         return list(columns.values())
 
     def _keep_rows_in_use(self) -> None:
@@ -160,7 +160,7 @@ class _Import:
                     )
 
     def finish(self) -> Imported:
-        if self.replace and not self.whole:
+        if self.replace and not self.exported:
             self._keep_rows_in_use()
         try:
             game = self._build(self.data)
@@ -169,7 +169,7 @@ class _Import:
             if not self.faults:
                 raise
         if self.faults:
-            order = {grid.name: index for index, grid in enumerate(self.found.grids)}
+            order = {sheet.name: index for index, sheet in enumerate(self.found.worksheets)}
             self.faults.sort(key=lambda f: (order.get(f.sheet, -1), f.row or 0, (f.column or "").rjust(3)))
             raise SheetError(self.faults, self.source)
         # A game too large to open again must not be written.
@@ -183,7 +183,7 @@ class _Import:
         return build(data, self.game.source, self.text, origin_of(self.game).rules)
 
     def _hidden_by(self, faults: Sequence[Fault]) -> list[Fault]:
-        """Fighters are checked only once their gear is sound, so try them without the faulty gear."""
+        """The fighters' faults, which a fault in any gear keeps the game's check from reaching."""
         bad = {fault.path[:2] for fault in faults if fault.path[0] in ("weapons", "armor")}
         if not bad or "fighters" not in self.entries:
             return []
@@ -204,15 +204,15 @@ class _Import:
         """A fault of the new game, at the cell that it came from; None if that cell has one already."""
         table, name, field = (*map(str, fault.path), "", "", "")[:3]
         if entry := self.entries.get(table, {}).get(name):
-            if field in entry.spoiled or (entry.spoiled and not field):
+            if field in entry.unreadable or (entry.unreadable and not field):
                 return None
             if field in entry.places or not field:
                 return entry.fault(fault.message, entry.places.get(field))
-            heading = self.slips.get((table, field), "HEADING")
-            way_out = f' Add a column for it, or name one with --map "{heading}={field}".'
-            return entry.fault(f"{field}: {fault.message}{way_out}", None)
-        if self.whole and table == "options":
-            row = self.whole.option_rows.get(name)
+            heading = self.typos.get((table, field), "HEADING")
+            advice = f' Add a column for it, or name one with --map "{heading}={field}".'
+            return entry.fault(f"{field}: {fault.message}{advice}", None)
+        if self.exported and table == "options":
+            row = self.exported.option_rows.get(name)
             return SheetFault(fault.message, workbook.OPTIONS, row, "B" if row else None, name=name)
         return SheetFault(f"with this sheet, {phrases.spell_path(fault.path)}: {fault.message}")
 

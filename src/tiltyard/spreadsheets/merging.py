@@ -9,7 +9,7 @@ from tiltyard.games import phrases
 from tiltyard.games.game import TABLES, Game, model_of, rows_of
 from tiltyard.rules import schema
 from tiltyard.rules.schema import Field
-from tiltyard.spreadsheets.formats.grids import text_of
+from tiltyard.spreadsheets.formats.worksheet import text_of
 from tiltyard.spreadsheets.imported import Change, TableRead
 from tiltyard.spreadsheets.layout.entries import Entry
 from tiltyard.spreadsheets.layout.headers import NOTE

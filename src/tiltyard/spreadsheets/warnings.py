@@ -14,9 +14,9 @@ from tiltyard.spreadsheets.values import cells
 MOST_NAMED = 8
 
 
-def doubts(entries: Mapping[str, Entry], rows: Rows, old: Rows, headings: Headings) -> Iterator[str]:
+def about_rows(entries: Mapping[str, Entry], rows: Rows, old: Rows, headings: Headings) -> Iterator[str]:
     fields, main, kinds = headings.fields, _main_figure(headings), _kinds(headings.fields)
-    spoken = {name: _spoken_of(entry, fields) for name, entry in entries.items()}
+    named = {name: _fields_named(entry, fields) for name, entry in entries.items()}
     for key, field in fields.items():
         if key == NOTE:
             continue
@@ -27,11 +27,13 @@ def doubts(entries: Mapping[str, Entry], rows: Rows, old: Rows, headings: Headin
             value = rows[name].get(key, field.default)
             if key in entry.places and value != field.default:
                 blank.append(name)
-            elif name not in old and (field.is_class or (key == main and not _makes_up(entry, key, fields))):
+            elif name not in old and (
+                field.is_class or (key == main and not _has_substitute(entry, key, fields))
+            ):
                 unset.append(name)
             elif entry.has_unread_word and field in kinds:
                 unread.append(name)
-            elif value == field.default and key in spoken[name]:
+            elif value == field.default and key in named[name]:
                 noted.append(name)
         if blank:
             yield f"A blank cell left {key} as it was for {_some(blank)}. A dash clears it."
@@ -57,7 +59,7 @@ def doubts(entries: Mapping[str, Entry], rows: Rows, old: Rows, headings: Headin
                 f'"{name}" in row {entry.line.number} has figures, so it is added as a row. '
                 "If it is a section's title, clear them."
             )
-    yield from _namesakes([name for name in entries if name not in old], old.keys() - entries.keys())
+    yield from _near_names([name for name in entries if name not in old], old.keys() - entries.keys())
 
 
 def _main_figure(headings: Headings) -> str | None:
@@ -66,7 +68,7 @@ def _main_figure(headings: Headings) -> str | None:
     return first.name if first and first.default == 0 and headings.table != "fighters" else None
 
 
-def _makes_up(entry: Entry, key: str, fields: Mapping[str, Field]) -> bool:
+def _has_substitute(entry: Entry, key: str, fields: Mapping[str, Field]) -> bool:
     return any(f"in place of {key}" in fields[name].about.lower() for name in entry.values)
 
 
@@ -77,7 +79,7 @@ def _kinds(fields: Mapping[str, Field]) -> list[Field]:
     return [field for field in choices if not field.is_class and lists.count(field.choices) == 1]
 
 
-def _spoken_of(entry: Entry, fields: Mapping[str, Field]) -> set[str]:
+def _fields_named(entry: Entry, fields: Mapping[str, Field]) -> set[str]:
     """The fields that an entry's notes name. "Loses Parry Ties" names loses_parry_ties, and not parry too."""
     notes = " ".join([entry.values.get(NOTE) or "", *entry.remarks])[:1000]
     if not notes.strip():
@@ -97,7 +99,7 @@ def _stems(text: str) -> str:
     return " ".join(word[:5] for word in words(text))
 
 
-def _namesakes(added: Iterable[str], kept: Iterable[str]) -> Iterator[str]:
+def _near_names(added: Iterable[str], kept: Iterable[str]) -> Iterator[str]:
     """Added rows that may be old ones under another name."""
     alike, pairs = defaultdict(list), defaultdict(list)
     for name in sorted(kept):
@@ -119,8 +121,8 @@ def _namesakes(added: Iterable[str], kept: Iterable[str]) -> Iterator[str]:
 def _forms(name: str) -> set[str]:
     """What like names share: all but a qualifier or a letter, the words in any order, or one of "A/B"."""
     key, stem = names.key(name)[:40], re.split(r"[(\[,]| - ", name)[0]
-    slips = [key[:at] + key[at + 1 :] for at in range(len(key)) if len(key) > 4 and key[at].isalpha()]
-    return {key, *slips, "".join(sorted(words(name))), *map(names.key, stem.split("/"))} - {""}
+    typos = [key[:at] + key[at + 1 :] for at in range(len(key)) if len(key) > 4 and key[at].isalpha()]
+    return {key, *typos, "".join(sorted(words(name))), *map(names.key, stem.split("/"))} - {""}
 
 
 def _some(listed: list[str]) -> str:

@@ -11,7 +11,7 @@ from tiltyard.games import document, phrases
 from tiltyard.games.game import TABLES, Game, GameLike, load, model_of, origin_of
 from tiltyard.games.template import meaning
 from tiltyard.rules import schema
-from tiltyard.spreadsheets.formats.grids import Grid, SheetFault, text_of
+from tiltyard.spreadsheets.formats.worksheet import SheetFault, Worksheet, text_of
 from tiltyard.spreadsheets.values import cells, quoting
 
 FORMAT = 1
@@ -112,19 +112,19 @@ def _write_string(sheet: Any, y: int, x: int, text: str, style: Any) -> None:
         sheet.write_string(y, x, text, style)
 
 
-class Whole:
+class ExportedWorkbook:
     """What our own workbook holds beside its tables."""
 
-    def __init__(self, grids: Sequence[Grid], game: Game) -> None:
-        self.grids, self.game = {names.key(grid.name): grid for grid in grids}, game
+    def __init__(self, worksheets: Sequence[Worksheet], game: Game) -> None:
+        self.worksheets, self.game = {names.key(sheet.name): sheet for sheet in worksheets}, game
         self.faults: list[SheetFault] = []
         self.option_rows: dict[str, int] = {}
 
     @staticmethod
-    def marks(grid: Grid) -> bool:
-        return bool(grid.lines) and grid.lines[0].cells.get(0) == MARK
+    def marks(sheet: Worksheet) -> bool:
+        return bool(sheet.lines) and sheet.lines[0].cells.get(0) == MARK
 
-    def check(self, about: Grid, *, system: bool) -> None:
+    def check(self, about: Worksheet, *, system: bool) -> None:
         said = {text_of(line.cells.get(0, "")): line for line in about.lines}
         version = text_of(said[MARK].cells.get(1, ""))
         if version != str(FORMAT):
@@ -138,9 +138,9 @@ class Whole:
                 self.faults.append(SheetFault(message, about.name, said["System"].number, "B"))
 
     def original(self) -> tuple[str, dict[str, Any]]:
-        """The game file that was exported, for its comments. If it is gone or spoiled, only they are lost."""
+        """The game file that was exported, for its comments. If it is gone or damaged, only they are lost."""
         try:
-            text = "".join(quoting.read_text(line.cells.get(0, "")) for line in self._grid(ORIGINAL).lines)
+            text = "".join(quoting.read_text(line.cells.get(0, "")) for line in self._sheet(ORIGINAL).lines)
             data = phrases.parse(text)
             tables = [data.get(key, {}) for key in ("options", *TABLES)]
             rows = [row for table in tables[1:] if isinstance(table, dict) for row in table.values()]
@@ -151,10 +151,10 @@ class Whole:
         return origin_of(self.game).text, dict(self.game.data)
 
     def options(self, old: Mapping[str, Any]) -> dict[str, Any]:
-        if names.key(OPTIONS) not in self.grids:
+        if names.key(OPTIONS) not in self.worksheets:
             return dict(old)
         fields, options = schema.describe(self.game.system.options), {}
-        for line in self._grid(OPTIONS).lines[1:]:
+        for line in self._sheet(OPTIONS).lines[1:]:
             column, typed = "A", line.cells.get(1, "")
             try:
                 key = names.find(text_of(line.cells.get(0, "")), fields, "option")
@@ -168,9 +168,9 @@ class Whole:
         return {key: value for key, value in options.items() if value is not None}
 
     def sections(self, old: Mapping[str, Any]) -> dict[str, Any]:
-        if names.key(OTHER) not in self.grids:
+        if names.key(OTHER) not in self.worksheets:
             return other_sections(old)
-        lines = {line.number: " ".join(map(str, line.cells.values())) for line in self._grid(OTHER).lines}
+        lines = {line.number: " ".join(map(str, line.cells.values())) for line in self._sheet(OTHER).lines}
         text = "\n".join(lines.get(number, "") for number in range(1, max(lines, default=0) + 1))
         try:
             sections = phrases.parse(text)
@@ -181,5 +181,5 @@ class Whole:
             self.faults.append(SheetFault(f"{key} has a sheet of its own. Set it there.", OTHER))
         return other_sections(sections)
 
-    def _grid(self, name: str) -> Grid:
-        return self.grids.get(names.key(name), Grid(name, []))
+    def _sheet(self, name: str) -> Worksheet:
+        return self.worksheets.get(names.key(name), Worksheet(name, []))

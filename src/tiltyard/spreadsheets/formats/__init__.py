@@ -1,1 +1,1 @@
-"""Files of each kind, read as grids of cells."""
+"""Each file format, read as worksheets of cells."""

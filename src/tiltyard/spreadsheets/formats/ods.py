@@ -1,36 +1,36 @@
-"""Reading an ODS workbook, whose rows and cells may each be repeated any number of times."""
+"""Reading an ODS workbook. Calamine would expand its repeated cells before any limit is checked."""
 
 import datetime
 import re
 
 from tiltyard.spreadsheets.formats import zipped
-from tiltyard.spreadsheets.formats.grids import Cell, Grid
-from tiltyard.spreadsheets.formats.survey import Budget, Survey
+from tiltyard.spreadsheets.formats.builder import Budget, SheetBuilder
+from tiltyard.spreadsheets.formats.worksheet import Cell, Worksheet
 
 CELLS = ("table-cell", "covered-table-cell")
-ASIDES = ("annotation", "frame", "custom-shape", "shapes")  # their text is not the cell's
+DRAWINGS = ("annotation", "frame", "custom-shape", "shapes")  # their text is not the cell's
 
 
-def grids_of(xml: bytes, budget: Budget) -> list[Grid]:
+def sheets_of(xml: bytes, budget: Budget) -> list[Worksheet]:
     book = _Book(budget)
     zipped.walk(xml, book.start, book.end, book.add_text)
-    return [sheet.grid() for sheet in book.sheets]
+    return [sheet.build() for sheet in book.sheets]
 
 
 class _Book:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
-        self.sheets: list[Survey] = []
+        self.sheets: list[SheetBuilder] = []
         self.hidden_styles: set[str] = set()
         self.style = ""
-        self.y = self.x = self.asides = 0
+        self.y = self.x = self.drawings = 0
         self.height = 1
         self.cell: dict[str, str] = {}
         self.text: list[str] = []
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        self.asides += tag in ASIDES
-        if self.asides:
+        self.drawings += tag in DRAWINGS
+        if self.drawings:
             return
         said = zipped.unprefixed(attributes)
         if tag in CELLS:
@@ -41,7 +41,7 @@ class _Book:
             self.add_text(" " if tag in ("s", "tab") else "\n")
         elif tag == "table":
             name, hidden = said.get("name") or "Sheet", said.get("style-name") in self.hidden_styles
-            self.sheets.append(Survey(name, self.budget, hidden=hidden))
+            self.sheets.append(SheetBuilder(name, self.budget, hidden=hidden))
             self.y = 0
         elif tag == "style":
             self.style = said.get("name", "")
@@ -49,12 +49,12 @@ class _Book:
             self.hidden_styles.add(self.style)
 
     def add_text(self, text: str) -> None:
-        if not self.asides:
+        if not self.drawings:
             self.text.append(text)
 
     def end(self, tag: str) -> None:
-        if self.asides:
-            self.asides -= tag in ASIDES
+        if self.drawings:
+            self.drawings -= tag in DRAWINGS
         elif tag in CELLS:
             self._end_cell()
         elif tag == "table-row":

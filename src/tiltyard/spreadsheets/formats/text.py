@@ -1,10 +1,10 @@
-"""Text as a grid: CSV and its kin, a Markdown table, or a table pasted from a page."""
+"""Text as a worksheet: CSV, TSV, a Markdown table, or a table pasted from a page."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from tiltyard.spreadsheets.formats.grids import MOST_COLUMNS, Grid, check_extent, lines_of
+from tiltyard.spreadsheets.formats.worksheet import MOST_COLUMNS, Worksheet, check_extent, lines_of
 
 SEPARATORS = "\t|;,"
 LINES_SNIFFED, CHARACTERS_SNIFFED = 100, 20_000
@@ -20,7 +20,7 @@ Fit = Callable[[Sequence[str]], int]
 """How many of a row's cells are headings that the game knows."""
 
 
-def grid_of(text: str, source: str, fit: Fit) -> Grid:
+def sheet_of(text: str, source: str, fit: Fit) -> Worksheet:
     """Split text in the way that gives the best header. Counting separators is misled by decimal commas."""
     text = FENCE.sub("", text).rstrip(" \t\n,;")  # a spreadsheet may save thousands of empty rows
     check_extent(text.count("\n") + 1, 1, source)
@@ -37,7 +37,7 @@ def grid_of(text: str, source: str, fit: Fit) -> Grid:
         rows.append(row)
         width = max(width, len(row))
         check_extent(len(rows), width, source)
-    return Grid("", lines_of(rows), separator=separator)
+    return Worksheet("", lines_of(rows), separator=separator)
 
 
 def _best_fit(rows: Iterator[list[str]], fit: Fit) -> int:
@@ -115,7 +115,7 @@ def _under(header: list[re.Match[str]], cells: list[re.Match[str]]) -> list[str]
 
 
 def _spaced(text: str, fit: Fit) -> Iterator[list[str]]:
-    """Single spaces, as a web page pastes: a name, a figure for each heading, then perhaps a note."""
+    """Columns parted by single spaces, as pasted from a page: a name, its figures, and perhaps a note."""
     figures = 0
     for line in text.split("\n"):
         words = line.split(maxsplit=MOST_COLUMNS)
@@ -134,7 +134,7 @@ def _spaced(text: str, fit: Fit) -> Iterator[list[str]]:
 
 
 def _headings(words: list[str], fit: Fit) -> list[str]:
-    """The words as headings, if every one of them belongs to some heading."""
+    """Group words into known headings. Empty if some word belongs to none."""
     found: list[str] = []
     while words:
         # "Armor Soak" would pass as one heading, so the first is as short as it can be.

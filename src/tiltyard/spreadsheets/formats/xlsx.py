@@ -1,33 +1,58 @@
-"""Surveying an XLSX workbook: how far its sheets reach, their errors, and their merged cells."""
+"""Reading an XLSX workbook.
 
+Calamine reads the values. But it allocates a sheet's whole range at once, up to 100 million cells, for one
+stray cell, and it shows `#REF!` and unsaved formulas as empty. So the XML is first scanned for those.
+"""
+
+import io
 import posixpath
 from collections.abc import Mapping
 from functools import lru_cache
 
 from tiltyard.spreadsheets.formats import zipped
-from tiltyard.spreadsheets.formats.grids import UNSAVED
-from tiltyard.spreadsheets.formats.survey import Budget, Survey
+from tiltyard.spreadsheets.formats.builder import Budget, SheetBuilder
+from tiltyard.spreadsheets.formats.worksheet import UNSAVED, Worksheet
 
 
-def survey(parts: Mapping[str, bytes], budget: Budget) -> dict[str, Survey]:
-    surveys: dict[str, Survey] = {}
+def sheets_of(parts: Mapping[str, bytes], budget: Budget) -> list[Worksheet]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    builders = _scan(parts, budget)
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(zipped.packed(parts)))
+        read = [name for name, builder in builders.items() if not builder.is_unread]
+        values = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in read}
+    except BaseException as error:
+        # A panic in calamine is no Exception, and has no class to import.
+        if isinstance(error, CalamineError) or type(error).__name__ == "PanicException":
+            raise ValueError from error
+        raise
+    for name, rows in values.items():
+        for y, row in enumerate(rows):
+            for x, cell in enumerate(row):
+                builders[name].put(y, x, cell)
+    return [builder.build() for builder in builders.values()]
+
+
+def _scan(parts: Mapping[str, bytes], budget: Budget) -> dict[str, SheetBuilder]:
+    builders: dict[str, SheetBuilder] = {}
     lengths = _string_lengths(parts.get("xl/sharedstrings.xml", b"<sst/>"), budget)
     links = {each["Id"]: each for each in zipped.tagged(parts["xl/_rels/workbook.xml.rels"], "Relationship")}
     for sheet in zipped.tagged(parts["xl/workbook.xml"], "sheet"):
         link, name = links[sheet["id"]], sheet["name"]
         if link["Type"].endswith("/worksheet"):
             xml = parts.get(posixpath.join("/xl", link["Target"]).lstrip("/").lower(), b"")
-            if name in surveys or sum(each["Target"] == link["Target"] for each in links.values()) > 1:
+            if name in builders or sum(each["Target"] == link["Target"] for each in links.values()) > 1:
                 raise ValueError("one sheet twice")
-            surveys[name] = Survey(name, budget, hidden=sheet.get("state", "visible") != "visible")
-            if not surveys[name].is_unread:
-                walker = _Sheet(surveys[name], lengths)
-                zipped.walk(xml, walker.start, walker.end, walker.text.append)
-    return surveys
+            builders[name] = SheetBuilder(name, budget, hidden=sheet.get("state", "visible") != "visible")
+            if not builders[name].is_unread:
+                scanner = _Scanner(builders[name], lengths)
+                zipped.walk(xml, scanner.start, scanner.end, scanner.text.append)
+    return builders
 
 
 def _string_lengths(xml: bytes, budget: Budget) -> list[int]:
-    """Of the strings that cells share. Calamine copies one for each cell that uses it."""
+    """The length of each shared string, since calamine copies it for every cell that uses it."""
     lengths = [0]
 
     def start(tag: str, attributes: dict[str, str]) -> None:
@@ -43,9 +68,9 @@ def _string_lengths(xml: bytes, budget: Budget) -> list[int]:
     return lengths[1:]
 
 
-class _Sheet:
-    def __init__(self, survey: Survey, lengths: list[int]) -> None:
-        self.survey, self.lengths = survey, lengths
+class _Scanner:
+    def __init__(self, builder: SheetBuilder, lengths: list[int]) -> None:
+        self.builder, self.lengths = builder, lengths
         self.y = self.x = -1
         self.type = ""
         self.has_formula = self.has_value = False
@@ -57,7 +82,7 @@ class _Sheet:
             self.type, self.has_formula, self.has_value = attributes.get("t", ""), False, False
         elif tag in ("v", "is"):
             self.text.clear()
-            self.survey.reach(self.y, self.x)
+            self.builder.reach(self.y, self.x)
             self.has_value = tag == "is"
         elif tag == "f":
             self.has_formula = True
@@ -66,19 +91,19 @@ class _Sheet:
         elif tag == "mergeCell":
             first, _, last = attributes["ref"].partition(":")
             top, left = _place(first)
-            self.survey.merges.append((top, _place(last or first)[0], left))
+            self.builder.merges.append((top, _place(last or first)[0], left))
 
     def end(self, tag: str) -> None:
         if tag == "v":
             value = "".join(self.text)
             self.has_value = bool(value) or self.type == "str"
             if self.type == "s" and value:
-                self.survey.budget.spend(characters=self.lengths[int(value)])
+                self.builder.budget.spend(characters=self.lengths[int(value)])
             elif self.type == "e":
-                self.survey.put(self.y, self.x, value)
+                self.builder.put(self.y, self.x, value)
         elif tag == "c" and self.has_formula and not self.has_value:
-            self.survey.reach(self.y, self.x)
-            self.survey.put(self.y, self.x, UNSAVED)
+            self.builder.reach(self.y, self.x)
+            self.builder.put(self.y, self.x, UNSAVED)
 
 
 def _place(reference: str) -> tuple[int, int]:

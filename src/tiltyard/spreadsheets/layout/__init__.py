@@ -1,1 +1,1 @@
-"""Finding the tables in a grid: their headers, sections and rows."""
+"""Finding the tables in a sheet: their headers, sections and rows."""

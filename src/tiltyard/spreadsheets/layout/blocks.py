@@ -1,11 +1,11 @@
-"""Finding the tables in a grid: each header, and the rows under it."""
+"""Finding the tables in a sheet: each header, and the rows under it."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from tiltyard.spreadsheets.formats.grids import Grid, Line, text_of
+from tiltyard.spreadsheets.formats.worksheet import Line, Worksheet, text_of
 from tiltyard.spreadsheets.layout.headers import IGNORE, NAME, NOTE, Column, Headings, table_named
 
 FIGURE = re.compile(r"[-+]?\d[-+\d.,/dw]*", re.IGNORECASE)
@@ -13,7 +13,9 @@ FIGURE = re.compile(r"[-+]?\d[-+\d.,/dw]*", re.IGNORECASE)
 
 @dataclass
 class Block:
-    grid: Grid
+    """A header and the lines under it."""
+
+    sheet: Worksheet
     table: str
     header: Line
     columns: dict[int, Column]
@@ -32,9 +34,9 @@ def fit(row: Sequence[str], tables: Sequence[Headings]) -> int:
     return max(sum(bool(each.column(text).field) for text in texts) for each in tables)
 
 
-def blocks_in(grid: Grid, tables: Sequence[Headings]) -> list[Block]:
-    """Every table in a grid, stacked or side by side. A tie goes to the earlier of `tables`."""
-    blocks = [block for strip in _strips(grid, tables) for block in _stacked(strip, tables)]
+def blocks_in(sheet: Worksheet, tables: Sequence[Headings]) -> list[Block]:
+    """Every table in a sheet, stacked or side by side. A tie goes to the earlier of `tables`."""
+    blocks = [block for part in _side_by_side(sheet, tables) for block in _stacked(part, tables)]
     for block in blocks:
         _find_class(block, next(each for each in tables if each.table == block.table))
     return blocks
@@ -54,17 +56,17 @@ def _find_class(block: Block, headings: Headings) -> None:
             return
 
 
-def _strips(grid: Grid, tables: Sequence[Headings]) -> Iterator[Grid]:
-    """The grid, cut at each empty column that has a header with names of its own on both sides."""
-    used = sorted({x for line in grid.lines for x in line.cells})
+def _side_by_side(sheet: Worksheet, tables: Sequence[Headings]) -> Iterator[Worksheet]:
+    """The sheet, cut at each empty column that has a header with names of its own on both sides."""
+    used = sorted({x for line in sheet.lines for x in line.cells})
     cuts, start = [0], 0
     for left, right in pairwise(used):
-        if right > left + 1 and _has_header(grid, start, right, tables):
+        if right > left + 1 and _has_header(sheet, start, right, tables):
             ahead = next((x for x in range(right, used[-1] + 2) if x not in used), right)
-            if _has_header(grid, right, ahead, tables):
+            if _has_header(sheet, right, ahead, tables):
                 cuts.append(start := right)
     for start, end in zip(cuts, [*cuts[1:], max(used, default=0) + 1], strict=True):
-        yield replace(grid, lines=_within(grid.lines, start, end)) if len(cuts) > 1 else grid
+        yield replace(sheet, lines=_within(sheet.lines, start, end)) if len(cuts) > 1 else sheet
 
 
 def _within(lines: Sequence[Line], start: int, end: int) -> list[Line]:
@@ -72,8 +74,8 @@ def _within(lines: Sequence[Line], start: int, end: int) -> list[Line]:
     return [line for line in cut if line.cells]
 
 
-def _has_header(grid: Grid, start: int, end: int, tables: Sequence[Headings]) -> bool:
-    for line in _within(grid.lines[:10], start, end):
+def _has_header(sheet: Worksheet, start: int, end: int, tables: Sequence[Headings]) -> bool:
+    for line in _within(sheet.lines[:10], start, end):
         for headings in tables:
             first, *rest = headings.columns(line).values()
             if first.field == NAME and any(column.field not in (None, NAME, NOTE) for column in rest):
@@ -81,16 +83,16 @@ def _has_header(grid: Grid, start: int, end: int, tables: Sequence[Headings]) ->
     return False
 
 
-def _stacked(grid: Grid, tables: Sequence[Headings]) -> list[Block]:
+def _stacked(sheet: Worksheet, tables: Sequence[Headings]) -> list[Block]:
     blocks: list[Block] = []
     titles: list[Line] = []
-    for index, line in enumerate(grid.lines):
+    for index, line in enumerate(sheet.lines):
         last = blocks[-1] if blocks else None
         above = last.lines if last else titles
         hints = [text_of(*each.cells.values()) for each in above[-1:] if len(each.cells) == 1]
-        score, block = _header(grid, line, tables, [*hints, grid.name], last)
-        after = grid.lines[index + 1 : index + 2]
-        if block and not last and after and _header(grid, after[0], tables, [], None)[0] > score:
+        score, block = _header(sheet, line, tables, [*hints, sheet.name], last)
+        after = sheet.lines[index + 1 : index + 2]
+        if block and not last and after and _header(sheet, after[0], tables, [], None)[0] > score:
             block = None  # a row that groups the columns, or a title
         if block is None:
             above.append(line)
@@ -104,7 +106,7 @@ def _stacked(grid: Grid, tables: Sequence[Headings]) -> list[Block]:
 
 
 def _is_only_a_title(block: Block) -> bool:
-    """Whether what passed for a header, as "Weapons | second draft" does, has no fields or no rows."""
+    """Whether a header is really a title, such as "Weapons | second draft": it has no fields or no rows."""
     if all(column.field in (None, NAME) for column in block.columns.values()):
         return len(block.lines) < 5
     return all(len(line.cells) == 1 for line in block.lines)
@@ -124,7 +126,7 @@ def _titles_from(last: Block, tables: Sequence[Headings]) -> list[Line]:
 
 
 def _header(
-    grid: Grid, line: Line, tables: Sequence[Headings], hints: Sequence[str], last: Block | None
+    sheet: Worksheet, line: Line, tables: Sequence[Headings], hints: Sequence[str], last: Block | None
 ) -> tuple[int, Block | None]:
     """The block that a line would head, with the number of headings that it has."""
     figures = sum(not isinstance(c, str) or bool(FIGURE.fullmatch(c.strip())) for c in line.cells.values())
@@ -155,14 +157,14 @@ def _header(
         hinted = next(filter(None, map(table_named, hints)), None) == headings.table
         rank = (claimed, len(fields) + bool(named), hinted)
         if rank > best[0]:
-            best = rank, Block(grid, headings.table, line, settled, [])
+            best = rank, Block(sheet, headings.table, line, settled, [])
     is_claimed, score, _ = best[0]
-    # A header that lacks its names is not another table's, with its first figure for a name.
+    # A header with no name column must not pass for another table's, with a figure as the name.
     return (0, None) if nameless > score and not is_claimed else (score, best[1])
 
 
 def _settled(columns: dict[int, Column]) -> dict[int, Column] | None:
-    """Columns with one for the names, and no loose match for a field that has a sure one."""
+    """Choose the name column, and drop each loose match for a field that has an exact one."""
     sure = {column.field for column in columns.values() if column.is_sure and not column.part}
     settled = {
         x: column if column.is_sure or column.field not in sure - {NOTE} else replace(column, field=None)

@@ -1,4 +1,4 @@
-"""One row of a sheet as it was read, and how much of them a game can hold."""
+"""One row of a sheet as it was read, and the limits on how many a game can hold."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from typing import Any
 from tiltyard.errors import LimitError
 from tiltyard.games.checker import MOST_ROWS
 from tiltyard.games.game import MOST_BYTES
-from tiltyard.spreadsheets.formats.grids import Line, SheetFault, letter, text_of
+from tiltyard.spreadsheets.formats.worksheet import Line, SheetFault, letter, text_of
 from tiltyard.spreadsheets.layout.blocks import Block
 from tiltyard.spreadsheets.layout.headers import Headings
 
@@ -24,7 +24,7 @@ class Entry:
     places: dict[str, int] = field(default_factory=dict)
     """The column of each field, blank or not."""
     remarks: list[str] = field(default_factory=list)
-    spoiled: set[str] = field(default_factory=set)
+    unreadable: set[str] = field(default_factory=set)
     has_unread_word: bool = False
 
     def fault(self, message: str, x: int | None) -> SheetFault:
@@ -33,7 +33,7 @@ class Entry:
 
 def fault_at(block: Block, line: Line, x: int | None, message: str, name: str = "") -> SheetFault:
     heading = block.columns[x].heading if x in block.columns else ""
-    return SheetFault(message, block.grid.name, line.number, None if x is None else letter(x), heading, name)
+    return SheetFault(message, block.sheet.name, line.number, None if x is None else letter(x), heading, name)
 
 
 def check_size(blocks: Sequence[Block], headings: Headings) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from tiltyard import names
 from tiltyard.rules.schema import Field
-from tiltyard.spreadsheets.formats.grids import Line, text_of
+from tiltyard.spreadsheets.formats.worksheet import Line, text_of
 from tiltyard.spreadsheets.values import cells, numbers
 
 NAME, NOTE, IGNORE = "name", "note", "ignore"

@@ -1,4 +1,4 @@
-"""The rows of one table as its blocks give them: sections, figures, remarks, and every fault."""
+"""Reading the lines under a table's headers as rows, section titles and remarks."""
 
 import re
 from collections import defaultdict
@@ -9,7 +9,7 @@ from typing import Any
 from tiltyard import names
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.games.game import MOST_BYTES
-from tiltyard.spreadsheets.formats.grids import Cell, Line, SheetFault, letter, text_of
+from tiltyard.spreadsheets.formats.worksheet import Cell, Line, SheetFault, letter, text_of
 from tiltyard.spreadsheets.layout import titles
 from tiltyard.spreadsheets.layout.blocks import Block
 from tiltyard.spreadsheets.layout.entries import Entry, check_size, fault_at
@@ -30,19 +30,21 @@ class Reader:
         self.faults: list[SheetFault] = []
         self.sections: list[str] = []
         self.skipped: list[SheetFault] = []
-        self.doubts: list[SheetFault] = []
+        self.warnings: list[SheetFault] = []
         self._section: dict[str, Any] = {}
         self._section_remarks: list[str] = []
         self._last: Entry | None = None
         self._by_class: dict[Any, list[str]] = defaultdict(list)
         self._units: dict[str, str] = {}
-        self._seconds = {name: cells.second_of(each, self.fields) for name, each in self.fields.items()}
+        self._second_fields = {
+            name: cells.second_field(each, self.fields) for name, each in self.fields.items()
+        }
 
     def read(self, blocks: Sequence[Block]) -> None:
         check_size(blocks, self.headings)
         for index, block in enumerate(blocks):
-            if not index or block.grid is not blocks[index - 1].grid:
-                self._section = self.headings.section(titles.split(block.grid.name, self.headings)[0]) or {}
+            if not index or block.sheet is not blocks[index - 1].sheet:
+                self._section = self.headings.section(titles.split(block.sheet.name, self.headings)[0]) or {}
                 self._section_remarks = []
             self._check_header(block)
             self._begin(block, len(blocks) > 1)
@@ -62,20 +64,20 @@ class Reader:
     def _check_header(self, block: Block) -> None:
         seen: dict[tuple[str | None, str], int] = {}
         for x, column in block.columns.items():
-            way_out = f'--map "{column.heading}=note" keeps this column as a note.'
+            advice = f'--map "{column.heading}=note" keeps this column as a note.'
             first = seen.setdefault((column.field, column.part), x)
             if first != x and column.field not in (None, NOTE, IGNORE):
-                message = f"column {letter(first)} already gives {column.field}. Rename one, or {way_out}"
+                message = f"column {letter(first)} already gives {column.field}. Rename one, or {advice}"
                 self._fault(block, block.header, x, message)
             elif column.unit and column.field and column.field in self.fields:
                 try:
                     numbers.check_unit(self.fields[column.field], column.unit)
                 except TiltyardError as error:
-                    self._fault(block, block.header, x, f"{error} Or {way_out}")
+                    self._fault(block, block.header, x, f"{error} Or {advice}")
         if not self.literal and not any(column.field in self.fields for column in block.columns.values()):
             guesses = self.headings.guess(block.columns.values()) or {"HEADING": "FIELD"}
-            way_out = f'Match one with --map "{"=".join(next(iter(guesses.items())))}".'
-            message = f"no heading is one of the fields: {', '.join(self.fields)}. {way_out}"
+            advice = f'Match one with --map "{"=".join(next(iter(guesses.items())))}".'
+            message = f"no heading is one of the fields: {', '.join(self.fields)}. {advice}"
             self._fault(block, block.header, None, message)
 
     def _begin(self, block: Block, is_one_of_several: bool) -> None:
@@ -149,14 +151,14 @@ class Reader:
             return False
         if not titles.is_sure(titles.split(text, self.headings)[0], self.headings):
             return False
-        beside, setting = Entry(text, block, line), cells.Setting(self.fields, self.rows)
+        beside, context = Entry(text, block, line), cells.Context(self.fields, self.rows)
         for at, cell in line.cells.items():
             column = block.columns.get(at, Column("", None))
             field = self.headings.field_of(column)
             if field and (field.kind in cells.FIGURES or field.name == NOTE):
                 column = Column("", NOTE if field.name == NOTE else None)
             if at != x and not titles.is_nothing(text_of(cell)):
-                self._read_cell(beside, at, column, cell, setting)
+                self._read_cell(beside, at, column, cell, context)
         self._enter(block, line, text, [*filter(None, [beside.values.pop(NOTE, "")]), *beside.remarks])
         self._section = {**{name: value for name, value in beside.values.items() if value}, **self._section}
         return True
@@ -211,8 +213,8 @@ class Reader:
             self._last.remarks.append(text)
             if block.name_column in line.cells and titles.could_be_a_name(text):
                 message = f'"{text}" has no figures, so it is kept as a note on "{self._last.name}".'
-                way_out = "If it is a row, fill them in; if it is a remark, end it with a period."
-                self.doubts.append(fault_at(block, line, None, f"{message} {way_out}"))
+                advice = "If it is a row, fill them in; if it is a remark, end it with a period."
+                self.warnings.append(fault_at(block, line, None, f"{message} {advice}"))
         else:
             self.skipped.append(fault_at(block, line, None, text))
 
@@ -223,15 +225,15 @@ class Reader:
             entry.name = quoting.read_text(line.cells[block.name_column])
         except TiltyardError as error:
             self.faults.append(entry.fault(str(error), block.name_column))
-        setting = cells.Setting(self.fields, self.rows, block.grid.dots_group)
+        context = cells.Context(self.fields, self.rows, block.sheet.has_decimal_commas)
         for x in sorted({*block.columns, *line.cells} - {block.name_column}):
             column = block.columns.get(x, Column("", None))
-            self._read_cell(entry, x, column, line.cells.get(x, ""), setting)
-        self._settle_seconds(entry)
+            self._read_cell(entry, x, column, line.cells.get(x, ""), context)
+        self._settle_second_fields(entry)
         self._inherit(entry)
         first = self.entries.setdefault(names.key(entry.name), entry) if entry.name else entry
         if first is not entry:
-            where = f' of sheet "{first.block.grid.name}"' * (first.block.grid.name != block.grid.name)
+            where = f' of sheet "{first.block.sheet.name}"' * (first.block.sheet.name != block.sheet.name)
             message = f'a duplicate name: row {first.line.number}{where} is "{first.name}". Rename one.'
             message += " Case, spaces and punctuation do not count." * (first.name != entry.name)
             self.faults.append(entry.fault(message, block.name_column))
@@ -249,23 +251,23 @@ class Reader:
                 entry.values[name] = value
         entry.remarks += self._section_remarks
 
-    def _read_cell(self, entry: Entry, x: int, column: Column, cell: Cell, setting: cells.Setting) -> None:
+    def _read_cell(self, entry: Entry, x: int, column: Column, cell: Cell, context: cells.Context) -> None:
         try:
-            self._cell(entry, x, column, cell, setting)
+            self._cell(entry, x, column, cell, context)
         except TiltyardError as error:
             self.faults.append(entry.fault(str(error), x))
-            entry.spoiled.add(column.field or "")
+            entry.unreadable.add(column.field or "")
 
-    def _cell(self, entry: Entry, x: int, column: Column, cell: Cell, setting: cells.Setting) -> None:
+    def _cell(self, entry: Entry, x: int, column: Column, cell: Cell, context: cells.Context) -> None:
         if column.field in (IGNORE, NAME):
             return
         if column.field is None or (column.field == NOTE and NOTE in entry.values):
-            self._aside(entry, x, column, cell)
+            self._note(entry, x, column, cell)
             return
         entry.places.setdefault(column.field, x)
         if cell == "":
             return
-        reading = cells.read(self.fields[column.field], cell, setting)
+        reading = cells.read(self.fields[column.field], cell, context)
         if reading.unit and (unit := self._units.setdefault(column.field, reading.unit)) != reading.unit:
             raise TiltyardError(f"this is in {reading.unit}, and a row above is in {unit}. Use one unit.")
         if column.part:
@@ -284,18 +286,18 @@ class Reader:
         entry.remarks += filter(None, [reading.remark])
         entry.has_unread_word |= reading.has_unread_word
 
-    def _aside(self, entry: Entry, x: int, column: Column, cell: Cell) -> None:
+    def _note(self, entry: Entry, x: int, column: Column, cell: Cell) -> None:
         """Keep a cell that gives no field as a note."""
         text = quoting.checked_text(cell, dates=True)
         if not column.heading and x > max(entry.block.columns) and re.fullmatch(r"[-+]?\d[\d.,dD+-]*", text):
-            hint = " If a cell holds a comma, put it in quotes." * (entry.block.grid.separator == ",")
+            hint = " If a cell holds a comma, put it in quotes." * (entry.block.sheet.separator == ",")
             raise TiltyardError(f'"{text}" stands under no heading. Give its column one.{hint}')
         if text and not quoting.DASH.fullmatch(text):
             is_labeled = column.heading and column.field != NOTE
             entry.remarks.append(f"{column.heading}: {text}" if is_labeled else text)
 
-    def _settle_seconds(self, entry: Entry) -> None:
+    def _settle_second_fields(self, entry: Entry) -> None:
         """Where a cell could say `6+/5+`, a plain `6+` says that there is no second figure."""
-        for first, second in self._seconds.items():
+        for first, second in self._second_fields.items():
             if second and first in entry.values and second not in entry.places:
                 entry.values[second] = None

@@ -3,7 +3,7 @@
 import re
 
 from tiltyard import names
-from tiltyard.spreadsheets.formats.grids import Line, text_of
+from tiltyard.spreadsheets.formats.worksheet import Line, text_of
 from tiltyard.spreadsheets.layout.blocks import Block
 from tiltyard.spreadsheets.layout.headers import MOST_HEADING, Headings, table_named, words
 from tiltyard.spreadsheets.values import cells
@@ -59,8 +59,8 @@ def without_repeats(block: Block, line: Line, headings: Headings) -> Line:
     if not repeats or not WORD.search(text) or is_nothing(text):
         return line
     fields = [headings.field_of(block.columns.get(x)) for x in repeats]
-    is_astray = len(repeats) == len(rest) and any(each and each.kind in cells.FIGURES for each in fields)
-    if is_astray or (table_named(text) and is_sure(split(text, headings)[0], headings)):
+    is_in_figures = len(repeats) == len(rest) and any(each and each.kind in cells.FIGURES for each in fields)
+    if is_in_figures or (table_named(text) and is_sure(split(text, headings)[0], headings)):
         return Line(line.number, {x: each for x, each in line.cells.items() if x == first or each != cell})
     return line
 

@@ -15,8 +15,8 @@ from tiltyard import dice, names
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.games import phrases
 from tiltyard.rules.schema import Field
-from tiltyard.spreadsheets.formats.grids import Cell, text_of
-from tiltyard.spreadsheets.values import asides, numbers
+from tiltyard.spreadsheets.formats.worksheet import Cell, text_of
+from tiltyard.spreadsheets.values import numbers, trailing_notes
 from tiltyard.spreadsheets.values.quoting import (
     DASH,
     MOST_CHARACTERS,
@@ -65,18 +65,18 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Setting:
+class Context:
     """What is known around a cell."""
 
     fields: Mapping[str, Field] = default(default_factory=dict)
     rows: Mapping[str, Mapping[str, str]] = default(default_factory=dict)
     """For each table, its rows' names by `names.key`."""
-    dots_group: bool = False
+    has_decimal_commas: bool = False
 
 
 def read_cell(field: Field, cell: Cell) -> Any:
     """The value that a typed cell gives one field, as a game file would hold it. None is the default."""
-    reading = read(field, cell, Setting())
+    reading = read(field, cell, Context())
     if reading.remark:
         raise TiltyardError(f'{field.name} cannot hold "{reading.remark}". Put that in the note.')
     return reading.value
@@ -98,7 +98,7 @@ def write_cell(field: Field, value: Any) -> str:
     return escaped(phrases.toml(value))
 
 
-def read(field: Field, cell: Cell, setting: Setting) -> Reading:
+def read(field: Field, cell: Cell, context: Context) -> Reading:
     text = checked_text(cell, dates=field.kind == "text")
     if not text:
         return Reading(None)
@@ -106,12 +106,12 @@ def read(field: Field, cell: Cell, setting: Setting) -> Reading:
         return Reading(None if DASH.fullmatch(text) else read_text(cell))
     if (literal := unquoted(text)) is not None:
         return Reading(literal)
-    if field.table and (name := _row_named(field, text, setting)):
+    if field.table and (name := _row_named(field, text, context)):
         return Reading(name)
     if DASH.fullmatch(text) or (text.lower() in NOTHING and field.kind != "row"):
         return Reading(_nothing(field, text))
     if field.kind in ("list", "table"):
-        return Reading(_collection(field, cell.strip() if isinstance(cell, str) else text, setting))
+        return Reading(_collection(field, cell.strip() if isinstance(cell, str) else text, context))
     if field.kind == "row":
         return Reading(text)
     if len(text) > MOST_FIGURE:
@@ -125,8 +125,8 @@ def read(field: Field, cell: Cell, setting: Setting) -> Reading:
     if DATE.fullmatch(text):
         raise made_a_date(text)
     if field.kind == "dice":
-        return _dice(field, text, setting)
-    return _number(field, text, setting, setting.dots_group and isinstance(cell, str))
+        return _dice(field, text, context)
+    return _number(field, text, context, context.has_decimal_commas and isinstance(cell, str))
 
 
 def choice_in(field: Field, word: str) -> Any:
@@ -179,17 +179,17 @@ def _choice(field: Field, text: str) -> Any:
     return found
 
 
-def _number(field: Field, text: str, setting: Setting, dots_group: bool) -> Reading:
+def _number(field: Field, text: str, context: Context, has_decimal_commas: bool) -> Reading:
     signs = numbers.plain_signs(text)
     if (pair := re.fullmatch(r"(\d{1,6}) ?\+ ?/ ?(\d{1,6}) ?\+-*", signs)) and (
-        second := second_of(field, setting.fields)
+        second := second_field(field, context.fields)
     ):
         return Reading(int(pair[1]), {second: int(pair[2])})
     try:
-        number, unit = numbers.read(field, text, dots_group=dots_group)
+        number, unit = numbers.read(field, text, has_decimal_commas=has_decimal_commas)
     except TiltyardError:
-        if noted := asides.split(signs, field, setting.fields):
-            return replace(_number(field, noted[0], setting, dots_group), remark=noted[1])
+        if noted := trailing_notes.split(signs, field, context.fields):
+            return replace(_number(field, noted[0], context, has_decimal_commas), remark=noted[1])
         if TWO.search(signs) and not re.match(r"[\d ]+/\d+ ?[a-z]", signs):
             raise _two_values(text) from None
         raise
@@ -210,7 +210,7 @@ def _number(field: Field, text: str, setting: Setting, dots_group: bool) -> Read
     return Reading(str(number) if is_exact else float(number), unit=unit)
 
 
-def second_of(field: Field, fields: Mapping[str, Field]) -> str | None:
+def second_field(field: Field, fields: Mapping[str, Field]) -> str | None:
     """The field for the 5 of `6+/5+`: the one optional variant of the first, as `save_far` of `save`."""
     found = [
         name
@@ -220,23 +220,23 @@ def second_of(field: Field, fields: Mapping[str, Field]) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def _dice(field: Field, text: str, setting: Setting) -> Reading:
+def _dice(field: Field, text: str, context: Context) -> Reading:
     signs = re.sub(r" ?-{2,}$|(?<=^\d)[.,]0+$", "", numbers.plain_signs(text))
     if TWO_DICE.search(signs):
         raise _two_values(text)
     try:
         return Reading(_notation(signs))
     except TiltyardError:
-        noted = asides.split(signs, field, setting.fields)
+        noted = trailing_notes.split(signs, field, context.fields)
         if noted and re.search(r"\d", noted[1]):
             return Reading(_notation(noted[0]), remark=noted[1])
         worded = re.fullmatch(r"(.*\d),? ?[ (]([^\W\d][^\d()+*/]*)\)?", signs)
         word = re.sub(r"(?i) (?:damage|dmg)$", "", worded[2]) if worded else ""
-        if not worded or (asides.CHANGES_DICE.search(word) and word.lower() not in ("damage", "dmg")):
+        if not worded or (trailing_notes.CHANGES_DICE.search(word) and word.lower() not in ("damage", "dmg")):
             raise
     notation = _notation(worded[1])
     meant = {}
-    for name, other in setting.fields.items():
+    for name, other in context.fields.items():
         if other.kind == "text" and f"{field.name} type" in other.also:
             meant[name] = word.lower()
         elif not other.is_class and (choice := choice_in(other, word)) is not None:
@@ -252,37 +252,37 @@ def _notation(text: str) -> int | str:
     return text if len(text) > MOST_RESPELLED else int(spelled) if spelled.isdigit() else spelled
 
 
-def _row_named(field: Field, text: str, setting: Setting) -> str | None:
+def _row_named(field: Field, text: str, context: Context) -> str | None:
     if field.kind == "list" or DASH.fullmatch(text) or text.startswith(("[", "{")):
         return None
-    return setting.rows.get(field.table or "", {}).get(names.key(text))
+    return context.rows.get(field.table or "", {}).get(names.key(text))
 
 
-def _collection(field: Field, text: str, setting: Setting) -> Any:
+def _collection(field: Field, text: str, context: Context) -> Any:
     """TOML, or more plainly `3, 4`, `chain + padded` or `torso: chain + padded; head: leather`."""
     if text.startswith(("[", "{")):
         return phrases.value(text, MOST_CHARACTERS)
     entries = [part for part in phrases.split(re.sub(r"[;\n]", ",", text), ",") if part]
     pairs = [re.fullmatch(r"([^:=]+)[:=](.+)", entry) for entry in entries]
     if field.kind == "table" and entries and all(pairs):
-        table = {text_of(pair[1]).lower(): _entry(field, pair[2], setting) for pair in pairs if pair}
+        table = {text_of(pair[1]).lower(): _entry(field, pair[2], context) for pair in pairs if pair}
         if len(table) < len(pairs):
             raise TiltyardError(f'"{text[:60]}" gives one entry twice. Keep one.')
         return table
     if any(pairs) or (field.kind == "table" and not field.table):
         shape = "a list, such as 3, 4" if field.kind == "list" else "a table, such as first: 1; second: 2"
         raise TiltyardError(f'"{text[:60]}" is not {shape}.')
-    items = [_entry(field, entry, setting) for entry in entries]
+    items = [_entry(field, entry, context) for entry in entries]
     flat = [each for item in items for each in (item if field.table and isinstance(item, list) else [item])]
     return flat[0] if field.kind == "table" and len(flat) == 1 else flat
 
 
-def _entry(field: Field, text: str, setting: Setting) -> Any:
+def _entry(field: Field, text: str, context: Context) -> Any:
     text = text_of(text)
     if not field.table or text.startswith(("[", '"')):
         value = phrases.value(text)
         return value.lower() if isinstance(value, str) and value == text and text.isupper() else value
-    known = setting.rows.get(field.table, {})
+    known = context.rows.get(field.table, {})
     layers = [text] if names.key(text) in known else re.split(r" ?\+ ?| over | & | and ", text)
     layers = [known.get(names.key(layer), layer) for layer in layers]
     return layers[0] if len(layers) == 1 else layers

@@ -47,15 +47,15 @@ def plain_signs(text: str) -> str:
     return re.sub("[\u2010-\u2015\u2212]", "-", re.sub("(?<=[\\d+])[\u2013\u2014]+-*$", "--", text))
 
 
-def read(field: Field, text: str, *, dots_group: bool = False) -> tuple[Fraction, str]:
-    """The number in a cell, and its unit if it has one. `dots_group` says that 1.500 may mean 1500."""
+def read(field: Field, text: str, *, has_decimal_commas: bool = False) -> tuple[Fraction, str]:
+    """The number in a cell, and its unit if it has one. Among decimal commas, 1.500 may be 1500."""
     found = NUMBER.fullmatch(plain_signs(text).lower())
     if not found or int(found["under"] or 1) == 0:
         raise _not_a_number(field, text)
     if found["over"]:
         number = int(found["whole"] or 0) + Fraction(int(found["over"]), int(found["under"]))
     else:
-        number = _decimal(found["digits"], field, text, dots_group)
+        number = _decimal(found["digits"], field, text, has_decimal_commas)
     after = re.sub(r" ?-{2,}$", "", found["after"])  # dashes that pad a column
     unit = UNIT_OF.get(after.rstrip(".") or found["before"], "")
     if after == "%" and field.kind != "integer":
@@ -83,12 +83,12 @@ def _unit_in(about: str) -> str:
     return next((UNIT_OF[word] for word in words if word in UNITS or word in ("mm", "cm", "kg")), "")
 
 
-def _decimal(digits: str, field: Field, text: str, dots_group: bool) -> Fraction:
+def _decimal(digits: str, field: Field, text: str, has_decimal_commas: bool) -> Fraction:
     if grouped := GROUPED.fullmatch(digits):
         mark = grouped[1]
         if mark in " '" or len(re.findall("[.,]", digits)) > 1:
             digits = digits.replace(mark, "")
-        elif mark == "," or dots_group:
+        elif mark == "," or has_decimal_commas:
             whole, part = digits.replace(mark, ""), f"{float(digits.replace(',', '.')):g}"
             part += "0" * (len(part) == len(digits))
             raise TiltyardError(f'"{text}" could be {whole} or {part}. Write one of those.')

@@ -1,4 +1,4 @@
-"""A cell's text: refused if the spreadsheet spoiled it, and quoted if it would not otherwise come back."""
+"""A cell's text: refused if it is an error or a date, and quoted if it would not read back."""
 
 import re
 import tomllib
@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.games import phrases
-from tiltyard.spreadsheets.formats.grids import UNSAVED, Cell, Moment, text_of
+from tiltyard.spreadsheets.formats.worksheet import UNSAVED, Cell, Moment, text_of
 
 MOST_CHARACTERS = 32_767  # Excel's own limit
 DASH = re.compile(r"[-\u2010-\u2015\u2212]+")
@@ -16,7 +16,7 @@ XML_ESCAPE = re.compile(r"_(?=x[0-9a-fA-F]{4}_)")
 
 
 def checked_text(cell: Cell, *, dates: bool = False) -> str:
-    """A cell's text, unless the spreadsheet has spoiled it."""
+    """A cell's text, unless it is an error, an unsaved formula or an unwanted date."""
     text = text_of(cell)
     if isinstance(cell, Moment) and not dates:
         raise made_a_date(text)

@@ -1,4 +1,4 @@
-"""A sheet as a grid of cells, whatever file it came from, and the faults that point into one."""
+"""A worksheet of cells, whatever file it came from, and the faults that point into one."""
 
 import datetime
 import re
@@ -32,7 +32,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Grid:
+class Worksheet:
     name: str
     """The sheet's name in its workbook; empty for text."""
     lines: Sequence[Line]
@@ -41,7 +41,7 @@ class Grid:
     is_unread: bool = False
 
     @cached_property
-    def dots_group(self) -> bool:
+    def has_decimal_commas(self) -> bool:
         """Whether it shows signs of decimal commas, so that 1.500 may mean 1500."""
         typed = (cell for line in self.lines for cell in line.cells.values() if isinstance(cell, str))
         return self.separator == ";" or any(map(DECIMAL_COMMA.fullmatch, typed))

@@ -4,7 +4,7 @@ import json
 import tomllib
 
 import pytest
-from games import saving
+from spreadsheets import saving
 
 import tiltyard
 from tiltyard.cli import main

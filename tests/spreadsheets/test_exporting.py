@@ -3,9 +3,9 @@ import tomllib
 
 import openpyxl
 import pytest
-from games import saving
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from spreadsheets import saving
 
 import tiltyard
 from tiltyard import names

@@ -5,10 +5,10 @@ import zipfile
 from contextlib import suppress
 
 import pytest
-from games import saving
-from games.saving import faults, imported
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from spreadsheets import saving
+from spreadsheets.saving import faults, imported
 
 import tiltyard
 from tiltyard import LimitError, TiltyardError

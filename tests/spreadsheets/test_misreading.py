@@ -1,8 +1,8 @@
 """Sheets that could be misread without a word: each is read rightly, pointed out or refused."""
 
 import pytest
-from games import saving
-from games.saving import faults, imported
+from spreadsheets import saving
+from spreadsheets.saving import faults, imported
 
 import tiltyard
 from tiltyard import LimitError, TiltyardError, dice

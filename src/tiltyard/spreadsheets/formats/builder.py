@@ -1,18 +1,18 @@
-"""What is learned of a workbook's sheets as its file is walked, within the limits on their size."""
+"""Collecting a workbook's cells, within the limits on its size."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
 from tiltyard import names
 from tiltyard.errors import LimitError
-from tiltyard.spreadsheets.formats.grids import MOST_CELLS, Cell, Grid, Line, check_extent, text_of
+from tiltyard.spreadsheets.formats.worksheet import MOST_CELLS, Cell, Line, Worksheet, check_extent, text_of
 
 MOST_SHEETS = 200
 MOST_CHARACTERS = 10_000_000
 
 
 class Budget:
-    """What all the sheets of one workbook may hold between them, and the only ones to read, if any."""
+    """Counts a workbook's sheets, cells and characters against the limits. `only` names sheets to read."""
 
     def __init__(self, source: str, only: Sequence[str] = ()) -> None:
         self.source, self.only = source, only
@@ -29,8 +29,8 @@ class Budget:
             )
 
 
-class Survey:
-    """One sheet. Rows and columns count from 0."""
+class SheetBuilder:
+    """The cells of one sheet, as they are found. Rows and columns count from 0."""
 
     def __init__(self, name: str, budget: Budget, *, hidden: bool = False) -> None:
         budget.spend(sheets=1)
@@ -41,6 +41,7 @@ class Survey:
         self.merges: list[tuple[int, int, int]] = []  # top, bottom and left
 
     def reach(self, y: int, x: int) -> None:
+        """Extend the sheet to a cell, unless that is past a limit."""
         if y >= self.height or x >= self.width:
             height, width = max(self.height, y + 1), max(self.width, x + 1)
             check_extent(height, width, f'{self.budget.source}, sheet "{self.name}"')
@@ -48,10 +49,10 @@ class Survey:
             self.height, self.width = height, width
 
     def put(self, y: int, x: int, cell: Cell) -> None:
-        if not isinstance(cell, str) or text_of(cell):
+        if cell != "" and text_of(cell):
             self.rows[y].setdefault(x, cell)
 
-    def grid(self) -> Grid:
+    def build(self) -> Worksheet:
         """A cell that is merged downward stands for each of its rows."""
         for top, bottom, x in self.merges:
             below = range(top + 1, min(bottom + 1, self.height))
@@ -61,4 +62,4 @@ class Survey:
                 for y in filter(self.rows.get, below):
                     self.put(y, x, cell)
         lines = [Line(y + 1, dict(sorted(row.items()))) for y, row in sorted(self.rows.items()) if row]
-        return Grid(self.name, lines, self.hidden, is_unread=self.is_unread)
+        return Worksheet(self.name, lines, self.hidden, is_unread=self.is_unread)
