@@ -35,11 +35,11 @@ def test_diff_needs_something_to_compare(capsys):
 def test_ctrl_c_writes_the_best_so_far(tmp_path):
     """The signal is sent from within, once the search is well under way, so that no clock is involved."""
     script = (
-        "import signal, sys\nfrom tiltyard.balance.tuning.evaluator import Trials\n"
+        "import signal, sys\nfrom tiltyard.balance.tuning.evaluator import Evaluator\n"
         "from tiltyard.cli import main\n"
-        "signal.signal(signal.SIGINT, signal.default_int_handler)\nloadouts = Trials.loadouts\n"
-        f"Trials.loadouts = lambda t, plan: signal.raise_signal({signal.SIGINT:d}) "
-        "if t.hope else loadouts(t, plan)\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\nloadouts = Evaluator.loadouts\n"
+        f"Evaluator.loadouts = lambda t, plan: signal.raise_signal({signal.SIGINT:d}) "
+        "if t.unchecked else loadouts(t, plan)\n"
         "sys.exit(main(sys.argv[1:]))"
     )
     tune = ["tune", "firepower", "-o", str(tmp_path / "out.toml"), "--set", "goals.2.at_most=0.4"]

@@ -1,1 +1,1 @@
-"""Comparing many matchups, to judge and mend the tables of a game."""
+"""Comparing many matchups, to judge and tune the tables of a game."""

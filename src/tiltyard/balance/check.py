@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from tiltyard.balance.judging import goals
 from tiltyard.balance.judging.goals import Finding
@@ -19,6 +20,7 @@ USUAL_FLAWS = {
     "weapons": ["duplicate", "dominated", "trap", "obvious_choice"],
     "armor": ["duplicate", "dominated"],  # better armor is meant to win, and to be paid for outside the fight
 }
+TOLD = attrgetter("subject", "flaw", "value", "others")  # the rest of a finding is for tuning
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,8 @@ class Outcome:
 
     def to_json(self) -> Json:
         findings = [
-            {
-                "subject": each.subject,
-                "flaw": each.flaw,
-                "value": None if each.value is None else finite(each.value),
-                "others": list(each.others),
-            }
-            for each in self.findings
+            {"subject": subject, "flaw": flaw, "value": value and finite(value), "others": list(others)}
+            for subject, flaw, value, others in map(TOLD, self.findings)
         ]
         return {"name": self.name, "passed": self.passed, "findings": findings, "empty": self.empty}
 
@@ -77,16 +74,16 @@ def check(
     game = load(game)
     with reporting_to(progress):
         aimed, cache = with_goals(game), MatchupCache(game, tactics, scheduler)
-        rehearse(cache, aimed)
+        dry_run(cache, aimed)
         return Check(aimed, cache, _judged(cache, aimed), not game.goals)
 
 
-def rehearse(cache: MatchupCache, game: Game) -> None:
-    """Go through the goals without solving a fight, so that a slip in the last is not found a minute late."""
-    _judged(_Rehearsal(cache), game)
+def dry_run(cache: MatchupCache, game: Game) -> None:
+    """Go through the goals without solving a fight, so that a mistake in any is reported at once."""
+    _judged(_DryRun(cache), game)
 
 
-class _Rehearsal:
+class _DryRun:
     def __init__(self, cache: MatchupCache) -> None:
         self.cache, self.built = cache, cache.built
 

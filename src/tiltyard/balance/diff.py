@@ -89,7 +89,7 @@ class Diff(Answer):
 
     def _matchups(self, before: Loadouts, after: Loadouts) -> dict[tuple[str, str], list[Pair]]:
         found = {}
-        listed = list(_contests(before, after.game))
+        listed = list(_shared_matchups(before, after.game))
         axes.check_size(len(listed))
         for a, gear, b in listed:
             title = " ".join([a, *(f"{'with' if t == 'weapons' else 'in'} {row}" for t, row in gear.items())])
@@ -123,8 +123,8 @@ def edits_between(before: Game, after: Game) -> list[Edit]:
     for table in TABLES:
         old, new = rows_of(before, table), rows_of(after, table)
         for name, row in old.items():
-            if twin := names.match(name, new):
-                found += _cells((table, name), before, after, row, new[twin])
+            if same := names.match(name, new):
+                found += _cells((table, name), before, after, row, new[same])
             else:
                 found.append(Edit((table, name), before.data[table][name], None))
         found += [Edit((table, n), None, after.data[table][n]) for n in new if not names.match(n, old)]
@@ -146,7 +146,7 @@ def _cells(at: tuple[str, ...], before: Game, after: Game, old: Fields, new: Fie
             yield Edit((*at, name), was, now)
 
 
-def _contests(before: Loadouts, after: Game) -> Iterator[tuple[str, dict[str, str], str]]:
+def _shared_matchups(before: Loadouts, after: Game) -> Iterator[tuple[str, dict[str, str], str]]:
     """A, its gear, and B, for whatever both games have."""
     game, reference = before.game, before.reference
     shared = [name for name in game.fighters if names.match(name, after.fighters)]

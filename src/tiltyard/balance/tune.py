@@ -3,17 +3,17 @@
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 
-from tiltyard.balance.check import Check, rehearse, with_goals
+from tiltyard.balance.check import Check, dry_run, with_goals
 from tiltyard.balance.diff import Edit, edits_between
 from tiltyard.balance.judging import goals
 from tiltyard.balance.matchups.answer import Answer
 from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import Loadouts
 from tiltyard.balance.tuning import cells
-from tiltyard.balance.tuning.edit_sets import Plan, Plans
-from tiltyard.balance.tuning.evaluator import Trial, Trials
+from tiltyard.balance.tuning.edit_sets import EditSet, EditSpace
+from tiltyard.balance.tuning.evaluator import Evaluation, Evaluator
 from tiltyard.balance.tuning.search import Search
-from tiltyard.balance.tuning.surrogate import Records
+from tiltyard.balance.tuning.surrogate import ExactResults
 from tiltyard.errors import LimitError
 from tiltyard.games.game import Game, GameLike, load
 from tiltyard.progress import Progress, reporting_to
@@ -38,59 +38,61 @@ class Tuner:
 
     def __init__(self, game: Game, cache: MatchupCache, seed: int, budget: int) -> None:
         self.game, self.cache, self.budget = with_goals(game), cache, budget
-        self.trials = Trials(self.game, Plans(cells.tunable(self.game), seed), Records(cache))
-        self.first: Trial | None = None
-        self.final: Trial | None = None
+        self.evaluator = Evaluator(self.game, EditSpace(cells.tunable(self.game), seed), ExactResults(cache))
+        self.first: Evaluation | None = None
+        self.final: Evaluation | None = None
         self.conflicts: list[Conflict] = []
-        self._meeting: dict[int, Trial] = {}  # by goal, the best table that is known to meet it
+        self._best_meeting: dict[int, Evaluation] = {}  # by goal, the best table that is known to meet it
 
     def run(self) -> None:
-        trials = self.trials
-        rehearse(self.cache, self.game)
+        evaluator = self.evaluator
+        dry_run(self.cache, self.game)
         self.cache.total += self.budget
-        self.first = trials.exactly(())
-        if not self.first.shortfall or not trials.plans.cells:
+        self.first = evaluator.exactly(())
+        if not self.first.shortfall or not evaluator.space.cells:
             return
         self._note(self.first)
         every = list(self.first.findings)
         best = self._attempt(every, (), self.budget - self.budget // KEPT_BACK)
-        if best.shortfall and trials.plans.open(spare=True):
-            best = self._attempt(every, best.plan, self._share(2))
+        if best.shortfall and evaluator.space.open(spare=True):
+            best = self._attempt(every, best.edits, self._share(2))
         # A goal that is out of reach pulls the search away from the rest, so find those and leave them out.
-        untried = [each for each in every if each not in self._meeting and len(every) > 1]
+        untried = [each for each in every if each not in self._best_meeting and len(every) > 1]
         for done, number in enumerate(untried):
-            if number not in self._meeting:
-                best = self._attempt([number], best.plan, self._share(len(untried) - done + 1))
-        if set(best.unmet()) & set(self._meeting) and (untried or len(self._meeting) < len(every)):
-            best = self._attempt(sorted(self._meeting), best.plan, self._share(1))
+            if number not in self._best_meeting:
+                best = self._attempt([number], best.edits, self._share(len(untried) - done + 1))
+        if set(best.unmet()) & set(self._best_meeting) and (untried or len(self._best_meeting) < len(every)):
+            best = self._attempt(sorted(self._best_meeting), best.edits, self._share(1))
         self.conflicts = [self._conflict(number, best) for number in best.unmet()]
 
     def _share(self, ways: int) -> int:
-        left = self.budget - self.trials.spent
+        left = self.budget - self.evaluator.spent
         return (left - left // KEPT_BACK) // ways
 
-    def _attempt(self, wanted: list[int], start: Plan, allowed: int) -> Trial:
+    def _attempt(self, wanted: list[int], start: EditSet, allowed: int) -> Evaluation:
         """Search with these goals in mind, and give the best result so far by all of them."""
-        trials, search = self.trials, Search(self.trials)
+        evaluator, search = self.evaluator, Search(self.evaluator)
         slow = self.budget if self.cache.is_small(Loadouts(self.game).equipped({})) else SLOW_EVALUATIONS
         found = search.run(wanted, start, allowed, slow)
         if len(wanted) < len(self.game.goals):
-            trials.wanted, trials.best = range(len(self.game.goals)), None
-            found = trials.exactly(found.plan)
+            evaluator.wanted, evaluator.best = range(len(self.game.goals)), None
+            found = evaluator.exactly(found.edits)
         if self._note(found).shortfall:
             found = self._note(search.trimmed(found, self._share(1)))
         self.final = min(self.final or found, found, key=lambda each: each.standing)
         return self.final
 
-    def _note(self, trial: Trial) -> Trial:
-        for number in trial.findings.keys() - trial.unmet():
-            self._meeting[number] = min(self._meeting.get(number, trial), trial, key=lambda t: t.standing)
-        return trial
+    def _note(self, result: Evaluation) -> Evaluation:
+        for number in result.findings.keys() - result.unmet():
+            self._best_meeting[number] = min(
+                self._best_meeting.get(number, result), result, key=lambda t: t.standing
+            )
+        return result
 
-    def _conflict(self, number: int, best: Trial) -> Conflict:
-        if number not in self._meeting:
+    def _conflict(self, number: int, best: Evaluation) -> Conflict:
+        if number not in self._best_meeting:
             return Conflict(self._title(number), None)
-        broken = [each for each in self._meeting[number].unmet() if each not in best.unmet()]
+        broken = [each for each in self._best_meeting[number].unmet() if each not in best.unmet()]
         return Conflict(self._title(number), [self._title(each) for each in broken])
 
     def _title(self, number: int) -> str:
@@ -104,21 +106,24 @@ class Tuning(Answer):
             tuner.run()
             self.interrupted = False
         super().__init__(game, cache)
-        trials = tuner.trials
-        kept = tuner.final or trials.hope or trials.best or tuner.first
+        evaluator = tuner.evaluator
+        kept = tuner.final or evaluator.unchecked or evaluator.best or tuner.first
 
-        def checked(trial: Trial | None) -> Check | None:
-            return Check(tuner.game, cache, list(trial.findings.values()), not game.goals) if trial else None
+        def checked(result: Evaluation | None) -> Check | None:
+            return (
+                Check(tuner.game, cache, list(result.findings.values()), not game.goals) if result else None
+            )
 
-        self.game = trials.plans.applied(kept.plan if kept else (), game)
+        self.game = evaluator.space.applied(kept.edits if kept else (), game)
         """The tuned game, to `save`."""
         self.edits: list[Edit] = edits_between(game, self.game)
         self.before = checked(tuner.first)
-        self.after = checked(kept if tuner.final or not trials.hope else None)
+        self.after = checked(kept if tuner.final or not evaluator.unchecked else None)
         """None if it was interrupted before these edits were checked."""
         self.passed = bool(self.after and self.after.passed)
-        self.conflicts, self.seed, self.budget, self.evaluations = tuner.conflicts, seed, budget, trials.spent
-        self._tunable = len(trials.plans.cells)
+        self.conflicts, self.seed, self.budget = tuner.conflicts, seed, budget
+        self.evaluations = evaluator.spent
+        self._tunable = len(evaluator.space.cells)
 
     def to_json(self) -> Json:
         plain = ("passed", "interrupted", "seed", "budget", "evaluations")

@@ -13,11 +13,13 @@ from tiltyard.games.game import Game, GameLike, load
 from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json
 
+Kind = Literal["obvious_choice", "trap", "situational", "fair"]
+
 
 @dataclass(frozen=True)
 class Verdict:
     row: str
-    verdict: Literal["obvious_choice", "trap", "situational", "fair"]
+    verdict: Kind
     duplicates: list[str]
     dominated_by: list[str]
     share: float
@@ -77,32 +79,19 @@ def verdicts(
         return Verdicts(game, MatchupCache(game, tactics, scheduler))
 
 
-def _comparison(contest: ScoreMatrix) -> Comparison:
-    group = contest.group
-    rows = [_verdict(contest, row) for row in range(len(group.rows))]
-    scores = contest.mean.tolist(), contest.scores.tolist() if group.gear else []
+def _comparison(matrix: ScoreMatrix) -> Comparison:
+    group = matrix.group
+    rows = [_verdict(matrix, row) for row in range(len(group.rows))]
+    scores = matrix.mean.tolist(), matrix.scores.tolist() if group.gear else []
     return Comparison(group.title, group.table, group.class_, group.ranged, rows, list(group.gear), *scores)
 
 
-def _verdict(contest: ScoreMatrix, row: int) -> Verdict:
-    names, score, banned = contest.group.rows, contest.score(row), contest.banned(row)
-    by_gear = list(zip(contest.group.gear, contest.by_gear, strict=False))
+def _verdict(matrix: ScoreMatrix, row: int) -> Verdict:
+    names, score, banned = matrix.group.rows, matrix.score(row), matrix.banned(row)
+    by_gear = list(zip(matrix.group.gear, matrix.by_gear, strict=False))
     best = [gear for gear, scores in by_gear if scores[row] >= 0.5 - SAME > scores.min()]
-    poor = [gear for gear, scores in by_gear if contest.is_poor(scores[row])]
-    return Verdict(
-        names[row],
-        "obvious_choice"
-        if contest.is_poor(banned)
-        else "trap"
-        if contest.is_poor(score)
-        else "situational"
-        if best and poor
-        else "fair",
-        [names[each] for each in contest.duplicates(row)],
-        [names[each] for each in contest.dominators(row)],
-        contest.share(row),
-        score,
-        banned,
-        best,
-        poor,
-    )
+    poor = [gear for gear, scores in by_gear if matrix.is_poor(scores[row])]
+    verdict: Kind = "situational" if best and poor else "fair"
+    verdict = "obvious_choice" if matrix.is_poor(banned) else "trap" if matrix.is_poor(score) else verdict
+    alike, better = ([names[at] for at in each] for each in (matrix.duplicates(row), matrix.dominators(row)))
+    return Verdict(names[row], verdict, alike, better, matrix.share(row), score, banned, best, poor)

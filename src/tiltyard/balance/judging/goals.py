@@ -7,7 +7,7 @@ from itertools import pairwise, product
 from statistics import fmean
 
 from tiltyard import names
-from tiltyard.balance.judging.score_matrix import Group, ScoreMatrix, groups, score_matrices
+from tiltyard.balance.judging.score_matrix import ScoreMatrix, groups, score_matrices
 from tiltyard.balance.matchups.cache import Measurer, Pair
 from tiltyard.balance.matchups.loadouts import OTHER, Loadouts, is_ranged, rows_named
 from tiltyard.balance.matchups.measures import Measure, measure_named
@@ -20,7 +20,7 @@ from tiltyard.games.goals import Goal
 SAME = 1e-9
 FAILING = 0.02  # what any failure adds to the shortfall, however near it is to passing
 
-Row = tuple[str, str]  # its table and its name
+RowPath = tuple[str, str]  # a table, and the name of a row
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,9 @@ class Finding:
     """The measure; for a trap its score, and for an obvious choice the score of a side without it."""
     others: tuple[str, ...] = ()
     """The rows that it duplicates or is dominated by, or what it should be higher than."""
-    _shortfall: float = 0
-    _rows: tuple[Row, ...] = ()  # those whose figures most directly decide it
-    _part: str = ""  # findings of one part depend on each other
+    shortfall: float = 0
+    blamed: tuple[RowPath, ...] = ()  # those whose figures most directly decide it
+    part: str = ""  # findings of one part depend on each other
 
 
 def judge(cache: Measurer, loadouts: Loadouts, number: int, part: str = "") -> list[Finding]:
@@ -60,7 +60,7 @@ def under_options(loadouts: Loadouts, goal: Goal) -> Loadouts:
 
 
 def shortfall(findings: Sequence[Finding]) -> float:
-    return sum(FAILING + each._shortfall for each in findings if each.flaw)
+    return sum(FAILING + each.shortfall for each in findings if each.flaw)
 
 
 def title(goal: Goal, health: str) -> str:
@@ -94,9 +94,8 @@ def empty(game: Game, goal: Goal) -> list[str]:
     if not goal.table:
         return []
     covered = set(chosen(game, goal, goal.order or goal.rows))
-    own = [
-        name for name in goal.order or goal.rows if covered.isdisjoint(rows_named(game, goal.table, [name]))
-    ]
+    asked = goal.order or goal.rows
+    own = [name for name in asked if covered.isdisjoint(rows_named(game, goal.table, [name]))]
     return own + [name for name in goal.against if not rows_named(game, OTHER[goal.table], [name])]
 
 
@@ -109,33 +108,32 @@ def _forbidden(cache: Measurer, loadouts: Loadouts, goal: Goal, part: str) -> li
     ]
     return [
         finding
-        for contest in score_matrices(cache, loadouts, wanted)
-        for row, name in enumerate(contest.group.rows)
+        for matrix in score_matrices(cache, loadouts, wanted)
+        for row, name in enumerate(matrix.group.rows)
         if name in covered
-        for finding in list(_flaws(contest, row, goal)) or [Finding(name, None, contest.score(row))]
+        for finding in list(_flaws(matrix, row, goal)) or [Finding(name, None, matrix.score(row))]
     ]
 
 
-def _flaws(contest: ScoreMatrix, row: int, goal: Goal) -> Iterator[Finding]:
-    group: Group = contest.group
+def _flaws(matrix: ScoreMatrix, row: int, goal: Goal) -> Iterator[Finding]:
+    group = matrix.group
 
     def finding(flaw: str, value: float | None, others: list[int], blamed: list[int], gap: float) -> Finding:
         rows = tuple((group.table, group.rows[each]) for each in (row, *others, *blamed))
-        return Finding(
-            group.rows[row], flaw, value, tuple(group.rows[each] for each in others), gap, rows, group.title
-        )
+        named = tuple(group.rows[each] for each in others)
+        return Finding(group.rows[row], flaw, value, named, gap, rows, group.title)
 
-    if "duplicate" in goal.forbid and (twins := contest.duplicates(row)):
-        yield finding("duplicate", None, twins, [], 0)
-    if "dominated" in goal.forbid and (betters := contest.dominators(row)):
-        gap = sum(FAILING / 2 + max(0, contest.lead[each, row]) / 4 for each in betters)
+    if "duplicate" in goal.forbid and (duplicates := matrix.duplicates(row)):
+        yield finding("duplicate", None, duplicates, [], 0)
+    if "dominated" in goal.forbid and (betters := matrix.dominators(row)):
+        gap = sum(FAILING / 2 + max(0, matrix.lead[each, row]) / 4 for each in betters)
         yield finding("dominated", None, betters, [], gap)
-    if "trap" in goal.forbid and contest.is_poor(score := contest.score(row)):
-        mix = [each for each in range(len(group.rows)) if contest.share(each)]
-        yield finding("trap", score, [], mix, contest.threshold - score)
-    if "obvious_choice" in goal.forbid and contest.is_poor(banned := contest.banned(row)):
-        runner_up = sorted(range(len(group.rows)), key=lambda each: -contest.score(each))[:2]
-        yield finding("obvious_choice", banned, [], runner_up, contest.threshold - (banned or 0))
+    if "trap" in goal.forbid and matrix.is_poor(score := matrix.score(row)):
+        mix = [each for each in range(len(group.rows)) if matrix.share(each)]
+        yield finding("trap", score, [], mix, matrix.threshold - score)
+    if "obvious_choice" in goal.forbid and matrix.is_poor(banned := matrix.banned(row)):
+        runner_up = sorted(range(len(group.rows)), key=lambda each: -matrix.score(each))[:2]
+        yield finding("obvious_choice", banned, [], runner_up, matrix.threshold - (banned or 0))
 
 
 def _values(
@@ -173,9 +171,8 @@ def _bounded(cache: Measurer, loadouts: Loadouts, goal: Goal, measure: Measure) 
         blamed = tuple((each, name) for each, name in ((table, row), (OTHER[table], foe)) if name)
         flaw, gap = None, 0.0
         # A bound of 0 or 1 on a chance is met only by what is impossible or sure.
-        if goal.at_least is not None and value < goal.at_least - SAME * (
-            value < 1 - SAME or not measure.is_chance
-        ):
+        slack = SAME * (value < 1 - SAME or not measure.is_chance)
+        if goal.at_least is not None and value < goal.at_least - slack:
             flaw, gap = "too_low", _gap(value, goal.at_least, measure)
         elif goal.at_most is not None and value > goal.at_most + SAME * (goal.at_most != 0):
             flaw, gap = "too_high", _gap(goal.at_most, value, measure)

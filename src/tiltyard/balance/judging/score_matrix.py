@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tiltyard import progress
 from tiltyard.balance.judging.equilibrium import SAME, Floats, equilibrium
 from tiltyard.balance.matchups.cache import Measurer, Pair
 from tiltyard.balance.matchups.loadouts import (
@@ -27,7 +28,7 @@ from tiltyard.games.game import Game, rows_of
 from tiltyard.rules import schema
 
 MOST_DUELS = 200_000
-BURDENS = {"more": 1, "less": -1}  # the way in which a drawback gets worse
+WORSE_STEP = {"more": 1, "less": -1}  # the way in which a drawback gets worse
 
 
 class Group(NamedTuple):
@@ -41,7 +42,7 @@ class Group(NamedTuple):
     gear: tuple[str, ...]
 
 
-class Meeting(NamedTuple):
+class Pairing(NamedTuple):
     gear: int
     ours: int
     theirs: int
@@ -65,11 +66,11 @@ def groups(game: Game, table: str, against: Sequence[str] = ()) -> list[Group]:
 
 
 def in_each_gear(loadouts: Loadouts, group: Group, row: str) -> list[Loadout]:
-    kits = [{OTHER[group.table]: each} for each in group.gear] or [{}]
-    return [loadouts.equipped(dict(sorted({**kit, group.table: row}.items()))) for kit in kits]
+    sets = [{OTHER[group.table]: each} for each in group.gear] or [{}]
+    return [loadouts.equipped(dict(sorted({**each, group.table: row}.items()))) for each in sets]
 
 
-def meetings(loadouts: Loadouts, group: Group) -> Iterator[Meeting]:
+def pairings(loadouts: Loadouts, group: Group) -> Iterator[Pairing]:
     """Fighters who are alike score a half, and need no duel."""
     count = len(group.rows) * (len(group.rows) - 1) // 2 * max(1, len(group.gear))
     if count > MOST_DUELS:
@@ -77,24 +78,24 @@ def meetings(loadouts: Loadouts, group: Group) -> Iterator[Meeting]:
             f"comparing the {group.title} takes {count:,} duels, past the limit of {MOST_DUELS:,}. "
             f"Split them into classes, or name fewer rows in balance.{OTHER[group.table]}."
         )
-    for at, entries in enumerate(
-        zip(*(in_each_gear(loadouts, group, row) for row in group.rows), strict=True)
-    ):
-        for (ours, a), (theirs, b) in combinations(enumerate(entries), 2):
+    by_row = [in_each_gear(loadouts, group, row) for row in group.rows]
+    for at, fighters in enumerate(zip(*by_row, strict=True)):
+        progress.checkpoint()
+        for (ours, a), (theirs, b) in combinations(enumerate(fighters), 2):
             if a.key != b.key:
-                yield Meeting(at, ours, theirs, (a, b))
+                yield Pairing(at, ours, theirs, (a, b))
 
 
 def score_matrices(cache: Measurer, loadouts: Loadouts, wanted: Sequence[Group]) -> list["ScoreMatrix"]:
-    listed = [list(meetings(loadouts, group)) for group in wanted]
-    found = iter(cache.measure(SCORE, [meeting.pair for each in listed for meeting in each]))
+    listed = [list(pairings(loadouts, group)) for group in wanted]
+    found = iter(cache.measure(SCORE, [one.pair for each in listed for one in each]))
     results = []
     for group, each in zip(wanted, listed, strict=True):
         scores = np.full((max(1, len(group.gear)), len(group.rows), len(group.rows)), 0.5)
         for (gear, ours, theirs, _), score in zip(each, found, strict=False):
             scores[gear, ours, theirs], scores[gear, theirs, ours] = score, 1 - score
-        burdens = np.array([drawbacks(loadouts.game, group.table, row) for row in group.rows])
-        results.append(ScoreMatrix(group, scores, burdens, loadouts.game.balance.threshold))
+        costs = np.array([drawbacks(loadouts.game, group.table, row) for row in group.rows])
+        results.append(ScoreMatrix(group, scores, costs, loadouts.game.balance.threshold))
     return results
 
 
@@ -121,8 +122,8 @@ class ScoreMatrix:
 
     @cached_property
     def _no_worse(self) -> NDArray[np.bool_]:
-        is_no_burden = (self.drawbacks[:, None] <= self.drawbacks[None]).all(axis=2)
-        found: NDArray[np.bool_] = (self.lead >= -SAME) & is_no_burden
+        is_no_costlier = (self.drawbacks[:, None] <= self.drawbacks[None]).all(axis=2)
+        found: NDArray[np.bool_] = (self.lead >= -SAME) & is_no_costlier
         return found
 
     def duplicates(self, row: int) -> list[int]:
@@ -150,6 +151,7 @@ class ScoreMatrix:
 
     def banned(self, row: int) -> float | None:
         """What a side that may not take a row scores against one that may. None if it has no other."""
+        progress.checkpoint()
         others = np.delete(self.mean, [row, *self.duplicates(row)], axis=0)
         if not len(others):
             return None
@@ -168,6 +170,4 @@ def drawbacks(game: Game, table: str, name: str) -> list[float]:
     """A row's costs outside the fight, such that more is always worse."""
     row = rows_of(game, table)[name]
     fields = schema.describe(type(row)).values()
-    return [
-        BURDENS[each.drawback] * float(getattr(row, each.attribute) or 0) for each in fields if each.drawback
-    ]
+    return [WORSE_STEP[f.drawback] * float(getattr(row, f.attribute) or 0) for f in fields if f.drawback]

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any, Literal
 
-from tiltyard import names
+from tiltyard import names, progress
 from tiltyard.balance.judging.equilibrium import SAME
-from tiltyard.balance.judging.score_matrix import Group, meetings
+from tiltyard.balance.judging.score_matrix import Group, pairings
 from tiltyard.balance.matchups.bouts import Bout
 from tiltyard.balance.matchups.cache import MatchupCache, Pair
 from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, gear_tables, slot
@@ -31,20 +31,20 @@ class Caution:
 
 
 def about(cache: MatchupCache, loadouts: Loadouts, compared: Sequence[Group]) -> list[Caution]:
-    looks = (_harmless, _never, _backfires, _choices)
-    return [*_lengths(cache, loadouts, compared), *(each for look in looks for each in look(cache, loadouts))]
+    checks = (_harmless, _never, _backfires, _choices)
+    return [
+        *_lengths(cache, loadouts, compared),
+        *(each for check in checks for each in check(cache, loadouts)),
+    ]
 
 
 def _lengths(cache: MatchupCache, loadouts: Loadouts, compared: Sequence[Group]) -> Iterator[Caution]:
     own = loadouts.equipped({})
     pairs = {f"{loadouts.reference} against itself": (own, own)}
     for group in compared:
-        for gear, ours, theirs, pair in meetings(loadouts, group):
-            both = (
-                f", both {'in' if group.table == 'weapons' else 'with'} {group.gear[gear]}"
-                if group.gear
-                else ""
-            )
+        for gear, ours, theirs, pair in pairings(loadouts, group):
+            word = "in" if group.table == "weapons" else "with"
+            both = f", both {word} {group.gear[gear]}" if group.gear else ""
             pairs[f"{group.rows[ours]} against {group.rows[theirs]}{both}"] = pair
     duels = dict(zip(pairs, cache.solve(cache.duels(list(pairs.values()))), strict=True))
     if stalls := [name for name, duel in duels.items() if duel["endless"]]:
@@ -63,7 +63,7 @@ def _some(count: int, matchups: int) -> str:
     return "The one matchup" if matchups == 1 else f"{count} of {matchups} matchups"
 
 
-def _kits(loadouts: Loadouts, table: str) -> dict[str, Loadout]:
+def _equipped(loadouts: Loadouts, table: str) -> dict[str, Loadout]:
     """The reference fighter with each row of a table, or as it is if there is no such table."""
     if table not in gear_tables(loadouts.game):
         return {loadouts.reference: loadouts.equipped({})}
@@ -77,12 +77,12 @@ def _fighters(loadouts: Loadouts) -> dict[str, Loadout]:
 
 def _harmless(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
     tables = gear_tables(loadouts.game)
-    attackers = _kits(loadouts, "weapons") if "weapons" in tables else _fighters(loadouts)
-    targets = _kits(loadouts, "armor") if "armor" in tables else _fighters(loadouts)
-    glances = cache.solve([Bout("summary", a, b) for a, b in product(attackers.values(), targets.values())])
+    attackers = _equipped(loadouts, "weapons") if "weapons" in tables else _fighters(loadouts)
+    targets = _equipped(loadouts, "armor") if "armor" in tables else _fighters(loadouts)
+    summaries = cache.solve([Bout("summary", a, b) for a, b in product(attackers.values(), targets.values())])
     safe: dict[str, list[str]] = {}
-    for (weapon, armor), glance in zip(product(attackers, targets), glances, strict=True):
-        if not glance["changed"]:
+    for (weapon, armor), summary in zip(product(attackers, targets), summaries, strict=True):
+        if not summary["changed"]:
             safe.setdefault(weapon, []).append(armor)
     alike: dict[tuple[str, ...], list[str]] = {}
     for weapon, listed in safe.items():
@@ -95,11 +95,11 @@ def _harmless(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
 def _never(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
     game, own = loadouts.game, loadouts.equipped({})
     survey = Survey(game.system, game.options, cache.tactics)
-    pairs: list[Pair] = [*product(_kits(loadouts, "weapons").values(), _kits(loadouts, "armor").values())]
-    pairs = [(own, own), *pairs, *((each, own) for each in _fighters(loadouts).values())]
+    armed, armored = (_equipped(loadouts, table).values() for table in ("weapons", "armor"))
+    pairs = [(own, own), *product(armed, armored), *((each, own) for each in _fighters(loadouts).values())]
     unseen: list[str] = []
     for pair in pairs:
-        cache.advance()
+        progress.checkpoint()
         with suppress(LimitError):
             survey.add(*pair)
         if not (unseen := list(_unseen(survey))):
@@ -111,8 +111,8 @@ def _never(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
         yield Caution("never", f"With these tables and {cache.tactics} tactics, {each}.{hint}")
 
 
-def _has_choices(cache: MatchupCache, entry: Loadout) -> bool:
-    found = cache.attempt([Bout("offers", entry, entry)])[0]
+def _has_choices(cache: MatchupCache, fighter: Loadout) -> bool:
+    found = cache.attempt([Bout("offers", fighter, fighter)])[0]
     return not isinstance(found, LimitError) and bool(found["offers"])
 
 
@@ -129,13 +129,10 @@ def _unseen(survey: Survey) -> Iterator[str]:
 
 def _stats(loadouts: Loadouts) -> Iterator[Path]:
     game = loadouts.game
-    for name, field in schema.describe(game.system.fighter).items():
-        if field.kind in ("integer", "dice") and not field.drawback:
-            yield "a", name
-    for table in gear_tables(game):
+    for table in "fighters", *gear_tables(game):
         for name, field in schema.describe(model_of(game, table)).items():
             if field.kind in ("integer", "dice") and not field.drawback:
-                yield "a", str(slot(game, table)), name
+                yield ("a", name) if table == "fighters" else ("a", str(slot(game, table)), name)
 
 
 def _backfires(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
@@ -146,7 +143,7 @@ def _backfires(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
         with suppress(TiltyardError):  # past the field's bounds, or it has no value
             low, high = (steps.stepped(variant.get(path), each) for each in (by, by + 1))
             if by < 0 and isinstance(low, int) and low < 0 <= low - by:
-                continue  # many a count allows a number below 0 and gives it no meaning
+                continue  # a count below 0 is often allowed, but means nothing
             higher, lower = (variant.set(path, value).pair(made)[0] for value in (high, low))
             pairs[path, f"from {low} to {high}"] = (higher, lower)
     gains: dict[Path, dict[str, float]] = {}
@@ -172,10 +169,10 @@ def _choices(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
     own = loadouts.equipped({})
     if not _has_choices(cache, own):
         return
-    entries = [own, *_kits(loadouts, "weapons").values(), *_kits(loadouts, "armor").values()]
+    tried = [own, *_equipped(loadouts, "weapons").values(), *_equipped(loadouts, "armor").values()]
     jobs = [
-        (label, str(option), Bout("duel", entry, entry, (f"best,always={label}.{option}", "best")))
-        for entry, offers in zip(entries, cache.attempt([Bout("offers", e, e) for e in entries]), strict=True)
+        (label, str(option), Bout("duel", fighter, fighter, (f"best,always={label}.{option}", "best")))
+        for fighter, offers in zip(tried, cache.attempt([Bout("offers", e, e) for e in tried]), strict=True)
         if isinstance(offers, dict)
         for label, options in offers["offers"].items()
         for option in options
@@ -186,11 +183,7 @@ def _choices(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
         is_right[label][option] = so_far and isinstance(duel, dict) and duel["score"] >= 0.5 - SAME
     for label, options in is_right.items():
         if right := [names.quoted(option) for option, is_so in options.items() if is_so]:
-            what = (
-                "makes no difference"
-                if len(right) == len(options)
-                else f"is no choice: {names.listed(right, 'or')} is always right"
-            )
-            yield Caution(
-                "always_right", f'For {loadouts.reference} against its like, in any gear, "{label}" {what}.'
-            )
+            always = f"is no choice: {names.listed(right, 'or')} is always right"
+            what = "makes no difference" if len(right) == len(options) else always
+            text = f'For {loadouts.reference} against its like, in any gear, "{label}" {what}.'
+            yield Caution("always_right", text)

@@ -1,8 +1,8 @@
-"""The cheapest choice of one version for each row of a class, such that no row shames another.
+"""The cheapest choice of one version for each row of a class, so that no row dominates or traps another.
 
 Each version is tried against one yardstick row only. If log odds add up, that tells how any two versions fare
-against each other, so whole lineups can be weighed without another fight. They add up only roughly, so the
-lineups that it proposes are then judged like any other edits.
+against each other, so whole tables can be compared without another fight. They add up only roughly, so the
+combinations that it proposes are then judged like any other edits.
 """
 
 from collections.abc import Collection, Sequence
@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tiltyard import progress
 from tiltyard.balance.judging.equilibrium import SAME, Floats
 
 Flags = NDArray[np.bool_]
@@ -27,7 +28,7 @@ class Version(NamedTuple):
     drawbacks: Sequence[float]  # more is worse
 
 
-class Lineups:
+class BranchAndBound:
     """Versions go by their places in the list. Only the `judged` rows must be free of the flaws."""
 
     def __init__(
@@ -36,9 +37,9 @@ class Lineups:
         self.rows = np.array([each.row for each in versions])
         self.costs = np.array([each.cost for each in versions])
         is_judged = np.isin(self.rows, list(judged))
-        is_shamed = np.array([_shamed_by(each, versions, forbid, threshold) for each in versions])
-        is_shamed &= is_judged[:, None]
-        self.fits: Flags = ~(is_shamed | is_shamed.T)
+        is_flawed = np.array([_flawed_by(each, versions, forbid, threshold) for each in versions])
+        is_flawed &= is_judged[:, None]
+        self.fits: Flags = ~(is_flawed | is_flawed.T)
         self.allowed = np.ones(len(versions), np.bool_)
 
     def rule_out(self, one: int, other: int | None = None) -> None:
@@ -62,6 +63,7 @@ class Lineups:
         if not left:
             self._best, self._bound = chosen, cost
         elif all(map(len, left)):
+            progress.checkpoint()
             first, *rest = sorted(left, key=len)
             floor = cost + sum(self.costs[each[0]] for each in rest)
             for version in first.tolist():
@@ -72,16 +74,16 @@ class Lineups:
                 self._extend([*chosen, version], cost + self.costs[version], fitting)
 
 
-def _shamed_by(one: Version, others: Sequence[Version], forbid: Collection[str], threshold: float) -> Flags:
+def _flawed_by(one: Version, others: Sequence[Version], forbid: Collection[str], threshold: float) -> Flags:
     """Whether each other version would give this one a flaw."""
     leads = _log_odds(one.scores) - _log_odds([each.scores for each in others])
-    burdens = np.array(one.drawbacks) - np.array([each.drawbacks for each in others])
-    is_alike = (np.abs(leads) < SAME).all(axis=1) & (burdens == 0).all(axis=1)
+    costs = np.array(one.drawbacks) - np.array([each.drawbacks for each in others])
+    is_alike = (np.abs(leads) < SAME).all(axis=1) & (costs == 0).all(axis=1)
     found: Flags = is_alike  # an edit may never make two rows alike
     if "duplicate" not in forbid and not one.cost:
         found = is_alike & np.array([each.cost > 0 for each in others])
     if "dominated" in forbid:
-        found = found | ((leads < EDGE).all(axis=1) & (burdens >= 0).all(axis=1) & ~is_alike)
+        found = found | ((leads < EDGE).all(axis=1) & (costs >= 0).all(axis=1) & ~is_alike)
     if "trap" in forbid:
         found = found | ((1 / (1 + np.exp(-leads))).mean(axis=1) < threshold + SPARE)
     return found

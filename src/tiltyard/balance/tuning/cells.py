@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tiltyard import dice, names
-from tiltyard.balance.judging.score_matrix import BURDENS
+from tiltyard.balance.judging.score_matrix import WORSE_STEP
 from tiltyard.balance.matchups.loadouts import gear_tables, is_bare, rows_named
 from tiltyard.balance.vary import steps
 from tiltyard.errors import TiltyardError
@@ -29,14 +29,14 @@ class Cell:
     most: float
     weight: float  # what it counts for to touch it at all
     is_spare: bool  # no row fills its column in, and no range opens it
-    burden: int  # for a drawback, the step that makes it worse; else 0
+    worse_step: int  # for a drawback, the step that makes it worse; else 0
 
     @property
     def row(self) -> Path:
         return self.path[:-1]
 
     @property
-    def still(self) -> Shift:
+    def unmoved(self) -> Shift:
         return (0,) * (3 if isinstance(self.start, dice.Dice) and self.start.simple else 1)
 
     def value(self, shift: Shift) -> Any:
@@ -56,10 +56,10 @@ class Cell:
         value = steps.stepped(value, shift[0])
         return bool(value) if isinstance(self.start, bool) else value
 
-    def step(self, shift: Shift, dial: int, by: int) -> Shift | None:
-        """A shift with one dial turned; further, if it takes that to come within range."""
-        for extra in range(MOST_REACH if dial == 0 and not any(shift) else 1):
-            moved = (*shift[:dial], shift[dial] + by + extra * (1 if by > 0 else -1), *shift[dial + 1 :])
+    def step(self, shift: Shift, axis: int, by: int) -> Shift | None:
+        """A shift with one component moved, and further if the cell begins out of range."""
+        for extra in range(MOST_REACH if axis == 0 and not any(shift) else 1):
+            moved = (*shift[:axis], shift[axis] + by + extra * (1 if by > 0 else -1), *shift[axis + 1 :])
             if not any(moved) or self.value(moved) is not None:
                 return moved
             if self.least <= _level(self.start) <= self.most:
@@ -97,21 +97,21 @@ def tunable(game: Game) -> list[Cell]:
         least = max(least, 0 if field.kind == "flag" else -math.inf if field.least is None else field.least)
         most = min(most, 1 if field.kind == "flag" else math.inf if field.most is None else field.most)
         if path not in locked and start is not None:
-            burden = BURDENS.get(field.drawback or "", 0)
-            found.append(Cell(path, start, least, most, _weight(game, path), path in spare, burden))
+            worse_step = WORSE_STEP.get(field.drawback or "", 0)
+            found.append(Cell(path, start, least, most, _weight(game, path), path in spare, worse_step))
     return found
 
 
 def _weight(game: Game, path: Path) -> float:
-    """A designer minds least a change to a figure that every row has, and most the loss of a row's quirk."""
+    """Designers mind least a change to a figure that every row has, and most to a rare modifier."""
     if path[0] not in TABLES:
         return 1
     table, name, field = path
     filled = [each for each, row in game.data[table].items() if field in row]
     if name not in filled:
         return 1.3 if filled else 1.6
-    is_quirk = len(filled) * 2 < len(game.data[table]) and not _field(game, path).drawback
-    return 2.5 if is_quirk else 1
+    is_rare = len(filled) * 2 < len(game.data[table]) and not _field(game, path).drawback
+    return 2.5 if is_rare else 1
 
 
 def _usual_ranges(game: Game, table: str, field: schema.Field) -> dict[Path, tuple[float, float]]:
@@ -157,9 +157,8 @@ def _field(game: Game, path: Path) -> schema.Field:
 
 def _start(game: Game, path: Path) -> Any:
     field = _field(game, path)
-    value = getattr(
-        game.options if path[0] == "options" else rows_of(game, path[0])[path[1]], field.attribute
-    )
+    row = game.options if path[0] == "options" else rows_of(game, path[0])[path[1]]
+    value = getattr(row, field.attribute)
     return 0 if value is None and field.drawback else value
 
 

@@ -9,13 +9,13 @@ from tiltyard.balance.matchups.loadouts import figures
 from tiltyard.balance.tuning.cells import Cell, Path, Shift
 from tiltyard.games.game import Game, rows_of
 
-Plan = tuple[tuple[int, Shift], ...]
+EditSet = tuple[tuple[int, Shift], ...]
 """The cells that are edited, by number and in order, each with its shift."""
 
 NEAR = (-1, 1, -2, 2, -3, 3)  # the steps that are tried in turn, before any at random
 
 
-class Plans:
+class EditSpace:
     def __init__(self, cells: Sequence[Cell], seed: int) -> None:
         self.cells, self.random = cells, random.Random(seed)
         self.rows: dict[Path, list[int]] = {}  # the cells that are open to the search
@@ -28,15 +28,15 @@ class Plans:
             self.rows.setdefault(self.cells[at].row, []).append(at)
         return bool(found)
 
-    def applied(self, plan: Plan, game: Game) -> Game:
-        return game.set({self.cells[at].path: self.cells[at].value(shift) for at, shift in plan})
+    def applied(self, edits: EditSet, game: Game) -> Game:
+        return game.set({self.cells[at].path: self.cells[at].value(shift) for at, shift in edits})
 
-    def cost(self, plan: Plan) -> float:
-        return sum(self.cells[at].cost(shift) for at, shift in plan)
+    def cost(self, edits: EditSet) -> float:
+        return sum(self.cells[at].cost(shift) for at, shift in edits)
 
-    def makes_twins(self, plan: Plan, game: Game) -> bool:
+    def makes_duplicates(self, edits: EditSet, game: Game) -> bool:
         """Whether, in the game that it made, a row that it edited is just like another."""
-        edited = {self.cells[at].row for at, _ in plan}
+        edited = {self.cells[at].row for at, _ in edits}
         for table in {row[0] for row in edited} - {"options"}:
             rows = {name: repr(figures(row, ("name", "note"))) for name, row in rows_of(game, table).items()}
             counts = Counter(rows.values())
@@ -44,75 +44,75 @@ class Plans:
                 return True
         return False
 
-    def without(self, plan: Plan, rows: Sequence[Path]) -> Plan:
-        return tuple(edit for edit in plan if self.cells[edit[0]].row not in rows)
+    def without(self, edits: EditSet, rows: Sequence[Path]) -> EditSet:
+        return tuple(edit for edit in edits if self.cells[edit[0]].row not in rows)
 
-    def one_more(self, plan: Plan, rows: Sequence[Path]) -> list[Plan]:
+    def one_more(self, edits: EditSet, rows: Sequence[Path]) -> list[EditSet]:
         """With one cell of these rows moved a little. The cheapest first."""
-        return self._moved(plan, [at for row in dict.fromkeys(rows) for at in self.rows.get(row, ())])
+        return self._moved(edits, [at for row in dict.fromkeys(rows) for at in self.rows.get(row, ())])
 
-    def one_more_drawback(self, plan: Plan, rows: Sequence[Path]) -> list[Plan]:
+    def one_more_drawback(self, edits: EditSet, rows: Sequence[Path]) -> list[EditSet]:
         """With one drawback of these rows moved a little."""
-        return self._moved(plan, [at for row in dict.fromkeys(rows) for at in self.drawbacks(row).values()])
+        return self._moved(edits, [at for row in dict.fromkeys(rows) for at in self.drawbacks(row).values()])
 
     def drawbacks(self, row: Path) -> dict[str, int]:
         """A row's open drawbacks, by field. If it has none, its spare ones."""
-        found = [at for at, cell in enumerate(self.cells) if cell.burden and cell.row == row]
+        found = [at for at, cell in enumerate(self.cells) if cell.worse_step and cell.row == row]
         found = [at for at in found if at in self.rows.get(row, ())] or found
         return {self.cells[at].path[-1]: at for at in found}
 
-    def burdened(self, plan: Plan, rows: Sequence[Path], field: str, by: int = 1) -> Plan:
+    def with_drawback(self, edits: EditSet, rows: Sequence[Path], field: str, by: int = 1) -> EditSet:
         """With a drawback some steps worse in each of these rows where it can be."""
-        shifts = dict(plan)
+        shifts = dict(edits)
         for row in dict.fromkeys(rows):
             if (at := self.drawbacks(row).get(field)) is not None:
                 cell = self.cells[at]
-                now = shifts.get(at, cell.still)
-                shifts[at] = cell.step(now, 0, cell.burden * by) or now
-        return _plan(shifts)
+                now = shifts.get(at, cell.unmoved)
+                shifts[at] = cell.step(now, 0, cell.worse_step * by) or now
+        return _edit_set(shifts)
 
-    def _moved(self, plan: Plan, cells: Sequence[int]) -> list[Plan]:
-        found, shifts = [], dict(plan)
+    def _moved(self, edits: EditSet, cells: Sequence[int]) -> list[EditSet]:
+        found, shifts = [], dict(edits)
         for at in cells:
             cell = self.cells[at]
-            for dial in range(len(cell.still)):
-                moved = (cell.step(shifts.get(at, cell.still), dial, by) for by in NEAR)
-                found += [_plan({**shifts, at: shift}) for shift in moved if shift]
+            for axis in range(len(cell.unmoved)):
+                moved = (cell.step(shifts.get(at, cell.unmoved), axis, by) for by in NEAR)
+                found += [_edit_set({**shifts, at: shift}) for shift in moved if shift]
         return sorted(dict.fromkeys(found), key=self.cost)
 
-    def versions(self, row: Path, most: int) -> list[Plan]:
+    def versions(self, row: Path, most: int) -> list[EditSet]:
         """The cheapest ways to edit one row in up to three cells, beginning with none."""
-        singles = [plan[0] for plan in self.one_more((), [row])]
-        found: list[Plan] = [()]
+        singles = [edits[0] for edits in self.one_more((), [row])]
+        found: list[EditSet] = [()]
         for count in 1, 2, 3:
             listed = combinations(singles[: most // count], count)
             found += [tuple(sorted(edits)) for edits in listed if len(dict(edits)) == count]
         return sorted(found, key=self.cost)[:most]
 
-    def varied(self, plan: Plan, rows: Sequence[Path]) -> Plan:
+    def varied(self, edits: EditSet, rows: Sequence[Path]) -> EditSet:
         """One row changed at random in a few cells, since a gain in one usually needs a loss in another."""
         choose = self.random.choice
-        row, turns = choose(rows or list(self.rows)), choose((1, 1, 2, 2, 2, 3))
-        if self.random.random() < 0.35 and (undone := self.without(plan, [row])) != plan:
-            plan, turns = undone, choose((0, 1, 2, 2))
-        shifts = dict(plan)
-        for _ in range(turns):
+        row, count = choose(rows or list(self.rows)), choose((1, 1, 2, 2, 2, 3))
+        if self.random.random() < 0.35 and (undone := self.without(edits, [row])) != edits:
+            edits, count = undone, choose((0, 1, 2, 2))
+        shifts = dict(edits)
+        for _ in range(count):
             cell = self.cells[at := choose(self.rows[row])]
-            now, dial = shifts.get(at, cell.still), choose((0, *range(len(cell.still))))
+            now, axis = shifts.get(at, cell.unmoved), choose((0, *range(len(cell.unmoved))))
             stride = self.random.randint(1, 1 + int(cell.most - cell.least) // 4)
             by = choose((-1, 1)) * choose((1, 1, 1, stride))
-            shifts[at] = cell.step(now, dial, by) or cell.step(now, dial, -by) or now
-        return _plan(shifts)
+            shifts[at] = cell.step(now, axis, by) or cell.step(now, axis, -by) or now
+        return _edit_set(shifts)
 
-    def smaller(self, plan: Plan) -> Iterator[Plan]:
+    def smaller(self, edits: EditSet) -> Iterator[EditSet]:
         """Each edit left out, then each made one step smaller."""
-        yield from (tuple(each for each in plan if each != edit) for edit in plan)
-        for at, shift in plan:
-            for dial, turned in enumerate(shift):
-                less = self.cells[at].step(shift, dial, -1 if turned > 0 else 1) if turned else None
+        yield from (tuple(each for each in edits if each != edit) for edit in edits)
+        for at, shift in edits:
+            for axis, moved in enumerate(shift):
+                less = self.cells[at].step(shift, axis, -1 if moved > 0 else 1) if moved else None
                 if less and any(less):
-                    yield _plan({**dict(plan), at: less})
+                    yield _edit_set({**dict(edits), at: less})
 
 
-def _plan(shifts: dict[int, Shift]) -> Plan:
+def _edit_set(shifts: dict[int, Shift]) -> EditSet:
     return tuple(sorted((at, shift) for at, shift in shifts.items() if any(shift)))

@@ -10,8 +10,8 @@ from tiltyard.balance.judging.goals import Finding
 from tiltyard.balance.matchups.cache import Measurer
 from tiltyard.balance.matchups.loadouts import Loadouts
 from tiltyard.balance.matchups.workers import ClusterError
-from tiltyard.balance.tuning.edit_sets import Plan, Plans
-from tiltyard.balance.tuning.surrogate import Estimates, Records
+from tiltyard.balance.tuning.edit_sets import EditSet, EditSpace
+from tiltyard.balance.tuning.surrogate import ExactResults, Surrogate
 from tiltyard.errors import RuleError, TiltyardError
 from tiltyard.games.game import Game
 
@@ -19,8 +19,8 @@ Part = tuple[int, str]
 """A goal's index, and a part of it that can be judged alone, such as one class."""
 
 
-class Trial(NamedTuple):
-    plan: Plan
+class Evaluation(NamedTuple):
+    edits: EditSet
     findings: dict[int, list[Finding]]  # by goal
     shortfall: float
     cost: float
@@ -38,87 +38,87 @@ class Trial(NamedTuple):
         return list(dict.fromkeys(goal for goal, _ in self.failing()))
 
     def failures(self, part: Part) -> list[Finding]:
-        return [each for each in self.findings[part[0]] if each.flaw and each._part == part[1]]
+        return [each for each in self.findings[part[0]] if each.flaw and each.part == part[1]]
 
     def failing(self) -> list[Part]:
-        found = ((goal, each._part) for goal, listed in self.findings.items() for each in listed if each.flaw)
+        found = ((goal, each.part) for goal, listed in self.findings.items() for each in listed if each.flaw)
         return list(dict.fromkeys(found))
 
 
-def better(one: Trial, other: Trial | None) -> Trial:
+def better(one: Evaluation, other: Evaluation | None) -> Evaluation:
     return other if other and other.rank < one.rank else one
 
 
-class Trials:
-    """`best` has been checked exactly. `hope` may be better, but is only estimated."""
+class Evaluator:
+    """`best` has been checked exactly. `unchecked` may be better, but is only estimated."""
 
-    def __init__(self, game: Game, plans: Plans, records: Records) -> None:
-        self.game, self.plans, self.records, self.estimates = game, plans, records, Estimates(records)
+    def __init__(self, game: Game, space: EditSpace, exact: ExactResults) -> None:
+        self.game, self.space, self.exact, self.surrogate = game, space, exact, Surrogate(exact)
         self.wanted: Sequence[int] = range(len(game.goals))
-        self.best: Trial | None = None
-        self.hope: Trial | None = None
-        self.judge: Measurer = records
-        self._tried: set[Plan] = set()
-        self._losses: dict[tuple[Plan, Part], float] = {}
-        self._trials: dict[Plan, Trial | None] = {}
+        self.best: Evaluation | None = None
+        self.unchecked: Evaluation | None = None
+        self.judge: Measurer = exact
+        self._tried: set[EditSet] = set()
+        self._losses: dict[tuple[EditSet, Part], float] = {}
+        self._evaluations: dict[EditSet, Evaluation | None] = {}
 
     @property
     def spent(self) -> int:
         return len(self._tried)
 
-    def guide(self, wanted: bool = True) -> bool:
-        """From now on judge by estimates, if they are wanted and good enough. Says whether it will."""
-        is_guided = wanted and self.estimates.refit()
-        self.judge, self._losses, self._trials = self.estimates if is_guided else self.records, {}, {}
-        return is_guided
+    def use_surrogate(self, wanted: bool = True) -> bool:
+        """From now on judge by the surrogate, if it is wanted and fits well. Says whether it will."""
+        is_estimated = wanted and self.surrogate.refit()
+        self.judge, self._losses, self._evaluations = self.surrogate if is_estimated else self.exact, {}, {}
+        return is_estimated
 
-    def exactly(self, plan: Plan) -> Trial:
-        loadouts = Loadouts(self.plans.applied(plan, self.game), self.records.built)
-        trial = self._judged(plan, loadouts, self.records)
-        self.best, self.hope = better(trial, self.best), None
-        return trial
+    def exactly(self, edits: EditSet) -> Evaluation:
+        loadouts = Loadouts(self.space.applied(edits, self.game), self.exact.built)
+        result = self._judged(edits, loadouts, self.exact)
+        self.best, self.unchecked = better(result, self.best), None
+        return result
 
-    def loss(self, plan: Plan, part: Part) -> float:
-        """The shortfall of one part alone, which is enough to turn most plans down."""
-        if (plan, part) not in self._losses:
-            self._losses[plan, part] = math.inf
-            with unless_unsound():
-                self._losses[plan, part] = goals.shortfall(goals.judge(self.judge, self._sound(plan), *part))
-        return self._losses[plan, part]
+    def loss(self, edits: EditSet, part: Part) -> float:
+        """The shortfall of one part alone, which is enough to turn most edit sets down."""
+        if (edits, part) not in self._losses:
+            self._losses[edits, part] = math.inf
+            with skipping_invalid():
+                findings = goals.judge(self.judge, self._valid(edits), *part)
+                self._losses[edits, part] = goals.shortfall(findings)
+        return self._losses[edits, part]
 
-    def trial(self, plan: Plan) -> Trial | None:
-        """None if the plan makes no sound game."""
-        if plan not in self._trials:
-            self._trials[plan] = None
-            with unless_unsound():
-                trial = self._trials[plan] = self._judged(plan, self._sound(plan), self.judge)
-                if self.best and self.best.shortfall and trial.rank < (self.hope or self.best).rank:
-                    self.hope = trial
-        return self._trials[plan]
+    def evaluate(self, edits: EditSet) -> Evaluation | None:
+        """None if the edits make no valid game."""
+        if edits not in self._evaluations:
+            self._evaluations[edits] = None
+            with skipping_invalid():
+                result = self._evaluations[edits] = self._judged(edits, self._valid(edits), self.judge)
+                if self.best and self.best.shortfall and result.rank < (self.unchecked or self.best).rank:
+                    self.unchecked = result
+        return self._evaluations[edits]
 
-    def loadouts(self, plan: Plan) -> Loadouts:
-        """Each distinct plan counts once against the budget."""
-        is_new = plan not in self._tried
-        self._tried.add(plan)
-        self.records.cache.advance(is_new)
-        return Loadouts(self.plans.applied(plan, self.game), self.records.built)
+    def loadouts(self, edits: EditSet) -> Loadouts:
+        """Each distinct edit set counts once against the budget."""
+        is_new = edits not in self._tried
+        self._tried.add(edits)
+        self.exact.cache.advance(is_new)
+        return Loadouts(self.space.applied(edits, self.game), self.exact.built)
 
-    def _sound(self, plan: Plan) -> Loadouts:
-        loadouts = self.loadouts(plan)
-        if self.plans.makes_twins(plan, loadouts.game):
+    def _valid(self, edits: EditSet) -> Loadouts:
+        loadouts = self.loadouts(edits)
+        if self.space.makes_duplicates(edits, loadouts.game):
             raise TiltyardError("an edit may not make two rows alike.")
         return loadouts
 
-    def _judged(self, plan: Plan, loadouts: Loadouts, judge: Measurer) -> Trial:
+    def _judged(self, edits: EditSet, loadouts: Loadouts, judge: Measurer) -> Evaluation:
         findings = {number: goals.judge(judge, loadouts, number) for number in self.wanted}
-        return Trial(
-            plan, findings, float(sum(map(goals.shortfall, findings.values()))), self.plans.cost(plan)
-        )
+        shortfall = float(sum(map(goals.shortfall, findings.values())))
+        return Evaluation(edits, findings, shortfall, self.space.cost(edits))
 
 
 @contextmanager
-def unless_unsound() -> Iterator[None]:
-    """Pass over edits that the game refuses, or that make a fight too large. A fault in the rules is news."""
+def skipping_invalid() -> Iterator[None]:
+    """Pass over edits that the game refuses, or that make a fight too large. Report a fault in the rules."""
     try:
         yield
     except (RuleError, ClusterError):

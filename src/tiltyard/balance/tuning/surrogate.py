@@ -1,7 +1,7 @@
-"""Quick estimates of whole fights from one attack each way, to guide a search. No estimate is ever reported.
+"""A surrogate model: quick estimates of whole fights, which guide a search and are never reported.
 
-A line is fitted from each pair's one-attack figures to the exact results that are known so far, so it
-suits itself to the system, and it is used only while it fits them well.
+It is a linear regression from the figures of one attack each way to the exact results known so far, and
+it is used only while it fits them well.
 """
 
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from tiltyard import progress
 from tiltyard.balance.judging.equilibrium import Floats
 from tiltyard.balance.matchups import bouts
 from tiltyard.balance.matchups.bouts import Bout
@@ -20,12 +21,12 @@ Key = tuple[str, str]
 
 LEAST_KNOWN = {"score": 20, "win": 20, "rounds": 15, "blows": 12, "attacks": 12}  # exact results, to fit to
 MOST_ERROR = 0.12  # in log odds or log counts: about three points of score
-CAUTION = 1.06  # a lead is overstated by this much, so that a table that barely passes is not proposed
+MARGIN = 1.06  # a lead is overstated by this much, so that a table that barely passes is not proposed
 TINY = 1e-6
 
 
-class Records:
-    """An cache that keeps every exact result of one tuning, both to fit to and so as never to repeat one."""
+class ExactResults:
+    """Every exact result of one tuning, kept to fit the surrogate to."""
 
     def __init__(self, cache: MatchupCache) -> None:
         self.cache, self.built = cache, cache.built
@@ -39,55 +40,58 @@ class Records:
         return [known[_key(pair)][1] for pair in pairs]
 
 
-class Estimates:
-    def __init__(self, records: Records) -> None:
-        self.records, self.built = records, records.built
-        self._traits: dict[Key, tuple[float, ...]] = {}
-        self._lines: dict[Measure, Floats] = {}
+class Surrogate:
+    def __init__(self, exact: ExactResults) -> None:
+        self.exact, self.built = exact, exact.built
+        self._summaries: dict[Key, tuple[float, ...]] = {}
+        self._coefficients: dict[Measure, Floats] = {}
         self._alike: dict[Any, float] = {}  # exact results, by what an estimate can see of them
         self._found: dict[Measure, dict[Key, float]] = {}
 
     def refit(self) -> bool:
         """Learn from the exact results so far, and say whether anything can be estimated."""
-        self._lines, self._found = {}, {}
-        for (measure, given), known in self.records.known.items():
+        self._coefficients, self._found = {}, {}
+        for (measure, given), known in self.exact.known.items():
             if given != "()" or measure.name not in LEAST_KNOWN:
                 continue
             self._found[measure] = {key: value for key, (_, value) in known.items()}
-            self._alike |= {(measure, *self._seen(measure, pair)): value for pair, value in known.values()}
+            self._alike |= {
+                (measure, *self._features(measure, pair)): value for pair, value in known.values()
+            }
             usable = [
                 (pair, v) for pair, v in known.values() if (0.02 < v < 0.98 if measure.is_chance else v < 1e6)
             ]
             if len(usable) >= max(LEAST_KNOWN[measure.name], len(known) / 2):
-                terms = _terms(measure, [self._seen(measure, pair) for pair, _ in usable])
+                terms = _terms(measure, [self._features(measure, pair) for pair, _ in usable])
                 values = np.array([value for _, value in usable])
                 values = np.log(values / (1 - values) if measure.is_chance else np.maximum(values, TINY))
                 line = np.linalg.solve(terms.T @ terms + 1e-4 * np.eye(terms.shape[1]), terms.T @ values)
                 if np.sqrt(np.mean((terms @ line - values) ** 2)) < MOST_ERROR:
-                    self._lines[measure] = line
-        return bool(self._lines)
+                    self._coefficients[measure] = line
+        return bool(self._coefficients)
 
     def measure(self, measure: Measure, pairs: Sequence[Pair], given: Given = ()) -> list[float]:
-        if given or measure not in self._lines:
-            return self.records.measure(measure, pairs, given)
+        if given or measure not in self._coefficients:
+            return self.exact.measure(measure, pairs, given)
         found = self._found[measure]
-        if new := {_key(pair): self._seen(measure, pair) for pair in pairs if _key(pair) not in found}:
-            logs = np.clip(_terms(measure, list(new.values())) @ self._lines[measure], -30, 30)
-            values = 1 / (1 + np.exp(-logs * CAUTION)) if measure.is_chance else np.exp(logs)
+        if new := {_key(pair): self._features(measure, pair) for pair in pairs if _key(pair) not in found}:
+            logs = np.clip(_terms(measure, list(new.values())) @ self._coefficients[measure], -30, 30)
+            values = 1 / (1 + np.exp(-logs * MARGIN)) if measure.is_chance else np.exp(logs)
             for (key, seen), value in zip(new.items(), values.round(9).tolist(), strict=True):
                 found[key] = self._alike.get((measure, *seen), value)
         return [found[_key(pair)] for pair in pairs]
 
-    def _seen(self, measure: Measure, pair: Pair) -> tuple[tuple[float, ...], ...]:
-        ours = self._glance(*pair)
-        return (ours, self._glance(*pair[::-1])) if measure.kind == "duel" else (ours, ours)
+    def _features(self, measure: Measure, pair: Pair) -> tuple[tuple[float, ...], ...]:
+        ours = self._summary(*pair)
+        return (ours, self._summary(*pair[::-1])) if measure.kind == "duel" else (ours, ours)
 
-    def _glance(self, a: Loadout, b: Loadout) -> tuple[float, ...]:
-        if (a.key, b.key) not in self._traits:
+    def _summary(self, a: Loadout, b: Loadout) -> tuple[float, ...]:
+        if (a.key, b.key) not in self._summaries:
+            progress.checkpoint()
             found = bouts.solve(Bout("summary", a, b))
             names = ("lost", "lost_squared", "health", "landed", "hurt", "changed", "out", "flags")
-            self._traits[a.key, b.key] = tuple([round(found[name], 11) for name in names])
-        return self._traits[a.key, b.key]
+            self._summaries[a.key, b.key] = tuple([round(found[name], 11) for name in names])
+        return self._summaries[a.key, b.key]
 
 
 def _key(pair: Pair) -> Key:
@@ -95,30 +99,19 @@ def _key(pair: Pair) -> Key:
 
 
 def _terms(measure: Measure, seen: Sequence[Any]) -> Floats:
-    """By pair: the terms of the line. They treat a duel as a race, each side wearing the other down."""
+    """By pair: the regression's terms. They treat a duel as a race to wear the other side down."""
     lost, squared, health, landed, hurt, changed, out, flags = np.maximum(np.array(seen).T, TINY)
     # The mean and the spread of the attacks that it takes, from renewal theory; by side, then by pair.
     attacks = np.log(health / lost + squared / (2 * lost**2))
-    spread = np.sqrt(
-        (health * np.maximum(squared - lost**2, TINY) / lost**3 / np.exp(2 * attacks)).sum(axis=0)
-    )
+    variance = health * np.maximum(squared - lost**2, TINY) / lost**3 / np.exp(2 * attacks)
+    spread = np.sqrt(variance.sum(axis=0))
     rate = np.exp(attacks) / 10
-    sides = [
-        attacks,
-        np.log(landed),
-        np.log(hurt),
-        np.log(changed),
-        out * rate,
-        flags * rate,
-        landed,
-        lost / health,
-    ]
+    logs = np.log([landed, hurt, changed])
+    sides = [attacks, *logs, out * rate, flags * rate, landed, lost / health]
     if measure.kind != "duel":
         return np.column_stack([np.ones(len(seen)), *(each[0] for each in sides[:3]), sides[5][0]])
     leads = [(each[0] - each[1]) / (spread + 0.05) for each in sides]
     level = attacks.mean(axis=0)
     if measure.is_chance:
         return np.column_stack([*leads, *(lead * level for lead in leads), leads[0] * spread])
-    return np.column_stack(
-        [np.ones(len(seen)), level, attacks.min(axis=0), spread, np.log(landed).mean(axis=0)]
-    )
+    return np.column_stack([np.ones(len(seen)), level, attacks.min(axis=0), spread, logs[0].mean(axis=0)])

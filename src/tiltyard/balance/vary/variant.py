@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tiltyard import names
+from tiltyard import names, progress
 from tiltyard.balance.matchups.cache import Given, MatchupCache, Pair
 from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, own_name, slot
 from tiltyard.balance.matchups.measures import Measure
@@ -104,10 +104,8 @@ class Variant:
         if top not in SIDES:
             return getattr(game.options if top == "options" else rows_of(game, top)[path[1]], found.attribute)
         fighter = self.sides[top].fighter(game)
-        values = [
-            getattr(row, found.attribute)
-            for row in (_held(fighter, path[1]) if self._is_gear(path) else [fighter])
-        ]
+        rows = _held(fighter, path[1]) if self._is_gear(path) else [fighter]
+        values = [getattr(row, found.attribute) for row in rows]
         if any(each != values[0] for each in values):
             raise TiltyardError(
                 f"{fighter.name}'s pieces of {path[1]} differ in {found.name}. Give it just one."
@@ -118,11 +116,7 @@ class Variant:
         found, spelled = self.field_at(path), phrases.spell_path(path)
         if found and found.table:
             fields = schema.describe(model_of(self.game, found.table)).values()
-            ways = [
-                f"{spelled}.{each.name}"
-                for each in fields
-                if each.kind in steps.NUMBERS and not each.drawback
-            ]
+            ways = [f"{spelled}.{f.name}" for f in fields if f.kind in steps.NUMBERS and not f.drawback]
             hint = f" Try {names.listed(ways, 'or')}." * bool(ways and path[0] in SIDES)
             raise TiltyardError(f"{spelled} is a row, and only a number or dice can go up or down.{hint}")
         value = self.get(path)
@@ -138,14 +132,14 @@ class Variant:
             made[changes] = Loadouts(self.game.set(self.changes))
         loadouts: Loadouts = made[changes]
 
-        def entry(side: Side) -> Loadout:
+        def loadout(side: Side) -> Loadout:
             key = (changes, repr(side))
             if key not in made:
                 made[key] = loadouts.entry(side.fighter(loadouts.game))
             found: Loadout = made[key]
             return found
 
-        return entry(self.sides["a"]), entry(self.sides["b"])
+        return loadout(self.sides["a"]), loadout(self.sides["b"])
 
     def _is_gear(self, path: Path) -> bool:
         return sum(1 for _ in self._fields(path)) == 2
@@ -167,6 +161,7 @@ def measured(cache: MatchupCache, measure: Measure, variants: list[Variant]) -> 
     made: dict[Any, Any] = {}
     groups: dict[str, tuple[Given, dict[int, Pair]]] = {}
     for at, variant in enumerate(variants):
+        progress.checkpoint()
         given = tuple(variant.given.items())
         groups.setdefault(repr(given), (given, {}))[1][at] = variant.pair(made)
     found: dict[int, float] = {}
@@ -188,9 +183,8 @@ def _held(fighter: Fighter, name: str) -> list[Gear]:
     """The rows in one of a fighter's fields, which may hold layers."""
 
     def within(value: Any) -> list[Gear]:
-        parts = (
-            value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
-        )
+        parts = value.values() if isinstance(value, dict) else value
+        parts = parts if isinstance(value, dict | list | tuple) else ()
         return [value] if isinstance(value, Gear) else [row for part in parts for row in within(part)]
 
     rows = within(getattr(fighter, schema.describe(type(fighter))[name].attribute))
