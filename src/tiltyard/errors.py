@@ -1,8 +1,15 @@
 """The errors that Tiltyard raises on purpose."""
 
+from tiltyard.messages import Term
+
 
 class TiltyardError(ValueError):
     """Bad input. The message names the cause and is fit to show as it stands."""
+
+    @property
+    def terms(self) -> list[Term]:
+        """The remedies and places in the message, as data, for a front to word or to act on."""
+        return [part for part in getattr(str(self), "parts", ()) if isinstance(part, Term)]
 
 
 class LimitError(TiltyardError):

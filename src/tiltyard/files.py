@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.messages import remedy
 
 MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -60,7 +61,7 @@ def check_writable(path: str | Path, *, force: bool) -> None:
         if path.is_dir():
             raise TiltyardError(f"cannot write {path}: it is a folder.")
         if path.exists() and not force:
-            raise TiltyardError(f"{path} already exists. Choose another name, or replace it with --force.")
+            raise TiltyardError(f"{path} already exists. " + remedy("force"))
         if not path.parent.is_dir():
             raise TiltyardError(f"cannot write {path}: there is no folder {path.parent}.")
     except OSError as error:

@@ -14,7 +14,7 @@ class Result(ABC):
 
     @abstractmethod
     def to_json(self) -> Json:
-        """The figures, as `--json` prints them."""
+        """The figures, as the command of the same name prints them in JSON."""
 
     def __repr__(self) -> str:
         return Result._display(self, "text")

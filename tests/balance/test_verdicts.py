@@ -150,7 +150,7 @@ def test_rows_that_counter_each_other_are_said_to():
 def test_what_never_happens_under_plain_tactics_points_to_best_only_if_there_are_choices():
     def hinted(rules, tactics):
         found = tiltyard.verdicts(spar('club = { damage = "1d6" }', rules=rules), tactics=tactics)
-        return ["--tactics best" in each.text for each in found.warnings if each.kind == "never"]
+        return ['tactics="best"' in each.text for each in found.warnings if each.kind == "never"]
 
     assert hinted(RULES, "plain") == [True]
     assert hinted(RULES, "best") == [False]

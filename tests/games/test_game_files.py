@@ -163,7 +163,7 @@ def test_the_options_of_a_new_file_work_when_uncommented(system, tmp_path):
 
 def test_a_write_is_whole_or_nothing(tmp_path, monkeypatch):
     files.write(path := tmp_path / "game.toml", "old")
-    with pytest.raises(TiltyardError, match="--force"):
+    with pytest.raises(TiltyardError, match="force=True"):
         files.write(path, "new")
 
     def interrupt(_):

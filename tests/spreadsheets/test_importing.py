@@ -147,7 +147,7 @@ def test_blanks_and_dashes_in_a_merge():
 def test_unknown_columns_are_notes_until_mapped():
     content = "Name,Dice,Parrie,Page\nWhip,3,1,12"
     assert row(content) == {"dice": 3, "note": "Parrie: 1; Page: 12"}
-    assert '--map "Parrie=parry"' in repr(imported(content))
+    assert "columns={'Parrie': 'parry'}" in repr(imported(content))
     assert row(content, columns={"parrie": "parry", "Page": "ignore"}) == {"dice": 3, "parry": 1}
     assert 'mean "Page"' in faults(content, columns={"Pages 1": "cost"})[""]
     with pytest.raises(TiltyardError, match='mean "parry"'):
@@ -162,7 +162,7 @@ def test_unknown_columns_are_notes_until_mapped():
         ("Name,Cost\nWhip,3 gp\nClub,5 sp", "pool", "one unit"),
         ("Name;Cost\nWhip;1.500", "pool", "1500 or 1.5"),
         ("Name\tCost\nWhip\t1.500\nClub\t2,5", "pool", "1500 or 1.5"),
-        ("Name,Hurts\nWhip,3", "pool", "--map"),
+        ("Name,Hurts\nWhip,3", "pool", "columns="),
         ("Whip,3\nClub,4", "pool", "no row is a header"),
         ("Armor,Soak\nFur,3", "pool", "table of armor"),
         ("Name,Dice\n", "pool", "no rows"),
@@ -180,7 +180,7 @@ def test_choosing_among_sheets(save):
     other = [WHIP[0], ["Whip", 4]]
     result = imported(save(Draft=other, Weapons=WHIP))
     assert (result.game.weapons["Whip"].dice, result.skipped) == (3, ['sheet "Draft"'])
-    assert "--sheet" in faults(save(One=WHIP, Two=other))[""]
+    assert "sheets=" in faults(save(One=WHIP, Two=other))[""]
     assert row(save(One=WHIP, Two=other), sheets=["two"]) == {"dice": 4}
 
 

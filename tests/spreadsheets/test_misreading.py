@@ -61,13 +61,13 @@ def test_rows_that_only_look_like_titles():
 
 def test_a_new_row_without_its_main_figure():
     said = warnings("Weapon,Damge,Class\nWhip,5d,light")
-    assert '--map "Damge=dice"' in said
+    assert "columns={'Damge': 'dice'}" in said
     assert 'Nothing gives the dice of "Whip", so it has 0.' in said
     assert 'dice of "Net"' in warnings("Weapon,Damage,Notes\nNet,,Entangles")
     assert 'soak of "Fur"' in warnings("Armor,Soak,Wounds On\nFur,,6+", "armor")
     assert not warnings("Weapon,Damage,Class\nNet,-,light")
     assert not warnings("Armor,Joules\nFur,30", "armor", "bruise")
-    assert "Damge=dice" in str(faults("Weapon,Damge\nWhip,5d"))
+    assert "{'Damge': 'dice'}" in str(faults("Weapon,Damge\nWhip,5d"))
     assert "Damge=damage" in str(faults("Weapon,Damge,Kind\nWhip,1d6,slash", game="bruise"))
 
 

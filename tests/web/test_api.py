@@ -5,7 +5,6 @@ import io
 import json
 import threading
 import tomllib
-from contextlib import nullcontext
 
 import openpyxl
 import pytest
@@ -13,7 +12,7 @@ import pytest
 import tiltyard
 from tiltyard.games.game import from_text
 from tiltyard.systems import registry
-from tiltyard.web import jobs, wording
+from tiltyard.web import jobs
 
 
 @pytest.fixture
@@ -205,11 +204,19 @@ def test_openapi_describes_every_route(stock):
     assert "#/components/schemas/Tune" in json.dumps(described["paths"]["/api/jobs"])
 
 
-def test_the_command_lines_spellings_become_prose():
-    assert wording.of_paths("a.weapon.wounds_on-=1 by options.range") == "A's weapon wounds on -1 by range"
-    assert (
-        wording.of_sides('2*hero,weapon="Dagger, Thrown"+thug') == "2 \u00d7 hero with Dagger, Thrown + thug"
-    )
+@pytest.mark.parametrize("name", ["a.k.a Mace", "Orc, Elite*", "Sword+axe"])
+def test_labels_become_prose_and_names_stay_as_they_are(stock, game, name):
+    game = drafted(stock, game, renamed("weapons", 0, name), renamed("fighters", 0, name))["game"]
+    armed = {"name": name, "changes": {"weapon": name}}
+    sides = {"a": [{**armed, "count": 2}, {"name": "bandit"}], "b": [{"name": name}]}
+    battle = stock.ask(kind="battle", game=game, runs=10, **sides)["answer"]["report"]
+    assert battle["title"] == f"2 \u00d7 {name} with {name} + bandit against {name}"
+    assert battle["blocks"][-1]["rows"][1][0]["text"] == f"{name} with {name} 2"
+    asked = {"change": "a.weapon.attack+=1", "unit": "a.weapon.damage", "a": armed}
+    worth = stock.ask(kind="worth", game=game, **asked)["answer"]
+    assert "A's weapon attack +1 is worth" in worth["report"]["headline"]
+    assert f"A is {name} with {name} and" in worth["report"]["basis"]
+    assert worth["figures"]["change"] == "a.weapon.attack+=1"
 
 
 @pytest.mark.parametrize(
@@ -217,9 +224,8 @@ def test_the_command_lines_spellings_become_prose():
 )
 def test_advice_on_a_sheet_names_no_flag(stock, game, sheet):
     content = base64.b64encode(sheet.encode()).decode()
-    with pytest.raises(tiltyard.TiltyardError, match="--map") if "Defens" not in sheet else nullcontext():
-        assert "--map" in str(
-            tiltyard.import_sheet(from_text(game, "g"), "weapons", "s", content=sheet).warnings
-        )
     status = stock.ask(kind="import", game=game, table="weapons", name="s", content=content)
-    assert "--map" not in str(status.get("error") or status["answer"]["report"])
+    said = str(status.get("error") or status["answer"])
+    assert "heading" in said or "Columns" in said
+    assert "--map" not in said
+    assert "columns=" not in said

@@ -103,7 +103,5 @@ def with_goals(game: Game) -> Game:
         return game
     tables = [table for table in gear_tables(game) if not all(map(is_bare, rows_of(game, table).values()))]
     if not tables:
-        raise TiltyardError(
-            f"{game.source} has no [[goals]], and no weapons or armor to hold to the usual ones."
-        )
+        raise TiltyardError(f"{game.source} has no goals, and no weapons or armor to hold to the usual ones.")
     return game.set({"goals": [{"table": table, "forbid": USUAL_FLAWS[table]} for table in tables]})

@@ -14,7 +14,7 @@ from tiltyard.balance.vary.axes import Axis
 from tiltyard.balance.vary.variant import Path, Variant, measured
 from tiltyard.errors import TiltyardError
 from tiltyard.fights.matchup import Tactics
-from tiltyard.games import phrases
+from tiltyard.games import labels, phrases
 from tiltyard.games.game import GameLike, load
 from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json
@@ -47,12 +47,15 @@ class Worth(Answer):
         variants = [variant.set(over._path, value) for value in over.values] if over else [variant]
         for each in variants:
             each.step(unit, 1)  # refuses a unit that is no number
-        both = measured(cache, measure, [*variants, *(_changed(each, change) for each in variants)])
+        made = [_read(variant, each) for each in phrases.split(change, ",")]
+        both = measured(cache, measure, [*variants, *(_changed(each, made) for each in variants)])
         before, after = both[: len(variants)], both[len(variants) :]
         found = _matching_steps(cache, measure, variants, unit, before, after)
         super().__init__(variant.game, cache)
         self._variant, self._measure, self.measure = variant, measure, measure.name
-        self.change, self.unit, self.over = change, phrases.spell_path(unit), over.name if over else None
+        self.change: str = labels.changes(change, made)
+        self.unit: str = labels.path(unit)
+        self.over = over.name if over else None
         self.rates = [
             Rate(against, finite(before[at]), finite(after[at]), found.get(at))
             for at, against in enumerate(over.values if over else [None])
@@ -93,15 +96,22 @@ def worth(
         return Worth(variant, cache, measure_named(measure), change, variant.path(unit), varied)
 
 
-def _changed(variant: Variant, change: str) -> Variant:
-    for name, text in map(phrases.assignment, phrases.split(change, ",")):
-        value = phrases.value(text)
-        if name[-1] not in "+-":
-            variant = variant.set(variant.path(name), value)
-        elif type(value) is int:
-            variant = variant.step(variant.path(name[:-1]), value if name[-1] == "+" else -value)
-        else:
-            raise TiltyardError(f"{name}= takes a whole number, not {text}.")
+def _read(variant: Variant, change: str) -> tuple[Path, str, Any]:
+    """One change as its path, "=", "+" or "-", and its value."""
+    name, text = phrases.assignment(change)
+    value = phrases.value(text)
+    if name[-1] not in "+-":
+        return variant.path(name), "=", value
+    if type(value) is not int:
+        raise TiltyardError(f"{name}= takes a whole number, not {text}.")
+    return variant.path(name[:-1]), name[-1], value
+
+
+def _changed(variant: Variant, made: list[tuple[Path, str, Any]]) -> Variant:
+    for path, how, value in made:
+        variant = (
+            variant.set(path, value) if how == "=" else variant.step(path, value if how == "+" else -value)
+        )
     return variant
 
 

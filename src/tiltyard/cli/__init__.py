@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from tiltyard import process
+from tiltyard.cli.terms import say
 from tiltyard.errors import TiltyardError
 
 # The modules of cli/commands, in the order that --help lists them.
@@ -25,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except TiltyardError as error:
         from tiltyard.reports.terminal import inert
 
-        print(f"Error: {inert(str(error))}", file=sys.stderr)
+        print(f"Error: {inert(say(str(error)))}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -12,6 +12,7 @@ import typer
 from typer.core import TyperArgument, TyperCommand
 
 import tiltyard
+from tiltyard.cli.terms import say
 from tiltyard.results import Result
 
 if TYPE_CHECKING:
@@ -210,14 +211,15 @@ def _check_saves(saves: list[str], force: bool) -> None:
 
 
 def _deliver(answer: Result | Shown, as_json: bool, saves: list[str], force: bool) -> None:
+    from tiltyard import files
     from tiltyard.reports import exports, report_of, terminal
 
     result = answer.result if isinstance(answer, Shown) else answer
     with quiet_if_unread():
         if as_json:
-            sys.stdout.write(exports.as_json(result))
+            print(exports.contents(result, "json", say), end="")
         elif answer is result:
-            terminal.show(report_of(result), terminal.console())
+            terminal.show(report_of(result, say), terminal.console())
     for path in dict.fromkeys(saves):
-        exports.save(result, path, force=force)
+        files.write(path, exports.contents(result, exports.form_of(path), say), force=force)
         tell(f"Saved {path}.")

@@ -13,6 +13,7 @@ from tiltyard import names
 from tiltyard.errors import TiltyardError
 from tiltyard.games import layout, phrases
 from tiltyard.games.phrases import Path
+from tiltyard.messages import joined, remedy
 from tiltyard.rules import Fields, schema
 
 MOST_SHOWN = 20
@@ -45,7 +46,7 @@ class GameError(TiltyardError):
         lines = [_located(fault, source, places) for fault in faults[:MOST_SHOWN]]
         if len(faults) > MOST_SHOWN:
             lines.append(f"... and {len(faults) - MOST_SHOWN} more.")
-        super().__init__("\n".join(lines))
+        super().__init__(joined("\n", lines))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return GameError, (self.faults, self.source, self.text)
@@ -122,8 +123,12 @@ def _located(fault: Fault, source: str, lines: Mapping[Path, int]) -> str:
     """A fault at the line that sets the longest beginning of its path."""
     beginnings = (fault.path[:depth] for depth in range(len(fault.path), 0, -1))
     line = next((lines[path] for path in beginnings if path in lines), None)
-    where = [f"{source}, line {line}" if line else source, phrases.spell_path(fault.path), fault.message]
-    return ": ".join(filter(None, where))
+    where = [
+        source + remedy("line", line=line) if line else source,
+        phrases.spell_path(fault.path),
+        fault.message,
+    ]
+    return joined(": ", filter(None, where))
 
 
 def _lines(text: str) -> dict[Path, int]:

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from tiltyard import files, names
 from tiltyard.errors import RuleError, TiltyardError
-from tiltyard.games import edits, phrases
+from tiltyard.games import edits, labels, phrases
 from tiltyard.games.checker import Checker
 from tiltyard.games.faults import Fault, GameError, spell
 from tiltyard.games.goals import Balance, Goal
+from tiltyard.messages import remedy
 from tiltyard.results import Json, Result
 from tiltyard.rules import Armor, Fighter, Options, System, Weapon, schema
 from tiltyard.rules.rows import Row
@@ -112,16 +113,16 @@ class Game(Result):
 
     def _changed_fighter(self, name: str, changes: Mapping[str, Any]) -> Fighter:
         data = self.data["fighters"][name]
-        title = ",".join([name, *(f"{path}={phrases.spell_value(value)}" for path, value in changes.items())])
+        title = labels.fighter(name, changes)
         try:
             for path, value in changes.items():
                 data = edits.in_fields(data, self.system.fighter, phrases.path(path), value)
         except TiltyardError as error:
-            raise TiltyardError(f"{self.source}, fighter {title}: {error}") from None
+            raise TiltyardError(f"{self.source}, fighter " + title + f": {error}") from None
         checker = Checker(self.system, self.options, {"weapons": self.weapons, "armor": self.armor})
-        fighter = checker.row(self.system.fighter, data, title, ())
+        fighter = checker.row(self.system.fighter, data, f"{title}", ())
         if fighter is None or checker.faults:
-            raise GameError(checker.faults, f"{self.source}, fighter {title}")
+            raise GameError(checker.faults, f"{self.source}, fighter " + title)
         return fighter
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -174,20 +175,19 @@ def load(game: GameLike, rules: System | str | Path | None = None) -> Game:
         if _is_file(f"{game}.toml"):
             raise TiltyardError(f'there is no game file or system "{game}". Did you mean "{game}.toml"?')
         fault = names.unknown(game, registry.known(own), "game file or system")
-        raise TiltyardError(fault if own else f"{fault} A system of your own needs --rules FILE.py.")
+        raise TiltyardError(fault if own else f"{fault} " + remedy("own_system"))
     if Path(game).suffix.lower() in SPREADSHEETS:
-        way = f"tiltyard import SYSTEM all {game} -o my-game.toml"
-        raise TiltyardError(f"{game} is a spreadsheet, not a game file. Make one from it: {way}")
+        raise TiltyardError(f"{game} is a spreadsheet, not a game file. " + remedy("import", path=str(game)))
     if Path(game).suffix.lower() == ".py":
-        raise TiltyardError(f"{game} is a system, not a game file. Give its name, and add --rules {game}.")
+        raise TiltyardError(f"{game} is a system, not a game file. " + remedy("rules_file", path=str(game)))
     return from_text(files.decode(files.read(game, MOST_BYTES), str(game)), str(game), own)
 
 
 def check_game_file(path: str | Path, *, force: bool) -> None:
     """Refuse to write a game where it cannot go, or under a name that promises another kind of file."""
     if (ending := Path(path).suffix.lower()) in OTHER_KINDS:
-        workbook = " For a workbook, use tiltyard export." * (ending in SPREADSHEETS)
-        raise TiltyardError(f"cannot write a game file as {path}: end its name with .toml.{workbook}")
+        workbook = " " + remedy("export") if ending in SPREADSHEETS else ""
+        raise TiltyardError(f"cannot write a game file as {path}: end its name with .toml." + workbook)
     files.check_writable(path, force=force)
 
 

@@ -1,17 +1,23 @@
 """Results to tables and charts, once, for the terminal, the page, a notebook or a file."""
 
 import importlib
+import inspect
 import re
 from typing import Literal
 
+from tiltyard.messages import Say
 from tiltyard.reports.model import Report
 from tiltyard.results import Result
 
 
-def report_of(result: Result) -> Report:
-    """The report on a result of class `SomeAnswer` is written by `answers/some_answer.py`."""
+def report_of(result: Result, say: Say = str) -> Report:
+    """The report on a result of class `SomeAnswer` is written by `answers/some_answer.py`.
+
+    One that shows a label or a remedy also takes `say`, which puts it into the front's words.
+    """
     name = re.sub(r"(?<=.)(?=[A-Z])", "_", type(result).__name__).lower()
-    report: Report = importlib.import_module(f"tiltyard.reports.answers.{name}").report(result)
+    write = importlib.import_module(f"tiltyard.reports.answers.{name}").report
+    report: Report = write(result, say) if "say" in inspect.signature(write).parameters else write(result)
     return report
 
 

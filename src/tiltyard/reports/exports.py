@@ -20,8 +20,13 @@ MARKDOWN = re.compile(r"[\\`*\[\]<>|&~#$]|(?<!\w)_|_(?!\w)")
 
 def save(result: Result, path: str | Path, *, force: bool = False) -> None:
     """Write a result as the name's ending says: csv, xlsx, md, html, json, or svg or png for its charts."""
-    form = form_of(path)
-    files.write(path, as_json(result) if form == "json" else FORMS[form](report_of(result)), force=force)
+    files.write(path, contents(result, form_of(path)), force=force)
+
+
+def contents(result: Result, form: str, say: Callable[[Any], Any] = lambda text: text) -> str | bytes:
+    if form == "json":
+        return json.dumps(say(result.to_json()), indent=2, allow_nan=False) + "\n"
+    return FORMS[form](report_of(result, say))
 
 
 def form_of(path: str | Path) -> str:
@@ -31,10 +36,6 @@ def form_of(path: str | Path) -> str:
             f"cannot save {path}: end its name with {names.listed((f'.{f}' for f in forms), 'or')}."
         )
     return form
-
-
-def as_json(result: Result) -> str:
-    return json.dumps(result.to_json(), indent=2, allow_nan=False) + "\n"
 
 
 def as_csv(report: Report) -> bytes:

@@ -8,8 +8,9 @@ from tiltyard.balance.diff import Edit
 from tiltyard.balance.matchups.answer import Answer
 from tiltyard.balance.matchups.measures import Measure
 from tiltyard.balance.vary.variant import Variant
-from tiltyard.games import phrases
+from tiltyard.games import labels, phrases
 from tiltyard.games.template import toml
+from tiltyard.messages import Say
 from tiltyard.reports import numbers, tables
 from tiltyard.reports.model import Cell, Figure, Table, text_of
 
@@ -39,9 +40,10 @@ def basis(answer: Answer, has_duels: bool = True) -> str:
     return f"{tables.cut_off(answer.missing_per_roll)}.{fights}"
 
 
-def setting(answer: Answer, variant: Variant, measure: Measure) -> str:
+def setting(answer: Answer, variant: Variant, measure: Measure, say: Say) -> str:
     given = ", ".join(f"{name}={phrases.spell_value(value)}" for name, value in variant.given.items())
-    who = f"A is {variant.sides['a'].title} and B is {variant.sides['b'].title}, but for what is varied"
+    a, b = (say(labels.fighter(side.name, side.fields)) for side in variant.sides.values())
+    who = f"A is {a} and B is {b}, but for what is varied"
     counts = " The target does not act, and a count is the mean given that it falls." * (
         measure.kind == "blows"
     )

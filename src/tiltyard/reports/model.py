@@ -11,8 +11,8 @@ Tone = Literal["good", "bad", "warning"]
 class Figure:
     """A cell whose text is for people, and whose value is for spreadsheets and charts."""
 
-    value: float | str | None
-    text: str
+    value: int | float | str | None = None
+    text: str = ""
     is_chance: bool = False
     tone: Tone | None = None
 
@@ -45,6 +45,13 @@ class Table:
     chart: Chart | None = None
     brief: Sequence[Sequence[Cell]] | None = None
     """Fewer rows that sum up a long table, for a screen. Files and charts get them all."""
+    kind: Literal["table"] = "table"
+
+    def __post_init__(self) -> None:
+        if any(len(row) < max(1, len(self.columns)) for row in [*self.rows, *(self.brief or [])]):
+            raise ValueError("each row needs a cell for each column")
+        if not all(0 <= column < len(self.columns) for column in self.drawn):
+            raise ValueError("a chart can draw only its table's columns")
 
     @property
     def shown(self) -> Sequence[Sequence[Cell]]:
@@ -67,6 +74,7 @@ class Remarks:
     title: str
     lines: Sequence[str]
     tone: Tone | None = None
+    kind: Literal["remarks"] = "remarks"
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ Role = Literal["attacker", "target"]
 class Referee(ABC):
     """Answers a rule's rolls and choices. One referee tries every outcome in turn; another rolls dice.
 
-    Every call takes a label, by which it is narrated and by which `--given` can force it.
+    Every call takes a label, by which it is narrated and by which `given` can force it.
     """
 
     options: Any

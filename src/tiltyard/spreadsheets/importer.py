@@ -10,6 +10,7 @@ from tiltyard.games import phrases
 from tiltyard.games.faults import Fault, GameError
 from tiltyard.games.game import MOST_BYTES as MOST_GAME_BYTES
 from tiltyard.games.game import TABLES, Game, GameLike, build, load, model_of, origin_of, with_changes
+from tiltyard.messages import remedy
 from tiltyard.rules import schema
 from tiltyard.spreadsheets import merging, warnings, workbook
 from tiltyard.spreadsheets.formats.worksheet import SheetError, SheetFault, letter
@@ -65,7 +66,7 @@ def _check_targets(columns: Mapping[str, str], tables: Sequence[Headings]) -> No
     for heading, target in columns.items():
         if not any(names.key(heading) in each.chosen for each in tables):
             known = [NAME, *(field for each in tables for field in each.fields), IGNORE]
-            raise TiltyardError(f'in --map "{heading}={target}", {names.unknown(target, known, "field")}')
+            raise TiltyardError(f'for the column "{heading}", {names.unknown(target, known, "field")}')
 
 
 class _Import:
@@ -103,7 +104,9 @@ class _Import:
         headings = list(dict.fromkeys(c.heading for block in blocks for c in block.columns.values()))
         for heading in columns:
             if names.match(heading, headings) is None:
-                self.faults.append(SheetFault(f"for --map, {names.unknown(heading, headings, 'column')}"))
+                self.faults.append(
+                    SheetFault(f"among the columns to match, {names.unknown(heading, headings, 'column')}")
+                )
 
     def read(self, headings: Headings, blocks: Sequence[Block]) -> None:
         table, fields = headings.table, headings.fields
@@ -142,8 +145,8 @@ class _Import:
                 columns.setdefault((read.sheet, x, field or heading), read)
         guesses = headings.guess(column for block in blocks for column in block.columns.values())
         for heading, field in guesses.items():
-            advice = f'If it gives {field}, add --map "{heading}={field}".'
-            self.warnings.append(f'The column "{heading}" is kept only as a note. {advice}')
+            advice = remedy("match_column", heading=heading, field=field)
+            self.warnings.append(f'The column "{heading}" is kept only as a note. ' + advice)
             self.typos[headings.table, field] = heading
         return list(columns.values())
 
@@ -156,7 +159,7 @@ class _Import:
                     self.data[table][name] = row
                     self.warnings.append(
                         f'"{name}" is not in the sheet, but it stays because {user} uses it. '
-                        "To drop it, change that first, in the game file or with --set."
+                        + remedy("change_first")
                     )
 
     def finish(self) -> Imported:
@@ -208,9 +211,11 @@ class _Import:
                 return None
             if field in entry.places or not field:
                 return entry.fault(fault.message, entry.places.get(field))
-            heading = self.typos.get((table, field), "HEADING")
-            advice = f' Add a column for it, or name one with --map "{heading}={field}".'
-            return entry.fault(f"{field}: {fault.message}{advice}", None)
+            heading = self.typos.get((table, field))
+            advice = (
+                remedy("match_column", heading=heading, field=field) if heading else remedy("match_columns")
+            )
+            return entry.fault(f"{field}: {fault.message} Add a column for it. " + advice, None)
         if self.exported and table == "options":
             row = self.exported.option_rows.get(name)
             return SheetFault(fault.message, workbook.OPTIONS, row, "B" if row else None, name=name)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from tiltyard import names
+from tiltyard.messages import remedy
 from tiltyard.rules.schema import Field
 from tiltyard.spreadsheets.layout.entries import Entry
 from tiltyard.spreadsheets.layout.headers import NOTE, Headings, words
@@ -111,7 +112,7 @@ def _near_names(added: Iterable[str], kept: Iterable[str]) -> Iterator[str]:
     for old, new in list(pairs.items())[:MOST_NAMED]:
         yield (
             f"{_some(new)} {'is' if len(new) == 1 else 'are'} added beside {old}, which the sheet lacks. "
-            "To change a row, use its name; --replace drops the rows that the sheet lacks."
+            "To change a row, use its name. " + remedy("replace_rows")
         )
     if len(pairs) > MOST_NAMED:
         rest = [name for new in list(pairs.values())[MOST_NAMED:] for name in new]

@@ -13,6 +13,7 @@ from types import ModuleType
 
 from tiltyard import files, names
 from tiltyard.errors import RuleError, TiltyardError
+from tiltyard.messages import remedy
 from tiltyard.rules import System
 from tiltyard.rules.faults import blaming_rules
 
@@ -41,7 +42,7 @@ def find(name: str, rules: Rules = None) -> System:
     system = match(name, rules)
     if system is None:
         fault = names.unknown(name, known(rules), "system")
-        raise TiltyardError(f"{fault} A system of your own needs --rules FILE.py.")
+        raise TiltyardError(f"{fault} " + remedy("own_system"))
     return system
 
 

@@ -1,146 +1,83 @@
-"""Reports as JSON for the page to draw, and back again for it to download."""
+"""An answer as the page gets it. Its report can be sent back, whole or in part, to download."""
 
-import json
 import math
 from collections.abc import Sequence
-from typing import Any, Literal, Self
+from typing import Annotated, Any
 
 import pydantic
 
 from tiltyard.errors import LimitError
 from tiltyard.games.game import Game
-from tiltyard.reports import model, report_of
+from tiltyard.messages import worded
+from tiltyard.reports import report_of
+from tiltyard.reports.model import Cell, Figure, Table, number_of, text_of, value_of
+from tiltyard.reports.model import Report as Report
 from tiltyard.reports.shades import Shades
-from tiltyard.results import Result
+from tiltyard.results import Json, Result
 from tiltyard.web.shapes import Shape
-from tiltyard.web.wording import Wording
+from tiltyard.web.terms import REMEDIES, say
 
 MOST_SQUARES = 10_000  # of the heat maps in one picture
 
 
-class Cell(Shape):
-    text: str
-    value: int | float | str | None = None
-    is_chance: bool = False
-    tone: model.Tone | None = None
-    shade: tuple[str, str] | None = None
-    """In a heat map: the colors of its square and of its text."""
-
-
-class Chart(Shape):
-    kind: Literal["bars", "lines", "heat"]
-    measure: str
-    columns: list[int] = pydantic.Field(min_length=1)
-    across: str = ""
-    middle: float | None = None
-
-
-class Table(Shape):
-    kind: Literal["table"]
-    title: str
-    columns: list[str]
-    rows: list[list[Cell]]
-    note: str = ""
-    chart: Chart | None = None
-    brief: list[list[Cell]] | None = None
-    """Fewer rows that sum up a long table."""
-
-    @pydantic.model_validator(mode="after")
-    def _check(self) -> Self:
-        if any(len(row) < max(1, len(self.columns)) for row in [*self.rows, *(self.brief or [])]):
-            raise ValueError("each row needs a cell for each column")
-        if self.chart and not all(0 <= column < len(self.columns) for column in self.chart.columns):
-            raise ValueError("a chart can draw only its table's columns")
-        return self
-
-
-class Remarks(Shape):
-    kind: Literal["remarks"]
-    title: str
-    lines: list[str]
-    tone: model.Tone | None = None
-
-
-class Report(Shape):
-    title: str
-    headline: str
-    blocks: list[Table | Remarks]
-    basis: str = ""
-
-
 class Answer(Shape):
-    report: Report
+    report: Annotated[pydantic.SkipValidation[Report], pydantic.WrapSerializer(lambda each, _: _report(each))]
     figures: dict[str, Any]
-    """What the command of the same name prints with --json."""
+    """The JSON that the command of the same name prints."""
     game: str | None = None
     """The game file that a tuning or an import proposes."""
 
 
-def answer_of(result: Result, worded: Wording) -> Answer:
-    report, proposed = report_of(result), getattr(result, "game", None)
-    blocks = [_table(b, worded) if isinstance(b, model.Table) else _remarks(b, worded) for b in report.blocks]
-    title, headline, basis = map(worded, (report.title, report.headline, report.basis))
+def answer_of(result: Result) -> Answer:
+    proposed = getattr(result, "game", None)
     return Answer(
-        report=Report(title=title, headline=headline, blocks=blocks, basis=basis),
-        figures=json.loads(json.dumps(result.to_json())),
+        report=report_of(result, say),
+        figures=worded(result.to_json(), REMEDIES),
         game=proposed.to_toml() if isinstance(proposed, Game) else None,
     )
 
 
-def restored(report: Report, is_picture: bool) -> model.Report:
-    tables = [each for each in report.blocks if isinstance(each, Table)]
-    squares = sum(len(t.rows) * len(t.chart.columns) for t in tables if t.chart and t.chart.kind == "heat")
+def restored(report: Report, is_picture: bool) -> Report:
+    squares = sum(len(t.rows) * len(t.drawn) for t in report.tables if t.chart and t.chart.kind == "heat")
     if is_picture and squares > MOST_SQUARES:
         raise LimitError(f"{squares:,} squares are past the limit of {MOST_SQUARES:,} in a picture.")
-    blocks = [
-        _restored_table(each) if isinstance(each, Table) else model.Remarks(each.title, each.lines, each.tone)
-        for each in report.blocks
-    ]
-    return model.Report(report.title, report.headline, blocks, report.basis)
+    return report
 
 
-def _remarks(remarks: model.Remarks, worded: Wording) -> Remarks:
-    lines = list(map(worded, remarks.lines))
-    return Remarks(kind="remarks", title=worded(remarks.title), lines=lines, tone=remarks.tone)
+def _report(report: Report) -> Json:
+    blocks = [_table(each) if isinstance(each, Table) else _json(each) for each in report.blocks]
+    return _json(report, headline=say(report.headline), blocks=blocks)
 
 
-def _table(table: model.Table, worded: Wording) -> Table:
-    chart, drawn = table.chart, list(table.drawn)
-    shades = Shades(table) if chart and chart.kind == "heat" else None
+def _table(table: Table) -> Json:
+    shades = Shades(table) if table.chart and table.chart.kind == "heat" else None
 
-    def cells(row: Sequence[model.Cell]) -> list[Cell]:
-        row = [worded(cell) if isinstance(cell, str) else cell for cell in row]
-        return [_cell(cell, shades if x in drawn else None) for x, cell in enumerate(row)]
+    def cells(row: Sequence[Cell]) -> list[Json]:
+        return [_cell(cell, shades if x in table.drawn else None) for x, cell in enumerate(row)]
 
-    return Table(
-        kind="table",
-        title=worded(table.title),
-        columns=list(map(worded, table.columns)),
+    return _json(
+        table,
         rows=list(map(cells, table.rows)),
-        note=worded(table.note),
-        chart=_chart(chart, drawn, worded) if chart and drawn else None,
-        brief=None if table.brief is None else list(map(cells, table.brief)),
+        brief=table.brief and list(map(cells, table.brief)),
+        chart=_json(table.chart, columns=list(table.drawn)) if table.chart and table.drawn else None,
     )
 
 
-def _chart(chart: model.Chart, drawn: list[int], worded: Wording) -> Chart:
-    measure, across = worded(chart.measure), worded(chart.across)
-    return Chart(kind=chart.kind, measure=measure, columns=drawn, across=across, middle=chart.middle)
-
-
-def _cell(cell: model.Cell, shades: Shades | None) -> Cell:
-    figure = (
-        cell if isinstance(cell, model.Figure) else model.Figure(model.value_of(cell), model.text_of(cell))
+def _cell(cell: Cell, shades: Shades | None) -> Json:
+    """In a heat map, its `shade` has the colors of its square and of its text."""
+    figure, number = (
+        cell if isinstance(cell, Figure) else Figure(value_of(cell), text_of(cell)),
+        number_of(cell),
     )
-    value = None if isinstance(figure.value, float) and not math.isfinite(figure.value) else figure.value
-    shade = shades.of(value) if shades and isinstance(value, int | float) else None
-    return Cell(text=figure.text, value=value, is_chance=figure.is_chance, tone=figure.tone, shade=shade)
+    if number is not None and not math.isfinite(number):
+        return _json(figure, value=None)
+    return _json(figure, shade=shades.of(number) if shades and number is not None else None)
 
 
-def _restored_table(table: Table) -> model.Table:
-    def figures(rows: list[list[Cell]]) -> list[list[model.Cell]]:
-        return [[model.Figure(c.value, c.text, c.is_chance, c.tone) for c in row] for row in rows]
-
-    chart = model.Chart(**table.chart.model_dump()) if table.chart else None
-    brief = None if table.brief is None else figures(table.brief)
-    return model.Table(table.title, table.columns, figures(table.rows), table.note, chart, brief)
+def _json(part: object, **changes: Any) -> Json:
+    """A part of a report, without the fields that say nothing."""
+    return {
+        name: value
+        for name, value in (vars(part) | changes).items()
+        if value is not None and (value or name not in ("is_chance", "note", "across", "basis"))
+    }

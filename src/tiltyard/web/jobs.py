@@ -12,7 +12,7 @@ from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.progress import Progress
 from tiltyard.web.answers import Answer
 from tiltyard.web.shapes import Shape
-from tiltyard.web.wording import plainly
+from tiltyard.web.terms import say
 
 Work = Callable[[Progress], Answer]
 
@@ -63,7 +63,7 @@ class Job:
         except KeyboardInterrupt:
             status.state = "stopped"
         except TiltyardError as error:
-            status.error, status.state = plainly(str(error)), "failed"
+            status.error, status.state = say(str(error)), "failed"
         except Exception:
             logging.getLogger("tiltyard").exception("A question failed.")
             status.error = "Tiltyard failed at this. The terminal that it runs in has the details."

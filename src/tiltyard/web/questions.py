@@ -8,15 +8,15 @@ import tiltyard
 from tiltyard import rules
 from tiltyard.fights.battle.battlefield import Targeting, TurnOrder
 from tiltyard.fights.matchup import First
-from tiltyard.games import phrases
+from tiltyard.games import labels, phrases
 from tiltyard.games.game import Game
 from tiltyard.progress import Progress
 from tiltyard.results import Result
 from tiltyard.systems.bruise.fields import Options as BruiseOptions
-from tiltyard.web import wording
 from tiltyard.web.answers import Answer, answer_of
 from tiltyard.web.game_store import GameStore
 from tiltyard.web.shapes import GameText, Phrase, Shape
+from tiltyard.web.terms import say
 
 
 class Fighter(Shape):
@@ -30,7 +30,7 @@ class Fighter(Shape):
     def of(self, game: Game) -> rules.Fighter:
         """The fighter, under a name that reads as prose."""
         fighter = game.fighter(self.name, **self.changes)
-        return fighter.model_copy(update={"name": wording.of_fighter(self.name, self.changes)})
+        return fighter.model_copy(update={"name": say(labels.fighter(self.name, self.changes))})
 
 
 class Unit(Fighter):
@@ -47,11 +47,8 @@ class Question(Shape):
     def result(self, store: GameStore, progress: Progress) -> Result:
         raise NotImplementedError
 
-    def worded(self, text: str) -> str:
-        return wording.plainly(text)
-
     def answer(self, store: GameStore, progress: Progress) -> Answer:
-        return answer_of(self.result(store, progress), self.worded)
+        return answer_of(self.result(store, progress))
 
     def _given(self, *left_out: str) -> dict[str, Any]:
         """The keywords that were sent. The API has the defaults."""
@@ -138,9 +135,6 @@ class Battle(GameQuestion):
     max_attackers: int | None = None
     reports_progress = True
 
-    def worded(self, text: str) -> str:
-        return wording.of_sides(text)
-
     def _argument(self, game: Game, name: str, value: Any) -> Any:
         return "+".join(map(str, value)) if name in ("a", "b") else value
 
@@ -152,9 +146,6 @@ class Measured(GameQuestion):
     given: Phrase | None = None
     tactics: Phrase | None = None
     reports_progress = True
-
-    def worded(self, text: str) -> str:
-        return wording.of_paths(text)
 
     def _argument(self, game: Game, name: str, value: Any) -> Any:
         return str(value) if isinstance(value, Fighter) else super()._argument(game, name, value)

@@ -51,7 +51,7 @@ def judge(cache: Measurer, loadouts: Loadouts, number: int, part: str = "") -> l
         raise
     except TiltyardError as error:
         kind = next(each for each in (LimitError, RuleError, TiltyardError) if isinstance(error, each))
-        raise kind(f"{loadouts.game.source}, goal {number + 1}: {error}") from None
+        raise kind(f"{loadouts.game.source}, goal {number + 1}: " + str(error)) from None
 
 
 def under_options(loadouts: Loadouts, goal: Goal) -> Loadouts:

@@ -18,6 +18,7 @@ from tiltyard.balance.vary import steps
 from tiltyard.balance.vary.variant import Path, Variant
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.games.game import model_of, rows_of
+from tiltyard.messages import remedy
 from tiltyard.rules import schema
 from tiltyard.rules.chances import spell
 
@@ -104,11 +105,9 @@ def _never(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
             survey.add(*pair)
         if not (unseen := list(_unseen(survey))):
             return
-    hint = " A choice may change that: try --tactics best." * (
-        cache.tactics == "plain" and _has_choices(cache, own)
-    )
+    hint = " " + remedy("best_tactics") if cache.tactics == "plain" and _has_choices(cache, own) else ""
     for each in unseen:
-        yield Caution("never", f"With these tables and {cache.tactics} tactics, {each}.{hint}")
+        yield Caution("never", f"With these tables and {cache.tactics} tactics, {each}." + hint)
 
 
 def _has_choices(cache: MatchupCache, fighter: Loadout) -> bool:

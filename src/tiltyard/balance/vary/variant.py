@@ -1,6 +1,6 @@
 """Two fighters of a game, and the paths by which a question varies them.
 
-A path is one that `--set` takes, or `a.FIELD`, `a.weapon.FIELD`, `a.armor.FIELD` (likewise `b`), or
+A path is one that `Game.set` takes, or `a.FIELD`, `a.weapon.FIELD`, `a.armor.FIELD` (likewise `b`), or
 `given.LABEL`. A field of a side's gear changes for that side alone.
 """
 

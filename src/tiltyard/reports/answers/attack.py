@@ -5,6 +5,7 @@ from typing import Any
 
 from tiltyard import names
 from tiltyard.fights.attack import Attack, Blows
+from tiltyard.messages import Say
 from tiltyard.reports import numbers, tables
 from tiltyard.reports.model import Cell, Chart, Remarks, Report, Table
 from tiltyard.rules.chances import spell
@@ -12,10 +13,10 @@ from tiltyard.rules.chances import spell
 SHORT_FRACTION = 100_000
 
 
-def report(attack: Attack) -> Report:
+def report(attack: Attack, say: Say) -> Report:
     health = attack._matchup.game.system.health_name
     lost = tables.distribution(f"{health.capitalize()} lost", "Lost", attack.lost, "At least")
-    blocks: list[Table | Remarks] = [_stages(attack), *_amounts(attack), lost, _blows(attack)]
+    blocks: list[Table | Remarks] = [_stages(attack), *_amounts(attack), lost, _blows(attack, say)]
     if set(attack.attacker_lost) != {0}:
         title = f"{health.capitalize()} that the attacker loses"
         blocks.insert(-1, tables.distribution(title, "Lost", attack.attacker_lost, "At least"))
@@ -82,10 +83,10 @@ def _amounts(attack: Attack) -> list[Table]:
     return [Table("Figures along the way", ["Where reached", "Mean", "Least", "Most"], rows)] if rows else []
 
 
-def _blows(attack: Attack) -> Table | Remarks:
+def _blows(attack: Attack, say: Say) -> Table | Remarks:
     title, blows = "Blows to fell", attack._blows_or_why_not
     if not isinstance(blows, Blows):
-        return Remarks(title, [f"Not worked out: {blows}"], "warning")
+        return Remarks(title, [f"Not worked out: {say(blows)}"], "warning")
     if blows.attempted.mean is None:
         return Remarks(title, [f"No number of attacks can fell {attack.b}."], "warning")
     rows: list[list[Cell]] = [

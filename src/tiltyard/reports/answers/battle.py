@@ -3,21 +3,29 @@
 from tiltyard.fights import figures
 from tiltyard.fights.battle.results import Battle
 from tiltyard.fights.battle.runs import interval
+from tiltyard.fights.matchup import distinct
+from tiltyard.games import labels
+from tiltyard.messages import Say
 from tiltyard.reports import numbers, tables
 from tiltyard.reports.model import Cell, Chart, Figure, Report, Table
 
 
-def report(battle: Battle) -> Report:
-    blocks = [_outcomes(battle), *_rounds(battle), _survivors(battle), _falls(battle)]
-    basis = f"Sampled: {numbers.counted(battle.runs, 'battle')}, {settings(battle)}"
-    return Report(f"{battle.a} against {battle.b}", _headline(battle), blocks, basis)
+def report(battle: Battle, say: Say) -> Report:
+    a, b = sides(battle, say)
+    blocks = [_outcomes(battle, a, b), *_rounds(battle), _survivors(battle, a, b), _falls(battle, say)]
+    basis = f"Sampled: {numbers.counted(battle.runs, 'battle')}, {settings(battle, a, b)}"
+    return Report(f"{a} against {b}", _headline(battle, a, b), blocks, basis)
 
 
-def settings(battle: Battle) -> str:
+def sides(battle: Battle, say: Say) -> tuple[str, str]:
     field = battle._field
-    first = {"a": f"{battle.a} goes first", "b": f"{battle.b} goes first", "toss": "first side tossed for"}[
-        field.first
-    ]
+    units = ([(unit.count, unit.entrant.name) for unit in side] for side in field.sides)
+    return distinct(*(say(labels.side(each, field.game.fighters)) for each in units))
+
+
+def settings(battle: Battle, a: str, b: str) -> str:
+    field = battle._field
+    first = {"a": f"{a} goes first", "b": f"{b} goes first", "toss": "first side tossed for"}[field.first]
     parts = [
         first,
         "turns by side" if field.order == "side" else "turns alternate",
@@ -40,20 +48,20 @@ def bounds(count: int, runs: int) -> str:
     return f"{numbers.percent(low, 2)} to {numbers.percent(high, 2)}"
 
 
-def _headline(battle: Battle) -> str:
+def _headline(battle: Battle, a: str, b: str) -> str:
     wins, runs, mean = battle.counts["win"], battle.runs, figures.mean(battle.rounds)
     won = numbers.percent(battle.win) if 0 < wins < runs else "all" if wins else "none"
     length = f", in {numbers.counted(mean, 'round')} on average" if mean else ""
     cut = f"; {battle.counts['cut_off']:,} were cut off at round {battle._field.max_rounds:,}" * bool(
         battle.cut_off
     )
-    return f"{battle.a} wins {won} of {numbers.counted(runs, 'battle')} against {battle.b}{length}{cut}."
+    return f"{a} wins {won} of {numbers.counted(runs, 'battle')} against {b}{length}{cut}."
 
 
-def _outcomes(battle: Battle) -> Table:
+def _outcomes(battle: Battle, a: str, b: str) -> Table:
     captions = {
-        "win": f"{battle.a} wins",
-        "lose": f"{battle.b} wins",
+        "win": f"{a} wins",
+        "lose": f"{b} wins",
         "draw": "draw",
         "cut_off": "of those, cut off",
     }
@@ -77,18 +85,20 @@ def _rounds(battle: Battle) -> list[Table]:
     ]
 
 
-def _survivors(battle: Battle) -> Table:
-    series = dict(zip((battle.a, battle.b), battle.survivors.values(), strict=True))
+def _survivors(battle: Battle, a: str, b: str) -> Table:
+    series = dict(zip((a, b), battle.survivors.values(), strict=True))
     means = "; ".join(f"{numbers.amount(figures.mean(each))} of {name}" for name, each in series.items())
     return tables.side_by_side("Survivors", "Standing", series, f"On average: {means}.", sampled=True)
 
 
-def _falls(battle: Battle) -> Table:
-    sides = ["A"] * battle._field.sizes[0] + ["B"] * battle._field.sizes[1]
-    rows: list[list[Cell]] = [
-        [name, side, share(count, battle.runs), bounds(count, battle.runs)]
-        for side, (name, count) in zip(sides, battle._falls.items(), strict=True)
-    ]
+def _falls(battle: Battle, say: Say) -> Table:
+    field, rows = battle._field, list[list[Cell]]()
+    for at, (numbered, count) in enumerate(battle._falls.items()):
+        name = field.units[field.fighters[at]].entrant.name
+        called = say(labels.called(name, field.game.fighters)) + numbered.removeprefix(name)
+        rows.append(
+            [called, "AB"[at >= field.sizes[0]], share(count, battle.runs), bounds(count, battle.runs)]
+        )
     return Table(
         "Who falls", ["Fighter", "Side", "Falls", "95% interval"], rows, chart=Chart("bars", "Falls", [2])
     )

@@ -5,15 +5,16 @@ from tiltyard.balance.check import Check, Outcome
 from tiltyard.balance.judging.goals import Finding
 from tiltyard.balance.matchups.measures import SCORE, measure_named
 from tiltyard.games.goals import Goal
+from tiltyard.messages import Say, remedy
 from tiltyard.reports import measures
 from tiltyard.reports.model import Cell, Figure, Remarks, Report, Table
 
 
-def report(check: Check) -> Report:
+def report(check: Check, say: Say) -> Report:
     rows: list[list[Cell]] = [
         [number, each.name, result(each), summary(each)] for number, each in enumerate(check.goals, 1)
     ]
-    note = "It has no [[goals]] of its own." * check._is_usual
+    note = say(remedy("add_goals")) * check._is_usual
     blocks: list[Table | Remarks] = [
         Table("Goals", ["", "Goal", "Result", "Found"], rows, note),
         *failures(check),

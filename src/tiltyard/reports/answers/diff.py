@@ -2,6 +2,7 @@
 
 from tiltyard.balance.diff import Diff, Move
 from tiltyard.balance.matchups.measures import MEASURES
+from tiltyard.messages import Say
 from tiltyard.reports import measures, numbers
 from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Report, Table, text_of
 
@@ -9,7 +10,7 @@ MOST_SHOWN = 15
 ROUNDS = MEASURES["rounds"]
 
 
-def report(diff: Diff) -> Report:
+def report(diff: Diff, say: Say) -> Report:
     moved = [each for each in diff.matchups if each.has_moved]
     scores = [each for each in moved if abs(each.shift) > 1e-9]
     lengths = sorted(
@@ -21,7 +22,7 @@ def report(diff: Diff) -> Report:
     if lengths:
         blocks.append(_table("Length in rounds", "Change, in rounds", list(map(_length, lengths))))
     if diff.skipped:
-        blocks.append(Remarks("Not compared", diff.skipped, "warning"))
+        blocks.append(Remarks("Not compared", list(map(say, diff.skipped)), "warning"))
     headline = f"{len(moved) or 'None'} of {numbers.counted(len(diff.matchups), 'matchup')} move"
     if scores:
         name, before, after, _ = _score(scores[0])

@@ -3,12 +3,13 @@
 import math
 
 from tiltyard.balance.grid import Grid
+from tiltyard.messages import Say
 from tiltyard.reports import measures
 from tiltyard.reports.model import Chart, Report, Table, text_of
 from tiltyard.reports.shades import SERIES
 
 
-def report(grid: Grid) -> Report:
+def report(grid: Grid, say: Say) -> Report:
     title = measures.sentence(grid._measure.title(grid._game.system.health_name))
     varied = " and ".join(each.name for each in (grid.rows, grid.columns) if each)
     columns = [text_of(measures.label(each)) for each in grid.columns.values] if grid.columns else [title]
@@ -17,7 +18,7 @@ def report(grid: Grid) -> Report:
         for name, values in zip(grid.rows.values, grid.values, strict=True)
     ]
     table = Table(f"{title}, by {varied}", [grid.rows.name, *columns], rows, chart=_chart(grid, title))
-    basis = measures.setting(grid, grid._variant, grid._measure)
+    basis = measures.setting(grid, grid._variant, grid._measure, say)
     return Report(table.title, _headline(grid, title), [table], basis)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from tiltyard import names
 from tiltyard.games import phrases
 from tiltyard.games.game import TABLES
+from tiltyard.messages import Say
 from tiltyard.reports import numbers
 from tiltyard.reports.model import Cell, Remarks, Report, Table
 from tiltyard.spreadsheets.imported import Imported, TableRead
@@ -14,13 +15,13 @@ MEANINGS = {None: "kept only as a note", "name": "the name", "ignore": "ignored,
 MOST_SHOWN = 60
 
 
-def report(imported: Imported) -> Report:
+def report(imported: Imported, say: Say) -> Report:
     counts = names.listed(_counts(table, read) for table, read in imported.tables.items())
     blocks = [block for table, read in imported.tables.items() for block in _table(table, read)]
     remarks = [
         Remarks("Also changed", imported.settings),
         Remarks("Left out", imported.skipped),
-        Remarks("Check these", imported.warnings, "warning"),
+        Remarks("Check these", list(map(say, imported.warnings)), "warning"),
     ]
     blocks += [each for each in remarks if each.lines]
     return Report(f"Import of {imported.source}", f"Read {counts} from {imported.source}.", blocks)

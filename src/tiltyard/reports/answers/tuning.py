@@ -2,12 +2,13 @@
 
 from tiltyard import names
 from tiltyard.balance.tune import Conflict, Tuning
+from tiltyard.messages import Say, remedy
 from tiltyard.reports import measures, numbers
 from tiltyard.reports.answers import check
 from tiltyard.reports.model import Cell, Remarks, Report, Table
 
 
-def report(tuning: Tuning) -> Report:
+def report(tuning: Tuning, say: Say) -> Report:
     blocks: list[Table | Remarks] = [*measures.edits("Edits", tuning.edits)]
     if tuning.before and tuning.after:
         rows: list[list[Cell]] = [
@@ -21,7 +22,10 @@ def report(tuning: Tuning) -> Report:
             *check.failures(tuning.after),
         ]
     if tuning.conflicts:
-        advice = "Widen balance.ranges, unlock a cell, ease a goal, or try a larger budget or another seed."
+        advice = (
+            f"Widen {say(remedy('ranges'))}, unlock a cell, ease a goal, or try "
+            "a larger budget or another seed."
+        )
         blocks.append(
             Remarks(
                 "What stands in the way",
@@ -33,10 +37,10 @@ def report(tuning: Tuning) -> Report:
         f"{tuning.evaluations:,} of a budget of {tuning.budget:,} tables were tried, from seed {tuning.seed}"
     )
     basis = f"{measures.basis(tuning)} {tried}; a search may miss a smaller set of edits."
-    return Report(f"Tuning {tuning._game.source}", _headline(tuning), blocks, basis)
+    return Report(f"Tuning {tuning._game.source}", _headline(tuning, say), blocks, basis)
 
 
-def _headline(tuning: Tuning) -> str:
+def _headline(tuning: Tuning, say: Say) -> str:
     edits = numbers.counted(len(tuning.edits), "edit")
     if tuning.passed:
         return f"With {edits}, every goal is met." if tuning.edits else "Every goal is met already: no edits."
@@ -48,7 +52,7 @@ def _headline(tuning: Tuning) -> str:
     count, passed = len(tuning.after.goals), sum(each.passed for each in tuning.after.goals)
     met = f"meets {passed or 'none'} of its {count} goals" if count > 1 else "fails its goal"
     if not tuning._tunable:
-        return f"No cell may change, so the game still {met}. See balance.ranges and balance.locked."
+        return f"No cell may change, so the game still {met}. See {say(remedy('ranges_and_locked'))}."
     if tuning.interrupted:
         return f"Interrupted: with {edits if tuning.edits else 'no edits'}, the game {met}."
     if not tuning.edits:

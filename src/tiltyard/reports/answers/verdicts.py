@@ -6,6 +6,7 @@ from tiltyard import names
 from tiltyard.balance.judging.equilibrium import SAME
 from tiltyard.balance.verdicts import Comparison, Verdict, Verdicts
 from tiltyard.games.game import Game, model_of, rows_of
+from tiltyard.messages import Say
 from tiltyard.reports import measures, numbers
 from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Report, Table, Tone
 from tiltyard.rules import schema
@@ -19,11 +20,11 @@ TERMS = (
 )
 
 
-def report(found: Verdicts) -> Report:
+def report(found: Verdicts, say: Say) -> Report:
     blocks: list[Table | Remarks] = []
     for each in found.classes:
         blocks += _tables(found._game, each)
-    lines = [each.text for each in found.warnings]
+    lines = [say(each.text) for each in found.warnings]
     blocks.append(Remarks("Warnings about the rules", lines or ["None."], "warning" if lines else None))
     terms = TERMS.format(reference=found.reference, threshold=f"{found.threshold * 100:g}%") * bool(
         found.classes

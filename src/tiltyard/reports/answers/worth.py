@@ -1,15 +1,17 @@
 """What a change is worth, in steps of another."""
 
 from tiltyard.balance.worth import MOST_STEPS, Rate, Worth
+from tiltyard.messages import Say
 from tiltyard.reports import measures, numbers
 from tiltyard.reports.model import Chart, Figure, Report, Table
 
 
-def report(worth: Worth) -> Report:
+def report(worth: Worth, say: Say) -> Report:
+    change, unit = say(worth.change), say(worth.unit)
     measure, title = worth._measure, worth._measure.title(worth._game.system.health_name)
     rows = [
         [
-            measures.label(rate.against) if worth.over else worth.change,
+            measures.label(rate.against) if worth.over else change,
             measures.figure(measure, rate.before),
             measures.figure(measure, rate.after),
             _rate(rate),
@@ -19,14 +21,12 @@ def report(worth: Worth) -> Report:
     note = f"Without and with are the {title}. Worth is read in a straight line between whole steps."
     if any(rate.worth is None and not _is_never(rate) for rate in worth.rates):
         note += f" No match: no allowed number of steps, up to {MOST_STEPS} either way, does as much."
-    steps = f"steps of {worth.unit}"
+    steps = f"steps of {unit}"
     columns = [worth.over or "Change", "Without", "With", "Worth"]
-    table = Table(
-        f"{worth.change}, in {steps}", columns, rows, note, Chart("bars", f"Worth, in {steps}", [3])
-    )
-    headline = f"By {title}, {worth.change} {_verdict(worth, steps)}."
+    table = Table(f"{change}, in {steps}", columns, rows, note, Chart("bars", f"Worth, in {steps}", [3]))
+    headline = f"By {title}, {change} {_verdict(worth, unit)}."
     return Report(
-        f"What {worth.change} is worth", headline, [table], measures.setting(worth, worth._variant, measure)
+        f"What {change} is worth", headline, [table], measures.setting(worth, worth._variant, measure, say)
     )
 
 
@@ -40,7 +40,7 @@ def _rate(rate: Rate) -> Figure:
     return numbers.number(rate.worth)
 
 
-def _verdict(worth: Worth, steps: str) -> str:
+def _verdict(worth: Worth, unit: str) -> str:
     def told(rate: Rate) -> str:
         return f"{numbers.amount(rate.worth)} ({measures.placed(str(worth.over), rate.against)})"
 
@@ -48,9 +48,9 @@ def _verdict(worth: Worth, steps: str) -> str:
     if all(map(_is_never, worth.rates)):
         return 'has no rate: the answer is "never" both without it and with it'
     if not found:
-        return f"is matched by no number of {steps}"
+        return f"is matched by no number of steps of {unit}"
     unmatched = ", where any number matches it" * (len(found) < len(worth.rates))
     if numbers.amount(found[0].worth) == numbers.amount(found[-1].worth):
         amount = numbers.amount(found[0].worth)
-        return f"is worth {amount} {'step' if amount in ('1', '-1') else 'steps'} of {worth.unit}{unmatched}"
-    return f"is worth from {told(found[0])} to {told(found[-1])} {steps}{unmatched}"
+        return f"is worth {amount} {'step' if amount in ('1', '-1') else 'steps'} of {unit}{unmatched}"
+    return f"is worth from {told(found[0])} to {told(found[-1])} steps of {unit}{unmatched}"

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.messages import joined
 from tiltyard.results import Json
 
 MOST_ROWS = 10_000
@@ -69,7 +70,7 @@ class SheetFault:
             self.column and f"column {self.column}" + f" ({self.heading[:60]})" * bool(self.heading),
             self.row and self.column and f"cell {self.column}{self.row}",
         ]
-        return f"{', '.join(str(part) for part in place if part)}: {self.message}"
+        return f"{', '.join(str(part) for part in place if part)}: " + self.message
 
 
 class SheetError(TiltyardError):
@@ -80,7 +81,7 @@ class SheetError(TiltyardError):
         lines = [fault.located(source) for fault in faults[:MOST_SHOWN]]
         if len(faults) > MOST_SHOWN:
             lines.append(f"... and {len(faults) - MOST_SHOWN} more.")
-        super().__init__("\n".join(lines))
+        super().__init__(joined("\n", lines))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SheetError, (self.faults, self.source)

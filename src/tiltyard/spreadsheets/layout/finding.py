@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tiltyard import files, names
 from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.messages import remedy
 from tiltyard.spreadsheets.formats import text, workbooks
 from tiltyard.spreadsheets.formats.worksheet import SheetError, SheetFault, Worksheet
 from tiltyard.spreadsheets.layout import blocks
@@ -115,9 +116,7 @@ def _on_one_sheet(found: list[Block], headings: Headings, source: str) -> list[B
     chosen = exact + parts or titled or sheets
     if len(chosen) > 1 and len(chosen) > len(parts) + bool(exact):
         listed = names.listed(map(names.quoted, chosen))
-        message = (
-            f"the sheets {listed} all hold {headings.table}. Choose with --sheet, once for each to read."
-        )
+        message = f"the sheets {listed} all hold {headings.table}. " + remedy("choose_sheets")
         raise SheetError([SheetFault(message)], source)
     return [block for block in found if block.sheet.name in chosen]
 
@@ -141,5 +140,5 @@ def _nothing_found(
     fields = ", ".join(tables[wanted[0]].fields)
     return (
         f"no row is a header for {names.listed(wanted, 'or')}. It needs Name and some of: {fields}. "
-        'Or match your own headings with --map "HEADING=FIELD".'
+        + remedy("match_columns")
     )

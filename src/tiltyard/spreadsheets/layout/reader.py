@@ -9,6 +9,7 @@ from typing import Any
 from tiltyard import names
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.games.game import MOST_BYTES
+from tiltyard.messages import remedy
 from tiltyard.spreadsheets.formats.worksheet import Cell, Line, SheetFault, letter, text_of
 from tiltyard.spreadsheets.layout import titles
 from tiltyard.spreadsheets.layout.blocks import Block
@@ -64,21 +65,21 @@ class Reader:
     def _check_header(self, block: Block) -> None:
         seen: dict[tuple[str | None, str], int] = {}
         for x, column in block.columns.items():
-            advice = f'--map "{column.heading}=note" keeps this column as a note.'
+            advice = remedy("keep_as_note", heading=column.heading)
             first = seen.setdefault((column.field, column.part), x)
             if first != x and column.field not in (None, NOTE, IGNORE):
-                message = f"column {letter(first)} already gives {column.field}. Rename one, or {advice}"
+                message = f"column {letter(first)} already gives {column.field}. Rename one. " + advice
                 self._fault(block, block.header, x, message)
             elif column.unit and column.field and column.field in self.fields:
                 try:
                     numbers.check_unit(self.fields[column.field], column.unit)
                 except TiltyardError as error:
-                    self._fault(block, block.header, x, f"{error} Or {advice}")
+                    self._fault(block, block.header, x, f"{error} " + advice)
         if not self.literal and not any(column.field in self.fields for column in block.columns.values()):
-            guesses = self.headings.guess(block.columns.values()) or {"HEADING": "FIELD"}
-            advice = f'Match one with --map "{"=".join(next(iter(guesses.items())))}".'
-            message = f"no heading is one of the fields: {', '.join(self.fields)}. {advice}"
-            self._fault(block, block.header, None, message)
+            guesses = self.headings.guess(block.columns.values())
+            ways = (remedy("match_column", heading=each, field=guesses[each]) for each in guesses)
+            message = f"no heading is one of the fields: {', '.join(self.fields)}. "
+            self._fault(block, block.header, None, message + next(ways, remedy("match_columns")))
 
     def _begin(self, block: Block, is_one_of_several: bool) -> None:
         self._last = None

@@ -1,0 +1,95 @@
+"""Text with parts that each front words in its own way: remedies here, and labels in games/labels.py.
+
+The same remedy is `force=True` in Python, a flag in the terminal and a button on the page. A `Message` is a
+`str` in Python's wording that remembers such parts. `+`, `joined`, `str(error)` and pickling keep them;
+an f-string or `str.join` keeps only the text.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple, Self
+
+Wording = Mapping[str, str | Callable[..., str]]
+"""How a front words each kind of term: a template for `str.format`, or a function of the term's facts."""
+Say = Callable[[str], str]
+"""Puts any text into one front's words."""
+
+
+class Term(NamedTuple):
+    """A remedy or a label, before it is worded."""
+
+    kind: str
+    facts: Mapping[str, Any]
+
+    def worded(self, wording: Wording) -> str:
+        words = wording.get(self.kind, PYTHON.get(self.kind, "{typed}"))
+        return words.format(**self.facts) if isinstance(words, str) else words(**self.facts)
+
+
+class Message(str):
+    parts: tuple[str | Term, ...]
+
+    def __new__(cls, *parts: str | Term) -> Self:
+        flat = tuple(each for part in parts for each in getattr(part, "parts", [part]))
+        message = super().__new__(cls, _spelled(flat, PYTHON))
+        message.parts = flat
+        return message
+
+    def __add__(self, other: str) -> "Message":
+        return Message(self, other)
+
+    def __radd__(self, other: str) -> "Message":
+        return Message(other, self)
+
+    def __str__(self) -> str:
+        return self
+
+
+def remedy(kind: str, /, **facts: Any) -> str:
+    """A way out of an error or a warning, of one of the kinds in `PYTHON`."""
+    return Message(Term(kind, facts))
+
+
+def joined(separator: str, texts: Iterable[str]) -> Message:
+    return Message(*[part for text in texts for part in (separator, text)][1:])
+
+
+def worded(text: Any, wording: Wording) -> Any:
+    """A text, or all the texts in some JSON, in one front's words."""
+    if isinstance(text, dict):
+        return {key: worded(each, wording) for key, each in text.items()}
+    if isinstance(text, list | tuple):
+        return [worded(each, wording) for each in text]
+    return _spelled(text.parts, wording) if isinstance(text, Message) else text
+
+
+def _spelled(parts: Iterable[str | Term], wording: Wording) -> str:
+    return "".join(part.worded(wording) if isinstance(part, Term) else part for part in parts)
+
+
+def _simulate(a: str, b: str, settings: Mapping[str, Any], was_best: bool, **_: Any) -> str:
+    arguments = ", ".join(["game", repr(a), repr(b), *(f"{key}={each!r}" for key, each in settings.items())])
+    return f"Simulate it instead{', under plain tactics' * was_best}:\n    tiltyard.battle({arguments})"
+
+
+PYTHON: Wording = {
+    "force": "Choose another name, or replace it with force=True.",
+    "port": "Otherwise choose another port, as in port=8001.",
+    "own_system": 'A system of your own needs load(game, rules="FILE.py").',
+    "rules_file": "Give its name, and add rules={path!r}.",
+    "import": 'Make one from it with tiltyard.import_sheet(SYSTEM, "all", {path!r}).',
+    "export": "For a workbook, use tiltyard.export.",
+    "simulate": _simulate,
+    "best_tactics": 'A choice may change that: try tactics="best".',
+    "match_column": "If the column {heading!r} gives {field}, add columns={{{heading!r}: {field!r}}}.",
+    "match_columns": 'Match your own headings with columns={{"HEADING": "FIELD"}}.',
+    "keep_as_note": 'To keep this column as a note, add columns={{{heading!r}: "note"}}.',
+    "choose_sheets": "Choose which to read with sheets=[NAME, ...].",
+    "replace_rows": "To drop the rows that the sheet lacks, add replace=True.",
+    "change_first": "To drop it, change that first, in the game file or with game.set.",
+    "add_goals": "It has no [[goals]] of its own.",
+    # These name a place or an argument, within a sentence.
+    "line": ", line {line}",
+    "given": "given {label}",
+    "ranges": "balance.ranges",
+    "ranges_and_locked": "balance.ranges and balance.locked",
+}

@@ -1,0 +1,55 @@
+"""Remedies and labels in the page's words: its controls, and prose in place of typed spellings."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tiltyard import names
+from tiltyard.messages import Wording, worded
+
+GEAR = {"weapon": "with", "armor": "in"}
+
+
+def say(text: str) -> str:
+    said: str = worded(text, PAGE)
+    return said.replace("t", "T", 1) if said.startswith("this game") else said
+
+
+def _fighter(name: str, changes: Mapping[str, Any], **_: Any) -> str:
+    """As in "hero with Mace in Chainmail"."""
+    parts = (f"{GEAR.get(field) or f'with {names.words(field)}'} {value}" for field, value in changes.items())
+    return " ".join([name, *parts])
+
+
+def _side(units: Sequence[tuple[int, str]], **_: Any) -> str:
+    return " + ".join(f"{count} \u00d7 " * (count > 1) + worded(name, PAGE) for count, name in units)
+
+
+def _path(path: Sequence[str], **_: Any) -> str:
+    """`a.weapon.wounds_on` is "A's weapon wounds on"."""
+    top, *rest = path
+    if top in ("a", "b"):
+        return " ".join([f"{top.upper()}'s" if rest else top.upper(), *map(names.words, rest)])
+    owner = [f"{rest.pop(0)}'s"] if top not in ("options", "given") else []
+    return " ".join([*owner, *map(names.words, rest)])
+
+
+def _changes(made: Sequence[tuple[Sequence[str], str, Any]], **_: Any) -> str:
+    return names.listed(f"{_path(path)} {'= ' if how == '=' else how}{value}" for path, how, value in made)
+
+
+REMEDIES: Wording = {
+    "own_system": "For a system of your own, start Tiltyard with its rules file.",
+    "simulate": "Simulate it under Battle instead.",
+    "best_tactics": "A choice may change that: set tactics to best, under Goals.",
+    "match_column": 'If the column "{heading}" gives {field}, choose that under Columns, or rename it.',
+    "match_columns": "Give its columns those headings.",
+    "keep_as_note": 'To keep this column as a note, head it "Notes".',
+    "choose_sheets": "Save the one to read as a file of its own.",
+    "replace_rows": "To drop the rows that the sheet lacks, choose to replace the table.",
+    "change_first": "To drop it, change that first.",
+    "add_goals": "It has no goals of its own.",
+    "line": "",
+    "ranges": "the ranges under Goals",
+    "ranges_and_locked": "the ranges and locked cells under Goals",
+}
+PAGE: Wording = {**REMEDIES, "fighter": _fighter, "side": _side, "path": _path, "changes": _changes}
