@@ -34,7 +34,7 @@ def find(name: str, known: Iterable[str], kind: str) -> str:
 
 
 def near(name: str, known: Iterable[str], *, sure: bool = False) -> list[str]:
-    """The known name nearest in spelling, or else the few that contain `name`; if `sure`, only a slip."""
+    """The known name nearest in spelling, or the few that contain `name`. If `sure`, only a likely typo."""
     by_key = {key(each): each for each in known}
     wanted = key(name[:100])
     if sure:

@@ -16,7 +16,7 @@ from tiltyard.rules.rows import BARE_NAMES, FILLED_IN, Row
 MOST_ROWS = 2_000
 MOST_NAME = 200
 MOST_KEYS = 500  # in one row, or in the options
-MOST_FAULT_WORK, FAULT_WORK = 20_000, 20  # each fault may seek the nearest spelling among all the gear
+MOST_FAULT_WORK, FAULT_WORK = 20_000, 20  # each fault may search all the gear for the nearest spelling
 
 F = TypeVar("F", bound=Fields)
 R = TypeVar("R", bound=Row)
@@ -47,7 +47,7 @@ class Checker:
         with blaming_rules():
             try:
                 return model.model_validate(
-                    {**data, **chosen, **filled_in}, context=self._named_gear(model, data)
+                    {**data, **chosen, **filled_in}, context=self._gear_named_by(model, data)
                 )
             except pydantic.ValidationError as error:
                 self.faults += explained(error, model, data, at)
@@ -80,14 +80,14 @@ class Checker:
         if not issubclass(model, Fighter):
             return self.fields(model, data, at, name=name)
         fighter = self.fields(model, self._without_bare(model, data), at, name=name, options=self.options)
-        return None if fighter is None else self._started(fighter, at)
+        return None if fighter is None else self._with_start(fighter, at)
 
     def _name_in(self, table: str, name: str) -> str | None:
         if table not in self._keyed:
             self._keyed[table] = {names.key(each): each for each in self.gear.get(table, ())}
         return self._keyed[table].get(names.key(name))
 
-    def _named_gear(self, model: type[Fields], data: Mapping[str, Any]) -> Mapping[str, Any]:
+    def _gear_named_by(self, model: type[Fields], data: Mapping[str, Any]) -> Mapping[str, Any]:
         """Only the rows that a fighter names, so that finding them takes no longer in a long table."""
         named: dict[str, dict[str, Any]] = {table: {} for table in self.gear}
         for field in schema.describe(model).values():
@@ -125,7 +125,7 @@ class Checker:
 
         return {name: value for name, value in data.items() if not is_bare(name, value)}
 
-    def _started(self, fighter: Any, at: Path) -> Any:
+    def _with_start(self, fighter: Any, at: Path) -> Any:
         """The fighter, with its `start` checked against the system's condition."""
         if not fighter.start:
             return fighter

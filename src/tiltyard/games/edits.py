@@ -40,6 +40,6 @@ def _inside(table: Any, path: Sequence[str], value: Any) -> dict[str, Any]:
     return with_entry(table, name, _inside(table.get(name, {}), [name, *deeper], value) if deeper else value)
 
 
-def in_plain_table(data: Mapping[str, Any], path: Sequence[str], value: Any) -> dict[str, Any]:
-    """Data that has no fields to go by, with one entry set."""
+def in_data(data: Mapping[str, Any], path: Sequence[str], value: Any) -> dict[str, Any]:
+    """Data that no model describes, with one entry set."""
     return _inside(dict(data), ["the game", *path], value)

@@ -107,7 +107,7 @@ class Game(Result):
             return {**data, top: _with_goal(data.get(top, []), path[1:], value)}
         model = model_of(self, top) if top in TABLES else None
         if model is None or len(path) < 3:
-            return edits.in_plain_table(data, [top, *path[1:]], value)
+            return edits.in_data(data, [top, *path[1:]], value)
         name = names.find(path[1], data.get(top, {}), TABLES[top])
         return {**data, top: {**data[top], name: edits.in_fields(data[top][name], model, path[2:], value)}}
 

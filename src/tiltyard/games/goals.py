@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, model_validator
 
 from tiltyard.rules import Fields, field
 
+OTHER = {"weapons": "armor", "armor": "weapons", "fighters": "fighters"}  # what each table is tried against
 Flaw = Literal["duplicate", "dominated", "trap", "obvious_choice"]
 
 

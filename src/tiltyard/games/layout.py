@@ -32,7 +32,7 @@ def statements(text: str) -> Iterator[Statement]:
     table: Path = ()
     repeats: dict[Path, int] = {}
     line = 1
-    for whole, equals, end in _cut(text):
+    for whole, equals, end in _split(text):
         body = whole[:end].rstrip()
         if equals:
             value = body[equals:].lstrip()
@@ -51,7 +51,7 @@ def statements(text: str) -> Iterator[Statement]:
         line += whole.count("\n")
 
 
-def _cut(text: str) -> Iterator[tuple[str, int, int | None]]:
+def _split(text: str) -> Iterator[tuple[str, int, int | None]]:
     """Each statement's text, where its = ends (or 0), and where its comment begins."""
     start = depth = equals = 0
     end = None

@@ -14,7 +14,7 @@ MOST_CHARACTERS = 10_000
 MOST_NESTING = 10
 CLOSERS = {"[": "]", "{": "}", "(": ")"}
 BARE_KEY = re.compile(r"[\w-]+", re.ASCII)
-TOKENS = re.compile(  # TOML's strings and comments, to pass over, and its marks
+TOKENS = re.compile(  # TOML's strings and comments, and in group 1 its punctuation
     r'"""(?:[^"\\]++|\\.|"(?!""))*+"{0,5}|"(?:[^"\\\n]++|\\.)*+"?|#[^\n]*+'
     r"|'''(?:[^']++|'(?!''))*+'{0,5}|'[^'\n]*+'?|([][{}.=,\n])",
     re.DOTALL,
@@ -83,7 +83,7 @@ def toml_key(name: str) -> str:
 
 
 def texts_in(value: Any) -> Iterator[str]:
-    """Every text in a value, however deep, but for its tables' keys."""
+    """Every string in a value, at any depth, except dictionary keys."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list | tuple):
@@ -100,11 +100,11 @@ def value(text: str, most: int = MOST_CHARACTERS) -> Any:
     """A TOML value, in which a name may go without its quotes."""
     text = text.strip()
     if len(text) > most:
-        split(text, ",", most)  # for its refusal
+        split(text, ",", most)  # raises the error for its length
     try:
         (parsed,) = parse(f"value = {text}").values()
     except ValueError:
-        split(text, ",")  # for its limits
+        split(text, ",")  # raises if it is past a limit
         if text.startswith("[") and text.endswith("]"):
             return [value(part) for part in split(text[1:-1], ",") if part]
         if text.startswith("{") and text.endswith("}"):

@@ -14,8 +14,8 @@ from tiltyard.errors import TiltyardError
 from tiltyard.reports.exports import FORMS
 from tiltyard.spreadsheets.workbook import workbook
 from tiltyard.web.answers import Report, restored
-from tiltyard.web.drafts import Draft, Work
-from tiltyard.web.edits import Edit, edited
+from tiltyard.web.drafts import Draft, draft_of
+from tiltyard.web.edits import Edit
 from tiltyard.web.game_store import ChangedOnDiskError, GameStore, Offers
 from tiltyard.web.guards import Guards
 from tiltyard.web.jobs import Job, Jobs, Status
@@ -78,8 +78,10 @@ def _add_games(app: FastAPI, store: GameStore) -> None:
     @app.post("/api/draft")
     def draft(editing: Editing) -> Draft:
         """A game after some edits, or none: its text, its tables and its faults."""
-        work = Work(store, editing.game)
-        return (Work(store, edited(work, editing.edits)) if editing.edits else work).draft()
+        game = store.editable(editing.game)
+        for edit in editing.edits:
+            edit.apply(game)
+        return draft_of(store.editable(game.to_toml()) if editing.edits else game)
 
     @app.put("/api/file", status_code=204)
     def save(saving: Saving) -> None:

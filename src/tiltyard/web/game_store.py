@@ -8,6 +8,8 @@ from pathlib import Path
 from tiltyard import files, names
 from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
+from tiltyard.games.editable import PARTS, EditableGame
+from tiltyard.games.faults import GameError
 from tiltyard.games.game import MOST_BYTES, Game, from_text, origin_of, stock_game
 from tiltyard.systems import registry
 from tiltyard.systems.registry import Rules
@@ -51,6 +53,16 @@ class GameStore:
         is_own = isinstance(system, str) and names.match(system, registry.own_systems(self._rules))
         return self._rules if is_own else None
 
+    def editable(self, text: str) -> EditableGame:
+        """A game whose faults, if any, are all in cells that the page can show."""
+        try:
+            return EditableGame(text, self.game(text).system)
+        except GameError as error:
+            if not all(fault.path and fault.path[0] in PARTS for fault in error.faults):
+                raise
+            system = phrases.parse(text)["system"]
+            return EditableGame(text, registry.find(system, self.rules_for(system)), error.faults)
+
     def offers(self) -> Offers:
         known = dict.fromkeys([*registry.own_systems(self._rules), *registry.stock_names()])
         games = [Offer(id=f"stock:{name}", name=name, is_file=False, game=self.stock(name)) for name in known]
@@ -84,7 +96,7 @@ class GameStore:
             key, name, text = f"file:{_digest(str(self._path))}", self._path.name, self._on_disk()
         else:
             key, name, text = f"stock:{game.system.name}", game.system.name, self.stock(game.system.name)
-        # Once the file has moved on, changes that were made to its old text would only hide the new.
+        # Changes made to the file's old text would hide its new text.
         is_current = not self._path or text == origin_of(game).text
         changed = game.to_toml() if is_current and game.to_toml() != text else None
         key += f":{_digest(repr(origin_of(game).changes))}" if origin_of(game).changes else ""

@@ -53,7 +53,7 @@ def serve(
 
 @contextmanager
 def _responsive() -> Iterator[None]:
-    """Beside a long job, each step of a request waits for its turn, and for garbage collection."""
+    """Switch threads more often and collect garbage less often, so that a long job delays no request."""
     interval, thresholds = sys.getswitchinterval(), gc.get_threshold()
     sys.setswitchinterval(0.0005)
     gc.set_threshold(50_000, 20, 50)

@@ -7,7 +7,7 @@ import { FORMATS, NAME, canStep } from "./cells.js";
 import { chosenRow, form } from "./form.js";
 import { goals } from "./goals.js";
 import { importFile } from "./importer.js";
-import { Sheet } from "./sheet.js";
+import { TableEditor } from "./table.js";
 
 const PAGES = {
   gear: ["weapons", "armor"],
@@ -36,8 +36,8 @@ const pageOf = (part) => Object.keys(PAGES).find((name) => PAGES[name].includes(
 /** Fighters have many fields and few rows, so the chosen one is also laid out as a form. */
 function editorsOf(part) {
   if (FORMS[part]) return FORMS[part]();
-  const sheet = new Sheet(part);
-  return part === "fighters" ? [sheet, chosenRow(sheet)] : sheet;
+  const table = new TableEditor(part);
+  return part === "fighters" ? [table, chosenRow(table)] : table;
 }
 
 function build() {
@@ -97,7 +97,7 @@ function faultLine(fault) {
 
 function explain() {
   const { faults } = work.draft;
-  const column = document.activeElement.closest(".sheet") && document.activeElement.place?.column;
+  const column = document.activeElement.closest(".table-editor") && document.activeElement.place?.column;
   const more =
     faults.length > MOST_FAULTS && h("p", { class: "error" }, `And ${faults.length - MOST_FAULTS} more.`);
   const how =
@@ -107,12 +107,12 @@ function explain() {
   if (faults.length && status.key === key) return; // or a link would vanish under the click that focused it
   status.key = key;
   status.role = faults.length ? "alert" : null;
-  const isSheet = page === "gear" || column;
+  const isTable = page === "gear" || column;
   put(
     status,
     faults.length
       ? [faults.slice(0, MOST_FAULTS).map(faultLine), more]
-      : isSheet && h("p", { class: "note" }, about),
+      : isTable && h("p", { class: "note" }, about),
   );
 }
 
@@ -124,7 +124,7 @@ function onDrag(event) {
   if (event.type !== "drop" || !file) return;
   document.querySelector("dialog")?.close();
   if (/\.toml$/i.test(file.name)) openFile(file);
-  else importFile(event.target.closest?.(".sheet")?.dataset.part ?? "all", file);
+  else importFile(event.target.closest?.(".table-editor")?.dataset.part ?? "all", file);
 }
 
 export function mountEditor() {
@@ -133,6 +133,8 @@ export function mountEditor() {
   on("edit-part", (part) => show(pageOf(part)));
   body.addEventListener("focusin", explain);
   for (const type of ["copy", "cut", "paste"])
-    document.addEventListener(type, (event) => document.activeElement.closest(".sheet")?.[type](event));
+    document.addEventListener(type, (event) =>
+      document.activeElement.closest(".table-editor")?.[type](event),
+    );
   for (const type of ["dragover", "dragleave", "drop"]) document.addEventListener(type, onDrag);
 }

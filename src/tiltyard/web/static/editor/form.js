@@ -75,25 +75,25 @@ export function form(part, title) {
 }
 
 /** The active row of a table. */
-export function chosenRow(sheet) {
+export function chosenRow(table) {
   const title = h("h2");
   const element = h("section", { class: "form" });
   let all = [];
   let row = null;
   const update = () => {
-    const now = sheet.rows.length ? sheet.active : null;
+    const now = table.rows.length ? table.active : null;
     if (now !== row) {
       row = now;
-      all = row === null ? [] : fields(sheet.part, row);
+      all = row === null ? [] : fields(table.part, row);
       put(
         element,
         title,
         all.map((each) => each.element),
       );
     }
-    put(title, sheet.rows[row]?.name);
+    put(title, table.rows[row]?.name);
     all.forEach((each) => each.update());
   };
-  sheet.element.addEventListener("focusin", update);
+  table.element.addEventListener("focusin", update);
   return { element, update };
 }

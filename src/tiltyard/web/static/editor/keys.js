@@ -21,32 +21,32 @@ function leavesText(cell, across) {
   return isWhole(cell) || (start === end && start === (across < 0 ? 0 : value.length));
 }
 
-function actionFor(sheet, cell, { key, shiftKey, altKey, ctrlKey, metaKey }) {
+function actionFor(table, cell, { key, shiftKey, altKey, ctrlKey, metaKey }) {
   const { row, column } = cell.place;
   const [down, across] = key === "Enter" ? [shiftKey ? -1 : 1, 0] : (MOVES[key] ?? []);
   if (ctrlKey || metaKey) {
-    return { Enter: () => sheet.add(), d: () => sheet.add(row), Delete: () => sheet.remove(row) }[key];
+    return { Enter: () => table.add(), d: () => table.add(row), Delete: () => table.remove(row) }[key];
   }
   if (altKey) return Math.abs(down) === 1 && canStep(column) ? () => step(cell, -down) : null;
-  const { selection } = sheet;
+  const { selection } = table;
   if (selection.isBlock && key === "Escape") return () => selection.collapse();
   if (selection.isBlock && ["Delete", "Backspace"].includes(key)) return () => selection.fill("");
   if (shiftKey && key in MOVES && (down || selection.isBlock || isWhole(cell)))
     return () => selection.extend(down, across);
-  if (key === "Escape") return () => cell.cancel?.() || sheet.tools.querySelector("button").focus();
+  if (key === "Escape") return () => cell.cancel?.() || table.tools.querySelector("button").focus();
   if (key === "F2")
     return () => cell.type === "text" && cell.setSelectionRange(cell.value.length, cell.value.length);
   if (down === undefined || (across && (shiftKey || !leavesText(cell, across)))) return null;
   return () => {
     cell.commit?.();
     selection.collapse();
-    sheet.focus(within(row + down, sheet.cells.length), sheet.columns.indexOf(column) + across);
+    table.focus(within(row + down, table.cells.length), table.columns.indexOf(column) + across);
   };
 }
 
-export function handleKey(sheet, event) {
+export function handleKey(table, event) {
   const cell = event.target;
-  const action = cell.place && !event.isComposing && actionFor(sheet, cell, event);
+  const action = cell.place && !event.isComposing && actionFor(table, cell, event);
   if (!action) return;
   event.preventDefault();
   if (event.ctrlKey || event.metaKey) cell.commit?.();

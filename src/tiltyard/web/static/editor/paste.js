@@ -21,9 +21,9 @@ function cellsOf(text) {
   return lines.slice(0, -1);
 }
 
-function hasHeadings(sheet, text) {
+function hasHeadings(table, text) {
   const known = new Set(
-    [sheet.part, ...sheet.columns.flatMap(({ name, also = [] }) => [name, ...also])].map(singular),
+    [table.part, ...table.columns.flatMap(({ name, also = [] }) => [name, ...also])].map(singular),
   );
   const isHeading = (line) => line.split(/\t|[,;|]| {2,}/).filter((cell) => known.has(singular(cell))).length;
   const lines = text.split("\n").slice(0, LEADING_LINES);
@@ -31,10 +31,10 @@ function hasHeadings(sheet, text) {
 }
 
 /** Named rows go to the rows of those names, or are added. Any other block goes by its place. */
-function editsFor(sheet, lines, top, left) {
-  const { part, columns } = sheet;
-  const names = sheet.rows.map((row) => key(row.name));
-  const isFresh = /^New \w+( \d+)?$/.test(sheet.rows[top].name);
+function editsFor(table, lines, top, left) {
+  const { part, columns } = table;
+  const names = table.rows.map((row) => key(row.name));
+  const isFresh = /^New \w+( \d+)?$/.test(table.rows[top].name);
   return lines.flatMap((cells, y) => {
     const known = left ? top + y : names.indexOf(key(cells[0]));
     const isNew = known < 0 || known >= names.length;
@@ -50,19 +50,19 @@ function editsFor(sheet, lines, top, left) {
   });
 }
 
-export async function paste(sheet, event) {
+export async function paste(table, event) {
   const text = event.clipboardData.getData("text/plain").replace(/\r\n?/g, "\n").replace(/\n$/, "");
-  const { selection } = sheet;
+  const { selection } = table;
   const cell = selection.block[0]?.[0] ?? document.activeElement;
   const isOneCell = !/[\t\n]/.test(text);
   if (!text || (isOneCell && cell.type === "text" && !selection.isBlock)) return;
   event.preventDefault();
   if (isOneCell && selection.isBlock) return selection.fill(text);
-  if (!cell.place || hasHeadings(sheet, text)) return importText(sheet.part, text);
+  if (!cell.place || hasHeadings(table, text)) return importText(table.part, text);
   cell.commit?.();
-  const left = sheet.columns.indexOf(cell.place.column);
+  const left = table.columns.indexOf(cell.place.column);
   const lines = cellsOf(text).filter((cells) => left || cells[0].trim());
   const before = work.step;
-  await edit(editsFor(sheet, lines, cell.place.row, left));
+  await edit(editsFor(table, lines, cell.place.row, left));
   if (work.step !== before) toast(`Pasted ${lines.length} ${lines.length === 1 ? "row" : "rows"}.`);
 }

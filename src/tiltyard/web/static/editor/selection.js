@@ -8,8 +8,8 @@ export const within = (at, count) => Math.max(0, Math.min(at, count - 1));
 const quoted = (text) => (/[\t\n]|^"/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
 
 export class Selection {
-  constructor(sheet) {
-    this.sheet = sheet;
+  constructor(table) {
+    this.table = table;
     this.near = this.far = [0, 0];
     this.block = []; // by row, then column; empty unless it is more than one cell
   }
@@ -19,7 +19,7 @@ export class Selection {
   }
 
   placeOf(cell) {
-    return [cell.place.row, this.sheet.columns.indexOf(cell.place.column)];
+    return [cell.place.row, this.table.columns.indexOf(cell.place.column)];
   }
 
   begin(cell) {
@@ -33,11 +33,11 @@ export class Selection {
 
   extend(down, across) {
     this.reach([this.far[0] + down, this.far[1] + across]);
-    this.sheet.cells[this.far[0]][this.far[1]].scrollIntoView({ block: "nearest", inline: "nearest" });
+    this.table.cells[this.far[0]][this.far[1]].scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
   reach([y, x]) {
-    const { cells, columns } = this.sheet;
+    const { cells, columns } = this.table;
     this.far = [within(y, cells.length), within(x, columns.length)];
     const cut = (list, axis) =>
       list.slice(Math.min(this.near[axis], this.far[axis]), Math.max(this.near[axis], this.far[axis]) + 1);
@@ -58,7 +58,7 @@ export class Selection {
     event.preventDefault();
     const text = (cell) => {
       const [y, x] = this.placeOf(cell);
-      const { name, cells } = this.sheet.rows[y];
+      const { name, cells } = this.table.rows[y];
       return quoted([name, ...cells][x] || cell.place.column.default || "");
     };
     const lines = this.block.map((row) => `${row.map(text).join("\t")}\n`);

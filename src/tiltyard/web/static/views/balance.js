@@ -3,7 +3,7 @@
 import { Panel } from "../answers/panel.js";
 import { button, h, put } from "../dom.js";
 import { replace, rowNames, tell, work } from "../work/work.js";
-import { Controls, row, settingsOf } from "./controls.js";
+import { Controls, line, settingsOf } from "./controls.js";
 
 const TABS = [
   ["verdicts", "Verdicts"],
@@ -13,7 +13,7 @@ const ABOUT =
   "Tuning looks for the fewest, smallest edits that meet every goal. Nothing changes until you apply them.";
 
 /** Without goals of its own, a game with gear is held to the usual ones. */
-const hasAims = () => ["goals", "weapons", "armor"].some((part) => rowNames(part).length);
+const hasGoals = () => ["goals", "weapons", "armor"].some((part) => rowNames(part).length);
 
 /** Tuning runs only when asked, and proposes a game. */
 function tuner(controls) {
@@ -48,12 +48,12 @@ function tuner(controls) {
 
   function update() {
     const hadFocus = decision.contains(document.activeElement);
-    tuning.disabled = Boolean(panel.job) || work.draft.faults.length > 0 || !hasAims();
+    tuning.disabled = Boolean(panel.job) || work.draft.faults.length > 0 || !hasGoals();
     put(decision, panel.shown && !panel.job && offer(panel.shown));
     if (hadFocus) decision.querySelector("button")?.focus();
   }
 
-  const settings = row(
+  const settings = line(
     tuning,
     controls.number("budget", "Tables to try", { placeholder: "usual" }),
     controls.number("seed", "Seed", { min: 0, placeholder: 0 }),
@@ -88,7 +88,7 @@ export function balance() {
     controls.refresh();
     if (page.firstChild !== pages[settings.tab]) put(page, pages[settings.tab]);
     if (settings.tab === "verdicts") verdicts.ask({ kind: "verdicts" });
-    else if (hasAims()) check.ask({ kind: "check" });
+    else if (hasGoals()) check.ask({ kind: "check" });
     else check.hold("This game has no goals yet. Add one under Goals.");
     tuning.update();
   }

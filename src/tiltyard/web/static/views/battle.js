@@ -2,7 +2,7 @@
 
 import { Panel } from "../answers/panel.js";
 import { button, h, put } from "../dom.js";
-import { Controls, FIRST, row, settingsOf } from "./controls.js";
+import { Controls, FIRST, line, settingsOf } from "./controls.js";
 import { fielded, newPick, picker } from "./fighters.js";
 
 const TARGETING = [
@@ -27,21 +27,21 @@ function side(controls, key, name) {
   const list = h("div");
   let units = [];
   const change = (changed) => controls.set({ [key]: changed });
-  const line = (unit, own) => {
+  const unitLine = (unit, own) => {
     const remove = () => change(controls.settings[key].filter((each) => each !== unit));
     const removing = button("✕", remove, {
       class: "icon",
       "aria-label": "Remove this unit",
       disabled: units.length < 2,
     });
-    return row(own.number("count", "Number"), picker(own, "pick", "Fighter"), removing);
+    return line(own.number("count", "Number"), picker(own, "pick", "Fighter"), removing);
   };
   controls.refreshers.push(() => {
     if (units.length !== controls.settings[key].length) {
       units = controls.settings[key].map((unit) => new Controls(unit, controls.update));
       put(
         list,
-        units.map((own) => line(own.settings, own)),
+        units.map((own) => unitLine(own.settings, own)),
       );
     }
     for (const own of units) own.refresh();
@@ -84,7 +84,7 @@ export function battle() {
     });
   }
 
-  const rules = row(
+  const rules = line(
     controls.select("first", "First blow", FIRST),
     controls.select("order", "Who acts", ORDER),
     controls.number("most", "Most on one target", { placeholder: "any" }),

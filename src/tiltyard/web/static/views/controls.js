@@ -15,7 +15,7 @@ export const TACTICS = [
   ["best", "Best play"],
 ];
 
-export const row = (...controls) => h("div", { class: "controls" }, controls);
+export const line = (...controls) => h("div", { class: "controls" }, controls);
 export const newSeed = () => Math.floor(Math.random() * 1e6);
 
 /** A view's settings, as they were kept, with defaults for the rest. */

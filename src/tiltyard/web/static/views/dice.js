@@ -2,7 +2,7 @@
 
 import { Panel } from "../answers/panel.js";
 import { button, h } from "../dom.js";
-import { Controls, row, settingsOf } from "./controls.js";
+import { Controls, line, settingsOf } from "./controls.js";
 
 const SHOW = [
   ["exactly", "Exactly"],
@@ -26,7 +26,7 @@ export function dice() {
 
   function update() {
     controls.refresh();
-    const expressions = settings.text.split("\n").filter((line) => line.trim());
+    const expressions = settings.text.split("\n").filter((text) => text.trim());
     if (expressions.length)
       panel.askOnce({ kind: "odds", expressions, show: settings.show, exact: settings.exact });
     else panel.hold("Type some dice, such as 2d6+1.");
@@ -40,7 +40,7 @@ export function dice() {
     "div",
     { class: "inputs" },
     controls.text("text", "Dice, one on each line", { rows: 5, type: null }, "textarea"),
-    row(controls.tabs("show", "Which chance", SHOW, "segments"), controls.check("exact", "As fractions")),
+    line(controls.tabs("show", "Which chance", SHOW, "segments"), controls.check("exact", "As fractions")),
     h(
       "details",
       { class: "figures", open: matchMedia("(min-width: 900px)").matches },

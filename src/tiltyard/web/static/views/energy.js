@@ -3,7 +3,7 @@
 import { Panel } from "../answers/panel.js";
 import { h } from "../dom.js";
 import { work } from "../work/work.js";
-import { Controls, row, settingsOf } from "./controls.js";
+import { Controls, line, settingsOf } from "./controls.js";
 
 const GRADES = [
   ["", "As the reference plate"],
@@ -47,7 +47,7 @@ export function energy() {
     "div",
     { class: "inputs" },
     h("h2", {}, "A strike"),
-    row(
+    line(
       controls.tabs(
         "strike",
         "How the strike is given",
@@ -58,9 +58,9 @@ export function energy() {
         "segments",
       ),
     ),
-    row(fields.joules, fields.mass, fields.speed),
+    line(fields.joules, fields.mass, fields.speed),
     h("h2", {}, "An armor of your own"),
-    row(
+    line(
       controls.tabs(
         "protection",
         "How the armor is given",
@@ -72,7 +72,7 @@ export function energy() {
         "segments",
       ),
     ),
-    row(fields.armor, fields.thickness, fields.grade, fields.padding),
+    line(fields.armor, fields.thickness, fields.grade, fields.padding),
     h(
       "p",
       { class: "note" },

@@ -3,9 +3,9 @@
 import { Panel } from "../answers/panel.js";
 import { h, put } from "../dom.js";
 import { isEdited, measures, work } from "../work/work.js";
-import { Controls, TACTICS, row, settingsOf } from "./controls.js";
+import { Controls, TACTICS, line, settingsOf } from "./controls.js";
 import { fielded, newPick, picker } from "./fighters.js";
-import { axes, numbers, sureNumbers, usualValues } from "./paths.js";
+import { axes, numbers, filledNumbers, usualValues } from "./paths.js";
 import { squares } from "./squares.js";
 
 const TABS = [
@@ -17,7 +17,7 @@ const TABS = [
 const EFFECT = "effect";
 
 function defaults() {
-  const [unit, change] = sureNumbers();
+  const [unit, change] = filledNumbers();
   const rows = unit ?? "a";
   const columns = work.draft.parts.armor ? "armor" : "b";
   return {
@@ -64,8 +64,8 @@ export function explore() {
     controls.refreshers.push(() => (field.hidden = settings.measure !== EFFECT));
     return field;
   };
-  const scene = () => [
-    row(
+  const measuring = () => [
+    line(
       controls.select("measure", "Measure", () => [...measures(), [EFFECT, "The chance of an effect…"]]),
       effect(),
       controls.select("tactics", "Tactics", TACTICS),
@@ -74,28 +74,28 @@ export function explore() {
       "details",
       { class: "figures" },
       h("summary", {}, "Who fights"),
-      row(picker(controls, "a", "Fighter A")),
-      row(picker(controls, "b", "Fighter B")),
+      line(picker(controls, "a", "Fighter A")),
+      line(picker(controls, "b", "Fighter B")),
     ),
   ];
   const pages = {
     grid: h(
       "div",
       {},
-      row(axis("rows", "Vary"), axis("columns", "Against", "Nothing else")),
-      scene(),
+      line(axis("rows", "Vary"), axis("columns", "Against", "Nothing else")),
+      measuring(),
       grid.element,
     ),
     worth: h(
       "div",
       {},
-      row(
+      line(
         controls.select("change", "A change to", numbers),
         controls.number("by", "Of", { min: null }),
         controls.select("unit", "Is worth how much", numbers),
         axis("over", "For each of", "Just once"),
       ),
-      scene(),
+      measuring(),
       worth.element,
     ),
     diff: diff.element,
@@ -107,15 +107,15 @@ export function explore() {
     if (page.firstChild !== pages[settings.tab]) put(page, pages[settings.tab]);
     const { tab, tactics, change, unit } = settings;
     const measure = settings.measure === EFFECT ? settings.effect?.trim() || "hit" : settings.measure;
-    const scene = { measure, tactics, a: fielded(settings.a), b: fielded(settings.b) };
+    const measured = { measure, tactics, a: fielded(settings.a), b: fielded(settings.b) };
     const by = controls.whole("by") ?? 1;
     if (tab === "grid")
-      grid.ask({ kind: "grid", ...scene, rows: varied("rows"), columns: varied("columns") });
+      grid.ask({ kind: "grid", ...measured, rows: varied("rows"), columns: varied("columns") });
     else if (tab === "worth" && !unit) worth.hold("This system has no numbers to trade.");
     else if (tab === "worth")
       worth.ask({
         kind: "worth",
-        ...scene,
+        ...measured,
         change: `${change}${by < 0 ? "-" : "+"}=${Math.abs(by)}`,
         unit,
         over: varied("over") || "none",

@@ -2,7 +2,7 @@
 
 import { Panel } from "../answers/panel.js";
 import { button, h, put } from "../dom.js";
-import { Controls, FIRST, TACTICS, newSeed, row, settingsOf } from "./controls.js";
+import { Controls, FIRST, TACTICS, newSeed, line, settingsOf } from "./controls.js";
 import { fielded, newPick, picker } from "./fighters.js";
 
 const TABS = [
@@ -24,11 +24,11 @@ export function matchup() {
     title: "Force a roll or a stage",
   });
   const another = button("Another fight", () => controls.set({ seed: newSeed() }));
-  const halves = [titled("The duel", duel.element), titled("One attack, by A", attack.element, row(given))];
+  const halves = [titled("The duel", duel.element), titled("One attack, by A", attack.element, line(given))];
   const pages = {
     fight: h("div", { class: "columns" }),
     best: best.element,
-    sample: h("div", {}, row(another, controls.number("seed", "Seed", { min: 0 })), sample.element),
+    sample: h("div", {}, line(another, controls.number("seed", "Seed", { min: 0 })), sample.element),
     sheets: h("div", { class: "columns slim" }, sheetA.element, sheetB.element),
   };
   const page = h("div");
@@ -55,13 +55,13 @@ export function matchup() {
   }
 
   const side = (key, name) =>
-    row(picker(controls, key, `Fighter ${name}`), controls.select(`tactics${name}`, "Tactics", TACTICS));
+    line(picker(controls, key, `Fighter ${name}`), controls.select(`tactics${name}`, "Tactics", TACTICS));
   const swap = button("⇅ Swap", () => controls.set({ a: settings.b, b: settings.a }));
   const sides = h(
     "div",
     { class: "setup" },
     h("div", {}, side("a", "A"), side("b", "B")),
-    row(controls.select("first", "First blow", FIRST), swap),
+    line(controls.select("first", "First blow", FIRST), swap),
   );
   return { element: h("div", {}, sides, controls.tabs("tab", "Parts of the matchup", TABS), page), update };
 }

@@ -3,7 +3,7 @@
 import { Panel } from "../answers/panel.js";
 import { h } from "../dom.js";
 import { measures, rowNames, work } from "../work/work.js";
-import { Controls, row, settingsOf } from "./controls.js";
+import { Controls, line, settingsOf } from "./controls.js";
 import { squares } from "./squares.js";
 
 export function overview() {
@@ -18,7 +18,7 @@ export function overview() {
   const controls = new Controls(settings, update);
   const { weapons, armor } = work.draft.parts;
   const about = work.draft.about && `The ${work.draft.system} system: ${work.draft.about}`;
-  const chosen = row(
+  const chosen = line(
     controls.select("measure", "Show", measures),
     weapons && controls.select("a", "Attacker", fighters),
     armor && controls.select("b", "Target", fighters),

@@ -44,7 +44,7 @@ const options = (listed) => listed.map(({ path, label }) => [path, label]);
 export const numbers = () => options(fields().filter(({ column }) => canStep(column)));
 
 /** The numbers that every row has, and so any fighter. */
-export const sureNumbers = () =>
+export const filledNumbers = () =>
   fields()
     .filter(({ column, isFilled }) => canStep(column) && isFilled)
     .map(({ path }) => path);

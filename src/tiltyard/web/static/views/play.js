@@ -3,7 +3,7 @@
 import { Panel, reportDownloads } from "../answers/panel.js";
 import { drawRemarks } from "../answers/report.js";
 import { button, capital, h, put } from "../dom.js";
-import { Controls, FIRST, TACTICS, newSeed, row, settingsOf } from "./controls.js";
+import { Controls, FIRST, TACTICS, newSeed, line, settingsOf } from "./controls.js";
 import { fielded, newPick, picker } from "./fighters.js";
 
 const PLAYERS = [
@@ -35,7 +35,7 @@ function prompt({ kind, prompt: text, options, best }, hasHints, reply) {
   const leaving = button({ choice: "Choose for me", dice: "Roll for me", card: "Draw for me" }[kind], () =>
     reply(""),
   );
-  return [h("p", { class: "headline" }, capital(text)), row(choices, leaving)];
+  return [h("p", { class: "headline" }, capital(text)), line(choices, leaving)];
 }
 
 /** Only a certainty reads as 0% or 100%. */
@@ -56,7 +56,7 @@ function meter({ a }, chance) {
 /** How the two stand after some of the turns, each of which tells of those that it changed. */
 function standings({ a, b, turns, standing }, count) {
   const told = (name, some) =>
-    some.flatMap((turn) => turn.after).findLast((line) => line.startsWith(`${name}: `));
+    some.flatMap((turn) => turn.after).findLast((text) => text.startsWith(`${name}: `));
   const sides = [a, b].map((name, side) => {
     const isFinal = !told(name, turns.slice(count));
     const earlier = told(name, turns.slice(0, count))?.slice(`${name}: `.length) ?? "as at the start";
@@ -106,7 +106,7 @@ export function play() {
       tried = settings.answers;
       act({ answers: [...settings.answers, text], shown: turns.length });
     };
-    const next = row(
+    const next = line(
       button(shown ? "Next turn" : "Begin", () => act({ shown: shown + 1 }), { class: "primary" }),
       button("Skip ahead", () => act({ shown: turns.length })),
     );
@@ -166,15 +166,15 @@ export function play() {
   const element = h(
     "div",
     {},
-    row(picker(controls, "a", "Fighter A", AFRESH)),
-    row(picker(controls, "b", "Fighter B", AFRESH)),
-    row(
+    line(picker(controls, "a", "Fighter A", AFRESH)),
+    line(picker(controls, "b", "Fighter B", AFRESH)),
+    line(
       controls.select("players", "I make", PLAYERS, afresh),
       controls.select("dice", "Dice", DICE, afresh),
       controls.select("first", "First blow", FIRST, afresh),
       controls.select("tactics", "The computer's tactics", TACTICS, afresh),
     ),
-    row(
+    line(
       button("New fight", () => act({ seed: newSeed(), ...AFRESH })),
       back,
       hints,

@@ -3,7 +3,7 @@
 import * as api from "../api.js";
 import { saveFile } from "../dom.js";
 import { complain, dismiss, notice, toast } from "../notices.js";
-import { allKept, collect, keep, kept, onKeptElsewhere } from "./kept.js";
+import { allKept, collect, keep, kept, onKeptElsewhere } from "./storage.js";
 import { adopt, inTurn, isEdited, on, open, replace, tell, work } from "./work.js";
 
 const FIRST_GAME = "stock:pool";

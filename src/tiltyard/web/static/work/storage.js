@@ -1,7 +1,7 @@
 // Work kept in the browser, a record for each game: { format, id, name, base, game, settings, at }.
 
 import { notice } from "../notices.js";
-import { carried, carry } from "./carried.js";
+import { carried, carry } from "./cookies.js";
 
 const FORMAT = 1;
 const PREFIX = `tiltyard:${FORMAT}:`; // in the key too, so that no version writes over another's work

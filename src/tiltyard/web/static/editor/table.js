@@ -9,7 +9,7 @@ import { handleKey } from "./keys.js";
 import { paste } from "./paste.js";
 import { Selection, within } from "./selection.js";
 
-export class Sheet {
+export class TableEditor {
   constructor(part) {
     this.part = part;
     this.columns = [NAME, ...work.draft.parts[part].columns];
@@ -34,7 +34,7 @@ export class Sheet {
     const table = h("table", { "aria-label": words(part) }, h("thead", {}, h("tr", {}, headings)), this.body);
     this.element = h(
       "section",
-      { class: "sheet", "data-part": part },
+      { class: "table-editor", "data-part": part },
       this.makeTools(),
       h("div", { class: "scroll" }, table),
     );

@@ -1,0 +1,74 @@
+"""The places where fighters, balance settings and goals name a row."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from tiltyard import names
+from tiltyard.errors import TiltyardError
+from tiltyard.games import phrases
+from tiltyard.games.game import TABLES
+from tiltyard.games.goals import OTHER
+from tiltyard.games.phrases import Path
+
+IN_BALANCE = {
+    "weapons": "weapons",
+    "armor": "armor",
+    "reference": "fighter",
+    "locked": "path",
+    "ranges": "path",
+}
+Change = Callable[[Path, str, str], str]  # from a reference's place, table and name to its new name
+
+
+def map_references(data: dict[str, Any], slots: Mapping[str, str], change: Change) -> None:
+    """Pass each reference through `change`, in place. `slots` has the table of each field that holds gear."""
+
+    def respelled(value: Any, at: Path, kind: str) -> Any:
+        if isinstance(value, list):
+            return [respelled(part, at, kind) for part in value]
+        if isinstance(value, dict) and kind == "path":
+            return {respelled(key, at, kind): part for key, part in value.items()}
+        if isinstance(value, dict):
+            return {key: respelled(part, at, kind) for key, part in value.items()}
+        with suppress(TiltyardError):  # text that does not parse refers to nothing
+            if isinstance(value, str) and kind in TABLES:
+                return change(at, kind, value)
+            if isinstance(value, str):
+                return (path if kind == "path" else fighter)(value, at)
+        return value
+
+    def path(text: str, at: Path) -> str:
+        """As in `weapons.Mace.dice`."""
+        top, *rest = phrases.path(text)
+        if rest and (table := names.match(top, TABLES)) and (new := change(at, table, rest[0])) != rest[0]:
+            return ".".join([top, phrases.spell_key(new), *phrases.split(text, ".")[2:]])
+        return text
+
+    def fighter(text: str, at: Path) -> str:
+        """As in `hero,weapon=Mace`."""
+        if "=" not in text:
+            return change(at, "fighters", text)
+        name, changes = before = phrases.fighter(text)
+        name, changes = change(at, "fighters", name), dict(changes)
+        for field, value in changes.items():
+            if slot := names.match(phrases.path(field)[0], slots):
+                changes[field] = respelled(value, at, slots[slot])
+        spelled = [f"{field}={phrases.spell_value(value)}" for field, value in changes.items()]
+        return text if (name, changes) == before else ",".join([phrases.spell_value(name), *spelled])
+
+    for at, row, kinds in _rows(data, slots):
+        for field in filter(row.__contains__, kinds):
+            row[field] = respelled(row[field], (*at, field), kinds[field])
+
+
+def _rows(data: dict[str, Any], slots: Mapping[str, str]) -> Iterator[tuple[Path, Any, Mapping[str, str]]]:
+    """Each row that can refer to others, with what its fields hold: a table's rows, a fighter or a path."""
+    for name, fighter in data.get("fighters", {}).items():
+        yield ("fighters", name), fighter, slots
+    yield ("balance",), data.get("balance", {}), IN_BALANCE
+    for index, goal in enumerate(data.get("goals", [])):
+        kinds = {"attacker": "fighter", "target": "fighter"}
+        if (table := str(goal.get("table"))) in TABLES:
+            kinds |= {"rows": table, "order": table, "against": OTHER[table]}
+        yield ("goals", index), goal, kinds
