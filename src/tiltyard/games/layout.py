@@ -23,10 +23,6 @@ class Statement:
     value: str = ""
     tail: str = ""
 
-    @property
-    def text(self) -> str:
-        return self.lead + self.value + self.tail
-
 
 def statements(text: str) -> Iterator[Statement]:
     table: Path = ()

@@ -139,7 +139,11 @@ def spell_path(parts: Path) -> str:
 
 
 def spell_key(name: str) -> str:
-    return name if BARE_KEY.fullmatch(name) else f"'{name}'" if '"' in name else f'"{name}"'
+    return name if BARE_KEY.fullmatch(name) else _quoted(name)
+
+
+def _quoted(text: str) -> str:
+    return f"'{text}'" if '"' in text else f'"{text}"'
 
 
 def fighter(text: str) -> tuple[str, dict[str, Any]]:
@@ -175,11 +179,5 @@ def spell_value(value: Any) -> str:
     if isinstance(value, list | tuple):
         return "[" + ",".join(map(spell_value, value)) + "]"
     if isinstance(value, str):
-        return (
-            value
-            if re.fullmatch(r"[^\W\d][\w /-]*|\d+d\d+", value)
-            else f"'{value}'"
-            if '"' in value
-            else f'"{value}"'
-        )
+        return value if re.fullmatch(r"[^\W\d][\w /-]*|\d+d\d+", value) else _quoted(value)
     return str(value).lower()

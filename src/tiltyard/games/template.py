@@ -52,9 +52,8 @@ def _options(game: Game) -> str:
         + f"# {field.name} = {toml(field.default)}\n" * (field.default is not None)
         for field in unset
     ]
-    return "# Each option is shown at its default. To change one, remove its # and edit it.\n" * bool(
-        unset
-    ) + "".join(entries)
+    how = "# Each option is shown at its default. To change one, remove its # and edit it.\n"
+    return how + "".join(entries) if unset else ""
 
 
 def _legend(game: Game, table: str) -> str:

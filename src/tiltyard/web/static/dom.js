@@ -28,6 +28,8 @@ export const svg = (tag, attributes = {}, ...children) =>
 export const button = (label, onclick, attributes = {}) =>
   h("button", { type: "button", onclick, ...attributes }, label);
 
+export const elements = (widgets) => widgets.map((each) => each.element);
+
 export const classes = (...names) => names.filter(Boolean).join(" ") || undefined;
 
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
@@ -40,10 +42,7 @@ export function setOptions(select, options) {
   const key = JSON.stringify(options);
   if (select.optionsKey === key) return;
   select.optionsKey = key;
-  put(
-    select,
-    options.map(([value, label]) => h("option", { value }, label)),
-  );
+  select.replaceChildren(...options.map(([value, label]) => new Option(label, value)));
 }
 
 /** Buttons of which one is pressed, from [value, label] pairs. */

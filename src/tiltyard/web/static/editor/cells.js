@@ -1,6 +1,6 @@
 // The control for one field of one row, in a table or a form. `show` gives it the game's value.
 
-import { debounced, h, setOptions } from "../dom.js";
+import { button, debounced, h, setOptions } from "../dom.js";
 import { edit, measures, rowNames, tell, work } from "../work/work.js";
 
 const TYPING_MILLISECONDS = 10;
@@ -29,6 +29,10 @@ export function step(control, by) {
   control.commit();
   return edit([{ kind: "step", part, row, field: column.name, by }]);
 }
+
+/** A button that steps the control that `control()` gives. */
+export const stepButton = (label, by, control) =>
+  button(label, () => step(control(), by), { tabindex: -1, "aria-label": by > 0 ? "Raise" : "Lower" });
 
 export function makeCell(place, { hasRoom = false } = {}) {
   const { kind, choices } = place.column;

@@ -1,6 +1,6 @@
 // The left pane: the game's tables, options and goals, over a line that explains the cell or lists the errors.
 
-import { button, capital, h, put, tabs, words } from "../dom.js";
+import { button, capital, elements, h, put, tabs, words } from "../dom.js";
 import { openFile } from "../work/games.js";
 import { edit, on, work } from "../work/work.js";
 import { FORMATS, NAME, canStep } from "./cells.js";
@@ -57,10 +57,7 @@ function build() {
 function show(name) {
   page = name;
   if (!pages.has(name)) pages.set(name, partsOf(name).flatMap(editorsOf));
-  put(
-    body,
-    pages.get(name).map((each) => each.element),
-  ).scrollTo(0, 0);
+  put(body, elements(pages.get(name))).scrollTo(0, 0);
   bar.show(name);
   update();
 }

@@ -1,8 +1,8 @@
 // One row of the game as a form: each field labeled, with its line of explanation.
 
-import { button, capital, classes, h, put, words } from "../dom.js";
+import { capital, classes, elements, h, put, words } from "../dom.js";
 import { work } from "../work/work.js";
-import { FORMATS, canStep, faultAt, makeCell, step } from "./cells.js";
+import { FORMATS, canStep, faultAt, makeCell, step, stepButton } from "./cells.js";
 
 let made = 0;
 
@@ -29,18 +29,11 @@ function field(part, row, column, x) {
   cell.title = (cell.commit && FORMATS[column.kind]) || "";
   cell.setAttribute("aria-labelledby", label.id);
   cell.setAttribute("aria-describedby", `${id}-about ${error.id}`);
-  const arrow = (text, by) =>
-    button(text, () => step(cell, by), { tabindex: -1, "aria-label": by > 0 ? "Raise" : "Lower" });
+  const arrow = (text, by) => stepButton(text, by, () => cell);
   const hasArrows = column.kind === "integer" || column.kind === "dice";
   const entry = h("div", { class: "entry" }, hasArrows && arrow("−", -1), cell, hasArrows && arrow("+", 1));
-  const element = h(
-    "div",
-    {},
-    label,
-    entry,
-    h("p", { class: "note", id: `${id}-about` }, column.about),
-    error,
-  );
+  const about = h("p", { class: "note", id: `${id}-about` }, column.about);
+  const element = h("div", {}, label, entry, about, error);
   const update = () => {
     const text = work.draft.parts[part].rows[row].cells[x];
     const fault = faultAt(cell.place);
@@ -64,13 +57,7 @@ export function fields(part, row) {
 export function form(part, title) {
   const all = fields(part, 0);
   const none = !all.length && h("p", { class: "note" }, "This system has none.");
-  const element = h(
-    "section",
-    { class: "form" },
-    h("h2", {}, title),
-    none,
-    all.map((each) => each.element),
-  );
+  const element = h("section", { class: "form" }, h("h2", {}, title), none, elements(all));
   return { element, update: () => all.forEach((each) => each.update()) };
 }
 
@@ -85,11 +72,7 @@ export function chosenRow(table) {
     if (now !== row) {
       row = now;
       all = row === null ? [] : fields(table.part, row);
-      put(
-        element,
-        title,
-        all.map((each) => each.element),
-      );
+      put(element, title, elements(all));
     }
     put(title, table.rows[row]?.name);
     all.forEach((each) => each.update());

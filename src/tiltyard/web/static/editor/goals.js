@@ -1,6 +1,6 @@
 // The game's goals, a card each. A card shows the fields that its goal uses, and the rest on request.
 
-import { button, capital, h, put } from "../dom.js";
+import { button, capital, elements, h, put } from "../dom.js";
 import { edit, work } from "../work/work.js";
 import { fields } from "./form.js";
 
@@ -18,6 +18,7 @@ const STARTS = {
 };
 
 function card(row) {
+  const title = `Goal ${row + 1}`;
   const all = fields(part, row);
   const error = h("p", { class: "error" });
   const shown = new Set(["name"]);
@@ -42,18 +43,12 @@ function card(row) {
   const tools = h(
     "div",
     { class: "tools" },
-    h("h3", {}, `Goal ${row + 1}`),
+    h("h3", {}, title),
     more,
     button("Duplicate", () => edit([{ kind: "add", part, copy_of: row }])),
     button("Delete", () => edit([{ kind: "remove", part, row }])),
   );
-  const element = h(
-    "section",
-    { class: "goal", "aria-label": `Goal ${row + 1}` },
-    tools,
-    error,
-    all.map((each) => each.element),
-  );
+  const element = h("section", { class: "goal", "aria-label": title }, tools, error, elements(all));
   return { element, update };
 }
 
@@ -71,7 +66,7 @@ export function goals() {
     const { rows } = work.draft.parts.goals;
     if (rows.length !== cards.length || !list.firstChild) {
       cards = rows.map((_, row) => card(row));
-      put(list, cards.length ? cards.map((each) => each.element) : h("p", { class: "note" }, NONE));
+      put(list, cards.length ? elements(cards) : h("p", { class: "note" }, NONE));
     }
     cards.forEach((each) => each.update());
   };

@@ -3,7 +3,7 @@
 import { downloads } from "../answers/downloads.js";
 import { button, capital, classes, h, words } from "../dom.js";
 import { edit, work } from "../work/work.js";
-import { NAME, canStep, faultAt, isNumeric, makeCell, step } from "./cells.js";
+import { NAME, canStep, faultAt, isNumeric, makeCell, stepButton } from "./cells.js";
 import { importText } from "./importer.js";
 import { handleKey } from "./keys.js";
 import { paste } from "./paste.js";
@@ -16,7 +16,8 @@ export class TableEditor {
     this.cells = []; // by row, then column
     this.active = 0;
     this.selection = new Selection(this);
-    this.stepper = this.makeStepper();
+    const arrow = (label, by) => stepButton(label, by, () => document.activeElement);
+    this.stepper = h("span", { class: "stepper" }, arrow("▲", 1), arrow("▼", -1));
     this.body = h("tbody", {
       onkeydown: (event) => handleKey(this, event),
       onfocusin: (event) => this.enter(event.target),
@@ -27,17 +28,12 @@ export class TableEditor {
       onclick: (event) => event.shiftKey && this.selection.isBlock && event.preventDefault(),
       onmouseover: (event) => this.drag(event),
     });
-    const headings = this.columns.map((column) =>
+    this.headings = this.columns.map((column) =>
       h("th", { scope: "col", class: column.kind, title: column.about }, words(column.name)),
     );
-    this.headings = headings;
-    const table = h("table", { "aria-label": words(part) }, h("thead", {}, h("tr", {}, headings)), this.body);
-    this.element = h(
-      "section",
-      { class: "table-editor", "data-part": part },
-      this.makeTools(),
-      h("div", { class: "scroll" }, table),
-    );
+    const head = h("thead", {}, h("tr", {}, this.headings));
+    const scroll = h("div", { class: "scroll" }, h("table", { "aria-label": words(part) }, head, this.body));
+    this.element = h("section", { class: "table-editor", "data-part": part }, this.makeTools(), scroll);
     this.element.paste = (event) => paste(this, event);
     this.element.cut = (event) => this.selection.cut(event);
     this.element.copy = (event) => this.selection.copy(event);
@@ -62,15 +58,6 @@ export class TableEditor {
       downloads(() => this.report(), ["csv", "xlsx", "md"], words(part)),
     );
     return this.tools;
-  }
-
-  makeStepper() {
-    const arrow = (label, by) =>
-      button(label, () => step(document.activeElement, by), {
-        tabindex: -1,
-        "aria-label": by > 0 ? "Raise" : "Lower",
-      });
-    return h("span", { class: "stepper" }, arrow("▲", 1), arrow("▼", -1));
   }
 
   makeRow(row) {

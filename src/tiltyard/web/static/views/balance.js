@@ -58,18 +58,8 @@ function tuner(controls) {
     controls.number("budget", "Tables to try", { placeholder: "usual" }),
     controls.number("seed", "Seed", { min: 0, placeholder: 0 }),
   );
-  return {
-    element: h(
-      "div",
-      {},
-      h("h2", {}, "Tuning"),
-      h("p", { class: "note" }, ABOUT),
-      settings,
-      decision,
-      panel.element,
-    ),
-    update,
-  };
+  const about = h("p", { class: "note" }, ABOUT);
+  return { element: h("div", {}, h("h2", {}, "Tuning"), about, settings, decision, panel.element), update };
 }
 
 export function balance() {

@@ -1,4 +1,4 @@
-// Opening and saving games. Kept work never hides or replaces a changed file without asking.
+// Opening and saving games. Stored work never hides or replaces a changed file without asking.
 
 import * as api from "../api.js";
 import { saveFile } from "../dom.js";
