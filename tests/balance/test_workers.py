@@ -53,7 +53,7 @@ def test_a_system_made_in_a_notebook_stays_in_its_process(eager):
 def test_a_script_needs_no_main_guard(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
-        "import tiltyard\nfrom tiltyard.balance import workers\n"
+        "import tiltyard\nfrom tiltyard.balance.matchups import workers\n"
         "workers.SECONDS_TO_START, workers._cores = 0, lambda: 2\n"
         "print(len(tiltyard.grid('stagger', measure='win').values), workers._last_shared > 0)\n"
     )

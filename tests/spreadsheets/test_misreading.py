@@ -67,8 +67,8 @@ def test_a_new_row_without_its_main_figure():
     assert 'soak of "Fur"' in warnings("Armor,Soak,Wounds On\nFur,,6+", "armor")
     assert not warnings("Weapon,Damage,Class\nNet,-,light")
     assert not warnings("Armor,Joules\nFur,30", "armor", "bruise")
-    assert "{'Damge': 'dice'}" in str(faults("Weapon,Damge\nWhip,5d"))
-    assert "Damge=damage" in str(faults("Weapon,Damge,Kind\nWhip,1d6,slash", game="bruise"))
+    assert "{'Damge': 'dice'}" in faults("Weapon,Damge\nWhip,5d")["1"]
+    assert "{'Damge': 'damage'}" in faults("Weapon,Damge,Kind\nWhip,1d6,slash", game="bruise")["2"]
 
 
 @pytest.mark.parametrize(
