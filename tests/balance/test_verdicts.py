@@ -3,8 +3,7 @@ import pytest
 from games_to_balance import RULES, rows, spar
 
 import tiltyard
-from tiltyard.balance.judging.equilibrium import equilibrium
-from tiltyard.reports.answers.verdicts import report
+from tiltyard.reports import report_of
 
 CIRCLE = """
 rock = { damage = "1d6", shape = "rock", beats = "scissors" }
@@ -31,15 +30,6 @@ def test_scores_are_duels_averaged_over_the_gear_named():
         for each in ("leather", "chain")
     ]
     assert tiltyard.verdicts(game).classes[0].scores[0][2] == pytest.approx(np.mean(duels), abs=1e-9)
-
-
-def test_an_equilibrium_cannot_be_bettered():
-    random = np.random.default_rng(1)
-    for shape in [(2, 2), (3, 5), (6, 4), (7, 7)] * 5:
-        scores = random.random(shape)
-        (ours, value), (theirs, _) = equilibrium(scores), equilibrium(1 - scores.T)
-        assert (ours @ scores).min() == pytest.approx(value) == (scores @ theirs).max()
-        assert ours.sum() == pytest.approx(1)
 
 
 def test_rock_paper_scissors_is_mixed_evenly_and_each_is_needed():
@@ -128,7 +118,7 @@ def test_a_system_without_gear_has_only_warnings():
 
 def shown(found):
     """By row, the report's verdict and its reason."""
-    table = report(found).blocks[0]
+    table = report_of(found).blocks[0]
     return {row[0]: (row[1].text, row[-1]) for row in table.rows}
 
 

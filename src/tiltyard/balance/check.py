@@ -20,7 +20,7 @@ USUAL_FLAWS = {
     "weapons": ["duplicate", "dominated", "trap", "obvious_choice"],
     "armor": ["duplicate", "dominated"],  # better armor is meant to win, and to be paid for outside the fight
 }
-TOLD = attrgetter("subject", "flaw", "value", "others")  # the rest of a finding is for tuning
+REPORTED = attrgetter("subject", "flaw", "value", "others")  # the rest of a finding is for tuning
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Outcome:
     def to_json(self) -> Json:
         findings = [
             {"subject": subject, "flaw": flaw, "value": value and finite(value), "others": list(others)}
-            for subject, flaw, value, others in map(TOLD, self.findings)
+            for subject, flaw, value, others in map(REPORTED, self.findings)
         ]
         return {"name": self.name, "passed": self.passed, "findings": findings, "empty": self.empty}
 
@@ -73,9 +73,9 @@ def check(
     """Judge each of a game's goals, exactly. A game without any is held to the usual ones."""
     game = load(game)
     with reporting_to(progress):
-        aimed, cache = with_goals(game), MatchupCache(game, tactics, scheduler)
-        dry_run(cache, aimed)
-        return Check(aimed, cache, _judged(cache, aimed), not game.goals)
+        judged, cache = with_goals(game), MatchupCache(game, tactics, scheduler)
+        dry_run(cache, judged)
+        return Check(judged, cache, _judged(cache, judged), not game.goals)
 
 
 def dry_run(cache: MatchupCache, game: Game) -> None:

@@ -31,7 +31,7 @@ class Grid(Answer):
         self.rows, self.columns = varied[0], varied[1] if len(varied) > 1 else None
         width = len(found) // len(self.rows.values)
         self.values = [found[at : at + width] for at in range(0, len(found), width)]
-        """By row, then column. None stands for never."""
+        """By row, then column. None means that the target never falls, or the duel never ends."""
 
     def to_json(self) -> Json:
         return self._json(

@@ -124,7 +124,7 @@ def _matching_steps(
     after: list[float],
 ) -> dict[int, float]:
     """Walk out from each variant, up and down, until the measure passes what the change made it."""
-    # Never, both without and with the change, says nothing of its worth.
+    # A measure that is infinite both without and with the change says nothing of its worth.
     known = [at for at in range(len(variants)) if math.isfinite(before[at]) or math.isfinite(after[at])]
     found = {at: 0.0 for at in known if math.isclose(before[at], after[at], rel_tol=SAME)}
     walks = {(at, way): before[at] for at in known if at not in found for way in (1, -1)}
@@ -144,7 +144,7 @@ def _matching_steps(
 
 
 def _stepped(variant: Variant, unit: Path, by: int) -> Variant | None:
-    """None past the field's bounds."""
+    """The variant with the unit moved by some steps, or None if that is past the field's bounds."""
     try:
         variant = variant.step(unit, by)
         variant.pair({})

@@ -1,4 +1,4 @@
-"""The best mix of rows when both sides pick in secret: a zero-sum game, solved by linear program."""
+"""The best mix of rows when both sides pick in secret: a zero-sum game, solved by the simplex method."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 SAME = 1e-9
+ZERO = 1e-11  # in the simplex tableau
 
 
 def equilibrium(scores: Floats) -> tuple[Floats, float]:
@@ -14,16 +15,21 @@ def equilibrium(scores: Floats) -> tuple[Floats, float]:
     if worst.max() >= scores.max(axis=0).min() - SAME:  # one row is enough, as it usually is
         best = worst >= worst.max() - SAME
         return best / best.sum(), float(worst.max())
-    from scipy.optimize import linprog
+    mix = _dual_prices(1 + (scores - scores.min()) / np.ptp(scores))
+    mix[mix < SAME * mix.sum()] = 0
+    mix /= mix.sum()
+    return mix, float((mix @ scores).min())
 
-    rows, columns = scores.shape
-    # The unknowns are each row's share, then the score that the mix is sure of.
-    found = linprog(
-        np.append(np.zeros(rows), -1),
-        A_ub=np.column_stack([-scores.T, np.ones(columns)]),
-        b_ub=np.zeros(columns),
-        A_eq=[np.append(np.ones(rows), 0)],
-        b_eq=[1],
-    )
-    mix = np.where(found.x[:-1] > SAME, found.x[:-1], 0)
-    return mix / mix.sum(), float(found.x[-1])
+
+def _dual_prices(payoffs: Floats) -> Floats:
+    """Maximize sum(y) subject to payoffs @ y <= 1. The constraints' prices are in proportion to the mix."""
+    rows, columns = payoffs.shape
+    bounds = 1 + ZERO * np.sqrt(np.arange(rows) / rows)  # perturbed, so that ties cannot make it cycle
+    tableau = np.block([[payoffs, np.eye(rows), bounds[:, None]], [-np.ones(columns), np.zeros(rows + 1)]])
+    while tableau[-1, entering := tableau[-1, :-1].argmin()] < -ZERO:
+        limiting = np.flatnonzero(tableau[:-1, entering] > ZERO)
+        leaving = limiting[(tableau[limiting, -1] / tableau[limiting, entering]).argmin()]
+        pivot = tableau[leaving] / tableau[leaving, entering]
+        tableau -= np.outer(tableau[:, entering], pivot)
+        tableau[leaving] = pivot
+    return tableau[-1, columns:-1]

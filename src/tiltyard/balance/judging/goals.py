@@ -64,7 +64,7 @@ def shortfall(findings: Sequence[Finding]) -> float:
 
 
 def title(goal: Goal, health: str) -> str:
-    """Its name, or else what it asks."""
+    """A goal's name, or else what it asks."""
     if goal.name:
         return goal.name
     rows = names.listed(goal.rows) or " ".join(filter(None, [goal.reach.replace("any", ""), goal.table]))
@@ -139,7 +139,7 @@ def _flaws(matrix: ScoreMatrix, row: int, goal: Goal) -> Iterator[Finding]:
 def _values(
     cache: Measurer, loadouts: Loadouts, goal: Goal, measure: Measure, rows: Sequence[str | None]
 ) -> dict[tuple[str | None, str | None], float]:
-    """By row and by what it is tried against. Weapons go to the attacker, and armor to the target."""
+    """The measure for each row and opposing row. The attacker takes weapons, and the target armor."""
     other = OTHER[goal.table or "fighters"]
     against: Sequence[str | None] = rows_named(loadouts.game, other, goal.against) if goal.against else [None]
     if not against:

@@ -71,7 +71,7 @@ def in_each_gear(loadouts: Loadouts, group: Group, row: str) -> list[Loadout]:
 
 
 def pairings(loadouts: Loadouts, group: Group) -> Iterator[Pairing]:
-    """Fighters who are alike score a half, and need no duel."""
+    """The duels that a group needs. Identical fighters score one half, and need none."""
     count = len(group.rows) * (len(group.rows) - 1) // 2 * max(1, len(group.gear))
     if count > MOST_DUELS:
         raise LimitError(
@@ -101,7 +101,7 @@ def score_matrices(cache: Measurer, loadouts: Loadouts, wanted: Sequence[Group])
 
 @dataclass(frozen=True)
 class ScoreMatrix:
-    """Rows go by their places in the group."""
+    """The scores of one group. A row is given by its index in the group."""
 
     group: Group
     scores: Floats  # by gear, row and foe
@@ -146,7 +146,7 @@ class ScoreMatrix:
         return float(self._equilibrium[row])
 
     def score(self, row: int) -> float:
-        """Against the mix."""
+        """A row's score against the mix."""
         return float(self.mean[row] @ self._equilibrium)
 
     def banned(self, row: int) -> float | None:

@@ -51,16 +51,16 @@ def _lengths(cache: MatchupCache, loadouts: Loadouts, compared: Sequence[Group])
     if stalls := [name for name, duel in duels.items() if duel["endless"]]:
         worst = max(stalls, key=lambda name: duels[name]["endless"])
         which = ":" if len(stalls) == 1 else ", such as"
-        yield Caution("stall", f"{_some(len(stalls), len(duels))} can go on forever{which} {worst}.")
+        yield Caution("stall", f"{_share_of(len(stalls), len(duels))} can go on forever{which} {worst}.")
     most = loadouts.game.balance.long_fight
     if drags := {name: duel["rounds"] for name, duel in duels.items() if most < duel["rounds"] < math.inf}:
         worst = max(drags, key=drags.__getitem__)
         verb, which = ("drags", "That") if len(drags) == 1 else ("drag", "The longest")
-        count = f"{_some(len(drags), len(duels))} {verb} on past {most:g} rounds on average"
+        count = f"{_share_of(len(drags), len(duels))} {verb} on past {most:g} rounds on average"
         yield Caution("drag", f"{count}. {which}, at {drags[worst]:,.0f}, is {worst}.")
 
 
-def _some(count: int, matchups: int) -> str:
+def _share_of(count: int, matchups: int) -> str:
     return "The one matchup" if matchups == 1 else f"{count} of {matchups} matchups"
 
 
@@ -135,7 +135,7 @@ def _stats(loadouts: Loadouts) -> Iterator[Path]:
 
 
 def _backfires(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
-    """Each value of a stat duels the value below it."""
+    """Find stats whose increase lowers the score, by a duel between each value and the next."""
     variant, own, made = Variant.of(loadouts.game, None, None), loadouts.equipped({}), dict[Any, Any]()
     pairs: dict[tuple[Path, str], Pair] = {}
     for path, by in product(_stats(loadouts), range(-2, 3) if cache.is_small(own) else (-1, 0)):

@@ -50,7 +50,7 @@ def axis(variant: Variant, text: str) -> Axis:
 
 
 def usual(variant: Variant) -> list[str]:
-    """Weapons by armor; for want of either, the fighters."""
+    """The default axes: weapons by armor, with fighters in place of a table that the game lacks."""
     tables = gear_tables(variant.game)
     return (
         tables if len(tables) == 2 else ["a", *tables] if tables == ["armor"] else [*(tables or ["a"]), "b"]

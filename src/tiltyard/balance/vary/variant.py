@@ -171,7 +171,7 @@ def measured(cache: MatchupCache, measure: Measure, variants: list[Variant]) -> 
 
 
 def table_path(game: Game, table: str) -> Path:
-    """Weapons go to A, and armor to B."""
+    """The path that a table varies: A's weapon, B's armor, or A itself."""
     if table == "fighters":
         return ("a",)
     if not (held := slot(game, table)) or not rows_of(game, table):
