@@ -40,10 +40,6 @@ class _Listener:
 _listener: ContextVar[_Listener | None] = ContextVar("listener", default=None)
 
 
-def no_progress(done: int, total: int) -> None:
-    pass
-
-
 @contextmanager
 def reporting_to(progress: Progress | None) -> Iterator[None]:
     """Tell `progress` of the work done inside. With None, whoever is listening already still is."""
@@ -62,7 +58,7 @@ def reporting_to(progress: Progress | None) -> Iterator[None]:
 @contextmanager
 def subtask() -> Iterator[None]:
     """One part of a job that does its own counting. It can be canceled, but its counts are not shown."""
-    listener = _listener.get() or _Listener(no_progress, 0)
+    listener = _listener.get() or _Listener(lambda done, total: None, 0)
     listener.depth += 1
     try:
         yield

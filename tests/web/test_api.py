@@ -10,6 +10,7 @@ import openpyxl
 import pytest
 
 import tiltyard
+from tiltyard import progress
 from tiltyard.games.game import from_text
 from tiltyard.systems import registry
 from tiltyard.web import jobs
@@ -155,9 +156,9 @@ def test_a_long_job_holds_up_no_other_and_can_be_stopped(stock, game):
 
 
 def test_a_job_that_nobody_follows_stops(monkeypatch):
-    def endless(progress):
+    def endless():
         while not threading.Event().wait(0.01):
-            progress(1, 2)
+            progress.report(1, 2)
 
     monkeypatch.setattr(jobs, "SECONDS_UNWATCHED", 0.05)
     job = jobs.Jobs().start(endless, "endless", None)
@@ -168,13 +169,13 @@ def test_a_job_that_nobody_follows_stops(monkeypatch):
 def test_an_old_job_waits_while_a_new_one_works(monkeypatch):
     began, go, beats = threading.Event(), threading.Event(), []
 
-    def old(progress):
+    def old():
         began.set()
-        go.wait()
-        progress(1, 2)
+        assert go.wait(30)
+        progress.report(1, 2)
         beats.append("old")
 
-    def new(progress):
+    def new():
         go.set()
         threading.Event().wait(0.1)
         beats.append("new")
@@ -182,11 +183,32 @@ def test_an_old_job_waits_while_a_new_one_works(monkeypatch):
     queue = jobs.Jobs()
     monkeypatch.setattr(jobs, "SECONDS_YOUNG", 0)
     first = queue.start(old, "old", None)
-    began.wait()
+    assert began.wait(30)
     monkeypatch.setattr(jobs, "SECONDS_YOUNG", 60)
     queue.start(new, "new", None)
     assert first.ended.wait(30)
     assert beats == ["new", "old"]
+
+
+def test_canceled_jobs_hold_up_no_other_even_before_they_stop():
+    freed, queue = threading.Event(), jobs.Jobs()
+    deaf = [queue.start(lambda: freed.wait(60), "duel", None) for _ in range(jobs.MOST_ALIKE)]
+    waiting = queue.start(lambda: None, "duel", None)
+    assert not waiting.ended.wait(0.2)
+    queue.stop_all()
+    assert queue.start(lambda: None, "duel", None).ended.wait(30)
+    assert waiting.ended.wait(30)
+    assert waiting.status.state == "stopped"
+    assert not any(job.ended.is_set() for job in deaf)
+    freed.set()
+
+
+@pytest.mark.parametrize(
+    "asked", [{"kind": "grid"}, {"kind": "attack", "a": {"name": "guard"}, "b": {"name": "guard"}}]
+)
+def test_a_report_downloads_as_it_was_sent(stock, game, asked):
+    report = stock.ask(game=game, **asked)["answer"]["report"]
+    assert stock.http.post("/api/download", json={"report": report, "form": "svg"}).text.startswith("<svg")
 
 
 def test_openapi_describes_every_route(stock):

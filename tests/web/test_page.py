@@ -308,6 +308,20 @@ def test_a_fight_with_rolled_dice_says_how_it_stands_at_each_turn(page, opened, 
     assert standing.inner_text() == seen[-2] != seen[-1]
 
 
+def test_a_chart_is_drawn_with_its_pin_and_reads_out_its_figures(page, stock):
+    page.goto(f"{stock.address}/#dice")
+    dice = page.get_by_label("Dice, one on each line")
+    dice.fill("1d4")
+    expect(page.locator(".plot .mark-rect path")).to_have_count(4)
+    press(page, "Pin")
+    dice.fill("2d4")
+    plot = page.locator(".plot").first
+    expect(plot.locator(".mark-rect path")).to_have_count(7)
+    expect(plot.locator(".mark-line path")).to_have_count(1)
+    plot.hover(position={"x": plot.bounding_box()["width"] - 5, "y": 50})
+    expect(plot.locator(".readout")).to_have_text(re.compile("Outcome 8 Exactly: 6.25% Exactly .pinned.: .$"))
+
+
 def test_explore_lists_dice_in_order(page, stock):
     page.goto(f"{stock.address}/#explore")
     cell(page, "Game").select_option(label="stagger")

@@ -12,6 +12,7 @@ import typer
 from typer.core import TyperArgument, TyperCommand
 
 import tiltyard
+from tiltyard.cli.progress import progress_bar
 from tiltyard.cli.terms import say
 from tiltyard.results import Result
 
@@ -113,13 +114,18 @@ def _options(
 
 
 def command(
-    *examples: str, name: str | None = None, fails: Callable[[Any], bool] | None = None, **settings: Any
+    *examples: str,
+    name: str | None = None,
+    doing: str | None = "Working",
+    fails: Callable[[Any], bool] | None = None,
+    **settings: Any,
 ) -> Callable[[F], F]:
     """Register a command, with examples for its help.
 
     A first parameter named `game` receives the opened game, and brings GAME, --set and --rules. Unless the
     function is declared to return None, its result is printed, which brings --json, --save and --force; the
     function sees `force` or `as_json` if it has that parameter. A result that `fails` exits with 1.
+    `doing` labels its progress bar; a command that talks with the user has none.
     """
 
     def register(function: F) -> F:
@@ -131,14 +137,16 @@ def command(
             saves = given.get("saves") or []
             if saves:
                 _check_saves(saves, given["force"])
-            result = None
-            # Whatever a designer's rule prints must not land in the JSON.
-            with quiet_if_unread(), redirect_stdout(sys.stderr if given.get("as_json") else sys.stdout):
-                if takes_game:
-                    given["game"] = open_game(given["game"], given["changes"], given["rules"])
-                result = function(**{key: given[key] for key in own.parameters})
-            if result is not None:
-                _deliver(result, given["as_json"], saves, given["force"])
+            as_json = given.get("as_json", False)
+            with quiet_if_unread():
+                # Whatever a designer's rule prints must not land in the JSON.
+                with redirect_stdout(sys.stderr if as_json else sys.stdout), progress_bar(doing):
+                    if takes_game:
+                        given["game"] = open_game(given["game"], given["changes"], given["rules"])
+                    result = function(**{key: given[key] for key in own.parameters})
+                    deliver = None if result is None else _prepared(result, as_json, saves, given["force"])
+                if deliver:
+                    deliver()
                 if fails and fails(result):
                     raise typer.Exit(GOAL_NOT_MET)
 
@@ -210,16 +218,23 @@ def _check_saves(saves: list[str], force: bool) -> None:
         files.check_writable(path, force=force)
 
 
-def _deliver(answer: Result | Shown, as_json: bool, saves: list[str], force: bool) -> None:
+def _prepared(answer: Result | Shown, as_json: bool, saves: list[str], force: bool) -> Callable[[], None]:
+    """Work out what to print and save, which can take long. The function that this gives then does so."""
     from tiltyard import files
     from tiltyard.reports import exports, report_of, terminal
+    from tiltyard.reports.model import Report
 
     result = answer.result if isinstance(answer, Shown) else answer
-    with quiet_if_unread():
-        if as_json:
-            print(exports.contents(result, "json", say), end="")
-        elif answer is result:
-            terminal.show(report_of(result, say), terminal.console())
-    for path in dict.fromkeys(saves):
-        files.write(path, exports.contents(result, exports.form_of(path), say), force=force)
-        tell(f"Saved {path}.")
+    printed = exports.contents(result, "json", say) if as_json else report_of(result, say)
+
+    def deliver() -> None:
+        with quiet_if_unread():
+            if not isinstance(printed, Report):
+                print(printed, end="")
+            elif answer is result:
+                terminal.show(printed, terminal.console())
+        for path in dict.fromkeys(saves):
+            files.write(path, exports.contents(result, exports.form_of(path), say), force=force)
+            tell(f"Saved {path}.")
+
+    return deliver

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from rich.text import Text
 
+from tiltyard.cli import terms
 from tiltyard.errors import RuleError, TiltyardError
 from tiltyard.fights.play.playing import Play, Question
 from tiltyard.reports import numbers, terminal
@@ -45,7 +46,7 @@ def converse(play: Callable[[Sequence[str]], Play], hints: bool) -> Play:
             except RuleError:
                 raise
             except TiltyardError as error:
-                say(f"{error} {HELP}", "red")
+                say(f"{terms.say(str(error))} {HELP}", "red")
         elif word == "hint":
             say(_prompt(question, True) if question.hints else "There is no hint for this.")
         elif word == "undo":

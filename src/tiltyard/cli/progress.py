@@ -1,21 +1,40 @@
-"""A progress bar for long work, on standard error and only where a person is watching."""
+"""A progress bar on standard error, for work that takes a while and only where a person is watching."""
 
+import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tiltyard.progress import Progress, no_progress
+from tiltyard.progress import reporting_to
+
+SECONDS_UNSHOWN = 0.5
 
 
 @contextmanager
-def progress_bar(doing: str) -> Iterator[Progress]:
-    import rich.progress
+def progress_bar(doing: str | None) -> Iterator[None]:
+    if doing is None or not sys.stderr.isatty():
+        yield
+        return
+    from rich import progress
 
     from tiltyard.reports import terminal
 
-    screen = terminal.console(stderr=True)
-    if not screen.is_terminal:
-        yield no_progress
-        return
-    with rich.progress.Progress(console=screen, transient=True) as bar:
-        task = bar.add_task(doing, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    columns = (
+        "{task.description}",
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+    )
+    bar = progress.Progress(*columns, console=terminal.console(stderr=True), transient=True)
+    task, timer = bar.add_task(doing, total=None), threading.Timer(SECONDS_UNSHOWN, bar.start)
+    timer.start()
+    try:
+        # Until there is something to count, the bar only pulses.
+        with reporting_to(
+            lambda done, total: bar.update(task, completed=done, total=total if done else None)
+        ):
+            yield
+    finally:
+        timer.cancel()
+        timer.join()
+        bar.live.stop()

@@ -19,7 +19,7 @@ from tiltyard.fights.running.enumerator import Enumerator
 from tiltyard.fights.running.orders import BEST, PLAIN
 from tiltyard.fights.running.turn import take_turn
 from tiltyard.games.game import GameLike, load
-from tiltyard.progress import Progress, no_progress
+from tiltyard.progress import Progress, report, reporting_to, subtask
 from tiltyard.results import Json, Result
 from tiltyard.rules.faults import blaming_rules
 
@@ -64,9 +64,11 @@ def conform(game: GameLike, *, runs: int = 300, progress: Progress | None = None
     if not fit or not 1 <= runs <= 100_000:
         raise TiltyardError("the checks need a game with a fighter, and from 1 to 100,000 runs.")
     pairs, findings = list(pairwise([*fit, fit[0]]))[:MOST_MATCHUPS], list[Finding]()
-    for done, (a, b) in enumerate(pairs, 1):
-        findings += _Suite(Matchup.of(game, a, b, "a", "plain"), runs).run()
-        (progress or no_progress)(done, len(pairs))
+    with reporting_to(progress):
+        for done, (a, b) in enumerate(pairs, 1):
+            with subtask():
+                findings += _Suite(Matchup.of(game, a, b, "a", "plain"), runs).run()
+            report(done, len(pairs))
     return Conformance(game.system.name, tuple(findings))
 
 

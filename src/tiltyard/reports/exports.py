@@ -10,7 +10,7 @@ from typing import Any
 
 from tiltyard import files, names
 from tiltyard.errors import TiltyardError
-from tiltyard.reports import html, report_of
+from tiltyard.reports import charts, html, report_of
 from tiltyard.reports.model import Cell, Figure, Remarks, Report, Table, text_of, value_of
 from tiltyard.results import Result
 
@@ -136,23 +136,11 @@ def _charted(report: Report) -> list[Table]:
     return tables
 
 
-def as_svg(report: Report) -> str:
-    from tiltyard.reports import charts
-
-    return charts.svg(_charted(report))
-
-
-def as_png(report: Report) -> bytes:
-    from tiltyard.reports import charts
-
-    return charts.png(_charted(report))
-
-
 FORMS: dict[str, Callable[[Report], str | bytes]] = {
     "csv": as_csv,
     "xlsx": as_xlsx,
     "md": as_markdown,
     "html": html.page,
-    "svg": as_svg,
-    "png": as_png,
+    "svg": lambda report: charts.svg(_charted(report)),
+    "png": lambda report: charts.png(_charted(report)),
 }

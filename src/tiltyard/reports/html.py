@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
+from tiltyard.reports import charts
 from tiltyard.reports.model import Cell, Figure, Remarks, Report, Table, number_of, text_of
 from tiltyard.reports.shades import Shades
 
@@ -67,8 +68,6 @@ def _table(table: Table) -> str:
         f"<table><thead><tr>{headings}</tr></thead><tbody>{''.join(map(line, table.shown))}</tbody></table>"
     )
     if kind == "lines":
-        from tiltyard.reports import charts
-
         body = charts.svg([table], titled=False) + body
     return body + _tag("p", table.note, "note")
 

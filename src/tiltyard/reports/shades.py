@@ -22,9 +22,9 @@ class Shades:
         self.even = min(values, default=0) if middle is None else middle
         self.reach = max((abs(value - self.even) for value in values), default=0) or 1
 
-    def of(self, value: float) -> tuple[str, str]:
+    def of(self, value: float | None) -> tuple[str, str]:
         """A value's background, and a color for text that is legible on it."""
-        share = (value - self.even) / self.reach
+        share = 0 if value is None else (value - self.even) / self.reach
         far = HIGH if share >= 0 else LOW
         red, green, blue = (
             round(pale + (deep - pale) * abs(share)) for pale, deep in zip(EVEN, far, strict=True)

@@ -9,7 +9,7 @@ import pydantic
 from tiltyard.errors import LimitError
 from tiltyard.games.game import Game
 from tiltyard.messages import worded
-from tiltyard.reports import report_of
+from tiltyard.reports import charts, report_of
 from tiltyard.reports.model import Cell, Figure, Table, number_of, text_of, value_of
 from tiltyard.reports.model import Report as Report
 from tiltyard.reports.shades import Shades
@@ -18,6 +18,11 @@ from tiltyard.web.shapes import Shape
 from tiltyard.web.terms import REMEDIES, say
 
 MOST_SQUARES = 10_000  # of the heat maps in one picture
+MOST_UNCHARTED = 3  # rows, of a distribution that reads better as bars in its table
+
+# A report comes back with the shades and drawings that it was sent with.
+for _part in Figure, Table:
+    pydantic.with_config(extra="ignore", allow_inf_nan=False)(_part)
 
 
 class Answer(Shape):
@@ -60,7 +65,20 @@ def _table(table: Table) -> Json:
         rows=list(map(cells, table.rows)),
         brief=table.brief and list(map(cells, table.brief)),
         chart=_json(table.chart, columns=list(table.drawn)) if table.chart and table.drawn else None,
+        drawing=_drawing(table),
     )
+
+
+def _drawing(table: Table) -> Json | None:
+    """A chart for Vega. The page draws heat maps and a few bars within their tables instead."""
+    if not table.chart or table.chart.kind == "heat" or not charts.is_along_numbers(table):
+        return None
+    if len(table.rows) <= MOST_UNCHARTED * (table.chart.kind == "bars"):
+        return None
+    return charts.described(table, has_legend=False) | {
+        "config": charts.STYLE,
+        "usermeta": {"shapes": charts.SHAPES},
+    }
 
 
 def _cell(cell: Cell, shades: Shades | None) -> Json:

@@ -11,6 +11,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from tiltyard.errors import TiltyardError
+from tiltyard.reports import charts
 from tiltyard.reports.exports import FORMS
 from tiltyard.spreadsheets.workbook import workbook
 from tiltyard.web.answers import Report, restored
@@ -109,7 +110,7 @@ def _add_jobs(app: FastAPI, store: GameStore, jobs: Jobs) -> None:
     @app.post("/api/jobs", response_model_exclude_defaults=True)
     def ask(question: AnyQuestion) -> Status:
         """Ask a question. A quick one is answered at once; follow any other by its id."""
-        job = jobs.start(lambda progress: question.answer(store, progress), question.kind, question.lane)
+        job = jobs.start(lambda: question.answer(store), question.kind, question.lane)
         return jobs.watch(job)
 
     @app.get("/api/jobs/{id}", response_model_exclude_defaults=True)
@@ -126,6 +127,10 @@ def _add_jobs(app: FastAPI, store: GameStore, jobs: Jobs) -> None:
 def _add_page(app: FastAPI) -> None:
     paths = (path for path in STATIC.rglob("*") if path.suffix in TYPES)
     served = {path.relative_to(STATIC).as_posix(): path for path in paths}
+
+    @app.get("/vega.js", include_in_schema=False)
+    def vega() -> Response:
+        return Response(charts.vega_script(), media_type=TYPES[".js"])
 
     @app.get("/{name:path}", include_in_schema=False)
     async def page(name: str) -> Response:

@@ -4,20 +4,19 @@ import logging
 import secrets
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from typing import Literal
 
 from tiltyard.errors import LimitError, TiltyardError
-from tiltyard.progress import Progress
+from tiltyard.progress import SECONDS_BETWEEN_CALLS, reporting_to
 from tiltyard.web.answers import Answer
 from tiltyard.web.shapes import Shape
 from tiltyard.web.terms import say
 
-Work = Callable[[Progress], Answer]
+Work = Callable[[], Answer]
 
 MOST_JOBS = 64
-MOST_ALIKE = 2  # at once: a duel cannot be stopped, so one that is no longer wanted must not block the next
+MOST_ALIKE = 2  # at work at once, to bound memory; a canceled job does not count
 SECONDS_UNWATCHED = 30  # after which a job is stopped or forgotten: its page has gone
 SECONDS_TO_WAIT = 0.25
 SECONDS_YOUNG = 2  # a job at work for longer than this gives way to those that may yet be quick
@@ -34,32 +33,33 @@ class Status(Shape):
 
 
 class Job:
-    def __init__(self, others: Callable[[], list["Job"]]) -> None:
+    def __init__(self, queue: str, others: Callable[[], list["Job"]]) -> None:
         self.status = Status(id=secrets.token_hex(8), state="working")
-        self.watched, self.is_stopped = time.monotonic(), False
+        self.queue, self.watched, self.is_stopped = queue, time.monotonic(), False
         self.ended = threading.Event()
-        self._others, self._young_until = others, 0.0
+        self._others, self._young_until, self._was_interrupted = others, 0.0, False
 
     @property
     def is_abandoned(self) -> bool:
         return time.monotonic() - self.watched > SECONDS_UNWATCHED
 
     @property
-    def youth(self) -> float:
-        """The seconds for which older jobs will still give way to it."""
-        return max(0, self._young_until - time.monotonic())
+    def is_wanted(self) -> bool:
+        return not (self.is_stopped or self.is_abandoned or self.ended.is_set())
 
-    def run(self, work: Work, turn: threading.Semaphore) -> None:
+    @property
+    def is_young(self) -> bool:
+        return self.is_wanted and time.monotonic() < self._young_until
+
+    def run(self, work: Work, ahead: list["Job"], at_once: int) -> None:
         status = self.status
         try:
-            while not turn.acquire(timeout=SECONDS_TO_WAIT):
-                self._check_wanted()
-            try:
-                self._check_wanted()
-                self._young_until = time.monotonic() + SECONDS_YOUNG
-                status.answer, status.state = work(self._progress), "done"
-            finally:
-                turn.release()
+            while len(ahead := [job for job in ahead if job.is_wanted]) >= at_once:
+                self._wait_for(ahead[-1])
+            self._check_wanted()
+            self._young_until = time.monotonic() + SECONDS_YOUNG
+            with reporting_to(self._progress):
+                status.answer, status.state = work(), "done"
         except KeyboardInterrupt:
             status.state = "stopped"
         except TiltyardError as error:
@@ -72,33 +72,37 @@ class Job:
             self.ended.set()
 
     def _check_wanted(self) -> None:
-        if self.is_stopped or self.is_abandoned:
-            raise KeyboardInterrupt  # as Ctrl-C would, so that a tuning keeps its best so far
+        """Interrupt as Ctrl-C would, and only once, so that a tuning can still report its best so far."""
+        if self.is_abandoned or (self.is_stopped and not self._was_interrupted):
+            self._was_interrupted = True
+            raise KeyboardInterrupt
+
+    def _wait_for(self, other: "Job") -> None:
+        other.ended.wait(SECONDS_BETWEEN_CALLS)
+        self._check_wanted()
 
     def _progress(self, done: int, total: int) -> None:
         self.status.done, self.status.total = done, total
         self._check_wanted()
-        if not self.youth:
-            for other in self._others():
-                if other.youth:
-                    other.ended.wait(other.youth)
+        for other in [] if self.is_young else self._others():
+            while other.is_young:
+                self._wait_for(other)
 
 
 class Jobs:
     def __init__(self) -> None:
         self._jobs: dict[str, Job] = {}
-        self._kinds = defaultdict[str, threading.Semaphore](lambda: threading.Semaphore(MOST_ALIKE))
-        self._lanes = defaultdict[str, threading.Semaphore](threading.Semaphore)
         self._lock = threading.Lock()
 
     def start(self, work: Work, kind: str, lane: str | None) -> Job:
         with self._lock:
             self._jobs = {key: job for key, job in self._jobs.items() if not job.is_abandoned}
-            if len(self._working()) >= MOST_JOBS:
+            if sum(job.is_wanted for job in self._working()) >= MOST_JOBS:
                 raise LimitError(f"{MOST_JOBS} questions are waiting, which is the limit. Try again soon.")
-            job, turn = Job(self._working), self._lanes[lane] if lane else self._kinds[kind]
+            job = Job(lane or kind, self._working)
+            ahead = [each for each in self._working() if each.queue == job.queue]
             self._jobs[job.status.id] = job
-        threading.Thread(target=job.run, args=(work, turn), daemon=True).start()
+        threading.Thread(target=job.run, args=(work, ahead, 1 if lane else MOST_ALIKE), daemon=True).start()
         return job
 
     def find(self, key: str) -> Job | None:

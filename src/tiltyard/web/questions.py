@@ -10,7 +10,6 @@ from tiltyard.fights.battle.battlefield import Targeting, TurnOrder
 from tiltyard.fights.matchup import First
 from tiltyard.games import labels, phrases
 from tiltyard.games.game import Game
-from tiltyard.progress import Progress
 from tiltyard.results import Result
 from tiltyard.systems.bruise.fields import Options as BruiseOptions
 from tiltyard.web.answers import Answer, answer_of
@@ -44,11 +43,11 @@ class Question(Shape):
     lane: ClassVar[str | None] = None
     """Questions of one lane solve the same matchups, so they take turns and share the answers."""
 
-    def result(self, store: GameStore, progress: Progress) -> Result:
+    def result(self, store: GameStore) -> Result:
         raise NotImplementedError
 
-    def answer(self, store: GameStore, progress: Progress) -> Answer:
-        return answer_of(self.result(store, progress))
+    def answer(self, store: GameStore) -> Answer:
+        return answer_of(self.result(store))
 
     def _given(self, *left_out: str) -> dict[str, Any]:
         """The keywords that were sent. The API has the defaults."""
@@ -60,13 +59,10 @@ class GameQuestion(Question):
     game: GameText
     kind: str
 
-    reports_progress: ClassVar[bool] = False
-
-    def result(self, store: GameStore, progress: Progress) -> Result:
-        watched = {"progress": progress} if self.reports_progress else {}
+    def result(self, store: GameStore) -> Result:
         game = store.game(self.game)
         given = {name: self._argument(game, name, value) for name, value in self._given().items()}
-        result: Result = getattr(tiltyard, self.kind)(game, **given, **watched)
+        result: Result = getattr(tiltyard, self.kind)(game, **given)
         return result
 
     def _argument(self, game: Game, name: str, value: Any) -> Any:
@@ -81,7 +77,7 @@ class Odds(Question):
     show: Literal["exactly", "at-least", "at-most"] | None = None
     exact: bool | None = None
 
-    def result(self, store: GameStore, progress: Progress) -> Result:
+    def result(self, store: GameStore) -> Result:
         return tiltyard.odds(*self.expressions, **self._given("expressions"))
 
 
@@ -111,7 +107,6 @@ class Duel(Fight):
 
 class Tactics(Fight):
     kind: Literal["tactics"]
-    reports_progress = True
 
 
 class Play(Fight):
@@ -133,7 +128,6 @@ class Battle(GameQuestion):
     order: TurnOrder | None = None
     targeting: tuple[Targeting, Targeting] | None = None
     max_attackers: int | None = None
-    reports_progress = True
 
     def _argument(self, game: Game, name: str, value: Any) -> Any:
         return "+".join(map(str, value)) if name in ("a", "b") else value
@@ -145,7 +139,6 @@ class Measured(GameQuestion):
     b: Fighter | None = None
     given: Phrase | None = None
     tactics: Phrase | None = None
-    reports_progress = True
 
     def _argument(self, game: Game, name: str, value: Any) -> Any:
         return str(value) if isinstance(value, Fighter) else super()._argument(game, name, value)
@@ -169,14 +162,13 @@ class Diff(Question):
     before: GameText
     game: GameText
 
-    def result(self, store: GameStore, progress: Progress) -> Result:
-        return tiltyard.diff(store.game(self.before), store.game(self.game), progress=progress)
+    def result(self, store: GameStore) -> Result:
+        return tiltyard.diff(store.game(self.before), store.game(self.game))
 
 
 class Judgment(GameQuestion):
     kind: Literal["check", "verdicts"]
     lane = "judgment"
-    reports_progress = True
 
 
 class Tune(GameQuestion):
@@ -184,7 +176,6 @@ class Tune(GameQuestion):
     seed: int | None = None
     budget: int | None = None
     lane = "tune"
-    reports_progress = True
 
 
 class Energy(Question):
@@ -199,7 +190,7 @@ class Energy(Question):
     grade: Phrase | None = None
     padding: Phrase | None = None
 
-    def result(self, store: GameStore, progress: Progress) -> Result:
+    def result(self, store: GameStore) -> Result:
         game = store.game(self.game) if self.game else None
         if game is None or not isinstance(game.options, BruiseOptions):
             game = store.game(store.stock("bruise"))
@@ -216,7 +207,7 @@ class Import(Question):
     columns: dict[Phrase, Phrase] | None = None
     replace: bool | None = None
 
-    def result(self, store: GameStore, progress: Progress) -> Result:
+    def result(self, store: GameStore) -> Result:
         given = self._given("table", "name")
         return tiltyard.import_sheet(store.game(self.game), self.table, self.name, **given)
 

@@ -1,7 +1,6 @@
 """Commands that ask about many fights at once."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -20,14 +19,11 @@ from tiltyard.cli.app import (
     open_game,
     tell,
 )
-from tiltyard.cli.progress import progress_bar
 from tiltyard.errors import TiltyardError
 from tiltyard.results import Result
 
 if TYPE_CHECKING:
     from tiltyard.games.game import Game
-
-R = TypeVar("R", bound=Result)
 
 VARIED = (
     "weapons, armor or fighters, with any =ROW,ROW; or PATH=VALUES, as in a.weapon.dice=4..12, "
@@ -73,9 +69,9 @@ def grid(
     scheduler: Scheduler = None,
 ) -> Result:
     """Any measure as one or two things vary: by default, weapons by armor."""
-    asked = {"measure": measure, "a": a, "b": b, "given": forced(given)}
+    asked: dict[str, Any] = {"measure": measure, "a": a, "b": b, "given": forced(given)}
     sides = _sides(game, measure, tactics_a or tactics, tactics_b or tactics)
-    return _watched(tiltyard.grid, game, rows, columns, tactics=sides, scheduler=scheduler, **asked)
+    return tiltyard.grid(game, rows, columns, tactics=sides, scheduler=scheduler, **asked)
 
 
 @command(
@@ -101,9 +97,9 @@ def worth(
     scheduler: Scheduler = None,
 ) -> Result:
     """The exchange rate between two changes."""
-    asked = {"over": over, "measure": measure, "a": a, "b": b, "given": forced(given)}
+    asked: dict[str, Any] = {"over": over, "measure": measure, "a": a, "b": b, "given": forced(given)}
     sides = _sides(game, measure, tactics_a or tactics, tactics_b or tactics)
-    return _watched(tiltyard.worth, game, change, unit, tactics=sides, scheduler=scheduler, **asked)
+    return tiltyard.worth(game, change, unit, tactics=sides, scheduler=scheduler, **asked)
 
 
 @command("diff pool --set options.soak_from=dice", "diff pool my-game.toml")
@@ -127,22 +123,22 @@ def diff(
         raise TiltyardError("say what to compare it with: another game, --set PATH=VALUE or --rules FILE.py.")
     old = open_game(before, changes if after else None, rules if after or changes else None)
     new = open_game(after or before, changes, rules)
-    return _watched(tiltyard.diff, old, new, tactics=tactics, scheduler=scheduler)
+    return tiltyard.diff(old, new, tactics=tactics, scheduler=scheduler)
 
 
 @command("balance pool", "balance stagger --tactics best --save report.html")
 def balance(game: "Game", tactics: Tactics = None, scheduler: Scheduler = None) -> Result:
     """Obvious choices, traps and dominated rows, and warnings about the rules."""
-    return _watched(tiltyard.verdicts, game, tactics=tactics, scheduler=scheduler)
+    return tiltyard.verdicts(game, tactics=tactics, scheduler=scheduler)
 
 
 @command("check pool", fails=lambda result: not result.passed)
 def check(game: "Game", tactics: Tactics = None, scheduler: Scheduler = None) -> Result:
     """Whether a game meets its goals. The exit status is 1 if not."""
-    return _watched(tiltyard.check, game, tactics=tactics, scheduler=scheduler)
+    return tiltyard.check(game, tactics=tactics, scheduler=scheduler)
 
 
-@command("tune pool -o tuned.toml", fails=lambda result: not result.passed)
+@command("tune pool -o tuned.toml", doing="Tuning", fails=lambda result: not result.passed)
 def tune(
     game: "Game",
     output: Output,
@@ -161,16 +157,11 @@ def tune(
     from tiltyard.games.game import check_game_file
 
     check_game_file(output, force=force)
-    asked = {"seed": seed} | ({} if budget is None else {"budget": budget})
-    tuning = _watched(tiltyard.tune, game, tactics=tactics, scheduler=scheduler, **asked)
+    asked: dict[str, Any] = {"seed": seed} | ({} if budget is None else {"budget": budget})
+    tuning = tiltyard.tune(game, tactics=tactics, scheduler=scheduler, **asked)
     tuning.game.save(output, force=force)
     tell(f"Wrote {output}.")
     return tuning
-
-
-def _watched(ask: Callable[..., R], *arguments: Any, **named: Any) -> R:
-    with progress_bar("Tuning" if ask.__name__ == "tune" else "Solving matchups") as progress:
-        return ask(*arguments, progress=progress, **named)
 
 
 def _sides(game: "Game", measure: str, ours: str | None, theirs: str | None) -> tuple[str, str]:

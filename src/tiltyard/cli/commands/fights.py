@@ -52,8 +52,7 @@ def duel(
 @command("tactics stagger conan knight")
 def tactics(game: "Game", a: A, b: B, first: First = "toss") -> Result:
     """Best play as advice, and what each option is worth."""
-    with progress_bar("Trying the options") as progress:
-        return tiltyard.tactics(game, a, b, first=first, progress=progress)
+    return tiltyard.tactics(game, a, b, first=first)
 
 
 @command('gauntlet stagger conan "3*joe" knight')
@@ -119,23 +118,14 @@ def battle(
         if even or runs is not None or precision is not None:
             raise TiltyardError("--narrate tells one battle, so it takes no --even, --runs or --precision.")
         return tiltyard.narrate_battle(game, a, b, seed=seed, **settings)
-    with progress_bar("Fighting") as progress:
-        simulate = tiltyard.even_fight if even else tiltyard.battle
-        return simulate(
-            game,
-            a,
-            b,
-            runs=runs,
-            precision=precision,
-            seed=seed,
-            workers=workers,
-            progress=progress,
-            **settings,
-        )
+    simulate = tiltyard.even_fight if even else tiltyard.battle
+    return simulate(game, a, b, runs=runs, precision=precision, seed=seed, workers=workers, **settings)
 
 
 @command(
-    "play stagger conan knight --seed 3", "play stagger conan knight --players a --typed-dice --tactics best"
+    "play stagger conan knight --seed 3",
+    "play stagger conan knight --players a --typed-dice --tactics best",
+    doing=None,
 )
 def play(
     game: "Game",
@@ -161,6 +151,7 @@ def play(
 
     orders, seed = (tactics_a or tactics, tactics_b or tactics), seed_or_new(seed)
 
+    @progress_bar("Working")
     def fight(answers: Sequence[str]) -> "tiltyard.Play":
         return tiltyard.play(
             game,
@@ -197,5 +188,4 @@ def conform(
     runs: Annotated[int, typer.Option(metavar="N", help="Fights to narrate for each matchup.")] = 300,
 ) -> Result:
     """Check that a system's rules behave, such as your own."""
-    with progress_bar("Checking") as progress:
-        return tiltyard.conform(game, runs=runs, progress=progress)
+    return tiltyard.conform(game, runs=runs)

@@ -10,7 +10,7 @@ from tiltyard.cli.app import Changes, RulesPath, command, open_game
 from tiltyard.errors import TiltyardError
 
 
-@command("serve", "serve my-game.toml", "serve --rules my-rules.py --port 9000")
+@command("serve", "serve my-game.toml", "serve --rules my-rules.py --port 9000", doing=None)
 def serve(
     name: Annotated[
         str | None, typer.Argument(metavar="GAME", help="A game file to edit and save, or a stock system.")

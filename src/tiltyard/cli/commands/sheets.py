@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     "import pool weapons weapons.xlsx -o my-game.toml",
     'import my-game.toml armor armor.csv --map "Stops=soak" -o my-game.toml --force',
     name="import",
+    doing=None,
 )
 def import_(
     game: "Game",

@@ -9,7 +9,7 @@ from tiltyard.fights.duel import Duel
 from tiltyard.fights.matchup import SIDES, A, FighterLike, First, Matchup
 from tiltyard.fights.running.orders import BEST, PLAIN, Orders
 from tiltyard.games.game import GameLike
-from tiltyard.progress import Progress, no_progress
+from tiltyard.progress import Progress, report, reporting_to
 from tiltyard.results import Json, Result
 from tiltyard.rules.faults import blaming_rules
 
@@ -65,7 +65,11 @@ def tactics(
     game: GameLike, a: FighterLike, b: FighterLike, *, first: First = "toss", progress: Progress | None = None
 ) -> BestPlay:
     """Best play as advice that a person can follow, how near that comes, and what each option is worth."""
-    matchup, tell = Matchup.of(game, a, b, first, "best"), progress or no_progress
+    with reporting_to(progress):
+        return _best_play(Matchup.of(game, a, b, first, "best"))
+
+
+def _best_play(matchup: Matchup) -> BestPlay:
     best = Duel(matchup, lump=False)
     with blaming_rules():
         choices = {side: Decisions.of(best._fight, side) for side in SIDES.values()}
@@ -76,10 +80,10 @@ def tactics(
         options = []
         for worth in _worths(matchup, best, side, choices[side]):
             options.append(worth)
-            tell(done := done + 1, steps)
+            report(done := done + 1, steps)
         with blaming_rules():
             rules, score = Adviser(matchup, best._fight, side, choices[side]).advise()
-        tell(done := done + 1, steps)
+        report(done := done + 1, steps)
         lines = tuple(line for decisions in choices[side] for line in in_words(decisions, rules))
         plain = _score(_solve(matchup, side, PLAIN, BEST), side)
         return Counsel(matchup.names[side - 1], lines, plain, score, _score(best, side), tuple(options))

@@ -12,7 +12,7 @@ from tiltyard.fights.battle.battlefield import MOST_FIGHTERS, Engagement, Field
 from tiltyard.fights.battle.runs import Plan, Z, interval, run
 from tiltyard.fights.matchup import terms_json
 from tiltyard.games.game import GameLike
-from tiltyard.progress import Progress, no_progress
+from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json, Result
 
 EVEN_PRECISION = 0.01
@@ -22,7 +22,8 @@ class Battle(Result):
     """Sampled figures. Chances are A's; a battle cut off at the round limit counts as a draw."""
 
     def __init__(self, field: Field, plan: Plan, progress: Progress | None = None) -> None:
-        counts, self.missing_per_roll = run(field, plan, progress or no_progress)
+        with reporting_to(progress):
+            counts, self.missing_per_roll = run(field, plan)
         self._field, self.seed, (self.a, self.b) = field, plan.seed, field.names
         win, lose, both_out, cut_off = counts.outcomes.tolist()
         self.runs: int = win + lose + both_out + cut_off

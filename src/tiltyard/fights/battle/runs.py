@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tiltyard import progress
 from tiltyard.errors import LimitError, TiltyardError, TooLargeError
 from tiltyard.fights.battle import engagement
 from tiltyard.fights.battle.battlefield import Field
@@ -15,7 +16,6 @@ from tiltyard.fights.battle.engagement import CUT_OFF, Counts
 from tiltyard.fights.battle.simulator import simulate
 from tiltyard.fights.battle.story import Teller
 from tiltyard.fights.battle.tables import Tables, tables_for
-from tiltyard.progress import Progress
 
 MOST_RUNS = 100_000_000
 FINEST = 0.0001
@@ -72,16 +72,16 @@ class Plan:
         return min(self.runs or MOST_RUNS, math.ceil(done * (widest / self.precision) ** 2))
 
 
-def run(field: Field, plan: Plan, progress: Progress) -> tuple[Counts, float]:
+def run(field: Field, plan: Plan) -> tuple[Counts, float]:
     """What the battles came to, and the most that was cut off any one roll."""
     try:
         tables, missing = tables_for(field)
     except TooLargeError:
-        return _run_rules(field, plan, progress), 0.0
-    return _run_tables(field, tables, plan, progress), missing
+        return _run_rules(field, plan), 0.0
+    return _run_tables(field, tables, plan), missing
 
 
-def _run_tables(field: Field, tables: Tables, plan: Plan, progress: Progress) -> Counts:
+def _run_tables(field: Field, tables: Tables, plan: Plan) -> Counts:
     terms, workers = engagement.terms_of(field), plan.workers or os.cpu_count() or 1
     counts, done, size = engagement.room_for(field)[1], 0, 16
 
@@ -100,7 +100,7 @@ def _run_tables(field: Field, tables: Tables, plan: Plan, progress: Progress) ->
             for own in pool.map(fight, _shares(done, end, workers)):
                 counts = Counts(*map(np.add, counts, own))
             done, size = end, max(1, min(4 * end, int(BATCH_TURNS / _turns_each(field, counts))))
-            progress(done, max(done, needed))
+            progress.report(done, needed)
     return counts
 
 
@@ -110,7 +110,7 @@ def _turns_each(field: Field, counts: Counts) -> float:
     return float(rounds / counts.outcomes.sum()) * len(field.fighters) * (1 + len(field.fighters) / 20)
 
 
-def _run_rules(field: Field, plan: Plan, progress: Progress) -> Counts:
+def _run_rules(field: Field, plan: Plan) -> Counts:
     terms, (melee, counts) = engagement.terms_of(field), engagement.room_for(field)
     done, work, usual = 0, 0, USUAL_SLOW_RUNS
     while done < (needed := plan.needed(counts, usual)):
@@ -119,7 +119,7 @@ def _run_rules(field: Field, plan: Plan, progress: Progress) -> Counts:
         engagement.record(melee, teller.round, counts)
         done, work = done + 1, work + teller.hand.throws + THROWS_A_TURN * teller.turns
         usual = min(USUAL_SLOW_RUNS, USUAL_THROWS * done // work)
-        progress(done, max(done, needed))
+        progress.report(done, needed)
     return counts
 
 

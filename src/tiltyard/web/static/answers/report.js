@@ -6,7 +6,6 @@ import { downloads } from "./downloads.js";
 import { drawHeat, drawTable } from "./table.js";
 
 const MOST_UNFOLDED = 3; // lines
-const MOST_UNCHARTED = 3; // rows, of a distribution that reads better as bars in its table
 
 const badge = (label) => h("span", { class: "badge" }, label);
 
@@ -83,11 +82,9 @@ function tableBlock(report, table, options) {
 }
 
 function contents(table, old, { squares, unfolded, isOpen, isPinned }) {
-  const { chart, rows, title } = table;
+  const { chart, drawing, title } = table;
   if (chart?.kind === "heat") return drawHeat(table, old, squares);
-  const isAlongNumbers = rows.every(([first]) => typeof first.value === "number");
-  if (!chart || !isAlongNumbers || (chart.kind === "bars" && rows.length <= MOST_UNCHARTED))
-    return drawTable(table, old);
+  if (!drawing) return drawTable(table, old);
   return [
     drawChart(table, isPinned ? old : undefined),
     folding(title, unfolded, isOpen, "Figures", drawTable(table, old)),

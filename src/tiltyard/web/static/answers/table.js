@@ -5,6 +5,8 @@ import { button, capital, classes, h } from "../dom.js";
 const MOST_SHORT = 28; // characters: longer text wraps, and is not compared
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
+export const seriesColor = (at) => `var(--series-${at % 8})`;
+
 const isNumber = (cell) => typeof cell?.value === "number";
 
 /** Gives a cell's earlier self, if it read differently. Rows go by their first cell, and columns by heading. */
@@ -42,8 +44,8 @@ export function drawTable(table, old) {
       "td",
       { class: "bar", "aria-hidden": true },
       h("div", {
-        class: classes(`series-${barred.indexOf(x) % 8}`, cell.value < 0 && "negative"),
-        style: { width },
+        class: classes(cell.value < 0 && "negative"),
+        style: { width, color: seriesColor(barred.indexOf(x)) },
       }),
     );
   };
