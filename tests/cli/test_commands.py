@@ -9,6 +9,7 @@ from fractions import Fraction
 import pytest
 
 import tiltyard
+from tiltyard import progress
 from tiltyard.cli import main
 from tiltyard.cli.app import app
 
@@ -129,7 +130,7 @@ def test_small_commands_leave_the_heavy_libraries_alone():
     loaded = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert not {"numpy", "numba", "altair", "fastapi"} & set(loaded)
+    assert not {"numpy", "numba", "vl_convert", "fastapi"} & set(loaded)
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252", "cp437"])
@@ -143,14 +144,23 @@ def test_output_survives_an_old_console(encoding):
     assert b"####" in done.stdout
 
 
+def ending(process):
+    """What a command wrote to standard error, and its status. One that hangs is killed."""
+    with process:
+        try:
+            process.wait(120)
+        finally:
+            process.kill()
+        return process.stderr.read(), process.returncode
+
+
 @pytest.mark.parametrize("flags", [[], ["--json"]])
 def test_a_closed_pipe_ends_quietly(flags):
     process = subprocess.Popen(
         [*TILTYARD, "roll", "9d6", "--times", "3000", *flags], stdout=subprocess.PIPE, stderr=subprocess.PIPE
     )
     process.stdout.close()
-    with process:
-        assert (process.stderr.read(), process.wait()) == (b"", 0)
+    assert ending(process) == (b"", 0)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
@@ -161,11 +171,33 @@ def test_ctrl_c_ends_quietly(wait, tmp_path):
         "from tiltyard.systems import stagger\nsystem = stagger.system.house_rule()\nprint('up', flush=True)"
     )
     words = ["battle", "stagger", "50*conan", "50*conan", "--runs", "99000000", "--rules", str(rules)]
-    with subprocess.Popen([*TILTYARD, *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        process.stdout.readline()
-        time.sleep(wait)
-        process.send_signal(signal.SIGINT)
-        assert (process.stderr.read(), process.wait()) == (b"", 130)
+    process = subprocess.Popen([*TILTYARD, *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    process.stdout.readline()
+    time.sleep(wait)
+    process.send_signal(signal.SIGINT)
+    assert ending(process) == (b"", 130)
+
+
+def test_long_work_shows_a_bar_where_a_person_is_watching(capsys, monkeypatch):
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr("tiltyard.cli.progress.SECONDS_UNSHOWN", 0)
+    assert main(["battle", "stagger", "conan", "joe", "--runs", "1000", "--json"]) == 0
+    printed = capsys.readouterr()
+    assert json.loads(printed.out)["runs"] == 1000
+    assert "Working" in printed.err
+    assert "100%" in printed.err
+
+
+@pytest.mark.parametrize("ask", [lambda: tiltyard.odds("37d13kh5"), lambda: tiltyard.roll("d6", times=9)])
+def test_dice_can_be_canceled(ask, monkeypatch):
+    def cancel(done, total):
+        raise InterruptedError
+
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_CALLS", -1)
+    with pytest.raises(InterruptedError), progress.reporting_to(cancel):
+        ask()
 
 
 @pytest.mark.parametrize(

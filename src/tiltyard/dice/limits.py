@@ -1,5 +1,6 @@
-"""The stated limits on dice, and the meter that stops a sum too big to work out."""
+"""The stated limits on dice, and the budget that refuses odds too costly to work out."""
 
+from tiltyard import progress
 from tiltyard.errors import LimitError
 
 MOST_CHARACTERS = 1_000
@@ -16,13 +17,14 @@ MOST_WORK = 1_000_000_000  # in units of about a nanosecond
 
 
 class Work:
-    """A budget that each step pays into before it runs, so a refusal is quick and the same everywhere."""
+    """A budget that is charged before each step, so a refusal is quick and the same on every machine."""
 
     def __init__(self, text: str, budget: float = MOST_WORK) -> None:
         self.text = text
         self.left = budget
 
     def spend(self, cost: float) -> None:
+        progress.checkpoint()
         self.left -= cost
         if self.left < 0:
             raise self._refusal("take more work than the limit allows")

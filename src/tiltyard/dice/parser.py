@@ -1,4 +1,4 @@
-"""Typed text to an expression, by recursive descent: one method for each rank, loosest first."""
+"""Typed text to an expression, by recursive descent: one method for each level of precedence."""
 
 from collections.abc import Sequence
 

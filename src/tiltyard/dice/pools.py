@@ -167,7 +167,7 @@ class PoolOdds:
             extra += 1
 
     def _keep_hands(self, hands: Hands, keeps: Sequence[Keep]) -> Hands:
-        """The very dice that a keep leaves: each value scores in its own digit, so a total spells a hand."""
+        """The hands left after a keep. Each value scores in its own digit, so a total encodes a hand."""
         values = sorted(self._values(hands))
         base = max(sum(count for _, count in hand) for hand in hands) + 2 | 1
         self.work.spend(len(values) ** 2 * CALL / 4)

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from fractions import Fraction
 from typing import Literal
 
-from tiltyard import names
+from tiltyard import names, progress
 from tiltyard.dice.distribution import Distribution
 from tiltyard.dice.notation import Dice, parse
 from tiltyard.dice.roller import Roll
@@ -104,6 +104,7 @@ def roll(expression: str, *, seed: int | None = None, times: int = 1) -> Rolls:
     dice, seed = parse(expression), seed_or_new(seed)
     face, rolls, throws = random.Random(seed).choice, [], 0
     for _ in range(times):
+        progress.checkpoint()
         rolls.append(dice.roll(face))
         if (throws := throws + len(rolls[-1].dice)) > MOST_THROWS:
             raise LimitError(f"that is more than the limit of {MOST_THROWS:,} dice in all. Roll fewer times.")

@@ -1,4 +1,4 @@
-"""A place in typed text, which ignores case and spaces but can still point at what was typed."""
+"""A cursor over typed dice. It ignores case and spaces, and its errors point into the text as typed."""
 
 import re
 

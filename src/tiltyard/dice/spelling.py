@@ -43,7 +43,7 @@ def spell(node: Node) -> str:
 
 
 def rank(node: Node) -> int:
-    """How tightly an expression holds together."""
+    """An expression's level of precedence."""
     if isinstance(node, Chain):
         sign = node.rest[0][0]
         return TEST if sign in COMPARISONS else SUM if sign in "+-" else PRODUCT

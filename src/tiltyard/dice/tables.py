@@ -1,4 +1,4 @@
-"""Exact arithmetic on tables of weights, with every step paid for first."""
+"""Exact arithmetic on tables of weights, within a budget of work."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -72,7 +72,7 @@ class Calculator:
         self.negligible = Fraction(1, largest << 80)
 
     def visit(self, table: Table, passes: float = 1) -> None:
-        """Pay for going through a table."""
+        """Charge the budget for a pass over a table."""
         each = entry_cost(table.bits) + (0 if table.whole else FRACTION)
         self.work.spend(CALL + passes * len(table.weights) * each)
 

@@ -27,7 +27,7 @@ def label(value: Any) -> Cell:
 
 
 def placed(varied: str, value: Any) -> str:
-    """A name speaks for itself, but a number needs to be told what it is."""
+    """A row's name as it is, or a number after what it measures, as in "range 25"."""
     return value if isinstance(value, str) else f"{varied} {text_of(label(value))}"
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 Tone = Literal["good", "bad", "warning"]
 
@@ -15,6 +15,8 @@ class Figure:
     text: str = ""
     is_chance: bool = False
     tone: Tone | None = None
+    shade: tuple[str, str] | None = None
+    """Filled in for the page, in a heat map: the colors of its square and of its text."""
 
 
 Cell = Figure | str | int | float | None
@@ -45,6 +47,8 @@ class Table:
     chart: Chart | None = None
     brief: Sequence[Sequence[Cell]] | None = None
     """Fewer rows that sum up a long table, for a screen. Files and charts get them all."""
+    drawing: dict[str, Any] | None = None
+    """Filled in for the page: its chart, as Vega-Lite."""
     kind: Literal["table"] = "table"
 
     def __post_init__(self) -> None:

@@ -18,7 +18,7 @@ def percent(chance: float | Fraction, places: int = 1) -> str:
     if chance < RARE:
         return _one_in(chance)
     if 1 - chance < RARE:
-        # A float this near 1 no longer says how near.
+        # A float this near 1 has too few digits left for the difference.
         unsure = isinstance(chance, float) and 1 - chance < 1e-12
         return "over 99.9999999999%" if unsure else f"all but {_one_in(1 - chance)}"
     return f"{float(chance) * 100 * HALF_UP:.{max(places, 1)}f}%"

@@ -77,7 +77,7 @@ def _widths(table: Table) -> list[int]:
 
 
 def _slices(table: Table, width: int) -> list[list[int]]:
-    """Columns in groups that fit the screen, each led by the first. Prose wraps, but figures must not."""
+    """Columns in groups that fit the screen, each led by the first. Text may wrap, but figures may not."""
     widths = [
         each if table.is_numeric(at) else min(each, 18 if at else 30)
         for at, each in enumerate(_widths(table))

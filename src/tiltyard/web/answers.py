@@ -20,10 +20,6 @@ from tiltyard.web.terms import REMEDIES, say
 MOST_SQUARES = 10_000  # of the heat maps in one picture
 MOST_UNCHARTED = 3  # rows, of a distribution that reads better as bars in its table
 
-# A report comes back with the shades and drawings that it was sent with.
-for _part in Figure, Table:
-    pydantic.with_config(extra="ignore", allow_inf_nan=False)(_part)
-
 
 class Answer(Shape):
     report: Annotated[pydantic.SkipValidation[Report], pydantic.WrapSerializer(lambda each, _: _report(each))]
@@ -82,7 +78,6 @@ def _drawing(table: Table) -> Json | None:
 
 
 def _cell(cell: Cell, shades: Shades | None) -> Json:
-    """In a heat map, its `shade` has the colors of its square and of its text."""
     figure, number = (
         cell if isinstance(cell, Figure) else Figure(value_of(cell), text_of(cell)),
         number_of(cell),

@@ -19,7 +19,7 @@ MOST_JOBS = 64
 MOST_ALIKE = 2  # at work at once, to bound memory; a canceled job does not count
 SECONDS_UNWATCHED = 30  # after which a job is stopped or forgotten: its page has gone
 SECONDS_TO_WAIT = 0.25
-SECONDS_YOUNG = 2  # a job at work for longer than this gives way to those that may yet be quick
+SECONDS_YOUNG = 2  # older jobs pause for a job this new, so that quick answers stay quick
 
 
 class Status(Shape):
