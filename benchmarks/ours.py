@@ -7,9 +7,8 @@ from pathlib import Path
 
 import tiltyard
 from tiltyard.fights.battle import engagement
-from tiltyard.fights.battle.battlefield import Field
-from tiltyard.fights.battle.story import Teller
-from tiltyard.fights.transitions import cache
+from tiltyard.fights.battle.battlefield import Battlefield
+from tiltyard.fights.battle.story import NarratedBattle
 from tiltyard.systems import registry
 
 Work = Callable[[], float]
@@ -20,7 +19,7 @@ FIVE = ("stagger", "5*soldier", "5*soldier")
 
 def _forget() -> None:
     """Drop every table, distribution and parse that warming up left behind."""
-    cache.forget()
+    tiltyard.clear_cache()
     for each in gc.get_objects():
         if isinstance(each, functools._lru_cache_wrapper) and each.__module__.startswith("tiltyard"):
             each.cache_clear()
@@ -66,12 +65,11 @@ def battles(runs: int) -> Work:
 
 def narrated_battles(runs: int) -> Work:
     def work(runs: int) -> float:
-        field = Field.of(*FIVE, first="a")
+        field = Battlefield.of(*FIVE, first="a")
         terms, (melee, counts) = engagement.terms_of(field), engagement.room_for(field)
         for seed in range(runs):
-            teller = Teller(field, terms, melee, seed)
-            teller.run()
-            engagement.record(melee, teller.round, counts)
+            NarratedBattle(field, terms, melee, seed).run()
+            engagement.record(melee, counts)
         return int(counts.outcomes[engagement.WIN]) / runs
 
     return _warmed(work, (1,), runs)

@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from tiltyard.fights.gauntlet import gauntlet as gauntlet
     from tiltyard.fights.play.playing import Play as Play
     from tiltyard.fights.play.playing import play as play
+    from tiltyard.fights.transitions.cache import clear_cache as clear_cache
     from tiltyard.games.energy import Energy as Energy
     from tiltyard.games.energy import energy as energy
     from tiltyard.games.game import Game as Game
@@ -81,6 +82,7 @@ _HOMES = {
     "fights.gauntlet": ("Gauntlet", "gauntlet"),
     "fights.play.playing": ("Play", "play"),
     "fights.fighter_sheet": ("FighterSheet", "sheet"),
+    "fights.transitions.cache": ("clear_cache",),
     "games.energy": ("Energy", "energy"),
     "balance.grid": ("Grid", "grid"),
     "balance.worth": ("Worth", "worth"),

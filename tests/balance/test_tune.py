@@ -6,7 +6,7 @@ from games_to_balance import RULES, spar, text
 
 import tiltyard
 from tiltyard import TiltyardError
-from tiltyard.balance.matchups import bouts, cache
+from tiltyard.balance.matchups import bouts
 from tiltyard.cli import main
 
 WEAPONS = """
@@ -32,7 +32,7 @@ def test_it_meets_the_goals_with_no_edit_to_spare_and_repeats_itself():
     tuning = tiltyard.tune(game)
     assert tuning.passed
     assert not tuning.before.passed
-    cache.forget()
+    tiltyard.clear_cache()
     assert tiltyard.check(tuning.game).passed
     assert tiltyard.tune(game).to_json() == tuning.to_json()
     for edit in tuning.edits:
@@ -118,7 +118,7 @@ def test_each_distinct_duel_is_solved_once(monkeypatch):
     solved, solve = [], bouts.solve
     monkeypatch.setattr("tiltyard.balance.matchups.workers._cores", lambda: 1)
     monkeypatch.setattr(bouts, "solve", lambda bout: solved.append(bout) or solve(bout))
-    cache.forget()
+    tiltyard.clear_cache()
     tiltyard.tune(spar(WEAPONS, ARMOR + FAIR), budget=200)
     duels = [frozenset([each.a.key, each.b.key]) for each in solved if each.kind == "duel"]
     assert len(duels) == len(set(duels)) > 20
@@ -131,7 +131,7 @@ def test_an_interrupt_keeps_the_best_so_far(after):
             raise KeyboardInterrupt
 
     game = spar(WEAPONS, bound(at_most=5.5) + bound(at_least=50))
-    cache.forget()
+    tiltyard.clear_cache()
     tuning = tiltyard.tune(game, progress=progress)
     assert (tuning.interrupted, tuning.passed) == (True, False)
     assert repr(tuning).startswith("Interrupted")

@@ -7,7 +7,8 @@ from games_to_balance import spar
 
 import tiltyard
 from tiltyard import TiltyardError
-from tiltyard.balance.matchups import bouts, cache, workers
+from tiltyard.balance.matchups import bouts, workers
+from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.games.game import build
 
 GAME = spar(
@@ -18,7 +19,7 @@ IN_A_NOTEBOOK = build(GAME.data, "notebook", rules=GAME.system)
 
 
 def afresh(game=GAME, **settings):
-    cache.forget()
+    tiltyard.clear_cache()
     return tiltyard.verdicts(game, **settings).to_json()
 
 
@@ -37,7 +38,7 @@ def test_other_processes_give_the_same_figures(request):
     alone = afresh()
     here = request.getfixturevalue("eager")
     assert afresh() == alone
-    duels, helped = sum(key[1] == "duel" for key in cache._answers), here.count("duel")
+    duels, helped = sum(key[1] == "duel" for key in CACHE._answers), here.count("duel")
     assert 0 < helped < duels
     here.clear()
     with ThreadPoolExecutor() as server:

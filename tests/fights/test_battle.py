@@ -4,7 +4,6 @@ import pytest
 from tangles import Tangle
 
 import tiltyard
-from tiltyard.fights.transitions import reachable
 from tiltyard.rules import Fighter, System
 
 
@@ -97,7 +96,7 @@ def test_without_tables_the_rules_are_run_directly_and_agree(monkeypatch):
     sides = ("stagger", "knight+joe", "soldier+duelist")
     rules = {"targeting": ("spread", "random"), "order": "alternating", "max_attackers": 1, "seed": 3}
     compiled = tiltyard.battle(*sides, **rules)
-    monkeypatch.setattr(reachable, "MOST_CONDITIONS", 2)
+    monkeypatch.setattr("tiltyard.fights.battle.runs.MOST_RULE_RUNS", 2)
     direct = tiltyard.battle(*sides, **rules)
     assert direct.runs == 1_000
     assert agrees(direct.win, compiled.win, direct.runs)

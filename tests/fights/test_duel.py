@@ -15,8 +15,21 @@ from tiltyard.cli import main
 from tiltyard.fights.duel import Duel
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.running.enumerator import Enumerator
-from tiltyard.fights.running.turn import take_turn
-from tiltyard.fights.transitions.cache import forget
+from tiltyard.fights.transitions.cache import CACHE
+
+
+def take_turn(ref, attacker, target, ours, theirs):
+    """The five steps as the manual gives them, with no use of the chain."""
+    system, pair = attacker.system, (attacker.fighter, target.fighter)
+    ours, intent = system.act(ref, *pair, ours)
+    if intent is None or attacker.is_out(ours):
+        return ours, theirs
+    blow = system.strike(ref, *pair, intent, system.guard(target.fighter, theirs))
+    harm = None if blow is None else system.damage(ref, *pair, blow)
+    if harm is None:
+        return ours, theirs
+    theirs = system.suffer(ref, *pair, theirs, harm)
+    return system.recoil(ref, *pair, ours, harm) if system.recoil else ours, theirs
 
 
 def walk(game, a, b, first, rounds):
@@ -117,7 +130,7 @@ def test_tables_kept_from_other_fights_give_the_same_answers():
     ]
     warm = [tiltyard.duel(game, f"hero,{each}", "hero,weapon=spear").win for each in changes]
     for change, expected in zip(changes, warm, strict=True):
-        forget()
+        tiltyard.clear_cache()
         assert tiltyard.duel(game, f"hero,{change}", "hero,weapon=spear").win == pytest.approx(
             expected, abs=1e-14
         )
@@ -209,14 +222,11 @@ def test_a_duel_too_large_is_refused_with_a_battle_that_runs():
     ],
 )
 def test_a_refusal_comes_before_much_work(system, fighter):
-    forget()
+    tiltyard.clear_cache()
     game = tiltyard.load(system)
-    with pytest.raises(tiltyard.LimitError, match="tiltyard battle"):
+    with pytest.raises(tiltyard.LimitError, match="Simulate it instead"):
         tiltyard.duel(game, fighter, fighter)
-    assert (
-        sum(each.runs for each in cache.library_for(game.system, game.options)._enumerators.values())
-        < 500_000
-    )
+    assert 0 < CACHE.tables(game.system, game.options, None).runs < 500_000
 
 
 def test_a_fighter_who_begins_out_is_refused():

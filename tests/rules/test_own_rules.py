@@ -146,8 +146,8 @@ def test_an_attack_reports_what_it_costs_the_attacker():
 
 
 def test_conformance_catches_a_rule_that_tells_two_stories(rules, capsys):
-    # The solver's stand-in for a fighter is not the fighter itself, so this hits only when narrated.
-    path = rules(striking("return 3 if type(attacker) is Fighter else ref.roll('die', 'd2') - 1 or None"))
+    # It asks which referee it has, and so always hits when narrated.
+    path = rules(striking("return 3 if hasattr(ref, 'lines') else ref.roll('die', 'd2') - 1 or None"))
     assert main(["conform", "mine", "--rules", str(path)]) == 1
     assert "FAIL" in capsys.readouterr().out
 

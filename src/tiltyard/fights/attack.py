@@ -4,21 +4,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from tiltyard.errors import LimitError, TooLargeError
 from tiltyard.fights import figures
 from tiltyard.fights.matchup import FighterLike, Matchup
-from tiltyard.fights.running import purity_check
+from tiltyard.fights.running import purity_check, walks
+from tiltyard.fights.running.chain import attack_chain
 from tiltyard.fights.running.enumerator import Enumerator, Spread, Stages
 from tiltyard.fights.running.given import Given
-from tiltyard.fights.running.turn import take_turn
 from tiltyard.fights.solver.tally import Tally
+from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.games.game import GameLike
 from tiltyard.results import Json, Result
 from tiltyard.rules import conditions
 from tiltyard.rules.faults import GivenError, blaming_rules
-from tiltyard.systems.registry import is_stock
+from tiltyard.rules.phases import LANDED
 
 MOST_RUNS_IN_FRACTIONS = 5_000
 
@@ -36,6 +37,14 @@ class Blows:
         return {"attempted": self.attempted.to_json(), "landed": self.landed.to_json(), "never": self.never}
 
 
+class _Turn(NamedTuple):
+    """Both fighters' conditions after it."""
+
+    attacker: Any
+    target: Any
+    landed: bool
+
+
 class Attack(Result):
     def __init__(self, matchup: Matchup, given: Mapping[str, Any]) -> None:
         self._matchup, self._given = matchup, dict(given)
@@ -44,7 +53,7 @@ class Attack(Result):
         try:
             self._enumerator, turns, stages = self._enumerate(exact=False)
         except TooLargeError as error:
-            raise matchup.too_large("attack", error, "--max-rounds", "1") from None
+            raise matchup.too_large("attack", error, max_rounds=1) from None
         with blaming_rules():
             before = target.health(target.start)
             self.lost: dict[int, float] = figures.merged(
@@ -114,21 +123,25 @@ class Attack(Result):
         }
 
     def _enumerate(self, exact: bool) -> tuple[Enumerator, Spread, Stages]:
-        game, a, b = self._matchup.game, self._matchup.a, self._matchup.b
-        enumerators = []
-
-        def work() -> tuple[Spread, Stages]:
-            enumerators.append(
-                Enumerator(game.system, game.options, given=Given(self._given), staged=True, exact=exact)
+        system, options, found = self._matchup.game.system, self._matchup.game.options, []
+        chain, rolls = attack_chain(system, "end"), {} if exact else CACHE.rolls(system)
+        for _ in range(1 if exact or system.is_built_in else 2):
+            enumerator = Enumerator(
+                system, options, given=Given(self._given), staged=True, exact=exact, rolls=rolls
             )
-            return enumerators[-1].with_stages(take_turn, a, b, a.start, b.start)
-
-        with blaming_rules():
-            turns, stages = (
-                work() if exact or is_stock(game.system) else purity_check.twice(game.system.strike, work)
-            )
-        enumerators[0].given.check_used()
-        return enumerators[0], turns, stages
+            with blaming_rules():
+                found.append(
+                    walks.forward(
+                        chain, enumerator, self._matchup.entrants, self._matchup.start(chain.begins["a"])
+                    )
+                )
+        purity_check.agree(system.rule("strike") or system.rule("exchange"), found[0], found[-1])
+        enumerator.given.check_used()
+        ends, stages = found[0]
+        turns = [
+            (_Turn(*at.conditions, bool(marks & LANDED)), chance) for (at, marks), chance in ends.items()
+        ]
+        return enumerator, turns, stages
 
     def _effects(self, turns: Spread) -> dict[str, float]:
         before = conditions.fields_of(self._matchup.b.start)

@@ -7,21 +7,19 @@ from functools import cached_property
 from itertools import pairwise
 
 from tiltyard.errors import LimitError, TiltyardError
-from tiltyard.fights.battle.battlefield import Field, Unit
+from tiltyard.fights.attack import Attack
+from tiltyard.fights.battle.battlefield import Battlefield, Unit
 from tiltyard.fights.battle.results import Battle
 from tiltyard.fights.battle.runs import Plan
 from tiltyard.fights.duel import Duel
 from tiltyard.fights.fighter_sheet import sheet
 from tiltyard.fights.gauntlet import gauntlet
 from tiltyard.fights.matchup import Matchup
-from tiltyard.fights.play.playing import Table
-from tiltyard.fights.running.enumerator import Enumerator
+from tiltyard.fights.play.playing import Playthrough
 from tiltyard.fights.running.orders import BEST, PLAIN
-from tiltyard.fights.running.turn import take_turn
 from tiltyard.games.game import GameLike, load
 from tiltyard.progress import Progress, report, reporting_to, subtask
 from tiltyard.results import Json, Result
-from tiltyard.rules.faults import blaming_rules
 
 MOST_MATCHUPS = 8
 ROUNDS = 40  # that a sampled fight is followed for
@@ -98,25 +96,20 @@ class _Suite:
         return Duel(self.matchup)
 
     def sums(self) -> tuple[bool, str]:
-        game, a, b = self.matchup.game, self.matchup.a, self.matchup.b
-        with blaming_rules():
-            turn = sum(
-                p for _, p in Enumerator(game.system, game.options).spread(take_turn, a, b, a.start, b.start)
-            )
-        duel = self.duel
+        turn, duel = sum(Attack(self.matchup, {}).lost.values()), self.duel
         whole = duel.win + duel.lose + duel.draw
         return max(abs(turn - 1), abs(whole - 1)) < EXACTLY, f"a turn {turn:.12f}, a duel {whole:.12f}"
 
     def replay(self) -> tuple[bool, str]:
         for seed in range(5):
-            one, other = Table(self.matchup, seed), Table(self.matchup, seed)
+            one, other = Playthrough(self.matchup, seed), Playthrough(self.matchup, seed)
             if (one.run(ROUNDS), one.turns) != (other.run(ROUNDS), other.turns):
                 return False, f"seed {seed} gave two different fights"
         return True, "5 seeds"
 
     def narration(self) -> tuple[bool, str]:
-        tables = [Table(self.matchup, seed) for seed in range(self.fights)]
-        outcomes = [(table.run(ROUNDS), table.round) for table in tables]
+        fights = [Playthrough(self.matchup, seed) for seed in range(self.fights)]
+        outcomes = [(each.run(ROUNDS), each.round) for each in fights]
         duel = self.duel
         early = min(duel.rounds.median or ROUNDS, ROUNDS)
         ended_early = sum(outcome != "cut_off" and rounds <= early for outcome, rounds in outcomes)
@@ -129,7 +122,9 @@ class _Suite:
     def battles(self) -> tuple[bool, str]:
         matchup, duel = self.matchup, self.duel
         sides = (Unit(1, matchup.a),), (Unit(1, matchup.b),)
-        field = Field(matchup.game, sides, "a", matchup.orders, ("weakest", "weakest"), "side", None, ROUNDS)
+        field = Battlefield(
+            matchup.game, sides, "a", matchup.orders, ("weakest", "weakest"), "side", None, ROUNDS
+        )
         counts = Battle(field, Plan(BATTLES, None, 0, 1)).counts
         return _compare(duel, counts["win"], counts["lose"], BATTLES)
 

@@ -10,22 +10,13 @@ import numpy as np
 
 from tiltyard.errors import LimitError
 from tiltyard.fights import figures
-from tiltyard.fights.matchup import (
-    SIDES,
-    A,
-    B,
-    FighterLike,
-    First,
-    Matchup,
-    Tactics,
-    check_rounds,
-    terms_json,
-)
+from tiltyard.fights.matchup import FighterLike, First, Matchup, Tactics, check_rounds, terms_json
+from tiltyard.fights.running.chain import SIDES, A, B
 from tiltyard.fights.solver.fight import Fight
 from tiltyard.fights.solver.graph import Nodes
-from tiltyard.fights.solver.round_by_round import Clock
+from tiltyard.fights.solver.round_by_round import Counter
 from tiltyard.fights.solver.tally import Tally
-from tiltyard.fights.transitions.outcome_trees import Floats
+from tiltyard.fights.transitions.index import Floats
 from tiltyard.games.game import GameLike
 from tiltyard.results import Json, Result
 from tiltyard.rules import conditions
@@ -56,7 +47,7 @@ class Duel(Result):
     def __init__(self, matchup: Matchup, rounds: int | None = None, *, lump: bool = True) -> None:
         self._matchup, self._after, (self.a, self.b) = matchup, rounds, matchup.names
         fight = self._fight = matchup.fight(lump=lump)
-        self._visits = fight.visits(fight.beginning(matchup.firsts))
+        self._visits = fight.visits(fight.beginning())
         self._arrivals, endless = self._visits[fight.endings], float(self._visits[fight.endless].sum())
         ways = [fight.reached[fight.endings] & (fight.winners == side) for side in (A, B, 0)]
         chances = [*(self._arrivals[way].sum() for way in ways), endless]
@@ -74,15 +65,13 @@ class Duel(Result):
         if not self._ends:
             return Tally(None, 0, list)
         ends = fight.chance_of(np.ones(len(fight.endings), np.bool_))
-        # A round begins with the turn of whoever went first.
-        firsts = self._matchup.firsts
-        visits = dict.fromkeys(firsts, self._visits)
-        if len(firsts) > 1:
-            visits[A] = fight.visits(fight.beginning({A: firsts[A]}))
+        visits = dict.fromkeys(fight.leads, self._visits)
+        if len(visits) > 1:
+            visits[A] = fight.visits(fight.beginning(A))
             visits[B] = self._visits - visits[A]
-        turns = sum(float((each * ends)[fight.turns_of(first)].sum()) for first, each in visits.items())
+        turns = sum(float((each * ends)[fight.marked(lead)].sum()) for lead, each in visits.items())
         # Not a method of this duel: that cycle would keep its arrays until the garbage is next collected.
-        return Tally(turns / self._ends, self._ends, partial(_clocks, fight, firsts))
+        return Tally(turns / self._ends, self._ends, partial(_counters, fight))
 
     @cached_property
     def health_left(self) -> dict[str, dict[int, float]]:
@@ -94,6 +83,20 @@ class Duel(Result):
             for name, way in won.items()
         }
 
+    @cached_property
+    def endings(self) -> dict[str, dict[str, float]]:
+        """For "a" and "b": the chance that it loses in each way, such as "fled". An unnamed way is "out"."""
+        fight, found = self._fight, {}
+        ways = fight.legend.message[fight.graph.row[fight.endings]]
+        for name, side, chance in ("a", A, self.lose), ("b", B, self.win):
+            lost = fight.reached[fight.endings] & (fight.winners == A + B - side)
+            split = {
+                fight.values[way]: self._arrivals[lost & (ways == way)].sum()
+                for way in set(ways[lost].tolist())
+            }
+            found[name] = dict.fromkeys(split, chance) if len(split) == 1 else figures.merged(split.items())
+        return found
+
     def after(self, rounds: int) -> Standing:
         """Where things stand after some whole rounds."""
         check_rounds(rounds, 0, MOST_ROUNDS)
@@ -101,16 +104,16 @@ class Duel(Result):
             return self._in_full.after(rounds)
         fight, ended = self._fight, np.zeros(len(self._fight.endings))
         nodes, chances = [], []
-        for clock in _clocks(fight, self._matchup.firsts):
+        for counter in _counters(fight):
             count = -1
-            for count, (endings, waiting) in enumerate(islice(clock.ticks(), rounds + 1)):
+            for count, (endings, waiting) in enumerate(islice(counter.counts(), rounds + 1)):
                 ended += endings
                 if not waiting.any():
                     count = rounds
                     break
             if count < rounds:
                 raise LimitError(f"this duel is too large to follow for more than {count:,} rounds.")
-            nodes.append(clock.nodes[waiting > 0])
+            nodes.append(counter.nodes[waiting > 0])
             chances.append(waiting[waiting > 0])
         at, going = np.concatenate(nodes), np.concatenate(chances)
         totals = [*(ended[fight.winners == side].sum() for side in (A, B, 0)), going.sum()]
@@ -133,6 +136,7 @@ class Duel(Result):
             **{name: getattr(self, name) for name in ("win", "lose", "draw", "endless", "score")},
             "rounds": self.rounds.to_json(),
             "health_left": {name: figures.summary(each) for name, each in self.health_left.items()},
+            "endings": self.endings,
             "missing_per_roll": self.missing_per_roll,
             **({} if self._standing is None else {"after": self._standing.to_json()}),
         }
@@ -162,20 +166,16 @@ class Duel(Result):
         return {name: share for name, each in found.items() if (share := figures.merged(each).get(True))}
 
 
-def _clocks(fight: Fight, firsts: dict[int, float]) -> list[Clock]:
+def _counters(fight: Fight) -> list[Counter]:
     goal = np.ones(len(fight.endings), np.bool_)
-    return [
-        Clock(fight, fight.beginning({side: p}), fight.turns_of(side), goal) for side, p in firsts.items()
-    ]
+    return [Counter(fight, fight.beginning(lead), fight.marked(lead), goal) for lead in fight.leads]
 
 
 def shares(fight: Fight, nodes: Nodes, chances: Floats, side: int) -> list[tuple[Any, float]]:
     """A side's conditions at some nodes, each with its share of their chances."""
     numbers, index = np.unique(fight.conditions(nodes, side), return_inverse=True)
     totals = np.maximum(np.bincount(index, chances), figures.LEAST)
-    return list(
-        zip((fight.forest.values[each] for each in numbers), (totals / totals.sum()).tolist(), strict=True)
-    )
+    return list(zip((fight.values[each] for each in numbers), (totals / totals.sum()).tolist(), strict=True))
 
 
 def duel(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tiltyard import names
 from tiltyard.fights.matchup import FighterLike
-from tiltyard.fights.running.turn import Entrant
+from tiltyard.fights.running.entrant import Entrant
 from tiltyard.games.game import GameLike, load
 from tiltyard.results import Json, Result
 from tiltyard.rules import Fields, Sheet, schema

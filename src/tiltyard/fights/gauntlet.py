@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from tiltyard import progress
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights import figures
 from tiltyard.fights.duel import shares
-from tiltyard.fights.matchup import A, FighterLike, First, Matchup, Tactics, terms_json
-from tiltyard.fights.running.turn import as_condition
+from tiltyard.fights.matchup import FighterLike, First, Matchup, Tactics, terms_json
+from tiltyard.fights.running.chain import A
 from tiltyard.games import phrases
 from tiltyard.games.game import GameLike, load
 from tiltyard.results import Json, Result
 from tiltyard.rules.faults import blaming_rules
+from tiltyard.rules.phases import as_condition
 
 MOST_FOES = 200
 
@@ -60,12 +62,13 @@ def gauntlet(
     tactics: Tactics = "plain",
 ) -> Gauntlet:
     """The chance to get past each foe in turn. Best play looks at the present fight only."""
-    game = load(game)
-    matchups = [Matchup.of(game, a, foe, first, tactics) for foe in _each_foe(foes)]
+    game, question = load(game), object()
+    matchups = [Matchup.of(game, a, foe, first, tactics, question) for foe in _each_foe(foes)]
     Matchup.check_orders(*matchups)
-    hero, legs, past, missing = matchups[0].a, [], 1.0, 0.0
+    hero, legs, past, missing = matchups[0].a, list[Leg](), 1.0, 0.0
     conditions = {hero.start: 1.0}
     for matchup in matchups:
+        progress.report(len(legs), len(matchups))
         win, conditions, cut = _fight(matchup, conditions) if conditions else (0.0, {}, 0.0)
         past, missing = max(past * win, figures.LEAST) if win else 0.0, max(missing, cut)
         with blaming_rules():
@@ -93,8 +96,8 @@ def _fight(matchup: Matchup, conditions: dict[Any, float]) -> tuple[float, dict[
         standing = {each: chance for each, chance in conditions.items() if not hero.is_out(each)}
     if not standing:
         return 0.0, {}, 0.0
-    fight = matchup.fight(starts=list(standing))
-    visits = fight.visits(fight.beginning(matchup.firsts, list(standing.values())))
+    fight = matchup.fight(starts=standing)
+    visits = fight.visits(fight.beginning())
     arrivals, reached = visits[fight.endings], fight.reached[fight.endings]
     won = reached & (fight.winners == A)
     can_fail = (reached & ~won).any() or len(fight.endless) or len(standing) < len(conditions)
@@ -102,7 +105,6 @@ def _fight(matchup: Matchup, conditions: dict[Any, float]) -> tuple[float, dict[
     rested: dict[Any, float] = defaultdict(float)
     with blaming_rules():
         for condition, chance in shares(fight, fight.endings[won], arrivals[won], A):
-            rested[
-                as_condition(hero.system, "rest", hero.system.rest(hero.fighter, condition), condition)
-            ] += chance
+            rest = hero.system.rest
+            rested[as_condition(rest, "rest", rest(hero.fighter, condition), condition)] += chance
     return win, rested, fight.missing

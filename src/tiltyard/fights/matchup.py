@@ -1,31 +1,35 @@
 """Two fighters of a game, who goes first, and each side's orders: what every exact fight starts from."""
 
-import shlex
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from tiltyard import names
 from tiltyard.errors import LimitError, TiltyardError, TooLargeError
 from tiltyard.fights.running import orders as ordering
-from tiltyard.fights.running.orders import BEST, Orders
-from tiltyard.fights.running.turn import Entrant
+from tiltyard.fights.running import walks
+from tiltyard.fights.running.chain import JUDGED, OUT, SIDES, A, B, Chain, Position, after_a_tie, duel_chain
+from tiltyard.fights.running.entrant import Entrant
+from tiltyard.fights.running.orders import BEST, PLAIN, Orders
+from tiltyard.fights.transitions.cache import CACHE
+from tiltyard.fights.transitions.tables import Tables
 from tiltyard.games.game import Game, GameLike, load, origin_of
+from tiltyard.messages import remedy
 from tiltyard.results import Json
 from tiltyard.rules import Fighter
+from tiltyard.rules.faults import blaming_rules
 from tiltyard.systems.registry import RulesFile
 
 if TYPE_CHECKING:
     from tiltyard.fights.solver.fight import Fight
 
-First = Literal["a", "b", "toss"]
+First = Literal["a", "b", "toss", "each"]
 Tactics = str | tuple[str, str]
 """`plain` or `best`, with any `,always=OPTION` and `,never=OPTION`: one for both sides, or a pair."""
 FighterLike = str | Fighter
 
-A, B = 1, 2  # the sides, as bits
-SIDES = {"a": A, "b": B}
-FIRSTS: dict[str, dict[int, float]] = {"a": {A: 1.0}, "b": {B: 1.0}, "toss": {A: 0.5, B: 0.5}}
+FIRSTS = ("a", "b", "toss", "each")
 
 
 @dataclass(frozen=True)
@@ -35,41 +39,84 @@ class Matchup:
     b: Entrant
     first: str
     orders: tuple[Orders, Orders]
+    question: Hashable = field(default_factory=object, compare=False)
+    """Matchups that are part of one question share all their tables."""
 
     @classmethod
-    def of(cls, game: GameLike, a: FighterLike, b: FighterLike, first: str, tactics: Tactics) -> "Matchup":
+    def of(
+        cls,
+        game: GameLike,
+        a: FighterLike,
+        b: FighterLike,
+        first: str,
+        tactics: Tactics,
+        question: Hashable = None,
+    ) -> "Matchup":
         game = load(game)
-        entrants = [Entrant.of(game.system, game.fighter(each)) for each in (a, b)]
-        return cls(
-            game, entrants[0], entrants[1], names.find(first, FIRSTS, "first side"), ordering.both(tactics)
-        )
+        ours, theirs = (Entrant.of(game.system, game.fighter(each)) for each in (a, b))
+        first = names.find(first, FIRSTS, "first side")
+        return cls(game, ours, theirs, first, ordering.both(tactics), question or object())
 
     @property
-    def firsts(self) -> dict[int, float]:
-        """The chance that each side goes first."""
-        return FIRSTS[self.first]
+    def entrants(self) -> tuple[Entrant, Entrant]:
+        return self.a, self.b
 
     @property
     def names(self) -> tuple[str, str]:
         return distinct(self.a.name, self.b.name)
 
-    def fight(
-        self, orders: tuple[Orders, Orders] | None = None, *, starts: Sequence[Any] = (), lump: bool = False
-    ) -> "Fight":
-        from tiltyard.fights.solver.fight import Fight
-        from tiltyard.fights.transitions.cache import library_for
+    @property
+    def chain(self) -> Chain:
+        return duel_chain(self.game.system, self.first)
 
-        library = library_for(self.game.system, self.game.options)
+    @property
+    def tables(self) -> Tables:
+        return CACHE.tables(self.game.system, self.game.options, self.question)
+
+    def start(self, link: int) -> Position:
+        return Position(link, None, shared_at_start(self.game), (self.a.start, self.b.start))
+
+    def fight(
+        self,
+        orders: tuple[Orders, Orders] | None = None,
+        *,
+        starts: Mapping[Any, float] | None = None,
+        lump: bool = False,
+    ) -> "Fight":
+        """A may begin in any of the conditions `starts`, each with its chance."""
+        from tiltyard.fights.solver.fight import Fight
+        from tiltyard.fights.transitions.reachable import Reachable
+
+        tables = self.tables
         try:
-            return Fight(
-                library, (self.a, self.b), orders or self.orders, list(self.firsts), starts=starts, lump=lump
-            )
+            begins, missing = self._beginnings(tables, starts or {self.a.start: 1.0})
+            found = Reachable(tables, self.chain, self.entrants, orders or self.orders, list(begins))
+            found.missing = max(found.missing, missing)
+            return Fight(found, list(begins.values()), lump=lump)
         except TooLargeError as error:
             raise self.too_large("duel", error) from None
 
-    def offers(self, side: int) -> dict[str, list[Any]]:
-        """The options that a side can ever be offered in this fight, by choice."""
-        return offered(self.fight((BEST, BEST)), side)
+    def _beginnings(self, tables: Tables, starts: Mapping[Any, float]) -> tuple[dict[Position, float], float]:
+        """Where the first round may begin, after any initiative; and the most cut off such a roll."""
+        chain, found = self.chain, defaultdict[Position, float](float)
+        start = self.start(chain.begins.get("initiative", 0))
+        with tables.lock, blaming_rules():
+            enumerator = tables.enumerator((PLAIN, PLAIN))
+            enumerator.missing = 0.0
+            for condition, chance in starts.items():
+                at = start._replace(conditions=(condition, self.b.start))
+                ends = (
+                    walks.forward(chain, enumerator, self.entrants, at, JUDGED)[0]
+                    if at.link
+                    else {(at, 0): 1}
+                )
+                for (end, _), share in ends.items():
+                    is_tied = chain.links[end.link].mark & OUT
+                    for link, tossed in (
+                        after_a_tie(chain, self.first) if is_tied else {end.link: 1}
+                    ).items():
+                        found[end._replace(link=link)] += chance * share * tossed
+            return found, enumerator.missing
 
     def check_orders(self, *others: "Matchup") -> None:
         """Refuse an order that names no option of this fight or the others: it would silently do nothing."""
@@ -81,33 +128,36 @@ class Matchup:
             return
         fights = [each.fight((BEST, BEST)) for each in dict.fromkeys([self, *others])]
         for name in dict.fromkeys(named[A] + named[B]):
-            offers = [offered(fight, side) for fight in fights for side in named if name in named[side]]
+            offers = [fight.offered(side) for fight in fights for side in named if name in named[side]]
             options = [(label, option) for each in offers for label in each for option in each[label]]
             if not any(ordering.means(name, *each) for each in options):
                 known = dict.fromkeys(str(option) for _, option in options)
                 raise TiltyardError(f"in this fight, {names.unknown(name, known, 'option')}")
 
-    def too_large(self, kind: str, size: TooLargeError, *flags: str) -> TooLargeError:
+    def too_large(self, kind: str, size: TooLargeError, **settings: Any) -> TooLargeError:
         """A refusal that gives the battle to simulate instead."""
-        game, words = self.game, ["--first", self.first, *flags]
-        if isinstance(rules := origin_of(game).rules, RulesFile):
-            words += ["--rules", rules.path]
-        for flag, orders in zip(("--tactics-a", "--tactics-b"), self.orders, strict=True):
-            words += [flag, str(replace(orders, best=False))] if orders.always or orders.never else []
-        words += [word for change in origin_of(game).changes for word in ("--set", change)]
-        command = shlex.join(["tiltyard", "battle", game.source, self.a.name, self.b.name, *words])
-        plain = ", under plain tactics" * any(orders.best for orders in self.orders)
-        cause = f"this {kind} is too large to solve exactly: {size}"
-        return TooLargeError(f"{cause}\nSimulate it instead{plain}:\n    {command}")
+        origin = origin_of(self.game)
+        tactics = tuple(str(replace(each, best=False)) for each in self.orders)
+        return TooLargeError(
+            f"this {kind} is too large to solve exactly: {size}\n"
+            + remedy(
+                "simulate",
+                game=self.game.source,
+                a=self.a.name,
+                b=self.b.name,
+                settings={"first": self.first, **settings, "tactics": tactics},
+                was_best=any(each.best for each in self.orders),
+                rules=origin.rules.path if isinstance(origin.rules, RulesFile) else None,
+                changes=origin.changes,
+            )
+        )
 
 
-def offered(fight: "Fight", side: int) -> dict[str, list[Any]]:
-    found: dict[str, dict[Any, None]] = {}
-    rows = fight.graph.row[fight.choices]
-    for node in sorted(set(fight.legend.node[rows[fight.rows.decider[rows] == side]].tolist())):
-        label, options, _ = fight.forest.choices[node]
-        found.setdefault(label, {}).update(dict.fromkeys(options))
-    return {label: list(options) for label, options in found.items()}
+def shared_at_start(game: Game) -> Any:
+    with blaming_rules():
+        shared = game.system.rule("shared")(game.options) if game.system.shared else None
+        hash(shared)
+    return shared
 
 
 def terms_json(first: str, orders: tuple[Orders, Orders]) -> Json:

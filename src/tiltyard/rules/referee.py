@@ -14,6 +14,12 @@ R = TypeVar("R")
 H = TypeVar("H", bound=Hashable)
 Role = Literal["attacker", "target"]
 
+UNREAD: Any = object()  # in place of the shared state, to find out whether a rule needs it
+
+
+class NeedsShared(BaseException):
+    """Stops a run that reads UNREAD. Not an Exception, so that a rule's own `except` lets it by."""
+
 
 class Referee(ABC):
     """Answers a rule's rolls and choices. One referee tries every outcome in turn; another rolls dice.
@@ -23,6 +29,22 @@ class Referee(ABC):
 
     options: Any
     """The game's options."""
+    _shared: Any = None
+
+    @property
+    def shared(self) -> Any:
+        """What the fight itself holds, such as a distance. A rule may set it to another hashable value."""
+        if self._shared is UNREAD:
+            raise NeedsShared
+        return self._shared
+
+    @shared.setter
+    def shared(self, value: Any) -> None:
+        if (value is None) != (self._shared is None):
+            raise ValueError(
+                "ref.shared can be set only if the system's `shared` gives a value, and never to None"
+            )
+        self._shared = value
 
     def roll(self, label: str, dice: str | notation.Dice) -> int:
         """Roll dice, written in the notation, for their total."""

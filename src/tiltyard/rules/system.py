@@ -4,13 +4,17 @@ import dataclasses
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from tiltyard import names
 from tiltyard.errors import RuleError
+from tiltyard.rules import phases
 from tiltyard.rules.faults import place_of_rule
+from tiltyard.rules.phases import Phase
+from tiltyard.rules.read_tracking import is_built_in, with_real_rows
 from tiltyard.rules.referee import Referee, Step
 from tiltyard.rules.rows import Armor, Fighter, Options, Weapon
 
@@ -18,6 +22,7 @@ Sheet = dict[str, Any]
 """What a player writes down: captions to values. A list of like dictionaries is shown as a table."""
 
 Rule = Callable[..., Any]
+OUT = "out"  # the ending that has no name of its own
 
 # What each of a system's functions is called with.
 PARAMETERS = {
@@ -32,15 +37,15 @@ PARAMETERS = {
     "out": ("fighter", "condition"),
     "rest": ("fighter", "condition"),
     "sheet": ("fighter",),
+    "exchange": ("ref", "first", "second", "first_guard", "second_guard"),
+    "shared": ("options",),
+    "each_round": ("ref",),
+    "initiative": ("ref", "fighter", "condition"),
 }
 
 
 def always_attack(ref: Referee, attacker: Fighter, target: Fighter, condition: Any) -> tuple[Any, bool]:
     return condition, True
-
-
-def no_guard(fighter: Fighter, condition: Any) -> None:
-    return None
 
 
 def blow_is_harm(ref: Referee, attacker: Fighter, target: Fighter, blow: Any) -> Any:
@@ -72,13 +77,13 @@ class System:
     """(fighter) -> its condition when unhurt."""
     act: Rule = always_attack
     """(ref, attacker, target, the attacker's condition) -> (its new condition, an intent or None)."""
-    guard: Rule = no_guard
+    guard: Rule = phases.nothing
     """(fighter, condition) -> what an attack needs to know of its target's condition."""
-    strike: Rule
+    strike: Rule | None = None
     """(ref, attacker, target, intent, guard) -> the blow that lands, or None for a miss."""
     damage: Rule = blow_is_harm
     """(ref, attacker, target, blow) -> the harm, or None for none."""
-    suffer: Rule
+    suffer: Rule | None = None
     """(ref, attacker, target, the target's condition, harm) -> its new condition."""
     recoil: Rule | None = None
     """(ref, attacker, target, the attacker's condition, harm) -> its new condition."""
@@ -86,11 +91,23 @@ class System:
     """(fighter, condition) -> the whole number that reports count as lost."""
     health_name: str = "health"
     out: Rule | None = None
-    """(fighter, condition) -> whether it is out of the fight. By default, at 0 health."""
+    """(fighter, condition) -> whether it is out, or how, such as "fled". By default, at 0 health."""
     rest: Rule = nothing_returns
     """(fighter, condition) -> the winner's condition at the start of its next fight."""
     sheet: Rule | None = None
     """(fighter) -> a Sheet. By default, its fields."""
+
+    exchange: Rule | None = None
+    """(ref, first, second, the first's guard, the second's) -> (the harm to each, or None for none).
+
+    It takes the place of `act`, `strike`, `damage` and `recoil`, serves both sides, and is a whole round."""
+    shared: Rule | None = None
+    """(options) -> what the fight itself holds as it begins, or None. Rules read and set `ref.shared`."""
+    each_round: Rule | None = None
+    """(ref) -> nothing. It runs at the start of every round, before initiative."""
+    initiative: Rule | None = None
+    """(ref, fighter, condition) -> a number. The higher goes first."""
+    initiative_each_round: bool = False
 
     wording: Mapping[str, str] = dataclasses.field(default_factory=dict)
     """Words for advice: "CHOICE.OPTION" to what a player does, and a field's name to what it is called."""
@@ -101,13 +118,14 @@ class System:
         for name, parameters in PARAMETERS.items():
             if getattr(self, name) is not None:
                 _check_fit(name, getattr(self, name), parameters)
+        self.turn  # noqa: B018 (refuses steps that make no turn)
 
     def house_rule(self, name: str | None = None, /, **replacements: Rule) -> "System":
         """This system with some steps replaced, each by a function that takes the same arguments.
 
         Without a new name it stands in for the original, so that the same game files serve.
         """
-        steps = self._steps()
+        steps = self._named_steps()
         own: dict[str, Any] = {"name": name or self.name}
         replaced = dict(self._replaced)
         for step, rule in replacements.items():
@@ -121,14 +139,78 @@ class System:
                 raise RuleError(f"in {self.name}, {names.unknown(step, [*steps, *PARAMETERS], 'step')}")
         return dataclasses.replace(self, **own, _replaced=replaced)
 
-    def _rule(self, step: Step[..., Any]) -> Rule:
-        """The function that this system runs for a step."""
-        return self._replaced.get(step.name, step.rule)
+    # The rest is for the engine.
 
-    def _steps(self) -> dict[str, Step[..., Any]]:
+    @cached_property
+    def turn(self) -> tuple[Phase, ...]:
+        """The phases of one fighter's turn, or of an exchange."""
+        if not self.suffer or not (self.strike or self.exchange):
+            raise RuleError(f"the system {self.name} needs `suffer`, and `strike` or `exchange`.")
+        if not self.exchange:
+            return phases.five_steps(self)
+        if self.strike or self.recoil or (self.act, self.damage) != (always_attack, blow_is_harm):
+            raise RuleError(f"in {self.name}, `exchange` replaces `act`, `strike`, `damage` and `recoil`.")
+        return phases.exchange(self)
+
+    @property
+    def is_exchange(self) -> bool:
+        """Whether one turn is a whole round."""
+        return self.exchange is not None
+
+    @property
+    def goes_back(self) -> bool:
+        """Whether a phase of its turn can lead to an earlier one."""
+        return False
+
+    @cached_property
+    def opening(self) -> tuple[Phase, ...]:
+        return phases.each_round(self.rule("each_round")) if self.each_round else ()
+
+    @cached_property
+    def ordering(self) -> tuple[Phase, ...]:
+        return phases.initiative(self.rule("initiative")) if self.initiative else ()
+
+    @cached_property
+    def is_built_in(self) -> bool:
+        """Whether all its code is Tiltyard's own, which is known to read nothing but the game."""
+        models = [each for each in (self.fighter, self.weapon, self.armor, self.options) if each]
+        return all(map(is_built_in, [*self.functions(), *models]))
+
+    def functions(self) -> list[Rule]:
+        """Its steps as they were given, with any house rules."""
+        return [*filter(None, (getattr(self, name) for name in PARAMETERS)), *self._replaced.values()]
+
+    def rule(self, name: str) -> Any:
+        """The function to run for one of `PARAMETERS`, if it has one."""
+        return self._rules[name]
+
+    def rule_of(self, step: Step[..., Any]) -> Rule:
+        """The function to run for a named step."""
+        return with_real_rows(self._replaced.get(step.name, step.rule))
+
+    def health_of(self, fighter: Fighter, condition: Any) -> int:
+        health = self._rules["health"](fighter, condition)
+        if not isinstance(health, int):
+            raise RuleError(f"{place_of_rule(self.health)}\nHealth is a whole number, not {health!r}.")
+        return max(0, health)
+
+    def ending(self, fighter: Fighter, condition: Any) -> str | None:
+        """How a fighter is out, if it is."""
+        out = self._rules["out"](fighter, condition) if self.out else not self.health_of(fighter, condition)
+        return (out if isinstance(out, str) else OUT) if out else None
+
+    @cached_property
+    def _rules(self) -> dict[str, Any]:
+        given = {name: getattr(self, name) for name in PARAMETERS}
+        return {
+            name: self.rule_of(rule) if isinstance(rule, Step) else rule and with_real_rows(rule)
+            for name, rule in given.items()
+        }
+
+    def _named_steps(self) -> dict[str, Step[..., Any]]:
         """The named steps in the modules that hold this system's rules."""
         found: dict[str, Step[..., Any]] = {}
-        rules = [getattr(self, name) for name in PARAMETERS] + list(self._replaced.values())
+        rules = self.functions()
         while rules:
             beside = list(getattr(inspect.unwrap(rules.pop()), "__globals__", {}).values())
             beside += [

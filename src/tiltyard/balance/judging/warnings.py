@@ -13,7 +13,7 @@ from tiltyard.balance.judging.score_matrix import Group, pairings
 from tiltyard.balance.matchups.bouts import Bout
 from tiltyard.balance.matchups.cache import MatchupCache, Pair
 from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, gear_tables, slot
-from tiltyard.balance.matchups.reachable import Survey
+from tiltyard.balance.matchups.reachable import Occurrences
 from tiltyard.balance.vary import steps
 from tiltyard.balance.vary.variant import Path, Variant
 from tiltyard.errors import LimitError, TiltyardError
@@ -95,15 +95,15 @@ def _harmless(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
 
 def _never(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
     game, own = loadouts.game, loadouts.equipped({})
-    survey = Survey(game.system, game.options, cache.tactics)
+    found = Occurrences(game.system, game.options, cache.tactics)
     armed, armored = (_equipped(loadouts, table).values() for table in ("weapons", "armor"))
     pairs = [(own, own), *product(armed, armored), *((each, own) for each in _fighters(loadouts).values())]
     unseen: list[str] = []
     for pair in pairs:
         progress.checkpoint()
         with suppress(LimitError):
-            survey.add(*pair)
-        if not (unseen := list(_unseen(survey))):
+            found.add(*pair)
+        if not (unseen := list(_unseen(found))):
             return
     hint = " " + remedy("best_tactics") if cache.tactics == "plain" and _has_choices(cache, own) else ""
     for each in unseen:
@@ -115,11 +115,11 @@ def _has_choices(cache: MatchupCache, fighter: Loadout) -> bool:
     return not isinstance(found, LimitError) and bool(found["offers"])
 
 
-def _unseen(survey: Survey) -> Iterator[str]:
-    if flags := [names.words(flag) for flag, is_seen in survey.flags.items() if not is_seen]:
+def _unseen(found: Occurrences) -> Iterator[str]:
+    if flags := [names.words(flag) for flag, is_seen in found.flags.items() if not is_seen]:
         yield f"no fighter is ever {names.listed(flags, 'or')}"
-    for label, among in survey.among.items():
-        missing = [each for each in among if each not in survey.seen[label] and each is not None]
+    for label, among in found.among.items():
+        missing = [each for each in among if each not in found.seen[label] and each is not None]
         if missing in ([True], [False]):
             yield f'"{names.words(label)}" {"never" if missing[0] else "always"} happens when it is tested'
         elif missing:

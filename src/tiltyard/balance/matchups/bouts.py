@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
-from tiltyard.balance.matchups.attack_summary import glance
 from tiltyard.balance.matchups.loadouts import Loadout
 from tiltyard.fights import figures
 from tiltyard.fights.attack import Attack, attack
+from tiltyard.fights.attack_summary import attack_summary
 from tiltyard.fights.matchup import Matchup, Tactics
+from tiltyard.fights.running.chain import A
 from tiltyard.fights.running.orders import both
 from tiltyard.rules.chances import spell
 
@@ -17,13 +18,14 @@ Figures = dict[str, Any]
 
 
 class Bout(NamedTuple):
-    """A `glance` gives the main figures of an `attack` at a small part of the cost."""
+    """A `summary` gives the main figures of an `attack` at a small part of the cost."""
 
     kind: Kind
     a: Loadout
     b: Loadout
     tactics: tuple[str, str] = ("plain", "plain")
     given: tuple[tuple[str, Any], ...] = ()
+    question: str = ""  # that it is part of, if any
 
 
 def spelled(tactics: Tactics) -> tuple[str, str]:
@@ -33,13 +35,13 @@ def spelled(tactics: Tactics) -> tuple[str, str]:
 
 
 def solve(bout: Bout) -> Figures:
-    game, a, b = bout.a.game, bout.a.fighter, bout.b.fighter
+    game, a, b, question = bout.a.game, bout.a.fighter, bout.b.fighter, bout.question
     if bout.kind == "summary":
-        return glance(bout.a, bout.b)
+        return attack_summary(game, a, b, question)
     if bout.kind == "offers":
-        return {"offers": Matchup.of(game, a, b, "toss", "best").offers(1), "missing": 0}
+        return {"offers": Matchup.of(game, a, b, "toss", "best", question).fight().offered(A), "missing": 0}
     if bout.kind == "duel":
-        return _duel(Matchup.of(game, a, b, "toss", bout.tactics))
+        return _duel(Matchup.of(game, a, b, "toss", bout.tactics, question))
     found = attack(game, a, b, given=dict(bout.given))
     return _attack(found) if bout.kind == "attack" else _blows(found)
 

@@ -1,8 +1,7 @@
 """Where many matchups are solved: each distinct one once, with progress shown."""
 
-import threading
+import uuid
 from collections.abc import Mapping, Sequence
-from itertools import islice
 from typing import Any, Protocol
 
 from tiltyard import names, progress
@@ -12,26 +11,17 @@ from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, gear_tables
 from tiltyard.balance.matchups.measures import MEASURES, Measure, effect_named
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights.matchup import Tactics
+from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.games.game import Game, rows_of
 
 Pair = tuple[Loadout, Loadout]
 Given = tuple[tuple[str, Any], ...]
 
-KEPT_ANSWERS = 100_000
 SMALL_FIGHT = 20_000  # positions
-
-# Kept from question to question, so that after an edit only the matchups that it touches are solved again.
-_answers: dict[tuple[Any, ...], workers.Answer] = {}
-_lock = threading.Lock()
-
-
-def forget() -> None:
-    with _lock:
-        _answers.clear()
 
 
 class Measurer(Protocol):
-    """An cache, or something that estimates what one would find."""
+    """A MatchupCache, or something that estimates what one would find."""
 
     built: dict[Any, Loadout]
 
@@ -47,7 +37,7 @@ class MatchupCache:
     ) -> None:
         self.orders = bouts.spelled(tactics or game.balance.tactics)  # A's, then B's
         self.tactics = " against ".join(dict.fromkeys(self.orders))
-        self.scheduler = scheduler
+        self.scheduler, self.question = scheduler, uuid.uuid4().hex
         self.done = self.total = 0  # the total grows as more work comes to light
         self.missing = 0.0  # the most that was cut off any one roll of unbounded dice
         self.built: dict[Any, Loadout] = {}
@@ -89,12 +79,19 @@ class MatchupCache:
     def attempt(self, jobs: Sequence[Bout]) -> list[workers.Answer]:
         """Like `solve`, but a bout that is too large gives its error in place of figures."""
         turned = [_turned(job) if _is_backward(job) else job for job in jobs]
+        # Answers are kept from question to question, so that an edit costs only the matchups that it touches.
         keys = [
-            (job.a.game.system, job.kind, job.a.key, job.b.key, job.tactics, repr(job.given))
+            (
+                CACHE.scope(job.a.game.system, self.question),
+                job.kind,
+                job.a.key,
+                job.b.key,
+                job.tactics,
+                repr(job.given),
+            )
             for job in turned
         ]
-        with _lock:
-            known = {key: _answers[key] for key in keys if key in _answers}
+        known = {key: answer for key in keys if (answer := CACHE.answer(key)) is not None}
         if new := {key: job for key, job in zip(keys, turned, strict=True) if key not in known}:
             self._work(new, known)
         found = [known[key] for key in keys]
@@ -108,16 +105,13 @@ class MatchupCache:
     def _work(
         self, new: Mapping[tuple[Any, ...], Bout], known: dict[tuple[Any, ...], workers.Answer]
     ) -> None:
-        keys, jobs = list(new), list(new.values())
+        keys, jobs = list(new), [job._replace(question=self.question) for job in new.values()]
         self.total += len(jobs)
         self.advance()
         is_slight = all(job.kind == "summary" for job in jobs)  # quicker done than sent
         for at, answer in workers.solve(jobs, None if is_slight else self.scheduler, self.advance):
-            with _lock:
-                known[keys[at]] = _answers[keys[at]] = answer
-                if len(_answers) > KEPT_ANSWERS:
-                    for key in list(islice(_answers, KEPT_ANSWERS // 4)):
-                        del _answers[key]
+            known[keys[at]] = answer
+            CACHE.keep(keys[at], answer)
             self.advance(1)
 
     def _check_effect(self, name: str, game: Game, found: Sequence[Figures]) -> None:

@@ -1,7 +1,6 @@
 """A game's fighters in other gear, each known by its figures, so that like matchups are solved once."""
 
 import hashlib
-import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,9 +8,10 @@ from typing import Any, NamedTuple
 from tiltyard import names
 from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
-from tiltyard.games.game import TABLES, Game, model_of, origin_of, rows_of
-from tiltyard.rules import Fields, Fighter, schema
+from tiltyard.games.game import TABLES, Game, model_of, rows_of
+from tiltyard.rules import Fields, Fighter, System, schema
 from tiltyard.rules.rows import Gear, Row
+from tiltyard.systems.registry import is_stock
 
 OTHER = {"weapons": "armor", "armor": "weapons", "fighters": "fighters"}
 LABELS = frozenset({"name", "note", "cost"})  # of a row, and no part of a fight
@@ -24,6 +24,13 @@ class Loadout(NamedTuple):
     fighter: Fighter
     key: str
     options: str  # a key to the game's options alone
+
+
+def unread_labels(system: System) -> frozenset[str]:
+    """Those that its rules are certain not to read. A designer's Python may single a row out by any."""
+    if not system.is_built_in:
+        return frozenset()
+    return LABELS if is_stock(system) else LABELS - {"cost"}
 
 
 def figures(value: Any, without: Collection[str] = LABELS) -> Any:
@@ -87,16 +94,14 @@ def rows_named(game: Game, table: str, wanted: Sequence[str], *, bare: bool = Tr
 
 
 class Loadouts:
-    """`built` may be shared between rosters of one system, to save building a fighter twice."""
+    """`built` may be shared between the loadouts of one system, to save building a fighter twice."""
 
     def __init__(self, game: Game, built: dict[Any, Loadout] | None = None) -> None:
         self.game, self.built = game, {} if built is None else built
         self._options = _digest(game.options)
         self._bases: dict[tuple[Any, ...], str] = {}
         self._rows: dict[tuple[str, str], str] = {}
-        # A designer's own rules may single a row out by its name.
-        text = getattr(origin_of(game).rules, "text", "")
-        self._unread = {label for label in LABELS if not re.search(rf"\.{label}\b(?!\()", text)}
+        self._unread = unread_labels(game.system)
 
     @cached_property
     def reference(self) -> str:

@@ -12,12 +12,12 @@ import numpy as np
 
 from tiltyard import names
 from tiltyard.fights.advice.decisions import Decisions, Sign
-from tiltyard.fights.matchup import A, B, Matchup
+from tiltyard.fights.running.chain import A, B
 from tiltyard.fights.solver import passes
 from tiltyard.fights.solver.elimination import room_for
 from tiltyard.fights.solver.fight import Fight
-from tiltyard.fights.solver.graph import Flags, blocks_from
-from tiltyard.fights.transitions.outcome_trees import Floats, Ints
+from tiltyard.fights.solver.graph import blocks_from
+from tiltyard.fights.transitions.index import Flags, Floats, Ints
 from tiltyard.rules.chances import spell
 
 MOST_RULES = 6
@@ -57,9 +57,9 @@ class Trial(NamedTuple):
 class Adviser:
     """In a list of rules the first that applies counts, and where none does the first option is taken."""
 
-    def __init__(self, matchup: Matchup, fight: Fight, side: int, choices: Sequence[Decisions]) -> None:
+    def __init__(self, fight: Fight, side: int, choices: Sequence[Decisions]) -> None:
         self.fight, self.side, self.choices = fight, side, choices
-        self.beginning = fight.beginning(matchup.firsts)
+        self.beginning = fight.beginning()
         self.ideal = Trial([], self._own(fight.scores), fight.scores, fight.visits(self.beginning))
         self.trials_left = max(LEAST_TRIALS, MOST_WORK // int(fight.graph.first[-1]))
 

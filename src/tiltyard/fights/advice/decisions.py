@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltyard import names
-from tiltyard.fights.matchup import A, B
+from tiltyard.fights.running.chain import A, B
 from tiltyard.fights.solver.fight import Fight
-from tiltyard.fights.solver.graph import Flags, Nodes
-from tiltyard.fights.transitions.outcome_trees import Floats, Ints
+from tiltyard.fights.solver.graph import Nodes
+from tiltyard.fights.transitions.index import Flags, Floats, Ints
 from tiltyard.rules import conditions
 from tiltyard.rules.chances import spell
 
@@ -34,7 +34,7 @@ class Decisions:
         self.fight, self.side, self.label, self.nodes = fight, side, label, nodes
         graph = fight.graph
         kinds, self._kind = np.unique(fight.legend.node[graph.row[nodes]], return_inverse=True)
-        self._choices = [fight.forest.choices[each] for each in kinds.tolist()]
+        self._choices = [fight.offers[each] for each in kinds.tolist()]
         self.options = list(dict.fromkeys(option for each in self._choices for option in each.options))
         edges = [
             [each.options.index(o) if o in each.options else -1 for o in self.options]
@@ -47,7 +47,7 @@ class Decisions:
     def of(cls, fight: Fight, side: int) -> list["Decisions"]:
         nodes = fight.choices[fight.graph.decider[fight.graph.row[fight.choices]] == side]
         kinds, kind = np.unique(fight.legend.node[fight.graph.row[nodes]], return_inverse=True)
-        labels = [fight.forest.choices[each].label for each in kinds.tolist()]
+        labels = [fight.offers[each].label for each in kinds.tolist()]
         return [
             cls(fight, side, label, nodes[np.array([each == label for each in labels])[kind]])
             for label in dict.fromkeys(labels)
@@ -66,6 +66,7 @@ class Decisions:
         for sign in [
             *self._fighter_signs(self.side),
             *self._fighter_signs(A + B - self.side),
+            *self._shared_signs(),
             *self._input_signs(),
         ]:
             if sign.holds.any() and not sign.holds.all():
@@ -76,7 +77,7 @@ class Decisions:
         entrant = self.fight.entrants[side]
         wording = entrant.system.wording
         numbers, index = np.unique(self.fight.conditions(self.nodes, side), return_inverse=True)
-        found = [self.fight.forest.values[each] for each in numbers.tolist()]
+        found = [self.fight.values[each] for each in numbers.tolist()]
         who, has, is_ = ("you", "have", "are") if side == self.side else ("your foe", "has", "is")
         health = entrant.system.health_name
         yield from _signs(
@@ -90,6 +91,16 @@ class Decisions:
                 yield from _flag_signs(values, index, f"{who} {is_} {word}", f"{who} {is_} not {word}")
             else:
                 yield from _signs(values, index, lambda amount, word=word: f"{who} {has} {amount} {word}")  # type: ignore[misc]
+
+    def _shared_signs(self) -> Iterator[Sign]:
+        """Of what the fight itself holds, such as the distance."""
+        fight, wording = self.fight, self.fight.entrants[self.side].system.wording
+        numbers, index = np.unique(fight.legend.shared[fight.graph.row[self.nodes]], return_inverse=True)
+        for name, values in _by_field([conditions.fields_of(fight.values[each]) for each in numbers]).items():
+            word = wording.get(
+                name, "the shared state" if name == "condition" else f"the {names.words(name)}"
+            )
+            yield from _signs(values, index, lambda amount, word=word: f"{word} is {amount}")  # type: ignore[misc]
 
     def _input_signs(self) -> Iterator[Sign]:
         """Of the intent, blow or harm that the choice is about."""
@@ -117,7 +128,7 @@ def _flag_signs(values: list[bool], index: NDArray[np.intp], yes: str, no: str) 
 
 
 def _signs(values: list[Any], index: NDArray[np.intp], words: Callable[[str], str]) -> Iterator[Sign]:
-    if not all(isinstance(each, int | float) for each in values):
+    if not all(type(each) in (int, float) for each in values):
         for value in dict.fromkeys(values):
             holds = np.array([each == value for each in values])[index]
             yield from (Sign(words(spell(value)), holds), Sign(words(f"not {spell(value)}"), ~holds))

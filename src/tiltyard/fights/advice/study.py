@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass, replace
 from tiltyard.fights.advice.adviser import Adviser, in_words
 from tiltyard.fights.advice.decisions import Decisions
 from tiltyard.fights.duel import Duel
-from tiltyard.fights.matchup import SIDES, A, FighterLike, First, Matchup
+from tiltyard.fights.matchup import FighterLike, First, Matchup
+from tiltyard.fights.running.chain import SIDES, A
 from tiltyard.fights.running.orders import BEST, PLAIN, Orders
 from tiltyard.games.game import GameLike
 from tiltyard.progress import Progress, report, reporting_to
@@ -66,10 +67,10 @@ def tactics(
 ) -> BestPlay:
     """Best play as advice that a person can follow, how near that comes, and what each option is worth."""
     with reporting_to(progress):
-        return _best_play(Matchup.of(game, a, b, first, "best"))
+        return _study(Matchup.of(game, a, b, first, "best"))
 
 
-def _best_play(matchup: Matchup) -> BestPlay:
+def _study(matchup: Matchup) -> BestPlay:
     best = Duel(matchup, lump=False)
     with blaming_rules():
         choices = {side: Decisions.of(best._fight, side) for side in SIDES.values()}
@@ -82,7 +83,7 @@ def _best_play(matchup: Matchup) -> BestPlay:
             options.append(worth)
             report(done := done + 1, steps)
         with blaming_rules():
-            rules, score = Adviser(matchup, best._fight, side, choices[side]).advise()
+            rules, score = Adviser(best._fight, side, choices[side]).advise()
         report(done := done + 1, steps)
         lines = tuple(line for decisions in choices[side] for line in in_words(decisions, rules))
         plain = _score(_solve(matchup, side, PLAIN, BEST), side)

@@ -10,8 +10,8 @@ from tiltyard import names
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights.matchup import FIRSTS, First, Matchup, Tactics, check_rounds, distinct
 from tiltyard.fights.running import orders as ordering
+from tiltyard.fights.running.entrant import Entrant
 from tiltyard.fights.running.orders import Orders
-from tiltyard.fights.running.turn import Entrant
 from tiltyard.games import phrases
 from tiltyard.games.game import Game, GameLike, load
 
@@ -26,7 +26,7 @@ MOST_ROUNDS = 1_000_000
 
 
 class Engagement(TypedDict, total=False):
-    """A battle's rules of engagement. `Field.of` has their defaults."""
+    """A battle's rules of engagement. `Battlefield.of` has their defaults."""
 
     first: First
     tactics: Tactics
@@ -46,7 +46,7 @@ class Unit:
 
 
 @dataclass(frozen=True)
-class Field:
+class Battlefield:
     game: Game
     sides: tuple[tuple[Unit, ...], tuple[Unit, ...]]
     first: str
@@ -69,7 +69,7 @@ class Field:
         order: str = "side",
         max_attackers: int | None = None,
         max_rounds: int = 1_000,
-    ) -> "Field":
+    ) -> "Battlefield":
         game, orders = load(game), ordering.both(tactics)
         if any(each.best for each in orders):
             raise TiltyardError(
@@ -82,8 +82,13 @@ class Field:
         aims = names.find(ours, TARGETINGS, "targeting"), names.find(theirs, TARGETINGS, "targeting")
         first, order = names.find(first, FIRSTS, "first side"), names.find(order, TURN_ORDERS, "turn order")
         sides = _side(game, a), _side(game, b)
+        question = object()
         Matchup.check_orders(
-            *(Matchup(game, x.entrant, y.entrant, first, orders) for x in sides[0] for y in sides[1])
+            *(
+                Matchup(game, x.entrant, y.entrant, first, orders, question)
+                for x in sides[0]
+                for y in sides[1]
+            )
         )
         return cls(game, sides, first, orders, aims, order, max_attackers, max_rounds)
 
@@ -116,7 +121,7 @@ class Field:
             found.append(f"{name} {seen[name]}" if totals[name] > 1 else name)
         return found
 
-    def with_last(self, count: int) -> "Field":
+    def with_last(self, count: int) -> "Battlefield":
         """The same field, with this many in B's last unit."""
         *others, last = self.sides[1]
         return replace(self, sides=(self.sides[0], (*others, Unit(count, last.entrant))))

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tiltyard.fights.battle.battlefield import MOST_FIGHTERS, TARGETINGS, Field
+from tiltyard.fights.battle.battlefield import MOST_FIGHTERS, TARGETINGS, Battlefield
 from tiltyard.fights.compiled import shared
-from tiltyard.fights.matchup import FIRSTS, A
-from tiltyard.fights.transitions.outcome_trees import Ints, Longs
+from tiltyard.fights.transitions.index import Ints, Longs
 
 WEAKEST, SPREAD, RANDOM = range(3)
 WIN, LOSE, DRAW, CUT_OFF = range(4)
 FALLEN = -1
+ROUND, LEAD, LAST = range(3)
 
 
 class Terms(NamedTuple):
@@ -33,6 +33,7 @@ class Melee(NamedTuple):
     attacked: Longs  # and in the whole battle
     next: Ints  # by side: the first fighter who has not yet had this round's turn
     standing: Ints  # by side
+    order: Ints  # the ROUND, the side that has the LEAD, and the fighter who acted LAST
 
 
 class Counts(NamedTuple):
@@ -44,40 +45,34 @@ class Counts(NamedTuple):
     falls: Longs  # by fighter
 
 
-def terms_of(field: Field) -> Terms:
+def terms_of(field: Battlefield) -> Terms:
     targeting = np.array([TARGETINGS.index(each) for each in field.targeting], np.int32)
     bounds = np.cumsum([0, *field.sizes]).astype(np.int32)
     most = min(field.max_attackers or MOST_FIGHTERS, MOST_FIGHTERS)
     return Terms(
         bounds,
         targeting,
-        FIRSTS[field.first].get(A, 0.0),
+        {"a": 1.0, "b": 0.0}.get(field.first, 0.5),
         field.order == "alternating",
         most,
         field.max_rounds,
     )
 
 
-def room_for(field: Field) -> tuple[Melee, Counts]:
+def room_for(field: Battlefield) -> tuple[Melee, Counts]:
     size = len(field.fighters)
-    melee = Melee(*(np.zeros(n, kind) for n, kind in zip([size] * 3 + [2, 2], "qiqii", strict=True)))
+    melee = Melee(*(np.zeros(n, kind) for n, kind in zip([size] * 3 + [2, 2, 3], "qiqiii", strict=True)))
     shapes = (4, field.max_rounds + 1, (2, max(field.sizes) + 1), size)
     return melee, Counts(*(np.zeros(shape, np.int64) for shape in shapes))
 
 
 @shared
-def begin_battle(terms: Terms, melee: Melee) -> None:
+def begin_battle(terms: Terms, melee: Melee, luck: float) -> None:
+    melee.order[ROUND], melee.order[LEAD] = 0, 0 if luck < terms.a_first else 1
     for fighter in range(len(melee.health)):
         melee.attacked[fighter] = 0
     for side in range(2):
         melee.standing[side] = terms.bounds[side + 1] - terms.bounds[side]
-
-
-@shared
-def begin_round(terms: Terms, melee: Melee) -> None:
-    for fighter in range(len(melee.health)):
-        melee.mobbed[fighter] = 0
-    melee.next[0], melee.next[1] = terms.bounds[0], terms.bounds[1]
 
 
 @shared
@@ -86,12 +81,25 @@ def side_of(terms: Terms, fighter: int) -> int:
 
 
 @shared
-def next_to_act(terms: Terms, melee: Melee, first: int, last: int) -> int:
-    """Who follows the fighter `last`, which is -1 as a round begins. Gives -1 when the round is over."""
-    if melee.standing[0] == 0 or melee.standing[1] == 0:
+def next_attacker(terms: Terms, melee: Melee) -> int:
+    """Whose turn it is, beginning another round if need be. Gives -1 when the battle is over."""
+    if outcome(melee) != CUT_OFF:
         return -1
-    due = 1 - side_of(terms, last) if terms.alternating and last >= 0 else first
-    for side in (due, 1 - due):
+    melee.order[LAST] = _next_in_round(terms, melee) if melee.order[ROUND] else -1
+    if melee.order[LAST] < 0 and melee.order[ROUND] < terms.max_rounds:
+        for fighter in range(len(melee.health)):
+            melee.mobbed[fighter] = 0
+        melee.next[0], melee.next[1] = terms.bounds[0], terms.bounds[1]
+        melee.order[ROUND] += 1
+        melee.order[LAST] = _next_in_round(terms, melee)
+    return int(melee.order[LAST])
+
+
+@shared
+def _next_in_round(terms: Terms, melee: Melee) -> int:
+    last = melee.order[LAST]
+    due = 1 - side_of(terms, last) if terms.alternating and last >= 0 else int(melee.order[LEAD])
+    for side in (np.int64(due), np.int64(1 - due)):
         while melee.next[side] < terms.bounds[side + 1]:
             melee.next[side] += 1
             if melee.health[melee.next[side] - 1] != FALLEN:
@@ -141,9 +149,9 @@ def outcome(melee: Melee) -> int:
 
 
 @shared
-def record(melee: Melee, rounds: int, counts: Counts) -> None:
+def record(melee: Melee, counts: Counts) -> None:
     counts.outcomes[outcome(melee)] += 1
-    counts.rounds[rounds] += outcome(melee) != CUT_OFF
+    counts.rounds[melee.order[ROUND]] += outcome(melee) != CUT_OFF
     for side in range(2):
         counts.survivors[side, melee.standing[side]] += 1
     for fighter in range(len(melee.health)):

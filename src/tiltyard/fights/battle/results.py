@@ -8,7 +8,7 @@ import numpy as np
 
 from tiltyard.dice.questions import seed_or_new
 from tiltyard.fights import figures
-from tiltyard.fights.battle.battlefield import MOST_FIGHTERS, Engagement, Field
+from tiltyard.fights.battle.battlefield import MOST_FIGHTERS, Battlefield, Engagement
 from tiltyard.fights.battle.runs import Plan, Z, interval, run
 from tiltyard.fights.matchup import terms_json
 from tiltyard.games.game import GameLike
@@ -21,7 +21,7 @@ EVEN_PRECISION = 0.01
 class Battle(Result):
     """Sampled figures. Chances are A's; a battle cut off at the round limit counts as a draw."""
 
-    def __init__(self, field: Field, plan: Plan, progress: Progress | None = None) -> None:
+    def __init__(self, field: Battlefield, plan: Plan, progress: Progress | None = None) -> None:
         with reporting_to(progress):
             counts, self.missing_per_roll = run(field, plan)
         self._field, self.seed, (self.a, self.b) = field, plan.seed, field.names
@@ -115,7 +115,7 @@ def battle(
     The `settings` are `first`, `tactics`, `targeting`, `order`, `max_attackers` and `max_rounds`.
     """
     plan = Plan(runs, precision, seed_or_new(seed), workers)
-    return Battle(Field.of(game, a, b, **settings), plan, progress)
+    return Battle(Battlefield.of(game, a, b, **settings), plan, progress)
 
 
 def even_fight(
@@ -132,7 +132,7 @@ def even_fight(
 ) -> EvenFight:
     """How many of B's last unit make an even fight. It assumes that more of them are harder."""
     plan = Plan(runs, precision if runs or precision else EVEN_PRECISION, seed_or_new(seed), workers)
-    field, battles = Field.of(game, a, b, **settings), dict[int, Battle]()
+    field, battles = Battlefield.of(game, a, b, **settings), dict[int, Battle]()
     most = MOST_FIGHTERS - field.with_last(0).sizes[1]
 
     def score(count: int) -> float:

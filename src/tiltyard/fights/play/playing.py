@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from functools import lru_cache
 from typing import Any, Literal
 
-from tiltyard import names
+from tiltyard import names, progress
 from tiltyard.dice.questions import seed_or_new
 from tiltyard.errors import LimitError, TiltyardError
-from tiltyard.fights.matchup import SIDES, A, B, FighterLike, First, Matchup, Tactics, check_rounds
+from tiltyard.fights.matchup import FighterLike, First, Matchup, Tactics, check_rounds
 from tiltyard.fights.play import typed
 from tiltyard.fights.play.outlook import Outlook
+from tiltyard.fights.running.chain import JUDGED, OUT, ROUND, SIDES, TURN, A, B, after_a_tie
+from tiltyard.fights.running.entrant import Entrant
 from tiltyard.fights.running.narrator import Narrator, SeededHand, Told, changes
 from tiltyard.fights.running.orders import BEST, Orders
+from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.games.game import GameLike
 from tiltyard.results import Json, Result
 from tiltyard.rules.chances import Chance, spell, spelled_as
@@ -60,7 +62,7 @@ class _WaitingError(BaseException):
     """Stops the fight at a question. Not an Exception, so that a rule's own `except` lets it by."""
 
 
-class Table:
+class Playthrough:
     """One playing of a fight."""
 
     def __init__(
@@ -73,46 +75,60 @@ class Table:
         answers: Sequence[str] = (),
     ) -> None:
         self.matchup, self.outlook, self.players, self.typed_dice = matchup, outlook, players, typed_dice
-        self.hand, self.answers = SeededHand(seed), list(reversed(answers))
-        self.conditions = (matchup.a.start, matchup.b.start)
-        self.first = self.active = self.hand.face(list(matchup.firsts))
-        self.round = 0
+        self.hand, self.answers, self.chain = SeededHand(seed), list(reversed(answers)), matchup.chain
+        start = matchup.start(self.hand.face(list(after_a_tie(self.chain, matchup.first))))
+        self.narrator = Narrator(self.chain, matchup.entrants, start, self._roll, self._choose)
+        self.round, self._turn_began = 0, start
         self.turns: list[Told] = []
         self.chances: list[float | None] = []
 
     def run(self, rounds: int) -> Outcome:
+        narrator, outlook = self.narrator, self.outlook
+        lead = self._settle_lead()
         while True:
             with blaming_rules():
-                out = self.matchup.a.is_out(self.conditions[0]), self.matchup.b.is_out(self.conditions[1])
+                out = list(map(Entrant.is_out, self.matchup.entrants, narrator.at.conditions))
             if any(out):
                 self.chances.append(float(not out[0]))
                 return "draw" if all(out) else "lose" if out[0] else "win"
-            chances = self.outlook and self.outlook.chances(self.active, self.conditions)
+            chances = outlook and outlook.chances(narrator.at)
             self.chances.append(chances[0] if chances else None)
-            if (
-                self.outlook
-                and not self.players
-                and self.round
-                and self.outlook.is_endless(self.active, self.conditions)
-            ):
+            if outlook and not self.players and self.round and outlook.is_endless(narrator.at):
                 return "draw"
-            if self.active == self.first:
+            if self.chain.links[narrator.at.link].mark & lead:
                 if self.round == rounds:
                     return "cut_off"
                 self.round += 1
             self._take_turn()
+            progress.checkpoint()
+
+    def _settle_lead(self) -> int:
+        """Roll any initiative that holds for the whole fight. Gives the mark that begins a round."""
+        narrator, tossed = self.narrator, self.narrator.at
+        if "initiative" in self.chain.begins:
+            narrator.at = tossed._replace(link=self.chain.begins["initiative"])
+            try:
+                narrator.run(JUDGED)
+            except _WaitingError:
+                self.turns.append(Told(1, *self.matchup.names, tuple(narrator.lines)))
+                raise
+            narrator.at = tossed if self.chain.links[narrator.at.link].mark & OUT else narrator.at
+        return self.chain.links[narrator.at.link].mark & ROUND
 
     def _take_turn(self) -> None:
-        matchup, step, before = self.matchup, 1 if self.active == A else -1, self.conditions
-        entrants, called = (matchup.a, matchup.b), matchup.names
-        narrator = Narrator(matchup.game.system, matchup.game.options, self._roll, self._choose)
+        """What opens a round is told with the round's first turn."""
+        narrator, called, before = self.narrator, self.matchup.names, self.narrator.at.conditions
+        after = before
         try:
-            self.conditions = narrator.turn(*entrants[::step], *before[::step])[:2][::step]
+            for until in [TURN] * (not self.chain.links[narrator.at.link].mark & TURN) + [JUDGED]:
+                self._turn_began = narrator.at
+                narrator.run(until)
+            after = narrator.at.conditions
         finally:
-            after = changes(*zip(called, entrants, before, self.conditions, strict=True))
-            attacker, target = called[::step]
-            self.turns.append(Told(self.round, attacker, target, tuple(narrator.lines), after))
-        self.active = A + B - self.active
+            attacker, target = called[:: 1 if self.chain.links[self._turn_began.link].attacker == A else -1]
+            changed = changes(*zip(called, self.matchup.entrants, before, after, strict=True))
+            self.turns.append(Told(self.round, attacker, target, tuple(narrator.lines), changed))
+            narrator.lines = []
 
     def _roll(self, label: str, chance: Chance) -> tuple[Any, str]:
         cards = typed.asks_for(chance) if self.typed_dice else None
@@ -128,11 +144,13 @@ class Table:
             raise GivenError(f"{names.words(label)}: {error}") from None
 
     def _choose(self, narrator: Narrator, label: str, options: Sequence[Any], by: Role) -> Any:
-        side = self.active if by == "attacker" else A + B - self.active
+        attacker = self.chain.links[narrator.at.link].attacker
+        side = attacker if by == "attacker" else A + B - attacker
+        if not self.round:  # the solver takes initiative for the whole fight to be rolled plainly
+            return options[0]
         if side not in self.players:
-            return self._weigh(narrator, label, self.matchup.orders[side - 1].allowed(label, options), side)[
-                0
-            ]
+            allowed = self.matchup.orders[side - 1].allowed(label, options)
+            return self._weigh(narrator, label, allowed, side)[0]
         if not self.answers:
             best, scores = self._weigh(narrator, label, options, side)
             hints = tuple(score if side == A else 1 - score for score in scores)
@@ -157,9 +175,8 @@ class Table:
         """The best of some options, and A's score after each."""
         if self.outlook is None or len(options) == 1:
             return options[0], []
-        place = (self.active, self.conditions)
-        scores = {option: self.outlook.scores(*place, [*narrator.answers, option]) for option in options}
-        return self.outlook.best(*place, side, label, scores), list(scores.values())
+        scores = {option: self.outlook.score(narrator.at, [*narrator.answers, option]) for option in options}
+        return self.outlook.best(self._turn_began, side, label, scores), list(scores.values())
 
 
 def play(
@@ -188,24 +205,29 @@ def play(
         BEST if side in people else orders
         for side, orders in zip(SIDES.values(), matchup.orders, strict=True)
     )
-    table = Table(matchup, seed, _outlook(matchup, (ours, theirs)), people, typed_dice, answers)
+    fight = Playthrough(matchup, seed, _outlook(matchup, (ours, theirs)), people, typed_dice, answers)
     outcome, question = None, None
     try:
-        outcome = table.run(max_rounds)
+        outcome = fight.run(max_rounds)
     except _WaitingError as waiting:
         (question,) = waiting.args
-    if table.answers:
-        raise TiltyardError(f'the fight ended before the answer "{table.answers[-1]}" was needed.')
+    if fight.answers:
+        raise TiltyardError(f'the fight ended before the answer "{fight.answers[-1]}" was needed.')
     with blaming_rules():
-        standing = matchup.a.in_words(table.conditions[0]), matchup.b.in_words(table.conditions[1])
-    return Play(*matchup.names, seed, tuple(table.turns), tuple(table.chances), standing, outcome, question)
+        ours_now, theirs_now = fight.narrator.at.conditions
+        standing = matchup.a.in_words(ours_now), matchup.b.in_words(theirs_now)
+    return Play(*matchup.names, seed, tuple(fight.turns), tuple(fight.chances), standing, outcome, question)
 
 
-@lru_cache(maxsize=1)  # an interactive fight asks again with each answer
 def _outlook(matchup: Matchup, orders: tuple[Orders, Orders]) -> Outlook | None:
+    key, last = (CACHE.scope(matchup.game.system, matchup.question), matchup, orders), CACHE.last_play
+    if last and last[0] == key:
+        return last[1]  # type: ignore[no-any-return]
     try:
-        return Outlook(matchup, orders)
+        outlook = Outlook(matchup, orders)
     except LimitError:
         if any(each.best for each in matchup.orders):
             raise
-        return None
+        outlook = None
+    CACHE.last_play = key, outlook
+    return outlook

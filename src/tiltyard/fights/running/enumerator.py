@@ -5,16 +5,17 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
+from tiltyard import progress
 from tiltyard.errors import RuleError, TooLargeError
 from tiltyard.fights.running.given import Given
 from tiltyard.fights.running.orders import PLAIN, Orders
-from tiltyard.rules import Referee, System
+from tiltyard.rules import Fields, Referee, System
 from tiltyard.rules.chances import Chance
 from tiltyard.rules.faults import DESIGNERS, owner_of, place_of_rule
-from tiltyard.rules.referee import H, R, Role, Step
+from tiltyard.rules.referee import UNREAD, H, NeedsShared, R, Role, Step
 
 MOST_ROLLS = 400  # in one run of one step
 MOST_RUNS = 150_000  # of one step for one input
@@ -22,7 +23,7 @@ RUNS_BETWEEN_CHECKS = 8_192
 TINY = 1e-300  # stands in for a chance too small for a float, which must not become impossible
 
 Spread = Sequence[tuple[Any, Any]]
-"""Outcomes with their chances. An outcome is the rule's result, or a Choice still to be made."""
+"""Outcomes with their chances. An outcome is the rule's result, a Changed, or a Choice still to be made."""
 
 Stages = dict[str, dict[Any, Any]]
 """For each label, the chance that it is noted with each value."""
@@ -37,8 +38,15 @@ class Choice(NamedTuple):
     spreads: tuple[Spread, ...]
 
 
+class Changed(NamedTuple):
+    """The result of a run that set the fight's shared state."""
+
+    result: Any
+    shared: Any
+
+
 class Enumerator:
-    """Enumerates a system's steps under fixed options and orders, remembering each named step's outcomes."""
+    """Enumerates a system's rules under fixed options and orders, remembering each named step's outcomes."""
 
     def __init__(
         self,
@@ -49,41 +57,73 @@ class Enumerator:
         *,
         staged: bool = False,
         exact: bool = False,
+        rolls: dict[Any, Any] | None = None,
     ) -> None:
         self.system, self.options, self.staged, self.exact = system, options, staged, exact
         self.orders: Mapping[Role, Orders] = {"attacker": orders[0], "target": orders[1]}
         self.given = given or Given({})
-        self.known: dict[Any, tuple[Spread, Stages, float]] = {}
+        self.known: dict[Any, tuple[Spread, Stages, float] | None] = {}  # None if it needs the shared state
+        self.rolls: dict[Any, tuple[Spread, float]] = {} if rolls is None else rolls
         self.among: dict[str, Sequence[Any]] = {}  # if staged: the values that each label could have
+        self.seen: dict[str, set[Any]] = defaultdict(set)  # and those that it has had
         self.missing = 0.0  # the most that was cut off any one roll
         self.runs = 0
+        self._kind = type if system.is_built_in else _kind
 
-    def referee(self) -> "Runs":
-        return Runs(self)
+    def spread(self, rule: Callable[..., Any], *arguments: Any, shared: Any = None) -> Spread:
+        return Runs(self).spread(rule, arguments, [], shared)
 
-    def spread(self, rule: Callable[..., Any], *arguments: Any) -> Spread:
-        return self.referee().spread(rule, arguments, [])
-
-    def with_stages(self, rule: Callable[..., Any], *arguments: Any) -> tuple[Spread, Stages]:
-        runs = self.referee()
-        return runs.spread(rule, arguments, []), runs.stages
+    def with_stages(self, rule: Callable[..., Any], *arguments: Any, shared: Any) -> tuple[Spread, Stages]:
+        runs = Runs(self)
+        return runs.spread(rule, arguments, [], shared), runs.stages
 
     def step(
-        self, step: Step[..., Any], arguments: tuple[Any, ...], named: dict[str, Any]
+        self, step: Step[..., Any], arguments: tuple[Any, ...], named: dict[str, Any], shared: Any
     ) -> tuple[Spread, Stages]:
+        """A step is worked out for each shared state only if it reads that."""
         # The types are in the key because 1 == True, and named tuples of unlike types can be equal.
-        key = (step, arguments, *map(type, arguments), *named.items())
+        key = (step, arguments, *map(self._kind, arguments))
+        if named:
+            key += (*named.items(), *map(self._kind, named.values()))
+        outer = self.missing
         try:
             found = self.known.get(key)
         except TypeError as error:
             raise TypeError(f"the arguments of the step {step.name} must be hashable ({error})") from None
-        outer = self.missing
+        if found is None and key not in self.known:
+            found = self.known[key] = self._work(step, arguments, named, None if shared is None else UNREAD)
+        if found is None and shared is not UNREAD:
+            found = self.known.get((key, shared)) or self._work(step, arguments, named, shared)
+            self.known[key, shared] = found
+        self.missing = max(outer, found[2] if found else 0)
         if found is None:
-            rule, self.missing = self.system._rule(step), 0.0
-            spread, stages = self.with_stages(partial(rule, **named) if named else rule, *arguments)
-            found = self.known[key] = (spread, stages, self.missing)
-        self.missing = max(outer, found[2])
+            raise NeedsShared
         return found[:2]
+
+    def roll(self, make: Callable[..., Chance], arguments: tuple[Any, ...]) -> Spread:
+        found = self.rolls.get((make, arguments))
+        if found is None:
+            found = self.rolls[make, arguments] = _outcomes(make(*arguments), self.exact)
+        if found[1] > self.missing:
+            self.missing = found[1]
+        return found[0]
+
+    def _work(
+        self, step: Step[..., Any], arguments: tuple[Any, ...], named: dict[str, Any], shared: Any
+    ) -> tuple[Spread, Stages, float] | None:
+        rule, self.missing = self.system.rule_of(step), 0.0
+        try:
+            found = self.with_stages(partial(rule, **named) if named else rule, *arguments, shared=shared)
+        except NeedsShared:
+            return None
+        return *found, self.missing
+
+
+def _kind(value: Any) -> Any:
+    """What tells a designer's equal values apart. Equal rows may list a table's keys in another order."""
+    if isinstance(value, tuple):
+        return type(value), *map(_kind, value)
+    return id(value) if isinstance(value, Fields) else type(value)
 
 
 class _Fork(BaseException):
@@ -101,25 +141,31 @@ class Runs(Referee):
         self.enumerator, self.options = enumerator, enumerator.options
         self.stages: Stages = {}
 
-    def spread(self, rule: Callable[..., Any], arguments: tuple[Any, ...], path: list[Any]) -> Spread:
-        outcomes: dict[tuple[type, Any], Any] = {}
+    def spread(
+        self, rule: Callable[..., Any], arguments: tuple[Any, ...], path: list[Any], shared: Any
+    ) -> Spread:
+        outcomes: dict[tuple[Any, ...], Any] = {}
         later: list[tuple[int, Any, Any]] = []
         self._path, self._later, self._weight = path, later, 1
         for runs in itertools.count(1):
-            self._depth, self._replayed = 0, len(path)
+            self._depth, self._replayed, self._shared = 0, len(path), shared
             try:
                 result = rule(self, *arguments)
+                if self._shared is not shared:
+                    result = Changed(result, self._shared)
             except _Fork as fork:
                 label, by, options = fork.args
-                fresh = self.enumerator.referee()
-                after = (fresh.spread(rule, arguments, [*path, option]) for option in options)
+                fresh = Runs(self.enumerator)
+                after = (fresh.spread(rule, arguments, [*path, option], shared) for option in options)
                 result = Choice(label, by, options, tuple(after))
-            key = (result.__class__, result)
+            key = (result, *map(type, result)) if type(result) is tuple else (result, type(result))
             try:
                 outcomes[key] = outcomes.get(key, 0) + self._weight
             except TypeError:
                 fix = "Return a number, a tuple, a NamedTuple or a frozen dataclass"
-                raise RuleError(f"{place_of_rule(rule)}\n{result!r} is not hashable. {fix}.") from None
+                raise RuleError(
+                    f"{place_of_rule(rule)}\n{_unhashable(result)!r} is not hashable. {fix}."
+                ) from None
             if not later:
                 break
             depth, answer, self._weight = later.pop()
@@ -129,7 +175,7 @@ class Runs(Referee):
         self.enumerator.runs += runs
         if runs == 1:  # as most are
             return ((result, 1),)
-        return tuple([(key[1], weight or TINY) for key, weight in reversed(outcomes.items())])
+        return tuple([(key[0], weight or TINY) for key, weight in reversed(outcomes.items())])
 
     def _answer(self, label: str, make: Callable[..., Chance], *arguments: Any) -> Any:
         depth = self._depth
@@ -139,9 +185,7 @@ class Runs(Referee):
         enumerator = self.enumerator
         if enumerator.given.wants(label):
             return self._branch([(enumerator.given.rolled(label, make(*arguments)), 1)])
-        outcomes, missing = _outcomes(make, arguments, enumerator.exact)
-        enumerator.missing = max(enumerator.missing, missing)
-        return self._branch(outcomes)
+        return self._branch(enumerator.roll(make, arguments))
 
     def _take(self, step: Step[..., R], arguments: tuple[Any, ...], named: dict[str, Any]) -> R:
         depth = self._depth
@@ -149,7 +193,7 @@ class Runs(Referee):
             self._depth = depth + 1
             result = self._path[depth]
         else:
-            spread, stages = self.enumerator.step(step, arguments, named)
+            spread, stages = self.enumerator.step(step, arguments, named, self._shared)
             for label, values in stages.items():
                 for value, chance in values.items():
                     self._stage(label, value, chance)
@@ -157,6 +201,8 @@ class Runs(Referee):
         while result.__class__ is Choice:
             option = self._fork(result.label, result.by, result.options)
             result = self._follow(result.spreads[result.options.index(option)])
+        if result.__class__ is Changed:
+            result, self._shared = result
         return result  # type: ignore[no-any-return]
 
     def choose(self, label: str, options: Sequence[H], by: Role = "attacker") -> H:
@@ -177,8 +223,9 @@ class Runs(Referee):
             value = enumerator.given.noted(label, value, among)
         if enumerator.staged and self._depth >= self._replayed:
             self._stage(label, value, 1)
-            if among:
-                enumerator.among[label] = among
+            if among or isinstance(value, bool):
+                enumerator.among[label] = among or (True, False)
+                enumerator.seen[label].add(value)
         return value
 
     def _stage(self, label: str, value: Any, chance: Any) -> None:
@@ -207,9 +254,17 @@ class Runs(Referee):
         return answer
 
 
-@lru_cache(maxsize=4096)
-def _outcomes(make: Callable[..., Chance], arguments: tuple[Any, ...], exact: bool) -> tuple[Spread, float]:
-    chance = make(*arguments)
+def _unhashable(result: Any) -> Any:
+    """The part of a phase's result that the designer's rule gave."""
+    for part in result if type(result) in (tuple, Changed) else ():
+        try:
+            hash(part)
+        except TypeError:
+            return _unhashable(part)
+    return result
+
+
+def _outcomes(chance: Chance, exact: bool) -> tuple[Spread, float]:
     weights = [(value, weight) for value, weight in chance.weights() if weight]
     total = sum(weight for _, weight in weights)
     if exact:
@@ -219,6 +274,7 @@ def _outcomes(make: Callable[..., Chance], arguments: tuple[Any, ...], exact: bo
 
 def _check_runs(rule: Callable[..., Any], done: int, later: list[tuple[int, Any, Any]]) -> None:
     """Judge the runs to come as if each outcome left led to as many as the present one still does."""
+    progress.checkpoint()
     left = math.prod(1 + count for count in Counter(depth for depth, _, _ in later).values())
     if done + left / 2 > MOST_RUNS:
         size = f"the dice of one step can fall in more ways than the limit of {MOST_RUNS:,}"

@@ -1,10 +1,11 @@
-"""Forced values: `--given LABEL=VALUE` replaces a roll, a choice or a noted value. It never conditions."""
+"""Forced values: a given value replaces a roll, a choice or a noted value. It never conditions."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from tiltyard import names
 from tiltyard.errors import TiltyardError
+from tiltyard.messages import remedy
 from tiltyard.rules.chances import Chance, one_of
 from tiltyard.rules.faults import GivenError
 
@@ -42,17 +43,17 @@ class Given:
         """Refuse a label that the rules never reached, which would otherwise be silently ignored."""
         for label in self.values:
             if names.match(label, self._met) is None:
-                fault = f'--given {label}: this attack never reaches a label "{label}".'
+                fault = remedy("given", label=label) + f': this attack never reaches a label "{label}".'
                 nearest = "".join(
                     f' Did you mean "{each}"?' for each in names.near(label, self._met, sure=True)
                 )
-                raise GivenError(f"{fault}{nearest} Its labels are: {', '.join(self._met) or 'none'}.")
+                raise GivenError(fault + f"{nearest} Its labels are: {', '.join(self._met) or 'none'}.")
 
     def _read(self, label: str, read: Callable[[Any], Any]) -> Any:
         try:
             return read(self._by_key[names.key(label)])
         except TiltyardError as error:
-            raise GivenError(f"--given {label}: {error}") from None
+            raise GivenError(remedy("given", label=label) + f": {error}") from None
 
 
 def _like(given: Any, value: Any) -> Any:

@@ -7,9 +7,11 @@ from fractions import Fraction
 from typing import Any
 
 from tiltyard import names
+from tiltyard.fights.running.chain import Chain, Position
+from tiltyard.fights.running.entrant import Entrant
+from tiltyard.fights.running.enumerator import Changed
 from tiltyard.fights.running.orders import Orders
-from tiltyard.fights.running.turn import Entrant, Turn, take_turn
-from tiltyard.rules import Referee, System
+from tiltyard.rules import Referee
 from tiltyard.rules.chances import Chance, spell
 from tiltyard.rules.faults import blaming_rules
 from tiltyard.rules.referee import H, R, Role, Step
@@ -53,16 +55,30 @@ class Told:
 
 
 class Narrator(Referee):
-    """Referees one turn. `answers` are its rolls and choices so far, from which the turn can be replayed."""
+    """Referees a fight from the position `at`. `answers` are the rolls and choices of the phase in hand."""
 
-    def __init__(self, system: System, options: Any, roller: Roller, chooser: Chooser) -> None:
-        self.system, self.options, self.roller, self.chooser = system, options, roller, chooser
+    def __init__(
+        self, chain: Chain, entrants: Sequence[Entrant], at: Position, roller: Roller, chooser: Chooser
+    ) -> None:
+        self.chain, self.entrants, self.at, self.roller, self.chooser = chain, entrants, at, roller, chooser
+        self.system, self.options = entrants[0].system, entrants[0].fighter.options
         self.lines: list[str] = []
         self.answers: list[Any] = []
 
-    def turn(self, attacker: Entrant, target: Entrant, ours: Any, theirs: Any) -> Turn:
+    def run(self, until: int) -> int:
+        """Go on to the next link with one of the marks `until`. Gives the marks of the links passed."""
+        chain, marks = self.chain, 0
         with blaming_rules():
-            return take_turn(self, attacker, target, ours, theirs)
+            while True:
+                link, told = chain.links[self.at.link], len(self.lines)
+                self.answers, self._shared, marks = [], self.at.shared, marks | link.mark
+                move = link.phase.rule(self, *chain.arguments(self.entrants, self.at))
+                self.at = chain.after(self.at, Changed(move, self._shared))
+                if link.phase in self.system.ordering:
+                    name = self.entrants[link.side - 1].name
+                    self.lines[told:] = [f"{name}, {line}" for line in self.lines[told:]]
+                if chain.links[self.at.link].mark & until:
+                    return marks
 
     def choose(self, label: str, options: Sequence[H], by: Role = "attacker") -> H:
         chosen: H = options[0] if len(options) == 1 else self.chooser(self, label, options, by)
@@ -100,7 +116,7 @@ class Narrator(Referee):
         return value
 
     def _take(self, step: Step[..., R], arguments: tuple[Any, ...], named: dict[str, Any]) -> R:
-        result: R = self.system._rule(step)(self, *arguments, **named)
+        result: R = self.system.rule_of(step)(self, *arguments, **named)
         return result
 
     def _tell(self, label: str, text: str) -> None:

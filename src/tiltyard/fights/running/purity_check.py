@@ -10,25 +10,22 @@ from typing import Any
 from tiltyard.errors import RuleError
 from tiltyard.rules import System
 from tiltyard.rules.faults import DESIGNERS, ownership, place, place_of_rule
-from tiltyard.rules.system import PARAMETERS
 
 SOURCES = ("random", "secrets", "numpy.random")
 ADVICE = "Get all chance from the referee, as in ref.roll(...), and keep no state between calls."
 
 
-def twice(rule: Callable[..., Any], work: Callable[[], Any]) -> Any:
-    """The result of `work`, if doing it again gives the same."""
-    result = work()
-    if work() != result:
+def agree(rule: Callable[..., Any], once: Any, again: Any) -> None:
+    """Refuse a rule whose outcomes for one input were not the same twice."""
+    if once != again:
         raise RuleError(f"{place_of_rule(rule)}\nThis rule gave two results for the same rolls. {ADVICE}")
-    return result
 
 
 @lru_cache(maxsize=64)
 def check(system: System) -> None:
     """Read the designer's rules and all that they call, so that even a rare branch is covered."""
     models = [each for each in (system.fighter, system.weapon, system.armor, system.options) if each]
-    waiting, seen = [*(getattr(system, name) for name in PARAMETERS), *system._replaced.values()], set()
+    waiting, seen = system.functions(), set()
     while waiting:
         function = _function_in(waiting.pop())
         if function is None or function in seen or ownership(function.__code__.co_filename) != DESIGNERS:

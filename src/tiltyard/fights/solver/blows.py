@@ -1,25 +1,28 @@
-"""Blows to fell: a duel in which the target lets every turn go by."""
+"""Blows to fell: a duel in which the target never takes a turn."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from tiltyard.fights import figures
-from tiltyard.fights.matchup import A, B, Matchup
+from tiltyard.fights.matchup import Matchup
+from tiltyard.fights.running.chain import B, attack_chain
 from tiltyard.fights.running.given import Given
 from tiltyard.fights.solver.fight import Fight
-from tiltyard.fights.solver.round_by_round import Clock
-from tiltyard.fights.solver.rows import ATTACK, LANDED
+from tiltyard.fights.solver.round_by_round import Counter
 from tiltyard.fights.solver.tally import Tally
-from tiltyard.fights.transitions.cache import Library, library_for
+from tiltyard.fights.transitions.reachable import Reachable
+from tiltyard.fights.transitions.tables import Tables
+from tiltyard.rules.phases import ATTACK, LANDED
 
 
 def blows_to_fell(matchup: Matchup, given: Mapping[str, Any]) -> tuple[Tally, Tally, float]:
     """The attacks attempted, those landed, and the chance that the target never falls."""
-    system, options = matchup.game.system, matchup.game.options
-    library = Library(system, options, Given(given)) if given else library_for(system, options)
-    fight = Fight(library, (matchup.a, matchup.b), matchup.orders, [A], idle=True, lump=True)
+    system, chain = matchup.game.system, attack_chain(matchup.game.system, "a")
+    tables = Tables(system, matchup.game.options, given=Given(given)) if given else matchup.tables
+    found = Reachable(tables, chain, matchup.entrants, matchup.orders, [matchup.start(chain.begins["a"])])
+    fight = Fight(found, [1.0], counted=ATTACK | LANDED, lump=True)
     felled = fight.winners != B
-    beginning, ends = fight.beginning({A: 1.0}), fight.chance_of(felled)
+    beginning, ends = fight.beginning(), fight.chance_of(felled)
     visits, reached = fight.visits(beginning), fight.reached[fight.endings]
     arrivals = visits[fight.endings]
     chances = [arrivals[felled].sum(), arrivals[~felled].sum() + visits[fight.endless].sum()]
@@ -27,8 +30,8 @@ def blows_to_fell(matchup: Matchup, given: Mapping[str, Any]) -> tuple[Tally, Ta
     falls, never = figures.honest(chances, possible)
 
     def tally(mark: int) -> Tally:
-        counted = fight.mark == mark
+        counted = fight.marked(mark)
         mean = float((visits * ends)[counted].sum()) / falls if falls else None
-        return Tally(mean, falls, lambda: [Clock(fight, beginning, counted, felled)])
+        return Tally(mean, falls, lambda: [Counter(fight, beginning, counted, felled)])
 
     return tally(ATTACK), tally(LANDED), never

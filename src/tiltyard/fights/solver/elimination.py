@@ -11,7 +11,7 @@ import numpy as np
 
 from tiltyard.fights.compiled import inlined
 from tiltyard.fights.solver.graph import Blocks, Graph, Nodes, span
-from tiltyard.fights.transitions.outcome_trees import Floats, Longs
+from tiltyard.fights.transitions.index import Floats, Longs
 
 MOST_NODES = 1_000  # in a block that is eliminated as it comes
 
@@ -46,10 +46,12 @@ def factors(size: int, entries: int) -> Factors:
 @inlined
 def factor(
     graph: Graph, blocks: Blocks, low: int, size: int, value: Floats, endless: float, lu: Factors
-) -> None:
-    """Eliminate the block at `low`. Nodes outside are worth `value`, if any, and no end `endless`."""
+) -> bool:
+    """Eliminate the block at `low`, unless stopped. Nodes outside are worth `value`, and no end `endless`."""
     used, line = 0, lu.line
     for i in range(size):
+        if graph.stop[0]:
+            return False
         first, last, shift = span(graph, blocks.order[low + i])
         leak = known = 0.0
         for edge in range(first, last):
@@ -75,6 +77,7 @@ def factor(
         if pivot == 0:
             pivot, leak, known = 1.0, 1.0, endless
         lu.start[i + 1], lu.pivot[i], lu.leak[i], lu.known[i] = used, pivot, leak, known
+    return True
 
 
 @inlined
@@ -82,7 +85,8 @@ def evaluate(
     graph: Graph, blocks: Blocks, low: int, size: int, value: Floats, endless: float, lu: Factors
 ) -> None:
     """Fill in what each node of a block is worth."""
-    factor(graph, blocks, low, size, value, endless, lu)
+    if not factor(graph, blocks, low, size, value, endless, lu):
+        return
     for i in range(size - 1, -1, -1):
         total = lu.known[i]
         for entry in range(lu.split[i], lu.start[i + 1]):
@@ -93,7 +97,8 @@ def evaluate(
 @inlined
 def count_visits(graph: Graph, blocks: Blocks, low: int, size: int, mass: Floats, lu: Factors) -> None:
     """From the chance of entering a block at each node, leave the mean visits to each in `lu.known`."""
-    factor(graph, blocks, low, size, mass[:0], 0.0, lu)
+    if not factor(graph, blocks, low, size, mass[:0], 0.0, lu):
+        return
     visits = lu.known
     for i in range(size):
         visits[i] = mass[blocks.order[low + i]]

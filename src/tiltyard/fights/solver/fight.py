@@ -1,65 +1,53 @@
 """A fight between two fighters as a graph of positions, with each side's picks settled."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from tiltyard.errors import TooLargeError
-from tiltyard.fights.matchup import A, B
-from tiltyard.fights.running.orders import Orders
-from tiltyard.fights.running.turn import Entrant
+from tiltyard.fights.running.chain import OUT, ROUND, TURN, A, B, Position
 from tiltyard.fights.solver import passes
 from tiltyard.fights.solver.elimination import room_for
-from tiltyard.fights.solver.graph import EVERY, Blocks, Flags, Graph, Nodes, blocks_from, unfold
+from tiltyard.fights.solver.graph import EVERY, Blocks, Graph, Nodes, blocks_from, run, unfold
 from tiltyard.fights.solver.joining import join
 from tiltyard.fights.solver.lumping import lumped
-from tiltyard.fights.solver.rows import ATTACK, OUT, RECOIL, TURN
 from tiltyard.fights.solver.strategy import DRAW
-from tiltyard.fights.transitions.cache import Library
-from tiltyard.fights.transitions.outcome_trees import Floats, Ints
-from tiltyard.fights.transitions.reachable import SUSPECT_GROWTH, Reach, Turns, explore
-from tiltyard.rules.faults import blaming_rules
+from tiltyard.fights.transitions.index import Flags, Floats, Ints
+from tiltyard.fights.transitions.reachable import Reachable
 
-MOST_PAIRS = 10_000_000  # of conditions, counting each side's turn
 MOST_POSITIONS = 25_000_000
 MOST_EDGES = 200_000_000
 MOST_CELLS = 500_000_000  # in the table that numbers positions; those never reached take no memory
 
 
 class Fight:
-    """Side A may begin in any of `starts`, by default its own. If `idle`, B never acts.
+    """It begins at each of the positions that the search began from, with the given chances.
 
-    If `lump`, conditions that play alike stand for one another, and steps with one result get no node.
-    Endings' health and the count of turns hold, but a position can no longer be looked up.
+    Links with the marks `counted` can be counted. If `lump`, conditions that play alike stand for one
+    another: endings' health and the counts hold, but a position can no longer be looked up.
     """
 
     def __init__(
-        self,
-        library: Library,
-        entrants: tuple[Entrant, Entrant],
-        orders: tuple[Orders, Orders],
-        firsts: Sequence[int],
-        *,
-        starts: Sequence[Any] = (),
-        idle: bool = False,
-        lump: bool = False,
+        self, found: Reachable, chances: Sequence[float], *, counted: int = 0, lump: bool = False
     ) -> None:
-        a, b = entrants
-        self.entrants, self.forest = {A: a, B: b}, library.forest
-        with library.lock:
-            ours, theirs = Reach(library, a, starts or [a.start]), Reach(library, b, [b.start])
-            turns = Turns(library, ours, theirs, orders), Turns(library, theirs, ours, orders[::-1], idle)
-            explore(turns, True, lambda: _check_pairs(ours, theirs))
-            self.rows, self.legend = join(library.forest, turns, mark_landed=idle)
-        self.missing = max(each.missing for each in turns)
-        begins = [self._position(first, x, theirs.starts[0]) for first in firsts for x in ours.starts]
-        self.is_lumped = lump
-        self._unfold(self._lumped(begins) if lump else begins)
-        roots = np.arange(len(begins), dtype=np.uint32)
-        self.roots = dict(zip(firsts, roots.reshape(len(firsts), -1), strict=True))
-        self.every_option = blocks_from(self.graph, roots)
+        self.entrants, self.missing = dict(zip((A, B), found.entrants, strict=True)), found.missing
+        self.values, self.offers, self._catalog = found.catalog.values, found.choices, found.catalog
+        self.rows, self.legend, self.held_as, begins = join(found, counted)
+        # By beginning: the mark that its rounds are counted by.
+        self._leads = np.where(self.legend.mark[begins[:, 0]] & A, A, B)
+        self._chances, self.is_lumped = np.array(chances), lump
+        if lump:
+            self.legend.mark[:] &= ~(TURN | ROUND) | sum(self.leads)
+            self.rows, self.legend, self.held_as, begins = lumped(
+                self.rows, self.legend, self.held_as, begins
+            )
+            for mark in self.leads:
+                self._count_later(mark)
+        self._unfold(begins)
+        self._roots = np.arange(len(begins), dtype=np.uint32)
+        self.every_option = blocks_from(self.graph, self._roots)
         deciding = self.rows.decider[self.graph.row] if self.rows.decider.any() else ()
         self.choices: Nodes = np.flatnonzero(deciding).astype(np.uint32)
         self.graph.pick[self.choices] = 0
@@ -81,24 +69,22 @@ class Fight:
     @cached_property
     def blocks(self) -> Blocks:
         """The blocks that the picked options lead to."""
-        if not len(self.choices):
-            return self.every_option
-        return blocks_from(self.graph, np.concatenate(list(self.roots.values())))
+        return blocks_from(self.graph, self._roots) if len(self.choices) else self.every_option
 
-    @cached_property
-    def mark(self) -> Ints:
-        return self.legend.mark[self.graph.row]
+    def marked(self, marks: int) -> Flags:
+        """By node: whether a link with one of these marks begins there."""
+        return (self.legend.mark & marks > 0)[self.graph.row]
 
     @cached_property
     def endings(self) -> Nodes:
         """The nodes at which the active fighter is out."""
-        return np.flatnonzero(self.mark == OUT).astype(np.uint32)
+        return np.flatnonzero(self.marked(OUT)).astype(np.uint32)
 
     @cached_property
     def winners(self) -> Ints:
         """By ending: the side left standing, or 0."""
         held = self.held[self.endings]
-        return np.where(self.legend.held_out[held], 0, self.legend.held_side[held])
+        return np.where(self.held_as.status[held] < -1, 0, self.held_as.side[held])
 
     @cached_property
     def reached(self) -> Flags:
@@ -110,37 +96,19 @@ class Fight:
     def endless(self) -> Nodes:
         """The nodes of loops that nothing leaves."""
         blocks = self.blocks
-        return (
-            blocks.order[np.repeat(blocks.closed, np.diff(blocks.bounds))]
-            if blocks.closed.any()
-            else blocks.order[:0]
-        )
+        if not blocks.closed.any():
+            return blocks.order[:0]
+        return blocks.order[np.repeat(blocks.closed, np.diff(blocks.bounds))]
 
-    def turns_of(self, side: int) -> Flags:
-        """Nodes of which the fight passes exactly one in each of a side's turns."""
-        legend = self.legend
-        rows = (legend.mark == TURN) & (legend.side == side)
-        if self._passed[rows].any():
-            rows = (legend.mark == ATTACK) & (legend.side != side)
-        return rows[self.graph.row]  # type: ignore[no-any-return]
+    def beginning(self, lead: int = ROUND) -> Floats:
+        """The chance of starting at each node, if rounds are counted by one of the marks `lead`."""
+        mass = np.zeros(len(self.graph.row))
+        mass[self._roots] = self._chances * (self._leads & lead > 0)
+        return mass
 
     @cached_property
-    def _passed(self) -> Flags:
-        """Rows that need no nodes: a sure recoil, and the turns of a side whose every turn is an attack."""
-        rows, legend = self.rows, self.legend
-        sure = (np.diff(rows.start) == 1) & self.is_lumped
-        passed: Flags = sure & (legend.mark == RECOIL)
-        for side in A, B:
-            turns = np.flatnonzero((legend.mark == TURN) & (legend.side == side))
-            passed[turns] = sure[turns].all() and (~rows.child[rows.start[turns]] >= len(rows.entry)).all()
-        return passed
-
-    def beginning(self, firsts: Mapping[int, float], starts: Sequence[float] = (1.0,)) -> Floats:
-        """The chance of starting at each node, from those of who is first and of A's conditions."""
-        mass = np.zeros(len(self.graph.row))
-        for first, chance in firsts.items():
-            mass[self.roots[first]] = chance * np.array(starts)
-        return mass
+    def leads(self) -> list[int]:
+        return sorted(set(self._leads.tolist()))
 
     def visits(self, beginning: Floats) -> Floats:
         """The mean visits to each node. At endings, and at endless nodes, that is the chance of arriving."""
@@ -159,60 +127,87 @@ class Fight:
 
     def conditions(self, nodes: Nodes, side: int) -> Ints:
         """A side's condition at each node, as a catalog number."""
-        rows = self.graph.row[nodes]
-        return np.where(
-            self.legend.side[rows] == side, self.legend.condition[rows], self.legend.held[self.held[nodes]]
+        rows, held = self.graph.row[nodes], self.held_as.condition[self.held[nodes]]
+        return np.where(self.legend.side[rows] == side, self.legend.condition[rows], held)
+
+    def offered(self, side: int) -> dict[str, list[Any]]:
+        """The options that a side is ever offered, by choice."""
+        found: dict[str, dict[Any, None]] = {}
+        rows = self.graph.row[self.choices]
+        for node in sorted(set(self.legend.node[rows[self.rows.decider[rows] == side]].tolist())):
+            label, options, _ = self.offers[node]
+            found.setdefault(label, {}).update(dict.fromkeys(options))
+        return {label: list(options) for label, options in found.items()}
+
+    def node_at(self, at: Position) -> int | None:
+        """The node of a position at the start of a turn or a round, if there is one."""
+        legend, held, numbers = (
+            self.legend,
+            self.held_as,
+            [self._catalog.find(each) for each in at.conditions],
         )
+        is_here = (
+            (legend.link == at.link) & (legend.shared == self._catalog.find(at.shared)) & (legend.mark > 0)
+        )
+        for row in np.flatnonzero(is_here & (legend.condition == np.array([0, *numbers])[legend.side])):
+            other = A + B - legend.side[row]
+            for each in np.flatnonzero((held.side == other) & (held.condition == numbers[other - 1])):
+                return (
+                    int(self._number[self._offset[each] + row]) - 1
+                    if self._number[self._offset[each] + row]
+                    else None
+                )
+        return None
 
-    def node_at(self, to_act: int, a: Any, b: Any) -> int | None:
-        """The node at which a side begins its turn with the fighters in these conditions, if there is one."""
-        try:
-            row, held = self._position(to_act, self.forest.find(a), self.forest.find(b))
-        except IndexError:
-            return None
-        number = int(self._number[self._offset[held] + row])
-        return number - 1 if number else None
+    def _count_later(self, mark: int) -> None:
+        """If every round surely begins by passing to rows that nothing else leads to, count those.
 
-    def _position(self, to_act: int, a: int | None, b: int | None) -> tuple[int, int]:
-        """The row at which a side begins its turn, and the other's place among those held."""
-        legend, (active, other) = self.legend, (a, b) if to_act == A else (b, a)
-        rows = np.flatnonzero((legend.condition == active) & (legend.mark == TURN) & (legend.side == to_act))
-        held = np.flatnonzero((legend.held == other) & (legend.held_side != to_act))
-        return int(rows[0]), int(held[0])
+        The first rows then need no nodes.
+        """
+        rows, legend, held = self.rows, self.legend, self.held_as
+        counted = np.flatnonzero(legend.mark & mark)
+        if not self._is_sure[counted].all() or (rows.child[rows.start[counted]] >= 0).any():
+            return
+        is_counted = np.zeros(len(rows.child), np.bool_)
+        is_counted[rows.start[counted]] = True
+        led_to = []
+        for edges in is_counted, ~is_counted:
+            child = rows.child[edges]
+            token, sender = np.divmod(~child[child < 0], len(held.side))
+            handed = np.zeros((B + 1, rows.entry.shape[1]), np.bool_)
+            handed[A + B - held.side[sender], token] = True
+            led_to.append(np.zeros(len(legend.mark) + 1, np.bool_))
+            led_to[-1][rows.entry[handed[held.side]]] = led_to[-1][child[child >= 0]] = True
+        later, others = (each[:-1] for each in led_to)
+        if not (later & (others | (legend.mark & (mark | OUT) > 0))).any():
+            legend.mark[counted] &= ~mark
+            legend.mark[later] |= mark
 
-    def _lumped(self, begins: list[tuple[int, int]]) -> list[tuple[int, int]]:
-        held = zip(self.legend.held_side.tolist(), self.legend.held.tolist(), strict=True)
-        with blaming_rules():
-            health = [self.entrants[side].health(self.forest.values[each]) for side, each in held]
-        if (smaller := lumped(self.rows, self.legend, health)) is None:
-            return begins
-        self.rows, self.legend, row_class, held_class = smaller
-        return [(row_class[row], held_class[other]) for row, other in begins]
+    @cached_property
+    def _is_sure(self) -> Flags:
+        return (np.diff(self.rows.start) == 1) & (self.rows.decider == 0)  # type: ignore[no-any-return]
 
-    def _unfold(self, begins: list[tuple[int, int]]) -> None:
-        rows, legend = self.rows, self.legend
-        positions, edges = int(legend.width.sum()), int(legend.width @ np.diff(rows.start))
+    def _unfold(self, begins: Ints) -> None:
+        rows, legend, held_side = self.rows, self.legend, self.held_as.side
+        passed = self._is_sure & (legend.mark == 0)
+        width = np.where(passed, 0, legend.width)
+        positions, edges = int(width.sum()) + len(begins), int(width @ np.diff(rows.start))
+        edges += int(np.diff(rows.start)[begins[:, 0]].sum())
         a_rows = int((legend.side == A).sum())
-        cells = np.where(legend.held_side == B, a_rows, len(legend.side) - a_rows)
+        cells = np.where(held_side == B, a_rows, len(legend.side) - a_rows)
         if positions > MOST_POSITIONS or edges > MOST_EDGES or cells.sum() > MOST_CELLS:
             raise TooLargeError(f"it has up to {positions:,} positions and {edges:,} ways between them")
-        self._offset = np.cumsum(cells) - cells - a_rows * (legend.held_side == A)
+        self._offset = np.cumsum(cells) - cells - a_rows * (held_side == A)
         self._number = np.zeros(cells.sum(), np.uint32)
         row, held, first = (np.empty(positions + 1, np.uint32) for _ in range(3))
-        for node, (row[node], held[node]) in enumerate(begins):
-            self._number[self._offset[held[node]] + row[node]] = node + 1
-        no_picks = np.empty(0, np.int32)
-        graph = Graph(row, first, np.empty(edges, np.uint32), rows.start, rows.weight, rows.decider, no_picks)
-        size = unfold(rows, self._passed, self._offset, self._number, graph, held, len(begins))
+        row[: len(begins)], held[: len(begins)] = begins.T
+        self._number[self._offset[begins[:, 1]] + begins[:, 0]] = np.arange(len(begins)) + 1
+        no_picks, stop = np.empty(0, np.int32), np.zeros(1, np.uint8)
+        graph = Graph(
+            row, first, np.empty(edges, np.uint32), rows.start, rows.weight, rows.decider, no_picks, stop
+        )
+        size = run(graph, lambda: unfold(rows, passed, self._offset, self._number, graph, held, len(begins)))
         self.held = held[:size]
         self.graph = graph._replace(
             row=row[:size], first=first[: size + 1], pick=np.full(size, EVERY, np.int32)
         )
-
-
-def _check_pairs(ours: Reach, theirs: Reach) -> None:
-    turns = (ours, theirs), (theirs, ours)
-    if sum(a.at_least(a.ready) * b.at_least(b.waiting) for a, b in turns) > MOST_PAIRS:
-        ours.check_bounded(SUSPECT_GROWTH)
-        theirs.check_bounded(SUSPECT_GROWTH)
-        raise TooLargeError(f"it has more than {MOST_PAIRS:,} pairs of conditions")

@@ -1,19 +1,20 @@
 """The graph of a duel's positions, each a row and a held condition, and its strongly connected blocks."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltyard.fights.compiled import inlined, kernel
+from tiltyard.fights.compiled import R, Stop, inlined, kernel, stoppable
 from tiltyard.fights.solver.rows import Rows
-from tiltyard.fights.transitions.outcome_trees import Floats, Ints, Longs
+from tiltyard.fights.transitions.index import Flags, Floats, Ints, Longs
 
 Nodes = NDArray[np.uint32]  # unsigned, so that compiled code need not allow for negative indices
-Flags = NDArray[np.bool_]
 
 EVERY, NONE = -1, -2  # picks that follow all of a node's edges, or none
 DONE = 2**31 - 1
+LONG = 300_000  # edges, from which a pass may take long enough to need stopping
 
 
 class Graph(NamedTuple):
@@ -26,6 +27,7 @@ class Graph(NamedTuple):
     weight: Floats
     decider: Ints  # by row
     pick: Ints  # by node: the one edge that it follows, or EVERY, or NONE
+    stop: Stop
 
 
 class Blocks(NamedTuple):
@@ -33,8 +35,13 @@ class Blocks(NamedTuple):
 
     order: Nodes
     bounds: Nodes
+    looped: Flags  # it is a loop, though perhaps of one node
     closed: Flags  # a loop that nothing leaves
     place: Nodes  # by node: where it stands in `order`
+
+
+def run(graph: Graph, work: Callable[[], R]) -> R:
+    return stoppable(work, graph.stop, len(graph.child) > LONG)
 
 
 @inlined
@@ -69,7 +76,7 @@ def unfold(
     edge, and its positions take the node that lies beyond them.
     """
     node = used = 0
-    while node < found:
+    while node < found and not graph.stop[0]:
         row, here = graph.row[node], np.int64(held[node])
         graph.first[node] = used
         for edge in range(rows.start[row], rows.start[row + 1]):
@@ -103,15 +110,17 @@ def room_to_search(nodes: int, at_once: int) -> tuple[Blocks, Search]:
     order, bounds, place = (np.zeros(size, np.uint32) for size in (nodes, at_once + 1, nodes))
     by_node = np.zeros(nodes, np.int32), np.zeros(nodes, np.bool_)
     search = Search(*by_node, np.empty(at_once, np.uint32), np.empty((at_once, 3), np.int64))
-    return Blocks(order, bounds, np.zeros(at_once, np.bool_), place), search
+    return Blocks(order, bounds, np.zeros(at_once, np.bool_), np.zeros(at_once, np.bool_), place), search
 
 
 def blocks_from(graph: Graph, roots: Nodes) -> Blocks:
     """The blocks that the roots lead to, along the picked edges."""
     blocks, search = room_to_search(len(graph.row), len(graph.row))
-    count = find_blocks(graph, roots, blocks, search, 0)
+    count = run(graph, lambda: find_blocks(graph, roots, blocks, search, 0))
     bounds = blocks.bounds[: count + 1]
-    return Blocks(blocks.order[: bounds[-1]], bounds, blocks.closed[:count], blocks.place)
+    return Blocks(
+        blocks.order[: bounds[-1]], bounds, blocks.looped[:count], blocks.closed[:count], blocks.place
+    )
 
 
 @kernel
@@ -121,12 +130,12 @@ def find_blocks(graph: Graph, roots: Nodes, blocks: Blocks, search: Search, plac
     count, stacked, blocks.bounds[0] = 0, 0, placed
     for root in roots:
         depth, entering = -1, np.int64(root) if rank[root] == 0 else -1
-        while entering >= 0 or depth >= 0:
+        while (entering >= 0 or depth >= 0) and not graph.stop[0]:
             if entering >= 0:
                 stack[stacked] = entering
                 stacked, depth = stacked + 1, depth + 1
                 rank[entering] = stacked
-                frames[depth, 0], frames[depth, 1], frames[depth, 2] = entering, -1, stacked
+                frames[depth, 0], frames[depth, 1], frames[depth, 2] = entering, -1, stacked + 1
             node, lowest, highest, entering = frames[depth, 0], frames[depth, 2], 0, -1
             first, last, _ = span(graph, node)
             edge = max(first, frames[depth, 1])
@@ -144,7 +153,8 @@ def find_blocks(graph: Graph, roots: Nodes, blocks: Blocks, search: Search, plac
             if lowest < rank[node]:
                 rank[node] = lowest
                 continue
-            closed = stacked > lowest
+            blocks.looped[count] = closed = lowest == rank[node]
+            lowest = rank[node]
             for index in range(stacked - 1, lowest - 2, -1):
                 member = stack[index]
                 closed &= not leaks[member]

@@ -12,7 +12,7 @@ from tiltyard.fights.compiled import kernel
 from tiltyard.fights.solver.elimination import Factors, factors
 from tiltyard.fights.solver.graph import Blocks, Graph, span
 from tiltyard.fights.solver.rows import ranges
-from tiltyard.fights.transitions.outcome_trees import Floats
+from tiltyard.fights.transitions.index import Floats
 
 DRAINED = 1e-17
 MOST_SWEEPS = 3_000
@@ -36,7 +36,7 @@ def sweep_values(graph: Graph, blocks: Blocks, low: int, size: int, value: Float
                 if blocks.place[child] >= low:
                     left += weight * inside[blocks.place[child] - low]
             value[blocks.order[low + i]], inside[i], most = worth, max(left, DRAINED**2), max(most, left)
-        if most < DRAINED:
+        if most < DRAINED or graph.stop[0]:
             return True
     return False
 
@@ -59,7 +59,7 @@ def sweep_visits(graph: Graph, blocks: Blocks, low: int, size: int, mass: Floats
                     j = blocks.place[graph.child[np.uint64(edge)]] - low
                     if j >= 0:
                         waiting[j] += amount * graph.weight[np.uint64(edge + shift)]
-        if moved <= entering * DRAINED:
+        if moved <= entering * DRAINED or graph.stop[0]:
             return True
     return False
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltyard.fights.compiled import inlined, kernel, mix
-from tiltyard.fights.matchup import A, B
-from tiltyard.fights.solver.rows import Legend, Rows, absorb, ranges
-from tiltyard.fights.transitions.outcome_trees import Floats, Ints, Longs
+from tiltyard.fights.running.chain import OUT, A, B
+from tiltyard.fights.solver.rows import Held, Legend, Rows, absorb, ranges
+from tiltyard.fights.transitions.index import Floats, Ints, Longs
 
 Hashes = NDArray[np.uint64]
 
@@ -19,25 +19,27 @@ MOST_EDGES = 2_000_000  # in rows worth trying to merge
 IGNORED_BITS = np.uint64(20)  # of a chance's 53: equal chances summed in another order differ in the last few
 
 
-def lumped(rows: Rows, legend: Legend, health: list[int]) -> tuple[Rows, Legend, Ints, Ints] | None:
-    """The smaller tables, with the class of each row and held condition; None if there is nothing to gain."""
+def lumped(rows: Rows, legend: Legend, held: Held, begins: Ints) -> tuple[Rows, Legend, Held, Ints]:
+    """The same duel in fewer rows and held conditions, if there is anything to gain."""
     if len(rows.child) > MOST_EDGES:
-        return None
-    row_class = _classes((legend.side * 8 + legend.mark) * 4 + rows.decider)
-    held_class = _classes((np.array(health) * 2 + legend.held_out) * 4 + legend.held_side)
+        return rows, legend, held, begins
+    ending = np.where(legend.mark & OUT, legend.message, 0).astype(np.int64)
+    row_class = _classes(((ending * 2 * OUT + legend.mark) * 4 + legend.side) * 4 + rows.decider)
+    held_class = _classes(held.status.astype(np.int64) * 4 + held.side)
     row_hash, held_hash = np.empty(len(row_class), np.uint64), np.empty(len(held_class), np.uint64)
     shares, count = np.zeros(len(row_class) + rows.entry.size), 0
     for _ in range(MOST_SPLITS):
         before, count = count, row_class.max() + held_class.max() + 2
         if count == len(row_class) + len(held_class):
-            return None
+            break
         if count == before:
-            return _merged(rows, legend, row_class, held_class)
+            begins = np.stack([row_class[begins[:, 0]], held_class[begins[:, 1]]], axis=1)
+            return *_merged(rows, legend, held, row_class, held_class), begins
         _hash_rows(rows, row_class, held_class, shares, row_hash)
         row_class = _classes(row_hash)
         _hash_held(rows.entry, row_class, held_class, held_hash)
         held_class = _classes(held_hash)
-    return None
+    return rows, legend, held, begins
 
 
 def _classes(keys: NDArray[np.integer]) -> Ints:
@@ -102,24 +104,22 @@ def _firsts(classes: Ints) -> Longs:
     return np.flatnonzero(np.diff(np.maximum.accumulate(classes), prepend=-1))
 
 
-def _merged(rows: Rows, legend: Legend, row_class: Ints, held_class: Ints) -> tuple[Rows, Legend, Ints, Ints]:
-    kept, held = _firsts(row_class), _firsts(held_class)
+def _merged(
+    rows: Rows, legend: Legend, held: Held, row_class: Ints, held_class: Ints
+) -> tuple[Rows, Legend, Held]:
+    kept, kept_held = _firsts(row_class), _firsts(held_class)
     degree = np.diff(rows.start)[kept]
     _, edges = ranges(rows.start[kept], degree)
     child = rows.child[edges]
     token, condition = np.divmod(~np.minimum(child, -1), len(held_class))
     child = np.where(
-        child >= 0, row_class[np.maximum(child, 0)], ~(token * len(held) + held_class[condition])
+        child >= 0, row_class[np.maximum(child, 0)], ~(token * len(kept_held) + held_class[condition])
     )
-    entry = np.where(rows.entry[held] >= 0, row_class[rows.entry[held]], -1).astype(np.int32)
-    decider, same = rows.decider[kept], np.arange(len(kept), dtype=np.int32)
-    start = np.append(0, np.cumsum(degree))
-    start, child, weight = absorb(
-        start, child.astype(np.int32), rows.weight[edges], decider, same, entry.size
+    entry = np.where(rows.entry[kept_held] >= 0, row_class[rows.entry[kept_held]], -1).astype(np.int32)
+    fewer = Rows(
+        np.append(0, np.cumsum(degree)), child.astype(np.int32), rows.weight[edges], rows.decider[kept], entry
     )
-    side, held_side = legend.side[kept], legend.held_side[held]
-    others = np.bincount(held_side, minlength=B + 1)[A + B - side]
+    held = Held(*(column[kept_held] for column in held))
+    others = np.bincount(held.side, minlength=B + 1)[A + B - legend.side[kept]]
     width = np.minimum(np.bincount(row_class, legend.width), others).astype(np.int64)
-    by_row = (side, legend.mark[kept], legend.condition[kept], legend.node[kept], width)
-    smaller = Legend(*by_row, legend.held[held], held_side, legend.held_out[held])
-    return Rows(start, child, weight, decider, entry), smaller, row_class, held_class
+    return absorb(fewer, np.ones(len(kept), np.bool_), kept)[0], legend.only(kept)._replace(width=width), held

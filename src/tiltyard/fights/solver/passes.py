@@ -14,15 +14,15 @@ from tiltyard.fights.solver.elimination import MOST_NODES, Factors, count_visits
 from tiltyard.fights.solver.graph import (
     DONE,
     Blocks,
-    Flags,
     Graph,
     Nodes,
     Search,
     find_blocks,
     room_to_search,
+    run,
     span,
 )
-from tiltyard.fights.transitions.outcome_trees import Floats
+from tiltyard.fights.transitions.index import Flags, Floats
 
 SMALL = 24  # nodes in a block that is quicker solved whole than split
 SLACK = 2e-14  # values this close are equal
@@ -39,6 +39,15 @@ class Scratch(NamedTuple):
 
 def backward(graph: Graph, blocks: Blocks, value: Floats, endless: float, free: int = 0) -> None:
     """From the values of the endings, fill in the rest. The `free` sides' picks become their best."""
+    run(graph, lambda: _all_backward(graph, blocks, value, endless, free))
+
+
+def forward(graph: Graph, blocks: Blocks, mass: Floats, lu: Factors) -> None:
+    """From the chance of starting at each node, the mean visits to each. A closed block keeps its share."""
+    run(graph, lambda: _all_forward(graph, blocks, mass, lu))
+
+
+def _all_backward(graph: Graph, blocks: Blocks, value: Floats, endless: float, free: int) -> None:
     parts, search = room_to_search(len(value), largest(blocks))
     search.rank[:] = DONE
     scratch, block = Scratch(room_for(blocks), np.zeros(len(value), np.bool_), parts, search), -1
@@ -51,8 +60,7 @@ def backward(graph: Graph, blocks: Blocks, value: Floats, endless: float, free: 
                 break
 
 
-def forward(graph: Graph, blocks: Blocks, mass: Floats, lu: Factors) -> None:
-    """From the chance of starting at each node, the mean visits to each. A closed block keeps its share."""
+def _all_forward(graph: Graph, blocks: Blocks, mass: Floats, lu: Factors) -> None:
     block = len(blocks.closed)
     while (block := _forward(graph, blocks, block - 1, mass, lu)) >= 0:
         low, size = _extent(blocks, block)
@@ -72,6 +80,8 @@ def release(graph: Graph, nodes: Nodes, amounts: Floats, mass: Floats) -> None:
 @inlined
 def _is_settled(graph: Graph, nodes: Nodes, value: Floats, free: int, tries: int, trapped: Flags) -> bool:
     """Improve a block's picks; or if they cannot be, make them final."""
+    if graph.stop[0]:
+        return True
     slack = (SLACK if len(nodes) <= MOST_NODES else LARGE_SLACK) * 1.1 ** max(0, tries - PATIENCE)
     if strategy.improve(graph, nodes, value, free, slack, trapped):
         return False
@@ -113,11 +123,13 @@ def _backward(
     graph: Graph, blocks: Blocks, begin: int, value: Floats, endless: float, free: int, scratch: Scratch
 ) -> int:
     for block in range(begin, len(blocks.closed)):
+        if graph.stop[0]:
+            break
         low, size = _extent(blocks, block)
         nodes, choosing, tries = blocks.order[low : low + size], 0, 0
         for node in nodes:
             choosing |= graph.decider[graph.row[node]] & free
-        if size == 1:
+        if not blocks.looped[block]:
             if choosing:
                 strategy.switch(graph, nodes, value, choosing, SLACK)
             value[nodes[0]] = _mean(graph, nodes[0], value)
@@ -155,13 +167,15 @@ def _evaluate_in_parts(
 @kernel
 def _forward(graph: Graph, blocks: Blocks, begin: int, mass: Floats, lu: Factors) -> int:
     for block in range(begin, -1, -1):
+        if graph.stop[0]:
+            break
         low, size = _extent(blocks, block)
         entering = 0.0
         for i in range(size):
             entering += mass[blocks.order[low + i]]
         if entering == 0 or blocks.closed[block]:
             continue
-        if size == 1:
+        if not blocks.looped[block]:
             _send(graph, blocks.order[low], entering, mass)
             continue
         if size <= MOST_NODES:

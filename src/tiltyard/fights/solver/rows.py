@@ -2,18 +2,17 @@
 
 At any moment one fighter is active, at one of its rows, while the other is held in some condition. An edge
 leads to another of the active fighter's rows, or through a gate: the active fighter is now held, and hands
-the other a token (its turn, an intent to face, or a harm to recoil from), which picks that fighter's row.
+the other a token, which picks that fighter's row.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tiltyard.fights.compiled import inlined, kernel
-from tiltyard.fights.transitions.outcome_trees import CHANCE, Floats, Ints, Longs
-
-INNER, TURN, ATTACK, LANDED, RECOIL, OUT, ABSORBED = range(7)  # what begins at a row
+from tiltyard.fights.transitions.index import Flags, Floats, Ints, Longs
+from tiltyard.fights.transitions.outcome_trees import CHANCE
 
 
 class Rows(NamedTuple):
@@ -27,16 +26,27 @@ class Rows(NamedTuple):
 
 
 class Legend(NamedTuple):
-    """What rows and held conditions stand for."""
+    """What each row stands for. A's rows come first. Values are catalog numbers."""
 
-    side: Ints  # by row: the active fighter
-    mark: Ints
+    side: Ints  # the active fighter
+    mark: Ints  # of its link, if it is where the link begins
+    link: Ints
+    message: Ints  # at an ending, its name
+    shared: Ints
     condition: Ints
-    node: Ints  # in the forest
+    node: Ints  # in the outcome trees
     width: Longs  # the most held conditions that the row can meet
-    held: Ints  # by held condition: its catalog number
-    held_side: Ints
-    held_out: NDArray[np.bool_]
+
+    def only(self, rows: Any) -> "Legend":
+        return Legend(*(column[rows] for column in self))
+
+
+class Held(NamedTuple):
+    """The conditions in which a fighter can be held. A's come first."""
+
+    side: Ints
+    condition: Ints
+    status: Ints  # its health, or the complement of its ending
 
 
 def ranges(starts: Longs, lengths: NDArray[np.integer]) -> tuple[Longs, Longs]:
@@ -45,68 +55,82 @@ def ranges(starts: Longs, lengths: NDArray[np.integer]) -> tuple[Longs, Longs]:
     return owner, np.arange(len(owner)) + (starts - np.cumsum(lengths) + lengths)[owner]
 
 
-def absorb(
-    start: Longs, child: Ints, weight: Floats, decider: Ints, renumbered: Ints, gates: int
-) -> tuple[Longs, Ints, Floats]:
-    """Replace each edge to a row numbered -1 by that row's edges, merge like chances, and drop those rows.
+class _Absorbed(NamedTuple):
+    """Row r's new edges are first[r]:last[r]."""
 
-    An absorbed row comes before any row that leads to it.
+    first: Longs
+    last: Longs
+    child: Ints
+    weight: Floats
+
+
+def absorb(rows: Rows, kept: Flags, key: Any) -> tuple[Rows, Longs, Ints]:
+    """Replace each edge to a row that is not kept by that row's edges, and merge like chances.
+
+    An option that leads to several places keeps its row too. Gives the kept rows in the order of `key`, which
+    these were, and each old row's new number.
     """
-    room, ends = 2 * len(child), np.zeros_like(start)
+    room, stack = 2 * len(rows.child), np.empty(len(rows.child) + 1, np.int32)
     while True:
-        children, weights = np.empty(room, np.int32), np.empty(room)
-        slot = np.full(len(renumbered) + gates, -1, np.int64)
-        if _absorb(start, child, weight, decider, renumbered, ends, children, weights, slot):
+        first, last = np.full((2, len(kept)), -1, np.int64)
+        found = _Absorbed(first, last, np.empty(room, np.int32), np.empty(room))
+        if _absorb(rows, kept, found, np.full(len(kept) + rows.entry.size, -1, np.int32), stack):
             break
         room *= 4
-    ends = ends[: np.count_nonzero(renumbered >= 0) + 1]
-    return ends.copy(), children[: ends[-1]].copy(), weights[: ends[-1]].copy()
+    order = np.flatnonzero(kept)
+    order = order[np.argsort(key[order], kind="stable")]
+    number = np.full(len(kept) + 1, -1, np.int32)  # an entry of -1 stays so
+    number[order] = np.arange(len(order))
+    degree = (found.last - found.first)[order]
+    _, edges = ranges(found.first[order], degree)
+    child = found.child[edges]
+    child = np.where(child >= 0, number[np.maximum(child, 0)], child)
+    start = np.append(0, np.cumsum(degree))
+    return Rows(start, child, found.weight[edges], rows.decider[order], number[rows.entry]), order, number
 
 
 @kernel
-def _absorb(
-    start: Longs,
-    child: Ints,
-    weight: Floats,
-    decider: Ints,
-    renumbered: Ints,
-    ends: Longs,
-    children: Ints,
-    weights: Floats,
-    slot: Longs,  # where each child last stood; a gate indexes from the end
-) -> bool:
-    """False if it runs out of room."""
+def _absorb(rows: Rows, kept: Flags, found: _Absorbed, slot: Ints, stack: Ints) -> bool:
+    """Depth first, so that a row is done before those that lead to it. False if it runs out of room."""
     used = 0
-    for row in range(len(renumbered)):
-        begins, merges = used, decider[row] == CHANCE
-        for edge in range(start[row], start[row + 1]):
-            via = child[edge]
-            absorbed = via >= 0 and renumbered[via] < 0
-            first, last = (ends[via], ends[via + 1]) if absorbed else (0, 1)
-            if used + last - first > len(children):
-                return False
-            for inner in range(first, last):
-                to = children[inner] if absorbed else (via if via < 0 else renumbered[via])
-                share = weight[edge] * weights[inner] if absorbed else weight[edge]
-                if merges and slot[to] >= begins:
-                    weights[slot[to]] += share
-                else:
-                    slot[to], children[used], weights[used] = used, to, share
-                    used += 1
-        ends[row + 1] = used
-    _close_up(renumbered, ends, children, weights)
+    for root in range(len(kept)):
+        depth, stack[0] = 0, root
+        while depth >= 0:
+            row, before = stack[depth], depth
+            if found.first[row] < 0:
+                for edge in range(rows.start[row], rows.start[row + 1]):
+                    via = rows.child[edge]
+                    if via >= 0 and not kept[via] and found.first[via] < 0:
+                        depth += 1
+                        stack[depth] = via
+                if depth > before:
+                    continue
+                found.first[row], used = used, _absorb_row(rows, kept, found, slot, row, used)
+                found.last[row] = used
+                if used < 0:
+                    return False
+            depth -= 1
     return True
 
 
 @inlined
-def _close_up(renumbered: Ints, ends: Longs, children: Ints, weights: Floats) -> None:
-    """Move the rows that are kept down over those that are not."""
-    used = first = 0
-    for row in range(len(renumbered)):
-        last = ends[row + 1]
-        if renumbered[row] >= 0:
-            for edge in range(first, last):
-                children[used], weights[used] = children[edge], weights[edge]
+def _absorb_row(rows: Rows, kept: Flags, found: _Absorbed, slot: Ints, row: int, used: int) -> int:
+    """`slot` is where each child last stood. A gate indexes it from the end."""
+    begins, merges = used, rows.decider[row] == CHANCE
+    for edge in range(rows.start[row], rows.start[row + 1]):
+        via = rows.child[edge]
+        if via >= 0 and not merges and found.last[via] - found.first[via] > 1:
+            kept[via] = True
+        absorbed = via >= 0 and not kept[via]
+        first, last = (found.first[via], found.last[via]) if absorbed else (0, 1)
+        if used + last - first > len(found.child):
+            return -1
+        for inner in range(first, last):
+            to = found.child[inner] if absorbed else via
+            share = rows.weight[edge] * found.weight[inner] if absorbed else rows.weight[edge]
+            if merges and slot[to] >= begins:
+                found.weight[slot[to]] += share
+            else:
+                slot[to], found.child[used], found.weight[used] = used, to, share
                 used += 1
-            ends[renumbered[row] + 1] = used
-        first = last
+    return used

@@ -6,9 +6,9 @@ looks no better than the one it has. So when no single option improves, each sid
 """
 
 from tiltyard.fights.compiled import inlined, kernel
-from tiltyard.fights.matchup import A, B
-from tiltyard.fights.solver.graph import Flags, Graph, Nodes, span
-from tiltyard.fights.transitions.outcome_trees import Floats
+from tiltyard.fights.running.chain import A, B
+from tiltyard.fights.solver.graph import Graph, Nodes, span
+from tiltyard.fights.transitions.index import Flags, Floats
 
 DRAW = 0.5
 

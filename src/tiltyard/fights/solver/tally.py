@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from tiltyard.results import Json
 
 if TYPE_CHECKING:
-    from tiltyard.fights.solver.round_by_round import Clock
-    from tiltyard.fights.transitions.outcome_trees import Floats
+    from tiltyard.fights.solver.round_by_round import Counter
+    from tiltyard.fights.transitions.index import Floats
 
 MOST_LISTED = 2_000
 TAIL = 1e-12
@@ -18,17 +18,17 @@ ROUNDING = 1e-12  # so that a median that falls exactly on a half is not missed
 
 class _Listing(NamedTuple):
     chances: list[float]
-    clocks: Sequence["Clock"]
-    waiting: list["Floats"]  # where each clock stood at the end
+    counters: Sequence["Counter"]
+    waiting: list["Floats"]  # where each counter stood at the end
 
 
 class Tally:
     """A count over the fights that end. The mean is exact; the distribution is listed as far as it can be."""
 
-    def __init__(self, mean: float | None, ends: float, clocks: Callable[[], Sequence["Clock"]]) -> None:
+    def __init__(self, mean: float | None, ends: float, counters: Callable[[], Sequence["Counter"]]) -> None:
         self.mean = mean
         """None if no fight ends."""
-        self._ends, self._clocks = ends, clocks
+        self._ends, self._counters = ends, counters
 
     @cached_property
     def distribution(self) -> dict[int, float]:
@@ -46,18 +46,18 @@ class Tally:
 
     def percentile(self, percent: float) -> int | None:
         """The least count that this share of fights end within. None if none ends, or it is too far off."""
-        beyond, (chances, clocks, waiting) = 1 - percent / 100 + ROUNDING, self._listing
+        beyond, (chances, counters, waiting) = 1 - percent / 100 + ROUNDING, self._listing
         left = 1.0
         for count, chance in enumerate(chances):
             left -= chance
             if left <= beyond and chance:
                 return count
-        if not self.mean or not all(clock.can_leap() for clock in clocks) or not 0 < percent < 100:
+        if not self.mean or not all(counter.can_leap() for counter in counters) or not 0 < percent < 100:
             return None
         count = len(chances) - 1
         # By Markov's inequality the answer is below mean / beyond, which gives its first binary digit.
         for power in reversed(range(int(self.mean / beyond).bit_length())):
-            later = [clock.leap(each, power) for clock, each in zip(clocks, waiting, strict=True)]
+            later = [counter.leap(each, power) for counter, each in zip(counters, waiting, strict=True)]
             if self._left(later) > beyond:
                 waiting, count = later, count + 2**power
         return count + 1
@@ -76,18 +76,21 @@ class Tally:
 
     @cached_property
     def _listing(self) -> _Listing:
-        clocks = self._clocks() if self.mean is not None else []
-        listing = _Listing([], clocks, [])
-        for ticks in islice(zip(*(clock.ticks() for clock in clocks), strict=False), MOST_LISTED + 1):
-            ended = sum(endings[clock.goal].sum() for clock, (endings, _) in zip(clocks, ticks, strict=True))
+        counters = self._counters() if self.mean is not None else []
+        listing = _Listing([], counters, [])
+        for counts in islice(zip(*(counter.counts() for counter in counters), strict=False), MOST_LISTED + 1):
+            ended = sum(
+                endings[counter.goal].sum() for counter, (endings, _) in zip(counters, counts, strict=True)
+            )
             listing.chances.append(float(ended) / self._ends)
-            listing.waiting[:] = [waiting for _, waiting in ticks]
-            if self._left(listing.waiting, clocks) <= TAIL:
+            listing.waiting[:] = [waiting for _, waiting in counts]
+            if self._left(listing.waiting, counters) <= TAIL:
                 break
         return listing
 
-    def _left(self, waiting: list["Floats"], clocks: Sequence["Clock"] | None = None) -> float:
-        clocks = self._listing.clocks if clocks is None else clocks
+    def _left(self, waiting: list["Floats"], counters: Sequence["Counter"] | None = None) -> float:
+        counters = self._listing.counters if counters is None else counters
         return sum(
-            float((each * clock.ends).sum()) / self._ends for clock, each in zip(clocks, waiting, strict=True)
+            float((each * counter.ends).sum()) / self._ends
+            for counter, each in zip(counters, waiting, strict=True)
         )

@@ -1,125 +1,110 @@
-"""Every step's outcomes as trees in flat arrays, which compiled code can read."""
+"""Every phase's outcomes as trees in flat arrays, which compiled code can read."""
 
-from array import array
-from collections.abc import Callable
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tiltyard.fights.running.enumerator import Choice, Spread
-
-Ints = NDArray[np.int32]
-Longs = NDArray[np.int64]
-Floats = NDArray[np.float64]
+from tiltyard.fights.running.enumerator import Changed, Choice, Spread
+from tiltyard.fights.transitions.index import Floats, Ints
 
 CHANCE, ATTACKER, TARGET = 0, 1, 2  # who decides at a node
+DECIDER, SIZE, FIRST, LAST = range(4)  # a node's columns. Its edges are FIRST:LAST
+# An edge's columns. It leads to a CHILD node, or if that is -1, to a move.
+# A CONDITION or SHARED of 0 is unchanged.
+CHILD, CONDITION, EXIT, MESSAGE, SHARED = range(5)
 
 
 class Trees(NamedTuple):
-    """Node n's edges are start[n]:start[n + 1]. An edge leads to a node, or if negative to the leaf ~child.
+    """A tree is the SIZE nodes that end with its root."""
 
-    A tree is the `size[root]` nodes that end with its root.
-    """
-
-    decider: Ints
-    size: Ints
-    start: Longs
-    child: Ints
+    nodes: Ints
+    edges: Ints
     weight: Floats
 
 
-class Tree(NamedTuple):
-    root: int
-    leaves: tuple[int, ...]
-
-
 class Offer(NamedTuple):
-    """What a choice node offers, and the intent, blow or harm that it is about."""
+    """What a choice node offers, and the message that it is about."""
 
     label: str
     options: tuple[Any, ...]
     about: Any
 
 
-class Forest:
-    """Grows and never changes what it holds. Leaves are numbers in a catalog of values, where 0 is None."""
+class Catalog:
+    """Numbers the conditions, messages and other values that the trees hold. 0 is None."""
 
     def __init__(self) -> None:
-        self.values: list[Any] = []
-        self.choices: dict[int, Offer] = {}  # by node
-        self._numbers: dict[tuple[type, Any], int] = {}
-        self._flat: dict[tuple[tuple[int, ...], tuple[float, ...]], Tree] = {}
-        self._sure: dict[int, Tree] = {}
-        self._columns = (array("i"), array("i"), array("q", [0]), array("i"), array("d"))
-        self._trees: Trees | None = None
-        self.number(None)
-
-    def __len__(self) -> int:
-        return len(self._columns[-1])
+        self.values: list[Any] = [None]
+        self._numbers: dict[tuple[type, Any], int] = {(type(None), None): 0}
 
     def number(self, value: Any) -> int:
         key = (value.__class__, value)
         number = self._numbers.get(key)
         if number is None:
-            number = self._numbers[key] = len(self.values)
             self.values.append(value)
+            number = self._numbers[key] = len(self.values) - 1
         return number
 
-    def find(self, value: Any) -> int | None:
-        return self._numbers.get((value.__class__, value))
+    def find(self, value: Any) -> int:
+        return self._numbers.get((value.__class__, value), -1)
 
-    def plant(self, spread: Spread, leaf: Callable[[Any], int], about: Any) -> Tree:
-        """Store a spread. Like trees without choices are stored once, so what follows them is shared."""
-        if len(spread) == 1 and type(spread[0][0]) is not Choice:
-            return self.sure(leaf(spread[0][0]))
-        outcomes, weights = zip(*spread, strict=True)
-        if Choice in map(type, outcomes):
-            first, leaves = len(self._columns[0]), list[int]()
-            return Tree(self._grow(spread, leaf, leaves, first, about), tuple(dict.fromkeys(leaves)))
-        return self._flat_tree(tuple(map(leaf, outcomes)), weights)
 
-    def sure(self, leaf: int) -> Tree:
-        tree = self._sure.get(leaf)
-        if tree is None:
-            tree = self._sure[leaf] = self._flat_tree((leaf,), (1,))
-        return tree
+class OutcomeTrees:
+    """It grows, and never changes what it holds."""
 
-    def trees(self) -> Trees:
-        if self._trees is None:
-            self._trees = Trees(*map(np.array, self._columns))
-        return self._trees
+    def __init__(self) -> None:
+        self.catalog = Catalog()
+        self.choices: dict[int, Offer] = {}  # by node
+        self.arrays = Trees(np.empty((0, 4), np.int32), np.empty((0, 5), np.int32), np.empty(0))
+        self.nodes = self.edges = 0
 
-    def _flat_tree(self, leaves: tuple[int, ...], weights: tuple[float, ...]) -> Tree:
-        tree = self._flat.get((leaves, weights))
-        if tree is None:
-            root = self._add(CHANCE, [~leaf for leaf in leaves], weights, len(self._columns[0]))
-            tree = self._flat[leaves, weights] = Tree(root, leaves)
-        return tree
+    def add(self, spreads: Iterable[tuple[Spread, Any]]) -> list[int]:
+        """Store spreads, each with the message that it answers. Gives their roots."""
+        nodes: list[int] = []
+        edges: list[int] = []
+        weights: list[float] = []
+        number = self.catalog.number
 
-    def _grow(
-        self, spread: Spread, leaf: Callable[[Any], int], leaves: list[int], first: int, about: Any
-    ) -> int:
-        children = []
-        for outcome, _ in spread:
-            if type(outcome) is Choice:
-                after = [self._grow(each, leaf, leaves, first, about) for each in outcome.spreads]
-                node = self._add(
-                    ATTACKER if outcome.by == "attacker" else TARGET, after, (1,) * len(after), first
-                )
-                self.choices[node] = Offer(outcome.label, outcome.options, about)
-                children.append(node)
-            else:
-                leaves.append(leaf(outcome))
-                children.append(~leaves[-1])
-        return self._add(CHANCE, children, tuple(weight for _, weight in spread), first)
+        def grow(spread: Spread, about: Any, lowest: int) -> int:
+            own: list[int] = []
+            for outcome, _ in spread:
+                if type(outcome) is Choice:
+                    options = [grow(each, about, lowest) for each in outcome.spreads]
+                    by = ATTACKER if outcome.by == "attacker" else TARGET
+                    node = close(by, [x for each in options for x in (each, 0, 0, 0, 0)], lowest)
+                    weights.extend([1] * len(options))
+                    self.choices[node] = Offer(outcome.label, outcome.options, about)
+                    own += (node, 0, 0, 0, 0)
+                else:
+                    (condition, place, message), shared = (
+                        outcome if type(outcome) is Changed else (outcome, None)
+                    )
+                    own += (-1, number(condition), place, number(message) if place >= 0 else 0)
+                    own.append(0 if shared is None else number(shared))
+            weights.extend([weight for _, weight in spread])
+            return close(CHANCE, own, lowest)
 
-    def _add(self, decider: int, children: list[int], weights: tuple[float, ...], first: int) -> int:
-        deciders, sizes, starts, all_children, all_weights = self._columns
-        deciders.append(decider)
-        sizes.append(len(deciders) - first)
-        all_children.extend(children)
-        all_weights.extend(weights)
-        starts.append(len(all_children))
-        self._trees = None
-        return len(deciders) - 1
+        def close(decider: int, own: list[int], lowest: int) -> int:
+            node, first = self.nodes + len(nodes) // 4, self.edges + len(edges) // 5
+            nodes.extend((decider, node - lowest + 1, first, first + len(own) // 5))
+            edges.extend(own)
+            return node
+
+        roots = [grow(spread, about, self.nodes + len(nodes) // 4) for spread, about in spreads]
+        self.arrays = Trees(
+            _extended(self.arrays.nodes, self.nodes, nodes),
+            _extended(self.arrays.edges, self.edges, edges),
+            _extended(self.arrays.weight, self.edges, weights),
+        )
+        self.nodes, self.edges = self.nodes + len(nodes) // 4, self.edges + len(weights)
+        return roots
+
+
+def _extended(array: Any, used: int, flat: list[Any]) -> Any:
+    more = np.array(flat, array.dtype).reshape(-1, *array.shape[1:])
+    if used + len(more) > len(array):
+        array, before = np.empty((2 * (used + len(more)), *array.shape[1:]), array.dtype), array
+        array[:used] = before[:used]
+    array[used : used + len(more)] = more
+    return array

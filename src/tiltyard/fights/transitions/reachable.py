@@ -1,240 +1,155 @@
-"""Finding the conditions that fighters can come to, and enumerating each step for just those.
+"""Finding what two fighters can come to, and refusing a fight early if that is too much."""
 
-Python runs here for each condition of one fighter, and never for each pair.
-"""
-
-from collections.abc import Callable, Iterable, Sequence
-from itertools import filterfalse
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
+from tiltyard import progress
 from tiltyard.errors import RuleError, TooLargeError
+from tiltyard.fights.running.chain import TURN, A, B, Chain, Position
+from tiltyard.fights.running.entrant import Entrant
 from tiltyard.fights.running.orders import Orders
-from tiltyard.fights.running.turn import Entrant
-from tiltyard.fights.transitions.cache import Effects, Library, Table
-from tiltyard.fights.transitions.outcome_trees import Tree
+from tiltyard.fights.transitions import search as compiled
+from tiltyard.fights.transitions.index import Ints, entries_of, new_index, with_room
+from tiltyard.fights.transitions.lookups import MARK, SIDE, Slots
+from tiltyard.fights.transitions.search import (
+    CHANNEL,
+    LEADS,
+    LINK,
+    NEEDED,
+    PUT_OFF,
+    RETRIED,
+    ROOT,
+    STATUS,
+    Search,
+)
+from tiltyard.fights.transitions.tables import Tables
 from tiltyard.rules import conditions
 from tiltyard.rules.faults import blaming_rules, file_of_rule
 
 MOST_CONDITIONS = 50_000  # of one fighter
+MOST_PAIRS = 10_000_000  # of conditions, counting each side's turn
+MOST_NODES = 8_000_000
+MOST_EDGES = 40_000_000
 MOST_GROWTH = 200  # values beyond its first that a field may take, once a fighter has many conditions
 SUSPECT_GROWTH = 15  # enough to take the blame for a fight that is too large in any case
-LOOKED_AT = 50  # a fighter's conditions are looked over each time that they double from here
+LOOKED_AT = 100  # the conditions are looked over each time that they double from here
 FEW_LOST = 50  # health, too little to foresee anything from
-MOST_RUNS = 4_000_000  # of the rules, for one step of one fight
-RUNS_TO_JUDGE = 40_000  # after which the runs still to come are estimated
 
 
-class Reach:
-    """One fighter's conditions, as catalog numbers, in the order found."""
+class Reachable:
+    """All that can follow from some positions, each at the start of a round."""
 
-    def __init__(self, library: Library, entrant: Entrant, starts: Iterable[Any]) -> None:
-        self.entrant, self.values = entrant, library.forest.values
-        self.ready: list[int] = []  # in which it can begin a turn
-        self.waiting: list[int] = []  # in which it can be attacked
-        self.is_out: dict[int, bool] = {}
-        self._looked_at, self._foreseen = LOOKED_AT, 0
-        self._ready: set[int] = set()
-        self._waiting: set[int] = set()
-        self.starts = [library.forest.number(start) for start in starts]
-        self.add(set(self.starts), ready=True, waiting=True)
+    def __init__(
+        self,
+        tables: Tables,
+        chain: Chain,
+        entrants: tuple[Entrant, Entrant],
+        orders: tuple[Orders, Orders],
+        begins: Sequence[Position],
+    ) -> None:
+        self.entrants, self._looked_at = entrants, LOOKED_AT
+        room = 1024 + 2 * len(begins)
+        cursors = np.array([0, 0, 0, -1, -1, 0, 0], np.int64)
+        self.search = Search._make(
+            [*(new_index(room) for _ in range(6)), np.empty(8 * room, np.int32), cursors]
+        )
+        with tables.lock:
+            slots, self.catalog = Slots(tables, begins[0].shared is not None), tables.store.trees.catalog
+            self.links = slots.links(chain, (entrants[0].fighter, entrants[1].fighter), orders)
+            self.begins = np.array([self._numbered(each) for each in begins], np.int32)
+            """For each position, in columns 2 and 3: its node, and its held condition."""
+            compiled.begin(self.search, self.begins, self.links)
+            self._find(slots)
+            self.trees, self.choices = slots.store.trees.arrays, slots.store.trees.choices
+            self.missing = slots.missing
+        self._check_size()
 
-    def add(self, found: set[int], *, ready: bool = False, waiting: bool = False) -> None:
-        for condition in found.difference(self.is_out):
-            self.is_out[condition] = self.entrant.is_out(self.values[condition])
-        for wanted, seen, listed in (ready, self._ready, self.ready), (waiting, self._waiting, self.waiting):
-            if wanted and (new := found - seen):
-                seen |= new
-                listed += sorted(filterfalse(self.is_out.__getitem__, new))
-        if len(self.is_out) > 2 * self._looked_at:
-            self._looked_at = len(self.is_out)
-            if len(self.is_out) > 5 * MOST_GROWTH:
-                self.check_bounded(MOST_GROWTH)
-            self._foreseen = self._foresee()
-        if max(len(self.is_out), self._foreseen) > MOST_CONDITIONS:
-            self.check_bounded(SUSPECT_GROWTH)
-            raise TooLargeError(f"{self.entrant.name} can be in more than {MOST_CONDITIONS:,} conditions")
+    def conditions(self, side: int) -> list[Any]:
+        found = entries_of(self.search.conditions)
+        return [self.catalog.values[each] for each in found[found[:, 0] == side, 1].tolist()]
 
-    def at_least(self, found: list[int]) -> int:
-        """How long one of its lists of conditions is all but sure to grow."""
-        return max(len(found), self._foreseen * len(found) // len(self.is_out))
+    def _numbered(self, at: Position) -> list[int]:
+        active, held = at.conditions[:: 1 if self.links[at.link, SIDE] == A else -1]
+        return [at.link, *map(self.catalog.number, (at.shared, active, held))]
 
-    def _foresee(self) -> int:
-        """Half of its conditions in all, if the health still to lose brings as many as that lost so far."""
-        health = self.entrant.health
-        first = health(self.values[self.starts[0]])
-        lost = first - min(health(self.values[each]) for each in self.is_out) if first > FEW_LOST else 0
-        return len(self.is_out) * first // lost // 2 if lost > FEW_LOST else 0
+    def _find(self, slots: Slots) -> None:
+        statuses = np.array([0, *(slots.status(each.fighter) for each in self.entrants)], np.int32)
+        wanted = new_index()
+        while True:
+            search = self.search
+            if not compiled.advance(search, slots.lookup(wanted), self.links, statuses):
+                self._make_room()
+                wanted = with_room(wanted, 4)
+            elif wanted.size[0]:
+                slots.fill(entries_of(wanted))
+                wanted = new_index()
+                search.cursors[RETRIED], search.cursors[PUT_OFF] = search.cursors[PUT_OFF], -1
+            else:
+                return
+            progress.checkpoint()
+            if search.conditions.size[0] > 2 * self._looked_at:
+                self._looked_at = int(search.conditions.size[0])
+                self._check_size()
 
-    def check_bounded(self, most: int) -> None:
+    def _make_room(self) -> None:
+        *indexes, leads, cursors = self.search
+        needed, used = int(cursors[NEEDED]), int(cursors[LEADS])
+        if max(each.size[0] for each in indexes) > MOST_NODES or used > MOST_EDGES:
+            self._refuse(
+                f"its tables have more than {MOST_NODES if used <= MOST_EDGES else MOST_EDGES:,} entries"
+            )
+        if used + needed > len(leads):
+            leads = np.concatenate([leads, np.empty(2 * used + needed, np.int32)])
+        self.search = Search._make([*(with_room(each, 2 * needed) for each in indexes), leads, cursors])
+
+    def _check_size(self) -> None:
+        found, growth = entries_of(self.search.conditions), 1.0
+        if len(found) < LOOKED_AT:
+            return
+        for side, entrant in zip((A, B), self.entrants, strict=True):
+            statuses = found[found[:, 0] == side, STATUS]
+            if len(statuses) > 5 * MOST_GROWTH:
+                self._check_bounded(side, MOST_GROWTH)
+            more = _foreseen(statuses)
+            if len(statuses) * more > MOST_CONDITIONS:
+                self._refuse(f"{entrant.name} can be in more than {MOST_CONDITIONS:,} conditions")
+            growth *= more
+        nodes, waiting = entries_of(self.search.nodes), entries_of(self.search.waiting)
+        turns = nodes[(nodes[:, ROOT] >= 0) & (self.links[nodes[:, LINK], MARK] & TURN > 0), CHANNEL]
+        if np.bincount(waiting[:, 0], minlength=turns.max(initial=0) + 1)[turns].sum() * growth > MOST_PAIRS:
+            self._refuse(f"it has more than {MOST_PAIRS:,} pairs of conditions")
+
+    def _refuse(self, size: str) -> None:
+        for side in A, B:
+            self._check_bounded(side, SUSPECT_GROWTH)
+        raise TooLargeError(size)
+
+    def _check_bounded(self, side: int, most: int) -> None:
         """Blame a field that has grown by more than `most` values and still does, unless as health lost."""
-        first, found = self.values[self.starts[0]], [self.values[each] for each in self.is_out]
-        fields, health = [conditions.fields_of(each) for each in found], self.entrant.health
+        entrant = self.entrants[side - 1]
+        if entrant.system.is_built_in:
+            return
+        first, fields = entrant.start, [conditions.fields_of(each) for each in self.conditions(side)]
         for name, begins in conditions.fields_of(first).items():
             values = dict.fromkeys(each.get(name) for each in fields)
             grown = [each for each in values if not isinstance(each, int) or abs(each) > abs(begins or 0)]
             if len(grown) <= most or grown[-1] in {each.get(name) for each in fields[: len(fields) // 2]}:
                 continue
-            gain = health(conditions.changed(first, {name: grown[-1]})) - health(first)
-            if gain == 0 or (gain > 0 and not self.entrant.fighter.start):
-                where = f"{file_of_rule(self.entrant.system.suffer)}: the field `{name}`"
+            with blaming_rules():
+                gain = entrant.health(conditions.changed(first, {name: grown[-1]})) - entrant.health(first)
+            if gain == 0 or (gain > 0 and not entrant.fighter.start):
+                where = f"{file_of_rule(entrant.system.rule('suffer'))}: the field `{name}`"
                 raise RuleError(
-                    f"{where} of {self.entrant.name}'s condition has taken {len(values):,} values and seems "
+                    f"{where} of {entrant.name}'s condition has taken {len(values):,} values and seems "
                     "to grow without bound. Cap it where it changes, with min() or max()."
                 )
 
 
-class Turns:
-    """The trees of one fighter's turns against one foe. An idle fighter lets each turn go by."""
-
-    def __init__(
-        self,
-        library: Library,
-        attacker: Reach,
-        target: Reach,
-        orders: tuple[Orders, Orders],
-        idle: bool = False,
-    ) -> None:
-        self.library, self.attacker, self.target = library, attacker, target
-        self.orders, self.idle = orders, idle
-        self.recoils = library.system.recoil is not None
-        self.act: dict[int, Tree] = {}  # by the attacker's condition
-        self.senders: dict[int, set[int]] = {}  # by intent: the conditions that the attacker has it in
-        self.guarded: dict[int, list[int]] = {}  # by guard: the target's conditions that show it
-        self.strike: dict[tuple[int, int], Tree] = {}  # by intent and guard
-        self.damage: dict[int, Tree] = {0: library.forest.sure(0)}  # by blow; a miss does no harm
-        self.harms: dict[int, frozenset[int]] = {}  # by guard
-        self.suffer: dict[int, Effects] = {}  # by the target's condition, for its guard's harms
-        self.recoil_harms: dict[int, frozenset[int]] = {}  # by the attacker's condition
-        self.recoil: dict[int, Effects] = {}  # likewise, for those harms
-        self._dealt: dict[int, frozenset[int]] = {}  # harms by intent
-        self._tables: set[Table] = set()
-        self._guards = 0  # how many of the target's waiting conditions have been seen
-
-    def is_behind(self) -> bool:
-        return len(self.act) < len(self.attacker.ready) or self._guards < len(self.target.waiting)
-
-    def advance(self) -> tuple[set[int], set[int]]:
-        """Take in newly found conditions. Gives the attacker's and the target's that follow from them."""
-        passed, sent = self._act()
-        waiting = self.target.waiting[self._guards :]
-        self._guards += len(waiting)
-        changed = self._guard(waiting)
-        grown_guards, grown_intents = self._strike()
-        changed += [(guard, each) for guard in grown_guards for each in self.guarded[guard]]
-        struck = self._suffer(changed) | set(waiting)
-        if not self.recoils:
-            return passed | {condition for _, condition in sent}, struck
-        sent += [(intent, each) for intent in grown_intents for each in self.senders[intent]]
-        return passed | self._recoil(sent), struck
-
-    @property
-    def missing(self) -> float:
-        """The most that was cut off any one roll of unbounded dice."""
-        return max(table.missing for table in self._tables)
-
-    def _table(self, step: str) -> Table:
-        fighters = self.attacker.entrant.fighter, self.target.entrant.fighter
-        self._tables.add(table := self.library.table(step, *fighters, self.orders))
-        return table
-
-    def _act(self) -> tuple[set[int], list[tuple[int, int]]]:
-        """The conditions in which the attacker passes, and each new intent with its sender's condition."""
-        table, values = self._table("act"), self.library.forest.values
-        ready = self.attacker.ready[len(self.act) :]
-        trees = list(map(self._let_pass if self.idle else table.tree, ready))
-        self.act.update(zip(ready, trees, strict=True))
-        moves = {move for _, leaves in trees for move in leaves}
-        self.attacker.add({values[move].condition for move in moves})
-        passed, sent = set(), []
-        for move in moves:
-            condition, intent = values[move]
-            if intent and not self.attacker.is_out[condition]:
-                self.senders.setdefault(intent, set()).add(condition)
-                sent.append((intent, condition))
-            else:
-                passed.add(condition)
-        return passed, sent
-
-    def _let_pass(self, condition: int) -> Tree:
-        forest = self.library.forest
-        return forest.sure(self.library.move(forest.values[condition], None))
-
-    def _guard(self, waiting: list[int]) -> list[tuple[int, int]]:
-        forest, entrant = self.library.forest, self.target.entrant
-        found = [(forest.number(entrant.guard(forest.values[each])), each) for each in waiting]
-        for guard, condition in found:
-            self.guarded.setdefault(guard, []).append(condition)
-            self.harms.setdefault(guard, frozenset())
-        return found
-
-    def _strike(self) -> tuple[set[int], set[int]]:
-        """Roll each intent against each guard. Gives the guards and the intents that gained harms."""
-        guards: set[int] = set()
-        intents: set[int] = set()
-        if len(self.strike) == len(self.senders) * len(self.guarded):
-            return guards, intents
-        new = [
-            (intent, guard)
-            for intent in self.senders
-            for guard in self.guarded
-            if (intent, guard) not in self.strike
-        ]
-        self.strike.update(zip(new, _within_limit(self._table("strike"), new, Table.tree), strict=True))
-        blows = [
-            (blow,) for blow in {blow for each in new for blow in self.strike[each].leaves} - set(self.damage)
-        ]
-        trees = _within_limit(self._table("damage"), blows, Table.tree)
-        self.damage.update({blow: tree for (blow,), tree in zip(blows, trees, strict=True)})
-        for intent, guard in new:
-            harms = frozenset[int]().union(
-                *[self.damage[blow].leaves for blow in self.strike[intent, guard].leaves]
-            )
-            for known, key, grown in (self.harms, guard, guards), (self._dealt, intent, intents):
-                if not harms <= known.get(key, frozenset()):
-                    known[key] = harms | known.get(key, frozenset())
-                    grown.add(key)
-        return guards, intents
-
-    def _suffer(self, changed: list[tuple[int, int]]) -> set[int]:
-        inputs = [(condition, self.harms[guard]) for guard, condition in dict.fromkeys(changed)]
-        return self._apply("suffer", inputs, self.suffer)
-
-    def _recoil(self, sent: list[tuple[int, int]]) -> set[int]:
-        for intent, condition in sent:
-            self.recoil_harms[condition] = self._dealt[intent] | self.recoil_harms.get(condition, frozenset())
-        inputs = [(each, self.recoil_harms[each]) for each in {condition for _, condition in sent}]
-        return self._apply("recoil", inputs, self.recoil)
-
-    def _apply(
-        self, step: str, inputs: list[tuple[int, frozenset[int]]], kept: dict[int, Effects]
-    ) -> set[int]:
-        after: set[int] = set()
-        for (condition, _), effects in zip(
-            inputs, _within_limit(self._table(step), inputs, Table.effects), strict=True
-        ):
-            kept[condition] = effects
-            after |= effects.after
-        return after
-
-
-def _within_limit(table: Table, inputs: Sequence[tuple[Any, ...]], work: Callable[..., Any]) -> list[Any]:
-    """Work through a step's inputs, giving up early if the first few show that it would take too long."""
-    enumerator, before, done = table.enumerator, table.enumerator.runs, dict[int, Any]()
-    # Stepping by the golden ratio makes the first few a fair sample.
-    for index in sorted(range(len(inputs)), key=lambda index: index * 0.618 % 1):
-        done[index] = work(table, *inputs[index])
-        runs = enumerator.runs - before
-        if runs > RUNS_TO_JUDGE and runs * len(inputs) > MOST_RUNS * len(done) and len(done) < len(inputs):
-            raise TooLargeError(f"its `{table.step}` step has more than {MOST_RUNS:,} outcomes to work out")
-    return [done[index] for index in range(len(inputs))]
-
-
-def explore(all_turns: Sequence[Turns], alternating: bool, check_size: Callable[[], None]) -> None:
-    """Fill in the tables. If turns do not strictly alternate, any condition may act or be attacked."""
-    with blaming_rules():
-        while behind := [turns for turns in all_turns if turns.is_behind()]:
-            for turns in behind:
-                acted, struck = turns.advance()
-                turns.attacker.add(acted, waiting=True, ready=not alternating)
-                turns.target.add(struck, ready=True, waiting=not alternating)
-                check_size()
+def _foreseen(statuses: Ints) -> float:
+    """A low guess at how many times as many conditions there are, from the share of health lost so far."""
+    if not len(statuses) or statuses[0] <= FEW_LOST:
+        return 1
+    lost = int(statuses[0]) - max(0, int(statuses[statuses != -1].min()))
+    return max(1, int(statuses[0]) / lost / 2) if lost > FEW_LOST else 1

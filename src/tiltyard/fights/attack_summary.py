@@ -1,0 +1,80 @@
+"""The main figures of one attack, quickly enough for a grid that follows a designer's typing.
+
+`attack` follows a whole turn afresh. Here the rest of a turn from each phase on is shared by all the fighters
+whom those phases treat alike, so a new pair costs a few sums.
+"""
+
+from collections.abc import Generator, Hashable
+from typing import Any
+
+import numpy as np
+
+from tiltyard.fights import figures
+from tiltyard.fights.matchup import Matchup
+from tiltyard.fights.running import walks
+from tiltyard.fights.running.chain import OUT, Position, attack_chain
+from tiltyard.fights.running.entrant import Entrant
+from tiltyard.fights.running.orders import PLAIN
+from tiltyard.games.game import Game
+from tiltyard.rules import Fighter, conditions
+from tiltyard.rules.faults import blaming_rules
+from tiltyard.rules.phases import LANDED
+
+MEANS = ("lost", "lost_squared", "flags")  # the last counts the flags of the target's condition that are set
+CHANCES = ("hurt", "out", "changed", "landed")
+
+
+def attack_summary(game: Game, a: Fighter, b: Fighter, question: Hashable) -> dict[str, Any]:
+    """Figures are summed as arrays: the means, the chances, and the chances of their opposites."""
+    system, pair, chain = game.system, (a, b), attack_chain(game.system, "end")
+    matchup = Matchup(
+        game, Entrant.of(system, a), Entrant.of(system, b), "a", (PLAIN, PLAIN), question or object()
+    )
+    tables, start = matchup.tables, matchup.b.start
+    with tables.lock, blaming_rules():
+        judge = tables.table("summary", pair[1:], (PLAIN, PLAIN))
+        used = [tables.table(link.phase, pair, (PLAIN, PLAIN)) for link in chain.links if link.exits]
+        # A phase's table reads its view too, so the tables from a link on decide all that follows it.
+        numbers = (*(table.number for table in used), judge.number)
+        first = len(chain.links) - len(used)
+        rest = [
+            numbers[max(0, link - first) :] if each.exits else numbers[-1:]
+            for link, each in enumerate(chain.links)
+        ]
+        if system.goes_back:
+            rest = [numbers] * len(rest)
+
+        def worth(key: tuple[Position, Any, Any]) -> Generator[Any, Any, Any]:
+            at = key[0]
+            link = chain.links[at.link]
+            if link.mark & OUT:
+                return _sums(Entrant(system, judge.fighters[0], start), at.conditions[1])
+            table, total = used[at.link - first], 0.0
+            seen = at.conditions[link.side - 1]
+            if link.phase.sees:
+                seen = link.phase.sees(table.fighters[link.side - 1], seen)
+            inputs = (table.number, seen, type(seen), at.message, type(at.message), at.shared)
+            if inputs not in tables.summaries:
+                (tables.summaries[inputs],) = table.spreads(link.phase, [(seen, at.message, at.shared)])
+            for outcome, chance in tables.summaries[inputs]:
+                after = chain.after(at, outcome)
+                total = total + chance * (yield after, rest[after.link], start)
+            return total * _KEPT_ON_LANDING + _LANDING if link.mark & LANDED else total
+
+        at = matchup.start(chain.begins["a"])
+        sums = walks.backward((at, numbers, start), worth, tables.summaries).tolist()
+        found = {"health": matchup.b.health(start), "missing": max(each.missing for each in used)}
+    happens, fails = sums[len(MEANS) : -len(CHANCES)], sums[-len(CHANCES) :]
+    chances = [min(yes, figures.MOST) if no else 1.0 for yes, no in zip(happens, fails, strict=True)]
+    return found | dict(zip(MEANS + CHANCES, sums[: len(MEANS)] + chances, strict=True))
+
+
+_KEPT_ON_LANDING = np.array([*[1] * len(MEANS), 1, 1, 1, 0, 1, 1, 1, 0])
+_LANDING = np.array([*[0] * len(MEANS), 0, 0, 0, 1, 0, 0, 0, 0])
+
+
+def _sums(target: Entrant, now: Any) -> Any:
+    lost = target.health(target.start) - target.health(now)
+    flags = sum(each is True for each in conditions.fields_of(now).values())
+    events = [lost > 0, target.is_out(now), now != target.start, False]
+    return np.array([lost, lost * lost, flags, *events, *(not each for each in events)], float)

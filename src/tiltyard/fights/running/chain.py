@@ -1,0 +1,146 @@
+"""The chain: a system's phases, linked up for two fighters. Every reader of a fight walks one of these."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from tiltyard.fights.running.entrant import Entrant
+from tiltyard.fights.running.enumerator import Changed
+from tiltyard.rules import System, phases
+from tiltyard.rules.phases import Phase
+
+A, B = 1, 2  # the sides, as bits
+SIDES = {"a": A, "b": B}
+# A link's marks, beside its phase's own. The mark A or B begins a round, if that side has the lead.
+ROUND, TURN, OUT = A | B, 4, 32
+JUDGED = ROUND | TURN | OUT  # on coming to such a link, the fight ends if either fighter is out
+
+
+class Link(NamedTuple):
+    phase: Phase
+    attacker: int
+    side: int  # whose condition it sees
+    exits: tuple[int, ...]  # by the place that the phase names: the next link
+    mark: int
+    returns: bool  # a later phase of the same turn is about the other fighter
+
+
+class Position(NamedTuple):
+    """Where a fight stands between two phases."""
+
+    link: int
+    message: Any
+    shared: Any
+    conditions: tuple[Any, Any]  # A's and B's
+    kinds: tuple[type, ...] = ()  # since 1 == True, and named tuples of unlike types can be equal
+
+
+class _Part(NamedTuple):
+    """Some phases in a row, and the parts that their last exits lead to."""
+
+    phases: Sequence[Phase]
+    attacker: int
+    mark: int
+    then: tuple[str, ...]
+
+
+class Chain:
+    """The first two links stand for A and for B being out, and lead nowhere."""
+
+    def __init__(self, parts: Mapping[str, _Part]) -> None:
+        self.links = [Link(phases.TOSS[0], side, side, (), OUT, False) for side in (A, B)]
+        self.begins, place = {"end": 0}, len(self.links)  # by part: its first link
+        for name, part in parts.items():
+            self.begins[name], place = place, place + len(part.phases)
+        for name, part in parts.items():
+            self.links += self._linked(part, self.begins[name])
+
+    def _linked(self, part: _Part, first: int) -> Iterator[Link]:
+        exits = (*range(first, first + len(part.phases)), *(self.begins[name] for name in part.then))
+        last = {phase.who: place for place, phase in enumerate(part.phases)}
+        for place, phase in enumerate(part.phases):
+            side = part.attacker if phase.who == "attacker" else A + B - part.attacker
+            returns = any(who != phase.who and at > place for who, at in last.items())
+            yield Link(phase, part.attacker, side, exits, phase.mark | part.mark * (place == 0), returns)
+
+    def arguments(self, entrants: Sequence[Entrant], at: Position) -> tuple[Any, ...]:
+        """What the phase at a position is called with, after the referee."""
+        phase, attacker, side, *_ = self.links[at.link]
+        seen = at.conditions[side - 1]
+        seen = phase.sees(entrants[side - 1].fighter, seen) if phase.sees else seen
+        return entrants[attacker - 1].fighter, entrants[2 - attacker].fighter, seen, at.message
+
+    def after(self, at: Position, outcome: Any) -> Position:
+        """Where a phase's Move leads, or its Changed."""
+        (condition, place, message), shared = outcome if type(outcome) is Changed else (outcome, at.shared)
+        link, conditions = self.links[at.link], at.conditions
+        if condition is not None:
+            conditions = (condition, conditions[1]) if link.side == A else (conditions[0], condition)
+        message = message if place >= 0 else None
+        kinds = type(message), type(conditions[0]), type(conditions[1])
+        return Position(link.exits[place], message, shared, conditions, kinds)
+
+
+@lru_cache(maxsize=64)
+def duel_chain(system: System, first: str) -> Chain:
+    """It begins at "a", "b" or "each", by who has the lead; or before that, at "initiative"."""
+    parts: dict[str, _Part] = {}
+    if system.ordering and not system.initiative_each_round:
+        parts["initiative"] = _Part(system.ordering, A, 0, ("end", "a", "b"))
+    if first == "each" or (system.ordering and system.initiative_each_round):
+        parts |= _reordered(system, first)
+    if "each" not in parts or "initiative" in parts:
+        parts |= _fixed_order(system)
+    return Chain(parts)
+
+
+def _fixed_order(system: System) -> dict[str, _Part]:
+    if not system.opening and not system.is_exchange:  # rounds leave no trace, so both leads share links
+        return {"a": _Part(system.turn, A, TURN | A, ("b",)), "b": _Part(system.turn, B, TURN | B, ("a",))}
+    rounds = {name: _in_a_row(name, [_opening(system), *_turns(system, SIDES[name])], name) for name in SIDES}
+    return rounds["a"] | rounds["b"]
+
+
+def _reordered(system: System, first: str) -> dict[str, _Part]:
+    """Rounds that each settle anew who has the lead."""
+    leads = ("each a", "each b")
+    order = [_Part(phases.TOSS, A, 0, leads)]
+    if system.ordering and system.initiative_each_round:
+        is_tossed = first not in SIDES
+        order = [_Part(system.ordering, A, 0, ("toss" if is_tossed else f"each {first}", *leads))]
+    parts = {"toss": _Part(phases.TOSS, A, 0, leads), **_in_a_row("each", [_opening(system), *order], "")}
+    for name, side in zip(leads, (A, B), strict=True):
+        parts |= _in_a_row(name, _turns(system, side), "each", mark=0)
+    return parts
+
+
+@lru_cache(maxsize=64)
+def attack_chain(system: System, then: str) -> Chain:
+    """A's turns alone, from "a". They go on if `then` is "a", and stop after one if it is "end"."""
+    return Chain(_in_a_row("a", [_opening(system), _turns(system, A)[0]], then))
+
+
+def _opening(system: System) -> _Part:
+    return _Part(system.opening, A, 0, ())
+
+
+def _turns(system: System, lead: int) -> list[_Part]:
+    return [_Part(system.turn, side, TURN, ()) for side in (lead, A + B - lead)[: 2 - system.is_exchange]]
+
+
+def _in_a_row(name: str, parts: Sequence[_Part], then: str, mark: int = ROUND) -> dict[str, _Part]:
+    """Each part leads to the next, unless it has exits of its own. The first has the name and the mark."""
+    parts = [part for part in parts if part.phases]
+    called = [name, *(f"{name} {place}" for place in range(1, len(parts))), then]
+    return {
+        called[place]: part._replace(
+            mark=part.mark | mark * (place == 0), then=part.then or (called[place + 1],)
+        )
+        for place, part in enumerate(parts)
+    }
+
+
+def after_a_tie(chain: Chain, first: str) -> dict[int, float]:
+    """The chance of beginning at each link, if initiative does not settle it."""
+    names = ["each"] if "each" in chain.begins else [first] if first in SIDES else list(SIDES)
+    return {chain.begins[name]: 1 / len(names) for name in names}

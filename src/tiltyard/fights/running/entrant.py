@@ -1,0 +1,64 @@
+"""A fighter as it enters a fight."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from tiltyard import names
+from tiltyard.errors import RuleError, TiltyardError
+from tiltyard.fights.running import purity_check
+from tiltyard.rules import Fighter, System, conditions
+from tiltyard.rules.faults import blaming_rules, place_of_rule
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A fighter in a fight: what its system says of its conditions."""
+
+    system: System
+    fighter: Fighter
+    start: Any
+
+    @classmethod
+    def of(cls, system: System, fighter: Fighter) -> "Entrant":
+        purity_check.check(system)
+        with blaming_rules():
+            start = conditions.changed(system.start(fighter), fighter.start)
+            try:
+                hash(start)
+            except TypeError:
+                fix = "Use a number, a NamedTuple or a frozen dataclass, with tuples for lists"
+                raise RuleError(
+                    f"{place_of_rule(system.start)}\nA condition must be hashable. {fix}."
+                ) from None
+            entrant = cls(system, fighter, start)
+            is_out = entrant.is_out(start)
+        if is_out:
+            raise TiltyardError(f"{fighter.name} would begin the fight already out. Change its `start`.")
+        return entrant
+
+    @property
+    def name(self) -> str:
+        return self.fighter.name
+
+    def health(self, condition: Any) -> int:
+        return self.system.health_of(self.fighter, condition)
+
+    def is_out(self, condition: Any) -> bool:
+        return self.system.ending(self.fighter, condition) is not None
+
+    def in_words(self, condition: Any) -> str:
+        """Health, then whatever else has happened to it: "7 wounds left, bleeding"."""
+        health = self.health(condition)
+        fresh = self.system.start(self.fighter)
+        lost = self.health(fresh) - health
+        before, now = conditions.fields_of(fresh), conditions.fields_of(condition)
+        # The field that health is read from would only say it twice.
+        rest = [
+            conditions.field_in_words(name, value)
+            for name, value in now.items()
+            if value != before.get(name)
+            and name != "out"
+            and not (lost and self.health(conditions.changed(condition, {name: before[name]})) != health)
+        ]
+        state = [names.words(ending)] if (ending := self.system.ending(self.fighter, condition)) else rest
+        return ", ".join([f"{health} of {self.health(fresh)} {self.system.health_name} left", *state])

@@ -1,0 +1,190 @@
+"""How compiled code reads the transition tables. What it cannot find, it lists, and Python then works out."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tiltyard.errors import TooLargeError
+from tiltyard.fights.compiled import inlined
+from tiltyard.fights.running.chain import Chain
+from tiltyard.fights.running.orders import PLAIN, Orders
+from tiltyard.fights.transitions.index import (
+    WIDTH,
+    Index,
+    Ints,
+    add,
+    find,
+    new_index,
+    room_in,
+    store,
+    with_room,
+)
+from tiltyard.fights.transitions.outcome_trees import OutcomeTrees, Trees
+from tiltyard.fights.transitions.tables import Table, Tables
+from tiltyard.rules import Fighter, phases
+from tiltyard.rules.faults import blaming_rules
+from tiltyard.rules.referee import UNREAD
+
+UNKNOWN = -(2**31)
+VARIES = -1  # in place of a tree's root: the outcomes depend on the shared state
+VALUE = 5  # the column that holds what a key stands for
+# A link's columns. VIEW is the slot of what its phase sees, or WHOLE or NOTHING. Its exits come last.
+SIDE, ATTACKER, MARK, RETURNS, PHASE, VIEW, EXITS = range(7)
+WHOLE, NOTHING = -1, -2
+
+
+class Store:
+    """What has been worked out, by (table, condition or view, message, shared state or 0).
+
+    A phase's entry is the root of a tree, and a view's is a catalog number. A condition's status is its
+    health, or if it is out, the complement of its ending's number.
+    """
+
+    def __init__(self) -> None:
+        self.trees, self.known = OutcomeTrees(), new_index()
+
+    @property
+    def size(self) -> int:
+        return self.trees.edges + int(self.known.size[0])
+
+
+class Lookup(NamedTuple):
+    known: Index
+    wanted: Index  # keys that were not found, with a slot in place of the table
+    table: Ints  # by slot
+    trees: Trees
+
+
+class _Slot(NamedTuple):
+    of: Any  # a phase, what one sees, or "status"
+    fighters: tuple[Fighter, ...]
+    orders: tuple[Orders, Orders]
+
+
+class Slots:
+    """The tables that one fight reads, each in a numbered slot. A table that stops serving is replaced."""
+
+    def __init__(self, tables: Tables, has_shared: bool) -> None:
+        self.tables, self.store, self._unread = tables, tables.store, UNREAD if has_shared else None
+        self._slots: list[_Slot] = []
+        self._numbers: dict[tuple[Any, ...], int] = {}
+        self._chosen: list[Table] = []
+        self._used: set[Table] = set()
+
+    @property
+    def missing(self) -> float:
+        """The most that was cut off any one roll of unbounded dice."""
+        return max(table.missing for table in self._used)
+
+    def status(self, fighter: Fighter) -> int:
+        return self._slot("status", (fighter,))
+
+    def links(self, chain: Chain, fighters: tuple[Fighter, Fighter], orders: tuple[Orders, Orders]) -> Ints:
+        """A chain as an array, for A's and B's fighters. An exit below 0 counts from the end of its row."""
+        width = max(len(link.exits) for link in chain.links) + 3
+        rows = []
+        for phase, attacker, side, exits, mark, returns in chain.links:
+            step = 1 if attacker == 1 else -1
+            slot = self._slot(phase, fighters[::step], orders[::step]) if exits else -1
+            view = WHOLE if phase.sees is None else NOTHING
+            if phase.sees not in (None, phases.nothing):
+                view = self._slot(phase.sees, (fighters[side - 1],))
+            padded = [*exits, *[0] * (width - len(exits))]
+            padded[width - len(exits[-3:]) :] = exits[-3:]
+            rows.append([side, attacker, mark, returns, slot, view, *padded])
+        return np.array(rows, np.int32)
+
+    def lookup(self, wanted: Index) -> Lookup:
+        numbers = np.array([table.number for table in self._chosen], np.int32)
+        return Lookup(self.store.known, wanted, numbers, self.store.trees.arrays)
+
+    def fill(self, wanted: Ints) -> None:
+        """Work out what was not found."""
+        by_slot: dict[int, list[list[int]]] = {}
+        for slot, *key in wanted[:, :4].tolist():
+            by_slot.setdefault(slot, []).append(key)
+        done: dict[tuple[int, ...], int] = {}
+        with blaming_rules():
+            for slot, keys in sorted(by_slot.items()):
+                table = self._choose(slot)
+                keys = [key for key in keys if (table.number, *key) not in done]  # another slot may share it
+                values = self._work_out(self._slots[slot].of, table, keys)
+                done.update(zip([(table.number, *key) for key in keys], values, strict=True))
+            filled, users = {self._chosen[slot] for slot in by_slot}, Counter(self._chosen)
+            for slot, table in enumerate(self._chosen):
+                if table in filled and users[table] > 1:  # it may have read more of another fighter
+                    self._choose(slot)
+        entries = np.zeros((len(done), WIDTH), np.int32)
+        entries[:, :4], entries[:, VALUE] = list(done), list(done.values())
+        self.store.known = with_room(self.store.known, len(entries))
+        store(self.store.known, entries)
+
+    def _slot(self, of: Any, fighters: tuple[Fighter, ...], orders: Any = (PLAIN, PLAIN)) -> int:
+        key = (of, *map(id, fighters), orders)
+        if key not in self._numbers:
+            self._numbers[key] = len(self._slots)
+            self._slots.append(_Slot(of, fighters, orders))
+            self._chosen.append(self.tables.table(of, fighters, orders))
+            self._used.add(self._chosen[-1])
+        return self._numbers[key]
+
+    def _choose(self, slot: int) -> Table:
+        if not self._chosen[slot].serves(self._slots[slot].fighters):
+            self._chosen[slot] = self.tables.table(*self._slots[slot])
+            self._used.add(self._chosen[slot])
+        return self._chosen[slot]
+
+    def _work_out(self, of: Any, table: Table, keys: Sequence[Sequence[int]]) -> list[int]:
+        trees = self.store.trees
+        values, number = trees.catalog.values, trees.catalog.number
+        if not isinstance(of, phases.Phase):
+            (fighter,), conditions = table.fighters, [values[key[0]] for key in keys]
+            if of == "status":
+                return [self._status(fighter, each) for each in conditions]
+            return [number(of(fighter, each)) for each in conditions]
+        inputs = [
+            (values[seen], values[message], values[shared] if shared else self._unread)
+            for seen, message, shared in keys
+        ]
+        spreads = table.spreads(of, inputs)
+        roots = iter(
+            trees.add((spread, each[1]) for spread, each in zip(spreads, inputs, strict=True) if spread)
+        )
+        return [next(roots) if spread else VARIES for spread in spreads]
+
+    def _status(self, fighter: Fighter, condition: Any) -> int:
+        if ending := self.tables.system.ending(fighter, condition):
+            return ~self.store.trees.catalog.number(ending)
+        health = self.tables.system.health_of(fighter, condition)
+        if health >= -UNKNOWN:
+            raise TooLargeError(f"a fighter's health is {health:,}, past the limit of {~UNKNOWN:,}")
+        return health
+
+
+@inlined
+def look_up(lookup: Lookup, slot: Any, seen: Any, message: Any, shared: Any) -> int:
+    entry = find(lookup.known, lookup.table[slot], seen, message, shared, 0)
+    if entry >= 0:
+        return int(lookup.known.entries[entry, VALUE])
+    if room_in(lookup.wanted):
+        add(lookup.wanted, slot, seen, message, shared, 0)
+    return UNKNOWN
+
+
+@inlined
+def tree_for(lookup: Lookup, link: Ints, condition: Any, message: Any, shared: Any) -> int:
+    """The root of the tree of a link's phase, or UNKNOWN."""
+    seen, none = np.int64(condition if link[VIEW] == WHOLE else 0), np.int64(0)
+    if link[VIEW] >= 0:
+        seen = np.int64(look_up(lookup, link[VIEW], np.int64(condition), none, none))
+        if seen == UNKNOWN:
+            return UNKNOWN
+    root = look_up(lookup, link[PHASE], seen, np.int64(message), none)
+    return look_up(lookup, link[PHASE], seen, np.int64(message), np.int64(shared)) if root == VARIES else root
+
+
+@inlined
+def exit_of(link: Ints, place: int) -> int:
+    return int(link[EXITS + place if place >= 0 else len(link) + place])

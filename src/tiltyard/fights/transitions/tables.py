@@ -1,0 +1,110 @@
+"""Transition tables: each phase's outcomes by input, shared by the fighters whom it treats alike."""
+
+import itertools
+import threading
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+from tiltyard import progress
+from tiltyard.errors import TooLargeError
+from tiltyard.fights.running import purity_check
+from tiltyard.fights.running.enumerator import Enumerator, Runs, Spread
+from tiltyard.fights.running.orders import Orders
+from tiltyard.rules import Fighter, Options, System
+from tiltyard.rules.phases import Phase
+from tiltyard.rules.read_tracking import StandIn, agrees, stand_in_for
+from tiltyard.rules.referee import NeedsShared
+
+if TYPE_CHECKING:
+    from tiltyard.fights.transitions.lookups import Store
+
+KEPT_TABLES = 48  # for each phase
+REPEATED_INPUTS = 4  # of each table of a designer's own system, to catch a rule that keeps state
+MOST_RUNS = 4_000_000  # of the rules, for one phase of one fight
+RUNS_TO_JUDGE = 40_000  # after which the runs still to come are estimated
+
+
+class Table:
+    """Holds for any fighters who agree on the figures that it has read."""
+
+    def __init__(self, number: int, fighters: Sequence[Fighter], enumerator: Enumerator) -> None:
+        self.number, self.enumerator = number, enumerator
+        self.fighters: list[Any] = [StandIn(each) for each in fighters]
+        self.missing = 0.0  # the most that was cut off any one roll of unbounded dice
+        self._repeats_left = 0 if enumerator.system.is_built_in else REPEATED_INPUTS
+
+    def serves(self, fighters: Sequence[Fighter]) -> bool:
+        """Whether it holds for these fighters. If so, it reads any further figures from them."""
+        if not all(map(agrees, self.fighters, fighters)):
+            return False
+        for stand_in, fighter in zip(self.fighters, fighters, strict=True):
+            stand_in_for(stand_in, fighter)
+        return True
+
+    def spreads(self, phase: Phase, inputs: Sequence[tuple[Any, Any, Any]]) -> list[Spread | None]:
+        """The outcomes for each (what it sees, message, shared state); None if it needs an UNREAD state."""
+        enumerator, found = self.enumerator, dict[int, Spread | None]()
+        enumerator.missing, before, runs = 0.0, enumerator.runs, Runs(enumerator)
+        attacker, target = self.fighters
+        # Stepping by the golden ratio makes the first few a fair sample of the work to come.
+        for index in sorted(range(len(inputs)), key=lambda index: index * 0.618 % 1):
+            seen, message, shared = inputs[index]
+            try:
+                found[index] = runs.spread(phase.rule, (attacker, target, seen, message), [], shared)
+                if self._repeats_left:
+                    self._repeats_left -= 1
+                    again = runs.spread(phase.rule, (attacker, target, seen, message), [], shared)
+                    purity_check.agree(phase.rule, found[index], again)
+            except NeedsShared:
+                found[index] = None
+            if (done := enumerator.runs - before) > RUNS_TO_JUDGE:
+                progress.checkpoint()
+                if done * len(inputs) > MOST_RUNS * len(found) and len(found) < len(inputs):
+                    raise TooLargeError(
+                        f"its `{phase.name}` step has more than {MOST_RUNS:,} outcomes to work out"
+                    )
+        self.missing = max(self.missing, enumerator.missing)
+        return [found[index] for index in range(len(inputs))]
+
+
+class Tables:
+    """The tables of one system under one set of options. Hold `lock` while using them."""
+
+    def __init__(self, system: System, options: Options, **settings: Any) -> None:
+        self.system, self.options, self.lock = system, options, threading.RLock()
+        self.summaries: dict[Any, Any] = {}  # of attacks from some phase on
+        self._new_enumerator: Callable[..., Enumerator] = partial(Enumerator, system, options, **settings)
+        self._enumerators: dict[tuple[Orders, Orders], Enumerator] = {}
+        self._tables: dict[Any, list[Table]] = {}
+        self._numbers = itertools.count()
+
+    @cached_property
+    def store(self) -> "Store":
+        """Their entries, for compiled code. One attack needs none, and so does not wait for the compiler."""
+        from tiltyard.fights.transitions.lookups import Store
+
+        return Store()
+
+    @property
+    def size(self) -> int:
+        return 10 * len(self.summaries) + (self.store.size if "store" in vars(self) else 0)
+
+    @property
+    def runs(self) -> int:
+        return sum(each.runs for each in self._enumerators.values())
+
+    def enumerator(self, orders: tuple[Orders, Orders]) -> Enumerator:
+        if orders not in self._enumerators:
+            self._enumerators[orders] = self._new_enumerator(orders)
+        return self._enumerators[orders]
+
+    def table(self, of: Any, fighters: Sequence[Fighter], orders: tuple[Orders, Orders]) -> Table:
+        """A table of a phase or a function. It holds for these fighters until it is next used for others."""
+        tables = self._tables.setdefault((of, orders), [])
+        for index, table in enumerate(tables):
+            if table.serves(fighters):
+                tables.insert(0, tables.pop(index))
+                return table
+        tables[:] = [Table(next(self._numbers), fighters, self.enumerator(orders)), *tables[:KEPT_TABLES]]
+        return tables[0]

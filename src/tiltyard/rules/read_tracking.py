@@ -1,0 +1,116 @@
+"""Stand-ins for fighters that record which figures a phase reads.
+
+A phase's table holds for every fighter who agrees on those figures, so a change of weapon leaves the table of
+wounds standing. Only Tiltyard's own code is known to read a stand-in by plain attributes. Any other code is
+handed the real row, which counts as reading all of it.
+"""
+
+import functools
+import inspect
+from collections.abc import Callable
+from fractions import Fraction
+from types import MethodType
+from typing import Any
+
+from tiltyard.rules.fields import Fields
+from tiltyard.rules.referee import Step
+from tiltyard.rules.rows import Row
+
+
+class StandIn:
+    """Acts as a row. Each figure is kept in `__dict__` once read, as both the record and a fast path."""
+
+    __slots__ = ("__dict__", "_row", "_whole")
+
+    def __init__(self, row: Row) -> None:
+        self._row = row
+        self._whole = False  # it was used as a whole, so that any figure may matter
+
+    def __getattr__(self, name: str) -> Any:
+        value = getattr(self._row, name)
+        if inspect.ismethod(value) and value.__self__ is self._row:
+            if is_built_in(value) and not hasattr(Fields, name):
+                return MethodType(value.__func__, self)
+            self._whole = True
+            return value
+        is_followed = isinstance(value, Row) and is_built_in(type(value))
+        self.__dict__[name] = value = StandIn(value) if is_followed else value
+        return value
+
+    def __hash__(self) -> int:
+        return hash(real(self))
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or identical(real(self), real(other))
+
+
+def is_built_in(code: Any) -> bool:
+    """Whether a function or a class is Tiltyard's own."""
+    code = code.rule if isinstance(code, Step) else code
+    # Not a function's `__module__`, which a designer's wrapper may have copied from ours.
+    scope = getattr(
+        code, "__globals__", {"__name__": (code if isinstance(code, type) else type(code)).__module__}
+    )
+    return str(scope.get("__name__")).startswith("tiltyard.")
+
+
+def real(value: Any) -> Any:
+    if type(value) is not StandIn:
+        return value
+    value._whole = True
+    return value._row
+
+
+def with_real_rows(rule: Callable[..., Any]) -> Callable[..., Any]:
+    """A rule that may be called with stand-ins, whoever wrote it."""
+    if is_built_in(rule):
+        return rule
+
+    @functools.wraps(rule)
+    def unwrapping(*arguments: Any, **named: Any) -> Any:
+        return rule(*map(real, arguments), **{name: real(each) for name, each in named.items()})
+
+    return unwrapping
+
+
+def identical(one: Any, other: Any) -> bool:
+    """Equal in every way that a rule could notice: 1 is not true, and the order of a table's keys counts."""
+    if one is other:
+        return True
+    if type(one) is not type(other):
+        return False
+    if isinstance(one, Fields):
+        return all(identical(getattr(one, name), getattr(other, name)) for name in type(one).model_fields)
+    if isinstance(one, dict):
+        one, other = tuple(one.items()), tuple(other.items())
+    if isinstance(one, tuple | list):
+        return len(one) == len(other) and all(map(identical, one, other))
+    # Of a class that is not known here, `==` may overlook what a rule reads.
+    return (type(one) in (int, float, str, Fraction, frozenset) or is_built_in(type(one))) and bool(
+        one == other
+    )
+
+
+def agrees(stand_in: StandIn, row: Any) -> bool:
+    """Whether a row has the same figures as those read so far."""
+    if row is stand_in._row:
+        return True
+    if type(row) is not type(stand_in._row) or (stand_in._whole and not identical(row, stand_in._row)):
+        return False
+    for name, read in stand_in.__dict__.items():
+        try:
+            value = getattr(row, name)
+        except Exception:  # a derived figure that this row's own fight might never ask for
+            return False
+        if read is not value and not (agrees if type(read) is StandIn else identical)(read, value):
+            return False
+    return True
+
+
+def stand_in_for(stand_in: StandIn, row: Row) -> None:
+    """Take further figures from a row that agrees."""
+    if row is not stand_in._row:
+        stand_in._row = row
+        for name, read in stand_in.__dict__.items():
+            if type(read) is StandIn:
+                stand_in_for(read, getattr(row, name))
