@@ -12,6 +12,7 @@ from tangles import Tangle
 
 import tiltyard
 from tiltyard.cli import main
+from tiltyard.cli.terms import say
 from tiltyard.fights.duel import Duel
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.running.enumerator import Enumerator
@@ -207,7 +208,7 @@ def test_a_duel_too_large_is_refused_with_a_battle_that_runs():
     game = tiltyard.load("hitpoints").set({"fighters.fighter.hit_points": 6000})
     with pytest.raises(tiltyard.LimitError, match="too large") as refusal:
         tiltyard.duel(game, "fighter", "fighter,attack=6")
-    command = shlex.split(str(refusal.value).splitlines()[-1])
+    command = shlex.split(say(str(refusal.value)).splitlines()[-1])
     assert command[:2] == ["tiltyard", "battle"]
     assert "fighters.fighter.hit_points=6000" in command
     assert main([*command[1:], "--runs", "20"]) == 0
