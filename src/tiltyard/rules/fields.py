@@ -1,7 +1,7 @@
 """Fields: the typed, explained figures that a game file may set."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Annotated, Any, Literal
 
@@ -24,14 +24,41 @@ def field(
     also: Sequence[str] = (),
     is_class: bool = False,
     drawback: Literal["more", "less"] | None = None,
+    usual: tuple[float, float] | None = None,
+    keywords: Sequence[str] | Mapping[str, Any] = (),
+    essential: bool | str = False,
+    in_fights: bool | Mapping[str, Any] = True,
+    total_includes: int | None = None,
+    descends_from: int | None = None,
 ) -> Any:
     """Declare a field with its default (`...` if it is required) and a line that explains it.
 
     `least` and `most` bound a number. `name` is its spelling in a game file, where Python forbids that
-    spelling. `also` lists other spreadsheet headers for it. `is_class` marks the field that gives a row's
-    class. `drawback` marks a cost outside the fight, and says whether "more" or "less" of it is worse.
+    spelling. `is_class` marks the field that gives a row's class. `drawback` marks a cost outside the fight,
+    and says whether "more" or "less" of it is worse.
+
+    The rest help to import a spreadsheet, and never refuse a value:
+
+    - `also` lists other headings for it, the likeliest first.
+    - `usual` is the range in which most rows lie; for dice, their average.
+    - `keywords` are phrases that set it, in a column of notes. "torrent" sets a flag, "heavy N" takes the
+      figure that stands for N, and `{"twin-linked": "failed"}` gives a value.
+    - `essential` has a row pointed out if nothing gives it. Of fields marked with one word, any will do.
+    - `in_fights` is False if no fight uses it, or else the options under which fights do.
+    - `total_includes` is the base that is in a printed total, as 10 is in an armor class of 14.
+    - `descends_from` is what to subtract a figure from if its table counts downward.
     """
-    marks: dict[str, Any] = {"also": list(also), "is_class": is_class, "drawback": drawback}
+    marks: dict[str, Any] = {
+        "also": list(also),
+        "is_class": is_class,
+        "drawback": drawback,
+        "usual": usual,
+        "keywords": dict(keywords) if isinstance(keywords, Mapping) else dict.fromkeys(keywords),
+        "essential": essential,
+        "in_fights": dict(in_fights) if isinstance(in_fights, Mapping) else in_fights,
+        "total_includes": total_includes,
+        "descends_from": descends_from,
+    }
     return pydantic.Field(default, description=about, ge=least, le=most, alias=name, json_schema_extra=marks)
 
 

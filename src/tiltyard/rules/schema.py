@@ -1,5 +1,6 @@
 """What each field is, in the few kinds that tables, forms and spreadsheets tell apart."""
 
+import re
 import types
 import typing
 from collections.abc import Iterator
@@ -27,6 +28,9 @@ KINDS: dict[object, Kind] = {
     frozenset: "list",
 }
 COMMON = ("bare", "cost", "note", "start")
+OUTSIDE_FIGHTS = ("cost", "note")
+LISTED = re.compile(r"\b(also|keywords?): *([^.;]+)", re.IGNORECASE)
+USUALLY = re.compile(r"\busually:? ([-+]?\d{1,9}) to ([-+]?\d{1,9})\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,13 @@ class Field:
     also: tuple[str, ...]
     is_class: bool
     drawback: Literal["more", "less"] | None
+    usual: tuple[float, float] | None
+    keywords: tuple[tuple[str, Any], ...]  # each phrase and its value; None for yes, or for the figure in it
+    essential: str | None  # a word shared by the fields of which a row needs one
+    in_fights: bool
+    needs_options: tuple[tuple[str, Any], ...]  # the options without which no fight uses it
+    total_includes: int | None
+    descends_from: int | None
 
 
 @cache
@@ -77,6 +88,8 @@ def parts(annotation: Any) -> Iterator[Any]:
 
 def _describe(attribute: str, info: FieldInfo) -> Field:
     marks: dict[str, Any] = info.json_schema_extra if isinstance(info.json_schema_extra, dict) else {}
+    said = _marks_in(info.description or "")
+    essential, in_fights = marks.get("essential"), marks.get("in_fights", True)
     annotation = _core(info.annotation)
     kind = _kind(annotation)
     default = None if info.is_required() or kind == "row" else info.get_default(call_default_factory=True)
@@ -91,10 +104,28 @@ def _describe(attribute: str, info: FieldInfo) -> Field:
         least=next((each.ge for each in info.metadata if hasattr(each, "ge")), None),
         most=next((each.le for each in info.metadata if hasattr(each, "le")), None),
         table=next((each.table for each in parts(annotation) if _is_gear(each)), None),
-        also=tuple(marks.get("also", ())),
+        also=(*marks.get("also", ()), *said.get("also", ())),
         is_class=marks.get("is_class", False),
         drawback=marks.get("drawback"),
+        usual=marks.get("usual") or said.get("usual"),
+        keywords=tuple({**dict.fromkeys(said.get("keyword", ())), **marks.get("keywords", {})}.items()),
+        essential=attribute if essential is True else essential or None,
+        in_fights=bool(in_fights) and attribute not in OUTSIDE_FIGHTS,
+        needs_options=tuple(in_fights.items()) if isinstance(in_fights, dict) else (),
+        total_includes=marks.get("total_includes"),
+        descends_from=marks.get("descends_from"),
     )
+
+
+def _marks_in(about: str) -> dict[str, Any]:
+    """What a description declares in words: "Usually 1 to 30. Also: HP, health. Keywords: tough N."."""
+    marks: dict[str, Any] = {
+        label.lower().removesuffix("s"): [each.strip(' "') for each in items.split(",") if each.strip(' "')]
+        for label, items in LISTED.findall(about)
+    }
+    if found := USUALLY.search(about):
+        marks["usual"] = tuple(sorted(map(int, found.groups())))
+    return marks
 
 
 def _core(annotation: Any) -> Any:

@@ -99,10 +99,12 @@ class Options(rules.Options):
 
 
 class Weapon(rules.Weapon):
-    damage: Dice = field(..., "Its damage dice, such as 1d6+1.", also=["dmg", "dice"])
-    kind: Kind = field("pierce", "How it strikes.", also=["type", "damage type"])
-    two_handed: bool = field(False, "It takes both hands.", also=["2h", "two hands"], drawback="more")
-    ranged: bool = field(False, "It shoots or is thrown.", also=["missile"])
+    damage: Dice = field(..., "Its damage dice, such as 1d6+1.", also=["dmg", "dice"], usual=(2, 40))
+    kind: Kind = field("pierce", "How it strikes.", also=["damage type", "type"])
+    two_handed: bool = field(
+        False, "It takes both hands.", also=["2h", "two hands"], drawback="more", keywords=["two-handed"]
+    )
+    ranged: bool = field(False, "It shoots or is thrown.", also=["missile"], keywords=["ranged", "missile"])
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -114,13 +116,30 @@ class Weapon(rules.Weapon):
 
 
 class Armor(Layer):
-    soak: int = field(0, "What damage must meet to wound.", least=0, also=["protection"])
+    soak: int = field(
+        0,
+        "What damage must meet to wound.",
+        least=0,
+        also=["protection"],
+        usual=(0, 20),
+        essential="protection",
+    )
     metal: bool = field(False, "Chain or plate, against which a slash keeps its lowest dice.")
     joules: float | None = field(
-        None, "In place of soak: the joules that it stops.", least=0, most=MOST_JOULES, also=["j", "energy"]
+        None,
+        "In place of soak: the joules that it stops.",
+        least=0,
+        most=MOST_JOULES,
+        also=["j", "energy"],
+        essential="protection",
     )
     thickness: float | None = field(
-        None, "In place of soak: a metal plate's millimeters.", least=0.01, most=MOST_THICKNESS, also=["mm"]
+        None,
+        "In place of soak: a metal plate's millimeters.",
+        least=0.01,
+        most=MOST_THICKNESS,
+        also=["mm"],
+        essential="protection",
     )
     grade: str | None = field(None, "The plate's metal, from the option `grades`.", also=["steel"])
     padding: float = field(0, "Joules stopped by padding that is part of it.", least=0, most=MOST_JOULES)
@@ -151,11 +170,17 @@ class Protection(NamedTuple):
 
 class Fighter(rules.Fighter):
     options: Options
-    strength: int = field(10, "A score. Its modifier adds to damage.", least=0, also=["str"])
-    constitution: int = field(10, "A score. Its modifier adds to both tracks.", least=0, also=["con"])
-    agility: int = field(10, "A score. Its modifier adds to defense.", least=0, also=["agi", "dex"])
+    strength: int = field(10, "A score. Its modifier adds to damage.", least=0, also=["str"], usual=(3, 21))
+    constitution: int = field(
+        10, "A score. Its modifier adds to both tracks.", least=0, also=["con"], usual=(3, 21)
+    )
+    agility: int = field(
+        10, "A score. Its modifier adds to defense.", least=0, also=["agi", "dex"], usual=(3, 21)
+    )
     attack: int = field(0, "Added to rolls to hit.", also=["to hit", "attack bonus"])
-    hit_points: int = field(10, 'Its health, if harm is "hit_points".', least=1, also=["hp"])
+    hit_points: int = field(
+        10, 'Its health, if harm is "hit_points".', least=1, also=["hp"], in_fights={"harm": "hit_points"}
+    )
     cover: tuple[int, ...] = field((), "Location rolls that hit cover, such as [4, 5, 6] for a low wall.")
     weapon: Weapon | None = field(None, "Its weapon. Without one it is unarmed.")
     armor: Suit[Armor] = field({}, ABOUT_SUIT)

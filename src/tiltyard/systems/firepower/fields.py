@@ -60,7 +60,9 @@ class Options(rules.Options):
 
 
 class Weapon(rules.Weapon):
-    shots: int = field(1, "Shots or blows for each model.", least=0, most=100, also=["attacks", "rof"])
+    shots: int = field(
+        1, "Shots or blows for each model.", least=0, most=100, also=["attacks", "rof"], essential=True
+    )
     penetration: int = field(0, "Armor Penetration, which a save is tested against.", also=["ap"])
     firepower: int | None = field(
         None, "For shooting: what each Toughness die must meet.", least=1, most=6, also=["fp"]
@@ -90,13 +92,20 @@ class Weapon(rules.Weapon):
         return self
 
 
+NO_WEAPON = {"name": "none", "shots": 0, "strength": 0, "bare": True}
+
+
 class Fighter(rules.Fighter):
     options: Options
-    models: int = field(1, "The models in the unit.", least=1, most=1000, also=["size", "count"])
+    models: int = field(
+        1, "The models in the unit.", least=1, most=1000, also=["size", "count"], usual=(1, 20)
+    )
     skill: int = field(0, "Ballistic Skill, tested against Evasion to hit.", also=["bs"])
     evasion: int = field(0, "What a hit is tested against, and the base of Cover Value.", also=["ev"])
     armor: int = field(0, "Armor Value, tested against penetration to save.", also=["av", "armor value"])
-    toughness: int = field(0, "The successes that it takes to kill a model.", least=0, most=50, also=["t"])
+    toughness: int = field(
+        0, "The successes that it takes to kill a model.", least=0, most=50, also=["t"], essential=True
+    )
     regeneration: int = field(0, "Successes discarded from each volley.", least=0, also=["regen"])
     terrain: str = field("open", "Where it stands, from the option `terrain`.")
     height: int = field(0, "Its level: the higher unit has better cover.", also=["elevation"])
@@ -104,7 +113,9 @@ class Fighter(rules.Fighter):
     gone_to_ground: bool = field(False, "It is harder to hit.")
     exposed: bool = field(False, "It is easier to hit.")
     at_the_double: bool = field(False, "It has less cover.")
-    weapon: Weapon = field(..., "The weapon that every model carries.")
+    weapon: Weapon = field(
+        NO_WEAPON, "The weapon that every model carries. Without one it is only a target.", essential=True
+    )
 
     @cached_property
     def ground(self) -> Terrain:

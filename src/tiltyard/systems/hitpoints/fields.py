@@ -43,28 +43,69 @@ class Options(rules.Options):
 
 
 class Weapon(rules.Weapon):
-    class_: str = field("", "Its class.", name="class", is_class=True, also=["category", "size", "group"])
-    damage: Dice = field(..., "Its damage dice.", also=["dmg", "dice"])
-    kind: str = field("", "Its kind of damage, which a target may resist.", also=["type", "damage type"])
-    attack: int = field(0, "Added to attack rolls.", also=["to hit", "hit", "attack bonus", "accuracy"])
+    class_: str = field(
+        "",
+        "Its class.",
+        name="class",
+        is_class=True,
+        also=["category", "size", "group", "weapon category", "proficiency"],
+    )
+    damage: Dice = field(
+        ..., "Its damage dice.", also=["dmg", "dice", "damage dice", "dmg (m)", "dmg1"], usual=(2, 40)
+    )
+    kind: str = field(
+        "", "Its kind of damage, which a target may resist.", also=["damage type", "dmg type", "type"]
+    )
+    attack: int = field(
+        0, "Added to attack rolls.", also=["to hit", "hit", "attack bonus", "accuracy"], usual=(-10, 10)
+    )
     defense: int = field(0, "Added to its wielder's defense.", also=["parry"])
     extra_attacks: int = field(0, "Attacks added to each turn.", least=-MOST_ATTACKS, most=MOST_ATTACKS)
     piercing: int = field(0, "The points of reduction that it ignores.", least=0, also=["ap", "penetration"])
-    critical_on: int | None = field(None, "Replaces the option of this name.", also=["crit", "crit range"])
-    critical_multiplier: Ratio | None = field(None, "Replaces the option of this name.", also=["multiplier"])
+    critical_on: int | None = field(
+        None,
+        "Replaces the option of this name.",
+        also=["crit", "crit range", "critical", "critical range", "threat", "threat range"],
+    )
+    critical_multiplier: Ratio | None = field(
+        None,
+        "Replaces the option of this name.",
+        also=["multiplier", "crit multiplier", "crit mult"],
+        usual=(1, 5),
+        in_fights={"critical": "multiply"},
+    )
     critical_dice: Dice | None = field(None, "Replaces the option of this name.", also=["crit dice"])
-    ranged: bool = field(False, "It shoots or is thrown.", also=["missile"])
-    weight: Ratio = field(0, "In any unit. It does not touch a fight.", also=["wt"], drawback="more")
+    ranged: bool = field(
+        False, "It shoots or is thrown.", also=["missile"], keywords=["ranged", "missile", "ammunition"]
+    )
+    weight: Ratio = field(
+        0, "In any unit. It does not touch a fight.", also=["wt"], drawback="more", in_fights=False
+    )
 
 
 class Armor(rules.Armor):
-    class_: str = field("", "Its class.", name="class", is_class=True, also=["category", "size", "group"])
-    defense: int = field(0, "Added to defense.", also=["ac", "ac bonus", "armor class"])
+    class_: str = field(
+        "", "Its class.", name="class", is_class=True, also=["category", "size", "group", "armor category"]
+    )
+    defense: int = field(
+        0,
+        "Added to defense.",
+        also=["ac", "ac bonus", "armor class", "armor bonus", "armor/shield bonus"],
+        usual=(0, 9),
+        essential="protection",
+        total_includes=10,
+        descends_from=9,
+    )
     reduction: Dice = field(
-        "0", "A number or dice, taken off each hit.", also=["dr", "soak", "damage reduction"]
+        "0",
+        "A number or dice, taken off each hit.",
+        also=["dr", "soak", "damage reduction"],
+        essential="protection",
     )
     attack: int = field(0, "Added to its wearer's attack rolls.", also=["to hit"])
-    weight: Ratio = field(0, "In any unit. It does not touch a fight.", also=["wt"], drawback="more")
+    weight: Ratio = field(
+        0, "In any unit. It does not touch a fight.", also=["wt"], drawback="more", in_fights=False
+    )
 
 
 class Aim(NamedTuple):
@@ -88,27 +129,67 @@ class Hit(NamedTuple):
 
 class Fighter(rules.Fighter):
     options: Options
-    hit_points: int = field(10, "The damage that it can take.", least=1, also=["hp", "health"])
-    attack: int = field(
-        0, "Added to attack rolls; or the skill to roll under.", also=["to hit", "attack bonus"]
+    hit_points: int = field(
+        10,
+        "The damage that it can take.",
+        least=1,
+        also=["hp", "health", "hit points average", "max hp"],
+        usual=(1, 1000),
+        essential=True,
     )
-    defense: int = field(0, "What an attack must meet, before armor.", also=["ac", "armor class", "defence"])
-    damage: Dice = field("1", "Its damage dice when it has no weapon.", also=["dmg"])
+    attack: int = field(
+        0,
+        "Added to attack rolls; or the skill to roll under.",
+        also=["to hit", "attack bonus", "atk"],
+        essential=True,
+    )
+    defense: int = field(
+        0,
+        "What an attack must meet, before armor.",
+        also=["ac", "armor class", "defence", "aac"],
+        usual=(8, 50),
+        essential="defense",
+        descends_from=19,
+    )
+    damage: Dice = field(
+        "1", "Its damage dice when it has no weapon.", also=["dmg", "damage dice"], essential="damage"
+    )
     damage_bonus: int = field(0, "Added to its damage, with a weapon or without.")
-    attacks: int = field(1, "Its attacks in each turn.", least=0, most=MOST_ATTACKS)
+    attacks: int = field(
+        1,
+        "Its attacks in each turn.",
+        least=0,
+        most=MOST_ATTACKS,
+        also=["number of attacks", "no. of attacks", "#at", "atk"],
+        usual=(1, 8),
+    )
     attack_roll: Dice | None = field(None, "Replaces the option of this name.")
     advantage: bool = field(False, "It rolls to hit twice and keeps the better.")
     disadvantage: bool = field(False, "It keeps the worse. With advantage too, it rolls once.")
     reduction: Dice = field(
         "0", "A number or dice, taken off each hit.", also=["dr", "soak", "damage reduction"]
     )
-    regeneration: int = field(0, "Hit points regained as its turn begins.", least=0, also=["regen"])
-    resists: tuple[str, ...] = field((), "Kinds of damage that it takes less of.", also=["resistances"])
-    vulnerable: tuple[str, ...] = field((), "Kinds that it takes more of.", also=["vulnerabilities"])
-    immune: tuple[str, ...] = field((), "Kinds that it takes none of.", also=["immunities"])
+    regeneration: int = field(
+        0,
+        "Hit points regained as its turn begins.",
+        least=0,
+        also=["regen"],
+        keywords=["regeneration N", "fast healing N"],
+    )
+    resists: tuple[str, ...] = field(
+        (), "Kinds of damage that it takes less of.", also=["resistances", "damage resistances"]
+    )
+    vulnerable: tuple[str, ...] = field(
+        (), "Kinds that it takes more of.", also=["vulnerabilities", "damage vulnerabilities"]
+    )
+    immune: tuple[str, ...] = field(
+        (), "Kinds that it takes none of.", also=["immunities", "damage immunities"]
+    )
     ranged: bool = field(False, "Its attack without a weapon works at range.")
-    weapon: Weapon | None = field(None, "Its weapon. Without one it deals its own `damage`.")
-    armor: Armor | None = field(None, "Its armor.")
+    weapon: Weapon | None = field(
+        None, "Its weapon. Without one it deals its own `damage`.", essential="damage"
+    )
+    armor: Armor | None = field(None, "Its armor.", essential="defense")
 
     @cached_property
     def wielded(self) -> Weapon:

@@ -65,22 +65,28 @@ class Options(rules.Options):
 
 class Weapon(rules.Weapon):
     class_: Class = field("light", "Its class.", name="class", is_class=True, also=["size", "category"])
-    dice: int = field(0, "The d10s that it rolls.", least=0, most=100, also=["damage", "dmg"])
+    dice: int = field(
+        0, "The d10s that it rolls.", least=0, most=100, also=["damage", "dmg"], usual=(1, 20), essential=True
+    )
     fixed: int = field(0, "Wounds added without a roll.")
-    wounds_on: int = field(0, "Added to the target's Wounds On: -1 makes wounds likelier.")
+    wounds_on: int = field(0, "Added to the target's Wounds On: -1 makes wounds likelier.", usual=(-3, 3))
     attack: int = field(0, "Steps added to attack pulls.")
     parry: int = field(0, "Steps added to parry pulls.")
     loses_parry_ties: bool = field(False, "A parry with it loses ties.")
     pierce: bool = field(False, "It meets an armor's Wounds On against pierce.")
     armor_piercing: bool = field(False, "It halves soak or lowers Wounds On, as the option piercing says.")
-    ranged: bool = field(False, "It shoots or is thrown: it neither parries nor is parried.")
+    ranged: bool = field(
+        False, "It shoots or is thrown: it neither parries nor is parried.", keywords=["ranged", "missile"]
+    )
     parries_up_to: Class = field("heavy", "The heaviest class of weapon that it can parry.")
 
 
 class Armor(rules.Armor):
     class_: Class = field("light", "Its class.", name="class", is_class=True, also=["size", "category"])
-    soak: int = field(0, "Taken off the wounds dealt, or off the dice.", least=0)
-    wounds_on: int = field(6, "What a d10 must meet to wound.")
+    soak: int = field(
+        0, "Taken off the wounds dealt, or off the dice.", least=0, usual=(0, 10), essential=True
+    )
+    wounds_on: int = field(6, "What a d10 must meet to wound.", usual=(2, 10))
     wounds_on_pierce: int | None = field(None, "Wounds On against a piercing weapon, if that differs.")
     athletics: int = field(0, "Added to athletic tests, outside the fight.", drawback="less")
 
@@ -97,7 +103,7 @@ class Defense(NamedTuple):
 
 class Fighter(rules.Fighter):
     options: Options
-    wounds: int = field(12, "The wounds that it can take.", least=1)
+    wounds: int = field(12, "The wounds that it can take.", least=1, essential=True)
     combat: int = field(0, "Steps added to attack and defense pulls.")
     physical: int = field(0, "Steps added to Physical tests.", most=100)  # each wake test is a condition
     bonus_dice: int = field(0, "Damage dice from talents, profession, style and circumstances.", most=100)

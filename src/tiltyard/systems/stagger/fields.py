@@ -89,11 +89,15 @@ class Options(rules.Options):
 
 
 class Weapon(rules.Weapon):
-    damage: Dice = field(..., "Its damage dice.", also=["dmg", "dice"])
+    damage: Dice = field(..., "Its damage dice.", also=["dmg", "dice"], usual=(2, 40))
     strength: int = field(1, "How many times the strength modifier counts.", also=["str"])
-    weight: Ratio = field(0, "In stones of about 15 lb.", also=["wt", "stones"], drawback="more")
+    weight: Ratio = field(
+        0, "In stones of about 15 lb.", also=["wt", "stones"], drawback="more", usual=(0, 3)
+    )
     bands: dict[Count, Dice] = field({}, "From so many yards on, these dice replace its damage.")
-    ranged: bool = field(False, "It shoots or is thrown. A weapon with bands always is.")
+    ranged: bool = field(
+        False, "It shoots or is thrown. A weapon with bands always is.", keywords=["ranged", "missile"]
+    )
 
     @property
     def is_ranged(self) -> bool:
@@ -105,8 +109,8 @@ class Weapon(rules.Weapon):
 
 
 class Armor(Layer):
-    soak: int = field(0, "What damage must meet to get through.")
-    weight: Ratio = field(0, "A whole suit, in stones.", also=["wt", "stones"], drawback="more")
+    soak: int = field(0, "What damage must meet to get through.", usual=(0, 15), essential=True)
+    weight: Ratio = field(0, "A whole suit, in stones.", also=["wt", "stones"], drawback="more", usual=(0, 8))
     heavy: bool = field(False, "Even a mook who wears it on the torso has hit locations.")
     simple_soak: int | None = field(None, "Its soak without hit locations, if that differs.", least=0)
     simple_dodge: int = field(0, "What it adds to defense without hit locations.")
@@ -115,13 +119,20 @@ class Armor(Layer):
 class Fighter(rules.Fighter):
     options: Options
     martial: int = field(
-        0, "Martial Arts ranks: the dice in a skill roll.", least=0, most=20, also=["skill", "martial arts"]
+        0,
+        "Martial Arts ranks: the dice in a skill roll.",
+        least=0,
+        most=20,
+        also=["skill", "martial arts"],
+        essential=True,
     )
-    strength: int = field(0, "Added to damage.", also=["str"])
-    stamina: int = field(0, "Added to soak, wound boxes, capacity and recovery.", also=["sta"])
+    strength: int = field(0, "Added to damage.", also=["str"], usual=(-5, 6))
+    stamina: int = field(0, "Added to soak, wound boxes, capacity and recovery.", also=["sta"], usual=(-5, 6))
     savvy: int = field(0, "Added to skill rolls to hit, and to Dodge.")
-    attack: int = field(0, "Added to a d20 to hit.")
-    dexterity: int = field(0, "Added to the d20 defense.", also=["dex"])
+    attack: int = field(0, "Added to a d20 to hit.", in_fights={"to_hit": "d20"})
+    dexterity: int = field(
+        0, "Added to the d20 defense.", also=["dex"], usual=(-5, 6), in_fights={"to_hit": "d20"}
+    )
     shield: int = field(0, "Added to the d20 defense, unless disarmed.")
     misc: int = field(0, "Anything else added to the d20 defense.")
     mook: bool = field(False, "A nameless fighter, with one wound box.")

@@ -8,14 +8,16 @@ from pydantic import model_validator
 from tiltyard import rules
 from tiltyard.rules import Dice, field
 
+SHOTS = ["assault N", "heavy N", "rapid fire N", "pistol N", "grenade N"]
+INVULNERABLE = ("invuln", "inv", "inv sv", "invul", "invulnerable save", "invuln save", "inv save")
 NEVER = 7  # what no d6 shows
 MOST_ATTACKS = 400  # by one unit in one turn
 Reroll = Literal["none", "ones", "failed"]
 
 
-def face(default: int | None, about: str, *also: str) -> Any:
+def face(default: int | None, about: str, *also: str, **marks: Any) -> Any:
     """A field that a d6 must meet."""
-    return field(default, about, least=2, most=NEVER, also=also)
+    return field(default, about, least=2, most=NEVER, also=also, **marks)
 
 
 def terms(dice: Dice) -> tuple[int, int, int]:
@@ -61,28 +63,62 @@ class Options(rules.Options):
 
 class Weapon(rules.Weapon):
     class_: str = field("", "Its class.", name="class", is_class=True, also=["category", "type"])
-    attacks: Dice = field("1", "Attacks for each model: a number or plain dice.", also=["a", "shots"])
-    skill: int | None = face(
-        None, "What it needs to hit, in place of the unit's skill.", "bs", "ws", "to hit"
+    attacks: Dice = field(
+        "1",
+        "Attacks for each model: a number or plain dice.",
+        also=["a", "shots", "atk"],
+        keywords=SHOTS,
+        essential=True,
     )
-    strength: int = field(4, "Set against Toughness to wound.", least=1, also=["s", "str"])
-    wound_on: int | None = face(None, "What it needs to wound, whatever the Toughness.", "to wound")
+    skill: int | None = face(
+        None,
+        "What it needs to hit, in place of the unit's skill.",
+        "bs",
+        "ws",
+        "to hit",
+        "bs/ws",
+        "ws/bs",
+        "hit",
+    )
+    strength: int = field(
+        4, "Set against Toughness to wound.", least=1, also=["s", "str"], usual=(1, 24), essential="strength"
+    )
+    wound_on: int | None = face(
+        None, "What it needs to wound, whatever the Toughness.", "to wound", "wnd", essential="strength"
+    )
     ap: int = field(
-        0, "How much worse it makes a save: 2 and -2 mean the same.", also=["rend", "penetration"]
+        0,
+        "How much worse it makes a save: 2 and -2 mean the same.",
+        also=["rend", "penetration", "rnd"],
+        usual=(-6, 6),
+        keywords=["ap N", "rend N"],
     )
     damage: Dice = field("1", "Damage for each unsaved wound: a number or dice.", also=["d", "dmg"])
     range: float = field(0, "Its reach in inches. At 0 it is a melee weapon.", least=0, also=["rng"])
     hit_modifier: int = field(0, "Added to rolls to hit.")
     wound_modifier: int = field(0, "Added to rolls to wound.")
     reroll_hits: Reroll = field("none", "Which rolls to hit are rerolled, once.")
-    reroll_wounds: Reroll = field("none", "Which rolls to wound are rerolled, once.")
-    auto_hit: bool = field(False, "It hits without a roll, and so never critically.", also=["torrent"])
+    reroll_wounds: Reroll = field(
+        "none", "Which rolls to wound are rerolled, once.", keywords={"twin-linked": "failed"}
+    )
+    auto_hit: bool = field(
+        False, "It hits without a roll, and so never critically.", also=["torrent"], keywords=["torrent"]
+    )
     critical_hit: int = face(6, "A natural roll to hit of this or more is critical, and hits.")
     critical_wound: int = face(6, "A natural roll to wound of this or more is critical, and wounds.", "anti")
-    extra_hits: Dice = field("0", "Further hits for each critical hit.", also=["sustained hits"])
-    auto_wound: bool = field(False, "A critical hit wounds without a roll.", also=["lethal hits"])
-    no_save: bool = field(False, "A critical wound allows no save.", also=["devastating wounds"])
-    ignores_cover: bool = field(False, "Cover does not help against it.")
+    extra_hits: Dice = field(
+        "0", "Further hits for each critical hit.", also=["sustained hits"], keywords=["sustained hits N"]
+    )
+    auto_wound: bool = field(
+        False, "A critical hit wounds without a roll.", also=["lethal hits"], keywords=["lethal hits"]
+    )
+    no_save: bool = field(
+        False,
+        "A critical wound allows no save.",
+        also=["devastating wounds"],
+        keywords=["devastating wounds"],
+    )
+    ignores_cover: bool = field(False, "Cover does not help against it.", keywords=["ignores cover"])
     spills: bool = field(False, "Its damage goes on from a slain model to the next.")
 
     @property
@@ -100,19 +136,42 @@ class Weapon(rules.Weapon):
 
 
 class Armor(rules.Armor):
-    save: int = face(NEVER, "What its save needs; 7 is none.", "sv")
-    invulnerable: int = face(NEVER, "A save that nothing modifies; 7 is none.", "invuln", "inv")
+    save: int = face(NEVER, "What its save needs; 7 is none.", "sv", essential="save")
+    invulnerable: int = face(
+        NEVER, "A save that nothing modifies; 7 is none.", *INVULNERABLE, essential="save"
+    )
+
+
+NO_WEAPON = {"name": "none", "attacks": "0", "bare": True}
 
 
 class Fighter(rules.Fighter):
     options: Options
-    models: int = field(1, "The models in the unit.", least=1, most=200, also=["size", "count"])
-    wounds: int = field(1, "The wounds of each model.", least=1, most=200, also=["w", "health"])
-    skill: int = face(4, "What it needs to hit.", "bs", "ws", "to hit")
-    toughness: int = field(4, "Set against Strength.", least=1, also=["t"])
-    save: int = face(NEVER, "What its save needs, if better than its armor's; 7 is none.", "sv")
-    invulnerable: int = face(NEVER, "A save that nothing modifies; 7 is none.", "invuln", "inv")
-    ignore_wounds: int = face(NEVER, "A roll to ignore each point of damage.", "fnp", "feel no pain", "ward")
+    models: int = field(
+        1, "The models in the unit.", least=1, most=200, also=["size", "count", "unit size"], usual=(1, 20)
+    )
+    wounds: int = field(
+        1, "The wounds of each model.", least=1, most=200, also=["w", "health"], usual=(1, 40), essential=True
+    )
+    skill: int = face(4, "What it needs to hit.", "bs", "ws", "to hit", "bs/ws", "ws/bs")
+    toughness: int = field(4, "Set against Strength.", least=1, also=["t"], usual=(1, 16), essential=True)
+    save: int = face(
+        NEVER, "What its save needs, if better than its armor's; 7 is none.", "sv", essential="save"
+    )
+    invulnerable: int = face(
+        NEVER,
+        "A save that nothing modifies; 7 is none.",
+        *INVULNERABLE,
+        keywords=["invulnerable save N", "N invulnerable save"],
+    )
+    ignore_wounds: int = face(
+        NEVER,
+        "A roll to ignore each point of damage.",
+        "fnp",
+        "feel no pain",
+        "ward",
+        keywords=["feel no pain N", "ward N"],
+    )
     hit_modifier: int = field(0, "Added to its rolls to hit.")
     wound_modifier: int = field(0, "Added to its rolls to wound.")
     save_modifier: int = field(0, "Added to its saves, but not to invulnerable ones.")
@@ -123,8 +182,10 @@ class Fighter(rules.Fighter):
     reroll_saves: Reroll = field("none", "Which saves are rerolled, once.")
     cover: bool = field(False, "Its save is better against ranged weapons.")
     damage_reduction: int = field(0, "Taken off the damage of each unsaved wound.", least=0)
-    weapon: Weapon = field(..., "The weapon that every model carries.")
-    armor: Armor | None = field(None, "The armor that every model wears.")
+    weapon: Weapon = field(
+        NO_WEAPON, "The weapon that every model carries. Without one it is only a target.", essential=True
+    )
+    armor: Armor | None = field(None, "The armor that every model wears.", essential="save")
 
     @cached_property
     def armor_save(self) -> int:
