@@ -24,6 +24,7 @@ def field(
     also: Sequence[str] = (),
     is_class: bool = False,
     drawback: Literal["more", "less"] | None = None,
+    written: str = "",
     usual: tuple[float, float] | None = None,
     keywords: Sequence[str] | Mapping[str, Any] = (),
     essential: bool | str = False,
@@ -35,7 +36,7 @@ def field(
 
     `least` and `most` bound a number. `name` is its spelling in a game file, where Python forbids that
     spelling. `is_class` marks the field that gives a row's class. `drawback` marks a cost outside the fight,
-    and says whether "more" or "less" of it is worse.
+    and says whether "more" or "less" of it is worse. `written` is how a rulebook prints it, such as "{}+".
 
     The rest help to import a spreadsheet, and never refuse a value:
 
@@ -52,6 +53,7 @@ def field(
         "also": list(also),
         "is_class": is_class,
         "drawback": drawback,
+        "written": written,
         "usual": usual,
         "keywords": dict(keywords) if isinstance(keywords, Mapping) else dict.fromkeys(keywords),
         "essential": essential,

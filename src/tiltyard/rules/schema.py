@@ -47,9 +47,11 @@ class Field:
     least: float | None
     most: float | None
     table: str | None  # "weapons" or "armor", if the field names rows, singly or in a list or table
+    record: type[Fields] | None  # the fields of each item, if it is a list or table of records
     also: tuple[str, ...]
     is_class: bool
     drawback: Literal["more", "less"] | None
+    written: str  # as a rulebook prints it, with {} for the value
     usual: tuple[float, float] | None
     keywords: tuple[tuple[str, Any], ...]  # each phrase and its value; None for yes, or for the figure in it
     essential: str | None  # a word shared by the fields of which a row needs one
@@ -104,9 +106,11 @@ def _describe(attribute: str, info: FieldInfo) -> Field:
         least=next((each.ge for each in info.metadata if hasattr(each, "ge")), None),
         most=next((each.le for each in info.metadata if hasattr(each, "le")), None),
         table=next((each.table for each in parts(annotation) if _is_gear(each)), None),
+        record=next((each for each in parts(annotation) if _is_record(each)), None),
         also=(*marks.get("also", ()), *said.get("also", ())),
         is_class=marks.get("is_class", False),
         drawback=marks.get("drawback"),
+        written=marks.get("written", ""),
         usual=marks.get("usual") or said.get("usual"),
         keywords=tuple({**dict.fromkeys(said.get("keyword", ())), **marks.get("keywords", {})}.items()),
         essential=attribute if essential is True else essential or None,
@@ -140,6 +144,10 @@ def _kind(annotation: Any) -> Kind:
     if origin is Literal:
         return "choice"
     return "row" if _is_gear(origin) else KINDS.get(origin, "table")
+
+
+def _is_record(annotation: Any) -> bool:
+    return isinstance(annotation, type) and issubclass(annotation, Fields) and not _is_gear(annotation)
 
 
 def _is_gear(annotation: Any) -> bool:
