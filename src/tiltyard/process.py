@@ -1,8 +1,15 @@
-"""Settings for a process that is Tiltyard's own: a command, or one of its workers."""
+"""What this process can do, and settings for one that is Tiltyard's own: a command, or a worker."""
 
 import atexit
 import gc
 import os
+import sys
+
+IN_BROWSER = sys.platform == "emscripten"  # where there are no threads and no other processes
+
+
+def cores() -> int:
+    return 1 if IN_BROWSER else os.cpu_count() or 1
 
 
 def take_over() -> None:

@@ -1,95 +1,25 @@
-"""Compiling the inner loops with Numba, keeping the result on disk, and stopping them when asked."""
+"""What the compiled inner loops are written with: their decorators, their threads, and a hash."""
 
-import hashlib
-import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
-from types import FunctionType, ModuleType
-from typing import Any, TypeVar, cast
+from typing import TypeVar
 
-import numba
 import numpy as np
-from numba.core.caching import FunctionCache
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from tiltyard import progress
+from tiltyard import process, progress
+from tiltyard.fights.jit import inlined as inlined
+from tiltyard.fights.jit import kernel as kernel
+from tiltyard.fights.jit import shared as shared
 
-F = TypeVar("F", bound=Callable[..., Any])
 R = TypeVar("R")
+T = TypeVar("T")
 Stop = NDArray[np.uint8]  # a long kernel returns early, with nothing of use, once this is set
-
-
-class _Cache(FunctionCache):
-    """The only use of Numba's insides, and the reason that its version is bounded."""
-
-    def _index_key(self, sig: Any, codegen: Any) -> Any:
-        """Numba looks only at the kernel's own file, and would miss a change to what it calls."""
-        return *super()._index_key(sig, codegen), _stamp(self._py_func)  # type: ignore[no-untyped-call]
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """Numba would first ready its whole compiler, which is a third of a small command's time."""
-        try:
-            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
-        except Exception:  # a damaged file can raise anything
-            self.flush()  # type: ignore[no-untyped-call]
-            return None
-
-
-def _stamp(kernel: FunctionType) -> str:
-    """A hash of the files of a kernel and of all that it calls, and of the constants that they use."""
-    functions, constants = [kernel], []
-    for function in functions:
-        for each in _named_by(function):
-            each = getattr(each, "py_func", each)
-            if isinstance(each, int | float | np.generic):
-                constants.append(each)
-            elif isinstance(each, FunctionType) and each not in functions:
-                functions.append(each)
-    files = dict.fromkeys([__file__, *map(inspect.getfile, functions)])
-    return hashlib.sha256(b"".join([repr(constants).encode(), *map(_source, files)])).hexdigest()
-
-
-def _named_by(function: FunctionType) -> Iterator[Any]:
-    names, scope = function.__code__.co_names, function.__globals__
-    for each in (scope[name] for name in names if name in scope):
-        if isinstance(each, ModuleType) and each.__name__.startswith("tiltyard"):
-            yield from (getattr(each, name, None) for name in names)
-        yield each
-
-
-@cache
-def _source(path: str) -> bytes:
-    return Path(path).read_bytes()
-
-
-def _compiler(**options: Any) -> Callable[[F], F]:
-    def compile_(function: F) -> F:
-        # No loop here makes an array, so none need count references to those it is handed, which is slow.
-        settings = {"nogil": True, "error_model": "numpy", "_nrt": False, **options}
-        compiled: Any = numba.njit(**settings)(function)
-        with suppress(RuntimeError):  # if neither the package's folder nor the user's cache can be written
-            compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
-        return cast(F, compiled)
-
-    return compile_
-
-
-kernel = _compiler()
-inlined = _compiler(forceinline=True)
-
-
-def shared(function: F) -> F:
-    """A function that stays plain Python, and that compiled code can call too."""
-    return register_jitable(_nrt=False, forceinline=True)(function)
 
 
 def stoppable(work: Callable[[], R], stop: Stop, is_long: bool) -> R:
     """Do compiled work. Long work goes to a thread, so that this one can hear Ctrl-C and report progress."""
-    if not is_long:
+    if not is_long or process.IN_BROWSER:
         progress.checkpoint()
         return work()
     with ThreadPoolExecutor(1) as pool:
@@ -103,6 +33,14 @@ def stoppable(work: Callable[[], R], stop: Stop, is_long: bool) -> R:
             stop[0] = False
             raise
     return future.result()
+
+
+def side_by_side(function: Callable[[T], R], parts: Sequence[T]) -> list[R]:
+    """Compiled work on each part, in order. Where there are threads, each part has its own."""
+    if len(parts) < 2 or process.IN_BROWSER:
+        return list(map(function, parts))
+    with ThreadPoolExecutor(len(parts)) as pool:
+        return list(pool.map(function, parts))
 
 
 GAMMA, _FIRST, _SECOND = map(np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB))

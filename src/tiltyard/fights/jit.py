@@ -1,0 +1,84 @@
+"""Compiling the inner loops with Numba, and keeping the result on disk.
+
+A browser has no Numba. There, `site.bridge.calling` takes the place of this module.
+"""
+
+import hashlib
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core.caching import FunctionCache
+from numba.extending import register_jitable
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _Cache(FunctionCache):
+    """The only use of Numba's insides, and the reason that its version is bounded."""
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        """Numba looks only at the kernel's own file, and would miss a change to what it calls."""
+        return *super()._index_key(sig, codegen), stamp(self._py_func)  # type: ignore[no-untyped-call]
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Numba would first ready its whole compiler, which is a third of a small command's time."""
+        try:
+            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+        except Exception:  # a damaged file can raise anything
+            self.flush()  # type: ignore[no-untyped-call]
+            return None
+
+
+def stamp(kernel: FunctionType) -> str:
+    """A hash of the files of a kernel and of all that it calls, and of the constants that they use."""
+    functions, constants = [kernel], []
+    for function in functions:
+        for each in _named_by(function):
+            each = getattr(each, "py_func", each)
+            if isinstance(each, int | float | np.generic):
+                constants.append(each)
+            elif isinstance(each, FunctionType) and each not in functions:
+                functions.append(each)
+    files = dict.fromkeys([__file__, *map(inspect.getfile, functions)])
+    return hashlib.sha256(b"".join([repr(constants).encode(), *map(_source, files)])).hexdigest()
+
+
+def _named_by(function: FunctionType) -> Iterator[Any]:
+    names, scope = function.__code__.co_names, function.__globals__
+    for each in (scope[name] for name in names if name in scope):
+        if isinstance(each, ModuleType) and each.__name__.startswith("tiltyard"):
+            yield from (getattr(each, name, None) for name in names)
+        yield each
+
+
+@cache
+def _source(path: str) -> bytes:
+    return Path(path).read_bytes()
+
+
+def _compiler(**options: Any) -> Callable[[F], F]:
+    def compile_(function: F) -> F:
+        # No loop here makes an array, so none need count references to those it is handed, which is slow.
+        settings = {"nogil": True, "error_model": "numpy", "_nrt": False, **options}
+        compiled: Any = numba.njit(**settings)(function)
+        with suppress(RuntimeError):  # if neither the package's folder nor the user's cache can be written
+            compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
+        return cast(F, compiled)
+
+    return compile_
+
+
+kernel = _compiler()
+inlined = _compiler(forceinline=True)
+
+
+def shared(function: F) -> F:
+    """A function that stays plain Python, and that compiled code can call too."""
+    return register_jitable(_nrt=False, forceinline=True)(function)
