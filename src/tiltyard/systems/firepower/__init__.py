@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tiltyard.rules import System
+from tiltyard.systems import closing
 from tiltyard.systems.firepower import fields, rules
 from tiltyard.systems.firepower.sheet import sheet
 
@@ -15,10 +16,19 @@ system = System(
     stock=Path(__file__).with_name("firepower.toml"),
     start=rules.start,
     act=rules.act,
+    guard=rules.guard,
     strike=rules.strike,
     damage=rules.damage,
     suffer=rules.suffer,
     health=rules.health,
     health_name="models",
+    rest=rules.rest,
     sheet=sheet,
+    shared=closing.shared,
+    wording={
+        **closing.WORDING,
+        "move.stand": "stand and shoot",
+        "move.at_the_double": "advance at the double",
+        "move.go_to_ground": "go to ground",
+    },
 )

@@ -1,12 +1,18 @@
 """The fields of a `firepower` game, and the figures derived from them."""
 
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 from pydantic import model_validator
 
 from tiltyard import names, rules
 from tiltyard.rules import Dice, Fields, field
+from tiltyard.systems.closing import ABOUT_CLOSING
+
+
+class Stance(NamedTuple):
+    gone_to_ground: bool
+    at_the_double: bool
 
 
 class Terrain(Fields):
@@ -30,6 +36,8 @@ TERRAIN = {
 
 class Options(rules.Options):
     range: float = field(0, "Inches between the units. Above 0, assault weapons do nothing.", least=0)
+    closing: bool = field(False, ABOUT_CLOSING)
+    shoot_on_the_move: bool = field(True, "With closing, a unit may shoot after an ordinary move.")
     long_shot: bool = field(False, "A shot that needs 7 or more can still hit, 1 time in 36.")
     best_save: int = field(2, "A save never needs less than this.")
     test_base: int = field(4, "What a d6 needs in a test between equals.")
@@ -108,6 +116,7 @@ class Fighter(rules.Fighter):
     )
     regeneration: int = field(0, "Successes discarded from each volley.", least=0, also=["regen"])
     terrain: str = field("open", "Where it stands, from the option `terrain`.")
+    move: int = field(6, "The inches that it moves in a turn, with closing.", least=0)
     height: int = field(0, "Its level: the higher unit has better cover.", also=["elevation"])
     concealed: bool = field(False, "It is harder to hit, as most terrain also makes it.")
     gone_to_ground: bool = field(False, "It is harder to hit.")
@@ -125,20 +134,31 @@ class Fighter(rules.Fighter):
         return terrain[names.find(self.terrain, terrain, "terrain")]
 
     @cached_property
+    def stance(self) -> Stance:
+        """Its stance all fight; or with closing, until its first turn."""
+        return Stance(self.gone_to_ground, self.at_the_double)
+
+    @cached_property
     def evasion_parts(self) -> dict[str, int]:
+        return self.evasion_in(self.stance)
+
+    @cached_property
+    def cover_parts(self) -> dict[str, int]:
+        return self.cover_in(self.stance)
+
+    def evasion_in(self, stance: Stance) -> dict[str, int]:
         """Its Evasion against shooting, before range."""
         options = self.options
         return {
             "evasion": self.evasion,
             "concealed": options.concealed_evasion * (self.concealed or self.ground.concealed),
-            "gone_to_ground": options.gone_to_ground_evasion * self.gone_to_ground,
+            "gone_to_ground": options.gone_to_ground_evasion * stance.gone_to_ground,
             "exposed": options.exposed_evasion * self.exposed,
         }
 
-    @cached_property
-    def cover_parts(self) -> dict[str, int]:
+    def cover_in(self, stance: Stance) -> dict[str, int]:
         """Its Cover Value, before height."""
-        running = self.options.at_the_double_cover * self.at_the_double
+        running = self.options.at_the_double_cover * stance.at_the_double
         return {"evasion": self.evasion, "terrain": self.ground.cover, "at_the_double": running}
 
     @model_validator(mode="after")

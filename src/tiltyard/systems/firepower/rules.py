@@ -3,40 +3,72 @@
 from typing import NamedTuple
 
 from tiltyard.rules import Count, Dice, Referee, step
-from tiltyard.systems.firepower.fields import Fighter, Options
+from tiltyard.systems import closing
+from tiltyard.systems.firepower.fields import Fighter, Options, Stance
 
 
 class Condition(NamedTuple):
     models: Count
 
 
-def start(fighter: Fighter) -> Condition:
-    return Condition(fighter.models)
+class Moving(NamedTuple):
+    """The condition with closing, when a stance lasts only until the unit's next turn."""
+
+    models: Count
+    gone_to_ground: bool = False
+    at_the_double: bool = False
 
 
-def health(fighter: Fighter, condition: Condition) -> int:
+Now = Condition | Moving
+
+
+def start(fighter: Fighter) -> Now:
+    return Moving(fighter.models, *fighter.stance) if fighter.options.closing else Condition(fighter.models)
+
+
+def guard(fighter: Fighter, now: Now) -> Stance | None:
+    return Stance(now.gone_to_ground, now.at_the_double) if isinstance(now, Moving) else None
+
+
+def rest(fighter: Fighter, now: Now) -> Now:
+    return Moving(now.models, *fighter.stance) if isinstance(now, Moving) else now
+
+
+def health(fighter: Fighter, condition: Now) -> int:
     return condition.models
 
 
-def act(ref: Referee, attacker: Fighter, target: Fighter, now: Condition) -> tuple[Condition, int]:
+def act(ref: Referee, attacker: Fighter, target: Fighter, now: Now) -> tuple[Now, int | None]:
     """The intent is the number of models that attack."""
-    return now, now.models
+    if not ref.options.closing:
+        return now, now.models
+    weapon = attacker.weapon
+    may_move_and_attack = ref.options.shoot_on_the_move or not weapon.is_ranged
+    move = closing.choose_move(
+        ref, attacker.move, weapon.reaches, run="at_the_double", others=["go_to_ground"]
+    )
+    if move == "at_the_double":
+        closing.advance(ref, 2 * attacker.move)
+    attacks = move == "stand" or (move in ("advance", "retreat") and may_move_and_attack)
+    after = Moving(now.models, gone_to_ground=move == "go_to_ground", at_the_double=move == "at_the_double")
+    return after, now.models if attacks and weapon.reaches(closing.distance(ref)) else None
 
 
-def strike(ref: Referee, attacker: Fighter, target: Fighter, models: int, guard: None) -> int | None:
+def strike(ref: Referee, attacker: Fighter, target: Fighter, models: int, guard: Stance | None) -> int | None:
     """The blow is the number of penetrations."""
     options: Options = ref.options
     weapon = attacker.weapon
-    reaches = weapon.reaches(options.range)
+    inches, stance = closing.distance(ref), guard or target.stance
+    reaches = weapon.reaches(inches)
     if not reaches:
         ref.say("The weapon cannot reach at this range.")
     shots = max(0, ref.note("shots", models * weapon.shots * reaches))
     evasion, protection = target.evasion, target.armor
     if weapon.is_ranged:
-        awkward = options.range_evasion * weapon.is_awkward(options.range)
-        evasion = ref.total("evasion", **target.evasion_parts, range=awkward)
+        awkward = options.range_evasion * weapon.is_awkward(inches)
+        evasion = ref.total("evasion", **target.evasion_in(stance), range=awkward)
         height = _height(options, target.height - attacker.height)
-        protection = max(protection, ref.total("cover_value", **target.cover_parts, height=height))
+        protection = max(protection, ref.total("cover_value", **target.cover_in(stance), height=height))
     hit_on = ref.note("hit_on", options.needed(attacker.skill, evasion))
     save_on = ref.note("save_on", options.needed_to_save(protection, weapon.penetration))
     if hit_on > 6 and options.long_shot and weapon.is_ranged:
@@ -100,5 +132,5 @@ def _successes(ref: Referee, dice: int, needed: int, regeneration: int) -> int:
     return ref.total("successes", rolled=rolled, regeneration=-min(regeneration, rolled))
 
 
-def suffer(ref: Referee, attacker: Fighter, target: Fighter, now: Condition, kills: int) -> Condition:
-    return Condition(max(0, now.models - kills))
+def suffer(ref: Referee, attacker: Fighter, target: Fighter, now: Now, kills: int) -> Now:
+    return now._replace(models=max(0, now.models - kills))

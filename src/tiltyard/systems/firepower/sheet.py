@@ -12,6 +12,7 @@ def sheet(unit: Fighter) -> Sheet:
     kills_by = f"Firepower {weapon.firepower}+" if weapon.is_ranged else f"Strength {weapon.strength}"
     return {
         "Models": unit.models,
+        **({"Move": f'{unit.move}" ({2 * unit.move}" at the double)'} if options.closing else {}),
         "Skill": unit.skill,
         "Evasion": f"{unit.evasion} ({sum(unit.evasion_parts.values())} against shooting)",
         "Armor Value": unit.armor,

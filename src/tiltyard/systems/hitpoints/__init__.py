@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tiltyard.rules import System
+from tiltyard.systems import closing
 from tiltyard.systems.hitpoints import fields, rules
 from tiltyard.systems.hitpoints.sheet import sheet
 
@@ -23,4 +24,6 @@ system = System(
     health_name="hit points",
     rest=rules.rest,
     sheet=sheet,
+    shared=closing.shared,
+    wording=closing.WORDING,
 )

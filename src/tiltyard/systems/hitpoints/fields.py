@@ -7,6 +7,7 @@ from pydantic import model_validator
 
 from tiltyard import names, rules
 from tiltyard.rules import Dice, Ratio, field
+from tiltyard.systems.closing import ABOUT_CLOSING
 
 MOST_ATTACKS = 20
 Critical = Literal["none", "double_dice", "multiply", "maximum", "extra_dice"]
@@ -33,6 +34,7 @@ class Options(rules.Options):
     vulnerable_share: Ratio = field(2, "The share of damage taken from a kind that one is vulnerable to.")
     rest_heals: int = field(0, "The hit points healed between two fights.", least=0)
     range: float = field(0, "Distance between the fighters. Above 0, melee weapons do nothing.", least=0)
+    closing: bool = field(False, ABOUT_CLOSING)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -81,6 +83,10 @@ class Weapon(rules.Weapon):
     weight: Ratio = field(
         0, "In any unit. It does not touch a fight.", also=["wt"], drawback="more", in_fights=False
     )
+    max_range: float | None = field(None, "A ranged weapon does nothing from farther than this.", least=0)
+
+    def reaches(self, distance: float) -> bool:
+        return distance == 0 or (self.ranged and (self.max_range is None or distance <= self.max_range))
 
 
 class Armor(rules.Armor):
@@ -106,6 +112,7 @@ class Armor(rules.Armor):
     weight: Ratio = field(
         0, "In any unit. It does not touch a fight.", also=["wt"], drawback="more", in_fights=False
     )
+    move: int = field(0, "Added to its wearer's move: -10 slows it.")
 
 
 class Aim(NamedTuple):
@@ -190,6 +197,11 @@ class Fighter(rules.Fighter):
         None, "Its weapon. Without one it deals its own `damage`.", essential="damage"
     )
     armor: Armor | None = field(None, "Its armor.", essential="defense")
+    move: int = field(30, "How far it moves in a turn, in the unit of `range`, with closing.", least=0)
+
+    @cached_property
+    def pace(self) -> int:
+        return max(0, self.move + self.worn.move)
 
     @cached_property
     def wielded(self) -> Weapon:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from tiltyard.rules import Count, Ratio, Referee, step
+from tiltyard.systems import closing
 from tiltyard.systems.hitpoints.fields import Aim, Fighter, Hit, Options
 
 
@@ -37,16 +38,28 @@ def rest(fighter: Fighter, now: Condition) -> Condition:
     return _healed(fighter, now, fighter.hit_points if fighter.regeneration else fighter.options.rest_heals)
 
 
-def act(ref: Referee, attacker: Fighter, target: Fighter, now: Condition) -> tuple[Condition, bool]:
+def act(ref: Referee, attacker: Fighter, target: Fighter, now: Condition) -> tuple[Condition, bool | None]:
     if attacker.regeneration and now.hit_points < attacker.hit_points:
         ref.say(f"It regenerates up to {attacker.regeneration}.")
         now = _healed(attacker, now, attacker.regeneration)
+    if ref.options.closing and not _move(ref, attacker):
+        return now, None
     return now, True
 
 
+def _move(ref: Referee, fighter: Fighter) -> bool:
+    """Move, and say whether an attack follows."""
+    if closing.choose_move(ref, fighter.pace, fighter.wielded.reaches) == "run":
+        closing.advance(ref, 2 * fighter.pace)
+        return False
+    return fighter.wielded.reaches(closing.distance(ref))
+
+
 def strike(ref: Referee, attacker: Fighter, target: Fighter, intent: bool, guard: None) -> Blow | None:
-    if ref.options.range > 0 and not attacker.wielded.ranged:
-        ref.say("A melee attack cannot reach at this range.")
+    if not ref.options.closing and not attacker.wielded.reaches(ref.options.range):
+        ref.say(
+            f"{'The weapon' if attacker.wielded.ranged else 'A melee attack'} cannot reach at this range."
+        )
         return None
     blow = attacks(ref, attacker.attacks_a_turn, attacker.aim, target.full_defense)
     return blow if any(blow) else None

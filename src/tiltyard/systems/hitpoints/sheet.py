@@ -9,7 +9,10 @@ def sheet(fighter: Fighter) -> Sheet:
     traits = [weapon.name, weapon.kind, "ranged" * weapon.ranged, weapon.note]
     if weapon.piercing:
         traits.append(f"ignores {weapon.piercing} of reduction")
+    if weapon.ranged and weapon.max_range is not None:
+        traits.append(f"out to {weapon.max_range:g}")
     optional = {
+        "Move": str(fighter.pace) * fighter.options.closing,
         "Critical": _critical(fighter),
         "Reduction": fighter.full_reduction,
         "Regeneration": fighter.regeneration,

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tiltyard.rules import System
+from tiltyard.systems import closing
 from tiltyard.systems.wargame import fields, rules
 from tiltyard.systems.wargame.sheet import sheet
 
@@ -23,4 +24,6 @@ system = System(
     health=rules.health,
     health_name="wounds",
     sheet=sheet,
+    shared=closing.shared,
+    wording=closing.WORDING,
 )

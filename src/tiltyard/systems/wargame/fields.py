@@ -7,6 +7,7 @@ from pydantic import model_validator
 
 from tiltyard import rules
 from tiltyard.rules import Dice, field
+from tiltyard.systems.closing import ABOUT_CLOSING
 
 SHOTS = ["assault N", "heavy N", "rapid fire N", "pistol N", "grenade N"]
 INVULNERABLE = ("invuln", "inv", "inv sv", "invul", "invulnerable save", "invuln save", "inv save")
@@ -43,6 +44,9 @@ class Options(rules.Options):
     cover_bonus: int = field(1, "What cover adds to a save against a ranged weapon.")
     minimum_damage: int = field(1, "Damage reduction never takes damage below this.", least=0)
     damage_spills: bool = field(False, "Damage left over from a slain model goes on to the next.")
+    closing: bool = field(False, ABOUT_CLOSING)
+    run_bonus: Dice = field("1d6", "Inches added to the move of a unit that runs, with closing.")
+    charge_roll: Dice = field("2d6", "The inches that a melee unit can charge after it moves, with closing.")
 
     def needed_to_wound(self, strength: int, toughness: int) -> int:
         if self.wound_table == "difference":
@@ -186,6 +190,7 @@ class Fighter(rules.Fighter):
         NO_WEAPON, "The weapon that every model carries. Without one it is only a target.", essential=True
     )
     armor: Armor | None = field(None, "The armor that every model wears.", essential="save")
+    move: int = field(6, "The inches that it moves in a turn, with closing.", least=0)
 
     @cached_property
     def armor_save(self) -> int:

@@ -1,8 +1,10 @@
 """A turn of `wargame`: every model attacks once with its weapon."""
 
+import math
 from typing import NamedTuple
 
 from tiltyard.rules import Count, Dice, Referee, step
+from tiltyard.systems import closing
 from tiltyard.systems.wargame.fields import NEVER, Fighter, Options, Reroll, most, terms
 
 # A large attack is rolled a handful of models at a time. The odds are the same, and far quicker to work out.
@@ -63,13 +65,33 @@ def front_wounds(unit: Fighter, now: Condition) -> int:
     return (now.left - 1) % unit.wounds + 1
 
 
-def act(ref: Referee, attacker: Fighter, target: Fighter, now: Condition) -> tuple[Condition, int]:
+def act(ref: Referee, attacker: Fighter, target: Fighter, now: Condition) -> tuple[Condition, int | None]:
     """The intent is the number of models that attack."""
+    if ref.options.closing and not movement(ref, attacker.move, attacker.weapon.range):
+        return now, None
     return now, models_left(attacker, now)
 
 
+@step
+def movement(ref: Referee, pace: int, reach: float) -> bool:
+    """Move, run or charge, and say whether an attack follows."""
+    options: Options = ref.options
+    charge = options.charge_roll.distribution() if pace and not reach else None
+    usual = max(0, charge.mean) if charge else 0
+    move = closing.choose_move(ref, pace, lambda inches: inches <= reach, usual)
+    if move == "run":
+        closing.advance(ref, pace + max(0, ref.roll("run_dice", options.run_bonus)))
+        return False
+    inches = closing.distance(ref)
+    if charge and move == "advance" and 0 < inches <= max(charge.weights):
+        if not ref.meets("charged", ref.roll("charge_dice", options.charge_roll), math.ceil(inches)):
+            return False
+        closing.advance(ref, ref.shared.distance)
+    return closing.distance(ref) <= reach
+
+
 def strike(ref: Referee, attacker: Fighter, target: Fighter, models: int, front: int) -> Blow | None:
-    if ref.options.range > attacker.weapon.range:
+    if not ref.options.closing and ref.options.range > attacker.weapon.range:
         ref.say("The weapon cannot reach at this range.")
         return None
     unsaved = volley(ref, attacker, target, models)

@@ -14,6 +14,7 @@ def sheet(unit: Fighter) -> Sheet:
         "Models": unit.models,
         "Wounds": f"{unit.wounds} each, {unit.wounds * unit.models} in all",
         "Toughness": unit.toughness,
+        **({"Move": f'{unit.move}"'} if options.closing else {}),
         "Weapon": weapon.name,
         "Range": f'{weapon.range:g}"' if weapon.is_ranged else "melee",
         "Attacks": f"{weapon.attacks} for each model",
