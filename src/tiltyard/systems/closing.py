@@ -10,11 +10,16 @@ from typing import Any, NamedTuple
 from tiltyard.rules import Referee
 
 ABOUT_CLOSING = "The sides begin at `range` and may move. Without it, nobody moves."
+WITH_CLOSING = {"closing": True}
+MOVES = ("advance", "wait", "retreat")  # the actions that `choose_action` adds
 WORDING = {
     "move.stand": "stand its ground",
     "move.advance": "advance",
     "move.run": "run in without attacking",
     "move.retreat": "fall back",
+    "action.advance": "advance",
+    "action.wait": "wait",
+    "action.retreat": "fall back",
 }
 
 Length = int | Fraction  # exact, so that three moves of a third add up
@@ -49,6 +54,27 @@ def retreat(ref: Referee, length: Length) -> None:
 def may_retreat(ref: Referee) -> bool:
     """Nobody leaves a melee, or goes back past where the fight began."""
     return bool(0 < distance(ref) < ref.options.range)
+
+
+def choose_action(
+    ref: Referee, pace: Length, is_ranged: bool, attacks: Sequence[str], others: Sequence[str] = ()
+) -> str:
+    """The choice `action`, where a move takes the whole turn. It makes any of `MOVES` that is chosen.
+
+    `attacks` need the foe within reach, and `others` do not.
+    """
+    if not ref.options.closing:
+        return ref.choose("action", [*attacks, *others])
+    if not ref.shared.distance:
+        actions = [*attacks, *others]
+    elif is_ranged:
+        actions = [*attacks, *others, "advance", *["retreat"] * may_retreat(ref)]
+    else:
+        actions = ["advance", "wait", *others]
+    action = ref.choose("action", actions)
+    if action in ("advance", "retreat"):
+        (advance if action == "advance" else retreat)(ref, pace)
+    return action
 
 
 def choose_move(

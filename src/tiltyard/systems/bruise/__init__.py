@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tiltyard.rules import System
+from tiltyard.systems import closing
 from tiltyard.systems.bruise import fields, rules
 from tiltyard.systems.bruise.sheet import sheet
 
@@ -15,10 +16,13 @@ system = System(
     fighter=fields.Fighter,
     stock=Path(__file__).with_name("bruise.toml"),
     start=rules.start,
+    act=rules.act,
     strike=rules.strike,
     damage=rules.damage,
     suffer=rules.suffer,
     health=rules.health,
     rest=rules.rest,
     sheet=sheet,
+    shared=closing.shared,
+    wording={**closing.WORDING, "action.attack": "attack"},
 )

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from tiltyard import names, rules
 from tiltyard.rules import Count, Dice, Fields, field
 from tiltyard.systems.bruise import joules
+from tiltyard.systems.closing import ABOUT_CLOSING, WITH_CLOSING
 from tiltyard.systems.suits import ABOUT_SUIT, Layer, Suit, check_suit, layers_at
 
 MOST_JOULES = 1_000_000
@@ -32,6 +33,7 @@ class Options(rules.Options):
     tie: Literal["wound", "bruise"] = field("wound", "What damage equal to the soak deals.")
     extra_margin: int = field(5, "Damage this far above the soak deals one more.")
     range: float = field(0, "Distance between the fighters. Above 0, melee weapons do nothing.", least=0)
+    closing: bool = field(False, ABOUT_CLOSING)
     rest_heals: int = field(0, "The wounds or hit points healed between two fights.", least=0)
     modifiers: dict[Count, int] = field(
         {"0": -3, "3": -2, "6": -1, "9": 0, "13": 1, "16": 2, "19": 3}, "From each score on, its modifier."
@@ -143,6 +145,9 @@ class Armor(Layer):
     )
     grade: str | None = field(None, "The plate's metal, from the option `grades`.", also=["steel"])
     padding: float = field(0, "Joules stopped by padding that is part of it.", least=0, most=MOST_JOULES)
+    move: int = field(
+        0, "Added to the move of one who wears it on any location: -3 slows it.", in_fights=WITH_CLOSING
+    )
 
     def stops(self, options: Options) -> float:
         """In joules."""
@@ -181,6 +186,12 @@ class Fighter(rules.Fighter):
     hit_points: int = field(
         10, 'Its health, if harm is "hit_points".', least=1, also=["hp"], in_fights={"harm": "hit_points"}
     )
+    move: int = field(
+        12,
+        "How far it moves in a turn, in the unit of `range`, with closing.",
+        least=0,
+        in_fights=WITH_CLOSING,
+    )
     cover: tuple[int, ...] = field((), "Location rolls that hit cover, such as [4, 5, 6] for a low wall.")
     weapon: Weapon | None = field(None, "Its weapon. Without one it is unarmed.")
     armor: Suit[Armor] = field({}, ABOUT_SUIT)
@@ -188,6 +199,13 @@ class Fighter(rules.Fighter):
     @cached_property
     def defense(self) -> int:
         return self.options.base_defense + self.options.modifier(self.agility)
+
+    @cached_property
+    def pace(self) -> int:
+        worn = {
+            layer.name: layer.move for at in self.options.locations for layer in layers_at(self.armor, at)
+        }
+        return max(0, self.move + sum(worn.values()))
 
     @cached_property
     def bruise_track(self) -> int:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from tiltyard.rules import Count, Dice, Referee, step
+from tiltyard.systems import closing
 from tiltyard.systems.bruise.fields import Fighter, Options, Protection, Weapon
 
 
@@ -26,9 +27,17 @@ def rest(fighter: Fighter, condition: Condition) -> Condition:
     return Condition(wounds=max(0, condition.wounds - fighter.options.rest_heals))
 
 
+def act(ref: Referee, attacker: Fighter, target: Fighter, now: Condition) -> tuple[Condition, bool | None]:
+    if not ref.options.closing:
+        return now, True
+    return now, closing.choose_action(
+        ref, attacker.pace, attacker.wielded.ranged, ["attack"]
+    ) == "attack" or None
+
+
 def strike(ref: Referee, attacker: Fighter, target: Fighter, intent: bool, guard: None) -> str | None:
     """The blow is the location struck."""
-    if ref.options.range > 0 and not attacker.wielded.ranged:
+    if ref.options.range > 0 and not ref.options.closing and not attacker.wielded.ranged:
         ref.say("A melee attack cannot reach at this range.")
         return None
     return hit_location(ref, target.cover) if to_hit(ref, attacker.attack, target.defense) else None

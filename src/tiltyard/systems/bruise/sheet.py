@@ -25,6 +25,7 @@ def sheet(fighter: Fighter) -> Sheet:
         "Defense": fighter.defense,
         **(tracks if options.harm == "tracks" else {"Hit points": fighter.hit_points}),
         **({"Mark off bruises": "[_] " * min(60, fighter.bruise_track)} if options.harm == "tracks" else {}),
+        **({"Move": fighter.pace} if options.closing else {}),
         "Weapon": ", ".join(traits),
         "Damage": [
             {

@@ -7,7 +7,7 @@ from pydantic import model_validator
 
 from tiltyard import names, rules
 from tiltyard.rules import Dice, Fields, field
-from tiltyard.systems.closing import ABOUT_CLOSING
+from tiltyard.systems.closing import ABOUT_CLOSING, WITH_CLOSING
 
 
 class Stance(NamedTuple):
@@ -116,7 +116,7 @@ class Fighter(rules.Fighter):
     )
     regeneration: int = field(0, "Successes discarded from each volley.", least=0, also=["regen"])
     terrain: str = field("open", "Where it stands, from the option `terrain`.")
-    move: int = field(6, "The inches that it moves in a turn, with closing.", least=0)
+    move: int = field(6, "The inches that it moves in a turn, with closing.", least=0, in_fights=WITH_CLOSING)
     height: int = field(0, "Its level: the higher unit has better cover.", also=["elevation"])
     concealed: bool = field(False, "It is harder to hit, as most terrain also makes it.")
     gone_to_ground: bool = field(False, "It is harder to hit.")

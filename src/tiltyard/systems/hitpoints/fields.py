@@ -7,7 +7,7 @@ from pydantic import model_validator
 
 from tiltyard import names, rules
 from tiltyard.rules import Dice, Ratio, field
-from tiltyard.systems.closing import ABOUT_CLOSING
+from tiltyard.systems.closing import ABOUT_CLOSING, WITH_CLOSING
 
 MOST_ATTACKS = 20
 Critical = Literal["none", "double_dice", "multiply", "maximum", "extra_dice"]
@@ -112,7 +112,7 @@ class Armor(rules.Armor):
     weight: Ratio = field(
         0, "In any unit. It does not touch a fight.", also=["wt"], drawback="more", in_fights=False
     )
-    move: int = field(0, "Added to its wearer's move: -10 slows it.")
+    move: int = field(0, "Added to its wearer's move: -10 slows it.", in_fights=WITH_CLOSING)
 
 
 class Aim(NamedTuple):
@@ -197,7 +197,12 @@ class Fighter(rules.Fighter):
         None, "Its weapon. Without one it deals its own `damage`.", essential="damage"
     )
     armor: Armor | None = field(None, "Its armor.", essential="defense")
-    move: int = field(30, "How far it moves in a turn, in the unit of `range`, with closing.", least=0)
+    move: int = field(
+        30,
+        "How far it moves in a turn, in the unit of `range`, with closing.",
+        least=0,
+        in_fights=WITH_CLOSING,
+    )
 
     @cached_property
     def pace(self) -> int:

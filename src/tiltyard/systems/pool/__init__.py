@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tiltyard.rules import System
+from tiltyard.systems import closing
 from tiltyard.systems.pool import fields, rules
 from tiltyard.systems.pool.sheet import sheet
 
@@ -25,7 +26,10 @@ system = System(
     out=rules.out,
     rest=rules.rest,
     sheet=sheet,
+    shared=closing.shared,
+    initiative=rules.initiative,
     wording={
+        **closing.WORDING,
         "stunned.focus": "spend Focus to shake off a stun",
         "stunned.wait": "wait out a stun",
         "limb.focus": "spend Focus to free a numbed limb",

@@ -7,6 +7,7 @@ from pydantic import model_validator
 
 from tiltyard import rules
 from tiltyard.rules import Count, Ratio, field
+from tiltyard.systems.closing import ABOUT_CLOSING, WITH_CLOSING
 
 Class = Literal["light", "medium", "heavy"]
 Card = Literal[
@@ -33,6 +34,10 @@ class Options(rules.Options):
     effect_cards: dict[Card, Count] = field(dict.fromkeys(CARDS[:6], 1), "The effect deck: card to count.")
     critical_cards: dict[Card, Count] = field(dict.fromkeys(CARDS[6:], 1), "The critical deck.")
     range: float = field(0, "Distance between the fighters. Above 0, melee weapons do nothing.", least=0)
+    closing: bool = field(False, ABOUT_CLOSING)
+    class_move: dict[Class, int] = field(
+        {"medium": -1, "heavy": -2}, "What each class of armor adds to its wearer's move, with closing."
+    )
     least_wounds: int = field(12, "The fewest wounds that a fighter may have.", least=1)
     most_wounds: int = field(24, "The most wounds that a fighter may have.", least=1)
     hurt_share: Ratio = field("1/3", "With this share of its wounds left, or less, a fighter is hurt.")
@@ -79,6 +84,13 @@ class Weapon(rules.Weapon):
         False, "It shoots or is thrown: it neither parries nor is parried.", keywords=["ranged", "missile"]
     )
     parries_up_to: Class = field("heavy", "The heaviest class of weapon that it can parry.")
+    speed: int = field(0, "The fighter with the faster weapon goes first.")
+    narrow_bonus: int = field(
+        0, "A bonus to one feat, such as disarming, outside the fight.", drawback="less", in_fights=False
+    )
+    narrow_bonus_to: str = field(
+        "", 'The feat that its narrow bonus is for, such as "disarm".', in_fights=False
+    )
 
 
 class Armor(rules.Armor):
@@ -89,6 +101,7 @@ class Armor(rules.Armor):
     wounds_on: int = field(6, "What a d10 must meet to wound.", usual=(2, 10))
     wounds_on_pierce: int | None = field(None, "Wounds On against a piercing weapon, if that differs.")
     athletics: int = field(0, "Added to athletic tests, outside the fight.", drawback="less")
+    move: int = field(0, "Added to its wearer's move, beside what its class adds.", in_fights=WITH_CLOSING)
 
     def against(self, pierce: bool) -> int:
         return self.wounds_on_pierce if pierce and self.wounds_on_pierce is not None else self.wounds_on
@@ -107,6 +120,12 @@ class Fighter(rules.Fighter):
     combat: int = field(0, "Steps added to attack and defense pulls.")
     physical: int = field(0, "Steps added to Physical tests.", most=100)  # each wake test is a condition
     bonus_dice: int = field(0, "Damage dice from talents, profession, style and circumstances.", most=100)
+    move: int = field(
+        6,
+        "How far it moves in a turn, in the unit of `range`, with closing.",
+        least=0,
+        in_fights=WITH_CLOSING,
+    )
     focus: int = field(0, "Points to spend on shaking off a stun or a numbed limb.", least=0)
     weapon: Weapon | None = field(None, "Its weapon. Without one it is unarmed.")
     armor: Armor | None = field(None, "Its armor. Without one it is unarmored.")
@@ -118,6 +137,10 @@ class Fighter(rules.Fighter):
     @cached_property
     def worn(self) -> Armor:
         return self.armor or Armor(name="Unarmored", wounds_on=self.options.unarmored_wounds_on)
+
+    @cached_property
+    def pace(self) -> int:
+        return max(0, self.move + self.options.class_move.get(self.worn.class_, 0) + self.worn.move)
 
     @cached_property
     def hurt_at(self) -> int:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from tiltyard.rules import Count, Referee, step
+from tiltyard.systems import closing
 from tiltyard.systems.pool.fields import CARDS, CLASSES, Card, Defense, Fighter, Options
 
 
@@ -87,12 +88,16 @@ def wake_test(ref: Referee, fighter: Fighter, now: Condition) -> Condition:
     return now._replace(tests=now.tests + 1) if passed else OUT
 
 
+def initiative(ref: Referee, fighter: Fighter, now: Condition) -> int:
+    return ref.note("speed", fighter.wielded.speed) if fighter.wielded.speed else 0
+
+
 def act(ref: Referee, attacker: Fighter, target: Fighter, now: Condition) -> tuple[Condition, int | None]:
     """The intent is what the attacker's condition adds to its pull."""
     if now.left == 0 and (now := wake_test(ref, attacker, now)).out:
         return now, None
     began_prone = now.prone
-    now, attacks = _gather_wits(ref, now)
+    now, attacks = _gather_wits(ref, now, not ref.options.closing or _move(ref, attacker, now))
     now = now._replace(stunned=False, prone=False, unbalanced=False)
     if now.bleeding and now.left > 0:
         ref.say("It bleeds.")
@@ -105,25 +110,35 @@ def act(ref: Referee, attacker: Fighter, target: Fighter, now: Condition) -> tup
     return now, ref.total("hindrance", **hindered) if any(hindered.values()) else 0
 
 
-def _gather_wits(ref: Referee, now: Condition) -> tuple[Condition, bool]:
-    """Spend Focus, and say whether the fighter keeps its turn."""
+def _move(ref: Referee, fighter: Fighter, now: Condition) -> bool:
+    """Move, and say whether that leaves the fighter an action with the foe in reach."""
+
+    def reaches(distance: float) -> bool:
+        return distance == 0 or fighter.wielded.ranged
+
+    stays = now.prone or closing.choose_move(ref, fighter.pace, reaches, run=None) == "stand"
+    return reaches(closing.distance(ref)) and (stays or not (now.unbalanced or now.left == 0))
+
+
+def _gather_wits(ref: Referee, now: Condition, may_attack: bool) -> tuple[Condition, bool]:
+    """Spend Focus, and say whether the fighter attacks."""
     if now.prone and (now.unbalanced or now.left == 0):
         ref.say("Standing up takes the whole turn.")
         return now, False
     if now.stunned:
-        if not now.focus or ref.choose("stunned", ["focus", "wait"]) == "wait":
-            ref.say("Stunned, it loses the turn.")
+        if not (may_attack and now.focus) or ref.choose("stunned", ["focus", "wait"]) == "wait":
+            ref.say(f"Stunned, it loses {'its action' if ref.options.closing else 'the turn'}.")
             return now, False
         now = now._replace(focus=now.focus - 1)
     if now.funny_bone and not now.crippled and now.focus and ref.choose("limb", ["focus", "bear"]) == "focus":
         now = now._replace(funny_bone=False, focus=now.focus - 1)
-    return now, True
+    return now, may_attack
 
 
 def strike(ref: Referee, attacker: Fighter, target: Fighter, hindrance: int, guard: int) -> int | None:
     """The blow is the number of dice that a good hit adds."""
     weapon = attacker.wielded
-    if ref.options.range > 0 and not weapon.ranged:
+    if ref.options.range > 0 and not ref.options.closing and not weapon.ranged:
         ref.say("A melee attack cannot reach at this range.")
         return None
     defense, by = target.dodge, "dodge"

@@ -11,6 +11,8 @@ def sheet(fighter: Fighter) -> Sheet:
         "pierce": weapon.pierce,
         "armor-piercing": weapon.armor_piercing,
         f"Wounds On {weapon.wounds_on:+}": weapon.wounds_on,
+        f"speed {weapon.speed:+}": weapon.speed,
+        f"{weapon.narrow_bonus:+} to {weapon.narrow_bonus_to or 'one feat'}": weapon.narrow_bonus,
         weapon.note: weapon.note,
     }
     pierced = armor.against(pierce=True)
@@ -35,6 +37,7 @@ def sheet(fighter: Fighter) -> Sheet:
         "Armor": f"{armor.name} ({armor.class_})" + f". {armor.note}" * bool(armor.note),
         "Soak": armor.soak,
         "Wounds On": f"{armor.wounds_on}+" + f" ({pierced}+ against pierce)" * (pierced != armor.wounds_on),
+        **({"Move": fighter.pace} if options.closing else {}),
         "Athletics": armor.athletics,
     }
 

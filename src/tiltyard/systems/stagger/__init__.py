@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tiltyard.rules import System
+from tiltyard.systems import closing
 from tiltyard.systems.stagger import fields, rules
 from tiltyard.systems.stagger.sheet import sheet
 
@@ -25,7 +26,9 @@ system = System(
     out=rules.out,
     rest=rules.rest,
     sheet=sheet,
+    shared=closing.shared,
     wording={
+        **closing.WORDING,
         "action.attack": "attack without aiming",
         "action.chink": "aim for a chink",
         "action.recover": "recover",

@@ -8,6 +8,7 @@ from pydantic import model_validator
 
 from tiltyard import names, rules
 from tiltyard.rules import Count, Dice, Fields, Ratio, field
+from tiltyard.systems.closing import ABOUT_CLOSING, MOVES
 from tiltyard.systems.suits import ABOUT_SUIT, Layer, Suit, check_suit, layers_at
 
 TORSO = "torso"
@@ -68,6 +69,8 @@ class Options(rules.Options):
     wound_clears_stagger: bool = field(False, "A wound that fits on the track ends being staggered.")
     prone_penalty: int = field(0, "What a crippled fighter loses from its defense.")
     range: float = field(0, "Yards between the fighters. Above 0, melee weapons do nothing.", least=0)
+    closing: bool = field(False, ABOUT_CLOSING)
+    yards_per_inch: Ratio = field(1, "The yards that an inch of move covers, with closing.")
     staggered_penalty: int = field(2, "What being staggered takes off rolls to hit and to recover.")
     full_track_penalty: int = field(1, "What a full wound track takes off those rolls.")
     disoriented_penalty: int = field(1, "What being disoriented takes off rolls to recover.")
@@ -86,6 +89,13 @@ class Options(rules.Options):
     load_dodge: tuple[int, ...] = field((0, 1, 2, 3, 4), "Dodge lost in each load band; the last, beyond.")
     unarmed: Dice = field("1d3", "The damage of a fighter who is unarmed or disarmed.")
     bodies: dict[str, Body] = field(BODIES, "Hit location tables, by the name that a fighter's body gives.")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for body in self.bodies.values() if self.closing else ():
+            for location in set(MOVES) & set(body.faces):
+                raise ValueError(f'with closing, "{location}" is an action, and cannot name a location.')
+        return self
 
 
 class Weapon(rules.Weapon):
@@ -169,6 +179,10 @@ class Fighter(rules.Fighter):
     def move(self) -> int:
         moves = self.options.load_moves
         return moves[self.band] if self.band < len(moves) else 0
+
+    @cached_property
+    def staggered_move(self) -> int:
+        return int(self.move * self.options.staggered_move)
 
     @cached_property
     def defense(self) -> int:

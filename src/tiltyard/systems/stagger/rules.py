@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from tiltyard.rules import Count, Referee, step
+from tiltyard.systems import closing
 from tiltyard.systems.stagger.fields import TORSO, Effect, Fighter
 
 
@@ -54,13 +55,28 @@ def defense(fighter: Fighter, condition: Condition) -> int:
 
 def act(ref: Referee, attacker: Fighter, target: Fighter, now: Condition) -> tuple[Condition, Swing | None]:
     aims = target.shape.aims if target.has_locations else ()
-    action = ref.choose("action", ["attack", *aims, *["recover"] * now.staggered])
+    pace, shoots = (
+        (_pace(attacker, now), _shoots(attacker, now.disarmed)) if ref.options.closing else (0, False)
+    )
+    action = closing.choose_action(ref, pace, shoots, ["attack", *aims], ["recover"] * now.staggered)
+    if ref.options.closing and action in closing.MOVES:
+        return now, None
     penalty = _penalty(ref, attacker, now)
     if action != "recover":
         return now, Swing(None if action == "attack" else action, penalty, now.disarmed)
     if recover(ref, attacker.martial, attacker.stamina, penalty, now.disoriented):
         return Condition(now.wounds), None
     return now, None
+
+
+def _pace(fighter: Fighter, now: Condition) -> closing.Length:
+    """In yards."""
+    inches = 0 if now.crippled else fighter.staggered_move if now.staggered else fighter.move
+    return inches * closing.exactly(fighter.options.yards_per_inch)
+
+
+def _shoots(fighter: Fighter, disarmed: bool) -> bool:
+    return not disarmed and bool(fighter.weapon and fighter.weapon.is_ranged)
 
 
 def _penalty(ref: Referee, fighter: Fighter, now: Condition) -> int:
@@ -101,7 +117,7 @@ def _with_extra_sixes(faces: tuple[int, ...]) -> int:
 
 
 def strike(ref: Referee, attacker: Fighter, target: Fighter, swing: Swing, defense: int) -> Blow | None:
-    if ref.options.range > 0 and (swing.disarmed or not (attacker.weapon and attacker.weapon.is_ranged)):
+    if ref.options.range > 0 and not ref.options.closing and not _shoots(attacker, swing.disarmed):
         ref.say("A melee attack cannot reach at this range.")
         return None
     bonus = attacker.attack if ref.options.to_hit == "d20" else attacker.savvy
@@ -133,7 +149,9 @@ def hit_location(ref: Referee, faces: tuple[str, ...]) -> str:
 
 def damage(ref: Referee, attacker: Fighter, target: Fighter, blow: Blow) -> Harm | None:
     weapon = None if blow.disarmed else attacker.weapon
-    dice = weapon.dice_at(ref.options.range) if weapon else ref.options.unarmed
+    dice = weapon.damage if weapon else ref.options.unarmed
+    if weapon and weapon.bands:
+        dice = weapon.dice_at(closing.distance(ref))
     strength = attacker.strength * (weapon.strength if weapon else 1)
     total = ref.total("damage", dice=ref.roll("damage_dice", dice), strength=strength)
     soak = target.soak[blow.location]

@@ -13,7 +13,7 @@ def sheet(fighter: Fighter) -> Sheet:
         "Defense" if d20 else "Dodge": fighter.defense,
         "Wound boxes": fighter.track,
         "Load": f"{float(fighter.carried):.3g} stones, capacity {fighter.capacity} (band {fighter.band})",
-        "Move": f'{fighter.move}" ({int(fighter.move * options.staggered_move)}" staggered, 0" crippled)',
+        "Move": f'{fighter.move}" ({fighter.staggered_move}" staggered, 0" crippled)',
         "Staggered": f"{-options.staggered_penalty:+} to hit and to recover",
         "Full track": f"{-options.full_track_penalty:+} to hit and to recover; out if also staggered",
         "Recover": f"{_skill(fighter)} {fighter.stamina:+} and penalties, against {options.recover_target}",

@@ -7,7 +7,7 @@ from pydantic import model_validator
 
 from tiltyard import rules
 from tiltyard.rules import Dice, field
-from tiltyard.systems.closing import ABOUT_CLOSING
+from tiltyard.systems.closing import ABOUT_CLOSING, WITH_CLOSING
 
 SHOTS = ["assault N", "heavy N", "rapid fire N", "pistol N", "grenade N"]
 INVULNERABLE = ("invuln", "inv", "inv sv", "invul", "invulnerable save", "invuln save", "inv save")
@@ -190,7 +190,7 @@ class Fighter(rules.Fighter):
         NO_WEAPON, "The weapon that every model carries. Without one it is only a target.", essential=True
     )
     armor: Armor | None = field(None, "The armor that every model wears.", essential="save")
-    move: int = field(6, "The inches that it moves in a turn, with closing.", least=0)
+    move: int = field(6, "The inches that it moves in a turn, with closing.", least=0, in_fights=WITH_CLOSING)
 
     @cached_property
     def armor_save(self) -> int:
