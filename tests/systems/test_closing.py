@@ -1,13 +1,15 @@
 """Fights with `closing`, against each system's page written out again and solved by brute force."""
 
+import json
 import random
 from math import comb
+from pathlib import Path
 
-import brute_force
 import pytest
-from oracle import game_of, totals
 
 import tiltyard
+from systems import brute_force
+from systems.oracle import game_of, totals
 
 SEEDS = range(6)
 
@@ -145,3 +147,11 @@ def test_firepower(seed):
         },
     }
     assert_scores("firepower", data, turn, (2, "stand"), (2, begins))
+
+
+@pytest.mark.parametrize("case", json.loads((Path(__file__).parents[1] / "data" / "moving.json").read_text()))
+def test_published_cases(case):
+    game = tiltyard.load("stagger").set({f"options.{name}": value for name, value in case["options"].items()})
+    duel = tiltyard.duel(game, case["a"], case["b"], first=case["first"])
+    found = {"win": duel.win, "lose": duel.lose, "rounds": duel.rounds.mean}
+    assert found == pytest.approx({name: case[name] for name in found}, abs=1e-9)
