@@ -6,10 +6,10 @@ from math import comb
 from pathlib import Path
 
 import pytest
-
-import tiltyard
 from systems import brute_force
 from systems.oracle import game_of, totals
+
+import tiltyard
 
 SEEDS = range(6)
 

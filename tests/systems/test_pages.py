@@ -10,7 +10,8 @@ from tiltyard.cli import main
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted(path for path in (ROOT / "docs" / "systems").glob("*.md") if path.stem != "README")
-REPORTED_ONLY = {"pool": {"through_armor", "speed"}, "wargame": {"models_slain"}}  # forcing these changes nothing
+# Forcing these changes nothing.
+REPORTED_ONLY = {"pool": {"through_armor", "speed"}, "wargame": {"models_slain"}}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

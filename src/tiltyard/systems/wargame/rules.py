@@ -1,6 +1,7 @@
 """A turn of `wargame`: every model attacks once with its weapon."""
 
 import math
+from fractions import Fraction
 from typing import NamedTuple
 
 from tiltyard.rules import Count, Dice, Referee, step
@@ -77,7 +78,7 @@ def movement(ref: Referee, pace: int, reach: float) -> bool:
     """Move, run or charge, and say whether an attack follows."""
     options: Options = ref.options
     charge = options.charge_roll.distribution() if pace and not reach else None
-    usual = max(0, charge.mean) if charge else 0
+    usual = max(charge.mean, Fraction(0)) if charge else 0
     move = closing.choose_move(ref, pace, lambda inches: inches <= reach, usual)
     if move == "run":
         closing.advance(ref, pace + max(0, ref.roll("run_dice", options.run_bonus)))
