@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 import pydantic
 from pydantic_core import CoreSchema
@@ -76,6 +76,22 @@ class Fields(pydantic.BaseModel):
         schema = handler(source)
         _tighten(schema)
         return schema
+
+    def __copy__(self) -> Self:
+        return _without_cached(super().__copy__())
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
+        return _without_cached(super().__deepcopy__(memo))
+
+
+F = TypeVar("F", bound=Fields)
+
+
+def _without_cached(copy: F) -> F:
+    """`model_copy` goes on to change fields, so a copy must work out its cached properties again."""
+    for key in copy.__dict__.keys() - type(copy).model_fields.keys():
+        del copy.__dict__[key]
+    return copy
 
 
 def _tighten(schema: Any) -> None:
