@@ -1,4 +1,4 @@
-"""Names as people type them: case, spaces, accents and punctuation do not count."""
+"""Names as people type them: case, spaces, accents and punctuation do not count, except the + of a bonus."""
 
 import difflib
 import re
@@ -9,19 +9,29 @@ from functools import lru_cache
 from tiltyard.errors import TiltyardError
 
 MOST_LISTED = 25
+BONUS = re.compile(r"\+(?= ?\d)")
+PENALTY = re.compile(r"(?<!\w)[-\u2013\u2212]\d")
 
 
 @lru_cache(maxsize=1 << 14)
 def key(name: str) -> str:
     """The form in which two spellings of one name are equal."""
     letters = unicodedata.normalize("NFKD", name.casefold())
-    return "".join(c for c in letters if c.isalnum()) or name.strip()
+    parts = BONUS.split(letters) if any(map(str.isalpha, letters)) else [letters]
+    return "+".join("".join(filter(str.isalnum, part)) for part in parts) or name.strip()
 
 
 def match(name: str, known: Iterable[str]) -> str | None:
-    """The known name that `name` spells, if any."""
-    wanted = key(name)
-    return next((each for each in known if key(each) == wanted), None)
+    """The known name that `name` spells, if any. "sword1" will do for "Sword +1", but "Sword -1" will not."""
+    wanted, loose = key(name), None
+    for each in known:
+        if key(each) == wanted:
+            return each
+        if key(each).replace("+", "") == wanted.replace("+", "") != "" and not PENALTY.search(
+            f"{name} {each}"
+        ):
+            loose = loose or each
+    return loose
 
 
 def find(name: str, known: Iterable[str], kind: str) -> str:

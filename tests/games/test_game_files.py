@@ -205,3 +205,18 @@ def test_any_game_file_gives_a_game_or_our_own_error(system, at, value, noise):
     for middle in phrases.toml(value), noise:
         with suppress(TiltyardError):
             assert from_text(text[:start] + middle + text[end:], "game").system
+
+
+@pytest.mark.parametrize(
+    ("plus", "minus"), [("Sword +1", "Sword -1"), ("Sword+1", "Sword-1"), ("+1 Axe", "-1 Axe")]
+)
+def test_a_bonus_and_a_penalty_make_different_names(plus, minus):
+    game = from_text(f'{GAME}[weapons."{plus}"]\ndice = 8\n[weapons."{minus}"]\ndice = 4\n', "game")
+    assert [game.fighter("ann", weapon=name.upper()).weapon.dice for name in (plus, minus)] == [8, 4]
+
+
+def test_a_bonus_may_be_left_out_of_a_name_but_is_never_a_penalty():
+    game = from_text(f'{GAME}[weapons."Sword +1"]\ndice = 8\n', "game")
+    assert game.fighter("ann,weapon=sword1").weapon.dice == 8
+    with pytest.raises(TiltyardError, match="there is no weapon"):
+        game.fighter("ann", weapon="Sword -1")

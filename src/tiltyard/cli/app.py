@@ -12,6 +12,7 @@ import typer
 from typer.core import TyperArgument, TyperCommand
 
 import tiltyard
+from tiltyard import files
 from tiltyard.cli.progress import progress_bar
 from tiltyard.cli.terms import say
 from tiltyard.results import Result
@@ -134,9 +135,7 @@ def command(
 
         @functools.wraps(function)
         def run(**given: Any) -> None:
-            saves = given.get("saves") or []
-            if saves:
-                _check_saves(saves, given["force"])
+            saves = [_output(path, given["force"]) for path in dict.fromkeys(given.get("saves") or [])]
             as_json = given.get("as_json", False)
             with quiet_if_unread():
                 # Whatever a designer's rule prints must not land in the JSON.
@@ -144,7 +143,7 @@ def command(
                     if takes_game:
                         given["game"] = open_game(given["game"], given["changes"], given["rules"])
                     result = function(**{key: given[key] for key in own.parameters})
-                    deliver = None if result is None else _prepared(result, as_json, saves, given["force"])
+                    deliver = None if result is None else _prepared(result, as_json, saves)
                 if deliver:
                     deliver()
                 if fails and fails(result):
@@ -209,18 +208,15 @@ def _declare(run: Any, own: inspect.Signature, takes_game: bool, reports: bool) 
     run.__annotations__ = {each.name: each.annotation for each in parameters}
 
 
-def _check_saves(saves: list[str], force: bool) -> None:
-    from tiltyard import files
+def _output(path: str, force: bool) -> files.Output:
     from tiltyard.reports import exports
 
-    for path in saves:
-        exports.form_of(path)
-        files.check_writable(path, force=force)
+    exports.form_of(path)
+    return files.Output(path, force=force)
 
 
-def _prepared(answer: Result | Shown, as_json: bool, saves: list[str], force: bool) -> Callable[[], None]:
+def _prepared(answer: Result | Shown, as_json: bool, saves: list[files.Output]) -> Callable[[], None]:
     """Work out what to print and save, which can take long. The function that this gives then does so."""
-    from tiltyard import files
     from tiltyard.reports import exports, report_of, terminal
     from tiltyard.reports.model import Report
 
@@ -233,8 +229,8 @@ def _prepared(answer: Result | Shown, as_json: bool, saves: list[str], force: bo
                 print(printed, end="")
             elif answer is result:
                 terminal.show(printed, terminal.console())
-        for path in dict.fromkeys(saves):
-            files.write(path, exports.contents(result, exports.form_of(path), say), force=force)
-            tell(f"Saved {path}.")
+        for output in saves:
+            output.write(exports.contents(result, exports.form_of(output.path), say))
+            tell(f"Saved {output.path}.")
 
     return deliver

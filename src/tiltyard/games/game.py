@@ -91,8 +91,7 @@ class Game(Result):
         return rewritten(self._origin.text, self.data)
 
     def save(self, path: str | Path, *, force: bool = False) -> None:
-        check_game_file(path, force=force)
-        files.write(path, self.to_toml(), force=force)
+        check_game_file(path, force=force).write(self.to_toml())
 
     def to_json(self) -> Json:
         """The game's data, with every option's default filled in."""
@@ -183,12 +182,20 @@ def load(game: GameLike, rules: System | str | Path | None = None) -> Game:
     return from_text(files.decode(files.read(game, MOST_BYTES), str(game)), str(game), own)
 
 
-def check_game_file(path: str | Path, *, force: bool) -> None:
-    """Refuse to write a game where it cannot go, or under a name that promises another kind of file."""
+def check_game_file(path: str | Path, *, force: bool) -> files.Output:
+    """Where to write a game, unless it cannot go there or the name promises another kind of file."""
     if (ending := Path(path).suffix.lower()) in OTHER_KINDS:
         workbook = " " + remedy("export") if ending in SPREADSHEETS else ""
         raise TiltyardError(f"cannot write a game file as {path}: end its name with .toml." + workbook)
-    files.check_writable(path, force=force)
+    return files.Output(path, force=force)
+
+
+def output_for(game: Game, path: str | Path, *, force: bool) -> files.Output:
+    """Where a command will write what it makes of a game. Its own file must stay as it was when opened."""
+    output = check_game_file(path, force=force)
+    if files.is_same(game.source, path):
+        output.expect(game._origin.text)
+    return output
 
 
 def stock_game(system: System, rules: Rules) -> Game:

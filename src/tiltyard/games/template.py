@@ -14,8 +14,7 @@ from tiltyard.systems import registry
 
 def new(game: GameLike, path: str | Path, *, force: bool = False) -> None:
     """Write a game, usually a system's stock game, as a commented file to edit."""
-    check_game_file(path, force=force)
-    files.write(path, commented(load(game)), force=force)
+    check_game_file(path, force=force).write(commented(load(game)))
 
 
 def new_system(path: str | Path, *, force: bool = False) -> None:

@@ -11,13 +11,14 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from tiltyard.errors import TiltyardError
+from tiltyard.files import ChangedOnDiskError
 from tiltyard.reports import charts
 from tiltyard.reports.exports import FORMS
 from tiltyard.spreadsheets.workbook import workbook
 from tiltyard.web.answers import Report, restored
 from tiltyard.web.drafts import Draft, draft_of
 from tiltyard.web.edits import Edit
-from tiltyard.web.game_store import ChangedOnDiskError, GameStore, Offers
+from tiltyard.web.game_store import GameStore, Offers
 from tiltyard.web.guards import Guards
 from tiltyard.web.jobs import Job, Jobs, Status
 from tiltyard.web.questions import AnyQuestion

@@ -1,7 +1,6 @@
 """The games on offer: the stock games, and the one file that the server may read and write."""
 
 import hashlib
-import threading
 from functools import lru_cache
 from pathlib import Path
 
@@ -16,10 +15,6 @@ from tiltyard.systems.registry import Rules
 from tiltyard.web.shapes import Shape
 
 SOURCE = "this game"  # what messages call a game that came from the page
-
-
-class ChangedOnDiskError(TiltyardError):
-    """A save that would lose someone else's changes."""
 
 
 class Offer(Shape):
@@ -44,7 +39,6 @@ class GameStore:
         self._served, self._rules = served, rules
         is_file = served is not None and Path(served.source).is_file()
         self._path = Path(served.source).resolve() if served and is_file else None
-        self._saving = threading.Lock()
         self.game = lru_cache(maxsize=16)(self._game)  # each edit brings several questions about one text
         self.stock = lru_cache(self._stock_text)
 
@@ -75,10 +69,9 @@ class GameStore:
         if self._path is None or key != self.offers().served:
             raise TiltyardError("this game's file is not the one being served. Download the game instead.")
         self.game(text)
-        with self._saving:
-            if self._on_disk() not in (replaces, text):
-                raise ChangedOnDiskError(f"{self._path.name} has changed on disk, so it was not replaced.")
-            files.write(self._path, text, force=True)
+        output = files.Output(self._path, force=True)
+        output.expect(replaces, text)
+        output.write(text)
 
     def _game(self, text: str) -> Game:
         try:
