@@ -80,7 +80,7 @@ def test_changes_and_fighter_overrides():
         ({"weapons.mace.parry": 1}, "dice = 7\n", "dice = 7\nparry = 1\n"),
         ({"weapons.whip": {"dice": 3}}, "dice = 7\n", "dice = 7\n\n[weapons.whip]\ndice = 3\n"),
         ({"options.hurt_share": Fraction(1, 4)}, '"epee"\n', '"epee"\n\n[options]\nhurt_share = "1/4"\n'),
-        ({"weapons.mace": None}, "[weapons.mace]\ndice = 7\n", ""),
+        ({"weapons.mace": None}, "# Second.\n[weapons.mace]\ndice = 7\n\n", ""),
         ({"weapons.mace": None, "weapons.big club": {"dice": 7}}, "mace", '"big club"'),
         ({"options.range": 5}, '"epee"\n', '"epee"\n\n[options]\nrange = 5\n'),
     ],
@@ -147,7 +147,14 @@ def test_comments_stay_in_place_in_any_layout(changes, goals):
         table.pop(last, None) if value is None else table.update({last: value})
     written = rewritten(LAYOUTS, data)
     assert tomllib.loads(written) == data
-    assert re.findall("^# [13567]", written, re.MULTILINE) == ["# 1", "# 3", "# 5", "# 6", "# 7"]
+    stays = {
+        "# 1": "fur" in data["armor"],
+        "# 3": True,
+        "# 5": "club" in data["weapons"],
+        "# 6": goals != 1,
+        "# 7": goals != 2,
+    }
+    assert re.findall("^# [13567]", written, re.MULTILINE) == [each for each in stays if stays[each]]
     assert written.index("ann") < written.index("# 3")
 
 

@@ -114,7 +114,7 @@ class Checker:
                 self.fault((title, name), f'this is the same name as "{first}". {rule}, so rename one.')
 
     def _without_bare(self, model: type[Fighter], data: dict[str, Any]) -> dict[str, Any]:
-        """`weapon = "none"` is no weapon, unless the table has a row of that name."""
+        """`weapon = "none"` is no weapon, and `head = "none"` a bare head, unless a row has that name."""
         fields = schema.describe(model)
 
         def is_bare(name: str, value: Any) -> bool:
@@ -123,7 +123,17 @@ class Checker:
                 return False
             return self._name_in(table, value) is None
 
-        return {name: value for name, value in data.items() if not is_bare(name, value)}
+        def without_layers(name: str, value: Any) -> Any:
+            if isinstance(value, list):
+                return [layer for layer in value if not is_bare(name, layer)]
+            if isinstance(value, dict) and name in fields and fields[name].kind == "table":
+                return {
+                    at: without_layers(name, [] if is_bare(name, worn) else worn)
+                    for at, worn in value.items()
+                }
+            return value
+
+        return {name: without_layers(name, value) for name, value in data.items() if not is_bare(name, value)}
 
     def _with_start(self, fighter: Any, at: Path) -> Any:
         """The fighter, with its `start` checked against the system's condition."""

@@ -53,14 +53,14 @@ class _Section:
 
 class _Edit:
     def __init__(self, text: str, old: Mapping[str, Any], data: Mapping[str, Any]) -> None:
-        self.renamed = dict(_renamed(old, data))
+        self.renamed = dict(renamed_rows(old, data))
         self.data = {key: _aligned(old.get(key), value) for key, value in data.items()}
         self.sections = [_Section(())]
         self.headed = {Path(): self.sections[0]}
         self.last: dict[Path, _Section] = {}  # the last section at or under each path
         self.settled: set[Path] = set()
         self.dotted: set[Path] = set()
-        for statement in statements(text):
+        for statement in self._without_removed_rows(list(statements(text))):
             self._keep(statement)
         self._add(self.data, (), self.sections[0])
 
@@ -70,6 +70,26 @@ class _Edit:
             gap = ["\n"] * bool(section.added and section.after[:1] != ["\n"])
             parts += [*section.body, *section.added, *gap, *section.after]
         return "".join(parts).strip("\n") + "\n"
+
+    def _without_removed_rows(self, lines: list[Statement]) -> Iterator[Statement]:
+        """A removed row or goal takes with it the comments inside it, and those that touch it."""
+        above, passed = None, list[Statement]()
+        for line in [*lines, None]:
+            if line and line.kind == "comment":
+                passed.append(line)
+                continue
+            blanks = [at for at, each in enumerate(passed) if not each.lead.strip()]
+            first, last = (blanks[0], blanks[-1]) if blanks else (0, -1) if line else (len(passed),) * 2
+            is_gone_above, is_gone = self._is_removed(above), self._is_removed(line)
+            if not (above and line and is_gone and above.path[:2] == line.path[:2]):
+                yield from passed[first if is_gone_above else 0 : last + 1 if is_gone else None]
+            if line and not is_gone:
+                yield line
+            above, passed = line, []
+
+    def _is_removed(self, line: Statement | None) -> bool:
+        row = line.path[:2] if line and line.path[0] in (*SECTION_DEPTH, "goals") else ()
+        return len(row) == 2 and _at(self.data, self.renamed.get(row, row)) is GONE
 
     def _keep(self, statement: Statement) -> None:
         section = self.sections[-1]
@@ -113,7 +133,7 @@ class _Edit:
             section.body.append(f"{_dotted(path[len(section.path) :])} = {toml(value)}\n")
 
 
-def _renamed(old: Mapping[str, Any], data: Mapping[str, Any]) -> Iterator[tuple[Path, Path]]:
+def renamed_rows(old: Mapping[str, Any], data: Mapping[str, Any]) -> Iterator[tuple[Path, Path]]:
     """Each renamed row's old and new path. A row counts as renamed if a new one has the same fields."""
     for table in SECTION_DEPTH:
         before, after = old.get(table, {}), data.get(table, {})

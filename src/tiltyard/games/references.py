@@ -9,6 +9,7 @@ from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
 from tiltyard.games.game import TABLES
 from tiltyard.games.goals import OTHER
+from tiltyard.games.nesting import Node
 from tiltyard.games.phrases import Path
 
 IN_BALANCE = {
@@ -21,8 +22,8 @@ IN_BALANCE = {
 Change = Callable[[Path, str, str], str]  # from a reference's place, table and name to its new name
 
 
-def map_references(data: dict[str, Any], slots: Mapping[str, str], change: Change) -> None:
-    """Pass each reference through `change`, in place. `slots` has the table of each field that holds gear."""
+def map_references(data: dict[str, Any], fields: Mapping[str, Node], change: Change) -> None:
+    """Pass each reference through `change`, in place. `fields` are a fighter's."""
 
     def respelled(value: Any, at: Path, kind: str) -> Any:
         if isinstance(value, list):
@@ -38,6 +39,21 @@ def map_references(data: dict[str, Any], slots: Mapping[str, str], change: Chang
                 return (path if kind == "path" else fighter)(value, at)
         return value
 
+    def gear(value: Any, at: Path, node: Node) -> Any:
+        """A fighter's field, which may name rows at any depth."""
+        if node.fields and isinstance(value, dict):
+            return {
+                key: gear(part, at, node.fields[key]) if key in node.fields else part
+                for key, part in value.items()
+            }
+        if node.about.table:
+            return respelled(value, at, node.about.table)
+        if node.item and isinstance(value, dict):
+            return {key: gear(part, at, node.item) for key, part in value.items()}
+        return (
+            [gear(part, at, node.item) for part in value] if node.item and isinstance(value, list) else value
+        )
+
     def path(text: str, at: Path) -> str:
         """As in `weapons.Mace.dice`."""
         top, *rest = phrases.path(text)
@@ -48,24 +64,26 @@ def map_references(data: dict[str, Any], slots: Mapping[str, str], change: Chang
     def fighter(text: str, at: Path) -> str:
         """As in `hero,weapon=Mace`."""
         if "=" not in text:
-            return change(at, "fighters", text)
+            name = change(at, "fighters", phrases.unquoted(text))
+            return text if name == phrases.unquoted(text) else name
         name, changes = before = phrases.fighter(text)
         name, changes = change(at, "fighters", name), dict(changes)
         for field, value in changes.items():
-            if slot := names.match(phrases.path(field)[0], slots):
-                changes[field] = respelled(value, at, slots[slot])
+            if slot := names.match(phrases.path(field)[0], fields):
+                changes[field] = gear(value, at, fields[slot])
         spelled = [f"{field}={phrases.spell_value(value)}" for field, value in changes.items()]
         return text if (name, changes) == before else ",".join([phrases.spell_value(name), *spelled])
 
-    for at, row, kinds in _rows(data, slots):
+    for name, row in data.get("fighters", {}).items():
+        for field in fields.keys() & row.keys():
+            row[field] = gear(row[field], ("fighters", name, field), fields[field])
+    for at, row, kinds in _settings(data):
         for field in filter(row.__contains__, kinds):
             row[field] = respelled(row[field], (*at, field), kinds[field])
 
 
-def _rows(data: dict[str, Any], slots: Mapping[str, str]) -> Iterator[tuple[Path, Any, Mapping[str, str]]]:
-    """Each row that can refer to others, with what its fields hold: a table's rows, a fighter or a path."""
-    for name, fighter in data.get("fighters", {}).items():
-        yield ("fighters", name), fighter, slots
+def _settings(data: dict[str, Any]) -> Iterator[tuple[Path, Any, Mapping[str, str]]]:
+    """The balance settings and each goal, with what their fields name: rows, a fighter or a path."""
     yield ("balance",), data.get("balance", {}), IN_BALANCE
     for index, goal in enumerate(data.get("goals", [])):
         kinds = {"attacker": "fighter", "target": "fighter"}

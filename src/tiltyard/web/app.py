@@ -1,55 +1,30 @@
-"""The routes. The page holds the work; the server keeps only the questions that it is answering."""
+"""The routes over HTTP, with questions answered as jobs on threads."""
 
+import threading
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-import pydantic
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from tiltyard.errors import TiltyardError
-from tiltyard.files import ChangedOnDiskError
 from tiltyard.reports import charts
-from tiltyard.reports.exports import FORMS
-from tiltyard.spreadsheets.workbook import workbook
-from tiltyard.web.answers import Report, restored
-from tiltyard.web.drafts import Draft, draft_of
-from tiltyard.web.edits import Edit
+from tiltyard.web import routes
+from tiltyard.web.drafts import Draft
 from tiltyard.web.game_store import GameStore, Offers
 from tiltyard.web.guards import Guards
 from tiltyard.web.jobs import Job, Jobs, Status
 from tiltyard.web.questions import AnyQuestion
-from tiltyard.web.shapes import GameText, Refusal, Shape
+from tiltyard.web.shapes import Refusal
 
 STATIC = Path(__file__).with_name("static")
 # Stated here because Windows takes these from its registry, where .js is often text/plain.
 TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-MOST_EDITS = 5_000
 BYTES = "application/octet-stream"
 A_FILE: dict[str, Any] = {"response_class": Response, "responses": {200: {"content": {BYTES: {}}}}}
-
-
-class Whole(Shape):
-    game: GameText
-
-
-class Editing(Whole):
-    edits: list[Edit] = pydantic.Field([], max_length=MOST_EDITS)
-
-
-class Saving(Whole):
-    id: str
-    """The served game's, so that a page left open cannot write to a file that was served later."""
-    replaces: GameText
-    """The file's text as last seen. If the file no longer has it, nothing is written."""
-
-
-class Download(Shape):
-    report: Report
-    form: Literal["csv", "xlsx", "md", "html", "svg", "png"]
 
 
 def create_app(store: GameStore, jobs: Jobs) -> FastAPI:
@@ -72,34 +47,33 @@ def create_app(store: GameStore, jobs: Jobs) -> FastAPI:
 
 
 def _add_games(app: FastAPI, store: GameStore) -> None:
+    one_save_at_a_time = threading.Lock()
+
     @app.get("/api/games")
     def games() -> Offers:
         """The game being served, as it is on disk now, and the stock games."""
         return store.offers()
 
     @app.post("/api/draft")
-    def draft(editing: Editing) -> Draft:
+    def draft(editing: routes.Editing) -> Draft:
         """A game after some edits, or none: its text, its tables and its faults."""
-        game = store.editable(editing.game)
-        for edit in editing.edits:
-            edit.apply(game)
-        return draft_of(store.editable(game.to_toml()) if editing.edits else game)
+        return routes.draft(store, editing)
 
     @app.put("/api/file", status_code=204)
-    def save(saving: Saving) -> None:
+    def save(saving: routes.Saving) -> None:
         """Write the file being served. If it has changed on disk, the status is 409."""
-        store.save(saving.id, saving.game, saving.replaces)
+        with one_save_at_a_time:
+            routes.save(store, saving)
 
     @app.post("/api/workbook", **A_FILE)
-    def export(whole: Whole) -> Response:
+    def export(whole: routes.Whole) -> Response:
         """A whole game as an Excel workbook."""
-        return Response(workbook(store.game(whole.game)), media_type=BYTES)
+        return Response(routes.workbook(store, whole), media_type=BYTES)
 
     @app.post("/api/download", **A_FILE)
-    def download(wanted: Download) -> Response:
+    def download(wanted: routes.Download) -> Response:
         """A report, or some of its blocks, as a file."""
-        report = restored(wanted.report, is_picture=wanted.form in ("svg", "png"))
-        return Response(FORMS[wanted.form](report), media_type=BYTES)
+        return Response(routes.download(wanted), media_type=BYTES)
 
 
 def _add_jobs(app: FastAPI, store: GameStore, jobs: Jobs) -> None:
@@ -142,10 +116,11 @@ def _add_page(app: FastAPI) -> None:
 
 
 def _refuse(request: Request, error: Exception) -> JSONResponse:
-    status, message = 409 if isinstance(error, ChangedOnDiskError) else 400, str(error)
     if isinstance(error, HTTPException):
-        status, message = error.status_code, error.detail
+        status, reply = error.status_code, {"error": error.detail}
     elif isinstance(error, RequestValidationError):
         first = error.errors()[0]
-        status, message = 422, f"{'.'.join(map(str, first['loc'][1:])) or 'the request'}: {first['msg']}."
-    return JSONResponse({"error": message.encode(errors="replace").decode()}, status)
+        status, reply = routes.malformed(first["loc"][1:], first["msg"])
+    else:
+        status, reply = routes.refusal(error)
+    return JSONResponse(reply, status)

@@ -1,14 +1,18 @@
 """A game being edited, as the page shows it: tables of cells, with each fault at its cell."""
 
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal
+
+import pydantic
 
 from tiltyard.balance.matchups.measures import MEASURES
 from tiltyard.errors import TiltyardError
 from tiltyard.games import faults, phrases
 from tiltyard.games.editable import SINGLE, EditableGame
-from tiltyard.rules import Fields, schema
+from tiltyard.games.nesting import Node
+from tiltyard.rules import schema
 from tiltyard.spreadsheets.values.cells import read_cell, write_cell
 from tiltyard.web.shapes import Shape
+from tiltyard.web.terms import say
 
 Part = Literal["weapons", "armor", "fighters", "options", "balance", "goals"]
 
@@ -25,12 +29,20 @@ class Column(Shape):
     """The table whose rows it names."""
     also: list[str]
     """Other headings for it."""
+    fields: list["Column"]
+    """For a record, its fields."""
+    item: "Column | None" = None
+    """For a list or a dictionary that takes a form, each of its entries."""
+    key: "Column | None" = None
+    """For a dictionary, what names an entry."""
 
 
 class Row(Shape):
     name: str
     cells: list[str]
     """By column, as they would be typed. An empty cell takes its column's default."""
+    forms: dict[str, Any]
+    """Each nested field, as a list of [key, part] pairs. A part is such a list again, or its text."""
 
 
 class PartCells(Shape):
@@ -46,6 +58,8 @@ class Fault(Shape):
     part: Part | None = None
     row: int | None = None
     field: str | None = None
+    inside: list[int | str] = pydantic.Field([])
+    """The way to it within a nested field."""
 
 
 class Draft(Shape):
@@ -56,6 +70,8 @@ class Draft(Shape):
     """What a grid or a goal can measure, each with its title."""
     parts: dict[Part, PartCells]
     faults: list[Fault]
+    warnings: list[Fault]
+    """References to rows that the game lacks. Only the answers that use them fail."""
 
 
 def draft_of(game: EditableGame) -> Draft:
@@ -66,23 +82,34 @@ def draft_of(game: EditableGame) -> Draft:
         measures={name: each.title(game.system.health_name) for name, each in MEASURES.items()},
         parts={part: _cells(game, part) for part in game.models},
         faults=[_placed(game, fault) for fault in game.faults],
+        warnings=[_placed(game, fault) for fault in game.dangling()],
     )
 
 
 def _cells(game: EditableGame, part: str) -> PartCells:
-    fields = game.fields(part).values()
-    return PartCells(
-        columns=[_column(game.models[part], field) for field in fields],
-        rows=[
-            Row(name=name, cells=[_cell(field, row.get(field.name)) for field in fields])
-            for name, row in game.rows(part)
-        ],
-    )
+    fields = game.fields(part)
+    rows = [
+        Row(
+            name=name,
+            cells=[_cell(node.about, row.get(field)) for field, node in fields.items()],
+            forms={field: _form(node, row.get(field)) for field, node in fields.items() if node.is_nested},
+        )
+        for name, row in game.rows(part)
+    ]
+    return PartCells(columns=list(map(_column, fields.values())), rows=rows)
+
+
+def _form(node: Node, value: Any) -> Any:
+    parts = node.opened(value) if node.is_nested else None
+    if parts is None:
+        return _cell(node.about, value)
+    keys = node.fields or (parts if node.key else range(len(parts)))
+    return [[key, _form(node.part(key), parts.get(key) if node.fields else parts[key])] for key in keys]
 
 
 def _placed(game: EditableGame, fault: faults.Fault) -> Fault:
     part: Any = fault.path[0]
-    placed = Fault(message=fault.message, path=phrases.spell_path(fault.path), part=part)
+    placed = Fault(message=say(fault.message), path=phrases.spell_path(fault.path), part=part)
     rows, rest = game.rows(part), fault.path[1:]
     keys = list(range(len(rows))) if part == "goals" else [name for name, _ in rows]
     if part in SINGLE:
@@ -90,9 +117,9 @@ def _placed(game: EditableGame, fault: faults.Fault) -> Fault:
     elif rest and rest[0] in keys:
         placed.row, rest = [*keys].index(rest[0]), rest[1:]
     if placed.row is not None and rest:
-        placed.field = str(rest[0])
-        field, value = game.fields(part).get(placed.field), rows[placed.row][1].get(placed.field)
-        if field and (reason := _unreadable(field, value)):
+        placed.field, placed.inside = str(rest[0]), list(rest[1:])
+        node, value = game.fields(part).get(placed.field), rows[placed.row][1].get(placed.field)
+        if node and (reason := _unreadable(node.about, value)):
             placed.message = reason
     return placed
 
@@ -103,7 +130,7 @@ def _unreadable(field: schema.Field, value: Any) -> str | None:
         if isinstance(value, str):
             read_cell(field, value)
     except TiltyardError as error:
-        return str(error)
+        return say(str(error))
     return None
 
 
@@ -114,16 +141,19 @@ def _cell(field: schema.Field, value: Any) -> str:
     return write_cell(field, [value] if is_lone_item else value)
 
 
-def _column(model: type[Fields], field: schema.Field) -> Column:
-    inner = schema.parts(model.model_fields[field.attribute].annotation) if field.kind == "list" else ()
-    items = [str(item) for each in inner if get_origin(each) is Literal for item in get_args(each)]
+def _column(node: Node) -> Column:
+    field = node.about
+    choices = node.item.about.choices if node.item and field.kind == "list" else field.choices
     return Column(
         name=field.name,
         about=field.about,
         kind=field.kind,
         required=field.required,
         default="" if field.default in ([], {}, "") else write_cell(field, field.default),
-        choices=items or [write_cell(field, choice) for choice in field.choices],
+        choices=[write_cell(node.item.about if node.item else field, choice) for choice in choices],
         table=field.table,
         also=list(field.also),
+        fields=list(map(_column, node.fields.values())),
+        item=_column(node.item) if node.item and node.is_nested else None,
+        key=node.key and _column(node.key),
     )

@@ -1,4 +1,4 @@
-"""The edits that the page sends. Rows go by number, from 0."""
+"""The edits that the page sends. Each is made to the game as it is when its turn comes."""
 
 from contextlib import suppress
 from fractions import Fraction
@@ -6,27 +6,32 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 
-from tiltyard import dice, names
+from tiltyard import dice
 from tiltyard.balance.vary import steps
 from tiltyard.errors import TiltyardError
-from tiltyard.games.editable import EditableGame
-from tiltyard.rules import schema
+from tiltyard.games.editable import EditableGame, Place
+from tiltyard.games.merge import merged
 from tiltyard.spreadsheets.values.cells import read_cell
 from tiltyard.web.drafts import Part
-from tiltyard.web.shapes import Phrase, Shape
+from tiltyard.web.game_store import GameStore
+from tiltyard.web.shapes import GameText, Phrase, Shape
+
+RowKey = Annotated[int, pydantic.Field(ge=-1)] | Phrase
 
 
 class RowEdit(Shape):
     part: Part
-    row: int = pydantic.Field(0, ge=0)
+    row: RowKey = 0
+    """Its name, or its number from 0. The last is -1."""
 
 
 class CellEdit(RowEdit):
     field: Phrase
+    path: list[pydantic.NonNegativeInt | Phrase] = pydantic.Field([])
+    """The way into a nested field, as in ["torso", 0]."""
 
-    def _cell(self, game: EditableGame) -> tuple[dict[str, Any], schema.Field]:
-        fields = game.fields(self.part)
-        return game.row(self.part, self.row)[1], fields[names.find(self.field, fields, "field")]
+    def _place(self, game: EditableGame) -> Place:
+        return game.place(self.part, self.row, [self.field, *self.path])
 
 
 class Set(CellEdit):
@@ -36,17 +41,15 @@ class Set(CellEdit):
     text: Phrase
 
     def apply(self, game: EditableGame) -> None:
-        if not self.text.strip() and game.row(self.part, self.row)[1].pop(self.field, None) is not None:
-            return  # it may be a field that the system does not have
-        row, field = self._cell(game)
+        row = game.row(self.part, self.row)[1]
+        if not self.text.strip() and not self.path and self.field in row:
+            del row[self.field]  # it may be a field that the system does not have
+            return
+        place = self._place(game)
         try:
-            value = read_cell(field, self.text)
+            place.set(read_cell(place.node.about, self.text))
         except TiltyardError:
-            value = self.text
-        if value is None:
-            row.pop(field.name, None)
-        elif field.name in row or value != field.default:
-            row[field.name] = value
+            place.set(self.text)
 
 
 class Step(CellEdit):
@@ -56,10 +59,11 @@ class Step(CellEdit):
     by: Literal[-1, 1]
 
     def apply(self, game: EditableGame) -> None:
-        row, field = self._cell(game)
-        value = row.get(field.name, field.default or 0)
+        place = self._place(game)
+        field = place.node.about
+        value: Any = (field.default or 0) if place.value is None else place.value
         if field.kind == "dice":
-            row[field.name] = steps.stepped(dice.parse(str(value)), self.by)
+            place.set(steps.stepped(dice.parse(str(value)), self.by))
             return
         with suppress(ValueError, ZeroDivisionError):
             if field.kind == "fraction" and isinstance(value, str):
@@ -68,7 +72,34 @@ class Step(CellEdit):
         least = 0 if field.kind == "fraction" else field.least
         bound = least if self.by < 0 else field.most
         if bound is None or (Fraction(value) - bound) * self.by <= 0:
-            row[field.name] = round(value, 12) if isinstance(value, float) else value
+            place.set(round(value, 12) if isinstance(value, float) else value)
+
+
+class AddEntry(CellEdit):
+    """Add an entry at the end of a nested list, or under a name in a nested dictionary."""
+
+    kind: Literal["add_entry"]
+    name: Phrase = ""
+
+    def apply(self, game: EditableGame) -> None:
+        self._place(game).add(self.name.strip(), game.data)
+
+
+class RemoveEntry(CellEdit):
+    kind: Literal["remove_entry"]
+
+    def apply(self, game: EditableGame) -> None:
+        self._place(game).remove()
+
+
+class MoveEntry(CellEdit):
+    """Give an entry another name in its dictionary, or another number in its list."""
+
+    kind: Literal["move_entry"]
+    to: pydantic.NonNegativeInt | Phrase
+
+    def apply(self, game: EditableGame) -> None:
+        self._place(game).move(self.to)
 
 
 class Rename(RowEdit):
@@ -86,7 +117,7 @@ class Add(Shape):
 
     kind: Literal["add"]
     part: Literal["weapons", "armor", "fighters", "goals"]
-    copy_of: int | None = pydantic.Field(None, ge=0)
+    copy_of: RowKey | None = None
 
     def apply(self, game: EditableGame) -> None:
         game.add(self.part, self.copy_of)
@@ -101,4 +132,28 @@ class Remove(RowEdit):
         game.remove(self.part, self.row)
 
 
-Edit = Annotated[Set | Step | Rename | Add | Remove, pydantic.Field(discriminator="kind")]
+class Merge(Shape):
+    """Make the changes that lead from one text to another, as for an import, a tuning or an undo."""
+
+    kind: Literal["merge"]
+    before: GameText
+    after: GameText
+    force: bool = False
+    """Overwrite cells that have been changed in another way since. Otherwise the status is 409."""
+
+
+Edit = Annotated[
+    Set | Step | AddEntry | RemoveEntry | MoveEntry | Rename | Add | Remove | Merge,
+    pydantic.Field(discriminator="kind"),
+]
+
+
+def edited(store: GameStore, text: str, edits: list[Edit]) -> str:
+    game = store.editable(text)
+    for edit in edits:
+        if isinstance(edit, Merge):
+            before, after = store.editable(edit.before), store.editable(edit.after)
+            game = store.editable(merged(before, after, game, force=edit.force))
+        else:
+            edit.apply(game)
+    return game.to_toml()

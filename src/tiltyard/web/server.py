@@ -13,6 +13,7 @@ from pathlib import Path
 
 from tiltyard.errors import TiltyardError
 from tiltyard.games.game import GameLike, load, origin_of
+from tiltyard.messages import remedy
 from tiltyard.rules import System
 from tiltyard.systems import registry
 
@@ -73,7 +74,7 @@ def _listening(port: int) -> socket.socket:
         if error.errno == errno.EADDRINUSE:
             raise TiltyardError(
                 f"port {port} is in use. If Tiltyard is running already, open http://{HOST}:{port}/. "
-                "Otherwise choose another port with --port."
+                + remedy("port")
             ) from None
         raise TiltyardError(
             f"cannot listen on port {port}: {os.strerror(error.errno or 0).lower()}."

@@ -1,4 +1,4 @@
-// The server's JSON API.
+// The JSON API. All of the page's requests go through `send`.
 
 /** A request that was refused. Its status is 0 if the server could not be reached. */
 export class Refusal extends Error {
@@ -10,7 +10,7 @@ export class Refusal extends Error {
 
 async function send(method, path, body) {
   const json = body && { headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(`/api/${path}`, { method, ...json }).catch(() => {
+  const response = await fetch(new URL(`api/${path}`, import.meta.url), { method, ...json }).catch(() => {
     throw new Refusal("Tiltyard is not running. Start it again with: tiltyard serve", 0);
   });
   if (response.ok) return response;
@@ -21,8 +21,17 @@ async function send(method, path, body) {
 const json = async (...request) => (await send(...request)).json();
 const file = async (...request) => (await send("POST", ...request)).blob();
 
+export function base64(blob) {
+  return new Promise((resolve, onerror) => {
+    const reader = new FileReader();
+    Object.assign(reader, { onload: () => resolve(reader.result.split(",")[1] ?? ""), onerror });
+    reader.readAsDataURL(blob);
+  });
+}
+
 export const games = () => json("GET", "games");
 export const draft = (game, edits = []) => json("POST", "draft", { game, edits });
+export const read = async (file) => json("POST", "draft", { game: "", content: await base64(file) });
 export const save = (id, game, replaces) => send("PUT", "file", { id, game, replaces });
 export const workbook = (game) => file("workbook", { game });
 export const download = (report, form) => file("download", { report, form });

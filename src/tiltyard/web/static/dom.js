@@ -25,8 +25,14 @@ export const h = (tag, attributes = {}, ...children) =>
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-export const button = (label, onclick, attributes = {}) =>
-  h("button", { type: "button", onclick, ...attributes }, label);
+/**
+ * A button that is `once` ignores the second half of a double click: its first may put another in its place.
+ * Without a tabindex, Safari would give the focus to whatever is behind it.
+ */
+export function button(label, action, { once, ...attributes } = {}) {
+  const onclick = (event) => (once && event.detail > 1) || action(event);
+  return h("button", { type: "button", tabindex: 0, onclick, ...attributes }, label);
+}
 
 export const elements = (widgets) => widgets.map((each) => each.element);
 
@@ -57,7 +63,7 @@ export function tabs(options, chosen, choose, attributes = {}) {
 
 /** A button that drops down a list of [label, action] pairs. */
 export function menu(label, items, attributes = {}) {
-  const summary = h("summary", attributes, label);
+  const summary = h("summary", { tabindex: 0, ...attributes }, label);
   const close = () => {
     element.open = false;
     summary.focus();
@@ -77,6 +83,19 @@ for (const type of ["pointerdown", "focusin"]) {
   document.addEventListener(type, (event) => {
     for (const open of document.querySelectorAll(".menu[open]")) open.open = open.contains(event.target);
   });
+}
+
+/** Show a modal dialog. Its `signal` aborts when it closes. */
+export function dialog(attributes, ...children) {
+  const closing = new AbortController();
+  const onclose = () => {
+    element.remove();
+    closing.abort();
+  };
+  const element = h("dialog", { ...attributes, onclose }, children);
+  document.body.append(Object.assign(element, { signal: closing.signal }));
+  element.showModal();
+  return element;
 }
 
 /** Ask for a file, and hand it over. */

@@ -3,20 +3,19 @@
 import * as api from "./api.js";
 import { button, chooseFile, h, menu, put, saveFile, setOptions } from "./dom.js";
 import { chooseSheet } from "./editor/importer.js";
-import { complain, toast } from "./notices.js";
-import { downloadGame, fileName, offers, openFile, save, switchTo } from "./work/games.js";
-import { isEdited, on, redo, replace, undo, work } from "./work/work.js";
+import { complain } from "./notices.js";
+import { downloadGame, fileName, save } from "./work/file.js";
+import { discardEdits, offers, openFile, switchTo } from "./work/games.js";
+import { applyWaiting, inTurn, isUnsaved, on, redo, undo, work } from "./work/work.js";
 
-const downloadWorkbook = () =>
-  api.workbook(work.draft.game).then((file) => saveFile(fileName("xlsx"), file), complain);
-
-async function revert() {
-  if (await replace(work.base)) toast("Your edits are discarded. Undo brings them back.");
+async function downloadWorkbook() {
+  await inTurn(() => applyWaiting());
+  await api.workbook(work.draft.game).then((file) => saveFile(fileName("xlsx"), file), complain);
 }
 
 function state() {
-  if (work.offer.is_file) return isEdited() ? "Not saved" : "Saved";
-  return isEdited() ? "Edited" : "";
+  if (work.offer.is_file) return isUnsaved() ? "Not saved" : "Saved";
+  return isUnsaved() ? "Edited" : "";
 }
 
 /** A cell's keystrokes are part of the game's history. Any other text box has its own. */
@@ -25,7 +24,7 @@ function onShortcut(event) {
   const key = event.key.toLowerCase();
   const hasOwnUndo = event.target.matches("input[type=text], textarea") && !event.target.place;
   const action = { s: save, ...(!hasOwnUndo && { z: event.shiftKey ? redo : undo, y: redo }) }[key];
-  if (!action) return;
+  if (!action || document.querySelector("dialog.question")) return;
   event.preventDefault();
   event.target.commit?.();
   action();
@@ -43,11 +42,12 @@ export function mountHeader() {
     ["Import a spreadsheet…", () => chooseSheet("all")],
     ["Download the game file", downloadGame],
     ["Download as an Excel workbook", downloadWorkbook],
-    ["Discard my edits", revert],
+    ["Discard my edits", discardEdits],
   ]);
   put(document.getElementById("games"), games, status);
   put(document.getElementById("actions"), back, forward, file, saving);
   document.addEventListener("keydown", onShortcut);
+  on("waiting", () => work.draft && put(status, state()));
   on("change", () => {
     if (!work.draft) return;
     setOptions(

@@ -2,6 +2,7 @@
 
 import * as api from "../api.js";
 import { button, capital, h, put } from "../dom.js";
+import { deletedIn } from "../work/choices.js";
 import { work } from "../work/work.js";
 import { downloads } from "./downloads.js";
 import { drawReport } from "./report.js";
@@ -10,13 +11,16 @@ const PATIENCE_MILLISECONDS = 2500;
 const STALE =
   "These answers are from before the error in the game. Mend it, or undo, and they will catch up.";
 
+const OUTDATED = "The game has changed since this answer.";
+
 const busy = new Set();
 
 /** Stop working on texts that have been edited since. A tuning is the designer's to stop. */
 export function stopOutdated({ all = false } = {}) {
   for (const panel of busy) {
     const { game, kind } = panel.question;
-    if (all || (game && game !== work.draft.game && kind !== "tune")) panel.drop();
+    const isOutdated = game && game !== work.draft.game && !panel.options.keepsGame;
+    if (all || (isOutdated && kind !== "tune")) panel.drop();
   }
 }
 
@@ -36,6 +40,7 @@ export class Panel {
   /**
    * Options: `doing` names the work; `draw` replaces the drawing of an answer; `isPlain` leaves out pins and
    * downloads; `onAnswer` and `onEnd` hear of it; `squares` gives each square of a heat map its action;
+   * `keepsGame` is for questions about a game of their own, and not the one being edited;
    * `isOpen` unfolds the figures under a chart, and `isFolded` folds long remarks.
    */
   constructor(options = {}) {
@@ -47,16 +52,35 @@ export class Panel {
     this.element = h("section", { class: "panel" }, this.message, this.body);
   }
 
+  /**
+   * Whether the answer in sight is to the question last asked, about the game as it is now. An answer that
+   * proposes a game also holds for that game.
+   */
+  get isCurrent() {
+    if (!this.shown || this.shown.question !== this.question) return false;
+    const { question, answer } = this.shown;
+    return this.options.keepsGame || !question.game || [question.game, answer.game].includes(work.draft.game);
+  }
+
+  /** Mark the answer as current or not. A panel that asks again after each edit has no need to call it. */
+  review() {
+    if (this.job || !this.shown || this.shown.question !== this.question) return;
+    if (this.isCurrent) this.mark("done");
+    else this.mark("stale", h("p", { class: "warning" }, OUTDATED));
+  }
+
   /** Ask about the game as it stands, unless that has been asked already. */
   ask(asked) {
     const question = { ...asked, game: work.draft.game };
     if (work.draft.faults.length)
       return this.hold(this.shown ? STALE : "Mend the error in the game, or undo, to see this.");
+    const deleted = deletedIn(question);
+    if (deleted) return this.hold(`"${deleted}" has been deleted. Choose another, or undo.`);
     this.askOnce(question);
   }
 
   askOnce(question) {
-    if (JSON.stringify(question) !== JSON.stringify(this.question)) this.run(question);
+    if (JSON.stringify(question) !== JSON.stringify(this.question)) this.run(structuredClone(question));
   }
 
   /** Ask nothing, and say why. */
@@ -143,7 +167,7 @@ export class Panel {
     if (!isEdit) this.before = null;
     else if (last.step !== now.step) this.before = last.answer.report;
     this.shown = now;
-    this.mark("done");
+    this.review();
     const scrolled = [...this.body.querySelectorAll(".scroll")].map((each) => each.scrollLeft);
     this.draw();
     this.body
@@ -160,7 +184,7 @@ export class Panel {
   }
 
   draw() {
-    const { answer } = this.shown;
+    const { answer, question } = this.shown;
     const { draw, isPlain, isOpen, isFolded, squares } = this.options;
     if (draw) return put(this.body, draw(answer));
     const { pinned, unfolded } = this;
@@ -179,7 +203,7 @@ export class Panel {
         ...shared,
         before,
         isPinned: !isAlone,
-        squares: squares?.(answer),
+        squares: squares?.(answer, question),
         tools: [pinned && isAlone && unpinning, tools],
       }),
       !isAlone &&

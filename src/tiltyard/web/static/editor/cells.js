@@ -1,7 +1,7 @@
 // The control for one field of one row, in a table or a form. `show` gives it the game's value.
 
 import { button, debounced, h, setOptions } from "../dom.js";
-import { edit, measures, rowNames, tell, work } from "../work/work.js";
+import { edit, measures, rowNames, work } from "../work/work.js";
 
 const TYPING_MILLISECONDS = 10;
 const USUAL_EFFECT = "hit";
@@ -18,16 +18,18 @@ export const FORMATS = {
 export const isNumeric = (column) => NUMBERS.includes(column.kind);
 export const canStep = (column) => isNumeric(column) || column.kind === "dice";
 
-/** The edit that puts some text in a place, which is { part, row, column }. */
-export const setting = ({ part, row, column }, text) =>
-  column === NAME
-    ? { kind: "rename", part, row, name: text }
-    : { kind: "set", part, row, field: column.name, text };
+/** How an edit names a place, which is { part, row, column }, and within a nested field also { field, path }. */
+export const address = ({ part, row, column, field = column.name, path }) => ({ part, row, field, path });
+
+/** The edit that puts some text in a place. */
+export const setting = (place, text) =>
+  place.column === NAME
+    ? { kind: "rename", part: place.part, row: place.row, name: text }
+    : { kind: "set", ...address(place), text };
 
 export function step(control, by) {
-  const { part, row, column } = control.place;
   control.commit();
-  return edit([{ kind: "step", part, row, field: column.name, by }]);
+  return edit([{ kind: "step", ...address(control.place), by }]);
 }
 
 /** A button that steps the control that `control()` gives. */
@@ -59,7 +61,7 @@ function choice(place) {
     const all = [...new Set([...blank, ...known, shown])];
     setOptions(
       select,
-      all.map((each) => [each, each.replaceAll("_", " ") || "–"]),
+      all.map((each) => [each, (column.table ? each : each.replaceAll("_", " ")) || "–"]),
     );
     select.value = shown;
   };
@@ -82,7 +84,8 @@ function ticks(place) {
 }
 
 /** A text box that the game's own value never overwrites while it is being typed in. */
-function textBox(place, send, isLong = false) {
+export function textBox(place, send, isLong = false) {
+  const isName = place.column.kind === "name"; // which is sent whole, and not keystroke by keystroke
   const input = h(isLong ? "textarea" : "input", {
     ...(isLong ? { rows: 1 } : { type: "text" }),
     autocomplete: "off",
@@ -102,10 +105,11 @@ function textBox(place, send, isLong = false) {
     input.value = before = value;
     if (document.activeElement === input) input.select();
   };
+  input.isTyping = () => isTyping;
   input.commit = () => {
     if (!isTyping) return;
     isTyping = false;
-    if (input.value !== known || place.column !== NAME) sending();
+    if (input.value !== known || !isName) sending();
     sending.flush();
     visit = {};
     before = input.value;
@@ -120,7 +124,7 @@ function textBox(place, send, isLong = false) {
   };
   input.addEventListener("input", () => {
     isTyping = true;
-    if (place.column !== NAME) sending();
+    if (!isName) sending();
   });
   input.addEventListener("blur", input.commit);
   return input;
@@ -148,17 +152,17 @@ function measure(place) {
   return group;
 }
 
-function name(place) {
-  const { part, row } = place;
-  return textBox(place, async (value) => {
-    const old = work.draft.parts[part].rows[row].name;
-    if (await edit([setting(place, value)])) tell("rename", { part, old, name: rowNames(part)[row] });
-  });
-}
+const name = (place) => textBox(place, (value) => edit([setting(place, value)]));
 
-/** The message of any fault at a place. A row's own faults show at its name. */
-export function faultAt({ part, row, column }) {
-  const field = column === NAME ? null : column.name;
-  return work.draft.faults.find((each) => each.part === part && each.row === row && each.field === field)
-    ?.message;
+export const problems = () => [...work.draft.faults, ...work.draft.warnings];
+
+/** The message of any fault or warning at a place, or inside it. A row's own show at its name. */
+export function faultAt(place) {
+  const { part, row, field, path = [] } = address(place);
+  const isHere = (each) =>
+    each.part === part &&
+    each.row === row &&
+    each.field === (place.column === NAME ? null : field) &&
+    path.every((key, at) => each.inside[at] === key);
+  return problems().find(isHere)?.message;
 }

@@ -3,10 +3,11 @@
 import { button, capital, elements, h, put, tabs, words } from "../dom.js";
 import { openFile } from "../work/games.js";
 import { edit, on, work } from "../work/work.js";
-import { FORMATS, NAME, canStep } from "./cells.js";
+import { FORMATS, NAME, canStep, problems } from "./cells.js";
 import { chosenRow, form } from "./form.js";
 import { goals } from "./goals.js";
-import { importFile } from "./importer.js";
+import { importFile, importText } from "./importer.js";
+import { isNested } from "./nested.js";
 import { TableEditor } from "./table.js";
 
 const PAGES = {
@@ -92,13 +93,17 @@ function faultLine(fault) {
   );
 }
 
+function howToEdit(column) {
+  if (isNested(column)) return "The … button, or Alt+Enter, opens it as a form.";
+  return canStep(column) ? "Alt+↑ and Alt+↓ step it." : FORMATS[column.kind];
+}
+
 function explain() {
-  const { faults } = work.draft;
+  const faults = problems();
   const column = document.activeElement.closest(".table-editor") && document.activeElement.place?.column;
   const more =
     faults.length > MOST_FAULTS && h("p", { class: "error" }, `And ${faults.length - MOST_FAULTS} more.`);
-  const how =
-    column && column !== NAME && (canStep(column) ? "Alt+↑ and Alt+↓ step it." : FORMATS[column.kind]);
+  const how = column && column !== NAME && howToEdit(column);
   const about = column ? [h("b", {}, words(column.name)), ` ${column.about} ${how || ""}`] : HINT;
   const key = JSON.stringify(faults);
   if (faults.length && status.key === key) return; // or a link would vanish under the click that focused it
@@ -119,9 +124,19 @@ function onDrag(event) {
   pane.classList.toggle("dropping", event.type === "dragover");
   const [file] = event.dataTransfer.files;
   if (event.type !== "drop" || !file) return;
-  document.querySelector("dialog")?.close();
+  document.querySelector("dialog:not(.question)")?.close();
   if (/\.toml$/i.test(file.name)) openFile(file);
   else importFile(event.target.closest?.(".table-editor")?.dataset.part ?? "all", file);
+}
+
+/** A table pasted outside any table or text box is imported. */
+function onPaste(event) {
+  const text = event.clipboardData.getData("text/plain");
+  const isTaken =
+    document.activeElement.closest(".table-editor, input, textarea") || document.querySelector("dialog");
+  if (isTaken || !work.draft || !text.trim().includes("\n")) return;
+  event.preventDefault();
+  importText("all", text);
 }
 
 export function mountEditor() {
@@ -129,6 +144,7 @@ export function mountEditor() {
   on("change", update);
   on("edit-part", (part) => show(pageOf(part)));
   body.addEventListener("focusin", explain);
+  document.addEventListener("paste", onPaste);
   for (const type of ["copy", "cut", "paste"])
     document.addEventListener(type, (event) =>
       document.activeElement.closest(".table-editor")?.[type](event),

@@ -1,8 +1,9 @@
 // One row of the game as a form: each field labeled, with its line of explanation.
 
-import { capital, classes, elements, h, put, words } from "../dom.js";
-import { work } from "../work/work.js";
-import { FORMATS, canStep, faultAt, makeCell, step, stepButton } from "./cells.js";
+import { button, capital, classes, dialog, elements, h, put, words } from "../dom.js";
+import { edit, on, work } from "../work/work.js";
+import { FORMATS, canStep, faultAt, makeCell, setting, step, stepButton } from "./cells.js";
+import { isNested, nestedForm } from "./nested.js";
 
 let made = 0;
 
@@ -22,7 +23,10 @@ function onKey(event) {
 
 function field(part, row, column, x) {
   const id = `field-${made++}`;
-  const cell = makeCell({ part, row, column }, { hasRoom: true });
+  const place = { part, row, column };
+  const cell = isNested(column) ? nestedForm(place) : makeCell(place, { hasRoom: true });
+  const resetting =
+    isNested(column) && column.default && button("Use the default", () => edit([setting(place, "")]));
   const label = h("label", { for: id, id: `${id}-label` }, words(column.name));
   const error = h("p", { class: "error", id: `${id}-error` });
   cell.id = id;
@@ -33,24 +37,48 @@ function field(part, row, column, x) {
   const hasArrows = column.kind === "integer" || column.kind === "dice";
   const entry = h("div", { class: "entry" }, hasArrows && arrow("−", -1), cell, hasArrows && arrow("+", 1));
   const about = h("p", { class: "note", id: `${id}-about` }, column.about);
-  const element = h("div", {}, label, entry, about, error);
+  const element = h("div", { onkeydown: onKey }, label, entry, about, resetting, error);
   const update = () => {
-    const text = work.draft.parts[part].rows[row].cells[x];
-    const fault = faultAt(cell.place);
+    const { cells, forms } = work.draft.parts[part].rows[row];
+    const [text, fault] = [cells[x], faultAt(place)];
     const isChanged = part === "options" && text && text !== column.default;
-    cell.show(text);
+    cell.show(forms[column.name] ?? text);
+    if (resetting) resetting.hidden = !text;
     cell.ariaInvalid = Boolean(fault);
-    element.className = classes("field", column.kind, fault && "fault", isChanged && "changed");
+    element.className = classes(
+      "field",
+      isNested(column) ? "table" : column.kind,
+      fault && !isNested(column) && "fault",
+      isChanged && "changed",
+    );
     put(error, fault && capital(fault));
   };
   return { element, update, column, isSet: () => Boolean(work.draft.parts[part].rows[row].cells[x]) };
 }
 
 /** The fields of a row, each with its own `element` and `update`. */
-export function fields(part, row) {
-  const all = work.draft.parts[part].columns.map((column, x) => field(part, row, column, x));
-  for (const { element } of all) element.addEventListener("keydown", onKey);
-  return all;
+export const fields = (part, row) =>
+  work.draft.parts[part].columns.map((column, x) => field(part, row, column, x));
+
+/** A table's nested cell as a form, in a dialog. */
+export function openForm({ part, row, column }) {
+  const rowName = () => work.draft.parts[part]?.rows[row]?.name;
+  const name = rowName();
+  const x = work.draft.parts[part].columns.findIndex((each) => each.name === column.name);
+  const { element, update } = field(part, row, column, x);
+  const done = h(
+    "footer",
+    {},
+    button("Done", () => shown.close(), { class: "primary" }),
+  );
+  update();
+  const shown = dialog(
+    { "aria-label": name },
+    h("h2", {}, name),
+    h("div", { class: "preview" }, element),
+    done,
+  );
+  on("change", () => (rowName() === name ? update() : shown.close()), { signal: shown.signal });
 }
 
 /** The options or the balance settings. */

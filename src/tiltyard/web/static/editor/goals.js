@@ -46,7 +46,7 @@ function card(row) {
     h("h3", {}, title),
     more,
     button("Duplicate", () => edit([{ kind: "add", part, copy_of: row }])),
-    button("Delete", () => edit([{ kind: "remove", part, row }])),
+    button("Delete", () => edit([{ kind: "remove", part, row }]), { once: true }),
   );
   const element = h("section", { class: "goal", "aria-label": title }, tools, error, elements(all));
   return { element, update };
@@ -56,8 +56,7 @@ export function goals() {
   let cards = [];
   const list = h("div");
   const add = async (start) => {
-    const row = work.draft.parts.goals.rows.length;
-    const sets = Object.entries(start).map(([field, text]) => ({ kind: "set", part, row, field, text }));
+    const sets = Object.entries(start).map(([field, text]) => ({ kind: "set", part, row: -1, field, text }));
     if (await edit([{ kind: "add", part }, ...sets])) cards.at(-1).element.querySelector("textarea").focus();
   };
   const starts = Object.entries(STARTS).filter(([, start]) => !start.table || work.draft.parts[start.table]);

@@ -1,9 +1,10 @@
 // Reading a pasted table or a spreadsheet file into the game, with a preview before anything changes.
 
 import { Panel } from "../answers/panel.js";
-import { button, chooseFile, debounced, h, put, setOptions, words } from "../dom.js";
+import { base64 } from "../api.js";
+import { button, chooseFile, debounced, dialog, h, put, setOptions, words } from "../dom.js";
 import { complain, toast } from "../notices.js";
-import { replace, work } from "../work/work.js";
+import { on, propose, work } from "../work/work.js";
 
 const ENDINGS = ".csv,.tsv,.txt,.md,.xlsx,.xls,.ods";
 const MOST_BYTES = 5_000_000;
@@ -12,14 +13,6 @@ const TABLES = ["weapons", "armor", "fighters"];
 export const chooseSheet = (table) => chooseFile(ENDINGS, (file) => importFile(table, file));
 export const importFile = (table, file) => new Importer(table, "").take(file);
 export const importText = (table, text) => new Importer(table, text).preview();
-
-function base64(blob) {
-  return new Promise((resolve, onerror) => {
-    const reader = new FileReader();
-    Object.assign(reader, { onload: () => resolve(reader.result.split(",")[1] ?? ""), onerror });
-    reader.readAsDataURL(blob);
-  });
-}
 
 class Importer {
   constructor(table, text) {
@@ -45,9 +38,8 @@ class Importer {
     this.mapping = h("div", { class: "controls" });
     this.panel = new Panel({ isPlain: true, onAnswer: (answer) => this.offer(answer) });
     this.applying = button("Import", () => this.apply(), { class: "primary", disabled: true });
-    this.dialog = h(
-      "dialog",
-      { "aria-label": "Import a table", onclose: () => this.dialog.remove() },
+    this.dialog = dialog(
+      { "aria-label": "Import a table" },
       h("h2", {}, "Import a table"),
       h(
         "div",
@@ -65,8 +57,7 @@ class Importer {
         this.applying,
       ),
     );
-    document.body.append(this.dialog);
-    this.dialog.showModal();
+    on("change", () => this.panel.isCurrent || preview(), { signal: this.dialog.signal });
     this.text.focus();
   }
 
@@ -100,7 +91,6 @@ class Importer {
 
   /** A column that was not understood can be given its field. */
   offer(answer) {
-    this.answer = answer;
     this.applying.disabled = false;
     const selects = Object.entries(answer.figures.tables).flatMap(([table, { columns }]) =>
       columns
@@ -125,6 +115,7 @@ class Importer {
 
   async apply() {
     this.dialog.close();
-    if (await replace(this.answer.game)) toast(this.answer.report.headline);
+    const { question, answer } = this.panel.shown;
+    if (await propose({ before: question.game, after: answer.game })) toast(answer.report.headline);
   }
 }

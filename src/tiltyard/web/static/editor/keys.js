@@ -1,6 +1,7 @@
 // The keyboard in a table.
 
 import { canStep, step } from "./cells.js";
+import { isNested } from "./nested.js";
 import { within } from "./selection.js";
 
 const MOVES = {
@@ -25,8 +26,12 @@ function actionFor(table, cell, { key, shiftKey, altKey, ctrlKey, metaKey }) {
   const { row, column } = cell.place;
   const [down, across] = key === "Enter" ? [shiftKey ? -1 : 1, 0] : (MOVES[key] ?? []);
   if (ctrlKey || metaKey) {
-    return { Enter: () => table.add(), d: () => table.add(row), Delete: () => table.remove(row) }[key];
+    const isInText = cell.isTyping?.() || !isWhole(cell); // where Ctrl+Delete deletes a word
+    return { Enter: () => table.add(), d: () => table.add(row), Delete: !isInText && (() => table.remove()) }[
+      key
+    ];
   }
+  if (altKey && key === "Enter") return isNested(column) && (() => table.openForm(cell));
   if (altKey) return Math.abs(down) === 1 && canStep(column) ? () => step(cell, -down) : null;
   const { selection } = table;
   if (selection.isBlock && key === "Escape") return () => selection.collapse();

@@ -1,15 +1,15 @@
 // Pasting into a table: a block of cells lands where the focus is, and a table with headings is imported.
 
 import { toast } from "../notices.js";
+import { nameKey } from "../work/rows.js";
 import { edit, work } from "../work/work.js";
-import { NAME, setting } from "./cells.js";
+import { setting } from "./cells.js";
 import { importText } from "./importer.js";
 
 const CELL = /(?:"((?:[^"]|"")*)"|([^\t\n]*))(\t|\n)/g;
 const LEADING_LINES = 3; // a title may come before the headings
 
-const key = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-const singular = (text) => key(text).replace(/(?<=.)s$/, "");
+const singular = (text) => nameKey(text).replace(/(?<=.)s$/, "");
 
 /** Cells as a spreadsheet copies them: between tabs, and in quotes if they hold a tab or a line break. */
 function cellsOf(text) {
@@ -33,20 +33,22 @@ function hasHeadings(table, text) {
 /** Named rows go to the rows of those names, or are added. Any other block goes by its place. */
 function editsFor(table, lines, top, left) {
   const { part, columns } = table;
-  const names = table.rows.map((row) => key(row.name));
-  const isFresh = /^New \w+( \d+)?$/.test(table.rows[top].name);
+  const named = new Map(table.rows.map(({ name }) => [nameKey(name), name]));
+  const isFresh = !left && /^New \w+( \d+)?$/.test(table.rows[top].name);
   return lines.flatMap((cells, y) => {
-    const known = left ? top + y : names.indexOf(key(cells[0]));
-    const isNew = known < 0 || known >= names.length;
-    if (isNew && !cells.some((text) => text.trim())) return [];
-    const isAdded = isNew && !(isFresh && y === 0);
-    const row = isAdded ? names.length : isNew ? top : known;
-    if (isNew) names[row] = left ? "" : key(cells[0]);
-    const sets = cells.slice(0, columns.length - left).flatMap((text, x) => {
-      const column = columns[left + x];
-      return column === NAME && !isNew ? [] : [setting({ part, row, column }, text)];
-    });
-    return isAdded ? [{ kind: "add", part }, ...sets] : sets;
+    const known = left ? table.rows[top + y]?.name : named.get(nameKey(cells[0]));
+    if (!known && !cells.some((text) => text.trim())) return [];
+    const isAdded = !known && !(isFresh && y === 0);
+    const row = known ?? (isAdded ? -1 : table.rows[top].name);
+    const edits = cells
+      .slice(0, columns.length - left)
+      .map((text, x) => setting({ part, row, column: columns[left + x] }, text));
+    const [renaming] = left ? [] : edits.splice(0, 1);
+    if (renaming && !known) {
+      edits.push(renaming); // last, since the others go by the old name
+      named.set(nameKey(cells[0]), cells[0].trim().replace(/\s+/g, " "));
+    }
+    return isAdded ? [{ kind: "add", part }, ...edits] : edits;
   });
 }
 

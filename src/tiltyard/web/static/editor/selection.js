@@ -18,6 +18,11 @@ export class Selection {
     return this.block.length > 0;
   }
 
+  /** The numbers of the block's rows. */
+  get rows() {
+    return this.block.map(([cell]) => cell.place.row);
+  }
+
   placeOf(cell) {
     return [cell.place.row, this.table.columns.indexOf(cell.place.column)];
   }

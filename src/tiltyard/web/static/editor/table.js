@@ -2,10 +2,13 @@
 
 import { downloads } from "../answers/downloads.js";
 import { button, capital, classes, h, words } from "../dom.js";
+import { toast } from "../notices.js";
 import { edit, work } from "../work/work.js";
 import { NAME, canStep, faultAt, isNumeric, makeCell, stepButton } from "./cells.js";
+import { openForm } from "./form.js";
 import { importText } from "./importer.js";
 import { handleKey } from "./keys.js";
+import { isNested } from "./nested.js";
 import { paste } from "./paste.js";
 import { Selection, within } from "./selection.js";
 
@@ -18,6 +21,12 @@ export class TableEditor {
     this.selection = new Selection(this);
     const arrow = (label, by) => stepButton(label, by, () => document.activeElement);
     this.stepper = h("span", { class: "stepper" }, arrow("▲", 1), arrow("▼", -1));
+    const opening = { tabindex: -1, "aria-label": "Edit as a form" };
+    this.opener = h(
+      "span",
+      { class: "stepper opener" },
+      button("…", () => this.openForm(document.activeElement), opening),
+    );
     this.body = h("tbody", {
       onkeydown: (event) => handleKey(this, event),
       onfocusin: (event) => this.enter(event.target),
@@ -46,7 +55,10 @@ export class TableEditor {
   makeTools() {
     const { part } = this;
     this.duplicating = button("Duplicate", () => this.add(this.active));
-    this.deleting = button("Delete", () => this.remove(this.active));
+    this.deleting = button("Delete", () => this.remove(), {
+      once: true,
+      onmousedown: (event) => event.preventDefault(), // taking the focus would end the selection
+    });
     this.tools = h(
       "div",
       { class: "tools" },
@@ -119,17 +131,24 @@ export class TableEditor {
     this.selection.begin(cell);
     if (cell.type === "text") cell.select();
     if (canStep(cell.place.column)) cell.after(this.stepper);
+    if (isNested(cell.place.column)) cell.after(this.opener);
+  }
+
+  openForm(cell) {
+    cell.commit();
+    openForm(cell.place);
   }
 
   leave() {
     this.stepper.remove();
+    this.opener.remove();
     this.selection.collapse();
   }
 
   /** As in a spreadsheet, the first click takes the whole cell, and a second puts the caret in it. */
   press(event) {
     const cell = event.target.closest("td, th")?.firstChild;
-    const isStepping = this.stepper.contains(event.target);
+    const isStepping = Boolean(event.target.closest(".stepper"));
     const isOwnClick = event.target === cell && (cell.type !== "text" || cell === document.activeElement);
     const isExtending =
       event.shiftKey && cell !== document.activeElement && this.body.matches(":focus-within");
@@ -157,8 +176,13 @@ export class TableEditor {
     if (await edit([{ kind: "add", part: this.part, copy_of: copied }])) this.focus(this.cells.length - 1, 0);
   }
 
-  async remove(row) {
-    if (await edit([{ kind: "remove", part: this.part, row }])) this.focus(this.active, 0);
+  /** Delete the selected rows, or the active one. */
+  async remove() {
+    const rows = this.selection.isBlock ? this.selection.rows : [this.active];
+    document.activeElement.commit?.();
+    if (!(await edit(rows.map((row) => ({ kind: "remove", part: this.part, row }))))) return;
+    this.focus(within(rows[0], this.cells.length), 0);
+    if (rows.length > 1) toast(`Deleted ${rows.length} rows. Undo brings them back.`);
   }
 
   report() {

@@ -2,7 +2,7 @@
 
 import { Panel } from "../answers/panel.js";
 import { button, h, put } from "../dom.js";
-import { replace, rowNames, tell, work } from "../work/work.js";
+import { propose, rowNames, tell, work } from "../work/work.js";
 import { Controls, line, settingsOf } from "./controls.js";
 
 const TABS = [
@@ -30,23 +30,30 @@ function tuner(controls) {
   const tuning = button("Tune", tune, { class: "primary" });
   const decision = h("div", { class: "decision", role: "status" });
 
+  let applied = null; // the answer whose edits are in the game, and the game just after them
+  async function apply({ question, answer }) {
+    if (await propose({ before: question.game, after: answer.game }))
+      applied = { answer, game: work.draft.game };
+    update();
+  }
+
   function offer({ question, answer }) {
-    if (!answer.figures.edits.length) return null;
+    if (!answer.figures.edits.length || question !== panel.question) return null;
     const { game } = work.draft;
-    if (game === question.game)
-      return [
-        h("p", {}, "These edits are only proposed."),
-        button("Apply", () => replace(answer.game), { class: "primary" }),
-      ];
-    if (game === answer.game)
-      return [
-        h("p", {}, "These edits are applied."),
-        button("Undo the tuning", () => replace(question.game)),
-      ];
-    return h("p", {}, "The game has changed since this tuning. Tune again for edits that fit it.");
+    if (game === answer.game || (applied?.answer === answer && applied.game === game)) {
+      const undo = () => propose({ before: answer.game, after: question.game });
+      return [h("p", {}, "These edits are applied."), button("Undo the tuning", undo, { once: true })];
+    }
+    const applying = (label, kind) => button(label, () => apply(panel.shown), { class: kind, once: true });
+    if (panel.isCurrent) return [h("p", {}, "These edits are only proposed."), applying("Apply", "primary")];
+    return [
+      h("p", {}, "The game has changed since this tuning. Tune again for edits that fit it."),
+      applying("Make its edits anyway"),
+    ];
   }
 
   function update() {
+    panel.review();
     const hadFocus = decision.contains(document.activeElement);
     tuning.disabled = Boolean(panel.job) || work.draft.faults.length > 0 || !hasGoals();
     put(decision, panel.shown && !panel.job && offer(panel.shown));

@@ -30,6 +30,7 @@ function side(controls, key, name) {
   const unitLine = (unit, own) => {
     const remove = () => change(controls.settings[key].filter((each) => each !== unit));
     const removing = button("✕", remove, {
+      once: true,
       class: "icon",
       "aria-label": "Remove this unit",
       disabled: units.length < 2,

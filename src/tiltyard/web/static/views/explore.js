@@ -37,10 +37,7 @@ function defaults() {
 export function explore() {
   const settings = settingsOf("explore", defaults());
   const controls = new Controls(settings, update);
-  const grid = new Panel({
-    doing: "Working out the grid",
-    squares: (answer) => squares(answer, [settings.a, settings.b].map(fielded)),
-  });
+  const grid = new Panel({ doing: "Working out the grid", squares });
   const [worth, diff] = [new Panel({ isOpen: true }), new Panel({ doing: "Comparing" })];
   const axis = (name, label, none) =>
     h("div", { class: "pair" }, [

@@ -1,43 +1,16 @@
 // Choosing a fighter, and the gear that it takes in place of its own. A pick is { name, changes }.
 
 import { h, setOptions, words } from "../dom.js";
-import { on, rowNames, tell, work } from "../work/work.js";
-
-/** The fighters' fields that take a row of another table. */
-export const slots = () => work.draft.parts.fighters.columns.filter((column) => column.table);
-
-/** The picks in any view's settings. */
-function* picksIn(value) {
-  if (value?.changes) yield value;
-  else if (value instanceof Object) for (const part of Object.values(value)) yield* picksIn(part);
-}
-
-on("rename", ({ part, old, name }) => {
-  for (const pick of picksIn(work.settings)) {
-    if (part === "fighters" && pick.name === old) pick.name = name;
-    for (const slot of slots()) {
-      if (slot.table === part && pick.changes[slot.name] === old) pick.changes[slot.name] = name;
-    }
-  }
-  tell("change");
-  tell("settings");
-});
+import { rowOptions, slots } from "../work/choices.js";
+import { rowNames, work } from "../work/work.js";
 
 export const newPick = (place) => ({
   name: rowNames("fighters").at(place) ?? rowNames("fighters")[0],
   changes: {},
 });
 
-/** A pick as the game can field it now. The pick itself stays, since Undo may bring its rows back. */
-export function fielded({ name, changes }) {
-  const isGone = ([field, value]) =>
-    slots().some((slot) => slot.name === field && !rowNames(slot.table).includes(value));
-  const names = rowNames("fighters");
-  return {
-    name: names.includes(name) ? name : (names[0] ?? ""),
-    changes: Object.fromEntries(Object.entries(changes).filter((change) => !isGone(change))),
-  };
-}
+/** A pick as a question has it. One made while the game had no fighters takes the first that it gets. */
+export const fielded = ({ name, changes }) => ({ name: name ?? rowNames("fighters")[0] ?? "", changes });
 
 function ownGear(name, slot) {
   const { columns, rows } = work.draft.parts.fighters;
@@ -48,9 +21,9 @@ function ownGear(name, slot) {
 }
 
 /** The controls for the pick that `controls.settings[key]` holds. */
-export function picker(controls, key, title, also = {}) {
+export function picker(controls, key, title) {
   const pick = () => fielded(controls.settings[key]);
-  const choose = (chosen) => controls.set({ [key]: chosen, ...also });
+  const choose = (chosen) => controls.set({ [key]: chosen });
   const name = h("select", {
     "aria-label": title,
     onchange: () => choose({ name: name.value, changes: {} }),
@@ -65,17 +38,14 @@ export function picker(controls, key, title, also = {}) {
     controls.refreshers.push(() => {
       setOptions(select, [
         ["", ownGear(pick().name, slot)],
-        ...rowNames(slot.table).map((row) => [row, row]),
+        ...rowOptions(slot.table, pick().changes[slot.name]),
       ]);
       select.value = pick().changes[slot.name] ?? "";
     });
     return controls.labeled(words(slot.name), select);
   });
   controls.refreshers.push(() => {
-    setOptions(
-      name,
-      rowNames("fighters").map((row) => [row, row]),
-    );
+    setOptions(name, rowOptions("fighters", pick().name));
     name.value = pick().name;
   });
   return h("div", { class: "picker" }, controls.labeled(title, name), gear);

@@ -54,9 +54,26 @@ export function matchup() {
     }
   }
 
+  // A square of a grid may bring tactics that the game spells out for itself.
+  const tacticsOf = (key) => () => {
+    const own = settings[key] && !TACTICS.some(([value]) => value === settings[key]);
+    return own ? [...TACTICS, [settings[key], settings[key]]] : TACTICS;
+  };
   const side = (key, name) =>
-    line(picker(controls, key, `Fighter ${name}`), controls.select(`tactics${name}`, "Tactics", TACTICS));
-  const swap = button("⇅ Swap", () => controls.set({ a: settings.b, b: settings.a }));
+    line(
+      picker(controls, key, `Fighter ${name}`),
+      controls.select(`tactics${name}`, "Tactics", tacticsOf(`tactics${name}`)),
+    );
+  const swap = button("⇅ Swap", () => {
+    const { a, b, tacticsA, tacticsB, first } = settings;
+    controls.set({
+      a: b,
+      b: a,
+      tacticsA: tacticsB,
+      tacticsB: tacticsA,
+      first: { a: "b", b: "a" }[first] ?? first,
+    });
+  });
   const sides = h(
     "div",
     { class: "setup" },

@@ -2,7 +2,8 @@
 
 import { Panel } from "../answers/panel.js";
 import { h } from "../dom.js";
-import { measures, rowNames, work } from "../work/work.js";
+import { rowOptions } from "../work/choices.js";
+import { measures, work } from "../work/work.js";
 import { Controls, line, settingsOf } from "./controls.js";
 import { squares } from "./squares.js";
 
@@ -13,15 +14,15 @@ export function overview() {
     controls.refresh();
     panel.ask({ kind: "grid", measure: settings.measure, a: side(settings.a), b: side(settings.b) });
   };
-  const side = (name) => (name ? { name } : undefined);
-  const fighters = () => [["", "Reference fighter"], ...rowNames("fighters").map((name) => [name, name])];
+  const side = (name) => (name ? { name, changes: {} } : undefined);
+  const fighters = (key) => () => [["", "Reference fighter"], ...rowOptions("fighters", settings[key])];
   const controls = new Controls(settings, update);
   const { weapons, armor } = work.draft.parts;
   const about = work.draft.about && `The ${work.draft.system} system: ${work.draft.about}`;
   const chosen = line(
     controls.select("measure", "Show", measures),
-    weapons && controls.select("a", "Attacker", fighters),
-    armor && controls.select("b", "Target", fighters),
+    weapons && controls.select("a", "Attacker", fighters("a")),
+    armor && controls.select("b", "Target", fighters("b")),
   );
   return { element: h("div", {}, chosen, panel.element, h("p", { class: "note about" }, about)), update };
 }

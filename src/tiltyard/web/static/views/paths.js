@@ -2,8 +2,8 @@
 
 import { words } from "../dom.js";
 import { canStep } from "../editor/cells.js";
+import { slots } from "../work/choices.js";
 import { work } from "../work/work.js";
-import { slots } from "./fighters.js";
 
 const OUTSIDE_A_FIGHT = ["cost", "bare"];
 const MOST_STEPS = 12;

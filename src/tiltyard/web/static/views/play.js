@@ -3,6 +3,8 @@
 import { Panel, reportDownloads } from "../answers/panel.js";
 import { drawRemarks } from "../answers/report.js";
 import { button, capital, h, put } from "../dom.js";
+import { confirmed } from "../notices.js";
+import { tell, work } from "../work/work.js";
 import { Controls, FIRST, TACTICS, newSeed, line, settingsOf } from "./controls.js";
 import { fielded, newPick, picker } from "./fighters.js";
 
@@ -16,26 +18,53 @@ const DICE = [
   ["rolled", "Rolled for me"],
   ["typed", "I roll, and type them"],
 ];
-const AFRESH = { answers: [], shown: 0 };
+const KEPT =
+  "You have edited the game since this fight began. It goes on under the rules that it began with.";
+const HOW = "Type the number on each die, with nothing added.";
 
-function prompt({ kind, prompt: text, options, best }, hasHints, reply) {
+function prompt({ question, turns }, faces, hasHints, reply) {
+  const { kind, prompt: text, options, best } = question;
+  const answer = (label, given, style) => button(label, () => reply(given()), { class: style, once: true });
   const label = (option) =>
     capital(option.replaceAll("_", " ")) + (hasHints && option === best ? " ★ best" : "");
-  const onkeydown = (event) => event.key === "Enter" && reply(faces.value);
-  const faces = h("input", {
-    type: "text",
-    "aria-label": "The dice that you rolled",
-    placeholder: "such as 3 5 6",
-    onkeydown,
-  });
+  faces.onkeydown = (event) => {
+    if (event.key === "Enter" && !event.repeat) reply(faces.value);
+  };
   const choices =
     kind === "dice"
-      ? [faces, button("Enter", () => reply(faces.value), { class: "primary" })]
-      : options.map((option) => button(label(option), () => reply(option), { class: "primary" }));
-  const leaving = button({ choice: "Choose for me", dice: "Roll for me", card: "Draw for me" }[kind], () =>
-    reply(""),
+      ? [faces, answer("Enter", () => faces.value, "primary")]
+      : options.map((option) => answer(label(option), () => option, "primary"));
+  const leaving = answer(
+    { choice: "Choose for me", dice: "Roll for me", card: "Draw for me" }[kind],
+    () => "",
   );
-  return [h("p", { class: "headline" }, capital(text)), line(choices, leaving)];
+  const { attacker, target } = turns.at(-1);
+  return [
+    h("p", { class: "note" }, `${attacker}'s turn, against ${target}`),
+    h("p", { class: "headline" }, capital(text)),
+    kind === "dice" && h("p", { class: "note" }, HOW),
+    line(choices, leaving),
+  ];
+}
+
+/** A log of part of a fight must not give away how it ends. */
+const logOf = (report, { a, b }, blocks, isWhole) =>
+  isWhole ? report : { ...report, blocks, headline: `The fight between ${a} and ${b} is unfinished.` };
+
+/** Controls that ask before they end a fight in which the player has made a choice or typed a roll. */
+class SetupControls extends Controls {
+  constructor(settings, update, fight, onEnded) {
+    super(settings, update);
+    Object.assign(this, { fight, onEnded });
+  }
+
+  async set(changes) {
+    const question = "This starts a new fight, and discards the one that you are playing.";
+    if (this.fight.answers.length && !(await confirmed(question, "Start a new fight"))) return this.refresh();
+    Object.assign(this.fight, { answers: [], shown: 0, began: null });
+    this.onEnded();
+    super.set(changes);
+  }
 }
 
 /** Only a certainty reads as 0% or 100%. */
@@ -66,23 +95,45 @@ function standings({ a, b, turns, standing }, count) {
 }
 
 export function play() {
-  const settings = settingsOf("play", { a: newPick(0), b: newPick(1), seed: newSeed(), ...AFRESH });
+  const settings = settingsOf("play", { a: newPick(0), b: newPick(1), seed: newSeed() });
+  // `began` is the question that the fight began with, game and all, as JSON so that no rename reaches it.
+  const fight = settingsOf("fight", {
+    answers: settings.answers ?? [],
+    shown: settings.shown ?? 0,
+    began: null,
+  });
+  const setup = new SetupControls(settings, update, fight, () => {
+    faces.value = "";
+    put(slip);
+  });
   const controls = new Controls(settings, update);
-  const panel = new Panel({ draw, onEnd });
+  const panel = new Panel({ draw, onEnd, keepsGame: true });
   const slip = h("p", { class: "error", role: "alert" });
+  const kept = h("p", { class: "note" }, KEPT);
+  const faces = h("input", {
+    type: "text",
+    "aria-label": "The dice that you rolled",
+    placeholder: "such as 3 5 6",
+  });
   let tried = null; // the answers before one that is yet to be accepted
   let wantsFocus = false;
 
   function act(changes) {
     wantsFocus = true;
     put(slip);
-    controls.set(changes);
+    Object.assign(fight, changes);
+    const isBegun = fight.answers.length || fight.shown;
+    fight.began = isBegun ? (fight.began ?? JSON.stringify(panel.shown.question)) : null;
+    controls.set({});
     if (!panel.job && panel.shown) show();
   }
 
   function show() {
     panel.draw();
-    if (wantsFocus) panel.element.querySelector(".turn input, .turn button")?.focus();
+    if (wantsFocus) {
+      panel.element.querySelector(".turn input, .turn button")?.focus();
+      panel.element.querySelector(".turn").scrollIntoView({ block: "nearest" });
+    }
     wantsFocus = false;
   }
 
@@ -90,21 +141,24 @@ export function play() {
     const before = tried;
     tried = null;
     if (error && before) {
-      controls.set({ answers: before });
+      act({ answers: before }); // what was typed stays in its box, to be corrected
       put(slip, capital(error));
-    } else if (!error && panel.shown) show();
+    } else if (!error && panel.shown) {
+      if (before) faces.value = "";
+      show();
+    }
   }
 
   /** With rolled dice the fight is known ahead, so it is shown a turn at a time. */
   function draw({ report, figures }) {
     const { turns, question, chances } = figures;
-    const shown = settings.dice === "typed" ? turns.length : Math.min(settings.shown, turns.length);
+    const shown = panel.shown.question.typed_dice ? turns.length : Math.min(fight.shown, turns.length);
     const isWaiting = question && shown >= turns.length - 1;
     const isCaughtUp = isWaiting || shown === turns.length;
     const reply = (text) => {
-      if (panel.job) return;
-      tried = settings.answers;
-      act({ answers: [...settings.answers, text], shown: turns.length });
+      if (!panel.isCurrent) return;
+      tried = fight.answers;
+      act({ answers: [...fight.answers, text], shown: panel.shown.question.typed_dice ? 0 : turns.length });
     };
     const next = line(
       button(shown ? "Next turn" : "Begin", () => act({ shown: shown + 1 }), { class: "primary" }),
@@ -118,7 +172,7 @@ export function play() {
         { class: "turn" },
         standings(figures, isCaughtUp ? turns.length : shown),
         meter(figures, chances[Math.min(shown, chances.length - 1)]),
-        isWaiting ? prompt(question, settings.hints, reply) : isCaughtUp ? ending : next,
+        isWaiting ? prompt(figures, faces, settings.hints, reply) : isCaughtUp ? ending : next,
         slip,
       ),
       log.length > 0 &&
@@ -129,7 +183,7 @@ export function play() {
             "div",
             { class: "lead" },
             h("h2", {}, "So far, the latest first"),
-            reportDownloads({ ...report, blocks: log }),
+            reportDownloads(logOf(report, figures, log, isCaughtUp)),
           ),
           log.toReversed().map(drawRemarks),
         ),
@@ -138,47 +192,62 @@ export function play() {
 
   /** The last answer, or without any the last turn shown. */
   const back = button("Take back", () => {
-    const { answers, shown } = settings;
+    const { answers, shown } = fight;
     const turns = panel.shown?.answer.figures.turns.length ?? shown;
     act(answers.length ? { answers: answers.slice(0, -1) } : { shown: Math.min(shown, turns) - 1 });
   });
 
   function update() {
+    setup.refresh();
     controls.refresh();
-    const { a, b, seed, first, players, dice, tactics, answers } = settings;
-    back.disabled = !answers.length && (dice === "typed" || !settings.shown);
-    panel.ask({
+    const { seed, first, players, dice, tactics } = settings;
+    const [a, b] = [settings.a, settings.b].map(fielded);
+    const asked = {
       kind: "play",
-      a: fielded(a),
-      b: fielded(b),
+      a,
+      b,
       seed,
       first,
       players,
       typed_dice: dice === "typed",
       tactics: [tactics, tactics],
-      answers,
-    });
+    };
+    const { answers } = fight;
+    if (answers.length && !fight.began) {
+      fight.began = JSON.stringify({ ...asked, game: work.draft.game }); // stored by the first release
+      tell("settings");
+    }
+    const began = JSON.parse(fight.began);
+    back.disabled = !answers.length && (dice === "typed" || !fight.shown);
+    kept.hidden = !began || began.game === work.draft.game;
+    if (began) panel.askOnce({ ...began, answers });
+    else panel.ask({ ...asked, answers });
   }
 
-  const afresh = () => AFRESH;
   const hints = controls.check("hints", "Mark the best choice");
   hints.addEventListener("change", () => panel.shown && show());
+  const newFight = () => {
+    wantsFocus = true;
+    setup.set({ seed: newSeed() });
+  };
   const element = h(
     "div",
     {},
-    line(picker(controls, "a", "Fighter A", AFRESH)),
-    line(picker(controls, "b", "Fighter B", AFRESH)),
-    line(
-      controls.select("players", "I make", PLAYERS, afresh),
-      controls.select("dice", "Dice", DICE, afresh),
-      controls.select("first", "First blow", FIRST, afresh),
-      controls.select("tactics", "The computer's tactics", TACTICS, afresh),
+    h(
+      "details",
+      { class: "figures", open: matchMedia("(min-width: 900px)").matches },
+      h("summary", {}, "Fighters and settings"),
+      line(picker(setup, "a", "Fighter A")),
+      line(picker(setup, "b", "Fighter B")),
+      line(
+        setup.select("players", "I make", PLAYERS),
+        setup.select("dice", "Dice", DICE),
+        setup.select("first", "First blow", FIRST),
+        setup.select("tactics", "The computer's tactics", TACTICS),
+      ),
     ),
-    line(
-      button("New fight", () => act({ seed: newSeed(), ...AFRESH })),
-      back,
-      hints,
-    ),
+    line(button("New fight", newFight), back, hints),
+    kept,
     panel.element,
   );
   return { element, update };

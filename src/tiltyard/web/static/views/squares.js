@@ -1,4 +1,4 @@
-// Opening the matchup that a square of a grid stands for.
+// Opening the matchup that a square of a grid stands for, with the settings that give the square's figure.
 
 import { rowNames, tell } from "../work/work.js";
 import { settingsOf } from "./controls.js";
@@ -6,11 +6,12 @@ import { settingsOf } from "./controls.js";
 const OF_A_DUEL = ["win", "lose", "draw", "score", "rounds"];
 
 /** For a grid's answer: what a click on a square does, if each of its squares is a pair of fighters. */
-export function squares({ figures }, picks = [figures.a, figures.b].map(pickOf)) {
+export function squares({ figures }, question) {
   const axes = [figures.rows, figures.columns];
-  if (!axes.every((axis) => /^[ab](\.\w+)?$/.test(axis?.path))) return undefined;
+  const picks = ["a", "b"].map((side) => question[side] ?? pickOf(figures[side]));
+  if (!picks.every(Boolean) || !axes.every((axis) => /^[ab](\.\w+)?$/.test(axis?.path))) return undefined;
   return (...places) => {
-    const [a, b] = picks.map((pick) => structuredClone(pick));
+    const [a, b] = structuredClone(picks);
     axes.forEach(({ path, values }, at) => {
       const [side, field] = path.split(".");
       const pick = { a, b }[side];
@@ -18,14 +19,15 @@ export function squares({ figures }, picks = [figures.a, figures.b].map(pickOf))
       else pick.name = values[places[at]];
     });
     const isAttackFirst = !OF_A_DUEL.includes(figures.measure); // the square's own figure leads
-    Object.assign(settingsOf("matchup"), { a, b, tab: "fight", given: "", isAttackFirst });
+    const fight = { first: "toss", tacticsA: figures.tactics.a, tacticsB: figures.tactics.b };
+    Object.assign(settingsOf("matchup"), { a, b, ...fight, tab: "fight", given: "", isAttackFirst });
     tell("settings");
     location.hash = "matchup";
     document.getElementById("answers").focus();
   };
 }
 
-/** A reference fighter may be given as NAME,field=value. */
+/** A reference fighter may be given as NAME,field=value. No pick can hold a list or a whole suit. */
 function pickOf(title) {
   const name =
     rowNames("fighters")
@@ -33,6 +35,7 @@ function pickOf(title) {
       .sort()
       .at(-1) ?? title;
   const changes = [...title.slice(name.length).matchAll(/,([\w.]+)=("[^"]*"|[^,]*)/g)];
+  if (changes.some(([, , text]) => /^[[{]/.test(text))) return null;
   const read = (text) => (/^(".*"|-?\d+(\.\d+)?|true|false)$/.test(text) ? JSON.parse(text) : text);
   return { name, changes: Object.fromEntries(changes.map(([, field, text]) => [field, read(text)])) };
 }

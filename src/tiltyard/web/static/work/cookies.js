@@ -3,7 +3,8 @@
 
 import { h } from "../dom.js";
 
-const PATH = "/carried/index.html";
+const PATH = new URL("../carried/index.html", import.meta.url).pathname;
+const IS_LOCAL = ["127.0.0.1", "localhost"].includes(location.hostname); // or the work would be sent to a host
 const PIECE = 3800; // a cookie holds 4 kB
 const MOST_PIECES = 8; // and a request's headers 64 kB
 const YEAR = 365 * 24 * 3600;
@@ -13,6 +14,7 @@ let latest = null;
 const through = (content, stream) => new Response(new Blob([content]).stream().pipeThrough(stream));
 
 export async function carry(record) {
+  if (!IS_LOCAL) return;
   latest = record;
   const packed = await through(JSON.stringify(record), new CompressionStream("gzip")).arrayBuffer();
   if (latest !== record) return;
@@ -25,6 +27,7 @@ export async function carry(record) {
 }
 
 export async function carried() {
+  if (!IS_LOCAL) return null;
   const frame = h("iframe", { src: PATH, hidden: true });
   await new Promise((onload) => document.body.append(Object.assign(frame, { onload })));
   try {

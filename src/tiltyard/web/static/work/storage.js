@@ -1,63 +1,113 @@
-// Work kept in the browser, a record for each game: { format, id, name, base, game, settings, at }.
+// Work stored in the browser, and shared by its tabs. Three things are stored for each game:
+//   its record, { format, id, name, base, game, history, settings, at }, where `history` lists its latest changes' keys;
+//   each batch of edits that is waiting its turn, { id, key, edits, seen, at }, made when `seen` was the latest change;
+//   each view's settings, { id, view, settings, at }.
+// Batches and settings have a storage key each, so that no tab's write can replace another's.
 
 import { notice } from "../notices.js";
 import { carried, carry } from "./cookies.js";
 
-const FORMAT = 1;
-const PREFIX = `tiltyard:${FORMAT}:`; // in the key too, so that no version writes over another's work
+const FORMAT = 1; // in the keys too, so that no version writes over another's work
+const [RECORD, WAITING, VIEW, LAST] = ["", "-waiting", "-view", "-last"].map(
+  (kind) => `tiltyard${kind}:${FORMAT}:`,
+);
 
-function checked(record) {
-  const isWhole = ["id", "name", "base", "game"].every((key) => typeof record?.[key] === "string");
-  return isWhole && record.format === FORMAT && record.settings instanceof Object ? record : null;
-}
+const unwritten = new Map(); // what the browser would not store
+let inCookie = null;
 
 function read(key) {
   try {
-    return checked(JSON.parse(localStorage.getItem(key)));
+    return JSON.parse(unwritten.get(key) ?? localStorage.getItem(key));
   } catch {
     return null;
   }
 }
 
-function write(record) {
+/** Null removes it. */
+function write(key, value) {
   try {
-    localStorage.setItem(PREFIX + record.id, JSON.stringify(record));
+    unwritten.delete(key);
+    if (value === null) localStorage.removeItem(key);
+    else localStorage.setItem(key, JSON.stringify(value));
   } catch {
+    if (value === null) return;
+    unwritten.set(key, JSON.stringify(value));
     notice("storage", "This browser cannot keep your work. Save it before you close the page.");
   }
 }
 
-export const kept = (id) => read(PREFIX + id);
-
-/** Every record, the latest first. */
-export function allKept() {
+/** Everything under a prefix, the earliest first. */
+function readAll(prefix) {
+  const keys = new Set(unwritten.keys());
   try {
-    const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
-    return keys
-      .map(read)
-      .filter(Boolean)
-      .sort((one, other) => other.at - one.at);
+    for (const key of Object.keys(localStorage)) keys.add(key);
   } catch {
-    return [];
+    // Storage is blocked, so all of the work is in `unwritten`.
   }
+  const found = [...keys].filter((key) => key.startsWith(prefix)).map(read);
+  return found.filter(Boolean).sort((one, other) => one.at - other.at);
 }
 
-export function keep(fields) {
-  const record = { format: FORMAT, ...fields, at: Date.now() };
-  write(record);
-  carry(record);
+function checked(record) {
+  const isWhole = ["id", "name", "base", "game"].every((key) => typeof record?.[key] === "string");
+  if (!isWhole || record.format !== FORMAT || !(record.settings instanceof Object)) return null;
+  return { history: record.game === record.base ? [] : [String(record.at)], ...record }; // the first release kept none
 }
 
-/** Take up the latest work from another port, unless this one's is later. */
+export const isAllStored = () => unwritten.size === 0;
+export const stored = (id) => checked(read(RECORD + id));
+export const allStored = () => readAll(RECORD).map(checked).filter(Boolean).reverse();
+export const store = (record) =>
+  write(RECORD + record.id, { settings: {}, ...record, format: FORMAT, at: Date.now() });
+
+export const waiting = (id) => readAll(WAITING).filter((batch) => batch.id === id);
+export const storeBatch = (batch) => write(WAITING + batch.key, batch);
+export const dropBatch = (key) => write(WAITING + key, null);
+
+export const lastOpened = () => read(LAST);
+export const storeLastOpened = (id) => write(LAST, id);
+
+export function storedSettings(id) {
+  const views = readAll(VIEW).filter((each) => each.id === id);
+  return { ...stored(id)?.settings, ...Object.fromEntries(views.map((each) => [each.view, each.settings])) };
+}
+
+export function storeSettings(id, view, settings, at = Date.now()) {
+  const key = `${VIEW}${view}:${id}`;
+  if (!(read(key)?.at > at)) write(key, { id, view, settings, at });
+}
+
+const hasEdits = (record, batches) => record.game !== record.base || batches.length > 0;
+
+/** Offer a game's work to other ports. There is room for one game, and unsaved edits come first. */
+export function offerToOtherPorts(id) {
+  const record = { ...stored(id), settings: storedSettings(id), waiting: waiting(id), at: Date.now() };
+  const isFree = !inCookie || inCookie.id === id || !hasEdits(inCookie, inCookie.waiting ?? []);
+  if (isFree || hasEdits(record, record.waiting)) carry((inCookie = record));
+}
+
+const includes = (record, other) => !other.history.length || record.history.includes(other.history.at(-1));
+
+/** Take up the work from another port. If both have edits of their own, the other's wait to be merged. */
 export async function collect() {
-  const record = checked(await carried());
-  if (record && record.at > (kept(record.id)?.at ?? 0)) write(record);
+  inCookie = checked(await carried());
+  if (!inCookie) return;
+  const { waiting: batches = [], ...theirs } = inCookie;
+  const { id, base, game, history, settings, at } = theirs;
+  const ours = stored(id);
+  if (!ours || !includes(ours, theirs)) {
+    if (!ours || includes(theirs, ours) || ours.game === ours.base) store(theirs);
+    else if (game !== base)
+      storeBatch({ id, key: history.at(-1), edits: [{ kind: "merge", before: base, after: game }], at: 0 });
+  }
+  batches.forEach(storeBatch);
+  for (const view of Object.keys(settings)) storeSettings(id, view, settings[view], at);
 }
 
-/** Hear of the records that another tab writes. */
-export function onKeptElsewhere(listener) {
+/** Hear that another tab has changed a record, or the edits that are waiting. */
+export function onStoredElsewhere(onRecord, onWaiting) {
   addEventListener("storage", ({ key }) => {
-    const record = key?.startsWith(PREFIX) && read(key);
-    if (record) listener(record);
+    if (key?.startsWith(RECORD)) onRecord(key.slice(RECORD.length));
+    if (key?.startsWith(WAITING)) onWaiting();
   });
 }

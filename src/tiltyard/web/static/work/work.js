@@ -1,37 +1,52 @@
-// The game being edited, with its history. Every change waits its turn, so none is applied to an old text.
+// The game being edited. Every change is an edit, made in its turn to the game as it then is, in whichever tab.
+// An edit is stored before it is sent, so that it outlasts a reload and a restart of the server.
 
 import * as api from "../api.js";
 import { capital } from "../dom.js";
-import { complain, dismiss, notice } from "../notices.js";
+import { complain, confirmed, dismiss, notice } from "../notices.js";
+import { byName, followed, moves } from "./rows.js";
+import { dropBatch, offerToOtherPorts, store, storeBatch, stored, waiting } from "./storage.js";
 
 const MOST_UNDOS = 200;
+const MOST_HISTORY = 300;
 const RETRY_MILLISECONDS = 1000;
 
 export const work = {
   offer: null, // where the game came from
   base: "", // its text there, when last seen
+  isFileChanged: false, // since then, in a way that the designer has yet to settle
   draft: null, // its text now, with its tables and faults
+  history: [], // the keys of its latest changes, in any tab
   settings: {}, // of each view
   step: 0, // counts changes; all the keystrokes in one cell are one
-  past: [],
+  past: [], // this tab's changes, each { before, after, group }
   future: [],
 };
 
 const events = new EventTarget();
+const ours = new Map(); // this tab's waiting batches, by key: { group, isRefused }
 let queue = Promise.resolve();
-let lastGroup = null;
+let lastTime = 0;
 
 /**
- * The events: "open", of another game; "change", of its text; "settings", of a view; "rename", of a row;
- * and "edit-part", to bring a part of the game into sight.
+ * The events: "open", of another game; "change", of its text; "waiting", of an edit; "settings", of a view;
+ * "rename", of a row; and "edit-part", to bring a part of the game into sight.
  */
-export const on = (type, listener) => events.addEventListener(type, (event) => listener(event.detail));
+export const on = (type, listener, options) =>
+  events.addEventListener(type, (event) => listener(event.detail), options);
 export const tell = (type, detail) => events.dispatchEvent(new CustomEvent(type, { detail }));
 
 export const isEdited = () => work.draft.game !== work.base;
+export const isUnsaved = () => isEdited() || work.isFileChanged || waiting(work.offer.id).length > 0;
 export const rowNames = (part) => work.draft.parts[part]?.rows.map((row) => row.name) ?? [];
 export const measures = () =>
   Object.entries(work.draft.measures).map(([name, title]) => [name, capital(title)]);
+
+/** The edit that makes the changes which lead from one text of the game to another. */
+export const merge = (before, after, force = false) => ({ kind: "merge", before, after, force });
+
+const newKey = () => Math.random().toString(36).slice(2, 10);
+const latest = () => work.history.at(-1);
 
 /** Run a task after the changes already asked for. Gives whether it succeeded. */
 export function inTurn(task) {
@@ -39,76 +54,186 @@ export function inTurn(task) {
     () => true,
     (error) => {
       complain(error);
-      tell("change"); // so that a cell goes back to what the game has
+      tell("change"); // so that a control goes back to what the game has
       return false;
     },
   );
   return queue;
 }
 
-/** An edit outlasts a restart of the server: it waits. */
-async function drafted(text, edits) {
+/** Run a task while no other tab changes the game. Browsers have locks only on localhost and HTTPS. */
+export const exclusively = (task) => navigator.locks?.request("tiltyard", task) ?? task();
+
+/** The same, trying again for as long as the server is stopped. */
+export async function patiently(task) {
   for (let tries = 0; ; tries++) {
     try {
-      return await api.draft(text, edits);
+      const result = await exclusively(task);
+      dismiss("offline");
+      return result;
     } catch (error) {
-      if (error.status !== 0) throw error;
+      if (error.status !== 0) {
+        dismiss("offline");
+        throw error;
+      }
       if (tries === 0) notice("offline", `${error.message}. Your edits are waiting.`, []);
       await new Promise((resume) => setTimeout(resume, RETRY_MILLISECONDS));
     }
   }
 }
 
-function become(draft, group = null) {
-  dismiss("offline");
-  if (draft.game !== work.draft.game) {
-    dismiss("error");
-    if (group === null || group !== lastGroup) {
-      work.past = [...work.past.slice(1 - MOST_UNDOS), work.draft.game];
-      work.step++;
-    }
-    work.future = [];
-    lastGroup = group;
+/** Take whatever another tab has stored. Call it exclusively. */
+export async function catchUp() {
+  const record = stored(work.offer.id);
+  if (!record) return store(asRecord());
+  if (record.history.at(-1) === latest() && record.game === work.draft.game && record.base === work.base)
+    return;
+  const draft = record.game === work.draft.game ? work.draft : await api.draft(record.game);
+  if (draft !== work.draft) work.step++;
+  if (record.base !== work.base) {
+    work.isFileChanged = false;
+    dismiss("disk");
   }
-  show(draft);
+  work.base = record.base;
+  show(draft, record.history);
 }
 
-function show(draft) {
+function asRecord(draft = work.draft, history = work.history) {
+  const { id, name } = work.offer;
+  return { ...stored(id), id, name, base: work.base, game: draft.game, history };
+}
+
+/** Store a draft as the game, with the base that `work` has. Call it exclusively, having caught up. */
+export function commit(draft, key = newKey(), edits = []) {
+  const history = [...work.history.slice(1 - MOST_HISTORY), key];
+  store(asRecord(draft, history));
+  dropBatch(key);
+  show(draft, history, edits);
+  offerToOtherPorts(work.offer.id);
+}
+
+function show(draft, history, edits = []) {
   const isOtherSystem = draft.system !== work.draft.system;
-  work.draft = draft;
-  if (isOtherSystem) tell("open");
+  const moved = moves(work.draft, draft, edits);
+  for (const batch of waiting(work.offer.id).filter(({ seen }) => seen === latest()))
+    storeBatch({ ...batch, seen: history.at(-1), edits: batch.edits.map((each) => followed(each, moved)) });
+  Object.assign(work, { draft, history });
+  if (isOtherSystem) {
+    work.settings = {};
+    tell("open");
+  }
+  for (const move of moved) if (move.part !== "goals") tell("rename", move);
   tell("change");
 }
 
-export async function open(offer, { base, game, settings }) {
+/** The game after some edits, which `edits()` gives once this tab has caught up. Call it exclusively. */
+async function drafted(edits) {
+  // Another tab's write can reach this one a moment after its lock is released, so look again afterward.
+  for (;;) {
+    await catchUp();
+    const draft = await api.draft(work.draft.game, edits());
+    if (stored(work.offer.id)?.history.at(-1) === latest()) return draft;
+  }
+}
+
+/** Note a change for Undo. Those in a row with the same `group` are undone together. */
+export function remember(before, after, group) {
+  if (before === after) return;
+  const last = work.past.at(-1);
+  dismiss("error");
+  work.future = [];
+  if (group && last?.group === group && last.after === before) last.after = after;
+  else {
+    work.past = [...work.past.slice(1 - MOST_UNDOS), { before, after, group }];
+    work.step++;
+  }
+}
+
+async function applyBatch(key, force) {
+  const edits = () => {
+    const batch = !work.history.includes(key) && waiting(work.offer.id).find((each) => each.key === key);
+    return batch ? batch.edits.map((each) => (each.kind === "merge" ? { ...each, force } : each)) : [];
+  };
+  const draft = await drafted(edits);
+  if (!edits().length) return skipBatch(key); // another tab has made it
+  remember(work.draft.game, draft.game, ours.get(key)?.group);
+  commit(draft, key, edits());
+}
+
+function skipBatch(key) {
+  dropBatch(key);
+  tell("waiting");
+}
+
+/** Apply the edits that were waiting at some time, including any left by a tab that was closed. Call it in turn. */
+export async function applyWaiting(time = Infinity) {
+  for (let batch; (batch = waiting(work.offer.id)[0]) && batch.at <= time;) {
+    const { key, edits } = batch;
+    const canForce = edits.some((each) => each.kind === "merge");
+    const isMade = await askingIfChanged((force) => applyBatch(key, force), canForce).catch(async (error) => {
+      await api.draft(work.draft.game); // if the game itself no longer opens, its edits go on waiting
+      complain(error);
+    });
+    if (isMade) continue;
+    if (ours.has(key)) ours.get(key).isRefused = true;
+    await patiently(() => catchUp().then(() => commit(work.draft, key)));
+  }
+}
+
+/** Make a change. If what it touches has changed since it was asked for, the designer decides. */
+async function askingIfChanged(change, canForce) {
+  try {
+    await patiently(() => change(false));
+  } catch (error) {
+    if (error.status !== 409) throw error;
+    const text = `Your change was not made, because ${error.message}`;
+    if (!(await confirmed(text, canForce && "Make it anyway", "Give it up"))) return false;
+    await patiently(() => change(true));
+  }
+  return true;
+}
+
+export async function open(offer, { base, game, history = [] }, settings) {
   const draft = await api.draft(game);
-  Object.assign(work, { offer, base, draft, settings, past: [], future: [] });
-  lastGroup = null;
+  Object.assign(work, { offer, base, draft, history, settings, isFileChanged: false, past: [], future: [] });
+  const record = stored(offer.id);
+  // Another tab may have edited it meanwhile. Only a record without edits gives way to a newer stock game.
+  if (!record || (record.history.at(-1) === latest() && record.game !== game)) store(asRecord());
   tell("open");
   tell("change");
+  await applyWaiting();
 }
 
-/** Make some edits. Those in a row with the same `group` are undone together. */
-export function edit(edits, group) {
-  const { offer } = work;
-  return inTurn(async () => offer === work.offer && become(await drafted(work.draft.game, edits), group));
+/** Make some edits to the rows as they are shown. Gives whether they were made. */
+export async function edit(edits, group) {
+  const [key, own, { id }] = [newKey(), { group }, work.offer];
+  const at = (lastTime = Math.max(Date.now(), lastTime + 0.01));
+  storeBatch({ id, key, edits: edits.map((each) => byName(each, work.draft)), seen: latest(), at });
+  ours.set(key, own);
+  offerToOtherPorts(id);
+  tell("waiting");
+  await inTurn(() => applyWaiting(at));
+  ours.delete(key);
+  return !own.isRefused && work.offer.id === id && work.history.includes(key);
 }
 
-/** Take a whole new text, as one step that can be undone. Call it in turn. */
-export const adopt = async (text) => become(await drafted(text));
+/** Make the changes that an import or a tuning proposed for an earlier text. Whatever has changed since stays. */
+export const propose = ({ before, after }) => edit([merge(before, after)]);
 
-export const replace = (text) => inTurn(() => adopt(text));
-
+/** Undo and Redo are edits too, so they leave alone what another tab or program has changed. */
 function travel(from, to) {
-  return inTurn(async () => {
-    if (!work[from].length) return;
-    const draft = await drafted(work[from].at(-1));
-    dismiss("offline");
+  const reverse = async (force) => {
+    const { before, after } = work[from].at(-1);
+    const draft = await drafted(() => [merge(after, before, force)]);
     work[from].pop();
-    work[to].push(work.draft.game);
+    work[to].push({ before: work.draft.game, after: draft.game });
     work.step++;
-    lastGroup = null;
-    show(draft);
+    commit(draft);
+  };
+  return inTurn(async () => {
+    if (!work[from].length || (await askingIfChanged(reverse, true))) return;
+    work[from].pop();
+    tell("change");
   });
 }
 
