@@ -3,11 +3,13 @@
 import os
 import shutil
 import threading
+import time
 from contextlib import ExitStack
 
 import httpx
 import pytest
 import uvicorn
+from driving import answered
 
 import tiltyard
 from tiltyard.games.game import origin_of
@@ -63,13 +65,16 @@ class Served:
         self.http.close()
         self.jobs.stop_all()
         self.server.should_exit = True
-        self.thread.join()
+        self.thread.join(60)
+        assert not self.thread.is_alive()
 
     def ask(self, **question):
         return self.follow(self.http.post("/api/jobs", json=question).raise_for_status().json())
 
     def follow(self, status):
+        deadline = time.monotonic() + 300
         while status["state"] == "working":
+            assert time.monotonic() < deadline
             status = self.http.get(f"/api/jobs/{status['id']}").json()
         return status
 
@@ -125,3 +130,11 @@ def page(browser):
     context.close()
     assert not faults
     assert all(url.startswith(("http://127.0.0.1:", "blob:")) for url in requests)
+
+
+@pytest.fixture
+def opened(page, serve, game_file):
+    served = serve(game_file)
+    page.goto(served.address)
+    answered(page)
+    return served

@@ -5,65 +5,12 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from driving import DROP, PASTE, answered, cell, downloaded, headline, press, type_in, view
 from playwright.sync_api import expect
 
 import tiltyard
 
 RISK = Path(__file__).parents[2] / "examples" / "risk.py"
-PASTE = """text => {
-    const clipboardData = new DataTransfer();
-    clipboardData.setData("text/plain", text);
-    const event = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true });
-    document.activeElement.dispatchEvent(event);
-}"""
-DROP = """(target, [name, text]) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([text], name));
-    target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-}"""
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).first.click()
-
-
-def view(page, name):
-    page.get_by_role("link", name=name).click()
-
-
-def cell(page, label):
-    return page.get_by_label(label, exact=True)
-
-
-def type_in(page, label, text):
-    cell(page, label).focus()
-    page.keyboard.insert_text(text)
-    page.keyboard.press("Enter")
-
-
-def headline(page):
-    return page.locator("#answers .headline").first
-
-
-def answered(page):
-    """Wait for every answer in sight, and see that none is an error."""
-    expect(page.locator("#answers .panel[data-state]").first).to_be_attached()
-    expect(page.locator("#answers [data-state=working]")).to_have_count(0)
-    assert page.locator("#answers .message .error").all_inner_texts() == []
-
-
-def downloaded(page, name):
-    with page.expect_download() as download:
-        press(page, name)
-    return download.value
-
-
-@pytest.fixture
-def opened(page, serve, game_file):
-    served = serve(game_file)
-    page.goto(served.address)
-    answered(page)
-    return served
 
 
 def test_a_designers_whole_job(page, opened, game_file):

@@ -30,12 +30,13 @@ def merged(before: EditableGame, after: EditableGame, now: EditableGame, *, forc
     _share_renames(before, after, now)
     _share_renames(before, now, after)
     conflicts: list[Path] = []
-    data = _merged_value([_keyed(each.data, before.data) for each in (before, after, now)], (), conflicts)
+    versions = [_keyed(each.data, before.data) for each in (before, after, now)]
+    data = _merged_value(versions, (), conflicts)
     if conflicts and not force:
         places = [", ".join(map(_in_words, path)) for path in conflicts[:MOST_LISTED]]
         more = f"; and {len(conflicts) - MOST_LISTED} more" * (len(conflicts) > MOST_LISTED)
         raise ConflictError(f"these have been changed in another way meanwhile: {'; '.join(places)}{more}.")
-    data["goals"] = list(data["goals"].values())
+    data["goals"] = _in_order(data["goals"], list(versions[1]["goals"]), versions[2]["goals"])
     data = {key: part for key, part in data.items() if part or key not in PARTS or now.data.get(key) == part}
     with suppress(ValueError):
         if text is not None:
@@ -82,6 +83,15 @@ def _keyed(data: dict[str, Any], before: dict[str, Any]) -> dict[str, Any]:
         keys.get(index, (phrases.toml(goal), new[:index].count(goal))): goal for index, goal in enumerate(new)
     }
     return {**{part: {} for part in PARTS}, **data, "goals": goals}
+
+
+def _in_order(goals: dict[Any, Any], after: list[Any], now: dict[Any, Any]) -> list[Any]:
+    """The merged goals. A new one goes where it stood, so that Undo puts a goal back in its place."""
+    listed = [goal for key, goal in goals.items() if key in now]
+    for index, key in enumerate(after):
+        if key in goals and key not in now:
+            listed.insert(index, goals[key])
+    return listed
 
 
 def _has_same_name(goal: dict[str, Any], other: dict[str, Any]) -> bool:

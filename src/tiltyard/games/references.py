@@ -88,5 +88,5 @@ def _settings(data: dict[str, Any]) -> Iterator[tuple[Path, Any, Mapping[str, st
     for index, goal in enumerate(data.get("goals", [])):
         kinds = {"attacker": "fighter", "target": "fighter"}
         if (table := str(goal.get("table"))) in TABLES:
-            kinds |= {"rows": table, "order": table, "against": OTHER[table]}
+            kinds |= {"rows": table, "order": table, "no_worse_than": table, "against": OTHER[table]}
         yield ("goals", index), goal, kinds

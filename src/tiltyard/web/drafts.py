@@ -91,12 +91,22 @@ def _cells(game: EditableGame, part: str) -> PartCells:
     rows = [
         Row(
             name=name,
-            cells=[_cell(node.about, row.get(field)) for field, node in fields.items()],
+            cells=[_cell(node.about, _shortest(node, row.get(field))) for field, node in fields.items()],
             forms={field: _form(node, row.get(field)) for field, node in fields.items() if node.is_nested},
         )
         for name, row in game.rows(part)
     ]
     return PartCells(columns=list(map(_column, fields.values())), rows=rows)
+
+
+def _shortest(node: Node, value: Any) -> Any:
+    """A form writes `head = ["chain"]`. Where the field allows it, its cell reads `head: chain`."""
+    if not node.expanders or not isinstance(value, dict):
+        return value
+    short = {
+        key: part[0] if isinstance(part, list) and len(part) == 1 else part for key, part in value.items()
+    }
+    return short if node.opened(short) == node.opened(value) else value
 
 
 def _form(node: Node, value: Any) -> Any:

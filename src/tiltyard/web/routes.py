@@ -9,7 +9,6 @@ from tiltyard import files
 from tiltyard.errors import TiltyardError
 from tiltyard.games.editable import ConflictError
 from tiltyard.games.game import MOST_BYTES
-from tiltyard.progress import Progress
 from tiltyard.reports.exports import FORMS
 from tiltyard.spreadsheets import workbook as workbooks
 from tiltyard.web.answers import Report, restored
@@ -67,15 +66,18 @@ def download(wanted: Download) -> bytes:
     return content.encode() if isinstance(content, str) else content
 
 
-def call(store: GameStore, route: str, body: Any, progress: Progress) -> tuple[int, Any]:
-    """A request without HTTP: its status, and JSON or a file's bytes. "jobs" gives the finished answer."""
+def call(store: GameStore, route: str, body: Any) -> tuple[int, Any]:
+    """A request without HTTP: its status, and JSON or a file's bytes.
+
+    "jobs" gives the finished answer. To follow or cancel it, call this inside `progress.reporting_to`.
+    """
     routes: dict[str, Callable[[], Any]] = {
         "games": store.offers,
         "draft": lambda: draft(store, Editing.model_validate(body)),
         "file": lambda: save(store, Saving.model_validate(body)),
         "workbook": lambda: workbook(store, Whole.model_validate(body)),
         "download": lambda: download(Download.model_validate(body)),
-        "jobs": lambda: QUESTION.validate_python(body).answer(store, progress),
+        "jobs": lambda: QUESTION.validate_python(body).answer(store),
     }
     try:
         reply = routes[route]()

@@ -9,7 +9,7 @@ const PINNED = { strokeDash: [4, 4], strokeWidth: 1.5 };
 const EMBEDDING = { ast: true, renderer: "svg", actions: false, defaultStyle: false, tooltip: false };
 window.trustedTypes?.createPolicy("default", { createHTML: (markup) => (markup === "" ? "" : null) });
 
-const vega = import("/vega.js");
+const vega = import("../vega.js");
 
 /** The description at this width, in the theme's colors, with any pinned one as dashed curves over it. */
 function fitted(drawing, pinned, width) {

@@ -9,13 +9,18 @@ export const seriesColor = (at) => `var(--series-${at % 8})`;
 
 const isNumber = (cell) => typeof cell?.value === "number";
 
-/** Gives a cell's earlier self, if it read differently. Rows go by their first cell, and columns by heading. */
+/** Gives a cell's earlier self, if it read differently. Rows go by their name, and columns by heading. */
 function comparer(table, old) {
-  const rows = new Map((old?.brief ?? old?.rows ?? []).map((row) => [row[0].text, row]));
+  // In a numbered list, such as the goals, deleting one row renumbers the rest.
+  const isNumbered =
+    !table.columns[0] && table.rows.every((row, y) => row[0].value === y + 1 && row[1] && !isNumber(row[1]));
+  const nameOf = (row) => row[isNumbered ? 1 : 0].text;
+  const rows = new Map((old?.brief ?? old?.rows ?? []).map((row) => [nameOf(row), row]));
   const isKeyed = old && rows.size === (old.brief ?? old.rows).length;
-  const isOneRow = old?.rows.length === 1 && table.rows.length === 1;
+  const isOneRow = !isNumbered && old?.rows.length === 1 && table.rows.length === 1;
   return (row, x) => {
-    const earlier = isOneRow ? old.rows[0] : isKeyed && rows.get(row[0].text);
+    if (isNumbered && x === 0) return null;
+    const earlier = isOneRow ? old.rows[0] : isKeyed && rows.get(nameOf(row));
     const was = earlier && earlier[table.columns.length ? old.columns.indexOf(table.columns[x]) : x];
     const isShort = was?.text && Math.max(was.text.length, row[x].text.length) <= MOST_SHORT;
     return isShort && was.text !== row[x].text ? was : null;

@@ -76,7 +76,7 @@ function entry(outer) {
   const remove = () => edit([{ kind: "remove_entry", ...address(place) }]);
   const removing = button("✕", remove, { class: "icon", once: true });
   const value = control(place);
-  const kind = column.item.fields.length ? "line whole" : "line";
+  const kind = isNested(column.item) ? "line whole" : "line";
   const element = h(
     "div",
     { class: kind },
@@ -104,7 +104,7 @@ function adder(place) {
   };
   const suggestions = h("datalist", { id: `keys-${made++}` });
   const onkeydown = (event) => event.key === "Enter" && add();
-  const attributes = { type: "text", list: suggestions.id, placeholder: "A new entry's name", onkeydown };
+  const attributes = { type: "text", list: suggestions.id, placeholder: "New name", onkeydown };
   const name = column.key ? h("input", { ...attributes, "aria-label": attributes.placeholder }) : undefined;
   const suggest = (taken) => {
     if (!name) return;

@@ -1,0 +1,198 @@
+"""Random sessions on the page, against a model: each edit is kept, or given up by answering a question.
+
+The model is the value of each cell that the designer should see, and of each on disk.
+"""
+
+import random
+import tomllib
+
+import pytest
+from driving import DROP, cell, from_file_menu, look_at_disk, press, question, settled, type_in
+from playwright.sync_api import expect
+
+import tiltyard
+
+ROWS = ["Jack", "Mail", "Hide"]
+MOST_TABS = 3
+
+
+def merge(before, after, now):
+    """The cells after a change from `before` to `after`, and whether it overwrites another change."""
+    changed = {row: after[row] for row in ROWS if after[row] != before[row]}
+    return now | changed, any(now[row] not in (before[row], value) for row, value in changed.items())
+
+
+class Session:
+    def __init__(self, seed, page, serve, path):
+        self.random, self.context, self.serve, self.path = random.Random(seed), page.context, serve, path
+        self.values = iter(range(10, 1000))  # no two edits are alike
+        self.shown = self.base = self.disk = dict.fromkeys(ROWS, 1)
+        self.added = 0  # rows, which would show an edit that is made twice
+        tiltyard.load(path).set({f"armor.{row}": {"defense": 1} for row in ROWS}).save(path, force=True)
+        self.served, self.ports, self.undos = serve(path), [], {}
+        self.visit(page)
+
+    def step(self):
+        self.tab = self.random.choice(list(self.undos))
+        actions = [self.edit, self.edit, self.import_, self.undo, self.undo, self.save, self.change_on_disk]
+        actions += [
+            self.change_on_disk,
+            self.come_back,
+            self.second_tab,
+            self.restart,
+            self.move,
+            self.discard,
+        ]
+        action = self.random.choice(actions)
+        print(action.__name__, self.shown, self.base, self.disk)
+        action()
+        for tab in self.undos:
+            settled(tab)
+            for row, value in self.shown.items():
+                expect(cell(tab, f"{row}: defense")).to_have_value(str(value), timeout=10_000)
+            expect(tab.locator("[data-part=weapons] tbody tr")).to_have_count(1 + self.added)
+            if self.shown != self.base:
+                expect(tab.locator(".state")).to_have_text("Not saved")
+        armor = tomllib.loads(self.path.read_text())["armor"]
+        assert {row: armor[row]["defense"] for row in ROWS} == self.disk
+
+    def any_change(self):
+        return self.random.choice(ROWS), next(self.values)
+
+    def become(self, cells):
+        if cells != self.shown:
+            self.undos[self.tab].append((self.shown, cells))
+        self.shown = cells
+
+    def visit(self, tab):
+        self.tab, self.undos[tab] = tab, []
+        tab.goto(self.served.address)
+        expect(cell(tab, "Jack: defense")).to_be_visible()
+        self.take_up_file()
+
+    def take_up_file(self):
+        """Answer whatever the page asks on seeing the file. Gives whether there was no need."""
+        settled(self.tab)
+        merged, is_clash = merge(self.base, self.shown, self.disk)
+        self.shown, self.base = merged, self.disk
+        if not is_clash:
+            expect(self.tab.locator("#notices")).to_be_empty()
+        elif self.random.random() < 0.5:
+            press(self.tab, "Merge, keeping my values")
+        else:
+            press(self.tab, "Load the file")
+            self.become(self.disk)
+            self.forget_rows()
+        return not is_clash
+
+    def forget_rows(self):
+        """The added rows are given up too. The model cannot undo that, so the tab reloads."""
+        if self.added != (saved := len(tiltyard.load(self.path).weapons) - 1):
+            self.added = saved
+            settled(self.tab)
+            self.visit(self.tab)
+
+    def edit(self):
+        row, value = self.any_change()
+        type_in(self.tab, f"{row}: defense", str(value))
+        self.become(self.shown | {row: value})
+
+    def import_(self):
+        (row, value), tab = self.any_change(), self.tab
+        tab.locator("[data-part=armor]").evaluate(DROP, ["armor.csv", f"Name,Defense\n{row},{value}\n"])
+        importing = tab.get_by_role("dialog").get_by_role("button", name="Import")
+        expect(importing).to_be_enabled()
+        if others := [each for each in self.undos if each is not tab]:
+            self.tab = others[0]
+            self.edit()
+            settled(self.tab)
+            settled(tab)
+        self.tab = tab
+        importing.click()
+        expect(tab.get_by_role("dialog")).to_have_count(0)
+        self.become(self.shown | {row: value})
+
+    def undo(self):
+        if not self.undos[self.tab]:
+            return
+        before, after = self.undos[self.tab].pop()
+        undone, is_clash = merge(after, before, self.shown)
+        press(self.tab, "Undo")
+        is_made = not is_clash or self.random.random() < 0.5
+        if is_clash:
+            press(question(self.tab), "Make it anyway" if is_made else "Give it up")
+        self.shown = undone if is_made else self.shown
+
+    def save(self):
+        press(self.tab, "Save")
+        if self.take_up_file():
+            self.base = self.disk = self.shown
+            expect(self.tab.locator(".state")).to_have_text("Saved")
+
+    def change_on_disk(self):
+        row, value = self.any_change()
+        tiltyard.load(self.path).set({f"armor.{row}.defense": value}).save(self.path, force=True)
+        self.disk = self.disk | {row: value}
+
+    def come_back(self):
+        look_at_disk(self.tab)
+        self.take_up_file()
+
+    def discard(self):
+        self.come_back()
+        settled(self.tab)
+        if self.shown != self.base:
+            from_file_menu(self.tab, "Discard my edits")
+            press(question(self.tab), "Discard them")
+            self.become(self.base)
+            self.forget_rows()
+
+    def second_tab(self):
+        if len(self.undos) == MOST_TABS:
+            self.close(self.tab)
+        self.visit(self.context.new_page())
+
+    def close(self, tab):
+        del self.undos[tab]
+        tab.close()
+
+    def edit_while_stopped(self):
+        self.served.stop()
+        for tab in self.undos:
+            self.tab = tab
+            self.edit()
+        press(self.tab.locator("[data-part=weapons]"), "Add")
+        self.added += 1
+        expect(self.tab.locator(".state")).to_have_text("Not saved")
+
+    def restart(self):
+        self.edit_while_stopped()
+        self.served = self.serve(self.path, port=self.served.port)
+        if self.random.random() < 0.5:  # or the tabs reload with their edits still waiting
+            for tab in self.undos:
+                settled(tab)
+        for tab in list(self.undos):
+            self.visit(tab)
+
+    def move(self):
+        """Restart on another port, which may have been used before."""
+        self.edit_while_stopped()
+        self.ports.append(self.served.port)
+        self.served = self.serve(self.path, port=self.random.choice([0, *self.ports[:-1]]))
+        self.tab.wait_for_timeout(300)  # as a person would: the cookie is written a moment after the edit
+        tabs, fresh = list(self.undos), self.context.new_page()
+        for tab in tabs:
+            self.close(tab)
+        self.visit(fresh)
+
+
+@pytest.mark.parametrize(
+    ("seed", "steps"), [(1, 12), *(pytest.param(n, 30, marks=pytest.mark.slow) for n in (2, 3))]
+)
+def test_every_edit_is_kept_or_given_up_knowingly(page, serve, game_file, seed, steps):
+    session = Session(seed, page, serve, game_file)
+    for _ in range(steps):
+        session.step()
+    session.come_back()
+    session.save()
+    assert {row: each.defense for row, each in tiltyard.load(game_file).armor.items()} == session.shown

@@ -1,0 +1,65 @@
+"""Nested fields as forms, and the tables' rows."""
+
+import tomllib
+
+from driving import PASTE, cell, downloaded, press, type_in
+from playwright.sync_api import expect
+
+
+def data(page):
+    return tomllib.loads(downloaded(page, "Save").path().read_text())
+
+
+def test_a_suit_of_armor_and_a_body_are_forms(page, stock):
+    page.goto(f"{stock.address}/#matchup")
+    cell(page, "Game").select_option(label="stagger")
+    press(page, "Fighters")
+    type_in(page, "joe: armor", "chain")
+    cell(page, "joe: armor").click()
+    press(page, "Edit as a form")
+    form = page.get_by_role("dialog")
+    expect(cell(form, "Everywhere 1")).to_have_value("chain")
+    cell(form, "New name").fill("head")
+    page.keyboard.press("Enter")
+    cell(form, "Head 1").select_option("light plate")
+    press(cell(form, "head"), "+ Add")
+    cell(form, "Head 2").select_option("padded")
+    press(form, "Move Head 2 up")
+    expect(cell(form, "Head 1")).to_have_value("padded")
+    press(form, "Done")
+    expect(cell(page, "joe: armor")).to_have_value("everywhere: chain; head: padded + light plate")
+    assert data(page)["fighters"]["joe"]["armor"] == {
+        "everywhere": ["chain"],
+        "head": ["padded", "light plate"],
+    }
+
+    press(page, "Options")
+    bodies = page.get_by_role("group", name="Bodies")
+    cell(bodies, "New name").last.fill("blob")
+    page.keyboard.press("Enter")
+    cell(cell(bodies, "blob"), "Faces").fill("torso, torso, chink")
+    written = data(page)["options"]["bodies"]
+    assert written["blob"]["faces"] == ["torso", "torso", "chink"]
+    assert "humanoid" in written
+
+
+def test_delete_takes_every_selected_row_but_only_a_word_inside_a_cell(page, opened):
+    rows = page.locator("[data-part=armor] tbody tr")
+    cell(page, "Jack: name").click()
+    page.evaluate(PASTE, "Mail +1\theavy\t4\nMail -1\theavy\t2\n")
+    expect(rows).to_have_count(4)
+    cell(page, "Jack: note").click()
+    page.keyboard.type("old coat")
+    page.keyboard.press("Home")
+    page.keyboard.press("Control+Delete")
+    expect(cell(page, "Jack: note")).not_to_have_value("old coat")
+    cell(page, "Mail: name").click()
+    cell(page, "Mail -1: name").click(modifiers=["Shift"])
+    press(page.locator("[data-part=armor]"), "Delete")
+    expect(rows).to_have_count(1)
+    press(page, "Undo")
+    expect(rows).to_have_count(4)
+
+
+def test_a_menus_buttons_take_the_focus_in_safari_too(page, opened):
+    expect(page.locator(".menu :is(button, summary):not([tabindex='0'])")).to_have_count(0)
