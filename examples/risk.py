@@ -4,8 +4,6 @@ tiltyard duel risk attacker defender --rules examples/risk.py
 tiltyard duel risk attacker,armies=10 defender,armies=5 --rules examples/risk.py
 """
 
-from typing import NamedTuple
-
 from tiltyard import rules
 from tiltyard.rules import System, field
 
@@ -27,21 +25,11 @@ class Force(rules.Fighter):
         return min(armies, 2 if self.defends else 3)
 
 
-class Losses(NamedTuple):
-    ours: int
-    theirs: int
-
-
-def act(ref, attacker, target, armies):
-    """Every turn is one throw by both sides, whoever's turn it is. The intent is our number of dice."""
-    return armies, attacker.dice(armies)
-
-
-def strike(ref, attacker, target, our_dice, their_dice):
-    """Pair the dice from the top. The lower of each pair loses an army."""
+def exchange(ref, us, them, our_dice, their_dice):
+    """One throw by both sides, which is one round. Dice pair from the top, and the lower of a pair loses."""
     pairs = list(zip(ref.dice("our_dice", our_dice, 6), ref.dice("their_dice", their_dice, 6), strict=False))
-    won = sum(ours > theirs or (ours == theirs and attacker.defends) for ours, theirs in pairs)
-    return Losses(ours=ref.note("our_losses", len(pairs) - won), theirs=ref.note("their_losses", won))
+    won = sum(ours > theirs or (ours == theirs and us.defends) for ours, theirs in pairs)
+    return ref.note("our_losses", len(pairs) - won), ref.note("their_losses", won)
 
 
 system = System(
@@ -52,9 +40,7 @@ system = System(
     start=lambda force: force.armies,
     health=lambda force, armies: armies,
     health_name="armies",
-    act=act,
     guard=lambda force, armies: force.dice(armies),
-    strike=strike,
-    suffer=lambda ref, attacker, target, armies, losses: armies - losses.theirs,
-    recoil=lambda ref, attacker, target, armies, losses: armies - losses.ours,
+    exchange=exchange,
+    suffer=lambda ref, attacker, target, armies, losses: armies - losses,
 )

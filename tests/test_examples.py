@@ -45,6 +45,11 @@ def test_risk_is_exact_whoever_starts(run, first):
     assert duel["win"] == pytest.approx(692225 / 3359232, abs=1e-12)
 
 
+def test_each_throw_in_risk_is_one_round(run):
+    duel = run("duel risk attacker,armies=10 defender,armies=10", EXAMPLES / "risk.py")
+    assert duel["rounds"]["mean"] == pytest.approx(8.213407, abs=5e-7)
+
+
 def test_separate_toughness_dice(run):
     command = "attack firepower infantry knights,toughness=2 --given penetrations=4"
     lost = run(command, EXAMPLES / "separate_toughness.py")["lost"]

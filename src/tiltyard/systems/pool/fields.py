@@ -86,7 +86,11 @@ class Weapon(rules.Weapon):
     parries_up_to: Class = field("heavy", "The heaviest class of weapon that it can parry.")
     speed: int = field(0, "The fighter with the faster weapon goes first.")
     narrow_bonus: int = field(
-        0, "A bonus to one feat, such as disarming, outside the fight.", drawback="less", in_fights=False
+        0,
+        "A bonus to one feat, such as disarming, outside the fight.",
+        least=0,
+        drawback="less",
+        in_fights=False,
     )
     narrow_bonus_to: str = field(
         "", 'The feat that its narrow bonus is for, such as "disarm".', in_fights=False
