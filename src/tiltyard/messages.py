@@ -86,6 +86,7 @@ PYTHON: Wording = {
     "choose_sheets": "Choose which to read with sheets=[NAME, ...].",
     "replace_rows": "To drop the rows that the sheet lacks, add replace=True.",
     "change_first": "To drop it, change that first, in the game file or with game.set.",
+    "complete": "To fight them all, leave out quick=True.",
     "add_goals": "It has no [[goals]] of its own.",
     # These name a place or an argument, within a sentence.
     "line": ", line {line}",

@@ -48,5 +48,6 @@ TERMINAL: Wording = {
     "choose_sheets": "Choose with --sheet, once for each to read.",
     "replace_rows": "To drop the rows that the sheet lacks, add --replace.",
     "change_first": "To drop it, change that first, in the game file or with --set.",
+    "complete": "To fight them all, add --complete.",
     "given": "--given {label}",
 }

@@ -47,6 +47,7 @@ REMEDIES: Wording = {
     "choose_sheets": "Save the one to read as a file of its own.",
     "replace_rows": "To drop the rows that the sheet lacks, choose to replace the table.",
     "change_first": "To drop it, change that first.",
+    "complete": 'To fight them all, tick "Fight every duel".',
     "add_goals": "It has no goals of its own.",
     "line": "",
     "ranges": "the ranges under Goals",

@@ -71,7 +71,14 @@ class Options(rules.Options):
 class Weapon(rules.Weapon):
     class_: Class = field("light", "Its class.", name="class", is_class=True, also=["size", "category"])
     dice: int = field(
-        0, "The d10s that it rolls.", least=0, most=100, also=["damage", "dmg"], usual=(1, 20), essential=True
+        0,
+        "The d10s that it rolls.",
+        least=0,
+        most=100,
+        also=["damage", "dmg"],
+        usual=(1, 20),
+        essential=True,
+        written="{}d",
     )
     fixed: int = field(0, "Wounds added without a roll.")
     wounds_on: int = field(0, "Added to the target's Wounds On: -1 makes wounds likelier.", usual=(-3, 3))
@@ -102,8 +109,10 @@ class Armor(rules.Armor):
     soak: int = field(
         0, "Taken off the wounds dealt, or off the dice.", least=0, usual=(0, 10), essential=True
     )
-    wounds_on: int = field(6, "What a d10 must meet to wound.", usual=(2, 10))
-    wounds_on_pierce: int | None = field(None, "Wounds On against a piercing weapon, if that differs.")
+    wounds_on: int = field(6, "What a d10 must meet to wound.", usual=(2, 10), written="{}+")
+    wounds_on_pierce: int | None = field(
+        None, "Wounds On against a piercing weapon, if that differs.", written="/{}+"
+    )
     athletics: int = field(0, "Added to athletic tests, outside the fight.", drawback="less")
     move: int = field(0, "Added to its wearer's move, beside what its class adds.", in_fights=WITH_CLOSING)
 

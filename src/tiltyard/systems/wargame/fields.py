@@ -18,7 +18,7 @@ Reroll = Literal["none", "ones", "failed"]
 
 def face(default: int | None, about: str, *also: str, **marks: Any) -> Any:
     """A field that a d6 must meet."""
-    return field(default, about, least=2, most=NEVER, also=also, **marks)
+    return field(default, about, least=2, most=NEVER, also=also, written="{}+", **marks)
 
 
 def terms(dice: Dice) -> tuple[int, int, int]:
@@ -98,7 +98,9 @@ class Weapon(rules.Weapon):
         keywords=["ap N", "rend N"],
     )
     damage: Dice = field("1", "Damage for each unsaved wound: a number or dice.", also=["d", "dmg"])
-    range: float = field(0, "Its reach in inches. At 0 it is a melee weapon.", least=0, also=["rng"])
+    range: float = field(
+        0, "Its reach in inches. At 0 it is a melee weapon.", least=0, also=["rng"], written='{}"'
+    )
     hit_modifier: int = field(0, "Added to rolls to hit.")
     wound_modifier: int = field(0, "Added to rolls to wound.")
     reroll_hits: Reroll = field("none", "Which rolls to hit are rerolled, once.")
