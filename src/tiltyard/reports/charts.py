@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from tiltyard.reports.model import Cell, Chart, Figure, Table, number_of, text_of
+from tiltyard.reports.model import Cell, Chart, Figure, Table, inert, number_of, text_of
 from tiltyard.reports.shades import SERIES, Shades
-from tiltyard.reports.terminal import inert
 from tiltyard.results import Json
 
 Rows = Sequence[Sequence[Cell]]

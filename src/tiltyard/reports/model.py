@@ -1,10 +1,12 @@
 """A report: one sentence that answers the question, then tables and remarks. Renderers read only this."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 Tone = Literal["good", "bad", "warning"]
+CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True)
@@ -110,3 +112,8 @@ def value_of(cell: Cell) -> float | str | None:
 def number_of(cell: Cell) -> float | None:
     value = value_of(cell)
     return None if isinstance(value, str) else value
+
+
+def inert(text: str) -> str:
+    """Text without the control characters that could move the cursor or recolor the screen."""
+    return CONTROLS.sub("?", text)

@@ -1,7 +1,6 @@
 """Reports in the terminal. All text goes in as plain `Text`, so that no name is taken for markup."""
 
 import io
-import re
 from collections.abc import Sequence
 
 import rich.table
@@ -11,10 +10,10 @@ from rich.console import Console
 from rich.text import Text
 
 from tiltyard.reports.model import Cell, Figure, Remarks, Report, Table, number_of, text_of
+from tiltyard.reports.model import inert as inert
 from tiltyard.reports.shades import Shades
 
 TONES = {"good": "blue", "bad": "bold red", "warning": "yellow", None: ""}
-CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 PIPED_WIDTH = 120
 BAR = 30
 PADDING = 2
@@ -30,11 +29,6 @@ def console(stderr: bool = False) -> Console:
     if not screen.is_terminal:
         screen.width = PIPED_WIDTH
     return screen
-
-
-def inert(text: str) -> str:
-    """Text without the control characters that could move the cursor or recolor the screen."""
-    return CONTROLS.sub("?", text)
 
 
 def as_text(report: Report) -> str:

@@ -1,5 +1,7 @@
 // The JSON API. All of the page's requests go through `send`.
 
+import { transport } from "./transport.js";
+
 /** A request that was refused. Its status is 0 if the server could not be reached. */
 export class Refusal extends Error {
   constructor(message, status) {
@@ -9,8 +11,7 @@ export class Refusal extends Error {
 }
 
 async function send(method, path, body) {
-  const json = body && { headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(new URL(`api/${path}`, import.meta.url), { method, ...json }).catch(() => {
+  const response = await transport(method, path, body).catch(() => {
     throw new Refusal("Tiltyard is not running. Start it again with: tiltyard serve", 0);
   });
   if (response.ok) return response;
