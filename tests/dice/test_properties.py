@@ -63,6 +63,11 @@ def by_the_book(count, faces, modifiers, tally, face):
             dice.sort(reverse=name[1] == "h")
             dice = dice[:n] if name[0] == "k" else dice[n:]
             continue
+        if name[:3] in ("rol", "roh"):
+            dice.sort(reverse=name[2] == "h")
+            for at in [at for at, die in enumerate(dice) if not sign or TESTS[sign](die, n)][: int(name[3])]:
+                dice[at] = face(faces)
+            continue
         before, dice = dice, []
         for die in before:
             if name in ("min", "max"):
@@ -71,7 +76,7 @@ def by_the_book(count, faces, modifiers, tally, face):
                 dice.append(face(faces) if TESTS[sign](die, n) else die)
             else:
                 rolls = [die]
-                while TESTS[sign](rolls[-1], n):
+                while TESTS[sign](rolls[-1], n) and not ("o" in name and rolls[1:]):
                     rolls.append(face(faces))
                 rolls[1:] = [roll - ("p" in name) for roll in rolls[1:]]
                 dice += rolls[-1:] if name == "rr" else [sum(rolls)] if "!!" in name else rolls
@@ -83,11 +88,14 @@ bounded = st.one_of(
     keeps,
     st.tuples(st.sampled_from(["min", "max"]), st.just(""), st.integers(1, 3)),
     st.tuples(st.just("ro"), st.sampled_from(list(TESTS)), st.integers(1, 3)),
+    st.tuples(st.sampled_from(["rol1", "roh1", "rol2"]), st.sampled_from(list(TESTS)), st.integers(1, 3)),
+    st.tuples(st.sampled_from(["rol0", "rol1", "roh2"]), st.just(""), st.just("")),
+    st.tuples(st.sampled_from(["!o", "!!o", "!po"]), st.sampled_from(["=", ">="]), st.integers(1, 3)),
 )
 endless = st.tuples(st.sampled_from(["!", "!!", "!p", "!!p", "rr"]), st.just("="), st.sampled_from([1, 3]))
 
 
-@seeded(max_examples=120)
+@seeded(max_examples=160)
 @given(
     count=st.integers(1, 3),
     faces=st.sampled_from([(1, 2, 3), (-1, 0, 1), (1, 3, 4)]),
@@ -97,6 +105,9 @@ endless = st.tuples(st.sampled_from(["!", "!!", "!p", "!!p", "rr"]), st.just("="
     tally=st.booleans(),
 )
 def test_modifiers_in_any_order_match_brute_force_and_the_roller(count, faces, modifiers, tally):
+    used = [name for name, _, _ in modifiers]
+    if {"!", "!!", "!p", "!!p"} & set(used) and any("o" in name and name != "ro" for name in used):
+        assume(len(used) == 2)  # any more would pass the limit on work
     text = f"{count}d{{{','.join(map(str, faces))}}}" + "".join("{}{}{}".format(*each) for each in modifiers)
     dice = parse(text + "cs>=3df=1" * tally)
     rarest = Fraction(1, 3**7)
@@ -216,7 +227,20 @@ def test_a_big_keep_then_reroll_has_the_mean_of_its_kept_dice():
     assert parse("30d6kl20ro1").distribution().mean == before + ones * Fraction(5, 2)
 
 
-PIECES = [*"0126dwfkhlprx!%(){},+-*/<>=. ", "2d6", "d4", "ro", "rr", "cs", "df", "min", "max", "floor("]
+PIECES = [
+    *"0126dwfkhlprx!%(){},+-*/<>=. ",
+    "2d6",
+    "d4",
+    "ro",
+    "rr",
+    "cs",
+    "df",
+    "min",
+    "max",
+    "floor(",
+    "!o",
+    "rol",
+]
 
 
 @seeded(max_examples=500)

@@ -178,8 +178,15 @@ def _pool_span(pool: Pool, count: Span) -> Span:
             pick = max if modifier.minimum else min
             low, high = pick(low, modifier.number), pick(high, modifier.number)
             size = max(size, abs(modifier.number))
+        elif isinstance(modifier, Explode) and modifier.once:
+            repeats, extra = 2 * repeats, least - modifier.penalty
+            if modifier.compound:
+                low, high = low + min(extra, 0), high + max(most, 0)
+            else:
+                only_adds = extra >= 0 and modifier is pool.modifiers[-1]
+                low, high, dice = low if only_adds else min(low, extra), max(high, most), 2 * dice
         elif isinstance(modifier, Explode):
-            repeats, extra = USUAL_EXPLOSIONS, least - modifier.penalty
+            repeats, extra = max(repeats, USUAL_EXPLOSIONS), least - modifier.penalty
             if modifier.compound:
                 low, high = -math.inf if extra < 0 else low, math.inf if most > 0 else high
             else:

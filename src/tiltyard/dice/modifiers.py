@@ -6,6 +6,8 @@ from tiltyard.dice.limits import MOST_MODIFIERS
 from tiltyard.dice.scanner import Scanner
 from tiltyard.dice.syntax import COMPARISONS, Bound, Condition, Explode, Keep, Modifier, Reroll, Tally
 
+HIGH, LOW = ("highest", "high", "best"), ("lowest", "low", "worst")
+
 
 def read_modifiers(scan: Scanner, faces: Sequence[int] | None) -> tuple[tuple[Modifier, ...], Tally | None]:
     """The modifiers of dice with these faces, or of a group if there are none."""
@@ -29,16 +31,33 @@ def read_sign(scan: Scanner) -> str:
 
 
 def _modifier(scan: Scanner, faces: Sequence[int] | None) -> Modifier | None:
+    if scan.sees("keep", "drop"):
+        return _keep_in_words(scan)
     if not scan.sees("df") and (name := scan.take("kh", "kl", "k", "dh", "dl", "d")):
         count = scan.number("a count") if scan.sees_digit() else 1
         return Keep(count, highest=name in ("kh", "k", "dh"), drop=name[0] == "d")
-    if not scan.sees("!", "r", "min", "max") or scan.sees("round"):
+    if not scan.sees("!", "xo", "r", "min", "max") or scan.sees("round"):
         return None
     if faces is None:
         raise scan.fault("a group can only keep, drop and count. Put this on the dice inside it.")
     if name := scan.take("min", "max"):
         return Bound(scan.number(f'a number, as in "{name}2"', signed=True), minimum=name == "min")
-    return _explode(scan, faces) if scan.sees("!") else _reroll(scan, faces)
+    return _explode(scan, faces) if scan.sees("!", "xo") else _reroll(scan, faces)
+
+
+def _keep_in_words(scan: Scanner) -> Keep:
+    """As in "drop lowest", "keep the highest 3" or "keep 2 best dice"."""
+    start, drop = scan.at, scan.take("keep", "drop") == "drop"
+    scan.take("ping", "ing")
+    scan.take("the")
+    count = scan.number("a count") if scan.sees_digit() else None
+    end = scan.take(*HIGH, *LOW)
+    if not end:
+        raise scan.fault('say which dice, as in "4d6 drop lowest" or "4d6 keep highest 3".', start)
+    if count is None:
+        count = scan.number("a count") if scan.sees_digit() else 1
+    scan.take("dice", "die")
+    return Keep(count, highest=end in HIGH, drop=drop)
 
 
 def _explode(scan: Scanner, faces: Sequence[int]) -> Explode:
@@ -50,19 +69,27 @@ def _explode(scan: Scanner, faces: Sequence[int]) -> Explode:
             'this could explode or mean "is not". Write it as in "1d6!3" to explode on 3, '
             'or as in "1-(1d6 = 3)" to test for anything but 3.'
         )
-    compound = scan.take("!!", "!") == "!!"
-    penetrate = bool(scan.take("p"))
+    compound = scan.take("!!", "!", "x") == "!!"
+    marks = scan.take("po", "op", "p", "o")
     tests_total = scan.spaced(scan.at) and not scan.spaced(start)  # as in `2d6! >= 10`
     stated = scan.sees_digit() or (scan.sees(*COMPARISONS) and not tests_total)
     when = _condition(scan) if stated else Condition("=", faces[-1])
-    if _always(when, faces):
+    if "o" not in marks and _always(when, faces):
         raise scan.fault("every face explodes, so the roll would never end.", start)
-    return Explode(when, compound, penetrate)
+    return Explode(when, compound, penetrate="p" in marks, once="o" in marks)
 
 
 def _reroll(scan: Scanner, faces: Sequence[int]) -> Reroll:
     start = scan.at
-    name = scan.take("ro", "rr", "r")
+    if scan.sees("reroll", "re-roll"):
+        raise scan.fault(
+            'write "ro1" to reroll 1s once, "rr1" as often as they come up, or "rol1" for the lowest die.'
+        )
+    name = scan.take("rol", "roh", "ro", "rr", "r")
+    if name in ("rol", "roh"):
+        few = Keep(scan.number("a count") if scan.sees_digit() else 1, highest=name == "roh", drop=False)
+        is_tested = scan.sees(*COMPARISONS) and not scan.spaced(scan.at)  # with a space, it tests the total
+        return Reroll(_condition(scan) if is_tested else None, once=True, among=few)
     if name == "r":
         once, again = (scan.rewritten(start, scan.at, each) for each in ("ro", "rr"))
         raise scan.fault(

@@ -5,14 +5,25 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from tiltyard.dice.checks import Checker
+from tiltyard.dice.cautions import cautions
+from tiltyard.dice.checks import Checker, End
 from tiltyard.dice.distribution import Distribution
 from tiltyard.dice.limits import MOST_CHARACTERS, Work, shown
 from tiltyard.dice.odds import table_of
 from tiltyard.dice.parser import read
 from tiltyard.dice.roller import Roll, roll
-from tiltyard.dice.spelling import SUM, rank, spell
-from tiltyard.dice.syntax import Call, Chain, Group, Keep, Negative, Node, Number, Pool
+from tiltyard.dice.spelling import spell
+from tiltyard.dice.syntax import (
+    Call,
+    Chain,
+    Group,
+    Negative,
+    Node,
+    Number,
+    Pool,
+    compares_dice,
+    terms_of,
+)
 from tiltyard.dice.tables import Calculator, Table
 from tiltyard.dice.words import describe
 from tiltyard.errors import LimitError
@@ -25,7 +36,7 @@ class Dice:
     text: str
     _node: Node = field(compare=False)
     _largest: int = field(compare=False)  # bounds every number on the way to the total
-    _endless: tuple[bool, bool] = field(compare=False)  # whether the total has no floor, and no ceiling
+    _bounds: tuple[End, End] = field(compare=False)  # on the total; infinite where it has none
 
     @property
     def words(self) -> str:
@@ -33,9 +44,14 @@ class Dice:
         return describe(self._node)
 
     @property
+    def warnings(self) -> list[str]:
+        """For each part that means something else in Roll20 or in wargames, how to write that meaning."""
+        return list(dict.fromkeys(cautions(self._node)))
+
+    @property
     def simple(self) -> tuple[int, int, int] | None:
         """The count, sides and bonus of plain dice such as `2d6+1`; otherwise None."""
-        terms = _terms(self._node, 1)
+        terms = terms_of(self._node)
         plus = sum(sign * term.value for sign, term in terms if isinstance(term, Number))
         match [(sign, term) for sign, term in terms if not isinstance(term, Number)]:
             case [(1, Pool(Number(count), range() as faces, (), None))] if count:
@@ -70,7 +86,7 @@ def parse(text: str) -> Dice:
     node = read(_short(text))
     checker = Checker(text)
     span = checker.span(node)
-    return Dice(_short(spell(node)), node, checker.largest, (span.low == -math.inf, span.high == math.inf))
+    return Dice(_short(spell(node)), node, checker.largest, (span.low, span.high))
 
 
 def _short(text: str) -> str:
@@ -85,8 +101,8 @@ def _short(text: str) -> str:
 def _distribution(dice: Dice) -> Distribution:
     calculator = Calculator(Work(dice.text), dice._largest)
     table = table_of(dice._node, calculator)
-    for highest, endless in enumerate(dice._endless):
-        if endless and table.mass < table.total:
+    for highest, bound in enumerate(dice._bounds):
+        if math.isinf(bound) and table.mass < table.total:
             table = _trimmed(table, bool(highest), table.total // (dice._largest << 52))
     return Distribution(table.weights, table.total)
 
@@ -102,21 +118,11 @@ def _trimmed(table: Table, highest: bool, spare: int) -> Table:
     return Table(weights, table.total)
 
 
-def _terms(node: Node, sign: int) -> list[tuple[int, Node]]:
-    """The terms of a sum, each with its sign."""
-    if isinstance(node, Negative):
-        return _terms(node.inner, -sign)
-    if isinstance(node, Chain) and rank(node) == SUM:
-        parts = (("+", node.first), *node.rest)
-        return [term for mark, part in parts for term in _terms(part, sign if mark == "+" else -sign)]
-    return [(sign, node)]
-
-
 def _doubled(node: Node) -> Node:
     match node:
         case Number():
             return node
-        case Pool(Number(count)) if not any(isinstance(each, Keep) for each in node.modifiers):
+        case Pool(Number(count)) if not any(map(compares_dice, node.modifiers)):
             return replace(node, count=Number(2 * count))
         case Pool():
             return Chain(node, (("+", node),))

@@ -7,17 +7,19 @@ a few kinds. An explosion, for one, leaves so many dice that exploded and so man
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
+from operator import eq
 from typing import TypeAlias
 
 from tiltyard.dice.keeps import Hand, keep
-from tiltyard.dice.syntax import Bound, Explode, Keep, Modifier, Pool, Reroll, Value, adds_dice
+from tiltyard.dice.syntax import Bound, Explode, Keep, Modifier, Pool, Reroll, Value, adds_dice, compares_dice
 from tiltyard.dice.tables import CALL, FRACTION, Calculator, Table, certain, entry_cost
 
 Hands: TypeAlias = dict[Hand, Fraction]
+KEEP_ALL = Keep(0, highest=False, drop=True)
 
 
 class PoolOdds:
@@ -29,9 +31,12 @@ class PoolOdds:
 
     def table(self, count: int) -> Table:
         """The term's table when `count` dice are rolled."""
-        modifiers = self.pool.modifiers
-        if not count or not any(isinstance(modifier, Keep) for modifier in modifiers):
+        modifiers = list(self.pool.modifiers)
+        comparing = [at for at, modifier in enumerate(modifiers) if compares_dice(modifier)]
+        if not count or not comparing:
             return self.calculator.repeat(self._one_die, count) if count else certain(0)
+        if not isinstance(modifiers[comparing[-1]], Keep):
+            modifiers.insert(comparing[-1] + 1, KEEP_ALL)
         runs = [list(run) for _, run in groupby(modifiers, lambda each: isinstance(each, Keep))]
         afterward = [] if isinstance(modifiers[-1], Keep) else runs.pop()
         hands: Hands = {((self._kind(self.die), count),): Fraction(1)}
@@ -67,6 +72,7 @@ class PoolOdds:
         assert not isinstance(modifier, Keep)
         if isinstance(modifier, Bound):
             return calculator.map(values, modifier)
+        assert modifier.when
         passed, failed = calculator.split(values, modifier.when)
         if not passed.weights:
             return values
@@ -79,7 +85,7 @@ class PoolOdds:
         """The values of an extra roll that explodes again, and of one that does not."""
         again, stop = (
             self.calculator.map(part, lambda face: face - explode.penalty)
-            for part in self.calculator.split(self.die, explode.when)
+            for part in self.calculator.split(self.die, lambda face: not explode.once and explode.when(face))
         )
         return again, stop
 
@@ -109,6 +115,8 @@ class PoolOdds:
     def _change_hands(self, hands: Hands, modifier: Modifier) -> Hands:
         if isinstance(modifier, Explode) and adds_dice(modifier):
             return self._explode_hands(hands, modifier)
+        if isinstance(modifier, Reroll) and modifier.among:
+            return self._reroll_few(hands, modifier, modifier.among)
         changed = {kind: self._change(self.kinds[kind], modifier) for kind in _kinds_in(hands)}
         numbers = {kind: self._kind(values) for kind, values in changed.items()}
         shares = {kind: Fraction(values.mass, values.total) for kind, values in changed.items()}
@@ -124,19 +132,45 @@ class PoolOdds:
         again, stop = self._extra_rolls(explode)
         repeats = Fraction(again.mass, again.total)
         again_kind, stop_kind = self._kind(again), self._kind(stop)
-        splits = {}
-        for kind in _kinds_in(hands):
-            passed, failed = self.calculator.split(self.kinds[kind], explode.when)
-            splits[kind] = self._kind(passed), self._kind(failed), Fraction(passed.mass, passed.total)
+        splits, least = self._splits(hands, explode.when), self.calculator.negligible * (not explode.once)
         after: Hands = defaultdict(Fraction)
         for hand, chance in hands.items():
-            for dice, streaks, share in self._ways_to_pass(hand, splits, chance):
-                for extra, part in self._extra_dice(streaks, repeats, share):
+            for dice, streaks, share in self._ways_to_pass(hand, splits, chance, least):
+                for extra, part in _extra_dice(streaks, repeats, share, least):
                     self._note(after, [*dice, (again_kind, extra), (stop_kind, streaks)], part)
         return after
 
+    def _reroll_few(self, hands: Hands, reroll: Reroll, few: Keep) -> Hands:
+        """Go through the values from one end, setting aside dice that show each until there are enough."""
+        after: Hands = defaultdict(Fraction)
+        fresh, by_taken = self._kind(self.die), {0: hands}
+        for value in sorted(filter(reroll.applies_to, self._values(hands)), reverse=few.highest):
+            shown, before, by_taken = self._kind(certain(value)), by_taken, {}
+            for taken, unfinished in before.items():
+                splits = self._splits(unfinished, partial(eq, value))
+                for hand, chance in unfinished.items():
+                    for dice, showing, share in self._ways_to_pass(hand, splits, chance, Fraction(0)):
+                        now = min(taken + showing, few.count)
+                        left = [*dice, (shown, taken - now)]
+                        if now == few.count:
+                            self._note(after, [*left, (fresh, now)], share)
+                        else:
+                            self._note(by_taken.setdefault(now, defaultdict(Fraction)), left, share)
+        for taken, unfinished in by_taken.items():
+            for hand, chance in unfinished.items():
+                self._note(after, [*hand, (fresh, taken)], chance)
+        return after
+
+    def _splits(self, hands: Hands, test: Callable[[Value], bool]) -> dict[int, tuple[int, int, Fraction]]:
+        """For each kind of die: its kind if it passes, its kind if it fails, and its chance to pass."""
+        splits = {}
+        for kind in _kinds_in(hands):
+            passed, failed = self.calculator.split(self.kinds[kind], test)
+            splits[kind] = self._kind(passed), self._kind(failed), Fraction(passed.mass, passed.total)
+        return splits
+
     def _ways_to_pass(
-        self, hand: Hand, splits: dict[int, tuple[int, int, Fraction]], chance: Fraction
+        self, hand: Hand, splits: dict[int, tuple[int, int, Fraction]], chance: Fraction, least: Fraction
     ) -> list[tuple[Hand, int, Fraction]]:
         """Each split of a hand into dice that pass and fail: the dice, how many pass, and the chance."""
         ways: list[tuple[Hand, int, Fraction]] = [((), 0, chance)]
@@ -151,20 +185,9 @@ class PoolOdds:
                 ((*dice, (passed, n), (failed, count - n)), passes + n, both)
                 for dice, passes, before in ways
                 for n, share in shares.items()
-                if (both := before * share) > self.calculator.negligible
+                if (both := before * share) > least
             ]
         return ways
-
-    def _extra_dice(
-        self, streaks: int, repeats: Fraction, chance: Fraction
-    ) -> Iterator[tuple[int, Fraction]]:
-        """How many extra dice explode again before so many streaks all stop, with the chance."""
-        extra, part = 0, chance * (1 - repeats) ** streaks
-        while chance > self.calculator.negligible:
-            yield extra, part
-            chance -= part
-            part *= repeats * Fraction(streaks + extra, extra + 1)
-            extra += 1
 
     def _keep_hands(self, hands: Hands, keeps: Sequence[Keep]) -> Hands:
         """The hands left after a keep. Each value scores in its own digit, so a total encodes a hand."""
@@ -192,6 +215,18 @@ class PoolOdds:
         for kind, count in dice:
             counts[kind] += count
         hands[tuple(sorted((+counts).items()))] += chance
+
+
+def _extra_dice(
+    streaks: int, repeats: Fraction, chance: Fraction, least: Fraction
+) -> Iterator[tuple[int, Fraction]]:
+    """How many extra dice explode again before so many streaks all stop, with the chance."""
+    extra, part = 0, chance * (1 - repeats) ** streaks
+    while chance > least:
+        yield extra, part
+        chance -= part
+        part *= repeats * Fraction(streaks + extra, extra + 1)
+        extra += 1
 
 
 def _given(part: Table) -> Table:

@@ -16,6 +16,7 @@ from tiltyard.results import Json, Result
 MOST_EXPRESSIONS = 12
 MOST_ROLLS = 10_000
 MOST_THROWS = 200_000
+SIMPLE = 100_000  # the largest denominator that is looked for in a chance that was cut off
 
 Show = Literal["exactly", "at-least", "at-most"]
 
@@ -52,15 +53,15 @@ class Odds(Result):
         found = {
             "expression": dice.text,
             "read_as": dice.words,
+            "warnings": dice.warnings,
             "mean": spell(odds.mean),
             "deviation": odds.deviation,
             "missing": float(odds.missing),
             "distribution": {str(outcome): chance for outcome, chance in chances.items()},
         }
         if self._show in ("at-least", "at-most"):
-            total = odds.at_least if self._show == "at-least" else odds.at_most
             found[self._show.replace("-", "_")] = {
-                str(outcome): spell(total(outcome)) for outcome in odds.weights
+                str(outcome): spell(chance_of(dice, self._show, outcome, outcome)) for outcome in odds.weights
             }
         return found
 
@@ -81,10 +82,31 @@ class Rolls(Result):
         return {
             "expression": self.dice.text,
             "read_as": self.dice.words,
+            "warnings": self.dice.warnings,
             "seed": self.seed,
             "total": self.total,
             "rolls": rolls,
         }
+
+
+def chance_of(dice: Dice, view: str, low: int, high: int) -> Fraction:
+    """The chance of exactly `low` to `high`, of at least `low`, or of at most `high`.
+
+    Of exploding dice it is known only to lie within `missing` above the listed chance. This gives the
+    simplest fraction there, so that at least 2 on `1d6!` is 5/6.
+    """
+    odds, (floor, ceiling) = dice.distribution(), dice._bounds
+    if view == "at-least":
+        listed, is_certain = odds.at_least(low), low <= floor
+    elif view == "at-most":
+        listed, is_certain = odds.at_most(high), high >= ceiling
+    else:
+        listed, is_certain = odds.at_most(high) - odds.at_most(low - 1), False
+    if not odds.missing or not listed:
+        return listed
+    most = listed + odds.missing
+    known = (each for each in (listed, most, listed.limit_denominator(SIMPLE)) if listed <= each <= most)
+    return min((each for each in known if each < 1 or is_certain), key=lambda each: each.denominator)
 
 
 def odds(*expressions: str, show: Show | None = None, exact: bool = False) -> Odds:

@@ -59,7 +59,7 @@ def roll(node: Node, face: Face) -> Roll:
     return Roll(int(total), text, tuple(dice))
 
 
-@dataclass
+@dataclass(eq=False)
 class _Item:
     """A die in a pool or a member of a group, with the places of its throws."""
 
@@ -120,10 +120,11 @@ class _Roller:
             if isinstance(modifier, Keep):
                 self._keep(items, modifier)
             else:
+                touched = _touched(items, modifier)
                 items = [
                     each
                     for item in items
-                    for each in (self._modify(item, modifier, pool.faces) if item.counts else [item])
+                    for each in (self._modify(item, modifier, pool.faces) if item in touched else [item])
                 ]
         total, text = _result(items, pool.tally)
         count_text = count_text if isinstance(pool.count, Number) else f"({count_text})"
@@ -161,7 +162,7 @@ class _Roller:
 
     def _reroll(self, item: _Item, reroll: Reroll, faces: Sequence[int]) -> list[_Item]:
         items = [item]
-        while reroll.when(item.value) and not (reroll.once and len(items) > 1):
+        while reroll.applies_to(item.value) and not (reroll.once and len(items) > 1):
             item.counts, item.text = False, item.text + "r"
             self.rerolled.update(item.throws)
             items.append(item := self._throw(faces))
@@ -169,7 +170,7 @@ class _Roller:
 
     def _explode(self, item: _Item, explode: Explode, faces: Sequence[int]) -> list[_Item]:
         items = [item]
-        while explode.when(item.value):
+        while explode.when(item.value) and not (explode.once and len(items) > 1):
             item.text += "!"
             self.exploded.add(item.throws[-1])
             items.append(item := self._throw(faces))
@@ -180,6 +181,17 @@ class _Roller:
             return items
         throws = [at for each in items for at in each.throws]
         return [_Item(sum(each.value for each in items), "+".join(each.text for each in items), throws)]
+
+
+def _touched(items: list[_Item], modifier: Bound | Reroll | Explode) -> set[_Item]:
+    """The dice that a modifier may change."""
+    live = [item for item in items if item.counts]
+    if isinstance(modifier, Reroll) and modifier.among:
+        live = [item for item in live if modifier.applies_to(item.value)]
+        live = sorted(live, key=lambda item: item.value, reverse=modifier.among.highest)[
+            : modifier.among.count
+        ]
+    return set(live)
 
 
 def _result(items: list[_Item], tally: Tally | None) -> tuple[Value, str]:

@@ -12,6 +12,7 @@ _SAME = {
     "\N{GREATER-THAN OR EQUAL TO}": ">=",
     "\N{LESS-THAN OR EQUAL TO}": "<=",
 }
+_WORD = re.compile(r"(?<=\s)[^\W\d]{3,}")
 _DIGITS = re.compile("[0-9]+")
 
 
@@ -85,6 +86,8 @@ class Scanner:
 
     def _point(self, cause: str, at: int | None) -> str:
         place = self.places[self.at if at is None else at]
+        for word in _WORD.finditer(self.typed):  # "2d6 damage" fails after the "d", which drops a die
+            place = word.start() if word.start() < place < word.end() else place
         rest = self.typed[place:]
         where = f"character {place + 1} ({shown(rest[:12])})" if rest else "the end"
         return f"in the dice {shown(self.typed)}, at {where}: {cause}"

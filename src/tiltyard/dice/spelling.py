@@ -84,10 +84,12 @@ def _spell_modifier(modifier: Modifier, top: int | None) -> str:
             return f"{'d' if drop else 'k'}{'h' if highest else 'l'}{count}"
         case Bound(number, minimum):
             return f"{'min' if minimum else 'max'}{number}"
-        case Reroll(when, once):
-            return ("ro" if once else "rr") + _spell_condition(when)
-        case Explode(when, compound, penetrate):
-            mark = ("!!" if compound else "!") + ("p" if penetrate else "")
+        case Reroll(test, _, Keep(count, highest)):
+            return f"ro{'h' if highest else 'l'}{count}" + (f"{test.sign}{test.number}" if test else "")
+        case Reroll(test, once):
+            return ("ro" if once else "rr") + (_spell_condition(test) if test else "")
+        case Explode(when, compound, penetrate, once):
+            mark = ("!!" if compound else "!") + "p" * penetrate + "o" * once
             return mark if (when.sign, when.number) == ("=", top) else mark + _spell_condition(when)
 
 

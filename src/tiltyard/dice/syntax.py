@@ -64,6 +64,8 @@ class Explode:
     when: Condition
     compound: bool
     penetrate: bool
+    once: bool = False
+    """The extra roll cannot explode in its turn."""
 
     @property
     def penalty(self) -> int:
@@ -73,8 +75,13 @@ class Explode:
 
 @dataclass(frozen=True)
 class Reroll:
-    when: Condition
+    when: Condition | None
     once: bool
+    among: Keep | None = None
+    """Reroll only so many of the dice that pass, the highest or lowest. With no condition, all pass."""
+
+    def applies_to(self, value: Value) -> bool:
+        return self.when is None or self.when(value)
 
 
 @dataclass(frozen=True)
@@ -155,6 +162,21 @@ def kept(count: int, keeps: Iterable[Keep]) -> range:
         cut = len(places) - few if keep.highest else few
         places = places[cut:] if keep.highest != keep.drop else places[:cut]
     return places
+
+
+def terms_of(node: Node, sign: int = 1) -> list[tuple[int, Node]]:
+    """The terms of a sum, each with its sign."""
+    if isinstance(node, Negative):
+        return terms_of(node.inner, -sign)
+    if isinstance(node, Chain) and node.rest[0][0] in "+-":
+        parts = (("+", node.first), *node.rest)
+        return [term for mark, part in parts for term in terms_of(part, sign if mark == "+" else -sign)]
+    return [(sign, node)]
+
+
+def compares_dice(modifier: Modifier) -> bool:
+    """Whether what it does to a die depends on the other dice."""
+    return isinstance(modifier, Keep) or (isinstance(modifier, Reroll) and modifier.among is not None)
 
 
 def adds_dice(modifier: Modifier) -> bool:

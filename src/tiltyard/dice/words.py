@@ -33,6 +33,8 @@ def describe(node: Node, exact: bool = False) -> str:
         case Pool():
             return _dice(node) + _modifiers(node)
         case Group(members):
+            if len(members) == 1:
+                return f"the total of {_list(members, exact)} as one result{_modifiers(node)}"
             return f"the totals of {_list(members, exact)}{_modifiers(node) or ', added up'}"
         case Negative(Number(value)):
             return f"-{value}"
@@ -50,6 +52,10 @@ def _chain(chain: Chain, exact: bool) -> str:
     if rank(chain) == TEST:
         ((sign, target),) = chain.rest
         total = describe(chain.first, exact)
+        if isinstance(first := chain.first, Group) and not (
+            first.members[1:] or first.modifiers or first.tally
+        ):
+            total = describe(first.members[0], exact)
         total = bracket(total, chain.first, chain) + ("," if "," in total else "")
         return f"1 if the total of {total} is {_TESTS[sign]} {_part(target, exact)}, otherwise 0"
     text = last = describe(chain.first, exact)
@@ -101,11 +107,19 @@ def _modifier(modifier: Modifier) -> str:
             return f"{'dropping' if drop else 'keeping'} the {'highest' if highest else 'lowest'}{few}"
         case Bound(number, minimum):
             return f"treating any {'below' if minimum else 'above'} {number} as {number}"
-        case Reroll(when, once):
-            return f"rerolling {_when(when)} {'once' if once else 'as often as it comes up'}"
-        case Explode(when, compound, penetrate):
+        case Reroll(test, _, Keep(count, highest)):
+            few = f"the {'highest' if highest else 'lowest'}{f' {count}' * (count != 1)}"
+            return f"rerolling {few}{f' of those that show {_when(test)}' if test else ''} once"
+        case Reroll(test, once):
+            return (
+                f"rerolling {_when(test) if test else 'each'} {'once' if once else 'as often as it comes up'}"
+            )
+        case Explode(when, compound, penetrate, once):
             extra = "another roll to the same die" if compound else "another die"
-            return f"adding {extra}{' (at -1)' if penetrate else ''} whenever {_when(when)} comes up"
+            return (
+                f"adding {extra}{' (at -1)' if penetrate else ''} whenever {_when(when)} comes up"
+                + " (once only)" * once
+            )
 
 
 def _when(condition: Condition) -> str:

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from decimal import Decimal
 from fractions import Fraction
 
 from tiltyard.reports.model import Cell, Figure
 
 RARE = 0.001
+LEAST_KNOWN = 1e-7  # in percentage points, a duel's accuracy
 MOST_SPANS = 24
 HALF_UP = 1 + 1e-12  # so that 1/16 is always 6.3%, whichever way a machine's last digits fall
 TAIL = 0.001  # of a long distribution, gathered into its first and last rows
@@ -25,14 +27,32 @@ def percent(chance: float | Fraction, places: int = 1) -> str:
 
 
 def _one_in(chance: float | Fraction) -> str:
+    """A float gets three digits beyond a million, which is all that 1 less a chance is sure to have."""
     if isinstance(chance, float) and chance <= 1e-290:
         return "under 1 in 10^290"
     odds = 1 / Fraction(chance)
-    if odds < 10**10:
+    if odds < (10**6 if isinstance(chance, float) else 10**10):
         return f"1 in {round(odds):,}"
+    if (rounded := float(f"{float(min(odds, Fraction(10**10))):.3g}")) < 1e10:
+        return f"1 in {rounded / 1e6:g} million" if rounded < 1e9 else f"1 in {rounded / 1e9:g} billion"
     digits = math.log10(odds.numerator) - math.log10(odds.denominator)
     lead, _, carry = f"{10 ** (digits % 1):.1e}".partition("e")
     return f"1 in {lead} x 10^{int(digits) + int(carry)}"
+
+
+def sampled(share: float, places: int = 1) -> str:
+    """A share of some runs. It is never "1 in N", which would claim that N is known."""
+    if share in (0, 1):
+        return "all seen" if share else "none seen"
+    places = max(places, math.ceil(-math.log10(100 * min(share, 1 - share) * 1.001)))
+    return f"{share * 100 * HALF_UP:.{places}f}%"
+
+
+def _small(value: float) -> str:
+    """Two digits, with no exponent. Below the solver's accuracy there are none to give."""
+    if abs(value) < LEAST_KNOWN:
+        return f"{'under ' if value > 0 else 'over -'}{LEAST_KNOWN:.7f}"
+    return format(Decimal(f"{value:.2g}"), "f")
 
 
 def amount(value: float | None, places: int = 2) -> str:
@@ -44,14 +64,15 @@ def amount(value: float | None, places: int = 2) -> str:
     if math.isclose(value, round(value), rel_tol=HALF_UP - 1):
         return str(round(value))
     value *= HALF_UP
-    return f"{value:.2g}" if abs(value) < 10**-places else f"{value:.{places}f}"
+    return _small(value) if abs(value) < 10**-places else f"{value:.{places}f}"
 
 
 def points(change: float) -> str:
     """A change in a chance, in percentage points."""
     if abs(change) < 1e-12:
         return "0"
-    return format(change * 100 * HALF_UP, "+.2g" if abs(change) < RARE else "+.1f")
+    scaled = change * 100 * HALF_UP
+    return f"{scaled:+.1f}" if abs(change) >= RARE else "+" * (scaled >= LEAST_KNOWN) + _small(scaled)
 
 
 def counted(number: float, noun: str, plural: str = "") -> str:

@@ -52,9 +52,8 @@ def side_by_side(
         ]
         if not part:
             return None
-        if len(part) == len(chances):
-            return Figure(1.0, "all seen", is_chance=True) if sampled else numbers.chance(1.0)
-        return numbers.chance(min(fsum(part), NEARLY_ONE))
+        share = 1.0 if len(part) == len(chances) else min(fsum(part), NEARLY_ONE)
+        return Figure(share, numbers.sampled(share), is_chance=True) if sampled else numbers.chance(share)
 
     rows, brief = numbers.by_span(
         list(series.values()), lambda *span: [between(each, *span) for each in series.values()]
@@ -66,7 +65,7 @@ def cut_off(missing_per_roll: float) -> str:
     """How to call figures that are exact but for the tail of any unbounded dice."""
     if not missing_per_roll:
         return "Exact"
-    return f"Exact but for exploding dice, cut off at a chance of {missing_per_roll:.0e} a roll"
+    return f"Exact but for exploding dice, cut off at a chance of {numbers.percent(missing_per_roll)} a roll"
 
 
 def settings(matchup: Matchup, called: tuple[str, str] | None = None) -> str:

@@ -1,35 +1,25 @@
 """The odds of dice, alone or side by side."""
 
-from collections.abc import Callable
 from fractions import Fraction
 
-from tiltyard.dice import Distribution
-from tiltyard.dice.questions import Odds
-from tiltyard.reports import numbers
-from tiltyard.reports.model import Cell, Chart, Figure, Report, Table
+from tiltyard.dice import Dice
+from tiltyard.dice.questions import Odds, chance_of
+from tiltyard.reports import numbers, warnings
+from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Report, Table
+from tiltyard.reports.tables import NEARLY_ONE
 
 MOST_ROWS = 60
 MOST_WHOLE = 20_000  # outcomes that a file or chart lists singly
 
-VIEWS: dict[str, tuple[str, Callable[[Distribution, int, int], Fraction]]] = {
-    "exactly": (
-        "Exactly",
-        lambda odds, low, high: (
-            odds.exactly(low) if low == high else odds.at_most(high) - odds.at_most(low - 1)
-        ),
-    ),
-    "at-least": ("At least", lambda odds, low, _: odds.at_least(low)),
-    "at-most": ("At most", lambda odds, _, high: odds.at_most(high)),
-}
+VIEWS = {"exactly": "Exactly", "at-least": "At least", "at-most": "At most"}
 
 
 def report(odds: Odds) -> Report:
     missing = max(each.missing for each in odds.distributions)
-    basis = (
-        f"Exploding dice are cut off, leaving out a chance of {float(missing):.1e}." if missing else "Exact."
-    )
+    basis = f"Exploding dice are cut off, leaving out a chance of {numbers.percent(missing)}."
     title = "Odds of " + ", ".join(each.text for each in odds.dice)
-    return Report(title, _headline(odds), [_summary(odds), _chances(odds)], basis)
+    blocks: list[Table | Remarks] = [*warnings.about_dice(odds.dice), _summary(odds), _chances(odds)]
+    return Report(title, _headline(odds), blocks, basis if missing else "Exact.")
 
 
 def _headline(odds: Odds) -> str:
@@ -43,7 +33,7 @@ def _headline(odds: Odds) -> str:
         )
     text, mean = means[0]
     if len(first.weights) == 1:
-        return f"{text} is always {mean}."
+        return f"{text} is {'nearly ' * bool(first.missing)}always {next(iter(first.weights))}."
     if set(first.weights) == {0, 1}:
         return f"The chance that {text} gives 1 (passes) is {numbers.percent(mean, 2)}."
     usual = f"{first.percentile(10):,} to {first.percentile(90):,}"
@@ -68,21 +58,11 @@ def _summary(odds: Odds) -> Table:
 
 def _chances(odds: Odds) -> Table:
     shown, is_alone = odds._show or "exactly", len(odds.dice) == 1
-    columns = (
-        [(view, odds.distributions[0]) for view in VIEWS]
-        if is_alone
-        else [(shown, each) for each in odds.distributions]
-    )
-    headings = [VIEWS[view][0] for view in VIEWS] if is_alone else [each.text for each in odds.dice]
-
-    def cell(view: str, each: Distribution, low: int, high: int) -> Cell:
-        chance = VIEWS[view][1](each, low, high)
-        if view == "at-least" and each.missing and not each.at_most(low - 1):
-            chance = Fraction(1)
-        return _figure(chance, odds._exact)
+    columns = [(view, odds.dice[0]) for view in VIEWS] if is_alone else [(shown, each) for each in odds.dice]
+    headings = [*VIEWS.values()] if is_alone else [each.text for each in odds.dice]
 
     def cells(low: int, high: int) -> list[Cell]:
-        return [cell(*column, low, high) for column in columns]
+        return [_figure(dice, chance_of(dice, view, low, high), odds._exact) for view, dice in columns]
 
     chances = [each.chances() for each in odds.distributions]
     rows: list[list[Cell]] = [
@@ -91,12 +71,23 @@ def _chances(odds: Odds) -> Table:
     brief: list[list[Cell]] = [
         [numbers.span_label(*span), *cells(*span)] for span in numbers.spans(chances, MOST_ROWS)
     ]
-    chart = Chart("bars", VIEWS[shown][0], [1 + list(VIEWS).index(shown)] if is_alone else None)
-    title = "" if is_alone else f"The chance of {VIEWS[shown][0].lower()} each outcome"
+    # A running total goes on between outcomes, where a missing bar would read as 0.
+    chart = Chart(
+        "bars" if shown == "exactly" else "lines",
+        VIEWS[shown],
+        [1 + list(VIEWS).index(shown)] if is_alone else None,
+    )
+    title = "" if is_alone else f"The chance of {VIEWS[shown].lower()} each outcome"
     return Table(
         title, ["Outcome", *headings], rows, chart=chart, brief=brief if len(brief) < len(rows) else None
     )
 
 
-def _figure(chance: Fraction, exact: bool) -> Figure:
-    return Figure(float(chance), str(chance), is_chance=True) if exact else numbers.chance(chance, 2)
+def _figure(dice: Dice, chance: Fraction, exact: bool) -> Figure:
+    """Of exploding dice, a long fraction or a tiny chance would show more digits than are known."""
+    missing = dice.distribution().missing
+    if 0 < chance < 1000 * missing:
+        return Figure(float(chance), "under 1 in 10^12", is_chance=True)
+    if exact and 1000 * missing * min(chance, 1 - chance) * chance.denominator**2 < 1:
+        return Figure(float(chance), str(chance), is_chance=True)
+    return numbers.chance(chance if not missing or chance in (0, 1) else min(float(chance), NEARLY_ONE), 2)

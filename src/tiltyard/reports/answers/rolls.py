@@ -1,6 +1,7 @@
 """Dice that were rolled."""
 
 from tiltyard.dice.questions import Rolls
+from tiltyard.reports import warnings
 from tiltyard.reports.model import Report, Table
 
 
@@ -14,4 +15,9 @@ def report(rolls: Rolls) -> Report:
     note = " ".join(line for line, applies in key.items() if applies)
     table = Table("", ["Total", "Dice"], [[each.total, each.text] for each in rolls.rolls], note)
     basis = f"Read as: {rolls.dice.words}. Seed {rolls.seed}."
-    return Report(f"A roll of {rolls.dice}", f"{rolls.dice} rolled {totals}.", [table], basis)
+    return Report(
+        f"A roll of {rolls.dice}",
+        f"{rolls.dice} rolled {totals}.",
+        [*warnings.about_dice([rolls.dice]), table],
+        basis,
+    )
