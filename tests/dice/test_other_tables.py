@@ -64,6 +64,10 @@ def test_a_critical_rerolls_one_die_of_each_roll():
     assert parse("2d6rol1").doubled() == parse("2d6rol1+2d6rol1")
 
 
+def test_a_critical_may_leave_subtracted_dice_alone():
+    assert parse("1d8-(1d4-1d6)+-1d2").doubled(subtracted=False) == parse("2d8-(1d4-2d6)+-1d2")
+
+
 @pytest.mark.parametrize(
     ("typed", "text"),
     [

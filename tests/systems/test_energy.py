@@ -98,6 +98,8 @@ def test_the_first_dice_suggested_fit_the_range(low, high):
         ({"joules": -1}, "from 0"),
         ({"joules": math.nan}, "from 0"),
         ({"joules": "lots"}, "a number"),
+        ({"joules": "1,5"}, "a number"),
+        ({"joules": "5 pounds"}, "unit of joules"),
         ({"mass": "1 stone", "speed": 1}, "unit of mass"),
         ({"mass": 500, "speed": 500}, "past the limit"),
         ({"thickness": 0}, "from 0.01"),
@@ -110,6 +112,19 @@ def test_the_first_dice_suggested_fit_the_range(low, high):
 def test_refusals(asked, message):
     with pytest.raises(tiltyard.TiltyardError, match=message):
         tiltyard.energy(**asked)
+
+
+@pytest.mark.parametrize(
+    ("asked", "joules"),
+    [
+        ({"joules": "140 joules"}, (140, 140)),
+        ({"joules": "1,400"}, (1400, 1400)),
+        ({"joules": "900 to 1,400.5 J"}, (900, 1400.5)),
+        ({"mass": "2,000 grams", "speed": "10 meters per second"}, (100, 100)),
+    ],
+)
+def test_amounts_are_read_as_people_write_them(asked, joules):
+    assert tiltyard.energy(**asked).strike.joules == joules
 
 
 def test_the_command(capsys):

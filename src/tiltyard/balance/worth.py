@@ -56,6 +56,7 @@ class Worth(Answer):
         self.change: str = labels.changes(change, made)
         self.unit: str = labels.path(unit)
         self.over = over.name if over else None
+        self._over_path = over._path if over else ()
         self.rates = [
             Rate(against, finite(before[at]), finite(after[at]), found.get(at))
             for at, against in enumerate(over.values if over else [None])

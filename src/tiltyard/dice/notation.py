@@ -66,9 +66,9 @@ class Dice:
         """Roll once. `face` is given each die's faces in turn and picks one, as `random.choice` does."""
         return roll(self._node, face)
 
-    def doubled(self) -> "Dice":
-        """The same with every dice term rolled twice over and the constants as they were."""
-        return parse(spell(_doubled(self._node)))
+    def doubled(self, *, subtracted: bool = True) -> "Dice":
+        """The same with every dice term rolled twice, or only those added, and the constants as they were."""
+        return parse(spell(_doubled(self._node, {1, -1} if subtracted else {1})))
 
     def __str__(self) -> str:
         return self.text
@@ -118,19 +118,21 @@ def _trimmed(table: Table, highest: bool, spare: int) -> Table:
     return Table(weights, table.total)
 
 
-def _doubled(node: Node) -> Node:
+def _doubled(node: Node, signs: set[int]) -> Node:
+    """Double the dice that count toward this part with one of these signs."""
+    opposite = {-sign for sign in signs}
     match node:
-        case Number():
-            return node
-        case Pool(Number(count)) if not any(map(compares_dice, node.modifiers)):
+        case Pool(Number(count)) if 1 in signs and not any(map(compares_dice, node.modifiers)):
             return replace(node, count=Number(2 * count))
-        case Pool():
+        case Pool() if 1 in signs:
             return Chain(node, (("+", node),))
         case Group(members):
-            return replace(node, members=tuple(map(_doubled, members)))
+            return replace(node, members=tuple(_doubled(each, signs) for each in members))
         case Negative(inner):
-            return Negative(_doubled(inner))
+            return Negative(_doubled(inner, opposite))
         case Call(name, arguments):
-            return Call(name, tuple(map(_doubled, arguments)))
+            return Call(name, tuple(_doubled(each, signs) for each in arguments))
         case Chain(first, rest):
-            return Chain(_doubled(first), tuple((sign, _doubled(part)) for sign, part in rest))
+            parts = ((sign, _doubled(part, opposite if sign == "-" else signs)) for sign, part in rest)
+            return Chain(_doubled(first, signs), tuple(parts))
+    return node

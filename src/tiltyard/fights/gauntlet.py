@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from tiltyard import progress
-from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.errors import LimitError, TiltyardError, TooLargeError
 from tiltyard.fights import figures
 from tiltyard.fights.duel import shares
 from tiltyard.fights.matchup import FighterLike, First, Matchup, Tactics, terms_json
@@ -36,7 +36,11 @@ class Gauntlet(Result):
     a: str
     legs: tuple[Leg, ...]
     missing_per_roll: float
-    _matchup: Matchup
+    _matchups: tuple[Matchup, ...]
+
+    @property
+    def _matchup(self) -> Matchup:
+        return self._matchups[0]
 
     @property
     def win(self) -> float:
@@ -64,7 +68,18 @@ def gauntlet(
     """The chance to get past each foe in turn. Best play looks at the present fight only."""
     game, question = load(game), object()
     matchups = [Matchup.of(game, a, foe, first, tactics, question) for foe in _each_foe(foes)]
-    Matchup.check_orders(*matchups)
+    try:
+        Matchup.check_orders(*matchups)
+        return _in_turn(matchups)
+    except TooLargeError as error:
+        if len(matchups) == 1:
+            raise
+        # Its last line offers a battle against one foe, which would answer another question.
+        cause = str(error).partition("\n")[0].replace("this duel", "one of this gauntlet's duels")
+        raise TooLargeError(cause) from None
+
+
+def _in_turn(matchups: Sequence[Matchup]) -> Gauntlet:
     hero, legs, past, missing = matchups[0].a, list[Leg](), 1.0, 0.0
     conditions = {hero.start: 1.0}
     for matchup in matchups:
@@ -74,7 +89,7 @@ def gauntlet(
         with blaming_rules():
             health = figures.mean(figures.merged((hero.health(each), p) for each, p in conditions.items()))
         legs.append(Leg(matchup.b.name, win, past, health))
-    return Gauntlet(hero.name, tuple(legs), missing, matchups[0])
+    return Gauntlet(hero.name, tuple(legs), missing, tuple(dict.fromkeys(matchups)))
 
 
 def _each_foe(foes: str | Sequence[FighterLike]) -> list[FighterLike]:

@@ -3,9 +3,11 @@
 import importlib
 import inspect
 import re
+from dataclasses import replace
 from typing import Literal
 
 from tiltyard.messages import Say
+from tiltyard.reports import warnings
 from tiltyard.reports.model import Report
 from tiltyard.results import Result
 
@@ -18,7 +20,7 @@ def report_of(result: Result, say: Say = str) -> Report:
     name = re.sub(r"(?<=.)(?=[A-Z])", "_", type(result).__name__).lower()
     write = importlib.import_module(f"tiltyard.reports.answers.{name}").report
     report: Report = write(result, say) if "say" in inspect.signature(write).parameters else write(result)
-    return report
+    return replace(report, blocks=[*warnings.about_readings(result), *report.blocks])
 
 
 def display(result: Result, form: Literal["text", "html"]) -> str:

@@ -1,7 +1,7 @@
 """Wording that the reports on many fights share."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from tiltyard.balance.diff import Edit
@@ -13,6 +13,8 @@ from tiltyard.games.template import toml
 from tiltyard.messages import Say
 from tiltyard.reports import numbers, tables
 from tiltyard.reports.model import Cell, Figure, Table, text_of
+
+SCORE = "A score is the share of fights won, plus half of those drawn."
 
 
 def figure(measure: Measure, value: float | None) -> Figure:
@@ -47,7 +49,24 @@ def setting(answer: Answer, variant: Variant, measure: Measure, say: Say) -> str
     counts = " The target does not act, and a count is the mean given that it falls." * (
         measure.kind == "blows"
     )
+    counts += f" {SCORE}" * (measure.name == "score")
     return f"{basis(answer, measure.kind == 'duel')} {who}{f'; given {given}' if given else ''}.{counts}"
+
+
+def qualified(
+    headline: str,
+    answer: Answer,
+    variant: Variant,
+    measure: Measure,
+    say: Say,
+    varied: Collection[Sequence[str]],
+) -> str:
+    """A headline, with the fighters that are not among the `varied` paths and any unusual settings."""
+    fixed = {name: side for name, side in variant.sides.items() if (name,) not in varied}
+    who = [f"{name.upper()} is {say(labels.fighter(side.name, side.fields))}" for name, side in fixed.items()]
+    given = [f"given {name}={phrases.spell_value(value)}" for name, value in variant.given.items()]
+    tactics = tables.unusual("toss", list(answer.tactics.values()), "A", "B") * (measure.kind == "duel")
+    return tables.qualified(headline, variant.game, *who, *given, *tactics)
 
 
 def edits(title: str, listed: Sequence[Edit]) -> list[Table]:

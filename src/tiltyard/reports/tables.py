@@ -1,14 +1,17 @@
-"""Tables that several reports share."""
+"""Tables and phrases that several reports share."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import fsum
 
 from tiltyard.fights.matchup import Matchup
+from tiltyard.games.game import Game, origin_of
 from tiltyard.reports import numbers
 from tiltyard.reports.model import Cell, Chart, Figure, Table
 
 NEARLY_ONE = 1 - 1e-15
+MOST_CHANGES = 4  # named in a headline
+NOT_IN_A_FIGHT = ("goals", "balance")
 
 
 def distribution(
@@ -69,6 +72,31 @@ def cut_off(missing_per_roll: float) -> str:
 
 
 def settings(matchup: Matchup, called: tuple[str, str] | None = None) -> str:
-    a, b = called or matchup.names
-    first = {"a": f"{a} goes first", "b": f"{b} goes first", "toss": "The first blow is tossed for"}
-    return f"{first[matchup.first]}; tactics: {' against '.join(dict.fromkeys(map(str, matchup.orders)))}."
+    first = first_blow(matchup.first, *(called or matchup.names))
+    first = "The first blow is tossed for" if matchup.first == "toss" else first
+    return f"{first}; tactics: {' against '.join(dict.fromkeys(map(str, matchup.orders)))}."
+
+
+def first_blow(first: str, a: str, b: str) -> str:
+    words = {"toss": "first side tossed for", "each": "first side tossed for in each round"}
+    return words.get(first) or f"{a if first == 'a' else b} goes first"
+
+
+def unusual(first: str, orders: Sequence[object], a: str, b: str) -> list[str]:
+    """Who goes first and each side's tactics, where they are not the default."""
+    tactics = list(dict.fromkeys(map(str, orders)))
+    return [first_blow(first, a, b)] * (first != "toss") + [f"tactics: {' against '.join(tactics)}"] * (
+        tactics != ["plain"]
+    )
+
+
+def qualified(headline: str, game: Game, *settings: str) -> str:
+    """A headline with what decides its answer: a range, changes made to the game, and any other settings."""
+    distance = getattr(game.options, "range", None)
+    ranged = [f"range {distance:g}"] if isinstance(distance, int | float) and distance else []
+    changes = [each for each in origin_of(game).changes if not each.startswith(NOT_IN_A_FIGHT)]
+    changes = [each for each in changes if not (ranged and each.startswith("options.range="))]
+    if len(changes) > MOST_CHANGES:
+        changes = [*changes[: MOST_CHANGES - 1], f"{len(changes) - MOST_CHANGES + 1} more changes"]
+    listed = "; ".join([*settings, *ranged, *changes])
+    return f"{headline.removesuffix('.')} ({listed})." if listed else headline

@@ -76,3 +76,7 @@ class Fighter(Row):
     def unfit(self) -> str | None:
         """Why this fighter cannot fight under the game's options, if so. The rest of the game still can."""
         return None
+
+    def misreadings(self) -> list[str]:
+        """Warnings about fields that people often mean another way: how each is read, and what to write."""
+        return []

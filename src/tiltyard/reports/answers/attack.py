@@ -6,11 +6,12 @@ from typing import Any
 from tiltyard import names
 from tiltyard.fights.attack import Attack, Blows
 from tiltyard.messages import Say
-from tiltyard.reports import numbers, tables
-from tiltyard.reports.model import Cell, Chart, Remarks, Report, Table
+from tiltyard.reports import numbers, tables, warnings
+from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Report, Table, text_of
 from tiltyard.rules.chances import spell
 
 SHORT_FRACTION = 100_000
+CLOSE = 1e-9
 
 
 def report(attack: Attack, say: Say) -> Report:
@@ -24,8 +25,8 @@ def report(attack: Attack, say: Say) -> Report:
     basis = f"{tables.cut_off(attack.missing_per_roll)}: {attack.a}'s whole first turn, under plain tactics"
     return Report(
         f"{attack.a} attacks {attack.b}",
-        _headline(attack, health),
-        blocks,
+        tables.qualified(_headline(attack, health), attack._matchup.game, *[f"given {given}"] * bool(given)),
+        [*warnings.about_idle([attack._matchup] * (not attack.landed and not given)), *blocks],
         f"{basis}{f', given {given}' if given else ''}.",
     )
 
@@ -51,11 +52,11 @@ def _stages(attack: Attack) -> Table:
     rows: list[list[Cell]] = []
     for label, values in attack.stages.items():
         if all(isinstance(value, bool) for value in values):
-            rows.append([names.words(label), numbers.chance(values.get(True, 0.0))])
+            rows.append([names.words(label), _often(values.get(True, 0.0), values)])
         elif not _is_amount(values):
             named = [(value, chance) for value, chance in values.items() if value is not None]
             rows += [
-                [f"{names.words(label)}: {spell(value)}", numbers.chance(chance)] for value, chance in named
+                [f"{names.words(label)}: {spell(value)}", _often(chance, values)] for value, chance in named
             ]
     rows += [
         [f"target {names.words(name)}", numbers.chance(chance)]
@@ -69,18 +70,30 @@ def _stages(attack: Attack) -> Table:
     return Table("Stage by stage", ["Stage", "Chance"], rows, note, Chart("bars", "Chance"))
 
 
+def _often(times: float, values: Mapping[Any, float]) -> Figure:
+    """A chance; or a mean count, for a stage that one attack comes to several times."""
+    if sum(values.values()) > 1 + CLOSE:
+        return Figure(times, f"{numbers.amount(times)} times")
+    return numbers.chance(min(times, 1))
+
+
 def _amounts(attack: Attack) -> list[Table]:
+    amounts = {names.words(label): values for label, values in attack.stages.items() if _is_amount(values)}
+    totals = {name: sum(value * p for value, p in values.items()) for name, values in amounts.items()}
+    times = {name: sum(values.values()) for name, values in amounts.items()}
     rows: list[list[Cell]] = [
         [
-            names.words(label),
-            numbers.number(sum(v * p for v, p in values.items()) / sum(values.values())),
-            min(values),
-            max(values),
+            name,
+            numbers.number(totals[name]),
+            numbers.chance(1.0) if abs(times[name] - 1) < CLOSE else _often(times[name], values),
+            numbers.number(totals[name] / times[name]),
+            " to ".join(dict.fromkeys(text_of(end(values)) for end in (min, max))),
         ]
-        for label, values in attack.stages.items()
-        if _is_amount(values)
+        for name, values in amounts.items()
     ]
-    return [Table("Figures along the way", ["Where reached", "Mean", "Least", "Most"], rows)] if rows else []
+    columns = ["Figure", "Mean, all attacks", "Reached", "Mean if reached", "Range if reached"]
+    note = "Over all attacks, a figure counts as 0 where it is not reached, and adds up where it recurs."
+    return [Table("Figures along the way", columns, rows, note)] if rows else []
 
 
 def _blows(attack: Attack, say: Say) -> Table | Remarks:

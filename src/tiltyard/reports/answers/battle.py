@@ -3,18 +3,19 @@
 from tiltyard.fights import figures
 from tiltyard.fights.battle.results import Battle
 from tiltyard.fights.battle.runs import interval
-from tiltyard.fights.matchup import distinct
+from tiltyard.fights.matchup import Matchup, distinct
 from tiltyard.games import labels
 from tiltyard.messages import Say
-from tiltyard.reports import numbers, tables
-from tiltyard.reports.model import Cell, Chart, Figure, Report, Table
+from tiltyard.reports import numbers, tables, warnings
+from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Report, Table
 
 
 def report(battle: Battle, say: Say) -> Report:
     a, b = sides(battle, say)
     blocks = [_outcomes(battle, a, b), *_rounds(battle), _survivors(battle, a, b), _falls(battle, say)]
     basis = f"Sampled: {numbers.counted(battle.runs, 'battle')}, {settings(battle, a, b)}"
-    return Report(f"{a} against {b}", _headline(battle, a, b), blocks, basis)
+    headline = qualified(_headline(battle, a, b), battle, a, b)
+    return Report(f"{a} against {b}", headline, [*idle(battle), *blocks], basis)
 
 
 def sides(battle: Battle, say: Say) -> tuple[str, str]:
@@ -25,9 +26,8 @@ def sides(battle: Battle, say: Say) -> tuple[str, str]:
 
 def settings(battle: Battle, a: str, b: str) -> str:
     field = battle._field
-    first = {"a": f"{a} goes first", "b": f"{b} goes first", "toss": "first side tossed for"}[field.first]
     parts = [
-        first,
+        tables.first_blow(field.first, a, b),
         "turns by side" if field.order == "side" else "turns alternate",
         f"targeting: {' against '.join(dict.fromkeys(field.targeting))}",
         f"tactics: {' against '.join(dict.fromkeys(map(str, field.orders)))}",
@@ -36,26 +36,49 @@ def settings(battle: Battle, a: str, b: str) -> str:
     return f"seed {battle.seed}, with 95% intervals. Settings: {'; '.join(parts)}."
 
 
+def qualified(headline: str, battle: Battle, a: str, b: str) -> str:
+    """A headline, with the interval of A's wins and every setting that is not the default."""
+    field = battle._field
+    targeting = " against ".join(dict.fromkeys(field.targeting))
+    settings = [
+        f"95% interval of wins: {bounds(battle.counts['win'], battle.runs)}",
+        *tables.unusual(field.first, field.orders, a, b),
+        "turns alternate" * (field.order != "side"),
+        f"targeting: {targeting}" * (targeting != "weakest"),
+        f"at most {field.max_attackers} on one target" * bool(field.max_attackers),
+    ]
+    return tables.qualified(headline, field.game, *filter(None, settings))
+
+
+def idle(battle: Battle) -> list[Remarks]:
+    field = battle._field
+    return warnings.about_idle(
+        Matchup(field.game, ours.entrant, theirs.entrant, "a", (field.orders[side], field.orders[1 - side]))
+        for side in (0, 1)
+        for ours in field.sides[side]
+        for theirs in field.sides[1 - side]
+    )
+
+
 def share(count: int, runs: int) -> Figure:
-    text = "none seen" if not count else "all seen" if count == runs else numbers.percent(count / runs)
-    return Figure(count / runs, text, is_chance=True)
+    return Figure(count / runs, numbers.sampled(count / runs), is_chance=True)
 
 
 def bounds(count: int, runs: int) -> str:
-    low, high = interval(count, runs)
-    if not count or count == runs:
-        return f"at least {numbers.percent(low)}" if count else f"at most {numbers.percent(high)}"
-    return f"{numbers.percent(low, 2)} to {numbers.percent(high, 2)}"
+    low, high = (numbers.sampled(end, 2) for end in interval(count, runs))
+    return f"at most {high}" if not count else f"at least {low}" if count == runs else f"{low} to {high}"
+
+
+def wins(battle: Battle) -> str:
+    won = {0: "none", battle.runs: "all"}.get(battle.counts["win"]) or numbers.sampled(battle.win)
+    return f"wins {won} of {numbers.counted(battle.runs, 'battle')}"
 
 
 def _headline(battle: Battle, a: str, b: str) -> str:
-    wins, runs, mean = battle.counts["win"], battle.runs, figures.mean(battle.rounds)
-    won = numbers.percent(battle.win) if 0 < wins < runs else "all" if wins else "none"
+    mean = figures.mean(battle.rounds)
     length = f", in {numbers.counted(mean, 'round')} on average" if mean else ""
-    cut = f"; {battle.counts['cut_off']:,} were cut off at round {battle._field.max_rounds:,}" * bool(
-        battle.cut_off
-    )
-    return f"{a} wins {won} of {numbers.counted(runs, 'battle')} against {b}{length}{cut}."
+    cut = f"; {battle.counts['cut_off']:,} were cut off at round {battle._field.max_rounds:,}"
+    return f"{a} {wins(battle)} against {b}{length}{cut * bool(battle.cut_off)}."
 
 
 def _outcomes(battle: Battle, a: str, b: str) -> Table:

@@ -15,9 +15,13 @@ def report(play: BestPlay) -> Report:
     blocks = [block for counsel in sides for block in _counsel(counsel)]
     best, plain = numbers.percent(play.score), numbers.percent(play.both_plain_score)
     alone = f"; if it alone plays plain, {numbers.percent(ours.plain_score)}" * bool(ours.options)
-    headline = f"{a} scores {best} when both play best, and {plain} when both play plain{alone}."
+    headline = f"{a} scores {best} against {b} when both play best, and {plain} when both play plain{alone}."
     if not ours.options and not theirs.options:
-        headline, blocks = f"Neither side has a choice to make; {a} scores {numbers.percent(play.score)}.", []
+        headline, blocks = (
+            f"Neither side has a choice to make; {a} scores {numbers.percent(play.score)} against {b}.",
+            [],
+        )
+    headline = tables.qualified(headline, matchup.game, *tables.unusual(matchup.first, ["plain"], a, b))
     exact = tables.cut_off(play.missing_per_roll)
     basis = f"{exact}. {tables.settings(matchup)} A score is wins and half the draws."
     return Report(f"Tactics for {a} against {b}", headline, blocks, basis)
@@ -31,7 +35,7 @@ def _counsel(counsel: Counsel) -> list[Table | Remarks]:
     note = (
         "The advice is as good as best play."
         if gap < CLOSE
-        else f"The advice scores about {numbers.points(gap).lstrip('+')} points less than best play."
+        else f"The advice scores {numbers.points(gap).lstrip('+')} points less than best play."
     )
     scores = {
         "plain": counsel.plain_score,

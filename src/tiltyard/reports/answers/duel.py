@@ -3,16 +3,23 @@
 from tiltyard import names
 from tiltyard.fights import figures
 from tiltyard.fights.duel import Duel, Standing
-from tiltyard.reports import numbers, tables
+from tiltyard.fights.idle import swapped
+from tiltyard.reports import numbers, tables, warnings
 from tiltyard.reports.model import Cell, Chart, Figure, Report, Table
 
 UNLISTED = 0.01  # with more of the fights than this beyond the listed rounds, only the summary is shown
 
 
 def report(duel: Duel) -> Report:
+    matchup = duel._matchup
+    winless = [each for each, wins in ((matchup, duel.win), (swapped(matchup), duel.lose)) if not wins]
     blocks = [_outcomes(duel), *_standing(duel, duel._standing), *_rounds(duel), *_health(duel)]
-    basis = f"{tables.cut_off(duel.missing_per_roll)}. {tables.settings(duel._matchup)}"
-    return Report(f"{duel.a} against {duel.b}", _headline(duel), blocks, basis)
+    basis = f"{tables.cut_off(duel.missing_per_roll)}. {tables.settings(matchup)}"
+    unusual = tables.unusual(matchup.first, matchup.orders, duel.a, duel.b)
+    headline = tables.qualified(_headline(duel), matchup.game, *unusual)
+    return Report(
+        f"{duel.a} against {duel.b}", headline, [*warnings.about_idle(winless, never=True), *blocks], basis
+    )
 
 
 def _headline(duel: Duel) -> str:

@@ -3,22 +3,26 @@
 from tiltyard.fights.battle.results import EvenFight
 from tiltyard.games import labels
 from tiltyard.messages import Say
-from tiltyard.reports.answers.battle import bounds, settings, share, sides
+from tiltyard.reports import warnings
+from tiltyard.reports.answers.battle import bounds, idle, qualified, settings, share, sides, wins
 from tiltyard.reports.model import Cell, Chart, Report, Table
 
 
 def report(even: EvenFight, say: Say) -> Report:
     nearest, scores = even.battles[even.count], [each.score for each in even.battles.values()]
     (a, b), foe = sides(nearest, say), say(labels.called(even.foe, nearest._field.game.fighters))
-    wins = f"{a} then wins {nearest.counts['win']:,} of {nearest.runs:,} battles"
-    if 0 < nearest.win < 1:
-        wins = f"{a} then wins {share(nearest.counts['win'], nearest.runs).text}"
+    is_alone = len(nearest._field.sides[1]) == 1
     if min(scores) > 0.5:
-        headline = f"{even.count} of {foe}, the most allowed, are still outmatched: {wins}."
+        headline = f"Even {b}, with the most of {foe} allowed, is outmatched"
     elif max(scores) < 0.5:
-        headline = f"A single {foe} already has the upper hand: {wins}."
+        headline = (
+            f"A single {foe} already has the upper hand"
+            if is_alone
+            else f"Even with just one {foe}, {b} has the upper hand"
+        )
     else:
-        headline = f"The nearest to an even fight is {even.count} of {foe}: {wins}."
+        headline = f"The nearest to an even fight is {even.count} of {foe}" + f", as in {b}" * (not is_alone)
+    headline = qualified(f"{headline}: {a} then {wins(nearest)}.", nearest, a, b)
     rows: list[list[Cell]] = [
         [
             count,
@@ -30,4 +34,9 @@ def report(even: EvenFight, say: Say) -> Report:
     ]
     columns = [f"Number of {foe}", "Win", "Lose", "Draw", "95% interval of win", "Battles"]
     table = Table(f"How {a} fares", columns, rows, chart=Chart("lines", "Chance to win", [1]))
-    return Report(f"An even fight for {a}", headline, [table], f"Sampled: {settings(nearest, a, b)}")
+    return Report(
+        f"An even fight for {a}",
+        headline,
+        [*warnings.about_readings(nearest), *idle(nearest), table],
+        f"Sampled: {settings(nearest, a, b)}",
+    )

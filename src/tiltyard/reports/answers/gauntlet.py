@@ -1,7 +1,10 @@
 """A gauntlet, foe by foe."""
 
+from itertools import groupby
+
 from tiltyard.fights.gauntlet import Gauntlet
-from tiltyard.reports import numbers, tables
+from tiltyard.fights.idle import swapped
+from tiltyard.reports import numbers, tables, warnings
 from tiltyard.reports.model import Cell, Chart, Report, Table
 
 
@@ -17,11 +20,19 @@ def report(gauntlet: Gauntlet) -> Report:
         for index, leg in enumerate(legs, 1)
     ]
     columns = ["Foe", "Gets past", "Wins, if reached", f"Mean {matchup.game.system.health_name} after rest"]
-    foes = {1: legs[0].foe, 2: "both foes"}.get(len(legs), f"all {len(legs)} foes")
+    streaks = [(foe, len(list(each))) for foe, each in groupby(leg.foe for leg in legs)]
+    foes = ", then ".join(f"{count} of {foe}" if count > 1 else foe for foe, count in streaks)
     beaten = f", and beats {numbers.amount(sum(leg.past for leg in legs))} on average" * (len(legs) > 1)
     headline = f"{gauntlet.a} gets past {foes} with chance {numbers.percent(gauntlet.win)}{beaten}."
+    unusual = tables.unusual(matchup.first, matchup.orders, gauntlet.a, "each foe")
+    idle = warnings.about_idle(each for one in gauntlet._matchups for each in (one, swapped(one)))
     basis = (
         f"{tables.cut_off(gauntlet.missing_per_roll)}. {tables.settings(matchup, (gauntlet.a, 'Each foe'))}"
     )
     table = Table("", columns, rows, chart=Chart("bars", "Chance to get past", [1]))
-    return Report(f"A gauntlet for {gauntlet.a}", headline, [table], basis)
+    return Report(
+        f"A gauntlet for {gauntlet.a}",
+        tables.qualified(headline, matchup.game, *unusual),
+        [*idle, table],
+        basis,
+    )

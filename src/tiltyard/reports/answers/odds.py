@@ -4,8 +4,8 @@ from fractions import Fraction
 
 from tiltyard.dice import Dice
 from tiltyard.dice.questions import Odds, chance_of
-from tiltyard.reports import numbers, warnings
-from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Report, Table
+from tiltyard.reports import numbers
+from tiltyard.reports.model import Cell, Chart, Figure, Report, Table
 from tiltyard.reports.tables import NEARLY_ONE
 
 MOST_ROWS = 60
@@ -18,8 +18,7 @@ def report(odds: Odds) -> Report:
     missing = max(each.missing for each in odds.distributions)
     basis = f"Exploding dice are cut off, leaving out a chance of {numbers.percent(missing)}."
     title = "Odds of " + ", ".join(each.text for each in odds.dice)
-    blocks: list[Table | Remarks] = [*warnings.about_dice(odds.dice), _summary(odds), _chances(odds)]
-    return Report(title, _headline(odds), blocks, basis if missing else "Exact.")
+    return Report(title, _headline(odds), [_summary(odds), _chances(odds)], basis if missing else "Exact.")
 
 
 def _headline(odds: Odds) -> str:

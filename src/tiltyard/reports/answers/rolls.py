@@ -1,7 +1,6 @@
 """Dice that were rolled."""
 
 from tiltyard.dice.questions import Rolls
-from tiltyard.reports import warnings
 from tiltyard.reports.model import Report, Table
 
 
@@ -18,6 +17,6 @@ def report(rolls: Rolls) -> Report:
     return Report(
         f"A roll of {rolls.dice}",
         f"{rolls.dice} rolled {totals}.",
-        [*warnings.about_dice([rolls.dice]), table],
+        [table],
         basis,
     )

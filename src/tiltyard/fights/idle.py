@@ -1,0 +1,42 @@
+"""Finding a fighter who cannot attack, such as one with a sword when the fight is at range."""
+
+from dataclasses import replace
+from typing import Any, NoReturn
+
+from tiltyard.fights.matchup import Matchup
+from tiltyard.fights.running.chain import OUT, attack_chain
+from tiltyard.fights.running.narrator import Narrator, following
+from tiltyard.rules.phases import LANDED
+
+
+class _Rolled(BaseException):
+    """Ends the turn at its first roll. Not an Exception, so that no rule is blamed for it."""
+
+
+class _Listener(Narrator):
+    """Keeps only what the rules say in their own words."""
+
+    def _tell(self, label: str, text: str) -> None:
+        pass
+
+
+def why_idle(matchup: Matchup) -> list[str] | None:
+    """What the rules say, if A's first turn rolls nothing, lands nothing and changes nothing; else None."""
+
+    def roll(*_: Any) -> NoReturn:
+        raise _Rolled
+
+    chain = attack_chain(matchup.game.system, "end")
+    start = matchup.start(chain.begins["a"])
+    narrator = _Listener(chain, matchup.entrants, start, roll, following(*matchup.orders))
+    try:
+        marks = narrator.run(OUT)
+    except _Rolled:
+        return None
+    is_unchanged = (narrator.at.conditions, narrator.at.shared) == (start.conditions, start.shared)
+    return narrator.lines if is_unchanged and not marks & LANDED else None
+
+
+def swapped(matchup: Matchup) -> Matchup:
+    """The same two fighters, with B as A."""
+    return replace(matchup, a=matchup.b, b=matchup.a, orders=matchup.orders[::-1])
