@@ -185,3 +185,40 @@ def test_a_critical_needs_a_meaning_and_a_top():
         game_of("hitpoints", options={"critical_on": 19})
     with pytest.raises(tiltyard.TiltyardError, match="has no top"):
         tiltyard.attack(tiltyard.load("hitpoints").set({"options.attack_roll": "1d10!"}), "troll", "troll")
+
+
+def critical(options, **fighter):
+    """One attack that is sure to be a critical hit, of a fighter on its like."""
+    sure = {"attack_roll": "20", "critical_on": 20, **options}
+    game = game_of("hitpoints", options=sure, fighters={"a": {"hit_points": 21, **fighter}})
+    return tiltyard.attack(game, "a", "a")
+
+
+def test_the_d20_rule_rolls_again_where_multiply_does_not():
+    multiplied, repeated = (
+        critical({"critical": each, "critical_multiplier": 3}, damage="1d8")
+        for each in ("multiply", "roll_again")
+    )
+    assert (multiplied.out, repeated.out) == pytest.approx((2 / 8, 20 / 512))
+    assert 'critical = "roll_again"' in repr(multiplied)
+    assert "Check how" not in repr(repeated)
+    assert critical({"critical": "roll_again"}, damage="1d4-1", damage_bonus=2).mean_lost == pytest.approx(7)
+    with pytest.raises(tiltyard.TiltyardError, match="whole critical_multiplier"):
+        critical({"critical": "roll_again", "critical_multiplier": 1.5})
+
+
+def test_a_subtracted_die_is_doubled_unless_the_game_says_not():
+    usual = critical({"critical": "double_dice"}, damage="1d6-1d2+4")
+    other = critical({"critical": "double_dice", "double_subtracted_dice": False}, damage="1d6-1d2+4")
+    assert (usual.mean_lost, other.mean_lost) == pytest.approx((8, 9.5))
+    assert "For 2d6-1d2+4, set the option double_subtracted_dice = false" in repr(usual)
+    assert "Check how" not in repr(other)
+
+
+def test_immunity_to_criticals_is_a_field_and_not_a_kind_of_damage():
+    listed = critical({"critical": "double_dice"}, damage="1d6", immune=["Critical hits"])
+    assert listed.mean_lost == pytest.approx(7)
+    assert "immune_to_criticals = true" in repr(listed)
+    assert critical(
+        {"critical": "double_dice"}, damage="1d6", immune_to_criticals=True
+    ).mean_lost == pytest.approx(3.5)

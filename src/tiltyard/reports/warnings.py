@@ -23,13 +23,14 @@ def about_readings(result: Result) -> list[Remarks]:
 def about_idle(matchups: Iterable["Matchup"], never: bool = False) -> list[Remarks]:
     """Say which A cannot attack its B, and why. `never` is for one that is known never to win, too."""
     from tiltyard.fights.idle import why_idle
+    from tiltyard.fights.matchup import shared_at_start
 
     lines = []
     for matchup in matchups:
         if (why := why_idle(matchup)) is not None:
             a, b = matchup.names
             # What the fight itself holds, such as a distance, may change that later.
-            is_lasting = never and not matchup.game.system.shared
+            is_lasting = never and shared_at_start(matchup.game) is None
             said = (
                 f"{a} can never attack {b}." if is_lasting else f"{a} cannot attack {b} as the fight begins."
             )

@@ -35,6 +35,8 @@ class Column(Shape):
     """For a list or a dictionary that takes a form, each of its entries."""
     key: "Column | None" = None
     """For a dictionary, what names an entry."""
+    least: float | None = None
+    most: float | None = None
 
 
 class Row(Shape):
@@ -163,6 +165,8 @@ def _column(node: Node) -> Column:
         choices=[write_cell(node.item.about if node.item else field, choice) for choice in choices],
         table=field.table,
         also=list(field.also),
+        least=field.least,
+        most=field.most,
         fields=list(map(_column, node.fields.values())),
         item=_column(node.item) if node.item and node.is_nested else None,
         key=node.key and _column(node.key),

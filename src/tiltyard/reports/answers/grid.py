@@ -19,7 +19,9 @@ def report(grid: Grid, say: Say) -> Report:
     ]
     table = Table(f"{title}, by {varied}", [grid.rows.name, *columns], rows, chart=_chart(grid, title))
     basis = measures.setting(grid, grid._variant, grid._measure, say)
-    return Report(table.title, _headline(grid, title), [table], basis)
+    paths = [each._path for each in (grid.rows, grid.columns) if each]
+    headline = measures.qualified(_headline(grid, title), grid, grid._variant, grid._measure, say, paths)
+    return Report(table.title, headline, [table], basis)
 
 
 def _chart(grid: Grid, title: str) -> Chart:

@@ -10,7 +10,9 @@ from tiltyard.rules import Dice, Ratio, field
 from tiltyard.systems.closing import ABOUT_CLOSING, WITH_CLOSING
 
 MOST_ATTACKS = 20
-Critical = Literal["none", "double_dice", "multiply", "maximum", "extra_dice"]
+MOST_ROLLS = 10  # of a critical's damage
+CRITICALS = ("critical", "criticals", "criticalhit", "criticalhits", "crit", "crits")
+Critical = Literal["none", "double_dice", "multiply", "roll_again", "maximum", "extra_dice"]
 
 
 class Options(rules.Options):
@@ -27,7 +29,8 @@ class Options(rules.Options):
     )
     critical_margin: int | None = field(None, "A hit by this much or more is critical too.", least=0)
     confirm_criticals: bool = field(False, "A critical counts only if a second attack roll hits.")
-    critical_multiplier: Ratio = field(2, 'What damage is multiplied by, if critical is "multiply".')
+    critical_multiplier: Ratio = field(2, 'The factor for "multiply", or the rolls in all for "roll_again".')
+    double_subtracted_dice: bool = field(True, 'Under "double_dice", a die that is taken off is doubled too.')
     critical_dice: Dice = field("0", "Dice added to the damage of any critical hit.")
     minimum_damage: int = field(0, "The least that a hit deals after reduction.", least=0)
     resisted_share: Ratio = field("1/2", "The share of damage taken from a kind that is resisted.")
@@ -132,6 +135,8 @@ class Hit(NamedTuple):
     bonus: int
     multiplier: Ratio | int = 1
     critical_dice: Dice | None = None
+    rolls: int = 1
+    """The times that the dice and the bonus are rolled and added up."""
 
 
 class Fighter(rules.Fighter):
@@ -192,6 +197,7 @@ class Fighter(rules.Fighter):
     immune: tuple[str, ...] = field(
         (), "Kinds that it takes none of.", also=["immunities", "damage immunities"]
     )
+    immune_to_criticals: bool = field(False, "A critical hit on it is an ordinary hit.")
     ranged: bool = field(False, "Its attack without a weapon works at range.")
     weapon: Weapon | None = field(
         None, "Its weapon. Without one it deals its own `damage`.", essential="damage"
@@ -255,13 +261,19 @@ class Fighter(rules.Fighter):
         hit = self.hit._replace(critical_dice=None if extra.text == "0" else extra)
         match options.critical:
             case "double_dice":
-                return hit._replace(dice=weapon.damage.doubled())
+                return hit._replace(dice=weapon.damage.doubled(subtracted=options.double_subtracted_dice))
             case "maximum":
                 return hit._replace(dice=str(max(weapon.damage.distribution().weights)))
             case "multiply":
-                own = weapon.critical_multiplier
-                return hit._replace(multiplier=options.critical_multiplier if own is None else own)
+                return hit._replace(multiplier=self.multiplier)
+            case "roll_again":
+                return hit._replace(rolls=int(self.multiplier))
         return hit
+
+    @property
+    def multiplier(self) -> Ratio:
+        own = self.wielded.critical_multiplier
+        return self.options.critical_multiplier if own is None else own
 
     def share_of(self, kind: str) -> Ratio | int:
         """How much of a kind of damage it takes."""
@@ -282,4 +294,32 @@ class Fighter(rules.Fighter):
         unset = options.critical != "none" and options.critical_on is None and weapon.critical_on is None
         if unset and not options.roll_under and dice.distribution().missing:
             return f"its attack roll, {dice}, has no top, so set the option critical_on."
+        if options.critical == "roll_again" and self.multiplier not in range(1, MOST_ROLLS + 1):
+            return (
+                f'"roll_again" needs a whole critical_multiplier up to {MOST_ROLLS}, not {self.multiplier}.'
+            )
         return None
+
+    def misreadings(self) -> list[str]:
+        options, dice, found = self.options, self.wielded.damage, []
+        is_like_d20 = options.confirm_criticals or self.multiplier > 2
+        if options.critical == "multiply" and is_like_d20:
+            found.append(
+                'critical = "multiply" multiplies one roll of the damage. The d20 rule rolls it that many '
+                'times: for that, set critical = "roll_again".'
+            )
+        is_unsaid = (
+            options.critical == "double_dice" and "double_subtracted_dice" not in options.model_fields_set
+        )
+        if is_unsaid and dice.doubled() != dice.doubled(subtracted=False):
+            found.append(
+                f"A critical with {dice} rolls {dice.doubled()}. For {dice.doubled(subtracted=False)}, "
+                "set the option double_subtracted_dice = false."
+            )
+        for name in ("immune", "resists", "vulnerable"):
+            for kind in (each for each in getattr(self, name) if names.key(each) in CRITICALS):
+                found.append(
+                    f'In {name}, "{kind}" is read as a kind of damage, and does nothing to critical hits. '
+                    "To make them ordinary hits, set immune_to_criticals = true on the fighter."
+                )
+        return found

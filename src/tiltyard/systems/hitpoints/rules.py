@@ -120,7 +120,7 @@ def damage(ref: Referee, attacker: Fighter, target: Fighter, blow: Blow) -> int 
     """The harm is the hit points lost."""
     weapon = attacker.wielded
     protection = Protection(target.full_reduction, weapon.piercing, target.share_of(weapon.kind))
-    critical = attacker.critical_hit
+    critical = attacker.hit if target.immune_to_criticals else attacker.critical_hit
     hits = (attacker.hit,) * blow.hits + (critical,) * blow.criticals
     return all_damage(ref, hits, protection, target.hit_points) or None
 
@@ -136,6 +136,9 @@ def damage_roll(ref: Referee, hit: Hit, protection: Protection) -> int:
     """What one hit takes off."""
     dice = ref.roll("damage_dice", hit.dice)
     multiplied = int(max(0, dice + hit.bonus) * (hit.multiplier - 1) // 1)
+    if hit.rolls > 1:
+        again = ref.roll("repeated_dice", "+".join([f"({hit.dice})"] * (hit.rolls - 1)))
+        multiplied = again + hit.bonus * (hit.rolls - 1)
     extra = ref.roll("critical_dice", hit.critical_dice) if hit.critical_dice else 0
     total = max(0, ref.total("damage", dice=dice, bonus=hit.bonus, critical=multiplied + extra))
     if not protection.reduction and protection.share == 1 and total >= ref.options.minimum_damage:

@@ -18,7 +18,7 @@ def sheet(fighter: Fighter) -> Sheet:
         "Regeneration": fighter.regeneration,
         "Resists": ", ".join(fighter.resists),
         "Vulnerable to": ", ".join(fighter.vulnerable),
-        "Immune to": ", ".join(fighter.immune),
+        "Immune to": ", ".join([*fighter.immune, *["critical hits"] * fighter.immune_to_criticals]),
     }
     return {
         "Hit points": fighter.hit_points,
@@ -43,6 +43,8 @@ def _damage(hit: Hit) -> str:
     words = str(hit.dice) + f" {hit.bonus:+}" * bool(hit.bonus)
     if hit.multiplier != 1:
         words = f"({words}) x {hit.multiplier}"
+    if hit.rolls > 1:
+        words = f"({words}) rolled {hit.rolls} times"
     return words + f" + {hit.critical_dice}" * bool(hit.critical_dice)
 
 

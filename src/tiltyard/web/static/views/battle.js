@@ -35,7 +35,16 @@ function side(controls, key, name) {
       "aria-label": "Remove this unit",
       disabled: units.length < 2,
     });
-    return line(own.number("count", "Number"), picker(own, "pick", "Fighter"), removing);
+    const number = own.number("count", "Number");
+    const sought = own.labeled(
+      "To be found",
+      h("input", { disabled: true, type: "number", placeholder: "?" }),
+    );
+    own.refreshers.push(() => {
+      number.hidden = key === "b" && controls.settings.kind === "even_fight" && own === units.at(-1);
+      sought.hidden = !number.hidden;
+    });
+    return line(number, sought, picker(own, "pick", "Fighter"), removing);
   };
   controls.refreshers.push(() => {
     if (units.length !== controls.settings[key].length) {

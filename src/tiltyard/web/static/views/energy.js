@@ -5,10 +5,6 @@ import { h } from "../dom.js";
 import { work } from "../work/work.js";
 import { Controls, line, settingsOf } from "./controls.js";
 
-const GRADES = [
-  ["", "As the reference plate"],
-  ...["munition iron", "low-carbon", "medium-carbon", "hardened"].map((each) => [each, each]),
-];
 // Each way to give a strike or an armor, with the settings that it sends.
 const STRIKES = { joules: ["joules"], motion: ["mass", "speed"] };
 const ARMORS = { none: [], joules: ["armor"], plate: ["thickness", "grade"] };
@@ -25,13 +21,24 @@ export function energy() {
   });
   const controls = new Controls(settings, update);
   const panel = new Panel();
+  // The game's metals come from a question that names none, and so cannot fail over one.
+  let grades = [settings.grade].filter(Boolean);
+  const metals = new Panel({
+    draw: () => null,
+    onAnswer: ({ figures }) => {
+      grades = Object.keys(figures.grades);
+      const same = (each) => each === settings.grade || each === `${settings.grade} steel`;
+      controls.set({ grade: grades.find(same) ?? "" });
+    },
+  });
+  const metal = () => [["", "As the reference plate"], ...grades.map((each) => [each, each])];
   const fields = {
     joules: controls.text("joules", "Joules, or a range"),
     mass: controls.text("mass", "Mass (kg, g, lb, oz, gr)"),
     speed: controls.text("speed", "Speed (m/s, mph, fps)"),
     armor: controls.text("armor", "Joules that it stops"),
     thickness: controls.text("thickness", "Thickness (mm, in)"),
-    grade: controls.select("grade", "Metal", GRADES),
+    grade: controls.select("grade", "Metal", metal),
     padding: controls.text("padding", "Padding, in joules", { placeholder: "none" }),
   };
 
@@ -40,7 +47,9 @@ export function energy() {
     const used = [...STRIKES[settings.strike], ...ARMORS[settings.protection], "padding"];
     for (const [name, field] of Object.entries(fields)) field.hidden = !used.includes(name);
     const given = Object.fromEntries(used.map((name) => [name, settings[name]?.trim() || undefined]));
-    panel.askOnce({ kind: "energy", game: work.draft.faults.length ? undefined : work.draft.game, ...given });
+    const question = { kind: "energy", game: work.draft.faults.length ? undefined : work.draft.game };
+    metals.askOnce(question);
+    panel.askOnce({ ...question, ...given });
   }
 
   const inputs = h(

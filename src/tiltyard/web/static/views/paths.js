@@ -68,8 +68,10 @@ export function usualValues(path) {
   const whole = field.used.map(Number);
   if (!whole.every(Number.isInteger))
     return [...new Set(field.used)].sort(inOrder).slice(0, MOST_STEPS).join(", ");
-  const low = whole.length ? Math.min(...whole) : 1;
-  const high = Math.max(low + 3, ...whole);
+  const [least, most] = [field.column.least ?? -Infinity, field.column.most ?? Infinity];
+  const lowest = whole.length ? Math.min(...whole) : Math.max(1, least);
+  const high = Math.min(Math.max(lowest + 3, ...whole), most);
+  const low = Math.max(Math.min(lowest, high - 3), least);
   const step = Math.ceil((high - low) / MOST_STEPS);
   return `${low}..${high}${step > 1 ? ` by ${step}` : ""}`;
 }
