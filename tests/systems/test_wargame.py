@@ -109,8 +109,8 @@ class BruteForce:
         )
 
         def passes(face):
-            return face >= self.options.get("best_save", 2) and (
-                face + bonus >= armor or face >= invulnerable
+            return face >= invulnerable or (
+                face >= self.options.get("best_save", 2) and face + bonus >= armor
             )
 
         saved = sum(p for face, p in die(passes, b.get("reroll_saves")) if passes(face))
@@ -185,3 +185,20 @@ def test_refusals():
         game_of("wargame", weapons={"x": {"attacks": "1d3-2"}})
     with pytest.raises(tiltyard.TiltyardError, match="limit of 400"):
         tiltyard.attack("wargame", "horde,models=200", "tank")
+
+
+@pytest.mark.parametrize(
+    ("options", "target", "ap", "needed"),
+    [
+        ({"best_save": 3}, {"invulnerable": 2}, 0, 2),
+        ({"best_save": 3}, {"save": 2}, 0, 3),
+        ({}, {"save": 3, "cover": True}, 0, 2),
+        ({"cover_limit": 3}, {"save": 3, "cover": True}, 0, 3),
+        ({"cover_limit": 3}, {"save": 3, "cover": True}, 1, 3),
+        ({"cover_limit": 3}, {"save": 4, "cover": True}, 0, 3),
+    ],
+)
+def test_the_limits_on_saves(options, target, ap, needed):
+    rows = {"weapons": {"x": {"range": 24, "ap": ap}}, "fighters": {"a": {"weapon": "x", **target}}}
+    game = game_of("wargame", options=options, **rows)
+    assert list(tiltyard.attack(game, "a", "a").stages["save_on"]) == [needed]

@@ -18,7 +18,7 @@ def test_energy_offers_the_games_own_metals(page, serve, tmp_path):
     page.goto(f"{serve(tmp_path / 'elves.toml').address}/#energy")
     page.get_by_role("button", name="A plate").click()
     page.get_by_label("Thickness (mm, in)").fill("1")
-    page.get_by_label("Metal").select_option("mithril")
+    page.get_by_role("combobox", name="Metal").select_option("mithril")
     expect(page.locator(".headline")).to_contain_text("550")
 
 

@@ -40,8 +40,9 @@ class Options(rules.Options):
         "ratio", "Strength against Toughness: one step for more and two for double, or a step for each point."
     )
     modifier_cap: int = field(1, "The most that modifiers can change a roll to hit or to wound.", least=0)
-    best_save: int = face(2, "A save never needs less than this.")
+    best_save: int = face(2, "An armor save never needs less than this.")
     cover_bonus: int = field(1, "What cover adds to a save against a ranged weapon.")
+    cover_limit: int | None = face(None, "Against no AP, cover does not improve a save of this or better.")
     minimum_damage: int = field(1, "Damage reduction never takes damage below this.", least=0)
     damage_spills: bool = field(False, "Damage left over from a slain model goes on to the next.")
     closing: bool = field(False, ABOUT_CLOSING)
@@ -203,9 +204,10 @@ class Fighter(rules.Fighter):
         return min(self.invulnerable, self.armor.invulnerable if self.armor else NEVER)
 
     def needed_to_save(self, ap: int, cover_counts: bool) -> int:
-        bonus = self.save_modifier + self.options.cover_bonus * (self.cover and cover_counts)
-        needed = min(self.armor_save + abs(ap) - bonus, self.invulnerable_save)
-        return max(self.options.best_save, needed)
+        options = self.options
+        is_too_good = not ap and self.armor_save <= (options.cover_limit or 0)
+        bonus = self.save_modifier + options.cover_bonus * (self.cover and cover_counts and not is_too_good)
+        return min(max(options.best_save, self.armor_save + abs(ap) - bonus), self.invulnerable_save)
 
     def unfit(self) -> str | None:
         attacks = self.models * most(self.weapon.attacks)
