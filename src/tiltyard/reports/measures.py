@@ -64,6 +64,8 @@ def qualified(
     """A headline, with the fighters that are not among the `varied` paths and any unusual settings."""
     fixed = {name: side for name, side in variant.sides.items() if (name,) not in varied}
     who = [f"{name.upper()} is {say(labels.fighter(side.name, side.fields))}" for name, side in fixed.items()]
+    if len(who) == 2 and who[0][1:] == who[1][1:]:
+        who = [who[0].replace("A is", "both sides are", 1)]
     given = [f"given {name}={phrases.spell_value(value)}" for name, value in variant.given.items()]
     tactics = tables.unusual("toss", list(answer.tactics.values()), "A", "B") * (measure.kind == "duel")
     return tables.qualified(headline, variant.game, *who, *given, *tactics)

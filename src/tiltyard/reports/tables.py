@@ -98,5 +98,7 @@ def qualified(headline: str, game: Game, *settings: str) -> str:
     changes = [each for each in changes if not (ranged and each.startswith("options.range="))]
     if len(changes) > MOST_CHANGES:
         changes = [*changes[: MOST_CHANGES - 1], f"{len(changes) - MOST_CHANGES + 1} more changes"]
-    listed = "; ".join([*settings, *ranged, *changes])
-    return f"{headline.removesuffix('.')} ({listed})." if listed else headline
+    stem, listed = headline.removesuffix("."), "; ".join([*settings, *ranged, *changes])
+    if not listed:
+        return headline
+    return f"{stem}; {listed}." if stem.endswith(")") else f"{stem} ({listed})."
