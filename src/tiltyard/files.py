@@ -1,6 +1,5 @@
 """Reading and writing users' files, so that nothing is misread and nothing is lost."""
 
-import codecs
 import os
 import shutil
 from collections.abc import Iterator
@@ -10,12 +9,15 @@ from pathlib import Path
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.messages import remedy
 
-MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
+WESTERN = "cp1252"
+ENCODINGS = (
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    WESTERN,
+)  # with more, chardet errs more
 
 
 def read(path: str | Path, most_bytes: int) -> bytes:
@@ -33,27 +35,27 @@ def check_size(content: bytes | str, most_bytes: int, name: str) -> None:
         raise LimitError(f"{name} is past the limit of {most_bytes / 1e6:g} MB for this kind of file.")
 
 
-def decode(content: bytes, name: str) -> str:
-    """Text as Notepad or a spreadsheet saves it: UTF-8, UTF-16 or Windows-1252, with any line ending."""
-    for encoding in _encodings(content):
-        try:
-            text = content.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    raise TiltyardError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+def encoding_of(content: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(
+        content, max_bytes=len(content) + 1, include_encodings=ENCODINGS, compat_names=False
+    )
+    return found["encoding"] or "utf-8"
 
 
-def _encodings(content: bytes) -> list[str]:
-    for mark, encoding in MARKS:
-        if content.startswith(mark):
-            return [encoding]
-    # Unmarked UTF-16 shows itself by the zero half of each Latin letter.
-    for encoding, halves in ("utf-16-le", content[1::2]), ("utf-16-be", content[::2]):
-        if halves.count(0) * 2 > len(halves):
-            return [encoding]
-    return ["utf-8", "cp1252"]
+def decode(content: bytes, name: str, encoding: str | None = None) -> str:
+    """Text as Notepad or a spreadsheet saves it, with any line ending."""
+    try:
+        text = content.decode(encoding or encoding_of(content))
+    except LookupError:
+        raise TiltyardError(f'there is no encoding "{encoding}". Try one such as cp1250 or cp1251.') from None
+    except ValueError:
+        text = "\0"
+    if "\0" in text:
+        kinds = encoding or "UTF-8, UTF-16 or Windows-1252"
+        raise TiltyardError(f"{name} is not text in {kinds}. Save it as UTF-8.")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 class ChangedOnDiskError(TiltyardError):

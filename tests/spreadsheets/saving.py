@@ -8,6 +8,7 @@ import xlwt
 from odf import opendocument, table, text
 
 import tiltyard
+from tiltyard.games.template import emptied
 
 
 def separated(rows, separator=",", newline="\n", encoding="utf-8"):
@@ -100,6 +101,22 @@ WORKBOOKS = {"xlsx": xlsx, "xls": xls, "ods": ods}
 
 def imported(content, table="weapons", game="pool", **settings):
     return tiltyard.import_sheet(game, table, "sheet", content=content, **settings)
+
+
+def empty(system):
+    return emptied(tiltyard.load(system))
+
+
+def figures(result):
+    """The rows that an import read, without their notes."""
+    ((table, read),) = result.tables.items()
+    data = result.game.data[table]
+    named = [*read.added, *read.changed, *read.unchanged]
+    return {name: {key: value for key, value in data[name].items() if key != "note"} for name in named}
+
+
+def said(result):
+    return "\n".join(result.warnings)
 
 
 def faults(content, table="weapons", game="pool", **settings):

@@ -55,11 +55,10 @@ def test_a_word_after_the_dice_is_the_kind_or_a_note(game, rest):
 
 def test_every_fault_in_one_pass():
     found = faults(
-        "Name,Damage,Weight,Str\na,1d8/1d10,1,1\nb,1d6,#REF!,two\nA,1d6,1,1\n,1d6,1,1\nc,,1,1\nd\ne,1d6,0,5,1",
+        "Name,Damage,Weight,Str\na,1d8/1d10,1,1\nb,1d6,#REF!,two\nf,1d6,1,1\n,1d6,1,1\nc,,1,1\nd\ne,1d6,0,5,1",
         game="stagger",
     )
-    assert list(found) == ["B2", "C3", "D3", "A4", "A5", "B6", "A7", "E8"]
-    assert "row 2" in found["A4"]
+    assert list(found) == ["B2", "C3", "D3", "A5", "B6", "A7", "E8"]
     assert "required" in found["B6"]
 
 
@@ -141,7 +140,8 @@ def test_blanks_and_dashes_in_a_merge():
     result = imported("Name,Parry,Pierce\nSTAFF,,\nbaton club,-,\nSpear,,")
     weapons = result.game.weapons
     assert (weapons["Staff"].parry, weapons["Baton/Club"].parry, weapons["Spear"].pierce) == (1, 0, False)
-    assert result.warnings == ['A blank cell left parry as it was for "Staff". A dash clears it.']
+    blanks = [each for each in result.warnings if "blank" in each]
+    assert blanks == ['A blank cell left parry as it was for "Staff". A dash clears it.']
 
 
 def test_unknown_columns_are_notes_until_mapped():
@@ -159,9 +159,9 @@ def test_unknown_columns_are_notes_until_mapped():
     [
         ("Name,Dice,Damage\nWhip,3,4", "pool", "already gives dice"),
         ("Name,Damage,Weight (lb)\nWhip,1d6,4", "stagger", "in stones"),
-        ("Name,Cost\nWhip,3 gp\nClub,5 sp", "pool", "one unit"),
-        ("Name;Cost\nWhip;1.500", "pool", "1500 or 1.5"),
-        ("Name\tCost\nWhip\t1.500\nClub\t2,5", "pool", "1500 or 1.5"),
+        ("Name,FP,Range\nGun,3,3 yd\nBow,3,5 ft", "firepower", "one unit"),
+        ("Name;Range\nGun;1.500", "wargame", "1500 or 1.5"),
+        ("Name\tRange\nGun\t1.500\nBow\t2,5", "wargame", "1500 or 1.5"),
         ("Name,Hurts\nWhip,3", "pool", "columns="),
         ("Whip,3\nClub,4", "pool", "no row is a header"),
         ("Armor,Soak\nFur,3", "pool", "table of armor"),
@@ -204,7 +204,7 @@ def test_replacing_keeps_only_the_rows_in_use():
 def bomb():
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("content.xml", b" " * 21_000_000)
+        archive.writestr("content.xml", b" " * 41_000_000)
     return file.getvalue()
 
 
@@ -222,9 +222,8 @@ def far_off(make, put):
         lambda: saving.ods(Sheet=WHIP, last=("x", 10**9, 10**4)),
         lambda: saving.ods(Sheet=WHIP, last=("x" * 30_000, 1000, 100)),
         lambda: saving.xls(Sheet=[["x" * 30_000] * 20] * 20),
-        lambda: "Name,Dice,Note\n" + "".join(f"w{n},1,{'x' * 1000}\n" for n in range(1_100)),
-        lambda: "x" * 2_000_001,
-        lambda: "Name,Dice\n" + "a,1\n" * 10_001,
+        lambda: "x" * 10_000_001,
+        lambda: "Name,Dice\n" + "a,1\n" * 20_001,
         lambda: "Name,Dice" + ",x" * 200,
         lambda: "Name,Dice\n" + "".join(f"w{n},1\n" for n in range(2_001)),
     ],

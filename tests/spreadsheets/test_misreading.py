@@ -1,11 +1,14 @@
 """Sheets that could be misread without a word: each is read rightly, pointed out or refused."""
 
+import re
+
 import pytest
 from spreadsheets import saving
 from spreadsheets.saving import faults, imported
 
 import tiltyard
 from tiltyard import LimitError, TiltyardError, dice
+from tiltyard.spreadsheets.columns.matching import SAMPLE
 
 
 def warnings(content, table="weapons", game="pool"):
@@ -111,8 +114,9 @@ def test_a_remark_that_could_be_a_name():
 )
 def test_a_new_name_near_an_old_one(new, old):
     content = f'Weapon,Damage,Class\n"{new}",5d,light'
-    assert f'"{old}"' in warnings(content)
-    assert f'"{old}"' not in warnings(f"{content}\n{old},5d,light")
+    hint = f'beside .*"{old}"'
+    assert re.search(hint, warnings(content))
+    assert not re.search(hint, warnings(f"{content}\n{old},5d,light"))
 
 
 @pytest.mark.parametrize(
@@ -161,19 +165,20 @@ def test_messages_name_the_real_fault(tmp_path):
     assert imported("Name,Martial Arts\nBob,3", "fighters", "stagger").game.fighters["Bob"].martial == 3
     assert "no column of names" in faults("Damage,Weight,Ranged\n1d6,1,no", game="stagger")[""]
     assert '"A" and "B", so they are light.' in warnings("Weapon,Damage\nA,1d\nB,2d")
-    (path := tmp_path / "big.csv").write_bytes(b"x" * 5_000_001)
-    with pytest.raises(LimitError, match="2 MB for text"):
+    (path := tmp_path / "big.csv").write_bytes(b"x" * 10_000_001)
+    with pytest.raises(LimitError, match="10 MB"):
         tiltyard.import_sheet("pool", "weapons", path)
 
 
-def test_long_dice_are_parsed_once_and_not_at_all_past_the_limit():
+def test_long_dice_are_parsed_once_and_only_sampled_past_the_limit():
     formula = "+".join(f"d{sides}" for sides in range(2, 152))
     imported("Weapon,Damage\nWhip,1d6", game="stagger")
     before = dice.parse.cache_info().misses
     imported(f"Weapon,Damage\nWhip,{formula}", game="stagger")
+    assert dice.parse.cache_info().misses == before + 1
     with pytest.raises(LimitError, match="1 MB"):
         imported("Weapon,Damage\n" + "".join(f"w{n},{formula}+{n}\n" for n in range(1_600)), game="stagger")
-    assert dice.parse.cache_info().misses == before + 1
+    assert dice.parse.cache_info().misses <= before + 1 + SAMPLE
 
 
 @pytest.mark.parametrize("save", [saving.xlsx, saving.ods])

@@ -139,7 +139,7 @@ def test_merging_keeps_what_the_sheet_lacks_and_is_done_once():
     first = saving.imported(saving.separated(as_printed(SPLIT)))
     assert (first.game.weapons["Sabre"].wounds_on, first.game.weapons["Dagger/Knife"].pierce) == (-1, True)
     assert first.tables["weapons"].added == ["Épée", "Bastard Sword (1H)", "Bastard Sword (2H)"]
-    (hint,) = first.warnings
+    (hint,) = [each for each in first.warnings if "keeps the sample" not in each]
     assert '(2H)" are added beside "Bastard Sword, One-Handed" and "Bastard Sword, Two-Handed"' in hint
     assert saving.imported(saving.separated(as_printed(SPLIT)), game=first.game).game.data == first.game.data
 

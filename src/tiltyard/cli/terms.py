@@ -47,6 +47,18 @@ TERMINAL: Wording = {
     "keep_as_note": 'To keep this column as a note, add --map "{heading}=note".',
     "choose_sheets": "Choose with --sheet, once for each to read.",
     "replace_rows": "To drop the rows that the sheet lacks, add --replace.",
+    "no_header": 'Match your own headings with --map "HEADING=FIELD", or letters, as in --map A=name.',
+    "take_base_off": 'To take the base off, add --map "{heading}={target}".',
+    "turn_around": 'To turn them around, add --map "{heading}={target}".',
+    "skip_bad_rows": "To import the other rows without these, add --skip-bad-rows.",
+    "filter_rows": 'Pick the ones that you want, as with --where "CR<=2" or --rows 2-40.',
+    "choose_encoding": "If it is in another code page, name that, as in --encoding cp1251 or cp1250.",
+    "drop_samples": "To keep none of the samples, start from: tiltyard new SYSTEM FILE --empty",
+    "set_option": "Set that with --set options.{option}={value}.",
+    "add_rows": lambda table, game: (
+        f"Add them to the file, or import them: tiltyard import {shlex.quote(game)} {table} SHEET "
+        f"-o {shlex.quote(game)} --force"
+    ),
     "change_first": "To drop it, change that first, in the game file or with --set.",
     "complete": "To fight them all, add --complete.",
     "given": "--given {label}",

@@ -201,7 +201,7 @@ def output_for(game: Game, path: str | Path, *, force: bool) -> files.Output:
 def stock_game(system: System, rules: Rules) -> Game:
     text = system.stock
     if isinstance(text, Path):
-        text = files.decode(files.read(text, MOST_BYTES), str(text))
+        text = files.decode(files.read(text, MOST_BYTES), str(text), "utf-8")
     # A house rule under a new name inherits a game file that names the original.
     data = {"format": FORMAT, **_parse(text, system.name), "system": system.name}
     return build(data, system.name, text, rules)

@@ -6,15 +6,15 @@ from pathlib import Path
 
 from tiltyard import files, names
 from tiltyard.errors import TiltyardError
-from tiltyard.games.game import TABLES, Game, GameLike, check_game_file, load, model_of
+from tiltyard.games.game import TABLES, Game, GameLike, check_game_file, load, model_of, with_data
 from tiltyard.games.phrases import toml as toml
 from tiltyard.rules import schema
 from tiltyard.systems import registry
 
 
-def new(game: GameLike, path: str | Path, *, force: bool = False) -> None:
-    """Write a game, usually a system's stock game, as a commented file to edit."""
-    check_game_file(path, force=force).write(commented(load(game)))
+def new(game: GameLike, path: str | Path, *, force: bool = False, empty: bool = False) -> None:
+    """Write a game, usually a system's stock game, as a commented file to edit; if `empty`, with no rows."""
+    check_game_file(path, force=force).write(commented(emptied(load(game)) if empty else load(game)))
 
 
 def new_system(path: str | Path, *, force: bool = False) -> None:
@@ -22,6 +22,13 @@ def new_system(path: str | Path, *, force: bool = False) -> None:
     if Path(path).suffix != ".py":
         raise TiltyardError(f"a system is a Python file, so end its name with .py, not {path}.")
     files.write(path, (Path(registry.__file__).with_name("starter.py")).read_bytes(), force=force)
+
+
+def emptied(game: Game) -> Game:
+    """A game's rules and options, without its rows or the goals that speak of them."""
+    return with_data(
+        game, {k: part for k, part in game.data.items() if k not in (*TABLES, "balance", "goals")}
+    )
 
 
 def commented(game: Game) -> str:
@@ -34,6 +41,8 @@ def commented(game: Game) -> str:
     for table in TABLES:
         if first := re.search(rf"^(?:#.*\n)*\[{table}[].]", text, re.MULTILINE):
             text = text[: first.start()] + _legend(game, table) + text[first.start() :]
+        elif model_of(game, table) and table not in game.data:
+            text = f"{text.rstrip()}\n\n{_legend(game, table).rstrip()}\n"
     return text
 
 
@@ -59,7 +68,8 @@ def _legend(game: Game, table: str) -> str:
     model = model_of(game, table)
     fields = schema.describe(model).values() if model else []
     lines = [_comment(f"{field.name}: {meaning(field)}", "#   ") for field in fields]
-    return "\n".join([f"# ---- {table.capitalize()}. Copy a row to add one. Its fields:", *lines, "", ""])
+    how = "Copy a row to add one" if game.data.get(table) else f"Each begins with a line [{table}.NAME]"
+    return "\n".join([f"# ---- {table.capitalize()}. {how}. Its fields:", *lines, "", ""])
 
 
 def _comment(text: str, lead: str = "# ") -> str:

@@ -1,6 +1,14 @@
 """Designers' spreadsheets, in and out.
 
-`formats` reads a file as worksheets, `layout` finds the headers and rows in them, and `values` reads each
-cell. `importer` merges those rows into a game, and `workbook` writes a whole game as one workbook.
-In this package a sheet is always a worksheet, and a table is a game's weapons, armor or fighters.
+An import goes through these steps:
+
+1. `formats` reads a file as worksheets.
+2. `layout` finds the headers, section titles and rows in them. A heading only proposes a field.
+3. `columns` gives each column the field that the designer chose, or else one that its values fit.
+4. `filters` picks the rows that are wanted. `outline` holds the result of these four steps.
+5. `entries` reads those rows, and `values` each cell.
+6. `importer` merges them into the game, and `warnings` says what may not have been meant.
+
+`workbook` writes a whole game as one workbook. In this package a sheet is always a worksheet, and a table is
+a game's weapons, armor or fighters.
 """

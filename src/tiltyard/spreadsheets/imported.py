@@ -15,6 +15,10 @@ class ColumnRead:
     heading: str
     field: str | None
     """A field, "name" or "ignore"; None if its cells were kept only as notes."""
+    target: str | None = None
+    """The field with any part or conversion, such as "damage.sides" or "defense-10"."""
+    also_gives: Sequence[str] = ()
+    """The other fields that its cells gave, as keywords and "18-20/x2" do."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ class TableRead:
     unchanged: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
+    kept: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """For each row that was already in the game, the values that it keeps since the sheet lacks them."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,7 +54,7 @@ class Imported(Result):
     warnings: Sequence[str]
     """What was read in a way that the designer may not have meant."""
     skipped: Sequence[str]
-    """The titles, footers and sheets that were left out."""
+    """The titles, footers, rows and sheets that were left out."""
 
     def to_json(self) -> Json:
         return {

@@ -5,21 +5,31 @@ from pathlib import Path
 from typing import Any
 
 from tiltyard import files, names
-from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
+from tiltyard.games.checker import Checker
+from tiltyard.games.edits import with_entry
 from tiltyard.games.faults import Fault, GameError
-from tiltyard.games.game import MOST_BYTES as MOST_GAME_BYTES
-from tiltyard.games.game import TABLES, Game, GameLike, build, load, model_of, origin_of, with_changes
+from tiltyard.games.game import (
+    MOST_BYTES,
+    TABLES,
+    Game,
+    GameLike,
+    build,
+    load,
+    model_of,
+    origin_of,
+    with_changes,
+)
 from tiltyard.messages import remedy
 from tiltyard.rules import schema
-from tiltyard.spreadsheets import merging, warnings, workbook
-from tiltyard.spreadsheets.formats.worksheet import SheetError, SheetFault, letter
+from tiltyard.spreadsheets import filters, merging, warnings, workbook
+from tiltyard.spreadsheets.columns import remembered
+from tiltyard.spreadsheets.entries import Entry, read_entries
+from tiltyard.spreadsheets.formats import opening
+from tiltyard.spreadsheets.formats.worksheet import SheetError, SheetFault, by_cause, letter
 from tiltyard.spreadsheets.imported import ColumnRead, Imported, TableRead
-from tiltyard.spreadsheets.layout.blocks import Block
-from tiltyard.spreadsheets.layout.entries import Entry
-from tiltyard.spreadsheets.layout.finding import Found, content_of, find
-from tiltyard.spreadsheets.layout.headers import IGNORE, NAME, Headings, table_named
-from tiltyard.spreadsheets.layout.reader import Reader
+from tiltyard.spreadsheets.layout.rows import SheetRow
+from tiltyard.spreadsheets.outline import Outline, Part, Request, known_rows
 
 
 def import_sheet(
@@ -31,64 +41,151 @@ def import_sheet(
     columns: Mapping[str, str] | None = None,
     replace: bool = False,
     sheets: Sequence[str] = (),
+    header: int | None = None,
+    where: Sequence[str] = (),
+    rows: Sequence[int | str] | None = None,
+    skip_bad_rows: bool = False,
+    encoding: str | None = None,
 ) -> Imported:
     """Read "weapons", "armor", "fighters" or "all" from a spreadsheet, merging rows by name.
 
-    Given `content`, the file's bytes or pasted text, `path` only names it. `columns` maps headings to
-    fields, "name", "note" or "ignore". `replace` drops what the sheet lacks. `sheets` picks a workbook's
-    sheets. A `SheetError` has every fault.
+    Given `content`, the file's bytes or pasted text, `path` only names it. `columns` maps headings or letters
+    to fields, "name", "note" or "ignore", and the game remembers them. `replace` drops what the sheet lacks.
+    `sheets` picks a workbook's sheets. `header` is the header's row, or 0 if there is none. `where` keeps the
+    rows that meet conditions such as "CR<=2", and `rows` those with numbers such as 7 or "2-40". `encoding`
+    names the code page of a text that is not Unicode.
+
+    A `SheetError` has every fault. With `skip_bad_rows`, a row that has one is left out instead.
     """
-    game, source = load(game), str(path)
-    wanted = _wanted(game, table)
-    order = sorted((each for each in TABLES if model_of(game, each)), key=lambda each: each not in wanted)
-    tables = {each: Headings(each, schema.describe(model_of(game, each)), columns or {}) for each in order}
-    _check_targets(columns or {}, [tables[each] for each in wanted])
-    content = content_of(path) if content is None else content
-    found = find(content, source, tables, wanted, [sheets] if isinstance(sheets, str) else sheets)
-    job = _Import(game, source, found, replace)
-    if found.about:
-        job.open_exported(is_all=names.key(table) == "all" and not sheets)
-    job.check_headings(columns or {})
-    for each in TABLES:
-        if each in found.blocks:
-            job.read(tables[each], found.blocks[each])
-    return job.finish()
+    sheets, where = ([each] if isinstance(each, str) else each for each in (sheets, where))
+    rows = [rows] if isinstance(rows, str) else rows
+    request = Request(table, columns or {}, replace, sheets, header, skip_bad_rows, encoding)
+    content = opening.content_of(path) if content is None else content
+    outline = Outline(load(game), str(path), content, request)
+    outline.choose(lambda part: filters.numbered(filters.meeting(part.rows, where, outline.blocks), rows))
+    return Import(outline).finish()
 
 
-def _wanted(game: Game, table: str) -> list[str]:
-    name = table_named(table) or names.find(table, [*TABLES, "all"], "table")
-    if name != "all" and not model_of(game, name):
-        raise TiltyardError(f"the {game.system.name} system has no {name} table.")
-    return [each for each in TABLES if model_of(game, each) and name in (each, "all")]
+class Import:
+    """The second half of an import: from a file's outline to the checked game."""
 
-
-def _check_targets(columns: Mapping[str, str], tables: Sequence[Headings]) -> None:
-    for heading, target in columns.items():
-        if not any(names.key(heading) in each.chosen for each in tables):
-            known = [NAME, *(field for each in tables for field in each.fields), IGNORE]
-            raise TiltyardError(f'for the column "{heading}", {names.unknown(target, known, "field")}')
-
-
-class _Import:
-    """One import, from the blocks that were found to the checked game."""
-
-    def __init__(self, game: Game, source: str, found: Found, replace: bool) -> None:
-        self.game, self.source, self.found, self.replace = game, source, found, replace
-        self.text, self.data = origin_of(game).text, dict(game.data)
+    def __init__(self, outline: Outline) -> None:
+        self.outline, self.game, self.replace = outline, outline.game, outline.request.replace
+        self.text, self.data = origin_of(self.game).text, dict(self.game.data)
         self.exported: workbook.ExportedWorkbook | None = None
-        self.faults: list[SheetFault] = []
-        self.warnings: list[str] = []
-        self.skipped = list(found.skipped)
-        self.entries: dict[str, dict[str, Entry]] = {}
+        self.faults = list(outline.faults)
+        self.warnings, self.skipped = list(outline.warnings), list(outline.skipped)
+        self.entries: dict[str, list[Entry]] = {}
         self.reads: dict[str, TableRead] = {}
-        self.typos: dict[tuple[str, str], str] = {}  # the heading that may be meant for a table's field
 
-    def open_exported(self, *, is_all: bool) -> None:
+    def finish(self) -> Imported:
+        outline = self.outline
+        if outline.finder.about:
+            self._open_exported()
+        for table, part in outline.parts.items():
+            if not outline.faults:
+                self.read(table, part.chosen)
+        self._settle_bad_rows()
+        if self.replace and not self.exported:
+            self._drop_comparisons()
+            self._keep_rows_in_use()
+        self._remember()
+        game = self._checked_game()
+        # A game too large to open again must not be written.
+        files.check_size(game.to_toml().encode(), MOST_BYTES, f"with {outline.source}, the game file")
+        for table, read in self.reads.items():
+            merging.compare(read, self.game, game, table, [entry.name for entry in self._good(table)])
+        if not self.exported:
+            self.warnings += warnings.about_game(game, self.reads) + warnings.about_encoding(outline)
+        game = with_changes(game, origin_of(self.game).changes)
+        return Imported(game, outline.source, self.reads, self._settings(game), self.warnings, self.skipped)
+
+    def read(self, table: str, rows: Sequence[SheetRow]) -> None:
+        """Merge these rows into the table, but for those with faults."""
+        part, known, old = self.outline.parts[table], known_rows(self.data), self.data.get(table, {})
+        entries = self.entries[table] = read_entries(rows, part.headings, known, self.outline.is_ours)
+        fields, checker = part.headings.fields, self._checker(table)
+        missing = merging.MissingGear(fields, known, self._bad_names(), are_faults=self.outline.is_ours)
+        for entry in entries:
+            if not self.exported:
+                entry.name = known[table].get(names.key(entry.name), entry.name)
+            missing.set_aside(entry)
+            entry.merged = merging.merged(entry, old.get(entry.name, {}), fields, keep=not self.replace)
+            if checker and entry.name:
+                self._check(entry, table, checker)
+        good = {entry.name: entry.merged for entry in self._good(table)}
+        # A row that cannot be read is not one that the sheet lacks, so even replacing keeps it.
+        stay = {entry.name for entry in entries} if self.replace else old
+        if good or table in self.data:
+            kept = {name: row for name, row in old.items() if name in stay}
+            self.data[table] = {**good, **kept, **good} if self.replace else {**kept, **good}
+        read = self.reads[table] = TableRead([], part.sections)
+        if not self.exported:
+            review = warnings.Review(self.game, part, self._good(table), good, {} if self.replace else old)
+            self.warnings += review.warnings() + self._arm_waiting_fighters(table)
+            read.kept = review.kept
+        read.columns = _columns(part, entries)
+
+    def _good(self, table: str) -> list[Entry]:
+        return [entry for entry in self.entries[table] if not entry.faults]
+
+    def _bad_names(self) -> set[str]:
+        return {names.key(entry.name) for each in self.entries.values() for entry in each if entry.faults}
+
+    def _checker(self, table: str) -> Checker | None:
+        """A checker that knows the options and gear so far, or None if those have faults of their own."""
+        system = self.game.system
+        checker = Checker(system)
+        if table == "fighters":
+            checker.options = checker.fields(system.options, self.data.get("options", {}), ("options",))
+            for gear in "weapons", "armor":
+                checker.gear[gear] = checker.table(model_of(self.game, gear), self.data.get(gear, {}), gear)
+        return None if checker.faults else checker
+
+    def _check(self, entry: Entry, table: str, checker: Checker) -> None:
+        """Give an entry the faults that the game would find in it, each at its cell."""
+        if model := model_of(self.game, table):
+            checker.row(model, entry.merged, entry.name, ())
+        for fault in checker.faults:
+            field = str(fault.path[0]) if fault.path else ""
+            if field in entry.unreadable or (entry.unreadable and not field):
+                continue
+            if field in entry.places or not field:
+                is_blank = field and not entry.typed(field)
+                entry.fail("it is blank, but " * bool(is_blank) + fault.message, entry.places.get(field))
+            else:
+                offered = (
+                    c.heading or letter(x) for x, c in entry.row.block.columns.items() if c.offer == field
+                )
+                ways = (remedy("match_column", heading=heading, field=field) for heading in offered)
+                advice = next(ways, remedy("match_columns"))
+                entry.fail(f"{field}: {fault.message} Add a column for it. " + advice, None)
+        checker.faults.clear()
+
+    def _arm_waiting_fighters(self, table: str) -> list[str]:
+        if table == "fighters" or "fighters" not in self.data:
+            return []
+        self.data["fighters"], armed = merging.with_awaited_gear(self.data, self.game, table)
+        return [f"The {TABLES[table]} that was named for {warnings.some(armed)} is now in use."] * bool(armed)
+
+    def _settle_bad_rows(self) -> None:
+        faults = [fault for each in self.entries.values() for entry in each for fault in entry.faults]
+        can_go_on = any(map(self._good, self.entries))
+        if self.outline.request.skip_bad_rows and can_go_on:
+            self.skipped += by_cause(faults, "")
+        elif faults:
+            self.faults += faults
+            self._refuse(remedy("skip_bad_rows") if can_go_on else "")
+
+    def _open_exported(self) -> None:
         """Our own workbook is a whole game, so "all" takes its options, sections and comments too."""
-        book = workbook.ExportedWorkbook(self.found.worksheets, self.game)
-        book.check(self.found.about or self.found.worksheets[0], system=is_all)
+        outline, request = self.outline, self.outline.request
+        is_whole = not request.sheets and all(len(p.chosen) == len(p.rows) for p in outline.parts.values())
+        is_all = names.key(request.table) == "all" and is_whole
+        book = workbook.ExportedWorkbook(outline.worksheets, self.game)
+        book.check(outline.finder.about or outline.worksheets[0], system=is_all)
         if book.faults:
-            raise SheetError(book.faults, self.source)
+            raise SheetError(book.faults, outline.source)
         if is_all:
             self.exported, self.replace = book, True
             self.text, old = book.original()
@@ -99,56 +196,21 @@ class _Import:
             self.data |= book.sections(old)
             self.faults += book.faults
 
-    def check_headings(self, columns: Mapping[str, str]) -> None:
-        blocks = [block for each in self.found.blocks.values() for block in each]
-        headings = list(dict.fromkeys(c.heading for block in blocks for c in block.columns.values()))
-        for heading in columns:
-            if names.match(heading, headings) is None:
-                self.faults.append(
-                    SheetFault(f"among the columns to match, {names.unknown(heading, headings, 'column')}")
+    def _drop_comparisons(self) -> None:
+        """A goal that only compares two rows goes with them, and is no reason to keep them."""
+        known, goals = known_rows(self.data), []
+        for goal in self.data.get("goals", []):
+            named = phrases.texts_in([goal.get("rows"), goal.get("no_worse_than")])
+            is_judged = goal.get("no_worse_than") and goal.get("table") in self.entries
+            if gone := [each for each in named if is_judged and names.key(each) not in known[goal["table"]]]:
+                title = names.quoted(goal["name"]) if "name" in goal else "that compares them"
+                self.warnings.append(
+                    f"The sheet lacks {warnings.some(gone)}, so the goal {title} is dropped."
                 )
-
-    def read(self, headings: Headings, blocks: Sequence[Block]) -> None:
-        table, fields = headings.table, headings.fields
-        known = {each: {names.key(name): name for name in self.data.get(each, {})} for each in TABLES}
-        reader = Reader(headings, known, literal=self.found.about is not None)
-        reader.read(blocks)
-        self.faults += reader.faults
-        self.skipped += [each.located("").lstrip(", ") for each in reader.skipped]
-        self.warnings += [f"In {each.located('')}" for each in reader.warnings]
-        if not reader.entries and not reader.faults and not self.found.about:
-            message = f"there are no rows of {table} under this header."
-            self.faults.append(SheetFault(message, blocks[0].sheet.name, blocks[0].header.number))
-        old = self.data.get(table, {})
-        entries = self.entries[table] = {
-            entry.name if self.exported else known[table].get(key, entry.name): entry
-            for key, entry in reader.entries.items()
-        }
-        rows = {
-            name: merging.merged(entry, old.get(name, {}), fields, keep=not self.replace)
-            for name, entry in entries.items()
-        }
-        if rows or table in self.data:
-            self.data[table] = rows if self.replace else {**old, **rows}
-        self.reads[table] = TableRead(self._columns(headings, blocks), reader.sections)
-        if not self.exported:
-            self.warnings += warnings.about_rows(entries, rows, {} if self.replace else old, headings)
-
-    def _columns(self, headings: Headings, blocks: Sequence[Block]) -> list[ColumnRead]:
-        columns: dict[tuple[Any, ...], ColumnRead] = {}
-        for block in blocks:
-            used = {x for line in block.lines if len(line.cells) > 1 for x in line.cells}
-            for x in sorted({*block.columns, *used}):
-                column = block.columns.get(x)
-                heading, field = (column.heading, column.field) if column else ("", None)
-                read = ColumnRead(block.sheet.name, letter(x), heading, field)
-                columns.setdefault((read.sheet, x, field or heading), read)
-        guesses = headings.guess(column for block in blocks for column in block.columns.values())
-        for heading, field in guesses.items():
-            advice = remedy("match_column", heading=heading, field=field)
-            self.warnings.append(f'The column "{heading}" is kept only as a note. ' + advice)
-            self.typos[headings.table, field] = heading
-        return list(columns.values())
+            else:
+                goals.append(goal)
+        if "goals" in self.data:
+            self.data = with_entry(self.data, "goals", goals or None)
 
     def _keep_rows_in_use(self) -> None:
         """Replacing a table must not disarm a fighter, so the rows that are still in use stay."""
@@ -157,66 +219,32 @@ class _Import:
             for name, row in self.game.data.get(table, {}).items():
                 if name not in self.data[table] and (user := users.get(names.key(name))):
                     self.data[table][name] = row
-                    self.warnings.append(
-                        f'"{name}" is not in the sheet, but it stays because {user} uses it. '
-                        + remedy("change_first")
-                    )
+                    said = f'"{name}" is not in the sheet, but it stays because {user} uses it. '
+                    self.warnings.append(said + remedy("change_first"))
 
-    def finish(self) -> Imported:
-        if self.replace and not self.exported:
-            self._keep_rows_in_use()
+    def _remember(self) -> None:
+        encoding = None if self.outline.is_unicode else self.outline.encoding
+        for part in self.outline.parts.values():
+            if memory := remembered.memory_of(part.blocks, self.outline.source, encoding):
+                self.text = remembered.with_memory(self.text, memory)
+
+    def _checked_game(self) -> Game:
         try:
-            game = self._build(self.data)
+            game = build(self.data, self.game.source, self.text, origin_of(self.game).rules)
         except GameError as error:
-            self.faults += filter(None, map(self._placed, error.faults + self._hidden_by(error.faults)))
-            if not self.faults:
-                raise
+            self.faults += map(self._placed, error.faults)
         if self.faults:
-            order = {sheet.name: index for index, sheet in enumerate(self.found.worksheets)}
-            self.faults.sort(key=lambda f: (order.get(f.sheet, -1), f.row or 0, (f.column or "").rjust(3)))
-            raise SheetError(self.faults, self.source)
-        # A game too large to open again must not be written.
-        files.check_size(game.to_toml().encode(), MOST_GAME_BYTES, f"with {self.source}, the game file")
-        for table, read in self.reads.items():
-            merging.compare(read, self.game, game, table, self.entries[table])
-        game = with_changes(game, origin_of(self.game).changes)
-        return Imported(game, self.source, self.reads, self._settings(game), self.warnings, self.skipped)
+            self._refuse()
+        return game
 
-    def _build(self, data: Mapping[str, Any]) -> Game:
-        return build(data, self.game.source, self.text, origin_of(self.game).rules)
+    def _refuse(self, advice: str = "") -> None:
+        order = {sheet.name: index for index, sheet in enumerate(self.outline.worksheets)}
+        self.faults.sort(key=lambda f: (order.get(f.sheet, -1), f.row or 0, (f.column or "").rjust(3)))
+        raise SheetError(self.faults, self.outline.source, advice)
 
-    def _hidden_by(self, faults: Sequence[Fault]) -> list[Fault]:
-        """The fighters' faults, which a fault in any gear keeps the game's check from reaching."""
-        bad = {fault.path[:2] for fault in faults if fault.path[0] in ("weapons", "armor")}
-        if not bad or "fighters" not in self.entries:
-            return []
-        keys, data = {names.key(str(path[-1])) for path in bad}, dict(self.data)
-        for table in {"weapons", "armor"} & data.keys():
-            data[table] = {name: row for name, row in data[table].items() if (table, name) not in bad}
-        fighters = data.get("fighters", {}).items()
-        data["fighters"] = {
-            n: row for n, row in fighters if keys.isdisjoint(map(names.key, phrases.texts_in(row)))
-        }
-        try:
-            self._build(data)
-        except GameError as error:
-            return [fault for fault in error.faults if fault.path[0] == "fighters"]
-        return []
-
-    def _placed(self, fault: Fault) -> SheetFault | None:
-        """A fault of the new game, at the cell that it came from; None if that cell has one already."""
-        table, name, field = (*map(str, fault.path), "", "", "")[:3]
-        if entry := self.entries.get(table, {}).get(name):
-            if field in entry.unreadable or (entry.unreadable and not field):
-                return None
-            if field in entry.places or not field:
-                return entry.fault(fault.message, entry.places.get(field))
-            heading = self.typos.get((table, field))
-            advice = (
-                remedy("match_column", heading=heading, field=field) if heading else remedy("match_columns")
-            )
-            return entry.fault(f"{field}: {fault.message} Add a column for it. " + advice, None)
-        if self.exported and table == "options":
+    def _placed(self, fault: Fault) -> SheetFault:
+        if self.exported and fault.path[:1] == ("options",):
+            name = str(fault.path[1]) if fault.path[1:] else ""
             row = self.exported.option_rows.get(name)
             return SheetFault(fault.message, workbook.OPTIONS, row, "B" if row else None, name=name)
         return SheetFault(f"with this sheet, {phrases.spell_path(fault.path)}: {fault.message}")
@@ -226,3 +254,22 @@ class _Import:
         options = [f"options.{key}" for key in {**old, **new} if old.get(key) != new.get(key)]
         sections = workbook.other_sections({**self.game.data, **game.data})
         return options + [key for key in sections if self.game.data.get(key) != game.data.get(key)]
+
+
+def _columns(part: Part, entries: Sequence[Entry]) -> list[ColumnRead]:
+    """Each column once, however often its header is repeated, with the other fields that its cells gave."""
+    gave: dict[tuple[str, int], dict[str, None]] = {}
+    for entry in entries:
+        places = {name: x for name, (_, x) in entry.implied.items()} | entry.places
+        for name, x in places.items():
+            if entry.values.get(name) is not None:
+                gave.setdefault((entry.row.block.sheet.name, x), {})[name] = None
+    columns: dict[tuple[Any, ...], ColumnRead] = {}
+    for block in part.blocks:
+        for x, column in block.all_columns().items():
+            others = [name for name in gave.get((block.sheet.name, x), ()) if name != column.field]
+            read = ColumnRead(
+                block.sheet.name, letter(x), column.heading, column.field, column.target, others
+            )
+            columns.setdefault((read.sheet, x, column.field or column.heading), read)
+    return list(columns.values())

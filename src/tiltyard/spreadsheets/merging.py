@@ -1,18 +1,23 @@
 """Putting a sheet's entries into a game's table, and saying what that changed."""
 
+import difflib
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from tiltyard import names
+from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
+from tiltyard.games.edits import with_entry
 from tiltyard.games.game import TABLES, Game, model_of, rows_of
 from tiltyard.rules import schema
+from tiltyard.rules.rows import BARE_NAMES
 from tiltyard.rules.schema import Field
-from tiltyard.spreadsheets.formats.worksheet import text_of
+from tiltyard.spreadsheets.entries import Entry
 from tiltyard.spreadsheets.imported import Change, TableRead
-from tiltyard.spreadsheets.layout.entries import Entry
-from tiltyard.spreadsheets.layout.headers import NOTE
+from tiltyard.spreadsheets.layout.headings import NOTE
 from tiltyard.spreadsheets.values import cells
 
 Rows = dict[str, dict[str, Any]]
@@ -25,8 +30,7 @@ def merged(entry: Entry, old: Mapping[str, Any], fields: Mapping[str, Field], ke
         if fields[name].kind == "flag" and name not in entry.values and row.get(name):
             del row[name]
     for name, value in entry.values.items():
-        x = entry.places.get(name, -1)
-        typed = text_of(entry.line.cells.get(x, ""))
+        typed = entry.typed(name) if entry.is_as_typed(name) else ""
         if name in old and typed and typed == cells.write_cell(fields[name], old[name]):
             row[name] = old[name]  # as the designer spelled it
         elif keep and name != NOTE and str(value).casefold() == str(row.get(name, "")).casefold() != "":
@@ -36,10 +40,61 @@ def merged(entry: Entry, old: Mapping[str, Any], fields: Mapping[str, Field], ke
         elif not (keep and old) or value != row.get(name, fields[name].default):
             row[name] = value
     note = row.get(NOTE, "")
-    for remark in entry.remarks:
+    for remark in entry.remarks + entry.extras:
         if remark.casefold() not in note.casefold():
-            note += ("" if not note else " " if note.endswith((".", "!")) else "; ") + remark
+            is_sentence = note.endswith((".", "!")) and remark not in entry.extras
+            note += ("" if not note else " " if is_sentence else "; ") + remark
     return {**row, NOTE: note} if note else row
+
+
+class MissingGear:
+    """Lets fighters come in before their weapons and armor. Each name waits in the fighter's note."""
+
+    def __init__(
+        self, fields: Mapping[str, Field], known: cells.Rows, bad: set[str], *, are_faults: bool
+    ) -> None:
+        self.slots = [field for field in fields.values() if field.table and not field.record]
+        self.known, self.bad, self.are_faults = known, bad, are_faults
+        self._is_slip = cache(self._find_slip)
+
+    def set_aside(self, entry: Entry) -> None:
+        """A slip for a name that the game has is left in, for the game's check to point out."""
+        for field in self.slots:
+            table = field.table or ""
+            keys = set(map(names.key, phrases.texts_in(entry.values.get(field.name))))
+            missing = keys - self.known[table].keys() - BARE_NAMES
+            are_faults = (self.are_faults or self._is_slip(key, table) for key in missing - self.bad)
+            if missing and not any(are_faults) and not field.required:
+                entry.set_aside(field.name, "missing gear")
+
+    def _find_slip(self, key: str, table: str) -> bool:
+        alike = [each for each in self.known[table] if each[0] == key[:1] and abs(len(each) - len(key)) < 2]
+        return bool(difflib.get_close_matches(key[:100], alike, 1, 0.75 if len(key) < 6 else 0.85))
+
+
+def with_awaited_gear(data: Mapping[str, Any], game: Game, table: str) -> tuple[Rows, list[str]]:
+    """The fighters, with any of this table's rows that their notes were waiting for; and who got one."""
+    known = {table: {names.key(name): name for name in data.get(table, {})}}
+    slots = [each for each in schema.describe(game.system.fighter).values() if each.table == table]
+    fighters, armed = dict(data["fighters"]), []
+    for field in slots:
+        label = f"{names.words(field.name).capitalize()}: "
+        for name, row in fighters.items():
+            parts = row.get(NOTE, "").split("; ")
+            waiting = next((each for each in parts if each.startswith(label)), "")
+            if waiting and not row.get(field.name) and (gear := _gear(field, waiting[len(label) :], known)):
+                note = "; ".join(each for each in parts if each != waiting)
+                fighters[name] = with_entry({**row, field.name: gear}, NOTE, note or None)
+                armed.append(name)
+    return fighters, armed
+
+
+def _gear(field: Field, text: str, known: cells.Rows) -> Any:
+    with suppress(TiltyardError):
+        value = cells.read(field, text, cells.Context(rows=known)).value
+        if all(names.key(each) in known[field.table or ""] for each in phrases.texts_in(value)):
+            return value
+    return None
 
 
 def in_use(data: Mapping[str, Any], game: Game, table: str) -> dict[str, str]:

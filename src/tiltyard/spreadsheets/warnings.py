@@ -1,76 +1,318 @@
-"""Where an imported game may differ from what its sheet meant."""
+"""What an import read in a way that the designer may not have meant. None of it stops the import."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+from statistics import median
+from typing import Any
 
 from tiltyard import names
+from tiltyard.games import phrases
+from tiltyard.games.game import Game, model_of, origin_of, stock_game
 from tiltyard.messages import remedy
+from tiltyard.rules import schema
+from tiltyard.rules.rows import BARE_NAMES
 from tiltyard.rules.schema import Field
-from tiltyard.spreadsheets.layout.entries import Entry
-from tiltyard.spreadsheets.layout.headers import NOTE, Headings, words
+from tiltyard.spreadsheets.entries import Entry
+from tiltyard.spreadsheets.formats.worksheet import letter, text_of
+from tiltyard.spreadsheets.layout.headings import NOTE, Match, words
 from tiltyard.spreadsheets.merging import Rows
+from tiltyard.spreadsheets.outline import Outline, Part
 from tiltyard.spreadsheets.values import cells
 
 MOST_NAMED = 8
+MOST_COMPARED = 60
+GROWTH = {"hd", "hitdice", "level", "lvl", "cr", "challenge", "xp"}  # headings of how mighty a monster is
+DOUBTS = {
+    "words": "The {subject} of {rows} is read as its figure alone. The words beside it join the note, and do "
+    "not touch a fight.",
+    "unused": "The {subject} of {rows} is not a figure like the others, so it joins the note. "
+    "No fight uses it.",
+    "coins": "The cost of {rows} is changed into {subject}, at 10 copper to a silver and 10 silver to a gold "
+    "piece.",
+    "hit dice": "The {subject} of {rows} are the average of the dice given.",
+    "attack line": "The attack of {rows} is read from a sentence. The first attack there serves for all "
+    "those of a turn, and any other action does not touch a fight.",
+    "phrase": "The {subject} of {rows} holds a phrase. Each item between commas counts as it stands, with no "
+    "condition.",
+    "merged": "The repeats of {rows} have the same figures, so they are merged.",
+    "renamed": "A row with the name of an earlier one, but other figures, is added as {rows}.",
+    "shortened": "The note of {rows} is cut short, so that the game stays small enough to open.",
+    "missing gear": "The {subject} of {rows} is not in the game yet, so its name waits in the note. "
+    "Import that table, and it will be put to use.",
+}
+TOTALS = (
+    "The {name} figures, {span}, look like totals that include the base of {base}. As they stand, they would "
+    "be added to the fighter's own {name}. "
+)
+DESCENDING = (
+    "The {name} figures fall as the other figures grow, so they look like a descending armor class. Here a "
+    "higher {name} is better. "
+)
 
 
-def about_rows(entries: Mapping[str, Entry], rows: Rows, old: Rows, headings: Headings) -> Iterator[str]:
-    fields, main, kinds = headings.fields, _main_figure(headings), _kinds(headings.fields)
-    named = {name: _fields_named(entry, fields) for name, entry in entries.items()}
-    for key, field in fields.items():
-        if key == NOTE:
-            continue
-        blank, noted, unset, unread = [], [], [], []
-        for name, entry in entries.items():
-            if key in entry.values:
-                continue
-            value = rows[name].get(key, field.default)
-            if key in entry.places and value != field.default:
-                blank.append(name)
-            elif name not in old and (
-                field.is_class or (key == main and not _has_substitute(entry, key, fields))
-            ):
-                unset.append(name)
-            elif entry.has_unread_word and field in kinds:
-                unread.append(name)
-            elif value == field.default and key in named[name]:
-                noted.append(name)
-        if blank:
-            yield f"A blank cell left {key} as it was for {_some(blank)}. A dash clears it."
-        if unset:
-            it_is, it_has = ("it is", "it has") if len(unset) == 1 else ("they are", "they have")
-            outcome = (
-                f"{it_is} {field.default}" if field.default else f"{it_has} {0 if key == main else 'none'}"
-            )
-            yield f"Nothing gives the {key} of {_some(unset)}, so {outcome}."
-        if unread:
-            yield (
-                f"The word after the dice of {_some(unread)} is kept only as a note. "
-                f"If it gives the {key}, write {names.listed(map(str, field.choices), 'or')}."
-            )
-        if noted:
-            yield (
-                f"The note on {_some(noted)} speaks of {key}, but a note does not touch a fight. "
-                f'To make it count, add a column "{names.words(key).title()}".'
-            )
-    for name, entry in entries.items():
-        if name not in old and len(words(name)) > 1 and headings.is_title(name) and headings.section(name):
-            yield (
-                f'"{name}" in row {entry.line.number} has figures, so it is added as a row. '
-                "If it is a section's title, clear them."
-            )
-    yield from _near_names([name for name in entries if name not in old], old.keys() - entries.keys())
+class Review:
+    """Looks over the entries of one table, beside the rows that they make and those that were there."""
+
+    def __init__(self, game: Game, part: Part, entries: Sequence[Entry], rows: Rows, old: Rows) -> None:
+        self.game, self.part, self.entries, self.rows, self.old = game, part, entries, rows, old
+        self.headings, self.fields = part.headings, part.headings.fields
+        self.new = [entry for entry in entries if entry.name not in old]
+        self.kept = {entry.name: kept for entry in entries if (kept := self._kept(entry))}
+
+    def warnings(self) -> list[str]:
+        found = [*self._missing(), *self._defaults(), *self._overlaps(), *self._blanks(), *self._samples()]
+        for field in self.fields.values():
+            given = [entry for entry in self.entries if entry.values.get(field.name) is not None]
+            found += [*self._range(field, given), *self._switched_off(field, given)] if given else []
+        found += [*self._doubts(), *self._notes(), *self._titles()]
+        lacking = self.old.keys() - self.rows.keys()
+        return found + list(_near_names([entry.name for entry in self.new], lacking))
+
+    def _missing(self) -> Iterator[str]:
+        """New rows without a figure that fights depend on."""
+        groups: dict[str, list[Field]] = defaultdict(list)
+        for field in self.fields.values():
+            if field.essential or (field.is_class and field.kind == "choice"):
+                groups[field.essential or field.name].append(field)
+        for group in groups.values():
+            if lacking := [each.name for each in self.new if not any(_gives(each, field) for field in group)]:
+                first, (it_is, it_has) = (
+                    group[0],
+                    ("it is", "it has") if len(lacking) == 1 else ("they are", "they have"),
+                )
+                verb, value = (
+                    it_is if first.is_class else it_has,
+                    "none" if first.default is None else first.default,
+                )
+                yield f"Nothing gives the {names.words(first.name)} of {some(lacking)}, so {verb} {value}."
+
+    def _defaults(self) -> Iterator[str]:
+        """Where a system does not say which figures matter most, all those that the sheet lacks."""
+        if not self.new or any(field.essential or field.required for field in self.fields.values()):
+            return
+        given = {name for entry in self.entries for name in (*entry.values, *entry.places)}
+        figures = [each for each in self.fields.values() if each.in_fights and each.kind in cells.FIGURES]
+        lacking = [each for each in figures if each.name not in given and each.default is not None]
+        if lacking:
+            defaults = names.listed(f"{each.name} = {each.default}" for each in lacking)
+            yield f"No column gives some figures, so the new rows have {defaults}."
+
+    def _overlaps(self) -> Iterator[str]:
+        """A stat block's figure, such as its AC, already counts the gear that the row also has."""
+        for slot in self.fields.values():
+            for field in self.fields.values():
+                if slot.table and not field.table and slot.essential and slot.essential == field.essential:
+                    both = [
+                        entry.name
+                        for entry in self.entries
+                        if entry.values.get(field.name)
+                        and self.rows[entry.name].get(slot.name)
+                        and (slot.name not in entry.values or not _is_headed_as(entry, field))
+                    ]
+                    if both:
+                        said = f"Both the {field.name} and the {slot.name} of {some(both)} are set. "
+                        yield f"{said}Check that this is meant. The field {field.name} is: {field.about}"
+
+    def _blanks(self) -> Iterator[str]:
+        for key, field in self.fields.items():
+            blank = [entry for entry in self.entries if key in entry.places and key not in entry.values]
+            left = [
+                each.name for each in blank if self.rows[each.name].get(key, field.default) != field.default
+            ]
+            if left and key != NOTE:
+                yield f"A blank cell left {key} as it was for {some(left)}. A dash clears it."
+
+    def _kept(self, entry: Entry) -> dict[str, Any]:
+        old = self.old.get(entry.name, {})
+        return {key: old[key] for key in old if key != NOTE and key not in (*entry.values, *entry.places)}
+
+    def _samples(self) -> Iterator[str]:
+        """The values of the system's sample rows that the designer's rows of the same name inherit."""
+        if not self.kept:
+            return
+        samples = stock_game(self.game.system, origin_of(self.game).rules).data.get(self.headings.table, {})
+        lines = []
+        for name, kept in self.kept.items():
+            own = samples.get(name, {})
+            if values := [f"{k} = {phrases.spell_value(v)}" for k, v in kept.items() if own.get(k) == v]:
+                lines.append(f'"{name}" keeps the sample\'s {names.listed(values)}.')
+        if lines:
+            yield from lines[:-1]
+            yield f"{lines[-1]} " + remedy("drop_samples")
+
+    def _range(self, field: Field, given: Sequence[Entry]) -> Iterator[str]:
+        """A column that looks as if it is meant another way: as totals, descending, or on another scale."""
+        figures = [each for entry in given if (each := cells.figure_of(entry.values[field.name])) is not None]
+        if not field.usual or not figures or field.name not in given[0].places:
+            return
+        (low, high), middle, name = field.usual, median(figures), names.words(field.name)
+        span = f"{min(figures):g}" + f" to {max(figures):g}" * (min(figures) < max(figures))
+        if field.total_includes and middle >= field.total_includes:
+            said = TOTALS.format(name=name, span=span, base=field.total_includes)
+            yield said + self._offer(given[0], field, "take_base_off", 1, -field.total_includes)
+        elif field.descends_from and middle <= 10 and self._falls(field, given):
+            said = DESCENDING.format(name=name)
+            yield said + self._offer(given[0], field, "turn_around", -1, field.descends_from)
+        elif not low <= middle <= high and any(figures) and self._is_usual_here(field):
+            usual = f"the usual {low:g} to {high:g}"
+            yield f"The {name} figures, {span}, are mostly outside {usual}. Check what they mean."
+
+    def _offer(self, entry: Entry, field: Field, kind: str, sign: int, shift: int) -> str:
+        """Put a conversion on offer for a field's column, unless the designer has chosen one."""
+        block, x = entry.row.block, entry.places[field.name]
+        column = block.columns[x]
+        if column.target != field.name:
+            return f"They are read as {column.target}."
+        target = replace(column, sign=sign, shift=shift).target or ""
+        block.columns[x] = replace(column, offer=target)
+        return remedy(kind, heading=column.heading or letter(x), target=target)
+
+    def _falls(self, field: Field, given: Sequence[Entry]) -> bool:
+        """Whether a figure mostly goes down between two rows where their other figures go up."""
+        rows = [_growth(entry, self.fields) for entry in given[:: len(given) // MOST_COMPARED + 1]]
+        ways = [
+            (a[field.name] - b[field.name]) * (a[key] - b[key])
+            for a, b in combinations([row for row in rows if field.name in row], 2)
+            for key in a.keys() & b.keys() - {field.name}
+        ]
+        return sum(way < 0 for way in ways) > 3 * sum(way > 0 for way in ways)
+
+    def _is_usual_here(self, field: Field) -> bool:
+        """Whether the game's other rows keep to the usual range. If not, it has a scale of its own."""
+        figures = [
+            each for row in self.old.values() if (each := cells.figure_of(row.get(field.name))) is not None
+        ]
+        return not figures or not field.usual or field.usual[0] <= median(figures) <= field.usual[1]
+
+    def _switched_off(self, field: Field, given: Sequence[Entry]) -> Iterator[str]:
+        options, rows = schema.plain(self.game.options), some([entry.name for entry in given])
+        for option, value in field.needs_options:
+            if options.get(option) != value:
+                said = f"The {names.words(field.name)} of {rows} counts only if "
+                said += f"the option {option} is {phrases.toml(value)}. "
+                yield said + remedy("set_option", option=option, value=value)
+
+    def _doubts(self) -> Iterator[str]:
+        rows: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        for entry in self.entries:
+            for kind, subject in entry.doubts:
+                rows[kind, "" if kind == "attack line" else subject][entry.name] = None
+        for (kind, subject), named in rows.items():
+            if kind in DOUBTS:
+                yield DOUBTS[kind].format(subject=names.words(subject), rows=some(list(named)))
+        if unknown := [subject for kind, subject in rows if kind == "keyword"]:
+            yield f"No field stands for {some(unknown)}, so such keywords do not touch a fight."
+
+    def _notes(self) -> Iterator[str]:
+        """Notes that speak of a field which the row leaves at its default."""
+        named, kinds = [_fields_named(entry, self.fields) for entry in self.entries], _kinds(self.fields)
+        for key, field in self.fields.items():
+            noted, unread = [], []
+            for entry, spoken in zip(self.entries, named, strict=True):
+                if key in entry.values or key == NOTE:
+                    continue
+                if field in kinds and any(kind == "unread word" for kind, _ in entry.doubts):
+                    unread.append(entry.name)
+                elif key in spoken and self.rows[entry.name].get(key, field.default) == field.default:
+                    noted.append(entry.name)
+            if unread:
+                yield (
+                    f"The word after the dice of {some(unread)} is kept only as a note. "
+                    f"If it gives the {key}, write {names.listed(map(str, field.choices), 'or')}."
+                )
+            if noted:
+                yield (
+                    f"The note on {some(noted)} speaks of {key}, but a note does not touch a fight. "
+                    f'To make it count, add a column "{names.words(key).title()}".'
+                )
+
+    def _titles(self) -> Iterator[str]:
+        for entry in self.new:
+            if self.headings.is_title(entry.name) and self.headings.section(entry.name):
+                yield (
+                    f'"{entry.name}" in row {entry.row.line.number} has figures, so it is added as a row. '
+                    "If it is a section's title, clear them."
+                )
 
 
-def _main_figure(headings: Headings) -> str | None:
-    """The first figure of a weapon or an armor, if leaving it out would leave the row with none of it."""
-    first = next((field for field in headings.fields.values() if field.kind in cells.FIGURES), None)
-    return first.name if first and first.default == 0 and headings.table != "fighters" else None
+def about_game(game: Game, tables: Iterable[str]) -> list[str]:
+    """Words that no longer meet: a weapon's kind "bludgeoning", and a fighter that resists "bludgeon"."""
+    if not {"weapons", "fighters"} & set(tables) or not model_of(game, "weapons"):
+        return []
+    kinds, lists = _words_in(game, "weapons", "text"), _words_in(game, "fighters", "list")
+    pairs = [
+        (kind, listed)
+        for kind in list(kinds)[:100]
+        for listed in list(lists)[:100]
+        if names.key(kind) != names.key(listed) and _is_same_word(kind, listed)
+    ]
+    return [
+        f'"{kind}", {_whose(kinds[kind])}, does not match "{listed}", {_whose(lists[listed])}. '
+        "If they mean the same, spell them alike."
+        for kind, listed in pairs[:MOST_NAMED]
+    ]
 
 
-def _has_substitute(entry: Entry, key: str, fields: Mapping[str, Field]) -> bool:
-    return any(f"in place of {key}" in fields[name].about.lower() for name in entry.values)
+def _words_in(game: Game, table: str, kind: str) -> dict[str, dict[str, list[str]]]:
+    """Each word in a table's fields of one kind, with the rows that have it in each field."""
+    found: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for key, field in schema.describe(model_of(game, table)).items():
+        if field.kind == kind and field.in_fights and not (field.is_class or field.table or field.record):
+            for name, row in game.data.get(table, {}).items():
+                for word in phrases.texts_in(row.get(key)):
+                    found[word.lower()][key].append(name)
+    return found
+
+
+def _whose(places: Mapping[str, list[str]]) -> str:
+    return names.listed(f"in the {names.words(key)} of {some(rows)}" for key, rows in places.items())
+
+
+def _is_same_word(kind: str, listed: str) -> bool:
+    """Whether two spellings share a word's stem or meaning, or one is the other's initial."""
+    if len(kind) == 1:
+        return listed.startswith(kind)
+    return not {*map(cells.stem, kind.split())}.isdisjoint(map(cells.stem, listed.split()))
+
+
+def about_encoding(outline: Outline) -> list[str]:
+    """Show the designer a name as it was read, since only they can tell whether its letters are right."""
+    if outline.is_unicode or outline.encoding:
+        return []
+    named = (row.name for part in outline.parts.values() for row in part.chosen)
+    others = (
+        text_of(cell) for sheet in outline.worksheets for line in sheet.lines for cell in line.cells.values()
+    )
+    shown = next((text for each in (named, others) for text in each if not text.isascii()), "")
+    said = f'This file is not Unicode, so Windows-1252 was assumed. It reads "{shown[:60]}". '
+    return [said + remedy("choose_encoding")] * bool(shown)
+
+
+def _gives(entry: Entry, field: Field) -> bool:
+    """Bare hands and no armor need no figures."""
+    is_waiting = ("missing gear", field.name) in entry.doubts
+    return field.name in entry.values or is_waiting or names.key(entry.name) in BARE_NAMES
+
+
+def _is_headed_as(entry: Entry, field: Field) -> bool:
+    column = entry.row.block.columns.get(entry.places.get(field.name, -1))
+    return column is not None and column.match >= Match.OWN
+
+
+def _growth(entry: Entry, fields: Mapping[str, Field]) -> dict[str, float]:
+    """A row's figures that grow with its might or its bulk."""
+    said = {
+        key: value
+        for key, value in entry.values.items()
+        if fields[key].essential or not fields[key].in_fights
+    }
+    for x, column in entry.row.block.columns.items():
+        if "".join(words(column.heading)) in GROWTH:
+            said[column.heading] = re.sub(r"[^\d/].*", "", text_of(entry.row.line.cells.get(x, "")))
+    return {key: figure for key, value in said.items() if (figure := cells.figure_of(value)) is not None}
 
 
 def _kinds(fields: Mapping[str, Field]) -> list[Field]:
@@ -82,12 +324,13 @@ def _kinds(fields: Mapping[str, Field]) -> list[Field]:
 
 def _fields_named(entry: Entry, fields: Mapping[str, Field]) -> set[str]:
     """The fields that an entry's notes name. "Loses Parry Ties" names loses_parry_ties, and not parry too."""
-    notes = " ".join([entry.values.get(NOTE) or "", *entry.remarks])[:1000]
-    if not notes.strip():
+    brief = [each for each in [entry.values.get(NOTE) or "", *entry.remarks] if len(each) < 200]
+    notes = " ".join(brief)[:1000]  # a long description names fields in passing
+    if not notes.strip() or any(kind == "words" for kind, _ in entry.doubts):
         return set()
     said, found = f" {_stems(notes)} ", set()
     for key in sorted(fields, key=len, reverse=True):
-        if f" {_stems(key)} " in said:
+        if f" {_stems(key)} " in said and fields[key].in_fights:
             said = said.replace(f" {_stems(key)} ", " ")
             found.add(key)
     for field in _kinds(fields):
@@ -108,15 +351,15 @@ def _near_names(added: Iterable[str], kept: Iterable[str]) -> Iterator[str]:
             alike[form].append(name)
     for name in added if alike else []:
         if near := sorted({each for form in _forms(name) for each in alike.get(form, [])[:MOST_NAMED]}):
-            pairs[_some(near)].append(name)
+            pairs[some(near)].append(name)
     for old, new in list(pairs.items())[:MOST_NAMED]:
         yield (
-            f"{_some(new)} {'is' if len(new) == 1 else 'are'} added beside {old}, which the sheet lacks. "
+            f"{some(new)} {'is' if len(new) == 1 else 'are'} added beside {old}, which the sheet lacks. "
             "To change a row, use its name. " + remedy("replace_rows")
         )
     if len(pairs) > MOST_NAMED:
         rest = [name for new in list(pairs.values())[MOST_NAMED:] for name in new]
-        yield f"The game also has a name much like {_some(rest)}."
+        yield f"The game also has a name much like {some(rest)}."
 
 
 def _forms(name: str) -> set[str]:
@@ -126,6 +369,6 @@ def _forms(name: str) -> set[str]:
     return {key, *typos, "".join(sorted(words(name))), *map(names.key, stem.split("/"))} - {""}
 
 
-def _some(listed: list[str]) -> str:
+def some(listed: list[str]) -> str:
     more = [f"{len(listed) - MOST_NAMED:,} more"] * (len(listed) > MOST_NAMED)
     return names.listed([*map(names.quoted, listed[:MOST_NAMED]), *more])

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 @command(
     "import pool weapons weapons.xlsx -o my-game.toml",
     'import my-game.toml armor armor.csv --map "Stops=soak" -o my-game.toml --force',
+    'import my-game.toml fighters monsters.json --where "CR<=2" --skip-bad-rows -o my-game.toml --force',
     name="import",
     doing=None,
 )
@@ -26,14 +27,16 @@ def import_(
     path: Annotated[
         str,
         typer.Argument(
-            metavar="SHEET", help="A CSV, TSV, XLSX, XLS, ODS or Markdown file; - for pasted text."
+            metavar="SHEET", help="A CSV, TSV, XLSX, XLS, ODS, JSON or Markdown file; - for pasted text."
         ),
     ],
     output: Output,
     maps: Annotated[
         list[str] | None,
         typer.Option(
-            "--map", metavar="HEADING=FIELD", help="A column's field, name, note or ignore. Repeatable."
+            "--map",
+            metavar="COLUMN=FIELD",
+            help="Read a column, by heading or letter, as a field, name, note or ignore. Repeatable.",
         ),
     ] = None,
     replace: Annotated[
@@ -43,15 +46,37 @@ def import_(
         list[str] | None,
         typer.Option("--sheet", metavar="NAME", help="The tab of a workbook to read. Repeatable."),
     ] = None,
+    header: Annotated[
+        str | None,
+        typer.Option("--header", metavar="ROW", help='The number of the header\'s row, or "none".'),
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--where",
+            metavar="FILTER",
+            help='Only the rows that meet it: "Type=undead", "CR<=2", "Name~orc". Repeatable.',
+        ),
+    ] = None,
+    rows: Annotated[
+        list[str] | None, typer.Option("--rows", metavar="ROWS", help="Only these rows, as in 2-40,55.")
+    ] = None,
+    skip_bad_rows: Annotated[
+        bool, typer.Option("--skip-bad-rows", help="Leave out and list the rows that cannot be read.")
+    ] = False,
+    encoding: Annotated[
+        str | None,
+        typer.Option("--encoding", metavar="NAME", help="The code page of a text file, such as cp1251."),
+    ] = None,
     force: Force = False,
 ) -> Result:
     """Read a spreadsheet's rows into a game, merging them by name."""
     from tiltyard import files
-    from tiltyard.games.game import check_game_file
-    from tiltyard.spreadsheets.layout.finding import MOST_BYTES
+    from tiltyard.games.game import output_for
+    from tiltyard.spreadsheets.formats.opening import MOST_BYTES
 
     files.check_apart(path, output)
-    check_game_file(output, force=force)
+    file = output_for(game, output, force=force)
     imported = tiltyard.import_sheet(
         game,
         table,
@@ -60,16 +85,27 @@ def import_(
         columns=dict(map(_mapping, maps or [])),
         replace=replace,
         sheets=sheets or (),
+        header=None if header is None else _header(header),
+        where=where or (),
+        rows=rows or None,
+        skip_bad_rows=skip_bad_rows,
+        encoding=encoding,
     )
-    imported.game.save(output, force=force)
+    file.write(imported.game.to_toml())
     tell(f"Wrote {output}.")
     return imported
+
+
+def _header(text: str) -> int:
+    if text.lower() != "none" and not (text.isascii() and text.isdigit() and len(text) < 10):
+        raise TiltyardError(f'--header expects a row\'s number or "none", not "{text}".')
+    return 0 if text.lower() == "none" else int(text)
 
 
 def _mapping(text: str) -> tuple[str, str]:
     heading, _, field = (part.strip() for part in text.rpartition("="))
     if not heading or not field:
-        raise TiltyardError(f'--map expects HEADING=FIELD, as in --map "Stops=soak", not "{text}".')
+        raise TiltyardError(f'--map expects COLUMN=FIELD, as in "Stops=soak" or C=soak, not "{text}".')
     return heading, field
 
 

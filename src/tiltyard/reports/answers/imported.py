@@ -6,10 +6,11 @@ from typing import Any
 from tiltyard import names
 from tiltyard.games import phrases
 from tiltyard.games.game import TABLES
+from tiltyard.games.guidance import next_step
 from tiltyard.messages import Say
 from tiltyard.reports import numbers
 from tiltyard.reports.model import Cell, Remarks, Report, Table
-from tiltyard.spreadsheets.imported import Imported, TableRead
+from tiltyard.spreadsheets.imported import ColumnRead, Imported, TableRead
 
 MEANINGS = {None: "kept only as a note", "name": "the name", "ignore": "ignored, as asked"}
 MOST_SHOWN = 60
@@ -20,8 +21,9 @@ def report(imported: Imported, say: Say) -> Report:
     blocks = [block for table, read in imported.tables.items() for block in _table(table, read)]
     remarks = [
         Remarks("Also changed", imported.settings),
-        Remarks("Left out", imported.skipped),
+        Remarks("Left out", list(map(say, imported.skipped))),
         Remarks("Check these", list(map(say, imported.warnings)), "warning"),
+        Remarks("Next", [say(step)] if (step := next_step(imported.game)) else []),
     ]
     blocks += [each for each in remarks if each.lines]
     return Report(f"Import of {imported.source}", f"Read {counts} from {imported.source}.", blocks)
@@ -36,8 +38,7 @@ def _counts(table: str, read: TableRead) -> str:
 
 def _table(table: str, read: TableRead) -> Iterator[Table | Remarks]:
     columns: list[list[Cell]] = [
-        [f"{each.sheet} {each.column}".strip(), each.heading, MEANINGS.get(each.field, each.field)]
-        for each in read.columns
+        [f"{each.sheet} {each.column}".strip(), each.heading, _meaning(each)] for each in read.columns
     ]
     note = f"Sections: {', '.join(read.sections)}." if read.sections else ""
     yield Table(f"Columns of {table}", ["column", "heading", "read as"], columns, note)
@@ -49,6 +50,12 @@ def _table(table: str, read: TableRead) -> Iterator[Table | Remarks]:
     for title, rows in ("Added to", read.added), ("Removed from", read.removed):
         if rows:
             yield Remarks(f"{title} {table}", ["; ".join(rows)])
+
+
+def _meaning(column: ColumnRead) -> str:
+    if not column.also_gives:
+        return MEANINGS.get(column.target, column.target or "")
+    return f"{column.target or 'a note'}, and gives {names.listed(column.also_gives)}"
 
 
 def _shown(value: Any) -> str:

@@ -1,6 +1,7 @@
 """Text as a worksheet: CSV, TSV, a Markdown table, or a table pasted from a page."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
@@ -12,7 +13,6 @@ MOST_NAME_WORDS = 6
 RULE = re.compile(r"[\s|:+=\u2500-\u257f-]+")
 MARKDOWN_RULE = re.compile(r"^(?=[^\n|]*\|)(?=[^\n-]*-)[ \t|:+-]+$", re.MULTILINE)
 FIGURE = re.compile(r"[-+\u2212\u2013\u2014]+|(?:[dw](?=\d))?[-+\u2212]?\d[-+\d.,/dw\u2013\u2014\"%]*", re.I)
-FENCE = re.compile(r"^(?:```|~~~)\w*$", re.MULTILINE)
 NOTES = re.compile("note|remark|special|comment", re.IGNORECASE)
 ALIGNED = re.compile(r"\S+(?: \S+)*")
 
@@ -21,15 +21,12 @@ Fit = Callable[[Sequence[str]], int]
 
 
 def sheet_of(text: str, source: str, fit: Fit) -> Worksheet:
-    """Split text in the way that gives the best header. Counting separators is misled by decimal commas."""
-    text = FENCE.sub("", text).rstrip(" \t\n,;")  # a spreadsheet may save thousands of empty rows
+    text = text.rstrip(" \t\n,;")  # a spreadsheet may save thousands of empty rows
     check_extent(text.count("\n") + 1, 1, source)
     if declared := re.match(r'"?sep=(.)"?\n', text):  # Excel's own hint
         separator, text = declared[1], text[declared.end() - 1 :]
     else:
-        ways = [*SEPARATORS, "  ", " "]
-        sample = "\n".join(text.split("\n", LINES_SNIFFED)[:LINES_SNIFFED])[:CHARACTERS_SNIFFED]
-        separator = max(ways, key=lambda way: _best_fit(_split(sample, way, fit), fit))
+        separator = _separator("\n".join(text.split("\n", LINES_SNIFFED)[:LINES_SNIFFED]), fit)
     rows, width = [], 0
     for row in _split(text, separator, fit):
         while row and not row[-1]:
@@ -40,8 +37,26 @@ def sheet_of(text: str, source: str, fit: Fit) -> Worksheet:
     return Worksheet("", lines_of(rows), separator=separator)
 
 
-def _best_fit(rows: Iterator[list[str]], fit: Fit) -> int:
-    return max((fit(row[:MOST_COLUMNS]) for row in rows if len(row) > 1), default=0)
+def _separator(sample: str, fit: Fit) -> str:
+    """The one separator for a whole file: that which gives the best header, and then the most even rows.
+
+    Counting marks alone is misled by decimal commas. Spaces separate only where no mark does.
+    """
+    sample = sample[:CHARACTERS_SNIFFED]
+    scores = {way: _score(list(_split(sample, way, fit)), fit) for way in SEPARATORS}
+    mark = max(scores, key=scores.__getitem__)
+    headings, even = scores[mark]
+    if headings > 1 or even > 0.75:
+        return mark
+    scores |= {way: _score(list(_split(sample, way, fit)), fit) for way in ("  ", " ")}
+    return max(scores, key=lambda way: (scores[way][0], way == mark and even > 0, scores[way][1]))
+
+
+def _score(rows: Sequence[list[str]], fit: Fit) -> tuple[int, float]:
+    """The most headings in any row, and the share of rows that have the commonest number of cells."""
+    split = [row for row in rows if len(row) > 1 and any(row)]
+    commonest = max(Counter(map(len, split)).values(), default=0)
+    return max((fit(row[:MOST_COLUMNS]) for row in split), default=0), commonest / max(1, sum(map(any, rows)))
 
 
 def _split(text: str, separator: str, fit: Fit) -> Iterator[list[str]]:

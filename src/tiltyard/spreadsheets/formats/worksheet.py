@@ -8,14 +8,16 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
+from tiltyard import names
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.messages import joined
 from tiltyard.results import Json
 
-MOST_ROWS = 10_000
+MOST_ROWS = 20_000
 MOST_COLUMNS = 200
-MOST_CELLS = 250_000
-MOST_SHOWN = 200
+MOST_CELLS = 1_000_000
+MOST_SHOWN = 50
+MOST_ROWS_NAMED = 12
 
 Moment = datetime.date | datetime.time | datetime.timedelta
 Cell = str | float | bool | Moment
@@ -76,15 +78,36 @@ class SheetFault:
 class SheetError(TiltyardError):
     """Every fault found in a spreadsheet. `faults` has each one's sheet, row and column."""
 
-    def __init__(self, faults: Sequence[SheetFault], source: str) -> None:
-        self.faults, self.source = list(faults), source
-        lines = [fault.located(source) for fault in faults[:MOST_SHOWN]]
-        if len(faults) > MOST_SHOWN:
-            lines.append(f"... and {len(faults) - MOST_SHOWN} more.")
-        super().__init__(joined("\n", lines))
+    def __init__(self, faults: Sequence[SheetFault], source: str, advice: str = "") -> None:
+        self.faults, self.source, self.advice = list(faults), source, advice
+        super().__init__(joined("\n", [*by_cause(faults, source), *filter(None, [advice])]))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return SheetError, (self.faults, self.source)
+        return SheetError, (self.faults, self.source, self.advice)
+
+
+def by_cause(faults: Sequence[SheetFault], source: str) -> list[str]:
+    """One line for each cause: its first fault, and the other rows that have it."""
+    causes: dict[tuple[Any, ...], list[SheetFault]] = {}
+    for fault in faults:
+        cause = re.sub(r'"[^"]*"+|\d+', "", fault.message) if fault.row else fault.message
+        causes.setdefault((fault.sheet, fault.column, cause), []).append(fault)
+    lines = [first.located(source) + _other_rows(others) for first, *others in causes.values()]
+    more = [f"... and {len(lines) - MOST_SHOWN:,} more causes."] * (len(lines) > MOST_SHOWN)
+    return lines[:MOST_SHOWN] + more
+
+
+def _other_rows(faults: Sequence[SheetFault]) -> str:
+    if not faults:
+        return ""
+    if len(faults) <= MOST_ROWS_NAMED:
+        rows = [f"{fault.row}" + f" ({fault.name[:60]})" * bool(fault.name) for fault in faults]
+        return f" The same goes for row{'s' * (len(rows) > 1)} {names.listed(rows)}."
+    numbers = {fault.row or 0 for fault in faults}
+    firsts, lasts = (sorted(n for n in numbers if n + step not in numbers) for step in (-1, 1))
+    spans = [f"{first}" + f"-{last}" * (last > first) for first, last in zip(firsts, lasts, strict=True)]
+    listed = ", ".join(spans[:MOST_ROWS_NAMED] + ["..."] * (len(spans) > MOST_ROWS_NAMED))
+    return f" The same goes for {len(faults):,} more rows: {listed}{'.' * (not listed.endswith('.'))}"
 
 
 def lines_of(rows: Sequence[Sequence[Cell]]) -> list[Line]:
@@ -107,6 +130,8 @@ def letter(column: int) -> str:
 
 def text_of(cell: Cell) -> str:
     """A cell as it shows, without stray spaces."""
+    if isinstance(cell, str) and cell.isascii():
+        return " ".join(cell.split())
     if isinstance(cell, bool):
         return "yes" if cell else "no"
     if isinstance(cell, float):

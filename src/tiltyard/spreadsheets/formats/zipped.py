@@ -8,8 +8,8 @@ from xml.parsers import expat
 from tiltyard.errors import LimitError
 
 MARK = b"PK\x03\x04"
-MOST_UNPACKED = 20_000_000
-MOST_TAGS = 800_000
+MOST_UNPACKED = 40_000_000
+MOST_TAGS = 2_000_000
 MOST_PARTS = 5_000
 
 

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 
-from tiltyard.spreadsheets.formats.worksheet import Line, Worksheet, text_of
-from tiltyard.spreadsheets.layout.headers import IGNORE, NAME, NOTE, Column, Headings, table_named
+from tiltyard.spreadsheets.formats.worksheet import Cell, Line, SheetFault, Worksheet, letter, text_of
+from tiltyard.spreadsheets.layout.headings import IGNORE, NAME, NOTE, Column, Headings, table_named
+from tiltyard.spreadsheets.values import cells
 
 FIGURE = re.compile(r"[-+]?\d[-+\d.,/dw]*", re.IGNORECASE)
+ID = re.compile(r"^(?:#|no\.)$|(?:\b|_)id$", re.IGNORECASE)
 
 
 @dataclass
@@ -17,15 +20,37 @@ class Block:
 
     sheet: Worksheet
     table: str
+    """Empty for a table of something else, such as the time that it takes to dress."""
     header: Line
     columns: dict[int, Column]
     titles: list[Line]
     """The lines above the header that belong to no earlier block."""
     lines: list[Line] = field(default_factory=list)
+    is_claimed: bool = False
+    """Whether its first heading or its title says which table it is."""
 
     @property
     def name_column(self) -> int:
         return next(x for x, column in self.columns.items() if column.field == NAME)
+
+    @cached_property
+    def used(self) -> list[int]:
+        """The columns that have a heading, or a cell in some row."""
+        return sorted(
+            {*self.header.cells, *(x for line in self.lines if len(line.cells) > 1 for x in line.cells)}
+        )
+
+    def all_columns(self) -> dict[int, Column]:
+        return {x: self.columns.get(x, Column("", None)) for x in sorted({*self.columns, *self.used})}
+
+    def fault(self, line: Line, x: int | None, message: str, name: str = "") -> SheetFault:
+        heading = self.columns[x].heading if x in self.columns else ""
+        column = None if x is None else letter(x)
+        return SheetFault(message, self.sheet.name, line.number or None, column, heading, name)
+
+
+def figures_in(line: Line) -> int:
+    return sum(not isinstance(c, str) or bool(FIGURE.fullmatch(c.strip())) for c in line.cells.values())
 
 
 def fit(row: Sequence[str], tables: Sequence[Headings]) -> int:
@@ -36,24 +61,25 @@ def fit(row: Sequence[str], tables: Sequence[Headings]) -> int:
 
 def blocks_in(sheet: Worksheet, tables: Sequence[Headings]) -> list[Block]:
     """Every table in a sheet, stacked or side by side. A tie goes to the earlier of `tables`."""
-    blocks = [block for part in _side_by_side(sheet, tables) for block in _stacked(part, tables)]
-    for block in blocks:
-        _find_class(block, next(each for each in tables if each.table == block.table))
-    return blocks
+    return [block for part in _side_by_side(sheet, tables) for block in _stacked(part, tables, [])]
 
 
-def _find_class(block: Block, headings: Headings) -> None:
-    """A column of nothing but classes gives the class, whether it is headed Type, Weight or nothing."""
-    class_ = headings.class_field
-    if not class_ or any(column.field == class_.name for column in block.columns.values()):
-        return
-    rows = [line.cells for line in block.lines if len(line.cells) > 1]
-    for x in sorted({x for row in rows for x in row}):
-        column = block.columns.get(x, Column("", None))
-        said = (headings.class_named(text_of(row[x])) for row in rows if x in row)
-        if column.field is None and all(each is not None for each in said):
-            block.columns[x] = replace(column, field=class_.name)
-            return
+def under(
+    header: int, sheet: Worksheet, tables: Sequence[Headings], wanted: Sequence[Headings]
+) -> list[Block]:
+    """The tables of a sheet whose first header is known to be in this row, or which has none if that is 0."""
+    line = next((each for each in sheet.lines if each.number == header), Line(0, {}))
+    below = replace(sheet, lines=[each for each in sheet.lines if each.number > header])
+    if line.number != header or not below.lines:
+        return []
+    headings = max(wanted, key=lambda each: sum(bool(c.field) for c in each.columns(line).values()))
+    columns = headings.columns(line) or {x: Column("", None) for each in below.lines for x in each.cells}
+    above = [each for each in sheet.lines if each.number < header]
+    first = Block(sheet, headings.table, line, with_name_column(columns) or columns, above, is_claimed=True)
+    if not header:
+        first.lines = list(below.lines)
+        return [first]
+    return [replace(block, sheet=sheet) for block in _stacked(below, tables, [first])]
 
 
 def _side_by_side(sheet: Worksheet, tables: Sequence[Headings]) -> Iterator[Worksheet]:
@@ -83,9 +109,10 @@ def _has_header(sheet: Worksheet, start: int, end: int, tables: Sequence[Heading
     return False
 
 
-def _stacked(sheet: Worksheet, tables: Sequence[Headings]) -> list[Block]:
-    blocks: list[Block] = []
+def _stacked(sheet: Worksheet, tables: Sequence[Headings], blocks: list[Block]) -> list[Block]:
+    """The blocks one below another, after any that is already known."""
     titles: list[Line] = []
+    can_be_title = not blocks
     for index, line in enumerate(sheet.lines):
         last = blocks[-1] if blocks else None
         above = last.lines if last else titles
@@ -94,15 +121,51 @@ def _stacked(sheet: Worksheet, tables: Sequence[Headings]) -> list[Block]:
         after = sheet.lines[index + 1 : index + 2]
         if block and not last and after and _header(sheet, after[0], tables, [], None)[0] > score:
             block = None  # a row that groups the columns, or a title
+        if block is None and last and _heads_something_else(line, after, last, tables):
+            block = Block(sheet, "", line, {}, [])
         if block is None:
             above.append(line)
             continue
-        if last and len(blocks) == 1 and _is_only_a_title(last):
+        if last and can_be_title and block.table and len(blocks) == 1 and _is_only_a_title(last):
             block.titles = [*last.titles, blocks.pop().header, *last.lines]
         else:
             block.titles = titles if last is None else _titles_from(last, tables)
+            if last and not block.table:
+                _drop_introduction(last)
         blocks.append(block)
     return blocks
+
+
+def _heads_something_else(line: Line, after: Sequence[Line], last: Block, tables: Sequence[Headings]) -> bool:
+    """Whether a row of words, after a blank one, is the header of a table that the game has no use for."""
+    headings = next((each for each in tables if each.table == last.table), None)
+    if not headings or not after or len(after[0].cells) < 2 or not all(map(_is_words, line.cells.values())):
+        return False
+    texts = {x: text_of(cell) for x, cell in line.cells.items()}
+    rows = [each.number for each in last.lines[-20:] if len(each.cells) > 1]
+    if not rows or len(set(texts.values())) < 2 or headings.section(texts[min(texts)]):
+        return False
+    step = min((b - a for a, b in pairwise(rows)), default=1)
+    if line.number - rows[-1] - sum(each.number > rows[-1] for each in last.lines[-20:]) <= step:
+        return False  # no blank row stands above it
+    figures = [x for x, c in last.columns.items() if (f := headings.field_of(c)) and f.kind in cells.FIGURES]
+    worded = [x for x in figures if x in texts]
+    is_ruled = after[0].number > line.number + step  # as Markdown rules off a header
+    misfits = [x for x in worded if not FIGURE.fullmatch(text_of(after[0].cells.get(x, "0")))]
+    return bool(is_ruled or len(worded) > 1 or misfits)
+
+
+def _is_words(cell: Cell) -> bool:
+    return isinstance(cell, str) and not re.search(r"\d|^\W*$", cell) and cell.lower() not in cells.NOTHING
+
+
+def _drop_introduction(last: Block) -> None:
+    """Take from a block's end the lone lines, after a blank one, that introduce some other table."""
+    at = len(last.lines)
+    while at > 1 and len(last.lines[at - 1].cells) == 1:
+        at -= 1
+    gaps = (n for n in range(at, len(last.lines)) if last.lines[n].number > last.lines[n - 1].number + 1)
+    del last.lines[next(gaps, len(last.lines)) :]
 
 
 def _is_only_a_title(block: Block) -> bool:
@@ -129,7 +192,7 @@ def _header(
     sheet: Worksheet, line: Line, tables: Sequence[Headings], hints: Sequence[str], last: Block | None
 ) -> tuple[int, Block | None]:
     """The block that a line would head, with the number of headings that it has."""
-    figures = sum(not isinstance(c, str) or bool(FIGURE.fullmatch(c.strip())) for c in line.cells.values())
+    figures = figures_in(line)
     if figures > (0 if last else len(line.cells) // 2):
         return 0, None
     best: tuple[tuple[int, ...], Block | None] = ((0, 0, 0), None)
@@ -142,14 +205,14 @@ def _header(
             again = all(
                 last.columns.get(x, column).field == column.field
                 for x, column in columns.items()
-                if x != last.name_column
+                if last.columns.get(x, column).field != NAME
             )
-            is_header = bool(fields and named) or (bool(fields - {NOTE}) and again)
+            is_header = bool(fields and named) or bool(fields - {NOTE} and again and last.table)
         else:
             is_header = bool(fields - {NOTE} and not figures) or bool(named and len(columns) > 1)
         if not is_header:
             continue
-        if (settled := _settled(columns)) is None:
+        if (settled := with_name_column(columns)) is None:
             nameless = max(nameless, len(fields))
             continue
         first = columns[min(columns)]
@@ -157,25 +220,19 @@ def _header(
         hinted = next(filter(None, map(table_named, hints)), None) == headings.table
         rank = (claimed, len(fields) + bool(named), hinted)
         if rank > best[0]:
-            best = rank, Block(sheet, headings.table, line, settled, [])
+            best = rank, Block(sheet, headings.table, line, settled, [], is_claimed=claimed or hinted)
     is_claimed, score, _ = best[0]
     # A header with no name column must not pass for another table's, with a figure as the name.
     return (0, None) if nameless > score and not is_claimed else (score, best[1])
 
 
-def _settled(columns: dict[int, Column]) -> dict[int, Column] | None:
-    """Choose the name column, and drop each loose match for a field that has an exact one."""
-    sure = {column.field for column in columns.values() if column.is_sure and not column.part}
-    settled = {
-        x: column if column.is_sure or column.field not in sure - {NOTE} else replace(column, field=None)
-        for x, column in columns.items()
-    }
-    named = [x for x, column in settled.items() if column.field == NAME]
-    for x in named[1:]:
-        settled[x] = settled[x] if settled[x].is_sure else replace(settled[x], field=None)
+def with_name_column(columns: dict[int, Column]) -> dict[int, Column] | None:
+    """The columns, with exactly one of them as the name; or None if none can be."""
+    named = sorted((x for x, each in columns.items() if each.field == NAME), key=lambda x: -columns[x].match)
+    settled = {**columns, **{x: Column(columns[x].heading, None) for x in named[1:]}}
     if not named:
         spare = [
-            x for x, c in settled.items() if c.field is None and c.heading.lower() not in ("#", "id", "no.")
+            x for x, each in sorted(settled.items()) if each.field is None and not ID.search(each.heading)
         ]
         x = spare[0] if spare else min(settled) - 1  # the corner cell is often left blank
         if x < 0:

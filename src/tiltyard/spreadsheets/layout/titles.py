@@ -5,7 +5,7 @@ import re
 from tiltyard import names
 from tiltyard.spreadsheets.formats.worksheet import Line, text_of
 from tiltyard.spreadsheets.layout.blocks import Block
-from tiltyard.spreadsheets.layout.headers import MOST_HEADING, Headings, table_named, words
+from tiltyard.spreadsheets.layout.headings import MOST_HEADING, Headings, table_named, words
 from tiltyard.spreadsheets.values import cells
 from tiltyard.spreadsheets.values.quoting import DASH
 

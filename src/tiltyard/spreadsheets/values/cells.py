@@ -1,6 +1,5 @@
 """One cell to one field's value, and back."""
 
-import json
 import math
 import re
 import sys
@@ -16,10 +15,9 @@ from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.games import phrases
 from tiltyard.rules.schema import Field
 from tiltyard.spreadsheets.formats.worksheet import Cell, text_of
-from tiltyard.spreadsheets.values import numbers, trailing_notes
+from tiltyard.spreadsheets.values import nested, numbers, trailing_notes
 from tiltyard.spreadsheets.values.quoting import (
     DASH,
-    MOST_CHARACTERS,
     checked_text,
     escaped,
     made_a_date,
@@ -50,6 +48,9 @@ DATE = re.compile(
 TWO = re.compile(r"(?:[\d+d]|\d[dw]) ?(?:/|\bor\b|\bto\b|\() ?[-+]?(?:\d|[dw]\d)", re.IGNORECASE)
 TWO_DICE = re.compile(r"(?:/|\bor\b|[\d ]\() ?\d*[dw]\d|^\d+ ?[-/] ?\d+$", re.IGNORECASE)
 
+Rows = Mapping[str, Mapping[str, str]]
+"""For each table, its rows' names by `names.key`."""
+
 
 @dataclass
 class Reading:
@@ -60,8 +61,10 @@ class Reading:
     """Other fields that the same cell gives, as in `6+/5+` or `1d8 slashing`."""
     remark: str = ""
     unit: str = ""
-    has_unread_word: bool = False
-    """Whether the remark stands where a kind of damage would."""
+    doubt: str = ""
+    """What to point out about it: a kind in `warnings.DOUBTS`."""
+    implied: dict[str, Any] = default(default_factory=dict)
+    """Fields that it gives only if no other cell does, as an attack line does."""
 
 
 @dataclass(frozen=True)
@@ -69,9 +72,17 @@ class Context:
     """What is known around a cell."""
 
     fields: Mapping[str, Field] = default(default_factory=dict)
-    rows: Mapping[str, Mapping[str, str]] = default(default_factory=dict)
-    """For each table, its rows' names by `names.key`."""
+    rows: Rows = default(default_factory=dict)
     has_decimal_commas: bool = False
+    roles: Mapping[str, str] = default(default_factory=dict)
+    """The field for each of `compounds.ROLES` that the table has."""
+    is_in_sheet: bool = False
+
+    def decimal_mark(self, field: Field, cell: Cell) -> str:
+        """Empty if it is in doubt. No fight turns on a price, so there "1,200" is taken as it is printed."""
+        if self.has_decimal_commas and isinstance(cell, str):
+            return ","
+        return "." if self.is_in_sheet and not field.in_fights else ""
 
 
 def read_cell(field: Field, cell: Cell) -> Any:
@@ -90,7 +101,7 @@ def write_cell(field: Field, value: Any) -> str:
         return text_of(value) if isinstance(value, bool) else str(value)
     if field.kind == "text" and isinstance(value, str):
         return write_text(value)
-    plain = _plainly(value)
+    plain = nested.plainly(value, " + " if field.table and isinstance(value, dict) else ", ")
     with suppress(TiltyardError):
         back = read_cell(field, plain)
         if repr(back) == repr(value) or (field.kind == "dice" and str(back) == plain):
@@ -98,7 +109,8 @@ def write_cell(field: Field, value: Any) -> str:
     return escaped(phrases.toml(value))
 
 
-def read(field: Field, cell: Cell, context: Context) -> Reading:
+def read(field: Field, cell: Cell, context: Context, *, words_after: bool = False) -> Reading:
+    """With `words_after`, a figure may be followed by words that are only a remark, as in `3 + Agility`."""
     text = checked_text(cell, dates=field.kind == "text")
     if not text:
         return Reading(None)
@@ -111,7 +123,9 @@ def read(field: Field, cell: Cell, context: Context) -> Reading:
     if DASH.fullmatch(text) or (text.lower() in NOTHING and field.kind != "row"):
         return Reading(_nothing(field, text))
     if field.kind in ("list", "table"):
-        return Reading(_collection(field, cell.strip() if isinstance(cell, str) else text, context))
+        return Reading(
+            nested.read(field, cell.strip() if isinstance(cell, str) else text, context.rows, read_cell)
+        )
     if field.kind == "row":
         return Reading(text)
     if len(text) > MOST_FIGURE:
@@ -126,7 +140,33 @@ def read(field: Field, cell: Cell, context: Context) -> Reading:
         raise made_a_date(text)
     if field.kind == "dice":
         return _dice(field, text, context)
-    return _number(field, text, context, context.has_decimal_commas and isinstance(cell, str))
+    mark = context.decimal_mark(field, cell)
+    try:
+        return _number(field, text, context, mark)
+    except TiltyardError:
+        if words_after and (found := trailing_notes.after_number(numbers.plain_signs(text), field)):
+            return replace(
+                _number(field, found[0], context, mark), remark=found[1], doubt="words" * bool(found[1])
+            )
+        raise
+
+
+def read_entry(field: Field, cell: Cell, context: Context) -> Any:
+    """One entry of a field that is a table, from a column of its own."""
+    text = checked_text(cell)
+    if DASH.fullmatch(text) or text.lower() in NOTHING:
+        return None
+    return read(field, cell, context).value if field.table else nested.entry(field, text, context.rows)
+
+
+def figure_of(value: Any) -> float | None:
+    """A value as one number, by which to compare rows: the average of dice."""
+    if isinstance(value, bool) or not isinstance(value, int | float | str):
+        return None
+    if not isinstance(value, str) or re.fullmatch(r"-?\d{1,15}(?:/[1-9]\d{0,9})?", value):
+        return float(Fraction(value))
+    found = re.fullmatch(r"(\d{0,4})d(\d{1,4})([-+]\d{1,6})?", str(value).replace(" ", ""))
+    return int(found[1] or 1) * (int(found[2]) + 1) / 2 + int(found[3] or 0) if found else None
 
 
 def choice_in(field: Field, word: str) -> Any:
@@ -135,14 +175,18 @@ def choice_in(field: Field, word: str) -> Any:
     keys = {names.key(str(choice)): choice for choice in field.choices}
     if said in keys:
         return keys[said]
-    stem = re.sub("(?:ing|ed|e|s)$", "", said)
-    stems = next((group for group in SAME_CHOICE if stem in group), {stem})
     found = [
         choice
         for key, choice in keys.items()
-        if said.isalpha() and (key.startswith(said) or re.sub("(?:ing|e)$", "", key) in stems)
+        if said.isalpha() and (key.startswith(said) or stem(key) == stem(said))
     ]
     return found[0] if len(found) == 1 else None
+
+
+def stem(word: str) -> str:
+    """The form that "slash", "Slashing" and "cut" share."""
+    root = re.sub("(?:ing|ed|e|s)$", "", names.key(word))
+    return next((min(group) for group in SAME_CHOICE if root in group), root)
 
 
 def _two_values(text: str) -> TiltyardError:
@@ -179,17 +223,17 @@ def _choice(field: Field, text: str) -> Any:
     return found
 
 
-def _number(field: Field, text: str, context: Context, has_decimal_commas: bool) -> Reading:
+def _number(field: Field, text: str, context: Context, decimal_mark: str) -> Reading:
     signs = numbers.plain_signs(text)
     if (pair := re.fullmatch(r"(\d{1,6}) ?\+ ?/ ?(\d{1,6}) ?\+-*", signs)) and (
         second := second_field(field, context.fields)
     ):
         return Reading(int(pair[1]), {second: int(pair[2])})
     try:
-        number, unit = numbers.read(field, text, has_decimal_commas=has_decimal_commas)
+        number, unit = numbers.read(field, text, decimal_mark=decimal_mark)
     except TiltyardError:
         if noted := trailing_notes.split(signs, field, context.fields):
-            return replace(_number(field, noted[0], context, has_decimal_commas), remark=noted[1])
+            return replace(_number(field, noted[0], context, decimal_mark), remark=noted[1])
         if TWO.search(signs) and not re.match(r"[\d ]+/\d+ ?[a-z]", signs):
             raise _two_values(text) from None
         raise
@@ -222,6 +266,8 @@ def second_field(field: Field, fields: Mapping[str, Field]) -> str | None:
 
 def _dice(field: Field, text: str, context: Context) -> Reading:
     signs = re.sub(r" ?-{2,}$|(?<=^\d)[.,]0+$", "", numbers.plain_signs(text))
+    if not re.search(r"\d|\b[dw][f%]", signs, re.IGNORECASE):
+        raise TiltyardError(f'"{text[:60]}" is neither dice nor a number. Write one, or a dash for none.')
     if TWO_DICE.search(signs):
         raise _two_values(text)
     try:
@@ -243,7 +289,7 @@ def _dice(field: Field, text: str, context: Context) -> Reading:
             meant[name] = choice
     if len(meant) == 1:
         return Reading(notation, meant)
-    return Reading(notation, remark=word, has_unread_word=True)
+    return Reading(notation, remark=word, doubt="unread word")
 
 
 def _notation(text: str) -> int | str:
@@ -256,41 +302,3 @@ def _row_named(field: Field, text: str, context: Context) -> str | None:
     if field.kind == "list" or DASH.fullmatch(text) or text.startswith(("[", "{")):
         return None
     return context.rows.get(field.table or "", {}).get(names.key(text))
-
-
-def _collection(field: Field, text: str, context: Context) -> Any:
-    """TOML, or more plainly `3, 4`, `chain + padded` or `torso: chain + padded; head: leather`."""
-    if text.startswith(("[", "{")):
-        return phrases.value(text, MOST_CHARACTERS)
-    entries = [part for part in phrases.split(re.sub(r"[;\n]", ",", text), ",") if part]
-    pairs = [re.fullmatch(r"([^:=]+)[:=](.+)", entry) for entry in entries]
-    if field.kind == "table" and entries and all(pairs):
-        table = {text_of(pair[1]).lower(): _entry(field, pair[2], context) for pair in pairs if pair}
-        if len(table) < len(pairs):
-            raise TiltyardError(f'"{text[:60]}" gives one entry twice. Keep one.')
-        return table
-    if any(pairs) or (field.kind == "table" and not field.table):
-        shape = "a list, such as 3, 4" if field.kind == "list" else "a table, such as first: 1; second: 2"
-        raise TiltyardError(f'"{text[:60]}" is not {shape}.')
-    items = [_entry(field, entry, context) for entry in entries]
-    flat = [each for item in items for each in (item if field.table and isinstance(item, list) else [item])]
-    return flat[0] if field.kind == "table" and len(flat) == 1 else flat
-
-
-def _entry(field: Field, text: str, context: Context) -> Any:
-    text = text_of(text)
-    if not field.table or text.startswith(("[", '"')):
-        value = phrases.value(text)
-        return value.lower() if isinstance(value, str) and value == text and text.isupper() else value
-    known = context.rows.get(field.table, {})
-    layers = [text] if names.key(text) in known else re.split(r" ?\+ ?| over | & | and ", text)
-    layers = [known.get(names.key(layer), layer) for layer in layers]
-    return layers[0] if len(layers) == 1 else layers
-
-
-def _plainly(value: Any, joint: str = ", ") -> str:
-    if isinstance(value, dict):
-        return "; ".join(f"{name}: {_plainly(part, ' + ')}" for name, part in value.items())
-    if isinstance(value, list | tuple):
-        return joint.join(map(_plainly, value))
-    return value if isinstance(value, str) else json.dumps(value, default=str)

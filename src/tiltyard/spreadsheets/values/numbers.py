@@ -20,7 +20,9 @@ UNITS = {
     "centimeters": "cm",
     "millimeters": "millimetres mm",
     "joules": "joule j",
+    "platinum": "pp",
     "gold": "gp",
+    "electrum": "ep",
     "silver": "sp",
     "copper": "cp",
     "points": "point pt pts",
@@ -28,6 +30,7 @@ UNITS = {
     "euros": "\u20ac",
     "sterling": "\u00a3",
 }
+COINS = {"copper": 1, "silver": 10, "electrum": 50, "gold": 100, "platinum": 1000}  # as d20 games rate them
 UNIT_OF = {spelling: unit for unit, spellings in UNITS.items() for spelling in [unit, *spellings.split()]}
 NUMBER = re.compile(
     r"(?P<before>[x\u00d7$\u20ac\u00a3]?) ?(?P<sign>[-+]?) ?"
@@ -47,7 +50,7 @@ def plain_signs(text: str) -> str:
     return re.sub("[\u2010-\u2015\u2212]", "-", re.sub("(?<=[\\d+])[\u2013\u2014]+-*$", "--", text))
 
 
-def read(field: Field, text: str, *, has_decimal_commas: bool = False) -> tuple[Fraction, str]:
+def read(field: Field, text: str, *, decimal_mark: str = "") -> tuple[Fraction, str]:
     """The number in a cell, and its unit if it has one. Among decimal commas, 1.500 may be 1500."""
     found = NUMBER.fullmatch(plain_signs(text).lower())
     if not found or int(found["under"] or 1) == 0:
@@ -55,9 +58,10 @@ def read(field: Field, text: str, *, has_decimal_commas: bool = False) -> tuple[
     if found["over"]:
         number = int(found["whole"] or 0) + Fraction(int(found["over"]), int(found["under"]))
     else:
-        number = _decimal(found["digits"], field, text, has_decimal_commas)
+        number = _decimal(found["digits"], field, text, decimal_mark)
     after = re.sub(r" ?-{2,}$", "", found["after"])  # dashes that pad a column
     unit = UNIT_OF.get(after.rstrip(".") or found["before"], "")
+    _check_form(field, text, found["sign"], "x" in (after, found["before"].replace("\u00d7", "x")))
     if after == "%" and field.kind != "integer":
         number /= 100
     elif after == "+" and re.search(r"\badded\b", field.about, re.IGNORECASE):
@@ -71,8 +75,28 @@ def read(field: Field, text: str, *, has_decimal_commas: bool = False) -> tuple[
     return -number if found["sign"] == "-" else number, unit
 
 
+def _check_form(field: Field, text: str, sign: str, is_multiplier: bool) -> None:
+    """Refuse `+1` or `x2` for a whole figure such as a weapon's Strength, since it builds on some other."""
+    multiplies = re.search(r"multipl|times", f"{field.name} {field.about}", re.IGNORECASE)
+    if (
+        field.usual
+        and not multiplies
+        and (is_multiplier or (sign == "+" and field.usual[0] == 1 and field.default))
+    ):
+        raise TiltyardError(
+            f'"{text}" changes some other figure, but {field.name} is a whole one. Write that.'
+        )
+
+
+def unit_of(field: Field) -> str:
+    """The unit that a field's description names, if any."""
+    return _unit_in(field.about)
+
+
 def check_unit(field: Field, unit: str) -> None:
-    own = _unit_in(field.about)
+    own = unit_of(field)
+    if not own and field.usual and field.kind == "integer" and unit != "points":
+        raise TiltyardError(f"{field.name} is a plain number, not one of {unit}.")
     if own and own != unit:
         raise TiltyardError(f"{field.name} is counted in {own}, not {unit}. Convert it to {own}.")
 
@@ -83,12 +107,13 @@ def _unit_in(about: str) -> str:
     return next((UNIT_OF[word] for word in words if word in UNITS or word in ("mm", "cm", "kg")), "")
 
 
-def _decimal(digits: str, field: Field, text: str, has_decimal_commas: bool) -> Fraction:
+def _decimal(digits: str, field: Field, text: str, decimal_mark: str) -> Fraction:
     if grouped := GROUPED.fullmatch(digits):
         mark = grouped[1]
-        if mark in " '" or len(re.findall("[.,]", digits)) > 1:
+        is_thousands = mark == "," and decimal_mark == "."
+        if mark in " '" or is_thousands or len(re.findall("[.,]", digits)) > 1:
             digits = digits.replace(mark, "")
-        elif mark == "," or has_decimal_commas:
+        elif mark == "," or decimal_mark == ",":
             whole, part = digits.replace(mark, ""), f"{float(digits.replace(',', '.')):g}"
             part += "0" * (len(part) == len(digits))
             raise TiltyardError(f'"{text}" could be {whole} or {part}. Write one of those.')

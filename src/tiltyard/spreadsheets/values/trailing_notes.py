@@ -14,6 +14,21 @@ CHANGES_DICE = re.compile(
 AFTER_DICE = re.compile(
     r"(.*?(?:\d|\d[dw]|\d dice))(?:[,;:.]? +| ?(?=\())(\(?(?:[-+]\d+ to |[^\W\d]{3}).*)", re.IGNORECASE
 )
+AFTER_NUMBER = re.compile(r"([-+]?\d+\+?) ?((?:[-+] ?[^\W\d]{2}|[(\[,;*\u2020]).*)")
+BOTH_WAYS = re.compile(r"(-?\d+) ?\[(\d+)\]")  # a descending armor class, and then the ascending one
+
+
+def after_number(text: str, own: Field) -> tuple[str, str] | None:
+    """The number and the words after it, as in `3 + Agility` or `15 (shield)`."""
+    if own.descends_from and (found := BOTH_WAYS.fullmatch(text)):
+        return found[2], ""
+    number, _, word = text.partition(" ")
+    if names.match(word, (own.name, *own.also)):
+        return number, ""
+    found = AFTER_NUMBER.fullmatch(text)
+    if not found or not re.search(r"[^\W\d]{2}|^[*\u2020]+$", found[2]) or re.match(r",\d|\*\s*\w", found[2]):
+        return None
+    return found[1], f"{names.words(own.name).capitalize()}: {text}"
 
 
 def split(text: str, own: Field, fields: Mapping[str, Field]) -> tuple[str, str] | None:

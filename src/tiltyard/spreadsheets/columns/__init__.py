@@ -1,0 +1,1 @@
+"""Deciding which field each column gives."""

@@ -1,0 +1,262 @@
+"""Giving each column a field: its heading proposes some, and it takes the first that its values fit."""
+
+import difflib
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from statistics import median
+
+from tiltyard import names
+from tiltyard.errors import TiltyardError
+from tiltyard.messages import remedy
+from tiltyard.rules.schema import Field
+from tiltyard.spreadsheets.formats.worksheet import Cell, letter, text_of
+from tiltyard.spreadsheets.layout import titles
+from tiltyard.spreadsheets.layout.blocks import Block
+from tiltyard.spreadsheets.layout.headings import IGNORE, NAME, NOTE, Column, Headings, Match, words
+from tiltyard.spreadsheets.values import cells, compounds, numbers
+
+SAMPLE = 120  # the cells of a column by which it is judged
+ENOUGH = {Match.LOOSE: 0.51, Match.SYNONYM: 0.25, Match.OWN: 0.25}  # the share of them that must fit
+FIGURE = re.compile(r"[-+]?[\d.,/]+ ?[+%]?|\d*[dw]\d+(?: ?[-+] ?\d+)?", re.IGNORECASE)
+REACH = re.compile(r"\b(?:melee|ranged)\b", re.IGNORECASE)
+COUNT = re.compile(r"\d\d?d?", re.IGNORECASE)
+BONUS = re.compile(r"[-+\u2013\u2212]?\d+")
+DIE_SIZE = re.compile(r"d?(?:[23468]|1[02]|20|100)", re.IGNORECASE)
+COUNT_WORDS = {"dice", "count", "number", "num", "no", "n"}
+SIDES_WORDS = {"die", "side", "size", "face", "type"}
+BONUS_WORDS = {"bonus", "mod", "modifier", "plus", "add"}
+
+
+def match_columns(block: Block, headings: Headings, context: cells.Context) -> list[str]:
+    """Settle the fields of a block's columns, and say what the designer should check."""
+    return _Matcher(block, headings, context).match()
+
+
+class _Matcher:
+    def __init__(self, block: Block, headings: Headings, context: cells.Context) -> None:
+        self.block, self.headings, self.fields, self.context = block, headings, headings.fields, context
+        self.warnings: list[str] = []
+        self.samples = _samples(block, headings)
+
+    def match(self) -> list[str]:
+        columns = self.block.columns
+        damage = self.fields.get(self.context.roles.get("damage", ""))
+        if damage and damage.kind == "dice":
+            self._join_dice(damage)
+        proposed = {x: column for x, column in columns.items() if self._is_open(column)}
+        columns |= {x: Column(column.heading, None) for x, column in proposed.items()}
+        proposals = [(x, each) for x in proposed for each in self.headings.proposals(proposed[x].heading)]
+        proposals = [(x, each) for x, each in proposals if each.field in self.fields]
+        proposals.sort(key=lambda pair: (-pair[1].match, pair[1].order))
+        fitting = [(x, each) for x, each in proposals if self._misfit(x, each) is None]
+        for x, proposal in fitting + [pair for pair in proposals if self._must_be_read(*pair)]:
+            if columns[x].field is None and self._rival(proposal) is None:
+                columns[x] = proposal
+        self._find_class()
+        self._check_names()
+        for x, first in proposed.items():
+            self._explain(x, first, [each for at, each in fitting if at == x])
+        self._hint([x for x, column in columns.items() if column.field is None and self.samples.get(x)])
+        return self.warnings
+
+    def _is_open(self, column: Column) -> bool:
+        """Whether only its heading speaks for its field so far."""
+        field = self.headings.field_of(column)
+        return bool(field and column.match != Match.CHOSEN and not (field.kind == "dice" and column.part))
+
+    def _rival(self, proposal: Column) -> int | None:
+        """The column that already gives a proposal's field."""
+        for x, column in self.block.columns.items():
+            if column.field == proposal.field != NOTE and (
+                column.part == proposal.part or self.fields[column.field or ""].kind == "dice"
+            ):
+                return x
+        return None
+
+    def _misfit(self, x: int, proposal: Column) -> str | None:
+        """A cell that shows why a column is not the proposed field, in type, unit or range; or None."""
+        field, sample = self.fields[proposal.field or ""], self.samples.get(x, [])
+        if not sample or field.name == NOTE or (proposal.match == Match.OWN and not field.in_fights):
+            return None
+        readings = [self._reading(field, proposal, cell) for cell in sample]
+        enough = ENOUGH[proposal.match if field.in_fights else Match.OWN]
+        if sum(each is not None for each in readings) < enough * len(sample):
+            return text_of(sample[readings.index(None)])
+        figures = [
+            figure for each in readings if each and (figure := cells.figure_of(each.value)) is not None
+        ]
+        is_named = set(words(field.name)) <= set(words(proposal.heading))  # then a warning is enough
+        can_convert = field.total_includes or field.descends_from
+        if proposal.match == Match.LOOSE and figures and field.usual and not (is_named or can_convert):
+            return None if field.usual[0] <= median(figures) <= field.usual[1] else text_of(sample[0])
+        return None
+
+    def _reading(self, field: Field, proposal: Column, cell: Cell) -> cells.Reading | None:
+        """A cell's value, if it is of the sort that the field holds."""
+        text = text_of(cell)
+        if field.table and FIGURE.fullmatch(text) and names.key(text) not in self.context.rows[field.table]:
+            return None
+        if field.kind == "text" and proposal.match == Match.LOOSE and FIGURE.fullmatch(text):
+            return None
+        if field.kind == "text" and proposal.match < Match.OWN and not field.is_class and REACH.search(text):
+            return None
+        if proposal.part:
+            return cells.Reading(text)
+        try:
+            reading = compounds.read(field, cell, self.context)
+        except TiltyardError:
+            return None
+        if proposal.match == Match.OWN or type(reading.value) not in (int, float):
+            return reading
+        is_count = field.kind == "integer" and field.in_fights and not numbers.unit_of(field)
+        too_low = field.least is not None and reading.value < field.least
+        too_high = field.most is not None and reading.value > field.most
+        return None if too_low or too_high or (is_count and reading.unit not in ("", "points")) else reading
+
+    def _must_be_read(self, x: int, proposal: Column) -> bool:
+        """Whether cells that do not fit are faults to mend, and not a sign that the heading misleads."""
+        field, sample = self.fields[proposal.field or ""], self.samples.get(x, [])
+        if proposal.match == Match.LOOSE or field.kind == "text" or field.table or field.record:
+            return False
+        is_one_cell = proposal.match == Match.OWN and len(sample) == 1
+        return field.required or is_one_cell or bool(field.essential and self.block.table != "fighters")
+
+    def _join_dice(self, field: Field) -> None:
+        """Read a number of dice and their size from two columns, and a bonus from a third."""
+        columns = self.block.columns
+        if any(each.field == field.name and each.match == Match.CHOSEN for each in columns.values()):
+            return
+        own = {"dice", "die", *(word for word, name in self.headings.known.items() if name == field.name)}
+        counts = self._parts(own, COUNT_WORDS, COUNT)
+        # "Dice" is likelier to be the count than "Damage" is, and "Die" is likelier to be the size.
+        counts.sort(key=lambda x: (COUNT_WORDS.isdisjoint(said := words(columns[x].heading)), "die" in said))
+        sizes = [x for x in self._parts(own, SIDES_WORDS, DIE_SIZE) if x not in counts[:1]]
+        if not counts or not sizes:
+            return
+        parts = {counts[0]: "count", sizes[0]: "sides"}
+        bonuses = [x for x in self._parts(own, BONUS_WORDS, BONUS) if x not in parts]
+        parts |= {x: "bonus" for x in bonuses[:1] if BONUS_WORDS & set(words(columns[x].heading))}
+        for x, part in parts.items():
+            columns[x] = Column(columns[x].heading, field.name, Match.SYNONYM, part=part)
+
+    def _parts(self, own: set[str], others: set[str], pattern: re.Pattern[str]) -> list[int]:
+        """The columns that could be one part of a field's dice, by their headings' words and their cells."""
+        found = []
+        for x, column in self.block.columns.items():
+            said, sample = set(words(column.heading)) - {"of"}, self.samples.get(x)
+            is_about = said and said <= own | others and (said & own or column.field is None)
+            if is_about and sample and column.match != Match.CHOSEN:
+                found += [x] * all(pattern.fullmatch(text_of(cell)) for cell in sample)
+        return found
+
+    def _find_class(self) -> None:
+        """A column of nothing but classes gives the class, whether it is headed Type, Weight or nothing."""
+        class_, columns = self.headings.class_field, self.block.columns
+        if not class_ or any(column.field == class_.name for column in columns.values()):
+            return
+        for x, sample in self.samples.items():
+            column = columns.get(x, Column("", None))
+            if column.field is None and all(self.headings.class_named(text_of(cell)) for cell in sample):
+                columns[x] = replace(column, field=class_.name)
+                return
+
+    def _check_names(self) -> None:
+        """Names are not numbers. Where no heading said which column has them, try the next that has words."""
+        columns, at = self.block.columns, self.block.name_column
+
+        def are_figures(x: int) -> bool:
+            return x in self.samples and all(FIGURE.fullmatch(text_of(cell)) for cell in self.samples[x])
+
+        if columns[at].match == Match.CHOSEN or not are_figures(at):
+            return
+        free = (x for x, each in self.block.all_columns().items() if each.field is None and x in self.samples)
+        worded = next((x for x in free if not are_figures(x)), None)
+        if worded is None:
+            return
+        columns.setdefault(worded, Column("", None))
+        if self.headings.proposed(columns[at].heading).field == NAME:
+            self._offer(worded, NAME, f"The names in column {letter(at)} are all figures. ")
+        else:
+            columns[at], columns[worded] = (
+                replace(columns[at], field=None),
+                replace(columns[worded], field=NAME),
+            )
+
+    def _explain(self, x: int, first: Column, fitting: Sequence[Column]) -> None:
+        """Say why a column did not get the figure that its heading suggests, or what else it could be."""
+        column, field = self.block.columns[x], self.fields[first.field or ""]
+        title = f'The column "{column.heading}"'
+        if column.field is not None:
+            for other in fitting:
+                is_figure = self.fields[other.field or ""].kind in cells.FIGURES
+                if other.match == column.match and is_figure and self._rival(other) is None:
+                    self._offer(x, other.field or "", f"{title} is read as {column.field}. ")
+        elif field.kind == "text" or field.record:
+            return
+        elif not fitting:
+            cell = (self._misfit(x, first) or "")[:40]
+            self.warnings.append(f'{title} is kept only as a note, since "{cell}" does not fit {field.name}.')
+        elif (rival := self._rival(fitting[0])) is not None and self.samples.get(x) != self.samples.get(
+            rival
+        ):
+            winner = self.block.columns[rival]
+            if (
+                winner.match == Match.OWN
+                and first.match > Match.LOOSE
+                and (field.required or field.essential)
+            ):
+                self.block.columns[x] = first  # too close to call, so it is reported as a fault
+            elif field.in_fights and winner.match != Match.CHOSEN and x in self.samples:
+                reason = f"since column {letter(rival)} gives {winner.field}. "
+                self._offer(x, winner.field or "", f"{title} is kept only as a note, {reason}")
+
+    def _hint(self, unknown: Sequence[int]) -> None:
+        """Offer a field for a column whose heading is a slip for it, or whose dice nothing else could be."""
+        given = {column.field for column in self.block.columns.values()}
+        for field in self.fields.values():
+            if field.name in given or field.name in (NOTE, IGNORE):
+                continue
+            likely = [x for x in unknown if _is_slip(self.block.columns[x].heading, field)]
+            if not likely and field.required and field.kind == "dice":
+                likely = [x for x in unknown if all(map(compounds.has_dice, self.samples[x]))]
+            for x in likely[:1]:
+                column = self.block.columns[x]
+                if not column.offer and self._misfit(x, Column("", field.name)) is None:
+                    lead = f'The column "{column.heading or letter(x)}" is kept only as a note. '
+                    self._offer(x, field.name, lead)
+
+    def _offer(self, x: int, field: str, lead: str) -> None:
+        column = self.block.columns[x] = replace(self.block.columns[x], offer=field)
+        self.warnings.append(lead + remedy("match_column", heading=column.heading or letter(x), field=field))
+
+
+def _samples(block: Block, headings: Headings) -> dict[int, list[Cell]]:
+    """For each column, some of its filled cells from top to bottom. Titles and dashes say nothing of it."""
+
+    def is_title(row: Mapping[int, Cell]) -> bool:
+        return titles.is_sure(titles.split(text_of(row.get(block.name_column, "")), headings)[0], headings)
+
+    rows = [line.cells for line in block.lines if len(line.cells) > 1]
+    samples = {}
+    for x in block.used:
+        filled = [row for row in rows if x in row]
+        spread = [row[x] for row in filled[:: len(filled) // SAMPLE + 1] if not is_title(row)]
+        samples[x] = [cell for cell in spread if not titles.is_nothing(text_of(cell))]
+    return {x: sample for x, sample in samples.items() if sample}
+
+
+def _is_slip(heading: str, field: Field) -> bool:
+    typed = names.key(heading)
+    return len(typed) > 3 and any(
+        typed[0] == each[0] and abs(len(typed) - len(each)) < 3 and _likeness(typed, each) > 0.72
+        for each in _spellings(field)
+    )
+
+
+def _spellings(field: Field) -> Iterator[str]:
+    return (key for key in map(names.key, (field.name, *field.also)) if len(key) > 3)
+
+
+def _likeness(one: str, other: str) -> float:
+    return difflib.SequenceMatcher(None, one, other).ratio()

@@ -1,0 +1,292 @@
+"""The fields that a column's heading proposes, and those that a section's title gives."""
+
+import copy
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import lru_cache
+from typing import Any
+
+from tiltyard import names
+from tiltyard.rules.schema import Field
+from tiltyard.spreadsheets.formats.worksheet import Line, Worksheet, text_of
+from tiltyard.spreadsheets.values import cells, compounds, numbers
+
+NAME, NOTE, IGNORE = "name", "note", "ignore"
+GROUPS = ("fields", "stats", "system", "data", "attributes", "profile")  # JSON objects that only gather keys
+LAST = 100
+DICE_PARTS = ("count", "sides", "bonus")
+MOST_HEADING = 80
+BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]")
+TABLE_WORDS = {
+    "weapons": {"weapon", "waffe", "waffen", "arme"},
+    "armor": {"armor", "rustung", "armure"},
+    "fighters": {
+        "fighter",
+        "character",
+        "creature",
+        "monster",
+        "npc",
+        "pc",
+        "pcs",
+        "unit",
+        "combatant",
+        "hero",
+    },
+}
+NAME_WORDS = {"name", "item", "nom", "nombre"}
+FILLERS = {
+    "base",
+    "mod",
+    "modifier",
+    "bonus",
+    "value",
+    "rating",
+    "score",
+    "roll",
+    "vs",
+    "against",
+    "is",
+    "of",
+}
+SYNONYMS = [  # common to all games; a field declares its own with `also`
+    {"damage", "dmg", "dam", "dice", "die", "schaden"},
+    {"note", "remark", "comment", "description", "special", "property", "properties", "trait"},
+    {"weight", "wt", "wgt", "gewicht"},
+    {"class", "category", "size", "group"},
+    {"kind", "damagetype", "dmgtype"},
+    {"soak", "dr", "damagereduction", "protection"},
+    {"attack", "atk", "tohit", "attackbonus"},
+    {"defense", "ac", "armorclass"},
+    {"hitpoint", "hp", "health"},
+    {"strength", "str"},
+    {"constitution", "con"},
+    {"dexterity", "dex"},
+    {"agility", "agi"},
+    {"cost", "price", "point", "pts"},
+    {"twohanded", "2h", "2handed"},
+]
+
+
+class Match(IntEnum):
+    """How surely a column is a field's."""
+
+    LOOSE = 1  # by some words of its heading
+    SYNONYM = 2
+    OWN = 3  # by the field's own name
+    CHOSEN = 4  # by the designer
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    field: str | None
+    """A field, NAME or IGNORE; or None if its cells are kept only as notes."""
+    match: Match = Match.LOOSE
+    order: int = 0
+    """Its place among the field's synonyms. Of two columns, the one with the earlier synonym wins."""
+    part: str = ""
+    """Its entry in a field that is a table, as "Armor (torso)" has; or one of `DICE_PARTS`."""
+    unit: str = ""
+    sign: int = 1
+    shift: int = 0
+    """A figure is multiplied by `sign`, and then this is added."""
+    offer: str = ""
+    """Another `target` that the designer may have meant."""
+
+    @property
+    def target(self) -> str | None:
+        """What it gives, as the designer would write it: `soak`, `damage.sides` or `defense-10`."""
+        if self.sign < 0:
+            return f"{self.shift}-{self.field}"
+        return self.field and self.field + f".{self.part}" * bool(self.part) + f"{self.shift:+}" * bool(
+            self.shift
+        )
+
+
+@lru_cache(maxsize=1 << 14)
+def words(text: str) -> tuple[str, ...]:
+    """A heading's words, singular and spelled one way. `damageDice` is two."""
+    found = (names.key(word).replace("armour", "armor") for word in _split(text))
+    return tuple(re.sub(r"(?<=\w\w[^us])s$", "", word.replace("defence", "defense")) for word in found)
+
+
+def _split(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text))
+
+
+def table_named(text: str) -> str | None:
+    """The one table that a title speaks of."""
+    said = set(words(text[:MOST_HEADING]))
+    found = [table for table, spellings in TABLE_WORDS.items() if said & spellings]
+    return found[0] if len(found) == 1 else None
+
+
+class Headings:
+    """The headings and section titles that one table answers to."""
+
+    def __init__(self, table: str, fields: Mapping[str, Field]) -> None:
+        self.table, self.fields = table, fields
+        self.class_field = next((field for field in fields.values() if field.is_class), None)
+        self.chosen: Mapping[str, str] = {}
+        self.spellings = self._spellings()
+        self.known = {spelling: found[0][0] for spelling, found in self.spellings.items()}
+        self.roles = {
+            role: name
+            for role, headings in compounds.ROLES.items()
+            if (name := next(filter(None, (self._field_for(each) for each in headings)), None))
+        }
+        self._proposals: dict[str, list[Column]] = {}
+
+    def with_chosen(self, chosen: Mapping[str, str]) -> "Headings":
+        """These headings and the designer's own, which go by `names.key`."""
+        headings = copy.copy(self)
+        headings.chosen = chosen
+        return headings
+
+    def context(self, rows: cells.Rows, sheet: Worksheet) -> cells.Context:
+        return cells.Context(self.fields, rows, sheet.has_decimal_commas, self.roles, is_in_sheet=True)
+
+    def _spellings(self) -> dict[str, list[tuple[str, Match, int]]]:
+        """The fields that each spelling can mean, the surest first."""
+        shortest_last = sorted(self.fields, key=len, reverse=True)  # "attack" is not "attacks"
+        known = {"".join(words(name)): [(name, Match.OWN, 0)] for name in shortest_last}
+        for name, field in self.fields.items():
+            for order, spelling in enumerate(field.also):
+                known.setdefault("".join(words(spelling)), []).append((name, Match.SYNONYM, order))
+        for group in SYNONYMS:
+            spellings = {"".join(words(each)) for each in group}
+            meant = {known[each][0][0] for each in spellings & known.keys()}
+            for each in spellings - known.keys() if len(meant) == 1 else ():
+                known[each] = [(min(meant), Match.SYNONYM, LAST)]
+        return known
+
+    def _field_for(self, heading: str) -> str | None:
+        return next((each.field for each in self._spelled(heading, heading)), None)
+
+    def column(self, heading: str) -> Column:
+        """What a heading means, as far as can be told without its column's values."""
+        if self.chosen and len(heading) <= MOST_HEADING and (field := self.chosen.get(names.key(heading))):
+            return Column(heading, field, Match.CHOSEN)
+        return self.proposed(heading)
+
+    def proposed(self, heading: str) -> Column:
+        return next(iter(self.proposals(heading)), Column(heading, None))
+
+    def proposals(self, heading: str) -> list[Column]:
+        """Each field that a heading could mean, the likeliest first."""
+        if heading not in self._proposals:
+            found: dict[str | None, Column] = {}
+            for each in self._propose(heading) if len(heading) <= MOST_HEADING else ():
+                found.setdefault(each.field, each)
+            self._proposals[heading] = list(found.values())
+        return self._proposals[heading]
+
+    def _propose(self, heading: str) -> Iterator[Column]:
+        said, own = words(heading), TABLE_WORDS[self.table]
+        if "".join(said) not in self.known:
+            if said and set(said) <= NAME_WORDS | own:
+                yield Column(heading, NAME, Match.OWN if set(said) & NAME_WORDS else Match.SYNONYM)
+            elif self._is_name(heading) or heading.lower().endswith("fields.name"):
+                yield Column(heading, NAME)
+            elif part := self._part(heading):
+                yield part
+        yield from self._spelled(heading, heading)
+        units = [numbers.UNIT_OF[word] for word in said[1:] if word in numbers.UNIT_OF]
+        unit, outside = units[-1] if units else "", BRACKETS.sub(" ", heading)
+        if outside != heading:
+            yield from self._spelled(heading, outside, Match.SYNONYM, unit)
+        yield from self._spelled(heading, self._core(outside), Match.LOOSE, unit)
+        outer, _, inner = heading.rpartition(".")  # a key inside a JSON object
+        if outer and (self._field_for(outer) or outer.lower() in GROUPS):
+            yield from self._spelled(heading, inner, Match.LOOSE)
+        for inside in BRACKETS.findall(heading) if not self._field_for(outside) else ():
+            yield from self._spelled(heading, inside if len(inside) > 3 else "", Match.LOOSE)
+
+    def _spelled(self, heading: str, text: str, most: Match = Match.OWN, unit: str = "") -> Iterator[Column]:
+        """The fields that `text`, which is all or part of a heading, is a spelling of."""
+        spelling, key = "".join(words(text)), names.key(text)
+        found = self.spellings.get(spelling) or self.spellings.get(key, [])
+        if exact := names.match(text, self.fields):
+            found = [(exact, Match.OWN, 0), *(each for each in found if each[1] != Match.OWN)]
+        for name, match, order in found:
+            if self.fields[name].kind != "integer" or key != f"{name}s":  # attacks are no attack bonus
+                yield Column(heading, name, min(match, most), order + LAST * (text != heading), unit=unit)
+
+    def _part(self, heading: str) -> Column | None:
+        """One entry of a field that is a table: "Armor (torso)", "Torso Armor" or "Bands 200"."""
+        said, spelled = words(heading), _split(heading)
+        for name, at in (said[:-1], -1), (said[1:], 0):
+            field = self.known.get("".join(name))
+            if field and self.fields[field].kind == "table":
+                is_whole = said[at] in FILLERS | NAME_WORDS | {"type", "worn"}
+                return (
+                    Column(heading, field)
+                    if is_whole
+                    else Column(heading, field, Match.SYNONYM, part=spelled[at].lower())
+                )
+        return None
+
+    def _core(self, heading: str) -> str:
+        """The words that matter in "Base Damage", "Weight in stones", "Damage Die" or "Weight2"."""
+        typed = _split(re.sub(r"(?<=[a-z]{3})[\d\u00b2\u00b3\u00b9]$", "", heading.strip()))
+        spare = FILLERS | TABLE_WORDS[self.table] | (numbers.UNIT_OF.keys() - self.known.keys())
+        core = [word for word in typed if spare.isdisjoint(words(word))]
+        meant = {self.known.get("".join(words(word))) for word in core}
+        return core[0] if len(meant) == 1 and None not in meant else " ".join(core)
+
+    def _is_name(self, heading: str) -> bool:
+        """Whether a heading is a section's title, such as "Light Weapons", or says "Type of Weapon"."""
+        said = set(words(heading))
+        if not said & TABLE_WORDS[self.table]:
+            return False
+        rest = said - TABLE_WORDS[self.table] - {"of", "type", "melee", "missile"}
+        return not rest or bool(self.section(heading) or self.section(BRACKETS.sub(" ", heading)))
+
+    def field_of(self, column: Column | None) -> Field | None:
+        return self.fields.get(column.field or "") if column else None
+
+    def columns(self, line: Line) -> dict[int, Column]:
+        return {x: self.column(text_of(cell)) for x, cell in line.cells.items()}
+
+    def section(self, title: str) -> dict[str, Any] | None:
+        """The fields that a title such as "Light Ranged Weapons" gives, or None if some word is unknown."""
+        given: dict[str, Any] = {}
+        said = [word for word in words(title) if word not in TABLE_WORDS[self.table] | {"class", "table"}]
+        flags = {"".join(words(name)): name for name, field in self.fields.items() if field.kind == "flag"}
+        for attempt in ["".join(said)], said:
+            for word in filter(None, attempt):
+                if (choice := self.class_named(word)) is not None and self.class_field:
+                    given[self.class_field.name] = choice
+                elif word in ("melee", "missile") and "ranged" in flags:
+                    given["ranged"] = word == "missile"
+                elif word in flags and word != "bare":
+                    given[flags[word]] = True
+                elif word not in ("melee", "missile"):
+                    break
+            else:
+                return given if said or words(title) else None
+        return None
+
+    def is_title(self, text: str) -> bool:
+        """Whether text reads like "Exotic Weapons", whatever its other words are."""
+        said = words(text)
+        return 1 < len(said) <= 3 and said[-1] in TABLE_WORDS[self.table]
+
+    def titled(self, title: str) -> dict[str, Any] | None:
+        """What a line that is surely a section's title gives. A class that is free text takes any words."""
+        given, class_ = self.section(title), self.class_field
+        if given is not None or not class_ or class_.kind != "text":
+            return given
+        given, rest = {}, []
+        for word in title.strip(":").split():
+            flags = self.section(word)
+            given |= flags or {}
+            rest += [word.lower()] * (flags is None)
+        return {**given, class_.name: " ".join(rest)}
+
+    def class_named(self, word: str) -> Any:
+        if not self.class_field or len(word) < 3:
+            return None
+        return cells.choice_in(self.class_field, word)

@@ -1,0 +1,207 @@
+"""The first half of an import: a file's tables, with each column's field and the rows that are wanted."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from tiltyard import files, names
+from tiltyard.errors import TiltyardError
+from tiltyard.games.game import TABLES, Game, model_of, origin_of
+from tiltyard.messages import remedy
+from tiltyard.rules import schema
+from tiltyard.spreadsheets import workbook
+from tiltyard.spreadsheets.columns import mapping, remembered
+from tiltyard.spreadsheets.columns.matching import match_columns
+from tiltyard.spreadsheets.formats import opening
+from tiltyard.spreadsheets.formats.worksheet import SheetFault, letter
+from tiltyard.spreadsheets.layout import blocks
+from tiltyard.spreadsheets.layout.blocks import Block
+from tiltyard.spreadsheets.layout.finding import Finder
+from tiltyard.spreadsheets.layout.headings import IGNORE, NAME, NOTE, Headings, Match, table_named
+from tiltyard.spreadsheets.layout.rows import RowFinder, SheetRow
+from tiltyard.spreadsheets.values import numbers
+
+
+@dataclass(frozen=True)
+class Request:
+    """How the designer wants a file read. `import_sheet` explains each part."""
+
+    table: str
+    columns: Mapping[str, str] = field(default_factory=dict)
+    replace: bool = False
+    sheets: Sequence[str] = ()
+    header: int | None = None
+    skip_bad_rows: bool = False
+    encoding: str | None = None
+
+
+@dataclass
+class Part:
+    """What a file holds for one of the game's tables."""
+
+    headings: Headings
+    blocks: Sequence[Block]
+    sections: list[str]
+    rows: list[SheetRow]
+    chosen: list[SheetRow]
+    """The rows to import."""
+
+
+class Outline:
+    """Faults in headers are gathered in `faults`. A file that cannot be opened at all raises an error."""
+
+    def __init__(self, game: Game, source: str, content: bytes | str, request: Request) -> None:
+        self.game, self.source, self.request = game, source, request
+        self.faults: list[SheetFault] = []
+        self.warnings: list[str] = []
+        self.parts: dict[str, Part] = {}
+        self.wanted = _wanted(game, request.table)
+        order = sorted(
+            (each for each in TABLES if model_of(game, each)), key=lambda each: each not in self.wanted
+        )
+        self.tables = {each: Headings(each, schema.describe(model_of(game, each))) for each in order}
+        mapping.check_targets(request.columns, [self.tables[each] for each in self.wanted])
+        self.memories = [
+            each for each in remembered.memories_in(origin_of(game).text) if each.table in self.wanted
+        ]
+        self._open(content)
+        self.recalled = {
+            table: remembered.columns_for(
+                [m for m in self.memories if m.table == table], source, self.worksheets
+            )
+            for table in self.wanted
+        }
+        self.finder = Finder(self.worksheets, self._with_chosen(self.recalled), self.wanted, source)
+        found = self._find()
+        self.faults += self.finder.faults
+        self.skipped = self.finder.skipped
+        self.is_ours = self.finder.about is not None
+        for table in TABLES:
+            if table in found:
+                self.parts[table] = self._part(self.tables[table], found[table])
+        if self.parts:
+            self._check_keys()
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [block for part in self.parts.values() for block in part.blocks]
+
+    def choose(self, pick: Callable[[Part], list[SheetRow]]) -> None:
+        """Import only some of each table's rows."""
+        for table, part in self.parts.items():
+            part.chosen = pick(part)
+            if left := len(part.rows) - len(part.chosen):
+                self.skipped.append(f"{left:,} of the {len(part.rows):,} rows of {table}, as asked")
+        if any(each.rows for each in self.parts.values()) and not any(
+            each.chosen for each in self.parts.values()
+        ):
+            self.faults.append(SheetFault("none of its rows is among those asked for."))
+
+    def _with_chosen(self, recalled: Mapping[str, Mapping[str, str]]) -> dict[str, Headings]:
+        return {
+            table: each.with_chosen(
+                mapping.by_heading({**recalled.get(table, {}), **self.request.columns}, each)
+            )
+            for table, each in self.tables.items()
+        }
+
+    def _open(self, content: bytes | str) -> None:
+        is_text = isinstance(content, bytes) and opening.is_text(content)
+        detected = files.encoding_of(content) if isinstance(content, bytes) and is_text else None
+        self.is_unicode, self.encoding = detected != files.WESTERN, self.request.encoding
+        if not self.is_unicode and not self.encoding:
+            self.encoding = remembered.encoding_for(self.memories, self.source)
+        tables = list(self._with_chosen({}).values())
+        only = [*self.request.sheets, workbook.ABOUT] * bool(self.request.sheets)
+        self.worksheets = opening.worksheets_of(
+            content, self.source, self.encoding or detected, lambda row: blocks.fit(row, tables), only
+        )
+
+    def _find(self) -> dict[str, list[Block]]:
+        """The blocks under a header that is known or chosen. Failing that, letters need no header."""
+        found = self.finder.find(self.request.sheets, self.request.header)
+        table = self.wanted[0]
+        is_headless = not found or not found[next(iter(found))][0].header.cells
+        letters = remembered.letters_for(self.memories, self.source) if is_headless else {}
+        if letters and len(self.wanted) == 1:
+            self.recalled[table] = letters
+        if (
+            not found
+            and len(self.wanted) == 1
+            and mapping.has_letters({**self.recalled[table], **self.request.columns})
+        ):
+            return self.finder.find(self.request.sheets, self.finder.likely_header())
+        return found
+
+    def _part(self, headings: Headings, found: Sequence[Block]) -> Part:
+        known = known_rows(self.game.data)
+        for block in found:
+            mapping.apply(block, self.request.columns, self.recalled[block.table], headings)
+            if not self.is_ours and any(column.field == NAME for column in block.columns.values()):
+                said = match_columns(block, headings, headings.context(known, block.sheet))
+                self.warnings += [each for each in said if each not in self.warnings]
+            self._check_header(block, headings)
+        self._say_remembered(found, headings)
+        finder = RowFinder(headings, known, literal=self.is_ours)
+        finder.read([each for each in found if any(c.field == NAME for c in each.columns.values())])
+        self.faults += finder.faults
+        self.skipped += [each.located("").lstrip(", ") for each in finder.skipped]
+        self.warnings += ["In " + each.located("") for each in finder.warnings]
+        if not finder.rows and not self.faults and not self.is_ours:
+            message = f"there are no rows of {headings.table} under this header."
+            self.faults.append(found[0].fault(found[0].header, None, message))
+        return Part(headings, found, finder.sections, finder.rows, finder.rows)
+
+    def _check_header(self, block: Block, headings: Headings) -> None:
+        def fault(x: int | None, message: str) -> None:
+            self.faults.append(block.fault(block.header, x, message))
+
+        seen: dict[tuple[str | None, str], int] = {}
+        for x, column in block.columns.items():
+            advice = remedy("keep_as_note", heading=column.heading or letter(x))
+            first, field = seen.setdefault((column.field, column.part), x), headings.field_of(column)
+            if first != x and column.field not in (None, NOTE, IGNORE):
+                fault(x, f"column {letter(first)} already gives {column.field}. " + advice)
+            elif column.unit and field:
+                try:
+                    numbers.check_unit(field, column.unit)
+                except TiltyardError as error:
+                    fault(x, f"{error} " + advice)
+        if (NAME, "") not in seen:
+            fault(None, "no column gives the names. " + remedy("match_columns"))
+        elif not self.is_ours and not any(map(headings.field_of, block.columns.values())):
+            offers = ((column.heading or letter(x), column.offer) for x, column in block.columns.items())
+            ways = (
+                remedy("match_column", heading=heading, field=offer) for heading, offer in offers if offer
+            )
+            listed = ", ".join(headings.fields)
+            fault(None, f"no column is one of the fields: {listed}. " + next(ways, remedy("match_columns")))
+
+    def _say_remembered(self, found: Sequence[Block], headings: Headings) -> None:
+        used = {
+            f'"{column.heading or letter(x)}" as {column.target}': None
+            for block in found
+            for x, column in block.columns.items()
+            if column.match == Match.CHOSEN
+            and x not in mapping.chosen_in(block, self.request.columns, headings)
+        }
+        if used:
+            self.warnings.append(f"Read as in the last import of this sheet: {names.listed(used)}.")
+
+    def _check_keys(self) -> None:
+        every = self.blocks
+        known = [column.heading or letter(x) for block in every for x, column in block.columns.items()]
+        for key in self.request.columns:
+            if not any(mapping.places(key, block) for block in every):
+                self.faults.append(SheetFault(names.unknown(key, dict.fromkeys(known), "column")))
+
+
+def known_rows(data: Mapping[str, Mapping[str, object]]) -> dict[str, dict[str, str]]:
+    """For each table, its rows' names by `names.key`."""
+    return {table: {names.key(name): name for name in data.get(table, {})} for table in TABLES}
+
+
+def _wanted(game: Game, table: str) -> list[str]:
+    name = table_named(table) or names.find(table, [*TABLES, "all"], "table")
+    if name != "all" and not model_of(game, name):
+        raise TiltyardError(f"the {game.system.name} system has no {name} table.")
+    return [each for each in TABLES if model_of(game, each) and name in (each, "all")]

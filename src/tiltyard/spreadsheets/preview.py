@@ -1,0 +1,199 @@
+"""An import as the page shows it beforehand: each row as it will be, even where some have faults."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from tiltyard import names
+from tiltyard.errors import TiltyardError
+from tiltyard.games import phrases
+from tiltyard.games.game import Game
+from tiltyard.results import Json
+from tiltyard.spreadsheets import filters
+from tiltyard.spreadsheets.columns import mapping
+from tiltyard.spreadsheets.entries import Entry
+from tiltyard.spreadsheets.formats.worksheet import SheetError, by_cause, letter, text_of
+from tiltyard.spreadsheets.imported import Imported
+from tiltyard.spreadsheets.importer import Import
+from tiltyard.spreadsheets.layout import titles
+from tiltyard.spreadsheets.layout.blocks import Block
+from tiltyard.spreadsheets.layout.headings import DICE_PARTS, IGNORE, NAME, NOTE
+from tiltyard.spreadsheets.layout.rows import SheetRow
+from tiltyard.spreadsheets.outline import Outline, Part, Request
+from tiltyard.spreadsheets.values import cells, numbers
+
+MOST_ROWS = 200
+MOST_LINES = 20  # offered as the header
+MOST_CHARACTERS = 120
+
+
+class Preview:
+    """`imported` is the import itself, or None if `faults` stop it.
+
+    A table's rows are those that meet `where`, less the `unticked`; or, if the table is in `ticked`, exactly
+    those, so that they can be gathered from several searches. Rows go by `SheetRow.cell`.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        source: str,
+        content: bytes,
+        request: Request,
+        where: Sequence[str] = (),
+        ticked: Mapping[str, Collection[str]] | None = None,
+        unticked: Collection[str] = (),
+    ) -> None:
+        outline = Outline(game, source, content, request)
+        if not outline.parts and len(outline.wanted) == 1 and request.header is None:
+            # With no heading known, the designer needs the columns in sight to match them.
+            outline = Outline(game, source, content, replace(request, header=outline.finder.likely_header()))
+        self.outline, self.ticked, self.unticked = outline, ticked or {}, set(unticked)
+        self.matching = {
+            table: filters.meeting(part.rows, where, outline.blocks) for table, part in outline.parts.items()
+        }
+        outline.choose(self._ticked_rows)
+        self.job = Import(outline)
+        self.imported: Imported | None = None
+        self.faults: list[str] = []
+        try:
+            self.imported = self.job.finish()
+        except SheetError as error:
+            self.faults = [*by_cause(error.faults, ""), *filter(None, [error.advice])]
+        except TiltyardError as error:
+            self.faults = [str(error)]
+
+    def _ticked_rows(self, part: Part) -> list[SheetRow]:
+        if (table := part.headings.table) in self.ticked:
+            return filters.numbered(part.rows, self.ticked[table])
+        return [row for row in self.matching[table] if row.cell not in self.unticked]
+
+    def to_json(self) -> Json:
+        outline = self.outline
+        sheet = next((block.sheet for block in outline.blocks), next(iter(outline.finder.offered), None))
+        return {
+            "sheets": [each.name for each in outline.worksheets if each.name and each.lines],
+            "lines": [
+                {"number": line.number, "text": _short(", ".join(map(text_of, line.cells.values())), 40)}
+                for line in (sheet.lines[:MOST_LINES] if sheet else ())
+            ],
+            "header": next((block.header.number for block in outline.blocks), None),
+            "encoding": None if outline.is_unicode else outline.encoding or "",
+            "grids": [grid for table, part in outline.parts.items() for grid in self._grids(table, part)],
+        }
+
+    def _grids(self, table: str, part: Part) -> Iterator[Json]:
+        """One grid for each set of columns. Blocks that only repeat a header share theirs."""
+        shown, chosen = self.matching[table][:MOST_ROWS], {row.cell for row in part.chosen}
+        entries = self._entries(table, shown, chosen)
+        layouts: dict[tuple[Any, ...], list[Block]] = {}
+        for block in part.blocks:
+            layouts.setdefault(tuple((x, c.target) for x, c in block.columns.items()), []).append(block)
+        for blocks in layouts.values():
+            columns = {x: each for block in reversed(blocks) for x, each in block.all_columns().items()}
+            places = sorted(columns)
+            yield {
+                "table": table,
+                "counts": {
+                    "rows": len(part.rows),
+                    "matching": len(self.matching[table]),
+                    "chosen": len(chosen),
+                },
+                "targets": _targets(part),
+                "columns": [_column(blocks[0], x, is_only_layout=len(layouts) == 1) for x in places],
+                "rows": [
+                    self._row(row, entries.get(row.cell), places, part) | {"is_ticked": row.cell in chosen}
+                    for row in shown
+                    if any(row.block is block for block in blocks)
+                ],
+            }
+
+    def _entries(self, table: str, shown: Sequence[SheetRow], chosen: Collection[str]) -> dict[str, Entry]:
+        """The import's own entries, and those of the rows in sight that it did not read."""
+        read = self.job.entries.get(table)
+        others = Import(self.outline)
+        with suppress(TiltyardError):  # it is among the faults already
+            others.read(table, [row for row in shown if read is None or row.cell not in chosen])
+        return {entry.row.cell: entry for entry in [*others.entries.get(table, []), *(read or [])]}
+
+    def _row(self, row: SheetRow, entry: Entry | None, places: Sequence[int], part: Part) -> Json:
+        typed = [{"text": _short(text_of(row.line.cells.get(x, "")))} for x in places]
+        about = {"id": row.cell, "number": row.line.number, "name": row.name}
+        if entry is None:
+            return about | {"state": "repeat", "cells": typed, "others": "", "fault": ""}
+        fields, faults = part.headings.fields, {fault.column: fault.message for fault in entry.faults}
+        shown = {NOTE}
+        for x, cell in zip(places, typed, strict=True):
+            name = row.block.columns[x].field if x in row.block.columns else None
+            if letter(x) in faults:
+                cell["fault"] = faults[letter(x)]
+            elif name == NAME:
+                cell["value"] = entry.name
+            elif name and name in entry.places and name not in shown:
+                cell["value"] = _short(cells.write_cell(fields[name], entry.merged.get(name)))
+                shown.add(name)
+        others = {
+            name: value for name, value in entry.merged.items() if name not in shown and value is not False
+        }
+        old = self.outline.game.data.get(part.headings.table, {}).get(entry.name)
+        state = "fault" if faults else "new" if old is None else "same" if old == entry.merged else "changed"
+        listed = ", ".join(
+            f"{names.words(name)} {_spelled(value)}".strip() + " (kept)" * (name not in entry.values)
+            for name, value in others.items()
+        )
+        return about | {
+            "state": state,
+            "cells": typed,
+            "others": _short(listed, 300),
+            "fault": faults.get(None, ""),
+        }
+
+
+def _column(block: Block, x: int, *, is_only_layout: bool) -> Json:
+    """`key` names it in a mapping. A letter serves best, unless another block has other columns there."""
+    column = block.all_columns().get(x)
+    heading = column.heading if column else ""
+    is_by_heading = not is_only_layout and heading and mapping.places(heading, block) == [x]
+    return {
+        "key": heading if is_by_heading else f"{block.table} column {letter(x)}",
+        "letter": letter(x),
+        "heading": _short(heading),
+        "target": (column and column.target) or NOTE,
+        "offer": column.offer if column else "",
+        "declaration": _declaration(block, x, heading) if column and column.field is None else None,
+    }
+
+
+def _targets(part: Part) -> list[str]:
+    fields = [name for name in part.headings.fields if name != NOTE]
+    damage = part.headings.fields.get(part.headings.roles.get("damage", ""))
+    parts = [f"{damage.name}.{each}" for each in DICE_PARTS] if damage and damage.kind == "dice" else []
+    return [NAME, *fields, *parts, NOTE, IGNORE]
+
+
+def _declaration(block: Block, x: int, heading: str) -> Json | None:
+    """How written rules would declare a column: a name from its heading, and a default from its cells."""
+    plain = "_".join(filter(None, map(names.key, re.findall(r"[^\W_]+", re.sub(r"\(.*\)", "", heading)))))
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", plain):
+        return None
+    texts = [text_of(line.cells[x]) for line in block.lines if x in line.cells and len(line.cells) > 1]
+    texts = [numbers.plain_signs(text).lower() for text in texts if not titles.is_nothing(text)]
+    if all(re.fullmatch(r"[-+]?\d+\+?", text) for text in texts) and texts:
+        default = "0"
+    elif all(text in cells.YES | cells.NO for text in texts):
+        default = "no"
+    elif all(re.fullmatch(r"(?:\d*d)?\d+(?: ?[-+] ?\d+)?", text) for text in texts):
+        default = "0d6"
+    else:
+        default = '""'
+    return {"name": plain, "default": default, "about": _short(heading)}
+
+
+def _spelled(value: Any) -> str:
+    return "" if value is True else value if isinstance(value, str) else phrases.spell_value(value)
+
+
+def _short(text: str, most: int = MOST_CHARACTERS) -> str:
+    return text if len(text) <= most else f"{text[: most - 3]}..."

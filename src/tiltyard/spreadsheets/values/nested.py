@@ -1,0 +1,73 @@
+"""Lists, tables and records in one cell: as TOML, or more plainly."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from tiltyard import names
+from tiltyard.errors import TiltyardError
+from tiltyard.games import phrases
+from tiltyard.rules import Fields, schema
+from tiltyard.rules.schema import Field
+from tiltyard.spreadsheets.formats.worksheet import text_of
+from tiltyard.spreadsheets.values.quoting import MOST_CHARACTERS
+
+Rows = Mapping[str, Mapping[str, str]]
+ReadCell = Callable[[Field, str], Any]
+
+
+def read(field: Field, text: str, rows: Rows, read_cell: ReadCell) -> Any:
+    """`3, 4`, `chain + padded`, `torso: chain; head: none`, or records: `name: bite; uses: 2 | ...`."""
+    if text.startswith(("[", "{")):
+        return phrases.value(text, MOST_CHARACTERS)
+    if field.record and field.kind == "list":
+        return [_record(field.record, part, read_cell) for part in re.split(r"[|\n]", text) if part.strip()]
+    entries = [part for part in phrases.split(re.sub(r"[;\n]", ",", text), ",") if part]
+    pairs = [re.fullmatch(r"([^:=]+)[:=](.+)", each) for each in entries]
+    if field.kind == "table" and entries and all(pairs):
+        table = {text_of(pair[1]).lower(): entry(field, pair[2], rows) for pair in pairs if pair}
+        if len(table) < len(pairs):
+            raise TiltyardError(f'"{text[:60]}" gives one entry twice. Keep one.')
+        return table
+    if any(pairs) or (field.kind == "table" and not field.table):
+        shape = "a list, such as 3, 4" if field.kind == "list" else "a table, such as first: 1; second: 2"
+        raise TiltyardError(f'"{text[:60]}" is not {shape}.')
+    items = [entry(field, each.removeprefix("and "), rows) for each in entries]
+    flat = [each for item in items for each in (item if field.table and isinstance(item, list) else [item])]
+    return flat[0] if field.kind == "table" and len(flat) == 1 else flat
+
+
+def _record(model: type[Fields], text: str, read_cell: ReadCell) -> dict[str, Any]:
+    fields, record = schema.describe(model), {}
+    for part in filter(None, phrases.split(text, ";")):
+        name, colon, typed = part.partition(":")
+        if not colon:
+            shape = "; ".join(f"{each}: ..." for each in list(fields)[:2])
+            raise TiltyardError(f'"{part[:60]}" does not say which field it gives, as in {shape}')
+        name = names.find(name, fields, "field")
+        if name in record:
+            raise TiltyardError(f'"{text[:60]}" gives {name} twice. Put a | between two records.')
+        record[name] = read_cell(fields[name], typed)
+    return {name: value for name, value in record.items() if value is not None}
+
+
+def entry(field: Field, text: str, rows: Rows) -> Any:
+    """One item of a list or a table."""
+    text = text_of(text)
+    if not field.table or text.startswith(("[", '"')):
+        value = phrases.value(text)
+        return value.lower() if isinstance(value, str) and value == text and text.isupper() else value
+    known = rows.get(field.table, {})
+    layers = [text] if names.key(text) in known else re.split(r" ?\+ ?| over | & | and ", text)
+    layers = [known.get(names.key(layer), layer) for layer in layers]
+    return layers[0] if len(layers) == 1 else layers
+
+
+def plainly(value: Any, joint: str = ", ") -> str:
+    """A value in the forms that `read` takes. The caller checks that it reads back."""
+    if isinstance(value, dict):
+        return "; ".join(f"{name}: {plainly(part, joint)}" for name, part in value.items())
+    if isinstance(value, list | tuple):
+        return (" | " if any(isinstance(each, dict) for each in value) else joint).join(map(plainly, value))
+    return value if isinstance(value, str) else json.dumps(value, default=str)

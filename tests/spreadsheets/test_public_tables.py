@@ -1,0 +1,303 @@
+"""Tables in the shapes that published games give them. Their names and figures are invented."""
+
+import json
+import tomllib
+from pathlib import Path
+
+import pytest
+from spreadsheets.saving import empty, faults, figures, imported, said
+
+import tiltyard
+from tiltyard.cli import main
+
+SHEETS = Path(__file__).parents[1] / "data" / "sheets"
+COAT, SCALE, HARNESS = "Quilted coat", "Horn scale", "Iron harness"
+
+# Each file, with its game, table and flags; then the fields that its rows get; then what the report says.
+CASES = {
+    "armor-class.csv hitpoints armor": (
+        {COAT: {"defense": 1, "class": None}, HARNESS: {"defense": 6, "cost": 900}},
+        [],
+    ),
+    "total-ac.csv hitpoints armor": (
+        {COAT: {"defense": 12}},
+        ["added to the fighter's own", '--map "AC=defense-10"'],
+    ),
+    "total-ac.csv hitpoints armor --map AC=defense-10": ({COAT: {"defense": 2}, HARNESS: {"defense": 7}}, []),
+    "base-size.csv wargame fighters": (
+        {"Marsh Reeve": {"models": None, "invulnerable": 5}, "Bog Runner": {"invulnerable": None}},
+        ['"40mm" does not fit models'],
+    ),
+    "double-space-heading.tsv hitpoints armor": ({COAT: {"defense": 1}, SCALE: {"defense": 3}}, []),
+    "dice-and-sides.csv hitpoints weapons": (
+        {"Reed knife": {"damage": "1d4"}, "Boar sword": {"damage": "1d10"}, "Post maul": {"damage": "2d6"}},
+        [],
+    ),
+    "stock-leftovers.csv hitpoints weapons": (
+        {"dagger": {"attack": 1}, "Bodkin": {"attack": None}},
+        ['"dagger" keeps the sample\'s class = light, attack = 1, critical_on = 19', 'match "bludgeon"'],
+    ),
+    "no-hit-points.csv hitpoints fighters": (
+        {"Fen rat": {"hit_points": None, "damage": "1d2"}},
+        ["Nothing gives the hit points", "descending", '--map "AC=19-defense"', '--map "Atk=attacks"'],
+    ),
+    "no-hit-points.csv hitpoints fighters --map AC=19-defense --map Atk=attacks": (
+        {"Fen rat": {"defense": 11}, "Crag wyrm": {"defense": 18, "attacks": 3}},
+        ["Nothing gives the hit points"],
+    ),
+    "shots-in-type.csv wargame weapons": (
+        {"Spark gun": {"attacks": 3, "class": "Assault"}, "Slag mortar": {"attacks": "1d6"}},
+        [],
+    ),
+    "keywords.csv wargame weapons": (
+        {
+            "Tar sprayer": {"auto_hit": True, "auto_wound": None, "skill": None},
+            "Paired rifles": {"auto_hit": None, "reroll_wounds": "failed", "auto_wound": True, "skill": 3},
+        },
+        [],
+    ),
+    "coins.csv hitpoints weapons": ({"Cudgel": {"cost": 0.3}, "Star blade": {"cost": 1200}}, ["into gold"]),
+    "one-odd-row.csv hitpoints weapons --skip-bad-rows": (
+        {"Hanger": {"damage": "1d6"}, "Snare": None, "Ash staff": None, "Sand pouch": None},
+        ["row 3 (Snare)", "row 4 (Ash staff)", "row 5 (Sand pouch)"],
+    ),
+    "no-header.csv hitpoints weapons --map A=name --map C=damage": (
+        {"Bill hook": {"damage": "1d8+1"}, "Skinning knife": {"damage": "1d3+2"}},
+        [],
+    ),
+    "camel-heading.csv hitpoints weapons": ({"Bill hook": {"damage": "1d10", "kind": "Slashing"}}, []),
+    "ac-with-words.csv hitpoints armor": (
+        {COAT: {"defense": 1}, SCALE: {"defense": 3, "note": "Defense: 3 + Agility (max 1)"}},
+        ["join the note"],
+    ),
+    "crit-range.csv hitpoints weapons": (
+        {
+            "Hanger": {"critical_on": 18, "critical_multiplier": 2},
+            "Beak axe": {"critical_on": None, "critical_multiplier": 3},
+        },
+        ["--set options.critical=multiply"],
+    ),
+    "crit-multiplier.csv hitpoints weapons --map Critical=critical_on --set options.critical=multiply": (
+        {"Beak axe": {"critical_on": None, "critical_multiplier": 3}},
+        [],
+    ),
+    "units-without-weapon.csv wargame fighters": (
+        {"Marsh Reeve": {"wounds": 6}},
+        ["Nothing gives the weapon"],
+    ),
+    "repeated-names.csv wargame weapons": (
+        {"Cleaver": {"attacks": 3}, "Cleaver (2)": {"attacks": 4}, "Cleaver (3)": None},
+        ["merged", '"Cleaver (2)"'],
+    ),
+    "armor-bonus.csv hitpoints fighters": (
+        {"crag wyrm": {"armor": None, "defense": 18, "hit_points": 120}},
+        ["does not fit armor"],
+    ),
+    "second-table.md hitpoints armor": (
+        {SCALE: {"defense": 3, "note": None}, "Soft": None, "Kind": None},
+        ["row 10 on: another table"],
+    ),
+    "monsters.json hitpoints fighters": (
+        {"Fen rat": {"defense": 11, "hit_points": 3}},
+        ["Nothing gives the damage"],
+    ),
+}
+
+
+@pytest.mark.parametrize("command", CASES)
+def test_a_table_comes_in_right_or_says_what_to_check(command, tmp_path, capsys):
+    (file, system, table, *flags), (expected, phrases) = command.split(), CASES[command]
+    output = tmp_path / "game.toml"
+    assert main(["import", system, table, str(SHEETS / file), "-o", str(output), *flags]) == 0
+    report, rows = " ".join(capsys.readouterr().out.split()), tomllib.loads(output.read_text("utf-8"))[table]
+    for name, values in expected.items():
+        assert (values and {key: rows[name].get(key) for key in values}) == values
+        assert (name in rows) == bool(values)
+    assert [each for each in phrases if each not in report] == []
+    assert phrases or "Check these" not in report
+
+
+def monster(heading, cell, lead="Name\tHP\tAC"):
+    result = imported(f"{lead}\t{heading}\nImp\t7\t12\t{cell}", "fighters", empty("hitpoints"))
+    return {
+        key: value for key, value in figures(result)["Imp"].items() if key not in ("hit_points", "defense")
+    }
+
+
+BITE = "Bite. Melee Weapon Attack: +4 to hit, reach 5 ft., one target. Hit: 5 (1d6 + 2) piercing damage"
+BOW = "Bow. Ranged Weapon Attack: +3 to hit, range 80/320 ft., one target. Hit: 4 (1d8) piercing damage."
+ATTACKS = {
+    f"{BITE}.": (4, "1d6+2", 1),
+    f"{BOW} {BITE}.": (4, "1d6+2", 1),
+    f"Multiattack. The imp makes two attacks. {BITE} plus 7 (2d6) fire damage.": (4, "1d6+2+2d6", 2),
+    f"{BITE} plus 7 (2d6) fire damage if it is hidden.": (4, "1d6+2", 1),
+    "<em>Melee Weapon Attack:</em> +0 to hit, reach 5 ft. <em>Hit:</em> 1 piercing damage.": (0, "1", 1),
+    "*Melee Attack Roll:* +5, reach 5 ft. *Hit:* 2 (1d6 \u2212 1) Slashing damage.": (5, "1d6-1", 1),
+    "Club \u22121 melee (1d4\u22121)": (-1, "1d4-1", 1),
+    "2 claws +9 melee (1d6+6) and bite +4 melee (1d6+3)": (9, "1d6+6", 2),
+    "sling +3 ranged (1d4) or short sword +2 melee (1d6/19-20)": (2, "1d6", 1),
+}
+
+
+@pytest.mark.parametrize("heading", ["Actions", "Attack", "Description"])
+@pytest.mark.parametrize("line", ATTACKS)
+def test_an_attack_line(heading, line):
+    assert monster(heading, line) == dict(zip(["attack", "damage", "attacks"], ATTACKS[line], strict=True))
+
+
+def test_a_column_counts_before_a_sentence():
+    assert monster("Damage\tActions", f"2d4\t{BOW}") == {
+        "damage": "2d4",
+        "attack": 3,
+        "attacks": 1,
+        "ranged": True,
+    }
+    assert monster("Attack\tFull Attack", "Claw +9 (1d6+6)\t2 claws +9 (1d6+6)")["attacks"] == 2
+    assert monster("Damage", "5 (1d6 + 2)") == {"damage": "1d6+2"}
+    assert monster("Actions", "It gains +2 to hit while it flies.") == {}
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "field", "value"),
+    [
+        ("Hit Points", "11 (2d8 + 2)", "hit_points", 11),
+        ("Hit Points", "11 hp", "hit_points", 11),
+        ("HP", "2d8+2 (11)", "hit_points", 11),
+        ("HP", "2d8+2", "hit_points", 11),
+        ("Hit Dice", "2d8+2 (11 hp)", "hit_points", 11),
+        ("HD", "2", "hit_points", None),
+        ("Armor Class", "15 (leather armor, shield)", "defense", 15),
+        ("Armor Class", "12 (15 with a spell)", "defense", 12),
+        ("AC", "15, touch 12, flat-footed 14", "defense", 15),
+        ("AC", "7 [12]", "defense", 12),
+    ],
+)
+def test_a_stat_blocks_figures(heading, cell, field, value):
+    result = imported(f"Name\tDamage\t{heading}\nImp\t1d4\t{cell}", "fighters", empty("hitpoints"))
+    assert figures(result)["Imp"].get(field) == value
+
+
+def test_a_total_beside_the_gear_that_it_counts():
+    result = imported("Name,AC,HP,Damage\nGoblin,15,7,1d6+2", "fighters", "hitpoints")
+    assert "Both the defense and the armor" in said(result)
+    assert "Both the damage and the weapon" in said(result)
+    assert result.tables["fighters"].kept["goblin"]["weapon"] == "shortsword"
+
+
+def test_json_with_inner_objects_and_a_wrapper():
+    kind = {"index": "piercing", "name": "Piercing", "url": "/piercing"}
+    bow = {"name": "Horn bow", "weapon_range": "Ranged", "cost": {"quantity": 5, "unit": "gp"}, "weight": 2.5}
+    bow |= {"two_handed": {"damage_dice": "1d12"}, "damage": {"damage_dice": "1d8", "damage_type": kind}}
+    result = imported(json.dumps({"count": 1, "results": [bow]}), game=empty("hitpoints"))
+    assert figures(result) == {
+        "Horn bow": {"damage": "1d8", "kind": "Piercing", "cost": 5, "weight": 2.5, "ranged": True}
+    }
+    imp = {"armor_class": [{"type": "natural", "value": 15}], "hp": {"average": 7, "formula": "2d6"}}
+    imp |= {"size": "S", "damage_immunities": ["fire", "cold"], "actions": [{"name": "Bite", "desc": BITE}]}
+    read = figures(imported(json.dumps({"Imp": imp}), "fighters", empty("hitpoints")))["Imp"]
+    assert (read["defense"], read["hit_points"], read["immune"], read["attack"]) == (
+        15,
+        7,
+        ["fire", "cold"],
+        4,
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [('[{"name": "A",}]', "not valid JSON"), ('{"a": 1}', "no list of objects"), ('{"a":' * 9999, "nesting")],
+    ids=range(3),
+)
+def test_json_that_is_no_table(content, reason):
+    with pytest.raises(tiltyard.TiltyardError, match=reason):
+        imported(content)
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "dice"),
+    [
+        ("Num Dice,Die Size", "2,d6", "2d6"),
+        ("dice_count,dice_sides,damage_bonus", "2,6,-1", "2d6-1"),
+        ("Die,Number of Dice", "8,2", "2d8"),
+        ("Damage Die,Dice", "4,3", "3d4"),
+        ("Damage,Weight", "2,6", 2),
+        ("Damage,Size", "2,4", 2),
+    ],
+)
+def test_dice_in_several_columns(headings, cells, dice):
+    assert (
+        figures(imported(f"Name,{headings}\nMaul,{cells}", game=empty("hitpoints")))["Maul"]["damage"] == dice
+    )
+
+
+def test_flat_damage_that_may_be_a_count_of_dice():
+    content = "Name,Damage,Wurf\nPin,1,4\nAwl,1,6\nMaul,2,6"
+    assert "outside the usual" in said(imported(content, game="hitpoints"))
+    result = imported(content, game="hitpoints", columns={"B": "damage.count", "Wurf": "damage.sides"})
+    assert (figures(result)["Maul"], said(result)) == ({"damage": "2d6"}, "")
+
+
+@pytest.mark.parametrize(
+    ("cell", "values"),
+    {
+        "19\u201320/\u00d72": (19, 2),
+        "19-20": (19, None),
+        "20/x4": (20, 4),
+        "18-20 (x2)": (18, 2),
+        "X3": (None, 3),
+        "19+": (19, None),
+        "1-2": (2, None),
+    }.items(),
+)
+def test_criticals(cell, values):
+    row = figures(imported(f"Name,Damage,Crit\nPick,1d6,{cell}", game="hitpoints"))["Pick"]
+    assert (row.get("critical_on"), row.get("critical_multiplier")) == values
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_ranged"),
+    {"Ranged": True, "Simple Ranged Weapons": True, "Martial Melee": False, "Melee or Ranged": False}.items(),
+)
+@pytest.mark.parametrize("heading", ["Category", "Type"])
+def test_a_category_that_says_ranged(heading, cell, is_ranged):
+    pick = imported(f"Name,{heading},Damage\nPick,{cell},1d6", game="hitpoints").game.weapons["Pick"]
+    assert (pick.ranged, pick.kind) == (is_ranged, "")
+
+
+def test_wargame_keywords():
+    content = "Name|A|S|Keywords\nGun|2|4|[SUSTAINED HITS D3], [Ignores Cover], Rapid Fire 1, anti-tank 4+\n"
+    result = imported(content + "Cup|1|3|Not a torrent", game="wargame")
+    assert figures(result) == {
+        "Gun": {"attacks": 2, "strength": 4, "extra_hits": "1d3", "ignores_cover": True},
+        "Cup": {"attacks": 1, "strength": 3},
+    }
+    assert 'No field stands for "rapid fire 1", "anti-tank 4+"' in said(result)
+
+
+def test_a_strength_that_builds_on_the_bearers_is_no_strength():
+    content = "Name,A,S\nGun,1,4\nFist,1,x2\nAxe,1,+1\nBlade,1,User"
+    assert list(faults(content, game="wargame")) == ["C3", "C4", "C5"]
+
+
+@pytest.mark.parametrize(
+    ("system", "content"), {"wargame": "Name,T,W\nCrate,4,2", "firepower": "Name,T\nCrate,1"}.items()
+)
+def test_a_unit_without_a_weapon_is_a_target(system, content):
+    game = imported(content, "fighters", system).game
+    assert tiltyard.duel(game, next(iter(game.fighters)), "Crate").win == pytest.approx(1)
+
+
+def test_a_shield_among_totals_is_already_a_bonus():
+    content = "Armor\tArmor Class (AC)\nLight Armor\nQuilt\t11 + Dex modifier\nShield\nTarge\t+2"
+    result = imported(content, "armor", "hitpoints", columns={"B": "defense-10"})
+    assert figures(result) == {
+        "Quilt": {"defense": 1, "class": "light"},
+        "Targe": {"defense": 2, "class": "shield"},
+    }
+
+
+def test_armor_that_counts_downward():
+    content = "Armour,AC,Cost (gp)\nJack,7,20\nMail,5,40\nHarness,3,60"
+    assert "{'AC': '9-defense'}" in said(imported(content, "armor", "hitpoints"))
+    result = imported(content, "armor", "hitpoints", columns={"AC": "9-defense"})
+    assert ([row["defense"] for row in figures(result).values()], said(result)) == ([2, 4, 6], "")
