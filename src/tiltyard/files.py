@@ -10,14 +10,8 @@ from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.messages import remedy
 
 WESTERN = "cp1252"
-ENCODINGS = (
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    WESTERN,
-)  # with more, chardet errs more
+# Given more code pages to choose from, chardet garbles short Western files.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", WESTERN)
 
 
 def read(path: str | Path, most_bytes: int) -> bytes:

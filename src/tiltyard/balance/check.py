@@ -13,6 +13,8 @@ from tiltyard.balance.matchups.measures import Measure
 from tiltyard.errors import TiltyardError
 from tiltyard.games.game import Game, GameLike, load, rows_of
 from tiltyard.games.goals import Goal
+from tiltyard.games.guidance import next_step
+from tiltyard.messages import joined
 from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json
 
@@ -103,5 +105,6 @@ def with_goals(game: Game) -> Game:
         return game
     tables = [table for table in gear_tables(game) if not all(map(is_bare, rows_of(game, table).values()))]
     if not tables:
-        raise TiltyardError(f"{game.source} has no goals, and no weapons or armor to hold to the usual ones.")
+        fault = f"{game.source} has no goals, and no weapons or armor to hold to the usual ones."
+        raise TiltyardError(joined(" ", filter(None, [fault, next_step(game, ["weapons"])])))
     return game.set({"goals": [{"table": table, "forbid": USUAL_FLAWS[table]} for table in tables]})

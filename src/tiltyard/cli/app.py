@@ -5,7 +5,7 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeVar
 
 import typer
@@ -15,6 +15,7 @@ import tiltyard
 from tiltyard import files
 from tiltyard.cli.progress import progress_bar
 from tiltyard.cli.terms import say
+from tiltyard.errors import TiltyardError
 from tiltyard.results import Result
 
 if TYPE_CHECKING:
@@ -142,7 +143,8 @@ def command(
                 with redirect_stdout(sys.stderr if as_json else sys.stdout), progress_bar(doing):
                     if takes_game:
                         given["game"] = open_game(given["game"], given["changes"], given["rules"])
-                    result = function(**{key: given[key] for key in own.parameters})
+                    with _guiding(given["game"]) if takes_game and name != "import" else nullcontext():
+                        result = function(**{key: given[key] for key in own.parameters})
                     deliver = None if result is None else _prepared(result, as_json, saves)
                 if deliver:
                     deliver()
@@ -157,6 +159,19 @@ def command(
         return function
 
     return register
+
+
+@contextmanager
+def _guiding(game: "Game") -> Iterator[None]:
+    """A question about a game without fighters can only fail, so say how to add some."""
+    from tiltyard.games.guidance import next_step
+
+    try:
+        yield
+    except TiltyardError as error:
+        if step := next_step(game, ["fighters"]):
+            raise TiltyardError(str(error) + "\n" + step) from None
+        raise
 
 
 def open_game(name: str, changes: list[str] | None, rules: str | None) -> "Game":

@@ -23,6 +23,7 @@ from tiltyard.rules.rows import BARE_NAMES
 
 SINGLE = ("options", "balance")  # the parts that have one row, without a name
 PARTS = (*TABLES, *SINGLE, "goals")
+FIRST_DICE = "1d6"
 FIRST_GOAL = {"measure": "rounds", "at_most": 10}  # it suits a game of any system
 
 
@@ -217,7 +218,8 @@ class EditableGame:
             return "", FIRST_GOAL
         required = [name for name, field in self.fields(part).items() if field.about.required]
         last: dict[str, Any] = next((row for _, row in reversed(self.rows(part))), {})
-        return f"New {TABLES[part]}", {name: last[name] for name in last if name in required}
+        first = {name: FIRST_DICE for name in required if self.fields(part)[name].about.kind == "dice"}
+        return f"New {TABLES[part]}", first | {name: last[name] for name in last if name in required}
 
     def _is_tabular(self, part: str) -> bool:
         if part in self.data and not isinstance(self.data[part], list if part == "goals" else dict):

@@ -74,6 +74,9 @@ class Preview:
         outline = self.outline
         sheet = next((block.sheet for block in outline.blocks), next(iter(outline.finder.offered), None))
         return {
+            "faults": self.faults,
+            "warnings": self.job.warnings,
+            "remarks": [*("Left out: " + each for each in self.job.skipped), *self._other_changes()],
             "sheets": [each.name for each in outline.worksheets if each.name and each.lines],
             "lines": [
                 {"number": line.number, "text": _short(", ".join(map(text_of, line.cells.values())), 40)}
@@ -83,6 +86,13 @@ class Preview:
             "encoding": None if outline.is_unicode else outline.encoding or "",
             "grids": [grid for table, part in outline.parts.items() for grid in self._grids(table, part)],
         }
+
+    def _other_changes(self) -> Iterator[str]:
+        for table, read in self.imported.tables.items() if self.imported else ():
+            if read.removed:
+                yield f"Removed from {table}: {'; '.join(read.removed)}"
+        if self.imported and self.imported.settings:
+            yield f"Also changed: {', '.join(self.imported.settings)}"
 
     def _grids(self, table: str, part: Part) -> Iterator[Json]:
         """One grid for each set of columns. Blocks that only repeat a header share theirs."""
@@ -99,6 +109,7 @@ class Preview:
                 "counts": {
                     "rows": len(part.rows),
                     "matching": len(self.matching[table]),
+                    "shown": len(shown),
                     "chosen": len(chosen),
                 },
                 "targets": _targets(part),

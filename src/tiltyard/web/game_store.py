@@ -15,6 +15,14 @@ from tiltyard.systems.registry import Rules
 from tiltyard.web.shapes import Shape
 
 SOURCE = "this game"  # what messages call a game that came from the page
+TITLES = {  # of the stock systems, the most familiar first
+    "hitpoints": "Armor class and hit points, as in d20 games",
+    "wargame": "Squads that roll to hit, to wound and to save",
+    "pool": "Pools of damage dice against soak",
+    "stagger": "Hit locations, staggers and wounds",
+    "bruise": "Armor that turns wounds into bruises",
+    "firepower": "Squads that trade volleys against Toughness",
+}
 
 
 class Offer(Shape):
@@ -28,8 +36,18 @@ class Offer(Shape):
     """Its text with the changes that the server was started with, if any."""
 
 
+class Template(Shape):
+    """Rules that a new game can start from."""
+
+    name: str
+    title: str
+    about: str
+    is_written: bool
+
+
 class Offers(Shape):
     games: list[Offer]
+    templates: list[Template]
     served: str | None
     """The id of the game that the server was started with, if any."""
 
@@ -60,10 +78,14 @@ class GameStore:
     def offers(self) -> Offers:
         known = dict.fromkeys([*registry.own_systems(self._rules), *registry.stock_names()])
         games = [Offer(id=f"stock:{name}", name=name, is_file=False, game=self.stock(name)) for name in known]
+        templates = [
+            self._template(name) for name in dict.fromkeys([*registry.own_systems(self._rules), *TITLES])
+        ]
         if self._served is None:
-            return Offers(games=games, served=None)
+            return Offers(games=games, templates=templates, served=None)
         served = self._offer(self._served)
-        return Offers(games=[served, *(each for each in games if each.id != served.id)], served=served.id)
+        games = [served, *(each for each in games if each.id != served.id)]
+        return Offers(games=games, templates=templates, served=served.id)
 
     def save(self, key: str, text: str, replaces: str) -> None:
         if self._path is None or key != self.offers().served:
@@ -79,6 +101,15 @@ class GameStore:
         except ValueError:
             system = None  # from_text says what is wrong
         return from_text(text, SOURCE, self.rules_for(system))
+
+    def _template(self, name: str) -> Template:
+        about = registry.find(name, self.rules_for(name)).about
+        return Template(
+            name=name,
+            title=f"{TITLES[name]} ({name})" if name in TITLES else name,
+            about=about,
+            is_written=False,
+        )
 
     def _stock_text(self, name: str) -> str:
         rules = self.rules_for(name)

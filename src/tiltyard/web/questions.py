@@ -10,12 +10,16 @@ from tiltyard.fights.battle.battlefield import Targeting, TurnOrder
 from tiltyard.fights.matchup import First
 from tiltyard.games import labels, phrases
 from tiltyard.games.game import Game
+from tiltyard.games.template import commented, emptied
+from tiltyard.messages import worded
 from tiltyard.results import Result
+from tiltyard.spreadsheets import preview
+from tiltyard.spreadsheets.outline import Request
 from tiltyard.systems.bruise.fields import Options as BruiseOptions
-from tiltyard.web.answers import Answer, answer_of
+from tiltyard.web.answers import Answer, Report, answer_of
 from tiltyard.web.game_store import GameStore
 from tiltyard.web.shapes import GameText, Phrase, Shape
-from tiltyard.web.terms import say
+from tiltyard.web.terms import REMEDIES, say
 
 
 class Fighter(Shape):
@@ -197,8 +201,7 @@ class Energy(Question):
         return tiltyard.energy(game, **self._given())
 
 
-class Import(Question):
-    kind: Literal["import"]
+class SheetQuestion(Question):
     game: GameText
     table: Literal["weapons", "armor", "fighters", "all"]
     name: Phrase
@@ -207,9 +210,48 @@ class Import(Question):
     columns: dict[Phrase, Phrase] | None = None
     replace: bool | None = None
 
+
+class Import(SheetQuestion):
+    kind: Literal["import"]
+
     def result(self, store: GameStore) -> Result:
         given = self._given("table", "name")
         return tiltyard.import_sheet(store.game(self.game), self.table, self.name, **given)
+
+
+class Preview(SheetQuestion):
+    """An import with its rows laid out. If the sheet has faults, the answer lists them and has no game."""
+
+    kind: Literal["preview"]
+    sheets: tuple[Phrase, ...] = ()
+    header: pydantic.NonNegativeInt | None = None
+    encoding: Phrase | None = None
+    skip_bad_rows: bool = False
+    where: list[Phrase] = pydantic.Field([], max_length=20)
+    ticked: dict[Phrase, list[Phrase]] | None = None
+    unticked: tuple[Phrase, ...] = ()
+
+    def answer(self, store: GameStore) -> Answer:
+        request = Request(**self._given("name", "content", "where", "ticked", "unticked"))
+        rows = self.where, self.ticked, self.unticked
+        shown = preview.Preview(store.game(self.game), self.name, self.content, request, *rows)
+        answer = (
+            answer_of(shown.imported) if shown.imported else Answer(report=Report(self.name, ""), figures={})
+        )
+        return answer.model_copy(update={"figures": worded(shown.to_json(), REMEDIES)})
+
+
+class New(Question):
+    """The text of a new game, from one of the store's templates."""
+
+    kind: Literal["new"]
+    template: Phrase
+    empty: bool = False
+
+    def answer(self, store: GameStore) -> Answer:
+        game = store.game(store.stock(self.template))
+        game = emptied(game) if self.empty else game
+        return answer_of(game).model_copy(update={"game": commented(game)})
 
 
 AnyQuestion = Annotated[
@@ -226,6 +268,8 @@ AnyQuestion = Annotated[
     | Judgment
     | Tune
     | Energy
-    | Import,
+    | Import
+    | Preview
+    | New,
     pydantic.Field(discriminator="kind"),
 ]

@@ -6,19 +6,23 @@ from tiltyard import names
 from tiltyard.games.edits import with_entry
 from tiltyard.games.game import TABLES, Game, model_of, rows_of
 from tiltyard.games.goals import Balance
+from tiltyard.games.guidance import next_step
 from tiltyard.games.template import meaning, toml
+from tiltyard.messages import Say
 from tiltyard.reports import numbers
 from tiltyard.reports.model import Cell, Remarks, Report, Table
 from tiltyard.rules import schema
 
 
-def report(game: Game) -> Report:
+def report(game: Game, say: Say) -> Report:
     tables = [table for table in TABLES if rows_of(game, table)]
     sizes = (
         names.listed(numbers.counted(len(rows_of(game, table)), TABLES[table]) for table in tables)
         or "no rows"
     )
     blocks: list[Table | Remarks] = [_rows(game, table) for table in tables]
+    if step := next_step(game):
+        blocks.append(Remarks("Next", [say(step)]))
     if schema.describe(game.system.options):
         blocks.append(_options(game))
     blocks += _goals(game)

@@ -3,6 +3,7 @@
 import * as api from "./api.js";
 import { button, chooseFile, h, menu, put, saveFile, setOptions } from "./dom.js";
 import { chooseSheet } from "./editor/importer.js";
+import { newGame } from "./editor/newgame.js";
 import { complain } from "./notices.js";
 import { downloadGame, fileName, save } from "./work/file.js";
 import { discardEdits, offers, openFile, switchTo } from "./work/games.js";
@@ -38,13 +39,14 @@ export function mountHeader() {
   const forward = button("↷", redo, { class: "icon", "aria-label": "Redo", title: "Redo (Ctrl+Shift+Z)" });
   const saving = button("Save", save, { class: "primary" });
   const file = menu("File", [
+    ["New game…", newGame],
     ["Open a game file…", () => chooseFile(".toml", openFile)],
     ["Import a spreadsheet…", () => chooseSheet("all")],
     ["Download the game file", downloadGame],
     ["Download as an Excel workbook", downloadWorkbook],
     ["Discard my edits", discardEdits],
   ]);
-  put(document.getElementById("games"), games, status);
+  put(document.getElementById("games"), games, button("New game", newGame, { class: "new" }), status);
   put(document.getElementById("actions"), back, forward, file, saving);
   document.addEventListener("keydown", onShortcut);
   on("waiting", () => work.draft && put(status, state()));

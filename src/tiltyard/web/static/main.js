@@ -3,6 +3,7 @@
 import { stopOutdated } from "./answers/panel.js";
 import { h, put, tabs } from "./dom.js";
 import { mountEditor } from "./editor/editor.js";
+import { guide } from "./editor/newgame.js";
 import { mountHeader } from "./header.js";
 import { complain } from "./notices.js";
 import { mountSplitter } from "./splitter.js";
@@ -40,6 +41,7 @@ const panes = tabs(
   showPane,
 );
 const made = new Map();
+const steps = guide();
 
 function showPane(pane) {
   document.body.dataset.pane = pane;
@@ -52,13 +54,15 @@ function showView() {
   const name = link.textContent;
   if (!made.has(name)) made.set(name, VIEWS[name]());
   const view = made.get(name);
-  if (answers.firstChild !== view.element) {
-    put(answers, view.element).scrollTo(0, 0);
+  const canAnswer = steps.update(view === made.get("Overview")) || view.isAlone;
+  if (answers.lastChild !== view.element) {
+    put(answers, !view.isAlone && steps.element, view.element).scrollTo(0, 0);
     for (const each of links) each.setAttribute("aria-current", each === link && "page");
     link.scrollIntoView({ block: "nearest", inline: "nearest" });
     document.body.classList.toggle("alone", Boolean(view.isAlone));
   }
-  view.update();
+  view.element.hidden = !canAnswer;
+  if (canAnswer) view.update();
 }
 
 put(document.getElementById("views"), links).addEventListener("click", () => showPane("answers"));

@@ -2,54 +2,56 @@
 
 import { Panel } from "../answers/panel.js";
 import { base64 } from "../api.js";
-import { button, chooseFile, debounced, dialog, h, put, setOptions, words } from "../dom.js";
+import { button, capital, chooseFile, debounced, dialog, h, setOptions, words } from "../dom.js";
 import { complain, toast } from "../notices.js";
-import { on, propose, work } from "../work/work.js";
+import { edit, on, propose, work } from "../work/work.js";
+import { drawGrid } from "./preview.js";
 
-const ENDINGS = ".csv,.tsv,.txt,.md,.xlsx,.xls,.ods";
-const MOST_BYTES = 5_000_000;
+const ENDINGS = ".csv,.tsv,.txt,.md,.json,.xlsx,.xls,.ods";
+const MOST_BYTES = 10_000_000;
 const TABLES = ["weapons", "armor", "fighters"];
+const ENCODINGS = [
+  ["cp1252", "Western (Windows-1252)"],
+  ["cp1250", "Central European (Windows-1250)"],
+  ["cp1251", "Cyrillic (Windows-1251)"],
+  ["cp1253", "Greek (Windows-1253)"],
+  ["cp1254", "Turkish (Windows-1254)"],
+  ["cp1255", "Hebrew (Windows-1255)"],
+  ["cp1256", "Arabic (Windows-1256)"],
+  ["cp1257", "Baltic (Windows-1257)"],
+  ["mac_roman", "Western (old Mac)"],
+  ["cp932", "Japanese (Shift JIS)"],
+  ["gb18030", "Simplified Chinese (GB 18030)"],
+  ["cp950", "Traditional Chinese (Big5)"],
+  ["cp949", "Korean (Windows-949)"],
+];
 
 export const chooseSheet = (table) => chooseFile(ENDINGS, (file) => importFile(table, file));
 export const importFile = (table, file) => new Importer(table, "").take(file);
 export const importText = (table, text) => new Importer(table, text).preview();
 
+function labeled(label, input) {
+  input.setAttribute("aria-label", label); // or a list's name would include all of its options
+  return h("label", { class: "control" }, h("span", {}, label), input);
+}
+
 class Importer {
   constructor(table, text) {
-    const preview = () => this.preview();
-    this.columns = new Map();
     this.file = null;
-    this.table = h("select", { onchange: preview });
-    const tables = TABLES.filter((each) => work.draft.parts[each]).map((each) => [each, words(each)]);
-    setOptions(this.table, [...tables, ["all", "Every table"]]);
-    this.table.value = table;
-    const placeholder = "Paste rows from a spreadsheet, with their headings.";
-    this.text = h("textarea", {
-      rows: 6,
-      placeholder,
-      "aria-label": "Pasted table",
-      spellcheck: "false",
-      wrap: "off",
-      value: text,
+    this.forgetChoices();
+    this.panel = new Panel({
+      doing: "Reading",
+      draw: (answer) => this.draw(answer),
+      onEnd: (status) => this.settle(status),
     });
-    this.text.addEventListener("input", debounced(preview, 200));
-    this.text.addEventListener("input", () => (this.applying.disabled = true));
-    this.replacing = h("input", { type: "checkbox", onchange: preview });
-    this.mapping = h("div", { class: "controls" });
-    this.panel = new Panel({ isPlain: true, onAnswer: (answer) => this.offer(answer) });
-    this.applying = button("Import", () => this.apply(), { class: "primary", disabled: true });
+    this.text = this.textBox(text);
+    this.applying = button("Import", () => this.apply(), { class: "primary", disabled: true, once: true });
     this.dialog = dialog(
-      { "aria-label": "Import a table" },
+      { "aria-label": "Import a table", class: "importer" },
       h("h2", {}, "Import a table"),
-      h(
-        "div",
-        { class: "controls" },
-        h("label", { class: "control" }, h("span", {}, "Into"), this.table),
-        button("Choose a file…", () => chooseFile(ENDINGS, (file) => this.take(file))),
-        h("label", { class: "check" }, this.replacing, "Remove the rows that it lacks"),
-      ),
+      this.controls(table),
       this.text,
-      h("div", { class: "preview" }, this.mapping, this.panel.element),
+      h("div", { class: "preview" }, this.panel.element),
       h(
         "footer",
         {},
@@ -57,8 +59,91 @@ class Importer {
         this.applying,
       ),
     );
-    on("change", () => this.panel.isCurrent || preview(), { signal: this.dialog.signal });
+    on("change", () => this.panel.isCurrent || this.preview(), { signal: this.dialog.signal });
+    this.dialog.signal.addEventListener("abort", () => this.panel.drop());
     this.text.focus();
+  }
+
+  /** A table in `ticked` imports exactly those rows. Any other imports what the filter shows, less `unticked`. */
+  forgetChoices() {
+    this.columns = {};
+    this.ticked = {};
+    this.unticked = new Set();
+  }
+
+  /** An input handler that previews once the typing has paused. */
+  afterTyping() {
+    const later = debounced(() => this.preview(), 200);
+    return () => {
+      this.panel.drop();
+      this.applying.disabled = true;
+      later();
+    };
+  }
+
+  textBox(value) {
+    return h("textarea", {
+      rows: 4,
+      placeholder: "Paste rows from a spreadsheet, with their headings.",
+      "aria-label": "Pasted table",
+      spellcheck: "false",
+      wrap: "off",
+      value,
+      oninput: this.afterTyping(),
+    });
+  }
+
+  controls(table) {
+    const onchange = () => this.preview();
+    const afresh = () => {
+      this.forgetChoices();
+      this.preview();
+    };
+    [this.table, this.sheet, this.header] = [0, 1, 2].map(() => h("select", { onchange: afresh }));
+    this.encoding = h("select", { onchange });
+    this.filter = h("input", {
+      type: "search",
+      placeholder: "goblin, or CR<=2",
+      oninput: this.afterTyping(),
+    });
+    this.replacing = h("input", { type: "checkbox", onchange });
+    this.skipping = h("input", { type: "checkbox", onchange });
+    const tables = TABLES.filter((each) => work.draft.parts[each]).map((each) => [each, words(each)]);
+    setOptions(this.table, [...tables, ["all", "Every table"]]);
+    setOptions(this.encoding, [["", "Automatic"], ...ENCODINGS]);
+    this.table.value = table;
+    const element = h(
+      "div",
+      { class: "controls" },
+      button("Choose a file…", () => chooseFile(ENDINGS, (file) => this.take(file))),
+      labeled("Into", this.table),
+      labeled("Sheet", this.sheet),
+      labeled("Header", this.header),
+      labeled("Encoding", this.encoding),
+      labeled("Filter", this.filter),
+      h("label", { class: "check" }, this.skipping, "Leave out rows with faults"),
+      h("label", { class: "check" }, this.replacing, "Remove the rows that it lacks"),
+    );
+    this.offerChoices({ sheets: [], lines: [], encoding: null });
+    return element;
+  }
+
+  /** The lists that depend on the file. One with nothing to choose from is hidden. */
+  offerChoices({ sheets, lines, header, encoding }) {
+    const offer = (select, isUseful, options) => {
+      const { value } = select;
+      setOptions(select, options);
+      select.value = options.some(([each]) => each === value) ? value : "";
+      select.parentElement.hidden = !isUseful;
+    };
+    const found = header ? `Automatic (row ${header})` : "Automatic";
+    offer(this.sheet, sheets.length > 1, [["", "Automatic"], ...sheets.map((name) => [name, name])]);
+    offer(this.header, lines.length, [
+      ["", this.header.value ? "Automatic" : found],
+      ["0", "None"],
+      ...lines.map(({ number, text }) => [`${number}`, `Row ${number}: ${text}`]),
+    ]);
+    this.encoding.parentElement.hidden = encoding === null && !this.encoding.value;
   }
 
   take(file) {
@@ -68,54 +153,90 @@ class Importer {
         new Error(`${file.name} is past the limit of ${MOST_BYTES / 1e6} MB for a spreadsheet.`),
       );
     }
-    this.file = file;
+    this.file = { name: file.name, content: base64(file) };
     this.text.hidden = true;
-    this.columns.clear();
+    for (const each of [this.sheet, this.header, this.encoding, this.filter]) each.value = "";
+    this.forgetChoices();
     this.preview();
   }
 
   async preview() {
     this.applying.disabled = true;
-    if (!this.file && !this.text.value.trim()) return;
-    const content = await base64(this.file ?? new Blob([this.text.value]));
+    if (!this.dialog.open || (!this.file && !this.text.value.trim())) return;
+    const content = await (this.file?.content ?? base64(new Blob([this.text.value])));
     this.panel.run({
-      kind: "import",
+      kind: "preview",
       game: work.draft.game,
       table: this.table.value,
       name: this.file?.name ?? "the pasted text",
       content,
-      columns: Object.fromEntries(this.columns),
+      columns: { ...this.columns },
       replace: this.replacing.checked,
+      skip_bad_rows: this.skipping.checked,
+      sheets: this.sheet.value ? [this.sheet.value] : [],
+      header: this.header.value ? Number(this.header.value) : null,
+      encoding: this.encoding.value || null,
+      where: this.filter.value.split(";"),
+      ticked: Object.fromEntries(Object.entries(this.ticked).map(([table, rows]) => [table, [...rows]])),
+      unticked: [...this.unticked],
     });
   }
 
-  /** A column that was not understood can be given its field. */
-  offer(answer) {
-    this.applying.disabled = false;
-    const selects = Object.entries(answer.figures.tables).flatMap(([table, { columns }]) =>
-      columns
-        .filter(({ heading, field }) => heading && (!field || this.columns.has(heading)))
-        .map(({ heading }) => this.mapper(table, heading)),
-    );
-    put(this.mapping, selects.length > 0 && h("h3", {}, "Columns"), selects);
+  settle({ answer, error }) {
+    this.applying.disabled = !answer?.game;
+    if (answer) this.offerChoices(answer.figures);
+    if (error && this.file) this.encoding.parentElement.hidden = false; // it may not be text in any other
+    if (this.focused)
+      this.dialog.querySelector(`[data-key="${CSS.escape(this.focused)}"]`)?.focus({ preventScroll: true });
   }
 
-  mapper(table, heading) {
-    const onchange = () => {
-      if (select.value) this.columns.set(heading, select.value);
-      else this.columns.delete(heading);
-      this.preview();
+  draw({ report, figures, game }) {
+    this.focused = document.activeElement.dataset.key;
+    const list = (lines, kind) => lines.map((line) => h("p", { class: kind }, capital(line)));
+    const actions = {
+      choose: (column, target, others) => this.choose(column, target, others),
+      declare:
+        work.draft.parts.rules && ((part, declaration) => edit([{ kind: "declare", part, ...declaration }])),
+      tick: (table, id, isTicked) => this.tick(table, id, isTicked),
+      tickAll: (table, isTicked) => this.tickAll(table, isTicked),
     };
-    const select = h("select", { onchange });
-    const fields = work.draft.parts[table].columns.map(({ name }) => [name, words(name)]);
-    setOptions(select, [["", "Keep as a note"], ["ignore", "Ignore"], ...fields]);
-    select.value = this.columns.get(heading) ?? "";
-    return h("label", { class: "control" }, h("span", {}, heading), select);
+    return [
+      game && h("p", { class: "headline" }, report.headline),
+      list(figures.faults, "error"),
+      figures.grids.map((grid) => drawGrid(grid, actions)),
+      list(figures.warnings, "warning"),
+      list(figures.remarks, "note"),
+    ];
+  }
+
+  /** A field has one column, so any other that was chosen for it goes back to being a note. */
+  choose(column, target, others) {
+    const field = (text) => text.replace(/^\d+-|[-+]\d+$/, "");
+    for (const { key } of others) {
+      const isShared = ["note", "ignore"].includes(target);
+      if (!isShared && field(this.columns[key] ?? "") === field(target)) this.columns[key] = "note";
+    }
+    this.columns[column.key] = target;
+    this.preview();
+  }
+
+  tick(table, id, isTicked) {
+    const [rows, isListed] = this.ticked[table] ? [this.ticked[table], isTicked] : [this.unticked, !isTicked];
+    if (isListed) rows.add(id);
+    else rows.delete(id);
+    this.preview();
+  }
+
+  tickAll(table, isTicked) {
+    this.unticked.clear();
+    if (isTicked) delete this.ticked[table];
+    else this.ticked[table] = new Set();
+    this.preview();
   }
 
   async apply() {
-    this.dialog.close();
     const { question, answer } = this.panel.shown;
+    this.dialog.close();
     if (await propose({ before: question.game, after: answer.game })) toast(answer.report.headline);
   }
 }

@@ -23,7 +23,7 @@ const FIRST_GAME = "stock:pool";
 const MOST_BYTES = 1_000_000;
 const OWN_VIEWS = ["dice", "energy"]; // whose settings belong to no game
 
-let served = { games: [], served: null };
+let served = { games: [], templates: [], served: null };
 let settingsSeen = {}; // so that a tab stores only the views that it has changed
 
 /** The server's games, then the files that were opened from the page. */
@@ -31,6 +31,8 @@ export function offers() {
   const opened = storage.allStored().filter((record) => record.id.startsWith("opened:"));
   return [...served.games, ...opened.map(({ id, name, base }) => ({ id, name, game: base }))];
 }
+
+export const templates = () => served.templates;
 
 export async function start() {
   [served] = await Promise.all([api.games(), storage.collect()]);

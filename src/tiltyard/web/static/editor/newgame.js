@@ -1,0 +1,110 @@
+// Starting a game of one's own, and the steps that fill an empty one.
+
+import * as api from "../api.js";
+import { button, dialog, h, put, words } from "../dom.js";
+import { complain } from "../notices.js";
+import { offers, openFile, templates } from "../work/games.js";
+import { edit, tell, work } from "../work/work.js";
+import { chooseSheet, importText } from "./importer.js";
+
+const TABLES = {
+  weapons: "Each needs a name and its damage.",
+  armor: "Fights work without it, but then no armor can be compared.",
+  fighters: "Every question needs at least one. The first tries out each weapon and armor.",
+};
+const GROUPS = [
+  [true, "Written rules, which you can change line by line"],
+  [false, "Stock systems, with options to set"],
+];
+
+function freeName() {
+  const taken = offers().map(({ name }) => name);
+  let name = "My game";
+  for (let number = 2; taken.includes(`${name}.toml`); number++) name = `My game ${number}`;
+  return name;
+}
+
+function choice({ name, title, about }, at) {
+  const radio = h("input", { type: "radio", name: "rules", value: name, checked: at === 0, required: "" });
+  return h("label", { class: "choice" }, radio, h("span", {}, h("b", {}, title), about));
+}
+
+export function newGame() {
+  const name = h("input", {
+    type: "text",
+    value: freeName(),
+    required: "",
+    maxlength: 80,
+    pattern: ".*\\S.*",
+  });
+  const samples = h("input", { type: "checkbox" });
+  const choices = new Map(templates().map((each, at) => [each, choice(each, at)]));
+  const groups = GROUPS.map(([isWritten, legend]) => {
+    const own = templates().filter((each) => each.is_written === isWritten);
+    return (
+      own.length > 0 &&
+      h(
+        "fieldset",
+        {},
+        h("legend", {}, legend),
+        own.map((each) => choices.get(each)),
+      )
+    );
+  });
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    element.close();
+    const question = { kind: "new", template: form.elements.rules.value, empty: !samples.checked };
+    const { answer, error } = await api.ask(question, () => {}).ended;
+    if (!answer) return complain(new Error(error));
+    await openFile(new File([answer.game], `${name.value.trim().replace(/\.toml$/i, "")}.toml`));
+    location.hash = "overview";
+  };
+  const form = h(
+    "form",
+    { onsubmit },
+    h("label", { class: "control" }, h("span", {}, "Name"), name),
+    h("div", { class: "choices" }, groups),
+    h("label", { class: "check" }, samples, "Start with sample weapons, armor and fighters"),
+    h(
+      "footer",
+      {},
+      button("Cancel", () => element.close()),
+      h("button", { class: "primary" }, "Create"),
+    ),
+  );
+  const element = dialog({ "aria-label": "New game", class: "new-game" }, h("h2", {}, "New game"), form);
+  name.select();
+}
+
+function step(table) {
+  const count = work.draft.parts[table].rows.length;
+  const add = async () => (await edit([{ kind: "add", part: table }])) && tell("edit-part", table);
+  const ways = [
+    button(`Import ${table}…`, () => chooseSheet(table), { class: "primary" }),
+    button("Paste them", () => importText(table, ""), { "aria-label": `Paste ${table}` }),
+    button("Type one in", add, { "aria-label": `Type in ${table}`, once: true }),
+  ];
+  const about = count ? `${count.toLocaleString("en")} so far.` : TABLES[table];
+  return h("li", {}, h("p", {}, h("b", {}, `${words(table)}.`), ` ${about}`), !count && ways);
+}
+
+/** Lists the tables that are still empty. `update` gives whether the game has enough rows for an answer. */
+export function guide() {
+  const element = h("section", { class: "guide", "aria-label": "Next steps" });
+  const update = (isOverview) => {
+    const tables = Object.keys(TABLES).filter((table) => work.draft.parts[table]);
+    const empty = tables.filter((table) => !work.draft.parts[table].rows.length);
+    const canAnswer = !empty.includes("fighters");
+    element.hidden = !empty.length || (canAnswer && !isOverview);
+    put(
+      element,
+      !canAnswer && h("h2", {}, "Fill in your game"),
+      !canAnswer &&
+        h("p", {}, "Bring in your tables, in any order. Answers appear here once it has a fighter."),
+      h("ul", {}, (canAnswer ? empty : tables).map(step)),
+    );
+    return canAnswer;
+  };
+  return { element, update };
+}
