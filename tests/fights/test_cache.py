@@ -1,0 +1,184 @@
+"""Work that is shared between fighters or kept between questions never changes a figure."""
+
+import copy
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import tiltyard
+from tiltyard import rules
+from tiltyard.systems import stagger
+
+
+class Blade(rules.Weapon):
+    edge: bool | int = 1
+    moves: dict[str, int] = rules.field({"jab": 0, "hook": 3})
+
+    def __str__(self):
+        return self.name
+
+    def __bool__(self):
+        return self.note != "broken"
+
+    def is_silver(self):
+        return "silver" in self.name
+
+
+class Hunter(rules.Fighter):
+    weapon: Blade
+
+
+@rules.step
+def first_move(ref, weapon):
+    return next(iter(weapon.moves.values()))
+
+
+# Each is true of the weapon `silver` and false of `iron`, which differ only as the first word says.
+ODD_READS = {
+    "name, by getattr": lambda ref, a: "silver" in getattr(a.weapon, "na" + "me"),
+    "name, by a method": lambda ref, a: a.weapon.is_silver(),
+    "name, by str": lambda ref, a: str(a.weapon) == "silver",
+    "name, by repr": lambda ref, a: "silver" in repr(a),
+    "name, by vars": lambda ref, a: vars(vars(a)["weapon"])["name"] == "silver",
+    "name, by dict": lambda ref, a: dict(a.weapon)["name"] == "silver",
+    "name, by a copy": lambda ref, a: copy.copy(a).weapon.name == "silver",
+    "name, if the type is right": lambda ref, a: type(a) is Hunter and a.weapon.name == "silver",
+    "note, by truth": lambda ref, a: not a.weapon,
+    "cost, by a dump": lambda ref, a: a.weapon.model_dump()["cost"] > 0,
+    "edge, true and not 1": lambda ref, a: a.weapon.edge is True,
+    "moves, in their order": lambda ref, a: next(iter(a.weapon.moves)) == "hook",
+    "moves, in their order within a step": lambda ref, a: first_move(ref, a.weapon) == 3,
+}
+SILVER = {"note": '"broken"', "cost": "1", "edge": "true", "moves": "{ hook = 3, jab = 0 }"}
+
+
+def hunt(is_silver, differs="name"):
+    def strike(ref, attacker, target, intent, guard):
+        return (3 if is_silver(ref, attacker) else 1) if ref.roll("die", "1d6") >= 4 else None
+
+    silver = f"{differs} = {SILVER[differs]}" if differs in SILVER else ""
+    return rules.System(
+        name="hunt",
+        fighter=Hunter,
+        weapon=Blade,
+        stock=f"weapons = {{ iron = {{}}, silver = {{ {silver} }} }}\nfighters.hunter.weapon = 'iron'",
+        start=lambda fighter: 6,
+        health=lambda fighter, health: health,
+        strike=strike,
+        suffer=lambda ref, attacker, target, health, harm: health - harm,
+    )
+
+
+def every_reader(system):
+    iron, silver = "hunter", "hunter,weapon=silver"
+    found = {}
+    for pair in (iron, iron), (silver, iron), (iron, silver), (silver, silver):
+        attack = tiltyard.attack(system, *pair)
+        found[pair] = (
+            tiltyard.duel(system, *pair).win,
+            attack.mean_lost,
+            attack.blows.attempted.mean,
+            tiltyard.gauntlet(system, pair[0], [iron, pair[1]]).win,
+            tiltyard.battle(system, f"{iron}+{pair[0]}", f"{pair[1]}+{iron}", runs=300, seed=1).win,
+            tiltyard.play(system, *pair, seed=1).chances,
+        )
+    for measure in "win", "lost":
+        found[measure] = tiltyard.grid(system, rows="a.weapon", columns="b.weapon", measure=measure).values
+    return found
+
+
+@pytest.fixture(scope="module")
+def plainly():
+    """The same game, written with a figure that is read plainly."""
+    return every_reader(hunt(lambda ref, a: a.weapon.cost, "cost"))
+
+
+@pytest.mark.parametrize("way", ODD_READS)
+def test_every_reader_follows_an_odd_read(way, plainly):
+    found = every_reader(hunt(ODD_READS[way], way.partition(",")[0]))
+    assert found == plainly
+    assert found["hunter,weapon=silver", "hunter"][:3] == pytest.approx((0.983, 1.5, 4), abs=5e-4)
+
+
+def test_rows_that_differ_only_by_name_get_verdicts_of_their_own():
+    verdicts = tiltyard.verdicts(hunt(ODD_READS["name, by getattr"])).to_json()
+    assert "trap" in str(verdicts) and "obvious" in str(verdicts)
+
+
+def test_a_house_rule_is_handed_real_fighters():
+    def damage(ref, attacker, target, blow):
+        is_real = type(attacker) is stagger.system.fighter and "knight" in vars(attacker)["name"]
+        return stagger.system.damage(ref, attacker, target, blow) if is_real else None
+
+    system = stagger.system.house_rule(damage=damage)
+    game = tiltyard.load(system).set({"fighters.squire": tiltyard.load(system).data["fighters"]["knight"]})
+    assert tiltyard.duel(game, "knight", "squire").lose == 0
+    assert tiltyard.duel(game, "squire", "knight").win == 0
+
+
+def test_a_variable_that_changes_between_questions_is_read_again():
+    strong = False
+    game = tiltyard.load(hunt(lambda ref, a: strong and a.weapon.is_silver()))
+    before = every_reader(game)
+    strong = True
+    assert before["hunter,weapon=silver", "hunter"][0] == pytest.approx(0.5)
+    assert every_reader(game) == every_reader(hunt(ODD_READS["name, by a method"]))
+
+
+def test_a_copy_of_a_fighter_works_out_its_own_figures():
+    fresh, fought = (tiltyard.load("hitpoints").set({"fighters.x": {"hit_points": 20}}) for _ in range(2))
+    tiltyard.duel(fought, "x", "x")
+    wins = [
+        tiltyard.duel(game, game.fighters["x"].model_copy(update={"attack": 15}), "x").win
+        for game in (fresh, fought)
+    ]
+    assert wins == [pytest.approx(tiltyard.duel(fresh, "x,attack=15", "x").win)] * 2
+
+
+@pytest.mark.parametrize("system", ["stagger", "bruise", "firepower", "hitpoints", "wargame"])
+def test_stock_tables_kept_from_other_fighters_change_nothing(system):
+    fighters = list(tiltyard.load(system).fighters)[:4]
+
+    def figures(a, b):
+        summary = tiltyard.grid(system, rows="a.cost=0", columns="b.cost=0", a=a, b=b, measure="lost").values
+        return tiltyard.duel(system, a, b).win, tiltyard.attack(system, a, b).mean_lost, summary[0][0]
+
+    warm = {(a, b): figures(a, b) for a in fighters for b in fighters}
+    for pair, found in warm.items():
+        tiltyard.clear_cache()
+        assert figures(*pair) == pytest.approx(found, abs=1e-13)
+        assert found[2] == pytest.approx(found[1], abs=1e-13)
+
+
+KERNELS = {
+    "helper.py": "from tiltyard.fights.compiled import inlined\n@inlined\ndef bonus(n): return n + {}\n",
+    "limit.py": "MOST = {}\n",
+    "main.py": """from tiltyard.fights.compiled import kernel
+from helper import bonus
+from limit import MOST
+@kernel
+def total(n): return min(bonus(n), MOST)
+print(total(1), sum(total.stats.cache_hits.values()))
+""",
+}
+
+
+@pytest.mark.slow
+def test_a_kernel_is_compiled_again_when_a_source_changes_or_its_cache_is_damaged(tmp_path):
+    def run(bonus=1, most=100):
+        for name, number in ("helper.py", bonus), ("limit.py", most):
+            (tmp_path / name).write_text(KERNELS[name].format(number))
+        env = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1", "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        done = subprocess.run([sys.executable, tmp_path / "main.py"], env=env, capture_output=True, timeout=120)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.decode().split()
+
+    (tmp_path / "main.py").write_text(KERNELS["main.py"])
+    assert [run(), run(), run(bonus=5), run(bonus=5, most=3)] == [["2", "0"], ["2", "1"], ["6", "0"], ["3", "0"]]
+    for suffix in "nbi", "nbc":
+        for path in Path(tmp_path / "cache").rglob(f"*.{suffix}"):
+            path.write_bytes(b"")
+        assert [run(), run()] == [["2", "0"], ["2", "1"]]
