@@ -63,22 +63,21 @@ def _source(path: str) -> bytes:
     return Path(path).read_bytes()
 
 
-def _compiler(**options: Any) -> Callable[[F], F]:
-    def compile_(function: F) -> F:
-        # No loop here makes an array, so none need count references to those it is handed, which is slow.
-        settings = {"nogil": True, "error_model": "numpy", "_nrt": False, **options}
-        compiled: Any = numba.njit(**settings)(function)
-        with suppress(RuntimeError):  # if neither the package's folder nor the user's cache can be written
-            compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
-        return cast(F, compiled)
-
-    return compile_
+# No loop here makes an array, so none need count references to those it is handed, which is slow.
+SETTINGS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
-kernel = _compiler()
-inlined = _compiler(forceinline=True)
+def kernel(function: F) -> F:
+    """A compiled function that Python calls."""
+    compiled: Any = numba.njit(nogil=True, **SETTINGS)(function)
+    with suppress(RuntimeError):  # if neither the package's folder nor the user's cache can be written
+        compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
+    return cast(F, compiled)
 
 
-def shared(function: F) -> F:
-    """A function that stays plain Python, and that compiled code can call too."""
-    return register_jitable(_nrt=False, forceinline=True)(function)
+def inlined(function: F) -> F:
+    """A part of a kernel. Called from Python, it is plain Python."""
+    return register_jitable(forceinline=True, no_cpython_wrapper=True, **SETTINGS)(function)
+
+
+shared = inlined

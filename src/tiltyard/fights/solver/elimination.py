@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tiltyard.fights.compiled import inlined
+from tiltyard.fights.compiled import inlined, kernel
 from tiltyard.fights.solver.graph import Blocks, Graph, Nodes, span
 from tiltyard.fights.transitions.index import Floats, Longs
 
@@ -30,12 +30,12 @@ class Factors(NamedTuple):
 
 
 def largest(blocks: Blocks) -> int:
-    return int((blocks.bounds[1:] - blocks.bounds[:-1]).max())
+    return int((blocks.bounds[1:] - blocks.bounds[:-1]).max(initial=1))
 
 
 def room_for(blocks: Blocks) -> Factors:
-    size = largest(blocks)
-    return factors(size, min(size, MOST_NODES) ** 2)
+    size = min(largest(blocks), MOST_NODES)
+    return factors(size, size**2)
 
 
 def factors(size: int, entries: int) -> Factors:
@@ -80,7 +80,7 @@ def factor(
     return True
 
 
-@inlined
+@kernel
 def evaluate(
     graph: Graph, blocks: Blocks, low: int, size: int, value: Floats, endless: float, lu: Factors
 ) -> None:
@@ -94,7 +94,7 @@ def evaluate(
         lu.known[i] = value[blocks.order[low + i]] = total / lu.pivot[i]
 
 
-@inlined
+@kernel
 def count_visits(graph: Graph, blocks: Blocks, low: int, size: int, mass: Floats, lu: Factors) -> None:
     """From the chance of entering a block at each node, leave the mean visits to each in `lu.known`."""
     if not factor(graph, blocks, low, size, mass[:0], 0.0, lu):

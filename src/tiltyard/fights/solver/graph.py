@@ -1,7 +1,7 @@
 """The graph of a duel's positions, each a row and a held condition, and its strongly connected blocks."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,6 +54,12 @@ def span(graph: Graph, node: int) -> tuple[int, int, int]:
     elif pick != EVERY:
         first, last = first + pick, first + pick + 1
     return first, last, shift  # type: ignore[return-value]
+
+
+@inlined
+def extent(blocks: Blocks, block: int) -> tuple[Any, Any]:
+    """Where a block begins in `order`, and its size."""
+    return np.int64(blocks.bounds[block]), np.int64(blocks.bounds[block + 1] - blocks.bounds[block])
 
 
 @inlined

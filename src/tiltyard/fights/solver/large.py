@@ -1,86 +1,133 @@
 """Large blocks, as when healing joins most of a fight into one loop.
 
-Eliminating such a block fills it in, so it is first swept: the chance of still being inside is carried along,
-and the answer stands only once that is below a float's precision. A block that drains too slowly for that is
-put in a narrow band and eliminated after all.
+Eliminating such a block fills it in, so it is swept instead: the chance of still being inside is carried
+along, and the answer stands only once that is below a float's precision. A block that drains slowly is cut at
+its most visited node, the hub, as in the regenerative method. An excursion from the hub is short, and the
+chance that one leaves the block says how many there are. Failing that too, the block is put in a band and
+eliminated after all.
 """
 
 import numpy as np
 
 from tiltyard.errors import TooLargeError
 from tiltyard.fights.compiled import kernel
+from tiltyard.fights.solver import elimination
 from tiltyard.fights.solver.elimination import Factors, factors
-from tiltyard.fights.solver.graph import Blocks, Graph, span
+from tiltyard.fights.solver.graph import Blocks, Graph, extent, span
 from tiltyard.fights.solver.rows import ranges
 from tiltyard.fights.transitions.index import Floats
 
 DRAINED = 1e-17
-MOST_SWEEPS = 3_000
+LEAST = 1e-280  # less would soon be subnormal, which is very slow
+PLAIN_SWEEPS = 150  # before a hub is chosen
+MOST_SWEEPS = 20_000
 MOST_ENTRIES = 60_000_000
 MOST_BANDED = 80_000  # nodes
+NO_HUB = -1
+
+
+def evaluate(graph: Graph, blocks: Blocks, block: int, value: Floats, endless: float) -> None:
+    """Fill in what each node of a block is worth."""
+    low, size = extent(blocks, block)
+    nodes, (leak, inside) = blocks.order[low : low + size], np.empty((2, size))
+    if blocks.closed[block]:
+        value[nodes] = endless
+    elif not _pull(graph, blocks, low, value, leak, inside, NO_HUB, PLAIN_SWEEPS):
+        visits = np.zeros(size)
+        _push(graph, blocks, low, np.ones(size), visits, NO_HUB, PLAIN_SWEEPS // 3)
+        hub = int(visits.argmax())
+        if _pull(graph, blocks, low, value, leak, inside, hub, min(MOST_SWEEPS, size)):
+            at_hub = value[nodes[hub]] / leak[hub]
+            value[nodes] += np.maximum(0, 1 - leak) * at_hub
+            value[nodes[hub]] = at_hub
+        else:
+            elimination.evaluate(graph, blocks, low, size, value, endless, _banded(graph, blocks, low, size))
+
+
+def visits_to(graph: Graph, blocks: Blocks, block: int, mass: Floats) -> Floats:
+    """From the chance of entering a block at each node, the mean visits to each."""
+    low, size = extent(blocks, block)
+    waiting, visits, excursion = mass[blocks.order[low : low + size]], np.zeros(size), np.zeros(size)
+    if _push(graph, blocks, low, waiting, visits, NO_HUB, PLAIN_SWEEPS)[0] >= 0:
+        return visits
+    hub, sweeps = int(visits.argmax()), min(MOST_SWEEPS, size)
+    left, arrived = _push(graph, blocks, low, waiting, visits, hub, sweeps)
+    if left >= 0:
+        left, _ = _push(graph, blocks, low, 1.0 * (np.arange(size) == hub), excursion, hub, sweeps)
+    if left > 0:
+        return visits + arrived / left * excursion
+    lu = _banded(graph, blocks, low, size)
+    elimination.count_visits(graph, blocks, low, size, mass, lu)
+    return lu.known
 
 
 @kernel
-def sweep_values(graph: Graph, blocks: Blocks, low: int, size: int, value: Floats, inside: Floats) -> bool:
-    """Fill in what each node of a block is worth, if it drains in time."""
+def _pull(
+    graph: Graph, blocks: Blocks, low: int, value: Floats, leak: Floats, inside: Floats, hub: int, sweeps: int
+) -> bool:
+    """What each node gains by leaving before it comes to the hub, and the chance that it does."""
+    size = len(leak)
     for i in range(size):
-        value[blocks.order[low + i]], inside[i] = 0.0, 1.0
-    for _ in range(min(MOST_SWEEPS, size // 4)):
+        value[blocks.order[low + i]], inside[i], leak[i] = 0.0, 1.0, 0.0
+    for _ in range(sweeps):
         most = 0.0
         for i in range(size):
             first, last, shift = span(graph, blocks.order[low + i])
-            worth = left = 0.0
+            worth = stays = leaves = 0.0
             for edge in range(first, last):
                 child, weight = graph.child[np.uint64(edge)], graph.weight[np.uint64(edge + shift)]
-                worth += weight * value[child]
-                if blocks.place[child] >= low:
-                    left += weight * inside[blocks.place[child] - low]
-            value[blocks.order[low + i]], inside[i], most = worth, max(left, DRAINED**2), max(most, left)
-        if most < DRAINED or graph.stop[0]:
+                j = blocks.place[child] - low
+                if j < 0:
+                    worth, leaves = worth + weight * value[child], leaves + weight
+                elif j != hub:
+                    worth += weight * value[child]
+                    stays, leaves = stays + weight * inside[j], leaves + weight * leak[j]
+            value[blocks.order[low + i]], inside[i], leak[i] = worth, max(stays, LEAST), leaves
+            most = max(most, stays)
+        if graph.stop[0] or (most < DRAINED and (hub < 0 or inside[hub] < DRAINED * leak[hub])):
             return True
     return False
 
 
 @kernel
-def sweep_visits(graph: Graph, blocks: Blocks, low: int, size: int, mass: Floats, lu: Factors) -> bool:
-    """Leave the mean visits to each node of a block in `lu.known`, if it drains in time."""
-    visits, waiting, entering = lu.known, lu.leak, 0.0
-    for i in range(size):
-        visits[i], waiting[i] = 0.0, mass[blocks.order[low + i]]
-        entering += waiting[i]
-    for _ in range(min(MOST_SWEEPS, size // 4)):
+def _push(
+    graph: Graph, blocks: Blocks, low: int, waiting: Floats, visits: Floats, hub: int, sweeps: int
+) -> tuple[float, float]:
+    """Move what is waiting until it has left or come to the hub. Gives those shares, or else -1."""
+    left = arrived = 0.0
+    for _ in range(sweeps):
         moved = 0.0
-        for i in range(size - 1, -1, -1):
+        for i in range(len(waiting) - 1, -1, -1):
             amount, waiting[i] = waiting[i], 0.0
-            if amount > entering * DRAINED**2:  # less would soon be subnormal, which is very slow
+            if amount > LEAST:
                 visits[i], moved = visits[i] + amount, moved + amount
                 first, last, shift = span(graph, blocks.order[low + i])
                 for edge in range(first, last):
                     j = blocks.place[graph.child[np.uint64(edge)]] - low
-                    if j >= 0:
-                        waiting[j] += amount * graph.weight[np.uint64(edge + shift)]
-        if moved <= entering * DRAINED or graph.stop[0]:
-            return True
-    return False
+                    share = amount * graph.weight[np.uint64(edge + shift)]
+                    if j < 0:
+                        left += share
+                    elif j == hub:
+                        arrived += share
+                    else:
+                        waiting[j] += share
+        if graph.stop[0] or moved <= left * DRAINED:
+            return left, arrived
+    return -1.0, arrived
 
 
-def banded(graph: Graph, blocks: Blocks, low: int, size: int) -> Factors:
+def _banded(graph: Graph, blocks: Blocks, low: int, size: int) -> Factors:
     """Reorder a block so that its edges lie near the diagonal. Gives room to eliminate it."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import reverse_cuthill_mckee
-
+    # Nodes were numbered breadth first, so this is much like the reverse Cuthill-McKee order.
     nodes = blocks.order[low : low + size]
+    nodes[:] = np.sort(nodes)[::-1]
+    blocks.place[nodes] = np.arange(low, low + size)
     first = graph.first[nodes].astype(np.int64)
     source, edges = ranges(first, graph.first[nodes + 1] - first)
     target = blocks.place[graph.child[edges]].astype(np.int64) - low
     inside = (target >= 0) & (target < size)
-    links = csr_array((np.ones(inside.sum()), (source[inside], target[inside])), shape=(size, size))
-    nodes[:] = nodes[reverse_cuthill_mckee(links)]
-    before = np.empty(size, np.int64)
-    before[blocks.place[nodes] - low] = np.arange(size)
-    blocks.place[nodes] = np.arange(low, low + size)
     # Elimination fills nothing outside each node's reach back to its earliest neighbor.
-    ends, earliest = np.sort([before[source[inside]], before[target[inside]]], axis=0), np.arange(size)
+    ends, earliest = np.sort([source[inside], target[inside]], axis=0), np.arange(size, dtype=np.int64)
     np.minimum.at(earliest, ends[1], ends[0])
     entries = 2 * int((np.arange(size) - earliest).sum())
     if entries > MOST_ENTRIES or size > MOST_BANDED:

@@ -1,6 +1,6 @@
 """The passes over a duel's blocks: backward for what each position is worth, forward for how often it comes.
 
-A compiled pass stops at a block that it has no room for, and goes on once that has been solved with more.
+A compiled pass stops at a large block, and goes on once that has been solved by other means.
 """
 
 import itertools
@@ -17,6 +17,7 @@ from tiltyard.fights.solver.graph import (
     Graph,
     Nodes,
     Search,
+    extent,
     find_blocks,
     room_to_search,
     run,
@@ -52,10 +53,12 @@ def _all_backward(graph: Graph, blocks: Blocks, value: Floats, endless: float, f
     search.rank[:] = DONE
     scratch, block = Scratch(room_for(blocks), np.zeros(len(value), np.bool_), parts, search), -1
     while (block := _backward(graph, blocks, block + 1, value, endless, free, scratch)) >= 0:
-        low, size = _extent(blocks, block)
-        lu, nodes = large.banded(graph, blocks, low, size), blocks.order[low : low + size]
+        low, size = extent(blocks, block)
+        nodes = blocks.order[low : low + size]
         for tries in itertools.count():
-            evaluate(graph, blocks, low, size, value, endless, lu)
+            count, part = _split(graph, nodes, low, scratch), -1
+            while (part := _evaluate_parts(graph, part + 1, count, value, endless, scratch)) >= 0:
+                large.evaluate(graph, parts, part, value, endless)
             if _is_settled(graph, nodes, value, free, tries, scratch.trapped):
                 break
 
@@ -63,21 +66,24 @@ def _all_backward(graph: Graph, blocks: Blocks, value: Floats, endless: float, f
 def _all_forward(graph: Graph, blocks: Blocks, mass: Floats, lu: Factors) -> None:
     block = len(blocks.closed)
     while (block := _forward(graph, blocks, block - 1, mass, lu)) >= 0:
-        low, size = _extent(blocks, block)
-        room = large.banded(graph, blocks, low, size)
-        count_visits(graph, blocks, low, size, mass, room)
-        _pass_on(graph, blocks.order[low : low + size], room.known, mass)
+        low, size = extent(blocks, block)
+        visits, nodes = large.visits_to(graph, blocks, block, mass), blocks.order[low : low + size]
+        release(graph, nodes, visits, 0.0, mass)
+        mass[nodes] = visits
 
 
 @kernel
-def release(graph: Graph, nodes: Nodes, amounts: Floats, mass: Floats) -> None:
-    """Send an amount along each node's edges."""
+def release(graph: Graph, nodes: Nodes, amounts: Floats, least: float, mass: Floats) -> int:
+    """Send along each node's edges an amount that is at least `least`. Gives how many edges that took."""
+    edges = 0
     for index, node in enumerate(nodes):
-        if amounts[index] != 0:
+        if amounts[index] >= least:
             _send(graph, node, amounts[index], mass)
+            edges += graph.first[node + 1] - graph.first[node]
+    return edges
 
 
-@inlined
+@kernel
 def _is_settled(graph: Graph, nodes: Nodes, value: Floats, free: int, tries: int, trapped: Flags) -> bool:
     """Improve a block's picks; or if they cannot be, make them final."""
     if graph.stop[0]:
@@ -87,14 +93,6 @@ def _is_settled(graph: Graph, nodes: Nodes, value: Floats, free: int, tries: int
         return False
     strategy.prefer_first(graph, nodes, value, free, slack, trapped)
     return True
-
-
-@inlined
-def _pass_on(graph: Graph, nodes: Nodes, visits: Floats, mass: Floats) -> None:
-    for i, node in enumerate(nodes):
-        _send(graph, node, visits[i], mass)
-    for i, node in enumerate(nodes):
-        mass[node] = visits[i]
 
 
 @inlined
@@ -113,11 +111,6 @@ def _mean(graph: Graph, node: int, value: Floats) -> float:
     return float(total)
 
 
-@inlined
-def _extent(blocks: Blocks, block: int) -> tuple[int, int]:
-    return np.int64(blocks.bounds[block]), np.int64(blocks.bounds[block + 1] - blocks.bounds[block])  # type: ignore[return-value]
-
-
 @kernel
 def _backward(
     graph: Graph, blocks: Blocks, begin: int, value: Floats, endless: float, free: int, scratch: Scratch
@@ -125,8 +118,11 @@ def _backward(
     for block in range(begin, len(blocks.closed)):
         if graph.stop[0]:
             break
-        low, size = _extent(blocks, block)
-        nodes, choosing, tries = blocks.order[low : low + size], 0, 0
+        low, size = extent(blocks, block)
+        if size > MOST_NODES:
+            return block
+        # Not a literal 0, for which Numba would compile each function once more.
+        nodes, choosing, tries, first_part = blocks.order[low : low + size], low * 0, low * 0, low * 0
         for node in nodes:
             choosing |= graph.decider[graph.row[node]] & free
         if not blocks.looped[block]:
@@ -137,8 +133,10 @@ def _backward(
         while True:
             if size <= SMALL:
                 evaluate(graph, blocks, low, size, value, endless, scratch.lu)
-            elif not _evaluate_in_parts(graph, nodes, low, value, endless, scratch):
-                return block
+            else:
+                _evaluate_parts(
+                    graph, first_part, _split(graph, nodes, low, scratch), value, endless, scratch
+                )
             if not choosing or _is_settled(graph, nodes, value, free, tries, scratch.trapped):
                 break
             tries += 1
@@ -146,22 +144,23 @@ def _backward(
 
 
 @kernel
-def _evaluate_in_parts(
-    graph: Graph, nodes: Nodes, low: int, value: Floats, endless: float, scratch: Scratch
-) -> bool:
-    """Once each choice is picked, a block falls into far smaller ones. False if one needs more room."""
+def _split(graph: Graph, nodes: Nodes, low: int, scratch: Scratch) -> int:
+    """Once each choice is picked, a block falls into far smaller parts. Gives their number."""
     for node in nodes:
         scratch.search.rank[node] = 0
-    for part in range(find_blocks(graph, nodes, scratch.parts, scratch.search, low)):
-        first, size = _extent(scratch.parts, part)
-        if size <= MOST_NODES:
-            evaluate(graph, scratch.parts, first, size, value, endless, scratch.lu)
-        elif scratch.parts.closed[part]:
-            for node in scratch.parts.order[first : first + size]:
-                value[node] = endless
-        elif not large.sweep_values(graph, scratch.parts, first, size, value, scratch.lu.leak):
-            return False
-    return True
+    return find_blocks(graph, nodes, scratch.parts, scratch.search, low)
+
+
+@kernel
+def _evaluate_parts(
+    graph: Graph, begin: int, end: int, value: Floats, endless: float, scratch: Scratch
+) -> int:
+    for part in range(begin, end):
+        low, size = extent(scratch.parts, part)
+        if size > MOST_NODES:
+            return part
+        evaluate(graph, scratch.parts, low, size, value, endless, scratch.lu)
+    return -1
 
 
 @kernel
@@ -169,7 +168,7 @@ def _forward(graph: Graph, blocks: Blocks, begin: int, mass: Floats, lu: Factors
     for block in range(begin, -1, -1):
         if graph.stop[0]:
             break
-        low, size = _extent(blocks, block)
+        low, size = extent(blocks, block)
         entering = 0.0
         for i in range(size):
             entering += mass[blocks.order[low + i]]
@@ -178,9 +177,11 @@ def _forward(graph: Graph, blocks: Blocks, begin: int, mass: Floats, lu: Factors
         if not blocks.looped[block]:
             _send(graph, blocks.order[low], entering, mass)
             continue
-        if size <= MOST_NODES:
-            count_visits(graph, blocks, low, size, mass, lu)
-        elif not large.sweep_visits(graph, blocks, low, size, mass, lu):
+        if size > MOST_NODES:
             return block
-        _pass_on(graph, blocks.order[low : low + size], lu.known, mass)
+        count_visits(graph, blocks, low, size, mass, lu)
+        for i in range(size):
+            _send(graph, blocks.order[low + i], lu.known[i], mass)
+        for i in range(size):
+            mass[blocks.order[low + i]] = lu.known[i]
     return -1

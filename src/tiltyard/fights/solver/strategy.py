@@ -5,7 +5,7 @@ options one at a time is not enough: a losing side may gain by stalling, though 
 looks no better than the one it has. So when no single option improves, each side looks for a trap.
 """
 
-from tiltyard.fights.compiled import inlined, kernel
+from tiltyard.fights.compiled import inlined
 from tiltyard.fights.running.chain import A, B
 from tiltyard.fights.solver.graph import Graph, Nodes, span
 from tiltyard.fights.transitions.index import Flags, Floats
@@ -18,7 +18,7 @@ def gain(side: int, value: float, over: float) -> float:
     return value - over if side == A else over - value
 
 
-@kernel
+@inlined
 def improve(graph: Graph, nodes: Nodes, value: Floats, free: int, slack: float, trapped: Flags) -> bool:
     """Change some picks of the `free` sides for the better, if that is possible."""
     for side in (B, A):
@@ -33,7 +33,7 @@ def improve(graph: Graph, nodes: Nodes, value: Floats, free: int, slack: float, 
     return False
 
 
-@kernel
+@inlined
 def switch(graph: Graph, nodes: Nodes, value: Floats, side: int, slack: float) -> bool:
     changed = False
     for node in nodes:
@@ -45,7 +45,7 @@ def switch(graph: Graph, nodes: Nodes, value: Floats, side: int, slack: float) -
     return changed
 
 
-@kernel
+@inlined
 def find_trap(
     graph: Graph, nodes: Nodes, value: Floats, loser: int, free: int, slack: float, trapped: Flags
 ) -> bool:
@@ -80,7 +80,7 @@ def _stays(
     return bool(side != loser)
 
 
-@kernel
+@inlined
 def steer(
     graph: Graph, nodes: Nodes, value: Floats, side: int, slack: float, trapped: Flags, stay: bool
 ) -> bool:
@@ -99,7 +99,7 @@ def steer(
     return changed
 
 
-@kernel
+@inlined
 def prefer_first(graph: Graph, nodes: Nodes, value: Floats, free: int, slack: float, trapped: Flags) -> None:
     """Among equal options take the first, unless that would let a losing foe stall."""
     for node in nodes:

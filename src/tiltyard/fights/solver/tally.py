@@ -1,10 +1,10 @@
 """How many rounds or blows a fight takes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from tiltyard import progress
 from tiltyard.results import Json
 
 if TYPE_CHECKING:
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 MOST_LISTED = 2_000
 TAIL = 1e-12
+LONG = 50_000  # counted nodes, from which each counter is worth a thread
 ROUNDING = 1e-12  # so that a median that falls exactly on a half is not missed
 
 
@@ -76,9 +77,17 @@ class Tally:
 
     @cached_property
     def _listing(self) -> _Listing:
+        from tiltyard.fights.compiled import side_by_side
+
         counters = self._counters() if self.mean is not None else []
         listing = _Listing([], counters, [])
-        for counts in islice(zip(*(counter.counts() for counter in counters), strict=False), MOST_LISTED + 1):
+        series = [counter.counts() for counter in counters]
+        is_long = any(len(counter.nodes) > LONG for counter in counters)
+        while series and len(listing.chances) <= MOST_LISTED:
+            progress.checkpoint()
+            counts = side_by_side(_next, series) if is_long else list(map(_next, series))
+            if None in counts:
+                break
             ended = sum(
                 endings[counter.goal].sum() for counter, (endings, _) in zip(counters, counts, strict=True)
             )
@@ -91,6 +100,9 @@ class Tally:
     def _left(self, waiting: list["Floats"], counters: Sequence["Counter"] | None = None) -> float:
         counters = self._listing.counters if counters is None else counters
         return sum(
-            float((each * counter.ends).sum()) / self._ends
-            for counter, each in zip(counters, waiting, strict=True)
+            float(each @ counter.ends) / self._ends for counter, each in zip(counters, waiting, strict=True)
         )
+
+
+def _next(counts: Iterator[Any]) -> Any:
+    return next(counts, None)

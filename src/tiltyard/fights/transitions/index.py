@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltyard.fights.compiled import GAMMA, inlined, kernel, shared
+from tiltyard.fights.compiled import GAMMA, inlined, kernel
 
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
@@ -73,21 +73,25 @@ def _slot(index: Index, a: Any, b: Any, c: Any, d: Any, e: Any) -> int:
     return slot  # type: ignore[return-value]
 
 
-@shared
+@inlined
 def find(index: Index, a: Any, b: Any, c: Any, d: Any, e: Any) -> int:
     """The key's number, or -1."""
-    slot = _slot(index, np.int64(a), np.int64(b), np.int64(c), np.int64(d), np.int64(e))
-    return int(index.slots[slot]) - 1
+    return int(index.slots[_slot(index, np.int64(a), np.int64(b), np.int64(c), np.int64(d), np.int64(e))]) - 1
 
 
-@shared
+@inlined
 def add(index: Index, a: Any, b: Any, c: Any, d: Any, e: Any) -> int:
     """The key's number. There must be room, in case it is new."""
-    slot = _slot(index, np.int64(a), np.int64(b), np.int64(c), np.int64(d), np.int64(e))
+    return _add(index, np.int64(a), np.int64(b), np.int64(c), np.int64(d), np.int64(e))
+
+
+@inlined
+def _add(index: Index, a: Any, b: Any, c: Any, d: Any, e: Any) -> int:
+    """Compiled once, whatever the types that `add` is called with."""
+    slot = _slot(index, a, b, c, d, e)
     if not index.slots[slot]:
-        entry = index.entries[index.size[0]]
-        entry[0], entry[1], entry[2], entry[3], entry[4] = a, b, c, d, e
-        entry[5] = entry[6] = entry[7] = -1
-        index.size[0] += 1
-        index.slots[slot] = index.size[0]
+        entries, at = index.entries, index.size[0]
+        entries[at, 0], entries[at, 1], entries[at, 2], entries[at, 3], entries[at, 4] = a, b, c, d, e
+        entries[at, 5] = entries[at, 6] = entries[at, 7] = -1
+        index.size[0] = index.slots[slot] = at + 1
     return int(index.slots[slot]) - 1
