@@ -7,11 +7,12 @@ handed the real row, which counts as reading all of it.
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from types import MethodType
 from typing import Any
 
+from tiltyard.dice import Dice
 from tiltyard.rules.fields import Fields
 from tiltyard.rules.referee import Step
 from tiltyard.rules.rows import Row
@@ -68,6 +69,8 @@ def with_real_rows(rule: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(rule)
     def unwrapping(*arguments: Any, **named: Any) -> Any:
+        if not named and StandIn not in map(type, arguments):
+            return rule(*arguments)
         return rule(*map(real, arguments), **{name: real(each) for name, each in named.items()})
 
     return unwrapping
@@ -105,6 +108,16 @@ def agrees(stand_in: StandIn, row: Any) -> bool:
         if read is not value and not (agrees if type(read) is StandIn else identical)(read, value):
             return False
     return True
+
+
+def paths_read(stand_in: StandIn) -> Iterator[str]:
+    """The figures read so far that can be hashed, such as "weapon.dice"."""
+    yield from ["name"] * stand_in._whole
+    for name, read in stand_in.__dict__.items():
+        if type(read) is StandIn:
+            yield from (f"{name}.{path}" for path in paths_read(read))
+        elif isinstance(read, int | str | Dice):
+            yield name
 
 
 def stand_in_for(stand_in: StandIn, row: Row) -> None:

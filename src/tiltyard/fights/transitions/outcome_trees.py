@@ -91,7 +91,17 @@ class OutcomeTrees:
             edges.extend(own)
             return node
 
-        roots = [grow(spread, about, self.nodes + len(nodes) // 4) for spread, about in spreads]
+        roots, first_node, first_edge = [], self.nodes, self.edges
+        for spread, about in spreads:
+            node = first_node + len(nodes) // 4
+            if len(spread) == 1 and type(move := spread[0][0]) is tuple:  # as most are
+                edge, (condition, place, message) = first_edge + len(weights), move
+                nodes += (CHANCE, 1, edge, edge + 1)
+                edges += (-1, number(condition), place, number(message) if place >= 0 else 0, 0)
+                weights.append(1)
+                roots.append(node)
+            else:
+                roots.append(grow(spread, about, node))
         self.arrays = Trees(
             _extended(self.arrays.nodes, self.nodes, nodes),
             _extended(self.arrays.edges, self.edges, edges),

@@ -1,9 +1,9 @@
 """Transition tables: each phase's outcomes by input, shared by the fighters whom it treats alike."""
 
-import itertools
 import threading
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
+from operator import attrgetter, call
 from typing import TYPE_CHECKING, Any
 
 from tiltyard import progress
@@ -13,23 +13,24 @@ from tiltyard.fights.running.enumerator import Enumerator, Runs, Spread
 from tiltyard.fights.running.orders import Orders
 from tiltyard.rules import Fighter, Options, System
 from tiltyard.rules.phases import Phase
-from tiltyard.rules.read_tracking import StandIn, agrees, stand_in_for
+from tiltyard.rules.read_tracking import StandIn, agrees, paths_read, stand_in_for
 from tiltyard.rules.referee import NeedsShared
 
 if TYPE_CHECKING:
     from tiltyard.fights.transitions.lookups import Store
 
-KEPT_TABLES = 48  # for each phase
 REPEATED_INPUTS = 4  # of each table of a designer's own system, to catch a rule that keeps state
 MOST_RUNS = 4_000_000  # of the rules, for one phase of one fight
 RUNS_TO_JUDGE = 40_000  # after which the runs still to come are estimated
+
+Paths = tuple[tuple[str, ...], ...]  # by fighter
 
 
 class Table:
     """Holds for any fighters who agree on the figures that it has read."""
 
     def __init__(self, number: int, fighters: Sequence[Fighter], enumerator: Enumerator) -> None:
-        self.number, self.enumerator = number, enumerator
+        self.number, self.rows, self.enumerator = number, fighters, enumerator
         self.fighters: list[Any] = [StandIn(each) for each in fighters]
         self.missing = 0.0  # the most that was cut off any one roll of unbounded dice
         self._repeats_left = 0 if enumerator.system.is_built_in else REPEATED_INPUTS
@@ -40,7 +41,11 @@ class Table:
             return False
         for stand_in, fighter in zip(self.fighters, fighters, strict=True):
             stand_in_for(stand_in, fighter)
+        self.rows = fighters
         return True
+
+    def paths(self) -> Paths:
+        return tuple(tuple(sorted(paths_read(each))) for each in self.fighters)
 
     def spreads(self, phase: Phase, inputs: Sequence[tuple[Any, Any, Any]]) -> list[Spread | None]:
         """The outcomes for each (what it sees, message, shared state); None if it needs an UNREAD state."""
@@ -76,8 +81,8 @@ class Tables:
         self.summaries: dict[Any, Any] = {}  # of attacks from some phase on
         self._new_enumerator: Callable[..., Enumerator] = partial(Enumerator, system, options, **settings)
         self._enumerators: dict[tuple[Orders, Orders], Enumerator] = {}
-        self._tables: dict[Any, list[Table]] = {}
-        self._numbers = itertools.count()
+        self._tables: dict[Any, _Filed] = {}
+        self._count = 0
 
     @cached_property
     def store(self) -> "Store":
@@ -88,7 +93,9 @@ class Tables:
 
     @property
     def size(self) -> int:
-        return 10 * len(self.summaries) + (self.store.size if "store" in vars(self) else 0)
+        return (
+            100 * self._count + 10 * len(self.summaries) + (self.store.size if "store" in vars(self) else 0)
+        )
 
     @property
     def runs(self) -> int:
@@ -101,10 +108,43 @@ class Tables:
 
     def table(self, of: Any, fighters: Sequence[Fighter], orders: tuple[Orders, Orders]) -> Table:
         """A table of a phase or a function. It holds for these fighters until it is next used for others."""
-        tables = self._tables.setdefault((of, orders), [])
-        for index, table in enumerate(tables):
-            if table.serves(fighters):
-                tables.insert(0, tables.pop(index))
-                return table
-        tables[:] = [Table(next(self._numbers), fighters, self.enumerator(orders)), *tables[:KEPT_TABLES]]
-        return tables[0]
+        filed = self._tables.setdefault((of, orders), _Filed())
+        table = filed.find(fighters)
+        if table is None:
+            table, self._count = Table(self._count, fighters, self.enumerator(orders)), self._count + 1
+            filed.add(table)
+        return table
+
+
+class _Filed:
+    """One phase's tables, filed by some of the figures that each has read, so that few need be compared."""
+
+    def __init__(self) -> None:
+        self._by_paths: dict[Paths, dict[Any, list[Table]]] = {}
+
+    def add(self, table: Table) -> None:
+        paths = table.paths()
+        self._by_paths.setdefault(paths, {}).setdefault(_figures(paths, table.rows), []).append(table)
+
+    def find(self, fighters: Sequence[Fighter]) -> Table | None:
+        for paths, by_figures in reversed(list(self._by_paths.items())):
+            candidates = by_figures.get(_figures(paths, fighters), [])
+            for table in candidates[::-1]:
+                if table.serves(fighters):
+                    return table
+                if table.paths() != paths:  # it has read more since it was filed
+                    candidates.remove(table)
+                    self.add(table)
+        return None
+
+
+def _figures(paths: Paths, fighters: Sequence[Fighter]) -> Any:
+    try:
+        return hash(tuple(map(call, map(_reader, paths), fighters)))
+    except Exception:  # such as a figure of a weapon, and this fighter has none
+        return None
+
+
+@lru_cache(maxsize=1024)
+def _reader(paths: tuple[str, ...]) -> Callable[[Fighter], Any]:
+    return attrgetter("__class__", *paths)
