@@ -172,12 +172,19 @@ def test_a_kernel_is_compiled_again_when_a_source_changes_or_its_cache_is_damage
         for name, number in ("helper.py", bonus), ("limit.py", most):
             (tmp_path / name).write_text(KERNELS[name].format(number))
         env = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1", "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-        done = subprocess.run([sys.executable, tmp_path / "main.py"], env=env, capture_output=True, timeout=120)
+        done = subprocess.run(
+            [sys.executable, tmp_path / "main.py"], env=env, capture_output=True, timeout=120
+        )
         assert done.returncode == 0, done.stderr
         return done.stdout.decode().split()
 
     (tmp_path / "main.py").write_text(KERNELS["main.py"])
-    assert [run(), run(), run(bonus=5), run(bonus=5, most=3)] == [["2", "0"], ["2", "1"], ["6", "0"], ["3", "0"]]
+    assert [run(), run(), run(bonus=5), run(bonus=5, most=3)] == [
+        ["2", "0"],
+        ["2", "1"],
+        ["6", "0"],
+        ["3", "0"],
+    ]
     for suffix in "nbi", "nbc":
         for path in Path(tmp_path / "cache").rglob(f"*.{suffix}"):
             path.write_bytes(b"")

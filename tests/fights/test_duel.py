@@ -7,6 +7,7 @@ import weakref
 from collections import Counter
 from functools import cache
 
+import numpy as np
 import pytest
 from tangles import Tangle
 
@@ -16,6 +17,7 @@ from tiltyard.cli.terms import say
 from tiltyard.fights.duel import Duel
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.running.enumerator import Enumerator
+from tiltyard.fights.solver import large, round_by_round
 from tiltyard.fights.transitions.cache import CACHE
 
 
@@ -195,6 +197,29 @@ def test_a_large_loop_that_hardly_ever_ends_is_still_exact(tactics):
         steps.append(8 + 3 * steps[-1])
     steps.append(2 + 0.75 * steps[-1])
     assert duel.rounds.mean == pytest.approx(sum(steps) / 2, rel=1e-6)
+
+
+@pytest.mark.parametrize("regeneration", [3, 9])
+def test_sweeps_a_hub_and_elimination_agree_on_a_large_loop(regeneration, monkeypatch):
+    troll = f"troll,hit_points=36,regeneration={regeneration}"
+    matchup, found = Matchup.of("hitpoints", troll, f"{troll},attack=5", "a", "plain"), []
+    for plain, most in (100_000, 0), (3, 100_000), (3, 0):
+        monkeypatch.setattr(large, "PLAIN_SWEEPS", plain)
+        monkeypatch.setattr(large, "MOST_SWEEPS", most)
+        duel = Duel(matchup)
+        assert max(np.diff(duel._fight.blocks.bounds)) > 1000
+        found.append((duel.win, duel._fight.scores[0], duel.rounds.mean))
+    assert found[0][0] == pytest.approx(found[0][1], abs=1e-13)
+    assert found[1:] == [pytest.approx(found[0], rel=1e-12)] * 2
+
+
+def test_the_steady_tail_of_a_long_fight_is_the_same_as_following_it(monkeypatch):
+    troll = "troll,hit_points=40,regeneration=16"
+    quick = tiltyard.duel("hitpoints", troll, troll).rounds.distribution
+    monkeypatch.setattr(round_by_round, "COUNTS_BETWEEN_CHECKS", 10**9)
+    followed = tiltyard.duel("hitpoints", troll, troll).rounds.distribution
+    assert len(quick) > 500 and quick != followed
+    assert quick == pytest.approx(followed, rel=1e-11, abs=0)
 
 
 def test_an_unlikely_loss_is_not_rounded_away():

@@ -66,7 +66,9 @@ class Random:
         }
         if self.is_exchange:
             steps = {
-                "exchange": lambda ref, a, t, *key: pick(ref, "both", self.exchanges[a.side, *key, ref.shared])
+                "exchange": lambda ref, a, t, *key: pick(
+                    ref, "both", self.exchanges[a.side, *key, ref.shared]
+                )
             }
         return rules.System(
             name="random",
@@ -114,7 +116,9 @@ class Random:
                 return mean(deck, lambda harm: suffer(1 - side, put(pair, side, now), harm, judged(far)))
 
             def exchanged(harms):
-                return suffer(1 - side, pair, harms[1], lambda pair: suffer(side, pair, harms[0], judged(far)))
+                return suffer(
+                    1 - side, pair, harms[1], lambda pair: suffer(side, pair, harms[0], judged(far))
+                )
 
             if self.is_exchange:
                 return pick(self.exchanges[side, pair[side] % 2, pair[1 - side] % 2, far], side, exchanged)
@@ -130,7 +134,7 @@ class Random:
         tie = {"a": {0: 1}, "b": {1: 1}}.get(first, {0: 0.5, 1: 0.5})
         fixed = {None: 1} if first == "each" or self.initiative == "each round" else tie
         leads = order((3, 3), fixed) if self.initiative == "once" else fixed
-        worth = dict.fromkeys(product(product(STANDING, repeat=2), DISTANCES, leads), Counter())
+        worth = {key: Counter() for key in product(product(STANDING, repeat=2), DISTANCES, leads)}
         for _ in range(ROUNDS):
             before = worth
 
@@ -165,11 +169,16 @@ def ended(pair):
     return Counter({ways: 1, "score": 0.5 if all(ways) else float(not ways[0])})
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize(
+    "seed", [*range(7), *(pytest.param(n, marks=pytest.mark.slow) for n in range(7, 30))]
+)
 def test_every_kind_of_round_agrees_with_a_walk(seed):
     game, first = Random(seed), ["a", "b", "toss", "each"][seed % 4 if seed < 20 else seed // 2 % 4]
     system, walked = game.system(), game.solve(first, best=False)
-    for duel in tiltyard.duel(system, "a", "b", first=first), tiltyard.duel(system, "a", "b", first=first, rounds=2):
+    for duel in (
+        tiltyard.duel(system, "a", "b", first=first),
+        tiltyard.duel(system, "a", "b", first=first, rounds=2),
+    ):
         assert (duel.score, duel.rounds.mean) == pytest.approx((walked["score"], walked["rounds"]), abs=1e-9)
         listed = sum(count * chance for count, chance in duel.rounds.distribution.items())
         assert listed == pytest.approx(walked["rounds"], abs=1e-8)
@@ -197,7 +206,9 @@ def test_a_player_who_takes_the_hints_is_told_what_the_solver_finds(seed, first)
     score, asked = tiltyard.duel(system, "a", "b", first=first, tactics="best").score, 0
     for dice in range(8):
         answers = []
-        while (play := tiltyard.play(system, "a", "b", first=first, seed=dice, players="both", answers=answers)).question:
+        while (
+            play := tiltyard.play(system, "a", "b", first=first, seed=dice, players="both", answers=answers)
+        ).question:
             hints = dict(zip(play.question.options, play.question.hints, strict=True))
             assert hints[play.question.best] == pytest.approx(max(hints.values()))
             answers.append(play.question.best)

@@ -159,7 +159,10 @@ def _evaluate_parts(
         low, size = extent(scratch.parts, part)
         if size > MOST_NODES:
             return part
-        evaluate(graph, scratch.parts, low, size, value, endless, scratch.lu)
+        if scratch.parts.looped[part]:
+            evaluate(graph, scratch.parts, low, size, value, endless, scratch.lu)
+        else:
+            value[scratch.parts.order[low]] = _mean(graph, scratch.parts.order[low], value)
     return -1
 
 

@@ -105,7 +105,7 @@ class Reachable:
         self.search = Search._make([*(with_room(each, 2 * needed) for each in indexes), leads, cursors])
 
     def _check_size(self) -> None:
-        found, growth = entries_of(self.search.conditions), 1.0
+        found, growth, every_pair = entries_of(self.search.conditions), 1.0, 1
         if len(found) < LOOKED_AT:
             return
         for side, entrant in zip((A, B), self.entrants, strict=True):
@@ -115,10 +115,12 @@ class Reachable:
             more = _foreseen(statuses)
             if len(statuses) * more > MOST_CONDITIONS:
                 self._refuse(f"{entrant.name} can be in more than {MOST_CONDITIONS:,} conditions")
-            growth *= more
+            growth, every_pair = growth * more, every_pair * int((statuses >= 0).sum())
         nodes, waiting = entries_of(self.search.nodes), entries_of(self.search.waiting)
         turns = nodes[(nodes[:, ROOT] >= 0) & (self.links[nodes[:, LINK], MARK] & TURN > 0), CHANNEL]
-        if np.bincount(waiting[:, 0], minlength=turns.max(initial=0) + 1)[turns].sum() * growth > MOST_PAIRS:
+        pairs = int(np.bincount(waiting[:, 0], minlength=turns.max(initial=0) + 1)[turns].sum(dtype=np.int64))
+        # Early on, the turns lag behind the conditions that have been found.
+        if max(pairs, every_pair / 4) * growth > MOST_PAIRS:
             self._refuse(f"it has more than {MOST_PAIRS:,} pairs of conditions")
 
     def _refuse(self, size: str) -> None:
