@@ -128,7 +128,7 @@ class _Filed:
 
     def find(self, fighters: Sequence[Fighter]) -> Table | None:
         for paths, by_figures in reversed(list(self._by_paths.items())):
-            candidates = by_figures.get(_figures(paths, fighters), [])
+            candidates: list[Table] = by_figures.get(_figures(paths, fighters), [])
             for table in candidates[::-1]:
                 if table.serves(fighters):
                     return table
