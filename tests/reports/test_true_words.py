@@ -8,6 +8,7 @@ import pytest
 import tiltyard
 from tiltyard.errors import TooLargeError
 from tiltyard.fights.matchup import Matchup
+from tiltyard.games.game import from_text
 from tiltyard.reports import charts, numbers, report_of
 from tiltyard.reports.model import text_of
 
@@ -93,6 +94,12 @@ def test_a_figure_that_recurs_in_one_attack_adds_up():
 def test_a_headline_names_every_fighter_and_unusual_setting(ask, named):
     headline = report_of(ask()).headline
     assert all(each in headline for each in named), headline
+
+
+def test_a_report_that_gives_a_score_says_what_that_is():
+    small = from_text('format = 1\nsystem = "hitpoints"\nfighters.x.hit_points = 2', "small.toml")
+    for answer in tiltyard.diff(small, small), tiltyard.grid(small, "a.hit_points=1,2", measure="score"):
+        assert "A score is the share of fights won" in report_of(answer).basis
 
 
 def test_a_plain_duel_has_a_plain_report():

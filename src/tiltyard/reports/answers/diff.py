@@ -34,7 +34,9 @@ def report(diff: Diff, say: Say) -> Report:
         )
     if (old := diff._game.system.name) != (new := diff._after.system.name):
         headline = f"The games are of different systems, {old} and {new}, matched by name alone. {headline}"
-    return Report(f"Changes to {diff._game.source}", f"{headline}.", blocks, measures.basis(diff))
+    return Report(
+        f"Changes to {diff._game.source}", f"{headline}.", blocks, f"{measures.basis(diff)} {measures.SCORE}"
+    )
 
 
 def _table(title: str, change: str, rows: list[list[Cell]]) -> Table:
