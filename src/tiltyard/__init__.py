@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from tiltyard.balance.diff import diff as diff
     from tiltyard.balance.grid import Grid as Grid
     from tiltyard.balance.grid import grid as grid
+    from tiltyard.balance.price import Prices as Prices
+    from tiltyard.balance.price import price as price
     from tiltyard.balance.tune import Tuning as Tuning
     from tiltyard.balance.tune import tune as tune
     from tiltyard.balance.verdicts import Verdicts as Verdicts
@@ -54,6 +56,8 @@ if TYPE_CHECKING:
     from tiltyard.games.energy import energy as energy
     from tiltyard.games.game import Game as Game
     from tiltyard.games.game import load as load
+    from tiltyard.games.rulebook import Rulebook as Rulebook
+    from tiltyard.games.rulebook import rulebook as rulebook
     from tiltyard.games.template import new as new
     from tiltyard.games.template import new_system as new_system
     from tiltyard.reports.exports import save as save
@@ -90,6 +94,8 @@ _HOMES = {
     "balance.verdicts": ("Verdicts", "verdicts"),
     "balance.check": ("Check", "check"),
     "balance.tune": ("Tuning", "tune"),
+    "balance.price": ("Prices", "price"),
+    "games.rulebook": ("Rulebook", "rulebook"),
     "reports.exports": ("save",),
     "web.server": ("serve",),
 }

@@ -88,6 +88,15 @@ def test_the_other_stock_games_carry_their_claims(name, failed):
         ({"measure": "blws", "at_least": 1}, 'goal 1: .* Did you mean "blows"'),
         ({"table": "weapons", "rows": "axx", "forbid": "trap"}, 'goal 1: .* Did you mean "axe"'),
         ({"table": "weapons", "reach": "ranged", "forbid": "trap"}, "covers no row"),
+        ({"column": "aim", "at_least": 0}, "needs a table"),
+        ({"table": "weapons", "column": "aym", "at_least": 0}, 'Did you mean "aim"'),
+        ({"table": "weapons", "column": "shape", "at_least": 0}, "holds no number"),
+        ({"table": "weapons", "column": "aim", "measure": "lost", "at_least": 0}, "takes no measure"),
+        ({"table": "weapons", "count": "modifiers", "at_most": 1}, "needs the columns"),
+        ({"table": "weapons", "count": "different_rows", "order": ["axe", "knife"]}, "takes no order"),
+        ({"table": "weapons", "no_worse_than": "axe"}, "needs the rows"),
+        ({"table": "weapons", "spread": 20}, "spread"),
+        ({"table": "weapons", "spread": 0.2, "forbid": "trap"}, "just one of"),
     ],
 )
 def test_a_faulty_goal_is_refused(goal, message):
@@ -103,8 +112,8 @@ def test_settings_and_goals_can_be_set_and_saved(tmp_path):
         'balance.ranges."weapons.Mace.dice"': [7, 8],
     }
     tiltyard.load("pool").set(changes).save(tmp_path / "game.toml")
-    game = tiltyard.load(tmp_path / "game.toml")
-    assert (game.balance.threshold, game.goals[0].at_least, len(game.goals)) == (0.4, 3, 3)
+    game, stock = tiltyard.load(tmp_path / "game.toml"), tiltyard.load("pool")
+    assert (game.balance.threshold, game.goals[0].at_least, len(game.goals)) == (0.4, 3, len(stock.goals) - 1)
     assert game.balance.ranges["weapons.Mace.dice"] == (7, 8)
 
 
@@ -127,3 +136,79 @@ def test_a_class_without_rows_is_pointed_out():
 
 def test_one_row_is_not_counted():
     assert summary(outcome(table="weapons", rows="axe", forbid=["trap"])) == "its one row is sound"
+
+
+def pool_failures(goal, changes=None):
+    found = tiltyard.check(tiltyard.load("pool").set({"goals": [goal], **(changes or {})}))
+    return [(each.subject, each.value, *each.others) for each in found.goals[0].failures]
+
+
+def test_modifiers_are_counted_by_row_and_by_table():
+    goal = {"table": "weapons", "modifiers": ["fixed", "wounds on", "attack", "parry", "loses_parry_ties"]}
+    assert pool_failures({**goal, "count": "modifiers", "at_most": 2}) == [
+        ("War Mattock", 3, "wounds_on", "attack", "parry")
+    ]
+    rows = {**goal, "count": "modified_rows", "reach": "melee", "at_most": 5}
+    assert pool_failures(rows, {"weapons.Mace.attack": 0, "weapons.Bow.attack": 1}) == []
+    assert pool_failures(rows, {"weapons.Mace.attack": 1})[0][1] == 6
+
+
+def test_a_column_keeps_its_sign_and_every_row_keeps_its_class_s_place():
+    goal = {"table": "armor", "column": "athletics"}
+    assert pool_failures({**goal, "at_most": 0}) == []
+    assert pool_failures({**goal, "at_most": 0}, {"armor.Clothes.athletics": 1}) == [("Clothes", 1)]
+    order = {**goal, "order": ["light", "medium", "heavy"]}
+    assert pool_failures(order) == [("Rigid Leather Armor", -1, "Chain Vest")]
+    assert pool_failures(order, {"armor.Rigid Leather Armor.athletics": 0}) == []  # ties are allowed
+
+
+def test_a_column_of_dice_goes_by_the_mean_roll():
+    game = spar('axe = { damage = "1d6" }\nknife = { damage = "3" }')
+    goal = {"table": "weapons", "column": "damage", "at_least": 3.5}
+    assert [each.subject for each in tiltyard.check(game.set({"goals": [goal]})).goals[0].failures] == [
+        "knife"
+    ]
+
+
+def test_rows_are_different_only_if_they_fight_differently_or_have_other_drawbacks():
+    game = spar('a = { damage = "2" }\nb = { damage = "2", shape = "odd" }\nc = { damage = "2", weight = 1 }')
+    goal = {"table": "weapons", "count": "different_rows", "at_least": 3}
+    assert [each.value for each in tiltyard.check(game.set({"goals": [goal]})).goals[0].failures] == [2]
+
+
+SUITED = spar(
+    'maul = { damage = "5", aim = -1 }\nfoil = { damage = "3", aim = 1 }',
+    "[armor]\nshirt = {}\nmail = { soak = 2 }",
+)
+
+
+def suited(**goal):
+    return tiltyard.check(SUITED.set({"goals": [{"table": "weapons", **goal}]}))
+
+
+def maul_score(armor):
+    return tiltyard.duel(SUITED, f"pat,weapon=maul,armor={armor}", f"pat,weapon=foil,armor={armor}").score
+
+
+def test_a_spread_holds_in_each_gear_and_not_only_on_average():
+    spread = abs(2 * maul_score("shirt") - 1)
+    assert suited(spread=spread + 0.001, against="shirt").passed
+    (failure,) = suited(spread=spread - 0.001, against="shirt").goals[0].failures
+    assert (failure.subject, failure.gear, failure.value) == (
+        "foil",
+        "shirt",
+        pytest.approx(0.5 + spread / 2),
+    )
+    assert {each.gear for each in suited(spread=0.1).goals[0].failures} == {"shirt", "mail"}
+
+
+def test_a_row_is_no_worse_than_another_only_if_it_is_so_in_every_gear():
+    assert suited(rows="maul", no_worse_than="foil", against="mail").passed
+    found = suited(rows="maul", no_worse_than="foil")
+    assert f"maul scores {maul_score('shirt'):.1%} against foil, both in shirt." in repr(found)
+    assert "holds for pat against its like" in " ".join(repr(found).split())
+
+
+def test_a_felling_blow_is_counted_among_those_that_land():
+    game = spar('axe = { damage = "1d10" }')
+    assert tiltyard.grid(game, "weapons", measure="out_per_blow").values == [[pytest.approx(0.3)]]

@@ -5,6 +5,7 @@ import re
 import tomllib
 from pathlib import Path
 
+import pytest
 from games_to_balance import rows
 
 import tiltyard
@@ -25,21 +26,37 @@ def test_the_broadsword_is_the_obvious_medium_melee_weapon():
     assert not {"Unarmed", "Unarmored"} & set(rows(found))
 
 
-def test_the_stock_pool_game_fails_its_first_and_last_goals(capsys):
-    assert main(["check", "pool", "--json"]) == 1
-    assert [each["passed"] for each in json.loads(capsys.readouterr().out)["goals"]] == [
-        False,
-        True,
-        True,
-        False,
-    ]
+RELEASED = Path(__file__).parents[1] / "data/format-1/pool.toml"
+
+
+@pytest.mark.parametrize(("game", "failed"), [("pool", [1, 4, 7, 11, 14]), (str(RELEASED), [1, 4])])
+def test_the_stock_pool_game_fails_some_goals_and_the_released_one_those_that_it_did(game, failed, capsys):
+    assert main(["check", game, "--json"]) == 1
+    goals = json.loads(capsys.readouterr().out)["goals"]
+    assert [number for number, each in enumerate(goals, 1) if not each["passed"]] == failed
+
+
+def test_the_tuned_game_keeps_the_designer_s_common_sense():
+    """Read from the file and from plain duels, without the goals."""
+    game = tiltyard.load(Path(__file__).parents[2] / "examples/pool-tuned.toml")
+    figures = "fixed", "wounds_on", "attack", "parry", "loses_parry_ties"
+    counts = {name: sum(bool(getattr(row, each)) for each in figures) for name, row in game.weapons.items()}
+    assert max(counts.values()) <= 2
+    assert sum(count > 0 for name, count in counts.items() if not game.weapons[name].ranged) <= 8
+    light, medium, heavy = (
+        [a.athletics for a in game.armor.values() if a.class_ == c] for c in ("light", "medium", "heavy")
+    )
+    assert 0 >= max(light) >= min(light) >= max(medium) >= min(medium) >= max(heavy)
+    assert tiltyard.duel(game, "hero,weapon=Staff", "hero").score <= 0.6
+    hands = (game.fighter("hero", weapon=f"Bastard Sword, {each}-Handed") for each in ("Two", "One"))
+    assert tiltyard.duel(game, *hands).score >= 0.5 - 1e-9
 
 
 def test_the_manual_s_settings_and_goals_work():
     manual = (Path(__file__).parents[2] / "docs/balance.md").read_text(encoding="utf-8")
     blocks = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
     game = tiltyard.load("pool").set(tomllib.loads("".join(blocks)))
-    assert len(tiltyard.check(game).goals) == 3
+    assert len(tiltyard.check(game).goals) == 7
     paths = {cell.path for cell in cells.tunable(game) if not cell.is_spare}
     assert ("weapons", "Polearm", "fixed") in paths
     assert (

@@ -11,7 +11,10 @@ from pathlib import Path
 import pytest
 
 import tiltyard
+from tiltyard.balance.diff import edits_between
 from tiltyard.cli import main
+from tiltyard.reports import report_of
+from tiltyard.reports.exports import markdown_table
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted((ROOT / "docs/studies").glob("*-*.md"))
@@ -20,8 +23,8 @@ FIGURE = re.compile(r"\d+\.\d+%?|1 in [\d,]*\d")
 UPDATE = bool(os.environ.get("UPDATE_STUDIES"))
 
 
-def printed(command, capsys, tmp_path):
-    """The answer and the first table, without its bars."""
+def printed(command, capsys, tmp_path, paragraphs):
+    """The answer and, if the page shows two paragraphs, the first table without its bars."""
     words = shlex.split(command.replace("\\\n", ""))
     if "--save" in words:
         at = words.index("--save") + 1
@@ -33,7 +36,9 @@ def printed(command, capsys, tmp_path):
             chart.write_text(drawn, encoding="utf-8")
         (texts, values), (kept_texts, kept) = plotted(drawn), plotted(chart.read_text(encoding="utf-8"))
         assert (kept_texts, [number for number, _ in kept]) == (texts, [about(*each) for each in values])
-    lines = "\n\n".join(capsys.readouterr().out.split("\n\n")[:2]).replace("\u2588", " ").splitlines()
+    lines = (
+        "\n\n".join(capsys.readouterr().out.split("\n\n")[:paragraphs]).replace("\u2588", " ").splitlines()
+    )
     return "\n".join(line.rstrip() for line in lines if not line.startswith("\u2500"))
 
 
@@ -56,7 +61,7 @@ def test_a_study_shows_what_its_commands_print(page, capsys, tmp_path, monkeypat
     outputs = []
 
     def rerun(block):
-        outputs.append(printed(block[1], capsys, tmp_path))
+        outputs.append(printed(block[1], capsys, tmp_path, 1 + ("\n\n" in block[0])))
         return f"```console\n$ tiltyard {block[1]}\n{outputs[-1]}\n```"
 
     fresh = BLOCK.sub(rerun, text)
@@ -69,12 +74,15 @@ def test_a_study_shows_what_its_commands_print(page, capsys, tmp_path, monkeypat
     assert f"({page.name})" in (page.parent / "README.md").read_text(encoding="utf-8")
 
 
-def test_the_tuned_game_is_the_stock_game_with_the_edits_that_its_page_lists():
+def test_the_tuned_game_has_the_stock_game_s_goals_and_the_edits_that_its_page_counts():
     stock, tuned = tiltyard.load("pool"), tiltyard.load(ROOT / "examples/pool-tuned.toml")
     page = (ROOT / "docs/studies/pool-tuned.md").read_text(encoding="utf-8")
-    listed = re.findall(r"^\| (weapons|armor) \| (.+?) \| `(\w+)` \| (\S+) \| (\S+) \|$", page, re.MULTILINE)
-    assert (
-        stock.set({(table, row, field): int(after) for table, row, field, _, after in listed}).data
-        == tuned.data
-    )
-    assert all(stock.data[table][row].get(field, 0) == int(before) for table, row, field, before, _ in listed)
+    assert (tuned.goals, tuned.balance) == (stock.goals, stock.balance)
+    assert f"{len(edits_between(stock, tuned))} edits" in page
+    for section in report_of(tiltyard.rulebook(tuned)).tables[:-1]:
+        assert markdown_table(section) in page
+
+
+@pytest.mark.slow
+def test_the_tuned_game_is_what_tune_writes():
+    assert tiltyard.tune("pool").game.data == tiltyard.load(ROOT / "examples/pool-tuned.toml").data

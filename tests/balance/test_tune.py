@@ -1,5 +1,6 @@
 import json
 from itertools import product
+from pathlib import Path
 
 import pytest
 from games_to_balance import RULES, spar, text
@@ -207,3 +208,115 @@ def test_a_conflict_is_named_only_among_goals_that_can_be_met():
         "at_least": ["at_most"],
     }
     assert tuning.edits == []
+
+
+def goal(name, **fields):
+    return {"name": name, "table": "weapons", **fields}
+
+
+def test_the_main_figure_comes_before_a_new_modifier_and_a_refused_edit_is_not_made():
+    game = spar(f'{PAIR}\nfoil = {{ damage = "1d4", aim = 1 }}')
+    game = game.set({"goals": [goal("harder", rows="club", measure="lost", at_least=2.6)]})
+    assert edits(tiltyard.tune(game)) == {"club.damage": "1d6+2"}
+    again = tiltyard.tune(game, refuse=["weapons.club.damage"])
+    assert (edits(again), again.game.balance.locked) == ({"club.aim": 2}, ())
+    with pytest.raises(TiltyardError, match="refused edit"):
+        tiltyard.tune(game, refuse="weapons.clb.damage")
+
+
+def test_a_column_of_penalties_gets_no_bonus_unless_a_range_allows_it():
+    game = spar('axe = { damage = "3", aim = -1 }\nclub = { damage = "2" }')
+    game = game.set({"goals": [goal("surer", rows="club", measure="landed", at_least=0.6)]})
+    assert not tiltyard.tune(game).passed
+    assert edits(tiltyard.tune(game.set({"balance.ranges": {"weapons.*.aim": [-1, 1]}}))) == {"club.aim": 1}
+
+
+def test_each_edit_says_why_it_was_made():
+    game = spar(PAIR, "[balance]\nlocked = 'weapons.club'\n" + FAIR.replace('"duplicate", "dominated", ', ""))
+    why = {each.path[1:]: each.reason for each in tiltyard.tune(game).edits}
+    assert "sword was the obvious choice, so this makes it weaker." in why.values()
+    (edit,) = tiltyard.tune(spar(WEAPONS, bound(at_most=5.5))).edits
+    assert edit.reason == 'It is needed for the goal "at_most".'
+
+
+def test_a_drawback_with_a_rate_is_set_to_what_makes_the_rows_even():
+    armor = "[armor]\ncloth = { soak = 0 }\nmail = { soak = 1 }\nplate = { soak = 2 }\n"
+    settings = '[balance]\nlocked = "weapons"\nrates = { cost = "5% per 10" }\n'
+    tuning = tiltyard.tune(spar(PAIR, armor + settings + FAIR.replace("weapons", "armor")))
+    assert list(edits(tuning)) == ["mail.cost", "plate.cost"]
+    assert all(each.after % 5 == 0 for each in tuning.edits)
+    scores = tiltyard.verdicts(tuning.game).classes[1].scores_with_drawbacks
+    assert max(map(max, scores)) < 0.53
+
+
+def test_the_tables_on_offer_all_pass_and_each_has_the_merit_that_it_claims():
+    weapons = (
+        'sword = { damage = "1d6+3" }\nfoil = { damage = "1d4+1", aim = 2 }\n'
+        'club = { damage = "1d8" }\naxe = { damage = "1d10", aim = -1 }\nmace = { damage = "2d4" }'
+    )
+    game = spar(weapons).set({"goals": [goal("fair", forbid=["duplicate", "trap"])]})
+    tuning = tiltyard.tune(game, prefer="simplest")
+    best = {merit: table for table in tuning.tables for merit in table.merits}
+    assert len({repr(table.edits) for table in tuning.tables}) == len(tuning.tables) > 1
+    assert tuning.game is best["simplest"].game
+    for table in tuning.tables:
+        assert tiltyard.check(table.game).passed
+        assert table.modifiers == sum(row.aim != 0 for row in table.game.weapons.values())
+        assert table.lopsided == pytest.approx(max(map(max, tiltyard.verdicts(table.game).classes[0].scores)))
+        assert len(best["fewest edits"].edits) <= len(table.edits)
+        assert best["simplest"].modifiers <= table.modifiers
+        assert best["most even"].lopsided <= table.lopsided + 0.003
+
+
+def test_the_smallest_conflict_leaves_out_the_goals_that_have_no_part_in_it():
+    goals = [
+        goal("bystander", column="weight", at_most=0),
+        goal("weak", column="damage", at_most=4),
+        goal("unaimed", column="aim", at_most=0),
+        goal("loose", measure="lost", at_least=1),
+        goal("deadly", measure="lost", at_least=2.5),
+    ]
+    tuning = tiltyard.tune(spar('club = { damage = "4", aim = 0 }').set({"goals": goals}))
+    assert [sorted([each.goal, *each.with_goals]) for each in tuning.conflicts] == [
+        ["deadly", "unaimed", "weak"]
+    ]
+
+
+def test_the_nearest_table_is_shown_and_may_be_preferred():
+    game = spar(PAIR, bound(at_least=50))
+    tuning = tiltyard.tune(game, prefer="nearest")
+    assert [table.merits for table in tuning.tables] == [("most goals met",), ("nearest",)]
+    assert tuning.after.goals[0].findings[0].value > tuning.before.goals[0].findings[0].value
+    assert "Where the nearest table falls short" in repr(tiltyard.tune(game))
+
+
+@pytest.fixture
+def in_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "spar.py").write_text(RULES)
+    (tmp_path / "game.toml").write_text(text(WEAPONS, bound(at_most=5.5)))
+    return tmp_path
+
+
+def test_a_file_edited_during_the_search_is_kept_and_the_edits_are_still_shown(
+    in_folder, monkeypatch, capsys
+):
+    tune, file = tiltyard.tune, in_folder / "game.toml"
+    edited = file.read_text() + "# Written meanwhile.\n"
+    monkeypatch.setattr(
+        tiltyard, "tune", lambda *a, **k: file.write_text(edited) and tune(*a, **k), raising=False
+    )
+    assert main(["tune", "game.toml", "--rules", "spar.py", "-o", "game.toml", "--force"]) == 2
+    printed = capsys.readouterr()
+    assert (file.read_text(), "1d6+2" in printed.out, "changed" in printed.err) == (edited, True, True)
+
+
+def refuse(path):
+    raise PermissionError(13, "Permission denied")
+
+
+def test_a_file_that_cannot_be_written_is_refused_before_the_search(in_folder, monkeypatch, capsys):
+    monkeypatch.setattr(tiltyard, "tune", lambda *a, **k: pytest.fail("it searched"), raising=False)
+    monkeypatch.setattr(Path, "touch", refuse)  # as a read-only folder would, even for a superuser
+    assert main(["tune", "game.toml", "--rules", "spar.py", "-o", "tuned.toml"]) == 2
+    assert "cannot write" in capsys.readouterr().err

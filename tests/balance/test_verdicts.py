@@ -1,8 +1,11 @@
+import random
+
 import numpy as np
 import pytest
 from games_to_balance import RULES, rows, spar
 
 import tiltyard
+from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.reports import report_of
 
 CIRCLE = """
@@ -125,8 +128,11 @@ def shown(found):
 def test_a_flawed_row_is_shown_as_such_and_not_praised():
     found = tiltyard.verdicts(spar('club = { damage = "1d6" }\nrod = { damage = "1d6", cost = 1 }'))
     assert rows(found)["rod"].verdict == "fair"
-    assert shown(found)["rod"] == ("dominated", "Dominated by club: never better, in a fight or out of it.")
-    assert "1 of 2 rows is a trap, dominated or a duplicate" in repr(found)
+    assert shown(found)["rod"] == (
+        "dominated",
+        "Dominated by club: for pat against its like it is never better, nor in any cost or merit.",
+    )
+    assert "1 of 2 rows is dominated." in repr(found)
     twins = tiltyard.verdicts(spar('club = { damage = "1d6" }\nrod = { damage = "1d6" }'))
     assert shown(twins)["rod"] == ("duplicate", "A duplicate of club.")
 
@@ -145,3 +151,91 @@ def test_what_never_happens_under_plain_tactics_points_to_best_only_if_there_are
     assert hinted(RULES, "plain") == [True]
     assert hinted(RULES, "best") == [False]
     assert hinted(RULES.replace('ref.choose("effort", ["try", "dawdle"])', '"try"'), "plain") == [False]
+
+
+def test_a_verdict_says_for_whom_it_holds_and_where_it_does_not():
+    found = tiltyard.verdicts(
+        tiltyard.load("wargame").set({"balance.armor": "flak", "balance.weapons": "rifle"})
+    )
+    cannon = next(row for table in report_of(found).tables for row in table.rows if row[0] == "cannon")
+    assert report_of(found).headline.startswith("For troopers, ")
+    assert "for troopers against its like" in cannon[-1]
+    assert "But it does more to tank." in cannon[-1]
+
+
+def test_a_long_roster_without_gear_is_not_fought_each_against_each(monkeypatch):
+    game = tiltyard.load("risk", rules="examples/risk.py")
+    game = game.set({"fighters": {f"army {n}": {"armies": n % 9 + 2, "note": str(n)} for n in range(300)}})
+    asked, attempt = [], MatchupCache.attempt
+    monkeypatch.setattr(MatchupCache, "attempt", lambda self, jobs: asked.extend(jobs) or attempt(self, jobs))
+    assert "no weapons or armor" in repr(tiltyard.verdicts(game.set({"balance": None, "goals": None})))
+    assert 0 < len(asked) < 1000
+
+
+PRICED = spar('sword = { damage = "1d6+1", cost = 30 }\nclub = { damage = "1d6", cost = 10 }')
+
+
+def test_a_rate_counts_in_the_odds():
+    plain = tiltyard.duel(PRICED, "pat,weapon=sword", "pat,weapon=club").score
+    odds = plain / (1 - plain) * (45 / 55) ** 2
+    (found,) = tiltyard.verdicts(PRICED.set({"balance.rates": {"cost": "5% per 10"}})).classes
+    assert found.scores[0][1] == pytest.approx(plain)
+    assert found.scores_with_drawbacks[0][1] == pytest.approx(odds / (1 + odds))
+    assert [row.verdict for row in found.rows] == ["fair", "fair"]
+    (other,) = tiltyard.verdicts(PRICED.set({"balance.rates": {"armor.cost": 0.3}})).classes
+    assert other.scores_with_drawbacks == other.scores
+
+
+def test_without_a_rate_a_row_is_fair_just_within_the_rates_that_are_named():
+    found = tiltyard.verdicts(PRICED)
+    (ends,) = rows(found)["sword"].fair_if
+    rates = ends.least * 0.99, ends.least, ends.most, ends.most * 1.01
+    verdicts = [
+        rows(tiltyard.verdicts(PRICED.set({"balance.rates": {"cost": each}})))["sword"] for each in rates
+    ]
+    assert [each.verdict for each in verdicts] == ["obvious_choice", "fair", "fair", "trap"]
+    assert "fair if 10 points of cost were worth" in shown(found)["sword"][1]
+
+
+@pytest.mark.parametrize(
+    ("rates", "message"),
+    [
+        ({"cots": 0.1}, 'Did you mean "cost"'),
+        ({"aim": 0.1}, "no drawback"),
+        ({"cost": 5}, "under 50%"),
+        ({"cost": "1% per 0"}, "under 50%"),
+    ],
+)
+def test_a_faulty_rate_is_refused(rates, message):
+    with pytest.raises(tiltyard.TiltyardError, match=message):
+        tiltyard.verdicts(PRICED.set({"balance.rates": rates}))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_quick_comparison_has_the_same_verdicts_from_fewer_duels(seed):
+    """The rows counter each other, tie, come in copies, and have costs that count."""
+    pick, shapes = random.Random(seed).choice, ["", "rock", "paper", "scissors"][: 1 + 3 * (seed % 2)]
+    weapons = {
+        f"w{n}": {"damage": pick(["1", "2", "1+1", "1d3", "1d4", "2d2", "1d6", "3"]), "aim": pick([-1, 0, 1])}
+        | {"shape": pick(shapes), "beats": pick(shapes), "cost": pick([0, 1])}
+        for n in range(34 - 12 * (seed % 2))
+    }
+    game = spar('w0 = { damage = "1" }', "[armor]\nshirt = {}\nmail = { soak = 1 }")
+    game = game.set(
+        {"weapons": weapons, "fighters.pat.health": 5, "balance.rates": {"cost": 0.1 * (seed > 1)}}
+    )
+    told = []
+    quick, whole = (
+        tiltyard.verdicts(game, quick=True, early=told.append).classes[0],
+        tiltyard.verdicts(game).classes[0],
+    )
+    for ours, theirs in zip(quick.rows, whole.rows, strict=True):
+        for name in "verdict", "share", "score", "banned", "best_against", "poor_against":
+            assert getattr(ours, name) == pytest.approx(getattr(theirs, name), abs=1e-9)
+        assert set(ours.dominated_by) <= set(theirs.dominated_by)
+        assert set(ours.duplicates) <= set(theirs.duplicates)
+    found, true = (np.array(each.scores_by_gear, float) for each in (quick, whole))
+    assert (quick.complete, whole.complete, np.isnan(found).mean() > 0.2) == (False, True, True)
+    assert found[~np.isnan(found)] == pytest.approx(true[~np.isnan(found)], abs=1e-9)
+    best = told[0].partition("both in shirt: ")[2].split(",")[0].split()[0].strip(".")
+    assert "shirt" in next(row for row in whole.rows if row.row == best).best_against

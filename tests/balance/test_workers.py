@@ -38,7 +38,7 @@ def test_other_processes_give_the_same_figures(request):
     alone = afresh()
     here = request.getfixturevalue("eager")
     assert afresh() == alone
-    duels, helped = sum(key[1] == "duel" for key in CACHE._answers), here.count("duel")
+    duels, helped = sum(key[1][0] == "duel" for key in CACHE._answers), here.count("duel")
     assert 0 < helped < duels
     here.clear()
     with ThreadPoolExecutor() as server:
@@ -74,6 +74,11 @@ def test_a_dask_cluster_gives_the_same_figures():
     with distributed.LocalCluster(**settings) as cluster:
         assert afresh(scheduler=cluster.scheduler_address) == alone
         assert cluster.scheduler.n_tasks > 5
+        tasks, prices = cluster.scheduler.n_tasks, tiltyard.price(GAME, "weapons", runs=50).to_json()
+        assert (
+            tiltyard.price(GAME, "weapons", runs=50, scheduler=cluster.scheduler_address).to_json() == prices
+        )
+        assert cluster.scheduler.n_tasks > tasks
         with pytest.raises(TiltyardError, match="as a file"):
             afresh(IN_A_NOTEBOOK, scheduler=cluster.scheduler_address)
 
@@ -94,13 +99,15 @@ def test_progress_only_grows_and_can_cancel():
 
 
 def test_after_an_edit_only_its_matchups_are_solved():
-    afresh()
-    seen = []
-    renamed = GAME.set({"weapons.w7.note": "Long.", "weapons.w6.damage": "2d3"})
-    tiltyard.check(
-        renamed.set({"goals": [{"table": "weapons", "forbid": "trap"}]}), progress=lambda *n: seen.append(n)
+    goal = {"table": "weapons", "rows": "medium", "reach": "ranged", "against": "heavy", "forbid": "trap"}
+    game, seen = tiltyard.load("pool").set({"goals": [goal]}), []
+    tiltyard.clear_cache()
+    tiltyard.check(game)
+    edited = game.set(
+        {"weapons.Spear, Thrown.note": "Long.", "weapons.Bow.dice": 8, "armor.Full Plate.cost": 9}
     )
-    assert seen[-1] == (8, 8)  # four foes, in two armors
+    tiltyard.check(edited, progress=lambda *counts: seen.append(counts))
+    assert seen[-1] == (4, 4)  # two foes, in two armors
 
 
 INTERRUPTED_TWICE = """

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 
 from tiltyard.balance.judging import goals
-from tiltyard.balance.judging.goals import Finding
+from tiltyard.balance.judging.findings import Finding
 from tiltyard.balance.matchups.answer import Answer, finite
 from tiltyard.balance.matchups.cache import Given, MatchupCache, Measurer, Pair
 from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables, is_bare
@@ -22,7 +21,6 @@ USUAL_FLAWS = {
     "weapons": ["duplicate", "dominated", "trap", "obvious_choice"],
     "armor": ["duplicate", "dominated"],  # better armor is meant to win, and to be paid for outside the fight
 }
-REPORTED = attrgetter("subject", "flaw", "value", "others")  # the rest of a finding is for tuning
 
 
 @dataclass(frozen=True)
@@ -43,8 +41,10 @@ class Outcome:
 
     def to_json(self) -> Json:
         findings = [
-            {"subject": subject, "flaw": flaw, "value": value and finite(value), "others": list(others)}
-            for subject, flaw, value, others in map(REPORTED, self.findings)
+            {"subject": each.subject, "flaw": each.flaw, "value": each.value and finite(each.value)}
+            | {"others": list(each.others)}
+            | ({"gear": each.gear} if each.gear else {})
+            for each in self.findings
         ]
         return {"name": self.name, "passed": self.passed, "findings": findings, "empty": self.empty}
 

@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
+from tiltyard import names
 from tiltyard.balance.matchups.answer import Answer, finite
 from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.measures import Measure, measure_named
 from tiltyard.balance.vary import axes
 from tiltyard.balance.vary.axes import Axis
-from tiltyard.balance.vary.variant import Variant, measured
+from tiltyard.balance.vary.variant import SIDES, Variant, gear_of, measured
 from tiltyard.errors import TiltyardError
 from tiltyard.fights.matchup import Tactics
 from tiltyard.games.game import GameLike, load
@@ -19,13 +21,29 @@ from tiltyard.results import Json
 
 
 class Grid(Answer):
-    def __init__(self, variant: Variant, cache: MatchupCache, measure: Measure, varied: list[Axis]) -> None:
+    def __init__(
+        self,
+        variant: Variant,
+        cache: MatchupCache,
+        measure: Measure,
+        varied: list[Axis],
+        per_point: str | None = None,
+    ) -> None:
         variants = []
         for values in product(*(each.values for each in varied)):
             variants.append(variant)
             for each, value in zip(varied, values, strict=True):
                 variants[-1] = variants[-1].set(each._path, value)
-        found = [finite(each) for each in measured(cache, measure, variants)]
+        made: dict[Any, Any] = {}
+        points = [_points(each, per_point, made) if per_point else 1 for each in variants]
+        found = [
+            finite(each / cost) for each, cost in zip(measured(cache, measure, variants), points, strict=True)
+        ]
+        if per_point:
+            measure = replace(
+                measure, words=f"{measure.words}, per point of {per_point.upper()}", is_chance=False
+            )
+        self.per_point = per_point
         super().__init__(variant.game, cache)
         self._variant, self._measure, self.measure = variant, measure, measure.name
         self.rows, self.columns = varied[0], varied[1] if len(varied) > 1 else None
@@ -37,6 +55,7 @@ class Grid(Answer):
         return self._json(
             measure=self.measure,
             title=self._measure.title(self._game.system.health_name),
+            per_point=self.per_point,
             is_chance=self._measure.is_chance,
             **{side: each.title for side, each in self._variant.sides.items()},
             given=dict(self._variant.given),
@@ -58,10 +77,12 @@ def grid(
     tactics: Tactics | None = None,
     progress: Progress | None = None,
     scheduler: str | None = None,
+    per_point: str | None = None,
 ) -> Grid:
     """A measure of A against B as one or two things vary: by default, A's weapon by B's armor.
 
     Each thing is a table, such as "weapons", or a path with its values, such as "a.weapon.dice=4..12".
+    With `per_point`, "a" or "b", each figure is divided by what that side costs.
     """
     variant = Variant.of(load(game), a, b, given)
     varied = [axes.axis(variant, text) for text in list(filter(None, (rows, columns))) or axes.usual(variant)]
@@ -71,4 +92,23 @@ def grid(
         )
     axes.check_size(math.prod(len(each.values) for each in varied))
     with reporting_to(progress):
-        return Grid(variant, MatchupCache(variant.game, tactics, scheduler), measure_named(measure), varied)
+        cache, side = (
+            MatchupCache(variant.game, tactics, scheduler),
+            per_point and names.find(per_point, SIDES, "side"),
+        )
+        return Grid(variant, cache, measure_named(measure), varied, side)
+
+
+def _points(variant: Variant, side: str, made: dict[Any, Any]) -> float:
+    """A fighter's cost covers its own gear, so other gear adds the difference.
+
+    A fighter that has no cost of its own costs what its gear does.
+    """
+    fighter = variant.pair(made)[SIDES.index(side)].fighter
+    listed = variant.game.fighters[variant.sides[side].name]
+    held, own = (sum(row.cost for row in gear_of(each)) for each in (fighter, listed))
+    if (points := fighter.cost + held - own * bool(fighter.cost)) <= 0:
+        raise TiltyardError(
+            f"{fighter.name} costs nothing, so it has no figure per point. Give it a cost, or price the game."
+        )
+    return points

@@ -1,19 +1,37 @@
 """A verdict on every weapon and armor, class by class, and warnings about the rules."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
-from typing import Literal
+from typing import Any, Literal
 
-from tiltyard.balance.judging import warnings
-from tiltyard.balance.judging.equilibrium import SAME
-from tiltyard.balance.judging.score_matrix import ScoreMatrix, groups, score_matrices
+import numpy as np
+
+from tiltyard import names
+from tiltyard.balance.judging import rates, warnings
+from tiltyard.balance.judging.break_even import BreakEven, BreakEvens
+from tiltyard.balance.judging.contenders import MANY_ROWS, Contenders
+from tiltyard.balance.judging.equilibrium import SAME, Floats
+from tiltyard.balance.judging.score_matrix import ScoreMatrix, groups, pairings, score_matrices
 from tiltyard.balance.matchups.answer import Answer
 from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables
+from tiltyard.balance.matchups.measures import MEASURES
+from tiltyard.balance.matchups.workers import ClusterError
+from tiltyard.balance.price import RUNS, Prices
+from tiltyard.balance.pricing.fit import FORCE
+from tiltyard.balance.vary.variant import gear_of
+from tiltyard.errors import LimitError, RuleError, TiltyardError
 from tiltyard.games.game import Game, GameLike, load
 from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json
 
 Kind = Literal["obvious_choice", "trap", "situational", "fair"]
+Scores = list[list[Any]]  # numbers; None for a duel that a quick comparison did not need
+
+MOST_PRICED = 30  # fighters, for a verdict on their costs; `price` takes more
+MOST_NAMED = 3
+MOST_FOES = 12  # of the game's fighters, against whom a dominated row is tried too
 
 
 @dataclass(frozen=True)
@@ -31,6 +49,10 @@ class Verdict:
     best_against: list[str]
     """The gear in which no row beats it, and it beats some."""
     poor_against: list[str]
+    fair_if: list[BreakEven]
+    """For a trap or an obvious choice."""
+    better_against: list[str]
+    """For a dominated row: the game's fighters against whom one attack shows it to be better after all."""
 
 
 @dataclass(frozen=True)
@@ -43,18 +65,46 @@ class Comparison:
     ranged: bool
     rows: list[Verdict]
     gear: list[str]
-    scores: list[list[float]]
+    scores: Scores
     """Each row against each, averaged over the gear."""
-    scores_by_gear: list[list[list[float]]]
+    scores_by_gear: list[Scores]
+    rates: dict[str, float]
+    """Those of the drawbacks that the verdicts count."""
+    scores_with_drawbacks: Scores
+    complete: bool
+    """False if only the duels that decide the verdicts were fought. Some flaws may then be missing."""
 
 
 class Verdicts(Answer):
-    def __init__(self, game: Game, cache: MatchupCache) -> None:
+    def __init__(
+        self, game: Game, cache: MatchupCache, quick: bool, early: Callable[[str], None] | None
+    ) -> None:
         loadouts = Loadouts(game, cache.built)
         self.reference, self.threshold = loadouts.reference, game.balance.threshold
         wanted = [group for table in gear_tables(game) for group in groups(game, table)]
-        self.classes = [_comparison(each) for each in score_matrices(cache, loadouts, wanted)]
-        self.warnings = warnings.about(cache, loadouts, wanted)
+        searches = (
+            Contenders(cache, loadouts, each)
+            for each in wanted
+            if (quick or early) and len(each.rows) >= MANY_ROWS
+        )
+        large = {each.group: each for each in searches if each.is_large}
+        for search in large.values():
+            if early:
+                early(_first_answer(loadouts, search))
+        partial = large if quick else {}
+        whole = iter(score_matrices(cache, loadouts, [each for each in wanted if each not in partial]))
+        self.classes = [
+            _comparison(cache, loadouts, partial[each].matrix(), partial[each].unfought())
+            if each in partial
+            else _comparison(cache, loadouts, next(whole), np.False_)
+            for each in wanted
+        ]
+        fought = {
+            each: partial[each].fought if each in partial else pairings(loadouts, each) for each in wanted
+        }
+        self.fighters, self._unpriced = _fighters(game, cache)
+        """Verdicts on the fighters for their costs, if two or more have one."""
+        self.warnings = warnings.about(cache, loadouts, fought)
         super().__init__(game, cache)
 
     def to_json(self) -> Json:
@@ -62,6 +112,7 @@ class Verdicts(Answer):
             reference=self.reference,
             threshold=self.threshold,
             classes=[asdict(each) for each in self.classes],
+            fighters=self.fighters and self.fighters.to_json(),
             warnings=[asdict(each) for each in self.warnings],
         )
 
@@ -72,21 +123,93 @@ def verdicts(
     tactics: str | None = None,
     progress: Progress | None = None,
     scheduler: str | None = None,
+    quick: bool = False,
+    early: Callable[[str], None] | None = None,
 ) -> Verdicts:
-    """Find the duplicates, dominated rows, traps and obvious choices, and warn of faults in the rules."""
+    """Find the duplicates, dominated rows, traps and obvious choices, and warn of faults in the rules.
+
+    With `quick`, a large class fights only the duels that decide its traps and obvious choices, which
+    come out the same. `early` is told a first finding about each large class, before the rest is done.
+    """
     game = load(game)
     with reporting_to(progress):
-        return Verdicts(game, MatchupCache(game, tactics, scheduler))
+        return Verdicts(game, MatchupCache(game, tactics, scheduler), quick, early)
 
 
-def _comparison(matrix: ScoreMatrix) -> Comparison:
-    group = matrix.group
-    rows = [_verdict(matrix, row) for row in range(len(group.rows))]
-    scores = matrix.mean.tolist(), matrix.scores.tolist() if group.gear else []
-    return Comparison(group.title, group.table, group.class_, group.ranged, rows, list(group.gear), *scores)
+def _fighters(game: Game, cache: MatchupCache) -> tuple[Prices | None, str]:
+    """Their prices, or else why those with costs were not judged."""
+    costed = [name for name, fighter in game.fighters.items() if fighter.cost > 0 and not fighter.unfit()]
+    if len(costed) < 2:
+        return None, ""
+    if len(costed) > MOST_PRICED:
+        return (
+            None,
+            f"{len(costed):,} fighters have costs, and at most {MOST_PRICED} are judged here: use price.",
+        )
+    try:
+        return Prices(game, "fighters", cache, RUNS, 0, FORCE, {}, only=costed), ""
+    except (RuleError, ClusterError):
+        raise
+    except TiltyardError as error:
+        return None, "The fighters' costs are not judged: " + str(error)
 
 
-def _verdict(matrix: ScoreMatrix, row: int) -> Verdict:
+def _first_answer(loadouts: Loadouts, search: Contenders) -> str:
+    """The best of a class in one gear: the reference fighter's own, if that is among those tried."""
+    group = search.group
+    held = [row.name for row in gear_of(loadouts.equipped({}).fighter) if row.table != group.table]
+    gear = next((at for at, name in enumerate(group.gear) if name in held), 0)
+    best = search.best_in(gear)
+    both = f", both {'in' if group.table == 'weapons' else 'with'} {group.gear[gear]}" if group.gear else ""
+    shown = names.listed(best if len(best) <= MOST_NAMED else [*best[:MOST_NAMED], "others"], "or")
+    return f"Best of the {group.title} for {loadouts.reference} against its like{both}: {shown}."
+
+
+def _comparison(cache: MatchupCache, loadouts: Loadouts, matrix: ScoreMatrix, unfought: Any) -> Comparison:
+    group, game, is_complete = matrix.group, loadouts.game, not unfought.any()
+    break_evens, rows = BreakEvens(game, matrix), []
+    for row in range(len(group.rows)):
+        fair_if = list(break_evens.of(row)) if is_complete else []
+        rows.append(
+            _verdict(
+                matrix, row, fair_if, _better_against(cache, loadouts, matrix, row) if is_complete else []
+            )
+        )
+
+    def known(scores: Floats) -> Scores:
+        gaps = unfought if unfought.ndim <= scores.ndim else unfought.any(axis=0)
+        return np.ma.masked_where(np.broadcast_to(gaps, scores.shape), scores).tolist()  # type: ignore[no-any-return]
+
+    scores = known(matrix.scores.mean(axis=0)), known(matrix.scores) if group.gear else []
+    counted = rates.given(game, group.table), known(matrix.mean)
+    return Comparison(
+        group.title,
+        group.table,
+        group.class_,
+        group.ranged,
+        rows,
+        list(group.gear),
+        *scores,
+        *counted,
+        is_complete,
+    )
+
+
+def _better_against(cache: MatchupCache, loadouts: Loadouts, matrix: ScoreMatrix, row: int) -> list[str]:
+    """The fighters to whom a weapon does more than all its dominators, or from whom an armor takes less."""
+    group, game, found = matrix.group, loadouts.game, []
+    tried = [loadouts.equipped({group.table: group.rows[each]}) for each in (row, *matrix.dominators(row))]
+    foes = [name for name, fighter in game.fighters.items() if not fighter.unfit()][:MOST_FOES]
+    way = 1 if group.table == "weapons" else -1
+    for name in foes if len(tried) > 1 else ():
+        with suppress(LimitError):
+            foe = loadouts.equipped({}, name)
+            own, *others = cache.measure(MEASURES["lost"], [(e, foe) if way > 0 else (foe, e) for e in tried])
+            found += [name] * all(way * (own - each) > SAME for each in others)
+    return found
+
+
+def _verdict(matrix: ScoreMatrix, row: int, fair_if: list[BreakEven], better_against: list[str]) -> Verdict:
     names, score, banned = matrix.group.rows, matrix.score(row), matrix.banned(row)
     by_gear = list(zip(matrix.group.gear, matrix.by_gear, strict=False))
     best = [gear for gear, scores in by_gear if scores[row] >= 0.5 - SAME > scores.min()]
@@ -94,4 +217,16 @@ def _verdict(matrix: ScoreMatrix, row: int) -> Verdict:
     verdict: Kind = "situational" if best and poor else "fair"
     verdict = "obvious_choice" if matrix.is_poor(banned) else "trap" if matrix.is_poor(score) else verdict
     alike, better = ([names[at] for at in each] for each in (matrix.duplicates(row), matrix.dominators(row)))
-    return Verdict(names[row], verdict, alike, better, matrix.share(row), score, banned, best, poor)
+    return Verdict(
+        names[row],
+        verdict,
+        alike,
+        better,
+        matrix.share(row),
+        score,
+        banned,
+        best,
+        poor,
+        fair_if,
+        better_against,
+    )

@@ -1,7 +1,7 @@
 """One class of rows, each tried against each in every gear, and what follows from those scores."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltyard import progress
+from tiltyard.balance.judging import rates
 from tiltyard.balance.judging.equilibrium import SAME, Floats, equilibrium
 from tiltyard.balance.matchups.cache import Measurer, Pair
 from tiltyard.balance.matchups.loadouts import (
-    OTHER,
     Loadout,
     Loadouts,
     class_of,
@@ -25,10 +25,9 @@ from tiltyard.balance.matchups.loadouts import (
 from tiltyard.balance.matchups.measures import SCORE
 from tiltyard.errors import LimitError
 from tiltyard.games.game import Game, rows_of
-from tiltyard.rules import schema
+from tiltyard.games.goals import OTHER
 
 MOST_DUELS = 200_000
-WORSE_STEP = {"more": 1, "less": -1}  # the way in which a drawback gets worse
 
 
 class Group(NamedTuple):
@@ -94,9 +93,16 @@ def score_matrices(cache: Measurer, loadouts: Loadouts, wanted: Sequence[Group])
         scores = np.full((max(1, len(group.gear)), len(group.rows), len(group.rows)), 0.5)
         for (gear, ours, theirs, _), score in zip(each, found, strict=False):
             scores[gear, ours, theirs], scores[gear, theirs, ours] = score, 1 - score
-        costs = np.array([drawbacks(loadouts.game, group.table, row) for row in group.rows])
-        results.append(ScoreMatrix(group, scores, costs, loadouts.game.balance.threshold))
+        results.append(matrix_of(loadouts.game, group, scores))
     return results
+
+
+def matrix_of(
+    game: Game, group: Group, scores: Floats, comparable: NDArray[np.bool_] | bool = True
+) -> "ScoreMatrix":
+    costs = np.array([rates.drawbacks(game, group.table, row) for row in group.rows])
+    handicaps = costs @ rates.weights(game, group.table)
+    return ScoreMatrix(group, scores, costs, handicaps, game.balance.threshold, comparable)
 
 
 @dataclass(frozen=True)
@@ -106,13 +112,14 @@ class ScoreMatrix:
     group: Group
     scores: Floats  # by gear, row and foe
     drawbacks: Floats  # by row and field; more is worse
+    handicaps: Floats  # by row: what its rated drawbacks count for, in log odds
     threshold: float
+    comparable: NDArray[np.bool_] | bool  # the pairs of rows whose duels are known well enough for domination
 
     @cached_property
     def mean(self) -> Floats:
-        """Each row's score against each, over all gear."""
-        mean: Floats = self.scores.mean(axis=0)
-        return mean
+        """Each row's score against each, over all gear, with the handicaps counted."""
+        return rates.handicapped(self.scores.mean(axis=0), self.handicaps)
 
     @cached_property
     def lead(self) -> Floats:
@@ -123,7 +130,7 @@ class ScoreMatrix:
     @cached_property
     def _no_worse(self) -> NDArray[np.bool_]:
         is_no_costlier = (self.drawbacks[:, None] <= self.drawbacks[None]).all(axis=2)
-        found: NDArray[np.bool_] = (self.lead >= -SAME) & is_no_costlier
+        found: NDArray[np.bool_] = (self.lead >= -SAME) & is_no_costlier & self.comparable
         return found
 
     def duplicates(self, row: int) -> list[int]:
@@ -131,16 +138,16 @@ class ScoreMatrix:
         return [each for each in np.flatnonzero(alike).tolist() if each != row]
 
     def dominators(self, row: int) -> list[int]:
-        """The rows that are nowhere worse, in a fight or out of it, and somewhere better."""
+        """The rows that are nowhere worse, in these fights or in a drawback, and somewhere better."""
         return np.flatnonzero(self._no_worse[:, row] > self._no_worse[row]).tolist()
 
     @cached_property
     def _equilibrium(self) -> Floats:
         """Duplicates are one row, and split its share."""
-        firsts = [min([row, *self.duplicates(row)]) for row in range(len(self.group.rows))]
-        kept = sorted(set(firsts))
-        shares = dict(zip(kept, equilibrium(self.mean[np.ix_(kept, kept)])[0], strict=True))
-        return np.array([shares[first] / firsts.count(first) for first in firsts])
+        firsts = (self._no_worse & self._no_worse.T).argmax(axis=1)
+        kept, kinds, copies = np.unique(firsts, return_inverse=True, return_counts=True)
+        mix: Floats = (equilibrium(self.mean[np.ix_(kept, kept)])[0] / copies)[kinds]
+        return mix
 
     def share(self, row: int) -> float:
         return float(self._equilibrium[row])
@@ -160,14 +167,17 @@ class ScoreMatrix:
     def is_poor(self, score: float | None) -> bool:
         return score is not None and score < self.threshold - SAME
 
+    def is_fair(self, row: int) -> bool:
+        """Whether a row is neither a trap nor an obvious choice."""
+        return not self.is_poor(self.score(row)) and not (self.share(row) and self.is_poor(self.banned(row)))
+
+    def with_handicaps(self, more: Floats) -> "ScoreMatrix":
+        changed = replace(self, handicaps=self.handicaps + more)
+        vars(changed)["_no_worse"] = self._no_worse  # the slowest part, which no handicap changes
+        return changed
+
     @cached_property
     def by_gear(self) -> Floats:
         """By gear and row: the score against the mix that is best in that gear."""
-        return np.array([scores @ equilibrium(scores)[0] for scores in self.scores])
-
-
-def drawbacks(game: Game, table: str, name: str) -> list[float]:
-    """A row's costs outside the fight, such that more is always worse."""
-    row = rows_of(game, table)[name]
-    fields = schema.describe(type(row)).values()
-    return [WORSE_STEP[f.drawback] * float(getattr(row, f.attribute) or 0) for f in fields if f.drawback]
+        counted = rates.handicapped(self.scores, self.handicaps)
+        return np.array([scores @ equilibrium(scores)[0] for scores in counted])

@@ -1,7 +1,7 @@
 """Faults in the rules that show only over many fights."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from tiltyard import names, progress
 from tiltyard.balance.judging.equilibrium import SAME
-from tiltyard.balance.judging.score_matrix import Group, pairings
+from tiltyard.balance.judging.score_matrix import Group, Pairing
 from tiltyard.balance.matchups.bouts import Bout
 from tiltyard.balance.matchups.cache import MatchupCache, Pair
 from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, gear_tables, slot
@@ -23,6 +23,9 @@ from tiltyard.rules import schema
 from tiltyard.rules.chances import spell
 
 BACKFIRE = 0.001  # the least loss of score that is worth a warning
+MOST_FIGHTERS = 30  # of a long roster, that are searched for faults, since each meets each
+
+Fought = Mapping[Group, Iterable[Pairing]]
 
 
 @dataclass(frozen=True)
@@ -31,19 +34,19 @@ class Caution:
     text: str
 
 
-def about(cache: MatchupCache, loadouts: Loadouts, compared: Sequence[Group]) -> list[Caution]:
+def about(cache: MatchupCache, loadouts: Loadouts, fought: Fought) -> list[Caution]:
     checks = (_harmless, _never, _backfires, _choices)
     return [
-        *_lengths(cache, loadouts, compared),
+        *_lengths(cache, loadouts, fought),
         *(each for check in checks for each in check(cache, loadouts)),
     ]
 
 
-def _lengths(cache: MatchupCache, loadouts: Loadouts, compared: Sequence[Group]) -> Iterator[Caution]:
+def _lengths(cache: MatchupCache, loadouts: Loadouts, fought: Fought) -> Iterator[Caution]:
     own = loadouts.equipped({})
     pairs = {f"{loadouts.reference} against itself": (own, own)}
-    for group in compared:
-        for gear, ours, theirs, pair in pairings(loadouts, group):
+    for group, listed in fought.items():
+        for gear, ours, theirs, pair in listed:
             word = "in" if group.table == "weapons" else "with"
             both = f", both {word} {group.gear[gear]}" if group.gear else ""
             pairs[f"{group.rows[ours]} against {group.rows[theirs]}{both}"] = pair
@@ -73,7 +76,12 @@ def _equipped(loadouts: Loadouts, table: str) -> dict[str, Loadout]:
 
 def _fighters(loadouts: Loadouts) -> dict[str, Loadout]:
     fit = [name for name, fighter in loadouts.game.fighters.items() if not fighter.unfit()]
-    return {name: loadouts.equipped({}, name) for name in fit}
+    return {name: loadouts.equipped({}, name) for name in fit[:MOST_FIGHTERS]}
+
+
+def _left_out(loadouts: Loadouts) -> str:
+    count = sum(not fighter.unfit() for fighter in loadouts.game.fighters.values())
+    return f" Only the first {MOST_FIGHTERS} of the {count:,} fighters were tried." * (count > MOST_FIGHTERS)
 
 
 def _harmless(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
@@ -89,7 +97,8 @@ def _harmless(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
     for weapon, listed in safe.items():
         alike.setdefault(tuple(listed), []).append(weapon)
     for armor_, weapons in alike.items():
-        whom = "anyone" if len(armor_) == len(targets) else names.listed(armor_, "or")
+        is_everyone = len(armor_) == len(targets) and ("armor" in tables or not _left_out(loadouts))
+        whom = "anyone" if is_everyone else names.listed(armor_, "or")
         yield Caution("harmless", f"An opening attack by {names.listed(weapons, 'or')} cannot hurt {whom}.")
 
 
@@ -107,7 +116,9 @@ def _never(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
             return
     hint = " " + remedy("best_tactics") if cache.tactics == "plain" and _has_choices(cache, own) else ""
     for each in unseen:
-        yield Caution("never", f"With these tables and {cache.tactics} tactics, {each}." + hint)
+        yield Caution(
+            "never", f"With these tables and {cache.tactics} tactics, {each}.{_left_out(loadouts)}" + hint
+        )
 
 
 def _has_choices(cache: MatchupCache, fighter: Loadout) -> bool:

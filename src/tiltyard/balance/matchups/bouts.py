@@ -11,6 +11,7 @@ from tiltyard.fights.attack_summary import attack_summary
 from tiltyard.fights.matchup import Matchup, Tactics
 from tiltyard.fights.running.chain import A
 from tiltyard.fights.running.orders import both
+from tiltyard.games.game import Game
 from tiltyard.rules.chances import spell
 
 Kind = Literal["summary", "attack", "blows", "duel", "offers"]
@@ -26,6 +27,17 @@ class Bout(NamedTuple):
     tactics: tuple[str, str] = ("plain", "plain")
     given: tuple[tuple[str, Any], ...] = ()
     question: str = ""  # that it is part of, if any
+
+    @property
+    def game(self) -> Game:
+        return self.a.game
+
+    @property
+    def is_slight(self) -> bool:
+        return self.kind == "summary"
+
+    def solve(self) -> Figures:
+        return solve(self)
 
 
 def spelled(tactics: Tactics) -> tuple[str, str]:

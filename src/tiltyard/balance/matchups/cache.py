@@ -1,7 +1,7 @@
 """Where many matchups are solved: each distinct one once, with progress shown."""
 
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, Protocol
 
 from tiltyard import names, progress
@@ -76,25 +76,11 @@ class MatchupCache:
             found.append(answer)
         return found
 
-    def attempt(self, jobs: Sequence[Bout]) -> list[workers.Answer]:
+    def attempt(self, jobs: Sequence[Bout]) -> list[Figures | LimitError]:
         """Like `solve`, but a bout that is too large gives its error in place of figures."""
         turned = [_turned(job) if _is_backward(job) else job for job in jobs]
-        # Answers are kept from question to question, so that an edit costs only the matchups that it touches.
-        keys = [
-            (
-                CACHE.scope(job.a.game.system, self.question),
-                job.kind,
-                job.a.key,
-                job.b.key,
-                job.tactics,
-                repr(job.given),
-            )
-            for job in turned
-        ]
-        known = {key: answer for key in keys if (answer := CACHE.answer(key)) is not None}
-        if new := {key: job for key, job in zip(keys, turned, strict=True) if key not in known}:
-            self._work(new, known)
-        found = [known[key] for key in keys]
+        keys = [(job.kind, job.a.key, job.b.key, job.tactics, repr(job.given)) for job in turned]
+        found = self.answers([job._replace(question=self.question) for job in turned], keys)
         cut = [each["missing"] for each in found if isinstance(each, dict)]
         self.missing = max([self.missing, *cut])
         return [
@@ -102,17 +88,22 @@ class MatchupCache:
             for asked, job, each in zip(jobs, turned, found, strict=True)
         ]
 
-    def _work(
-        self, new: Mapping[tuple[Any, ...], Bout], known: dict[tuple[Any, ...], workers.Answer]
-    ) -> None:
-        keys, jobs = list(new), [job._replace(question=self.question) for job in new.values()]
-        self.total += len(jobs)
-        self.advance()
-        is_slight = all(job.kind == "summary" for job in jobs)  # quicker done than sent
-        for at, answer in workers.solve(jobs, None if is_slight else self.scheduler, self.advance):
-            known[keys[at]] = answer
-            CACHE.keep(keys[at], answer)
-            self.advance(1)
+    def answers(self, jobs: Sequence[workers.Job], keys: Sequence[Hashable]) -> list[workers.Answer]:
+        """Do each distinct job once. Jobs of one system that have the same key must have the same answer."""
+        # Answers are kept from question to question, so that an edit costs only the matchups that it touches.
+        keys = [
+            (CACHE.scope(job.game.system, self.question), key) for job, key in zip(jobs, keys, strict=True)
+        ]
+        known = {key: answer for key in keys if (answer := CACHE.answer(key)) is not None}
+        if new := {key: job for key, job in zip(keys, jobs, strict=True) if key not in known}:
+            self.total += len(new)
+            self.advance()
+            order, scheduler = list(new), None if all(job.is_slight for job in jobs) else self.scheduler
+            for at, answer in workers.solve(list(new.values()), scheduler, self.advance):
+                known[order[at]] = answer
+                CACHE.keep(order[at], answer)
+                self.advance(1)
+        return [known[key] for key in keys]
 
     def _check_effect(self, name: str, game: Game, found: Sequence[Figures]) -> None:
         """Tell a misspelled effect from one that these attacks merely never have."""

@@ -13,7 +13,6 @@ from tiltyard.rules import Fields, Fighter, System, schema
 from tiltyard.rules.rows import Gear, Row
 from tiltyard.systems.registry import is_stock
 
-OTHER = {"weapons": "armor", "armor": "weapons", "fighters": "fighters"}
 LABELS = frozenset({"name", "note", "cost"})  # of a row, and no part of a fight
 
 

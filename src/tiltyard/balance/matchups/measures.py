@@ -18,8 +18,9 @@ class Measure:
 
     def read(self, figures: Figures) -> float:
         """Infinity stands for never."""
-        if self.name == "lost_per_blow":
-            return float(figures["lost"] / figures["landed"]) if figures["landed"] else 0.0
+        if self.name in ("lost_per_blow", "out_per_blow"):
+            whole = figures[self.name.removesuffix("_per_blow")]
+            return float(whole / figures["landed"]) if figures["landed"] else 0.0
         if self.name in MEASURES:
             return float(figures[self.name])
         return float(figures["effects"].get(effect_named(self.name, figures["effects"]), 0))
@@ -33,6 +34,7 @@ MEASURES = {
         Measure("landed", "summary", "chance to land a blow", is_chance=True),
         Measure("hurt", "summary", "chance that an attack costs any {health}", is_chance=True),
         Measure("out", "summary", "chance to fell in one attack", is_chance=True),
+        Measure("out_per_blow", "summary", "chance that one landed blow fells", is_chance=True),
         Measure("attacks", "blows", "attacks to fell"),
         Measure("blows", "blows", "landed blows to fell"),
         Measure("win", "duel", "chance to win", is_chance=True),

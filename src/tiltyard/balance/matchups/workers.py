@@ -1,4 +1,4 @@
-"""Solving many bouts: here while the work is small, then on every core, or on a Dask cluster."""
+"""Solving many jobs: here while the work is small, then on every core, or on a Dask cluster."""
 
 import pickle
 import signal
@@ -7,16 +7,14 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, Protocol
 
 from tiltyard import process
-from tiltyard.balance.matchups import bouts
-from tiltyard.balance.matchups.bouts import Bout, Figures
 from tiltyard.errors import LimitError, TiltyardError
-from tiltyard.games.game import origin_of
+from tiltyard.games.game import Game, origin_of
 from tiltyard.rules import System
 
-Answer = Figures | LimitError
+Answer = Any  # what a job gives, or a LimitError if it is too large
 Solved = Iterator[tuple[int, Answer]]
 
 SECONDS_TO_START = 4.0  # of work still to do, for it to be worth starting other processes
@@ -29,11 +27,24 @@ _last_shared = -float("inf")
 _starting = threading.Lock()
 
 
+class Job(Protocol):
+    """A piece of work that can be pickled and sent to another process."""
+
+    @property
+    def game(self) -> Game: ...
+
+    @property
+    def is_slight(self) -> bool:
+        """Whether it is quicker done than sent."""
+
+    def solve(self) -> Any: ...
+
+
 class ClusterError(TiltyardError):
     """The work could not be shared out. That says nothing about the game."""
 
 
-def solve(jobs: Sequence[Bout], scheduler: str | None, waiting: Callable[[], None]) -> Solved:
+def solve(jobs: Sequence[Job], scheduler: str | None, waiting: Callable[[], None]) -> Solved:
     """Each job's place and answer, in any order. `waiting` is called while no answer comes, and may raise."""
     if scheduler and jobs:
         yield from _on_cluster(jobs, scheduler, waiting)
@@ -43,7 +54,7 @@ def solve(jobs: Sequence[Bout], scheduler: str | None, waiting: Callable[[], Non
         now = time.monotonic()
         second = now if done == 1 else second  # the first job also loads the solver, so it is no guide
         left = (now - second) / max(1, done - 1) * (len(jobs) - done)
-        is_worth_sending = now - _last_shared < SECONDS_IDLE and job.kind != "summary"
+        is_worth_sending = now - _last_shared < SECONDS_IDLE and not job.is_slight
         least = SECONDS_TO_SHARE if is_worth_sending else SECONDS_TO_START
         if done > 1 and now - began > least / 10 and left > least and _cores() > 1 and _can_travel(job):
             yield from ((done + at, answer) for at, answer in _on_cores(jobs[done:], waiting))
@@ -51,9 +62,9 @@ def solve(jobs: Sequence[Bout], scheduler: str | None, waiting: Callable[[], Non
         yield done, _answer(job)
 
 
-def _answer(job: Bout) -> Answer:
+def _answer(job: Job) -> Answer:
     try:
-        return bouts.solve(job)
+        return job.solve()
     except LimitError as error:
         return error
 
@@ -67,18 +78,20 @@ def _solve_batch(packed: bytes) -> list[Answer]:
     return [_answer(job) for job in pickle.loads(packed)]
 
 
-def _can_travel(job: Bout) -> bool:
+def _can_travel(job: Job) -> bool:
     """A system made in a notebook or a script exists only here. One from a file travels as text."""
-    return not isinstance(origin_of(job.a.game).rules, System)
+    return not isinstance(origin_of(job.game).rules, System)
 
 
 def _cores() -> int:
+    if process.IN_BROWSER:
+        return 1
     import loky
 
     return int(loky.cpu_count())
 
 
-def _on_cores(jobs: Sequence[Bout], waiting: Callable[[], None]) -> Solved:
+def _on_cores(jobs: Sequence[Job], waiting: Callable[[], None]) -> Solved:
     # Loky starts clean processes that do not import the caller's script, so any caller is safe.
     import loky
 
@@ -116,7 +129,7 @@ def _start_deaf(pool: futures.Executor) -> None:
         signal.signal(signal.SIGINT, signal.SIG_DFL if handler is None else handler)
 
 
-def _on_cluster(jobs: Sequence[Bout], address: str, waiting: Callable[[], None]) -> Solved:
+def _on_cluster(jobs: Sequence[Job], address: str, waiting: Callable[[], None]) -> Solved:
     try:
         from distributed import Client
     except ImportError:
@@ -135,7 +148,7 @@ def _on_cluster(jobs: Sequence[Bout], address: str, waiting: Callable[[], None])
 
 
 def _gathered(
-    pool: futures.Executor, jobs: Sequence[Bout], most: int, waiting: Callable[[], None], helps: bool
+    pool: futures.Executor, jobs: Sequence[Job], most: int, waiting: Callable[[], None], helps: bool
 ) -> Solved:
     """The pool takes `most` batches at a time from the end. If this process helps, it works from the front.
 

@@ -1,95 +1,65 @@
-"""The cheapest choice of one version for each row of a class, so that no row dominates or traps another.
+"""The cheapest choice of one version for each row of a class, such that every two of them fit together."""
 
-Each version is tried against one yardstick row only. If log odds add up, that tells how any two versions fare
-against each other, so whole tables can be compared without another fight. They add up only roughly, so the
-combinations that it proposes are then judged like any other edits.
-"""
-
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tiltyard import progress
-from tiltyard.balance.judging.equilibrium import SAME, Floats
+from tiltyard.balance.judging.equilibrium import SAME
 
 Flags = NDArray[np.bool_]
 
-EDGE = 0.02  # in log odds: the least lead in some gear that is trusted to keep a row from being dominated
-SPARE = 0.002  # of score, kept above the threshold
-MOST_BRANCHES = 20_000
+DUPLICATE = (
+    1  # added to the cost for each row that is like another: less than any edit, so it only breaks ties
+)
+MOST_BRANCHES = 5_000
 
 
 class Version(NamedTuple):
     row: int
     cost: float
-    scores: Sequence[float]  # against the yardstick, by gear
-    drawbacks: Sequence[float]  # more is worse
+    kind: int  # versions of one kind are duplicates
+    is_modified: bool
 
 
 class BranchAndBound:
-    """Versions go by their places in the list. Only the `judged` rows must be free of the flaws."""
+    """A version is given by its index. `fits` and `allowed` may be narrowed between searches."""
 
     def __init__(
-        self, versions: Sequence[Version], forbid: Collection[str], judged: Collection[int], threshold: float
+        self, versions: Sequence[Version], fits: Flags, least_kinds: float, most_modified: float
     ) -> None:
-        self.rows = np.array([each.row for each in versions])
-        self.costs = np.array([each.cost for each in versions])
-        is_judged = np.isin(self.rows, list(judged))
-        is_flawed = np.array([_flawed_by(each, versions, forbid, threshold) for each in versions])
-        is_flawed &= is_judged[:, None]
-        self.fits: Flags = ~(is_flawed | is_flawed.T)
-        self.allowed = np.ones(len(versions), np.bool_)
+        self.versions, self.fits, self.allowed = versions, fits, np.ones(len(versions), np.bool_)
+        self.least_kinds, self.most_modified = least_kinds, most_modified
 
-    def rule_out(self, one: int, other: int | None = None) -> None:
-        """Never again propose this version, or these two together."""
-        if other is None:
-            self.allowed[one] = False
-        else:
-            self.fits[one, other] = self.fits[other, one] = False
-
-    def cheapest(self) -> list[int] | None:
-        """By branch and bound. The versions are in order of row."""
+    def cheapest(self, under: float = np.inf) -> list[int] | None:
+        """One version for each row, in the order of the rows."""
         self._best: list[int] | None = None
-        self._bound, self._branches = np.inf, 0
-        order = np.argsort(self.costs, kind="stable")
+        self._bound, self._branches = under, 0
+        rows = np.array([each.row for each in self.versions])
+        order = np.argsort([each.cost for each in self.versions], kind="stable")
         order = order[self.allowed[order]]
-        self._extend([], 0, [order[self.rows[order] == row] for row in np.unique(self.rows)])
-        return self._best and sorted(self._best, key=lambda each: self.rows[each])
+        self._extend([], 0, [order[rows[order] == row] for row in np.unique(rows)])
+        return self._best and sorted(self._best, key=lambda each: rows[each])
 
     def _extend(self, chosen: list[int], cost: float, left: list[NDArray[np.intp]]) -> None:
         """`left` has, for each row still to settle, the versions that fit so far, the cheapest first."""
-        if not left:
+        versions = self.versions
+        kinds = {versions[each].kind for each in chosen}
+        modified = sum(versions[each].is_modified for each in chosen)
+        if len(kinds) + len(left) < self.least_kinds or modified > self.most_modified:
+            return
+        if not left and cost < self._bound:
             self._best, self._bound = chosen, cost
-        elif all(map(len, left)):
-            progress.checkpoint()
-            first, *rest = sorted(left, key=len)
-            floor = cost + sum(self.costs[each[0]] for each in rest)
-            for version in first.tolist():
-                self._branches += 1
-                if floor + self.costs[version] >= self._bound - SAME or self._branches > MOST_BRANCHES:
-                    break
-                fitting = [each[self.fits[version, each]] for each in rest]
-                self._extend([*chosen, version], cost + self.costs[version], fitting)
-
-
-def _flawed_by(one: Version, others: Sequence[Version], forbid: Collection[str], threshold: float) -> Flags:
-    """Whether each other version would give this one a flaw."""
-    leads = _log_odds(one.scores) - _log_odds([each.scores for each in others])
-    costs = np.array(one.drawbacks) - np.array([each.drawbacks for each in others])
-    is_alike = (np.abs(leads) < SAME).all(axis=1) & (costs == 0).all(axis=1)
-    found: Flags = is_alike  # an edit may never make two rows alike
-    if "duplicate" not in forbid and not one.cost:
-        found = is_alike & np.array([each.cost > 0 for each in others])
-    if "dominated" in forbid:
-        found = found | ((leads < EDGE).all(axis=1) & (costs >= 0).all(axis=1) & ~is_alike)
-    if "trap" in forbid:
-        found = found | ((1 / (1 + np.exp(-leads))).mean(axis=1) < threshold + SPARE)
-    return found
-
-
-def _log_odds(scores: Sequence[float] | Sequence[Sequence[float]]) -> Floats:
-    clipped = np.clip(np.array(scores, float), 1e-9, 1 - 1e-9)
-    odds: Floats = np.log(clipped / (1 - clipped))
-    return odds
+        if not left or not all(map(len, left)):
+            return
+        progress.checkpoint()
+        first, *rest = sorted(left, key=len)
+        floor = cost + sum(versions[each[0]].cost for each in rest)
+        for at in first.tolist():
+            self._branches += 1
+            if floor + versions[at].cost >= self._bound - SAME or self._branches > MOST_BRANCHES:
+                break
+            added, fits = versions[at].cost + DUPLICATE * (versions[at].kind in kinds), self.fits[at]
+            self._extend([*chosen, at], cost + added, [each[fits[each]] for each in rest])

@@ -1,11 +1,14 @@
 """The cells that tuning may change, and the values that each may take."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from tiltyard import dice, names
-from tiltyard.balance.judging.score_matrix import WORSE_STEP
+from tiltyard.balance.judging import rates
+from tiltyard.balance.judging.columns import level, modifier_fields
 from tiltyard.balance.matchups.loadouts import gear_tables, is_bare, rows_named
 from tiltyard.balance.vary import steps
 from tiltyard.errors import TiltyardError
@@ -14,11 +17,14 @@ from tiltyard.games.game import TABLES, Game, model_of, rows_of
 from tiltyard.rules import schema
 
 Path = tuple[str, ...]
+Ranges = dict[Path, tuple[float, float]]
 Shift = tuple[int, ...]
 """How far a cell has moved: in its number; or, for plain dice, in their bonus, their count and their size."""
 
 SIZES = (2, 3, 4, 6, 8, 10, 12, 20)
 MOST_REACH = 200  # of one move
+WRONG_SIGN = 6  # what it adds to an edit to give a cell a sign that its column has nowhere else
+MOST_PRICE = 20  # in log odds
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +36,9 @@ class Cell:
     weight: float  # what it counts for to touch it at all
     is_spare: bool  # no row fills its column in, and no range opens it
     worse_step: int  # for a drawback, the step that makes it worse; else 0
+    is_price: bool  # a drawback with a rate, in a unit so fine that the size of an edit does not matter
+    signs: tuple[float, float]  # the range that keeps to the signs that its column has
+    unmodified: float | None  # for a modifier, the level at which the row does not have it
 
     @property
     def row(self) -> Path:
@@ -51,7 +60,7 @@ class Cell:
             if count + shift[1] < 1 or not 0 <= at < len(sizes):
                 return None
             value = dice.parse(f"{count + shift[1]}d{sizes[at]}{bonus:+}")
-        if not self.least <= _level(value) + shift[0] <= self.most:
+        if not self.least <= level(value) + shift[0] <= self.most:
             return None
         value = steps.stepped(value, shift[0])
         return bool(value) if isinstance(self.start, bool) else value
@@ -62,44 +71,82 @@ class Cell:
             moved = (*shift[:axis], shift[axis] + by + extra * (1 if by > 0 else -1), *shift[axis + 1 :])
             if not any(moved) or self.value(moved) is not None:
                 return moved
-            if self.least <= _level(self.start) <= self.most:
+            if self.least <= level(self.start) <= self.most:
                 break
         return None
 
     def cost(self, shift: Shift) -> float:
         """What an edit counts for. Two small ones are gentler than one that is four times the size."""
         size = sum(abs(each) * weight for each, weight in zip(shift, (1, 2.5, 1), strict=False))
-        return self.weight + size**1.3 / 2 if size else 0
+        if not size:
+            return 0
+        keeps_sign = self.signs[0] <= level(self.start) + shift[0] <= self.signs[1]
+        return self.weight + (1 if self.is_price else size**1.3) / 2 + WRONG_SIGN * (not keeps_sign)
+
+    def added_modifiers(self, shift: Shift) -> int:
+        """1 if an edit gives its row a modifier, -1 if it takes one away, and otherwise 0."""
+        if self.unmodified is None:
+            return 0
+        start = level(self.start)
+        return (start + shift[0] != self.unmodified or any(shift[1:])) - (start != self.unmodified)
 
 
-def tunable(game: Game) -> list[Cell]:
+def tunable(game: Game, refused: Sequence[str] = ()) -> list[Cell]:
     """By default, each whole number or dice in a column of gear that some row fills in; then spare cells."""
-    ranges: dict[Path, tuple[float, float]] = {}
-    tables = gear_tables(game)
-    if not tables or any(goal.table in (None, "fighters") for goal in game.goals):
-        tables.append("fighters")
-    spare: dict[Path, tuple[float, float]] = {}
-    for table in tables:
-        for name, field in schema.describe(model_of(game, table)).items():
-            if field.kind in steps.NUMBERS and not field.is_class:
-                is_whole = field.kind in ("integer", "dice") or field.drawback
-                is_filled = any(name in row for row in game.data[table].values())
-                (ranges if is_whole and is_filled else spare).update(_usual_ranges(game, table, field))
+    ranges, spare = _default_ranges(game)
     # A range for a few cells overrides one for many.
-    given = [(_matches(game, pattern, "ranges"), bounds) for pattern, bounds in game.balance.ranges.items()]
+    given = [(_matches(game, each, "balance.ranges"), bounds) for each, bounds in game.balance.ranges.items()]
     for paths, bounds in sorted(given, key=lambda each: -len(each[0])):
         ranges |= dict.fromkeys(paths, bounds)
-    locked = {path for pattern in game.balance.locked for path in _matches(game, pattern, "locked")}
+    locked = {path for pattern in game.balance.locked for path in _matches(game, pattern, "balance.locked")}
+    locked |= {path for pattern in refused for path in _matches(game, pattern, "the refused edit")}
     spare = {path: bounds for path, bounds in spare.items() if path not in ranges}
+    columns = {(path[0], path[-1]): path for path in ranges | spare if _start(game, path) is not None}
+    traits = {column: _column_traits(game, path) for column, path in columns.items()}
     found = []
     for path, (least, most) in (ranges | spare).items():
         field, start = _field(game, path), _start(game, path)
         least = max(least, 0 if field.kind == "flag" else -math.inf if field.least is None else field.least)
         most = min(most, 1 if field.kind == "flag" else math.inf if field.most is None else field.most)
         if path not in locked and start is not None:
-            worse_step = WORSE_STEP.get(field.drawback or "", 0)
-            found.append(Cell(path, start, least, most, _weight(game, path), path in spare, worse_step))
+            column = traits[path[0], path[-1]]
+            found.append(Cell(path, start, least, most, _weight(game, path), path in spare, **column))
     return found
+
+
+def _default_ranges(game: Game) -> tuple[Ranges, Ranges]:
+    """The cells that are open unless the game says otherwise, and the spare ones."""
+    tables, usual, spare = gear_tables(game), Ranges(), Ranges()
+    if not tables or any(goal.table in (None, "fighters") for goal in game.goals):
+        tables.append("fighters")
+    for table in tables:
+        for name, field in schema.describe(model_of(game, table)).items():
+            if field.kind in steps.NUMBERS and not field.is_class and _matters(game, field):
+                is_whole = field.kind in ("integer", "dice") or field.drawback
+                is_used = rates.given(game, table).get(name) or any(
+                    name in r for r in game.data[table].values()
+                )
+                (usual if is_whole and is_used else spare).update(_usual_ranges(game, table, field))
+    return usual, spare
+
+
+def _matters(game: Game, field: schema.Field) -> bool:
+    """Whether a column is a drawback, or has a part in fights under the game's options."""
+    is_on = all(getattr(game.options, name) == value for name, value in field.needs_options)
+    return bool(field.drawback) or (field.in_fights and is_on)
+
+
+def _column_traits(game: Game, path: Path) -> dict[str, Any]:
+    table, field = path[0], _field(game, path)
+    is_gear, unmodified = table in gear_tables(game), None
+    if is_gear and field in modifier_fields(game, table) and (default := field.default) is not None:
+        unmodified = level(dice.parse(str(default)) if field.kind == "dice" else Fraction(default))
+    return {
+        "worse_step": rates.WORSE_STEP.get(field.drawback or "", 0),
+        "is_price": is_gear and field.kind == "number" and bool(rates.given(game, table).get(field.name)),
+        "signs": _signs(field, list(_levels(game, table, field).values()) if table in TABLES else [-1, 1]),
+        "unmodified": unmodified,
+    }
 
 
 def _weight(game: Game, path: Path) -> float:
@@ -114,17 +161,29 @@ def _weight(game: Game, path: Path) -> float:
     return 2.5 if is_rare else 1
 
 
-def _usual_ranges(game: Game, table: str, field: schema.Field) -> dict[Path, tuple[float, float]]:
-    """A little beyond what a column spans, but not below 0 unless it already is, or is a penalty."""
+def _levels(game: Game, table: str, field: schema.Field) -> dict[Path, float]:
     paths = [(table, name, field.name) for name, row in rows_of(game, table).items() if not is_bare(row)]
-    levels = [_level(start) for path in paths if (start := _start(game, path)) is not None]
-    if not levels:
+    return {path: level(start) for path in paths if (start := _start(game, path)) is not None}
+
+
+def _signs(field: schema.Field, levels: Sequence[float]) -> tuple[float, float]:
+    """A column of penalties gets no bonus, and the reverse. An empty drawback only ever gets worse."""
+    if not any(levels):
+        levels = [rates.WORSE_STEP[field.drawback]] if field.drawback else [-1, 1]
+    return -math.inf if min(levels) < 0 else 0, math.inf if max(levels) > 0 else 0
+
+
+def _usual_ranges(game: Game, table: str, field: schema.Field) -> Ranges:
+    """A little beyond what a column spans, within the signs that it has."""
+    if not (found := _levels(game, table, field)):
         return {}
-    # A drawback has room to set every row apart.
-    margin = max(2, max(map(abs, levels)) // 2, len(paths) if field.drawback and not any(levels) else 0)
-    is_signed = min(levels) < 0 or (field.drawback == "less" and not any(levels))
-    least = min(levels) - margin if is_signed else max(0, min(levels) - margin)
-    return dict.fromkeys(paths, (least, max(levels) + margin))
+    levels = list(found.values())
+    # A drawback has room to set every row apart, and one with a rate has room to pay for any lead.
+    margin = max(2, max(map(abs, levels)) // 2, len(levels) if field.drawback and not any(levels) else 0)
+    if field.kind == "number" and (rate := rates.given(game, table).get(field.name)):
+        margin = max(margin, MOST_PRICE // rates.in_log_odds(rate))
+    least, most = _signs(field, levels) if field.drawback or any(levels) else (0, math.inf)
+    return dict.fromkeys(found, (max(least, min(levels) - margin), min(most, max(levels) + margin)))
 
 
 def _matches(game: Game, pattern: str, setting: str) -> list[Path]:
@@ -144,10 +203,10 @@ def _matches(game: Game, pattern: str, setting: str) -> list[Path]:
             rows = [(top, name) for name in rows_named(game, top, [row] * (row != "*"), bare=False)]
         wanted = list(fields) if rest[0] == "*" else [names.find(rest[0], fields, "field")]
         kinds = (*steps.NUMBERS, "flag")
-        if setting == "ranges" and (rest[0] == "*" or fields[wanted[0]].kind not in kinds):
+        if setting == "balance.ranges" and (rest[0] == "*" or fields[wanted[0]].kind not in kinds):
             raise TiltyardError("a range is for one field that holds a number, dice or a flag.")
     except TiltyardError as error:
-        raise TiltyardError(f'{game.source}: balance.{setting}, "{pattern}": {error}') from None
+        raise TiltyardError(f'{game.source}: {setting}, "{pattern}": {error}') from None
     return [(*row, name) for row in rows for name in wanted]
 
 
@@ -160,8 +219,3 @@ def _start(game: Game, path: Path) -> Any:
     row = game.options if path[0] == "options" else rows_of(game, path[0])[path[1]]
     value = getattr(row, field.attribute)
     return 0 if value is None and field.drawback else value
-
-
-def _level(value: Any) -> float:
-    """What a range bounds: a number, or the mean roll of dice."""
-    return float(value.distribution().mean if isinstance(value, dice.Dice) else value)

@@ -2,8 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import combinations
+from collections.abc import Iterator, Mapping, Sequence
 
 from tiltyard.balance.matchups.loadouts import figures
 from tiltyard.balance.tuning.cells import Cell, Path, Shift
@@ -13,12 +12,16 @@ EditSet = tuple[tuple[int, Shift], ...]
 """The cells that are edited, by number and in order, each with its shift."""
 
 NEAR = (-1, 1, -2, 2, -3, 3)  # the steps that are tried in turn, before any at random
+NEW_MODIFIER = 1.7  # added to an edit's cost, so that a main figure moves three steps before one is added
+ANY_MODIFIER = 12  # likewise, when the simplest table is sought; taking one away then earns as much
 
 
 class EditSpace:
     def __init__(self, cells: Sequence[Cell], seed: int) -> None:
         self.cells, self.random = cells, random.Random(seed)
         self.rows: dict[Path, list[int]] = {}  # the cells that are open to the search
+        self.seeks_simplest = False
+        self._costs: dict[tuple[int, Shift], tuple[float, int]] = {}
         self.open(spare=False)
 
     def open(self, *, spare: bool) -> bool:
@@ -29,15 +32,27 @@ class EditSpace:
         return bool(found)
 
     def applied(self, edits: EditSet, game: Game) -> Game:
-        return game.set({self.cells[at].path: self.cells[at].value(shift) for at, shift in edits})
+        """A modifier that is taken away leaves no 0 behind in the file."""
+        moved = ((self.cells[at], shift) for at, shift in edits)
+        return game.set({c.path: None if c.added_modifiers(by) < 0 else c.value(by) for c, by in moved})
 
     def cost(self, edits: EditSet) -> float:
-        return sum(self.cells[at].cost(shift) for at, shift in edits)
+        total = 0.0
+        for edit in edits:
+            if edit not in self._costs:
+                cell, shift = self.cells[edit[0]], edit[1]
+                self._costs[edit] = cell.cost(shift), cell.added_modifiers(shift)
+            cost, added = self._costs[edit]
+            total += cost + (ANY_MODIFIER * added if self.seeks_simplest else NEW_MODIFIER * (added > 0))
+        return total
 
     def makes_duplicates(self, edits: EditSet, game: Game) -> bool:
-        """Whether, in the game that it made, a row that it edited is just like another."""
+        """Whether, in the game that it made, a row that it edited is just like another.
+
+        That is left to the goals in a table where one of them counts different rows.
+        """
         edited = {self.cells[at].row for at, _ in edits}
-        for table in {row[0] for row in edited} - {"options"}:
+        for table in {row[0] for row in edited} - {"options", *allow_duplicates(game)}:
             rows = {name: repr(figures(row, ("name", "note"))) for name, row in rows_of(game, table).items()}
             counts = Counter(rows.values())
             if any(counts[each] > 1 for name, each in rows.items() if (table, name) in edited):
@@ -61,11 +76,11 @@ class EditSpace:
         found = [at for at in found if at in self.rows.get(row, ())] or found
         return {self.cells[at].path[-1]: at for at in found}
 
-    def with_drawback(self, edits: EditSet, rows: Sequence[Path], field: str, by: int = 1) -> EditSet:
-        """With a drawback some steps worse in each of these rows where it can be."""
+    def with_drawback(self, edits: EditSet, field: str, steps: Mapping[Path, int]) -> EditSet:
+        """With a drawback some steps worse in each of some rows, where it can be."""
         shifts = dict(edits)
-        for row in dict.fromkeys(rows):
-            if (at := self.drawbacks(row).get(field)) is not None:
+        for row, by in steps.items():
+            if by and (at := self.drawbacks(row).get(field)) is not None:
                 cell = self.cells[at]
                 now = shifts.get(at, cell.unmoved)
                 shifts[at] = cell.step(now, 0, cell.worse_step * by) or now
@@ -81,13 +96,14 @@ class EditSpace:
         return sorted(dict.fromkeys(found), key=self.cost)
 
     def versions(self, row: Path, most: int) -> list[EditSet]:
-        """The cheapest ways to edit one row in up to three cells, beginning with none."""
-        singles = [edits[0] for edits in self.one_more((), [row])]
+        """The cheapest ways to edit one row, and to leave it be."""
         found: list[EditSet] = [()]
-        for count in 1, 2, 3:
-            listed = combinations(singles[: most // count], count)
-            found += [tuple(sorted(edits)) for edits in listed if len(dict(edits)) == count]
-        return sorted(found, key=self.cost)[:most]
+        for at in sorted(self.rows.get(row, ())):
+            moves = self._moved((), [at])
+            found = sorted([*found, *(edits + move for edits in found for move in moves)], key=self.cost)[
+                :most
+            ]
+        return found if () in found else [*found[:-1], ()]
 
     def varied(self, edits: EditSet, rows: Sequence[Path]) -> EditSet:
         """One row changed at random in a few cells, since a gain in one usually needs a loss in another."""
@@ -110,8 +126,17 @@ class EditSpace:
         for at, shift in edits:
             for axis, moved in enumerate(shift):
                 less = self.cells[at].step(shift, axis, -1 if moved > 0 else 1) if moved else None
-                if less and any(less):
+                if less and any(less) and not self.cells[at].is_price:
                     yield _edit_set({**dict(edits), at: less})
+
+
+def allow_duplicates(game: Game) -> set[str]:
+    """The tables in which an edit may make two rows alike."""
+    return {str(goal.table) for goal in game.goals if goal.count == "different_rows"}
+
+
+def joined(*edit_sets: EditSet) -> EditSet:
+    return tuple(sorted(edit for each in edit_sets for edit in each))
 
 
 def _edit_set(shifts: dict[int, Shift]) -> EditSet:

@@ -1,12 +1,13 @@
 """Trying sets of edits against the goals, within a budget."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from tiltyard.balance.judging import goals
-from tiltyard.balance.judging.goals import Finding
+from tiltyard.balance.judging.equilibrium import SAME
+from tiltyard.balance.judging.findings import Finding, shortfall
 from tiltyard.balance.matchups.cache import Measurer
 from tiltyard.balance.matchups.loadouts import Loadouts
 from tiltyard.balance.matchups.workers import ClusterError
@@ -58,13 +59,19 @@ class Evaluator:
         self.best: Evaluation | None = None
         self.unchecked: Evaluation | None = None
         self.judge: Measurer = exact
+        self.end = 0  # the count of evaluations at which the present work stops
         self._tried: set[EditSet] = set()
+        self._versions: dict[EditSet, Loadouts] = {}
         self._losses: dict[tuple[EditSet, Part], float] = {}
         self._evaluations: dict[EditSet, Evaluation | None] = {}
 
     @property
     def spent(self) -> int:
         return len(self._tried)
+
+    @property
+    def has_budget(self) -> bool:
+        return self.spent < self.end
 
     def use_surrogate(self, wanted: bool = True) -> bool:
         """From now on judge by the surrogate, if it is wanted and fits well. Says whether it will."""
@@ -78,24 +85,43 @@ class Evaluator:
         self.best, self.unchecked = better(result, self.best), None
         return result
 
+    def exact_failures(self, edits: EditSet, parts: Sequence[Part]) -> list[Finding]:
+        """What is wrong with some parts, judged exactly. The surrogate learns from it."""
+        loadouts = Loadouts(self.space.applied(edits, self.game), self.exact.built)
+        found = [each for part in parts for each in goals.judge(self.exact, loadouts, *part) if each.flaw]
+        self.use_surrogate(self.judge is self.surrogate)
+        return found
+
     def loss(self, edits: EditSet, part: Part) -> float:
         """The shortfall of one part alone, which is enough to turn most edit sets down."""
         if (edits, part) not in self._losses:
             self._losses[edits, part] = math.inf
             with skipping_invalid():
                 findings = goals.judge(self.judge, self._valid(edits), *part)
-                self._losses[edits, part] = goals.shortfall(findings)
+                self._losses[edits, part] = shortfall(findings)
         return self._losses[edits, part]
 
-    def evaluate(self, edits: EditSet) -> Evaluation | None:
-        """None if the edits make no valid game."""
+    def evaluate(self, edits: EditSet, most: float = math.inf) -> Evaluation | None:
+        """None if the edits make no valid game, or as soon as the shortfall is seen to be over `most`."""
         if edits not in self._evaluations:
             self._evaluations[edits] = None
             with skipping_invalid():
-                result = self._evaluations[edits] = self._judged(edits, self._valid(edits), self.judge)
+                result = self._judged(edits, self._valid(edits), self.judge, most)
+                if len(result.findings) < len(self.wanted):
+                    return self._evaluations.pop(edits)
+                self._evaluations[edits] = result
                 if self.best and self.best.shortfall and result.rank < (self.unchecked or self.best).rank:
                     self.unchecked = result
         return self._evaluations[edits]
+
+    def each(
+        self, edit_sets: Iterable[EditSet], passing: Part | None = None, most: float = math.inf
+    ) -> Iterator[Evaluation]:
+        """Evaluate the valid ones, while the budget lasts. With `passing`, only those that pass that part."""
+        for edits in edit_sets:
+            is_wanted = self.has_budget and not (passing and self.loss(edits, passing))
+            if is_wanted and (result := self.evaluate(edits, most)):
+                yield result
 
     def loadouts(self, edits: EditSet) -> Loadouts:
         """Each distinct edit set counts once against the budget."""
@@ -104,16 +130,27 @@ class Evaluator:
         self.exact.cache.advance(is_new)
         return Loadouts(self.space.applied(edits, self.game), self.exact.built)
 
+    def version(self, edits: EditSet) -> Loadouts:
+        """Like `loadouts`, for the edit sets that are wanted again and again."""
+        if edits not in self._versions:
+            self._versions[edits] = self.loadouts(edits)
+        return self._versions[edits]
+
     def _valid(self, edits: EditSet) -> Loadouts:
         loadouts = self.loadouts(edits)
         if self.space.makes_duplicates(edits, loadouts.game):
             raise TiltyardError("an edit may not make two rows alike.")
         return loadouts
 
-    def _judged(self, edits: EditSet, loadouts: Loadouts, judge: Measurer) -> Evaluation:
-        findings = {number: goals.judge(judge, loadouts, number) for number in self.wanted}
-        shortfall = float(sum(map(goals.shortfall, findings.values())))
-        return Evaluation(edits, findings, shortfall, self.space.cost(edits))
+    def _judged(
+        self, edits: EditSet, loadouts: Loadouts, judge: Measurer, most: float = math.inf
+    ) -> Evaluation:
+        findings, total = {}, 0.0
+        for number in self.wanted:
+            findings[number] = goals.judge(judge, loadouts, number)
+            if (total := total + shortfall(findings[number])) > most + SAME:
+                break
+        return Evaluation(edits, findings, total, self.space.cost(edits))
 
 
 @contextmanager

@@ -179,15 +179,18 @@ def table_path(game: Game, table: str) -> Path:
     return ("a" if table == "weapons" else "b", held)
 
 
+def gear_of(value: Any) -> list[Gear]:
+    """The rows that a fighter holds, or that one of its fields does, which may have layers."""
+    if isinstance(value, Fighter):
+        value = [
+            getattr(value, each.attribute) for each in schema.describe(type(value)).values() if each.table
+        ]
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
+    return [value] if isinstance(value, Gear) else [row for part in parts for row in gear_of(part)]
+
+
 def _held(fighter: Fighter, name: str) -> list[Gear]:
-    """The rows in one of a fighter's fields, which may hold layers."""
-
-    def within(value: Any) -> list[Gear]:
-        parts = value.values() if isinstance(value, dict) else value
-        parts = parts if isinstance(value, dict | list | tuple) else ()
-        return [value] if isinstance(value, Gear) else [row for part in parts for row in within(part)]
-
-    rows = within(getattr(fighter, schema.describe(type(fighter))[name].attribute))
+    rows = gear_of(getattr(fighter, schema.describe(type(fighter))[name].attribute))
     if not rows:
         raise TiltyardError(f"{fighter.name} has no {name} to change. Give it one, as in NAME,{name}=ROW.")
     return rows

@@ -19,10 +19,12 @@ from tiltyard.cli.app import (
     open_game,
     tell,
 )
+from tiltyard.cli.terms import say
 from tiltyard.errors import TiltyardError
 from tiltyard.results import Result
 
 if TYPE_CHECKING:
+    from tiltyard import files
     from tiltyard.games.game import Game
 
 VARIED = (
@@ -30,8 +32,8 @@ VARIED = (
     "b.toughness=0..6, options.range=0,25,50 or given.penetrations=1..4."
 )
 MEASURES = (
-    "lost, lost_per_blow, landed, hurt, out, attacks, blows, win, lose, draw, score or rounds; or an effect, "
-    "such as bleeding or card=killed."
+    "lost, lost_per_blow, landed, hurt, out, out_per_blow, attacks, blows, win, lose, draw, score or rounds; "
+    "or an effect, such as bleeding or card=killed."
 )
 
 Measure = Annotated[str, typer.Option("--measure", metavar="NAME", help=MEASURES)]
@@ -67,11 +69,16 @@ def grid(
     tactics_a: TacticsA = None,
     tactics_b: TacticsB = None,
     scheduler: Scheduler = None,
+    per_point: Annotated[
+        str | None, typer.Option(metavar="a|b", help="Divide by what that side costs.")
+    ] = None,
 ) -> Result:
     """Any measure as one or two things vary: by default, weapons by armor."""
     asked: dict[str, Any] = {"measure": measure, "a": a, "b": b, "given": forced(given)}
     sides = _sides(game, measure, tactics_a or tactics, tactics_b or tactics)
-    return tiltyard.grid(game, rows, columns, tactics=sides, scheduler=scheduler, **asked)
+    return tiltyard.grid(
+        game, rows, columns, tactics=sides, per_point=per_point, scheduler=scheduler, **asked
+    )
 
 
 @command(
@@ -127,9 +134,24 @@ def diff(
 
 
 @command("balance pool", "balance stagger --tactics best --save report.html")
-def balance(game: "Game", tactics: Tactics = None, scheduler: Scheduler = None) -> Result:
+def balance(
+    game: "Game",
+    tactics: Tactics = None,
+    scheduler: Scheduler = None,
+    complete: Annotated[
+        bool | None,
+        typer.Option(
+            "--complete/--quick",
+            help="In a large class, fight every duel or only those that decide the verdicts. "
+            "Every duel is the default with --json or --save.",
+        ),
+    ] = None,
+    as_json: bool = False,
+    saves: list[str] | None = None,
+) -> Result:
     """Obvious choices, traps and dominated rows, and warnings about the rules."""
-    return tiltyard.verdicts(game, tactics=tactics, scheduler=scheduler)
+    quick = not (as_json or saves) if complete is None else not complete
+    return tiltyard.verdicts(game, tactics=tactics, scheduler=scheduler, quick=quick, early=tell)
 
 
 @command("check pool", fails=lambda result: not result.passed)
@@ -148,20 +170,93 @@ def tune(
     ] = None,
     tactics: Tactics = None,
     scheduler: Scheduler = None,
+    prefer: Annotated[
+        str,
+        typer.Option(
+            metavar="TABLE", help="The table to write: fewest-edits, simplest, most-even or nearest."
+        ),
+    ] = "fewest-edits",
+    refuse: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CELL", help="A cell to leave alone, as in weapons.Mace.dice. Repeatable."),
+    ] = None,
     force: bool = False,
 ) -> Result:
     """Find few, small edits that meet a game's goals, and write the tuned game.
 
     Ctrl-C stops the search and writes the best so far. The exit status is 1 unless every goal is met.
     """
-    from tiltyard.games.game import check_game_file
+    from tiltyard.games.game import output_for
 
-    check_game_file(output, force=force)
-    asked: dict[str, Any] = {"seed": seed} | ({} if budget is None else {"budget": budget})
+    file = output_for(game, output, force=force)
+    asked: dict[str, Any] = {"seed": seed, "prefer": prefer, "refuse": refuse or ()}
+    asked |= {} if budget is None else {"budget": budget}
     tuning = tiltyard.tune(game, tactics=tactics, scheduler=scheduler, **asked)
-    tuning.game.save(output, force=force)
-    tell(f"Wrote {output}.")
+    _write(file, output, tuning.game, tuning)
     return tuning
+
+
+@command("price wargame", "price wargame weapons -o priced.toml", doing="Pricing")
+def price(
+    game: "Game",
+    table: Annotated[str, typer.Argument(metavar="TABLE", help="fighters, weapons or armor.")] = "fighters",
+    output: Annotated[
+        str | None, typer.Option("--output", "-o", metavar="FILE", help="Write the game with the fair costs.")
+    ] = None,
+    formula: Annotated[
+        str, typer.Option(metavar="STAT,STAT", help="The formula's stats, as in wounds,weapon.damage.")
+    ] = "",
+    size: Annotated[int, typer.Option(metavar="N", help="A force has the points of N of the dearest.")] = 4,
+    runs: Annotated[int, typer.Option(metavar="N", help="The battles behind each figure.")] = 400,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same costs.")] = 0,
+    targeting: Annotated[
+        str, typer.Option(metavar="weakest|spread|random", help="Whom fighters attack.")
+    ] = "weakest",
+    max_attackers: Annotated[
+        int | None, typer.Option(metavar="N", help="The most who can attack one target in a round.")
+    ] = None,
+    scheduler: Scheduler = None,
+    force: bool = False,
+) -> Result:
+    """Point costs at which forces of equal points are as even as they can be."""
+    from tiltyard.games.game import output_for
+
+    file = output and output_for(game, output, force=force)
+    asked: dict[str, Any] = {"size": size, "runs": runs, "seed": seed, "scheduler": scheduler}
+    stats = [each for each in formula.split(",") if each.strip()]
+    prices = tiltyard.price(
+        game, table, formula=stats, targeting=targeting, max_attackers=max_attackers, **asked
+    )
+    if file and output:
+        _write(file, output, prices.game, prices)
+    return prices
+
+
+@command("rulebook pool", 'rulebook pool weapons --notation "dice={}d10" --save weapons.md')
+def rulebook(
+    game: "Game",
+    table: Annotated[str, typer.Argument(metavar="TABLE", help="weapons, armor, fighters or all.")] = "all",
+    notation: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN=TEXT", help="How to write a column, with {} for its value. Repeatable."),
+    ] = None,
+) -> Result:
+    """A game's tables as they would stand in a rulebook or a blog post."""
+    if unclear := [each for each in notation or () if "=" not in each]:
+        raise TiltyardError(f'expected a column and how to write it, as in "dice={{}}d", not "{unclear[0]}".')
+    return tiltyard.rulebook(game, table, notation=dict(each.split("=", 1) for each in notation or ()))
+
+
+def _write(file: "files.Output", path: str, game: "Game", result: Result) -> None:
+    """If the file is refused after all, as when it has changed meanwhile, the edits are still shown."""
+    try:
+        file.write(game.to_toml())
+    except TiltyardError:
+        from tiltyard.reports import report_of, terminal
+
+        terminal.show(report_of(result, say), terminal.console())
+        raise
+    tell(f"Wrote {path}.")
 
 
 def _sides(game: "Game", measure: str, ours: str | None, theirs: str | None) -> tuple[str, str]:

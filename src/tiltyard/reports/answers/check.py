@@ -2,12 +2,15 @@
 
 from tiltyard import names
 from tiltyard.balance.check import Check, Outcome
-from tiltyard.balance.judging.goals import Finding
+from tiltyard.balance.judging.findings import Finding
+from tiltyard.balance.matchups.loadouts import Loadouts, own_name
 from tiltyard.balance.matchups.measures import SCORE, measure_named
+from tiltyard.games import labels
 from tiltyard.games.goals import Goal
 from tiltyard.messages import Say, remedy
-from tiltyard.reports import measures
+from tiltyard.reports import measures, numbers
 from tiltyard.reports.model import Cell, Figure, Remarks, Report, Table
+from tiltyard.reports.tables import qualified
 
 
 def report(check: Check, say: Say) -> Report:
@@ -20,7 +23,22 @@ def report(check: Check, say: Say) -> Report:
         *failures(check),
     ]
     source = check._game.source
-    return Report(f"The goals of {source}", f"{source} {_verdict(check)}.", blocks, measures.basis(check))
+    return Report(
+        f"The goals of {source}",
+        qualified(f"{source} {_verdict(check)}.", check._game),
+        blocks,
+        measures.basis(check) + for_whom(check, say),
+    )
+
+
+def for_whom(check: Check, say: Say) -> str:
+    if not any(each.goal.compares_rows for each in check.goals):
+        return ""
+    reference = say(labels.fighter(*own_name(check._game, Loadouts(check._game).reference)))
+    return (
+        f" What is said of a row beside its rivals holds for {reference} against its like. {measures.SCORE} "
+        "The mix is how often to take each row if both sides pick in secret."
+    )
 
 
 def _verdict(check: Check) -> str:
@@ -60,7 +78,12 @@ def _found(outcome: Outcome) -> str:
         if len(rows) == 1:
             return f"its one row is {'at fault' if flawed else 'sound'}"
         return f"{len(flawed) or 'none'} of {len(rows):,} rows at fault"
-    if goal.order:
+    if goal.spread is not None or goal.no_worse_than:
+        worst = (min if goal.no_worse_than else max)(findings, key=lambda each: each.value or 0)
+        return f"at worst, {worst.subject}{_duel(worst)}"
+    if not findings:
+        return "the column is empty"
+    if goal.order and not goal.column:
         return ", ".join(f"{each.subject} {_shown(goal, each.value)}" for each in findings)
     low, high = (pick(findings, key=lambda each: each.value or 0) for pick in (min, max))
     if _shown(goal, low.value) == _shown(goal, high.value):
@@ -71,18 +94,30 @@ def _found(outcome: Outcome) -> str:
 def explained(outcome: Outcome, finding: Finding) -> str:
     goal, others = outcome.goal, names.listed(finding.others)
     value = _shown(goal, finding.value)
-    lower = next((each.value for each in outcome.findings if each.subject == others), None)
+    counted = f" ({names.listed(map(names.words, finding.others))})" * bool(goal.count and others)
+    lower = _shown(goal, finding.other_value)
     wording = {
         "duplicate": f" is a duplicate of {others}",
         "dominated": f" is dominated by {others}",
         "trap": f" is a trap: it scores {value} against the mix",
         "obvious_choice": f" is an obvious choice: a side without it scores {value}",
-        "too_low": f": {value}, under the least of {_shown(goal, goal.at_least)}",
-        "too_high": f": {value}, over the most of {_shown(goal, goal.at_most)}",
-        "out_of_order": f", at {value}, is not above {others}, at {_shown(goal, lower)}",
+        "too_low": f": {value}{counted}, under the least of {_shown(goal, goal.at_least)}",
+        "too_high": f": {value}{counted}, over the most of {_shown(goal, goal.at_most)}",
+        "out_of_order": f", at {value}, is not above {others}, at {lower}",
+        "below": f", at {value}, is below {others}, at {lower}",
+        "lopsided": _duel(finding),
+        "worse": _duel(finding),
     }
     return f"{finding.subject}{wording[str(finding.flaw)]}."
 
 
+def _duel(finding: Finding) -> str:
+    both = f", both {'in' if finding.blamed[0][0] == 'weapons' else 'with'} {finding.gear}"
+    score = measures.figure(SCORE, finding.value).text
+    return f" scores {score} against {names.listed(finding.others)}{both * bool(finding.gear)}"
+
+
 def _shown(goal: Goal, value: float | None) -> str:
+    if goal.count or goal.column:
+        return numbers.amount(value)
     return measures.figure(measure_named(goal.measure) if goal.measure else SCORE, value).text

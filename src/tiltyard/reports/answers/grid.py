@@ -28,7 +28,7 @@ def _chart(grid: Grid, title: str) -> Chart:
     across = grid.columns.name if grid.columns else ""
     if grid.rows.is_numeric and len(grid.rows.values) > 2 and len(grid.values[0]) <= len(SERIES):
         return Chart("lines", title, across=across)
-    middle = 0.5 if grid.measure in ("win", "score") else None
+    middle = 0.5 if grid.measure in ("win", "score") and not grid.per_point else None
     return Chart("heat" if grid.columns else "bars", title, across=across, middle=middle)
 
 

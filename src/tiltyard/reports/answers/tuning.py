@@ -1,7 +1,10 @@
 """A tuning: the edits, the goals before and after, and what stood in the way of any that still fail."""
 
+from collections.abc import Sequence
+
 from tiltyard import names
-from tiltyard.balance.tune import Conflict, Tuning
+from tiltyard.balance.tune import Conflict, Proposal, Tuning
+from tiltyard.games.game import TABLES, Game
 from tiltyard.messages import Say, remedy
 from tiltyard.reports import measures, numbers
 from tiltyard.reports.answers import check
@@ -9,7 +12,9 @@ from tiltyard.reports.model import Cell, Remarks, Report, Table
 
 
 def report(tuning: Tuning, say: Say) -> Report:
-    blocks: list[Table | Remarks] = [*measures.edits("Edits", tuning.edits)]
+    chosen, several = tuning._chosen, len(tuning.tables) > 1
+    blocks: list[Table | Remarks] = [*_side_by_side(tuning.tables)] if several else []
+    blocks += _edits(chosen, f"Edits ({_name(chosen)})" if several else "Edits")
     if tuning.before and tuning.after:
         rows: list[list[Cell]] = [
             [number, after.name, check.result(before), check.result(after), check.summary(after)]
@@ -21,7 +26,12 @@ def report(tuning: Tuning, say: Say) -> Report:
             Table("Goals", ["", "Goal", "Before", "After", "Now"], rows),
             *check.failures(tuning.after),
         ]
+    for other in tuning.tables:
+        if other is not chosen and other.check and "nearest" in other.merits:
+            lines = [check.explained(goal, each) for goal in other.check.goals for each in goal.failures]
+            blocks.append(Remarks("Where the nearest table falls short", lines))
     if tuning.conflicts:
+        conflicts = {frozenset([each.goal, *(each.with_goals or ())]): each for each in tuning.conflicts}
         advice = (
             f"Widen {say(remedy('ranges'))}, unlock a cell, ease a goal, or try "
             "a larger budget or another seed."
@@ -29,19 +39,82 @@ def report(tuning: Tuning, say: Say) -> Report:
         blocks.append(
             Remarks(
                 "What stands in the way",
-                [*(_explained(tuning, each) for each in tuning.conflicts), advice],
+                [*(_explained(tuning, each) for each in conflicts.values()), advice],
                 "warning",
             )
         )
     tried = (
         f"{tuning.evaluations:,} of a budget of {tuning.budget:,} tables were tried, from seed {tuning.seed}"
     )
-    basis = f"{measures.basis(tuning)} {tried}; a search may miss a smaller set of edits."
+    whom = check.for_whom(tuning.after, say) if tuning.after else ""
+    basis = f"{measures.basis(tuning)}{whom} {tried}; a search may miss a smaller set of edits."
     return Report(f"Tuning {tuning._game.source}", _headline(tuning, say), blocks, basis)
+
+
+def _name(table: Proposal) -> str:
+    return names.listed(table.merits)
+
+
+def _edits(table: Proposal, title: str) -> list[Table]:
+    return [
+        Table(
+            title,
+            [*each.columns, "Why"],
+            [[*row, e.reason] for row, e in zip(each.rows, table.edits, strict=True)],
+        )
+        for each in measures.edits(title, table.edits)
+    ]
+
+
+def _side_by_side(tables: Sequence[Proposal]) -> list[Table]:
+    """How the tables compare, and every cell that any of them changes."""
+    titles = [measures.sentence(_name(each)) for each in tables]
+    figures: list[list[Cell]] = [
+        [
+            "Goals met",
+            *(sum(goal.passed for goal in each.check.goals) if each.check else None for each in tables),
+        ],
+        ["Edits", *(len(each.edits) for each in tables)],
+        ["Modifiers in all", *(each.modifiers for each in tables)],
+    ]
+    if all(each.lopsided for each in tables):
+        figures.append(
+            [
+                "A class's most lopsided score, on average",
+                *(numbers.chance(each.lopsided or 0) for each in tables),
+            ]
+        )
+    before = {edit.path: edit.before for each in tables for edit in each.edits}
+    after = [{edit.path: edit.after for edit in each.edits} for each in tables]
+    cells: list[list[Cell]] = [
+        [
+            path[-2],
+            path[-1],
+            measures.label(before[path]),
+            *(measures.label(each.get(path)) for each in after),
+        ]
+        for path in sorted(before, key=lambda path: _place(tables[0].game, path))
+    ]
+    return [
+        Table("The tables on offer", ["", *titles], figures),
+        Table("Side by side", ["Row", "Field", "Before", *titles], cells, "A blank cell stays as it was."),
+    ]
+
+
+def _place(game: Game, path: Sequence[str]) -> tuple[int, int]:
+    """A row's place in the game file."""
+    return (
+        (list(TABLES).index(path[0]), list(game.data[path[0]]).index(path[1]))
+        if path[0] in TABLES
+        else (-1, 0)
+    )
 
 
 def _headline(tuning: Tuning, say: Say) -> str:
     edits = numbers.counted(len(tuning.edits), "edit")
+    if tuning.passed and len(tuning.tables) > 1:
+        others = numbers.counted(len(tuning.tables) - 1, "other table")
+        return f"With {edits}, every goal is met. So it is by {others}, shown beside this one."
     if tuning.passed:
         return f"With {edits}, every goal is met." if tuning.edits else "Every goal is met already: no edits."
     if tuning.after is None:

@@ -1,63 +1,115 @@
 """The balance report: each class's verdicts with their reasons, its scores, and warnings about the rules."""
 
+import math
 from collections.abc import Iterator
+from itertools import compress
 
 from tiltyard import names
+from tiltyard.balance.judging import rates
+from tiltyard.balance.judging.break_even import BreakEven
 from tiltyard.balance.judging.equilibrium import SAME
+from tiltyard.balance.matchups.loadouts import own_name
+from tiltyard.balance.price import Prices
 from tiltyard.balance.verdicts import Comparison, Verdict, Verdicts
+from tiltyard.games import labels
 from tiltyard.games.game import Game, model_of, rows_of
-from tiltyard.messages import Say
+from tiltyard.messages import Say, remedy
 from tiltyard.reports import measures, numbers
+from tiltyard.reports.answers import prices
 from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Report, Table, Tone
+from tiltyard.reports.tables import qualified
 from tiltyard.rules import schema
 
 TONES: dict[str, Tone] = {"obvious_choice": "bad", "trap": "warning", "situational": "good", "fair": "good"}
 MOST_NAMED = 3
 TERMS = (
-    "Both sides are {reference} and differ only in the row; they share the rest of their gear, and scores "
-    "are averaged over it. The mix is how often to take each row if both sides pick in secret. A trap "
+    "These verdicts hold for {reference} against its like, under the game's present options: both sides "
+    "differ only in the row, they share the rest of their gear, and scores are averaged over it. A score is "
+    "the wins and half the draws. The mix is how often to take each row if both sides pick in secret. A trap "
     "scores under {threshold} against the mix; without an obvious choice, a side scores under {threshold}."
 )
+PARTIAL = (
+    "only the duels that decide the verdicts were fought. Those verdicts and their figures are exact, but "
+    "more rows may be dominated or duplicates than are shown so."
+)
+WORTH = ' A drawback that is "worth 5%" turns an even fight into 45 to 55.'
 
 
 def report(found: Verdicts, say: Say) -> Report:
-    blocks: list[Table | Remarks] = []
+    game, blocks = found._game, list[Table | Remarks]()
+    reference = say(labels.fighter(*own_name(game, found.reference)))
     for each in found.classes:
-        blocks += _tables(found._game, each)
+        blocks += _tables(game, reference, each)
+    if found.fighters:
+        blocks += [
+            prices.costs(found.fighters, "Fighters, for their costs"),
+            *prices.counters(found.fighters),
+        ]
+    if partial := [each.title for each in found.classes if not each.complete]:
+        blocks.append(
+            Remarks(
+                "What was left out",
+                [f"Among the {names.listed(partial)}, {PARTIAL} {say(remedy('complete'))}"],
+            )
+        )
     lines = [say(each.text) for each in found.warnings]
+    blocks += [Remarks("Fighters", [say(found._unpriced)])] * bool(found._unpriced)
     blocks.append(Remarks("Warnings about the rules", lines or ["None."], "warning" if lines else None))
-    terms = TERMS.format(reference=found.reference, threshold=f"{found.threshold * 100:g}%") * bool(
-        found.classes
+    terms = TERMS.format(reference=reference, threshold=f"{found.threshold * 100:g}%")
+    terms += WORTH * any(each.rates or any(row.fair_if for row in each.rows) for each in found.classes)
+    basis = [
+        measures.basis(found),
+        terms * bool(found.classes),
+        prices.basis(found.fighters) if found.fighters else "",
+    ]
+    return Report(
+        f"The balance of {game.source}",
+        qualified(_headline(found, reference), game),
+        blocks,
+        " ".join(filter(None, basis)),
     )
-    basis = f"{measures.basis(found)} {terms}".strip()
-    return Report(f"The balance of {found._game.source}", _headline(found), blocks, basis)
 
 
-def reason(game: Game, within: Comparison, row: Verdict) -> str:
-    return " ".join(_reasons(game, within, row))
-
-
-def _headline(found: Verdicts) -> str:
-    if not found.classes:
+def _headline(found: Verdicts, reference: str) -> str:
+    if not found.classes and not found.fighters:
         warnings = numbers.counted(len(found.warnings), "warning") if found.warnings else "no warnings"
         return f"There are no weapons or armor to compare. The rules draw {warnings}."
+    gear = [f"For {reference}, {_gear_headline(found)}"] if found.classes else []
+    return " ".join([*gear, *([_fighters_headline(found.fighters)] if found.fighters else [])])
+
+
+def _fighters_headline(found: Prices) -> str:
+    wrong = [
+        f"{_some(rows)} {'is' if len(rows) == 1 else 'are'} {verdict}"
+        for verdict in ("underpriced", "overpriced")
+        if (rows := [each.row for each in found.rows if each.verdict == verdict])
+    ]
+    return f"Of the fighters, {'; '.join(wrong) or 'none is underpriced or overpriced'}."
+
+
+def _gear_headline(found: Verdicts) -> str:
     obvious = [
         f"{names.listed(rows, 'or')} among {each.title}"
         for each in found.classes
         if (rows := [row.row for row in each.rows if row.verdict == "obvious_choice"])
     ]
     if obvious:
-        return f"The obvious choice is {names.listed(obvious)}."
+        return f"the obvious choice is {names.listed(obvious)}."
     rows_ = [row for each in found.classes for row in each.rows]
-    flawed = sum(bool(row.verdict == "trap" or row.duplicates or row.dominated_by) for row in rows_)
-    if flawed > 1:
-        count = f"{flawed} of {len(rows_)} rows"
-        return f"No row is the obvious choice in its class, but {count} are traps, dominated or duplicates."
-    rest = f"but 1 of {len(rows_)} rows is" if flawed else "and no row is"
-    return f"No row is the obvious choice in its class, {rest} a trap, dominated or a duplicate."
+    flaws = [(row.verdict == "trap", bool(row.dominated_by), bool(row.duplicates)) for row in rows_]
+    is_complete, flawed = all(each.complete for each in found.classes), sum(map(any, flaws))
+    if not flawed:
+        rest = "a trap, dominated or a duplicate" if is_complete else "a trap"
+        return f"no row is the obvious choice in its class, and no row is {rest}."
+    words = ("a trap", "dominated", "a duplicate") if flawed == 1 else ("traps", "dominated", "duplicates")
+    kinds = names.listed(compress(words, map(any, zip(*flaws, strict=True))), "or")
+    count = (
+        f"{'' if is_complete else 'at least '}{flawed} of {len(rows_)} rows {'is' if flawed == 1 else 'are'}"
+    )
+    return f"no row is the obvious choice in its class, but {count} {kinds}."
 
 
-def _tables(game: Game, within: Comparison) -> list[Table]:
+def _tables(game: Game, reference: str, within: Comparison) -> list[Table]:
     title = measures.sentence(within.title)
     rows: list[list[Cell]] = [
         [
@@ -66,18 +118,33 @@ def _tables(game: Game, within: Comparison) -> list[Table]:
             numbers.chance(row.share),
             numbers.chance(row.score),
             None if row.banned is None else numbers.chance(row.banned),
-            reason(game, within, row),
+            " ".join(_reasons(game, reference, within, row)),
         ]
         for row in within.rows
     ]
-    tables = [Table(title, ["Row", "Verdict", "In the mix", "Against the mix", "If banned", "Why"], rows)]
-    if len(within.rows) > 1:
+    tables = [
+        Table(
+            title,
+            ["Row", "Verdict", "In the mix", "Against the mix", "If banned", "Why"],
+            rows,
+            _counted(within),
+        )
+    ]
+    if len(within.rows) > 1 and within.complete:
         listed = [row.row for row in within.rows]
         scores: list[list[Cell]] = [
-            [name, *map(numbers.chance, each)] for name, each in zip(listed, within.scores, strict=True)
+            [name, *map(numbers.chance, each)]
+            for name, each in zip(listed, within.scores_with_drawbacks, strict=True)
         ]
         chart = Chart("heat", "Score", across="Foe", middle=0.5)
-        tables.append(Table(f"{title}: each row's score against each", ["Row", *listed], scores, chart=chart))
+        tables.append(
+            Table(
+                f"{title}: each row's score against each{', counting drawbacks' * bool(within.rates)}",
+                ["Row", *listed],
+                scores,
+                chart=chart,
+            )
+        )
     return tables
 
 
@@ -89,11 +156,15 @@ def _verdict(row: Verdict) -> Figure:
     return Figure(text, text, tone="warning" if is_hidden else TONES[row.verdict])
 
 
-def _reasons(game: Game, within: Comparison, row: Verdict) -> Iterator[str]:
+def _reasons(game: Game, reference: str, within: Comparison, row: Verdict) -> Iterator[str]:
     if row.duplicates:
         yield f"A duplicate of {names.listed(row.duplicates)}{_differences(game, within.table, row)}."
     if row.dominated_by:
-        yield f"Dominated by {_some(row.dominated_by)}: never better, in a fight or out of it."
+        never = f"for {reference} against its like it is never better, nor in any cost or merit"
+        yield f"Dominated by {_some(row.dominated_by)}: {never}."
+    if row.better_against:
+        does = "does more to" if within.table == "weapons" else "protects better against"
+        yield f"But it {does} {_some(row.better_against)}."
     is_sound = not (row.duplicates or row.dominated_by)
     if row.banned is None and is_sound:
         yield "It has no rival in its class."
@@ -107,11 +178,42 @@ def _reasons(game: Game, within: Comparison, row: Verdict) -> Iterator[str]:
         yield "It holds its own, and a side can do without it."
     if row.best_against and row.poor_against and not row.dominated_by:
         yield f"Best against {_some(row.best_against)}; poor against {_some(row.poor_against)}."
+    yield from map(_break_even, row.fair_if)
+
+
+def _break_even(found: BreakEven) -> str:
+    units = _units(found.least)
+    least, most = (_worth(each, units) if each else "" for each in (found.least, found.most))
+    worth = least if least == most else f"{least} to {most}" if most else f"{least} or more"
+    if found.drawback is None:
+        return f"It would be fair with a drawback of its own worth {worth}."
+    return f"It would be fair if {_amount_of(found.drawback, units)} were worth {worth}."
+
+
+def _counted(within: Comparison) -> str:
+    worths = [
+        f"{_amount_of(name, _units(rate))} as worth {_worth(rate, _units(rate))}"
+        for name, rate in within.rates.items()
+    ]
+    return f"The scores count {names.listed(worths)}." * bool(worths)
+
+
+def _units(rate: float) -> int:
+    """Enough of a drawback to be worth 1%."""
+    return int(10 ** max(0, math.ceil(math.log10(0.01 / rate) - SAME))) if rate else 1
+
+
+def _amount_of(drawback: str, units: int) -> str:
+    return f"{'a point' if units == 1 else f'{units:,} points'} of {names.words(drawback)}"
+
+
+def _worth(rate: float, units: int) -> str:
+    return f"{100 * rates.as_rate(units * rates.in_log_odds(min(rate, 0.5 - SAME))):.2g}%"
 
 
 def _counters(within: Comparison, row: Verdict) -> Iterator[str]:
     """In a circle such as rock, paper and scissors, each row is needed to answer another."""
-    scores = within.scores[within.rows.index(row)]
+    scores = within.scores_with_drawbacks[within.rows.index(row)]
     mixed = [(each.row, score) for each, score in zip(within.rows, scores, strict=True) if each.share]
     beaten = [name for name, score in mixed if score > 0.5 + SAME]
     beating = [name for name, score in mixed if score < 0.5 - SAME]

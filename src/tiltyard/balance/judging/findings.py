@@ -1,0 +1,72 @@
+"""What a goal finds when it looks at a game, and the rows that it looks at."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tiltyard.balance.judging.equilibrium import SAME
+from tiltyard.balance.matchups.loadouts import is_ranged, rows_named
+from tiltyard.errors import TiltyardError
+from tiltyard.games.game import Game, rows_of
+from tiltyard.games.goals import Goal
+
+FAILING = 0.02  # what any failure adds to the shortfall, however near it is to passing
+
+RowPath = tuple[str, str]  # a table, and the name of a row
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing that a goal looked at. `flaw` is None if it is as the goal wants."""
+
+    subject: str
+    flaw: str | None
+    value: float | None
+    """The measure or count; for a trap its score, and for an obvious choice that of a side without it."""
+    others: tuple[str, ...] = ()
+    """The rows that it duplicates, is dominated by or is set against; or the things that were counted."""
+    gear: str = ""
+    """The row of the other table in which the value was found, if that is one of several."""
+    other_value: float | None = None  # of what it should be higher than
+    shortfall: float = 0  # how far it is from passing, on a scale like that of a chance
+    blamed: tuple[RowPath, ...] = ()  # the rows whose figures most directly decide it
+    part: str = ""  # findings of one part depend on each other
+
+
+def shortfall(findings: Sequence[Finding]) -> float:
+    return sum(FAILING + each.shortfall for each in findings if each.flaw)
+
+
+def chosen(game: Game, goal: Goal, wanted: Sequence[str] = ()) -> list[str]:
+    """The rows that a goal covers, or those that some of its names stand for."""
+    table = str(goal.table)
+    rows = rows_named(game, table, wanted or goal.order or goal.rows, bare=False)
+    if goal.reach != "any":
+        rows = [row for row in rows if is_ranged(rows_of(game, table)[row]) == (goal.reach == "ranged")]
+    if not rows:
+        raise TiltyardError(f"it covers no row of {table}.")
+    return rows
+
+
+def ranks(game: Game, goal: Goal) -> dict[str, list[str]]:
+    """The rows that each name in a goal's order stands for, leaving out the names that stand for none."""
+    covered = chosen(game, goal)
+    named = {name: rows_named(game, str(goal.table), [name]) for name in goal.order}
+    return {name: rows for name, each in named.items() if (rows := [r for r in each if r in covered])}
+
+
+def against_bounds(goal: Goal, value: float, is_chance: bool = False) -> tuple[str | None, float]:
+    """The flaw of a value that is outside a goal's bounds, and its shortfall."""
+    # A bound of 0 or 1 on a chance is met only by what is impossible or sure.
+    if goal.at_least is not None and value < goal.at_least - SAME * (value < 1 - SAME or not is_chance):
+        return "too_low", gap(value, goal.at_least, is_chance)
+    if goal.at_most is not None and value > goal.at_most + SAME * (goal.at_most != 0):
+        return "too_high", gap(goal.at_most, value, is_chance)
+    return None, 0
+
+
+def gap(low: float, high: float, is_chance: bool = False) -> float:
+    """How far apart two values are, on a scale like that of a chance."""
+    if math.isinf(high):
+        return 1.0
+    return high - low if is_chance else (high - low) / (max(abs(low), abs(high)) or 1) / 2

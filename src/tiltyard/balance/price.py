@@ -1,0 +1,175 @@
+"""Fair point costs for a game's fighters, or for its weapons or armor as upgrades."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from tiltyard import names
+from tiltyard.balance.diff import edits_between
+from tiltyard.balance.judging.equilibrium import Floats
+from tiltyard.balance.matchups.cache import MatchupCache
+from tiltyard.balance.matchups.loadouts import Loadouts, own_name
+from tiltyard.balance.pricing import formula as formulas
+from tiltyard.balance.pricing import scales
+from tiltyard.balance.pricing.fit import FORCE, MOST_FORCE, Fit, fitted
+from tiltyard.balance.vary.variant import table_path
+from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.games import phrases
+from tiltyard.games.game import TABLES, Game, GameLike, load, rows_of
+from tiltyard.progress import Progress, reporting_to
+from tiltyard.results import Json, Result
+
+RUNS = 400
+MOST_RUNS = 100_000
+MOST_ROWS = 500
+MOST_FOES = 6  # of the game's other fighters, against whom gear is priced
+COUNTER = 1.25  # times the points that a fighter needs against its counter
+
+
+@dataclass(frozen=True)
+class Counter:
+    """A pair that is lopsided at the fair costs, which suit the other pairs."""
+
+    winner: str
+    loser: str
+    times: float | None
+    """The loser is even with this many times the winner's points. None if no number of them is enough."""
+
+
+class Prices(Result):
+    def __init__(
+        self,
+        game: Game,
+        table: str,
+        cache: MatchupCache,
+        runs: int,
+        seed: int,
+        size: int,
+        settings: Mapping[str, Any],
+        stats: Sequence[str] = (),
+        only: Sequence[str] = (),
+    ) -> None:
+        self._game, self.table, self.runs, self.seed, self.size = game, table, runs, seed, size
+        self._settings, self.reference = settings, Loadouts(game).reference
+        rows = {name: row for name, row in rows_of(game, table).items() if name in only or not only}
+        fighters = _entrants(game, table, list(rows))
+        formulas.varying_stats(rows, stats)  # so that a misspelled one is refused at once
+        fit = fitted(cache, game, list(fighters.values()), runs, seed, size, settings)
+        self._names, present = list(fighters), np.array([row.cost for row in rows.values()])
+        if np.isfinite(fit.log_costs[: len(rows)]).sum() < 2:
+            raise TiltyardError(
+                f"no two of the {table} have an even battle at any numbers, so none can be priced."
+            )
+        reference = own_name(game, self.reference)[0]
+        if table == "fighters":
+            scale = scales.for_fighters(
+                fit, present, self._names.index(reference) if reference in rows else 0
+            )
+        else:
+            scale = scales.for_upgrades(fit, present, game.fighters[reference].cost)
+        self._basis, self._anchor = scale.basis, self._names[int(scale.anchor.argmax())]
+        self.rows = [scale.price(fit, at, name, present[at].item()) for at, name in enumerate(rows)]
+        self.costs = {each.row: each.fair for each in self.rows}
+        """By row. For gear, that is what it adds to a fighter's cost."""
+        self._compare(fit, present)
+        priced = {at: each for at, each in enumerate(self.rows) if each.fair is not None}
+        fair = np.array([each.fair for each in priced.values()])
+        self.formula = formulas.formula(
+            {e.row: rows[e.row] for e in priced.values()}, fair, scale.wholes[list(priced)], stats
+        )
+        self.game = game.set({(table, e.row, "cost"): e.fair for e in priced.values() if e.fair != e.present})
+        """The game with the fair costs, to `save`."""
+        self.edits = edits_between(game, self.game)
+
+    def _compare(self, fit: Fit, present: Floats) -> None:
+        """How even the pairs are at the fair costs and at the present ones, and which are not."""
+        self.pairs, self.counters, self.stalemates = len(fit.ratios), list[Counter](), list[tuple[str, str]]()
+        misses, present_misses = [], []
+        for (a, b), found in fit.ratios.items():
+            miss = found.log_ratio - float(fit.log_costs[a] - fit.log_costs[b])
+            if found.outcome == "stalemate":
+                self.stalemates.append((self._names[a], self._names[b]))
+            elif found.outcome != "even":
+                winner, loser = (a, b) if found.outcome == "a_always" else (b, a)
+                self.counters.append(Counter(self._names[winner], self._names[loser], None))
+            elif math.isfinite(miss):
+                misses.append(abs(miss))
+                if abs(miss) > math.log(COUNTER):
+                    winner, loser = (a, b) if miss > 0 else (b, a)
+                    self.counters.append(
+                        Counter(self._names[winner], self._names[loser], math.exp(abs(miss)))
+                    )
+                if self.table == "fighters" and min(present[a], present[b]) > 0:
+                    present_misses.append(abs(found.log_ratio - math.log(present[a] / present[b])))
+        self.counters.sort(key=lambda each: -(each.times or math.inf))
+        self.miss: float = math.expm1(np.mean(misses))
+        """The share of further points that the weaker side of a pair typically needs, at the fair costs."""
+        self.present_miss = math.expm1(np.mean(present_misses)) if present_misses else None
+
+    def to_json(self) -> Json:
+        plain = ("table", "costs", "miss", "present_miss", "pairs", "runs", "seed", "size", "reference")
+        return {
+            **{name: getattr(self, name) for name in plain},
+            "rows": [asdict(each) for each in self.rows],
+            "counters": [asdict(each) for each in self.counters],
+            "stalemates": [list(each) for each in self.stalemates],
+            "formula": self.formula and asdict(self.formula),
+            "edits": [each.to_json() for each in self.edits],
+        }
+
+
+def price(
+    game: GameLike,
+    table: str = "fighters",
+    *,
+    formula: Sequence[str] = (),
+    size: int = FORCE,
+    runs: int = RUNS,
+    seed: int = 0,
+    targeting: str = "weakest",
+    max_attackers: int | None = None,
+    progress: Progress | None = None,
+    scheduler: str | None = None,
+) -> Prices:
+    """Fit costs to all the rows of a table together, so that forces of equal points are as even as can be.
+
+    A force has the points of `size` of the dearest fighter. `runs` is the battles behind each figure.
+    `formula` names the stats for a formula; by default the few that fit best are used.
+    """
+    if not 1 <= runs <= MOST_RUNS:
+        raise LimitError(f"runs must be from 1 to the limit of {MOST_RUNS:,}, not {runs:,}.")
+    if not 1 <= size <= MOST_FORCE:
+        raise LimitError(f"a force must be from 1 to the limit of {MOST_FORCE} fighters, not {size:,}.")
+    game, table = load(game), names.find(table, TABLES, "table")
+    settings, stats = (
+        {"targeting": targeting, "max_attackers": max_attackers},
+        [formula] if isinstance(formula, str) else formula,
+    )
+    with reporting_to(progress):
+        return Prices(game, table, MatchupCache(game, "plain", scheduler), runs, seed, size, settings, stats)
+
+
+def _entrants(game: Game, table: str, rows: list[str]) -> dict[str, str]:
+    """By title, who fights: the table's rows first. Gear goes on the reference, and meets others too."""
+    if len(rows) < 2:
+        raise TiltyardError(f"{game.source} needs two or more {table} to price, since a price is relative.")
+    if len(rows) > MOST_ROWS:
+        raise LimitError(f"pricing {len(rows):,} rows is past the limit of {MOST_ROWS}.")
+    if table == "fighters":
+        return {row: _spelled(row, {}) for row in rows}
+    held, (name, changes) = table_path(game, table)[1], own_name(game, Loadouts(game).reference)
+    others = [each for each in game.fighters if each != name and not game.fighters[each].unfit()][:MOST_FOES]
+    return {
+        **{f"{name} with {row}": _spelled(name, {**changes, held: row}) for row in rows},
+        name: _spelled(name, changes),
+        **{each: _spelled(each, {}) for each in others},
+    }
+
+
+def _spelled(name: str, changes: Mapping[str, Any]) -> str:
+    return ",".join(
+        [phrases.spell_value(name), *(f"{k}={phrases.spell_value(v)}" for k, v in changes.items())]
+    )

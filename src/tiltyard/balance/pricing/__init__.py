@@ -1,0 +1,1 @@
+"""Point costs at which forces of equal points are as even as they can be."""

@@ -1,0 +1,103 @@
+"""How many of one fighter make an even battle against some of another, found by sampling."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+from tiltyard import progress
+from tiltyard.games.game import Game
+
+MOST_COUNT = 200  # on a side
+COUNTS = sorted({min(MOST_COUNT, round(1.1**power)) for power in range(57)})  # that are tried, a tenth apart
+PILOT_RUNS = 24  # of each battle that only narrows the search
+
+Counts = tuple[int, int]
+
+
+class EvenRatio(NamedTuple):
+    outcome: Literal["even", "a_always", "b_always", "stalemate"]
+    """Whether there is an even battle, or one side wins at any numbers, or neither can win."""
+    log_ratio: float = 0  # of B's number to A's; where one side always wins, the furthest that was tried
+    variance: float = 0  # of that, from sampling
+
+
+class RatioSearch(NamedTuple):
+    """A job for a worker. The fighters are spelled as in a side, and `guess` is a log ratio."""
+
+    game: Game
+    a: str
+    b: str
+    number: int  # of A, unless one B is too many for them
+    guess: float
+    runs: int
+    seed: int
+    settings: Mapping[str, Any]
+
+    @property
+    def is_slight(self) -> bool:
+        return False
+
+    def solve(self) -> EvenRatio:
+        """Bracket the even battle with few runs, then with all, and read between the two in log odds."""
+        steps = [(n, 1) for n in COUNTS[::-1] if n > self.number] + [(self.number, n) for n in COUNTS]
+        ratios = [math.log(b / a) for a, b in steps]
+        fought = cache(self._fought)
+
+        def crossing(start: int, runs: int) -> int:
+            return _first_true(lambda at: _is_lost(*fought(steps[at], runs)), start, len(steps))
+
+        near = crossing(bisect_left(ratios, self.guess), min(PILOT_RUNS, self.runs))
+        runs = self.runs if 0 < near < len(steps) else min(PILOT_RUNS, self.runs)
+        at = crossing(near, runs)
+        if at in (0, len(steps)):
+            end = min(at, len(steps) - 1)
+            if at == 0 and not any(fought(steps[bisect_left(ratios, 0)], runs) + fought(steps[0], runs)):
+                return EvenRatio("stalemate")
+            return EvenRatio("a_always" if at else "b_always", ratios[end])
+        before, after = fought(steps[at - 1], runs), fought(steps[at], runs)
+        if not any(after):  # A wins until there are too many for it to finish, and B never does
+            return EvenRatio("a_always", ratios[-1])
+        return _between(ratios[at - 1], ratios[at], before, after)
+
+    def _fought(self, counts: Counts, runs: int) -> Counts:
+        """A's wins and losses."""
+        from tiltyard.fights.battle.results import battle
+
+        sides = f"{counts[0]}*{self.a}", f"{counts[1]}*{self.b}"
+        seed = (self.seed * 1_000_003 + counts[0] * 1_009 + counts[1]) % 2**31
+        with progress.subtask():
+            found = battle(self.game, *sides, runs=runs, seed=seed, workers=1, **self.settings)
+        return found.counts["win"], found.counts["lose"]
+
+
+def _is_lost(wins: int, losses: int) -> bool:
+    return wins <= losses
+
+
+def _first_true(test: Callable[[int], bool], start: int, size: int) -> int:
+    """The first index that passes a test, or `size`: by galloping out from a guess, then by bisection."""
+    low, high, stride, at = -1, size, 1, min(start, size - 1)
+    while high - low > 1:
+        low, high = (low, at) if test(at) else (at, high)
+        at = (
+            max(0, high - stride)
+            if low < 0
+            else min(size - 1, low + stride)
+            if high == size
+            else (low + high) // 2
+        )
+        stride *= 2
+    return high
+
+
+def _between(low: float, high: float, before: Counts, after: Counts) -> EvenRatio:
+    """Where the log odds cross 0 on the line between two battles, with its variance by the delta method."""
+    (ahead, one), (behind, other) = (
+        (math.log((wins + 0.5) / (losses + 0.5)), 1 / (wins + 0.5) + 1 / (losses + 0.5))
+        for wins, losses in (before, after)
+    )
+    drop, width = ahead - behind, high - low
+    variance = width**2 * (behind**2 * one + ahead**2 * other) / drop**4
+    return EvenRatio("even", low + width * ahead / drop, min(variance, width**2))

@@ -1,0 +1,46 @@
+// Fair point costs for the fighters or their gear. They are worked out when asked, and proposed as edits.
+
+import { Panel } from "../answers/panel.js";
+import { button, capital, h } from "../dom.js";
+import { rowNames, work } from "../work/work.js";
+import { line } from "./controls.js";
+import { decision } from "./decision.js";
+
+const ABOUT =
+  "Pricing fights many battles, and fits the costs at which forces of equal points are as even as they can be.";
+
+const tables = () => ["fighters", "weapons", "armor"].filter((part) => rowNames(part).length > 1);
+
+export function prices(controls) {
+  const panel = new Panel({ doing: "Pricing", onEnd: update });
+  const bar = decision(panel, {
+    proposed: ({ game, figures }) => ({ game, edits: figures.edits }),
+    noun: "pricing",
+    again: "Price again",
+    onChange: update,
+  });
+
+  function price() {
+    const { priced: table, stats = "" } = controls.settings;
+    const formula = stats.split(",").filter((each) => each.trim());
+    const [size, runs] = [controls.whole("size"), controls.whole("runs")];
+    panel.run({ kind: "price", game: work.draft.game, table, formula, size, runs });
+    update();
+  }
+
+  const starting = button("Price", price, { class: "primary" });
+
+  function update() {
+    starting.disabled = Boolean(panel.job) || work.draft.faults.length > 0 || !tables().length;
+    bar.update();
+  }
+
+  const settings = line(
+    starting,
+    controls.select("priced", "What to price", () => tables().map((part) => [part, capital(part)])),
+    controls.number("size", "Force size", { placeholder: 4, title: "How many of the dearest fighter" }),
+    controls.number("runs", "Runs of each battle", { placeholder: 400 }),
+    controls.text("stats", "Stats for a formula", { placeholder: "the best few" }),
+  );
+  return { element: h("div", {}, h("p", { class: "note" }, ABOUT), settings, bar.element, panel.element), update };
+}
