@@ -52,14 +52,14 @@ if TYPE_CHECKING:
     from tiltyard.fights.play.playing import Play as Play
     from tiltyard.fights.play.playing import play as play
     from tiltyard.fights.transitions.cache import clear_cache as clear_cache
-    from tiltyard.games.energy import Energy as Energy
-    from tiltyard.games.energy import energy as energy
     from tiltyard.games.game import Game as Game
     from tiltyard.games.game import load as load
     from tiltyard.games.rulebook import Rulebook as Rulebook
     from tiltyard.games.rulebook import rulebook as rulebook
     from tiltyard.games.template import new as new
     from tiltyard.games.template import new_system as new_system
+    from tiltyard.kinetic.energy import Energy as Energy
+    from tiltyard.kinetic.energy import energy as energy
     from tiltyard.reports.exports import save as save
     from tiltyard.spreadsheets.formats.worksheet import SheetError as SheetError
     from tiltyard.spreadsheets.imported import Imported as Imported
@@ -87,7 +87,7 @@ _HOMES = {
     "fights.play.playing": ("Play", "play"),
     "fights.fighter_sheet": ("FighterSheet", "sheet"),
     "fights.transitions.cache": ("clear_cache",),
-    "games.energy": ("Energy", "energy"),
+    "kinetic.energy": ("Energy", "energy"),
     "balance.grid": ("Grid", "grid"),
     "balance.worth": ("Worth", "worth"),
     "balance.diff": ("Diff", "diff"),

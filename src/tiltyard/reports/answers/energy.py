@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 from tiltyard import dice, names
+from tiltyard.kinetic.energy import Energy, Outcome, Rating
 from tiltyard.reports.model import Cell, Figure, Remarks, Report, Table, Tone
-from tiltyard.systems.bruise.energy import Energy, Outcome, Rating
 from tiltyard.systems.bruise.joules import points
 
 TONES: dict[Outcome, Tone] = {"stopped": "bad", "through": "warning", "serious": "good"}

@@ -3,14 +3,15 @@
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from tiltyard.errors import TiltyardError
+from tiltyard.games.game import GameLike, load
+from tiltyard.kinetic import amounts
+from tiltyard.kinetic.amounts import Amount, Span
 from tiltyard.results import Json, Result
-from tiltyard.systems.bruise import measures
 from tiltyard.systems.bruise.fields import MOST_JOULES, MOST_THICKNESS, Armor, Options
 from tiltyard.systems.bruise.joules import points
-from tiltyard.systems.bruise.measures import Amount, Span
 
 SUGGESTED = 3
 # For each size of die, the most that are worth suggesting.
@@ -139,7 +140,7 @@ class OwnArmor(NamedTuple):
             None if joules is None else _joules("armor", joules),
             None
             if thickness is None
-            else measures.read("thickness", thickness, measures.LENGTH, 0.01, MOST_THICKNESS),
+            else amounts.read("thickness", thickness, amounts.LENGTH, 0.01, MOST_THICKNESS),
             grade,
             NOTHING if padding is None else _joules("padding", padding),
         )
@@ -153,13 +154,44 @@ class OwnArmor(NamedTuple):
         return self.padding if self.padding.high else None
 
 
+def energy(
+    game: GameLike = "bruise",
+    *,
+    joules: Amount | None = None,
+    mass: Amount | None = None,
+    speed: Amount | None = None,
+    armor: Amount | None = None,
+    thickness: Amount | None = None,
+    grade: str | None = None,
+    padding: Amount | None = None,
+) -> Energy:
+    """Points and dice for a strike, soak for an armor, and what defeats what.
+
+    A strike is `joules`, or `mass` (kg) and `speed` (m/s). An armor is the joules that it stops, or a plate's
+    `thickness` (mm) and `grade`; `padding` adds joules. Each amount is a number, a (low, high) pair, or text
+    such as "40-130" or "55 g".
+    """
+    if isinstance(game, int | float):
+        raise TiltyardError(f"the first argument is a game. For a strike, write joules={game}.")
+    game = load(game)
+    if not isinstance(game.options, Options):
+        raise TiltyardError(f"energy needs a game of the bruise system, not of {game.system.name}.")
+    rows: Any = game.armor
+    return Energy(
+        game.options,
+        rows,
+        strike_joules(joules, mass, speed),
+        OwnArmor.read(armor, thickness, grade, padding),
+    )
+
+
 def strike_joules(joules: Amount | None, mass: Amount | None, speed: Amount | None) -> Span | None:
     if mass is None and speed is None:
         return None if joules is None else _joules("joules", joules)
     if joules is not None or mass is None or speed is None:
         raise TiltyardError("give a strike's joules, or else both its mass and its speed.")
-    masses = measures.read("mass", mass, measures.MASS, 0, 100_000)
-    speeds = measures.read("speed", speed, measures.SPEED, 0, 100_000)
+    masses = amounts.read("mass", mass, amounts.MASS, 0, 100_000)
+    speeds = amounts.read("speed", speed, amounts.SPEED, 0, 100_000)
     low, high = (m * v**2 / 2 for m, v in zip(masses, speeds, strict=True))
     if high > MOST_JOULES:
         raise TiltyardError(f"that is {high:,.0f} J, past the limit of {MOST_JOULES:,}. Is the mass in kg?")
@@ -183,4 +215,4 @@ def suggest(low: int, high: int) -> tuple[str, ...]:
 
 
 def _joules(name: str, amount: Amount) -> Span:
-    return measures.read(name, amount, measures.ENERGY, 0, MOST_JOULES)
+    return amounts.read(name, amount, amounts.ENERGY, 0, MOST_JOULES)
