@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from rich.text import Text
 
@@ -36,7 +37,8 @@ def converse(play: Callable[[Sequence[str]], Play], hints: bool) -> Play:
         if question is None:
             say(f"\n{play_report.headline(now)}", "bold")
             return now
-        say(_prompt(question, hints), "bold")
+        where = f" ({now.shared[-1]})" if now.shared[-1] and question.kind == "choice" else ""
+        say(_prompt(replace(question, prompt=question.prompt + where), hints), "bold")
         typed = sys.stdin.readline()
         word = typed.strip().lower()
         if word in map(str.lower, question.options) or (typed and word not in ("undo", "hint", "quit")):

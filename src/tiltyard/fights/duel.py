@@ -86,16 +86,10 @@ class Duel(Result):
     @cached_property
     def endings(self) -> dict[str, dict[str, float]]:
         """For "a" and "b": the chance that it loses in each way, such as "fled". An unnamed way is "out"."""
-        fight, found = self._fight, {}
-        ways = fight.legend.message[fight.graph.row[fight.endings]]
-        for name, side, chance in ("a", A, self.lose), ("b", B, self.win):
-            lost = fight.reached[fight.endings] & (fight.winners == A + B - side)
-            split = {
-                fight.values[way]: self._arrivals[lost & (ways == way)].sum()
-                for way in set(ways[lost].tolist())
-            }
-            found[name] = dict.fromkeys(split, chance) if len(split) == 1 else figures.merged(split.items())
-        return found
+        return {
+            "a": ways_lost(self._fight, self._arrivals, A, self.lose),
+            "b": ways_lost(self._fight, self._arrivals, B, self.win),
+        }
 
     def after(self, rounds: int) -> Standing:
         """Where things stand after some whole rounds."""
@@ -169,6 +163,14 @@ class Duel(Result):
 def _counters(fight: Fight) -> list[Counter]:
     goal = np.ones(len(fight.endings), np.bool_)
     return [Counter(fight, fight.beginning(lead), fight.marked(lead), goal) for lead in fight.leads]
+
+
+def ways_lost(fight: Fight, arrivals: Floats, side: int, chance: float) -> dict[str, float]:
+    """A side's chance to lose, split by the name of the ending."""
+    ways = fight.legend.message[fight.graph.row[fight.endings]]
+    lost = fight.reached[fight.endings] & (fight.winners == A + B - side)
+    split = {fight.values[way]: arrivals[lost & (ways == way)].sum() for way in set(ways[lost].tolist())}
+    return dict.fromkeys(split, chance) if len(split) == 1 else figures.merged(split.items())
 
 
 def shares(fight: Fight, nodes: Nodes, chances: Floats, side: int) -> list[tuple[Any, float]]:

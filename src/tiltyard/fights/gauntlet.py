@@ -2,15 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from tiltyard import progress
 from tiltyard.errors import LimitError, TiltyardError, TooLargeError
 from tiltyard.fights import figures
-from tiltyard.fights.duel import shares
+from tiltyard.fights.duel import shares, ways_lost
 from tiltyard.fights.matchup import FighterLike, First, Matchup, Tactics, terms_json
-from tiltyard.fights.running.chain import A
+from tiltyard.fights.running.chain import A, B
 from tiltyard.games import phrases
 from tiltyard.games.game import GameLike, load
 from tiltyard.results import Json, Result
@@ -37,6 +37,8 @@ class Gauntlet(Result):
     legs: tuple[Leg, ...]
     missing_per_roll: float
     _matchups: tuple[Matchup, ...]
+    endings: dict[str, float] = field(default_factory=dict)
+    """The chance that some foe stops the run in each way, such as "fled". An unnamed way is "out"."""
 
     @property
     def _matchup(self) -> Matchup:
@@ -53,6 +55,7 @@ class Gauntlet(Result):
             **terms_json(self._matchup.first, self._matchup.orders),
             "win": self.win,
             "legs": [asdict(leg) for leg in self.legs],
+            "endings": self.endings,
             "missing_per_roll": self.missing_per_roll,
         }
 
@@ -81,15 +84,17 @@ def gauntlet(
 
 def _in_turn(matchups: Sequence[Matchup]) -> Gauntlet:
     hero, legs, past, missing = matchups[0].a, list[Leg](), 1.0, 0.0
-    conditions = {hero.start: 1.0}
+    conditions, endings = {hero.start: 1.0}, defaultdict[str, float](float)
     for matchup in matchups:
         progress.report(len(legs), len(matchups))
-        win, conditions, cut = _fight(matchup, conditions) if conditions else (0.0, {}, 0.0)
+        win, conditions, losses, cut = _fight(matchup, conditions) if conditions else (0.0, {}, {}, 0.0)
+        for way, chance in losses.items():
+            endings[way] += max(past * chance, figures.LEAST)
         past, missing = max(past * win, figures.LEAST) if win else 0.0, max(missing, cut)
         with blaming_rules():
             health = figures.mean(figures.merged((hero.health(each), p) for each, p in conditions.items()))
         legs.append(Leg(matchup.b.name, win, past, health))
-    return Gauntlet(hero.name, tuple(legs), missing, tuple(dict.fromkeys(matchups)))
+    return Gauntlet(hero.name, tuple(legs), missing, tuple(dict.fromkeys(matchups)), dict(endings))
 
 
 def _each_foe(foes: str | Sequence[FighterLike]) -> list[FighterLike]:
@@ -104,13 +109,15 @@ def _each_foe(foes: str | Sequence[FighterLike]) -> list[FighterLike]:
     return [foe for number, foe in units for _ in range(number)]
 
 
-def _fight(matchup: Matchup, conditions: dict[Any, float]) -> tuple[float, dict[Any, float], float]:
-    """From a distribution of conditions: the chance to win, those after resting, and any cut-off."""
+def _fight(
+    matchup: Matchup, conditions: dict[Any, float]
+) -> tuple[float, dict[Any, float], dict[str, float], float]:
+    """From a distribution of conditions: the chance to win, those after rest, the losses, and any cut-off."""
     hero = matchup.a
     with blaming_rules():
         standing = {each: chance for each, chance in conditions.items() if not hero.is_out(each)}
     if not standing:
-        return 0.0, {}, 0.0
+        return 0.0, {}, {}, 0.0
     fight = matchup.fight(starts=standing)
     visits = fight.visits(fight.beginning())
     arrivals, reached = visits[fight.endings], fight.reached[fight.endings]
@@ -122,4 +129,5 @@ def _fight(matchup: Matchup, conditions: dict[Any, float]) -> tuple[float, dict[
         for condition, chance in shares(fight, fight.endings[won], arrivals[won], A):
             rest = hero.system.rest
             rested[as_condition(rest, "rest", rest(hero.fighter, condition), condition)] += chance
-    return win, rested, fight.missing
+    lose = max(float(arrivals[fight.winners == B].sum()), figures.LEAST)
+    return win, rested, ways_lost(fight, arrivals, A, lose), fight.missing

@@ -4,10 +4,14 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from math import fsum
 
+from tiltyard import names
+from tiltyard.fights.initiative import TIE, possible_leads
 from tiltyard.fights.matchup import Matchup
+from tiltyard.fights.running.chain import A
 from tiltyard.games.game import Game, origin_of
 from tiltyard.reports import numbers
 from tiltyard.reports.model import Cell, Chart, Figure, Table
+from tiltyard.rules.system import OUT
 
 NEARLY_ONE = 1 - 1e-15
 MOST_CHANGES = 4  # named in a headline
@@ -71,15 +75,28 @@ def cut_off(missing_per_roll: float) -> str:
     return f"Exact but for exploding dice, cut off at a chance of {numbers.percent(missing_per_roll)} a roll"
 
 
-def settings(matchup: Matchup, called: tuple[str, str] | None = None) -> str:
-    first = first_blow(matchup.first, *(called or matchup.names))
-    first = "The first blow is tossed for" if matchup.first == "toss" else first
+def settings(matchup: Matchup, *others: Matchup, called: tuple[str, str] | None = None) -> str:
+    usual = "Both sides strike at once" if matchup.game.system.is_exchange else "The first blow is tossed for"
+    first = who_leads([matchup, *others], *(called or matchup.names)) or usual
     return f"{first}; tactics: {' against '.join(dict.fromkeys(map(str, matchup.orders)))}."
 
 
 def first_blow(first: str, a: str, b: str) -> str:
     words = {"toss": "first side tossed for", "each": "first side tossed for in each round"}
     return words.get(first) or f"{a if first == 'a' else b} goes first"
+
+
+def who_leads(matchups: Sequence[Matchup], a: str, b: str) -> str:
+    """How the order of turns is settled, or nothing if it is simply tossed for."""
+    matchup, system = matchups[0], matchups[0].game.system
+    leads = {lead for each in matchups for lead in possible_leads(each)}
+    asked = first_blow(matchup.first, a, b) * (matchup.first != "toss")
+    on_a_tie = f", and on a tie {asked}" * bool(asked)
+    if system.ordering and system.initiative_each_round:
+        return f"Initiative is settled in each round{on_a_tie}"
+    if len(leads) > 1:
+        return f"Initiative is settled once{on_a_tie * (TIE in leads)}"
+    return asked if TIE in leads else f"{a if A in leads else b} has the initiative"
 
 
 def unusual(first: str, orders: Sequence[object], a: str, b: str) -> list[str]:
@@ -90,12 +107,37 @@ def unusual(first: str, orders: Sequence[object], a: str, b: str) -> list[str]:
     )
 
 
+def unusual_in(matchups: Sequence[Matchup], orders: Sequence[object], a: str, b: str) -> list[str]:
+    """The same for exact fights, in which initiative may overrule the first side that was asked for."""
+    leads = who_leads(matchups, a, b).replace("Initiative is", "initiative is", 1)
+    return [leads] * bool(leads and matchups[0].first != "toss") + unusual("toss", orders, a, b)
+
+
+def endings(title: str, losses: Mapping[str, Mapping[str, float]]) -> list[Table]:
+    """The chance that each side loses in each way, if the system names any."""
+    if all(way == OUT for ways in losses.values() for way in ways):
+        return []
+    rows: list[list[Cell]] = [
+        [f"{name}: {names.words(way)}", numbers.chance(chance)]
+        for name, ways in losses.items()
+        for way, chance in sorted(ways.items(), key=lambda each: -each[1])
+    ]
+    return [Table(title, ["Loser and ending", "Chance"], rows, chart=Chart("bars", "Chance"))]
+
+
 def qualified(headline: str, game: Game, *settings: str) -> str:
     """A headline with what decides its answer: a range, changes made to the game, and any other settings."""
     distance = getattr(game.options, "range", None)
-    ranged = [f"range {distance:g}"] if isinstance(distance, int | float) and distance else []
+    closes = getattr(game.options, "closing", None) is True
+    ranged = (
+        [f"{'closing from ' * closes}range {distance:g}"]
+        if isinstance(distance, int | float) and distance
+        else []
+    )
     changes = [each for each in origin_of(game).changes if not each.startswith(NOT_IN_A_FIGHT)]
-    changes = [each for each in changes if not (ranged and each.startswith("options.range="))]
+    changes = [
+        each for each in changes if not (ranged and each.startswith(("options.range=", "options.closing=")))
+    ]
     if len(changes) > MOST_CHANGES:
         changes = [*changes[: MOST_CHANGES - 1], f"{len(changes) - MOST_CHANGES + 1} more changes"]
     stem, listed = headline.removesuffix("."), "; ".join([*settings, *ranged, *changes])

@@ -13,7 +13,7 @@ ABOUT_CLOSING = "The sides begin at `range` and may move. Without it, nobody mov
 WITH_CLOSING = {"closing": True}
 MOVES = ("advance", "wait", "retreat")  # the actions that `choose_action` adds
 WORDING = {
-    "move.stand": "stand its ground",
+    "move.stand": "stay where you are",
     "move.advance": "advance",
     "move.run": "run in without attacking",
     "move.retreat": "fall back",

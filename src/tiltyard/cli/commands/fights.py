@@ -16,7 +16,12 @@ if TYPE_CHECKING:
 
 A = Annotated[str, typer.Argument(metavar="A", help="A fighter: NAME, or NAME,field=value,...")]
 B = Annotated[str, typer.Argument(metavar="B", help="Its foe, named the same way.")]
-First = Annotated[Any, typer.Option(metavar="a|b|toss", parser=str, help="Who acts first.")]
+First = Annotated[
+    Any,
+    typer.Option(
+        metavar="a|b|toss|each", parser=str, help="Who acts first. 'each' tosses anew in every round."
+    ),
+]
 Tactics = Annotated[str, typer.Option(metavar="plain|best", help=f"Both sides' tactics. {ORDERS}")]
 MaxRounds = Annotated[int, typer.Option(metavar="N", help="Cut a fight off after this many rounds.")]
 

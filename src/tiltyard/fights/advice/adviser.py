@@ -21,6 +21,7 @@ from tiltyard.fights.transitions.index import Flags, Floats, Ints
 from tiltyard.rules.chances import spell
 
 MOST_RULES = 6
+MOST_LINES = 8  # of one choice, before plain tactics go unexplained
 WORTH_A_LINE = 0.002  # of score; less, where there is little to gain at all
 MOST_SIGNS = 3
 TRIED = 2  # proposals of each length that are solved exactly
@@ -176,19 +177,36 @@ def phrase(decisions: Decisions, option: int) -> str:
 
 def in_words(decisions: Decisions, rules: Sequence[Rule]) -> Iterator[str]:
     """The lines for one choice, to be read from the top."""
-    lines, covered = 0, np.zeros(len(decisions.nodes), np.bool_)
-    firsts = np.unique((decisions.edge == 0).argmax(axis=1)).tolist()
-    for rule in [
-        *(r for r in rules if r.decisions is decisions),
-        *(Rule(decisions, each) for each in firsts),
-    ]:
-        offered = decisions.edge[:, rule.option] >= 0
+    lines: list[str] = []
+    left = np.ones(len(decisions.nodes), np.bool_)
+    own = [rule for rule in rules if rule.decisions is decisions]
+    while left.any():
+        rule = own.pop(0) if own else _plain_rule(decisions, left, may_have_sign=len(lines) < MOST_LINES)
+        if rule is None:
+            lines.append(f"for {names.words(decisions.label)}, take the first option on offer")
+            break
         applies = rule.applies()
-        if not (applies & ~covered).any():
-            continue
-        when = f" when {names.listed(sign.words for sign in rule.signs)}" if rule.signs else ""
-        if not when and not (offered | covered).all():
-            when = " whenever you can"
-        line = f"{'otherwise ' * (lines > 0)}{phrase(decisions, rule.option)}{when}."
-        yield line[0].upper() + line[1:]
-        lines, covered = lines + 1, covered | applies
+        if (applies & left).any():
+            left &= ~applies
+            when = f" when {names.listed(sign.words for sign in rule.signs)}" if rule.signs else ""
+            lines.append(phrase(decisions, rule.option) + (when or " whenever you can" * bool(left.any())))
+    for place, line in enumerate(lines):
+        yield f"Otherwise {line}." if place else f"{line[0].upper()}{line[1:]}."
+
+
+def _plain_rule(decisions: Decisions, left: Flags, may_have_sign: bool) -> Rule | None:
+    """A rule that says what plain tactics do at some of the decisions left, and is wrong at none.
+
+    An option can be the first in one position and a later one in another, as advancing is for an archer.
+    """
+    first = _taken(decisions, [])
+    options = np.unique(first[left]).tolist()
+
+    def covers(rule: Rule) -> int:
+        taken = first[rule.applies() & left]
+        return len(taken) if (taken == rule.option).all() else 0
+
+    if simple := next(filter(covers, (Rule(decisions, each) for each in options)), None):
+        return simple
+    signed = [Rule(decisions, each, (sign,)) for each in options for sign in decisions.signs if may_have_sign]
+    return max(filter(covers, signed), key=covers, default=None)

@@ -1,7 +1,8 @@
 """One side's decisions in a solved duel, and what a player could notice at each."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from tiltyard import names
 from tiltyard.fights.running.chain import A, B
+from tiltyard.fights.running.shared import shared_name
 from tiltyard.fights.solver.fight import Fight
 from tiltyard.fights.solver.graph import Nodes
 from tiltyard.fights.transitions.index import Flags, Floats, Ints
@@ -94,13 +96,16 @@ class Decisions:
 
     def _shared_signs(self) -> Iterator[Sign]:
         """Of what the fight itself holds, such as the distance."""
-        fight, wording = self.fight, self.fight.entrants[self.side].system.wording
+        fight, system = self.fight, self.fight.entrants[self.side].system
         numbers, index = np.unique(fight.legend.shared[fight.graph.row[self.nodes]], return_inverse=True)
+        picks = [(self.edge == each).argmax(axis=1) for each in (0, fight.graph.pick[self.nodes, None])]
         for name, values in _by_field([conditions.fields_of(fight.values[each]) for each in numbers]).items():
-            word = wording.get(
-                name, "the shared state" if name == "condition" else f"the {names.words(name)}"
-            )
-            yield from _signs(values, index, lambda amount, word=word: f"{word} is {amount}")  # type: ignore[misc]
+            word = f"the {shared_name(system, name)}"
+            values = [float(each) if isinstance(each, Fraction) else each for each in values]
+            if all(isinstance(each, bool) for each in values):
+                yield from _flag_signs(values, index, f"{word} holds", f"{word} does not hold")
+            else:
+                yield from _signs(values, index, lambda amount, word=word: f"{word} is {amount}", picks)  # type: ignore[misc]
 
     def _input_signs(self) -> Iterator[Sign]:
         """Of the intent, blow or harm that the choice is about."""
@@ -127,15 +132,34 @@ def _flag_signs(values: list[bool], index: NDArray[np.intp], yes: str, no: str) 
     yield from (Sign(yes, holds), Sign(no, ~holds))
 
 
-def _signs(values: list[Any], index: NDArray[np.intp], words: Callable[[str], str]) -> Iterator[Sign]:
+def _signs(
+    values: list[Any],
+    index: NDArray[np.intp],
+    words: Callable[[str], str],
+    picks: Sequence[NDArray[np.intp]] = (),
+) -> Iterator[Sign]:
+    """A number with many values is cut at even steps, or if `picks` are given, where those change most."""
     if not all(type(each) in (int, float) for each in values):
         for value in dict.fromkeys(values):
             holds = np.array([each == value for each in values])[index]
             yield from (Sign(words(spell(value)), holds), Sign(words(f"not {spell(value)}"), ~holds))
         return
     amounts, steps = np.array(values)[index], sorted(set(values))
-    for at in range(0, len(steps) - 1, 1 + len(steps) // (MOST_THRESHOLDS + 1)):
-        low, high = steps[at], steps[at + 1]
-        yield Sign(words(f"at most {low}" if at else str(low)), amounts <= low)
-        yield Sign(words(f"exactly {high}" if high != steps[-1] else str(high)), amounts == high)
-        yield Sign(words(f"at least {high}" if high != steps[-1] else str(high)), amounts >= high)
+    cuts: Sequence[int] = range(0, len(steps) - 1, 1 + len(steps) // (MOST_THRESHOLDS + 1))
+    if picks:
+        change = sum(_change(np.searchsorted(steps, amounts), each) for each in picks)
+        cuts = sorted(np.argsort(-change, kind="stable")[:MOST_THRESHOLDS].tolist())
+    for at in cuts:
+        low, high = (f"{each:.10g}" for each in steps[at : at + 2])
+        is_top = at + 2 == len(steps)
+        yield Sign(words(f"at most {low}" if at else low), amounts <= steps[at])
+        yield Sign(words(high if is_top else f"exactly {high}"), amounts == steps[at + 1])
+        yield Sign(words(high if is_top else f"at least {high}"), amounts >= steps[at + 1])
+
+
+def _change(step: NDArray[np.intp], picks: NDArray[np.intp]) -> Floats:
+    """From each step to the next, how much each option's share of the picks changes."""
+    counts = np.zeros((step.max() + 1, picks.max() + 1))
+    np.add.at(counts, (step, picks), 1)
+    change: Floats = np.abs(np.diff(counts / counts.sum(axis=1, keepdims=True), axis=0)).sum(axis=1)
+    return change

@@ -14,6 +14,7 @@ from tiltyard.fights.running.chain import JUDGED, OUT, ROUND, SIDES, TURN, A, B,
 from tiltyard.fights.running.entrant import Entrant
 from tiltyard.fights.running.narrator import Narrator, SeededHand, Told, changes
 from tiltyard.fights.running.orders import BEST, Orders
+from tiltyard.fights.running.shared import shared_in_words
 from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.games.game import GameLike
 from tiltyard.results import Json, Result
@@ -53,6 +54,8 @@ class Play(Result):
     standing: tuple[str, str]
     outcome: Outcome | None
     question: Question | None
+    shared: tuple[str, ...] = ()
+    """What the fight itself holds, such as "distance: 24", for each of `chances`; "" if nothing."""
 
     def to_json(self) -> Json:
         return asdict(self)
@@ -81,11 +84,13 @@ class Playthrough:
         self.round, self._turn_began = 0, start
         self.turns: list[Told] = []
         self.chances: list[float | None] = []
+        self.shared: list[Any] = []
 
     def run(self, rounds: int) -> Outcome:
         narrator, outlook = self.narrator, self.outlook
         lead = self._settle_lead()
         while True:
+            self.shared.append(narrator.at.shared)
             with blaming_rules():
                 out = list(map(Entrant.is_out, self.matchup.entrants, narrator.at.conditions))
             if any(out):
@@ -110,6 +115,8 @@ class Playthrough:
             try:
                 narrator.run(JUDGED)
             except _WaitingError:
+                self.chances.append(None)
+                self.shared.append(tossed.shared)
                 self.turns.append(Told(1, *self.matchup.names, tuple(narrator.lines)))
                 raise
             narrator.at = tossed if self.chain.links[narrator.at.link].mark & OUT else narrator.at
@@ -117,16 +124,19 @@ class Playthrough:
 
     def _take_turn(self) -> None:
         """What opens a round is told with the round's first turn."""
-        narrator, called, before = self.narrator, self.matchup.names, self.narrator.at.conditions
-        after = before
+        narrator, called = self.narrator, self.matchup.names
+        before = after = narrator.at
         try:
             for until in [TURN] * (not self.chain.links[narrator.at.link].mark & TURN) + [JUDGED]:
                 self._turn_began = narrator.at
                 narrator.run(until)
-            after = narrator.at.conditions
+            after = narrator.at
         finally:
             attacker, target = called[:: 1 if self.chain.links[self._turn_began.link].attacker == A else -1]
-            changed = changes(*zip(called, self.matchup.entrants, before, after, strict=True))
+            changed = changes(
+                *zip(called, self.matchup.entrants, before.conditions, after.conditions, strict=True)
+            )
+            changed += tuple(shared_in_words(narrator.system, after.shared, before.shared))
             self.turns.append(Told(self.round, attacker, target, tuple(narrator.lines), changed))
             narrator.lines = []
 
@@ -216,7 +226,9 @@ def play(
     with blaming_rules():
         ours_now, theirs_now = fight.narrator.at.conditions
         standing = matchup.a.in_words(ours_now), matchup.b.in_words(theirs_now)
-    return Play(*matchup.names, seed, tuple(fight.turns), tuple(fight.chances), standing, outcome, question)
+    shared = tuple("; ".join(shared_in_words(matchup.game.system, each)) for each in fight.shared)
+    turns, chances = tuple(fight.turns), tuple(fight.chances)
+    return Play(*matchup.names, seed, turns, chances, standing, outcome, question, shared)
 
 
 def _outlook(matchup: Matchup, orders: tuple[Orders, Orders]) -> Outlook | None:

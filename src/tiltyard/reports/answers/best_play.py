@@ -2,6 +2,7 @@
 
 from tiltyard import names
 from tiltyard.fights.advice.study import BestPlay, Counsel
+from tiltyard.fights.running.chain import SIDES
 from tiltyard.reports import numbers, tables
 from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Report, Table
 
@@ -10,7 +11,7 @@ CLOSE = 1e-9
 
 def report(play: BestPlay) -> Report:
     matchup, a, b, (ours, theirs) = play._matchup, play.a, play.b, play.sides.values()
-    is_mirror = matchup.a.fighter == matchup.b.fighter and matchup.first == "toss"
+    is_mirror = matchup.a.fighter == matchup.b.fighter and matchup.first not in SIDES
     sides = [ours] if is_mirror else [ours, theirs]
     blocks = [block for counsel in sides for block in _counsel(counsel)]
     best, plain = numbers.percent(play.score), numbers.percent(play.both_plain_score)
@@ -21,7 +22,7 @@ def report(play: BestPlay) -> Report:
             f"Neither side has a choice to make; {a} scores {numbers.percent(play.score)} against {b}.",
             [],
         )
-    headline = tables.qualified(headline, matchup.game, *tables.unusual(matchup.first, ["plain"], a, b))
+    headline = tables.qualified(headline, matchup.game, *tables.unusual_in([matchup], ["plain"], a, b))
     exact = tables.cut_off(play.missing_per_roll)
     basis = f"{exact}. {tables.settings(matchup)} A score is wins and half the draws."
     return Report(f"Tactics for {a} against {b}", headline, blocks, basis)

@@ -13,9 +13,10 @@ UNLISTED = 0.01  # with more of the fights than this beyond the listed rounds, o
 def report(duel: Duel) -> Report:
     matchup = duel._matchup
     winless = [each for each, wins in ((matchup, duel.win), (swapped(matchup), duel.lose)) if not wins]
-    blocks = [_outcomes(duel), *_standing(duel, duel._standing), *_rounds(duel), *_health(duel)]
+    endings = tables.endings("How fights are lost", {duel.a: duel.endings["a"], duel.b: duel.endings["b"]})
+    blocks = [_outcomes(duel), *endings, *_standing(duel, duel._standing), *_rounds(duel), *_health(duel)]
     basis = f"{tables.cut_off(duel.missing_per_roll)}. {tables.settings(matchup)}"
-    unusual = tables.unusual(matchup.first, matchup.orders, duel.a, duel.b)
+    unusual = tables.unusual_in([matchup], matchup.orders, duel.a, duel.b)
     headline = tables.qualified(_headline(duel), matchup.game, *unusual)
     return Report(
         f"{duel.a} against {duel.b}", headline, [*warnings.about_idle(winless, never=True), *blocks], basis

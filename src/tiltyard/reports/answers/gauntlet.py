@@ -24,15 +24,14 @@ def report(gauntlet: Gauntlet) -> Report:
     foes = ", then ".join(f"{count} of {foe}" if count > 1 else foe for foe, count in streaks)
     beaten = f", and beats {numbers.amount(sum(leg.past for leg in legs))} on average" * (len(legs) > 1)
     headline = f"{gauntlet.a} gets past {foes} with chance {numbers.percent(gauntlet.win)}{beaten}."
-    unusual = tables.unusual(matchup.first, matchup.orders, gauntlet.a, "each foe")
+    unusual = tables.unusual_in(gauntlet._matchups, matchup.orders, gauntlet.a, "each foe")
     idle = warnings.about_idle(each for one in gauntlet._matchups for each in (one, swapped(one)))
-    basis = (
-        f"{tables.cut_off(gauntlet.missing_per_roll)}. {tables.settings(matchup, (gauntlet.a, 'Each foe'))}"
-    )
+    settings = tables.settings(*gauntlet._matchups, called=(gauntlet.a, "Each foe"))
+    basis = f"{tables.cut_off(gauntlet.missing_per_roll)}. {settings}"
     table = Table("", columns, rows, chart=Chart("bars", "Chance to get past", [1]))
     return Report(
         f"A gauntlet for {gauntlet.a}",
         tables.qualified(headline, matchup.game, *unusual),
-        [*idle, table],
+        [*idle, table, *tables.endings("How the run is lost", {gauntlet.a: gauntlet.endings})],
         basis,
     )

@@ -7,6 +7,8 @@ from tiltyard.reports.model import Remarks, Report
 
 def report(play: Play) -> Report:
     basis = f"Seed {play.seed}."
+    if play.shared[0]:
+        basis += f" It begins with {play.shared[0]}."
     if play.chances[0] is not None:
         basis += f" Chance at the start that {play.a} wins: {numbers.percent(play.chances[0])}."
     return Report(f"{play.a} against {play.b}", headline(play), turns(play), basis)

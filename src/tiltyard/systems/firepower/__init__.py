@@ -27,7 +27,7 @@ system = System(
     shared=closing.shared,
     wording={
         **closing.WORDING,
-        "move.stand": "stand and shoot",
+        "move.stand": "stand and attack",
         "move.at_the_double": "advance at the double",
         "move.go_to_ground": "go to ground",
     },

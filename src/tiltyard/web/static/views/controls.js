@@ -7,6 +7,7 @@ const TYPING_MILLISECONDS = 150;
 
 export const FIRST = [
   ["toss", "Toss for it"],
+  ["each", "Toss each round"],
   ["a", "A"],
   ["b", "B"],
 ];

@@ -83,7 +83,7 @@ function meter({ a }, chance) {
 }
 
 /** How the two stand after some of the turns, each of which tells of those that it changed. */
-function standings({ a, b, turns, standing }, count) {
+function standings({ a, b, turns, standing, shared }, count) {
   const told = (name, some) =>
     some.flatMap((turn) => turn.after).findLast((text) => text.startsWith(`${name}: `));
   const sides = [a, b].map((name, side) => {
@@ -91,7 +91,8 @@ function standings({ a, b, turns, standing }, count) {
     const earlier = told(name, turns.slice(0, count))?.slice(`${name}: `.length) ?? "as at the start";
     return h("p", {}, h("b", {}, name), h("br"), isFinal ? standing[side] : earlier);
   });
-  return h("div", { class: "standing" }, sides);
+  const between = shared[Math.min(count, shared.length - 1)];
+  return h("div", { class: "standing" }, sides[0], between ? h("p", { class: "between" }, between) : [], sides[1]);
 }
 
 export function play() {

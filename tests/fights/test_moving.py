@@ -1,0 +1,133 @@
+"""Distance, initiative and named endings, as reports, advice and play tell of them."""
+
+import dataclasses
+import re
+
+import pytest
+
+import tiltyard
+from tiltyard.cli import main
+from tiltyard.rules import Fighter, System
+
+# A blow costs 1 or 2 of 3 points, by a coin. One that is left with 1 flees.
+ROUT = System(
+    name="rout",
+    fighter=Fighter,
+    stock="fighters = { red = {}, blue = {} }",
+    start=lambda fighter: 3,
+    health=lambda fighter, left: left,
+    strike=lambda ref, attacker, target, intent, guard: ref.roll("harm", "1d2"),
+    suffer=lambda ref, attacker, target, left, harm: left - harm,
+    out=lambda fighter, left: {0: "felled", 1: "fled"}.get(left, False),
+)
+ROLLED = dataclasses.replace(ROUT, initiative=lambda ref, fighter, left: ref.roll("initiative", "1d2"))
+
+
+def closing(system, distance, **changes):
+    return tiltyard.load(system).set({"options.closing": True, "options.range": distance, **changes})
+
+
+def words(result):
+    return " ".join(repr(result).replace("\u2588", "").split())
+
+
+def test_a_duel_splits_its_losses_by_ending():
+    duel = tiltyard.duel(ROUT, "red", "blue", first="a")
+    assert duel.endings == {"a": {"fled": 1 / 4}, "b": pytest.approx({"felled": 1 / 8, "fled": 5 / 8})}
+    assert "red: fled 25.0% blue: fled 62.5% blue: felled 12.5%" in words(duel)
+    assert "How fights are lost" not in words(tiltyard.duel("stagger", "conan", "joe"))
+
+
+def test_a_gauntlet_splits_its_losses_by_ending():
+    # Red wins unhurt half the time, and with 2 left a quarter. From 2, any blow ends its run.
+    gauntlet = tiltyard.gauntlet(ROUT, "red", "2*blue", first="a")
+    assert gauntlet.endings == pytest.approx({"fled": 1 / 4 + 1 / 8 + 1 / 16, "felled": 1 / 16})
+    assert "red: fled 43.8% red: felled 6.3%" in words(gauntlet)
+
+
+@pytest.mark.parametrize(
+    ("game", "first", "said"),
+    [
+        (ROUT, "each", "first side tossed for in each round; tactics"),
+        (ROLLED, "toss", "Initiative is settled once; tactics"),
+        (ROLLED, "b", "Initiative is settled once, and on a tie blue goes first; tactics"),
+        (dataclasses.replace(ROLLED, initiative_each_round=True), "toss", "settled in each round; tactics"),
+    ],
+)
+def test_a_report_says_how_the_order_of_turns_is_settled(game, first, said):
+    assert said in words(tiltyard.duel(game, "red", "blue", first=first))
+
+
+def test_a_report_does_not_say_that_the_slower_weapon_goes_first():
+    game = tiltyard.load("pool").set({"weapons.mace.speed": 1})
+    said = words(tiltyard.duel(game, "hero", "hero,weapon=mace", first="a"))
+    assert "hero,weapon=mace has the initiative" in said
+    assert "goes first" not in said
+    assert "hero goes first" in words(tiltyard.duel(game, "hero", "hero,weapon=spear", first="a"))
+
+
+def test_play_can_wait_for_the_initiative_dice():
+    play = tiltyard.play(ROLLED, "red", "blue", typed_dice=True, answers=["1"])
+    assert play.question.label == "initiative"
+    assert "unfinished" in words(play)
+    assert (
+        tiltyard.play(ROLLED, "red", "blue", typed_dice=True, answers=["1", "2"]).turns[0].attacker == "blue"
+    )
+
+
+def test_each_round_is_tossed_for_from_the_command_line(capsys):
+    assert main(["duel", "stagger", "conan", "knight", "--first", "each"]) == 0
+    assert "0.978542772" in capsys.readouterr().out
+
+
+def test_play_tells_the_distance():
+    play = tiltyard.play(closing("stagger", 20.5), "knight", "soldier", first="a", seed=1)
+    assert play.shared[:4] == ("distance: 20.5", "distance: 11.5", "distance: 0", "distance: 0")
+    assert [turn.after for turn in play.turns[:2]] == [("distance: 11.5",), ("distance: 0",)]
+    assert not any(tiltyard.play("stagger", "knight", "soldier", seed=1).shared)
+
+
+def test_a_swordsman_who_can_close_is_not_said_to_be_unable_to_attack():
+    outrun = words(tiltyard.duel(closing("stagger", 30), "archer", "knight", tactics="best"))
+    assert "archer always beats knight" in outrun
+    assert "closing from range 30" in outrun
+    assert "attack archer" not in outrun
+    fixed = tiltyard.load("stagger").set({"options.range": 30})
+    assert "knight can never attack archer" in words(tiltyard.duel(fixed, "archer", "knight"))
+
+
+def test_advice_says_at_what_distance():
+    # The knight moves 9, so it can be kept from ever arriving.
+    counsel = tiltyard.tactics(closing("stagger", 30), "archer", "knight").sides["a"]
+    assert re.fullmatch(r"Fall back when the distance is at most 1\d\.", counsel.advice[0])
+    assert counsel.advice_score == pytest.approx(1)
+
+
+def test_advice_words_plain_tactics_truly_where_the_first_option_varies():
+    game = closing("hitpoints", 200, **{"weapons.longbow.max_range": 80})
+    counsel = tiltyard.tactics(game, "veteran,weapon=longbow", "goblin,move=0").sides["a"]
+    assert counsel.advice == (
+        "Run in without attacking when the distance is at least 140.",
+        "Otherwise stay where you are when the distance is at most 80.",
+        "Otherwise advance.",
+    )
+
+
+def test_each_fight_of_a_gauntlet_begins_at_the_full_distance():
+    game = closing("stagger", 40)
+    first = tiltyard.duel(game, "archer", "soldier")
+    second = sum(
+        chance * tiltyard.duel(game, f"archer,start.wounds={3 - left}", "knight").win
+        for left, chance in first.health_left["a"].items()
+    )
+    assert tiltyard.gauntlet(game, "archer", "soldier+knight").win == pytest.approx(
+        first.win * second, abs=1e-12
+    )
+
+
+def test_the_starting_distance_is_an_axis():
+    game = closing("stagger", 0)
+    grid = tiltyard.grid(game, "options.range=0..60:30", a="archer", b="knight", measure="win")
+    duels = [tiltyard.duel(closing("stagger", each), "archer", "knight").win for each in (0, 30, 60)]
+    assert [row[0] for row in grid.values] == pytest.approx(duels, abs=1e-9)
+    assert duels == sorted(set(duels))
