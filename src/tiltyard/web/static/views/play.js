@@ -92,7 +92,13 @@ function standings({ a, b, turns, standing, shared }, count) {
     return h("p", {}, h("b", {}, name), h("br"), isFinal ? standing[side] : earlier);
   });
   const between = shared[Math.min(count, shared.length - 1)];
-  return h("div", { class: "standing" }, sides[0], between ? h("p", { class: "between" }, between) : [], sides[1]);
+  return h(
+    "div",
+    { class: "standing" },
+    sides[0],
+    between ? h("p", { class: "between" }, between) : [],
+    sides[1],
+  );
 }
 
 export function play() {
