@@ -124,7 +124,8 @@ class Attack(Result):
 
     def _enumerate(self, exact: bool) -> tuple[Enumerator, Spread, Stages]:
         system, options, found = self._matchup.game.system, self._matchup.game.options, []
-        chain, rolls = attack_chain(system, "end"), {} if exact else CACHE.rolls(system)
+        chain = attack_chain(system, "end", self._matchup.has_actions)
+        rolls = {} if exact else CACHE.rolls(system)
         for _ in range(1 if exact or system.is_built_in else 2):
             enumerator = Enumerator(
                 system, options, given=Given(self._given), staged=True, exact=exact, rolls=rolls

@@ -12,7 +12,7 @@ import numpy as np
 from tiltyard.fights import figures
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.running import walks
-from tiltyard.fights.running.chain import OUT, Position, attack_chain
+from tiltyard.fights.running.chain import OUT, A, B, Position, attack_chain
 from tiltyard.fights.running.entrant import Entrant
 from tiltyard.fights.running.orders import PLAIN
 from tiltyard.games.game import Game
@@ -26,14 +26,15 @@ CHANCES = ("hurt", "out", "changed", "landed")
 
 def attack_summary(game: Game, a: Fighter, b: Fighter, question: Hashable) -> dict[str, Any]:
     """Figures are summed as arrays: the means, the chances, and the chances of their opposites."""
-    system, pair, chain = game.system, (a, b), attack_chain(game.system, "end")
+    system, pair = game.system, (a, b)
     matchup = Matchup(
         game, Entrant.of(system, a), Entrant.of(system, b), "a", (PLAIN, PLAIN), question or object()
     )
-    tables, start = matchup.tables, matchup.b.start
+    tables, start, chain = matchup.tables, matchup.b.start, attack_chain(system, "end", matchup.has_actions)
     with tables.lock, blaming_rules():
         judge = tables.table("summary", pair[1:], (PLAIN, PLAIN))
-        used = [tables.table(link.phase, pair, (PLAIN, PLAIN)) for link in chain.links if link.exits]
+        pairs = {A: pair, B: pair[::-1]}  # by a link's attacker
+        used = [tables.table(x.phase, pairs[x.attacker], (PLAIN, PLAIN)) for x in chain.links if x.exits]
         # A phase's table reads its view too, so the tables from a link on decide all that follows it.
         numbers = (*(table.number for table in used), judge.number)
         first = len(chain.links) - len(used)
@@ -41,7 +42,7 @@ def attack_summary(game: Game, a: Fighter, b: Fighter, question: Hashable) -> di
             numbers[max(0, link - first) :] if each.exits else numbers[-1:]
             for link, each in enumerate(chain.links)
         ]
-        if system.goes_back:
+        if system.goes_back or matchup.has_actions:
             rest = [numbers] * len(rest)
 
         def worth(key: tuple[Position, Any, Any]) -> Generator[Any, Any, Any]:
@@ -52,7 +53,7 @@ def attack_summary(game: Game, a: Fighter, b: Fighter, question: Hashable) -> di
             table, total = used[at.link - first], 0.0
             seen = at.conditions[link.side - 1]
             if link.phase.sees:
-                seen = link.phase.sees(table.fighters[link.side - 1], seen)
+                seen = link.phase.sees(table.fighters[link.side != link.attacker], seen)
             inputs = (table.number, seen, type(seen), at.message, type(at.message), at.shared)
             if inputs not in tables.summaries:
                 (tables.summaries[inputs],) = table.spreads(link.phase, [(seen, at.message, at.shared)])

@@ -26,7 +26,7 @@ def why_idle(matchup: Matchup) -> list[str] | None:
     def roll(*_: Any) -> NoReturn:
         raise _Rolled
 
-    chain = attack_chain(matchup.game.system, "end")
+    chain = attack_chain(matchup.game.system, "end", matchup.has_actions)
     start = matchup.start(chain.begins["a"])
     narrator = _Listener(chain, matchup.entrants, start, roll, following(*matchup.orders))
     try:

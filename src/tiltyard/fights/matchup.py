@@ -67,7 +67,12 @@ class Matchup:
 
     @property
     def chain(self) -> Chain:
-        return duel_chain(self.game.system, self.first)
+        return duel_chain(self.game.system, self.first, self.has_actions)
+
+    @property
+    def has_actions(self) -> bool:
+        with blaming_rules():
+            return self.game.system.needs_actions([self.a.fighter, self.b.fighter])
 
     @property
     def tables(self) -> Tables:

@@ -1,11 +1,13 @@
 """What a designer needs to write a combat system. The stock systems get no more from the engine."""
 
+from tiltyard.rules.actions import Action
 from tiltyard.rules.fields import Count, Dice, Fields, Ratio, field
 from tiltyard.rules.referee import Referee, step
 from tiltyard.rules.rows import Armor, Fighter, Options, Weapon
 from tiltyard.rules.system import Sheet, System
 
 __all__ = [
+    "Action",
     "Armor",
     "Count",
     "Dice",

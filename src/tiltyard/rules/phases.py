@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from tiltyard.errors import RuleError
 from tiltyard.rules import conditions
+from tiltyard.rules.actions import Action
 from tiltyard.rules.faults import place_of_rule
 from tiltyard.rules.referee import Referee, Role
 from tiltyard.rules.rows import Fighter
@@ -41,6 +42,8 @@ class Phase:
     sees: Callable[[Any, Any], Any] | None = None
     """(fighter, condition) -> the part that it needs. By default it sees the whole, and may change it."""
     mark: int = 0
+    swapped: bool = False
+    """The turn's target is this phase's attacker."""
 
 
 def five_steps(system: "System") -> tuple[Phase, ...]:
@@ -49,10 +52,10 @@ def five_steps(system: "System") -> tuple[Phase, ...]:
 
     @functools.wraps(act)
     def acting(ref: Referee, attacker: Fighter, target: Fighter, now: Any, _: None) -> Move:
-        result = act(ref, attacker, target, now)
-        if type(result) is not tuple or len(result) != 2 or not _is_like(result[0], now):
-            raise RuleError(f"{place_of_rule(act)}\n`act` must return (condition, intent), not {result!r}.")
-        after, intent = result
+        after, intent = as_decision(act, "act", act(ref, attacker, target, now), now)
+        if type(intent) is Action:
+            wanted = "An Action needs a system with `act_again`, or a fighter for whom `has_actions` holds."
+            raise RuleError(f"{place_of_rule(act)}\n{wanted}")
         passes = intent is None or (after is not now and system.ending(attacker, after))
         return after, END if passes else 1, intent
 
@@ -106,14 +109,14 @@ def exchange(system: "System") -> tuple[Phase, ...]:
         return suffering(ref, first, second, now, harms[1]), 3, harms[0]
 
     @functools.wraps(suffer)
-    def first_suffers(ref: Referee, first: Fighter, second: Fighter, now: Any, harm: Any) -> Move:
+    def first_suffers(ref: Referee, second: Fighter, first: Fighter, now: Any, harm: Any) -> Move:
         return suffering(ref, second, first, now, harm), END, None
 
     return (
         Phase("guard", "attacker", lambda ref, first, second, ours, _: (None, 1, ours), guard),
         Phase("exchange", "target", exchanging, guard, ATTACK),
         Phase("suffer", "target", second_suffers, mark=LANDED),
-        Phase("suffer", "attacker", first_suffers),
+        Phase("suffer", "target", first_suffers, swapped=True),
     )
 
 
@@ -147,11 +150,33 @@ def each_round(rule: Callable[..., Any]) -> tuple[Phase, ...]:
     return (Phase("each_round", "attacker", opening, nothing),)
 
 
+def resting(system: "System", length: str) -> tuple[Phase, ...]:
+    """What passes between two fights of a day: the step `rest`, and then any longer rest."""
+    rest, recover = system.rule("rest"), system.rule("recover")
+
+    @functools.wraps(recover or rest)
+    def rested(ref: Referee, fighter: Fighter, _: Fighter, now: Any, message: None) -> Move:
+        now = as_condition(rest, "rest", rest(fighter, now), now)
+        if recover and length != "none":
+            now = as_condition(recover, "recover", recover(ref, fighter, now, length), now)
+        elif length == "long":
+            now = system.rule("start")(fighter)
+        return now, END, None
+
+    return (Phase("rest", "attacker", rested),)
+
+
 def _tossing(ref: Referee, *_: Any) -> Move:
     return None, A_LEADS if ref.chance("side_a_goes_first", 0.5) else B_LEADS, None
 
 
 TOSS = (Phase("toss", "attacker", _tossing, nothing),)
+
+
+def as_decision(rule: Callable[..., Any], name: str, result: Any, before: Any) -> tuple[Any, Any]:
+    if type(result) is not tuple or len(result) != 2 or not _is_like(result[0], before):
+        raise RuleError(f"{place_of_rule(rule)}\n`{name}` must return (condition, intent), not {result!r}.")
+    return result
 
 
 def as_condition(rule: Callable[..., Any], name: str, result: Any, before: Any) -> Any:

@@ -4,15 +4,18 @@ import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, Concatenate, Generic, Literal, ParamSpec, TypeVar, overload
+from typing import Any, Concatenate, Generic, Literal, ParamSpec, TypeVar, get_args, overload
 
 from tiltyard import dice as notation
+from tiltyard import names
 from tiltyard.rules import chances
 
 P = ParamSpec("P")
 R = TypeVar("R")
 H = TypeVar("H", bound=Hashable)
 Role = Literal["attacker", "target"]
+Headcount = Literal["foes", "allies", "allies_down", "allies_hurt", "percent_lost"]
+HEADCOUNTS: tuple[str, ...] = get_args(Headcount)
 
 UNREAD: Any = object()  # in place of the shared state, to find out whether a rule needs it
 
@@ -81,6 +84,20 @@ class Referee(ABC):
         happened: bool = self._answer(label, chances.Happens, probability)
         return happened
 
+    def at_least(self, number: int, of: Headcount) -> bool:
+        """Whether the field holds so many, as the fighter whose turn it is sees it.
+
+        "foes" and "allies" are those who stand. "allies_hurt" are at half health or less, or down.
+        "percent_lost" is the share of its side that no longer stands. A duel has one foe and nothing else.
+        """
+        if of not in HEADCOUNTS:
+            raise ValueError(names.unknown(of, HEADCOUNTS, "count"))
+        return number <= 0 or self._field_has(number, of)
+
+    def headcount(self, of: Headcount, up_to: int) -> int:
+        """How many the field holds. Each number up to the limit is a case to work out, so keep it low."""
+        return next((found for found in range(up_to) if not self.at_least(found + 1, of)), up_to)
+
     @abstractmethod
     def choose(self, label: str, options: Sequence[H], by: Role = "attacker") -> H:
         """Let a player pick an option. Plain tactics take the first."""
@@ -102,6 +119,9 @@ class Referee(ABC):
 
     def say(self, text: str) -> None:  # noqa: B027 (only a narrator has anything to do)
         """Tell the players of a rule that applied."""
+
+    def _field_has(self, number: int, of: Headcount) -> bool:
+        return of == "foes" and number <= 1
 
     @abstractmethod
     def _answer(self, label: str, make: Callable[..., chances.Chance], *arguments: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any
 
 from tiltyard import names
 from tiltyard.errors import RuleError
-from tiltyard.rules import phases
+from tiltyard.rules import action_phases, phases
 from tiltyard.rules.faults import place_of_rule
 from tiltyard.rules.phases import Phase
 from tiltyard.rules.read_tracking import is_built_in, with_real_rows
@@ -41,6 +41,11 @@ PARAMETERS = {
     "shared": ("options",),
     "each_round": ("ref",),
     "initiative": ("ref", "fighter", "condition"),
+    "has_actions": ("fighter",),
+    "act_again": ("ref", "attacker", "target", "condition", "then"),
+    "down": ("fighter", "condition"),
+    "uses": ("fighter", "condition"),
+    "recover": ("ref", "fighter", "condition", "length"),
 }
 
 
@@ -109,6 +114,21 @@ class System:
     """(ref, fighter, condition) -> a number. The higher goes first."""
     initiative_each_round: bool = False
 
+    act_again: Rule | None = None
+    """(ref, attacker, target, the attacker's condition, an Action's `then`) -> the same as `act`.
+
+    In a system that has this step, `down` or `has_actions`, an intent may be an Action."""
+    down: Rule | None = None
+    """(fighter, a condition that is out) -> whether it is only down. It then still has turns in a battle."""
+    has_actions: Rule | None = None
+    """(fighter) -> whether it can take an Action or be down. A fight without such a fighter is quicker."""
+    uses: Rule | None = None
+    """(fighter, condition) -> a dictionary from each limited ability to its uses left, for reports."""
+    recover: Rule | None = None
+    """(ref, fighter, condition, "short" or "long") -> its condition after such a rest, which follows `rest`.
+
+    By default a short rest adds nothing, and a long rest restores everything."""
+
     wording: Mapping[str, str] = dataclasses.field(default_factory=dict)
     """Words for advice: "CHOICE.OPTION" to what a player does, and a field's name to what it is called."""
 
@@ -148,9 +168,21 @@ class System:
             raise RuleError(f"the system {self.name} needs `suffer`, and `strike` or `exchange`.")
         if not self.exchange:
             return phases.five_steps(self)
+        if self.act_again or self.down or self.has_actions:
+            raise RuleError(f"in {self.name}, an `exchange` has no actions, and nobody is down in it.")
         if self.strike or self.recoil or (self.act, self.damage) != (always_attack, blow_is_harm):
             raise RuleError(f"in {self.name}, `exchange` replaces `act`, `strike`, `damage` and `recoil`.")
         return phases.exchange(self)
+
+    @cached_property
+    def turn_of_actions(self) -> tuple[Phase, ...]:
+        return action_phases.several_actions(self)
+
+    def needs_actions(self, fighters: Iterable[Fighter]) -> bool:
+        """Whether a fight among these takes the `turn_of_actions`."""
+        if self.has_actions:
+            return any(map(self.rule("has_actions"), fighters))
+        return bool(self.act_again or self.down)
 
     @property
     def is_exchange(self) -> bool:
@@ -193,6 +225,15 @@ class System:
         if not isinstance(health, int):
             raise RuleError(f"{place_of_rule(self.health)}\nHealth is a whole number, not {health!r}.")
         return max(0, health)
+
+    def uses_of(self, fighter: Fighter, condition: Any) -> dict[str, int]:
+        uses = self._rules["uses"](fighter, condition) if self.uses else {}
+        if self.uses and not (
+            isinstance(uses, dict) and all(isinstance(each, int) for each in uses.values())
+        ):
+            wanted = f"`uses` must return a dictionary from names to whole numbers, not {uses!r}."
+            raise RuleError(f"{place_of_rule(self.uses)}\n{wanted}")
+        return uses
 
     def ending(self, fighter: Fighter, condition: Any) -> str | None:
         """How a fighter is out, if it is."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from tiltyard.fights.running.entrant import Entrant
 from tiltyard.fights.running.enumerator import Changed
 from tiltyard.rules import System, phases
+from tiltyard.rules.action_phases import ACTED
 from tiltyard.rules.phases import Phase
 
 A, B = 1, 2  # the sides, as bits
@@ -57,11 +58,14 @@ class Chain:
 
     def _linked(self, part: _Part, first: int) -> Iterator[Link]:
         exits = (*range(first, first + len(part.phases)), *(self.begins[name] for name in part.then))
-        last = {phase.who: place for place, phase in enumerate(part.phases)}
-        for place, phase in enumerate(part.phases):
-            side = part.attacker if phase.who == "attacker" else A + B - part.attacker
-            returns = any(who != phase.who and at > place for who, at in last.items())
-            yield Link(phase, part.attacker, side, exits, phase.mark | part.mark * (place == 0), returns)
+        attackers = [A + B - part.attacker if phase.swapped else part.attacker for phase in part.phases]
+        pairs = list(zip(part.phases, attackers, strict=True))
+        sides = [attacker if phase.who == "attacker" else A + B - attacker for phase, attacker in pairs]
+        last = {side: place for place, side in enumerate(sides)}
+        loops = any(phase.mark & ACTED for phase in part.phases)
+        for place, (phase, attacker) in enumerate(pairs):
+            returns = loops or last.get(A + B - sides[place], -1) > place
+            yield Link(phase, attacker, sides[place], exits, phase.mark | part.mark * (place == 0), returns)
 
     def arguments(self, entrants: Sequence[Entrant], at: Position) -> tuple[Any, ...]:
         """What the phase at a position is called with, after the referee."""
@@ -82,26 +86,29 @@ class Chain:
 
 
 @lru_cache(maxsize=64)
-def duel_chain(system: System, first: str) -> Chain:
+def duel_chain(system: System, first: str, with_actions: bool = False) -> Chain:
     """It begins at "a", "b" or "each", by who has the lead; or before that, at "initiative"."""
     parts: dict[str, _Part] = {}
+    turn = _turn(system, with_actions)
     if system.ordering and not system.initiative_each_round:
         parts["initiative"] = _Part(system.ordering, A, 0, ("end", "a", "b"))
     if first == "each" or (system.ordering and system.initiative_each_round):
-        parts |= _reordered(system, first)
+        parts |= _reordered(system, turn, first)
     if "each" not in parts or "initiative" in parts:
-        parts |= _fixed_order(system)
+        parts |= _fixed_order(system, turn)
     return Chain(parts)
 
 
-def _fixed_order(system: System) -> dict[str, _Part]:
+def _fixed_order(system: System, turn: Sequence[Phase]) -> dict[str, _Part]:
     if not system.opening and not system.is_exchange:  # rounds leave no trace, so both leads share links
-        return {"a": _Part(system.turn, A, TURN | A, ("b",)), "b": _Part(system.turn, B, TURN | B, ("a",))}
-    rounds = {name: _in_a_row(name, [_opening(system), *_turns(system, SIDES[name])], name) for name in SIDES}
+        return {"a": _Part(turn, A, TURN | A, ("b",)), "b": _Part(turn, B, TURN | B, ("a",))}
+    rounds = {
+        name: _in_a_row(name, [_opening(system), *_turns(system, turn, SIDES[name])], name) for name in SIDES
+    }
     return rounds["a"] | rounds["b"]
 
 
-def _reordered(system: System, first: str) -> dict[str, _Part]:
+def _reordered(system: System, turn: Sequence[Phase], first: str) -> dict[str, _Part]:
     """Rounds that each settle anew who has the lead."""
     leads = ("each a", "each b")
     order = [_Part(phases.TOSS, A, 0, leads)]
@@ -110,22 +117,35 @@ def _reordered(system: System, first: str) -> dict[str, _Part]:
         order = [_Part(system.ordering, A, 0, ("toss" if is_tossed else f"each {first}", *leads))]
     parts = {"toss": _Part(phases.TOSS, A, 0, leads), **_in_a_row("each", [_opening(system), *order], "")}
     for name, side in zip(leads, (A, B), strict=True):
-        parts |= _in_a_row(name, _turns(system, side), "each", mark=0)
+        parts |= _in_a_row(name, _turns(system, turn, side), "each", mark=0)
     return parts
 
 
 @lru_cache(maxsize=64)
-def attack_chain(system: System, then: str) -> Chain:
+def attack_chain(system: System, then: str, with_actions: bool = False) -> Chain:
     """A's turns alone, from "a". They go on if `then` is "a", and stop after one if it is "end"."""
-    return Chain(_in_a_row("a", [_opening(system), _turns(system, A)[0]], then))
+    return Chain(_in_a_row("a", [_opening(system), _Part(_turn(system, with_actions), A, TURN, ())], then))
+
+
+@lru_cache(maxsize=64)
+def battle_chain(system: System, with_actions: bool, rests: frozenset[str]) -> Chain:
+    """All that A can do in a battle, as parts that each lead to the end. The battle puts them in order."""
+    parts = {"turn": _turn(system, with_actions), "each round": system.opening}
+    parts["initiative"] = system.ordering[:1]  # it ends with A's initiative as its message
+    parts |= {f"{length} rest": phases.resting(system, length) for length in rests}
+    return Chain({name: _Part(part, A, 0, ("end",)) for name, part in parts.items() if part})
+
+
+def _turn(system: System, with_actions: bool) -> Sequence[Phase]:
+    return system.turn_of_actions if with_actions else system.turn
 
 
 def _opening(system: System) -> _Part:
     return _Part(system.opening, A, 0, ())
 
 
-def _turns(system: System, lead: int) -> list[_Part]:
-    return [_Part(system.turn, side, TURN, ()) for side in (lead, A + B - lead)[: 2 - system.is_exchange]]
+def _turns(system: System, turn: Sequence[Phase], lead: int) -> list[_Part]:
+    return [_Part(turn, side, TURN, ()) for side in (lead, A + B - lead)[: 2 - system.is_exchange]]
 
 
 def _in_a_row(name: str, parts: Sequence[_Part], then: str, mark: int = ROUND) -> dict[str, _Part]:

@@ -15,7 +15,7 @@ from tiltyard.fights.running.orders import PLAIN, Orders
 from tiltyard.rules import Fields, Referee, System
 from tiltyard.rules.chances import Chance
 from tiltyard.rules.faults import DESIGNERS, owner_of, place_of_rule
-from tiltyard.rules.referee import UNREAD, H, NeedsShared, R, Role, Step
+from tiltyard.rules.referee import UNREAD, H, Headcount, NeedsShared, R, Role, Step
 
 MOST_ROLLS = 400  # in one run of one step
 MOST_RUNS = 150_000  # of one step for one input
@@ -57,8 +57,10 @@ class Enumerator:
         *,
         staged: bool = False,
         exact: bool = False,
+        in_battle: bool = False,
         rolls: dict[Any, Any] | None = None,
     ) -> None:
+        self.in_battle = in_battle
         self.system, self.options, self.staged, self.exact = system, options, staged, exact
         self.orders: Mapping[Role, Orders] = {"attacker": orders[0], "target": orders[1]}
         self.given = given or Given({})
@@ -227,6 +229,12 @@ class Runs(Referee):
                 enumerator.among[label] = among or (True, False)
                 enumerator.seen[label].add(value)
         return value
+
+    def _field_has(self, number: int, of: Headcount) -> bool:
+        """In a battle both answers are worked out, as the options of a choice that the field will make."""
+        if not self.enumerator.in_battle:
+            return super()._field_has(number, of)
+        return bool(self._fork(of, "attacker", (0, number)))
 
     def _stage(self, label: str, value: Any, chance: Any) -> None:
         self.stages.setdefault(label, defaultdict(int))[value] += self._weight * chance or TINY

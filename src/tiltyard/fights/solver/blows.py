@@ -17,7 +17,7 @@ from tiltyard.rules.phases import ATTACK, LANDED
 
 def blows_to_fell(matchup: Matchup, given: Mapping[str, Any]) -> tuple[Tally, Tally, float]:
     """The attacks attempted, those landed, and the chance that the target never falls."""
-    system, chain = matchup.game.system, attack_chain(matchup.game.system, "a")
+    system, chain = matchup.game.system, attack_chain(matchup.game.system, "a", matchup.has_actions)
     tables = Tables(system, matchup.game.options, given=Given(given)) if given else matchup.tables
     found = Reachable(tables, chain, matchup.entrants, matchup.orders, [matchup.start(chain.begins["a"])])
     fight = Fight(found, [1.0], counted=ATTACK | LANDED, lump=True)

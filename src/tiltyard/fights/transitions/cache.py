@@ -37,12 +37,12 @@ class Cache:
         """What must be the same, beside the game, for work to be shared."""
         return system if system.is_built_in else (system, question)
 
-    def tables(self, system: System, options: Options, question: Hashable) -> Tables:
-        key = (self.scope(system, question), repr(options))
+    def tables(self, system: System, options: Options, question: Hashable, in_battle: bool = False) -> Tables:
+        key = (self.scope(system, question), repr(options), in_battle)
         with self._lock:
             tables = self._tables.pop(key, None)
             if tables is None or tables.size > KEPT_SIZE:
-                tables = Tables(system, options, rolls=self.rolls(system))
+                tables = Tables(system, options, rolls=self.rolls(system), in_battle=in_battle)
             self._tables[key] = tables
             if len(self._tables) > KEPT_OPTIONS:
                 del self._tables[next(iter(self._tables))]

@@ -81,6 +81,10 @@ class Slots:
     def status(self, fighter: Fighter) -> int:
         return self._slot("status", (fighter,))
 
+    def view(self, sees: Any, fighter: Fighter) -> int:
+        """The slot of a function of (fighter, condition)."""
+        return self._slot(sees, (fighter,))
+
     def links(self, chain: Chain, fighters: tuple[Fighter, Fighter], orders: tuple[Orders, Orders]) -> Ints:
         """A chain as an array, for A's and B's fighters. An exit below 0 counts from the end of its row."""
         width = max(len(link.exits) for link in chain.links) + 3
@@ -90,7 +94,7 @@ class Slots:
             slot = self._slot(phase, fighters[::step], orders[::step]) if exits else -1
             view = WHOLE if phase.sees is None else NOTHING
             if phase.sees not in (None, phases.nothing):
-                view = self._slot(phase.sees, (fighters[side - 1],))
+                view = self.view(phase.sees, fighters[side - 1])
             padded = [*exits, *[0] * (width - len(exits))]
             padded[width - len(exits[-3:]) :] = exits[-3:]
             rows.append([side, attacker, mark, returns, slot, view, *padded])
