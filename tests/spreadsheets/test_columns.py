@@ -38,6 +38,13 @@ def test_a_column_must_fit_the_field_that_its_heading_proposes(game, table, cont
     assert targets(imported(content, table, game)) == ["name", *expected]
 
 
+def test_a_field_that_is_switched_off_blocks_nothing():
+    content = 'Name,W,Move\nLad,1,6"\nWing,9,20-50"'
+    assert figures(imported(content, "fighters", "wargame"))["Wing"] == {"wounds": 9}
+    closing = tiltyard.load("wargame").set({"options.closing": True})
+    assert list(faults(content, "fighters", closing)) == ["C3"]
+
+
 def test_names_are_not_numbers():
     assert list(figures(imported("Page,Thing,Dice\n7,Whip,3"))) == ["Whip"]
     assert "{'Thing': 'name'}" in said(imported("Name,Thing,Dice\n7,Whip,3"))

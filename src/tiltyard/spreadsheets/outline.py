@@ -1,7 +1,7 @@
 """The first half of an import: a file's tables, with each column's field and the rows that are wanted."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tiltyard import files, names
 from tiltyard.errors import TiltyardError
@@ -58,7 +58,7 @@ class Outline:
         order = sorted(
             (each for each in TABLES if model_of(game, each)), key=lambda each: each not in self.wanted
         )
-        self.tables = {each: Headings(each, schema.describe(model_of(game, each))) for each in order}
+        self.tables = {each: Headings(each, _fields(game, each)) for each in order}
         mapping.check_targets(request.columns, [self.tables[each] for each in self.wanted])
         self.memories = [
             each for each in remembered.memories_in(origin_of(game).text) if each.table in self.wanted
@@ -198,6 +198,17 @@ class Outline:
 def known_rows(data: Mapping[str, Mapping[str, object]]) -> dict[str, dict[str, str]]:
     """For each table, its rows' names by `names.key`."""
     return {table: {names.key(name): name for name in data.get(table, {})} for table in TABLES}
+
+
+def _fields(game: Game, table: str) -> dict[str, schema.Field]:
+    """A table's fields. One that needs an option which is off is in no fight of this game."""
+    options = schema.plain(game.options)
+    return {
+        name: each
+        if all(options.get(k) == value for k, value in each.needs_options)
+        else replace(each, in_fights=False)
+        for name, each in schema.describe(model_of(game, table)).items()
+    }
 
 
 def _wanted(game: Game, table: str) -> list[str]:

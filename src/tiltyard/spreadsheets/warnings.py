@@ -305,9 +305,7 @@ def _is_headed_as(entry: Entry, field: Field) -> bool:
 def _growth(entry: Entry, fields: Mapping[str, Field]) -> dict[str, float]:
     """A row's figures that grow with its might or its bulk."""
     said = {
-        key: value
-        for key, value in entry.values.items()
-        if fields[key].essential or not fields[key].in_fights
+        key: value for key, value in entry.values.items() if fields[key].essential or fields[key].drawback
     }
     for x, column in entry.row.block.columns.items():
         if "".join(words(column.heading)) in GROWTH:
