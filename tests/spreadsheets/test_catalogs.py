@@ -96,10 +96,16 @@ def test_a_second_table_adds_fields_to_the_same_rows():
 
 
 @pytest.mark.parametrize(
-    "second", ["\nTime to dress\nKind,On,Off\nSoft,2,1", "\nArmor,Don,Doff\nSoft,a minute,a moment"]
+    "second",
+    [
+        "\nTime to dress\nKind,On,Off\nSoft,2,1",
+        "\nArmor,Don,Doff\nSoft,a minute,a moment",
+        "\nArmor Type,Cost,Weight\nLarge,x2,x2",
+        "\nd6,Mishap\n-,-\n1,It falls off",
+    ],
 )
 def test_a_second_table_of_something_else_is_left_out(second):
-    result = imported(f"Armor,Cost,AC\nJack,4,1\n{second}", "armor", empty("hitpoints"))
+    result = imported(f"Armor,Cost,AC\nJack,4,1\n{second}".replace(",", "|"), "armor", empty("hitpoints"))
     assert result.game.data["armor"] == {"Jack": {"cost": 4, "defense": 1}}
     assert "another table" in result.skipped[0]
 

@@ -31,6 +31,7 @@ def targets(result):
         ("wargame", "fighters", "Name,W,Base Size\nLad,1,25\nBoss,6,40", ["wounds", None]),
         ("wargame", "fighters", "Name,W,Size\nLad,1,25 mm", ["wounds", None]),
         ("wargame", "fighters", "Name,W,Size\nLads,1,10", ["wounds", "models"]),
+        ("hitpoints", "fighters", "Name,Armor Class,AC\nImp,12,", ["defense", None]),
         ("wargame", "fighters", "Name,WS,BS\nLad,3+,5+", [None, "skill"]),
     ],
 )
@@ -53,6 +54,8 @@ def test_names_are_not_numbers():
 def test_a_hint_is_offered_only_when_it_is_likely():
     assert "columns=" not in said(imported("Name,HP,Str,Con,Armory\nImp,3,8,10,2", "fighters", "hitpoints"))
     assert "columns=" not in said(imported("Name,Dice,Parrie\nWhip,3,often"))
+    assert "{'Armor': 'defense'}" in said(imported("Name,HP,Armor\nImp,3,12", "fighters", "hitpoints"))
+    assert "damage.sides" in said(imported("Name,Damage\nPin,4\nAwl,6\nMaul,12", game="hitpoints"))
     assert "{'Wumms': 'damage'}" in str(faults("Name,Wumms,Cost\nPick,1d6,3", game="hitpoints"))
 
 
@@ -75,8 +78,9 @@ def test_a_cell_that_no_fight_uses_blocks_nothing(cell):
         ("Name,Cost,B\nWhip,-,3\nFlail,-,4", {"columns": {"B": "dice", "Cost": "ignore"}}),
         ("Name,Dice\nDraft,2\nThing,Damage\nWhip,3\nFlail,4", {"header": 3}),
         (saving.xlsx(Gear=[["Whip", 3], ["Flail", 4]]), {"columns": {"A": "name", "B": "dice"}}),
+        ("Whip,Weapon,3\nFlail,Weapon,4", {"columns": {"A": "name", "C": "dice"}}),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_letters_and_the_header_row(content, settings):
     result = imported(content, game=empty("pool"), **settings)

@@ -253,3 +253,11 @@ WORDS = [
 def test_any_text_gives_a_game_or_our_own_error(text, headed):
     with suppress(TiltyardError):
         assert imported("Name,Damage,Notes\n" * headed + text, "all").game.to_toml()
+
+
+def test_replacing_drops_a_goal_that_only_compares_two_rows():
+    goal = {"name": "Heavier", "table": "weapons", "rows": "Mace", "no_worse_than": "Staff"}
+    result = imported("Name,Dice\nWhip,3", game=tiltyard.load("pool").set({"goals": [goal]}), replace=True)
+    assert not {"Mace", "Staff"} & result.game.weapons.keys()
+    assert not result.game.goals
+    assert 'the goal "Heavier" is dropped' in saving.said(result)

@@ -75,7 +75,7 @@ CASES = {
             "Hanger": {"critical_on": 18, "critical_multiplier": 2},
             "Beak axe": {"critical_on": None, "critical_multiplier": 3},
         },
-        ["--set options.critical=multiply"],
+        ["--set options.critical=roll_again"],
     ),
     "crit-multiplier.csv hitpoints weapons --map Critical=critical_on --set options.critical=multiply": (
         {"Beak axe": {"critical_on": None, "critical_multiplier": 3}},
@@ -220,6 +220,8 @@ def test_json_that_is_no_table(content, reason):
         ("dice_count,dice_sides,damage_bonus", "2,6,-1", "2d6-1"),
         ("Die,Number of Dice", "8,2", "2d8"),
         ("Damage Die,Dice", "4,3", "3d4"),
+        ("Damage Die", "8", "1d8"),
+        ("Qty,Die", "2,d6", "2d6"),
         ("Damage,Weight", "2,6", 2),
         ("Damage,Size", "2,4", 2),
     ],
@@ -245,6 +247,9 @@ def test_flat_damage_that_may_be_a_count_of_dice():
         "20/x4": (20, 4),
         "18-20 (x2)": (18, 2),
         "X3": (None, 3),
+        "3x": (None, 3),
+        "19-20/2x": (19, 2),
+        "20x1.5": (20, 1.5),
         "19+": (19, None),
         "1-2": (2, None),
     }.items(),
@@ -262,6 +267,12 @@ def test_criticals(cell, values):
 def test_a_category_that_says_ranged(heading, cell, is_ranged):
     pick = imported(f"Name,{heading},Damage\nPick,{cell},1d6", game="hitpoints").game.weapons["Pick"]
     assert (pick.ranged, pick.kind) == (is_ranged, "")
+
+
+def test_a_critical_of_three_may_be_a_multiplier():
+    result = imported("Name,Damage,Critical\nAwl,1d4,2\nPick,1d6,4", game="hitpoints")
+    assert "outside the usual 15 to 20" in said(result)
+    assert "{'Critical': 'critical_multiplier'}" in said(result)
 
 
 def test_wargame_keywords():

@@ -54,7 +54,7 @@ TERMINAL: Wording = {
     "filter_rows": 'Pick the ones that you want, as with --where "CR<=2" or --rows 2-40.',
     "choose_encoding": "If it is in another code page, name that, as in --encoding cp1251 or cp1250.",
     "drop_samples": "To keep none of the samples, start from: tiltyard new SYSTEM FILE --empty",
-    "set_option": "Set that with --set options.{option}={value}.",
+    "set_option": lambda option, value: f"Set that with --set options.{option}={str(value).lower()}.",
     "add_rows": lambda table, game: (
         f"Add them to the file, or import them: tiltyard import {shlex.quote(game)} {table} SHEET "
         f"-o {shlex.quote(game)} --force"

@@ -45,7 +45,8 @@ def field(
     - `keywords` are phrases that set it, in a column of notes. "torrent" sets a flag, "heavy N" takes the
       figure that stands for N, and `{"twin-linked": "failed"}` gives a value.
     - `essential` has a row pointed out if nothing gives it. Of fields marked with one word, any will do.
-    - `in_fights` is False if no fight uses it, or else the options under which fights do.
+    - `in_fights` is False if no fight uses it, or else the options under which fights do, each with
+      its value or a list of them.
     - `total_includes` is the base that is in a printed total, as 10 is in an armor class of 14.
     - `descends_from` is what to subtract a figure from if its table counts downward.
     """

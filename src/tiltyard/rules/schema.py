@@ -56,7 +56,9 @@ class Field:
     keywords: tuple[tuple[str, Any], ...]  # each phrase and its value; None for yes, or for the figure in it
     essential: str | None  # a word shared by the fields of which a row needs one
     in_fights: bool
-    needs_options: tuple[tuple[str, Any], ...]  # the options without which no fight uses it
+    needs_options: tuple[
+        tuple[str, tuple[Any, ...]], ...
+    ]  # options, and the values under which fights use it
     total_includes: int | None
     descends_from: int | None
 
@@ -92,6 +94,7 @@ def _describe(attribute: str, info: FieldInfo) -> Field:
     marks: dict[str, Any] = info.json_schema_extra if isinstance(info.json_schema_extra, dict) else {}
     said = _marks_in(info.description or "")
     essential, in_fights = marks.get("essential"), marks.get("in_fights", True)
+    needs = in_fights if isinstance(in_fights, dict) else {}
     annotation = _core(info.annotation)
     kind = _kind(annotation)
     default = None if info.is_required() or kind == "row" else info.get_default(call_default_factory=True)
@@ -115,7 +118,9 @@ def _describe(attribute: str, info: FieldInfo) -> Field:
         keywords=tuple({**dict.fromkeys(said.get("keyword", ())), **marks.get("keywords", {})}.items()),
         essential=attribute if essential is True else essential or None,
         in_fights=bool(in_fights) and attribute not in OUTSIDE_FIGHTS,
-        needs_options=tuple(in_fights.items()) if isinstance(in_fights, dict) else (),
+        needs_options=tuple(
+            (key, tuple(each) if isinstance(each, list) else (each,)) for key, each in needs.items()
+        ),
         total_includes=marks.get("total_includes"),
         descends_from=marks.get("descends_from"),
     )

@@ -258,16 +258,16 @@ class Import:
 
 def _columns(part: Part, entries: Sequence[Entry]) -> list[ColumnRead]:
     """Each column once, however often its header is repeated, with the other fields that its cells gave."""
-    gave: dict[tuple[str, int], dict[str, None]] = {}
+    gave: dict[tuple[int, int], dict[str, None]] = {}
     for entry in entries:
         places = {name: x for name, (_, x) in entry.implied.items()} | entry.places
         for name, x in places.items():
             if entry.values.get(name) is not None:
-                gave.setdefault((entry.row.block.sheet.name, x), {})[name] = None
+                gave.setdefault((id(entry.row.block), x), {})[name] = None
     columns: dict[tuple[Any, ...], ColumnRead] = {}
     for block in part.blocks:
         for x, column in block.all_columns().items():
-            others = [name for name in gave.get((block.sheet.name, x), ()) if name != column.field]
+            others = [name for name in gave.get((id(block), x), ()) if name != column.field]
             read = ColumnRead(
                 block.sheet.name, letter(x), column.heading, column.field, column.target, others
             )

@@ -118,19 +118,22 @@ class Outline:
 
     def _find(self) -> dict[str, list[Block]]:
         """The blocks under a header that is known or chosen. Failing that, letters need no header."""
-        found = self.finder.find(self.request.sheets, self.request.header)
-        table = self.wanted[0]
-        is_headless = not found or not found[next(iter(found))][0].header.cells
-        letters = remembered.letters_for(self.memories, self.source) if is_headless else {}
-        if letters and len(self.wanted) == 1:
-            self.recalled[table] = letters
-        if (
-            not found
-            and len(self.wanted) == 1
-            and mapping.has_letters({**self.recalled[table], **self.request.columns})
-        ):
-            return self.finder.find(self.request.sheets, self.finder.likely_header())
-        return found
+        request, table = self.request, self.wanted[0]
+        found = self.finder.find(request.sheets, request.header)
+        if len(self.wanted) > 1 or (found and request.header):
+            return found
+        letters = remembered.letters_for(self.memories, self.source)
+        chosen = {**letters, **self.recalled[table], **request.columns}
+        if found and found[table][0].header.cells and not mapping.is_a_row(found[table][0], chosen):
+            return found
+        self.recalled[table] = letters or self.recalled[table]
+        if request.header is not None or not mapping.has_letters(chosen):
+            return found
+        if header := self.finder.likely_header():
+            self.warnings.append(
+                f"Row {header} is taken to hold the headings. If it does not, set the header to none."
+            )
+        return self.finder.find(request.sheets, header)
 
     def _part(self, headings: Headings, found: Sequence[Block]) -> Part:
         known = known_rows(self.game.data)
@@ -205,7 +208,7 @@ def _fields(game: Game, table: str) -> dict[str, schema.Field]:
     options = schema.plain(game.options)
     return {
         name: each
-        if all(options.get(k) == value for k, value in each.needs_options)
+        if all(options.get(k) in values for k, values in each.needs_options)
         else replace(each, in_fights=False)
         for name, each in schema.describe(model_of(game, table)).items()
     }

@@ -189,11 +189,11 @@ class Review:
 
     def _switched_off(self, field: Field, given: Sequence[Entry]) -> Iterator[str]:
         options, rows = schema.plain(self.game.options), some([entry.name for entry in given])
-        for option, value in field.needs_options:
-            if options.get(option) != value:
+        for option, values in field.needs_options:
+            if options.get(option) not in values:
                 said = f"The {names.words(field.name)} of {rows} counts only if "
-                said += f"the option {option} is {phrases.toml(value)}. "
-                yield said + remedy("set_option", option=option, value=value)
+                said += f"the option {option} is {names.listed(map(phrases.toml, values), 'or')}. "
+                yield said + remedy("set_option", option=option, value=values[0])
 
     def _doubts(self) -> Iterator[str]:
         rows: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from tiltyard import names
 from tiltyard.errors import TiltyardError
 from tiltyard.spreadsheets.formats.worksheet import letter, text_of
-from tiltyard.spreadsheets.layout.blocks import Block, with_name_column
+from tiltyard.spreadsheets.layout.blocks import FIGURE, Block, with_name_column
 from tiltyard.spreadsheets.layout.headings import (
     DICE_PARTS,
     IGNORE,
@@ -60,6 +60,12 @@ def by_heading(columns: Mapping[str, str], headings: Headings) -> dict[str, str]
 
 def has_letters(columns: Mapping[str, str]) -> bool:
     return any(map(LETTER.fullmatch, columns))
+
+
+def is_a_row(block: Block, columns: Mapping[str, str]) -> bool:
+    """Whether a supposed header has a figure in a column that was chosen by its letter."""
+    chosen = {x for key in columns if LETTER.fullmatch(key) for x in places(key, block)}
+    return any(FIGURE.fullmatch(text_of(block.header.cells.get(x, ""))) for x in chosen)
 
 
 def places(key: str, block: Block, *, prefer_letter: bool = False) -> list[int]:

@@ -23,7 +23,7 @@ REACH = re.compile(r"\b(?:melee|ranged)\b", re.IGNORECASE)
 COUNT = re.compile(r"\d\d?d?", re.IGNORECASE)
 BONUS = re.compile(r"[-+\u2013\u2212]?\d+")
 DIE_SIZE = re.compile(r"d?(?:[23468]|1[02]|20|100)", re.IGNORECASE)
-COUNT_WORDS = {"dice", "count", "number", "num", "no", "n"}
+COUNT_WORDS = {"dice", "count", "number", "num", "no", "n", "qty"}
 SIDES_WORDS = {"die", "side", "size", "face", "type"}
 BONUS_WORDS = {"bonus", "mod", "modifier", "plus", "add"}
 
@@ -48,7 +48,7 @@ class _Matcher:
         columns |= {x: Column(column.heading, None) for x, column in proposed.items()}
         proposals = [(x, each) for x in proposed for each in self.headings.proposals(proposed[x].heading)]
         proposals = [(x, each) for x, each in proposals if each.field in self.fields]
-        proposals.sort(key=lambda pair: (-pair[1].match, pair[1].order))
+        proposals.sort(key=lambda pair: (pair[0] not in self.samples, -pair[1].match, pair[1].order))
         fitting = [(x, each) for x, each in proposals if self._misfit(x, each) is None]
         for x, proposal in fitting + [pair for pair in proposals if self._must_be_read(*pair)]:
             if columns[x].field is None and self._rival(proposal) is None:
@@ -128,13 +128,21 @@ class _Matcher:
         if any(each.field == field.name and each.match == Match.CHOSEN for each in columns.values()):
             return
         own = {"dice", "die", *(word for word, name in self.headings.known.items() if name == field.name)}
-        counts = self._parts(own, COUNT_WORDS, COUNT)
-        # "Dice" is likelier to be the count than "Damage" is, and "Die" is likelier to be the size.
-        counts.sort(key=lambda x: (COUNT_WORDS.isdisjoint(said := words(columns[x].heading)), "die" in said))
+        said = {x: set(words(column.heading)) for x, column in columns.items()}
+        counts = [
+            x for x in self._parts(own, COUNT_WORDS, COUNT) if "die" not in said[x] or COUNT_WORDS & said[x]
+        ]
+        counts.sort(key=lambda x: COUNT_WORDS.isdisjoint(said[x]))  # "Dice" before "Damage"
         sizes = [x for x in self._parts(own, SIDES_WORDS, DIE_SIZE) if x not in counts[:1]]
-        if not counts or not sizes:
+        if not counts:  # then "Damage Die" may give the size of a single die
+            sizes = [x for x in sizes if "die" in said[x] and not compounds.has_dice(self.samples[x][0])]
+        if not sizes:
             return
-        parts = {counts[0]: "count", sizes[0]: "sides"}
+        parts = {sizes[0]: "sides"} | dict.fromkeys(counts[:1], "count")
+        if counts and said[counts[0]].isdisjoint(own):
+            heading = columns[counts[0]].heading
+            lead = f'The column "{heading}" is read as the number of dice. '
+            self.warnings.append(lead + remedy("keep_as_note", heading=heading))
         bonuses = [x for x in self._parts(own, BONUS_WORDS, BONUS) if x not in parts]
         parts |= {x: "bonus" for x in bonuses[:1] if BONUS_WORDS & set(words(columns[x].heading))}
         for x, part in parts.items():
@@ -146,7 +154,7 @@ class _Matcher:
         for x, column in self.block.columns.items():
             said, sample = set(words(column.heading)) - {"of"}, self.samples.get(x)
             is_about = said and said <= own | others and (said & own or column.field is None)
-            if is_about and sample and column.match != Match.CHOSEN:
+            if is_about and sample and column.match != Match.CHOSEN and column.field != NAME:
                 found += [x] * all(pattern.fullmatch(text_of(cell)) for cell in sample)
         return found
 
@@ -189,9 +197,12 @@ class _Matcher:
         title = f'The column "{column.heading}"'
         if column.field is not None:
             for other in fitting:
-                is_figure = self.fields[other.field or ""].kind in cells.FIGURES
-                if other.match == column.match and is_figure and self._rival(other) is None:
+                if other.match == column.match and self._rival(other) is None and self._is_typical(x, other):
                     self._offer(x, other.field or "", f"{title} is read as {column.field}. ")
+            if field.kind == "dice" and field.required and self._are_die_sizes(x):
+                self._offer(
+                    x, f"{field.name}.sides", f"{title} is read as flat figures, not as sizes of dice. "
+                )
         elif field.kind == "text" or field.record:
             return
         elif not fitting:
@@ -211,6 +222,16 @@ class _Matcher:
                 reason = f"since column {letter(rival)} gives {winner.field}. "
                 self._offer(x, winner.field or "", f"{title} is kept only as a note, {reason}")
 
+    def _is_typical(self, x: int, proposal: Column) -> bool:
+        """Whether a column holds plain figures that are all in a field's usual range."""
+        low, high = self.fields[proposal.field or ""].usual or (1, 0)
+        figures = (cells.figure_of(text_of(cell)) for cell in self.samples.get(x, [""]))
+        return all(figure is not None and low <= figure <= high for figure in figures)
+
+    def _are_die_sizes(self, x: int) -> bool:
+        sizes = set(map(text_of, self.samples.get(x, [])))
+        return len(sizes) > 2 and sizes <= {"4", "6", "8", "10", "12", "20"}
+
     def _hint(self, unknown: Sequence[int]) -> None:
         """Offer a field for a column whose heading is a slip for it, or whose dice nothing else could be."""
         given = {column.field for column in self.block.columns.values()}
@@ -220,11 +241,17 @@ class _Matcher:
             likely = [x for x in unknown if _is_slip(self.block.columns[x].heading, field)]
             if not likely and field.required and field.kind == "dice":
                 likely = [x for x in unknown if all(map(compounds.has_dice, self.samples[x]))]
+            if not likely and field.essential:  # figures under "Armor" may be the defense that it stands for
+                likely = [x for x in unknown if self._stands_for(x, field) and field.kind in cells.FIGURES]
             for x in likely[:1]:
                 column = self.block.columns[x]
                 if not column.offer and self._misfit(x, Column("", field.name)) is None:
                     lead = f'The column "{column.heading or letter(x)}" is kept only as a note. '
                     self._offer(x, field.name, lead)
+
+    def _stands_for(self, x: int, field: Field) -> bool:
+        proposed = self.headings.field_of(self.headings.proposed(self.block.columns[x].heading))
+        return bool(proposed and proposed.table and proposed.essential == field.essential)
 
     def _offer(self, x: int, field: str, lead: str) -> None:
         column = self.block.columns[x] = replace(self.block.columns[x], offer=field)

@@ -8,7 +8,7 @@ from typing import Any
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.spreadsheets.formats.worksheet import Cell, Worksheet, check_extent, lines_of, text_of
 
-START = re.compile(r'\s*(?:\[\s*(?:\{|\]\s*\Z)|\{\s*["}])')
+START = re.compile(r'\s*(?:\[\s*(?:[{\[]|\]\s*\Z)|\{\s*["}])')
 WRAPPERS = ("results", "items", "data", "weapons", "armor", "fighters", "monsters")  # keys of whole tables
 SUMMARIES = ("value", "average", "base", "ac")  # the key that stands for a whole object, if it has one
 
@@ -87,7 +87,7 @@ def _cell(value: Any) -> Cell:
     """Lists and records are spelled as a designer would type them in a cell."""
     if isinstance(value, list):
         parts = [_cell(each) for each in value]
-        if _are_objects(value) and isinstance(parts[0], float):
+        if any(isinstance(each, dict) for each in value) and isinstance(parts[0], float):
             first, *others = map(text_of, parts)  # such as an armor class, and then the same with a spell
             return f"{first} (or {', '.join(others)})" if others else parts[0]
         is_records = any(isinstance(each, dict) and _summary(each) is None for each in value)

@@ -34,7 +34,14 @@ def sheet_of(text: str, source: str, fit: Fit) -> Worksheet:
         rows.append(row)
         width = max(width, len(row))
         check_extent(len(rows), width, source)
-    return Worksheet("", lines_of(rows), separator=separator)
+    return Worksheet("", lines_of(rows), separator=separator, ruled_off=_ruled_off(text))
+
+
+def _ruled_off(text: str) -> frozenset[int]:
+    """The numbers of the lines that begin a Markdown table."""
+    lines = ["", *text.split("\n")]
+    rules = (n for n in range(2, len(lines)) if MARKDOWN_RULE.fullmatch(lines[n]))
+    return frozenset(n - 1 for n in rules if not re.search(r"[|+]", lines[n - 2]))
 
 
 def _separator(sample: str, fit: Fit) -> str:

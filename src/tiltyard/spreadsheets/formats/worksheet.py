@@ -42,6 +42,8 @@ class Worksheet:
     hidden: bool = False
     separator: str = ""
     is_unread: bool = False
+    ruled_off: frozenset[int] = frozenset()
+    """The rows that Markdown marks as the header of a table."""
 
     @cached_property
     def has_decimal_commas(self) -> bool:

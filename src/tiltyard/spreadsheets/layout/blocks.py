@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
+from tiltyard import names
 from tiltyard.spreadsheets.formats.worksheet import Cell, Line, SheetFault, Worksheet, letter, text_of
 from tiltyard.spreadsheets.layout.headings import IGNORE, NAME, NOTE, Column, Headings, table_named
 from tiltyard.spreadsheets.values import cells
@@ -133,12 +134,36 @@ def _stacked(sheet: Worksheet, tables: Sequence[Headings], blocks: list[Block]) 
             if last and not block.table:
                 _drop_introduction(last)
         blocks.append(block)
-    return blocks
+    return [_if_relevant(block, blocks[max(0, at - 9) : at], tables) for at, block in enumerate(blocks)]
+
+
+def _if_relevant(block: Block, earlier: Sequence[Block], tables: Sequence[Headings]) -> Block:
+    """After a table of weapons, one that only prices other things, such as arrows, is something else."""
+    headings = next((each for each in tables if each.table == block.table), None)
+
+    def has_figures(each: Block) -> bool:
+        fields = (headings.field_of(column) for column in each.columns.values() if headings)
+        return any(field and field.in_fights and not field.is_class for field in fields)
+
+    if not headings or has_figures(block):
+        return block
+    first = next((each for each in earlier if each.table == block.table and has_figures(each)), None)
+    if first and _names_in(first).isdisjoint(_names_in(block)):
+        _drop_introduction(earlier[-1])
+        return replace(block, table="")
+    return block
+
+
+def _names_in(block: Block) -> set[str]:
+    at = next((x for x, column in block.columns.items() if column.field == NAME), 0)
+    return {names.key(text_of(line.cells[at])) for line in block.lines if at in line.cells}
 
 
 def _heads_something_else(line: Line, after: Sequence[Line], last: Block, tables: Sequence[Headings]) -> bool:
     """Whether a row of words, after a blank one, is the header of a table that the game has no use for."""
     headings = next((each for each in tables if each.table == last.table), None)
+    if line.number in last.sheet.ruled_off:
+        return True
     if not headings or not after or len(after[0].cells) < 2 or not all(map(_is_words, line.cells.values())):
         return False
     texts = {x: text_of(cell) for x, cell in line.cells.items()}
@@ -150,9 +175,8 @@ def _heads_something_else(line: Line, after: Sequence[Line], last: Block, tables
         return False  # no blank row stands above it
     figures = [x for x, c in last.columns.items() if (f := headings.field_of(c)) and f.kind in cells.FIGURES]
     worded = [x for x in figures if x in texts]
-    is_ruled = after[0].number > line.number + step  # as Markdown rules off a header
     misfits = [x for x in worded if not FIGURE.fullmatch(text_of(after[0].cells.get(x, "0")))]
-    return bool(is_ruled or len(worded) > 1 or misfits)
+    return bool(len(worded) > 1 or misfits)
 
 
 def _is_words(cell: Cell) -> bool:

@@ -25,7 +25,10 @@ ROLES = {
 MOST_SEARCHED = 5_000
 COUNTS = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8}
 DICE = r"\d{0,3}d\d{1,3}(?: ?[-+] ?\d{1,4}(?:d\d{1,3})?){0,3}"
-CRITICAL = re.compile(r"(?:(?P<low>\d\d?)(?: ?- ?(?P<high>\d\d?))?)?[ /,]*(?:\(?[x*] ?(?P<times>\d)\)?)?")
+CRITICAL = re.compile(
+    r"(?:(?P<low>\d\d?)(?: ?- ?(?P<high>\d\d?))?(?![.\d]|x\)?$))?[ /,]*"
+    r"(?:\(?(?P<times>[x*] ?\d(?:\.\d)?|\d(?:\.\d)? ?x)\)?)?"
+)
 AVERAGE_AND_DICE = [
     re.compile(rf"(?P<average>\d{{1,6}})(?: hp)? ?\((?P<dice>{DICE})(?P<inside>[^()]*)\)(?P<rest>.*)"),
     re.compile(rf"(?P<dice>{DICE})(?P<inside>[^()]*?) ?\((?P<average>\d{{1,6}})(?: ?hp)?\)(?P<rest>.*)"),
@@ -83,8 +86,12 @@ def _critical(field: Field, text: str, context: Context) -> Reading | None:
         return None
     # A roll-under game's 1-5 is critical on 5 or better, as 18-20 is on 18 or better.
     mark = found["high"] if found["low"] == "1" and found["high"] else found["low"]
-    said = {"critical range": mark, "critical multiplier": found["times"]}
-    values = {context.roles[role]: int(each) for role, each in said.items() if each and role in context.roles}
+    said = {"critical range": mark, "critical multiplier": (found["times"] or "").strip("x* ")}
+    values = {
+        context.roles[role]: float(each) if "." in each else int(each)
+        for role, each in said.items()
+        if each and role in context.roles
+    }
     if len(values) < sum(map(bool, said.values())):
         return Reading(values.pop(field.name, None), values, remark=text, doubt="words")
     return Reading(values.pop(field.name, None), values)

@@ -14,7 +14,7 @@ CHANGES_DICE = re.compile(
 AFTER_DICE = re.compile(
     r"(.*?(?:\d|\d[dw]|\d dice))(?:[,;:.]? +| ?(?=\())(\(?(?:[-+]\d+ to |[^\W\d]{3}).*)", re.IGNORECASE
 )
-AFTER_NUMBER = re.compile(r"([-+]?\d+\+?) ?((?:[-+] ?[^\W\d]{2}|[(\[,;*\u2020]).*)")
+AFTER_NUMBER = re.compile(r"([-+]?\d+\+?) ?((?:(?:[-+]|plus|minus) ?[^\W\d]{2}|[(\[,;*\u2020]).*)")
 BOTH_WAYS = re.compile(r"(-?\d+) ?\[(\d+)\]")  # a descending armor class, and then the ascending one
 
 

@@ -71,13 +71,14 @@ class Weapon(rules.Weapon):
         None,
         "Replaces the option of this name.",
         also=["crit", "crit range", "critical", "critical range", "threat", "threat range"],
+        usual=(15, 20),
     )
     critical_multiplier: Ratio | None = field(
         None,
         "Replaces the option of this name.",
-        also=["multiplier", "crit multiplier", "crit mult"],
+        also=["multiplier", "crit multiplier", "crit mult", "crit", "critical"],
         usual=(1, 5),
-        in_fights={"critical": "multiply"},
+        in_fights={"critical": ["roll_again", "multiply"]},
     )
     critical_dice: Dice | None = field(None, "Replaces the option of this name.", also=["crit dice"])
     ranged: bool = field(

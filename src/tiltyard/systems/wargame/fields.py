@@ -10,7 +10,7 @@ from tiltyard.rules import Dice, field
 from tiltyard.systems.closing import ABOUT_CLOSING, WITH_CLOSING
 
 SHOTS = ["assault N", "heavy N", "rapid fire N", "pistol N", "grenade N"]
-INVULNERABLE = ("invuln", "inv", "inv sv", "invul", "invulnerable save", "invuln save", "inv save")
+INVULNERABLE = ("invuln", "inv", "inv sv", "insv", "invul", "invulnerable save", "invuln save", "inv save")
 NEVER = 7  # what no d6 shows
 MOST_ATTACKS = 400  # by one unit in one turn
 Reroll = Literal["none", "ones", "failed"]
