@@ -4,6 +4,7 @@ import pytest
 
 import tiltyard
 from tiltyard import TiltyardError, files
+from tiltyard.cli import main
 from tiltyard.games.game import output_for
 
 
@@ -54,3 +55,18 @@ def test_a_game_file_that_changed_since_it_was_opened_is_kept(path):
     path.write_text("# theirs")
     with pytest.raises(TiltyardError, match="has changed on disk"):
         output_for(game, path, force=True)
+
+
+def test_a_report_is_not_saved_over_a_file_that_changed_while_it_was_worked_out(
+    tmp_path, monkeypatch, capsys
+):
+    odds, report = tiltyard.odds, tmp_path / "odds.md"
+
+    def slowly(*arguments, **named):
+        report.write_text("mine")
+        return odds(*arguments, **named)
+
+    monkeypatch.setattr(tiltyard, "odds", slowly)
+    assert main(["odds", "2d6", "--save", str(report), "--force"]) == 2
+    assert "has changed on disk" in capsys.readouterr().err
+    assert report.read_text() == "mine"

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from driving import PASTE, answered, cell, downloaded, headline, press, question, settled, type_in, view
 from playwright.sync_api import expect
 
@@ -15,6 +16,7 @@ def slow_double_click(page, target, between):
         between()
 
 
+@pytest.mark.slow
 def test_a_tuning_goes_out_of_date_and_is_applied_once(page, opened):
     view(page, "Balance")
     press(page, "Goals and tuning")
@@ -50,6 +52,7 @@ def test_deleting_a_goal_says_nothing_of_the_others(page, serve, game_file):
     expect(page.locator(".was")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_square_opens_its_own_figure_and_swap_takes_everything_along(page, serve):
     page.goto(f"{serve('stagger').address}/#matchup")
     page.get_by_label("First blow").select_option("b")

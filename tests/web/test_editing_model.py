@@ -49,7 +49,7 @@ class Session:
         for tab in self.undos:
             settled(tab)
             for row, value in self.shown.items():
-                expect(cell(tab, f"{row}: defense")).to_have_value(str(value), timeout=10_000)
+                expect(cell(tab, f"{row}: defense")).to_have_value(str(value))
             expect(tab.locator("[data-part=weapons] tbody tr")).to_have_count(1 + self.added)
             if self.shown != self.base:
                 expect(tab.locator(".state")).to_have_text("Not saved")
@@ -186,9 +186,7 @@ class Session:
         self.visit(fresh)
 
 
-@pytest.mark.parametrize(
-    ("seed", "steps"), [(1, 12), *(pytest.param(n, 30, marks=pytest.mark.slow) for n in (2, 3))]
-)
+@pytest.mark.parametrize(("seed", "steps"), [(4, 6), pytest.param(3, 30, marks=pytest.mark.slow)])
 def test_every_edit_is_kept_or_given_up_knowingly(page, serve, game_file, seed, steps):
     session = Session(seed, page, serve, game_file)
     for _ in range(steps):

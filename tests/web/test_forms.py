@@ -61,5 +61,11 @@ def test_delete_takes_every_selected_row_but_only_a_word_inside_a_cell(page, ope
     expect(rows).to_have_count(4)
 
 
+def test_enter_in_the_last_row_leaves_its_cell_ready_to_be_typed_over(page, opened):
+    cell(page, "Mail: defense").click()
+    page.keyboard.type("4\n5\n")
+    expect(cell(page, "Mail: defense")).to_have_value("5")
+
+
 def test_a_menus_buttons_take_the_focus_in_safari_too(page, opened):
     expect(page.locator(".menu :is(button, summary):not([tabindex='0'])")).to_have_count(0)

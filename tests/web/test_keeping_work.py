@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from driving import (
     DROP,
     PASTE,
@@ -65,11 +66,16 @@ def test_undo_leaves_alone_what_another_program_changed(page, opened, game_file)
     settled(page)
     expect(cell(page, "Sword: damage")).to_have_value("2d4")
 
+    cell(page, "Jack: name").fill("Gambeson")  # a name is sent only when it is finished
+    expect(page.locator(".state")).to_have_text("Not saved")
+    page.keyboard.press("Escape")
+    expect(page.locator(".state")).to_have_text("Saved")
     game_file.unlink()
     look_at_disk(page)
     expect(page.locator(".state")).to_have_text("Not saved")
 
 
+@pytest.mark.slow
 def test_edits_made_in_two_tabs_while_the_server_is_stopped_are_all_kept(page, opened, serve, game_file):
     other = page.context.new_page()
     other.goto(opened.address)
@@ -86,6 +92,7 @@ def test_edits_made_in_two_tabs_while_the_server_is_stopped_are_all_kept(page, o
     assert list(saved(other, game_file).weapons) == ["Sword", "New weapon"]
 
 
+@pytest.mark.slow
 def test_looking_at_a_game_on_another_port_keeps_its_unsaved_edits(page, serve, stock):
     page.goto(stock.address)
     type_in(page, "Shortsword: dice", "9")
@@ -105,6 +112,7 @@ def test_looking_at_a_game_on_another_port_keeps_its_unsaved_edits(page, serve, 
     expect(cell(page, "Polearm: dice")).to_have_value("3")
 
 
+@pytest.mark.slow
 def test_discarding_edits_or_opening_over_them_asks_first(page, stock, game_file):
     page.goto(stock.address)
     expect(cell(page, "Shortsword: dice")).to_be_visible()

@@ -15,8 +15,9 @@ async function downloadWorkbook() {
 }
 
 function state() {
-  if (work.offer.is_file) return isUnsaved() ? "Not saved" : "Saved";
-  return isUnsaved() ? "Edited" : "";
+  const isChanged = isUnsaved() || document.activeElement.hasUnsent?.();
+  if (work.offer.is_file) return isChanged ? "Not saved" : "Saved";
+  return isChanged ? "Edited" : "";
 }
 
 /** A cell's keystrokes are part of the game's history. Any other text box has its own. */

@@ -1,7 +1,7 @@
 // The control for one field of one row, in a table or a form. `show` gives it the game's value.
 
 import { button, debounced, h, setOptions } from "../dom.js";
-import { edit, measures, rowNames, work } from "../work/work.js";
+import { edit, measures, rowNames, tell, work } from "../work/work.js";
 
 const TYPING_MILLISECONDS = 10;
 const USUAL_EFFECT = "hit";
@@ -106,6 +106,7 @@ export function textBox(place, send, isLong = false) {
     if (document.activeElement === input) input.select();
   };
   input.isTyping = () => isTyping;
+  input.hasUnsent = () => isName && isTyping;
   input.commit = () => {
     if (!isTyping) return;
     isTyping = false;
@@ -113,6 +114,7 @@ export function textBox(place, send, isLong = false) {
     sending.flush();
     visit = {};
     before = input.value;
+    if (isName) tell("waiting");
   };
   /** Take back what was typed. Gives whether there was any. */
   input.cancel = () => {
@@ -124,7 +126,8 @@ export function textBox(place, send, isLong = false) {
   };
   input.addEventListener("input", () => {
     isTyping = true;
-    if (!isName) sending();
+    if (isName) tell("waiting");
+    else sending();
   });
   input.addEventListener("blur", input.commit);
   return input;

@@ -169,6 +169,7 @@ export class TableEditor {
   focus(y, x) {
     const cell = this.cells[y]?.[x];
     cell?.focus();
+    if (cell?.type === "text") cell.select(); // Enter in the last row stays there, ready to be typed over
     cell?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 

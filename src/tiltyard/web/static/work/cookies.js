@@ -32,11 +32,12 @@ export async function carried() {
   await new Promise((onload) => document.body.append(Object.assign(frame, { onload })));
   try {
     const pieces = frame.contentDocument.cookie.split("; ").filter((each) => /^tiltyard\d=/.test(each));
+    if (!pieces.length) return null;
     const text = pieces.sort().map((each) => each.slice(each.indexOf("=") + 1));
     const bytes = Uint8Array.from(atob(text.join("")), (letter) => letter.charCodeAt(0));
     return await through(bytes, new DecompressionStream("gzip")).json();
   } catch {
-    return null; // none, or half replaced
+    return null; // half replaced
   } finally {
     frame.remove();
   }
