@@ -96,6 +96,20 @@ def test_a_swordsman_who_can_close_is_not_said_to_be_unable_to_attack():
     assert "knight can never attack archer" in words(tiltyard.duel(fixed, "archer", "knight"))
 
 
+def test_a_first_turn_that_is_only_a_move_is_called_so():
+    game = closing("stagger", 30)
+    said = "no attack on archer in its first turn, which ends with distance: 18"
+    assert said in words(tiltyard.attack(game, "soldier", "archer"))
+    assert "no attack" not in words(tiltyard.attack(game, "archer", "soldier"))
+
+
+def test_balance_does_not_call_a_sword_harmless_for_beginning_far_away():
+    game = closing("hitpoints", 100)
+    fixed = game.set({"options.closing": False})
+    kinds = [[each.kind for each in tiltyard.verdicts(one).warnings] for one in (fixed, game)]
+    assert ["harmless" in each for each in kinds] == [True, False]
+
+
 def test_advice_says_at_what_distance():
     # The knight moves 9, so it can be kept from ever arriving.
     counsel = tiltyard.tactics(closing("stagger", 30), "archer", "knight").sides["a"]

@@ -4,9 +4,13 @@ from dataclasses import replace
 from typing import Any, NoReturn
 
 from tiltyard.fights.matchup import Matchup
+from tiltyard.fights.running import walks
 from tiltyard.fights.running.chain import OUT, attack_chain
+from tiltyard.fights.running.enumerator import Enumerator
 from tiltyard.fights.running.narrator import Narrator, following
-from tiltyard.rules.phases import LANDED
+from tiltyard.fights.running.shared import shared_in_words
+from tiltyard.rules.faults import blaming_rules
+from tiltyard.rules.phases import ATTACK, LANDED
 
 
 class _Rolled(BaseException):
@@ -35,6 +39,22 @@ def why_idle(matchup: Matchup) -> list[str] | None:
         return None
     is_unchanged = (narrator.at.conditions, narrator.at.shared) == (start.conditions, start.shared)
     return narrator.lines if is_unchanged and not marks & LANDED else None
+
+
+def changes_instead(matchup: Matchup) -> list[str]:
+    """If A's first turn never attacks, what it can make of the fight's own state, such as "distance: 18"."""
+    system = matchup.game.system
+    chain = attack_chain(system, "end", matchup.has_actions)
+    start = matchup.start(chain.begins["a"])
+    if start.shared is None:
+        return []
+    with blaming_rules():
+        ends, _ = walks.forward(chain, Enumerator(system, matchup.game.options), matchup.entrants, start)
+    if any(marks & ATTACK for _, marks in ends):
+        return []
+    return list(
+        dict.fromkeys(each for at, _ in ends for each in shared_in_words(system, at.shared, start.shared))
+    )
 
 
 def swapped(matchup: Matchup) -> Matchup:

@@ -1,5 +1,8 @@
 """What a designer needs to write a combat system. The stock systems get no more from the engine."""
 
+from tiltyard.names import find as find_name
+from tiltyard.names import match as match_name
+from tiltyard.names import unknown as unknown_name
 from tiltyard.rules.actions import Action
 from tiltyard.rules.fields import Count, Dice, Fields, Ratio, field
 from tiltyard.rules.referee import Referee, step
@@ -20,5 +23,8 @@ __all__ = [
     "System",
     "Weapon",
     "field",
+    "find_name",
+    "match_name",
     "step",
+    "unknown_name",
 ]

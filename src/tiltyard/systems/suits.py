@@ -5,8 +5,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator
 
-from tiltyard import names
-from tiltyard.rules import Armor, field
+from tiltyard.rules import Armor, field, unknown_name
 
 EVERYWHERE = "everywhere"
 
@@ -36,7 +35,7 @@ def layers_at(suit: Mapping[str, Sequence[L]], location: str) -> tuple[L, ...]:
 def check_suit(suit: Mapping[str, Sequence[Layer]], locations: Collection[str]) -> None:
     for location, layers in suit.items():
         if location not in (*locations, EVERYWHERE):
-            raise ValueError(f"in its armor, {names.unknown(location, locations, 'location')}")
-        outer = [names.quoted(layer.name) for layer in layers if not layer.underlayer]
+            raise ValueError(f"in its armor, {unknown_name(location, locations, 'location')}")
+        outer = [f'"{layer.name}"' for layer in layers if not layer.underlayer]
         if len(outer) > 1:
-            raise ValueError(f"its armor has {names.listed(outer)} together, but only an underlayer stacks.")
+            raise ValueError(f"its armor has {' and '.join(outer)} together, but only an underlayer stacks.")

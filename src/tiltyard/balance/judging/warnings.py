@@ -17,6 +17,7 @@ from tiltyard.balance.matchups.reachable import Occurrences
 from tiltyard.balance.vary import steps
 from tiltyard.balance.vary.variant import Path, Variant
 from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.fights.matchup import shared_at_start
 from tiltyard.games.game import model_of, rows_of
 from tiltyard.messages import remedy
 from tiltyard.rules import schema
@@ -90,8 +91,9 @@ def _harmless(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
     targets = _equipped(loadouts, "armor") if "armor" in tables else _fighters(loadouts)
     summaries = cache.solve([Bout("summary", a, b) for a, b in product(attackers.values(), targets.values())])
     safe: dict[str, list[str]] = {}
+    may_move = shared_at_start(loadouts.game) is not None  # then an opening turn may rightly land no blow
     for (weapon, armor), summary in zip(product(attackers, targets), summaries, strict=True):
-        if not summary["changed"]:
+        if not summary["changed"] and (summary["landed"] or not may_move):
             safe.setdefault(weapon, []).append(armor)
     alike: dict[tuple[str, ...], list[str]] = {}
     for weapon, listed in safe.items():

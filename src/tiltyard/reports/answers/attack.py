@@ -5,6 +5,7 @@ from typing import Any
 
 from tiltyard import names
 from tiltyard.fights.attack import Attack, Blows
+from tiltyard.fights.idle import changes_instead
 from tiltyard.messages import Say
 from tiltyard.reports import numbers, tables, warnings
 from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Report, Table, text_of
@@ -32,6 +33,9 @@ def report(attack: Attack, say: Say) -> Report:
 
 
 def _headline(attack: Attack, health: str) -> str:
+    if not attack.landed and not attack._given and (changes := changes_instead(attack._matchup)):
+        ends = f", which ends with {changes[0]}" * (len(changes) == 1)
+        return f"{attack.a} makes no attack on {attack.b} in its first turn{ends}."
     if not attack.out and not attack.mean_lost:
         lands = f"lands with chance {numbers.percent(attack.landed)}, but " if attack.landed else ""
         return f"One attack by {attack.a} {lands}cannot take any {health} from {attack.b}."

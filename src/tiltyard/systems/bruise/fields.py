@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from tiltyard import names, rules
+from tiltyard import rules
 from tiltyard.rules import Count, Dice, Fields, field
 from tiltyard.systems.bruise import joules
 from tiltyard.systems.closing import ABOUT_CLOSING, WITH_CLOSING
@@ -72,8 +72,8 @@ class Options(rules.Options):
         if grade is None:
             return joules.plate(thickness, measured)
         # "hardened" and "hardened steel" are the same grade.
-        spelled = (names.match(f"{grade} {metal}", self.grades) for metal in ("", "steel", "iron"))
-        found = next(filter(None, spelled), None) or names.find(grade, self.grades, "grade")
+        spelled = (rules.match_name(f"{grade} {metal}", self.grades) for metal in ("", "steel", "iron"))
+        found = next(filter(None, spelled), None) or rules.find_name(grade, self.grades, "grade")
         return joules.plate(thickness, measured) * self.grades[found]
 
     def plate_warning(self, thickness: float) -> str | None:
@@ -93,7 +93,7 @@ class Options(rules.Options):
             raise ValueError("locations needs at least one face.")
         if "vital" in self.model_fields_set:
             for location in sorted(set(self.vital) - set(self.locations)):
-                raise ValueError(f"in vital, {names.unknown(location, self.locations, 'location')}")
+                raise ValueError(f"in vital, {rules.unknown_name(location, self.locations, 'location')}")
         plates = sorted((plate.thickness, plate.joules) for plate in self.plates)
         if len(plates) < 2 or any(a[0] == b[0] or a[1] > b[1] for a, b in pairwise(plates)):
             raise ValueError("plates needs two or more thicknesses, and a thicker plate cannot stop less.")
@@ -159,7 +159,7 @@ class Armor(Layer):
     def _check(self) -> Self:
         given = [name for name in ("soak", "joules", "thickness") if getattr(self, name)]
         if len(given) > 1:
-            raise ValueError(f"give one of soak, joules and thickness, not {names.listed(given)}.")
+            raise ValueError(f"give one of soak, joules and thickness, not {' and '.join(given)}.")
         if self.grade is not None and self.thickness is None:
             raise ValueError("a grade belongs to a plate, so give its thickness too.")
         return self

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 from pydantic import model_validator
 
-from tiltyard import names, rules
+from tiltyard import rules
 from tiltyard.rules import Dice, Fields, field
 from tiltyard.systems.closing import ABOUT_CLOSING, WITH_CLOSING
 
@@ -129,9 +129,9 @@ class Fighter(rules.Fighter):
     @cached_property
     def ground(self) -> Terrain:
         terrain = self.options.terrain
-        if self.terrain == "open" and names.match("open", terrain) is None:
+        if self.terrain == "open" and rules.match_name("open", terrain) is None:
             return Terrain()
-        return terrain[names.find(self.terrain, terrain, "terrain")]
+        return terrain[rules.find_name(self.terrain, terrain, "terrain")]
 
     @cached_property
     def stance(self) -> Stance:

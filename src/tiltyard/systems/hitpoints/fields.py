@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, Self
 
 from pydantic import model_validator
 
-from tiltyard import names, rules
+from tiltyard import rules
 from tiltyard.rules import Dice, Ratio, field
 from tiltyard.systems.closing import ABOUT_CLOSING, WITH_CLOSING
 
@@ -280,7 +280,7 @@ class Fighter(rules.Fighter):
         """How much of a kind of damage it takes."""
 
         def among(kinds: tuple[str, ...]) -> bool:
-            return names.key(kind) in map(names.key, kinds)
+            return rules.match_name(kind, kinds) is not None
 
         if among(self.immune):
             return 0
@@ -318,7 +318,7 @@ class Fighter(rules.Fighter):
                 "set the option double_subtracted_dice = false."
             )
         for name in ("immune", "resists", "vulnerable"):
-            for kind in (each for each in getattr(self, name) if names.key(each) in CRITICALS):
+            for kind in (each for each in getattr(self, name) if rules.match_name(each, CRITICALS)):
                 found.append(
                     f'In {name}, "{kind}" is read as a kind of damage, and does nothing to critical hits. '
                     "To make them ordinary hits, set immune_to_criticals = true on the fighter."

@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from tiltyard import names, rules
+from tiltyard import rules
 from tiltyard.rules import Count, Dice, Fields, Ratio, field
 from tiltyard.systems.closing import ABOUT_CLOSING, MOVES
 from tiltyard.systems.suits import ABOUT_SUIT, Layer, Suit, check_suit, layers_at
@@ -41,7 +41,7 @@ class Body(Fields):
         if TORSO not in self.faces:
             raise ValueError(f'a body needs a "{TORSO}" among its faces.')
         for location in {*self.effects, *self.shares} - set(self.faces):
-            raise ValueError(names.unknown(location, self.aims, "location"))
+            raise ValueError(rules.unknown_name(location, self.aims, "location"))
         for location in {"attack", "recover"} & set(self.faces):
             raise ValueError(f'"{location}" is an action, and cannot name a location.')
         return self
@@ -153,7 +153,7 @@ class Fighter(rules.Fighter):
 
     @cached_property
     def shape(self) -> Body:
-        return self.options.bodies[names.find(self.body, self.options.bodies, "body")]
+        return self.options.bodies[rules.find_name(self.body, self.options.bodies, "body")]
 
     @cached_property
     def track(self) -> int:
