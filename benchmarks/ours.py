@@ -2,7 +2,10 @@
 
 import functools
 import gc
+import random
 from collections.abc import Callable
+from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 import tiltyard
@@ -88,3 +91,32 @@ def pool_after_an_edit() -> Work:
     tiltyard.duel(game, "hero", "hero,weapon=greatsword", first="a")
     edit = {"weapons.greatsword.dice": 11}
     return lambda: tiltyard.duel(game.set(edit), "hero", "hero,weapon=greatsword", first="a").score
+
+
+def _armory() -> tiltyard.Game:
+    """The pool game with 200 weapons, no two of which have the same figures."""
+    modifiers = {"wounds_on": (0, -1), "attack": (0, -1), "parry": (-1, 0, 1), "pierce": (False, True)}
+    rows = [
+        {"class": name, "dice": dice, **dict(zip(modifiers, values, strict=True))}
+        for name, least in {"light": 4, "medium": 7, "heavy": 10}.items()
+        for dice, *values in product(range(least, least + 3), *modifiers.values())
+    ]
+    weapons = {f"Blade {number}": row for number, row in enumerate(random.Random(0).sample(rows, 200))}
+    hero = {"weapon": "Blade 0", "armor": "Leather Armor Suit"}
+    return tiltyard.load("pool").set({"weapons": weapons, "fighters": {"hero": hero}, "goals": None})
+
+
+def write_armory(path: str) -> Callable[[], None]:
+    return functools.partial(_armory().save, path)
+
+
+def first_finding() -> Callable[[], None]:
+    def stop(finding: str) -> None:
+        raise InterruptedError
+
+    def work() -> None:
+        with suppress(InterruptedError):
+            tiltyard.verdicts(_armory(), early=stop)
+
+    pool()  # to load the compiled code
+    return work

@@ -72,6 +72,9 @@ RACES = [
     Race("command: odds 3d6", "odds 3d6"),
     Race("command: stock duel", "duel pool hero hero,weapon=greatsword --first a"),
     Race("command: tune pool", "tune pool -o tuned.toml --force"),
+    Race("command: balance on 200 weapons", "balance 200.toml"),
+    Race("balance on 200 weapons: the first finding", "ours.first_finding()"),
+    Race("command: price wargame", "price wargame"),
     Race("command: import 190 weapons", "import pool weapons 190.csv -o game.toml --force"),
     Race("page: the grid after an edit", "page.after_an_edit('overview')"),
     Race("page: a duel after an edit", "page.after_an_edit('matchup')"),
@@ -131,6 +134,7 @@ def main(words: list[str]) -> None:
     for rows in 190, 1900:
         lines = (f"Blade {n},medium,{4 + n % 9}d,+{n % 2}\n" for n in range(rows))
         Path(f"{rows}.csv").write_text("Weapon,Class,Damage,Attack\n" + "".join(lines), encoding="utf-8")
+    once(f"ours.write_armory({str(Path('200.toml').resolve())!r})")
     for compiling in "ours.pool('', 'best')", "ours.battles(10)", "duel pool hero hero":
         once(compiling)
     print("| Work | Tiltyard | Peak memory | Peers: time, memory, times as long |\n|---|---:|---:|---|")

@@ -22,7 +22,7 @@ def test_a_designers_whole_job(page, opened, game_file):
     expect(cell(page, "Axe: damage")).to_have_value("1d6+2")
 
     view(page, "Balance")
-    expect(headline(page)).to_contain_text("The obvious choice is Axe")
+    expect(headline(page)).to_contain_text("the obvious choice is Axe")
     press(page, "Goals and tuning")
     expect(headline(page)).to_contain_text("fails")
     press(page, "Tune")

@@ -14,15 +14,15 @@ from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import Loadouts, own_name
 from tiltyard.balance.pricing import formula as formulas
 from tiltyard.balance.pricing import scales
-from tiltyard.balance.pricing.fit import FORCE, MOST_FORCE, Fit, fitted
+from tiltyard.balance.pricing.fit import FORCE, MOST_FORCE, RUNS, Fit, Sampling, fitted
 from tiltyard.balance.vary.variant import table_path
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.games import phrases
 from tiltyard.games.game import TABLES, Game, GameLike, load, rows_of
 from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json, Result
+from tiltyard.rules.rows import Row
 
-RUNS = 400
 MOST_RUNS = 100_000
 MOST_ROWS = 500
 MOST_FOES = 6  # of the game's other fighters, against whom gear is priced
@@ -44,45 +44,47 @@ class Prices(Result):
         self,
         game: Game,
         table: str,
+        rows: Mapping[str, Row],
         cache: MatchupCache,
-        runs: int,
-        seed: int,
-        size: int,
-        settings: Mapping[str, Any],
-        stats: Sequence[str] = (),
-        only: Sequence[str] = (),
+        sampling: Sampling,
+        stats: Sequence[str] | None,
     ) -> None:
-        self._game, self.table, self.runs, self.seed, self.size = game, table, runs, seed, size
-        self._settings, self.reference = settings, Loadouts(game).reference
-        rows = {name: row for name, row in rows_of(game, table).items() if name in only or not only}
+        """`stats` are those for a formula: with none the best few are found, and with None there is none."""
+        self._game, self._sampling, self.table, self.reference = (
+            game,
+            sampling,
+            table,
+            Loadouts(game).reference,
+        )
+        self.runs, self.seed, self.size = sampling.runs, sampling.seed, sampling.size
         fighters = _entrants(game, table, list(rows))
-        formulas.varying_stats(rows, stats)  # so that a misspelled one is refused at once
-        fit = fitted(cache, game, list(fighters.values()), runs, seed, size, settings)
+        formulas.varying_stats(rows, stats or ())  # so that a misspelled one is refused at once
+        fit = fitted(cache, game, list(fighters.values()), sampling)
         self._names, present = list(fighters), np.array([row.cost for row in rows.values()])
-        if np.isfinite(fit.log_costs[: len(rows)]).sum() < 2:
-            raise TiltyardError(
-                f"no two of the {table} have an even battle at any numbers, so none can be priced."
-            )
-        reference = own_name(game, self.reference)[0]
-        if table == "fighters":
-            scale = scales.for_fighters(
-                fit, present, self._names.index(reference) if reference in rows else 0
-            )
-        else:
-            scale = scales.for_upgrades(fit, present, game.fighters[reference].cost)
+        scale = self._scale(fit, present)
         self._basis, self._anchor = scale.basis, self._names[int(scale.anchor.argmax())]
         self.rows = [scale.price(fit, at, name, present[at].item()) for at, name in enumerate(rows)]
         self.costs = {each.row: each.fair for each in self.rows}
         """By row. For gear, that is what it adds to a fighter's cost."""
         self._compare(fit, present)
         priced = {at: each for at, each in enumerate(self.rows) if each.fair is not None}
-        fair = np.array([each.fair for each in priced.values()])
-        self.formula = formulas.formula(
-            {e.row: rows[e.row] for e in priced.values()}, fair, scale.wholes[list(priced)], stats
+        own, fair = {e.row: rows[e.row] for e in priced.values()}, np.array([e.fair for e in priced.values()])
+        self.formula = (
+            None if stats is None else formulas.formula(own, fair, scale.wholes[list(priced)], stats)
         )
         self.game = game.set({(table, e.row, "cost"): e.fair for e in priced.values() if e.fair != e.present})
         """The game with the fair costs, to `save`."""
         self.edits = edits_between(game, self.game)
+
+    def _scale(self, fit: Fit, present: Floats) -> scales.Scale:
+        if np.isfinite(fit.log_costs[: len(present)]).sum() < 2:
+            raise TiltyardError(f"no two of the {self.table} have an even battle, so none can be priced.")
+        reference = own_name(self._game, self.reference)[0]
+        if self.table != "fighters":
+            return scales.for_upgrades(fit, present, self._game.fighters[reference].cost)
+        return scales.for_fighters(
+            fit, present, self._names.index(reference) if reference in self._names else 0
+        )
 
     def _compare(self, fit: Fit, present: Floats) -> None:
         """How even the pairs are at the fair costs and at the present ones, and which are not."""
@@ -144,12 +146,11 @@ def price(
     if not 1 <= size <= MOST_FORCE:
         raise LimitError(f"a force must be from 1 to the limit of {MOST_FORCE} fighters, not {size:,}.")
     game, table = load(game), names.find(table, TABLES, "table")
-    settings, stats = (
-        {"targeting": targeting, "max_attackers": max_attackers},
-        [formula] if isinstance(formula, str) else formula,
-    )
+    sampling = Sampling(runs, seed, size, targeting, max_attackers)
+    stats = [formula] if isinstance(formula, str) else formula
     with reporting_to(progress):
-        return Prices(game, table, MatchupCache(game, "plain", scheduler), runs, seed, size, settings, stats)
+        cache = MatchupCache(game, "plain", scheduler)
+        return Prices(game, table, rows_of(game, table), cache, sampling, stats)
 
 
 def _entrants(game: Game, table: str, rows: list[str]) -> dict[str, str]:

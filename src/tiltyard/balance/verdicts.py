@@ -18,8 +18,8 @@ from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables
 from tiltyard.balance.matchups.measures import MEASURES
 from tiltyard.balance.matchups.workers import ClusterError
-from tiltyard.balance.price import RUNS, Prices
-from tiltyard.balance.pricing.fit import FORCE
+from tiltyard.balance.price import Prices
+from tiltyard.balance.pricing.fit import Sampling
 from tiltyard.balance.vary.variant import gear_of
 from tiltyard.errors import LimitError, RuleError, TiltyardError
 from tiltyard.games.game import Game, GameLike, load
@@ -138,7 +138,7 @@ def verdicts(
 
 def _fighters(game: Game, cache: MatchupCache) -> tuple[Prices | None, str]:
     """Their prices, or else why those with costs were not judged."""
-    costed = [name for name, fighter in game.fighters.items() if fighter.cost > 0 and not fighter.unfit()]
+    costed = {name: row for name, row in game.fighters.items() if row.cost > 0 and not row.unfit()}
     if len(costed) < 2:
         return None, ""
     if len(costed) > MOST_PRICED:
@@ -147,7 +147,7 @@ def _fighters(game: Game, cache: MatchupCache) -> tuple[Prices | None, str]:
             f"{len(costed):,} fighters have costs, and at most {MOST_PRICED} are judged here: use price.",
         )
     try:
-        return Prices(game, "fighters", cache, RUNS, 0, FORCE, {}, only=costed), ""
+        return Prices(game, "fighters", costed, cache, Sampling(), None), ""
     except (RuleError, ClusterError):
         raise
     except TiltyardError as error:

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import pydantic
 
+from tiltyard.balance.tune import Tuning
 from tiltyard.errors import LimitError
 from tiltyard.games.game import Game
 from tiltyard.messages import worded
@@ -26,7 +27,9 @@ class Answer(Shape):
     figures: dict[str, Any]
     """The JSON that the command of the same name prints."""
     game: str | None = None
-    """The game file that a tuning or an import proposes."""
+    """The game file that a tuning, a pricing or an import proposes."""
+    games: list[str] | None = None
+    """For a tuning, the game file of each table on offer."""
 
 
 def answer_of(result: Result) -> Answer:
@@ -35,6 +38,7 @@ def answer_of(result: Result) -> Answer:
         report=report_of(result, say),
         figures=worded(result.to_json(), REMEDIES),
         game=proposed.to_toml() if isinstance(proposed, Game) else None,
+        games=[each.game.to_toml() for each in result.tables] if isinstance(result, Tuning) else None,
     )
 
 

@@ -152,6 +152,7 @@ class Grid(Measured):
     kind: Literal["grid"]
     rows: Phrase | None = None
     columns: Phrase | None = None
+    per_point: Literal["a", "b"] | None = None
 
 
 class Worth(Measured):
@@ -170,8 +171,14 @@ class Diff(Question):
         return tiltyard.diff(store.game(self.before), store.game(self.game))
 
 
-class Judgment(GameQuestion):
-    kind: Literal["check", "verdicts"]
+class Check(GameQuestion):
+    kind: Literal["check"]
+    lane = "judgment"
+
+
+class Verdicts(GameQuestion):
+    kind: Literal["verdicts"]
+    quick: bool | None = None
     lane = "judgment"
 
 
@@ -179,7 +186,24 @@ class Tune(GameQuestion):
     kind: Literal["tune"]
     seed: int | None = None
     budget: int | None = None
+    refuse: list[list[Phrase]] | None = None
+    """The paths of cells to leave alone."""
     lane = "tune"
+
+    def _argument(self, game: Game, name: str, value: Any) -> Any:
+        return [phrases.spell_path(tuple(path)) for path in value] if name == "refuse" else value
+
+
+class Price(GameQuestion):
+    kind: Literal["price"]
+    table: Literal["fighters", "weapons", "armor"] | None = None
+    formula: list[Phrase] | None = None
+    size: int | None = None
+    runs: int | None = None
+
+
+class Rulebook(GameQuestion):
+    kind: Literal["rulebook"]
 
 
 class Energy(Question):
@@ -265,8 +289,11 @@ AnyQuestion = Annotated[
     | Grid
     | Worth
     | Diff
-    | Judgment
+    | Check
+    | Verdicts
     | Tune
+    | Price
+    | Rulebook
     | Energy
     | Import
     | Preview

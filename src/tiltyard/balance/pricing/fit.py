@@ -9,7 +9,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,12 +20,21 @@ from tiltyard.balance.pricing.even_ratio import PILOT_RUNS, EvenRatio, RatioSear
 from tiltyard.errors import LimitError
 from tiltyard.games.game import Game
 
+RUNS = 400
 FORCE = 4  # of the dearest fighter, whose points are those of every force
 MOST_FORCE = 100  # of the cheapest, as far as that leaves one of the dearest
 MOST_ALL_PAIRS = 14  # fighters; with more, each meets only some
 HUBER = 0.2  # the miss, as a log ratio, past which a pair counts for less
 
 Pair = tuple[int, int]
+
+
+class Sampling(NamedTuple):
+    runs: int = RUNS
+    seed: int = 0
+    size: int = FORCE
+    targeting: str = "weakest"
+    max_attackers: int | None = None
 
 
 @dataclass(frozen=True)
@@ -39,16 +48,10 @@ class Fit:
         return float(np.linalg.norm(np.nan_to_num(weights) @ self.noise))
 
 
-def fitted(
-    cache: MatchupCache,
-    game: Game,
-    fighters: Sequence[str],
-    runs: int,
-    seed: int,
-    size: int,
-    settings: Mapping[str, Any],
-) -> Fit:
+def fitted(cache: MatchupCache, game: Game, fighters: Sequence[str], sampling: Sampling) -> Fit:
     """Rough costs come first, so that every pair can then be tried at the same points."""
+    runs, seed, size, targeting, max_attackers = sampling
+    settings = {"targeting": targeting, "max_attackers": max_attackers}
     count, loadouts = len(fighters), Loadouts(game)
     keys = {each: loadouts.entry(game.fighter(each)).key for each in fighters}
 

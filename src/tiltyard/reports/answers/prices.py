@@ -59,8 +59,8 @@ def counters(prices: Prices) -> list[Remarks]:
 
 
 def basis(prices: Prices) -> str:
-    most, pairs = prices._settings.get("max_attackers"), numbers.counted(prices.pairs, "pair")
-    targeting = prices._settings.get("targeting", "weakest") + f", at most {most} on one" * bool(most)
+    most, pairs = prices._sampling.max_attackers, numbers.counted(prices.pairs, "pair")
+    targeting = prices._sampling.targeting + f", at most {most} on one" * bool(most)
     return (
         f"Costs are sampled, from seed {prices.seed}: for each of {pairs}, the even battle is read between "
         f"two of {prices.runs:,} runs each. Forces are of one kind of fighter, with about the points of "

@@ -54,12 +54,13 @@ export class Panel {
 
   /**
    * Whether the answer in sight is to the question last asked, about the game as it is now. An answer that
-   * proposes a game also holds for that game.
+   * proposes games also holds for those.
    */
   get isCurrent() {
     if (!this.shown || this.shown.question !== this.question) return false;
     const { question, answer } = this.shown;
-    return this.options.keepsGame || !question.game || [question.game, answer.game].includes(work.draft.game);
+    const games = [question.game, answer.game, ...(answer.games ?? [])];
+    return this.options.keepsGame || !question.game || games.includes(work.draft.game);
   }
 
   /** Mark the answer as current or not. A panel that asks again after each edit has no need to call it. */

@@ -15,6 +15,21 @@ const STARTS = {
     measure: "",
     at_most: "",
   },
+  "An even spread": {
+    name: "No duel within a class is more lopsided than 60 to 40",
+    table: "weapons",
+    spread: "0.2",
+    measure: "",
+    at_most: "",
+  },
+  "Different rows": {
+    name: "Each class keeps three different weapons",
+    table: "weapons",
+    count: "different_rows",
+    at_least: "3",
+    measure: "",
+    at_most: "",
+  },
 };
 
 function card(row) {

@@ -2,7 +2,7 @@
 
 import { Panel } from "../answers/panel.js";
 import { h, put } from "../dom.js";
-import { isEdited, measures, work } from "../work/work.js";
+import { isEdited, measures, rowNames, work } from "../work/work.js";
 import { Controls, TACTICS, line, settingsOf } from "./controls.js";
 import { fielded, newPick, picker } from "./fighters.js";
 import { axes, numbers, filledNumbers, usualValues } from "./paths.js";
@@ -12,14 +12,20 @@ const TABS = [
   ["grid", "Grid"],
   ["worth", "Worth"],
   ["diff", "What my edits moved"],
+  ["rulebook", "Tables for print"],
 ];
 
+const PER_POINT = [
+  ["", "Nothing"],
+  ["a", "A's cost"],
+  ["b", "B's cost"],
+];
 const EFFECT = "effect";
 
 function defaults() {
   const [unit, change] = filledNumbers();
   const rows = unit ?? "a";
-  const columns = work.draft.parts.armor ? "armor" : "b";
+  const columns = rowNames("armor").length ? "armor" : "b";
   return {
     tab: "grid",
     a: newPick(0),
@@ -39,6 +45,7 @@ export function explore() {
   const controls = new Controls(settings, update);
   const grid = new Panel({ doing: "Working out the grid", squares });
   const [worth, diff] = [new Panel({ isOpen: true }), new Panel({ doing: "Comparing" })];
+  const rulebook = new Panel();
   const axis = (name, label, none) =>
     h("div", { class: "pair" }, [
       controls.select(
@@ -61,11 +68,12 @@ export function explore() {
     controls.refreshers.push(() => (field.hidden = settings.measure !== EFFECT));
     return field;
   };
-  const measuring = () => [
+  const measuring = (...more) => [
     line(
       controls.select("measure", "Measure", () => [...measures(), [EFFECT, "The chance of an effect…"]]),
       effect(),
       controls.select("tactics", "Tactics", TACTICS),
+      more,
     ),
     h(
       "details",
@@ -80,7 +88,7 @@ export function explore() {
       "div",
       {},
       line(axis("rows", "Vary"), axis("columns", "Against", "Nothing else")),
-      measuring(),
+      measuring(controls.select("perPoint", "Divide by", PER_POINT)),
       grid.element,
     ),
     worth: h(
@@ -96,6 +104,7 @@ export function explore() {
       worth.element,
     ),
     diff: diff.element,
+    rulebook: rulebook.element,
   };
   const page = h("div");
 
@@ -107,7 +116,14 @@ export function explore() {
     const measured = { measure, tactics, a: fielded(settings.a), b: fielded(settings.b) };
     const by = controls.whole("by") ?? 1;
     if (tab === "grid")
-      grid.ask({ kind: "grid", ...measured, rows: varied("rows"), columns: varied("columns") });
+      grid.ask({
+        kind: "grid",
+        ...measured,
+        rows: varied("rows"),
+        columns: varied("columns"),
+        per_point: settings.perPoint || undefined,
+      });
+    else if (tab === "rulebook") rulebook.ask({ kind: "rulebook" });
     else if (tab === "worth" && !unit) worth.hold("This system has no numbers to trade.");
     else if (tab === "worth")
       worth.ask({

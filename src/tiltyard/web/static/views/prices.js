@@ -42,5 +42,8 @@ export function prices(controls) {
     controls.number("runs", "Runs of each battle", { placeholder: 400 }),
     controls.text("stats", "Stats for a formula", { placeholder: "the best few" }),
   );
-  return { element: h("div", {}, h("p", { class: "note" }, ABOUT), settings, bar.element, panel.element), update };
+  return {
+    element: h("div", {}, h("p", { class: "note" }, ABOUT), settings, bar.element, panel.element),
+    update,
+  };
 }

@@ -56,7 +56,7 @@ export function tuning(controls) {
         "aria-label": `Refuse ${cellName(path)}`,
         once: true,
       });
-      const cells = [`${before ?? "none"} → ${after}`, reason, refusing];
+      const cells = [`${before ?? "none"}\u00a0→\u00a0${after}`, reason, refusing];
       return h(
         "tr",
         {},
