@@ -71,6 +71,10 @@ def _simulate(a: str, b: str, settings: Mapping[str, Any], was_best: bool, **_: 
     return f"Simulate it instead{', under plain tactics' * was_best}:\n    tiltyard.battle({arguments})"
 
 
+def _rules_line(line: int, column: int, in_file: int | None) -> str:
+    return f"line {in_file}, column {column}" if in_file else f"line {line} of the rules, column {column}"
+
+
 PYTHON: Wording = {
     "force": "Choose another name, or replace it with force=True.",
     "port": "Otherwise choose another port, as in port=8001.",
@@ -99,6 +103,7 @@ PYTHON: Wording = {
     "add_goals": "It has no [[goals]] of its own.",
     # These name a place or an argument, within a sentence.
     "line": ", line {line}",
+    "rules_line": _rules_line,
     "given": "given {label}",
     "ranges": "balance.ranges",
     "ranges_and_locked": "balance.ranges and balance.locked",

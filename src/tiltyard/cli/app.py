@@ -176,9 +176,12 @@ def _guiding(game: "Game") -> Iterator[None]:
 
 def open_game(name: str, changes: list[str] | None, rules: str | None) -> "Game":
     from tiltyard.games import phrases
-    from tiltyard.games.game import load
+    from tiltyard.games.game import load, warnings_of
 
-    return load(name, rules).set(phrases.assignments(changes or []))
+    game = load(name, rules).set(phrases.assignments(changes or []))
+    for warning in warnings_of(game):
+        tell(f"Warning: {game.source}, {warning}")
+    return game
 
 
 def forced(given: list[str] | None) -> dict[str, Any]:

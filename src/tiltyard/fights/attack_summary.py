@@ -32,6 +32,7 @@ def attack_summary(game: Game, a: Fighter, b: Fighter, question: Hashable) -> di
     )
     tables, start, chain = matchup.tables, matchup.b.start, attack_chain(system, "end", matchup.has_actions)
     with tables.lock, blaming_rules():
+        tables.refill()
         judge = tables.table("summary", pair[1:], (PLAIN, PLAIN))
         pairs = {A: pair, B: pair[::-1]}  # by a link's attacker
         used = [tables.table(x.phase, pairs[x.attacker], (PLAIN, PLAIN)) for x in chain.links if x.exits]

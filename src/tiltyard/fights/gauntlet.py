@@ -11,11 +11,11 @@ from tiltyard.fights import figures
 from tiltyard.fights.duel import shares, ways_lost
 from tiltyard.fights.matchup import FighterLike, First, Matchup, Tactics, terms_json
 from tiltyard.fights.running.chain import A, B
+from tiltyard.fights.running.enumerator import Enumerator
 from tiltyard.games import phrases
 from tiltyard.games.game import GameLike, load
 from tiltyard.results import Json, Result
 from tiltyard.rules.faults import blaming_rules
-from tiltyard.rules.phases import as_condition
 
 MOST_FOES = 200
 
@@ -125,9 +125,10 @@ def _fight(
     can_fail = (reached & ~won).any() or len(fight.endless) or len(standing) < len(conditions)
     win, _ = figures.honest([arrivals[won].sum(), 1], [bool(won.any()), bool(can_fail)])
     rested: dict[Any, float] = defaultdict(float)
+    enumerator = Enumerator(hero.system, matchup.game.options)
     with blaming_rules():
         for condition, chance in shares(fight, fight.endings[won], arrivals[won], A):
-            rest = hero.system.rest
-            rested[as_condition(rest, "rest", rest(hero.fighter, condition), condition)] += chance
+            for after, share in enumerator.spread(hero.system.rested, hero.fighter, condition):
+                rested[after] += chance * share
     lose = max(float(arrivals[fight.winners == B].sum()), figures.LEAST)
-    return win, rested, ways_lost(fight, arrivals, A, lose), fight.missing
+    return win, rested, ways_lost(fight, arrivals, A, lose), max(fight.missing, enumerator.missing)

@@ -38,7 +38,7 @@ def why_idle(matchup: Matchup) -> list[str] | None:
     except _Rolled:
         return None
     is_unchanged = (narrator.at.conditions, narrator.at.shared) == (start.conditions, start.shared)
-    return narrator.lines if is_unchanged and not marks & LANDED else None
+    return list(narrator.lines) if is_unchanged and not marks & LANDED else None
 
 
 def changes_instead(matchup: Matchup) -> list[str]:

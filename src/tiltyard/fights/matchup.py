@@ -106,6 +106,7 @@ class Matchup:
         chain, found = self.chain, defaultdict[Position, float](float)
         start = self.start(chain.begins.get("initiative", 0))
         with tables.lock, blaming_rules():
+            tables.refill()
             enumerator = tables.enumerator((PLAIN, PLAIN))
             enumerator.missing = 0.0
             for condition, chance in starts.items():

@@ -130,7 +130,7 @@ class _Edit:
         elif _is_section(value, path) and path[:-1] not in self.dotted:
             self.last.get(path[:-1], self.sections[-1]).added += _sections(value, path)
         else:
-            section.body.append(f"{_dotted(path[len(section.path) :])} = {toml(value)}\n")
+            section.body.append(f"{_dotted(path[len(section.path) :])} = {_spelled(value, path)}\n")
 
 
 def renamed_rows(old: Mapping[str, Any], data: Mapping[str, Any]) -> Iterator[tuple[Path, Path]]:
@@ -168,7 +168,16 @@ def _at(data: Any, path: Path) -> Any:
 def _setting(statement: Statement, lead: str, value: Any) -> str:
     if statement.value == toml(value) or same(tomllib.loads(f"old = {statement.value}")["old"], value):
         return lead + statement.value + statement.tail
-    return _comments(statement.value) + lead + toml(value) + statement.tail
+    return _comments(statement.value) + lead + _spelled(value, statement.path) + statement.tail
+
+
+def _spelled(value: Any, path: Path) -> str:
+    """Written rules stand line for line, as typed."""
+    if path != ("rules",) or not isinstance(value, str):
+        return toml(value)
+    if "'''" not in value and value.replace("\t", "").replace("\n", "").isprintable():
+        return f"'''\n{value}'''"
+    return '"""\n' + "\n".join(toml(line)[1:-1] for line in value.split("\n")) + '"""'
 
 
 def _comments(text: str) -> str:

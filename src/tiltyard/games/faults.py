@@ -13,6 +13,7 @@ from tiltyard import names
 from tiltyard.errors import TiltyardError
 from tiltyard.games import layout, phrases
 from tiltyard.games.phrases import Path
+from tiltyard.language.reading.source import Remark
 from tiltyard.messages import joined, remedy
 from tiltyard.rules import Fields, schema
 
@@ -35,6 +36,8 @@ BOUNDS = {"ge": "{} or more", "le": "{} or less", "gt": "more than {}", "lt": "l
 class Fault:
     path: Path
     message: str
+    remark: Remark | None = None
+    """For a fault in written rules, where it is in them."""
 
 
 class GameError(TiltyardError):
@@ -121,6 +124,8 @@ def _is_model(annotation: Any) -> bool:
 
 def _located(fault: Fault, source: str, lines: Mapping[Path, int]) -> str:
     """A fault at the line that sets the longest beginning of its path."""
+    if fault.remark:
+        return source + ", " + fault.remark.in_full
     beginnings = (fault.path[:depth] for depth in range(len(fault.path), 0, -1))
     line = next((lines[path] for path in beginnings if path in lines), None)
     where = [

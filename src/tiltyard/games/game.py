@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from tiltyard import files, names
 from tiltyard.errors import RuleError, TiltyardError
-from tiltyard.games import edits, labels, phrases
+from tiltyard.games import edits, labels, layout, phrases, starters
 from tiltyard.games.checker import Checker
 from tiltyard.games.faults import Fault, GameError, spell
 from tiltyard.games.goals import Balance, Goal
+from tiltyard.language.reading.source import WritingError
 from tiltyard.messages import remedy
 from tiltyard.results import Json, Result
 from tiltyard.rules import Armor, Fighter, Options, System, Weapon, schema
@@ -18,10 +19,10 @@ from tiltyard.rules.rows import Row
 from tiltyard.systems import registry
 from tiltyard.systems.registry import Rules, RulesFile
 
-FORMAT = 1
+FORMAT, WRITTEN_FORMAT = 1, 2  # a game needs the second only if it has written rules
 MOST_BYTES = 1_000_000
 TABLES = {"weapons": "weapon", "armor": "armor", "fighters": "fighter"}  # each table, and one of its rows
-KEYS = ("format", "system", "options", *TABLES, "balance", "goals")
+KEYS = ("format", "system", "rules", "options", *TABLES, "balance", "goals")
 SPREADSHEETS = (".xlsx", ".xls", ".ods", ".csv", ".tsv")
 OTHER_KINDS = (*SPREADSHEETS, ".py", ".md", ".html", ".json", ".svg", ".png")
 
@@ -148,6 +149,11 @@ def origin_of(game: Game) -> Origin:
     return game._origin
 
 
+def warnings_of(game: Game) -> list[str]:
+    """What is doubtful in a game's written rules."""
+    return [each.in_full for each in getattr(game.system, "warnings", ())]
+
+
 def with_data(game: Game, data: Mapping[str, Any]) -> Game:
     """A game of other data, which keeps this one's comments."""
     try:
@@ -162,7 +168,7 @@ def with_changes(game: Game, changes: Sequence[str]) -> Game:
 
 
 def load(game: GameLike, rules: System | str | Path | None = None) -> Game:
-    """Open a game file, or a system's stock game. `rules` is your own system, or its Python file."""
+    """Open a game file, a starter or a stock game. `rules` is your own system, or its Python file."""
     if isinstance(game, Game):
         return game
     if isinstance(game, System):
@@ -171,9 +177,11 @@ def load(game: GameLike, rules: System | str | Path | None = None) -> Game:
     if not _is_file(game) and isinstance(game, str) and not any(mark in game for mark in "./\\"):
         if system := registry.match(game, own):
             return stock_game(system, own)
+        if starter := names.match(game, starters.names()):
+            return from_text(starters.text_of(starter), starter, own)
         if _is_file(f"{game}.toml"):
             raise TiltyardError(f'there is no game file or system "{game}". Did you mean "{game}.toml"?')
-        fault = names.unknown(game, registry.known(own), "game file or system")
+        fault = names.unknown(game, [*registry.known(own), *starters.names()], "game file or system")
         raise TiltyardError(fault if own else f"{fault} " + remedy("own_system"))
     if Path(game).suffix.lower() in SPREADSHEETS:
         raise TiltyardError(f"{game} is a spreadsheet, not a game file. " + remedy("import", path=str(game)))
@@ -214,7 +222,7 @@ def from_text(text: str, source: str, rules: Rules = None) -> Game:
 
 def build(data: Mapping[str, Any], source: str, text: str = "", rules: Rules = None) -> Game:
     """Check a game's data, or raise a GameError with every fault."""
-    system = _system_of(data, source, text, rules)
+    system = system_of(data, source, text, rules)
     checker = Checker(system)
     for key in data:
         if key not in KEYS:
@@ -263,20 +271,27 @@ def _parse(text: str, source: str) -> dict[str, Any]:
         raise GameError([Fault((), f"this is not valid TOML: {error}. {hint}")], source) from None
 
 
-def _system_of(data: Mapping[str, Any], source: str, text: str, rules: Rules) -> System:
+def system_of(data: Mapping[str, Any], source: str, text: str, rules: Rules) -> System:
+    """The system that a game's data names, or that its written rules describe."""
+
     def refusal(key: str, message: str) -> GameError:
         slip = next((each for each in data if each not in KEYS and names.near(each, [key])), None)
         fault = Fault((slip,), names.unknown(slip, KEYS, "key")) if slip else Fault((key,), message)
         return GameError([fault], source, text)
 
     version, name = data.get("format"), data.get("system")
-    if type(version) is int and version > FORMAT:
-        raise refusal(
-            "format", f"format {version} is from a newer Tiltyard, and this one reads format {FORMAT}."
-        )
-    if type(version) is not int or version != FORMAT:
+    if type(version) is int and version > WRITTEN_FORMAT:
+        known = f"formats {FORMAT} and {WRITTEN_FORMAT}"
+        raise refusal("format", f"format {version} is from a newer Tiltyard, and this one reads {known}.")
+    kind, least = ("with written rules ", WRITTEN_FORMAT) if "rules" in data else ("", FORMAT)
+    if type(version) is not int or version < least:
         found = "" if version is None else f", not {spell(version)}"
-        raise refusal("format", f"a game file begins with format = {FORMAT}{found}.")
+        raise refusal("format", f"a game file {kind}begins with format = {least}{found}.")
+    if "rules" in data:
+        return _written_system(data, source, text, rules)
+    if not isinstance(name, str) and version == WRITTEN_FORMAT:
+        where = "above its first [heading]"
+        raise refusal("rules", f"a game file of format 2 has its rules, as rules = '''...''', {where}.")
     if not isinstance(name, str):
         raise refusal("system", 'a game file names its system, as in system = "pool".')
     try:
@@ -290,3 +305,22 @@ def _system_of(data: Mapping[str, Any], source: str, text: str, rules: Rules) ->
         offered = names.listed(map(names.quoted, own))
         raise refusal("system", f'this game is of "{name}", so the rules given, {offered}, would go unused.')
     return system
+
+
+def _written_system(data: Mapping[str, Any], source: str, text: str, rules: Rules) -> System:
+    from tiltyard.language.system import written_system
+
+    if "system" in data:
+        fault = Fault(("system",), "a game has either written rules or a system, not both.")
+    elif rules:
+        fault = Fault(("rules",), "this game has written rules, so the Python rules given would go unused.")
+    elif not isinstance(data["rules"], str):
+        fault = Fault(
+            ("rules",), f"expected the rules as text between ''' and ''', not {spell(data['rules'])}."
+        )
+    else:
+        try:
+            return written_system(data["rules"], layout.line_of_text(text, "rules", data["rules"]))
+        except WritingError as error:
+            fault = Fault(("rules",), error.remark.message, error.remark)
+    raise GameError([fault], source, text)

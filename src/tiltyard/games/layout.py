@@ -47,6 +47,14 @@ def statements(text: str) -> Iterator[Statement]:
         line += whole.count("\n")
 
 
+def line_of_text(text: str, key: str, value: str) -> int | None:
+    """The line on which a top-level text of several lines begins, if the file has it just as it is."""
+    found = re.search(
+        rf"^[ \t]*{key}[ \t]*=[ \t]*(?:'''|\"\"\")\n?", text := text.replace("\r\n", "\n"), re.MULTILINE
+    )
+    return text.count("\n", 0, found.end()) + 1 if found and text.startswith(value, found.end()) else None
+
+
 def _split(text: str) -> Iterator[tuple[str, int, int | None]]:
     """Each statement's text, where its = ends (or 0), and where its comment begins."""
     start = depth = equals = 0

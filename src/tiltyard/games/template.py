@@ -33,6 +33,8 @@ def emptied(game: Game) -> Game:
 
 def commented(game: Game) -> str:
     text = game.to_toml()
+    if "rules" in game.data:  # they explain their own columns and options
+        return text
     if not re.search(r"^\[options[].]", text, re.MULTILINE) and "options" not in game.data:
         text = re.sub(r"^(?=(?:#.*\n)*\[)|\Z", "[options]\n\n", text, count=1, flags=re.MULTILINE)
     text = re.sub(

@@ -44,6 +44,7 @@ class Phase:
     mark: int = 0
     swapped: bool = False
     """The turn's target is this phase's attacker."""
+    goes_back: bool = False  # it can lead to itself, or to an earlier phase
 
 
 def five_steps(system: "System") -> tuple[Phase, ...]:
@@ -152,11 +153,11 @@ def each_round(rule: Callable[..., Any]) -> tuple[Phase, ...]:
 
 def resting(system: "System", length: str) -> tuple[Phase, ...]:
     """What passes between two fights of a day: the step `rest`, and then any longer rest."""
-    rest, recover = system.rule("rest"), system.rule("recover")
+    rest, recover = system.rest, system.rule("recover")
 
     @functools.wraps(recover or rest)
     def rested(ref: Referee, fighter: Fighter, _: Fighter, now: Any, message: None) -> Move:
-        now = as_condition(rest, "rest", rest(fighter, now), now)
+        now = system.rested(ref, fighter, now)
         if recover and length != "none":
             now = as_condition(recover, "recover", recover(ref, fighter, now, length), now)
         elif length == "long":

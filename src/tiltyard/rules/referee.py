@@ -24,6 +24,10 @@ class NeedsShared(BaseException):
     """Stops a run that reads UNREAD. Not an Exception, so that a rule's own `except` lets it by."""
 
 
+class Outcomes(dict[Any, Any]):
+    """Every result of a phase with its chance, from one that can list them all in a single run."""
+
+
 class Referee(ABC):
     """Answers a rule's rolls and choices. One referee tries every outcome in turn; another rolls dice.
 
@@ -33,6 +37,11 @@ class Referee(ABC):
     options: Any
     """The game's options."""
     _shared: Any = None
+
+    # For written rules, which narrate, force and note their working values apart.
+    _narrates = _keeps_stages = False
+    _is_watched = True  # it does either of those, or forces a value, or has answers of its own to give
+    _line = 0  # of the rules, for a narrator
 
     @property
     def shared(self) -> Any:
@@ -130,6 +139,17 @@ class Referee(ABC):
     @abstractmethod
     def _take(self, step: "Step[..., R]", arguments: tuple[Any, ...], named: dict[str, Any]) -> R:
         """An outcome of a step."""
+
+    def _forced(self, label: str, like: Any, among: Sequence[Any]) -> Any:
+        """The value that is given for a label, or None."""
+        return None
+
+    def _outcomes(self, make: Callable[..., chances.Chance], *arguments: Any) -> Sequence[tuple[Any, Any]]:
+        """Every outcome of a roll with its chance, for a phase that gives Outcomes. Only if not watched."""
+        raise NotImplementedError
+
+    def _spend(self, work: int) -> None:  # noqa: B027
+        """Count some runs against the system's `most_work`."""
 
 
 class Step(Generic[P, R]):

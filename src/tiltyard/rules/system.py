@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -191,8 +192,17 @@ class System:
 
     @property
     def goes_back(self) -> bool:
-        """Whether a phase of its turn can lead to an earlier one."""
-        return False
+        """Whether a phase can lead to an earlier one."""
+        return any(phase.goes_back for phase in (*self.opening, *self.turn))
+
+    @property
+    def most_work(self) -> float:
+        """The runs that one fight may take to work out, for rules that count their own."""
+        return math.inf
+
+    def rested(self, ref: Referee, fighter: Fighter, condition: Any) -> Any:
+        """A winner's condition at the start of its next fight."""
+        return phases.as_condition(self.rest, "rest", self.rule("rest")(fighter, condition), condition)
 
     @cached_property
     def opening(self) -> tuple[Phase, ...]:

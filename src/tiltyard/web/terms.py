@@ -59,6 +59,7 @@ REMEDIES: Wording = {
     "complete": 'To fight them all, tick "Fight every duel".',
     "add_goals": "It has no goals of its own.",
     "line": "",
+    "rules_line": "line {line} of the rules",
     "ranges": "the ranges under Goals",
     "ranges_and_locked": "the ranges and locked cells under Goals",
 }

@@ -13,10 +13,18 @@ if TYPE_CHECKING:
     from tiltyard.games.game import Game
 
 
-@command("new pool my-game.toml", "new hitpoints my-game.toml --empty", "new system my-rules.py")
+@command(
+    "new d20 my-game.toml",
+    "new pool my-game.toml",
+    "new hitpoints my-game.toml --empty",
+    "new system my-rules.py",
+)
 def new(
     system: Annotated[
-        str, typer.Argument(metavar="SYSTEM", help='The system to copy, or "system" to write your own.')
+        str,
+        typer.Argument(
+            metavar="SYSTEM", help='A starter or a system to copy, or "system" to write one in Python.'
+        ),
     ],
     file: Annotated[str, typer.Argument(metavar="FILE", help="The file to write.")],
     empty: Annotated[bool, typer.Option("--empty", help="Leave out the sample rows and goals.")] = False,

@@ -60,6 +60,8 @@ class Outlook:
             spread = self._enumerators[link.attacker].spread(rule, *arguments, shared=at.shared)
             return (yield from self._mean(at, spread))
 
+        for enumerator in self._enumerators.values():
+            enumerator.refill()
         return walks.backward((at, True), worth, {})  # type: ignore[no-any-return]
 
     def best(self, turn: Position, chooser: int, label: str, scores: dict[Any, float]) -> Any:

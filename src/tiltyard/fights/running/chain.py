@@ -62,7 +62,7 @@ class Chain:
         pairs = list(zip(part.phases, attackers, strict=True))
         sides = [attacker if phase.who == "attacker" else A + B - attacker for phase, attacker in pairs]
         last = {side: place for place, side in enumerate(sides)}
-        loops = any(phase.mark & ACTED for phase in part.phases)
+        loops = any(phase.goes_back or phase.mark & ACTED for phase in part.phases)
         for place, (phase, attacker) in enumerate(pairs):
             returns = loops or last.get(A + B - sides[place], -1) > place
             yield Link(phase, attacker, sides[place], exits, phase.mark | part.mark * (place == 0), returns)

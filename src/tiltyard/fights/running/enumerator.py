@@ -15,7 +15,7 @@ from tiltyard.fights.running.orders import PLAIN, Orders
 from tiltyard.rules import Fields, Referee, System
 from tiltyard.rules.chances import Chance
 from tiltyard.rules.faults import DESIGNERS, owner_of, place_of_rule
-from tiltyard.rules.referee import UNREAD, H, Headcount, NeedsShared, R, Role, Step
+from tiltyard.rules.referee import UNREAD, H, Headcount, NeedsShared, Outcomes, R, Role, Step
 
 MOST_ROLLS = 400  # in one run of one step
 MOST_RUNS = 150_000  # of one step for one input
@@ -70,7 +70,17 @@ class Enumerator:
         self.seen: dict[str, set[Any]] = defaultdict(set)  # and those that it has had
         self.missing = 0.0  # the most that was cut off any one roll
         self.runs = 0
+        self.work_left = system.most_work
         self._kind = type if system.is_built_in else _kind
+
+    def refill(self) -> None:
+        """Begin another fight's allowance of work."""
+        self.work_left = self.system.most_work
+
+    def spend(self, work: float, foreseen: float = 0) -> None:
+        self.work_left -= work
+        if self.work_left < foreseen:
+            raise TooLargeError(f"its rules have more than {self.system.most_work:,} outcomes to work out")
 
     def spread(self, rule: Callable[..., Any], *arguments: Any, shared: Any = None) -> Spread:
         return Runs(self).spread(rule, arguments, [], shared)
@@ -142,6 +152,8 @@ class Runs(Referee):
     def __init__(self, enumerator: Enumerator) -> None:
         self.enumerator, self.options = enumerator, enumerator.options
         self.stages: Stages = {}
+        self._keeps_stages = enumerator.staged
+        self._is_watched = enumerator.staged or bool(enumerator.given.values)
 
     def spread(
         self, rule: Callable[..., Any], arguments: tuple[Any, ...], path: list[Any], shared: Any
@@ -153,6 +165,8 @@ class Runs(Referee):
             self._depth, self._replayed, self._shared = 0, len(path), shared
             try:
                 result = rule(self, *arguments)
+                if type(result) is Outcomes:
+                    return tuple([(each, weight or TINY) for each, weight in result.items()])
                 if self._shared is not shared:
                     result = Changed(result, self._shared)
             except _Fork as fork:
@@ -235,6 +249,16 @@ class Runs(Referee):
         if not self.enumerator.in_battle:
             return super()._field_has(number, of)
         return bool(self._fork(of, "attacker", (0, number)))
+
+    def _forced(self, label: str, like: Any, among: Sequence[Any]) -> Any:
+        given = self.enumerator.given
+        return given.noted(label, like, among) if given.wants(label) else None
+
+    def _outcomes(self, make: Callable[..., Chance], *arguments: Any) -> Spread:
+        return self.enumerator.roll(make, arguments)
+
+    def _spend(self, work: int) -> None:
+        self.enumerator.spend(work)
 
     def _stage(self, label: str, value: Any, chance: Any) -> None:
         self.stages.setdefault(label, defaultdict(int))[value] += self._weight * chance or TINY

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self
 
 from tiltyard import names
 from tiltyard.fights.running.chain import Chain, Position
@@ -42,6 +42,17 @@ def following(attacker: Orders, target: Orders) -> Chooser:
     return lambda _, label, options, by: (attacker if by == "attacker" else target).allowed(label, options)[0]
 
 
+class Said(str):
+    """A sentence, with the line of written rules that it came from, or 0."""
+
+    line: int
+
+    def __new__(cls, text: str, line: int = 0) -> Self:
+        said = super().__new__(cls, text)
+        said.line = line
+        return said
+
+
 @dataclass(frozen=True)
 class Told:
     """One turn, as told."""
@@ -57,12 +68,14 @@ class Told:
 class Narrator(Referee):
     """Referees a fight from the position `at`. `answers` are the rolls and choices of the phase in hand."""
 
+    _narrates = True
+
     def __init__(
         self, chain: Chain, entrants: Sequence[Entrant], at: Position, roller: Roller, chooser: Chooser
     ) -> None:
         self.chain, self.entrants, self.at, self.roller, self.chooser = chain, entrants, at, roller, chooser
         self.system, self.options = entrants[0].system, entrants[0].fighter.options
-        self.lines: list[str] = []
+        self.lines: list[Said] = []
         self.answers: list[Any] = []
 
     def run(self, until: int) -> int:
@@ -76,7 +89,7 @@ class Narrator(Referee):
                 self.at = chain.after(self.at, Changed(move, self._shared))
                 if link.phase in self.system.ordering:
                     name = self.entrants[link.side - 1].name
-                    self.lines[told:] = [f"{name}, {line}" for line in self.lines[told:]]
+                    self.lines[told:] = [Said(f"{name}, {line}", line.line) for line in self.lines[told:]]
                 if chain.links[self.at.link].mark & until:
                     return marks
 
@@ -107,7 +120,7 @@ class Narrator(Referee):
         return value >= target
 
     def say(self, text: str) -> None:
-        self.lines.append(text)
+        self.lines.append(Said(text, self._line))
 
     def _answer(self, label: str, make: Callable[..., Chance], *arguments: Any) -> Any:
         value, how = self.roller(label, make(*arguments))
@@ -120,7 +133,7 @@ class Narrator(Referee):
         return result
 
     def _tell(self, label: str, text: str) -> None:
-        self.lines.append(f"{names.words(label)}: {text}")
+        self.say(f"{names.words(label)}: {text}")
 
 
 def changes(*fighters: tuple[str, Entrant, Any, Any]) -> tuple[str, ...]:

@@ -68,6 +68,7 @@ class Slots:
 
     def __init__(self, tables: Tables, has_shared: bool) -> None:
         self.tables, self.store, self._unread = tables, tables.store, UNREAD if has_shared else None
+        tables.refill()
         self._slots: list[_Slot] = []
         self._numbers: dict[tuple[Any, ...], int] = {}
         self._chosen: list[Table] = []

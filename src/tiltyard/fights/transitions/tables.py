@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 REPEATED_INPUTS = 4  # of each table of a designer's own system, to catch a rule that keeps state
 MOST_RUNS = 4_000_000  # of the rules, for one phase of one fight
 RUNS_TO_JUDGE = 40_000  # after which the runs still to come are estimated
+WORK_TO_JUDGE = 10_000  # likewise, for rules that count their own
 
 Paths = tuple[tuple[str, ...], ...]  # by fighter
 
@@ -51,7 +52,7 @@ class Table:
         """The outcomes for each (what it sees, message, shared state); None if it needs an UNREAD state."""
         enumerator, found = self.enumerator, dict[int, Spread | None]()
         enumerator.missing, before, runs = 0.0, enumerator.runs, Runs(enumerator)
-        attacker, target = self.fighters
+        (attacker, target), allowed = self.fighters, enumerator.work_left
         # Stepping by the golden ratio makes the first few a fair sample of the work to come.
         for index in sorted(range(len(inputs)), key=lambda index: index * 0.618 % 1):
             seen, message, shared = inputs[index]
@@ -63,6 +64,9 @@ class Table:
                     purity_check.agree(phase.rule, found[index], again)
             except NeedsShared:
                 found[index] = None
+            if (spent := allowed - enumerator.work_left) > WORK_TO_JUDGE:
+                progress.checkpoint()
+                enumerator.spend(0, foreseen=spent * (len(inputs) / len(found) - 1) / 2)
             if (done := enumerator.runs - before) > RUNS_TO_JUDGE:
                 progress.checkpoint()
                 if done * len(inputs) > MOST_RUNS * len(found) and len(found) < len(inputs):
@@ -105,6 +109,11 @@ class Tables:
         if orders not in self._enumerators:
             self._enumerators[orders] = self._new_enumerator(orders)
         return self._enumerators[orders]
+
+    def refill(self) -> None:
+        """Begin another fight's allowance of work."""
+        for enumerator in self._enumerators.values():
+            enumerator.refill()
 
     def table(self, of: Any, fighters: Sequence[Fighter], orders: tuple[Orders, Orders]) -> Table:
         """A table of a phase or a function. It holds for these fighters until it is next used for others."""

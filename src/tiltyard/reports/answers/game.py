@@ -27,7 +27,8 @@ def report(game: Game, say: Say) -> Report:
         blocks.append(_options(game))
     blocks += _goals(game)
     blocks += [_fields(game, table) for table in TABLES if model_of(game, table)]
-    headline = f"{game.source} is a game of the {game.system.name} system, with {sizes}. {game.system.about}"
+    kind = "written rules" if "rules" in game.data else f"the {game.system.name} system"
+    headline = f"{game.source} is a game of {kind}, with {sizes}. {game.system.about}"
     return Report(game.source, headline.strip(), blocks)
 
 

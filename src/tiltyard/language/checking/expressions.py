@@ -1,0 +1,340 @@
+"""Checking expressions, and turning each roll and choice in them into an instruction of its own."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from tiltyard import names
+from tiltyard.errors import TiltyardError
+from tiltyard.language.checking import folding
+from tiltyard.language.checking.declarations import FUNCTIONS
+from tiltyard.language.checking.scopes import Names, Part, Scope, Typed
+from tiltyard.language.limits import MOST_DEPTH, MOST_INSTRUCTIONS, MOST_TERMS
+from tiltyard.language.program import FLAG, KINDS, NUMBER, Const, Expr, Instruction, Op, Program, Read, Type
+from tiltyard.language.reading import syntax
+from tiltyard.language.reading.source import WritingError
+from tiltyard.language.reading.syntax import Call, Expression, Operation
+
+COMPARISONS = ("<", "<=", ">", ">=", "=", "!=")
+ROUNDINGS = ("floor", "ceil", "round")
+CHOICES = ("choose", "my.choose", "foe.choose")
+
+
+class KindError(WritingError):
+    """A value of the wrong kind."""
+
+
+@dataclass
+class Findings:
+    """What is gathered over all the programs of one text."""
+
+    labels: set[str]  # the keys of all the working values' names
+    terms: int = 0
+    used: set[str] = field(default_factory=set)  # the defines
+    warnings: dict[int, str] = field(default_factory=dict)  # by place
+
+
+class Expressions(ABC):
+    def __init__(self, known: Names, part: Part, findings: Findings) -> None:
+        self.known, self.part, self.findings, self.source = known, part, findings, known.source
+        self.program, self.scope = Program(), Scope()
+        self.purpose = ""  # the name of what is being worked out, to label its dice by
+        self.depth = 0
+        self.is_exact = False  # inside a rounding, where division keeps its fraction
+
+    @abstractmethod
+    def use(self, call: Call, wants_value: bool) -> Typed:
+        """Write out a define."""
+
+    def emit(self, instruction: Instruction) -> Instruction:
+        if len(self.program.instructions) == MOST_INSTRUCTIONS:
+            size = f"{MOST_INSTRUCTIONS:,} steps, with each define counted wherever it is used"
+            raise self.source.fault(instruction.at, f"{self.part.title} is past the limit of {size}.")
+        self.program.instructions.append(instruction)
+        return instruction
+
+    @property
+    def here(self) -> int:
+        return len(self.program.instructions)
+
+    def temporary(self) -> Read:
+        self.findings.terms += 1
+        return Read("value", f"#{self.findings.terms}")
+
+    def enter(self, at: int) -> None:
+        """Count a term or a line, inside those in hand. The caller takes 1 off `depth` when it is done."""
+        self.depth, self.findings.terms = self.depth + 1, self.findings.terms + 1
+        if self.depth > MOST_DEPTH + 20:
+            raise self.source.fault(
+                at, f"this is past the limit of {MOST_DEPTH} operations and defines deep."
+            )
+        if self.findings.terms > MOST_TERMS:
+            size = f"{MOST_TERMS:,} terms, with each define counted wherever it is used"
+            raise self.source.fault(at, f"the rules are past the limit of {size}.")
+
+    def value(self, node: Expression, target: Read | None = None) -> Typed:
+        """If the whole of it is a roll or a choice, that may be made straight into `target`."""
+        self.enter(node.at)
+        if isinstance(node, Call | Operation) and not self.is_exact:
+            node = folding.folded(node) or node
+        match node:
+            case syntax.Constant(value=str(word)):
+                found = Typed(Const(word), Type("word", (word,)))
+            case syntax.Constant(value=value):
+                found = Typed(Const(value), FLAG if isinstance(value, bool) else NUMBER)
+            case syntax.Name():
+                found = self.named(node.text, node.at)
+            case syntax.Dice() | Call(name="roll"):
+                found = Typed(
+                    self._draw(Instruction("roll", node.at, Op("list", (self._dice(node),))), target), NUMBER
+                )
+            case Call():
+                found = self._call(node, target)
+            case Operation():
+                found = self._operation(node, target)
+        self.depth -= 1
+        return found
+
+    def named(self, name: str, at: int) -> Typed:
+        found = self.known.find(name, at, self.part, self.scope)
+        if found is None:
+            raise self.known.unknown(name, at, self.part, self.scope)
+        return found
+
+    def number(self, node: Expression) -> Expr:
+        return self.as_number(node, self.value(node))
+
+    def as_number(self, node: Expression, found: Typed, wanted: str = "a number") -> Expr:
+        """Yes counts as 1, and in a test any number but 0 counts as yes."""
+        if found.type.is_single:
+            return Op("sum", (found.expr,))
+        if found.type.kind not in ("number", "flag"):
+            raise self.mismatch(node, found.type, wanted)
+        return found.expr
+
+    def test(self, node: Expression) -> Expr:
+        return self.as_number(node, self.value(node), "a test")
+
+    def whole(self, node: Expression) -> Expr:
+        """A number in which division rounds down, even inside a rounding."""
+        was_exact, self.is_exact = self.is_exact, False
+        found = self.number(node)
+        self.is_exact = was_exact
+        return found
+
+    def mismatch(self, node: Expression, type_: Type, wanted: str) -> TiltyardError:
+        written = node.text if isinstance(node, syntax.Name) else "..."
+        fix = {"dice": "roll", "faces": "sum", "passes": "count"}.get(type_.kind)
+        what = f'"{written}"' if isinstance(node, syntax.Name) else "this"
+        hint = f' Did you mean "{fix}({written})"?' if fix and wanted in ("a number", "a test") else ""
+        cause = f"{what} holds {KINDS[type_.kind]}, where {wanted} is needed.{hint}"
+        return KindError(self.source.remark(syntax.start_of(node), cause))
+
+    def joined(self, node: Expression, one: Type, other: Type) -> Type:
+        """The type of something that may be either."""
+        if one.kind == other.kind:
+            words = one.words and other.words and tuple(dict.fromkeys(one.words + other.words))
+            return Type(one.kind, words, one.is_single and other.is_single)
+        if {one.kind, other.kind} != {"number", "flag"}:
+            raise self.mismatch(node, other, KINDS[one.kind] if one.kind != "flag" else "a test")
+        return NUMBER
+
+    def store(self, at: int, target: Read, found: Typed) -> None:
+        if found.expr is not target:
+            self.emit(Instruction("set", at, found.expr, target))
+
+    def _operation(self, node: Operation, target: Read | None) -> Typed:
+        sign, arguments = node.sign, node.arguments
+        if sign == "if":
+            return self._conditional(node, target)
+        if sign in ("and", "or") and not folding.is_plain(
+            arguments[1]
+        ):  # its dice are rolled only if need be
+            rest = (
+                Operation(node.at, "not", (Operation(node.at, "not", arguments[1:]),)),
+                syntax.Constant(node.at, sign == "or"),
+            )
+            return self._conditional(
+                Operation(node.at, "if", (arguments[0], *rest[:: 1 if sign == "and" else -1])), target
+            )
+        if sign in ("and", "or", "not"):
+            return Typed(Op(sign, tuple(map(self.test, arguments))), FLAG)
+        if sign in COMPARISONS:
+            return self._comparison(node)
+        sign = "//" if sign == "/" and not self.is_exact else sign
+        numbers = tuple(map(self.number, arguments))
+        if sign in ("/", "//") and numbers[1] == Const(0) and isinstance(arguments[1], syntax.Constant):
+            raise self.source.fault(node.at, "this divides by zero.")
+        return Typed(Op(sign, numbers), NUMBER)
+
+    def _conditional(self, node: Operation, target: Read | None) -> Typed:
+        test, then, otherwise = self.test(node.arguments[0]), *node.arguments[1:]
+        if folding.is_plain(then) and folding.is_plain(otherwise):
+            one, other = self._alike(then, self.value(then)), self._alike(otherwise, self.value(otherwise))
+            return Typed(Op("if", (test, one.expr, other.expr)), self.joined(otherwise, one.type, other.type))
+        target, skip = target or self.temporary(), self.emit(Instruction("test", node.at, test))
+        self.store(node.at, target, one := self._alike(then, self.value(then, target)))
+        done = self.emit(Instruction("jump", node.at))
+        skip.to = self.here
+        self.store(node.at, target, other := self._alike(otherwise, self.value(otherwise, target)))
+        done.to = self.here
+        if one.type.kind == "dice":
+            one, other, otherwise = other, one, then
+        return Typed(target, self.joined(otherwise, one.type, other.type))
+
+    def _comparison(self, node: Operation) -> Typed:
+        left, right = map(self.value, node.arguments)
+        if "word" in (left.type.kind, right.type.kind):
+            return self._same_word(node, left, right)
+        lists = [each.type for each in (left, right) if each.type.kind == "faces"]
+        sides = [
+            each.expr if each.type.kind == "faces" else self.as_number(written, each)
+            for written, each in zip(node.arguments, (left, right), strict=True)
+        ]
+        if not lists:
+            return Typed(Op(node.sign, tuple(sides)), FLAG)
+        way = "pairs" if len(lists) == 2 else "each"
+        sign = node.sign if left.type.kind == "faces" else node.sign.translate(str.maketrans("<>", "><"))
+        sides = sides if left.type.kind == "faces" else sides[::-1]
+        return Typed(
+            Op(way, (Const(sign), *sides)), Type("passes", None, any(each.is_single for each in lists))
+        )
+
+    def _same_word(self, node: Operation, left: Typed, right: Typed) -> Typed:
+        for written, each in zip(node.arguments, (left, right), strict=True):
+            if each.type.kind != "word":
+                raise self.mismatch(written, each.type, "a word")
+        if node.sign not in ("=", "!="):
+            raise self.source.fault(node.at, "words can be compared only with = and !=.")
+        for word, other in (left.expr, right.type.words), (right.expr, left.type.words):
+            if isinstance(word, Const) and other and len(other) > 1 and not names.match(word.value, other):
+                self.findings.warnings[node.at] = names.unknown(word.value, other, "such word as")
+        same = Op("same word", (left.expr, right.expr))
+        return Typed(same if node.sign == "=" else Op("not", (same,)), FLAG)
+
+    def _call(self, node: Call, target: Read | None) -> Typed:
+        name, arguments = node.name, node.arguments
+        if name in self.known.declared.defines:
+            return self.use(node, wants_value=True)
+        if name in CHOICES:
+            return self._choice(node, target)
+        if name not in FUNCTIONS:
+            raise self.source.fault(
+                node.at,
+                names.unknown(name, [*self.known.declared.defines, *FUNCTIONS, CHOICES[2]], "function"),
+            )
+        if name in ("min", "max") and len(arguments) > 1:
+            return Typed(Op(name, tuple(map(self.number, arguments))), NUMBER)
+        if name in ("min", "max", "sum", "count", "highest", "lowest"):
+            return self._of_list(node)
+        argument = self._only_argument(node)
+        if name == "faces":
+            parts = [part for term in _added(argument) for part in (Const("+"), self._dice(term))]
+            listing = Instruction("faces", node.at, Op("list", (Op("text", tuple(parts[1:])),)))
+            return Typed(self._draw(listing, target), Type("faces"))
+        was_exact, self.is_exact = self.is_exact, self.is_exact or name in ROUNDINGS
+        inner, self.is_exact = self.number(argument), was_exact
+        return Typed(Op(name, (inner,)), NUMBER)
+
+    def _of_list(self, node: Call) -> Typed:
+        name = {"max": "highest", "min": "lowest"}.get(node.name, node.name)
+        is_counted = node.name in ("highest", "lowest") and len(node.arguments) == 2
+        written = node.arguments[0] if is_counted else self._only_argument(node)
+        listed, type_ = self.value(written)
+        if name != node.name and type_.kind in ("number", "flag"):
+            raise KindError(
+                self.source.remark(
+                    node.at, f'{node.name} needs two numbers or more, as in "{node.name}(damage, 1)".'
+                )
+            )
+        if type_.kind != "faces" and (type_.kind != "passes" or name not in ("sum", "count")):
+            raise self.mismatch(written, type_, 'a list such as "faces(3d6)"')
+        if name in ("sum", "count"):
+            return Typed(
+                Op("length" if (name, type_.kind) == ("count", "faces") else "sum", (listed,)), NUMBER
+            )
+        many = self.whole(node.arguments[1]) if is_counted else Const(1)
+        few = Op(name, (listed, many))
+        return (
+            Typed(few, Type("faces", None, many == Const(1)))
+            if is_counted
+            else Typed(Op("sum", (few,)), NUMBER)
+        )
+
+    def _only_argument(self, node: Call) -> Expression:
+        if len(node.arguments) != 1:
+            raise self.source.fault(
+                node.at, f"{node.name} takes one value in its brackets, not {len(node.arguments)}."
+            )
+        return node.arguments[0]
+
+    def _choice(self, node: Call, target: Read | None) -> Typed:
+        if not self.part.chooses:
+            raise self.source.fault(
+                node.at, f"nothing can be chosen in {self.part.title}, only in a turn or an exchange."
+            )
+        if not node.arguments:
+            raise self.source.fault(node.at, 'a choice needs its options, as in choose("attack", "defend").')
+        was_exact, self.is_exact = self.is_exact, False
+        options = [self._alike(each, self.value(each)) for each in node.arguments]
+        type_, self.is_exact = options[0].type, was_exact
+        for written, option in zip(node.arguments, options, strict=True):
+            if option.type.kind not in ("number", "flag", "word"):
+                raise self.mismatch(written, option.type, "a number")
+            type_ = self.joined(written, type_, option.type)
+        listed = Op("list", tuple(each.expr for each in options))
+        choice = Instruction("foe.choose" if node.name == CHOICES[2] else "choose", node.at, listed)
+        return Typed(self._draw(choice, target), type_)
+
+    def _alike(self, node: Expression, found: Typed) -> Typed:
+        """Among alternatives, a list of one is what it holds."""
+        if not found.type.is_single:
+            return found
+        return Typed(self.as_number(node, found), NUMBER if found.type.kind == "faces" else FLAG)
+
+    def _dice(self, node: Expression) -> Expr:
+        """The text of some dice."""
+        if isinstance(node, syntax.Dice):
+            text = Op("text", tuple(self._dice_parts(node.parts)))
+            count = text.arguments[0] if text.arguments[1:] and node.parts[0] == "" else None
+            # With no dice to roll, their sides need not make sense.
+            return Op("if", (count, text, Const("0"))) if count else text
+        if isinstance(node, Call) and node.name == "roll":
+            node = self._only_argument(node)
+            if not folding.is_plain(node):  # as in roll(1d6 + 2), which is rolled where it stands
+                return self._dice(node) if isinstance(node, syntax.Dice) else Op("whole", (self.whole(node),))
+        found = self.value(node)
+        if found.type.kind != "dice":
+            raise self.mismatch(node, found.type, "dice such as 1d6, or a column whose default is dice,")
+        return found.expr
+
+    def _dice_parts(self, parts: Sequence[folding.Part]) -> Iterator[Expr]:
+        for part in filter(None, parts):
+            if isinstance(part, syntax.Gap):
+                number = self.whole(part.inner)
+                yield Op(
+                    "whole", (Op("max", (number, Const(0))) if part.role in ("count", "keep") else number,)
+                )
+            else:
+                yield Const(part) if isinstance(part, str) else self._dice(part)
+
+    def _draw(self, instruction: Instruction, target: Read | None) -> Read:
+        """Emit a roll or a choice. It takes the name of a working value only if it is the whole of that."""
+        is_roll = instruction.kind in ("roll", "faces")
+        if is_roll and not self.part.rolls:
+            raise self.source.fault(instruction.at, f"{self.part.title} cannot roll dice.")
+        instruction.target = target = target or self.temporary()
+        endings = ("roll", "dice", "throw") if is_roll else ("choice", "option")
+        labels = [f"{self.purpose}_{each}".strip("_") for each in endings]
+        if not is_roll and self.scope.result is target:
+            labels.insert(0, self.purpose)
+        free = next((each for each in labels if names.key(each) not in self.findings.labels), labels[0])
+        instruction.label = self.program.labels.get(target.key, free)
+        self.emit(instruction)
+        return target
+
+
+def _added(node: Expression) -> list[Expression]:
+    if isinstance(node, Operation) and node.sign == "+":
+        return [term for part in node.arguments for term in _added(part)]
+    return [node]

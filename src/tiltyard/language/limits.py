@@ -1,0 +1,16 @@
+"""The stated limits on written rules, which make a stranger's game safe to open."""
+
+MOST_CHARACTERS = 50_000
+MOST_NESTING = 16  # of brackets, and of blocks
+MOST_DEPTH = 80  # of operations inside one another, through every define
+MOST_NAME = 60  # characters
+MOST_COLUMNS = 200  # under one heading
+MOST_NUMBER = 1_000_000  # as written
+MOST_VALUE = 1_000_000_000  # as worked out
+MOST_REPEATS = 1_000  # of one line, counting the repeats around its own
+MOST_TERMS = 10_000  # names, numbers and operations, with each define written out wherever it is used
+MOST_INSTRUCTIONS = 2_000  # in the program of one block
+MOST_PHASES = 400  # that a turn is cut into
+MOST_WORK = 200_000  # terms worked out between one roll and the next
+MOST_FACES = 200  # dice in one list
+MOST_RUNS = 600_000  # of phases, one for each way that their dice fall, in working out one fight

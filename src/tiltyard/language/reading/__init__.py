@@ -1,0 +1,1 @@
+"""From the text of written rules to their syntax tree."""

@@ -1,0 +1,157 @@
+"""Slips of typing, explained for someone who has never programmed."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+
+from tiltyard import names
+from tiltyard.language.limits import MOST_CHARACTERS, MOST_NESTING
+from tiltyard.language.reading.source import Source, WritingError
+
+PIECES = re.compile(r'"[^"\n]*"|#[^\n]*|[^\w \t\n]')
+HEADINGS = (
+    "fighter",
+    "weapon",
+    "armor",
+    "options",
+    "tracks",
+    "shared",
+    "turn",
+    "exchange",
+    "each round",
+    "rest",
+)
+DECLARATIONS = (*HEADINGS, "health", "out when", "initiative", "define")
+KEYWORDS = ("if", "elif", "else", "repeat", "stop", "say", "return")
+QUOTES = "\u201c\u201d\u201e\u2018\u2019\u00ab\u00bb"
+BORROWED = {  # from programming languages and spreadsheets
+    "&": 'write "and" in place of &.',
+    "|": 'write "or" in place of |.',
+    ";": "put each step on a line of its own, and separate a function's values with commas.",
+    "^": "there are no powers. Multiply with *.",
+    "'": 'a word goes in double quotes, as in "slash".',
+    '"': "this quote is never closed.",
+    "[": "only round brackets are used here.",
+}
+EXPECTED = {
+    "COLON": "a colon",
+    "EQUALS": "=",
+    "RPAR": "a closing bracket",
+    "TIMES": '"times"',
+    "WHEN": '"when"',
+    "ELSE": '"else"',
+    "_NL": "the end of the line",
+    "WORD": 'a word in quotes, such as "slash"',
+    "NAME": "a name",
+}
+
+
+def check(source: Source) -> None:
+    """Refuse what the parser would stumble on, or take too long over."""
+    if len(source.text) > MOST_CHARACTERS:
+        raise source.fault(0, f"the rules are longer than the limit of {MOST_CHARACTERS:,} characters.")
+    opened: list[int] = []
+    for piece in PIECES.finditer(source.text):
+        mark, at = piece[0], piece.start()
+        if len(mark) == 1 and (cause := _stray(mark)):
+            raise source.fault(at, cause)
+        if mark == "(":
+            opened.append(at)
+        elif mark == ")" and not opened:
+            raise source.fault(at, "this bracket was never opened.")
+        elif mark == ")":
+            opened.pop()
+        if opened and (mark == ":" or len(opened) > MOST_NESTING):
+            break
+    if len(opened) > MOST_NESTING:
+        raise source.fault(opened[-1], f"these brackets are past the limit of {MOST_NESTING} deep.")
+    if opened:
+        raise source.fault(opened[-1], "this bracket is never closed.")
+    _check_tabs(source)
+
+
+def _stray(mark: str) -> str | None:
+    if mark in QUOTES:
+        return f'{mark} is a curly quote, from a word processor. Type a straight one, ", in its place.'
+    if mark.isspace() or not mark.isprintable():
+        kind = unicodedata.name(mark, "control character").lower()
+        return f"there is an invisible character here ({kind}). Delete it, or type a plain space."
+    return BORROWED.get(mark)
+
+
+def _check_tabs(source: Source) -> None:
+    margins = list(re.finditer(r"^[ \t]+(?=[^\s#])", source.text, re.MULTILINE))
+    for margin in margins:
+        if margin[0].strip(margins[0][0][0]):
+            raise source.fault(
+                margin.start(),
+                "the rules are indented with both tabs and spaces, which may look alike. Use only spaces.",
+            )
+
+
+def explained(source: Source, at: int, kind: str, expected: Collection[str]) -> WritingError:
+    """Why a token of some kind cannot stand at a place, where the grammar expects other kinds."""
+    text = source.text
+    if "_INDENT" in expected and "NAME" not in expected and "TURN" not in expected:
+        return source.fault(
+            at, "after a line that ends with a colon, the next line must be indented further."
+        )
+    if kind == "_INDENT":
+        cause = "this line is indented further than the one above, which does not end with a colon."
+        return source.fault(at, cause)
+    found = re.match(r"[\w.]+|[^\w\s]+|", text[at : at + 40])[0]  # type: ignore[index]
+    if "TURN" in expected:
+        return source.fault(at, _not_a_declaration(found, text[at:].partition("\n")[0]))
+    before = text[text.rfind("\n", 0, at) + 1 : at].strip()
+    cause = _misused(before, found, text[at:], expected) or _expecting(found * (kind != "_NL"), expected)
+    return source.fault(at, cause)
+
+
+def _not_a_declaration(found: str, line: str) -> str:
+    if found in KEYWORDS or re.match(r"[\w.]+ *[+-]?=", line):
+        return 'this line belongs under a heading such as "fighter:" or "turn:", and must be indented there.'
+    return names.unknown(found, DECLARATIONS, "heading")
+
+
+def _misused(before: str, found: str, after: str, expected: Collection[str]) -> str | None:
+    """The likely slip, given the line's text before the place and the text from there on."""
+    if not before and found in ("else", "elif"):
+        return f'this "{found}" has no "if" above it. It must be indented exactly as far as its "if".'
+    if before in ("health", "initiative") and found in ("=", ":"):
+        example = "health hp" if before == "health" else "initiative 1d6"
+        return f'write this on one line, with no {found}, as in "{example}".'
+    if before == "else":
+        return 'expected a colon. For another test, write "else if".'
+    if before.isidentifier() and "EQUALS" in expected:
+        if before in DECLARATIONS or f"{before} {found}" in DECLARATIONS:
+            return f'"{before}" begins a new part of the rules, so it must not be indented.'
+        if before.lower() in ("while", "for"):
+            return 'the only loop is "repeat", as in "repeat 3 times:".'
+        if nearest := names.near(before, KEYWORDS, sure=True):
+            return f'expected = after the name "{before}". Did you mean "{nearest[0]}"?'
+        if found.isidentifier():
+            return f'a name cannot hold a space. Write "{before}_{found}".'
+    if re.match(r"\.\d", after):
+        return 'numbers must be whole. For one and a half times, write "* 3 / 2".'
+    if re.match(r"d[\d(]", after) or (found == "d" and "SIGN" in expected):
+        return 'dice are written without spaces, as in "3d6". A name goes in brackets, as in "(my.dice)d6".'
+    if found == "%":
+        return 'there are no percentages or remainders. For a chance of 30%, write "1d100 <= 30".'
+    if "SIGN" in expected and "NUMBER" not in expected and re.match(r"[<>=]|!=", found):
+        return 'compare two things at a time, as in "die > 1 and die < 6".'
+    if "NUMBER" in expected and before[-1:] + found[:1] in ("=>", "=<", "<>"):
+        return "the comparisons are written <, <=, >, >=, = and !=."
+    return None
+
+
+def _expecting(found: str, expected: Collection[str]) -> str:
+    instead = f', not "{found}"' if found else ", but the line ends here"
+    if "NUMBER" in expected:
+        return f"expected a number, dice or a name{instead}."
+    if "STOP" in expected and "_NL" not in expected:
+        return f'expected a line such as "damage = 1d6"{instead}.'
+    is_after_value = "SIGN" in expected
+    wanted = [words for kind, words in EXPECTED.items() if kind in expected]
+    wanted = [each for each in wanted if not (is_after_value and each == "=")]
+    wanted += ["a sign such as +"] * bool(is_after_value and found)
+    return f"expected {names.listed(wanted or ['something else'], 'or')}{instead}."

@@ -1,0 +1,57 @@
+"""The text of some rules, and messages that point at a place in it."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from tiltyard.errors import RuleError
+from tiltyard.messages import remedy
+
+MOST_SHOWN = 100  # characters of a line
+
+
+class Remark(NamedTuple):
+    """An error or a warning. Its line and column count from 1, within the rules."""
+
+    line: int
+    column: int
+    message: str
+    in_full: str
+    """With its place, and the line quoted."""
+
+
+class WritingError(RuleError):
+    """A fault in written rules."""
+
+    def __init__(self, remark: Remark) -> None:
+        super().__init__(remark.in_full)
+        self.remark = remark
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.remark,)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A place, called `at`, is a count of characters from the start of `text`."""
+
+    text: str
+    first_line: int | None = None  # in the game file, if the rules stand there line for line
+
+    def line(self, at: int) -> int:
+        return self.text.count("\n", 0, at) + 1
+
+    def remark(self, at: int, message: str) -> Remark:
+        line, start = self.line(at), self.text.rfind("\n", 0, at) + 1
+        in_file = self.first_line and self.first_line + line - 1
+        place = remedy("rules_line", line=line, column=at - start + 1, in_file=in_file)
+        return Remark(line, at - start + 1, message, place + f": {message}{self._quoted(start, at)}")
+
+    def fault(self, at: int, message: str) -> WritingError:
+        return WritingError(self.remark(at, message))
+
+    def _quoted(self, start: int, at: int) -> str:
+        start = max(start, at - MOST_SHOWN + 20)
+        line = self.text[start : start + MOST_SHOWN].partition("\n")[0]
+        shown = "".join(c if c.isprintable() else " " for c in line).rstrip()
+        margin = min(len(shown) - len(shown.lstrip()), at - start)
+        return f"\n    {shown[margin:]}\n    {' ' * (at - start - margin)}^" if shown else ""

@@ -1,0 +1,183 @@
+"""The parts of written rules, as they were written. Each has `at`, its place in the text."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+
+@dataclass(frozen=True)
+class Constant:
+    at: int
+    value: int | bool | str
+
+
+@dataclass(frozen=True)
+class Name:
+    at: int
+    text: str  # with its dots, as in "my.weapon.damage"
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A number in dice that is written as an expression in brackets."""
+
+    role: Literal["count", "sides", "keep", "number"]
+    inner: "Expression"
+
+
+@dataclass(frozen=True)
+class Dice:
+    """Notation with gaps. Dice that are rolled together hold other dice, or `roll(...)`."""
+
+    at: int
+    parts: tuple["str | Gap | Dice | Call", ...]
+
+
+@dataclass(frozen=True)
+class Call:
+    at: int
+    name: str
+    arguments: tuple["Expression", ...]
+
+
+@dataclass(frozen=True)
+class Operation:
+    """Its sign is an operator, or "negative", "not", "and", "or", or "if" with (test, then, otherwise)."""
+
+    at: int
+    sign: str
+    arguments: tuple["Expression", ...]
+
+
+Expression: TypeAlias = Constant | Name | Dice | Call | Operation
+
+
+@dataclass(frozen=True)
+class Assignment:
+    at: int
+    target: str
+    sign: str  # "=", "+=" or "-="
+    value: Expression
+
+
+@dataclass(frozen=True)
+class Branch:
+    at: int
+    test: Expression | None  # None for `else`
+    body: "Lines"
+
+
+@dataclass(frozen=True)
+class If:
+    at: int
+    branches: tuple[Branch, ...]
+
+
+@dataclass(frozen=True)
+class Repeat:
+    at: int
+    times: Expression
+    body: "Lines"
+
+
+@dataclass(frozen=True)
+class Stop:
+    at: int
+
+
+@dataclass(frozen=True)
+class Say:
+    at: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Return:
+    at: int
+    value: Expression | None
+
+
+Line: TypeAlias = Assignment | If | Repeat | Stop | Say | Return | Call
+Lines: TypeAlias = tuple[Line, ...]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A column, an option or a track."""
+
+    at: int
+    name: str
+    value: Expression | tuple[str, ...]  # or the words after `one of`
+    written: str  # the value's text
+    least: Expression | None
+    most: Expression | None
+    about: str
+
+
+@dataclass(frozen=True)
+class Heading:
+    """`fighter`, `weapon`, `armor`, `options`, `tracks` or `shared`."""
+
+    at: int
+    name: str
+    entries: tuple[Entry, ...]
+
+
+@dataclass(frozen=True)
+class Formula:
+    """`health`, `out` or `initiative`."""
+
+    at: int
+    name: str
+    value: Expression
+    ending: str | None = None
+    each_round: bool = False
+
+
+@dataclass(frozen=True)
+class Block:
+    """`turn`, `exchange`, `each round` or `rest`."""
+
+    at: int
+    name: str
+    body: Lines
+
+
+@dataclass(frozen=True)
+class Define:
+    at: int
+    name: str
+    parameters: tuple[str, ...]
+    body: Lines
+
+
+Declaration: TypeAlias = Heading | Formula | Block | Define
+Node: TypeAlias = Expression | Line | Branch
+
+
+def parts_of(node: Node) -> list[Node]:
+    match node:
+        case Call() | Operation():
+            return list(node.arguments)
+        case Dice():
+            inner = (part.inner if isinstance(part, Gap) else part for part in node.parts)
+            return [part for part in inner if not isinstance(part, str)]
+        case Assignment(value=value) | Return(value=value):
+            return [value] if value else []
+        case If():
+            return list(node.branches)
+        case Branch(test=first) | Repeat(times=first):
+            return [*([first] if first else []), *node.body]
+    return []
+
+
+def walk(*nodes: Node) -> Iterator[Node]:
+    """The nodes and all their parts, in the order written."""
+    waiting = list(reversed(nodes))
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += reversed(parts_of(node))
+
+
+def start_of(expression: Expression) -> int:
+    return min(node.at for node in walk(expression))

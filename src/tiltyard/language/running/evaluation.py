@@ -1,0 +1,118 @@
+"""Working out expressions. Each is turned once into a function of the values in hand."""
+
+import math
+import operator
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any
+
+from tiltyard import names
+from tiltyard.dice.syntax import ROUNDINGS
+from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.language.limits import MOST_REPEATS, MOST_VALUE
+from tiltyard.language.program import Const, Expr, Read
+
+Values = dict[str, Any]  # by key
+Function = Callable[[Values], Any]
+
+COMPARISONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+    "!=": operator.ne,
+}
+
+
+def within_limit(number: Any) -> Any:
+    if not -MOST_VALUE <= number <= MOST_VALUE:
+        raise LimitError(f"a number here has grown past the limit of {MOST_VALUE:,}.")
+    return number
+
+
+def _divided(top: Any, bottom: Any) -> Fraction:
+    quotient = Fraction(top, bottom)
+    within_limit(quotient.denominator)
+    return quotient
+
+
+def _repeats(times: int, around: int) -> int:
+    if times * around > MOST_REPEATS:
+        raise LimitError(
+            f"{times * around:,} repeats, counting any around it, are past the limit of {MOST_REPEATS:,}."
+        )
+    return times * around
+
+
+def _one_of(word: str, words: tuple[str, ...]) -> str:
+    if found := names.match(word, words):
+        return found
+    raise TiltyardError(names.unknown(word, words, "such word as"))
+
+
+OPERATIONS: dict[str, Callable[..., Any]] = {
+    **COMPARISONS,
+    **ROUNDINGS,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": lambda left, right: within_limit(left * right),
+    "//": operator.floordiv,
+    "/": _divided,
+    "negative": operator.neg,
+    "not": operator.not_,
+    "min": min,
+    "max": max,
+    "abs": abs,
+    "whole": math.floor,
+    "within": lambda number, least, most: (
+        least if number <= least else most if number >= most else int(number)
+    ),
+    "same word": lambda one, other: names.key(one) == names.key(other),
+    "one of": _one_of,
+    "repeats": _repeats,
+    "text": lambda *parts: "".join([str(int(each) if type(each) is bool else each) for each in parts]),
+    "list": lambda *items: items,
+    "sum": sum,
+    "length": len,
+    "highest": lambda faces, many: faces[: max(many, 0)],
+    "lowest": lambda faces, many: faces[-many:] if many > 0 else (),
+    "each": lambda sign, faces, number: tuple([COMPARISONS[sign](face, number) for face in faces]),
+    "pairs": lambda sign, ours, theirs: tuple(map(COMPARISONS[sign], ours, theirs)),
+}
+
+
+def function_of(expr: Expr, instead: Mapping[str, Expr] | None = None) -> Function:
+    """`instead` has expressions to work out in place of some keys."""
+    if isinstance(expr, Const):
+        value = expr.value
+        return lambda _: value
+    if isinstance(expr, Read):
+        return (
+            function_of(instead[expr.key])
+            if instead and expr.key in instead
+            else operator.itemgetter(expr.key)
+        )
+    parts = [function_of(each, instead) for each in expr.arguments]
+    if expr.name in ("and", "or", "if"):
+        return _lazy(expr.name, *parts)
+    apply = OPERATIONS[expr.name]
+    match parts, expr.arguments:
+        case [only], _:
+            return lambda values: apply(only(values))
+        case [left, _], [_, Const(right)]:
+            return lambda values: apply(left(values), right)
+        case [left, other], _:
+            return lambda values: apply(left(values), other(values))
+        case [left, other, third], _:
+            return lambda values: apply(left(values), other(values), third(values))
+    return lambda values: apply(*[part(values) for part in parts])
+
+
+def _lazy(name: str, first: Function, second: Function, *third: Function) -> Function:
+    if name == "and":
+        return lambda values: bool(first(values) and second(values))
+    if name == "or":
+        return lambda values: bool(first(values) or second(values))
+    (otherwise,) = third
+    return lambda values: second(values) if first(values) else otherwise(values)

@@ -1,0 +1,167 @@
+"""Dice rolled for the list of their faces, highest first."""
+
+import math
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+from tiltyard import dice, progress
+from tiltyard.dice.spelling import spell
+from tiltyard.dice.syntax import (
+    Explode,
+    Group,
+    Keep,
+    Node,
+    Number,
+    Pool,
+    adds_dice,
+    compares_dice,
+    kept,
+    terms_of,
+)
+from tiltyard.errors import LimitError, TiltyardError, TooLargeError
+from tiltyard.language.limits import MOST_FACES
+from tiltyard.rules.chances import Chance, Hand
+
+Faces = tuple[int, ...]
+Weights = dict[Faces, int]
+
+MOST_WORK = 12_000_000  # faces handled in listing the outcomes, and 10 for each list
+NEGLIGIBLE = 2**70  # exploding dice leave out any list that is less likely than 1 in this
+
+
+class Die(NamedTuple):
+    first: dice.Dice
+    explode: Explode | None = None  # if it adds dice, which have the faces `sides`
+    sides: Sequence[int] = ()
+
+
+class Handful(NamedTuple):
+    dice: list[Die]
+    keeps: tuple[Keep, ...]
+
+
+class Listing(Chance):
+    """Only the `top` few faces matter, if that is given; or only which of the `marks` each reaches."""
+
+    def __init__(self, text: str, top: int | None, marks: tuple[int, ...] | None) -> None:
+        self.dice, self.top, self.marks = dice.parse(text), top, marks and sorted(set(marks))
+        self.handfuls = [
+            _handful(sign, term) for sign, term in terms_of(self.dice._node) if term != Number(0)
+        ]
+        self._work = 0
+
+    def __str__(self) -> str:
+        return self.dice.text
+
+    def perform(self, hand: Hand) -> tuple[Faces, str]:
+        faces: Faces = ()
+        for handful in self.handfuls:
+            thrown = [face for die in handful.dice for face in _thrown(die, hand)]
+            faces += _kept(tuple(sorted(thrown, reverse=True)), handful.keeps)
+        return tuple(sorted(faces, reverse=True)), str(self)
+
+    def weights(self) -> Iterator[tuple[Faces, int]]:
+        return iter(self._table[0].items())
+
+    @property
+    def missing(self) -> float:
+        weights, total = self._table
+        return (total - sum(weights.values())) / total
+
+    @cached_property
+    def _table(self) -> tuple[Weights, int]:
+        whole: tuple[Weights, int] = {(): 1}, 1
+        for handful in self.handfuls:
+            first = handful.keeps[0] if handful.keeps else None
+            top = self.top if not first else first.count if first.highest and not first.drop else None
+            part: tuple[Weights, int] = {(): 1}, 1
+            lists = {die: self._lists(die) for die in set(handful.dice)}
+            for die in handful.dice:
+                part = self._together(part, lists[die], top)
+            left: Weights = defaultdict(int)
+            for faces, weight in part[0].items():
+                left[_kept(faces, handful.keeps)] += weight
+            whole = self._together(whole, (left, part[1]), self.top)
+        return whole
+
+    def _together(
+        self, one: tuple[Weights, int], other: tuple[Weights, int], top: int | None
+    ) -> tuple[Weights, int]:
+        self._spend(len(one[0]) * len(other[0]) * (10 + max(map(len, one[0]), default=0)))
+        found: Weights = defaultdict(int)
+        for ours, weight in one[0].items():
+            for theirs, share in other[0].items():
+                found[tuple(sorted(ours + theirs, reverse=True)[:top])] += weight * share
+        total = one[1] * other[1]
+        least = total // NEGLIGIBLE if sum(found.values()) < total else 0
+        return {faces: weight for faces, weight in found.items() if weight >= least}, total
+
+    def _spend(self, work: int) -> None:
+        self._work += work
+        if self._work > MOST_WORK:
+            raise TooLargeError(f"the faces of {self} can fall in too many ways to list.")
+        progress.checkpoint()
+
+    def _lists(self, die: Die) -> tuple[Weights, int]:
+        """Of one die, with any that its explosions add."""
+        first, explode = die.first.distribution(), die.explode
+        chances = [(face, Fraction(weight, first.total)) for face, weight in first.weights.items()]
+        ended, going = defaultdict[Faces, Fraction](Fraction), {Faces(): Fraction(1)}
+        while going:
+            self._spend(100 * len(going) * len(chances))
+            throwing, going = going, defaultdict(Fraction)
+            for faces, chance in throwing.items():
+                for face, share in chances:
+                    counted = self._lumped(face - (explode.penalty if explode and faces else 0))
+                    goes_on = explode and explode.when(face) and not (explode.once and faces)
+                    (going if goes_on else ended)[tuple(sorted((*faces, counted), reverse=True))] += (
+                        chance * share
+                    )
+            going = {faces: chance for faces, chance in going.items() if chance * NEGLIGIBLE > 1}
+            chances = [(face, Fraction(1, len(die.sides))) for face in die.sides]
+        total = math.lcm(*(chance.denominator for chance in ended.values()))
+        return {faces: int(chance * total) for faces, chance in ended.items()}, total
+
+    def _lumped(self, face: int) -> int:
+        """The one face that stands for all those that reach the same marks."""
+        if not self.marks:
+            return face if self.marks is None else 0
+        reached = bisect_right(self.marks, face)
+        return self.marks[reached - 1] if reached else self.marks[0] - 1
+
+
+def _handful(sign: int, term: Node) -> Handful:
+    if sign < 0 or not isinstance(term, Pool | Group) or term.tally:
+        raise TiltyardError("faces lists plain dice, such as 3d6 or 2d6+1d8, with nothing added or counted.")
+    if isinstance(term, Group):
+        return Handful([Die(dice.parse(spell(each))) for each in term.members], term.modifiers)
+    own, keeps = list(term.modifiers), list[Keep]()
+    while own and isinstance(own[-1], Keep):
+        keeps.insert(0, own[-1])
+        own.pop()
+    explode = own.pop() if own and adds_dice(own[-1]) else None
+    if not isinstance(term.count, Number) or any(adds_dice(each) or compares_dice(each) for each in own):
+        raise TiltyardError(
+            f"faces cannot list {spell(term)}. It takes rerolls of each die, then an explosion, then keeps."
+        )
+    if term.count.value > MOST_FACES:
+        raise LimitError(f"{term.count.value:,} dice are past the limit of {MOST_FACES} in one list.")
+    first = dice.parse(spell(Pool(Number(1), term.faces, tuple(own), None)))
+    die = Die(first, explode, term.faces) if isinstance(explode, Explode) else Die(first)
+    return Handful([die] * term.count.value, tuple(keeps))
+
+
+def _thrown(die: Die, hand: Hand) -> list[int]:
+    faces, explode = [face := die.first.roll(hand.face).total], die.explode
+    while explode and explode.when(face) and not (explode.once and faces[1:]):
+        faces.append((face := hand.face(die.sides)) - explode.penalty)
+    return faces
+
+
+def _kept(faces: Faces, keeps: Sequence[Keep]) -> Faces:
+    places = kept(len(faces), keeps)
+    return faces[len(faces) - places.stop : len(faces) - places.start]

@@ -1,0 +1,185 @@
+"""Carrying out instructions."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from tiltyard import dice
+from tiltyard.errors import LimitError, RuleError, TiltyardError
+from tiltyard.language.limits import MOST_VALUE, MOST_WORK
+from tiltyard.language.program import Const, Expr, Instruction, Op, Program, Read, reads, terms
+from tiltyard.language.reading.source import Source
+from tiltyard.language.running.evaluation import Values, function_of, within_limit
+from tiltyard.language.running.faces import Listing
+from tiltyard.language.running.watcher import Watcher
+from tiltyard.rules import Referee
+from tiltyard.rules.chances import Chance, Total
+from tiltyard.rules.faults import GivenError
+
+Action = Callable[[Values, Referee], Any]
+"""It gives True only if it is a test that fails."""
+
+FAULTS = (KeyError, ZeroDivisionError, TiltyardError)  # that a designer's line can cause
+TERMS_IN_A_RUN = 25  # that take about as long as one outcome of a roll does
+RUN = 3  # outcomes that take about as long as the enumerator's running a rule once
+
+
+def _total(text: Any) -> Chance:
+    return Total(dice.parse(str(text)))
+
+
+CHANCES: dict[str, Callable[..., Chance]] = {
+    "roll": _total,
+    "faces": Listing,
+}  # made from an instruction's list
+
+
+class Node(NamedTuple):
+    action: Action
+    following: tuple[int, ...]  # below 0, a way out
+    cost: int
+    place: int
+    next_places: tuple[int, ...]
+    instruction: Instruction
+
+
+def node_of(
+    program: Program, place: int, following: Sequence[int], instead: Mapping[str, Expr] | None = None
+) -> Node:
+    instruction = program.instructions[place]
+    written_out = [instead[each.key] for each in reads(instruction.value) if instead and each.key in instead]
+    cost = sum(1 for expr in (instruction.value, *written_out) for _ in terms(expr))
+    cost += 50 * any(
+        isinstance(each, Op) and each.name in ("each", "pairs", "/") for each in terms(instruction.value)
+    )
+    return Node(
+        _action(instruction, instead), tuple(following), cost, place, program.following(place), instruction
+    )
+
+
+def run(
+    nodes: Sequence[Node], values: Values, ref: Any, watcher: Watcher | None, source: Source, at: int = 0
+) -> int:
+    """From a node to a way out, which it gives as a number from 0."""
+    work = 0
+    try:
+        while at >= 0:
+            node = nodes[at]
+            at = node[1][(watcher.perform(node, values) if watcher else node[0](values, ref)) is True]
+            work += node[2]
+            if work > MOST_WORK:
+                raise LimitError(
+                    f"the rules do more than the limit of {MOST_WORK:,} operations without a roll."
+                )
+    except FAULTS as error:
+        raise placed(error, node.instruction, source) from None
+    if work >= TERMS_IN_A_RUN and ref is not None:
+        ref._spend(work // TERMS_IN_A_RUN)
+    return ~at
+
+
+def placed(error: Exception, instruction: Instruction, source: Source) -> Exception:
+    """An error that points at the line."""
+    if isinstance(error, GivenError | RuleError):
+        return error
+    if isinstance(error, LimitError):
+        return type(error)(source.remark(instruction.at, str(error)).in_full)
+    if isinstance(error, KeyError):
+        at = next((each.at for each in reads(instruction.value) if each.key == error.args[0]), instruction.at)
+        name = error.args[0].partition("#")[0]
+        return source.fault(
+            at, f'"{name}" is used before it is set. Give it a value that holds whatever the dice show.'
+        )
+    return source.fault(
+        instruction.at, "this divides by zero." if isinstance(error, ZeroDivisionError) else str(error)
+    )
+
+
+def _action(instruction: Instruction, instead: Mapping[str, Expr] | None) -> Action:
+    value, label = function_of(instruction.value, instead), instruction.label
+    key = instruction.target.key if instruction.target else ""
+
+    def roll(values: Values, ref: Referee) -> None:
+        values[key] = ref._answer(label, CHANCES[instruction.kind], *value(values))
+
+    def choose(values: Values, ref: Referee) -> None:
+        by_foe = instruction.kind == "foe.choose"
+        values[key] = ref.choose(
+            label, list(dict.fromkeys(value(values))), "target" if by_foe else "attacker"
+        )
+
+    def set_number(values: Values, _: Referee) -> None:
+        number = values[key] = value(values)
+        if not -MOST_VALUE <= number <= MOST_VALUE:
+            within_limit(number)
+
+    def set_any(values: Values, _: Referee) -> None:
+        values[key] = value(values)
+
+    match instruction.kind, instruction.value:
+        case "set", Const(None):
+            return lambda values, _: values.pop(key, None) and None
+        case "set", Op("+" | "-" | "min" | "max" | "negative" | "abs"):
+            return set_number
+        case "set", _:
+            return set_any
+        case "test", _:
+            return lambda values, _: not value(values)
+    actions: dict[str, Action] = {"roll": roll, "faces": roll, "choose": choose, "foe.choose": choose}
+    return actions.get(instruction.kind, lambda values, ref: None)
+
+
+class Figures:
+    """Fetches the columns of one fighter, or the options, that some expressions read."""
+
+    def __init__(self, read: Iterable[Read], side: str) -> None:
+        wanted = {
+            each.key: each.name for each in read if each.side == side and each.scope in ("column", "option")
+        }
+        self.keys = list(wanted)
+        # A model has each column again under its name in brackets, whatever Python makes of the name itself.
+        self._getters = [
+            attrgetter(".".join(f"({part})" for part in name.split("."))) for name in wanted.values()
+        ]
+
+    def into(self, values: Values, row: Any) -> None:
+        for key, getter in zip(self.keys, self._getters, strict=True):
+            values[key] = getter(row)
+
+
+class Routine:
+    """A whole program about one fighter, or about none, carried out in one go."""
+
+    def __init__(
+        self, program: Program, source: Source, tracks: Sequence[str], shared: Sequence[str]
+    ) -> None:
+        end = len(program.instructions)
+        self.nodes = [
+            node_of(program, place, [to if to < end else -1 for to in program.following(place)])
+            for place in range(end)
+        ]
+        read = [each for instruction in program.instructions for each in reads(instruction.value)]
+        self.program, self.source = program, source
+        self.columns, self.options = Figures(read, "my"), Figures(read, "options")
+        self.tracks, self.shared = [f"my.{name}" for name in tracks], [f"shared.{name}" for name in shared]
+        self.reads_shared = any(each.scope == "shared" for each in read)
+
+    def values(
+        self,
+        fighter: Any,
+        options: Any,
+        condition: Sequence[Any] = (),
+        shared: Sequence[Any] = (),
+        ref: Referee | None = None,
+    ) -> Values:
+        """Those that it leaves. The tracks and the shared tracks may be only the first few."""
+        values = dict(zip(self.tracks, condition, strict=False))
+        values.update(zip(self.shared, shared, strict=False))
+        self.columns.into(values, fighter)
+        if self.options.keys:
+            self.options.into(values, options or fighter.options)
+        watcher = Watcher(ref, self.program, self.source, {}) if ref and ref._is_watched else None
+        if ref:
+            ref._spend(RUN)
+        run(self.nodes, values, ref, watcher, self.source)
+        return values

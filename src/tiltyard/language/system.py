@@ -1,0 +1,135 @@
+"""A system made from written rules."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from operator import attrgetter
+from typing import Any
+
+from tiltyard import names
+from tiltyard.language.checking.rules import CheckedRules
+from tiltyard.language.limits import MOST_RUNS
+from tiltyard.language.models import FRESH, Models
+from tiltyard.language.program import RESULT
+from tiltyard.language.reading import syntax
+from tiltyard.language.reading.source import Remark, Source
+from tiltyard.language.running.interpreter import Routine
+from tiltyard.language.running.phases import Block
+from tiltyard.language.running.records import Record
+from tiltyard.rules import Referee, System
+from tiltyard.rules.phases import Phase
+from tiltyard.rules.system import OUT, Rule
+
+NAME = "written"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class WrittenSystem(System):
+    checked: CheckedRules
+    main: Block
+    before_each_round: Block | None
+    resting: Routine | None
+
+    @property
+    def warnings(self) -> list[Remark]:
+        return self.checked.warnings
+
+    @property
+    def turn(self) -> tuple[Phase, ...]:
+        return self.main.phases
+
+    @property
+    def opening(self) -> tuple[Phase, ...]:
+        return self.before_each_round.phases if self.before_each_round else ()
+
+    @property
+    def is_exchange(self) -> bool:
+        return "exchange" in self.checked.blocks
+
+    @property
+    def most_work(self) -> float:
+        return MOST_RUNS
+
+    def rested(self, ref: Referee, fighter: Any, condition: Any) -> Any:
+        if self.resting is None:
+            return condition
+        return type(condition)(
+            map(self.resting.values(fighter, None, condition, ref=ref).get, self.resting.tracks)
+        )
+
+
+@lru_cache(maxsize=32)
+def written_system(text: str, first_line: int | None = None) -> WrittenSystem:
+    """The system that a text describes, or a WritingError. It begins at `first_line` of its game file."""
+    checked = CheckedRules(Source(re.sub(r"\r\n?", "\n", text), first_line))
+    models, blocks = Models(checked), checked.blocks
+    phased = {
+        name: Block(each, checked.source, models.condition, models.shared)
+        for name, each in blocks.items()
+        if name != "rest"
+    }
+    resting = models.routine(blocks["rest"]) if "rest" in blocks else None
+    initiative, out = checked.declared.formulas.get("initiative"), _out(checked, models)
+    start = attrgetter(f"{FRESH}.start")
+    return WrittenSystem(
+        name=NAME,
+        about=_opening_comment(checked.source.text),
+        fighter=models.fighter,
+        weapon=models.gear.get("weapon"),
+        armor=models.gear.get("armor"),
+        options=models.options,
+        start=lambda fighter: start(fighter),
+        shared=(lambda options: start(options)) if checked.shared else None,
+        health=_health(checked, models, out),
+        health_name=_health_name(checked),
+        out=out if checked.outs else None,
+        initiative=_initiative(models.routine(checked.formulas["initiative"])) if initiative else None,
+        initiative_each_round=bool(initiative and initiative.each_round),
+        checked=checked,
+        main=phased.get("turn") or phased["exchange"],
+        before_each_round=phased.get("each round"),
+        resting=resting,
+    )
+
+
+def _out(checked: CheckedRules, models: Models) -> Rule:
+    tests = [(models.routine(program), ending or OUT) for program, ending in checked.outs]
+
+    def out(fighter: Any, condition: Record) -> str | None:
+        return next((ending for test, ending in tests if test.values(fighter, None, condition)[RESULT]), None)
+
+    return out
+
+
+def _health(checked: CheckedRules, models: Models, out: Rule) -> Rule:
+    """Rules that say only when a fighter is out give it a health of 1 until then."""
+    if "health" not in checked.formulas:
+        return lambda fighter, condition: int(not out(fighter, condition))
+    health = models.routine(checked.formulas["health"])
+    return lambda fighter, condition: int(health.values(fighter, None, condition)[RESULT])
+
+
+def _health_name(checked: CheckedRules) -> str:
+    """With `health left` and `left = stamina`, it is stamina."""
+    declared, formula = checked.declared, checked.declared.formulas.get("health")
+    if not formula or not isinstance(formula.value, syntax.Name):
+        return "health"
+    name = formula.value.text.removeprefix("my.")
+    start = declared.tracks["tracks"][name].value if name in checked.tracks else None
+    return names.words(start.text.rpartition(".")[2] if isinstance(start, syntax.Name) else name)
+
+
+def _initiative(routine: Routine) -> Rule:
+    def initiative(ref: Referee, fighter: Any, condition: Record) -> int:
+        shared = ref.shared if routine.reads_shared else ()
+        value = int(routine.values(fighter, ref.options, condition, shared, ref)[RESULT])
+        if ref._narrates and routine.nodes[-1].instruction.kind != "roll":
+            ref.say(f"initiative: {value}")
+        return value
+
+    return initiative
+
+
+def _opening_comment(text: str) -> str:
+    lines = re.match(r"\s*((?:[ \t]*#.*\n)*)", text)[1].splitlines()  # type: ignore[index]
+    return " ".join("".join(filter(str.isprintable, line.strip(" \t#"))) for line in lines).strip()
