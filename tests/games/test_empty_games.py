@@ -7,14 +7,14 @@ from tiltyard.cli import main
 from tiltyard.systems import registry
 
 
-@pytest.mark.parametrize("system", registry.stock_names())
+@pytest.mark.parametrize("system", [*registry.stock_names(), "d20"])
 def test_an_empty_game_keeps_only_the_rules_and_explains_its_tables(system, tmp_path):
     path = tmp_path / "game.toml"
     assert main(["new", system, str(path), "--empty"]) == 0
     game = tiltyard.load(path)
     assert (game.weapons, game.armor, game.fighters, game.goals) == ({}, {}, {}, ())
-    assert game.options == tiltyard.load(system).options
-    assert "[fighters.NAME]" in path.read_text(encoding="utf-8")
+    assert game.to_json()["options"] == tiltyard.load(system).to_json()["options"]
+    assert ("fighter:" if system == "d20" else "[fighters.NAME]") in path.read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

@@ -180,3 +180,14 @@ def test_a_list_of_records_in_one_cell(value, text):
     written = write_cell(strikes, value)
     assert read_cell(strikes, written) == value
     assert written == text or (text is None and written.startswith("[{"))
+
+
+def test_the_columns_of_written_rules_import_like_any_other():
+    result = imported("Weapon,Dmg,Crit Range\nPick,1d6,18-20\nDagger,1d3,", game="d20")
+    assert figures(result) == {
+        "Pick": {"damage": "1d6", "threat": 18},
+        "dagger": {"damage": "1d3", "threat": 19},
+    }
+    assert '"dagger" keeps the sample\'s threat = 19' in said(imported("Name,Damage\nDagger,1d3", game="d20"))
+    assert "{'AC': 'bonus-10'}" in said(imported("Armor,AC\nJack,12\nMail,16", "armor", empty("d20")))
+    assert "outside the usual" in said(imported("Name,Str\nOgre,19", "fighters", "d20"))

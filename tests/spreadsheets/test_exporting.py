@@ -10,6 +10,7 @@ from spreadsheets import saving
 import tiltyard
 from tiltyard import names
 from tiltyard.cli import main
+from tiltyard.games import starters
 from tiltyard.games.game import with_data
 from tiltyard.spreadsheets.workbook import workbook
 
@@ -94,7 +95,7 @@ def test_edits_in_the_workbook_are_read():
 @pytest.mark.parametrize(
     ("sheet", "cell", "value", "reason"),
     [
-        ("Game", "B1", 2, "format 2 is from a newer Tiltyard"),
+        ("Game", "B1", 3, "format 3 is from a newer Tiltyard"),
         ("Game", "B2", "stagger", 'a game of "stagger"'),
         ("Options", "B5", -1, "0 or more"),
         ("Options", "A2", "soak_form", 'mean "soak_from"'),
@@ -103,3 +104,31 @@ def test_edits_in_the_workbook_are_read():
 def test_faults_beside_the_tables(sheet, cell, value, reason):
     content = edited("pool", lambda book: book[sheet].__setitem__(cell, value))
     assert reason in saving.faults(content, "all")[cell]
+
+
+@pytest.mark.parametrize("starter", starters.names())
+def test_written_rules_come_back_to_the_letter(starter):
+    game = tiltyard.load(starter)
+    for into in game, "pool":
+        assert saving.imported(workbook(game), "all", into).game.to_toml() == game.to_toml()
+    visible = edited(game, lambda book: book.remove(book["Game file"]))
+    assert saving.imported(visible, "all", "pool").game.data == game.data
+
+
+def test_a_column_that_is_declared_in_the_workbook():
+    def edit(book):
+        at = next(cell.row for cell in book["Rules"]["A"] if cell.value == "weapon:") + 1
+        book["Rules"].insert_rows(at)
+        book["Rules"].cell(at, 1, "    reach = 0")
+        book["Weapons"]["K1"], book["Weapons"]["K2"] = "reach", 2
+
+    content = edited("d20", edit)
+    result = saving.imported(content, "all", "d20")
+    assert (result.game.data["weapons"]["dagger"]["reach"], result.settings[0]) == (2, "rules")
+    assert "other rules" in saving.faults(content, "all", "d20", where="dagger")[""]
+    assert saving.imported(content, "weapons", "d20").game.weapons["dagger"].note == "reach: 2"
+
+
+def test_only_written_rules_need_the_second_format():
+    books = (openpyxl.load_workbook(io.BytesIO(workbook(tiltyard.load(each)))) for each in ("pool", "d20"))
+    assert [book["Game"]["B1"].value for book in books] == [1, 2]

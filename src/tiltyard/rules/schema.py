@@ -30,6 +30,10 @@ KINDS: dict[object, Kind] = {
 COMMON = ("bare", "cost", "note", "start")
 OUTSIDE_FIGHTS = ("cost", "note")
 LISTED = re.compile(r"\b(also|keywords?): *([^.;]+)", re.IGNORECASE)
+PRINTED = {
+    "total_includes": re.compile(r"\btotals include (\d{1,9})\b", re.IGNORECASE),
+    "descends_from": re.compile(r"\bdescends from (\d{1,9})\b", re.IGNORECASE),
+}
 USUALLY = re.compile(r"\busually:? ([-+]?\d{1,9}) to ([-+]?\d{1,9})\b", re.IGNORECASE)
 
 
@@ -121,8 +125,8 @@ def _describe(attribute: str, info: FieldInfo) -> Field:
         needs_options=tuple(
             (key, tuple(each) if isinstance(each, list) else (each,)) for key, each in needs.items()
         ),
-        total_includes=marks.get("total_includes"),
-        descends_from=marks.get("descends_from"),
+        total_includes=marks.get("total_includes") or said.get("total_includes"),
+        descends_from=marks.get("descends_from") or said.get("descends_from"),
     )
 
 
@@ -134,7 +138,7 @@ def _marks_in(about: str) -> dict[str, Any]:
     }
     if found := USUALLY.search(about):
         marks["usual"] = tuple(sorted(map(int, found.groups())))
-    return marks
+    return marks | {key: int(found[1]) for key, each in PRINTED.items() if (found := each.search(about))}
 
 
 def _core(annotation: Any) -> Any:

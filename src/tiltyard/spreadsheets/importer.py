@@ -182,6 +182,9 @@ class Import:
         outline, request = self.outline, self.outline.request
         is_whole = not request.sheets and all(len(p.chosen) == len(p.rows) for p in outline.parts.values())
         is_all = names.key(request.table) == "all" and is_whole
+        if outline.has_new_rules and not is_all:
+            message = "this workbook has other rules than the game. Import all of its rows, or one table."
+            raise SheetError([SheetFault(message)], outline.source)
         book = workbook.ExportedWorkbook(outline.worksheets, self.game)
         book.check(outline.finder.about or outline.worksheets[0], system=is_all)
         if book.faults:
@@ -190,7 +193,8 @@ class Import:
             self.exported, self.replace = book, True
             self.text, old = book.original()
             self.data = {key: old[key] for key in old if key not in workbook.other_sections(old)}
-            self.data |= {key: self.game.data[key] for key in ("format", "system") if key not in old}
+            head = {key: self.game.data[key] for key in workbook.HEAD if key in self.game.data}
+            self.data |= {key: value for key, value in head.items() if key == "rules" or key not in old}
             if (options := book.options(old.get("options", {}))) or "options" in old:
                 self.data["options"] = options
             self.data |= book.sections(old)
@@ -253,7 +257,11 @@ class Import:
         old, new = schema.plain(self.game.options), schema.plain(game.options)
         options = [f"options.{key}" for key in {**old, **new} if old.get(key) != new.get(key)]
         sections = workbook.other_sections({**self.game.data, **game.data})
-        return options + [key for key in sections if self.game.data.get(key) != game.data.get(key)]
+        return (
+            ["rules"] * self.outline.has_new_rules
+            + options
+            + [key for key in sections if self.game.data.get(key) != game.data.get(key)]
+        )
 
 
 def _columns(part: Part, entries: Sequence[Entry]) -> list[ColumnRead]:

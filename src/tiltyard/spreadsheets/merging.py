@@ -19,6 +19,7 @@ from tiltyard.spreadsheets.entries import Entry
 from tiltyard.spreadsheets.imported import Change, TableRead
 from tiltyard.spreadsheets.layout.headings import NOTE
 from tiltyard.spreadsheets.values import cells
+from tiltyard.spreadsheets.workbook import HEAD
 
 Rows = dict[str, dict[str, Any]]
 
@@ -102,7 +103,7 @@ def in_use(data: Mapping[str, Any], game: Game, table: str) -> dict[str, str]:
     users = {}
     fields = [name for name, field in schema.describe(game.system.fighter).items() if field.table == table]
     for section, content in data.items():
-        if section not in (*TABLES, "format", "system", "options"):
+        if section not in (*TABLES, *HEAD, "options"):
             texts = (
                 part for text in phrases.texts_in(content) for part in [text, *re.split(r"[,=+*]", text)]
             )

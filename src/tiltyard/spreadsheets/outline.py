@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from tiltyard import files, names
 from tiltyard.errors import TiltyardError
-from tiltyard.games.game import TABLES, Game, model_of, origin_of
+from tiltyard.games.game import TABLES, WRITTEN_FORMAT, Game, build, model_of, origin_of
 from tiltyard.messages import remedy
 from tiltyard.rules import schema
 from tiltyard.spreadsheets import workbook
@@ -54,16 +54,10 @@ class Outline:
         self.faults: list[SheetFault] = []
         self.warnings: list[str] = []
         self.parts: dict[str, Part] = {}
-        self.wanted = _wanted(game, request.table)
-        order = sorted(
-            (each for each in TABLES if model_of(game, each)), key=lambda each: each not in self.wanted
-        )
-        self.tables = {each: Headings(each, _fields(game, each)) for each in order}
-        mapping.check_targets(request.columns, [self.tables[each] for each in self.wanted])
-        self.memories = [
-            each for each in remembered.memories_in(origin_of(game).text) if each.table in self.wanted
-        ]
+        self._use_tables_of(game)
         self._open(content)
+        self.has_new_rules = self._take_rules()
+        mapping.check_targets(request.columns, [self.tables[each] for each in self.wanted])
         self.recalled = {
             table: remembered.columns_for(
                 [m for m in self.memories if m.table == table], source, self.worksheets
@@ -95,6 +89,27 @@ class Outline:
             each.chosen for each in self.parts.values()
         ):
             self.faults.append(SheetFault("none of its rows is among those asked for."))
+
+    def _use_tables_of(self, game: Game) -> None:
+        self.game, self.wanted = game, _wanted(game, self.request.table)
+        order = sorted(
+            (each for each in TABLES if model_of(game, each)), key=lambda each: each not in self.wanted
+        )
+        self.tables = {each: Headings(each, _fields(game, each)) for each in order}
+        memories = remembered.memories_in(origin_of(game).text)
+        self.memories = [each for each in memories if each.table in self.wanted]
+
+    def _take_rules(self) -> bool:
+        """Our own workbook, read whole, brings its written rules, and those say what its columns are."""
+        is_all = names.key(self.request.table) == "all" and not self.request.sheets
+        if not is_all or not any(map(workbook.ExportedWorkbook.marks, self.worksheets)):
+            return False
+        rules = workbook.ExportedWorkbook(self.worksheets, self.game).rules()
+        if rules is None or rules == self.game.data.get("rules"):
+            return False
+        game = build({"format": WRITTEN_FORMAT, "rules": rules}, f'{self.source}, sheet "{workbook.RULES}"')
+        self._use_tables_of(replace(game, source=self.game.source))
+        return True
 
     def _with_chosen(self, recalled: Mapping[str, Mapping[str, str]]) -> dict[str, Headings]:
         return {

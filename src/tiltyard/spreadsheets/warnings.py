@@ -9,7 +9,7 @@ from statistics import median
 from typing import Any
 
 from tiltyard import names
-from tiltyard.games import phrases
+from tiltyard.games import phrases, starters
 from tiltyard.games.game import Game, model_of, origin_of, stock_game
 from tiltyard.messages import remedy
 from tiltyard.rules import schema
@@ -133,11 +133,13 @@ class Review:
         """The values of the system's sample rows that the designer's rows of the same name inherit."""
         if not self.kept:
             return
-        samples = stock_game(self.game.system, origin_of(self.game).rules).data.get(self.headings.table, {})
+        samples = _sample_rows(self.game, self.headings.table)
         lines = []
         for name, kept in self.kept.items():
-            own = samples.get(name, {})
-            if values := [f"{k} = {phrases.spell_value(v)}" for k, v in kept.items() if own.get(k) == v]:
+            own = [table[name] for table in samples if name in table]
+            if values := [
+                f"{k} = {phrases.spell_value(v)}" for k, v in kept.items() if any(r.get(k) == v for r in own)
+            ]:
                 lines.append(f'"{name}" keeps the sample\'s {names.listed(values)}.')
         if lines:
             yield from lines[:-1]
@@ -289,6 +291,13 @@ def about_encoding(outline: Outline) -> list[str]:
     shown = next((text for each in (named, others) for text in each if not text.isascii()), "")
     said = f'This file is not Unicode, so Windows-1252 was assumed. It reads "{shown[:60]}". '
     return [said + remedy("choose_encoding")] * bool(shown)
+
+
+def _sample_rows(game: Game, table: str) -> list[Rows]:
+    """The stock game's table. Written rules do not say which starter they began from, so take every one's."""
+    if "rules" in game.data:
+        return [phrases.parse(starters.text_of(name)).get(table, {}) for name in starters.names()]
+    return [stock_game(game.system, origin_of(game).rules).data.get(table, {})]
 
 
 def _gives(entry: Entry, field: Field) -> bool:

@@ -14,9 +14,10 @@ from tiltyard.rules import schema
 from tiltyard.spreadsheets.formats.worksheet import SheetFault, Worksheet, text_of
 from tiltyard.spreadsheets.values import cells, quoting
 
-FORMAT = 1
+FORMAT, WRITTEN_FORMAT = 1, 2  # the second adds the sheet of written rules
 MARK = "Tiltyard workbook format"
-ABOUT, OPTIONS, OTHER, ORIGINAL = "Game", "Options", "Other sections", "Game file"
+ABOUT, OPTIONS, RULES, OTHER, ORIGINAL = "Game", "Options", "Rules", "Other sections", "Game file"
+HEAD = ("format", "system", "rules")  # the keys that say how a game is played
 HELP = "Edit any sheet, then read it back with: tiltyard import GAME all THIS.xlsx -o NEW.toml"
 PIECE = 3_000  # characters of a long line in one cell, with room for their escapes
 
@@ -33,10 +34,13 @@ def export(game: GameLike, path: str | Path, *, force: bool = False) -> None:
 def workbook(game: Game) -> bytes:
     import xlsxwriter
 
+    rules = game.data.get("rules")
+    version = FORMAT if rules is None else WRITTEN_FORMAT
     sheets: dict[str, Sequence[Sequence[Value]]] = {
-        ABOUT: [[MARK, FORMAT], ["System", quoting.write_text(game.system.name)], [], [HELP]],
+        ABOUT: [[MARK, version], ["System", quoting.write_text(game.system.name)], [], [HELP]],
         **{table.capitalize(): _table(game, table) for table in TABLES if model_of(game, table)},
         OPTIONS: _options(game),
+        **({} if rules is None else {RULES: _lines(rules)}),
         OTHER: _lines(document.rewritten("", other_sections(game.data))),
         ORIGINAL: _pieces(game.to_toml()),
     }
@@ -51,7 +55,7 @@ def workbook(game: Game) -> bytes:
 
 
 def other_sections(data: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in data.items() if key not in (*TABLES, "format", "system", "options")}
+    return {key: value for key, value in data.items() if key not in (*TABLES, *HEAD, "options")}
 
 
 def _value(field: schema.Field, value: Any) -> Value:
@@ -82,12 +86,16 @@ def _lines(toml: str) -> list[list[Value]]:
     return [[line] for line in toml.split("\n")]
 
 
+def _trimmed(text: str) -> list[str]:
+    return [line.rstrip() for line in text.rstrip().split("\n")]
+
+
 def _pieces(text: str) -> list[list[Value]]:
     return [[quoting.write_text(text[at : at + PIECE])] for at in range(0, len(text), PIECE)]
 
 
 def _fill(sheet: Any, rows: Sequence[Sequence[Value]], as_text: Any, bold: Any) -> None:
-    has_header = sheet.name not in (OTHER, ORIGINAL)
+    has_header = sheet.name not in (RULES, OTHER, ORIGINAL)
     for x in range(max(map(len, rows), default=0)):
         column = [row[x] for row in rows if x < len(row) and row[x] is not None]
         width = min(60, max((len(str(value)) + 2 for value in column), default=0))
@@ -127,9 +135,10 @@ class ExportedWorkbook:
     def check(self, about: Worksheet, *, system: bool) -> None:
         said = {text_of(line.cells.get(0, "")): line for line in about.lines}
         version = text_of(said[MARK].cells.get(1, ""))
-        if version != str(FORMAT):
+        if version not in (str(FORMAT), str(WRITTEN_FORMAT)):
             origin = "is from a newer Tiltyard" if version.isdigit() and version != "0" else "is unknown"
-            message = f"workbook format {version} {origin}, and this one reads format {FORMAT}."
+            known = f"formats {FORMAT} and {WRITTEN_FORMAT}"
+            message = f"workbook format {version} {origin}, and this one reads {known}."
             self.faults.append(SheetFault(message, about.name, said[MARK].number, "B"))
         elif system and "System" in said:
             name, own = quoting.read_text(said["System"].cells.get(1, "")), self.game.system.name
@@ -149,6 +158,15 @@ class ExportedWorkbook:
         except ValueError:
             pass
         return origin_of(self.game).text, dict(self.game.data)
+
+    def rules(self) -> str | None:
+        """Its written rules, if it has any. Unless edited, they are the original's to the letter."""
+        original = self.original()[1].get("rules") if names.key(ORIGINAL) in self.worksheets else None
+        if names.key(RULES) not in self.worksheets:
+            return original if isinstance(original, str) else None
+        text = self._text(RULES) + "\n"
+        is_same = isinstance(original, str) and _trimmed(original) == _trimmed(text)
+        return original if is_same else text
 
     def options(self, old: Mapping[str, Any]) -> dict[str, Any]:
         if names.key(OPTIONS) not in self.worksheets:
@@ -170,16 +188,18 @@ class ExportedWorkbook:
     def sections(self, old: Mapping[str, Any]) -> dict[str, Any]:
         if names.key(OTHER) not in self.worksheets:
             return other_sections(old)
-        lines = {line.number: " ".join(map(str, line.cells.values())) for line in self._sheet(OTHER).lines}
-        text = "\n".join(lines.get(number, "") for number in range(1, max(lines, default=0) + 1))
         try:
-            sections = phrases.parse(text)
+            sections = phrases.parse(self._text(OTHER))
         except ValueError as error:
             self.faults.append(SheetFault(f"this is not valid TOML: {error}.", OTHER))
             return other_sections(old)
         for key in sections.keys() - other_sections(sections).keys():
             self.faults.append(SheetFault(f"{key} has a sheet of its own. Set it there.", OTHER))
         return other_sections(sections)
+
+    def _text(self, name: str) -> str:
+        lines = {line.number: " ".join(map(str, line.cells.values())) for line in self._sheet(name).lines}
+        return "\n".join(lines.get(number, "") for number in range(1, max(lines, default=0) + 1))
 
     def _sheet(self, name: str) -> Worksheet:
         return self.worksheets.get(names.key(name), Worksheet(name, []))

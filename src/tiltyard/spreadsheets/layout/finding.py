@@ -9,7 +9,7 @@ from tiltyard.spreadsheets.formats.worksheet import SheetFault, Worksheet
 from tiltyard.spreadsheets.layout import blocks
 from tiltyard.spreadsheets.layout.blocks import Block
 from tiltyard.spreadsheets.layout.headings import NAME, NOTE, Column, Headings, table_named, words
-from tiltyard.spreadsheets.workbook import OPTIONS, ORIGINAL, OTHER, ExportedWorkbook
+from tiltyard.spreadsheets.workbook import OPTIONS, ORIGINAL, OTHER, RULES, ExportedWorkbook
 
 
 class Finder:
@@ -22,7 +22,7 @@ class Finder:
     ) -> None:
         self.worksheets, self.tables, self.wanted, self.source = worksheets, tables, wanted, source
         self.about = next(filter(ExportedWorkbook.marks, worksheets), None)  # it marks our own workbook
-        self.ours = [self.about.name, OPTIONS, OTHER, ORIGINAL] if self.about else []
+        self.ours = [self.about.name, OPTIONS, RULES, OTHER, ORIGINAL] if self.about else []
         self.offered: list[Worksheet] = []
         self.faults: list[SheetFault] = []
         self.skipped: list[str] = []

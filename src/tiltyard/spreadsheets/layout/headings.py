@@ -59,6 +59,7 @@ SYNONYMS = [  # common to all games; a field declares its own with `also`
     {"soak", "dr", "damagereduction", "protection"},
     {"attack", "atk", "tohit", "attackbonus"},
     {"defense", "ac", "armorclass"},
+    {"threat", "threatrange", "crit", "critical", "critrange", "criticalrange"},
     {"hitpoint", "hp", "health"},
     {"strength", "str"},
     {"constitution", "con"},

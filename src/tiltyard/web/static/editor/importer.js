@@ -195,8 +195,7 @@ class Importer {
     const list = (lines, kind) => lines.map((line) => h("p", { class: kind }, capital(line)));
     const actions = {
       choose: (column, target, others) => this.choose(column, target, others),
-      declare:
-        work.draft.parts.rules && ((part, declaration) => edit([{ kind: "declare", part, ...declaration }])),
+      declare: work.draft.rules && ((part, declaration) => edit([{ kind: "declare", part, ...declaration }])),
       tick: (table, id, isTicked) => this.tick(table, id, isTicked),
       tickAll: (table, isTicked) => this.tickAll(table, isTicked),
     };

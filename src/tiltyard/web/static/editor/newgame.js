@@ -8,13 +8,13 @@ import { edit, tell, work } from "../work/work.js";
 import { chooseSheet, importText } from "./importer.js";
 
 const TABLES = {
-  weapons: "Each needs a name and its damage.",
+  weapons: "A fighter without one is unarmed.",
   armor: "Fights work without it, but then no armor can be compared.",
   fighters: "Every question needs at least one. The first tries out each weapon and armor.",
 };
 const GROUPS = [
-  [true, "Written rules, which you can change line by line"],
   [false, "Stock systems, with options to set"],
+  [true, "Starters, whose written rules you can change line by line"],
 ];
 
 function freeName() {
