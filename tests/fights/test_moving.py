@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from functools import partial
 
 import pytest
 
@@ -145,3 +146,23 @@ def test_the_starting_distance_is_an_axis():
     duels = [tiltyard.duel(closing("stagger", each), "archer", "knight").win for each in (0, 30, 60)]
     assert [row[0] for row in grid.values] == pytest.approx(duels, abs=1e-9)
     assert duels == sorted(set(duels))
+
+
+def test_a_grid_takes_an_order_that_only_some_distances_offer():
+    ask = partial(tiltyard.grid, closing("firepower", 0), "options.range=0,30", a="stormers", b="infantry")
+    running, walking = (ask(measure="win", tactics=each).values for each in ("plain", "never=at_the_double"))
+    assert running[0] == walking[0]
+    assert running[1][0] > walking[1][0]
+    with pytest.raises(tiltyard.TiltyardError, match="no option"):
+        ask(measure="win", tactics="never=sprint")
+
+
+def test_a_headline_does_not_give_one_distance_where_it_varies():
+    grid = tiltyard.grid(closing("stagger", 50), "options.range=10,20", measure="win")
+    assert "closing" in words(grid)
+    assert "range 50" not in words(grid)
+
+
+def test_a_headline_names_only_the_path_of_a_long_change():
+    game = tiltyard.load("stagger").set({"options.bodies.blob.faces": ["torso"] * 12})
+    assert "(options.bodies.blob.faces changed)" in words(tiltyard.duel(game, "conan", "joe"))

@@ -93,7 +93,7 @@ def grid(
     axes.check_size(math.prod(len(each.values) for each in varied))
     with reporting_to(progress):
         cache, side = (
-            MatchupCache(variant.game, tactics, scheduler),
+            MatchupCache(variant.game, tactics, scheduler, axes.corners(variant, varied)),
             per_point and names.find(per_point, SIDES, "side"),
         )
         return Grid(variant, cache, measure_named(measure), varied, side)

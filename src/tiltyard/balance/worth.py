@@ -93,7 +93,9 @@ def worth(
     over = over or ("armor" if "armor" in gear_tables(variant.game) else "none")
     varied = None if over.lower() == "none" else axes.axis(variant, over)
     with reporting_to(progress):
-        cache = MatchupCache(variant.game, tactics, scheduler)
+        cache = MatchupCache(
+            variant.game, tactics, scheduler, axes.corners(variant, [varied] if varied else [])
+        )
         return Worth(variant, cache, measure_named(measure), change, variant.path(unit), varied)
 
 

@@ -68,7 +68,8 @@ def qualified(
         who = [who[0].replace("A is", "both sides are", 1)]
     given = [f"given {name}={phrases.spell_value(value)}" for name, value in variant.given.items()]
     tactics = tables.unusual("toss", list(answer.tactics.values()), "A", "B") * (measure.kind == "duel")
-    return tables.qualified(headline, variant.game, *who, *given, *tactics)
+    options = [path[1] for path in varied if len(path) == 2 and path[0] == "options"]
+    return tables.qualified(headline, variant.game, *who, *given, *tactics, varied=options)
 
 
 def edits(title: str, listed: Sequence[Edit]) -> list[Table]:

@@ -1,7 +1,7 @@
 """Tables and phrases that several reports share."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from math import fsum
 
 from tiltyard import names
@@ -15,6 +15,8 @@ from tiltyard.rules.system import OUT
 
 NEARLY_ONE = 1 - 1e-15
 MOST_CHANGES = 4  # named in a headline
+PLACING = ("range", "closing")  # the options that a headline gives even where the game file sets them
+LONGEST_CHANGE = 60  # characters, beyond which only its path is named
 NOT_IN_A_FIGHT = ("goals", "balance")
 
 
@@ -125,18 +127,19 @@ def endings(title: str, losses: Mapping[str, Mapping[str, float]]) -> list[Table
     return [Table(title, ["Loser and ending", "Chance"], rows, chart=Chart("bars", "Chance"))]
 
 
-def qualified(headline: str, game: Game, *settings: str) -> str:
-    """A headline with what decides its answer: a range, changes made to the game, and any other settings."""
-    distance = getattr(game.options, "range", None)
-    closes = getattr(game.options, "closing", None) is True
-    ranged = (
-        [f"{'closing from ' * closes}range {distance:g}"]
-        if isinstance(distance, int | float) and distance
-        else []
-    )
-    changes = [each for each in origin_of(game).changes if not each.startswith(NOT_IN_A_FIGHT)]
+def qualified(headline: str, game: Game, *settings: str, varied: Collection[str] = ()) -> str:
+    """A headline with what decides its answer: a range, changes made to the game, and any other settings.
+
+    Options that the answer varies are left out.
+    """
+    distance, closes = (None if name in varied else getattr(game.options, name, None) for name in PLACING)
+    words = [f"range {distance:g}"] if isinstance(distance, int | float) and distance else []
+    ranged = [" from ".join(["closing", *words])] if closes is True else words
+    told = [*varied, *["range"] * bool(words), *["closing"] * (closes is True)]
+    left_out = (*NOT_IN_A_FIGHT, *(f"options.{name}=" for name in told))
+    changes = [each for each in origin_of(game).changes if not each.startswith(left_out)]
     changes = [
-        each for each in changes if not (ranged and each.startswith(("options.range=", "options.closing=")))
+        each if len(each) <= LONGEST_CHANGE else f"{each.partition('=')[0]} changed" for each in changes
     ]
     if len(changes) > MOST_CHANGES:
         changes = [*changes[: MOST_CHANGES - 1], f"{len(changes) - MOST_CHANGES + 1} more changes"]

@@ -1,7 +1,7 @@
 """Where many matchups are solved: each distinct one once, with progress shown."""
 
 import uuid
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Protocol
 
 from tiltyard import names, progress
@@ -34,7 +34,9 @@ class MatchupCache:
         game: Game,
         tactics: Tactics | None = None,
         scheduler: str | None = None,
+        also: Iterable[Pair] = (),
     ) -> None:
+        """An order must name an option of the reference fighter, or of one of the pairs `also`."""
         self.orders = bouts.spelled(tactics or game.balance.tactics)  # A's, then B's
         self.tactics = " against ".join(dict.fromkeys(self.orders))
         self.scheduler, self.question = scheduler, uuid.uuid4().hex
@@ -42,7 +44,7 @@ class MatchupCache:
         self.missing = 0.0  # the most that was cut off any one roll of unbounded dice
         self.built: dict[Any, Loadout] = {}
         self._effects: set[str] = set()  # those known to exist
-        self._check_orders(game)
+        self._check_orders(game, also)
 
     def advance(self, done: int = 0) -> None:
         """Report progress, which also gives the caller a chance to cancel."""
@@ -122,10 +124,10 @@ class MatchupCache:
             raise TiltyardError(names.unknown(name, [*MEASURES, *named], "measure or effect"))
         self._effects.add(name)
 
-    def _check_orders(self, game: Game) -> None:
+    def _check_orders(self, game: Game, also: Iterable[Pair]) -> None:
         """Refuse an order that names no option, which would silently do nothing."""
         if wanted := [part.partition("=")[2] for each in self.orders for part in each.split(",")[1:]]:
-            offers = self.solve([Bout("offers", *pair) for pair in _sample(game)])
+            offers = self.solve([Bout("offers", *pair) for pair in [*_sample(game), *also]])
             options = {
                 str(option): None
                 for each in offers

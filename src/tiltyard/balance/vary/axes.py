@@ -1,10 +1,13 @@
 """A thing to vary and its values: `weapons`, `armor=light,Chainmail`, `a.weapon.dice=4..12`."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from tiltyard import names
+from tiltyard.balance.matchups.cache import Pair
 from tiltyard.balance.matchups.loadouts import gear_tables, rows_named
 from tiltyard.balance.vary.variant import SIDES, Path, Variant, table_path
 from tiltyard.errors import LimitError, TiltyardError
@@ -27,6 +30,15 @@ class Axis:
 
     def to_json(self) -> dict[str, Any]:
         return {"name": self.name, "path": phrases.spell_path(self._path), "values": list(self.values)}
+
+
+def corners(variant: Variant, varied: Sequence[Axis]) -> Iterator[Pair]:
+    """The fighters at each end of each axis. Some options, such as a retreat, are on offer only there."""
+    for values in product(*((each.values[0], each.values[-1]) for each in varied)):
+        corner = variant
+        for each, value in zip(varied, values, strict=True):
+            corner = corner.set(each._path, value)
+        yield corner.pair({})
 
 
 def axis(variant: Variant, text: str) -> Axis:
