@@ -10,30 +10,57 @@ from typing import Any
 
 Work = Callable[[], float]
 
-DUEL_IN_PRISM = """dtmc
+MODEL_IN_PRISM = """dtmc
 module duel
   a : [0..{points}] init {points};
   b : [0..{points}] init {points};
-  turn : bool init true;
-  [] turn & a>0 & b>0 -> 0.45 : (turn'=false) + {a_hits};
-  [] !turn & a>0 & b>0 -> 0.45 : (turn'=true) + {b_hits};
+  turn : [0..2] init 0;
+  {rules};
   [] a=0 | b=0 -> true;
 endmodule
 """
+GOING = "a>0 & b>0"
+
+
+def _attack(target: str, then: int, hit: str = "0.55", share: float = 1, least: int = 4) -> str:
+    """A turn in which 1d8 and a bonus is dealt with the chance `hit`."""
+    lost = (f"({target}'=max(0,{target}-{n}))" for n in range(least, least + 8))
+    hits = " + ".join(f"{share / 8}*{hit} : {each} & (turn'={then})" for each in lost)
+    return f"{share}*(1-{hit}) : (turn'={then}) + {hits}"
 
 
 def storm_hit_points(points: int) -> Work:
-    import stormpy
+    turns = f"[] turn=0 & {GOING} -> {_attack('b', 1)}", f"[] turn=1 & {GOING} -> {_attack('a', 0)}"
+    return _storm(points, *turns)
 
-    def hits(target: str, turn: str) -> str:
-        return " + ".join(f"0.06875 : ({target}'=max(0,{target}-{n})) & (turn'={turn})" for n in range(4, 12))
+
+def storm_initiative() -> Work:
+    """Equal dice with tossed ties are one coin, and that is thrown as part of the round's first turn."""
+    return _storm(
+        200,
+        f"[] turn=0 & {GOING} -> {_attack('b', 1, share=0.5)} + {_attack('a', 2, share=0.5)}",
+        f"[] turn=1 & {GOING} -> {_attack('a', 0)}",
+        f"[] turn=2 & {GOING} -> {_attack('b', 0)}",
+    )
+
+
+def storm_closing() -> Work:
+    return _storm(
+        200,
+        "d : [0..60] init 60",
+        f"[] turn=0 & {GOING} -> {_attack('b', 1, '((11-floor(d/10))/20)', least=3)}",
+        f"[] turn=1 & d>0 & {GOING} -> (d'=max(0,d-3)) & (turn'=0)",
+        f"[] turn=1 & d=0 & {GOING} -> {_attack('a', 0)}",
+    )
+
+
+def _storm(points: int, *rules: str) -> Work:
+    import stormpy
 
     def work() -> float:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "duel.pm")
-            path.write_text(
-                DUEL_IN_PRISM.format(points=points, a_hits=hits("b", "false"), b_hits=hits("a", "true"))
-            )
+            path.write_text(MODEL_IN_PRISM.format(points=points, rules=";\n".join(rules)))
             program = stormpy.parse_prism_program(str(path))
         wanted = stormpy.parse_properties("P=? [F b=0]", program)
         model = stormpy.build_model(program, wanted)
