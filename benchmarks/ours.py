@@ -51,6 +51,18 @@ def risk(armies: int) -> Work:
     return _warmed(work, (4,), armies)
 
 
+def written(name: str) -> Work:
+    """A game in the folder `games`, from its text."""
+
+    def work(small: bool) -> float:
+        game = tiltyard.load(Path(__file__).parent / "games" / f"{name}.toml")
+        size = {"armies" if name == "risk" else "hit_points": 9} if small else {}
+        a, b = (game.fighter(each, **size) for each in "ab")
+        return tiltyard.duel(game, a, b, first="toss" if name == "initiative" else "a").win
+
+    return _warmed(work, (True,), False)
+
+
 def dice(expression: str, outcome: int) -> Work:
     def work(expression: str) -> float:
         odds = tiltyard.odds(expression).distributions[0]

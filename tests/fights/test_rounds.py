@@ -40,6 +40,9 @@ class Random:
         moves = list(product(STANDING, DISTANCES, (None, 1, 2)))
         self.opening = {far: deck(DISTANCES) for far in DISTANCES}
         self.speed = {key: deck(range(3)) for key in product((0, 1), STANDING)}
+        self.is_steady = seed % 4 > 1  # initiative does not depend on the condition
+        if self.is_steady:
+            self.speed = {(side, now): self.speed[side, 3] for side, now in self.speed}
         self.acts = {key: decks(moves, (key[1], 0, 1)) for key in product((0, 1), STANDING, DISTANCES)}
         self.strikes = {key: deck([None, 1, 2], 2) for key in product((0, 1), (1, 2), (0, 1))}
         harms = list(product((None, 1, 2), repeat=2))
@@ -59,6 +62,12 @@ class Random:
 
         def opening(ref):
             ref.shared = ref.draw("opening", self.opening[ref.shared])
+
+        def speed(ref, fighter, now):
+            return ref.draw("speed", self.speed[fighter.side, now])
+
+        def steady_speed(ref, fighter, now):
+            return speed(ref, fighter, 3)
 
         steps = {
             "act": lambda ref, a, t, now: move(ref, a.side, now),
@@ -81,7 +90,7 @@ class Random:
             suffer=lambda ref, a, t, *key: pick(ref, "suffer", self.suffers[t.side, *key], "target"),
             shared=lambda options: 2,
             each_round=opening if self.has_opening else None,
-            initiative=self.initiative and (lambda ref, f, now: ref.draw("speed", self.speed[f.side, now])),
+            initiative=self.initiative and (steady_speed if self.is_steady else speed),
             initiative_each_round=self.initiative == "each round",
             **steps,
         )

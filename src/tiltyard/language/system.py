@@ -10,7 +10,7 @@ from tiltyard import names
 from tiltyard.language.checking.rules import CheckedRules
 from tiltyard.language.limits import MOST_RUNS
 from tiltyard.language.models import FRESH, Models
-from tiltyard.language.program import RESULT
+from tiltyard.language.program import RESULT, reads
 from tiltyard.language.reading import syntax
 from tiltyard.language.reading.source import Remark, Source
 from tiltyard.language.running.interpreter import Routine
@@ -45,6 +45,11 @@ class WrittenSystem(System):
     @property
     def is_exchange(self) -> bool:
         return "exchange" in self.checked.blocks
+
+    @property
+    def initiative_needs_condition(self) -> bool:
+        lines = self.checked.formulas["initiative"].instructions
+        return any(each.scope == "track" for line in lines for each in reads(line.value))
 
     @property
     def most_work(self) -> float:
@@ -120,9 +125,9 @@ def _health_name(checked: CheckedRules) -> str:
 
 
 def _initiative(routine: Routine) -> Rule:
-    def initiative(ref: Referee, fighter: Any, condition: Record) -> int:
+    def initiative(ref: Referee, fighter: Any, condition: Record | None) -> int:
         shared = ref.shared if routine.reads_shared else ()
-        value = int(routine.values(fighter, ref.options, condition, shared, ref)[RESULT])
+        value = int(routine.values(fighter, ref.options, condition or (), shared, ref)[RESULT])
         if ref._narrates and routine.nodes[-1].instruction.kind != "roll":
             ref.say(f"initiative: {value}")
         return value

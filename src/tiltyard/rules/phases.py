@@ -121,7 +121,7 @@ def exchange(system: "System") -> tuple[Phase, ...]:
     )
 
 
-def initiative(rule: Callable[..., Any]) -> tuple[Phase, ...]:
+def initiative(rule: Callable[..., Any], needs_condition: bool) -> tuple[Phase, ...]:
     """A works out its initiative, and then B. These phases take A for the attacker."""
 
     def worked_out(ref: Referee, fighter: Fighter, now: Any) -> float:
@@ -139,7 +139,10 @@ def initiative(rule: Callable[..., Any]) -> tuple[Phase, ...]:
         theirs = worked_out(ref, b, now)
         return None, TIE if ours == theirs else A_LEADS if ours > theirs else B_LEADS, None
 
-    return Phase("initiative", "attacker", first), Phase("initiative", "target", second)
+    if needs_condition:
+        return Phase("initiative", "attacker", first), Phase("initiative", "target", second)
+    # The round then need not pass to B, which would cost a position for each of A's results.
+    return Phase("initiative", "attacker", first, nothing), Phase("initiative", "attacker", second, nothing)
 
 
 def each_round(rule: Callable[..., Any]) -> tuple[Phase, ...]:

@@ -1,21 +1,32 @@
 """Stand-ins for fighters that record which figures a phase reads.
 
 A phase's table holds for every fighter who agrees on those figures, so a change of weapon leaves the table of
-wounds standing. Only Tiltyard's own code is known to read a stand-in by plain attributes. Any other code is
-handed the real row, which counts as reading all of it.
+wounds standing. Only Tiltyard's own code is known to read a stand-in by plain attributes. Any other code that
+uses a row is handed the real one, which counts as reading all of it.
 """
 
+import dis
 import functools
 import inspect
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from types import MethodType
+from types import FunctionType, MethodType
 from typing import Any
 
 from tiltyard.dice import Dice
 from tiltyard.rules.fields import Fields
 from tiltyard.rules.referee import Step
 from tiltyard.rules.rows import Row
+
+WAYS_AROUND = {
+    "locals",
+    "vars",
+    "eval",
+    "exec",
+    "inspect",
+    "sys",
+    "super",
+}  # to a parameter, without naming it
 
 
 class StandIn:
@@ -67,13 +78,28 @@ def with_real_rows(rule: Callable[..., Any]) -> Callable[..., Any]:
     if is_built_in(rule):
         return rule
 
+    unused = unused_parameters(rule)
+
     @functools.wraps(rule)
     def unwrapping(*arguments: Any, **named: Any) -> Any:
-        if not named and StandIn not in map(type, arguments):
-            return rule(*arguments)
-        return rule(*map(real, arguments), **{name: real(each) for name, each in named.items()})
+        given = list(arguments)
+        for place, each in enumerate(arguments):
+            if type(each) is StandIn and place not in unused:
+                given[place] = real(each)
+        return rule(*given, **{name: real(each) for name, each in named.items()}) if named else rule(*given)
 
     return unwrapping
+
+
+def unused_parameters(rule: Callable[..., Any]) -> set[int]:
+    """The places of those that a plain function never names, and could not come by in another way."""
+    if not isinstance(rule, FunctionType) or WAYS_AROUND.intersection(rule.__code__.co_names):
+        return set()
+    code, named = rule.__code__, set(rule.__code__.co_cellvars)
+    for each in dis.get_instructions(code):
+        if "FAST" in each.opname:
+            named.update(each.argval if isinstance(each.argval, tuple) else [each.argval])
+    return {place for place, name in enumerate(code.co_varnames[: code.co_argcount]) if name not in named}
 
 
 def identical(one: Any, other: Any) -> bool:

@@ -15,7 +15,7 @@ from tiltyard.errors import RuleError
 from tiltyard.rules import action_phases, phases
 from tiltyard.rules.faults import place_of_rule
 from tiltyard.rules.phases import Phase
-from tiltyard.rules.read_tracking import is_built_in, with_real_rows
+from tiltyard.rules.read_tracking import is_built_in, unused_parameters, with_real_rows
 from tiltyard.rules.referee import Referee, Step
 from tiltyard.rules.rows import Armor, Fighter, Options, Weapon
 
@@ -210,7 +210,15 @@ class System:
 
     @cached_property
     def ordering(self) -> tuple[Phase, ...]:
-        return phases.initiative(self.rule("initiative")) if self.initiative else ()
+        return (
+            phases.initiative(self.rule("initiative"), self.initiative_needs_condition)
+            if self.initiative
+            else ()
+        )
+
+    @property
+    def initiative_needs_condition(self) -> bool:
+        return self.initiative is not None and 2 not in unused_parameters(self.initiative)
 
     @cached_property
     def is_built_in(self) -> bool:
@@ -228,7 +236,9 @@ class System:
 
     def rule_of(self, step: Step[..., Any]) -> Rule:
         """The function to run for a named step."""
-        return with_real_rows(self._replaced.get(step.name, step.rule))
+        if step not in self._step_rules:
+            self._step_rules[step] = with_real_rows(self._replaced.get(step.name, step.rule))
+        return self._step_rules[step]
 
     def health_of(self, fighter: Fighter, condition: Any) -> int:
         health = self._rules["health"](fighter, condition)
@@ -249,6 +259,10 @@ class System:
         """How a fighter is out, if it is."""
         out = self._rules["out"](fighter, condition) if self.out else not self.health_of(fighter, condition)
         return (out if isinstance(out, str) else OUT) if out else None
+
+    @cached_property
+    def _step_rules(self) -> dict[Step[..., Any], Rule]:
+        return {}
 
     @cached_property
     def _rules(self) -> dict[str, Any]:

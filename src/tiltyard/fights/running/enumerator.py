@@ -174,8 +174,12 @@ class Runs(Referee):
                 fresh = Runs(self.enumerator)
                 after = (fresh.spread(rule, arguments, [*path, option], shared) for option in options)
                 result = Choice(label, by, options, tuple(after))
-            key = (result, *map(type, result)) if type(result) is tuple else (result, type(result))
             try:
+                if runs == 1 and not later:  # as most are
+                    self.enumerator.runs += 1
+                    hash(result)
+                    return ((result, 1),)
+                key = (result, *map(type, result)) if type(result) is tuple else (result, type(result))
                 outcomes[key] = outcomes.get(key, 0) + self._weight
             except TypeError:
                 fix = "Return a number, a tuple, a NamedTuple or a frozen dataclass"
@@ -189,8 +193,6 @@ class Runs(Referee):
             if not runs % RUNS_BETWEEN_CHECKS:
                 _check_runs(rule, runs, later)
         self.enumerator.runs += runs
-        if runs == 1:  # as most are
-            return ((result, 1),)
         return tuple([(key[0], weight or TINY) for key, weight in reversed(outcomes.items())])
 
     def _answer(self, label: str, make: Callable[..., Chance], *arguments: Any) -> Any:

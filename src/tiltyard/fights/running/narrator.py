@@ -88,7 +88,7 @@ class Narrator(Referee):
                 move = link.phase.rule(self, *chain.arguments(self.entrants, self.at))
                 self.at = chain.after(self.at, Changed(move, self._shared))
                 if link.phase in self.system.ordering:
-                    name = self.entrants[link.side - 1].name
+                    name = self.entrants[self.system.ordering.index(link.phase)].name
                     self.lines[told:] = [Said(f"{name}, {line}", line.line) for line in self.lines[told:]]
                 if chain.links[self.at.link].mark & until:
                     return marks

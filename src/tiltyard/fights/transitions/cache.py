@@ -30,6 +30,7 @@ class Cache:
             self._tables: dict[Hashable, Tables] = {}
             self._answers: dict[Hashable, Any] = {}
             self._rolls: dict[Any, Any] = {}
+            self._last_options: tuple[Any, str] = None, ""
             self.last_play: tuple[Hashable, Any] | None = None  # it is asked for again with each answer
 
     @staticmethod
@@ -38,7 +39,7 @@ class Cache:
         return system if system.is_built_in else (system, question)
 
     def tables(self, system: System, options: Options, question: Hashable, in_battle: bool = False) -> Tables:
-        key = (self.scope(system, question), repr(options), in_battle)
+        key = (self.scope(system, question), self._spelled(options), in_battle)
         with self._lock:
             tables = self._tables.pop(key, None)
             if tables is None or tables.size > KEPT_SIZE:
@@ -47,6 +48,12 @@ class Cache:
             if len(self._tables) > KEPT_OPTIONS:
                 del self._tables[next(iter(self._tables))]
             return tables
+
+    def _spelled(self, options: Options) -> str:
+        last = self._last_options
+        if last[0] is not options:
+            last = self._last_options = options, repr(options)
+        return last[1]
 
     def rolls(self, system: System) -> dict[Any, Any]:
         """The outcomes of each kind of roll."""
