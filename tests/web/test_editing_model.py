@@ -32,18 +32,16 @@ class Session:
         self.served, self.ports, self.undos = serve(path), [], {}
         self.visit(page)
 
-    def step(self):
+    def play(self, rounds):
+        """Each round has every kind of action, in a random order."""
+        actions = [self.edit, self.import_, self.undo, self.save, self.change_on_disk]
+        actions += [self.second_tab, self.restart, self.move, self.discard]
+        for _ in range(rounds):
+            for action in self.random.sample(actions, len(actions)):
+                self.step(action)
+
+    def step(self, action):
         self.tab = self.random.choice(list(self.undos))
-        actions = [self.edit, self.edit, self.import_, self.undo, self.undo, self.save, self.change_on_disk]
-        actions += [
-            self.change_on_disk,
-            self.come_back,
-            self.second_tab,
-            self.restart,
-            self.move,
-            self.discard,
-        ]
-        action = self.random.choice(actions)
         print(action.__name__, self.shown, self.base, self.disk)
         action()
         for tab in self.undos:
@@ -97,22 +95,36 @@ class Session:
         type_in(self.tab, f"{row}: defense", str(value))
         self.become(self.shown | {row: value})
 
+    def interfere(self):
+        """Change the game from another tab, or else on disk."""
+        tab = self.tab
+        settled(tab)
+        if others := [each for each in self.undos if each is not tab]:
+            self.tab = self.random.choice(others)
+            self.edit()
+            settled(self.tab)
+        else:
+            self.change_on_disk([row for row in ROWS if self.shown[row] == self.base[row]])
+            if not merge(self.base, self.shown, self.disk)[1]:  # a question would be behind an open dialog
+                self.come_back()
+        self.tab = tab
+        for row, value in self.shown.items():
+            expect(cell(tab, f"{row}: defense")).to_have_value(str(value))
+
     def import_(self):
         (row, value), tab = self.any_change(), self.tab
         tab.locator("[data-part=armor]").evaluate(DROP, ["armor.csv", f"Name,Defense\n{row},{value}\n"])
         importing = tab.get_by_role("dialog").get_by_role("button", name="Import")
         expect(importing).to_be_enabled()
-        if others := [each for each in self.undos if each is not tab]:
-            self.tab = others[0]
-            self.edit()
-            settled(self.tab)
-            settled(tab)
-        self.tab = tab
+        self.interfere()
         importing.click()
         expect(tab.get_by_role("dialog")).to_have_count(0)
         self.become(self.shown | {row: value})
 
     def undo(self):
+        if not self.undos[self.tab]:
+            self.edit()
+        self.interfere()
         if not self.undos[self.tab]:
             return
         before, after = self.undos[self.tab].pop()
@@ -129,8 +141,8 @@ class Session:
             self.base = self.disk = self.shown
             expect(self.tab.locator(".state")).to_have_text("Saved")
 
-    def change_on_disk(self):
-        row, value = self.any_change()
+    def change_on_disk(self, rows=ROWS):
+        row, value = self.random.choice(rows or ROWS), next(self.values)
         tiltyard.load(self.path).set({f"armor.{row}.defense": value}).save(self.path, force=True)
         self.disk = self.disk | {row: value}
 
@@ -186,11 +198,10 @@ class Session:
         self.visit(fresh)
 
 
-@pytest.mark.parametrize(("seed", "steps"), [(4, 6), pytest.param(3, 30, marks=pytest.mark.slow)])
-def test_every_edit_is_kept_or_given_up_knowingly(page, serve, game_file, seed, steps):
+@pytest.mark.parametrize(("seed", "rounds"), [(1, 1), pytest.param(2, 3, marks=pytest.mark.slow)])
+def test_every_edit_is_kept_or_given_up_knowingly(page, serve, game_file, seed, rounds):
     session = Session(seed, page, serve, game_file)
-    for _ in range(steps):
-        session.step()
+    session.play(rounds)
     session.come_back()
     session.save()
     assert {row: each.defense for row, each in tiltyard.load(game_file).armor.items()} == session.shown
