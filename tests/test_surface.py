@@ -55,6 +55,8 @@ def asked():
     yield from (
         tiltyard.battle(*pair, runs=9, seed=1),
         tiltyard.even_fight(*pair, runs=9, seed=1),
+        tiltyard.day(*pair, runs=9, seed=1),
+        tiltyard.foes_for_risk(*pair, runs=9, seed=1),
         tiltyard.duel(*pair, rounds=1),
     )
     yield from (

@@ -36,9 +36,13 @@ if TYPE_CHECKING:
     from tiltyard.fights.attack import Attack as Attack
     from tiltyard.fights.attack import attack as attack
     from tiltyard.fights.battle.results import Battle as Battle
-    from tiltyard.fights.battle.results import EvenFight as EvenFight
+    from tiltyard.fights.battle.results import Day as Day
     from tiltyard.fights.battle.results import battle as battle
-    from tiltyard.fights.battle.results import even_fight as even_fight
+    from tiltyard.fights.battle.results import day as day
+    from tiltyard.fights.battle.sizing import EvenFight as EvenFight
+    from tiltyard.fights.battle.sizing import FoesForRisk as FoesForRisk
+    from tiltyard.fights.battle.sizing import even_fight as even_fight
+    from tiltyard.fights.battle.sizing import foes_for_risk as foes_for_risk
     from tiltyard.fights.battle.story import BattleStory as BattleStory
     from tiltyard.fights.battle.story import narrate_battle as narrate_battle
     from tiltyard.fights.conformance import Conformance as Conformance
@@ -80,7 +84,8 @@ _HOMES = {
     "fights.attack": ("Attack", "attack"),
     "fights.duel": ("Duel", "duel"),
     "fights.advice.study": ("BestPlay", "tactics"),
-    "fights.battle.results": ("Battle", "EvenFight", "battle", "even_fight"),
+    "fights.battle.results": ("Battle", "Day", "battle", "day"),
+    "fights.battle.sizing": ("EvenFight", "FoesForRisk", "even_fight", "foes_for_risk"),
     "fights.battle.story": ("BattleStory", "narrate_battle"),
     "fights.conformance": ("Conformance", "conform"),
     "fights.gauntlet": ("Gauntlet", "gauntlet"),

@@ -1,6 +1,5 @@
-import math
-
 import pytest
+from fights.sampling import agrees
 from tangles import Tangle
 
 import tiltyard
@@ -29,10 +28,6 @@ def blows(a, b, **rules):
     assert battle.counts[story.outcome] == 10
     assert battle.rounds == ({} if story.outcome == "cut_off" else {story.rounds: 1})
     return [f"{turn.attacker}>{turn.target}" for turn in story.turns]
-
-
-def agrees(share, chance, runs):
-    return abs(share - chance) <= 4.5 * math.sqrt(chance * (1 - chance) / runs) + 1 / runs
 
 
 def test_turn_order():
@@ -96,7 +91,7 @@ def test_without_tables_the_rules_are_run_directly_and_agree(monkeypatch):
     sides = ("stagger", "knight+joe", "soldier+duelist")
     rules = {"targeting": ("spread", "random"), "order": "alternating", "max_attackers": 1, "seed": 3}
     compiled = tiltyard.battle(*sides, **rules)
-    monkeypatch.setattr("tiltyard.fights.battle.runs.MOST_RULE_RUNS", 2)
+    monkeypatch.setattr("tiltyard.fights.battle.tables.MOST_RULE_RUNS", 2)
     direct = tiltyard.battle(*sides, **rules)
     assert direct.runs == 1_000
     assert agrees(direct.win, compiled.win, direct.runs)

@@ -74,57 +74,116 @@ def gauntlet(
     return tiltyard.gauntlet(game, a, foes, first=first, tactics=(tactics_a or tactics, tactics_b or tactics))
 
 
-@command('battle stagger conan "6*joe" --max-attackers 3 --seed 1', "battle stagger conan+archer joe --even")
+Side = Annotated[str, typer.Argument(metavar="SIDE", help="Side A, such as conan+3*joe.")]
+Runs = Annotated[int | None, typer.Option(metavar="N", help="How many to simulate; usually 100,000.")]
+Precision = Annotated[
+    float | None, typer.Option(metavar="P", help="Stop once the chance to win is within P, such as 0.005.")
+]
+Order = Annotated[
+    str, typer.Option(metavar="side|alternating", help="A whole side acts, or one of each in turn.")
+]
+Targeting = Annotated[str, typer.Option(metavar="weakest|spread|random", help="Whom fighters attack.")]
+TargetingA = Annotated[str | None, typer.Option(metavar="TARGETING", help="A's targeting, if it differs.")]
+TargetingB = Annotated[str | None, typer.Option(metavar="TARGETING", help="B's targeting, if it differs.")]
+PlainTactics = Annotated[str, typer.Option(metavar="plain", help=ORDERS)]
+MaxAttackers = Annotated[
+    int | None, typer.Option(metavar="N", help="The most who can attack one target in a round.")
+]
+Workers = Annotated[int | None, typer.Option(metavar="N", help="Cores to use; by default, all.")]
+
+
+def _engagement(flags: dict[str, Any]) -> Any:
+    """The settings among the flags that `battle` and `day` share."""
+    paired = {
+        name: tuple(flags[f"{name}_{side}"] or flags[name] for side in "ab")
+        for name in ("targeting", "tactics")
+    }
+    return paired | {name: flags[name] for name in ("first", "order", "max_attackers", "max_rounds", "seed")}
+
+
+@command(
+    'battle stagger conan "6*joe" --max-attackers 3 --seed 1',
+    "battle stagger conan+archer joe --even",
+    "battle hitpoints fighter+archer goblin --risk any_down=1/3",
+)
 def battle(
     game: "Game",
-    a: Annotated[str, typer.Argument(metavar="SIDE", help="Side A, such as conan+3*joe.")],
+    a: Side,
     b: Annotated[str, typer.Argument(metavar="SIDE", help="Side B.")],
-    runs: Annotated[int | None, typer.Option(metavar="N", help="Battles to fight; usually 100,000.")] = None,
-    precision: Annotated[
-        float | None, typer.Option(metavar="P", help="Stop once each chance is within P, such as 0.005.")
-    ] = None,
+    runs: Runs = None,
+    precision: Precision = None,
     seed: Seed = None,
     first: First = "toss",
-    order: Annotated[
-        str, typer.Option(metavar="side|alternating", help="A whole side acts, or one of each in turn.")
-    ] = "side",
-    targeting: Annotated[
-        str, typer.Option(metavar="weakest|spread|random", help="Whom fighters attack.")
-    ] = "weakest",
-    targeting_a: Annotated[
-        str | None, typer.Option(metavar="TARGETING", help="A's targeting, if it differs.")
-    ] = None,
-    targeting_b: Annotated[
-        str | None, typer.Option(metavar="TARGETING", help="B's targeting, if it differs.")
-    ] = None,
-    tactics: Annotated[str, typer.Option(metavar="plain", help=ORDERS)] = "plain",
+    order: Order = "side",
+    targeting: Targeting = "weakest",
+    targeting_a: TargetingA = None,
+    targeting_b: TargetingB = None,
+    tactics: PlainTactics = "plain",
     tactics_a: TacticsA = None,
     tactics_b: TacticsB = None,
-    max_attackers: Annotated[
-        int | None, typer.Option(metavar="N", help="The most who can attack one target in a round.")
-    ] = None,
+    max_attackers: MaxAttackers = None,
     max_rounds: MaxRounds = 1_000,
-    workers: Annotated[int | None, typer.Option(metavar="N", help="Cores to use; by default, all.")] = None,
+    workers: Workers = None,
     even: Annotated[
         bool, typer.Option("--even", help="Find how many of B's last unit make an even fight.")
     ] = False,
+    risk: Annotated[
+        str | None,
+        typer.Option(
+            metavar="RISK=CHANCE",
+            help="Find how many of them give A this chance of any_down, any_dead, all_down or lose.",
+        ),
+    ] = None,
     narrate: Annotated[bool, typer.Option("--narrate", help="Tell one battle, blow by blow.")] = False,
 ) -> Result:
     """Groups against groups, simulated."""
-    settings: Any = {
-        "first": first,
-        "order": order,
-        "targeting": (targeting_a or targeting, targeting_b or targeting),
-        "tactics": (tactics_a or tactics, tactics_b or tactics),
-        "max_attackers": max_attackers,
-        "max_rounds": max_rounds,
-    }
+    settings = _engagement(locals())
     if narrate:
-        if even or runs is not None or precision is not None:
-            raise TiltyardError("--narrate tells one battle, so it takes no --even, --runs or --precision.")
-        return tiltyard.narrate_battle(game, a, b, seed=seed, **settings)
-    simulate = tiltyard.even_fight if even else tiltyard.battle
-    return simulate(game, a, b, runs=runs, precision=precision, seed=seed, workers=workers, **settings)
+        if even or any(each is not None for each in (risk, runs, precision)):
+            raise TiltyardError(
+                "--narrate tells one battle, so it takes no --even, --risk, --runs or --precision."
+            )
+        return tiltyard.narrate_battle(game, a, b, **settings)
+    settings |= {"runs": runs, "precision": precision, "workers": workers}
+    if risk is None:
+        return (tiltyard.even_fight if even else tiltyard.battle)(game, a, b, **settings)
+    parts: list[Any] = risk.split("=")
+    if even or len(parts) != 2:
+        raise TiltyardError("--risk takes a risk and its chance, as in any_down=1/3, and replaces --even.")
+    return tiltyard.foes_for_risk(game, a, b, *parts, **settings)
+
+
+@command('day hitpoints fighter+archer "3*goblin" "2*skeleton" --rest long --seed 1')
+def day(
+    game: "Game",
+    a: Side,
+    foes: Annotated[list[str], typer.Argument(metavar="FOES...", help="A side for each fight, in order.")],
+    rest: Annotated[
+        str,
+        typer.Option(
+            metavar="none|short|long", help="The rest between fights, or a list such as none,short."
+        ),
+    ] = "none",
+    runs: Runs = None,
+    precision: Precision = None,
+    seed: Seed = None,
+    first: First = "toss",
+    order: Order = "side",
+    targeting: Targeting = "weakest",
+    targeting_a: TargetingA = None,
+    targeting_b: TargetingB = None,
+    tactics: PlainTactics = "plain",
+    tactics_a: TacticsA = None,
+    tactics_b: TacticsB = None,
+    max_attackers: MaxAttackers = None,
+    max_rounds: MaxRounds = 1_000,
+    workers: Workers = None,
+) -> Result:
+    """Several battles in a row, carrying wounds and uses over."""
+    settings = _engagement(locals())
+    return tiltyard.day(
+        game, a, foes, rests=rest, runs=runs, precision=precision, workers=workers, **settings
+    )
 
 
 @command(

@@ -10,18 +10,23 @@ from tiltyard import names
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights.matchup import FIRSTS, First, Matchup, Tactics, check_rounds, distinct
 from tiltyard.fights.running import orders as ordering
+from tiltyard.fights.running.chain import Chain, battle_chain
 from tiltyard.fights.running.entrant import Entrant
 from tiltyard.fights.running.orders import Orders
 from tiltyard.games import phrases
 from tiltyard.games.game import Game, GameLike, load
+from tiltyard.rules.faults import blaming_rules
 
 Targeting = Literal["weakest", "spread", "random"]
 TurnOrder = Literal["side", "alternating"]
+Rest = Literal["none", "short", "long"]
 
+RESTS = ("none", "short", "long")
 TARGETINGS = ("weakest", "spread", "random")
 TURN_ORDERS = ("side", "alternating")
 MOST_FIGHTERS = 500  # on one side
 MOST_KINDS = 20  # of fighter on one side
+MOST_FIGHTS = 20  # in a day
 MOST_ROUNDS = 1_000_000
 
 
@@ -48,21 +53,24 @@ class Unit:
 @dataclass(frozen=True)
 class Battlefield:
     game: Game
-    sides: tuple[tuple[Unit, ...], tuple[Unit, ...]]
+    sides: tuple[tuple[Unit, ...], ...]
+    """Side A, and then its foes in each fight."""
     first: str
     orders: tuple[Orders, Orders]
     targeting: tuple[str, str]
     order: str
     max_attackers: int | None
     max_rounds: int
+    rests: tuple[str, ...] = ()
+    """Between each two fights."""
 
     @classmethod
     def of(
         cls,
         game: GameLike,
         a: str,
-        b: str,
-        *,
+        *foes: str,
+        rests: str | Sequence[str] = "none",
         first: str = "toss",
         tactics: Tactics = "plain",
         targeting: str | tuple[str, str] = "weakest",
@@ -81,40 +89,66 @@ class Battlefield:
         ours, theirs = (targeting, targeting) if isinstance(targeting, str) else targeting
         aims = names.find(ours, TARGETINGS, "targeting"), names.find(theirs, TARGETINGS, "targeting")
         first, order = names.find(first, FIRSTS, "first side"), names.find(order, TURN_ORDERS, "turn order")
-        sides = _side(game, a), _side(game, b)
+        if not 1 <= len(foes) <= MOST_FIGHTS:
+            raise LimitError(f"a day has from 1 to the limit of {MOST_FIGHTS} fights, not {len(foes)}.")
+        read = {text: _side(game, text) for text in (a, *foes)}
+        sides = tuple(read[text] for text in (a, *foes))
         question = object()
         Matchup.check_orders(
             *(
                 Matchup(game, x.entrant, y.entrant, first, orders, question)
                 for x in sides[0]
-                for y in sides[1]
+                for side in sides[1:]
+                for y in side
             )
         )
-        return cls(game, sides, first, orders, aims, order, max_attackers, max_rounds)
+        return cls(
+            game, sides, first, orders, aims, order, max_attackers, max_rounds, _rests(rests, len(foes))
+        )
 
     @property
     def names(self) -> tuple[str, str]:
-        ours, theirs = ("+".join(map(str, side)) for side in self.sides)
-        return distinct(ours, theirs)
+        ours, *theirs = ("+".join(map(str, side)) for side in self.sides)
+        return distinct(ours, ", then ".join(theirs))
 
     @cached_property
     def units(self) -> list[Unit]:
-        return [*self.sides[0], *self.sides[1]]
+        return [unit for side in self.sides for unit in side]
 
     @cached_property
     def fighters(self) -> list[int]:
         """For each fighter, A's first: its unit."""
         return [index for index, unit in enumerate(self.units) for _ in range(unit.count)]
 
-    @property
-    def sizes(self) -> tuple[int, int]:
-        ours = sum(unit.count for unit in self.sides[0])
-        return ours, len(self.fighters) - ours
+    @cached_property
+    def entrants(self) -> list[Entrant]:
+        return [self.units[unit].entrant for unit in self.fighters]
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        return [sum(unit.count for unit in side) for side in self.sides]
+
+    @cached_property
+    def chain(self) -> Chain:
+        system = self.game.system
+        with blaming_rules():
+            with_actions = system.needs_actions(unit.entrant.fighter for unit in self.units)
+        return battle_chain(system, with_actions, frozenset(self.rests))
+
+    @cached_property
+    def limited(self) -> list[dict[str, int]]:
+        """For each fighter: the uses of its limited abilities when it is fresh."""
+        system = self.game.system
+        with blaming_rules():
+            fresh = [
+                system.uses_of(each, system.start(each)) for each in (u.entrant.fighter for u in self.units)
+            ]
+        return [fresh[unit] for unit in self.fighters]
 
     @cached_property
     def fighter_names(self) -> list[str]:
         """Like fighters are numbered, across both sides."""
-        called = [self.units[unit].entrant.name for unit in self.fighters]
+        called = [each.name for each in self.entrants]
         totals, seen, found = Counter(called), Counter[str](), []
         for name in called:
             seen[name] += 1
@@ -125,6 +159,17 @@ class Battlefield:
         """The same field, with this many in B's last unit."""
         *others, last = self.sides[1]
         return replace(self, sides=(self.sides[0], (*others, Unit(count, last.entrant))))
+
+
+def _rests(rests: str | Sequence[str], fights: int) -> tuple[str, ...]:
+    """One rest stands for all of them."""
+    given = [
+        names.find(each, RESTS, "rest") for each in (rests.split(",") if isinstance(rests, str) else rests)
+    ]
+    if len(given) not in (1, fights - 1):
+        wanted = f"give one rest for them all, or one after each fight but the last ({fights - 1})"
+        raise TiltyardError(f"{len(given)} rests do not fit this day: {wanted}.")
+    return tuple(given * fights)[: fights - 1]
 
 
 def _side(game: Game, text: str) -> tuple[Unit, ...]:

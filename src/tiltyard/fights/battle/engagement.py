@@ -1,158 +1,296 @@
-"""Whose turn it is, and whom they attack. The compiled battle and the narrated one both ask here."""
+"""The order of a battle: fights, rounds, turns and actions. The compiled and the narrated battle both run it.
 
-from typing import NamedTuple
+They differ only in their Reader, which walks the chain through tables or through the rules themselves.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tiltyard.fights.battle.battlefield import MOST_FIGHTERS, TARGETINGS, Battlefield
+from tiltyard.fights.battle import melee as m
+from tiltyard.fights.battle.figures import ITSELF, STATUS, USES
+from tiltyard.fights.battle.melee import Melee, Terms, is_over, side_of
+from tiltyard.fights.battle.targeting import AT_FOES, pick_foe, pick_friend
 from tiltyard.fights.compiled import shared
-from tiltyard.fights.transitions.index import Ints, Longs
-
-WEAKEST, SPREAD, RANDOM = range(3)
-WIN, LOSE, DRAW, CUT_OFF = range(4)
-FALLEN = -1
-ROUND, LEAD, LAST = range(3)
+from tiltyard.rules.action_phases import ACTED, AIMING
+from tiltyard.rules.phases import ATTACK
 
 
-class Terms(NamedTuple):
-    """Side s has the fighters bounds[s]:bounds[s + 1]."""
+class Reader(NamedTuple):
+    """Each function takes `source` first. One that cannot go on sets the clock's STOPPED."""
 
-    bounds: Ints
-    targeting: Ints
-    a_first: float
-    alternating: bool
-    max_attackers: int
-    max_rounds: int
-
-
-class Melee(NamedTuple):
-    """One battle in progress."""
-
-    health: Longs  # by fighter; FALLEN once it is out
-    mobbed: Ints  # attacks on it this round
-    attacked: Longs  # and in the whole battle
-    next: Ints  # by side: the first fighter who has not yet had this round's turn
-    standing: Ints  # by side
-    order: Ints  # the ROUND, the side that has the LEAD, and the fighter who acted LAST
-
-
-class Counts(NamedTuple):
-    """What many battles came to."""
-
-    outcomes: Longs
-    rounds: Longs  # battles that ended in each
-    survivors: Longs  # by side and number
-    falls: Longs  # by fighter
-
-
-def terms_of(field: Battlefield) -> Terms:
-    targeting = np.array([TARGETINGS.index(each) for each in field.targeting], np.int32)
-    bounds = np.cumsum([0, *field.sizes]).astype(np.int32)
-    most = min(field.max_attackers or MOST_FIGHTERS, MOST_FIGHTERS)
-    return Terms(
-        bounds,
-        targeting,
-        {"a": 1.0, "b": 0.0}.get(field.first, 0.5),
-        field.order == "alternating",
-        most,
-        field.max_rounds,
-    )
-
-
-def room_for(field: Battlefield) -> tuple[Melee, Counts]:
-    size = len(field.fighters)
-    melee = Melee(*(np.zeros(n, kind) for n, kind in zip([size] * 3 + [2, 2, 3], "qiqiii", strict=True)))
-    shapes = (4, field.max_rounds + 1, (2, max(field.sizes) + 1), size)
-    return melee, Counts(*(np.zeros(shape, np.int64) for shape in shapes))
+    terms: Terms
+    melee: Melee
+    source: Any
+    walk: Callable[..., None]
+    """(entry, attacker, target, message, shared state): go to the end or a mark, and note it on the clock."""
+    figures: Callable[..., Any]
+    """(ITSELF, STATUS or USES + n, fighter, a value's number) -> three numbers, as Figures gives them."""
+    luck: Callable[..., float]
+    """() -> a number from 0 to below 1."""
+    reseed: Callable[..., None]
+    """(luck): from here on, the dice follow from this luck."""
 
 
 @shared
-def begin_battle(terms: Terms, melee: Melee, luck: float) -> None:
-    melee.order[ROUND], melee.order[LEAD] = 0, 0 if luck < terms.a_first else 1
-    for fighter in range(len(melee.health)):
-        melee.attacked[fighter] = 0
+def fight_day(reader: Reader) -> None:
+    """Fight until A fails to win. A battle is a day of one fight."""
+    terms, melee, fighters, clock = reader.terms, reader.melee, reader.melee.fighters, reader.melee.clock
+    clock[m.STOPPED], clock[m.LOW], clock[m.HIGH] = 0, 0, terms.bounds[0]
+    for fighter in range(len(fighters)):
+        own = fighters[fighter]
+        own[m.STATE] = own[m.WAS_DOWN] = own[m.DEALT] = own[m.TAKEN] = own[m.HEALED] = 0
+        _put(reader, fighter, np.int64(terms.start[fighter]))
+    for fight in range(len(melee.log)):
+        clock[m.FIGHT], clock[m.LOW + 1], clock[m.HIGH + 1] = (
+            fight,
+            terms.bounds[fight],
+            terms.bounds[fight + 1],
+        )
+        _fight(reader)
+        _log(melee, fight)
+        if m.outcome(melee) != m.WIN or clock[m.STOPPED] or fight + 1 == len(melee.log):
+            break
+        for fighter in range(clock[m.HIGH]):
+            if fighters[fighter, m.STATE] != m.DEAD:
+                _alone(reader, m.RESTS + fight, fighter, np.int64(terms.shared))
+                _put(reader, fighter, clock[m.OURS])
+    for ability in range(fighters.shape[1] - m.USES):
+        for fighter in range(len(fighters)):
+            left = reader.figures(reader.source, USES + ability, fighter, fighters[fighter, m.CONDITION])
+            fighters[fighter, m.USES + ability] = left[0]
+
+
+@shared
+def _fight(reader: Reader) -> None:
+    terms, melee, clock = reader.terms, reader.melee, reader.melee.clock
     for side in range(2):
-        melee.standing[side] = terms.bounds[side + 1] - terms.bounds[side]
+        clock[m.STAND + side] = 0
+        for fighter in m.on_side(melee, side):
+            own = melee.fighters[fighter]
+            own[m.ATTACKED], own[m.EXCHANGED], own[m.CHANGED], own[m.COPY] = 0, 0, 0, terms.shared
+            clock[m.STAND + side] += own[m.STATE] == m.STANDING
+    clock[m.ROUND], clock[m.LEAD] = 0, reader.luck(reader.source) >= terms.a_first
+    if terms.entries[m.INITIATIVE] and not terms.initiative_each_round:
+        _roll_initiative(reader)
+    while clock[m.ROUND] < terms.max_rounds and not is_over(melee):
+        _begin_round(reader)
+        while not is_over(melee):
+            attacker = _next_to_act(terms, melee)
+            if attacker >= 0:
+                _turn(reader, attacker)
+            elif not terms.entries[m.INITIATIVE] or not _call_initiative(melee, melee.initiative[-1]):
+                break
 
 
 @shared
-def side_of(terms: Terms, fighter: int) -> int:
-    return 1 if fighter >= terms.bounds[1] else 0
+def _log(melee: Melee, fight: int) -> None:
+    log = melee.log[fight]
+    log[m.OUTCOME], log[m.ROUNDS] = m.outcome(melee), melee.clock[m.ROUND]
+    log[m.ANY_DOWN] = log[m.ANY_DEAD] = log[m.SIDE_HEALTH] = 0
+    for fighter in m.on_side(melee, 0):
+        log[m.ANY_DOWN] |= melee.fighters[fighter, m.WAS_DOWN]
+        log[m.ANY_DEAD] |= melee.fighters[fighter, m.STATE] == m.DEAD
+        log[m.SIDE_HEALTH] += melee.fighters[fighter, m.HEALTH]
+
+
+# Rounds
 
 
 @shared
-def next_attacker(terms: Terms, melee: Melee) -> int:
-    """Whose turn it is, beginning another round if need be. Gives -1 when the battle is over."""
-    if outcome(melee) != CUT_OFF:
-        return -1
-    melee.order[LAST] = _next_in_round(terms, melee) if melee.order[ROUND] else -1
-    if melee.order[LAST] < 0 and melee.order[ROUND] < terms.max_rounds:
-        for fighter in range(len(melee.health)):
-            melee.mobbed[fighter] = 0
-        melee.next[0], melee.next[1] = terms.bounds[0], terms.bounds[1]
-        melee.order[ROUND] += 1
-        melee.order[LAST] = _next_in_round(terms, melee)
-    return int(melee.order[LAST])
+def _begin_round(reader: Reader) -> None:
+    terms, melee, clock = reader.terms, reader.melee, reader.melee.clock
+    clock[m.ROUND] += 1
+    for side in range(2):
+        clock[m.NEXT + side], clock[m.LAST] = clock[m.LOW + side], -1
+        for fighter in m.on_side(melee, side):
+            melee.fighters[np.uint64(fighter), m.MOBBED] = 0
+    if terms.entries[m.EACH_ROUND]:
+        _each_round(reader)
+    if terms.tosses_each_round and clock[m.ROUND] > 1:
+        clock[m.LEAD] = reader.luck(reader.source) >= terms.a_first
+    if terms.initiative_each_round:
+        _roll_initiative(reader)
+    if terms.entries[m.INITIATIVE]:
+        _call_initiative(melee, np.inf)
 
 
 @shared
-def _next_in_round(terms: Terms, melee: Melee) -> int:
-    last = melee.order[LAST]
-    due = 1 - side_of(terms, last) if terms.alternating and last >= 0 else int(melee.order[LEAD])
+def _each_round(reader: Reader) -> None:
+    """Every fighter's copy of the shared state takes the same step with the same luck."""
+    melee, luck = reader.melee, reader.luck(reader.source)
+    before = after = np.int64(-1)
+    for side in range(2):
+        for fighter in m.on_side(melee, side):
+            if melee.fighters[fighter, m.STATE] <= m.DOWN:
+                if melee.fighters[fighter, m.COPY] != before:
+                    reader.reseed(reader.source, luck)
+                    before = melee.fighters[fighter, m.COPY]
+                    _alone(reader, m.EACH_ROUND, fighter, before)
+                    after = melee.clock[m.SHARED]
+                melee.fighters[fighter, m.COPY] = after
+
+
+@shared
+def _roll_initiative(reader: Reader) -> None:
+    melee = reader.melee
+    for side in range(2):
+        for fighter in m.on_side(melee, side):
+            if melee.fighters[fighter, m.STATE] <= m.DOWN:
+                before = _shared_by(melee, fighter, _first_foe(melee, fighter))
+                _alone(reader, m.INITIATIVE, fighter, before)
+                _keep_shared(melee, fighter, before)
+                rolled = reader.figures(reader.source, ITSELF, fighter, melee.clock[m.MESSAGE])
+                melee.initiative[fighter] = rolled[0]
+
+
+@shared
+def _call_initiative(melee: Melee, below: float) -> bool:
+    """Pass the turn to those of the next highest initiative, if there are any."""
+    highest = -np.inf
+    for side in range(2):
+        melee.clock[m.NEXT + side] = melee.clock[m.LOW + side]
+        for fighter in m.on_side(melee, side):
+            if highest < melee.initiative[fighter] < below:
+                highest = melee.initiative[fighter]
+    melee.initiative[-1], melee.clock[m.LAST] = highest, -1
+    return bool(highest > -np.inf)
+
+
+@shared
+def _next_to_act(terms: Terms, melee: Melee) -> int:
+    """Who is next among those of equal initiative, or -1."""
+    clock, last = melee.clock, melee.clock[m.LAST]
+    due = 1 - side_of(melee, last) if terms.alternating and last >= 0 else int(clock[m.LEAD] & 1)
     for side in (np.int64(due), np.int64(1 - due)):
-        while melee.next[side] < terms.bounds[side + 1]:
-            melee.next[side] += 1
-            if melee.health[melee.next[side] - 1] != FALLEN:
-                return int(melee.next[side] - 1)
+        while clock[m.NEXT + side] < clock[m.HIGH + side]:
+            fighter = clock[m.NEXT + side]
+            own, clock[m.NEXT + side] = melee.fighters[np.uint64(fighter)], fighter + 1
+            is_due = own[m.STATE] <= m.DOWN and own[m.EXCHANGED] != clock[m.ROUND]
+            if is_due and (
+                not terms.entries[m.INITIATIVE] or melee.initiative[fighter] == melee.initiative[-1]
+            ):
+                clock[m.LAST] = fighter
+                return int(fighter)
     return -1
 
 
-@shared
-def pick_target(terms: Terms, melee: Melee, attacker: int, luck: float) -> int:
-    """Gives -1 if every foe already has as many attackers as it can. Ties go to the first listed."""
-    side = side_of(terms, attacker)
-    way, low, high = terms.targeting[side], terms.bounds[1 - side], terms.bounds[2 - side]
-    target, least, open_ = -1, 0, 0
-    for foe in range(low, high):
-        if melee.health[foe] != FALLEN and melee.mobbed[foe] < terms.max_attackers:
-            open_ += 1
-            measure = melee.health[foe] if way == WEAKEST else melee.attacked[foe]
-            if target < 0 or measure < least:
-                target, least = foe, measure
-    if way == RANDOM:
-        skipped = int(luck * open_)
-        for foe in range(low, high):
-            if melee.health[foe] != FALLEN and melee.mobbed[foe] < terms.max_attackers:
-                if skipped == 0:
-                    return foe
-                skipped -= 1
-    return target
+# Turns
 
 
 @shared
-def end_turn(
-    terms: Terms, melee: Melee, attacker: int, target: int, attacked: bool, ours: int, theirs: int
-) -> None:
-    """Record a turn, and both fighters' health after it."""
-    melee.mobbed[target] += attacked
-    melee.attacked[target] += attacked
-    melee.health[attacker], melee.health[target] = ours, theirs
-    melee.standing[side_of(terms, attacker)] -= ours == FALLEN
-    melee.standing[side_of(terms, target)] -= theirs == FALLEN
+def _turn(reader: Reader, attacker: int) -> None:
+    """Decide, and take any action, until the turn ends. One who stands and finds no foe open to it waits."""
+    terms, melee, clock = reader.terms, reader.melee, reader.melee.clock
+    clock[m.TURNS] += 1
+    entry, message = m.TURN, np.int64(0)
+    while True:
+        clock[m.ACTIONS] += 1
+        foe = facing = pick_foe(terms, melee, attacker, reader.luck(reader.source))
+        if foe < 0:
+            if entry == m.TURN and melee.fighters[attacker, m.STATE] == m.STANDING:
+                return
+            facing = _first_foe(melee, attacker)
+        _against(reader, entry, attacker, facing, facing, message)
+        if clock[m.REACHED] & AIMING:
+            _action(reader, attacker, foe, facing)
+        if not clock[m.REACHED] & ACTED or is_over(melee):
+            return
+        entry, message = m.AGAIN, clock[m.MESSAGE]
 
 
 @shared
-def outcome(melee: Melee) -> int:
-    if melee.standing[0] and melee.standing[1]:
-        return CUT_OFF
-    return WIN if melee.standing[0] else LOSE if melee.standing[1] else DRAW
+def _action(reader: Reader, attacker: int, foe: int, facing: int) -> None:
+    """Take the action that a walk has come to, on each of its targets. Among foes, `foe` is the first."""
+    terms, melee, action = reader.terms, reader.melee, reader.melee.clock[m.MESSAGE]
+    figures = reader.figures(reader.source, ITSELF, attacker, action)
+    aim, targets, reaches_down = int(figures[0]), int(figures[1]), bool(figures[2])
+    for done in range(targets):
+        if aim != AT_FOES:
+            target = pick_friend(terms, melee, attacker, aim, reaches_down)
+        else:
+            target = pick_foe(terms, melee, attacker, reader.luck(reader.source)) if done else foe
+        if done and (target < 0 or melee.clock[m.STOPPED]):
+            return
+        entry = m.AT_NOBODY if target < 0 else m.AT_SELF if target == attacker else m.AT_OTHER
+        other = target if entry == m.AT_OTHER else facing
+        _against(reader, entry, attacker, other, other if aim == AT_FOES else facing, action)
+        if target < 0:
+            return
+        melee.fighters[target, m.AIMED_AT] = melee.clock[m.ACTIONS]
 
 
 @shared
-def record(melee: Melee, counts: Counts) -> None:
-    counts.outcomes[outcome(melee)] += 1
-    counts.rounds[melee.order[ROUND]] += outcome(melee) != CUT_OFF
-    for side in range(2):
-        counts.survivors[side, melee.standing[side]] += 1
-    for fighter in range(len(melee.health)):
-        counts.falls[fighter] += melee.health[fighter] == FALLEN
+def _against(reader: Reader, entry: int, attacker: int, target: int, foe: int, message: Any) -> None:
+    """Walk part of a turn and record what it does. The shared state is the one between attacker and foe."""
+    melee, clock, theirs = reader.melee, reader.melee.clock, reader.melee.fighters[np.uint64(target)]
+    before = _shared_by(melee, attacker, foe) if reader.terms.shared else np.int64(0)
+    reader.walk(reader.source, entry, attacker, target, message, before)
+    _keep_shared(melee, attacker, before)
+    if target == foe and clock[m.PASSED] & ATTACK:
+        theirs[m.ATTACKED] += 1
+        theirs[m.MOBBED] += theirs[m.STRUCK] != clock[m.TURNS]
+        theirs[m.STRUCK] = clock[m.TURNS]
+    if reader.terms.is_exchange:
+        theirs[m.EXCHANGED] = clock[m.ROUND]
+    _change(reader, target, clock[m.THEIRS], attacker)
+    _change(reader, attacker, clock[m.OURS], target if reader.terms.is_exchange else attacker)
+
+
+@shared
+def _alone(reader: Reader, entry: int, fighter: int, shared_state: Any) -> None:
+    """Walk a part that concerns one fighter."""
+    reader.walk(reader.source, entry, fighter, _first_foe(reader.melee, fighter), np.int64(0), shared_state)
+
+
+@shared
+def _change(reader: Reader, fighter: int, condition: Any, cause: int) -> None:
+    own, causes = reader.melee.fighters[np.uint64(fighter)], reader.melee.fighters[np.uint64(cause)]
+    if condition != own[m.CONDITION]:
+        before = own[m.HEALTH]
+        _put(reader, fighter, condition)
+        lost = before - own[m.HEALTH]
+        own[m.TAKEN] += max(0, lost)
+        causes[m.DEALT] += max(0, lost) * (cause != fighter)
+        causes[m.HEALED] += max(0, -lost)
+
+
+@shared
+def _put(reader: Reader, fighter: int, condition: Any) -> None:
+    own, clock, side = (
+        reader.melee.fighters[np.uint64(fighter)],
+        reader.melee.clock,
+        side_of(reader.melee, fighter),
+    )
+    health, state, ending = reader.figures(reader.source, STATUS, fighter, condition)
+    stood, stands = int(own[m.STATE] == m.STANDING), int(state == m.STANDING)
+    own[m.CONDITION], own[m.HEALTH], own[m.STATE], own[m.ENDING] = condition, health, state, ending
+    own[m.WAS_DOWN] |= (state == m.DOWN) | (state == m.DEAD)
+    clock[m.STAND + side] += stands - stood
+    clock[m.LAST_ENDING + side] = int(ending) if stood > stands else clock[m.LAST_ENDING + side]
+
+
+@shared
+def _first_foe(melee: Melee, fighter: int) -> int:
+    """A foe to hand to rules when none has been picked: the first who stands, or else the last."""
+    foe = 0
+    for foe in m.on_side(melee, 1 - side_of(melee, fighter)):
+        if melee.fighters[foe, m.STATE] == m.STANDING:
+            break
+    return foe
+
+
+@shared
+def _shared_by(melee: Melee, fighter: int, foe: int) -> Any:
+    """Of two fighters' copies of the shared state, the one that was changed last."""
+    fighters = melee.fighters
+    return fighters[foe if fighters[foe, m.CHANGED] > fighters[fighter, m.CHANGED] else fighter, m.COPY]
+
+
+@shared
+def _keep_shared(melee: Melee, fighter: int, before: Any) -> None:
+    if melee.clock[m.SHARED] != before:
+        melee.clock[m.CHANGES] += 1
+        melee.fighters[fighter, m.COPY] = melee.clock[m.SHARED]
+        melee.fighters[fighter, m.CHANGED] = melee.clock[m.CHANGES]

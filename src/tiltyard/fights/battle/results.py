@@ -1,31 +1,74 @@
-"""What a battle comes to over many runs, and how many foes make it even."""
+"""What a battle, or a day of them, comes to over many runs."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import asdict, dataclass
 from typing import Unpack
-
-import numpy as np
 
 from tiltyard.dice.questions import seed_or_new
 from tiltyard.fights import figures
-from tiltyard.fights.battle.battlefield import MOST_FIGHTERS, Battlefield, Engagement
+from tiltyard.fights.battle import counts as columns
+from tiltyard.fights.battle.battlefield import Battlefield, Engagement
+from tiltyard.fights.battle.counts import RISKS
+from tiltyard.fights.battle.melee import CUT_OFF, WIN
 from tiltyard.fights.battle.runs import Plan, Z, interval, run
 from tiltyard.fights.matchup import terms_json
+from tiltyard.fights.transitions.index import Longs
 from tiltyard.games.game import GameLike
 from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json, Result
 
-EVEN_PRECISION = 0.01
+
+@dataclass(frozen=True)
+class Fate:
+    """How one fighter fares: chances, and means over all the runs unless it says otherwise."""
+
+    name: str
+    side: str
+    falls: float
+    """It is out at the end, in any way."""
+    interval: tuple[float, float]
+    down: float
+    """It is down or dead at any time."""
+    dead: float
+    endings: dict[str, float]
+    dealt: float
+    taken: float
+    healed: float
+    """The health that it gives back, to itself or others."""
+    health_left: float | None
+    """When its side wins, as are its uses."""
+    uses_left: dict[str, float | None]
 
 
-class Battle(Result):
+@dataclass(frozen=True)
+class Encounter:
+    """One fight of a day."""
+
+    foes: str
+    win: float | None
+    """The chance to win it, having come this far."""
+    past: float
+    """The chance to win it and all before it."""
+    any_down: float
+    """In the day so far, as is `any_dead`."""
+    any_dead: float
+    rounds: float | None
+    health_left: float | None
+    """The whole side's, after a win and before the rest."""
+    rest: str | None
+
+
+class Sampled(Result):
     """Sampled figures. Chances are A's; a battle cut off at the round limit counts as a draw."""
 
-    def __init__(self, field: Battlefield, plan: Plan, progress: Progress | None = None) -> None:
+    def __init__(
+        self, field: Battlefield, plan: Plan, progress: Progress | None = None, question: Hashable = None
+    ) -> None:
         with reporting_to(progress):
-            counts, self.missing_per_roll = run(field, plan)
+            self._sums, self._endings, self.missing_per_roll = run(field, plan, question or object())
         self._field, self.seed, (self.a, self.b) = field, plan.seed, field.names
-        win, lose, both_out, cut_off = counts.outcomes.tolist()
+        win, lose, both_out, cut_off = self._sums.outcomes.tolist()
         self.runs: int = win + lose + both_out + cut_off
         self.counts: dict[str, int] = {
             "win": win,
@@ -35,13 +78,67 @@ class Battle(Result):
         }
         self.win, self.lose, self.draw, self.cut_off = (count / self.runs for count in self.counts.values())
         self.score: float = self.win + self.draw / 2
-        self.intervals = {name: interval(count, self.runs) for name, count in self.counts.items()}
+        self._risks: dict[str, int] = dict(zip(RISKS, self._sums.risks.tolist(), strict=True))
+        self.any_down, self.any_dead, self.all_down, self.all_dead = (
+            count / self.runs for count in self._risks.values()
+        )
+        self.intervals = {name: interval(n, self.runs) for name, n in (self.counts | self._risks).items()}
         """95% intervals."""
-        self.rounds = _shares(counts.rounds)
+
+    def _fate(self, fighter: int) -> Fate:
+        field, sums, runs = self._field, self._sums.fighters[fighter].tolist(), self.runs
+        is_ours = fighter < field.sizes[0]
+        wins = self.counts["win" if is_ours else "lose"]
+        return Fate(
+            name=field.fighter_names[fighter],
+            side="a" if is_ours else "b",
+            falls=sums[columns.FALLS] / runs,
+            interval=interval(sums[columns.FALLS], runs),
+            down=sums[columns.GOES_DOWN] / runs,
+            dead=sums[columns.DIES] / runs,
+            endings=self._named(self._sums.endings[fighter]),
+            dealt=sums[columns.DEALT] / runs,
+            taken=sums[columns.TAKEN] / runs,
+            healed=sums[columns.HEALED] / runs,
+            health_left=_mean(sums[columns.HEALTH], wins),
+            uses_left={
+                name: _mean(sums[column], wins)
+                for column, name in enumerate(field.limited[fighter], columns.USES)
+            },
+        )
+
+    def _named(self, counts: Longs) -> dict[str, float]:
+        found = zip(self._endings, counts.tolist(), strict=False)
+        return dict(sorted((name, count / self.runs) for name, count in found if name and count))
+
+    def to_json(self) -> Json:
+        return {
+            **{
+                name: getattr(self, name)
+                for name in ("a", "b", "runs", "seed", *self.counts, "score", *RISKS)
+            },
+            **terms_json(self._field.first, self._field.orders),
+            "counts": self.counts,
+            "intervals": self.intervals,
+            "missing_per_roll": self.missing_per_roll,
+        }
+
+
+class Battle(Sampled):
+    """Sampled figures. Chances and risks are A's; a battle cut off at the round limit counts as a draw."""
+
+    def __init__(
+        self, field: Battlefield, plan: Plan, progress: Progress | None = None, question: Hashable = None
+    ) -> None:
+        super().__init__(field, plan, progress, question)
+        sums = self._sums
+        self.rounds = _shares(sums.rounds)
         """The share of the battles that ended which did so in each round."""
-        self.survivors = {side: _shares(each) for side, each in zip("ab", counts.survivors, strict=True)}
-        self._falls: dict[str, int] = dict(zip(field.fighter_names, counts.falls.tolist(), strict=True))
-        self.falls = {name: count / self.runs for name, count in self._falls.items()}
+        self.survivors = {side: _shares(each) for side, each in zip("ab", sums.survivors, strict=True)}
+        self.endings = {side: self._named(each) for side, each in zip("ab", sums.losses, strict=True)}
+        """For "a" and "b": the chance that it loses with its last fighter out in each way, such as "fled"."""
+        self.fighters = [self._fate(fighter) for fighter in range(len(field.fighters))]
+        self.falls = {each.name: each.falls for each in self.fighters}
         """Each fighter's chance to fall."""
 
     @property
@@ -55,46 +152,41 @@ class Battle(Result):
         return mean - half, mean + half
 
     def to_json(self) -> Json:
-        sides = ["a"] * self._field.sizes[0] + ["b"] * self._field.sizes[1]
-        return {
-            **{name: getattr(self, name) for name in ("a", "b", "runs", "seed", *self.counts, "score")},
-            **terms_json(self._field.first, self._field.orders),
-            "counts": self.counts,
-            "intervals": self.intervals,
+        return super().to_json() | {
             "rounds": {**figures.summary(self.rounds), "interval": self._rounds_interval},
             "survivors": {side: figures.summary(each) for side, each in self.survivors.items()},
-            "fighters": [
-                {
-                    "name": name,
-                    "side": side,
-                    "falls": count / self.runs,
-                    "interval": interval(count, self.runs),
-                }
-                for side, (name, count) in zip(sides, self._falls.items(), strict=True)
-            ],
-            "missing_per_roll": self.missing_per_roll,
+            "endings": self.endings,
+            "fighters": [asdict(each) for each in self.fighters],
         }
 
 
-@dataclass(frozen=True, repr=False)
-class EvenFight(Result):
-    """Battles against different numbers of B's last unit."""
+class Day(Sampled):
+    """Sampled figures of several fights in a row. A wins by winning them all."""
 
-    foe: str
-    count: int
-    """The number at which A's score is nearest to a half."""
-    battles: dict[int, Battle]
+    def __init__(self, field: Battlefield, plan: Plan, progress: Progress | None = None) -> None:
+        super().__init__(field, plan, progress)
+        self.fighters = [self._fate(fighter) for fighter in range(field.sizes[0])]
+        """Side A's."""
+        self.fights = [self._encounter(fight) for fight in range(len(field.sides) - 1)]
+
+    def _encounter(self, fight: int) -> Encounter:
+        sums, field = self._sums.fights[fight].tolist(), self._field
+        fought = sum(sums[: CUT_OFF + 1])
+        return Encounter(
+            foes="+".join(map(str, field.sides[fight + 1])),
+            win=_mean(sums[WIN], fought),
+            past=sums[WIN] / self.runs,
+            any_down=sums[columns.DOWN_SO_FAR] / self.runs,
+            any_dead=sums[columns.DEAD_SO_FAR] / self.runs,
+            rounds=_mean(sums[columns.ROUNDS], fought),
+            health_left=_mean(sums[columns.HEALTH_LEFT], sums[WIN]),
+            rest=(*field.rests, None)[fight],
+        )
 
     def to_json(self) -> Json:
-        battles = {str(count): each.to_json() for count, each in self.battles.items()}
-        nearest = self.battles[self.count]
-        return {
-            "a": nearest.a,
-            "b": nearest.b,
-            "seed": nearest.seed,
-            "foe": self.foe,
-            "count": self.count,
-            "battles": battles,
+        return super().to_json() | {
+            "fights": [asdict(each) for each in self.fights],
+            "fighters": [asdict(each) for each in self.fighters],
         }
 
 
@@ -118,40 +210,32 @@ def battle(
     return Battle(Battlefield.of(game, a, b, **settings), plan, progress)
 
 
-def even_fight(
+def day(
     game: GameLike,
     a: str,
-    b: str,
+    foes: str | Sequence[str],
     *,
+    rests: str | Sequence[str] = "none",
     runs: int | None = None,
     precision: float | None = None,
     seed: int | None = None,
     workers: int | None = None,
     progress: Progress | None = None,
     **settings: Unpack[Engagement],
-) -> EvenFight:
-    """How many of B's last unit make an even fight. It assumes that more of them are harder."""
-    plan = Plan(runs, precision if runs or precision else EVEN_PRECISION, seed_or_new(seed), workers)
-    field, battles = Battlefield.of(game, a, b, **settings), dict[int, Battle]()
-    most = MOST_FIGHTERS - field.with_last(0).sizes[1]
+) -> Day:
+    """Simulate a side against each side of `foes` in turn, carrying its wounds and uses over.
 
-    def score(count: int) -> float:
-        if count not in battles:
-            battles[count] = Battle(field.with_last(count), plan, progress)
-        return battles[count].score
-
-    too_few, enough = 0, 1
-    while score(enough) > 0.5 and enough < most:
-        too_few, enough = enough, min(2 * enough, most)
-    while enough - too_few > 1 and score(enough) <= 0.5:
-        middle = (too_few + enough) // 2
-        too_few, enough = (middle, enough) if score(middle) > 0.5 else (too_few, middle)
-    count = min({max(1, too_few), enough}, key=lambda each: abs(score(each) - 0.5))
-    for neighbor in range(max(1, count - 1), min(count + 1, most) + 1):
-        score(neighbor)
-    return EvenFight(field.units[-1].entrant.name, count, dict(sorted(battles.items())))
+    `rests` is "none", "short" or "long": one for the whole day, or one between each two fights.
+    """
+    plan = Plan(runs, precision, seed_or_new(seed), workers)
+    fights = [foes] if isinstance(foes, str) else foes
+    return Day(Battlefield.of(game, a, *fights, rests=rests, **settings), plan, progress)
 
 
-def _shares(counts: "np.ndarray[tuple[int], np.dtype[np.int64]]") -> dict[int, float]:
+def _mean(total: int, count: int) -> float | None:
+    return total / count if count else None
+
+
+def _shares(counts: Longs) -> dict[int, float]:
     total = int(counts.sum())
-    return {value: int(counts[value]) / total for value in np.flatnonzero(counts).tolist()}
+    return {value: int(counts[value]) / total for value in counts.nonzero()[0].tolist()}

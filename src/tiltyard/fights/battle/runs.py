@@ -1,21 +1,26 @@
 """Running many battles: sharing them among workers, and stopping at a number or at a precision."""
 
 import math
-import os
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from tiltyard.errors import LimitError, TiltyardError, TooLargeError
-from tiltyard.fights.battle import engagement
 from tiltyard.fights.battle.battlefield import Battlefield
-from tiltyard.fights.battle.engagement import CUT_OFF, Counts
-from tiltyard.fights.battle.simulator import forces_of, simulate
+from tiltyard.fights.battle.counts import ROUNDS, Counts, new_counts, record
+from tiltyard.fights.battle.figures import Figures
+from tiltyard.fights.battle.melee import new_melee
+from tiltyard.fights.battle.simulator import new_memo, simulate
 from tiltyard.fights.battle.story import NarratedBattle
+from tiltyard.fights.battle.tables import BattleTables
+from tiltyard.fights.compiled import side_by_side
+from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.fights.transitions.index import Ints, Longs, entries_of, new_index
-from tiltyard.fights.transitions.lookups import Slots
 from tiltyard.fights.transitions.tables import Tables
+from tiltyard.process import cores
 from tiltyard.progress import checkpoint, report
 
 MOST_RUNS = 100_000_000
@@ -27,7 +32,7 @@ USUAL_THROWS = 10_000_000
 THROWS_A_TURN = 100  # the work of a turn, in dice
 FIRST_BATCH = 200
 FEW = 1_000  # battles, not worth sharing among threads
-MOST_RULE_RUNS = 1_000_000  # to fill the tables, past which battles are run through the rules
+MOST_WANTED = 16_000  # gaps in the tables that one worker lists at a time
 BATCH_TURNS = 4_000_000  # so that progress shows, and Ctrl-C is heard, several times a second
 Z = 1.959963984540054  # for 95% intervals
 
@@ -75,71 +80,74 @@ class Plan:
         return min(self.runs or MOST_RUNS, math.ceil(done * (widest / self.precision) ** 2))
 
 
-def run(field: Battlefield, plan: Plan) -> tuple[Counts, float]:
-    """What the battles came to, and the most that was cut off any one roll."""
-    # New tables each time: whether they grow too large must not depend on what was asked before.
-    slots = Slots(Tables(field.game.system, field.game.options), has_shared=False)
-    try:
-        return _run_tables(field, slots, plan), slots.missing
-    except TooLargeError:
-        return _run_rules(field, plan), 0.0
+class Sample(NamedTuple):
+    counts: Counts
+    endings: list[str | None]  # by their numbers in the counts
+    missing: float  # the most that was cut off any one roll
 
 
-def _run_tables(field: Battlefield, slots: Slots, plan: Plan) -> Counts:
-    terms, workers = engagement.terms_of(field), plan.workers or os.cpu_count() or 1
-    forces, counts, done, size = forces_of(field, slots), engagement.room_for(field)[1], 0, 16
+def run(field: Battlefield, plan: Plan, question: Hashable) -> Sample:
+    """Whether the tables grow too large must not depend on what was asked before, so new ones decide."""
+    system, options = field.game.system, field.game.options
+    kept = CACHE.tables(system, options, question, in_battle=True)
+    with kept.lock, suppress(TooLargeError):
+        is_new = not kept.runs
+        return _run_tables(field, BattleTables(field, kept), plan)
+    if not is_new:
+        with suppress(TooLargeError):
+            return _run_tables(field, BattleTables(field, Tables(system, options, in_battle=True)), plan)
+    return _run_rules(field, plan)
 
-    def fight(battles: Longs) -> tuple[Counts, Longs, Ints]:
-        (melee, own), lookup = (
-            engagement.room_for(field),
-            slots.lookup(new_index(len(battles) + len(forces.unit))),
-        )
-        conditions, state = np.zeros(len(melee.health), np.int32), np.zeros(1, np.uint64)
-        aside = simulate(lookup, forces, terms, melee, own, conditions, state, plan.seed, battles)
-        return own, battles[:aside], entries_of(lookup.wanted)
 
-    with ThreadPoolExecutor(workers) as pool:
-        # Batches depend only on the results so far, so any number of workers stops at the same run.
-        while done < (needed := plan.needed(counts, USUAL_RUNS)):
-            end = min(
-                done + size, max(needed, done + FIRST_BATCH * bool(plan.precision)), plan.runs or MOST_RUNS
-            )
-            battles = np.arange(done, end, dtype=np.int64)
-            while len(battles):
-                parts = (
-                    pool.map(fight, np.array_split(battles, workers))
-                    if len(battles) > FEW
-                    else [fight(battles)]
-                )
-                found, aside, wanted = zip(*parts, strict=True)
-                counts, battles = (
-                    Counts._make(map(sum, zip(counts, *found, strict=True))),
-                    np.concatenate(aside),
-                )
-                if len(battles):
-                    slots.fill(np.unique(np.concatenate(wanted)[:, :4], axis=0))
-                if slots.tables.runs > MOST_RULE_RUNS:
-                    raise TooLargeError("its tables would take too long to fill")
-                checkpoint()
-            done, size = end, max(1, min(4 * end, int(BATCH_TURNS / _turns_each(field, counts))))
-            report(done, max(done, needed))
-    return counts
+class _Worker:
+    """What one thread writes to."""
+
+    def __init__(self, field: Battlefield, tables: BattleTables, seed: int) -> None:
+        self.tables, self.seed, self.counts = tables, seed, new_counts(field)
+        self._room = new_melee(field), self.counts, new_memo(), np.zeros(1, np.uint64)
+
+    def fight(self, battles: Longs) -> tuple[Longs, Ints]:
+        """Gives the battles that were put aside, and what the tables lacked."""
+        tables = self.tables
+        lookup = tables.slots.lookup(new_index(min(len(battles), MOST_WANTED) + 2 * len(tables.terms.start)))
+        aside = simulate(lookup, tables.forces, tables.terms, *self._room, self.seed, battles)
+        return battles[:aside], entries_of(lookup.wanted)
+
+
+def _run_tables(field: Battlefield, tables: BattleTables, plan: Plan) -> Sample:
+    most = plan.workers or cores()
+    workers, counts, done, size = [_Worker(field, tables, plan.seed)], new_counts(field), 0, 16
+    # Batches depend only on the results so far, so any number of workers stops at the same run.
+    while done < (needed := plan.needed(counts, USUAL_RUNS)):
+        end = min(done + size, max(needed, done + FIRST_BATCH * bool(plan.precision)), plan.runs or MOST_RUNS)
+        battles = np.arange(done, end, dtype=np.int64)
+        while len(battles):
+            threads = min(most, 1 + len(battles) // FEW)
+            workers += [_Worker(field, tables, plan.seed) for _ in range(threads - len(workers))]
+            parts = list(zip(workers, np.array_split(battles, threads), strict=False))
+            aside, wanted = zip(*side_by_side(lambda part: part[0].fight(part[1]), parts), strict=True)
+            if len(battles := np.concatenate(aside)):
+                tables.fill(np.unique(np.concatenate(wanted)[:, :4], axis=0) if threads > 1 else wanted[0])
+            checkpoint()
+        counts = Counts._make(map(sum, zip(*(each.counts for each in workers), strict=True)))
+        done, size = end, max(1, min(4 * end, int(BATCH_TURNS / _turns_each(field, counts))))
+        report(done, max(done, needed))
+    return Sample(counts, tables.figures.endings, tables.slots.missing)
 
 
 def _turns_each(field: Battlefield, counts: Counts) -> float:
     """About how much work one battle is. In a crowd, picking a target costs more than the turn."""
-    rounds = counts.rounds @ np.arange(len(counts.rounds)) + counts.outcomes[CUT_OFF] * field.max_rounds
-    return float(rounds / counts.outcomes.sum()) * len(field.fighters) * (1 + len(field.fighters) / 20)
+    rounds, crowd = max(1, counts.fights[:, ROUNDS].sum()), field.sizes[0] + max(field.sizes[1:])
+    return float(rounds / counts.outcomes.sum()) * crowd * (1 + crowd / 20)
 
 
-def _run_rules(field: Battlefield, plan: Plan) -> Counts:
-    terms, (melee, counts) = engagement.terms_of(field), engagement.room_for(field)
-    done, work, usual = 0, 0, USUAL_SLOW_RUNS
+def _run_rules(field: Battlefield, plan: Plan) -> Sample:
+    counts, figures, done, work, usual = new_counts(field), Figures(), 0, 0, USUAL_SLOW_RUNS
     while done < (needed := plan.needed(counts, usual)):
-        battle = NarratedBattle(field, terms, melee, f"{plan.seed} {done}")
+        battle = NarratedBattle(field, figures, f"{plan.seed} {done}")
         battle.run()
-        engagement.record(melee, counts)
+        record(battle.melee, counts)
         done, work = done + 1, work + battle.hand.throws + THROWS_A_TURN * battle.turns
         usual = min(USUAL_SLOW_RUNS, USUAL_THROWS * done // work)
         report(done, max(done, needed))
-    return counts
+    return Sample(counts, figures.endings, 0.0)

@@ -1,20 +1,26 @@
 """One battle run through the rules themselves: to narrate it, or where the tables would be too large."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Unpack
 
 from tiltyard import progress
 from tiltyard.dice.questions import seed_or_new
 from tiltyard.errors import LimitError
-from tiltyard.fights.battle import engagement
+from tiltyard.fights.battle import melee as m
 from tiltyard.fights.battle.battlefield import Battlefield, Engagement
-from tiltyard.fights.battle.engagement import FALLEN, ROUND, Melee, Terms
-from tiltyard.fights.running.chain import OUT, Position, attack_chain
-from tiltyard.fights.running.narrator import Narrator, SeededHand, Told, changes, following
+from tiltyard.fights.battle.engagement import Reader, fight_day
+from tiltyard.fights.battle.figures import ITSELF, USES, Figures, View
+from tiltyard.fights.battle.targeting import headcount
+from tiltyard.fights.running.chain import OUT, A, Position
+from tiltyard.fights.running.narrator import Narrator, SeededHand, Told, changes
+from tiltyard.fights.running.shared import shared_in_words
+from tiltyard.fights.transitions.outcome_trees import Catalog
 from tiltyard.games.game import GameLike
 from tiltyard.results import Json, Result
+from tiltyard.rules.action_phases import ACTED, AIMING
 from tiltyard.rules.faults import blaming_rules
-from tiltyard.rules.phases import ATTACK
+from tiltyard.rules.referee import HEADCOUNTS, Headcount, Role
 
 OUTCOMES = ("win", "lose", "draw", "cut_off")
 MOST_TURNS = 20_000  # told
@@ -29,74 +35,144 @@ class BattleStory(Result):
     rounds: int
     turns: tuple[Told, ...]
     survivors: tuple[str, ...]
+    side_a: tuple[str, ...] = ()
+    """Its fighters, as the turns name them."""
 
     def to_json(self) -> Json:
         return asdict(self)
 
 
+class _Narrator(Narrator):
+    """A narrator who can see the field."""
+
+    def __init__(self, battle: "NarratedBattle", attacker: int, target: int, at: Position) -> None:
+        field, pair = battle.field, (attacker, target)
+        self._orders = [field.orders[m.side_of(battle.melee, each)] for each in pair]
+        entrants = [field.entrants[each] for each in pair]
+        super().__init__(field.chain, entrants, at, battle.hand.roll, self._follow_orders)
+        self._battle, self._attacker = battle, attacker
+
+    def _follow_orders(self, _: Narrator, label: str, options: Sequence[Any], by: Role) -> Any:
+        is_first = (self.chain.links[self.at.link].attacker == A) == (by == "attacker")
+        return self._orders[not is_first].allowed(label, options)[0]
+
+    def _field_has(self, number: int, of: Headcount) -> bool:
+        return (
+            headcount(self._battle.terms, self._battle.melee, self._attacker, HEADCOUNTS.index(of)) >= number
+        )
+
+
 class NarratedBattle:
-    def __init__(
-        self, field: Battlefield, terms: Terms, melee: Melee, seed: int | str, told: list[Told] | None = None
-    ) -> None:
-        self.field, self.terms, self.melee, self.hand, self.told = field, terms, melee, SeededHand(seed), told
-        self.entrants = [field.units[unit].entrant for unit in field.fighters]
-        self.conditions: list[Any] = [each.start for each in self.entrants]
-        self.chain, self.turns = attack_chain(field.game.system, "end"), 0
+    """Its private methods are those of a Reader."""
+
+    def __init__(self, field: Battlefield, figures: Figures, seed: int | str) -> None:
+        self.field, self.figures, self.hand, self.catalog = field, figures, SeededHand(seed), Catalog()
+        self.terms, self.melee, self.turns = m.terms_of(field, self.catalog), m.new_melee(field), 0
 
     def run(self) -> None:
-        terms, melee, luck = self.terms, self.melee, self.hand.random.random
+        own = NarratedBattle
+        fight_day(Reader(self.terms, self.melee, self, own._walk, own._figures, own._luck, own._reseed))
+
+    def condition(self, fighter: int) -> Any:
+        return self.catalog.values[self.melee.fighters[fighter, m.CONDITION]]
+
+    def tell(self, entry: int, attacker: int, target: int, shared: int, narrator: Narrator) -> None:
+        """Called after each walk, before the battle has taken in what it did."""
+
+    def _walk(self, entry: int, attacker: int, target: int, message: int, shared: int) -> None:
+        values, conditions = self.catalog.values, (self.condition(attacker), self.condition(target))
+        start = Position(int(self.terms.entries[entry]), values[message], values[shared], conditions)
+        narrator = _Narrator(self, attacker, target, start)
+        passed, at = narrator.run(OUT | AIMING | ACTED), narrator.at
         with blaming_rules():
-            melee.health[:] = [self._health(fighter) for fighter in range(len(self.entrants))]
-        engagement.begin_battle(terms, melee, luck())
-        while (attacker := engagement.next_attacker(terms, melee)) >= 0:
-            if (target := engagement.pick_target(terms, melee, attacker, luck())) >= 0:
-                self._turn(attacker, target)
-            progress.checkpoint()
+            numbers = list(map(self.catalog.number, (*at.conditions, at.message, at.shared)))
+        self.melee.clock[m.OURS :] = *numbers, passed, self.field.chain.links[at.link].mark
+        self.turns += 1
+        self.tell(entry, attacker, target, shared, narrator)
+        progress.checkpoint()
 
-    @property
-    def round(self) -> int:
-        return int(self.melee.order[ROUND])
-
-    def _health(self, fighter: int) -> int:
-        entrant, condition = self.entrants[fighter], self.conditions[fighter]
-        return FALLEN if entrant.is_out(condition) else entrant.health(condition)
-
-    def _turn(self, attacker: int, target: int) -> None:
-        field, pair = self.field, (attacker, target)
-        orders = field.orders[:: 1 if attacker < target else -1]
-        entrants, before = (
-            [self.entrants[each] for each in pair],
-            tuple(self.conditions[each] for each in pair),
-        )
-        start = Position(self.chain.begins["a"], None, None, (before[0], before[1]))
-        narrator = Narrator(self.chain, entrants, start, self.hand.roll, following(*orders))
-        attacked, self.turns = bool(narrator.run(OUT) & ATTACK), self.turns + 1
-        self.conditions[attacker], self.conditions[target] = narrator.at.conditions
-        with blaming_rules():
-            engagement.end_turn(self.terms, self.melee, *pair, attacked, *map(self._health, pair))
-        if self.told is not None:
-            called = field.fighter_names[attacker], field.fighter_names[target]
-            after = changes(*zip(called, entrants, before, narrator.at.conditions, strict=True))
-            self.told.append(Told(self.round, *called, tuple(narrator.lines), after))
-            if len(self.told) > MOST_TURNS:
-                raise LimitError(
-                    f"this battle is past the limit of {MOST_TURNS:,} turns to tell. Lower its rounds."
+    def _figures(self, what: int, fighter: int, number: int) -> tuple[float, ...]:
+        value = self.catalog.values[number]
+        if what != ITSELF:
+            with blaming_rules():
+                value = View(self.field.game.system, min(what, USES))(
+                    self.field.entrants[fighter].fighter, value
                 )
+        return (*self.figures.of(value)[max(0, what - USES) :], 0, 0, 0)[:3]
+
+    def _luck(self) -> float:
+        return self.hand.random.random()
+
+    def _reseed(self, luck: float) -> None:
+        self.hand.random.seed(int(luck * 2**53))
+
+
+class _ToldBattle(NarratedBattle):
+    """Each action on each target is told apart. What precedes one, such as initiative, is told with it."""
+
+    def __init__(self, field: Battlefield, seed: int) -> None:
+        super().__init__(field, Figures(), seed)
+        self.told, self._waiting = list[Told](), list[str]()
+        self._opening, self._changes = list[str](), dict[int, str]()
+
+    def tell(self, entry: int, attacker: int, target: int, shared: int, narrator: Narrator) -> None:
+        called = self.field.fighter_names
+        before = self.catalog.values[shared]
+        narrator.lines += shared_in_words(narrator.system, narrator.at.shared, before)
+        if entry == m.EACH_ROUND:  # of the copies of the shared state, the last to have been changed is told
+            changed = self.melee.fighters[self.melee.fighters[:, m.STATE] <= m.DOWN]
+            if shared == changed[changed[:, m.CHANGED].argmax(), m.COPY]:
+                self._opening = self._opening or narrator.lines
+            return
+        if entry == m.INITIATIVE:
+            name = narrator.entrants[0].name
+            narrator.lines = [
+                line.replace(f"{name}, ", f"{called[attacker]}, ", 1) for line in narrator.lines
+            ]
+        self._waiting += [*self._opening, *narrator.lines]
+        self._opening = []
+        for fighter, entrant, after in zip(
+            (attacker, target), narrator.entrants, narrator.at.conditions, strict=True
+        ):
+            for change in changes((called[fighter], entrant, self.condition(fighter), after)):
+                self._changes[fighter] = change
+        if entry != m.INITIATIVE and not self.melee.clock[m.REACHED] & AIMING:
+            is_alone = (
+                entry in (m.AT_SELF, m.AT_NOBODY) or self.melee.fighters[attacker, m.STATE] != m.STANDING
+            )
+            self._close(attacker, attacker if is_alone else target, entry == m.AGAIN and not narrator.lines)
+
+    def _close(self, attacker: int, target: int, only_ends_turn: bool) -> None:
+        called, lines, after = self.field.fighter_names, tuple(self._waiting), tuple(self._changes.values())
+        self._waiting, self._changes = [], {}
+        if only_ends_turn:
+            last = self.told[-1]
+            self.told[-1] = replace(last, lines=last.lines + lines, after=last.after + after)
+        elif lines or after or attacker != target:
+            self.told.append(
+                Told(int(self.melee.clock[m.ROUND]), called[attacker], called[target], lines, after)
+            )
+        if len(self.told) > MOST_TURNS:
+            raise LimitError(
+                f"this battle is past the limit of {MOST_TURNS:,} turns to tell. Lower its rounds."
+            )
 
 
 def narrate_battle(
     game: GameLike, a: str, b: str, *, seed: int | None = None, **settings: Unpack[Engagement]
 ) -> BattleStory:
     """One battle, blow by blow. It takes the same rules of engagement as `battle`."""
-    field, seed, told = Battlefield.of(game, a, b, **settings), seed_or_new(seed), list[Told]()
-    melee, _ = engagement.room_for(field)
-    battle = NarratedBattle(field, engagement.terms_of(field), melee, seed, told)
+    field, seed = Battlefield.of(game, a, b, **settings), seed_or_new(seed)
+    battle = _ToldBattle(field, seed)
     battle.run()
-    fighters = zip(field.fighter_names, battle.entrants, battle.conditions, melee.health, strict=True)
+    called, melee = field.fighter_names, battle.melee
     with blaming_rules():
         left = tuple(
-            f"{name}: {entrant.in_words(now)}" for name, entrant, now, health in fighters if health != FALLEN
+            f"{called[fighter]}: {entrant.in_words(battle.condition(fighter))}"
+            for fighter, entrant in enumerate(field.entrants)
+            if melee.fighters[fighter, m.STATE] == m.STANDING
         )
+    outcome, rounds = OUTCOMES[m.outcome(melee)], int(melee.clock[m.ROUND])
     return BattleStory(
-        *field.names, seed, OUTCOMES[engagement.outcome(melee)], battle.round, tuple(told), left
+        *field.names, seed, outcome, rounds, tuple(battle.told), left, tuple(called[: field.sizes[0]])
     )

@@ -1,10 +1,10 @@
 """How many foes make an even fight."""
 
-from tiltyard.fights.battle.results import EvenFight
+from tiltyard.fights.battle.sizing import EvenFight
 from tiltyard.games import labels
 from tiltyard.messages import Say
 from tiltyard.reports import warnings
-from tiltyard.reports.answers.battle import bounds, idle, qualified, settings, share, sides, wins
+from tiltyard.reports.battles import bounds, idle, qualified, settings, share, sides, wins
 from tiltyard.reports.model import Cell, Chart, Report, Table
 
 

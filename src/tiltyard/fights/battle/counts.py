@@ -1,0 +1,85 @@
+"""What many battles came to, as sums."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tiltyard.fights.battle import melee as m
+from tiltyard.fights.battle.battlefield import Battlefield
+from tiltyard.fights.battle.figures import MOST_ENDINGS
+from tiltyard.fights.battle.melee import Melee
+from tiltyard.fights.compiled import shared
+from tiltyard.fights.transitions.index import Longs
+
+RISKS = ("any_down", "any_dead", "all_down", "all_dead")
+# A fight's columns, after one for each outcome. The risks count the day so far, and health counts wins.
+ROUNDS, DOWN_SO_FAR, DEAD_SO_FAR, HEALTH_LEFT = range(4, 8)
+# A fighter's columns. Its health and its uses count the battles that its side wins.
+FALLS, GOES_DOWN, DIES, DEALT, TAKEN, HEALED, HEALTH, USES = range(8)
+
+
+class Counts(NamedTuple):
+    outcomes: Longs
+    risks: Longs  # to side A
+    rounds: Longs  # battles that ended in each
+    survivors: Longs  # by side and number
+    losses: Longs  # by side and the ending of its last fighter
+    fights: Longs
+    fighters: Longs
+    endings: Longs  # by fighter and ending
+
+
+def new_counts(field: Battlefield) -> Counts:
+    size, endings = len(field.fighters), MOST_ENDINGS + 1
+    shapes = (
+        *(m.CUT_OFF + 1, len(RISKS), field.max_rounds + 1, (2, max(field.sizes) + 1), (2, endings)),
+        *(
+            (len(field.sides) - 1, HEALTH_LEFT + 1),
+            (size, USES + max(map(len, field.limited))),
+            (size, endings),
+        ),
+    )
+    return Counts._make(np.zeros(shape, np.int64) for shape in shapes)
+
+
+@shared
+def record(melee: Melee, counts: Counts) -> None:
+    outcome, last = m.outcome(melee), melee.clock[m.FIGHT]
+    counts.outcomes[outcome] += 1
+    counts.rounds[melee.clock[m.ROUND]] += outcome != m.CUT_OFF
+    for side in range(2):
+        counts.survivors[side, melee.clock[m.STAND + side]] += 1
+        counts.losses[side, melee.clock[m.LAST_ENDING + side]] += outcome == (m.WIN if side else m.LOSE)
+    for fight in range(len(melee.log)):
+        log, sums = melee.log[min(fight, last)], counts.fights[fight]
+        sums[DOWN_SO_FAR] += log[m.ANY_DOWN]
+        sums[DEAD_SO_FAR] += log[m.ANY_DEAD]
+        if fight <= last:
+            sums[log[m.OUTCOME]] += 1
+            sums[ROUNDS] += log[m.ROUNDS]
+            sums[HEALTH_LEFT] += log[m.SIDE_HEALTH] * (log[m.OUTCOME] == m.WIN)
+    down = dead = 0
+    for fighter in m.on_side(melee, 0):
+        down += melee.fighters[fighter, m.STATE] == m.DOWN
+        dead += melee.fighters[fighter, m.STATE] == m.DEAD
+    counts.risks[0] += melee.log[last, m.ANY_DOWN]
+    counts.risks[1] += melee.log[last, m.ANY_DEAD]
+    counts.risks[2] += down + dead == melee.clock[m.HIGH]
+    counts.risks[3] += dead == melee.clock[m.HIGH]
+    for fighter in range(len(melee.fighters)):
+        own, has_won = melee.fighters[fighter], outcome == (m.LOSE if m.side_of(melee, fighter) else m.WIN)
+        counts.endings[fighter, own[m.ENDING]] += 1
+        _record_fighter(own, counts.fighters[fighter], has_won)
+
+
+@shared
+def _record_fighter(own: Longs, sums: Longs, has_won: bool) -> None:
+    sums[FALLS] += own[m.STATE] != m.STANDING
+    sums[GOES_DOWN] += own[m.WAS_DOWN]
+    sums[DIES] += own[m.STATE] == m.DEAD
+    sums[DEALT] += own[m.DEALT]
+    sums[TAKEN] += own[m.TAKEN]
+    sums[HEALED] += own[m.HEALED]
+    sums[HEALTH] += own[m.HEALTH] * has_won
+    for ability in range(len(own) - m.USES):
+        sums[USES + ability] += own[m.USES + ability] * has_won

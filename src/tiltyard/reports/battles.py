@@ -1,0 +1,176 @@
+"""What the reports on battles share. A sample cannot show that something is impossible, so none says 0%."""
+
+from collections.abc import Sequence
+from itertools import product
+
+from tiltyard import names
+from tiltyard.fights.battle.results import Fate, Sampled
+from tiltyard.fights.battle.runs import interval
+from tiltyard.fights.matchup import Matchup, distinct
+from tiltyard.games import labels
+from tiltyard.messages import Say
+from tiltyard.reports import numbers, tables, warnings
+from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Table
+
+RULES_OF_THUMB = "Tactics in a battle are rules of thumb, not best play: real players may do better."
+RISKS = {
+    "any_down": "someone goes down",
+    "any_dead": "someone dies",
+    "all_down": "everyone goes down",
+    "all_dead": "everyone dies",
+    "lose": "it loses",
+}
+
+
+def sides(battle: Sampled, say: Say) -> tuple[str, str]:
+    ours, *theirs = each_side(battle, say)
+    return distinct(ours, ", then ".join(theirs))
+
+
+def each_side(battle: Sampled, say: Say) -> list[str]:
+    field = battle._field
+    units = ([(unit.count, unit.entrant.name) for unit in side] for side in field.sides)
+    return [say(labels.side(each, field.game.fighters)) for each in units]
+
+
+def settings(battle: Sampled, a: str, b: str) -> str:
+    field = battle._field
+    parts = [
+        tables.first_blow(field.first, a, b),
+        "turns by side" if field.order == "side" else "turns alternate",
+        f"targeting: {' against '.join(dict.fromkeys(field.targeting))}",
+        f"tactics: {' against '.join(dict.fromkeys(map(str, field.orders)))}",
+        *([f"at most {field.max_attackers} on one target"] if field.max_attackers else []),
+    ]
+    return f"seed {battle.seed}, with 95% intervals. Settings: {'; '.join(parts)}. {RULES_OF_THUMB}"
+
+
+def qualified(headline: str, battle: Sampled, a: str, b: str) -> str:
+    """A headline, with the interval of A's wins and every setting that is not the default."""
+    field = battle._field
+    targeting = " against ".join(dict.fromkeys(field.targeting))
+    settings = [
+        f"95% interval of wins: {bounds(battle.counts['win'], battle.runs)}",
+        *tables.unusual(field.first, field.orders, a, b),
+        "turns alternate" * (field.order != "side"),
+        f"targeting: {targeting}" * (targeting != "weakest"),
+        f"at most {field.max_attackers} on one target" * bool(field.max_attackers),
+    ]
+    return tables.qualified(headline, field.game, *filter(None, settings))
+
+
+def idle(battle: Sampled) -> list[Remarks]:
+    field = battle._field
+    return warnings.about_idle(
+        Matchup(field.game, ours.entrant, theirs.entrant, "a", (field.orders[side], field.orders[1 - side]))
+        for foes in dict.fromkeys(field.sides[1:])
+        for side, pair in enumerate([(field.sides[0], foes), (foes, field.sides[0])])
+        for ours, theirs in product(*pair)
+        if not field.game.system.needs_actions([ours.entrant.fighter])  # it may be there to help its allies
+    )
+
+
+def share(count: int, runs: int) -> Figure:
+    return Figure(count / runs, numbers.sampled(count / runs), is_chance=True)
+
+
+def bounds(count: int, runs: int) -> str:
+    low, high = (numbers.sampled(end, 2) for end in interval(count, runs))
+    return f"at most {high}" if not count else f"at least {low}" if count == runs else f"{low} to {high}"
+
+
+def wins(battle: Sampled, noun: str = "battle") -> str:
+    won = {0: "none", battle.runs: "all"}.get(battle.counts["win"]) or numbers.sampled(battle.win)
+    return f"wins {won} of {numbers.counted(battle.runs, noun)}"
+
+
+def outcomes(battle: Sampled, a: str, b: str, counted: str = "Battles") -> Table:
+    captions = {
+        "win": f"{a} wins",
+        "lose": f"{b} wins",
+        "draw": "draw",
+        "cut_off": "of those, cut off",
+    }
+    rows: list[list[Cell]] = [
+        [captions[name], share(count, battle.runs), bounds(count, battle.runs), count]
+        for name, count in battle.counts.items()
+        if count or name != "cut_off"
+    ]
+    return Table("", ["Outcome", "Share", "95% interval", counted], rows, chart=Chart("bars", "Share", [1]))
+
+
+def chance(value: float | None) -> Cell:
+    return None if value is None else Figure(value, numbers.sampled(value), is_chance=True)
+
+
+def dangers(battle: Sampled) -> str:
+    """For a headline: the risks to A, if it is a party."""
+    if battle._field.sizes[0] == 1 or not battle.any_down:
+        return ""
+    down, dead = (numbers.sampled(each) if each < 1 else "all" for each in (battle.any_down, battle.any_dead))
+    if battle.any_dead == battle.any_down:
+        return f"; it loses someone in {down}"
+    return f"; someone goes down in {down}, and someone dies in {dead if battle.any_dead else 'none'}"
+
+
+def risks(battle: Sampled, a: str) -> Table:
+    counts, runs = battle._risks, battle.runs
+    is_final = counts["any_down"] == counts["any_dead"] and counts["all_down"] == counts["all_dead"]
+    shown = [name for name in counts if not (is_final and name.endswith("dead"))]
+    rows: list[list[Cell]] = [
+        [RISKS[name], share(counts[name], runs), bounds(counts[name], runs)] for name in shown
+    ]
+    note = "Nobody who went down got up again or was only dying." * (is_final and counts["any_down"] > 0)
+    return Table(f"The risks to {a}", ["Risk", "Share", "95% interval"], rows, note)
+
+
+def fates(battle: Sampled, fighters: Sequence[Fate], say: Say) -> list[Table]:
+    """The tables with a row for each fighter."""
+    field, called = battle._field, []
+    for entrant, fate in zip(field.entrants, fighters, strict=False):
+        called.append(
+            say(labels.called(entrant.name, field.game.fighters)) + fate.name.removeprefix(entrant.name)
+        )
+    named = list(zip(called, fighters, strict=True))
+    return [_falls(named, battle.runs), _damage(named, battle), *_uses(named, battle)]
+
+
+def _falls(named: Sequence[tuple[str, Fate]], runs: int) -> Table:
+    """The ways of falling have columns only where they differ from falling itself."""
+    fighters = [fate for _, fate in named]
+    more = {"Ever down": [each.down for each in fighters]} if any(x.down > x.falls for x in fighters) else {}
+    endings = sorted({name for each in fighters for name in each.endings})
+    for name in endings if len(endings) > 1 else ():
+        more[f"Ends {names.words(name)}"] = [each.endings.get(name, 0.0) for each in fighters]
+    rows: list[list[Cell]] = [
+        [
+            *(name, fate.side.upper(), chance(fate.falls), bounds(round(fate.falls * runs), runs)),
+            *(chance(column[row]) for column in more.values()),
+        ]
+        for row, (name, fate) in enumerate(named)
+    ]
+    columns = ["Fighter", "Side", "Falls", "95% interval", *more]
+    note = "One who falls is out of the fight at its end." * bool(more)
+    return Table("Who falls", columns, rows, note, Chart("bars", "Falls", [2]))
+
+
+def _damage(named: Sequence[tuple[str, Fate]], battle: Sampled) -> Table:
+    unit, heals = battle._field.game.system.health_name, any(fate.healed for _, fate in named)
+    rows: list[list[Cell]] = [
+        [name, *(numbers.number(each, 1) for each in (x.dealt, x.taken, *[x.healed] * heals, x.health_left))]
+        for name, x in named
+    ]
+    columns = ["Fighter", "Deals", "Takes", *["Heals"] * heals, "Left after a win"]
+    note = f"Means, in {unit}. Damage past what a target had left is not counted."
+    return Table("Who deals and takes the damage", columns, rows, note, Chart("bars", f"Mean {unit}", [1, 2]))
+
+
+def _uses(named: Sequence[tuple[str, Fate]], battle: Sampled) -> list[Table]:
+    rows: list[list[Cell]] = [
+        [name, ability, numbers.number(left), fresh[ability]]
+        for (name, fate), fresh in zip(named, battle._field.limited, strict=False)
+        for ability, left in fate.uses_left.items()
+    ]
+    return (
+        [Table("Uses left after a win", ["Fighter", "Ability", "Mean left", "Out of"], rows)] if rows else []
+    )
