@@ -34,14 +34,14 @@ def is_set(row: Row, field: schema.Field) -> bool:
 
 
 def modifier_fields(game: Game, table: str) -> list[schema.Field]:
-    """The columns that the goals count as modifiers; failing that, the figures that most rows leave out."""
+    """The columns that the goals count as modifiers; failing that, the numbers that most rows leave out."""
     if named := [name for goal in game.goals if goal.table == table for name in goal.modifiers]:
         return [field_named(game, table, name) for name in dict.fromkeys(named)]
     rows = [name for name, row in rows_of(game, table).items() if not is_bare(row)]
     return [
         field
         for field in schema.describe(model_of(game, table)).values()
-        if field.kind in NUMBERS and not field.drawback and not field.is_class
+        if field.kind in ("integer", "number") and not (field.drawback or field.is_class or field.essential)
         if sum(field.name in game.data[table][row] for row in rows) * 2 < len(rows)
     ]
 

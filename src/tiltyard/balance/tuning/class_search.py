@@ -26,6 +26,7 @@ from tiltyard.games.game import Game, rows_of
 from tiltyard.games.goals import Goal
 
 VERSIONS = (25, 100)  # of each row: at first, and if those are not enough
+FEW_FIGHTERS = 20  # rows times gear, for which the most versions are tried at once
 MOST_PROPOSALS = 40
 MOST_EXACT_CHECKS = 5
 EDGE = 0.02  # in log odds: the least lead in some gear that is trusted to keep a row from being dominated
@@ -49,15 +50,17 @@ class ClassSearch:
         self.group = self.groups[min(self.groups)]
         self.rows: list[Path] = [(self.group.table, name) for name in self.group.rows]
         self.rest = self.space.without(start.edits, self.rows)
+        self.sizes = VERSIONS[len(self.rows) * len(self.group.gear) <= FEW_FIGHTERS :]
 
     @property
-    def has_figures_to_change(self) -> bool:
-        space = self.space
-        return any(not space.cells[at].worse_step for row in self.rows for at in space.rows.get(row, ()))
+    def can_be_reworked(self) -> bool:
+        """Whether its rows have rivals to hold them in place, and more to change than drawbacks."""
+        cells = (self.space.cells[at] for row in self.rows for at in self.space.rows.get(row, ()))
+        return len(self.rows) > 1 and not all(cell.worse_step for cell in cells)
 
-    def cheapest(self, sizes: Sequence[int] = VERSIONS, under: float = math.inf) -> Evaluation | None:
+    def cheapest(self, under: float = math.inf, widens: bool = True) -> Evaluation | None:
         """The cheapest table in which the class meets its goals exactly, and nothing else seems to break."""
-        for most in dict.fromkeys(map(self._affordable, sizes)):
+        for most in dict.fromkeys(map(self._affordable, self.sizes if widens else self.sizes[:1])):
             if (
                 most > 1
                 and self._prepare(most)
@@ -72,11 +75,11 @@ class ClassSearch:
         fields = columns.modifier_fields(self.evaluator.game, table)
         if not any(columns.modifiers(rows_of(game, table)[row], fields) for row in self.group.rows):
             return None
-        return self.cheapest(VERSIONS[:1], self.space.cost(self.start.edits) - ANY_MODIFIER / 4)
+        return self.cheapest(self.space.cost(self.start.edits) - ANY_MODIFIER / 4, widens=False)
 
     def most_even(self) -> Evaluation | None:
         """Like `cheapest`, but with the rows nearer to each other than they are, and as near as it can."""
-        most = self._affordable(VERSIONS[0])
+        most = self._affordable(self.sizes[0])
         if most < 2:
             return None
         widest = score_matrices(self.evaluator.judge, self._loadouts(self.start.edits), [self.group])[

@@ -100,6 +100,12 @@ class EditSpace:
         found: list[EditSet] = [()]
         for at in sorted(self.rows.get(row, ())):
             moves = self._moved((), [at])
+            if len(self.cells[at].unmoved) > 1:  # other dice usually need another bonus, as 1d6+1 for 1d8
+                moves = list(
+                    dict.fromkeys(
+                        [*moves, *(each for move in moves for each in self._moved(move, [at]) if each)]
+                    )
+                )
             found = sorted([*found, *(edits + move for edits in found for move in moves)], key=self.cost)[
                 :most
             ]

@@ -115,6 +115,9 @@ def _fault(before: Evaluation, row: Path, way: int) -> str:
         (-1, "dominated"): outdid("dominated"),
         (-1, "was better than"): outdid("worse"),
         (-1, "too often beat"): "lopsided" in own and own["lopsided"].others,
+        (-1, "made a trap of"): [
+            each.subject for each in faults if each.flaw == "trap" and row in each.blamed[1:]
+        ],
         (way, "was a duplicate of"): "duplicate" in own and own["duplicate"].others,
     }
     said = [

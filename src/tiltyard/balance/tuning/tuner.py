@@ -146,7 +146,7 @@ class Tuner:
         for title in self._classes():
             evaluator.use_surrogate()
             search = ClassSearch(evaluator, now, title)
-            found = rework(search) if search.has_figures_to_change else None
+            found = rework(search) if search.can_be_reworked else None
             if found and not (found := evaluator.exactly(found.edits)).shortfall:
                 now = found
         return now

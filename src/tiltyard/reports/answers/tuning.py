@@ -113,8 +113,8 @@ def _place(game: Game, path: Sequence[str]) -> tuple[int, int]:
 def _headline(tuning: Tuning, say: Say) -> str:
     edits = numbers.counted(len(tuning.edits), "edit")
     if tuning.passed and len(tuning.tables) > 1:
-        others = numbers.counted(len(tuning.tables) - 1, "other table")
-        return f"With {edits}, every goal is met. So it is by {others}, shown beside this one."
+        others = "Another table meets" if len(tuning.tables) == 2 else "Two other tables meet"
+        return f"With {edits}, every goal is met. {others} them too."
     if tuning.passed:
         return f"With {edits}, every goal is met." if tuning.edits else "Every goal is met already: no edits."
     if tuning.after is None:
