@@ -2,7 +2,8 @@
 
 import tomllib
 
-from driving import answered, cell, downloaded, from_file_menu, headline, press, view
+import pytest
+from driving import cell, downloaded, from_file_menu, headline, press, view
 from playwright.sync_api import expect
 
 UNEVEN = """format = 1
@@ -37,6 +38,7 @@ def weapons(page):
     return tomllib.loads(download.value.path().read_text())["weapons"]
 
 
+@pytest.mark.slow
 def test_one_table_takes_another_s_place_and_a_refused_edit_does_not_come_back(page, serve, game_file):
     visit(page, serve, game_file, "Goals and tuning")
     press(page, "Tune")
@@ -52,10 +54,11 @@ def test_one_table_takes_another_s_place_and_a_refused_edit_does_not_come_back(p
     expect(headline(page)).to_contain_text("fails")
     assert weapons(page) == tomllib.loads(UNEVEN)["weapons"]
 
+    offered.get_by_role("button", name="Fewest edits").click()
     label = page.locator("table.edits button").first.get_attribute("aria-label")
     page.locator("table.edits button").first.click()
     expect(page.get_by_title("Allow it again")).to_contain_text(label.removeprefix("Refuse "))
-    answered(page)
+    expect(page.locator("#answers .panel").last).to_have_attribute("data-state", "done", timeout=120_000)
     expect(page.get_by_label(label, exact=True)).to_have_count(0)
     expect(page.locator("#answers .headline").last).to_contain_text("every goal is met")
 

@@ -18,6 +18,7 @@ from tiltyard.rules.rows import Gear, Row
 Form = Literal["sum", "product"]
 FORMS: tuple[Form, ...] = ("sum", "product")
 MOST_TERMS = 5
+LEAST_ROWS = 5  # for a formula that nobody asked for
 ROWS_A_TERM = 3
 FURTHER_TERM = 1.1  # the factor by which one more stat must cut the error
 FOLDS = 10
@@ -69,7 +70,7 @@ def formula(rows: Mapping[str, Row], costs: Floats, wholes: Floats, wanted: Sequ
     if len(rows) < len(wanted) + 2:
         raise TiltyardError(f"{len(rows)} priced rows are too few for a formula of {len(wanted)} stats.")
     regression = _Regression(varying_stats(rows, wanted), costs, wholes, bool(wanted))
-    if not regression.stats or not regression.most_terms:
+    if not regression.stats or (len(rows) < LEAST_ROWS and not wanted):
         return None
     line, folds = regression.best(np.ones(len(rows), np.bool_)), np.arange(len(rows)) % FOLDS
     left_out = np.zeros(len(rows))

@@ -83,7 +83,11 @@ class Search:
     def _repair(self, start: Evaluation, part: Part) -> Evaluation:
         """Try drawbacks, then single edits, then branch and bound if the part is a class, then annealing."""
         best, failing = start, set(start.failing())
-        for way in self._drawbacks, self._single_edits, self._whole_class:
+        ways = [self._drawbacks, self._single_edits, self._whole_class]
+        edited = (self.space.cells[at] for at, _ in start.edits)
+        if any(cell.row in self._blamed(start, part) and not cell.worse_step for cell in edited):
+            ways.append(ways.pop(0))  # a flaw that new figures have left is better mended in the figures
+        for way in ways:
             for result in way(start, part):
                 best = better(best, result)
                 if best is result and not result.failures(part) and set(result.failing()) < failing:

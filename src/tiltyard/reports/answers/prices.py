@@ -74,9 +74,15 @@ def _headline(prices: Prices) -> str:
     priced = sorted((each for each in prices.rows if each.fair is not None), key=lambda each: each.fair or 0)
     ends = " to ".join(f"{each.fair:,} ({each.row})" for each in (priced[0], priced[-1]))
     whose = "Fair costs" if prices.table == "fighters" else f"For {prices.reference}, fair upgrades"
-    now = "" if prices.present_miss is None else f", against {prices.present_miss:.0%} at the present costs"
-    miss = f"the weaker side typically needs {prices.miss:.0%} more points to be even"
+    now = (
+        "" if prices.present_miss is None else f", against {_share(prices.present_miss)} at the present costs"
+    )
+    miss = f"the weaker side typically needs {_share(prices.miss)} more points to be even"
     return f"{whose} run from {ends}. At those, {miss}{now}."
+
+
+def _share(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.01 else "under 1%"
 
 
 def _scale(prices: Prices) -> str:
@@ -111,9 +117,11 @@ def _counter(counter: Counter) -> str:
 def _formula(formula: Formula) -> Iterator[str]:
     yield f"cost = {formula.constant:g}{''.join(map(_term, formula.terms))}"
     yield (
-        f"On average it misses a fighter's fair cost by {formula.error:.0%}, "
-        f"and by {formula.error_left_out:.0%} for a row that was left out of the fit."
+        f"On average it misses a fighter's fair cost by {_share(formula.error)}, "
+        f"and by {_share(formula.error_left_out)} for a row that was left out of the fit."
     )
+    if formula.error_left_out > COUNTER - 1:
+        yield "That is too much to price a new row by. Try more rows, or name the stats that should count."
 
 
 def _term(term: Term) -> str:
