@@ -146,7 +146,7 @@ def test_pasted_cells_and_tables_outlast_a_move_to_another_port_and_are_saved(fi
     firefox.find(".heat", "Sword")
     firefox.paste(cell("Jack: defense"), "2\t1\r\n5\t1d2\r\n")
     firefox.find(cell("Mail: reduction"), "1d2")
-    firefox.paste("#answers .headline", "Weapon\tDamage\nAxe\t1d8\n")
+    firefox.paste("h1 span", "Weapon\tDamage\nAxe\t1d8\n")
     firefox.click("dialog footer button", "Import")
     firefox.find(".heat", "Axe")
     firefox.visit(serve(game_file).address)
