@@ -166,3 +166,10 @@ def test_a_headline_does_not_give_one_distance_where_it_varies():
 def test_a_headline_names_only_the_path_of_a_long_change():
     game = tiltyard.load("stagger").set({"options.bodies.blob.faces": ["torso"] * 12})
     assert "(options.bodies.blob.faces changed)" in words(tiltyard.duel(game, "conan", "joe"))
+
+
+@pytest.mark.parametrize(("axis", "label"), [("0..48:12", "36"), ("0..200:25", "120")])
+def test_a_chart_labels_distances_as_plain_numbers(axis, label, tmp_path):
+    chart = tmp_path / "chart.svg"
+    assert main(["grid", "stagger", f"options.range={axis}", "--a", "musketeer", "--save", str(chart)]) == 0
+    assert f">{label}</text>" in chart.read_text(encoding="utf-8")

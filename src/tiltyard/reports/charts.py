@@ -17,6 +17,7 @@ Rows = Sequence[Sequence[Cell]]
 SIZE = {"width": 560, "height": 300}
 MOST_BARS = 120  # counting the gaps among them; thinner bars are drawn as a curve
 MOST_MARKS = 60
+PLAIN_NUMBER = ",.10~g"  # with no precision, Vega takes one from the tick spacing and writes 36 as 4e+1
 FEW = 8  # places along an axis, which then each get a tick
 MOST_POINTS = 2_000
 FLAT = 0.002  # of the tallest value
@@ -77,7 +78,7 @@ def described(table: Table, has_legend: bool = True) -> Json:
     legend = {"title": inert(chart.across) or None} if has_legend and len(names) > 1 else None
     points, x, bars = (_along_numbers if is_along_numbers(table) else _along_names)(table, chart)
     cells = (row[column] for row in table.rows for column in table.drawn)
-    form = ".3~%" if any(isinstance(cell, Figure) and cell.is_chance for cell in cells) else ",~g"
+    form = ".3~%" if any(isinstance(cell, Figure) and cell.is_chance for cell in cells) else PLAIN_NUMBER
     encoding = {
         "x": x,
         "y": _number("value", title=inert(chart.measure), axis={"format": form, "tickCount": 5}),
@@ -107,7 +108,7 @@ def _along_numbers(table: Table, chart: Chart) -> tuple[list[Json], Json, Json |
         "x",
         title=inert(table.columns[0]) + " (flat ends left off)" * (len(rows) < len(whole)),
         scale={"domain": span, "zero": False, "nice": False},
-        axis={"tickMinStep": gap, "format": ",~g", "labelFlush": False, "labelOverlap": True},
+        axis={"tickMinStep": gap, "format": PLAIN_NUMBER, "labelFlush": False, "labelOverlap": True},
     )
     if span[1] - span[0] <= FEW * gap:
         x["axis"]["values"] = places
