@@ -37,6 +37,7 @@ class Race(NamedTuple):
     ours: str
     peers: dict[str, str] = {}  # noqa: RUF012
     scale: float = 1  # how many times more work ours does than the peers
+    in_units: bool = False
 
 
 class Timing(NamedTuple):
@@ -45,13 +46,18 @@ class Timing(NamedTuple):
     answer: float | None
 
 
+UNIT = "duel pool hero hero,weapon=mace"  # a whole command, which the longer ones are measured in
+TROLL = "troll,regeneration=10,hit_points=84"
+HIT_POINT_PEERS = {"Storm": "peers.storm_hit_points(200)", "icepool": "peers.icepool_hit_points(200)"}
+RISK_PEERS = {"icepool": "peers.icepool_risk(100)"}
+
 RACES = [
-    Race(
-        "hit-point duel, 200 each",
-        "ours.hit_points(200)",
-        {"Storm": "peers.storm_hit_points(200)", "icepool": "peers.icepool_hit_points(200)"},
-    ),
-    Race("RISK, 100 v 100", "ours.risk(100)", {"icepool": "peers.icepool_risk(100)"}),
+    Race("hit-point duel, 200 each", "ours.hit_points(200)", HIT_POINT_PEERS),
+    Race("hit-point duel, as written rules", "ours.written('hit-points')", HIT_POINT_PEERS),
+    Race("RISK, 100 v 100", "ours.risk(100)", RISK_PEERS),
+    Race("RISK, as written rules", "ours.written('risk')", RISK_PEERS),
+    Race("closing from 60, as written rules", "ours.written('closing')", {"Storm": "peers.storm_closing()"}),
+    Race("initiative, as written rules", "ours.written('initiative')", {"Storm": "peers.storm_initiative()"}),
     Race(
         "1000d6",
         "ours.dice('1000d6', 3500)",
@@ -67,12 +73,16 @@ RACES = [
     Race("pool duel, new game", "ours.pool()"),
     Race("pool duel, one weapon changed", "ours.pool_after_an_edit()"),
     Race("pool duel, 24 wounds, 2 Focus, best play", "ours.pool(',wounds=24,focus=2', 'best')"),
-    Race("command: balance pool", "balance pool"),
     Race("command: --help", "--help"),
     Race("command: odds 3d6", "odds 3d6"),
-    Race("command: stock duel", "duel pool hero hero,weapon=greatsword --first a"),
-    Race("command: tune pool", "tune pool -o tuned.toml --force"),
-    Race("command: balance on 200 weapons", "balance 200.toml"),
+    Race("command: stock duel", UNIT),
+    Race("command: two trolls that regenerate 10", f"duel hitpoints {TROLL} {TROLL}", in_units=True),
+    Race(
+        "command: 1,000 hit points a side", "duel hitpoints" + " fighter,hit_points=1000" * 2, in_units=True
+    ),
+    Race("command: balance pool", "balance pool", in_units=True),
+    Race("command: tune pool", "tune pool -o tuned.toml --force", in_units=True),
+    Race("command: balance on 200 weapons", "balance 200.toml", in_units=True),
     Race("balance on 200 weapons: the first finding", "ours.first_finding()"),
     Race("command: price wargame", "price wargame"),
     Race("command: import 190 weapons", "import pool weapons 190.csv -o game.toml --force"),
@@ -137,11 +147,13 @@ def main(words: list[str]) -> None:
     once(f"ours.write_armory({str(Path('200.toml').resolve())!r})")
     for compiling in "ours.pool('', 'best')", "ours.battles(10)", "duel pool hero hero":
         once(compiling)
-    print("| Work | Tiltyard | Peak memory | Peers: time, memory, times as long |\n|---|---:|---:|---|")
+    print("| Work | Tiltyard | Peak memory | Units, or peers: time, memory, times as long |")
+    print("|---|---:|---:|---|")
     for race in RACES:
         if words and not any(word in race.title for word in words):
             continue
-        (ours, *peers), cells = medians([race.ours, *race.peers.values()]), []
+        ours, *peers = medians([race.ours, *race.peers.values(), *[UNIT] * race.in_units])
+        cells = [f"**{ours.seconds / peers.pop().seconds:.1f} units**"] if race.in_units else []
         for name, peer in zip(race.peers, peers, strict=True):
             assert ours.answer is not None and peer.answer is not None
             if abs(peer.answer - ours.answer) > TOLERANCES.get(name, 1e-9):
