@@ -320,7 +320,12 @@ def _written_system(data: Mapping[str, Any], source: str, text: str, rules: Rule
         )
     else:
         try:
-            return written_system(data["rules"], layout.line_of_text(text, "rules", data["rules"]))
+            system = written_system(data["rules"], layout.line_of_text(text, "rules", data["rules"]))
+            for table, kind in TABLES.items():
+                if data.get(table) and not getattr(system, kind):
+                    cause = f'the game has a table of {table}, so its rules need the heading "{kind}:".'
+                    raise system.checked.source.fault(0, cause)
+            return system
         except WritingError as error:
             fault = Fault(("rules",), error.remark.message, error.remark)
     raise GameError([fault], source, text)

@@ -26,7 +26,7 @@ def merged(before: EditableGame, after: EditableGame, now: EditableGame, *, forc
         if force:
             return after.text
         raise ConflictError("the game's system has changed meanwhile.")
-    text = _merged_lines(before.text, after.text, now.text)
+    text = merged_lines(before.text, after.text, now.text)
     _share_renames(before, after, now)
     _share_renames(before, now, after)
     conflicts: list[Path] = []
@@ -59,6 +59,12 @@ def _merged_value(versions: list[Any], at: Path, conflicts: list[Path]) -> Any:
         return now
     if same(before, now) or same(after, now):
         return after
+    if (
+        all(isinstance(each, str) for each in versions)
+        and at == ("rules",)
+        and (text := merged_lines(*versions))
+    ):
+        return text
     if not all(isinstance(each, dict) for each in versions):
         conflicts.append(at)
         return after
@@ -102,7 +108,7 @@ def _is_alike(goal: dict[str, Any], other: dict[str, Any]) -> bool:
     return 2 * sum(same(value, other.get(field)) for field, value in goal.items()) >= len(goal | other)
 
 
-def _merged_lines(before: str, after: str, now: str) -> str | None:
+def merged_lines(before: str, after: str, now: str) -> str | None:
     """Both sides' changes to the text, comments included, unless they overlap."""
     lines = before.splitlines(keepends=True)
     hunks = set()

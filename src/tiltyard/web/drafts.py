@@ -6,9 +6,10 @@ import pydantic
 
 from tiltyard.balance.matchups.measures import MEASURES
 from tiltyard.errors import TiltyardError
-from tiltyard.games import faults, phrases
+from tiltyard.games import columns, faults, phrases
 from tiltyard.games.editable import SINGLE, EditableGame
 from tiltyard.games.nesting import Node
+from tiltyard.language.reading.source import Remark
 from tiltyard.rules import schema
 from tiltyard.spreadsheets.values.cells import read_cell, write_cell
 from tiltyard.web.shapes import Shape
@@ -62,6 +63,25 @@ class Fault(Shape):
     field: str | None = None
     inside: list[int | str] = pydantic.Field([])
     """The way to it within a nested field."""
+    line: int | None = None
+    """Of the written rules, from 1, if it is there."""
+    column: int | None = None
+
+
+class Stray(Shape):
+    """A field that rows have values for, and the rules do not declare."""
+
+    part: str
+    field: str
+    rows: int
+    successors: list[str]
+    """The empty columns that its values could move to."""
+
+
+class Rules(Shape):
+    text: str
+    warnings: list[Fault]
+    strays: list[Stray]
 
 
 class Draft(Shape):
@@ -74,18 +94,46 @@ class Draft(Shape):
     faults: list[Fault]
     warnings: list[Fault]
     """References to rows that the game lacks. Only the answers that use them fail."""
+    rules: Rules | None
+    """If the game has written rules."""
 
 
 def draft_of(game: EditableGame) -> Draft:
+    rules = _rules(game) if "rules" in game.data else None
     return Draft(
         game=game.text,
         system=game.system.name,
         about=game.system.about,
         measures={name: each.title(game.system.health_name) for name, each in MEASURES.items()},
         parts={part: _cells(game, part) for part in game.models},
-        faults=[_placed(game, fault) for fault in game.faults],
+        faults=_faults(game, rules.strays if rules else []),
         warnings=[_placed(game, fault) for fault in game.dangling()],
+        rules=rules,
     )
+
+
+def _rules(game: EditableGame) -> Rules:
+    is_sound = not any(fault.remark for fault in game.faults)
+    return Rules(
+        text=game.data["rules"],
+        warnings=[_in_rules(each) for each in getattr(game.system, "warnings", ()) if is_sound],
+        strays=[Stray(**each._asdict()) for each in columns.strays(game) if is_sound],
+    )
+
+
+def _in_rules(remark: Remark) -> Fault:
+    return Fault(message=say(remark.message), path="rules", line=remark.line, column=remark.column)
+
+
+def _faults(game: EditableGame, strays: list[Stray]) -> list[Fault]:
+    """A stray column is one fault, not one for each row."""
+    found = [_in_rules(each.remark) if each.remark else _placed(game, each) for each in game.faults]
+    named = [(each.part, each.field) for each in strays]
+    once = [
+        Fault(message=f'"{field}" has values in {part}, but is not declared.', path="rules")
+        for part, field in named
+    ]
+    return [*once, *(each for each in found if (each.part, each.field) not in named)]
 
 
 def _cells(game: EditableGame, part: str) -> PartCells:

@@ -9,13 +9,16 @@ import pydantic
 from tiltyard import dice
 from tiltyard.balance.vary import steps
 from tiltyard.errors import TiltyardError
-from tiltyard.games.editable import EditableGame, Place
-from tiltyard.games.merge import merged
+from tiltyard.games import columns
+from tiltyard.games.editable import ConflictError, EditableGame, Place
+from tiltyard.games.game import system_of
+from tiltyard.games.merge import merged, merged_lines
 from tiltyard.spreadsheets.values.cells import read_cell
 from tiltyard.web.drafts import Part
-from tiltyard.web.game_store import GameStore
+from tiltyard.web.game_store import SOURCE, GameStore
 from tiltyard.web.shapes import GameText, Phrase, Shape
 
+Declared = Literal["weapons", "armor", "fighters", "options"]
 RowKey = Annotated[int, pydantic.Field(ge=-1)] | Phrase
 
 
@@ -142,8 +145,68 @@ class Merge(Shape):
     """Overwrite cells that have been changed in another way since. Otherwise the status is 409."""
 
 
+class WriteRules(Shape):
+    """Change the written rules. They are kept as typed, with any fault."""
+
+    kind: Literal["rules"]
+    before: GameText
+    after: GameText
+
+    def apply(self, game: EditableGame) -> None:
+        now = _rules_of(game)
+        text = self.after if now in (self.before, self.after) else merged_lines(self.before, self.after, now)
+        if text is None:
+            raise ConflictError("those lines of the rules have been changed in another way meanwhile.")
+        game.data["rules"] = text
+
+
+class Declare(Shape):
+    """Add a column or an option to the written rules."""
+
+    kind: Literal["declare"]
+    part: Declared
+    name: Phrase
+    default: Phrase
+    """As the rules would write it."""
+    about: Phrase = ""
+
+    def apply(self, game: EditableGame) -> None:
+        rules = columns.with_column(_rules_of(game), self.part, self.name, self.default, self.about)
+        system_of(game.data | {"rules": rules}, SOURCE, "", None)  # refuses a name or a default that is unfit
+        game.data["rules"] = rules
+
+
+class MoveValues(Shape):
+    """Give the values of a column that is no longer declared to an empty one, or delete them."""
+
+    kind: Literal["move_values"]
+    part: Declared
+    field: Phrase
+    to: Phrase | None
+
+    def apply(self, game: EditableGame) -> None:
+        columns.move_values(game, self.part, self.field, self.to)
+
+
+def _rules_of(game: EditableGame) -> str:
+    if "rules" not in game.data:
+        raise TiltyardError(f"this game has no written rules. It is of the {game.system.name} system.")
+    return str(game.data["rules"])
+
+
 Edit = Annotated[
-    Set | Step | AddEntry | RemoveEntry | MoveEntry | Rename | Add | Remove | Merge,
+    Set
+    | Step
+    | AddEntry
+    | RemoveEntry
+    | MoveEntry
+    | Rename
+    | Add
+    | Remove
+    | Merge
+    | WriteRules
+    | Declare
+    | MoveValues,
     pydantic.Field(discriminator="kind"),
 ]
 
@@ -154,6 +217,11 @@ def edited(store: GameStore, text: str, edits: list[Edit]) -> str:
         if isinstance(edit, Merge):
             before, after = store.editable(edit.before), store.editable(edit.after)
             game = store.editable(merged(before, after, game, force=edit.force))
+        elif isinstance(edit, WriteRules | Declare):
+            edit.apply(game)
+            game = store.editable(game.to_toml())
+        elif any(fault.remark for fault in game.faults):
+            raise TiltyardError("mend the rules first, since they say what the tables' columns are.")
         else:
             edit.apply(game)
     return game.to_toml()

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from tiltyard import files, names
 from tiltyard.errors import TiltyardError
-from tiltyard.games import phrases
+from tiltyard.games import phrases, starters
+from tiltyard.games.columns import stand_in_system
 from tiltyard.games.editable import PARTS, EditableGame
 from tiltyard.games.faults import GameError
-from tiltyard.games.game import MOST_BYTES, Game, from_text, origin_of, stock_game
+from tiltyard.games.game import MOST_BYTES, Game, from_text, origin_of, stock_game, system_of
 from tiltyard.systems import registry
 from tiltyard.systems.registry import Rules
 from tiltyard.web.shapes import Shape
@@ -66,20 +67,31 @@ class GameStore:
         return self._rules if is_own else None
 
     def editable(self, text: str) -> EditableGame:
-        """A game whose faults, if any, are all in cells that the page can show."""
+        """A game whose faults, if any, are all in cells or in written rules, which the page can show."""
         try:
             return EditableGame(text, self.game(text).system)
         except GameError as error:
-            if not all(fault.path and fault.path[0] in PARTS for fault in error.faults):
+            if not all(fault.remark or (fault.path and fault.path[0] in PARTS) for fault in error.faults):
                 raise
-            system = phrases.parse(text)["system"]
-            return EditableGame(text, registry.find(system, self.rules_for(system)), error.faults)
+            data = phrases.parse(text)
+            if error.faults[0].remark:
+                return EditableGame(text, stand_in_system(data), error.faults)
+            return EditableGame(
+                text, system_of(data, SOURCE, text, self.rules_for(data.get("system"))), error.faults
+            )
 
     def offers(self) -> Offers:
         known = dict.fromkeys([*registry.own_systems(self._rules), *registry.stock_names()])
         games = [Offer(id=f"stock:{name}", name=name, is_file=False, game=self.stock(name)) for name in known]
+        own = registry.own_systems(self._rules)
         templates = [
-            self._template(name) for name in dict.fromkeys([*registry.own_systems(self._rules), *TITLES])
+            *map(self._template, own),
+            *(
+                Template(**each._asdict(), is_written=True)
+                for each in starters.starters()
+                if each.name not in own
+            ),
+            *(self._template(name) for name in TITLES if name not in own),
         ]
         if self._served is None:
             return Offers(games=games, templates=templates, served=None)
@@ -113,13 +125,16 @@ class GameStore:
 
     def _stock_text(self, name: str) -> str:
         rules = self.rules_for(name)
+        if name in starters.names() and not rules:
+            return starters.text_of(name)
         return stock_game(registry.find(name, rules), rules).to_toml()
 
     def _offer(self, game: Game) -> Offer:
         if self._path:
             key, name, text = f"file:{_digest(str(self._path))}", self._path.name, self._on_disk()
         else:
-            key, name, text = f"stock:{game.system.name}", game.system.name, self.stock(game.system.name)
+            name = game.source if "rules" in game.data else game.system.name
+            key, text = f"stock:{name}", self.stock(name)
         # Changes made to the file's old text would hide its new text.
         is_current = not self._path or text == origin_of(game).text
         changed = game.to_toml() if is_current and game.to_toml() != text else None

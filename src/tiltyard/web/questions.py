@@ -21,6 +21,8 @@ from tiltyard.web.game_store import GameStore
 from tiltyard.web.shapes import GameText, Phrase, Shape
 from tiltyard.web.terms import REMEDIES, say
 
+SAMPLE_ROUNDS = 20
+
 
 class Fighter(Shape):
     name: Phrase
@@ -120,6 +122,23 @@ class Play(Fight):
     players: Literal["none", "a", "b", "both"] | None = None
     typed_dice: bool | None = None
     answers: list[Phrase] | None = None
+
+
+class Sample(Fight):
+    """A short fight, in which each sentence has the line of the written rules that it came from, or 0."""
+
+    kind: Literal["sample"]
+    seed: int = 0
+
+    def answer(self, store: GameStore) -> Answer:
+        game = store.game(self.game)
+        fight = tiltyard.play(
+            game, self.a.of(game), self.b.of(game), seed=self.seed, max_rounds=SAMPLE_ROUNDS
+        )
+        answer = answer_of(fight)
+        for turn, told in zip(answer.figures["turns"], fight.turns, strict=True):
+            turn["rule_lines"] = [getattr(each, "line", 0) for each in told.lines]
+        return answer
 
 
 class Battle(GameQuestion):
@@ -285,6 +304,7 @@ AnyQuestion = Annotated[
     | Duel
     | Tactics
     | Play
+    | Sample
     | Battle
     | Grid
     | Worth

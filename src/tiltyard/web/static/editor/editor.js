@@ -2,21 +2,24 @@
 
 import { button, capital, elements, h, put, tabs, words } from "../dom.js";
 import { openFile } from "../work/games.js";
-import { edit, on, work } from "../work/work.js";
+import { edit, on, tell, work } from "../work/work.js";
 import { FORMATS, NAME, canStep, problems } from "./cells.js";
 import { chosenRow, form } from "./form.js";
 import { goals } from "./goals.js";
 import { importFile, importText } from "./importer.js";
 import { isNested } from "./nested.js";
+import { RulesEditor } from "./rules.js";
 import { TableEditor } from "./table.js";
 
 const PAGES = {
+  rules: ["rules"],
   gear: ["weapons", "armor"],
   fighters: ["fighters"],
   options: ["options"],
   goals: ["goals", "balance"],
 };
 const FORMS = {
+  rules: () => (rules ??= new RulesEditor()),
   options: () => form("options", "Options"),
   balance: () => form("balance", "Balance settings"),
   goals,
@@ -30,8 +33,14 @@ const status = h("div", { class: "status" });
 let pages = new Map();
 let page = null;
 let bar = null;
+let rules = null; // outlives the other editors, which are made anew when the rules declare other columns
+let built = null; // the tables and columns that they were made for
 
-const partsOf = (name) => PAGES[name].filter((part) => work.draft.parts[part]);
+const partsOf = (name) => PAGES[name].filter((part) => work.draft.parts[part] ?? work.draft[part]);
+const layout = () => ({
+  tables: Object.keys(work.draft.parts).join(),
+  columns: work.draft.rules && JSON.stringify(Object.values(work.draft.parts).map((each) => each.columns)),
+});
 const pageOf = (part) => Object.keys(PAGES).find((name) => PAGES[name].includes(part));
 
 /** Fighters have many fields and few rows, so the chosen one is also laid out as a form. */
@@ -44,27 +53,38 @@ function editorsOf(part) {
 function build() {
   const names = Object.keys(PAGES).filter((name) => partsOf(name).length);
   const title = (name) => capital(name === "gear" ? partsOf(name).join(" & ") : name);
+  const isSameGame = rules?.offer === work.offer.id;
+  if (!isSameGame) rules = null;
+  if (!isSameGame && work.draft.rules) page = "rules";
   pages = new Map();
+  built = layout();
   bar = tabs(
     names.map((name) => [name, title(name)]),
     null,
     show,
     { "aria-label": "Parts of the game" },
   );
-  put(pane, bar, body, status);
+  if (pane.contains(body)) pane.firstChild.replaceWith(bar);
+  else put(pane, bar, body, status);
   show(names.includes(page) ? page : names[0]);
 }
 
 function show(name) {
   page = name;
   if (!pages.has(name)) pages.set(name, partsOf(name).flatMap(editorsOf));
-  put(body, elements(pages.get(name))).scrollTo(0, 0);
+  const shown = elements(pages.get(name));
+  if (body.firstChild !== shown[0]) put(body, shown).scrollTo(0, 0); // or the rules would lose the caret
   bar.show(name);
   update();
 }
 
 function update() {
   if (!work.draft) return;
+  const { tables, columns } = layout();
+  if (tables !== built.tables) return ["open", "change"].forEach((type) => tell(type)); // the views offer gear too
+  if (columns !== built.columns) return build();
+  // Until the rules are mended, nobody knows what the columns are.
+  body.inert = page !== "rules" && work.draft.faults.some((fault) => fault.line);
   for (const each of pages.get(page)) each.update();
   explain();
 }
@@ -78,6 +98,12 @@ function goTo({ part, row, field }) {
 }
 
 function faultLine(fault) {
+  if (!fault.part) {
+    const link = button(fault.line ? `Rules, line ${fault.line}` : "Rules", () => show("rules"), {
+      class: "link",
+    });
+    return h("p", { class: "error" }, link, ` ${capital(fault.message)}`);
+  }
   const { part, row, field } = fault;
   const { columns, rows } = work.draft.parts[part];
   const isStray = field && !columns.some((column) => column.name === field);
@@ -99,7 +125,7 @@ function howToEdit(column) {
 }
 
 function explain() {
-  const faults = problems();
+  const faults = problems().filter((fault) => fault.part || page !== "rules"); // that tab lists its own
   const column = document.activeElement.closest(".table-editor") && document.activeElement.place?.column;
   const more =
     faults.length > MOST_FAULTS && h("p", { class: "error" }, `And ${faults.length - MOST_FAULTS} more.`);
@@ -142,6 +168,7 @@ function onPaste(event) {
 export function mountEditor() {
   on("open", build);
   on("change", update);
+  for (const type of ["pagehide", "beforeunload"]) addEventListener(type, () => rules?.flush(), true);
   on("edit-part", (part) => show(pageOf(part)));
   body.addEventListener("focusin", explain);
   document.addEventListener("paste", onPaste);

@@ -36,7 +36,7 @@ export function save() {
 }
 
 async function write(replaces) {
-  if (work.draft.faults.length) throw new Error("Mend the errors in the tables before you save.");
+  if (work.draft.faults.length) throw new Error("Mend the errors in the game before you save.");
   await api.save(work.offer.id, work.draft.game, replaces);
   settle(work.draft.game, work.draft);
   toast(`Saved ${work.offer.name}.`);
