@@ -9,8 +9,9 @@ from itertools import product
 from pathlib import Path
 
 import tiltyard
-from tiltyard.fights.battle import engagement
 from tiltyard.fights.battle.battlefield import Battlefield
+from tiltyard.fights.battle.figures import Figures
+from tiltyard.fights.battle.melee import WIN, outcome
 from tiltyard.fights.battle.story import NarratedBattle
 from tiltyard.systems import registry
 
@@ -80,12 +81,12 @@ def battles(runs: int) -> Work:
 
 def narrated_battles(runs: int) -> Work:
     def work(runs: int) -> float:
-        field = Battlefield.of(*FIVE, first="a")
-        terms, (melee, counts) = engagement.terms_of(field), engagement.room_for(field)
+        field, wins = Battlefield.of(*FIVE, first="a"), 0
         for seed in range(runs):
-            NarratedBattle(field, terms, melee, seed).run()
-            engagement.record(melee, counts)
-        return int(counts.outcomes[engagement.WIN]) / runs
+            battle = NarratedBattle(field, Figures(), seed)
+            battle.run()
+            wins += outcome(battle.melee) == WIN
+        return wins / runs
 
     return _warmed(work, (1,), runs)
 
