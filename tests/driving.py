@@ -68,7 +68,7 @@ def look_at_disk(page):
 def settled(page):
     """Wait until the page has made every change asked of it, or is asking a question."""
     page.evaluate("""async () => {
-        const { inTurn } = await import(new URL("work/work.js", location));
+        const { inTurn } = await import(new URL("work/work.js", document.querySelector("script").src));
         const until = Date.now() + 60000;
         let isDone = false;
         inTurn(() => (isDone = true));
@@ -77,3 +77,10 @@ def settled(page):
             await new Promise((resume) => setTimeout(resume, 5));
         }
     }""")
+
+
+def shared_link(page):
+    press(page, "Share")
+    link = page.get_by_label("Link", exact=True).input_value()
+    press(page, "Close")
+    return link

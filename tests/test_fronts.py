@@ -11,7 +11,8 @@ from tiltyard.cli.app import app
 
 SOURCE = Path(tiltyard.__file__).parent
 # The starter and an exported workbook are files that users are given, which tell them what to type.
-EXEMPT = ("cli/", "systems/starter.py", "spreadsheets/workbook.py", "web/server.py")
+# Building a site runs other programs, with their flags.
+EXEMPT = ("cli/", "systems/starter.py", "spreadsheets/workbook.py", "web/server.py", "site/")
 
 
 def test_no_module_but_the_command_line_names_a_flag_or_a_command():

@@ -19,7 +19,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^```(\w*) ?(.*)\n((?s:.*?))^```$", re.MULTILINE)
 # These wait for a person or a cluster, or take long. Their own tests run them.
-NOT_RUN = re.compile(r"tiltyard (serve|(tune|balance|check) pool)|--scheduler|--players|--typed-dice")
+NOT_RUN = re.compile(r"tiltyard (serve|site|(tune|balance|check) pool)|--scheduler|--players|--typed-dice")
 
 
 def name_of(page):

@@ -12,7 +12,7 @@ from tiltyard.cli.terms import say
 from tiltyard.errors import TiltyardError
 
 # The modules of cli/commands, in the order that --help lists them.
-MODULES = ("serve", "dice", "games", "sheets", "fights", "balance", "energy")
+MODULES = ("serve", "site", "dice", "games", "sheets", "fights", "balance", "energy")
 INTERRUPTED, BAD_INPUT = 130, 2
 
 

@@ -11,8 +11,8 @@ export class Refusal extends Error {
 }
 
 async function send(method, path, body) {
-  const response = await transport(method, path, body).catch(() => {
-    throw new Refusal("Tiltyard is not running. Start it again with: tiltyard serve", 0);
+  const response = await transport(method, path, body).catch((error) => {
+    throw new Refusal(error.message, 0);
   });
   if (response.ok) return response;
   const reply = await response.json().catch(() => ({}));

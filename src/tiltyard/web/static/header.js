@@ -5,6 +5,7 @@ import { button, chooseFile, h, menu, put, saveFile, setOptions } from "./dom.js
 import { chooseSheet } from "./editor/importer.js";
 import { newGame } from "./editor/newgame.js";
 import { complain } from "./notices.js";
+import { askForLink, share } from "./share/share.js";
 import { downloadGame, fileName, save } from "./work/file.js";
 import { discardEdits, offers, openFile, switchTo } from "./work/games.js";
 import { applyWaiting, inTurn, isUnsaved, on, redo, undo, work } from "./work/work.js";
@@ -42,13 +43,14 @@ export function mountHeader() {
   const file = menu("File", [
     ["New game…", newGame],
     ["Open a game file…", () => chooseFile(".toml", openFile)],
+    ["Open a link…", askForLink],
     ["Import a spreadsheet…", () => chooseSheet("all")],
     ["Download the game file", downloadGame],
     ["Download as an Excel workbook", downloadWorkbook],
     ["Discard my edits", discardEdits],
   ]);
   put(document.getElementById("games"), games, button("New game", newGame, { class: "new" }), status);
-  put(document.getElementById("actions"), back, forward, file, saving);
+  put(document.getElementById("actions"), back, forward, file, button("Share", share), saving);
   document.addEventListener("keydown", onShortcut);
   on("waiting", () => work.draft && put(status, state()));
   on("change", () => {

@@ -6,6 +6,7 @@ import { mountEditor } from "./editor/editor.js";
 import { guide } from "./editor/newgame.js";
 import { mountHeader } from "./header.js";
 import { complain } from "./notices.js";
+import { openAddress } from "./share/share.js";
 import { mountSplitter } from "./splitter.js";
 import { balance } from "./views/balance.js";
 import { battle } from "./views/battle.js";
@@ -69,7 +70,7 @@ put(document.getElementById("views"), links).addEventListener("click", () => sho
 put(document.getElementById("panes"), panes);
 document.getElementById("skip").addEventListener("click", () => answers.focus());
 
-addEventListener("hashchange", showView);
+addEventListener("hashchange", async () => (work.draft && (await openAddress())) || showView());
 on("edit-part", () => showPane("editor"));
 on("open", () => {
   stopOutdated({ all: true });
@@ -83,4 +84,4 @@ on("change", () => {
 mountHeader();
 mountEditor();
 mountSplitter();
-start().catch(complain);
+start(openAddress).catch(complain);

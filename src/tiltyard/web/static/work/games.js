@@ -22,6 +22,7 @@ import {
 const FIRST_GAME = "stock:pool";
 const MOST_BYTES = 1_000_000;
 const OWN_VIEWS = ["dice", "energy"]; // whose settings belong to no game
+export const SHARED = "opened:link/"; // begins the id of a game that came from a link, as no file's name can
 
 let served = { games: [], templates: [], served: null };
 let settingsSeen = {}; // so that a tab stores only the views that it has changed
@@ -34,7 +35,8 @@ export function offers() {
 
 export const templates = () => served.templates;
 
-export async function start() {
+/** `openLink` gives whether it has opened a game. If not, the designer's own latest opens. */
+export async function start(openLink) {
   [served] = await Promise.all([api.games(), storage.collect()]);
   on("settings", storeSettings);
   storage.onStoredElsewhere(
@@ -46,6 +48,7 @@ export async function start() {
     document.activeElement.commit?.();
     if (!storage.isAllStored() && isUnsaved()) event.preventDefault();
   });
+  if (await openLink()) return;
   const before = history.state?.served === served.served && history.state.id; // this tab, reloaded
   const wanted = [before, served.served, storage.lastOpened(), storage.allStored()[0]?.id, FIRST_GAME];
   for (const offer of new Set(wanted.map((id) => offers().find((each) => each.id === id)))) {
@@ -60,7 +63,8 @@ export function switchTo(offer) {
     const fresh = { base: offer.game, game: offer.changed ?? offer.game, history: record?.history };
     const isUntouched = !record || (record.game === record.base && !offer.is_file);
     const settings = storage.storedSettings(offer.id);
-    for (const view of OWN_VIEWS) settings[view] = work.settings[view] ?? settings[view];
+    const isLink = [offer, work.offer].some((each) => each?.id.startsWith(SHARED)); // which keeps its own
+    for (const view of isLink ? [] : OWN_VIEWS) settings[view] = work.settings[view] ?? settings[view];
     dismiss("disk");
     await open(offer, isUntouched ? fresh : record, settings).catch((error) => {
       if (!isUntouched && error.status) offerFreshStart(offer, record, fresh);

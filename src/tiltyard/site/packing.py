@@ -1,0 +1,39 @@
+"""Repacking archives of Python with byte code, which a browser imports several times as fast as source.
+
+This runs in Pyodide, from packing.mjs. The same input always gives the same bytes.
+"""
+
+import marshal
+import re
+from importlib.util import MAGIC_NUMBER, cache_from_source, source_hash
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+UNUSED = re.compile(
+    r"/$ | /tests?/ | /RECORD$ | \.(pyi|pxd|a)$ | ^numpy/(f2py|testing|_core/include|_core/lib)/"
+    r"| ^pydantic/(v1/|mypy) | ^(_pyrepl/|pdb|pydoc|unittest/)",
+    re.VERBOSE,
+)
+UNCHECKED = (1).to_bytes(4, "little")  # the flag for byte code that is never compared with its source
+
+
+def repack(source: Path, target: Path) -> None:
+    with ZipFile(source) as old, ZipFile(target, "w") as new:
+        for name in sorted(each for each in old.namelist() if not UNUSED.search(each)):
+            for entry, content in _entries(name, old.read(name)).items():
+                new.writestr(ZipInfo(entry), content, ZIP_DEFLATED)
+
+
+def _entries(name: str, content: bytes) -> dict[str, bytes]:
+    """Tiltyard keeps its source, docstrings and assertions, so that it behaves as on the desktop."""
+    if not name.endswith(".py"):
+        return {name: content}
+    is_ours = name.startswith("tiltyard/")
+    code = compile(content, name, "exec", dont_inherit=True, optimize=0 if is_ours else 2)
+    compiled = MAGIC_NUMBER + UNCHECKED + source_hash(content) + marshal.dumps(code)
+    return {name: content, cache_from_source(name): compiled} if is_ours else {f"{name}c": compiled}
+
+
+if __name__ == "__main__":
+    for each in sorted(Path("/source").iterdir()):
+        repack(each, Path("/target", each.name))

@@ -1,0 +1,117 @@
+// Sharing requests among workers. One does everything until some work proves long; then others start beside it.
+
+const MOST_WORKERS = 3; // of which one is always left for edits
+const PATIENCE_MILLISECONDS = 1500; // a question waits so long for the first worker, whose caches are warm
+const RETRY_MILLISECONDS = 5000; // after a worker has failed to start
+
+const workers = [];
+const waiting = [];
+let failure = null; // of the latest worker to start, until it is worth trying again
+let state = null;
+
+/** Tells of each new "state": "starting", "awaited" (starting, and needed), "busy" or "idle". */
+export const events = new EventTarget();
+
+export class Task {
+  /** `ended` gives the worker's last message. A question may be long, and anything else is taken to be quick. */
+  constructor(request, isQuestion) {
+    const { promise, resolve } = Promise.withResolvers();
+    Object.assign(this, { request, isQuestion, resolve, ended: promise, progress: {}, isStopped: false });
+    this.wanted = URL.createObjectURL(new Blob(["wanted"]));
+    promise.then(() => URL.revokeObjectURL(this.wanted));
+    waiting.push(this);
+    assign();
+  }
+
+  stop() {
+    this.isStopped = true;
+    URL.revokeObjectURL(this.wanted);
+    if (waiting.includes(this)) waiting.splice(waiting.indexOf(this), 1)[0].resolve({ ended: "stopped" });
+    workers.find((each) => each.task === this)?.allowTime();
+  }
+}
+
+class PythonWorker {
+  constructor() {
+    Object.assign(this, { isReady: false, task: null, isSlow: false, timer: null });
+    this.worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+    this.worker.onmessage = ({ data }) => this.hear(data);
+    this.worker.onerror = (event) => this.hear({ ended: event.message ? "failed" : "network" });
+  }
+
+  get isFree() {
+    return this.isReady && !this.task;
+  }
+
+  run(task) {
+    this.task = task;
+    this.worker.postMessage({ request: JSON.stringify(task.request), wanted: task.wanted });
+    this.allowTime();
+  }
+
+  /** For its task to end, or to notice that it has been stopped. */
+  allowTime() {
+    this.isSlow = false;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => {
+      this.isSlow = true;
+      assign();
+    }, PATIENCE_MILLISECONDS);
+  }
+
+  /** One long compiled pass notices nothing. A tuning's best so far is worth waiting for. */
+  get isDeaf() {
+    return this.isSlow && this.task?.isStopped && this.task.request.body.kind !== "tune";
+  }
+
+  hear(message) {
+    if (message.progress) return this.task && (this.task.progress = message.progress);
+    clearTimeout(this.timer);
+    // After a fault its state is in doubt, and only ending it gives its memory back.
+    if (message.ended && message.ended !== "stopped") this.end();
+    if (message.isReady) this.isReady = true;
+    else if (!this.isReady) {
+      failure = { ...message, isUnstarted: true };
+      setTimeout(() => (failure = null), RETRY_MILLISECONDS);
+    }
+    this.task?.resolve(message);
+    this.task = null;
+    assign();
+  }
+
+  end() {
+    this.worker.terminate();
+    if (workers.includes(this)) workers.splice(workers.indexOf(this), 1);
+  }
+}
+
+function workerFor(task) {
+  if (!task.isQuestion) return workers.find((each) => each.isFree);
+  if (workers.filter((each) => each.task?.isQuestion).length >= MOST_WORKERS - 1) return undefined;
+  const first = workers.find((each) => !each.task || !each.isSlow);
+  return first?.isFree ? first : undefined;
+}
+
+function assign() {
+  // A deaf worker is ended only when another can take its place, since it may yet be the first to be free.
+  for (const deaf of workers.filter((each) => each.isDeaf)) {
+    if (!workers.some((each) => each.isReady && each !== deaf)) break;
+    deaf.end();
+    deaf.task.resolve({ ended: "stopped" });
+  }
+  for (const task of waiting.toSorted((one, other) => one.isQuestion - other.isQuestion))
+    workerFor(task)?.run(...waiting.splice(waiting.indexOf(task), 1));
+  const areAllHeld = workers.every((each) => each.task && each.isSlow);
+  if (failure && !workers.length) for (const task of waiting.splice(0)) task.resolve(failure);
+  else if (!failure && areAllHeld && workers.length < MOST_WORKERS) workers.push(new PythonWorker());
+  tellState();
+}
+
+function tellState() {
+  const isBusy = waiting.length || workers.some((each) => each.task);
+  const isStarted = workers.some((each) => each.isReady);
+  const now = isStarted ? (isBusy ? "busy" : "idle") : isBusy ? "awaited" : "starting";
+  if (now !== state) events.dispatchEvent(new CustomEvent("state", { detail: (state = now) }));
+}
+
+assign();

@@ -1,0 +1,130 @@
+// Sharing the game and the open question as a link, and opening such a link as a game of its own.
+
+import * as api from "../api.js";
+import { button, dialog, h, put } from "../dom.js";
+import { dismiss, notice, toast } from "../notices.js";
+import { IS_SITE } from "../transport.js";
+import { SHARED, offers, switchTo } from "../work/games.js";
+import * as storage from "../work/storage.js";
+import { applyWaiting, inTurn, work } from "../work/work.js";
+import { MARK, pack, unpack } from "./link.js";
+
+const SETTINGS_OF = { play: ["play", "fight"] }; // any other view's question is under its own name
+const MOST_NAME = 60;
+const CHAT_CHARACTERS = 2000;
+const ABOUT =
+  "This link holds the whole game as it is now, and the question that is open. Nothing is uploaded. " +
+  "Whoever opens it gets a copy of their own.";
+const LOCAL =
+  "As it stands, it opens only on a computer that is running Tiltyard, under File > Open a link. " +
+  "For a link that anyone can open, give the address of a site made with: tiltyard site";
+
+function openQuestion() {
+  const view = document.querySelector("#views [aria-current=page]").hash.slice(1);
+  const settings = (SETTINGS_OF[view] ?? [view]).map((name) => [name, work.settings[name]]);
+  const isAboutEdits = view === "explore" && work.settings.explore.tab === "diff";
+  return { view, settings: Object.fromEntries(settings), base: isAboutEdits ? work.base : undefined };
+}
+
+export function share() {
+  document.activeElement.commit?.();
+  return inTurn(async () => {
+    await applyWaiting();
+    const name = work.offer.name.replace(/( \(shared[ \d]*\))?(\.toml)?$/i, "");
+    showLink(await pack({ name, game: work.draft.game, ...openQuestion() }));
+  });
+}
+
+function showLink(fragment) {
+  const link = h("textarea", { "aria-label": "Link", readonly: "", rows: 4, onfocus: () => link.select() });
+  const site = h("input", { type: "text", placeholder: "https://", oninput: fill });
+  const note = h("p", { class: "note", role: "status" });
+  function fill() {
+    const address = site.value.trim().replace(/^(?!https?:\/\/|$)/i, "https://") || location.href;
+    link.value = address.replace(/[?#].*/, "") + fragment;
+    const length = `It has ${link.value.length.toLocaleString("en")} characters, which some chats cut short.`;
+    put(note, link.value.length > CHAT_CHARACTERS && length);
+  }
+  async function copy() {
+    try {
+      await navigator.clipboard.writeText(link.value);
+      element.close();
+      toast("The link is copied.");
+    } catch {
+      link.focus();
+      put(note, "The browser did not allow that. The link is selected, so press Ctrl+C.");
+    }
+  }
+  const element = dialog(
+    { "aria-label": "Share" },
+    h("h2", {}, "Share"),
+    h("p", {}, ABOUT),
+    !IS_SITE && [
+      h("p", {}, LOCAL),
+      h("div", { class: "controls" }, h("label", {}, "Address of a site", site)),
+    ],
+    link,
+    note,
+    footer(() => element.close(), "Copy the link", copy),
+  );
+  fill();
+}
+
+const footer = (close, label, action) =>
+  h("footer", {}, button("Close", close), button(label, action, { class: "primary" }));
+
+/** For a link that was made at another address. */
+export function askForLink() {
+  const link = h("textarea", { "aria-label": "Link", rows: 4, placeholder: "Paste the link here." });
+  const open = () => {
+    element.close();
+    openLink(link.value.replace(/\s/g, "").replace(/^[^#]*/, ""));
+  };
+  const title = "Open a link";
+  const element = dialog(
+    { "aria-label": title },
+    h("h2", {}, title),
+    link,
+    footer(() => element.close(), "Open", open),
+  );
+}
+
+/** Open the link that the page's address holds, if it holds one. Gives whether it did. */
+export async function openAddress() {
+  return location.hash.startsWith(MARK) && openLink(location.hash);
+}
+
+async function openLink(fragment) {
+  try {
+    const shared = await unpack(fragment);
+    await api.draft(shared.game).catch((error) => {
+      throw new Error(`The game in this link cannot be opened. ${error.message}`);
+    });
+    dismiss("link");
+    const offer = copyOf(shared);
+    history.replaceState(history.state, "", `#${shared.view}`);
+    for (const [view, settings] of Object.entries(shared.settings))
+      storage.storeSettings(offer.id, view, settings);
+    return await switchTo(offer);
+  } catch (error) {
+    notice("link", error.message);
+    return false;
+  }
+}
+
+/** A new game on the list, unless this link has been opened before and its copy is as it was. */
+function copyOf({ name, game, base = game, settings }) {
+  const isUntouched = ({ id }) =>
+    storage.stored(id).base === base &&
+    storage.stored(id).game === game &&
+    !storage.waiting(id).length &&
+    Object.keys(settings).every((view) => isSame(storage.storedSettings(id)[view], settings[view]));
+  const earlier = offers().find((offer) => offer.id.startsWith(SHARED) && isUntouched(offer));
+  for (let count = 1; !earlier; count++) {
+    const copy = `${name.slice(0, MOST_NAME)} (shared${count > 1 ? ` ${count}` : ""})`;
+    if (!storage.stored(SHARED + copy)) return { id: SHARED + copy, name: copy, game: base, changed: game };
+  }
+  return earlier;
+}
+
+const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);

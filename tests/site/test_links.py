@@ -1,0 +1,110 @@
+"""Sharing a game and its open question. The page is the same on the desktop, where these are quicker."""
+
+import base64
+import gzip
+import json
+import random
+from pathlib import Path
+
+import pytest
+from driving import answered, cell, from_file_menu, headline, press, settled, shared_link, type_in, view
+from playwright.sync_api import expect
+
+import tiltyard
+
+SAMPLES = Path(__file__).parents[1] / "data/links"
+
+
+def fragment(shared, version=1):
+    packed = gzip.compress(json.dumps(shared).encode())
+    return f"#share={version}.{base64.urlsafe_b64encode(packed).decode().rstrip('=')}"
+
+
+def link_to(game, **more):
+    return fragment({"name": "theirs", "game": game, "view": "overview", "settings": {}, **more})
+
+
+def games(page):
+    return page.get_by_label("Game", exact=True)
+
+
+def test_a_link_of_format_1_opens(page, serve):
+    """Never rewrite this sample: people have posted links like it."""
+    page.goto(serve().address + (SAMPLES / "format-1.txt").read_text().strip())
+    expect(headline(page)).to_contain_text("Þóra with Pike")
+    # She fells the dummy on a roll of 11 or more, so the rounds are geometric, and it never hurts her.
+    expect(headline(page)).to_contain_text("lasts 2 rounds")
+
+
+def test_a_link_opens_the_same_answer_beside_the_readers_own_work(page, opened):
+    type_in(page, "Sword: damage", "2d6")
+    view(page, "Matchup")
+    page.get_by_label("First blow").select_option("b")
+    settled(page)
+    answered(page)
+    link, shared = shared_link(page), headline(page).inner_text()
+    type_in(page, "Sword: damage", "1d4")
+    settled(page)
+
+    for copy, edit in ("shared", None), ("shared", "1d8"), ("shared 2", None):
+        page.goto(link)
+        expect(games(page).locator("option:checked")).to_have_text(f"marches ({copy})")
+        expect(page).not_to_have_url(link)
+        expect(headline(page)).to_have_text(shared)
+        if edit:
+            type_in(page, "Sword: damage", edit)
+            settled(page)
+    for name, damage in ("marches.toml", "1d4"), ("marches (shared)", "1d8"):
+        games(page).select_option(label=name)
+        expect(cell(page, "Sword: damage")).to_have_value(damage)
+
+
+def test_a_link_from_another_address_can_be_pasted_and_leaves_the_readers_dice(page, opened, game_file):
+    view(page, "Dice")
+    dice = page.locator("#answers textarea")
+    dice.fill("7d7")
+    expect(headline(page)).to_contain_text("7d7")
+    link = link_to(game_file.read_text(), view="dice", settings={"dice": {"text": "2d9"}})
+    from_file_menu(page, "Open a link…")
+    page.get_by_label("Link", exact=True).fill(f"https://example.org/{link[:70]}\n{link[70:]}).")
+    press(page, "Open")
+    expect(headline(page)).to_contain_text("2d9")
+    games(page).select_option(label="marches.toml")
+    expect(headline(page)).to_contain_text("7d7")
+
+
+def test_a_bad_link_gets_its_message_and_changes_nothing(page, opened, game_file, tmp_path):
+    text, marker = game_file.read_text(), tmp_path / "ran"
+    (rules := tmp_path / "rules.py").write_text(f"open({str(marker)!r}, 'w')")
+    good, before = link_to(text), games(page).inner_text()
+    for link, message in [
+        (good[:-9], "damaged, or was cut short"),
+        (fragment({}, version=2), "a later version"),
+        (good[:60] + good[60:70].swapcase() + good[70:], "damaged"),
+        (link_to(" " * 5_000_000), "more than Tiltyard can open"),
+        (link_to(text, settings={"overview": 3}), "damaged"),
+        (link_to(random.Random(0).randbytes(60_000).hex()), "more than Tiltyard can open"),
+        ("#share=", "damaged"),
+        (link_to(text.replace("hitpoints", rules.as_posix())), "The game in this link cannot be opened"),
+    ]:
+        page.goto(opened.address + link)
+        expect(page.locator("#notices")).to_contain_text(message)
+    assert games(page).inner_text() == before and not marker.exists()
+
+
+def test_a_game_too_large_for_a_link_is_refused(page, serve, tmp_path):
+    notes = "".join(f"# {random.Random(line).randbytes(50).hex()}\n" for line in range(1200))
+    (path := tmp_path / "long.toml").write_text(notes + tiltyard.load("hitpoints").to_toml())
+    page.goto(serve(path).address)
+    answered(page)
+    press(page, "Share")
+    expect(page.locator("#notices")).to_contain_text("too large for a link")
+
+
+@pytest.mark.parametrize("typed", ["example.org/game/", "https://example.org/game/#matchup"])
+def test_the_desktop_can_make_a_link_to_a_site(page, opened, typed):
+    press(page, "Share")
+    page.get_by_label("Address of a site").fill(typed)
+    assert (
+        page.get_by_label("Link", exact=True).input_value().startswith("https://example.org/game/#share=1.")
+    )

@@ -1,0 +1,246 @@
+"""The built site in Chromium, against the desktop."""
+
+import base64
+import io
+import json
+import re
+import shutil
+import zipfile
+import zlib
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from driving import answered, cell, headline, press, settled, shared_link, type_in, view
+from playwright.sync_api import expect
+
+import tiltyard
+from tiltyard.cli import main
+from tiltyard.systems import registry
+from tiltyard.web import routes
+from tiltyard.web.game_store import GameStore
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]  # the first test also builds the site
+
+DATA = Path(__file__).parents[1] / "data"
+STORE = GameStore(None, None)
+API = 'const api = await import(new URL("api.js", document.querySelector("script").src));'
+ASK = f"async question => {{ {API} return api.ask(question, () => {{}}).ended; }}"
+DOWNLOAD = f"async ([report, form]) => {{ {API} return api.base64(await api.download(report, form)); }}"
+WORKBOOK = f"async game => {{ {API} return api.base64(await api.workbook(game)); }}"
+LOADED = 'performance.getEntriesByType("resource").map(each => each.name)'
+SWORD = "Shortsword: dice"
+
+
+@pytest.fixture(scope="module")
+def site(browser, host):
+    """One page for the tests that only ask questions, since each new one has to start Python."""
+    page = browser.new_context(service_workers="block").new_page()
+    page.goto(host.address)
+    yield page
+    page.context.close()
+
+
+def named(name, **changes):
+    return {"name": name, "changes": changes}
+
+
+def fight(kind, text, **more):
+    a, b, *_ = STORE.game(text).fighters
+    return {"kind": kind, "game": text, "a": named(a), "b": named(b), **more}
+
+
+def nearly(value):
+    if isinstance(value, dict):
+        return {key: nearly(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return list(map(nearly, value))
+    return pytest.approx(value, rel=1e-9) if isinstance(value, float) else value
+
+
+def as_on_the_desktop(page, question):
+    found, (status, expected) = page.evaluate(ASK, question), routes.call(STORE, "jobs", question)
+    assert (status, found.get("error")) == (200, None)
+    assert found["answer"]["figures"] == nearly(expected["figures"])
+    assert found["answer"]["report"]["headline"] == expected["report"]["headline"]
+    return found["answer"]
+
+
+def small_game():
+    """Stock hitpoints with three weapons, of which one is far the best."""
+    return """format = 1
+system = "hitpoints"
+[weapons.Knife]
+damage = "1d4"
+[weapons.Sword]
+damage = "1d6"
+[weapons.Maul]
+damage = "1d6+3"
+[fighters.guard]
+hit_points = 9
+weapon = "Sword"
+[fighters.bandit]
+hit_points = 7
+weapon = "Knife"
+[[goals]]
+table = "weapons"
+forbid = ["obvious_choice"]
+"""
+
+
+@pytest.mark.parametrize("name", registry.stock_names())
+def test_a_duel_an_attack_and_a_seeded_battle_in_each_stock_system(site, name):
+    duel = fight("duel", STORE.stock(name))
+    as_on_the_desktop(site, duel)
+    as_on_the_desktop(site, duel | {"kind": "attack"})
+    sides = {side: [duel[side] | {"count": 3}] for side in "ab"}
+    as_on_the_desktop(site, duel | sides | {"kind": "battle", "seed": 2**40 + 1, "runs": 3000})
+
+
+@pytest.mark.parametrize("path", sorted(DATA.glob("rules/*.toml")), ids=lambda path: path.stem)
+def test_a_duel_in_written_rules(site, path):
+    as_on_the_desktop(site, fight("duel", path.read_text("utf-8")))
+
+
+def test_best_play(site):
+    conan = {"game": STORE.stock("stagger"), "a": named("conan"), "b": named("conan"), "first": "a"}
+    answer = as_on_the_desktop(site, {"kind": "duel", **conan, "tactics": ["best", "best"]})
+    assert answer["figures"]["score"] == pytest.approx(0.635274238, abs=1e-9)
+    as_on_the_desktop(site, {"kind": "tactics", **conan, "a": named("knight"), "b": named("duelist")})
+
+
+def test_a_fight_that_is_one_large_loop(site):
+    healer = named("fighter", hit_points=24, regeneration=1)
+    as_on_the_desktop(site, {"kind": "duel", "game": STORE.stock("hitpoints"), "a": healer, "b": healer})
+
+
+def test_a_balance_report_and_a_tuning(site):
+    as_on_the_desktop(site, {"kind": "verdicts", "game": small_game()})
+    tuning = as_on_the_desktop(site, {"kind": "tune", "game": small_game(), "seed": 3, "budget": 200})
+    assert tuning["figures"]["edits"] and tuning["figures"]["passed"]
+
+
+def test_large_dice_and_spreadsheets_fetch_their_libraries(site):
+    as_on_the_desktop(site, {"kind": "odds", "expressions": ["4d6kh3", "60d20"], "exact": True})
+    sheets = {
+        "all": site.evaluate(WORKBOOK, small_game()),
+        "weapons": base64.b64encode("Name;Damage\nÉpée à deux mains;2d6\n".encode("cp1252")).decode(),
+    }
+    for table, content in sheets.items():
+        asked = {"game": STORE.stock("hitpoints"), "table": table, "name": "sheet", "content": content}
+        assert re.search("Maul|Épée", as_on_the_desktop(site, {"kind": "import", **asked})["game"])
+
+
+def test_every_download(site):
+    report = site.evaluate(ASK, fight("grid", small_game(), rows="a.attack=0..9", measure="win"))["answer"][
+        "report"
+    ]
+
+    def file(form):
+        return base64.b64decode(site.evaluate(DOWNLOAD, [report, form]))
+
+    for form in "csv", "md":
+        assert file(form) == routes.call(STORE, "download", {"report": report, "form": form})[1]
+    assert "xl/workbook.xml" in zipfile.ZipFile(io.BytesIO(file("xlsx"))).namelist()
+    assert ElementTree.fromstring(file("svg")).tag.endswith("svg") and b"attack" in file("svg")
+    assert b"<svg" in file("html")
+    assert file("png").startswith(b"\x89PNG") and len(file("png")) > 10_000
+
+
+def test_a_first_visit_every_view_and_a_shared_link(page, browser, own_host):
+    page.route("**/python/*.zip", lambda route: held.append(route))
+    held = []
+    page.goto(own_host.address)
+    answered(page)  # though Python cannot start
+    expect(page.locator("#notices")).to_contain_text("Change any number")
+    press(page, "Got it")
+    type_in(page, SWORD, "8")
+    expect(page.locator("#notices")).to_contain_text("Starting the solver")
+    page.unroute("**/python/*.zip")
+    page.reload()
+    settled(page)
+    view(page, "Matchup")
+    answered(page)
+    expect(page.locator("#notices")).to_be_empty()
+    expect(cell(page, SWORD)).to_have_value("8")
+    files = [Path(each) for each in set(own_host.sent) if Path(each).is_file()]
+    assert 10e6 < sum(len(zlib.compress(each.read_bytes())) for each in files) < 15e6
+
+    elsewhere = browser.new_context(service_workers="block").new_page()
+    elsewhere.goto(shared_link(page))
+    expect(headline(elsewhere)).to_have_text(headline(page).inner_text())
+    expect(cell(elsewhere, SWORD)).to_have_value("8")
+    elsewhere.context.close()
+
+    page.locator("#games select").select_option("stock:hitpoints")
+    for name in page.locator("#views a").all_inner_texts():
+        view(page, name)
+        expect(page.locator("#views [aria-current=page]")).to_have_text(name)
+        expect(page.locator("#answers [data-state=working]")).to_have_count(0)
+        assert page.locator("#answers .message .error").all_inner_texts() == []
+
+
+def test_long_work_shows_progress_lets_edits_through_and_can_be_stopped(page, host):
+    page.goto(host.address + "#balance")
+    press(page, "Goals and tuning")
+    press(page, "Cancel")
+    expect(page.locator("#answers")).to_contain_text("Canceled.")
+    press(page, "Tune")
+    expect(page.locator("#answers progress")).to_have_attribute("value", re.compile("[1-9]"))
+    type_in(page, SWORD, "8")
+    settled(page)
+    expect(page.locator("#games .state")).to_have_text("Edited")
+    press(page, "Stop and keep the best")
+    expect(page.locator("#answers .headline").last).to_contain_text("Interrupted")
+    expect(cell(page, SWORD)).to_have_value("8")
+
+
+def test_running_out_of_memory_loses_nothing(browser, host):
+    small = browser.browser_type.launch(
+        executable_path=shutil.which("chromium"), args=["--js-flags=--wasm-max-mem-pages=2400"]
+    )
+    page = small.new_context(service_workers="block").new_page()
+    page.goto(host.address)
+    type_in(page, SWORD, "8")
+    giant = named("fighter", hit_points=1500)
+    failed = page.evaluate(ASK, {"kind": "duel", "game": STORE.stock("hitpoints"), "a": giant, "b": giant})
+    assert "ran out of memory" in failed["error"]
+    as_on_the_desktop(page, fight("duel", small_game()))
+    expect(cell(page, SWORD)).to_have_value("8")
+    small.close()
+
+
+def test_offline_use_and_a_new_version_that_opens_on_a_game(page, own_host, tmp_path):
+    def versions():
+        return set(re.findall(r"tiltyard-[0-9a-f]{16}", json.dumps(page.evaluate(LOADED))))
+
+    page.goto(own_host.address)
+    until(page, "navigator.serviceWorker.controller !== null")
+    (old,) = versions()
+    (game := tmp_path / "mine.toml").write_text(small_game())
+    (own_host.folder / "notes.txt").write_text("mine")
+    assert main(["site", str(own_host.folder), str(game)]) == 0
+    assert (own_host.folder / "notes.txt").exists() and not (own_host.folder / old).exists()
+    # The open page goes on with its own version, though the host no longer has it.
+    assert zipfile.is_zipfile(io.BytesIO(base64.b64decode(page.evaluate(WORKBOOK, small_game()))))
+
+    page.reload()
+    expect(cell(page, "Maul: damage")).to_have_value("1d6+3")
+    (new,) = versions()
+    assert new != old
+    until(page, "navigator.serviceWorker.getRegistration().then(each => each.waiting !== null)")
+    own_host.stop()
+    page.reload()
+    view(page, "Matchup")
+    answered(page)
+    assert versions() == {new}
+    assert f"{tiltyard.duel(game, 'guard', 'bandit').win:.1%}" in headline(page).inner_text()
+    assert zipfile.is_zipfile(io.BytesIO(base64.b64decode(page.evaluate(WORKBOOK, small_game()))))
+
+
+def until(page, condition):
+    for _ in range(1200):
+        if page.evaluate(condition):
+            return
+        page.wait_for_timeout(100)
+    pytest.fail(f"never came true: {condition}")
