@@ -336,3 +336,9 @@ def test_published_cases(case):
     duel = tiltyard.duel(game, case["a"], case["b"], first=case["first"])
     found = {"win": duel.win, "lose": duel.lose, "rounds": duel.rounds.mean}
     assert found == pytest.approx({name: case[name] for name in found}, abs=1e-9)
+
+
+def test_the_length_of_a_run_at_the_double_is_an_option():
+    options = {"options.closing": True, "options.range": 30, "options.at_the_double_moves": 3}
+    play = tiltyard.play(tiltyard.load("firepower").set(options), "stormers", "infantry", first="a", seed=1)
+    assert play.shared[1] == "distance: 12"

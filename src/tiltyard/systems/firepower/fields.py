@@ -37,6 +37,7 @@ TERRAIN = {
 class Options(rules.Options):
     range: float = field(0, "Inches between the units. Above 0, assault weapons do nothing.", least=0)
     closing: bool = field(False, ABOUT_CLOSING)
+    at_the_double_moves: int = field(2, "The moves that a unit covers at the double, with closing.", least=1)
     shoot_on_the_move: bool = field(True, "With closing, a unit may shoot after an ordinary move.")
     long_shot: bool = field(False, "A shot that needs 7 or more can still hit, 1 time in 36.")
     best_save: int = field(2, "A save never needs less than this.")

@@ -48,7 +48,7 @@ def act(ref: Referee, attacker: Fighter, target: Fighter, now: Now) -> tuple[Now
         ref, attacker.move, weapon.reaches, run="at_the_double", others=["go_to_ground"]
     )
     if move == "at_the_double":
-        closing.advance(ref, 2 * attacker.move)
+        closing.advance(ref, ref.options.at_the_double_moves * attacker.move)
     attacks = move == "stand" or (move in ("advance", "retreat") and may_move_and_attack)
     after = Moving(now.models, gone_to_ground=move == "go_to_ground", at_the_double=move == "at_the_double")
     return after, now.models if attacks and weapon.reaches(closing.distance(ref)) else None

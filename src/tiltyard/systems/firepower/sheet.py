@@ -8,11 +8,12 @@ SHOWN = range(7)  # the enemy figures that the sheet looks up
 
 def sheet(unit: Fighter) -> Sheet:
     options, weapon = unit.options, unit.weapon
+    running = options.at_the_double_moves * unit.move
     cover = sum(unit.cover_parts.values())
     kills_by = f"Firepower {weapon.firepower}+" if weapon.is_ranged else f"Strength {weapon.strength}"
     return {
         "Models": unit.models,
-        **({"Move": f'{unit.move}" ({2 * unit.move}" at the double)'} if options.closing else {}),
+        **({"Move": f'{unit.move}" ({running}" at the double)'} if options.closing else {}),
         "Skill": unit.skill,
         "Evasion": f"{unit.evasion} ({sum(unit.evasion_parts.values())} against shooting)",
         "Armor Value": unit.armor,
