@@ -53,6 +53,8 @@ for system in stock_names():
     a, b, *_ = tiltyard.load(system).fighters
     ask("new", system, f"{system}.toml", "--force")
     assert json.loads(ask("duel", f"{system}.toml", a, b, "--json"))["rounds"]["mean"] > 0
+ask("new", "d20", "written.toml", "--force")
+assert 0 < json.loads(ask("duel", "written.toml", "soldier", "raider", "--json"))["win"] < 1
 ask("new", "system", "mine.py", "--force")
 ask(
     "duel",

@@ -1,10 +1,11 @@
 """How long work reports its progress, and how it is canceled.
 
 Whoever asks for the work listens with `reporting_to`, and cancels it by raising. The work calls `report`
-where it can count, and `checkpoint` in every loop that may run for long. Compiled passes do a bounded
-amount of work at each call, so that the loop around them can do the same.
+where it can count, and `checkpoint` in every loop that may run for long. A long compiled pass runs on a
+thread, while the caller's does the same.
 """
 
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,6 +16,10 @@ Progress = Callable[[int, int], None]
 """Told how much of a long job is done, and of how much. It cancels the job by raising."""
 
 SECONDS_BETWEEN_CALLS = 0.1  # to the listener, while there is nothing new to count
+COMPILING = "Compiling the solver, just this once"
+
+compiling = threading.Event()
+"""Set while a kernel is compiled. Nothing can be counted then, so the fronts say why instead."""
 
 
 class _Canceled(BaseException):

@@ -159,9 +159,13 @@ KERNELS = {
     "main.py": """from tiltyard.fights.compiled import kernel
 from helper import bonus
 from limit import MOST
+from tiltyard import progress
+said = []
+progress.compiling.set = lambda: said.append(1)
 @kernel
 def total(n): return min(bonus(n), MOST)
 print(total(1), sum(total.stats.cache_hits.values()))
+assert bool(said) != bool(total.stats.cache_hits)
 """,
 }
 

@@ -3,6 +3,7 @@
 import gc
 import math
 import shlex
+import time
 import weakref
 from collections import Counter
 from functools import cache
@@ -12,12 +13,13 @@ import pytest
 from tangles import Tangle
 
 import tiltyard
+from tiltyard import progress
 from tiltyard.cli import main
 from tiltyard.cli.terms import say
 from tiltyard.fights.duel import Duel
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.running.enumerator import Enumerator
-from tiltyard.fights.solver import large, round_by_round
+from tiltyard.fights.solver import graph, large, round_by_round
 from tiltyard.fights.transitions.cache import CACHE
 
 
@@ -271,3 +273,28 @@ def test_a_duel_frees_its_graph_without_the_garbage_collector(tactics):
         assert graph() is None
     finally:
         gc.enable()
+
+
+def test_a_compiled_pass_stops_when_asked_and_spoils_nothing(monkeypatch):
+    troll = "troll,regeneration=10,hit_points=84"
+    matchup = Matchup.of("hitpoints", troll, troll, "a", "plain")
+    fight, results = matchup.fight(lump=True), []
+    push = large._push
+
+    def push_once_stopped(*arguments):
+        for _ in range(6_000):
+            if fight.graph.stop[0]:
+                break
+            time.sleep(0.01)
+        results.append(push(*arguments))
+        return results[-1]
+
+    def cancel(done, total):
+        raise InterruptedError
+
+    with monkeypatch.context() as patch, pytest.raises(InterruptedError), progress.reporting_to(cancel):
+        patch.setattr(large, "_push", push_once_stopped)
+        patch.setattr(graph, "LONG", 0)
+        fight.visits(fight.beginning())
+    assert len(results) == 1 and results[0][0] < 0.5  # one sweep, after which most is still inside
+    assert fight.visits(fight.beginning())[fight.endings].sum() == pytest.approx(1, abs=1e-12)

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tiltyard.progress import reporting_to
+from tiltyard.progress import COMPILING, compiling, reporting_to
 
 SECONDS_UNSHOWN = 0.5
 
@@ -19,8 +19,12 @@ def progress_bar(doing: str | None) -> Iterator[None]:
 
     from tiltyard.reports import terminal
 
+    class Doing(progress.ProgressColumn):
+        def render(self, task: progress.Task) -> str:
+            return COMPILING if compiling.is_set() else task.description
+
     columns = (
-        "{task.description}",
+        Doing(),
         progress.BarColumn(),
         progress.TaskProgressColumn(),
         progress.TimeElapsedColumn(),

@@ -14,10 +14,29 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
+from tiltyard import progress
+
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _Compiling(event.Listener):
+    depth = 0  # a kernel's parts are compiled in the middle of it
+
+    def on_start(self, event: Any) -> None:
+        self.depth += 1
+        progress.compiling.set()
+
+    def on_end(self, event: Any) -> None:
+        self.depth -= 1
+        if not self.depth:
+            progress.compiling.clear()
+
+
+event.register("numba:compile", _Compiling())  # type: ignore[no-untyped-call]
 
 
 class _Cache(FunctionCache):

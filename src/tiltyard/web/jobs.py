@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from tiltyard.errors import LimitError, TiltyardError
-from tiltyard.progress import SECONDS_BETWEEN_CALLS, reporting_to
+from tiltyard.progress import COMPILING, SECONDS_BETWEEN_CALLS, compiling, reporting_to
 from tiltyard.web.answers import Answer
 from tiltyard.web.shapes import Shape
 from tiltyard.web.terms import say
@@ -28,6 +28,8 @@ class Status(Shape):
     done: int = 0
     total: int = 0
     """0 if the job cannot tell. It may grow."""
+    waiting_for: str | None = None
+    """Why it cannot count yet, if there is more to say."""
     answer: Answer | None = None
     error: str | None = None
 
@@ -112,7 +114,7 @@ class Jobs:
         """A job's status, once it ends or a moment has passed."""
         job.watched = time.monotonic()
         job.ended.wait(SECONDS_TO_WAIT)
-        return job.status.model_copy()
+        return job.status.model_copy(update={"waiting_for": COMPILING if compiling.is_set() else None})
 
     def stop_all(self) -> None:
         for job in self._working():

@@ -91,4 +91,5 @@ def _warm_up() -> None:
     game = load(registry.find("hitpoints"))
     fighter = next(iter(game.fighters))
     duel(game, fighter, fighter).to_json()
+    duel("stagger", "conan", "knight", tactics="best")
     battle(game, fighter, fighter, runs=1, seed=0, workers=1)

@@ -7,7 +7,6 @@ import { work } from "../work/work.js";
 import { downloads } from "./downloads.js";
 import { drawReport } from "./report.js";
 
-const PATIENCE_MILLISECONDS = 2500;
 const STALE =
   "These answers are from before the error in the game. Mend it, or undo, and they will catch up.";
 
@@ -92,12 +91,8 @@ export class Panel {
 
   async run(question) {
     this.drop();
-    const began = performance.now();
     const { step } = work;
-    const job = api.ask(
-      question,
-      (status) => this.job === job && this.showProgress(status, performance.now() - began),
-    );
+    const job = api.ask(question, (status) => this.job === job && this.showProgress(status));
     Object.assign(this, { job, question, progress: null });
     busy.add(this);
     this.mark("working");
@@ -137,7 +132,7 @@ export class Panel {
     put(this.message, message);
   }
 
-  showProgress({ done = 0, total }, elapsed) {
+  showProgress({ done = 0, total, waiting_for: why }) {
     if (!this.progress) {
       const label = this.question.kind === "tune" ? "Stop and keep the best" : "Cancel";
       this.progress = {
@@ -155,8 +150,7 @@ export class Panel {
         ),
       );
     }
-    const isFirst = !this.shown && !done && elapsed > PATIENCE_MILLISECONDS;
-    const text = `${this.options.doing ?? "Working"}…${isFirst ? " The first answer takes longest." : ""}`;
+    const text = `${why ?? this.options.doing ?? "Working"}…`;
     if (this.progress.text.textContent !== text) put(this.progress.text, text);
     if (done && total) Object.assign(this.progress.bar, { max: total, value: done });
   }
