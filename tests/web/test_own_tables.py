@@ -1,6 +1,7 @@
 """Starting a game of one's own on the page, and importing its tables through the preview."""
 
 import base64
+import tomllib
 
 import pytest
 from driving import DROP, answered, cell, from_file_menu, press, view
@@ -29,7 +30,7 @@ def choose_file(page, button, name, content):
 
 def finish(page, dialog, headline):
     expect(dialog.locator(".headline")).to_contain_text(headline)
-    assert page.locator(".error, .notice").all_inner_texts() == []
+    assert page.locator(".error:not(:empty), .notice").all_inner_texts() == []
     dialog.get_by_role("button", name="Import", exact=True).click()
     expect(page.locator("#toast")).to_contain_text(headline)
 
@@ -71,7 +72,7 @@ def test_a_newcomer_gets_a_heat_map_of_only_their_own_tables(page, stock):
     assert heat.locator("thead th").all_inner_texts() == ["Quilted coat", "Iron harness"]
     # Reeve hits 10 + 7 on 13 or more with +4. One roll in 20 doubles the dice: (8 + 1) / 20 of 5.5.
     expect(heat.get_by_role("row", name="Bill hook").get_by_role("cell").last).to_have_text("2.48")
-    assert page.locator(".error, .notice").all_inner_texts() == []
+    assert page.locator(".error:not(:empty), .notice").all_inner_texts() == []
 
 
 @pytest.mark.slow
@@ -103,7 +104,10 @@ def test_a_catalog_is_mapped_filtered_and_ticked(page, opened):
 
     choose_file(page, choose, "beasts.csv", BESTIARY.encode("cp1251"))
     expect(dialog.get_by_label("Read Life as")).to_have_value("hit_points")
-    expect(dialog).to_contain_text("Тварь 199")
+    box = dialog.get_by_label("Import row 201, Тварь 199")
+    box.uncheck()
+    expect(dialog).to_contain_text("2,999 of 3,000 ticked")
+    expect(box).to_be_in_viewport()
 
 
 def test_a_table_without_a_header_and_with_a_bad_row(page, opened):
@@ -132,3 +136,38 @@ def test_the_preview_shows_the_rows_that_the_import_gives(stock):
     assert [row["state"] for row in (dagger, pick, repeat)] == ["changed", "new", "repeat"]
     assert [each["value"] for each in pick["cells"]] == ["Pick", "1d6", "18"]
     assert all(each in dagger["others"] for each in ("attack 1 (kept)", "critical multiplier 3"))
+
+
+def test_an_unknown_column_is_declared_in_written_rules(page, stock):
+    page.goto(stock.address)
+    answered(page)
+    new_game(page, "Reaches", "A d20 against armor")
+    press(page, "Paste weapons")
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("Pasted table").fill("Weapon,Damage,Reach (yards)\nPike,1d10,3")
+    press(page, "Declare reach")
+    expect(dialog.get_by_label("Read Reach (yards) as")).to_have_value("reach")
+    finish(page, dialog, "1 weapon")
+    expect(cell(page, "Pike: reach")).to_have_value("3")
+
+
+def test_a_declared_column_holds_its_cells(stock):
+    game = stock.ask(kind="new", template="d20", empty=True)["answer"]["game"]
+    sheet = "Name,Damage,Two Hands,Fire,Maker's Mark,Speed\nPike,1d10,yes,1d4,a star,-1\nAwl,1,,2,,+2"
+    asked = {
+        "kind": "preview",
+        "table": "weapons",
+        "name": "s",
+        "content": base64.b64encode(sheet.encode()).decode(),
+    }
+    columns = stock.ask(game=game, **asked)["answer"]["figures"]["grids"][0]["columns"]
+    edits = [{"kind": "declare", "part": "weapons", **each["declaration"]} for each in columns[2:]]
+    game = stock.http.post("/api/draft", json={"game": game, "edits": edits}).json()["game"]
+    weapons = tomllib.loads(stock.ask(game=game, **asked)["answer"]["game"])["weapons"]
+    assert weapons["Pike"] == {
+        "damage": "1d10",
+        "two_hands": True,
+        "fire": "1d4",
+        "maker_s_mark": "a star",
+        "speed": -1,
+    }

@@ -19,7 +19,7 @@ from tiltyard.spreadsheets.imported import Imported
 from tiltyard.spreadsheets.importer import Import
 from tiltyard.spreadsheets.layout import titles
 from tiltyard.spreadsheets.layout.blocks import Block
-from tiltyard.spreadsheets.layout.headings import DICE_PARTS, IGNORE, NAME, NOTE
+from tiltyard.spreadsheets.layout.headings import DICE_PARTS, IGNORE, NAME, NOTE, Match
 from tiltyard.spreadsheets.layout.rows import SheetRow
 from tiltyard.spreadsheets.outline import Outline, Part, Request
 from tiltyard.spreadsheets.values import cells, numbers
@@ -113,7 +113,7 @@ class Preview:
                     "chosen": len(chosen),
                 },
                 "targets": _targets(part),
-                "columns": [_column(blocks[0], x, is_only_layout=len(layouts) == 1) for x in places],
+                "columns": [_column(blocks[0], x, part, is_only_layout=len(layouts) == 1) for x in places],
                 "rows": [
                     self._row(row, entries.get(row.cell), places, part) | {"is_ticked": row.cell in chosen}
                     for row in shown
@@ -162,10 +162,11 @@ class Preview:
         }
 
 
-def _column(block: Block, x: int, *, is_only_layout: bool) -> Json:
+def _column(block: Block, x: int, part: Part, *, is_only_layout: bool) -> Json:
     """`key` names it in a mapping. A letter serves best, unless another block has other columns there."""
     column = block.all_columns().get(x)
     heading = column.heading if column else ""
+    is_unknown = column and column.field is None and part.headings.proposed(heading).match == Match.LOOSE
     is_by_heading = not is_only_layout and heading and mapping.places(heading, block) == [x]
     return {
         "key": heading if is_by_heading else f"{block.table} column {letter(x)}",
@@ -173,7 +174,7 @@ def _column(block: Block, x: int, *, is_only_layout: bool) -> Json:
         "heading": _short(heading),
         "target": (column and column.target) or NOTE,
         "offer": column.offer if column else "",
-        "declaration": _declaration(block, x, heading) if column and column.field is None else None,
+        "declaration": _declaration(block, x, heading) if is_unknown else None,
     }
 
 

@@ -98,7 +98,7 @@ class Review:
         lacking = [each for each in figures if each.name not in given and each.default is not None]
         if lacking:
             defaults = names.listed(f"{each.name} = {each.default}" for each in lacking)
-            yield f"No column gives some figures, so the new rows have {defaults}."
+            yield f"The sheet lacks some figures, so the new rows have {defaults}."
 
     def _overlaps(self) -> Iterator[str]:
         """A stat block's figure, such as its AC, already counts the gear that the row also has."""

@@ -4,7 +4,7 @@ import { Panel } from "../answers/panel.js";
 import { base64 } from "../api.js";
 import { button, capital, chooseFile, debounced, dialog, h, setOptions, words } from "../dom.js";
 import { complain, toast } from "../notices.js";
-import { edit, on, propose, work } from "../work/work.js";
+import { edit, on, propose, tell, work } from "../work/work.js";
 import { drawGrid } from "./preview.js";
 
 const ENDINGS = ".csv,.tsv,.txt,.md,.json,.xlsx,.xls,.ods";
@@ -182,7 +182,13 @@ class Importer {
     });
   }
 
+  grids() {
+    return [...this.dialog.querySelectorAll(".scroll")];
+  }
+
+  /** A redrawn preview keeps its place, so that rows can be ticked one after another. */
   settle({ answer, error }) {
+    if (answer) this.grids().forEach((each, at) => each.scrollTo(...(this.scrolled[at] ?? [0, 0])));
     this.applying.disabled = !answer?.game;
     if (answer) this.offerChoices(answer.figures);
     if (error && this.file) this.encoding.parentElement.hidden = false; // it may not be text in any other
@@ -192,6 +198,7 @@ class Importer {
 
   draw({ report, figures, game }) {
     this.focused = document.activeElement.dataset.key;
+    this.scrolled = this.grids().map((each) => [each.scrollLeft, each.scrollTop]);
     const list = (lines, kind) => lines.map((line) => h("p", { class: kind }, capital(line)));
     const actions = {
       choose: (column, target, others) => this.choose(column, target, others),
@@ -236,6 +243,8 @@ class Importer {
   async apply() {
     const { question, answer } = this.panel.shown;
     this.dialog.close();
-    if (await propose({ before: question.game, after: answer.game })) toast(answer.report.headline);
+    if (!(await propose({ before: question.game, after: answer.game }))) return;
+    toast(answer.report.headline);
+    if (question.table !== "all") tell("edit-part", question.table);
   }
 }
