@@ -35,6 +35,7 @@ MOST_EDGES = 40_000_000
 MOST_GROWTH = 200  # values beyond its first that a field may take, once a fighter has many conditions
 SUSPECT_GROWTH = 15  # enough to take the blame for a fight that is too large in any case
 LOOKED_AT = 100  # the conditions are looked over each time that they double from here
+MOST_GUESSED = 60_000  # entries that a search makes room for before it begins
 FEW_LOST = 50  # health, too little to foresee anything from
 
 
@@ -50,11 +51,10 @@ class Reachable:
         begins: Sequence[Position],
     ) -> None:
         self.entrants, self._looked_at = entrants, LOOKED_AT
-        room = 1024 + 2 * len(begins)
+        # The last fight's size is a good guess at this one's, and growing is slow.
+        *rooms, leads = (min(each, MOST_GUESSED) + 512 + 2 * len(begins) for each in tables.last_sizes)
         cursors = np.array([0, 0, 0, -1, -1, 0, 0], np.int64)
-        self.search = Search._make(
-            [*(new_index(room) for _ in range(6)), np.empty(8 * room, np.int32), cursors]
-        )
+        self.search = Search._make([*map(new_index, rooms), np.empty(4 * leads, np.int32), cursors])
         with tables.lock:
             slots, self.catalog = Slots(tables, begins[0].shared is not None), tables.store.trees.catalog
             self.links = slots.links(chain, (entrants[0].fighter, entrants[1].fighter), orders)
@@ -64,6 +64,8 @@ class Reachable:
             self._find(slots)
             self.trees, self.choices = slots.store.trees.arrays, slots.store.trees.choices
             self.missing = slots.missing
+            *indexes, _, _ = self.search
+            tables.last_sizes = [*(int(each.size[0]) for each in indexes), int(cursors[LEADS])]
         self._check_size()
 
     def conditions(self, side: int) -> list[Any]:
@@ -116,6 +118,8 @@ class Reachable:
             if len(statuses) * more > MOST_CONDITIONS:
                 self._refuse(f"{entrant.name} can be in more than {MOST_CONDITIONS:,} conditions")
             growth, every_pair = growth * more, every_pair * int((statuses >= 0).sum())
+        if len(found) ** 2 / 4 * self.search.tokens.size[0] * growth <= MOST_PAIRS:
+            return
         nodes, waiting = entries_of(self.search.nodes), entries_of(self.search.waiting)
         turns = nodes[(nodes[:, ROOT] >= 0) & (self.links[nodes[:, LINK], MARK] & TURN > 0), CHANNEL]
         pairs = int(np.bincount(waiting[:, 0], minlength=turns.max(initial=0) + 1)[turns].sum(dtype=np.int64))

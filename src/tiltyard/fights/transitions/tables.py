@@ -87,6 +87,7 @@ class Tables:
         self._enumerators: dict[tuple[Orders, Orders], Enumerator] = {}
         self._tables: dict[Any, _Filed] = {}
         self._count = 0
+        self.last_sizes = [0] * 7  # of the arrays of the last search
 
     @cached_property
     def store(self) -> "Store":
