@@ -180,6 +180,24 @@ def test_a_first_visit_every_view_and_a_shared_link(page, browser, own_host):
         assert page.locator("#answers .message .error").all_inner_texts() == []
 
 
+def test_a_page_opened_from_the_disk_says_that_it_needs_a_server(browser, host):
+    page = browser.new_page()
+    page.goto((host.folder / "index.html").as_uri())
+    expect(page.locator("#answers")).to_contain_text("only from a web server")
+    page.close()
+
+
+def test_a_site_with_its_own_python_works_in_a_frame_and_leaves_the_post_unscrolled(page, own_host, tmp_path):
+    tiltyard.new_system(rules := tmp_path / "mine.py")
+    assert main(["site", str(own_host.folder), "starter", "--rules", str(rules)]) == 0
+    post = '<p style="height: 3000px">My rules</p><iframe src="workbench/#matchup" width="1200" height="700">'
+    (own_host.folder.parent / "post.html").write_text(post)
+    page.goto(own_host.address + "../post.html")
+    duel = tiltyard.duel(tiltyard.load("starter", rules), "knight", "brute")
+    expect(headline(page.frame_locator("iframe"))).to_contain_text(f"{duel.win:.1%}")
+    assert page.evaluate("scrollY") == 0
+
+
 def test_long_work_shows_progress_lets_edits_through_and_can_be_stopped(page, host):
     page.goto(host.address + "#balance")
     press(page, "Goals and tuning")

@@ -12,6 +12,7 @@ from types import CodeType
 
 from tiltyard import names
 from tiltyard.errors import LimitError, RuleError, TiltyardError
+from tiltyard.process import IN_BROWSER
 
 PACKAGE = Path(__file__).parent.parent
 ENGINE, INSTALLED, STOCK, DESIGNERS = range(4)  # whose a file is, from least to most likely at fault
@@ -32,6 +33,8 @@ def blaming_rules() -> Iterator[None]:
     except RecursionError as error:
         raise RuleError(f"{place_of(error)}\nThis rule calls itself without end, or too deeply.") from error
     except Exception as error:
+        if IN_BROWSER and isinstance(error, MemoryError):  # there is little there, and any rule may be last
+            raise
         raise RuleError(f"{place_of(error)}\n{type(error).__name__}: {error}{_hint(error)}") from error
 
 

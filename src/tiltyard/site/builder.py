@@ -31,25 +31,28 @@ Files = dict[str, bytes]
 
 def write_site(folder: str | Path, game: Game | None = None, *, force: bool = False) -> None:
     """An earlier site there is replaced. Any other file is left alone, though `force` replaces index.html."""
-    folder = Path(folder)
-    _check(folder, force)
+    try:
+        _check(Path(folder), force)
+        _publish(_files(game), Path(folder))
+    except OSError as error:
+        raise TiltyardError(f"cannot write {error.filename or folder}: {error.strerror}.") from None
+
+
+def _files(game: Game | None) -> Files:
     rules = opening.rules_of(game)
     tools.check()
     steps = [runtime.downloaded, linking.built, runtime.packed, _package]
     for done, step in enumerate(steps):  # each is cached, and slow the first time
         progress.report(done, len(steps))
         step()
-    libraries = runtime.packed()
-    files = _read(PAGE) | {f"site/{name}": content for name, content in _read(OURS).items()}
-    files |= {f"python/{name}": content for name, content in (_read(libraries) | _read(_package())).items()}
+    files = (
+        _read(PAGE) | _read(OURS, "site/") | _read(runtime.packed(), "python/") | _read(_package(), "python/")
+    )
     files["transport.js"] = files.pop("site/transport.js")
     files["vega.js"] = charts.vega_script().encode()
     files["site/prepared.js"] = _module(opening.replies(game))
-    files["site/settings.js"] = _module(_settings(libraries) | {"rules": rules and asdict(rules)})
-    try:
-        _publish(files, folder)
-    except OSError as error:
-        raise TiltyardError(f"cannot write {error.filename or folder}: {error.strerror}.") from None
+    files["site/settings.js"] = _module(_settings() | {"rules": rules and asdict(rules)})
+    return files
 
 
 def _check(folder: Path, force: bool) -> None:
@@ -60,15 +63,15 @@ def _check(folder: Path, force: bool) -> None:
             raise TiltyardError(f"{path} already exists, and is not Tiltyard's. " + remedy("force"))
 
 
-def _read(folder: Path) -> Files:
+def _read(folder: Path, under: str = "") -> Files:
     paths = sorted(path for path in folder.rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    return {under + path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
 def _package() -> Path:
     """A folder with tiltyard.zip: this package as it is installed, with its kernels."""
     files = {name: content for name, content in _read(PACKAGE).items() if not LEFT_OUT.search(name)}
-    files |= {f"site/bridge/{name}": content for name, content in _read(linking.built()).items()}
+    files |= _read(linking.built(), "site/bridge/")
 
     def pack(folder: Path) -> None:
         with TemporaryDirectory() as scratch:
@@ -80,10 +83,10 @@ def _package() -> Path:
     return tools.cached("package", _parts(files), pack)
 
 
-def _settings(libraries: Path) -> dict[str, Any]:
+def _settings() -> dict[str, Any]:
     lock = json.loads((runtime.downloaded() / "package" / "pyodide-lock.json").read_bytes())
     return {
-        "homes": runtime.homes(libraries),
+        "homes": runtime.homes(runtime.packed()),
         "first": [f"{name}.zip" for name in ("tiltyard", *FIRST)],
         "lock": {"info": lock["info"], "packages": {}},  # so that Pyodide fetches no package itself
     }
@@ -118,4 +121,5 @@ def _page(page: str, version: str) -> str:
     """The page's own index.html, pointed at a version, and forbidden to load anything from elsewhere."""
     page = re.sub(r'\b(src|href)="(?!#)', rf'\1="{version}/', page)
     policy = f'<meta http-equiv="Content-Security-Policy" content="{POLICY}" />'
-    return page.replace("<title>", f"{policy}\n    <title>", 1)
+    unserved = f'<script defer src="{version}/site/unserved.js"></script>'
+    return page.replace("<title>", f"{policy}\n    {unserved}\n    <title>", 1)

@@ -35,7 +35,7 @@ def _spelled(owner: object) -> dict[str, object]:
 def _build(folder: Path) -> None:
     with TemporaryDirectory() as empty:  # a kernel from Numba's cache has no code left to read
         settings = {**os.environ, **UNOPTIMIZED, "NUMBA_CACHE_DIR": empty}
-        emitting = [sys.executable, "-m", "tiltyard.site.bridge.emitting", folder]
+        emitting = [sys.executable, "-P", "-m", "tiltyard.site.bridge.emitting", folder]
         tools.run("compile the solver", emitting, env=settings)
     objects = sorted(folder.glob("*.o"))
     options = ["--shared", "--experimental-pic", "--allow-undefined", "--strip-debug"]

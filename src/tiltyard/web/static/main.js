@@ -49,6 +49,12 @@ function showPane(pane) {
   panes.show(pane);
 }
 
+/** scrollIntoView would also scroll any page that has the workbench in a frame. */
+function center(link) {
+  const [own, bar] = [link, link.parentElement].map((each) => each.getBoundingClientRect());
+  link.parentElement.scrollBy(own.x + own.width / 2 - bar.x - bar.width / 2, 0);
+}
+
 function showView() {
   if (!work.draft) return;
   const link = links.find((each) => each.hash === location.hash) ?? links[0];
@@ -59,7 +65,7 @@ function showView() {
   if (answers.lastChild !== view.element) {
     put(answers, !view.isAlone && steps.element, view.element).scrollTo(0, 0);
     for (const each of links) each.setAttribute("aria-current", each === link && "page");
-    link.scrollIntoView({ block: "nearest", inline: "nearest" });
+    center(link);
     document.body.classList.toggle("alone", Boolean(view.isAlone));
   }
   view.element.hidden = !canAnswer;
