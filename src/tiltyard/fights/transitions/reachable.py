@@ -98,10 +98,15 @@ class Reachable:
     def _make_room(self) -> None:
         *indexes, leads, cursors = self.search
         needed, used = int(cursors[NEEDED]), int(cursors[LEADS])
-        if max(each.size[0] for each in indexes) > MOST_NODES or used > MOST_EDGES:
-            self._refuse(
-                f"its tables have more than {MOST_NODES if used <= MOST_EDGES else MOST_EDGES:,} entries"
-            )
+        # Rules with an allowance of work are a stranger's, and are refused while that is still cheap.
+        work = self.entrants[0].system.most_work
+        sizes = (
+            (max(each.size[0] for each in indexes), min(MOST_NODES, 3 * work)),
+            (used, min(MOST_EDGES, 25 * work)),
+        )
+        for size, most in sizes:
+            if size > most:
+                self._refuse(f"its tables have more than {most:,} entries")
         if used + needed > len(leads):
             leads = np.concatenate([leads, np.empty(2 * used + needed, np.int32)])
         self.search = Search._make([*(with_room(each, 2 * needed) for each in indexes), leads, cursors])
