@@ -234,7 +234,7 @@ def test_a_column_of_penalties_gets_no_bonus_unless_a_range_allows_it():
 def test_each_edit_says_why_it_was_made():
     game = spar(PAIR, "[balance]\nlocked = 'weapons.club'\n" + FAIR.replace('"duplicate", "dominated", ', ""))
     why = {each.path[1:]: each.reason for each in tiltyard.tune(game).edits}
-    assert "sword was the obvious choice, so this makes it weaker." in why.values()
+    assert "sword was the obvious choice and made a trap of club, so this makes it weaker." in why.values()
     (edit,) = tiltyard.tune(spar(WEAPONS, bound(at_most=5.5))).edits
     assert edit.reason == 'It is needed for the goal "at_most".'
 
