@@ -136,11 +136,15 @@ def agrees(stand_in: StandIn, row: Any) -> bool:
     return True
 
 
-def paths_read(stand_in: StandIn) -> Iterator[str]:
-    """The figures read so far that can be hashed, such as "weapon.dice"."""
-    yield from ["name"] * stand_in._whole
-    for name, read in stand_in.__dict__.items():
-        if type(read) is StandIn:
+def paths_read(row: StandIn | Row) -> Iterator[str]:
+    """The figures read so far that can be hashed, such as "weapon.dice". Of a whole row, that is all."""
+    if isinstance(row, StandIn) and not row._whole:
+        figures = row.__dict__
+    else:
+        whole = real(row)
+        figures = {name: getattr(whole, name) for name in type(whole).model_fields}
+    for name, read in figures.items():
+        if isinstance(read, StandIn | Row):
             yield from (f"{name}.{path}" for path in paths_read(read))
         elif isinstance(read, int | str | Dice):
             yield name
