@@ -19,6 +19,7 @@ class Distribution:
 
     _weights: Mapping[int, SupportsInt]
     total: int
+    _work: float = 0  # that it took, in about nanoseconds
 
     @cached_property
     def weights(self) -> Mapping[int, int]:

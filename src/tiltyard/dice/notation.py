@@ -8,7 +8,7 @@ from functools import lru_cache
 from tiltyard.dice.cautions import cautions
 from tiltyard.dice.checks import Checker, End
 from tiltyard.dice.distribution import Distribution
-from tiltyard.dice.limits import MOST_CHARACTERS, Work, shown
+from tiltyard.dice.limits import MOST_CHARACTERS, MOST_WORK, Work, shown
 from tiltyard.dice.odds import table_of
 from tiltyard.dice.parser import read
 from tiltyard.dice.roller import Roll, roll
@@ -99,12 +99,12 @@ def _short(text: str) -> str:
 
 @lru_cache(maxsize=256)
 def _distribution(dice: Dice) -> Distribution:
-    calculator = Calculator(Work(dice.text), dice._largest)
+    calculator = Calculator(work := Work(dice.text), dice._largest)
     table = table_of(dice._node, calculator)
     for highest, bound in enumerate(dice._bounds):
         if math.isinf(bound) and table.mass < table.total:
             table = _trimmed(table, bool(highest), table.total // (dice._largest << 52))
-    return Distribution(table.weights, table.total)
+    return Distribution(table.weights, table.total, MOST_WORK - work.left)
 
 
 def _trimmed(table: Table, highest: bool, spare: int) -> Table:

@@ -13,4 +13,5 @@ MOST_INSTRUCTIONS = 2_000  # in the program of one block
 MOST_PHASES = 400  # that a turn is cut into
 MOST_WORK = 200_000  # terms worked out between one roll and the next
 MOST_FACES = 200  # dice in one list
-MOST_RUNS = 600_000  # of phases, one for each way that their dice fall, in working out one fight
+MOST_STEPS = 700_000  # in working out one fight. A step is one outcome of a roll, or about as much other work
+MOST_FORMULA_WORK = 2_000  # terms worked out for a fighter's health, an ending or the start of a track

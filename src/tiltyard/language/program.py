@@ -63,9 +63,12 @@ Expr: TypeAlias = Const | Read | Op
 
 @dataclass(eq=False)
 class Instruction:
-    """A `test` goes `to` its place if it fails. A `land` does nothing, but marks a blow as landed."""
+    """A `test` goes `to` its place if it fails. A `land` does nothing, but marks a blow as landed.
 
-    kind: Literal["set", "roll", "faces", "choose", "foe.choose", "test", "jump", "say", "land"]
+    An `early` sets a part of a later line, if the values that it needs are set.
+    """
+
+    kind: Literal["set", "early", "roll", "faces", "choose", "foe.choose", "test", "jump", "say", "land"]
     at: int
     value: Expr = field(default=Const(None))
     target: Read | None = None
@@ -90,6 +93,9 @@ class Program:
     instructions: list[Instruction] = field(default_factory=list)
     types: dict[str, Type] = field(default_factory=dict)  # of its values, by key
     labels: dict[str, str] = field(default_factory=dict)  # the working values' own names, by key
+    doubtful: set[str] = field(
+        default_factory=set
+    )  # the keys of values that are used where they may be unset
     loops: list[range] = field(default_factory=list)
     lines: list[tuple[int, int, int]] = field(default_factory=list)
     """For each line and branch: where it is, where the one that leads to it is, and its first instruction."""
@@ -122,8 +128,11 @@ def reads(expr: Expr) -> list[Read]:
 
 
 def can_fail(expr: Expr) -> bool:
-    """Whether it divides by something that might be 0, and so must not be worked out ahead of its line."""
-    divisors = (
-        each.arguments[1] for each in terms(expr) if isinstance(each, Op) and each.name in ("/", "//")
-    )
-    return any(not isinstance(each, Const) or not each.value for each in divisors)
+    """Whether it may be refused, as a division by 0 is, and so must not be worked out ahead of its line."""
+    for op in terms(expr):
+        match op:
+            case Op("/" | "//", (_, Const(divisor))) if divisor:
+                pass
+            case Op("/" | "//" | "one of" | "repeats"):
+                return True
+    return False

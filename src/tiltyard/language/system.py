@@ -8,7 +8,7 @@ from typing import Any
 
 from tiltyard import names
 from tiltyard.language.checking.rules import CheckedRules
-from tiltyard.language.limits import MOST_RUNS
+from tiltyard.language.limits import MOST_STEPS
 from tiltyard.language.models import FRESH, Models
 from tiltyard.language.program import RESULT, reads
 from tiltyard.language.reading import syntax
@@ -53,7 +53,7 @@ class WrittenSystem(System):
 
     @property
     def most_work(self) -> float:
-        return MOST_RUNS
+        return MOST_STEPS
 
     def rested(self, ref: Referee, fighter: Any, condition: Any) -> Any:
         if self.resting is None:

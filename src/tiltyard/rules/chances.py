@@ -29,6 +29,9 @@ class Hand(Protocol):
 class Chance(ABC):
     """One call for chance."""
 
+    work = 0
+    """What listing its outcomes took, if that counts against a system's `most_work`."""
+
     @property
     def missing(self) -> float:
         """The probability cut off the end of unbounded dice."""

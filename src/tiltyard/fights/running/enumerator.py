@@ -80,7 +80,9 @@ class Enumerator:
     def spend(self, work: float, foreseen: float = 0) -> None:
         self.work_left -= work
         if self.work_left < foreseen:
-            raise TooLargeError(f"its rules have more than {self.system.most_work:,} outcomes to work out")
+            raise TooLargeError(
+                f"its rules take more than the limit of {self.system.most_work:,} steps to work out"
+            )
 
     def spread(self, rule: Callable[..., Any], *arguments: Any, shared: Any = None) -> Spread:
         return Runs(self).spread(rule, arguments, [], shared)
@@ -115,7 +117,8 @@ class Enumerator:
     def roll(self, make: Callable[..., Chance], arguments: tuple[Any, ...]) -> Spread:
         found = self.rolls.get((make, arguments))
         if found is None:
-            found = self.rolls[make, arguments] = _outcomes(make(*arguments), self.exact)
+            found = self.rolls[make, arguments] = _outcomes(chance := make(*arguments), self.exact)
+            self.spend(chance.work)
         if found[1] > self.missing:
             self.missing = found[1]
         return found[0]

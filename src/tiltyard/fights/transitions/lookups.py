@@ -27,6 +27,7 @@ from tiltyard.rules import Fighter, phases
 from tiltyard.rules.faults import blaming_rules
 from tiltyard.rules.referee import UNREAD
 
+WORK_TO_FILL = 60  # one slot, beside what its rules count
 UNKNOWN = -(2**31)
 VARIES = -1  # in place of a tree's root: the outcomes depend on the shared state
 VALUE = 5  # the column that holds what a key stands for
@@ -114,6 +115,7 @@ class Slots:
         with blaming_rules():
             for slot, keys in sorted(by_slot.items()):
                 table = self._choose(slot)
+                table.enumerator.spend(WORK_TO_FILL)
                 keys = [key for key in keys if (table.number, *key) not in done]  # another slot may share it
                 values = self._work_out(self._slots[slot].of, table, keys)
                 done.update(zip([(table.number, *key) for key in keys], values, strict=True))

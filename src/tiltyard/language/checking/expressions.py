@@ -305,7 +305,7 @@ class Expressions(ABC):
                 return self._dice(node) if isinstance(node, syntax.Dice) else Op("whole", (self.whole(node),))
         found = self.value(node)
         if found.type.kind != "dice":
-            raise self.mismatch(node, found.type, "dice such as 1d6, or a column whose default is dice,")
+            raise self.mismatch(node, found.type, "something to roll, such as 1d6,")
         return found.expr
 
     def _dice_parts(self, parts: Sequence[folding.Part]) -> Iterator[Expr]:

@@ -86,6 +86,10 @@ class Compiler(Expressions):
     def _assignment(self, line: syntax.Assignment) -> None:
         name, value = line.target, line.value
         self.purpose = name.rpartition(".")[2]
+        if re.match(r"[\w.]+ *=[+-] ", self.source.text[line.at : line.at + 200]):
+            self.findings.warnings[line.at] = (
+                'this replaces the value. To change it by so much, write "+=" or "-=".'
+            )
         if line.sign != "=":
             value = syntax.Operation(line.at, line.sign[0], (syntax.Name(line.at, name), value))
         is_declared = "." in name or name in self.known.shared or name in self.known.options

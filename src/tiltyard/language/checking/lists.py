@@ -3,7 +3,7 @@
 Thirteen d10s can fall in 497,420 ways. If the rules only count those of 6 or more and the tens, 105 are left.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from tiltyard.language.program import Const, Expr, Op, Program, Read, can_fail, reads, terms
 
@@ -18,9 +18,10 @@ STEPS = {
 ALL = Const(None)
 
 
-def narrow(program: Program, doubtful: Collection[str]) -> None:
+def narrow(program: Program) -> None:
     """Give each `faces` instruction, after its dice, how many of the highest matter and the marks that do."""
     setting, uses = program.places_that_set(), dict[str, list[Op | None]]()
+    doubtful = program.doubtful
     for instruction in program.instructions:
         for read, user in _uses(instruction.value):
             uses.setdefault(read.key, []).append(user)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 from tiltyard import names
@@ -99,7 +100,13 @@ class CheckedRules:
                     warnings[read.at] = (
                         f'"{name}" might not be set here. Give it a value before any "if" or "repeat".'
                     )
-            lists.narrow(program, {each.key for each in survey.doubtful})
+            unreached = (
+                each for place, each in enumerate(program.instructions) if place not in survey.reached
+            )
+            program.doubtful = {
+                read.key for read in chain(survey.doubtful, *(reads(each.value) for each in unreached))
+            }
+            lists.narrow(program)
             reached.update(at for at, _, place in program.lines if place in survey.reached)
         for at, previous, _ in (line for program in self._programs for line in program.lines):
             if at not in reached and previous in reached:

@@ -27,6 +27,7 @@ _parsing = threading.RLock()  # the indenter has state
 class _Indenter(Indenter):
     NL_type, INDENT_type, DEDENT_type, tab_len = "_NL", "_INDENT", "_DEDENT", 1
     OPEN_PAREN_types, CLOSE_PAREN_types = ["LPAR"], ["RPAR"]
+    always_accept = ("_NL", "NAME")  # or "weapons" would be read as "weapon" and "s"
     source: Source
     margin = 0  # all the rules may be indented alike
 

@@ -115,8 +115,8 @@ def _not_a_declaration(found: str, line: str) -> str:
 
 def _misused(before: str, found: str, after: str, expected: Collection[str]) -> str | None:
     """The likely slip, given the line's text before the place and the text from there on."""
-    if not before and found in ("else", "elif"):
-        return f'this "{found}" has no "if" above it. It must be indented exactly as far as its "if".'
+    if before in ("else", "elif") and "EQUALS" in expected:
+        return f'this "{before}" has no "if" above it. It must be indented exactly as far as its "if".'
     if before in ("health", "initiative") and found in ("=", ":"):
         example = "health hp" if before == "health" else "initiative 1d6"
         return f'write this on one line, with no {found}, as in "{example}".'
@@ -129,8 +129,12 @@ def _misused(before: str, found: str, after: str, expected: Collection[str]) -> 
             return 'the only loop is "repeat", as in "repeat 3 times:".'
         if nearest := names.near(before, KEYWORDS, sure=True):
             return f'expected = after the name "{before}". Did you mean "{nearest[0]}"?'
+        if before in ("roll", "choose", "faces"):
+            return 'a value needs a name, as in "die = 1d6" or "damage = roll(my.weapon.damage)".'
         if found.isidentifier():
             return f'a name cannot hold a space. Write "{before}_{found}".'
+    if found == "down" and "up to" in before:
+        return '"down to" goes before "up to".'
     if re.match(r"\.\d", after):
         return 'numbers must be whole. For one and a half times, write "* 3 / 2".'
     if re.match(r"d[\d(]", after) or (found == "d" and "SIGN" in expected):
@@ -154,4 +158,6 @@ def _expecting(found: str, expected: Collection[str]) -> str:
     wanted = [words for kind, words in EXPECTED.items() if kind in expected]
     wanted = [each for each in wanted if not (is_after_value and each == "=")]
     wanted += ["a sign such as +"] * bool(is_after_value and found)
+    if "CHANGE" in expected:
+        wanted = ["=", "+=", "-="]
     return f"expected {names.listed(wanted or ['something else'], 'or')}{instead}."

@@ -88,7 +88,7 @@ class Cuts:
         if not any(each.scope == "track" for each in found):
             return expr
         sides = {each.side for each in found if each.scope != "option"}
-        if isinstance(expr, Op) and (len(sides) > 1 or can_fail(expr) or _can_be_refused(expr)):
+        if isinstance(expr, Op) and (len(sides) > 1 or can_fail(expr)):
             return Op(expr.name, tuple(map(self._with_readings, expr.arguments)))
         key = self._keys.setdefault(
             expr, f"{next(each.side for each in found if each.scope == 'track')}.#{len(self._keys)}"
@@ -210,7 +210,3 @@ class Cuts:
         return self.source.fault(
             self.program.instructions[point.place].at, f"the rules are past the limit of {size}."
         )
-
-
-def _can_be_refused(expr: Op) -> bool:
-    return any(isinstance(each, Op) and each.name == "one of" for each in (expr, *expr.arguments))

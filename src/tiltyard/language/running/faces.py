@@ -23,14 +23,14 @@ from tiltyard.dice.syntax import (
     terms_of,
 )
 from tiltyard.errors import LimitError, TiltyardError, TooLargeError
-from tiltyard.language.limits import MOST_FACES
+from tiltyard.language.limits import MOST_FACES, MOST_STEPS
 from tiltyard.rules.chances import Chance, Hand
 
 Faces = tuple[int, ...]
 Weights = dict[Faces, int]
 
-MOST_WORK = 12_000_000  # faces handled in listing the outcomes, and 10 for each list
-NEGLIGIBLE = 2**70  # exploding dice leave out any list that is less likely than 1 in this
+FACES_IN_A_STEP = 40  # handled in listing the outcomes, with 10 for each list
+NEGLIGIBLE = 10**18  # exploding dice leave out any list that is less likely than 1 in this
 
 
 class Die(NamedTuple):
@@ -52,7 +52,6 @@ class Listing(Chance):
         self.handfuls = [
             _handful(sign, term) for sign, term in terms_of(self.dice._node) if term != Number(0)
         ]
-        self._work = 0
 
     def __str__(self) -> str:
         return self.dice.text
@@ -101,8 +100,8 @@ class Listing(Chance):
         return {faces: weight for faces, weight in found.items() if weight >= least}, total
 
     def _spend(self, work: int) -> None:
-        self._work += work
-        if self._work > MOST_WORK:
+        self.work += work // FACES_IN_A_STEP
+        if self.work > MOST_STEPS // 2:
             raise TooLargeError(f"the faces of {self} can fall in too many ways to list.")
         progress.checkpoint()
 

@@ -4,32 +4,28 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from tiltyard import dice
 from tiltyard.errors import LimitError, RuleError, TiltyardError
-from tiltyard.language.limits import MOST_VALUE, MOST_WORK
+from tiltyard.language.limits import MOST_FORMULA_WORK, MOST_VALUE, MOST_WORK
 from tiltyard.language.program import Const, Expr, Instruction, Op, Program, Read, reads, terms
 from tiltyard.language.reading.source import Source
 from tiltyard.language.running.evaluation import Values, function_of, within_limit
 from tiltyard.language.running.faces import Listing
+from tiltyard.language.running.sums import Sum
 from tiltyard.language.running.watcher import Watcher
 from tiltyard.rules import Referee
-from tiltyard.rules.chances import Chance, Total
+from tiltyard.rules.chances import Chance
 from tiltyard.rules.faults import GivenError
 
 Action = Callable[[Values, Referee], Any]
 """It gives True only if it is a test that fails."""
 
 FAULTS = (KeyError, ZeroDivisionError, TiltyardError)  # that a designer's line can cause
-TERMS_IN_A_RUN = 25  # that take about as long as one outcome of a roll does
-RUN = 3  # outcomes that take about as long as the enumerator's running a rule once
-
-
-def _total(text: Any) -> Chance:
-    return Total(dice.parse(str(text)))
+TERMS_IN_A_STEP = 25  # that take about as long as one outcome of a roll does
+RUN = 4  # the steps that it counts as to run a rule once
 
 
 CHANCES: dict[str, Callable[..., Chance]] = {
-    "roll": _total,
+    "roll": Sum,
     "faces": Listing,
 }  # made from an instruction's list
 
@@ -61,20 +57,18 @@ def run(
     nodes: Sequence[Node], values: Values, ref: Any, watcher: Watcher | None, source: Source, at: int = 0
 ) -> int:
     """From a node to a way out, which it gives as a number from 0."""
-    work = 0
+    work, most = 0, MOST_FORMULA_WORK if ref is None else MOST_WORK
     try:
         while at >= 0:
             node = nodes[at]
             at = node[1][(watcher.perform(node, values) if watcher else node[0](values, ref)) is True]
             work += node[2]
-            if work > MOST_WORK:
-                raise LimitError(
-                    f"the rules do more than the limit of {MOST_WORK:,} operations without a roll."
-                )
+            if work > most:
+                raise LimitError(f"the rules do more than the limit of {most:,} operations without a roll.")
     except FAULTS as error:
         raise placed(error, node.instruction, source) from None
-    if work >= TERMS_IN_A_RUN and ref is not None:
-        ref._spend(work // TERMS_IN_A_RUN)
+    if work >= TERMS_IN_A_STEP and ref is not None:
+        ref._spend(work // TERMS_IN_A_STEP)
     return ~at
 
 
@@ -99,6 +93,15 @@ def _action(instruction: Instruction, instead: Mapping[str, Expr] | None) -> Act
     value, label = function_of(instruction.value, instead), instruction.label
     key = instruction.target.key if instruction.target else ""
 
+    is_sum = isinstance(instruction.value, Op) and instruction.value.name in (
+        "+",
+        "-",
+        "min",
+        "max",
+        "negative",
+        "abs",
+    )
+
     def roll(values: Values, ref: Referee) -> None:
         values[key] = ref._answer(label, CHANCES[instruction.kind], *value(values))
 
@@ -116,13 +119,19 @@ def _action(instruction: Instruction, instead: Mapping[str, Expr] | None) -> Act
     def set_any(values: Values, _: Referee) -> None:
         values[key] = value(values)
 
+    def set_early(values: Values, ref: Referee) -> None:
+        try:
+            (set_number if is_sum else set_any)(values, ref)
+        except KeyError:  # then it is worked out again, once the missing value is set
+            values.pop(key, None)
+
     match instruction.kind, instruction.value:
+        case "early", _:
+            return set_early
         case "set", Const(None):
             return lambda values, _: values.pop(key, None) and None
-        case "set", Op("+" | "-" | "min" | "max" | "negative" | "abs"):
-            return set_number
         case "set", _:
-            return set_any
+            return set_number if is_sum else set_any
         case "test", _:
             return lambda values, _: not value(values)
     actions: dict[str, Action] = {"roll": roll, "faces": roll, "choose": choose, "foe.choose": choose}

@@ -7,11 +7,12 @@ from tiltyard.language.program import FOE, MY, Expr, Instruction, Program, reads
 from tiltyard.language.reading.source import Source
 from tiltyard.language.running.cutting import Cuts, Point, Stretch
 from tiltyard.language.running.evaluation import Function, Values, function_of
+from tiltyard.language.running.hoisting import hoisted
 from tiltyard.language.running.interpreter import (
     CHANCES,
     FAULTS,
     RUN,
-    TERMS_IN_A_RUN,
+    TERMS_IN_A_STEP,
     Figures,
     Node,
     node_of,
@@ -31,7 +32,12 @@ class Block:
     def __init__(
         self, program: Program, source: Source, condition: type[Record], shared: type[Record]
     ) -> None:
-        self.cuts, self.source, self.condition, self.shared = Cuts(program, source), source, condition, shared
+        self.cuts, self.source, self.condition, self.shared = (
+            Cuts(hoisted(program), source),
+            source,
+            condition,
+            shared,
+        )
         self.places = {point: place for place, point in enumerate(self.cuts.stretches)}
         self.messages = {point: self._message(point) for point in self.places}
         self._views: dict[tuple[str, ...], Callable[[Any, Any], Any]] = {(): nothing}
@@ -128,7 +134,7 @@ class _Rule:
         for figures, row in zip(self.figures, (attacker, target, ref.options), strict=True):
             if figures.keys:
                 figures.into(values, row)
-        ref._spend(RUN + len(values) // TERMS_IN_A_RUN)
+        ref._spend(RUN + len(values) // TERMS_IN_A_STEP)
         return (
             self._every_way(ref, values, self.dice)
             if self.dice and not ref._is_watched
@@ -152,13 +158,14 @@ class _Rule:
             outcomes = ref._outcomes(CHANCES[roll.kind], *dice(values))
         except FAULTS as error:
             raise placed(error, roll, source) from None
-        ref._spend(len(outcomes) * (1 + len(values) // TERMS_IN_A_RUN))
+        ref._spend(len(outcomes) * (1 + len(values) // TERMS_IN_A_STEP))
         key = roll.target.key if roll.target else ""
         for outcome, chance in outcomes:
             own = {**values, key: outcome}
             way = run(nodes, own, ref, None, source, after)
             result = (way, *map(own.get, exits[way][1]))
             found[result] = found.get(result, 0) + chance
+        ref._spend(RUN + len(found))
         moves = Outcomes()
         for result, chance in found.items():
             place, keys, record = exits[result[0]]
