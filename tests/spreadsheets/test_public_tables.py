@@ -312,3 +312,8 @@ def test_armor_that_counts_downward():
     assert "{'AC': '9-defense'}" in said(imported(content, "armor", "hitpoints"))
     result = imported(content, "armor", "hitpoints", columns={"AC": "9-defense"})
     assert ([row["defense"] for row in figures(result).values()], said(result)) == ([2, 4, 6], "")
+
+
+@pytest.mark.parametrize("cell", ["2d6", "2", "1/2", "2d8+2 (11 hp)"])
+def test_a_monsters_hit_dice_beside_its_hit_points_are_only_a_note(cell):
+    assert monster("Hit Dice", cell) == {}
