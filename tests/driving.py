@@ -68,7 +68,7 @@ def look_at_disk(page):
 def settled(page):
     """Wait until the page has made every change asked of it, or is asking a question."""
     page.evaluate("""async () => {
-        const { inTurn } = await import(new URL("work/work.js", document.querySelector("script").src));
+        const { inTurn } = await import(new URL("work/work.js", document.querySelector("[type=module]").src));
         const until = Date.now() + 60000;
         let isDone = false;
         inTurn(() => (isDone = true));

@@ -24,7 +24,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]  # the first test also
 
 DATA = Path(__file__).parents[1] / "data"
 STORE = GameStore(None, None)
-API = 'const api = await import(new URL("api.js", document.querySelector("script").src));'
+API = 'const api = await import(new URL("api.js", document.querySelector("[type=module]").src));'
 ASK = f"async question => {{ {API} return api.ask(question, () => {{}}).ended; }}"
 DOWNLOAD = f"async ([report, form]) => {{ {API} return api.base64(await api.download(report, form)); }}"
 WORKBOOK = f"async game => {{ {API} return api.base64(await api.workbook(game)); }}"
