@@ -1,6 +1,7 @@
 """Whole games with written rules: the starters, the stock systems rewritten, and every kind of question."""
 
 import json
+import pickle
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import tiltyard
 from tiltyard.balance.matchups import workers
 from tiltyard.cli import main
 from tiltyard.games import starters
+from tiltyard.language.system import written_system
 
 EXAMPLES = Path(__file__).parent.parent.parent / "examples"
 
@@ -89,6 +91,22 @@ def test_worker_processes_and_a_dask_cluster_give_the_same_verdicts(monkeypatch)
         monkeypatch.setattr(workers, name, value)
     assert verdicts() == alone
     assert workers._last_shared
+
+
+def test_the_mean_of_a_working_value_is_a_measure():
+    rules = game(turn("if 1d2 = 1: harm = 1d6 - 2\nfoe.hp -= 1"))
+    grid = tiltyard.grid(rules, rows="a", columns="b", measure="harm=mean")
+    assert grid.to_json()["values"][0][1] == pytest.approx(0.75)
+
+
+def test_a_fighter_that_has_fought_can_be_sent_to_another_process():
+    ours = tiltyard.load("d20")
+    fighter = ours.fighter("soldier,hit_points=7")
+    win, sent = tiltyard.duel(ours, fighter, "raider").win, pickle.dumps((ours, fighter))
+    written_system.cache_clear()
+    theirs, received = pickle.loads(sent)
+    assert theirs.system is not ours.system
+    assert tiltyard.duel(theirs, received, "raider").win == win
 
 
 def test_two_texts_of_one_game_are_not_taken_for_each_other():

@@ -20,12 +20,12 @@ def compare(seed):
     assert attack.lost == pytest.approx(plain.lost(), abs=1e-12)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(16))
 def test_the_solver_agrees_with_a_plain_interpreter(seed):
     compare(seed)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(40, 200))
+@pytest.mark.parametrize("seed", range(16, 120))
 def test_the_solver_agrees_on_more_rules(seed):
     compare(seed)

@@ -1,6 +1,7 @@
 """A system made from written rules."""
 
 import re
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import attrgetter
@@ -68,6 +69,12 @@ def written_system(text: str, first_line: int | None = None) -> WrittenSystem:
     """The system that a text describes, or a WritingError. It begins at `first_line` of its game file."""
     checked = CheckedRules(Source(re.sub(r"\r\n?", "\n", text), first_line))
     models, blocks = Models(checked), checked.blocks
+    for table, model in {"fighter": models.fighter, "options": models.options, **models.gear}.items():
+        model.__reduce__ = lambda row, table=table: (
+            _blank,
+            (text, first_line, table),
+            copy(row).__getstate__(),
+        )
     phased = {
         name: Block(each, checked.source, models.condition, models.shared)
         for name, each in blocks.items()
@@ -95,6 +102,12 @@ def written_system(text: str, first_line: int | None = None) -> WrittenSystem:
         before_each_round=phased.get("each round"),
         resting=resting,
     )
+
+
+def _blank(text: str, first_line: int | None, table: str) -> Any:
+    """A row for pickle to fill in. Another process has to make the row's class again from the rules."""
+    model = getattr(written_system(text, first_line), table)
+    return model.__new__(model)
 
 
 def _out(checked: CheckedRules, models: Models) -> Rule:

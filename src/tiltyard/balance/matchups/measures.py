@@ -23,6 +23,8 @@ class Measure:
             return float(whole / figures["landed"]) if figures["landed"] else 0.0
         if self.name in MEASURES:
             return float(figures[self.name])
+        if not self.is_chance:
+            return sum(value * chance for value, chance in _amounts(self.name, figures["effects"]).values())
         return float(figures["effects"].get(effect_named(self.name, figures["effects"]), 0))
 
 
@@ -45,21 +47,37 @@ MEASURES = {
     )
 }
 SCORE = MEASURES["score"]
+MEAN = "mean"
 
 
 def measure_named(name: str) -> Measure:
-    """Any other name is an effect: a flag of the target's condition, a stage, or STAGE=VALUE."""
+    """Any other name is an effect: a flag of the target's condition, a stage, STAGE=VALUE or STAGE=mean."""
     if found := names.match(name, MEASURES):
         return MEASURES[found]
+    label, _, value = name.partition("=")
+    if names.key(value) == MEAN:
+        return Measure(name, "attack", f"mean {names.quoted(names.words(label))} over all attacks")
     return Measure(name, "attack", f"chance of {names.quoted(names.words(name))}", is_chance=True)
 
 
 def effect_named(name: str, effects: dict[str, float]) -> str | None:
     """Names are loose, but the sign of a number counts."""
     label, _, value = name.partition("=")
+    if names.key(value) == MEAN:
+        return next(iter(_amounts(name, effects)), None)
     for each in effects:
         own_label, _, own = each.partition("=")
         is_alike = names.key(own) == names.key(value) and own.startswith("-") == value.strip().startswith("-")
         if names.key(own_label) == names.key(label) and is_alike:
             return each
     return None
+
+
+def _amounts(name: str, effects: dict[str, float]) -> dict[str, tuple[int, float]]:
+    """Of the effects STAGE=NUMBER of one stage, each one's number and chance."""
+    label, parted = names.key(name.partition("=")[0]), {each: each.partition("=") for each in effects}
+    return {
+        each: (int(value), effects[each])
+        for each, (own, _, value) in parted.items()
+        if names.key(own) == label and value.removeprefix("-").isdecimal()
+    }

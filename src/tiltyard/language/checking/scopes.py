@@ -74,7 +74,7 @@ class Names:
         if name in scope.values:
             expr, type_ = scope.values[name]
             return Typed(Read(expr.scope, expr.key, at) if isinstance(expr, Read) else expr, type_)
-        if name in self.own and part.sides and not part.is_block and not scope.define:
+        if name in self.own and part.sides and not part.is_block:
             side, rest = MY, name
         if side in part.sides and rest in self.own:
             is_track, type_ = self.own[rest]
