@@ -164,8 +164,8 @@ def test_a_verdict_says_for_whom_it_holds_and_where_it_does_not():
 
 
 def test_a_long_roster_without_gear_is_not_fought_each_against_each(monkeypatch):
-    game = tiltyard.load("risk", rules="examples/risk.py")
-    game = game.set({"fighters": {f"army {n}": {"armies": n % 9 + 2, "note": str(n)} for n in range(300)}})
+    fighters = {f"m{n}": {"hit_points": 5 + n, "attack": n % 9, "damage": "1d8"} for n in range(300)}
+    game = tiltyard.load("hitpoints").set({"fighters": fighters, "weapons": None, "armor": None})
     asked, attempt = [], MatchupCache.attempt
     monkeypatch.setattr(MatchupCache, "attempt", lambda self, jobs: asked.extend(jobs) or attempt(self, jobs))
     assert "no weapons or armor" in repr(tiltyard.verdicts(game.set({"balance": None, "goals": None})))
