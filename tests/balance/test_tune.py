@@ -320,3 +320,9 @@ def test_a_file_that_cannot_be_written_is_refused_before_the_search(in_folder, m
     monkeypatch.setattr(Path, "touch", refuse)  # as a read-only folder would, even for a superuser
     assert main(["tune", "game.toml", "--rules", "spar.py", "-o", "tuned.toml"]) == 2
     assert "cannot write" in capsys.readouterr().err
+
+
+def test_many_rows_out_of_bounds_are_each_mended_within_a_small_budget():
+    weapons = "\n".join(f'w{n} = {{ damage = "{n + 4}", shape = "s{n}" }}' for n in range(4))
+    tuning = tiltyard.tune(spar(weapons, bound(at_most=4)).set({"weapons.w0.damage": "5"}), budget=200)
+    assert (tuning.passed, set(edits(tuning).values())) == (True, {"4"})

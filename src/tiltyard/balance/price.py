@@ -91,6 +91,8 @@ class Prices(Result):
         self.pairs, self.counters, self.stalemates = len(fit.ratios), list[Counter](), list[tuple[str, str]]()
         misses, present_misses = [], []
         for (a, b), found in fit.ratios.items():
+            if min(a, b) >= len(present):  # two of the foes that gear is priced against
+                continue
             miss = found.log_ratio - float(fit.log_costs[a] - fit.log_costs[b])
             if found.outcome == "stalemate":
                 self.stalemates.append((self._names[a], self._names[b]))

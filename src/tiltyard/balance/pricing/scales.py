@@ -36,6 +36,7 @@ class Scale:
     anchor: Floats  # the weights of the log costs whose sum the scale holds still
     base: int | None = None  # for upgrades, the weakest row
     base_cost: float = 0
+    upgrades: int = 0  # how many of the entrants are the table's rows
 
     def price(self, fit: Fit, at: int, name: str, present: float) -> Price:
         wholes = self.wholes
@@ -49,8 +50,11 @@ class Scale:
         off = (present - fair) / wholes[at]
         if self.basis != "usual" and (present > 0 or self.base is not None):
             verdict = "fair" if abs(off) <= TOLERANCE else "overpriced" if off > 0 else "underpriced"
-        # The cheapest fighter keeps two figures, and the rest as many places.
-        places = max(0, 1 - math.floor(math.log10(np.nanmin(wholes))))
+        # The cheapest fighter keeps two figures, as does the dearest upgrade.
+        least = float(np.nanmin(wholes))
+        if self.base is not None:
+            least = np.clip(np.nanmax(wholes[: self.upgrades]) - wholes[self.base], least / 100, least)
+        places = max(0, 1 - math.floor(math.log10(least)))
         shown = round(float(fair), places) if places else round(float(fair))
         return Price(name, present, shown, (float(fair - half), float(fair + half)), verdict)
 
@@ -79,9 +83,16 @@ def for_upgrades(fit: Fit, present: Floats, reference_cost: float) -> Scale:
         anchor = np.zeros(len(costs))
         anchor[: len(own)] = np.nan_to_num(own) / gained
         anchor[base] -= is_priced.sum() * own[base] / gained
-        return Scale("total", costs * spent / gained, anchor, base, present[base].item())
+        return Scale("total", costs * spent / gained, anchor, base, present[base].item(), len(present))
     wholes, anchor = _held(costs, len(present), reference_cost if reference_cost > 0 else USUAL_COST)
-    return Scale("reference" if reference_cost > 0 else "usual", wholes, anchor, base, present[base].item())
+    return Scale(
+        "reference" if reference_cost > 0 else "usual",
+        wholes,
+        anchor,
+        base,
+        present[base].item(),
+        len(present),
+    )
 
 
 def _held(costs: Floats, at: int, cost: float) -> tuple[Floats, Floats]:

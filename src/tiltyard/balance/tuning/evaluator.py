@@ -62,7 +62,7 @@ class Evaluator:
         self.end = 0  # the count of evaluations at which the present work stops
         self._tried: set[EditSet] = set()
         self._versions: dict[EditSet, Loadouts] = {}
-        self._losses: dict[tuple[EditSet, Part], float] = {}
+        self._failures: dict[tuple[EditSet, Part], list[Finding] | None] = {}
         self._evaluations: dict[EditSet, Evaluation | None] = {}
 
     @property
@@ -76,7 +76,7 @@ class Evaluator:
     def use_surrogate(self, wanted: bool = True) -> bool:
         """From now on judge by the surrogate, if it is wanted and fits well. Says whether it will."""
         is_estimated = wanted and self.surrogate.refit()
-        self.judge, self._losses, self._evaluations = self.surrogate if is_estimated else self.exact, {}, {}
+        self.judge, self._failures, self._evaluations = self.surrogate if is_estimated else self.exact, {}, {}
         return is_estimated
 
     def exactly(self, edits: EditSet) -> Evaluation:
@@ -94,12 +94,17 @@ class Evaluator:
 
     def loss(self, edits: EditSet, part: Part) -> float:
         """The shortfall of one part alone, which is enough to turn most edit sets down."""
-        if (edits, part) not in self._losses:
-            self._losses[edits, part] = math.inf
+        found = self.failures(edits, part)
+        return math.inf if found is None else shortfall(found)
+
+    def failures(self, edits: EditSet, part: Part) -> list[Finding] | None:
+        """Those of one part alone. None if the edits make no valid game."""
+        if (edits, part) not in self._failures:
+            self._failures[edits, part] = None
             with skipping_invalid():
                 findings = goals.judge(self.judge, self._valid(edits), *part)
-                self._losses[edits, part] = shortfall(findings)
-        return self._losses[edits, part]
+                self._failures[edits, part] = [each for each in findings if each.flaw]
+        return self._failures[edits, part]
 
     def evaluate(self, edits: EditSet, most: float = math.inf) -> Evaluation | None:
         """None if the edits make no valid game, or as soon as the shortfall is seen to be over `most`."""

@@ -5,13 +5,13 @@ Its result is then checked exactly, and the surrogate is fitted again with those
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, takewhile
 
 from tiltyard.balance.judging.findings import FAILING, Finding, shortfall
 from tiltyard.balance.tuning import drawbacks
 from tiltyard.balance.tuning.cells import Path
 from tiltyard.balance.tuning.class_search import ClassSearch
-from tiltyard.balance.tuning.edit_sets import EditSet
+from tiltyard.balance.tuning.edit_sets import EditSet, joined
 from tiltyard.balance.tuning.evaluator import Evaluation, Evaluator, Part, better
 from tiltyard.games.game import TABLES
 
@@ -19,6 +19,7 @@ COST_WEIGHT = 0.004  # of an edit's cost, in shortfall, while a part still fails
 TEMPERATURE = 0.005  # how much worse a step may be and still be taken, typically
 NEARLY = FAILING + 0.005  # an estimated shortfall that may yet be none
 MOST_ROUNDS = 8
+MOST_VERSIONS = 100  # of one row
 MOST_SHARES = 4  # into which the budget is cut, since most parts use little of theirs
 MOST_FRESH_STARTS = 3  # in a row that find nothing better
 
@@ -81,9 +82,9 @@ class Search:
         return 1 + (goal.table == "armor") if goal.compares_rows or goal.measure else 0
 
     def _repair(self, start: Evaluation, part: Part) -> Evaluation:
-        """Try drawbacks, then single edits, then branch and bound if the part is a class, then annealing."""
+        """Try drawbacks, then single edits, then each row or the whole class, then annealing."""
         best, failing = start, set(start.failing())
-        ways = [self._drawbacks, self._single_edits, self._whole_class]
+        ways = [self._drawbacks, self._single_edits, self._row_by_row, self._whole_class]
         edited = (self.space.cells[at] for at, _ in start.edits)
         if any(cell.row in self._blamed(start, part) and not cell.worse_step for cell in edited):
             ways.append(ways.pop(0))  # a flaw that new figures have left is better mended in the figures
@@ -106,6 +107,20 @@ class Search:
     def _single_edits(self, start: Evaluation, part: Part) -> Iterator[Evaluation]:
         rows = _in_all(self._blamed(start, part), start.failures(part))
         return self.evaluator.each(self.space.one_more(start.edits, rows), part)
+
+    def _row_by_row(self, start: Evaluation, part: Part) -> Iterator[Evaluation]:
+        """Where several rows are out of bounds, give each its cheapest version that is within them."""
+        evaluator, space, edits = self.evaluator, self.space, start.edits
+        rows = dict.fromkeys(each.blamed[0] for each in start.failures(part) if each.blamed)
+        if part[1] or evaluator.game.goals[part[0]].order or len(rows) < 2:
+            return
+        for row in rows:
+            for version in takewhile(lambda _: evaluator.has_budget, space.versions(row, MOST_VERSIONS)):
+                found = evaluator.failures(tried := joined(space.without(edits, [row]), version), part)
+                if found is not None and all(each.blamed[0] != row for each in found):
+                    edits = tried
+                    break
+        yield from evaluator.each([edits])
 
     def _whole_class(self, start: Evaluation, part: Part) -> Iterator[Evaluation]:
         goal = self.evaluator.game.goals[part[0]]

@@ -72,7 +72,7 @@ def basis(prices: Prices) -> str:
 
 def _headline(prices: Prices) -> str:
     priced = sorted((each for each in prices.rows if each.fair is not None), key=lambda each: each.fair or 0)
-    ends = " to ".join(f"{each.fair:,} ({each.row})" for each in (priced[0], priced[-1]))
+    ends = " to ".join(f"{each.fair:,.10g} ({each.row})" for each in (priced[0], priced[-1]))
     whose = "Fair costs" if prices.table == "fighters" else f"For {prices.reference}, fair upgrades"
     now = (
         "" if prices.present_miss is None else f", against {_share(prices.present_miss)} at the present costs"
