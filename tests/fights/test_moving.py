@@ -8,6 +8,7 @@ import pytest
 
 import tiltyard
 from tiltyard.cli import main
+from tiltyard.games.game import from_text
 from tiltyard.rules import Fighter, System
 
 # A blow costs 1 or 2 of 3 points, by a coin. One that is left with 1 flees.
@@ -173,3 +174,69 @@ def test_a_chart_labels_distances_as_plain_numbers(axis, label, tmp_path):
     chart = tmp_path / "chart.svg"
     assert main(["grid", "stagger", f"options.range={axis}", "--a", "musketeer", "--save", str(chart)]) == 0
     assert f">{label}</text>" in chart.read_text(encoding="utf-8")
+
+
+def test_an_attack_is_split_by_ending():
+    found = tiltyard.attack(dataclasses.replace(ROUT, start=lambda fighter: 2), "red", "blue")
+    assert found.to_json()["endings"] == {"fled": 0.5, "felled": 0.5}
+    assert "puts blue out with chance 100%" in str(found)
+    assert re.search(r"target out: fled +50.0%", str(found))
+    assert tiltyard.attack(ROUT, "red", "blue").endings == {"fled": 0.5}
+
+
+def test_a_forced_roll_that_a_move_never_reaches_is_explained():
+    with pytest.raises(tiltyard.TiltyardError, match=r"no attack in its first turn.*distance: 21"):
+        tiltyard.attack(closing("stagger", 30), "knight", "archer", given={"hit": True})
+
+
+def test_a_count_of_rounds_with_no_cap_is_blamed(monkeypatch):
+    monkeypatch.setattr("tiltyard.fights.transitions.reachable.MOST_SHARED", 30)
+
+    def counting(cap):
+        return dataclasses.replace(
+            ROUT,
+            shared=lambda options: 0,
+            each_round=lambda ref: setattr(ref, "shared", min(cap, ref.shared + 1)),
+            strike=lambda ref, attacker, target, intent, guard: ref.roll("harm", "1d2-1"),
+        )
+
+    with pytest.raises(tiltyard.RuleError, match=r"`ref.shared` .* seems to grow without bound"):
+        tiltyard.duel(counting(5000), "red", "blue")
+    assert tiltyard.duel(counting(30), "red", "blue").score == pytest.approx(0.5)
+
+
+def test_shared_state_that_cannot_be_hashed_is_refused():
+    with pytest.raises(tiltyard.RuleError, match="What `shared` gives must be hashable"):
+        tiltyard.duel(dataclasses.replace(ROUT, shared=lambda options: {}), "red", "blue")
+
+
+@pytest.mark.parametrize("first", ["a", "b", "each"])
+def test_a_grid_takes_who_goes_first(first):
+    sides = ["knight", "soldier"]
+    tiltyard.grid("stagger", "a=knight,soldier", "b=knight,soldier", measure="win")  # must not be reused
+    found = tiltyard.grid("stagger", "a=knight,soldier", "b=knight,soldier", measure="rounds", first=first)
+    for a, row in zip(sides, found.values, strict=True):
+        assert row == pytest.approx([tiltyard.duel("stagger", a, b, first=first).rounds.mean for b in sides])
+    assert found.to_json()["first"] == first
+    assert {"a": "A goes first", "b": "B goes first", "each": "in each round"}[first] in str(found)
+
+
+@pytest.mark.parametrize("question", [tiltyard.verdicts, tiltyard.check, tiltyard.tune])
+def test_rows_are_compared_with_a_toss_in_each_round_but_never_with_one_side_first(question):
+    game = from_text(
+        'format = 1\nsystem = "hitpoints"\nweapons.club.damage = "1d4"\nfighters.x.hit_points = 2', "x.toml"
+    )
+    assert "tossed for in each round" in " ".join(str(question(game, first="each")).split())
+    with pytest.raises(tiltyard.TiltyardError, match="even terms"):
+        question(game, first="a")
+
+
+def test_goals_about_blows_are_judged_once_a_melee_fighter_has_closed():
+    assert tiltyard.check(closing("stagger", 30)).to_json() == tiltyard.check("stagger").to_json()
+
+
+@pytest.mark.parametrize(("begins", "change"), [(30, "+=70"), (130, "-=70")])
+def test_a_change_can_be_worth_many_yards(begins, change):
+    asked = {"over": "none", "measure": "win", "a": "archer", "b": "knight"}
+    found = tiltyard.worth(closing("stagger", begins), f"options.range{change}", "options.range", **asked)
+    assert found.rates[0].worth == pytest.approx(int(change.replace("=", "")))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from tiltyard.balance.judging import goals
 from tiltyard.balance.judging.findings import Finding
 from tiltyard.balance.matchups.answer import Answer, finite
+from tiltyard.balance.matchups.bouts import tossed
 from tiltyard.balance.matchups.cache import Given, MatchupCache, Measurer, Pair
 from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables, is_bare
 from tiltyard.balance.matchups.measures import Measure
@@ -71,11 +72,12 @@ def check(
     tactics: str | None = None,
     progress: Progress | None = None,
     scheduler: str | None = None,
+    first: str = "toss",
 ) -> Check:
     """Judge each of a game's goals, exactly. A game without any is held to the usual ones."""
     game = load(game)
     with reporting_to(progress):
-        judged, cache = with_goals(game), MatchupCache(game, tactics, scheduler)
+        judged, cache = with_goals(game), MatchupCache(game, tactics, scheduler, first=tossed(first))
         dry_run(cache, judged)
         return Check(judged, cache, _judged(cache, judged), not game.goals)
 

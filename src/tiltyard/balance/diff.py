@@ -7,6 +7,7 @@ from typing import Any
 
 from tiltyard import names
 from tiltyard.balance.matchups.answer import Answer, finite
+from tiltyard.balance.matchups.bouts import tossed
 from tiltyard.balance.matchups.cache import MatchupCache, Pair
 from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables, own_name
 from tiltyard.balance.vary import axes
@@ -111,11 +112,12 @@ def diff(
     tactics: str | None = None,
     progress: Progress | None = None,
     scheduler: str | None = None,
+    first: str = "toss",
 ) -> Diff:
     """How scores and lengths move, for each pair of fighters and each row on the reference fighter."""
     before, after = load(before), load(after)
     with reporting_to(progress):
-        return Diff(before, after, MatchupCache(before, tactics, scheduler))
+        return Diff(before, after, MatchupCache(before, tactics, scheduler, first=tossed(first)))
 
 
 def edits_between(before: Game, after: Game) -> list[Edit]:

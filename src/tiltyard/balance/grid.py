@@ -78,6 +78,7 @@ def grid(
     progress: Progress | None = None,
     scheduler: str | None = None,
     per_point: str | None = None,
+    first: str = "toss",
 ) -> Grid:
     """A measure of A against B as one or two things vary: by default, A's weapon by B's armor.
 
@@ -93,7 +94,7 @@ def grid(
     axes.check_size(math.prod(len(each.values) for each in varied))
     with reporting_to(progress):
         cache, side = (
-            MatchupCache(variant.game, tactics, scheduler, axes.corners(variant, varied)),
+            MatchupCache(variant.game, tactics, scheduler, axes.corners(variant, varied), first),
             per_point and names.find(per_point, SIDES, "side"),
         )
         return Grid(variant, cache, measure_named(measure), varied, side)

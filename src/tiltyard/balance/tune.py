@@ -10,6 +10,7 @@ from tiltyard.balance.check import Check
 from tiltyard.balance.diff import Edit, edits_between
 from tiltyard.balance.judging import columns, goals
 from tiltyard.balance.matchups.answer import Answer
+from tiltyard.balance.matchups.bouts import tossed
 from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import gear_tables, is_bare
 from tiltyard.balance.tuning.evaluator import Evaluation
@@ -175,6 +176,7 @@ def tune(
     scheduler: str | None = None,
     refuse: str | Sequence[str] = (),
     prefer: str = "fewest edits",
+    first: str = "toss",
 ) -> Tuning:
     """Search for few, small edits that meet the goals, trying at most `budget` tables.
 
@@ -187,4 +189,6 @@ def tune(
     game, prefer = load(game), names.find(prefer, PREFERABLE, "table to prefer")
     refused = [refuse] if isinstance(refuse, str) else refuse
     with reporting_to(progress):
-        return Tuning(game, MatchupCache(game, tactics, scheduler), seed, budget, refused, prefer)
+        return Tuning(
+            game, MatchupCache(game, tactics, scheduler, first=tossed(first)), seed, budget, refused, prefer
+        )

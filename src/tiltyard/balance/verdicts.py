@@ -14,6 +14,7 @@ from tiltyard.balance.judging.contenders import MANY_ROWS, Contenders
 from tiltyard.balance.judging.equilibrium import SAME, Floats
 from tiltyard.balance.judging.score_matrix import ScoreMatrix, groups, pairings, score_matrices
 from tiltyard.balance.matchups.answer import Answer
+from tiltyard.balance.matchups.bouts import tossed
 from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables
 from tiltyard.balance.matchups.measures import MEASURES
@@ -125,6 +126,7 @@ def verdicts(
     scheduler: str | None = None,
     quick: bool = False,
     early: Callable[[str], None] | None = None,
+    first: str = "toss",
 ) -> Verdicts:
     """Find the duplicates, dominated rows, traps and obvious choices, and warn of faults in the rules.
 
@@ -133,7 +135,7 @@ def verdicts(
     """
     game = load(game)
     with reporting_to(progress):
-        return Verdicts(game, MatchupCache(game, tactics, scheduler), quick, early)
+        return Verdicts(game, MatchupCache(game, tactics, scheduler, first=tossed(first)), quick, early)
 
 
 def _fighters(game: Game, cache: MatchupCache) -> tuple[Prices | None, str]:

@@ -1,5 +1,6 @@
 """The exchange rate between two changes."""
 
+import functools
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -20,6 +21,7 @@ from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json
 
 MOST_STEPS = 20
+RANGE, MOST_RANGE = ("options", "range"), 320  # a step of distance does little, so more of them are tried
 SAME = 1e-10
 
 
@@ -51,6 +53,10 @@ class Worth(Answer):
         both = measured(cache, measure, [*variants, *(_changed(each, made) for each in variants)])
         before, after = both[: len(variants)], both[len(variants) :]
         found = _matching_steps(cache, measure, variants, unit, before, after)
+        self._most_steps = MOST_RANGE if unit == RANGE else MOST_STEPS
+        for at, each in enumerate(variants):
+            if unit == RANGE and at not in found and math.isfinite(after[at] - before[at]):
+                found[at] = _matching_range(cache, measure, each, before[at], after[at])
         super().__init__(variant.game, cache)
         self._variant, self._measure, self.measure = variant, measure, measure.name
         self.change: str = labels.changes(change, made)
@@ -83,6 +89,7 @@ def worth(
     tactics: Tactics | None = None,
     progress: Progress | None = None,
     scheduler: str | None = None,
+    first: str = "toss",
 ) -> Worth:
     """How many steps of `unit` do as much as `change`: worth(game, "a.weapon.wounds_on-=1", "a.weapon.dice").
 
@@ -94,7 +101,7 @@ def worth(
     varied = None if over.lower() == "none" else axes.axis(variant, over)
     with reporting_to(progress):
         cache = MatchupCache(
-            variant.game, tactics, scheduler, axes.corners(variant, [varied] if varied else [])
+            variant.game, tactics, scheduler, axes.corners(variant, [varied] if varied else []), first
         )
         return Worth(variant, cache, measure_named(measure), change, variant.path(unit), varied)
 
@@ -125,11 +132,13 @@ def _matching_steps(
     unit: Path,
     before: list[float],
     after: list[float],
-) -> dict[int, float]:
+) -> dict[int, float | None]:
     """Walk out from each variant, up and down, until the measure passes what the change made it."""
     # A measure that is infinite both without and with the change says nothing of its worth.
     known = [at for at in range(len(variants)) if math.isfinite(before[at]) or math.isfinite(after[at])]
-    found = {at: 0.0 for at in known if math.isclose(before[at], after[at], rel_tol=SAME)}
+    found: dict[int, float | None] = {
+        at: 0.0 for at in known if math.isclose(before[at], after[at], rel_tol=SAME)
+    }
     walks = {(at, way): before[at] for at in known if at not in found for way in (1, -1)}
     for count in range(1, MOST_STEPS + 1):
         reached = {walk: _stepped(variants[walk[0]], unit, walk[1] * count) for walk in walks}
@@ -144,6 +153,32 @@ def _matching_steps(
             elif not abs(now - goal) > abs(then - goal) + SAME:  # it is not leading away
                 walks[at, way] = now
     return found
+
+
+def _matching_range(
+    cache: MatchupCache, measure: Measure, variant: Variant, before: float, goal: float
+) -> float | None:
+    """Double the change of range until the measure passes the goal, and then bisect down to one step."""
+
+    @functools.cache
+    def at(steps: int) -> float:
+        return measured(cache, measure, [variant.step(RANGE, steps)])[0]
+
+    def has_passed(steps: int) -> bool:
+        return math.isclose(at(steps), goal, rel_tol=SAME) or (at(steps) > goal) == (goal > before)
+
+    nearest = -int(variant.get(RANGE))
+    doubled = (MOST_RANGE >> shift for shift in (4, 3, 2, 1, 0))
+    tries = (max(way * each, nearest) for each in doubled for way in (1, -1))
+    far = next((steps for steps in tries if _stepped(variant, RANGE, steps) and has_passed(steps)), None)
+    if far is None:
+        return None
+    near = 0
+    while abs(far - near) > 1:
+        middle = (near + far) // 2
+        near, far = (near, middle) if has_passed(middle) else (middle, far)
+    rise = at(far) - at(near)
+    return near + (far - near) * (goal - at(near)) / rise if math.isfinite(rise) else None
 
 
 def _stepped(variant: Variant, unit: Path, by: int) -> Variant | None:

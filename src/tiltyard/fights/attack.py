@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from tiltyard.errors import LimitError, TooLargeError
 from tiltyard.fights import figures
+from tiltyard.fights.idle import changes_instead
 from tiltyard.fights.matchup import FighterLike, Matchup
 from tiltyard.fights.running import purity_check, walks
 from tiltyard.fights.running.chain import attack_chain
@@ -62,6 +63,9 @@ class Attack(Result):
             """The chance of each loss of the target's health."""
             self.out = _chance([(target.is_out(turn.target), p) for turn, p in turns])
             """The chance that the target is out."""
+            ways = [(target.system.ending(target.fighter, turn.target) or "", p) for turn, p in turns]
+            self.endings: dict[str, float] = {way: p for way, p in figures.merged(ways).items() if way}
+            """`out`, split by the name of the ending, such as "fled". An unnamed way is "out"."""
             self.attacker_out = _chance([(matchup.a.is_out(turn.attacker), p) for turn, p in turns])
             own = matchup.a.health(matchup.a.start)
             self.attacker_lost = figures.merged((own - matchup.a.health(t.attacker), p) for t, p in turns)
@@ -109,6 +113,7 @@ class Attack(Result):
             "out_fraction": None
             if self.out_fraction is None
             else "{}/{}".format(*self.out_fraction.as_integer_ratio()),
+            "endings": self.endings,
             "lost": figures.keyed(self.lost),
             "mean_lost": self.mean_lost,
             "landed": self.landed,
@@ -137,7 +142,13 @@ class Attack(Result):
                     )
                 )
         purity_check.agree(system.rule("strike") or system.rule("exchange"), found[0], found[-1])
-        enumerator.given.check_used()
+        try:
+            enumerator.given.check_used()
+        except GivenError as error:
+            if not (changes := changes_instead(self._matchup)):
+                raise
+            why = f"{self.a} makes no attack in its first turn, which ends with {changes[0]}"
+            raise GivenError(f"{error} {why}.") from None
         ends, stages = found[0]
         turns = [
             (_Turn(*at.conditions, bool(marks & LANDED)), chance) for (at, marks), chance in ends.items()

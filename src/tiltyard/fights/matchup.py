@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from tiltyard import names
-from tiltyard.errors import LimitError, TiltyardError, TooLargeError
+from tiltyard.errors import LimitError, RuleError, TiltyardError, TooLargeError
 from tiltyard.fights.running import orders as ordering
 from tiltyard.fights.running import walks
 from tiltyard.fights.running.chain import JUDGED, OUT, SIDES, A, B, Chain, Position, after_a_tie, duel_chain
@@ -18,7 +18,7 @@ from tiltyard.games.game import Game, GameLike, load, origin_of
 from tiltyard.messages import remedy
 from tiltyard.results import Json
 from tiltyard.rules import Fighter
-from tiltyard.rules.faults import blaming_rules
+from tiltyard.rules.faults import blaming_rules, place_of_rule
 from tiltyard.systems.registry import RulesFile
 
 if TYPE_CHECKING:
@@ -162,7 +162,12 @@ class Matchup:
 def shared_at_start(game: Game) -> Any:
     with blaming_rules():
         shared = game.system.rule("shared")(game.options) if game.system.shared else None
-        hash(shared)
+        try:
+            hash(shared)
+        except TypeError:
+            fix = "Use a number, a NamedTuple or a frozen dataclass, with tuples for lists"
+            where = place_of_rule(game.system.rule("shared"))
+            raise RuleError(f"{where}\nWhat `shared` gives must be hashable. {fix}.") from None
     return shared
 
 

@@ -38,7 +38,9 @@ def sentence(text: str) -> str:
 
 
 def basis(answer: Answer, has_duels: bool = True) -> str:
-    fights = f" In a duel the first blow is tossed for; tactics: {answer._tactics}." * has_duels
+    tosses = {"toss": "the first blow is tossed for", "each": "the first blow is tossed for in each round"}
+    first = tosses.get(answer._first) or tables.first_blow(answer._first, "A", "B")
+    fights = f" In a duel {first}; tactics: {answer._tactics}." * has_duels
     return f"{tables.cut_off(answer.missing_per_roll)}.{fights}"
 
 
@@ -67,7 +69,9 @@ def qualified(
     if len(who) == 2 and who[0][1:] == who[1][1:]:
         who = [who[0].replace("A is", "both sides are", 1)]
     given = [f"given {name}={phrases.spell_value(value)}" for name, value in variant.given.items()]
-    tactics = tables.unusual("toss", list(answer.tactics.values()), "A", "B") * (measure.kind == "duel")
+    tactics = tables.unusual(answer._first, list(answer.tactics.values()), "A", "B") * (
+        measure.kind == "duel"
+    )
     options = [path[1] for path in varied if len(path) == 2 and path[0] == "options"]
     return tables.qualified(headline, variant.game, *who, *given, *tactics, varied=options)
 

@@ -9,10 +9,11 @@ from tiltyard.balance.judging import columns, comparisons
 from tiltyard.balance.judging.equilibrium import SAME
 from tiltyard.balance.judging.findings import Finding, against_bounds, chosen, gap, ranks
 from tiltyard.balance.matchups.cache import Measurer, Pair
-from tiltyard.balance.matchups.loadouts import Loadouts, rows_named
+from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, is_ranged, rows_named
 from tiltyard.balance.matchups.measures import Measure, measure_named
 from tiltyard.balance.matchups.workers import ClusterError
 from tiltyard.balance.vary import axes
+from tiltyard.balance.vary.variant import gear_of
 from tiltyard.errors import LimitError, RuleError, TiltyardError
 from tiltyard.games.game import Game
 from tiltyard.games.goals import OTHER, Goal
@@ -90,7 +91,7 @@ def _values(
         raise TiltyardError(f"it is against no row of {other}.")
     axes.check_size(len(rows) * len(against))
 
-    def pair(row: str | None, foe: str | None) -> Pair:
+    def pair(loadouts: Loadouts, row: str | None, foe: str | None) -> Pair:
         if goal.table in (None, "fighters"):
             return loadouts.equipped({}, row or goal.attacker), loadouts.equipped({}, foe or goal.target)
         weapon, armor = (row, foe) if goal.table == "weapons" else (foe, row)
@@ -100,8 +101,22 @@ def _values(
         )
 
     cases = list(product(rows, against))
-    found = cache.measure(measure, [pair(*case) for case in cases], tuple(goal.given.items()))
-    return dict(zip(cases, found, strict=True))
+    pairs = [pair(loadouts, *case) for case in cases]
+    if measure.kind != "duel" and "range" not in goal.options and _begins_apart(loadouts.game):
+        # A goal about blows is not about the walk that comes before them.
+        closed = Loadouts(loadouts.game.set({("options", "range"): 0}), loadouts.built)
+        pairs = [
+            each if _shoots(each[0]) else pair(closed, *case) for case, each in zip(cases, pairs, strict=True)
+        ]
+    return dict(zip(cases, cache.measure(measure, pairs, tuple(goal.given.items())), strict=True))
+
+
+def _begins_apart(game: Game) -> bool:
+    return bool(getattr(game.options, "closing", False) and getattr(game.options, "range", 0))
+
+
+def _shoots(attacker: Loadout) -> bool:
+    return any(map(is_ranged, gear_of(attacker.fighter)))
 
 
 def _bounded(cache: Measurer, loadouts: Loadouts, goal: Goal, measure: Measure) -> Iterator[Finding]:

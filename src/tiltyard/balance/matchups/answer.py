@@ -12,9 +12,11 @@ class Answer(Result):
     def __init__(self, game: Game, cache: MatchupCache) -> None:
         self._game, self._tactics, self.missing_per_roll = game, cache.tactics, cache.missing
         self.tactics = dict(zip("ab", cache.orders, strict=True))
+        self._first = cache.first
 
     def _json(self, **figures: Any) -> Json:
-        return {**figures, "tactics": self.tactics, "missing_per_roll": self.missing_per_roll}
+        terms = {"first": self._first, "tactics": self.tactics}
+        return {**figures, **terms, "missing_per_roll": self.missing_per_roll}
 
 
 def finite(value: float) -> float | None:

@@ -4,12 +4,14 @@ import math
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
+from tiltyard import names
 from tiltyard.balance.matchups.loadouts import Loadout
+from tiltyard.errors import TiltyardError
 from tiltyard.fights import figures
 from tiltyard.fights.attack import Attack, attack
 from tiltyard.fights.attack_summary import attack_summary
-from tiltyard.fights.matchup import Matchup, Tactics
-from tiltyard.fights.running.chain import A
+from tiltyard.fights.matchup import FIRSTS, Matchup, Tactics
+from tiltyard.fights.running.chain import SIDES, A
 from tiltyard.fights.running.orders import both
 from tiltyard.games.game import Game
 from tiltyard.rules.chances import spell
@@ -27,6 +29,7 @@ class Bout(NamedTuple):
     tactics: tuple[str, str] = ("plain", "plain")
     given: tuple[tuple[str, Any], ...] = ()
     question: str = ""  # that it is part of, if any
+    first: str = "toss"
 
     @property
     def game(self) -> Game:
@@ -46,6 +49,13 @@ def spelled(tactics: Tactics) -> tuple[str, str]:
     return str(ours), str(theirs)
 
 
+def tossed(first: str) -> str:
+    """Who goes first, where rows are compared and so neither side may be favored."""
+    if (found := names.find(first, FIRSTS, "first side")) in SIDES:
+        raise TiltyardError(f'rows are compared on even terms, so first is "toss" or "each", not "{found}".')
+    return found
+
+
 def solve(bout: Bout) -> Figures:
     game, a, b, question = bout.a.game, bout.a.fighter, bout.b.fighter, bout.question
     if bout.kind == "summary":
@@ -53,7 +63,7 @@ def solve(bout: Bout) -> Figures:
     if bout.kind == "offers":
         return {"offers": Matchup.of(game, a, b, "toss", "best", question).fight().offered(A), "missing": 0}
     if bout.kind == "duel":
-        return _duel(Matchup.of(game, a, b, "toss", bout.tactics, question))
+        return _duel(Matchup.of(game, a, b, bout.first, bout.tactics, question))
     found = attack(game, a, b, given=dict(bout.given))
     return _attack(found) if bout.kind == "attack" else _blows(found)
 

@@ -10,7 +10,7 @@ from tiltyard.balance.matchups.bouts import Bout, Figures
 from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, gear_tables
 from tiltyard.balance.matchups.measures import MEASURES, Measure, effect_named
 from tiltyard.errors import LimitError, TiltyardError
-from tiltyard.fights.matchup import Tactics
+from tiltyard.fights.matchup import FIRSTS, Tactics
 from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.games.game import Game, rows_of
 
@@ -35,10 +35,12 @@ class MatchupCache:
         tactics: Tactics | None = None,
         scheduler: str | None = None,
         also: Iterable[Pair] = (),
+        first: str = "toss",
     ) -> None:
         """An order must name an option of the reference fighter, or of one of the pairs `also`."""
         self.orders = bouts.spelled(tactics or game.balance.tactics)  # A's, then B's
         self.tactics = " against ".join(dict.fromkeys(self.orders))
+        self.first = names.find(first, FIRSTS, "first side")
         self.scheduler, self.question = scheduler, uuid.uuid4().hex
         self.done = self.total = 0  # the total grows as more work comes to light
         self.missing = 0.0  # the most that was cut off any one roll of unbounded dice
@@ -80,8 +82,9 @@ class MatchupCache:
 
     def attempt(self, jobs: Sequence[Bout]) -> list[Figures | LimitError]:
         """Like `solve`, but a bout that is too large gives its error in place of figures."""
+        jobs = [job._replace(first=self.first) if job.kind == "duel" else job for job in jobs]
         turned = [_turned(job) if _is_backward(job) else job for job in jobs]
-        keys = [(job.kind, job.a.key, job.b.key, job.tactics, repr(job.given)) for job in turned]
+        keys = [(job.kind, job.a.key, job.b.key, job.tactics, job.first, repr(job.given)) for job in turned]
         found = self.answers([job._replace(question=self.question) for job in turned], keys)
         cut = [each["missing"] for each in found if isinstance(each, dict)]
         self.missing = max([self.missing, *cut])
@@ -146,12 +149,13 @@ def _sample(game: Game) -> list[Pair]:
 
 
 def _is_backward(job: Bout) -> bool:
-    """The first blow is tossed for, so a duel and its mirror image are one."""
+    """A duel and its mirror image are one, so only one of them is solved."""
     return job.kind == "duel" and job.a.key > job.b.key
 
 
 def _turned(job: Bout) -> Bout:
-    return job._replace(a=job.b, b=job.a, tactics=job.tactics[::-1])
+    first = {"a": "b", "b": "a"}.get(job.first, job.first)
+    return job._replace(a=job.b, b=job.a, tactics=job.tactics[::-1], first=first)
 
 
 def _for_the_foe(duel: Figures) -> Figures:

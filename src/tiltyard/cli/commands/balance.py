@@ -49,6 +49,12 @@ Tactics = Annotated[
         metavar="plain|best", help=f"Both sides' tactics in a duel; by default, the game's. {ORDERS}"
     ),
 ]
+First = Annotated[
+    str, typer.Option(metavar="a|b|toss|each", help="Who acts first in a duel. 'each' tosses in every round.")
+]
+Toss = Annotated[
+    str, typer.Option(metavar="toss|each", help="Toss for the first blow once in a duel, or in each round.")
+]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Solve the fights on a Dask cluster.")]
 
 
@@ -68,6 +74,7 @@ def grid(
     tactics: Tactics = None,
     tactics_a: TacticsA = None,
     tactics_b: TacticsB = None,
+    first: First = "toss",
     scheduler: Scheduler = None,
     per_point: Annotated[
         str | None, typer.Option(metavar="a|b", help="Divide by what that side costs.")
@@ -75,9 +82,9 @@ def grid(
 ) -> Result:
     """Any measure as one or two things vary: by default, weapons by armor."""
     asked: dict[str, Any] = {"measure": measure, "a": a, "b": b, "given": forced(given)}
-    sides = _sides(game, measure, tactics_a or tactics, tactics_b or tactics)
+    sides = _sides(game, measure, first, tactics_a or tactics, tactics_b or tactics)
     return tiltyard.grid(
-        game, rows, columns, tactics=sides, per_point=per_point, scheduler=scheduler, **asked
+        game, rows, columns, tactics=sides, first=first, per_point=per_point, scheduler=scheduler, **asked
     )
 
 
@@ -101,12 +108,13 @@ def worth(
     tactics: Tactics = None,
     tactics_a: TacticsA = None,
     tactics_b: TacticsB = None,
+    first: First = "toss",
     scheduler: Scheduler = None,
 ) -> Result:
     """The exchange rate between two changes."""
     asked: dict[str, Any] = {"over": over, "measure": measure, "a": a, "b": b, "given": forced(given)}
-    sides = _sides(game, measure, tactics_a or tactics, tactics_b or tactics)
-    return tiltyard.worth(game, change, unit, tactics=sides, scheduler=scheduler, **asked)
+    sides = _sides(game, measure, first, tactics_a or tactics, tactics_b or tactics)
+    return tiltyard.worth(game, change, unit, tactics=sides, first=first, scheduler=scheduler, **asked)
 
 
 @command("diff pool --set options.soak_from=dice", "diff pool my-game.toml")
@@ -119,6 +127,7 @@ def diff(
     changes: Changes = None,
     rules: RulesPath = None,
     tactics: Tactics = None,
+    first: Toss = "toss",
     scheduler: Scheduler = None,
 ) -> Result:
     """Which matchups and fight lengths move between two games, or with a change.
@@ -130,13 +139,14 @@ def diff(
         raise TiltyardError("say what to compare it with: another game, --set PATH=VALUE or --rules FILE.py.")
     old = open_game(before, changes if after else None, rules if after or changes else None)
     new = open_game(after or before, changes, rules)
-    return tiltyard.diff(old, new, tactics=tactics, scheduler=scheduler)
+    return tiltyard.diff(old, new, tactics=tactics, first=first, scheduler=scheduler)
 
 
 @command("balance pool", "balance stagger --tactics best --save report.html")
 def balance(
     game: "Game",
     tactics: Tactics = None,
+    first: Toss = "toss",
     scheduler: Scheduler = None,
     complete: Annotated[
         bool | None,
@@ -151,13 +161,13 @@ def balance(
 ) -> Result:
     """Obvious choices, traps and dominated rows, and warnings about the rules."""
     quick = not (as_json or saves) if complete is None else not complete
-    return tiltyard.verdicts(game, tactics=tactics, scheduler=scheduler, quick=quick, early=tell)
+    return tiltyard.verdicts(game, tactics=tactics, first=first, scheduler=scheduler, quick=quick, early=tell)
 
 
 @command("check pool", fails=lambda result: not result.passed)
-def check(game: "Game", tactics: Tactics = None, scheduler: Scheduler = None) -> Result:
+def check(game: "Game", tactics: Tactics = None, first: Toss = "toss", scheduler: Scheduler = None) -> Result:
     """Whether a game meets its goals. The exit status is 1 if not."""
-    return tiltyard.check(game, tactics=tactics, scheduler=scheduler)
+    return tiltyard.check(game, tactics=tactics, first=first, scheduler=scheduler)
 
 
 @command("tune pool -o tuned.toml", doing="Tuning", fails=lambda result: not result.passed)
@@ -169,6 +179,7 @@ def tune(
         int | None, typer.Option(metavar="N", help="The most tables to try; usually 5,000.")
     ] = None,
     tactics: Tactics = None,
+    first: Toss = "toss",
     scheduler: Scheduler = None,
     prefer: Annotated[
         str,
@@ -191,7 +202,7 @@ def tune(
     file = output_for(game, output, force=force)
     asked: dict[str, Any] = {"seed": seed, "prefer": prefer, "refuse": refuse or ()}
     asked |= {} if budget is None else {"budget": budget}
-    tuning = tiltyard.tune(game, tactics=tactics, scheduler=scheduler, **asked)
+    tuning = tiltyard.tune(game, tactics=tactics, first=first, scheduler=scheduler, **asked)
     _write(file, output, tuning.game, tuning)
     return tuning
 
@@ -259,9 +270,11 @@ def _write(file: "files.Output", path: str, game: "Game", result: Result) -> Non
     tell(f"Wrote {path}.")
 
 
-def _sides(game: "Game", measure: str, ours: str | None, theirs: str | None) -> tuple[str, str]:
+def _sides(game: "Game", measure: str, first: str, ours: str | None, theirs: str | None) -> tuple[str, str]:
     from tiltyard.balance.matchups.measures import measure_named
 
     if {ours, theirs} - {None, "plain"} and measure_named(measure).kind != "duel":
         raise TiltyardError(f"tactics count only in a duel, and not for {measure}. Try --measure score.")
+    if first != "toss" and measure_named(measure).kind != "duel":
+        raise TiltyardError(f"--first counts only in a duel, and not for {measure}. Try --measure score.")
     return ours or game.balance.tactics, theirs or game.balance.tactics

@@ -1,6 +1,7 @@
 """Finding what two fighters can come to, and refusing a fight early if that is too much."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from tiltyard.fights.transitions.search import (
     PUT_OFF,
     RETRIED,
     ROOT,
+    SHARED,
     STATUS,
     Search,
 )
@@ -35,6 +37,7 @@ MOST_EDGES = 40_000_000
 MOST_GROWTH = 200  # values beyond its first that a field may take, once a fighter has many conditions
 SUSPECT_GROWTH = 15  # enough to take the blame for a fight that is too large in any case
 LOOKED_AT = 100  # the conditions are looked over each time that they double from here
+MOST_SHARED = 1_000  # values beyond its first that a field of the shared state may take
 MOST_GUESSED = 60_000  # entries that a search makes room for before it begins
 FEW_LOST = 50  # health, too little to foresee anything from
 
@@ -79,7 +82,7 @@ class Reachable:
     def _find(self, slots: Slots) -> None:
         statuses = np.array([0, *(slots.status(each.fighter) for each in self.entrants)], np.int32)
         wanted = new_index()
-        while True:
+        for passes in itertools.count(1):
             search = self.search
             if not compiled.advance(search, slots.lookup(wanted), self.links, statuses):
                 self._make_room()
@@ -91,6 +94,8 @@ class Reachable:
             else:
                 return
             progress.checkpoint()
+            if passes >= LOOKED_AT and passes.bit_count() == 1:
+                self._check_shared()
             if search.conditions.size[0] > 2 * self._looked_at:
                 self._looked_at = int(search.conditions.size[0])
                 self._check_size()
@@ -132,6 +137,21 @@ class Reachable:
         if max(pairs, every_pair / 4) * growth > MOST_PAIRS:
             self._refuse(f"it has more than {MOST_PAIRS:,} pairs of conditions")
 
+    def _check_shared(self) -> None:
+        """Blame a field of the shared state that keeps growing, as a count of rounds with no cap does."""
+        system, found = self.entrants[0].system, entries_of(self.search.nodes)[:, SHARED]
+        if system.is_built_in or not found[0]:
+            return
+        values = self.catalog.values
+        fields = [conditions.fields_of(values[each]) for each in np.unique(found).tolist()]
+        for name, begins in conditions.fields_of(values[found[0]]).items():
+            if len(_grown({each.get(name) for each in fields}, begins)) > MOST_SHARED:
+                what = "`ref.shared`" if name == "condition" else f"the field `{name}` of `ref.shared`"
+                raise RuleError(
+                    f"{file_of_rule(system.rule('shared'))}: {what} has taken more than {MOST_SHARED:,} "
+                    "values and seems to grow without bound. Cap it where it changes, with min() or max()."
+                )
+
     def _refuse(self, size: str) -> None:
         for side in A, B:
             self._check_bounded(side, SUSPECT_GROWTH)
@@ -145,7 +165,7 @@ class Reachable:
         first, fields = entrant.start, [conditions.fields_of(each) for each in self.conditions(side)]
         for name, begins in conditions.fields_of(first).items():
             values = dict.fromkeys(each.get(name) for each in fields)
-            grown = [each for each in values if not isinstance(each, int) or abs(each) > abs(begins or 0)]
+            grown = _grown(values, begins)
             if len(grown) <= most or grown[-1] in {each.get(name) for each in fields[: len(fields) // 2]}:
                 continue
             with blaming_rules():
@@ -156,6 +176,11 @@ class Reachable:
                     f"{where} of {entrant.name}'s condition has taken {len(values):,} values and seems "
                     "to grow without bound. Cap it where it changes, with min() or max()."
                 )
+
+
+def _grown(values: Iterable[Any], begins: Any) -> list[Any]:
+    """All but the whole numbers that lie between the first value and 0."""
+    return [each for each in values if not isinstance(each, int) or abs(each) > abs(begins or 0)]
 
 
 def _foreseen(statuses: Ints) -> float:

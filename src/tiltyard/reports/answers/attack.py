@@ -10,6 +10,7 @@ from tiltyard.messages import Say
 from tiltyard.reports import numbers, tables, warnings
 from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Report, Table, text_of
 from tiltyard.rules.chances import spell
+from tiltyard.rules.system import OUT
 
 SHORT_FRACTION = 100_000
 CLOSE = 1e-9
@@ -42,9 +43,10 @@ def _headline(attack: Attack, health: str) -> str:
     takes = f"takes {names.counted(numbers.amount(attack.mean_lost), health)} on average"
     if not attack.out:
         return f"One attack by {attack.a} {takes}, and is never enough to fell {attack.b}."
+    puts_out = f"fells {attack.b}" if set(attack.endings) <= {OUT, "felled"} else f"puts {attack.b} out"
     exact = attack.out_fraction
     fraction = f" ({exact})" if exact and 1 < exact.denominator < SHORT_FRACTION else ""
-    fells = f"fells {attack.b} with chance {numbers.percent(attack.out)}{fraction}"
+    fells = f"{puts_out} with chance {numbers.percent(attack.out)}{fraction}"
     return f"One attack by {attack.a} {fells}, and {takes}."
 
 
@@ -68,6 +70,8 @@ def _stages(attack: Attack) -> Table:
         if chance
     ]
     rows.append(["target out", numbers.chance(attack.out)])
+    if set(attack.endings) != {OUT}:
+        rows += [[f"target out: {names.words(way)}", numbers.chance(p)] for way, p in attack.endings.items()]
     if attack.attacker_out:
         rows.append(["attacker out", numbers.chance(attack.attacker_out)])
     note = "Each is a share of all attacks, not of those that got so far."
@@ -115,9 +119,11 @@ def _blows(attack: Attack, say: Say) -> Table | Remarks:
         if blows.never
         else ""
     )
+    is_exchange = attack._matchup.game.system.is_exchange
+    target = "The target strikes back in each exchange." if is_exchange else "On a target that does not act."
     return Table(
         title,
         ["Attacks", "Mean", "Median", "90th percentile"],
         rows,
-        f"On a target that does not act.{never}",
+        target + never,
     )

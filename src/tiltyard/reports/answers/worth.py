@@ -1,6 +1,6 @@
 """What a change is worth, in steps of another."""
 
-from tiltyard.balance.worth import MOST_STEPS, Rate, Worth
+from tiltyard.balance.worth import Rate, Worth
 from tiltyard.messages import Say
 from tiltyard.reports import measures, numbers
 from tiltyard.reports.model import Chart, Figure, Report, Table
@@ -20,7 +20,7 @@ def report(worth: Worth, say: Say) -> Report:
     ]
     note = f"Without and with are the {title}. Worth is read in a straight line between whole steps."
     if any(rate.worth is None and not _is_never(rate) for rate in worth.rates):
-        note += f" No match: no allowed number of steps, up to {MOST_STEPS} either way, does as much."
+        note += f" No match: no allowed number of steps, up to {worth._most_steps} either way, does as much."
     steps = f"steps of {unit}"
     columns = [worth.over or "Change", "Without", "With", "Worth"]
     table = Table(f"{change}, in {steps}", columns, rows, note, Chart("bars", f"Worth, in {steps}", [3]))
