@@ -240,3 +240,8 @@ def test_a_change_can_be_worth_many_yards(begins, change):
     asked = {"over": "none", "measure": "win", "a": "archer", "b": "knight"}
     found = tiltyard.worth(closing("stagger", begins), f"options.range{change}", "options.range", **asked)
     assert found.rates[0].worth == pytest.approx(int(change.replace("=", "")))
+
+
+def test_a_balance_report_says_when_initiative_decides():
+    found = tiltyard.grid(ROLLED, "a=red,blue", measure="win")
+    assert "initiative decides, and on a tie the first blow is tossed for" in " ".join(str(found).split())

@@ -13,6 +13,7 @@ from tiltyard.games.template import toml
 from tiltyard.messages import Say
 from tiltyard.reports import numbers, tables
 from tiltyard.reports.model import Cell, Figure, Table, text_of
+from tiltyard.systems.registry import is_stock
 
 SCORE = "A score is the share of fights won, plus half of those drawn."
 
@@ -37,10 +38,18 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def basis(answer: Answer, has_duels: bool = True) -> str:
+def _who_leads(answer: Answer) -> str:
     tosses = {"toss": "the first blow is tossed for", "each": "the first blow is tossed for in each round"}
     first = tosses.get(answer._first) or tables.first_blow(answer._first, "A", "B")
-    fights = f" In a duel {first}; tactics: {answer._tactics}." * has_duels
+    system = answer._game.system
+    if system.is_exchange:
+        return "both sides strike at once"
+    # Among stock systems, initiative is a tie unless a game gives its weapons a speed.
+    return f"initiative decides, and on a tie {first}" if system.ordering and not is_stock(system) else first
+
+
+def basis(answer: Answer, has_duels: bool = True) -> str:
+    fights = f" In a duel {_who_leads(answer)}; tactics: {answer._tactics}." * has_duels
     return f"{tables.cut_off(answer.missing_per_roll)}.{fights}"
 
 
