@@ -8,6 +8,7 @@ import pytest
 
 import tiltyard
 from tiltyard.dice import parse
+from tiltyard.reports import report_of
 
 d = icepool.d
 
@@ -103,6 +104,22 @@ def test_a_fraction_of_exploding_dice_is_the_true_one(typed, outcome, chance):
     odds = tiltyard.odds(typed, show="at-least", exact=True)
     assert odds.to_json()["at_least"][str(outcome)] == chance
     assert not re.search(r"\d{16}", repr(odds))
+
+
+@pytest.mark.parametrize(
+    ("typed", "outcome", "shown"),
+    [
+        ("1d6!", 2, "5/6"),
+        ("1d6!+2", 15, "1/36"),
+        ("2d6!!kl1", 2, "25/36"),
+        ("{1d8!,1d6!}kh1", 4, "13/16"),
+        ("1d6!p", 7, "5/36"),
+        ("1d6!-1d6!", 1, "about 3/7"),
+    ],
+)
+def test_a_fraction_of_exploding_dice_that_is_not_proved_says_about(typed, outcome, shown):
+    rows = report_of(tiltyard.odds(typed, exact=True)).tables[1].rows
+    assert next(row[2].text for row in rows if row[0] == outcome) == shown
 
 
 def test_what_was_cut_off_is_not_called_impossible():

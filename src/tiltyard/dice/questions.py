@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Literal
 
 from tiltyard import names, progress
+from tiltyard.dice.denominators import denominator
 from tiltyard.dice.distribution import Distribution
 from tiltyard.dice.notation import Dice, parse
 from tiltyard.dice.roller import Roll
@@ -107,6 +108,15 @@ def chance_of(dice: Dice, view: str, low: int, high: int) -> Fraction:
     most = listed + odds.missing
     known = (each for each in (listed, most, listed.limit_denominator(SIMPLE)) if listed <= each <= most)
     return min((each for each in known if each < 1 or is_certain), key=lambda each: each.denominator)
+
+
+def is_proved(dice: Dice, chance: Fraction, high: int) -> bool:
+    """Whether a `chance_of` outcomes up to `high`, or of all those above it, is sure to be the true one."""
+    missing = dice.distribution().missing
+    if not missing or chance in (0, 1):
+        return True
+    cases = denominator(dice._node, high)
+    return 0 < cases * missing < 1 and cases % chance.denominator == 0
 
 
 def odds(*expressions: str, show: Show | None = None, exact: bool = False) -> Odds:

@@ -1,9 +1,7 @@
 """The odds of dice, alone or side by side."""
 
-from fractions import Fraction
-
 from tiltyard.dice import Dice
-from tiltyard.dice.questions import Odds, chance_of
+from tiltyard.dice.questions import Odds, chance_of, is_proved
 from tiltyard.reports import numbers
 from tiltyard.reports.model import Cell, Chart, Figure, Report, Table
 from tiltyard.reports.tables import NEARLY_ONE
@@ -61,7 +59,7 @@ def _chances(odds: Odds) -> Table:
     headings = [*VIEWS.values()] if is_alone else [each.text for each in odds.dice]
 
     def cells(low: int, high: int) -> list[Cell]:
-        return [_figure(dice, chance_of(dice, view, low, high), odds._exact) for view, dice in columns]
+        return [_figure(dice, view, low, high, odds._exact) for view, dice in columns]
 
     chances = [each.chances() for each in odds.distributions]
     rows: list[list[Cell]] = [
@@ -82,11 +80,12 @@ def _chances(odds: Odds) -> Table:
     )
 
 
-def _figure(dice: Dice, chance: Fraction, exact: bool) -> Figure:
+def _figure(dice: Dice, view: str, low: int, high: int, exact: bool) -> Figure:
     """Of exploding dice, a long fraction or a tiny chance would show more digits than are known."""
-    missing = dice.distribution().missing
+    chance, missing = chance_of(dice, view, low, high), dice.distribution().missing
     if 0 < chance < 1000 * missing:
         return Figure(float(chance), "under 1 in 10^12", is_chance=True)
     if exact and 1000 * missing * min(chance, 1 - chance) * chance.denominator**2 < 1:
-        return Figure(float(chance), str(chance), is_chance=True)
+        is_exact = is_proved(dice, chance, low - 1 if view == "at-least" else high)
+        return Figure(float(chance), f"{'about ' * (not is_exact)}{chance}", is_chance=True)
     return numbers.chance(chance if not missing or chance in (0, 1) else min(float(chance), NEARLY_ONE), 2)
