@@ -13,6 +13,7 @@ from tiltyard.reports import charts, numbers, report_of
 from tiltyard.reports.model import text_of
 
 AT_RANGE = tiltyard.load("stagger").set({"options.range": 1})
+NO_LUCKY_HITS = tiltyard.load("hitpoints").set({"options.always_hits": 21})
 
 
 def figures(attack):
@@ -117,6 +118,37 @@ def test_a_side_that_cannot_attack_is_named():
     ):
         assert "soldier cannot attack archer" in repr(answer)
         assert "archer cannot" not in repr(answer)
+
+
+@pytest.mark.parametrize(
+    ("game", "a", "b", "verb"),
+    [
+        (NO_LUCKY_HITS, "goblin", "fighter,defense=40", "hit"),
+        ("hitpoints", "goblin", "skeleton,immune=[pierce]", "hurt"),
+        ("stagger", "joe,weapon=light", "knight,stamina=9", "hurt"),
+    ],
+)
+def test_a_side_that_rolls_in_vain_is_named(game, a, b, verb):
+    for answer in tiltyard.duel(game, a, b), tiltyard.duel(game, b, a, tactics="best"):
+        (said,) = report_of(answer).blocks[0].lines
+        assert said.startswith(f"{a} can never {verb} {b}")
+    for answer in tiltyard.gauntlet(game, b, a), tiltyard.battle(game, b, f"2*{a}", runs=9):
+        (said,) = report_of(answer).blocks[0].lines
+        assert said.startswith(f"{a} cannot {verb} {b} as the fight begins")
+
+
+def test_of_two_fighters_of_one_name_the_right_one_cannot_attack():
+    twin = AT_RANGE.fighter("soldier").model_copy(update={"name": "archer"})
+    assert "archer (B) can never attack archer (A)" in repr(tiltyard.duel(AT_RANGE, "archer", twin))
+
+
+def test_best_play_names_a_side_that_cannot_attack():
+    assert "soldier can never attack archer" in repr(tiltyard.tactics(AT_RANGE, "archer", "soldier"))
+
+
+def test_a_side_that_seldom_hits_is_not_said_never_to():
+    game = tiltyard.load("hitpoints").set({"fighters.troll.attack": -50})  # a natural 20 still hits
+    assert "cannot" not in repr(tiltyard.battle(game, "troll", "troll,attack=0", runs=9))
 
 
 def test_a_refused_gauntlet_offers_no_other_question(monkeypatch):

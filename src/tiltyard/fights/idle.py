@@ -1,16 +1,29 @@
-"""Finding a fighter who cannot attack, such as one with a sword when the fight is at range."""
+"""Finding a fighter who cannot attack, such as a swordsman at range, or whose attacks can do nothing."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NoReturn
+from typing import Any, Literal, NamedTuple, NoReturn
 
+from tiltyard.errors import LimitError
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.running import walks
 from tiltyard.fights.running.chain import OUT, attack_chain
 from tiltyard.fights.running.enumerator import Enumerator
-from tiltyard.fights.running.narrator import Narrator, following
+from tiltyard.fights.running.narrator import Narrator, SeededHand, following
 from tiltyard.fights.running.shared import shared_in_words
 from tiltyard.rules.faults import blaming_rules
 from tiltyard.rules.phases import ATTACK, LANDED
+from tiltyard.rules.referee import Role
+
+TRIES = 8  # turns rolled before one is worked out in full: most fighters soon show that they can hurt
+
+
+class Futility(NamedTuple):
+    """What no attack in a fighter's first turn can do."""
+
+    cannot: Literal["hit", "hurt"]
+    has_choices: bool  # so other tactics might
+    changes_itself: bool  # so a later turn might
 
 
 class _Rolled(BaseException):
@@ -39,6 +52,36 @@ def why_idle(matchup: Matchup) -> list[str] | None:
         return None
     is_unchanged = (narrator.at.conditions, narrator.at.shared) == (start.conditions, start.shared)
     return list(narrator.lines) if is_unchanged and not marks & LANDED else None
+
+
+def futility(matchup: Matchup) -> Futility | None:
+    """If A's first turn attacks, but cannot change B's condition however the dice fall, in plain play."""
+    game, hand = matchup.game, SeededHand(0)
+    ours, theirs = (replace(each, best=False) for each in matchup.orders)
+    chain = attack_chain(game.system, "end", matchup.has_actions)
+    start = matchup.start(chain.begins["a"])
+    choices = []
+
+    def choose(narrator: Narrator, label: str, options: Sequence[Any], by: Role) -> Any:
+        choices.append(label)
+        return following(ours, theirs)(narrator, label, options, by)
+
+    try:
+        for _ in range(TRIES):
+            narrator = _Listener(chain, matchup.entrants, start, hand.roll, choose)
+            narrator.run(OUT)
+            if narrator.at.conditions[1] != start.conditions[1]:
+                return None
+        enumerator = Enumerator(game.system, game.options, (ours, theirs))
+        with blaming_rules():
+            ends, _ = walks.forward(chain, enumerator, matchup.entrants, start)
+    except LimitError:
+        return None
+    attackers, targets = ({at.conditions[side] for at, _ in ends} for side in (0, 1))
+    if targets != {start.conditions[1]} or enumerator.missing or not any(marks & ATTACK for _, marks in ends):
+        return None
+    lands = any(marks & LANDED for _, marks in ends)
+    return Futility("hurt" if lands else "hit", bool(choices), attackers != {start.conditions[0]})
 
 
 def changes_instead(matchup: Matchup) -> list[str]:

@@ -1,6 +1,7 @@
 """Warnings that several reports share."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 from tiltyard.dice import Dice
@@ -20,22 +21,44 @@ def about_readings(result: Result) -> list[Remarks]:
     return [Remarks("Check how these were read", lines[:MOST_SHOWN] + more, "warning")] if lines else []
 
 
-def about_idle(matchups: Iterable["Matchup"], never: bool = False) -> list[Remarks]:
-    """Say which A cannot attack its B, and why. `never` is for one that is known never to win, too."""
-    from tiltyard.fights.idle import why_idle
+def about_idle(matchups: Iterable["Matchup"]) -> list[Remarks]:
+    """Say which A cannot attack, hit or hurt its B."""
+    return _remarks(_idle(each, *each.names) for each in matchups)
+
+
+def about_either(matchups: Iterable["Matchup"], winless: tuple[bool, bool] | None = None) -> list[Remarks]:
+    """Likewise of both sides; or, given whether each is known never to win, only of such a side."""
+    from tiltyard.fights.idle import swapped
+
+    sides = (
+        side
+        for each in matchups
+        for side in compress([(each, each.names), (swapped(each), each.names[::-1])], winless or (True, True))
+    )
+    return _remarks(_idle(side, *called, never=bool(winless)) for side, called in sides)
+
+
+def _remarks(lines: Iterable[str | None]) -> list[Remarks]:
+    said = list(dict.fromkeys(filter(None, lines)))
+    return [Remarks("", said[:MOST_SHOWN], "warning")] if said else []
+
+
+def _idle(matchup: "Matchup", a: str, b: str, never: bool = False) -> str | None:
+    from tiltyard.fights.idle import futility, why_idle
     from tiltyard.fights.matchup import shared_at_start
 
-    lines = []
-    for matchup in matchups:
-        if (why := why_idle(matchup)) is not None:
-            a, b = matchup.names
-            # What the fight itself holds, such as a distance, may change that later.
-            is_lasting = never and shared_at_start(matchup.game) is None
-            said = (
-                f"{a} can never attack {b}." if is_lasting else f"{a} cannot attack {b} as the fight begins."
-            )
-            lines.append(" ".join([said, *why]))
-    return [Remarks("", list(dict.fromkeys(lines))[:MOST_SHOWN], "warning")] if lines else []
+    def cannot(verb: str, may_change: bool = False) -> str:
+        # What the fight itself holds, such as a distance, may change that later.
+        is_lasting = never and not may_change and shared_at_start(matchup.game) is None
+        return f"{a} can never {verb} {b}" if is_lasting else f"{a} cannot {verb} {b} as the fight begins"
+
+    if (why := why_idle(matchup)) is not None:
+        return " ".join([f"{cannot('attack')}.", *why])
+    found, orders = futility(matchup), matchup.orders[0]
+    if found is None or (found.has_choices and orders.best and not never):
+        return None
+    tactics = "these tactics" if orders.always or orders.never else "plain tactics"
+    return f"{cannot(found.cannot, found.changes_itself)}{f', with {tactics}' * found.has_choices}."
 
 
 def _inputs(result: Any) -> list[Any]:

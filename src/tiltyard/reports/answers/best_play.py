@@ -3,7 +3,7 @@
 from tiltyard import names
 from tiltyard.fights.advice.study import BestPlay, Counsel
 from tiltyard.fights.running.chain import SIDES
-from tiltyard.reports import numbers, tables
+from tiltyard.reports import numbers, tables, warnings
 from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Report, Table
 
 CLOSE = 1e-9
@@ -25,7 +25,8 @@ def report(play: BestPlay) -> Report:
     headline = tables.qualified(headline, matchup.game, *tables.unusual_in([matchup], ["plain"], a, b))
     exact = tables.cut_off(play.missing_per_roll)
     basis = f"{exact}. {tables.settings(matchup)} A score is wins and half the draws."
-    return Report(f"Tactics for {a} against {b}", headline, blocks, basis)
+    idle = warnings.about_either([matchup], (play.score == 0, play.score == 1))
+    return Report(f"Tactics for {a} against {b}", headline, [*idle, *blocks], basis)
 
 
 def _counsel(counsel: Counsel) -> list[Table | Remarks]:

@@ -3,7 +3,6 @@
 from tiltyard import names
 from tiltyard.fights import figures
 from tiltyard.fights.duel import Duel, Standing
-from tiltyard.fights.idle import swapped
 from tiltyard.reports import numbers, tables, warnings
 from tiltyard.reports.model import Cell, Chart, Figure, Report, Table
 
@@ -12,15 +11,13 @@ UNLISTED = 0.01  # with more of the fights than this beyond the listed rounds, o
 
 def report(duel: Duel) -> Report:
     matchup = duel._matchup
-    winless = [each for each, wins in ((matchup, duel.win), (swapped(matchup), duel.lose)) if not wins]
+    idle = warnings.about_either([matchup], (not duel.win, not duel.lose))
     endings = tables.endings("How fights are lost", {duel.a: duel.endings["a"], duel.b: duel.endings["b"]})
     blocks = [_outcomes(duel), *endings, *_standing(duel, duel._standing), *_rounds(duel), *_health(duel)]
     basis = f"{tables.cut_off(duel.missing_per_roll)}. {tables.settings(matchup)}"
     unusual = tables.unusual_in([matchup], matchup.orders, duel.a, duel.b)
     headline = tables.qualified(_headline(duel), matchup.game, *unusual)
-    return Report(
-        f"{duel.a} against {duel.b}", headline, [*warnings.about_idle(winless, never=True), *blocks], basis
-    )
+    return Report(f"{duel.a} against {duel.b}", headline, [*idle, *blocks], basis)
 
 
 def _headline(duel: Duel) -> str:

@@ -3,7 +3,6 @@
 from itertools import groupby
 
 from tiltyard.fights.gauntlet import Gauntlet
-from tiltyard.fights.idle import swapped
 from tiltyard.reports import numbers, tables, warnings
 from tiltyard.reports.model import Cell, Chart, Report, Table
 
@@ -25,7 +24,7 @@ def report(gauntlet: Gauntlet) -> Report:
     beaten = f", and beats {numbers.amount(sum(leg.past for leg in legs))} on average" * (len(legs) > 1)
     headline = f"{gauntlet.a} gets past {foes} with chance {numbers.percent(gauntlet.win)}{beaten}."
     unusual = tables.unusual_in(gauntlet._matchups, matchup.orders, gauntlet.a, "each foe")
-    idle = warnings.about_idle(each for one in gauntlet._matchups for each in (one, swapped(one)))
+    idle = warnings.about_either(gauntlet._matchups)
     settings = tables.settings(*gauntlet._matchups, called=(gauntlet.a, "Each foe"))
     basis = f"{tables.cut_off(gauntlet.missing_per_roll)}. {settings}"
     table = Table("", columns, rows, chart=Chart("bars", "Chance to get past", [1]))
