@@ -251,3 +251,16 @@ def test_advice_on_a_sheet_names_no_flag(stock, game, sheet):
     assert "heading" in said or "Columns" in said
     assert "--map" not in said
     assert "columns=" not in said
+
+
+def test_no_break_spaces_and_loose_accents_show_as_text_and_are_kept(stock):
+    name, note = "E\u0301pe\u0301e\u00a0longue", "10\u202fkg, tre\u0300s lourde"
+    game = (
+        f'format = 1\nsystem = "hitpoints"\n[weapons."{name}"]\ndamage = "1d6"\nnote = "{note}"\n'
+        f'[fighters.guard]\nhit_points = 5\nweapon = "{name}"\n'
+    )
+    draft = drafted(stock, game, typed("weapons", 0, "damage", "1d8"))
+    assert "10 kg, très lourde" in draft["parts"]["weapons"]["rows"][0]["cells"]
+    assert "Épée longue" in draft["parts"]["fighters"]["rows"][0]["cells"]
+    assert draft["game"] == game.replace("1d6", "1d8")
+    assert drafted(stock, game, typed("fighters", 0, "weapon", "Épée longue"))["faults"] == []

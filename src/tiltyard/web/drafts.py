@@ -1,5 +1,6 @@
 """A game being edited, as the page shows it: tables of cells, with each fault at its cell."""
 
+import unicodedata
 from typing import Any, Literal
 
 import pydantic
@@ -198,7 +199,19 @@ def _cell(field: schema.Field, value: Any) -> str:
     if _unreadable(field, value):
         return str(value)
     is_lone_item = field.kind == "list" and isinstance(value, str)
-    return write_cell(field, [value] if is_lone_item else value)
+    return write_cell(field, _as_seen([value] if is_lone_item else value))
+
+
+def _as_seen(value: Any) -> Any:
+    """With plain spaces and composed accents, which look the same and need no escapes."""
+    if isinstance(value, dict):
+        return {_as_seen(key): _as_seen(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return list(map(_as_seen, value))
+    if not isinstance(value, str) or value.isascii():
+        return value
+    composed = unicodedata.normalize("NFC", value)
+    return "".join(" " if unicodedata.category(each) == "Zs" else each for each in composed)
 
 
 def _column(node: Node) -> Column:
