@@ -118,3 +118,19 @@ def test_every_fighter_has_a_sheet(system):
         sheet = tiltyard.sheet(game, name)
         assert len(sheet.entries) >= 3
         assert all(caption in sheet._repr_html_() for caption in sheet.entries)
+
+
+def prompts(game, a, b, **settings):
+    """What a fight asks for, when every roll is left to the computer."""
+    answers = []
+    while question := tiltyard.play(
+        game, a, b, seed=1, typed_dice=True, answers=answers, max_rounds=2, **settings
+    ).question:
+        yield question.prompt
+        answers.append("")
+
+
+def test_a_prompt_says_whose_roll_it_is():
+    assert conan_at_the_table().question.prompt == "conan's skill: roll 4d6"
+    asked = [each.partition(":")[0] for each in prompts("pool", "hero", "hero,combat=1", first="a")]
+    assert asked[:2] == ["hero's attack pull", "hero,combat=1's defense pull"]

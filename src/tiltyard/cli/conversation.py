@@ -79,7 +79,9 @@ def _prompt(question: Question, hints: bool) -> str:
     if _is_numbered(question):
         options = [f"[{number}] {name}" for number, name in enumerate(options, 1)]
     return (
-        f"{question.prompt}: {', '.join(options)}?" if options else f"{question.prompt}, and type the faces:"
+        f"{question.prompt}: {', '.join(options)}?"
+        if options
+        else f"{question.prompt}, and type the faces, with nothing added:"
     )
 
 

@@ -31,7 +31,8 @@ class Outcomes(dict[Any, Any]):
 class Referee(ABC):
     """Answers a rule's rolls and choices. One referee tries every outcome in turn; another rolls dice.
 
-    Every call takes a label, by which it is narrated and by which `given` can force it.
+    Every call takes a label, by which it is narrated and by which `given` can force it. A call for dice
+    or cards may say `by` whom they are thrown, so that a player who types them in is told.
     """
 
     options: Any
@@ -42,6 +43,7 @@ class Referee(ABC):
     _narrates = _keeps_stages = False
     _is_watched = True  # it does either of those, or forces a value, or has answers of its own to give
     _line = 0  # of the rules, for a narrator
+    _by: Role | None = None  # who throws the dice in hand, likewise
 
     @property
     def shared(self) -> Any:
@@ -58,33 +60,52 @@ class Referee(ABC):
             )
         self._shared = value
 
-    def roll(self, label: str, dice: str | notation.Dice) -> int:
+    def roll(self, label: str, dice: str | notation.Dice, *, by: Role | None = None) -> int:
         """Roll dice, written in the notation, for their total."""
+        self._by = by
         total: int = self._answer(label, _total, dice)
         return total
 
     @overload
-    def dice(self, label: str, number: int, sides: int) -> tuple[int, ...]: ...
+    def dice(self, label: str, number: int, sides: int, *, by: Role | None = None) -> tuple[int, ...]: ...
 
     @overload
-    def dice(self, label: str, number: int, sides: int, read: Callable[[tuple[int, ...]], H]) -> H: ...
+    def dice(
+        self,
+        label: str,
+        number: int,
+        sides: int,
+        read: Callable[[tuple[int, ...]], H],
+        *,
+        by: Role | None = None,
+    ) -> H: ...
 
-    def dice(self, label: str, number: int, sides: int, read: Callable[..., Any] = tuple) -> Any:
+    def dice(
+        self, label: str, number: int, sides: int, read: Callable[..., Any] = tuple, *, by: Role | None = None
+    ) -> Any:
         """Roll like dice for their faces, highest first, or for what `read` makes of those."""
+        self._by = by
         return self._answer(label, chances.Faces, number, sides, read)
 
-    def successes(self, label: str, number: int, die: str | notation.Dice, at_least: int) -> int:
+    def successes(
+        self, label: str, number: int, die: str | notation.Dice, at_least: int, *, by: Role | None = None
+    ) -> int:
         """Roll `die` a number of times, and count the rolls that reach a mark."""
+        self._by = by
         count: int = self._answer(label, _successes, number, die, at_least)
         return count
 
-    def counts(self, label: str, number: int, die: str | notation.Dice, *at_least: int) -> tuple[int, ...]:
+    def counts(
+        self, label: str, number: int, die: str | notation.Dice, *at_least: int, by: Role | None = None
+    ) -> tuple[int, ...]:
         """Roll `die` a number of times, and count the rolls that reach each of several marks."""
+        self._by = by
         counts: tuple[int, ...] = self._answer(label, _counts, number, die, at_least)
         return counts
 
-    def draw(self, label: str, cards: Mapping[H, float | Fraction]) -> H:
+    def draw(self, label: str, cards: Mapping[H, float | Fraction], *, by: Role | None = None) -> H:
         """Draw one card, with replacement, from a table of card to count."""
+        self._by = by
         card: H = self._answer(label, chances.Draw, tuple(cards.items()))
         return card
 

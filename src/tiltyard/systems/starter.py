@@ -74,14 +74,14 @@ def guard(fighter: Fighter, now: Condition) -> int:
 
 def strike(ref: Referee, attacker: Fighter, target: Fighter, swing: str, defense: int) -> str | None:
     """Gives the blow that lands, or None for a miss."""
-    dice = ref.roll("attack_dice", "2d6")
+    dice = ref.roll("attack_dice", "2d6", by="attacker")
     total = ref.total("to_hit", dice=dice, skill=attacker.skill, accuracy=attacker.weapon.accuracy)
     return swing if ref.meets("hit", total, defense) else None
 
 
 def damage(ref: Referee, attacker: Fighter, target: Fighter, swing: str) -> int | None:
     """Gives the harm that the blow does, or None."""
-    dice = ref.roll("damage_dice", attacker.weapon.damage)
+    dice = ref.roll("damage_dice", attacker.weapon.damage, by="attacker")
     wild = ref.options.wild_damage if swing == "wild" else 0
     total = ref.total("damage", dice=dice, wild_swing=wild, soak=-target.armor.soak if target.armor else 0)
     return total if ref.note("through_armor", total > 0) else None

@@ -146,6 +146,8 @@ class Playthrough:
             return chance.perform(self.hand)
         if not self.answers:
             prompt = f"{names.words(label)}: {chance}" if cards else f"{names.words(label)}: roll {chance}"
+            if side := self.narrator.thrower:
+                prompt = f"{self.matchup.names[side - 1]}'s {prompt}"
             raise _WaitingError(Question("card" if cards else "dice", label, prompt, cards))
         answer = self.answers.pop().strip()
         try:
@@ -154,8 +156,7 @@ class Playthrough:
             raise GivenError(f"{names.words(label)}: {error}") from None
 
     def _choose(self, narrator: Narrator, label: str, options: Sequence[Any], by: Role) -> Any:
-        attacker = self.chain.links[narrator.at.link].attacker
-        side = attacker if by == "attacker" else A + B - attacker
+        side = narrator.side_of(by)
         if not self.round:  # the solver takes initiative for the whole fight to be rolled plainly
             return options[0]
         if side not in self.players:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any, Self
 
 from tiltyard import names
-from tiltyard.fights.running.chain import Chain, Position
+from tiltyard.fights.running.chain import A, B, Chain, Position
 from tiltyard.fights.running.entrant import Entrant
 from tiltyard.fights.running.enumerator import Changed
 from tiltyard.fights.running.orders import Orders
@@ -93,6 +93,18 @@ class Narrator(Referee):
                 if chain.links[self.at.link].mark & until:
                     return marks
 
+    def side_of(self, role: Role) -> int:
+        attacker = self.chain.links[self.at.link].attacker
+        return attacker if role == "attacker" else A + B - attacker
+
+    @property
+    def thrower(self) -> int | None:
+        """The side that throws the dice in hand, if the rules say."""
+        phase = self.chain.links[self.at.link].phase
+        if phase in self.system.ordering:
+            return (A, B)[self.system.ordering.index(phase)]
+        return self.side_of(self._by) if self._by else None
+
     def choose(self, label: str, options: Sequence[H], by: Role = "attacker") -> H:
         chosen: H = options[0] if len(options) == 1 else self.chooser(self, label, options, by)
         self.answers.append(chosen)
@@ -124,6 +136,7 @@ class Narrator(Referee):
 
     def _answer(self, label: str, make: Callable[..., Chance], *arguments: Any) -> Any:
         value, how = self.roller(label, make(*arguments))
+        self._by = None
         self.answers.append(value)
         self._tell(label, f"{spell(value)}, from {how}")
         return value

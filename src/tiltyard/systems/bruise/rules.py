@@ -45,14 +45,14 @@ def strike(ref: Referee, attacker: Fighter, target: Fighter, intent: bool, guard
 
 @step
 def to_hit(ref: Referee, attack: int, defense: int) -> bool:
-    die = ref.roll("attack_roll", ref.options.attack_roll)
+    die = ref.roll("attack_roll", ref.options.attack_roll, by="attacker")
     return ref.meets("hit", ref.total("to_hit", die=die, attack=attack), defense)
 
 
 @step
 def hit_location(ref: Referee, cover: tuple[int, ...]) -> str | None:
     faces: tuple[str, ...] = ref.options.locations
-    face = ref.roll("location_die", f"1d{len(faces)}")
+    face = ref.roll("location_die", f"1d{len(faces)}", by="attacker")
     if len(cover) > 0 and ref.note("stopped_by_cover", face in cover):
         return None
     return ref.note("location", faces[face - 1], tuple(dict.fromkeys(faces)))
@@ -71,7 +71,7 @@ def dice_against(weapon: Weapon, worn: Protection, options: Options) -> Dice | s
 
 def damage(ref: Referee, attacker: Fighter, target: Fighter, location: str) -> Harm | None:
     weapon, worn = attacker.wielded, target.protection[location]
-    rolled = ref.roll("damage_dice", dice_against(weapon, worn, ref.options))
+    rolled = ref.roll("damage_dice", dice_against(weapon, worn, ref.options), by="attacker")
     total = ref.total("damage", dice=rolled, strength=attacker.strength_bonus)
     if total <= 0:
         ref.say("Damage of 0 or less does nothing.")

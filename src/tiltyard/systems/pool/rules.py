@@ -1,6 +1,6 @@
 """A turn of `pool`."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tiltyard.rules import Count, Referee, step
 from tiltyard.systems import closing
@@ -71,8 +71,16 @@ def guard(fighter: Fighter, now: Condition) -> int:
     return sum(hindrances(fighter, now, now.prone).values())
 
 
+# A wake test can fall to either fighter.
+PULLED_BY: dict[str, Literal["attacker", "target"]] = {
+    "attack_pull": "attacker",
+    "defense_pull": "target",
+    "big_blow_pull": "target",
+}
+
+
 def pull(ref: Referee, label: str) -> int:
-    return ref.draw(label, dict(enumerate(ref.options.deck)))
+    return ref.draw(label, dict(enumerate(ref.options.deck)), by=PULLED_BY.get(label))
 
 
 @step
@@ -193,7 +201,7 @@ def damage(ref: Referee, attacker: Fighter, target: Fighter, good_hit: int) -> H
 
 @step
 def roll_damage(ref: Referee, dice: int, wounds_on: int, fixed: int, soak: int) -> Harm | None:
-    successes, tens = ref.counts("damage_dice", dice, "d10", wounds_on, 10)
+    successes, tens = ref.counts("damage_dice", dice, "d10", wounds_on, 10, by="attacker")
     successes, tens = ref.note("successes", successes), ref.note("tens", tens)
     dealt = max(0, successes + fixed - soak)
     card = draw_card(ref, tens, tens * 2 > (dealt if ref.options.majority_of == "wounds" else successes))
@@ -211,7 +219,7 @@ def draw_card(ref: Referee, tens: int, majority: bool) -> Card | None:
     critical = ref.note("critical", majority and tens >= options.critical_tens)
     effect = ref.note("effect", majority and not critical and tens >= options.effect_tens)
     deck = options.critical_cards if critical else options.effect_cards if effect else {}
-    card = ref.draw("card_drawn", deck) if any(deck.values()) else None
+    card = ref.draw("card_drawn", deck, by="attacker") if any(deck.values()) else None
     return ref.note("card", card, (None, *CARDS))
 
 

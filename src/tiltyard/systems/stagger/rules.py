@@ -102,10 +102,12 @@ def recover(ref: Referee, martial: int, stamina: int, penalty: int, disoriented:
 @step
 def skill_roll(ref: Referee, ranks: int) -> int:
     if ranks == 0:
-        return ref.roll("skill", ref.options.untrained_roll)
+        return ref.roll("skill", ref.options.untrained_roll, by="attacker")
     if ref.options.skill_roll == "sum":
-        return ref.roll("skill", f"{ranks}d6")
-    return ref.dice("skill", ranks, 6, _with_extra_sixes if ref.options.extra_sixes else _highest)
+        return ref.roll("skill", f"{ranks}d6", by="attacker")
+    return ref.dice(
+        "skill", ranks, 6, _with_extra_sixes if ref.options.extra_sixes else _highest, by="attacker"
+    )
 
 
 def _highest(faces: tuple[int, ...]) -> int:
@@ -132,7 +134,7 @@ def strike(ref: Referee, attacker: Fighter, target: Fighter, swing: Swing, defen
 @step
 def to_hit(ref: Referee, martial: int, bonus: int, penalty: int, called: bool, defense: int) -> bool:
     if ref.options.to_hit == "d20":
-        parts = {"die": ref.roll("d20", ref.options.d20_roll), "attack": bonus}
+        parts = {"die": ref.roll("d20", ref.options.d20_roll, by="attacker"), "attack": bonus}
         cost = ref.options.called_shot_d20
     else:
         parts = {"skill": skill_roll(ref, martial), "savvy": bonus}
@@ -144,7 +146,7 @@ def to_hit(ref: Referee, martial: int, bonus: int, penalty: int, called: bool, d
 
 @step
 def hit_location(ref: Referee, faces: tuple[str, ...]) -> str:
-    return faces[ref.roll("location_die", f"1d{len(faces)}") - 1]
+    return faces[ref.roll("location_die", f"1d{len(faces)}", by="attacker") - 1]
 
 
 def damage(ref: Referee, attacker: Fighter, target: Fighter, blow: Blow) -> Harm | None:
@@ -153,7 +155,7 @@ def damage(ref: Referee, attacker: Fighter, target: Fighter, blow: Blow) -> Harm
     if weapon and weapon.bands:
         dice = weapon.dice_at(closing.distance(ref))
     strength = attacker.strength * (weapon.strength if weapon else 1)
-    total = ref.total("damage", dice=ref.roll("damage_dice", dice), strength=strength)
+    total = ref.total("damage", dice=ref.roll("damage_dice", dice, by="attacker"), strength=strength)
     soak = target.soak[blow.location]
     if not ref.meets("through_armor", total, soak):
         return None
