@@ -11,6 +11,7 @@ from tiltyard.games import labels
 from tiltyard.messages import Say
 from tiltyard.reports import numbers, tables, warnings
 from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Table
+from tiltyard.rules.system import OUT
 
 RULES_OF_THUMB = "Tactics in a battle are rules of thumb, not best play: real players may do better."
 RISKS = {
@@ -38,17 +39,23 @@ def settings(battle: Sampled, a: str, b: str) -> str:
     parts = [
         tables.first_blow(field.first, a, b),
         "turns by side" if field.order == "side" else "turns alternate",
-        f"targeting: {' against '.join(dict.fromkeys(field.targeting))}",
+        f"targeting: {_targeting(battle)}",
         f"tactics: {' against '.join(dict.fromkeys(map(str, field.orders)))}",
         *([f"at most {field.max_attackers} on one target"] if field.max_attackers else []),
     ]
     return f"seed {battle.seed}, with 95% intervals. Settings: {'; '.join(parts)}. {RULES_OF_THUMB}"
 
 
+def _targeting(battle: Sampled) -> str:
+    aims, ours = battle._field.aims, len(battle._field.sides[0])
+    return " against ".join(
+        dict.fromkeys(" or ".join(dict.fromkeys(each)) for each in (aims[:ours], aims[ours:]))
+    )
+
+
 def qualified(headline: str, battle: Sampled, a: str, b: str) -> str:
     """A headline, with the interval of A's wins and every setting that is not the default."""
-    field = battle._field
-    targeting = " against ".join(dict.fromkeys(field.targeting))
+    field, targeting = battle._field, _targeting(battle)
     settings = [
         f"95% interval of wins: {bounds(battle.counts['win'], battle.runs)}",
         *tables.unusual(field.first, field.orders, a, b),
@@ -140,8 +147,13 @@ def _falls(named: Sequence[tuple[str, Fate]], runs: int) -> Table:
     fighters = [fate for _, fate in named]
     more = {"Ever down": [each.down for each in fighters]} if any(x.down > x.falls for x in fighters) else {}
     endings = sorted({name for each in fighters for name in each.endings})
-    for name in endings if len(endings) > 1 else ():
-        more[f"Ends {names.words(name)}"] = [each.endings.get(name, 0.0) for each in fighters]
+    if "down" in endings:
+        more["Dies"], endings = (
+            [x.dead for x in fighters],
+            [x for x in endings if x not in ("down", "dead", OUT)],
+        )
+    for name in endings if more or len(endings) > 1 else ():
+        more[names.words(name).capitalize()] = [each.endings.get(name, 0.0) for each in fighters]
     rows: list[list[Cell]] = [
         [
             *(name, fate.side.upper(), chance(fate.falls), bounds(round(fate.falls * runs), runs)),

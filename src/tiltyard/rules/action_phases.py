@@ -28,7 +28,7 @@ class Carried(NamedTuple):
     message: Any
     then: Any
     taken: int  # actions so far, which bounds the turn
-    kinds: tuple[type, type]  # of the message or its intent, and of `then`, since 1 == True
+    kinds: tuple[type, ...]  # of what it holds, since 1 == True
 
     def holding(self, message: Any) -> "Carried":
         return Carried(message, self.then, self.taken, (type(message), type(self.then)))
@@ -36,7 +36,8 @@ class Carried(NamedTuple):
 
 def several_actions(system: "System") -> tuple[Phase, ...]:
     """The five steps, for a plain intent. An Action goes on to copies of them that carry its `then`."""
-    steps = system.turn[1:]
+    _, strike, *later = system.turn
+    steps = replace(strike, sees=system.rule("guard_with_actions") or strike.sees), *later
     aiming = len(system.turn)
     nobody, own = aiming + 1, aiming + 2
     other = own + len(steps)
@@ -80,11 +81,12 @@ def _deciding(system: "System", name: str, aiming: int) -> Phase:
         if type(intent) is not Action:
             return after, 1, intent
         taken = before.taken + 1 if before else 1
-        if intent.then is not None and not system.act_again:
+        if (intent.then, intent.then_if_landed) != (None, None) and not system.act_again:
             raise RuleError(f"{place_of_rule(rule)}\nAn action with `then` needs the step `act_again`.")
         if taken > MOST_ACTIONS:
             raise RuleError(f"{place_of_rule(rule)}\nA turn can hold at most {MOST_ACTIONS} actions.")
-        return after, aiming, Carried(intent, intent.then, taken, (type(intent.intent), type(intent.then)))
+        kinds = type(intent.intent), type(intent.then), type(intent.then_if_landed)
+        return after, aiming, Carried(intent, intent.then, taken, kinds)
 
     return Phase(name, "attacker", deciding)
 
@@ -99,6 +101,8 @@ def _carrying(steps: Sequence[Phase], first: int, onward: Callable[..., Any], at
             after, place, message = rule(ref, attacker, attacker if at_self else target, seen, message)
             if place == END:
                 return after, *onward(carried)
+            if begins and carried.message.then_if_landed is not None:
+                carried = carried._replace(then=carried.message.then_if_landed)
             return after, first + place - 1, carried.holding(message)
 
         return carry

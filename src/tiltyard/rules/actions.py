@@ -21,6 +21,8 @@ class Action:
     """It can be aimed at allies who are down."""
     then: Any = None
     """Unless this is None, the turn goes on, and `act_again` is handed it."""
+    then_if_landed: Any = None
+    """Takes the place of `then` if a blow lands on its last target."""
 
     def __post_init__(self) -> None:
         if self.at not in AIMS:

@@ -44,7 +44,9 @@ PARAMETERS = {
     "initiative": ("ref", "fighter", "condition"),
     "has_actions": ("fighter",),
     "act_again": ("ref", "attacker", "target", "condition", "then"),
-    "down": ("fighter", "condition"),
+    "guard_with_actions": ("fighter", "condition"),
+    "how_out": ("fighter", "condition"),
+    "targeting": ("fighter",),
     "uses": ("fighter", "condition"),
     "recover": ("ref", "fighter", "condition", "length"),
 }
@@ -118,11 +120,15 @@ class System:
     act_again: Rule | None = None
     """(ref, attacker, target, the attacker's condition, an Action's `then`) -> the same as `act`.
 
-    In a system that has this step, `down` or `has_actions`, an intent may be an Action."""
-    down: Rule | None = None
-    """(fighter, a condition that is out) -> whether it is only down. It then still has turns in a battle."""
+    In a system that has this step, `how_out` or `has_actions`, an intent may be an Action."""
+    how_out: Rule | None = None
+    """(fighter, condition) -> an ending, or None to leave it to `out`. One who is "down" still has turns."""
+    targeting: Rule | None = None
+    """(fighter) -> "weakest", "spread" or "random": whom it attacks in a battle that does not say."""
     has_actions: Rule | None = None
     """(fighter) -> whether it can take an Action or be down. A fight without such a fighter is quicker."""
+    guard_with_actions: Rule | None = None
+    """Takes the place of `guard` in a fight with such a fighter, if only actions give it anything to see."""
     uses: Rule | None = None
     """(fighter, condition) -> a dictionary from each limited ability to its uses left, for reports."""
     recover: Rule | None = None
@@ -169,7 +175,7 @@ class System:
             raise RuleError(f"the system {self.name} needs `suffer`, and `strike` or `exchange`.")
         if not self.exchange:
             return phases.five_steps(self)
-        if self.act_again or self.down or self.has_actions:
+        if self.act_again or self.how_out or self.has_actions:
             raise RuleError(f"in {self.name}, an `exchange` has no actions, and nobody is down in it.")
         if self.strike or self.recoil or (self.act, self.damage) != (always_attack, blow_is_harm):
             raise RuleError(f"in {self.name}, `exchange` replaces `act`, `strike`, `damage` and `recoil`.")
@@ -183,7 +189,7 @@ class System:
         """Whether a fight among these takes the `turn_of_actions`."""
         if self.has_actions:
             return any(map(self.rule("has_actions"), fighters))
-        return bool(self.act_again or self.down)
+        return bool(self.act_again or self.how_out)
 
     @property
     def is_exchange(self) -> bool:
@@ -257,6 +263,8 @@ class System:
 
     def ending(self, fighter: Fighter, condition: Any) -> str | None:
         """How a fighter is out, if it is."""
+        if self.how_out and (ending := self._rules["how_out"](fighter, condition)):
+            return str(ending)
         out = self._rules["out"](fighter, condition) if self.out else not self.health_of(fighter, condition)
         return (out if isinstance(out, str) else OUT) if out else None
 

@@ -74,6 +74,11 @@ def gauntlet(
     return tiltyard.gauntlet(game, a, foes, first=first, tactics=(tactics_a or tactics, tactics_b or tactics))
 
 
+def _if_given(ctx: typer.Context, param: typer.CallbackParam, value: str) -> str:
+    source = ctx.get_parameter_source(param.name or "")
+    return "" if source and source.name == "DEFAULT" else value
+
+
 Side = Annotated[str, typer.Argument(metavar="SIDE", help="Side A, such as conan+3*joe.")]
 Runs = Annotated[int | None, typer.Option(metavar="N", help="How many to simulate; usually 100,000.")]
 Precision = Annotated[
@@ -82,7 +87,14 @@ Precision = Annotated[
 Order = Annotated[
     str, typer.Option(metavar="side|alternating", help="A whole side acts, or one of each in turn.")
 ]
-Targeting = Annotated[str, typer.Option(metavar="weakest|spread|random", help="Whom fighters attack.")]
+Targeting = Annotated[
+    str,
+    typer.Option(
+        metavar="weakest|spread|random",
+        help="Whom fighters attack. If not given, a fighter's own targeting comes first.",
+        callback=_if_given,
+    ),
+]
 TargetingA = Annotated[str | None, typer.Option(metavar="TARGETING", help="A's targeting, if it differs.")]
 TargetingB = Annotated[str | None, typer.Option(metavar="TARGETING", help="B's targeting, if it differs.")]
 PlainTactics = Annotated[str, typer.Option(metavar="plain", help=ORDERS)]
@@ -95,7 +107,7 @@ Workers = Annotated[int | None, typer.Option(metavar="N", help="Cores to use; by
 def _engagement(flags: dict[str, Any]) -> Any:
     """The settings among the flags that `battle` and `day` share."""
     paired = {
-        name: tuple(flags[f"{name}_{side}"] or flags[name] for side in "ab")
+        name: tuple(flags[f"{name}_{side}"] or flags[name] or None for side in "ab")
         for name in ("targeting", "tactics")
     }
     return paired | {name: flags[name] for name in ("first", "order", "max_attackers", "max_rounds", "seed")}

@@ -35,7 +35,7 @@ class Engagement(TypedDict, total=False):
 
     first: First
     tactics: Tactics
-    targeting: Targeting | tuple[Targeting, Targeting]
+    targeting: Targeting | tuple[Targeting | None, Targeting | None] | None
     order: TurnOrder
     max_attackers: int | None
     max_rounds: int
@@ -57,7 +57,8 @@ class Battlefield:
     """Side A, and then its foes in each fight."""
     first: str
     orders: tuple[Orders, Orders]
-    targeting: tuple[str, str]
+    targeting: tuple[str | None, ...]
+    """For A and its foes. None leaves it to each fighter."""
     order: str
     max_attackers: int | None
     max_rounds: int
@@ -73,7 +74,7 @@ class Battlefield:
         rests: str | Sequence[str] = "none",
         first: str = "toss",
         tactics: Tactics = "plain",
-        targeting: str | tuple[str, str] = "weakest",
+        targeting: str | tuple[str | None, str | None] | None = None,
         order: str = "side",
         max_attackers: int | None = None,
         max_rounds: int = 1_000,
@@ -86,8 +87,12 @@ class Battlefield:
         if max_attackers is not None and max_attackers < 1:
             raise TiltyardError(f"the most attackers on one target must be 1 or more, not {max_attackers}.")
         check_rounds(max_rounds, 1, MOST_ROUNDS)
-        ours, theirs = (targeting, targeting) if isinstance(targeting, str) else targeting
-        aims = names.find(ours, TARGETINGS, "targeting"), names.find(theirs, TARGETINGS, "targeting")
+        ours, theirs = (
+            (targeting, targeting) if targeting is None or isinstance(targeting, str) else targeting
+        )
+        aims = tuple(
+            None if each is None else names.find(each, TARGETINGS, "targeting") for each in (ours, theirs)
+        )
         first, order = names.find(first, FIRSTS, "first side"), names.find(order, TURN_ORDERS, "turn order")
         if not 1 <= len(foes) <= MOST_FIGHTS:
             raise LimitError(f"a day has from 1 to the limit of {MOST_FIGHTS} fights, not {len(foes)}.")
@@ -127,6 +132,21 @@ class Battlefield:
     @cached_property
     def sizes(self) -> list[int]:
         return [sum(unit.count for unit in side) for side in self.sides]
+
+    @cached_property
+    def aims(self) -> list[str]:
+        """For each unit: its targeting."""
+        own = self.game.system.rule("targeting") or (lambda fighter: None)
+        with blaming_rules():
+            return [
+                names.find(
+                    self.targeting[place > 0] or own(unit.entrant.fighter) or "weakest",
+                    TARGETINGS,
+                    "targeting",
+                )
+                for place, side in enumerate(self.sides)
+                for unit in side
+            ]
 
     @cached_property
     def chain(self) -> Chain:

@@ -45,7 +45,7 @@ class View:
             raise LimitError(f"a fighter's health is {health:,}, past the limit of {MOST_HEALTH:,}.")
         if ending is None:
             return Status(health, STANDING, None)
-        if system.down and system.rule("down")(fighter, condition):
+        if system.how_out and ending == "down":
             return Status(health, DOWN, ending)
         return Status(health, GONE if names.key(ending) in WAYS_TO_LEAVE else DEAD, ending)
 

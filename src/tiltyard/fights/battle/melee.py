@@ -46,7 +46,7 @@ class Terms(NamedTuple):
     start: Ints  # by fighter: its first condition
     full: Longs  # and its health when unhurt
     entries: Ints  # the links from TURN on, with a rest after each fight; 0 where there is none
-    targeting: Ints  # by side
+    targeting: Ints  # by fighter
     shared: int  # as a fight begins
     a_first: float
     tosses_each_round: bool
@@ -76,7 +76,7 @@ def terms_of(field: Battlefield, catalog: Catalog) -> Terms:
         start=np.array([catalog.number(each.start) for each in units], np.int32)[field.fighters],
         full=np.array(full, np.int64)[field.fighters],
         entries=np.array(_entries(field), np.int32),
-        targeting=np.array([TARGETINGS.index(each) for each in field.targeting], np.int32),
+        targeting=np.array([TARGETINGS.index(each) for each in field.aims], np.int32)[field.fighters],
         shared=catalog.number(shared_at_start(field.game)),
         a_first={"a": 1.0, "b": 0.0}.get(field.first, 0.5),
         tosses_each_round=field.first == "each" or rerolled,

@@ -1,7 +1,7 @@
 """One battle run through the rules themselves: to narrate it, or where the tables would be too large."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any, Unpack
 
 from tiltyard import progress
@@ -20,6 +20,7 @@ from tiltyard.games.game import GameLike
 from tiltyard.results import Json, Result
 from tiltyard.rules.action_phases import ACTED, AIMING
 from tiltyard.rules.faults import blaming_rules
+from tiltyard.rules.phases import ATTACK
 from tiltyard.rules.referee import HEADCOUNTS, Headcount, Role
 
 OUTCOMES = ("win", "lose", "draw", "cut_off")
@@ -116,42 +117,41 @@ class _ToldBattle(NarratedBattle):
         self._opening, self._changes = list[str](), dict[int, str]()
 
     def tell(self, entry: int, attacker: int, target: int, shared: int, narrator: Narrator) -> None:
-        called = self.field.fighter_names
-        before = self.catalog.values[shared]
-        narrator.lines += shared_in_words(narrator.system, narrator.at.shared, before)
+        called, clock, fighters = self.field.fighter_names, self.melee.clock, self.melee.fighters
+        moved = shared_in_words(narrator.system, narrator.at.shared, self.catalog.values[shared])
+        lines: list[str] = [*narrator.lines, *moved]
         if entry == m.EACH_ROUND:  # of the copies of the shared state, the last to have been changed is told
-            changed = self.melee.fighters[self.melee.fighters[:, m.STATE] <= m.DOWN]
-            if shared == changed[changed[:, m.CHANGED].argmax(), m.COPY]:
-                self._opening = self._opening or narrator.lines
+            present = fighters[fighters[:, m.STATE] <= m.DOWN]
+            if shared == present[present[:, m.CHANGED].argmax(), m.COPY]:
+                self._opening = self._opening or lines
             return
         if entry == m.INITIATIVE:
-            name = narrator.entrants[0].name
-            narrator.lines = [
-                line.replace(f"{name}, ", f"{called[attacker]}, ", 1) for line in narrator.lines
+            lines = [
+                line.replace(f"{narrator.entrants[0].name}, ", f"{called[attacker]}, ", 1) for line in lines
             ]
-        self._waiting += [*self._opening, *narrator.lines]
-        self._opening = []
-        for fighter, entrant, after in zip(
-            (attacker, target), narrator.entrants, narrator.at.conditions, strict=True
-        ):
-            for change in changes((called[fighter], entrant, self.condition(fighter), after)):
+        self._waiting, self._opening = [*self._waiting, *self._opening, *lines], []
+        for fighter, after in zip((attacker, target), narrator.at.conditions, strict=True):
+            for change in changes(
+                (called[fighter], self.field.entrants[fighter], self.condition(fighter), after)
+            ):
                 self._changes[fighter] = change
-        if entry != m.INITIATIVE and not self.melee.clock[m.REACHED] & AIMING:
-            is_alone = (
-                entry in (m.AT_SELF, m.AT_NOBODY) or self.melee.fighters[attacker, m.STATE] != m.STANDING
-            )
-            self._close(attacker, attacker if is_alone else target, entry == m.AGAIN and not narrator.lines)
+        if entry == m.INITIATIVE or clock[m.REACHED] & AIMING:
+            return
+        takes_no_part = entry == m.AGAIN or fighters[attacker, m.STATE] != m.STANDING
+        is_alone = entry in (m.AT_SELF, m.AT_NOBODY) or (takes_no_part and not clock[m.PASSED] & ATTACK)
+        self._close(called[attacker], called[attacker if is_alone else target])
 
-    def _close(self, attacker: int, target: int, only_ends_turn: bool) -> None:
-        called, lines, after = self.field.fighter_names, tuple(self._waiting), tuple(self._changes.values())
+    def _close(self, attacker: str, target: str) -> None:
+        told = Told(
+            int(self.melee.clock[m.ROUND]),
+            attacker,
+            target,
+            tuple(self._waiting),
+            tuple(self._changes.values()),
+        )
         self._waiting, self._changes = [], {}
-        if only_ends_turn:
-            last = self.told[-1]
-            self.told[-1] = replace(last, lines=last.lines + lines, after=last.after + after)
-        elif lines or after or attacker != target:
-            self.told.append(
-                Told(int(self.melee.clock[m.ROUND]), called[attacker], called[target], lines, after)
-            )
+        if told.lines or told.after or attacker != target:
+            self.told.append(told)
         if len(self.told) > MOST_TURNS:
             raise LimitError(
                 f"this battle is past the limit of {MOST_TURNS:,} turns to tell. Lower its rounds."

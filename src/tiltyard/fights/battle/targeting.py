@@ -15,10 +15,10 @@ PLACE_BITS, NOBODY = 16, 2**62  # foes are ranked by one number: a measure, and 
 @shared
 def pick_foe(terms: Terms, melee: Melee, attacker: int, luck: float) -> int:
     """Gives -1 if no foe is open to this action."""
-    side = side_of(melee, attacker)
-    if terms.targeting[side] == RANDOM:
+    side, way = side_of(melee, attacker), terms.targeting[np.uint64(attacker)]
+    if way == RANDOM:
         return _any_foe(terms, melee, 1 - side, luck)
-    measure = m.HEALTH if terms.targeting[side] == WEAKEST else m.ATTACKED
+    measure = m.HEALTH if way == WEAKEST else m.ATTACKED
     foe = _least(terms, melee, 1 - side, measure, False)  # quicker, and usually open
     return foe if foe < 0 or _is_open(terms, melee, foe) else _least(terms, melee, 1 - side, measure, True)
 

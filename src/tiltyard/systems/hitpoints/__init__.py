@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tiltyard.rules import System
 from tiltyard.systems import closing
-from tiltyard.systems.hitpoints import fields, rules
+from tiltyard.systems.hitpoints import conditions, fields, rules, turns
 from tiltyard.systems.hitpoints.sheet import sheet
 
 system = System(
@@ -24,6 +24,13 @@ system = System(
     health_name="hit points",
     rest=rules.rest,
     sheet=sheet,
+    has_actions=conditions.has_actions,
+    guard_with_actions=conditions.guard,
+    act_again=turns.act_again,
+    how_out=conditions.how_out,
+    uses=conditions.uses,
+    recover=conditions.recover,
+    targeting=turns.targeting,
     shared=closing.shared,
     wording=closing.WORDING,
 )

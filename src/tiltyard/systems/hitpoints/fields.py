@@ -1,18 +1,23 @@
 """The fields of a `hitpoints` game, and the figures derived from them."""
 
+import math
 from functools import cached_property
-from typing import Literal, NamedTuple, Self
+from typing import Literal, Self, cast
 
 from pydantic import model_validator
 
 from tiltyard import rules
 from tiltyard.rules import Dice, Ratio, field
 from tiltyard.systems.closing import ABOUT_CLOSING, WITH_CLOSING
+from tiltyard.systems.hitpoints.abilities import HIT_DICE, Ability, Aim, Damage, Hit, Move, check_together
 
 MOST_ATTACKS = 20
+MOST_IN_A_TURN = 90  # actions and their repeats
+EDGES = [(False, False), (True, False), (False, True), (True, True)]  # advantage and disadvantage
 MOST_ROLLS = 10  # of a critical's damage
 CRITICALS = ("critical", "criticals", "criticalhit", "criticalhits", "crit", "crits")
 Critical = Literal["none", "double_dice", "multiply", "roll_again", "maximum", "extra_dice"]
+Targeting = Literal["weakest", "spread", "random"]
 
 
 class Options(rules.Options):
@@ -38,6 +43,10 @@ class Options(rules.Options):
     rest_heals: int = field(0, "The hit points healed between two fights.", least=0)
     range: float = field(0, "Distance between the fighters. Above 0, melee weapons do nothing.", least=0)
     closing: bool = field(False, ABOUT_CLOSING)
+    save_roll: Dice = field("1d20", "The dice rolled to save against an action.")
+    morale_roll: Dice = field("2d6", "The dice that a side rolls to test its morale.")
+    morale_at: int = field(50, "The percentage of a side lost at which it tests morale.", least=1, most=100)
+    targeting: Targeting = field("weakest", "Whom a fighter attacks in a battle, unless it has its own way.")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -88,6 +97,8 @@ class Weapon(rules.Weapon):
         0, "In any unit. It does not touch a fight.", also=["wt"], drawback="more", in_fights=False
     )
     max_range: float | None = field(None, "A ranged weapon does nothing from farther than this.", least=0)
+    extra_damage: Dice | None = field(None, "Damage of a second kind, added to each hit.")
+    extra_kind: str = field("", "The kind of its extra damage.")
 
     def reaches(self, distance: float) -> bool:
         return distance == 0 or (self.ranged and (self.max_range is None or distance <= self.max_range))
@@ -117,27 +128,6 @@ class Armor(rules.Armor):
         0, "In any unit. It does not touch a fight.", also=["wt"], drawback="more", in_fights=False
     )
     move: int = field(0, "Added to its wearer's move: -10 slows it.", in_fights=WITH_CLOSING)
-
-
-class Aim(NamedTuple):
-    """How a fighter rolls to hit."""
-
-    dice: str
-    attack: int
-    weapon: int
-    armor: int
-    critical_on: int | None
-
-
-class Hit(NamedTuple):
-    """How a fighter rolls damage."""
-
-    dice: Dice | str
-    bonus: int
-    multiplier: Ratio | int = 1
-    critical_dice: Dice | None = None
-    rolls: int = 1
-    """The times that the dice and the bonus are rolled and added up."""
 
 
 class Fighter(rules.Fighter):
@@ -210,6 +200,16 @@ class Fighter(rules.Fighter):
         least=0,
         in_fights=WITH_CLOSING,
     )
+    actions: tuple[Ability, ...] = field((), "What else it can do. It takes the first action that applies.")
+    save: int = field(0, "Added to its saves against actions.")
+    saves: dict[str, int] = field({}, "Bonuses that replace `save` for some kinds of save, such as dex.")
+    death_saves: bool = field(False, "At 0 hit points it is down and dying, not dead.")
+    morale: int | None = field(
+        None, "It flees if its side's morale roll is above this. Unset, it never does."
+    )
+    hit_dice: int = field(0, "The dice that it can spend to heal in a day's short rests.", least=0, most=40)
+    hit_die: Dice | None = field(None, "What each of its hit dice heals.")
+    targeting: Targeting | None = field(None, "Replaces the option of this name.")
 
     @cached_property
     def pace(self) -> int:
@@ -239,17 +239,7 @@ class Fighter(rules.Fighter):
 
     @cached_property
     def aim(self) -> Aim:
-        options, weapon = self.options, self.wielded
-        dice = self.attack_roll or options.attack_roll
-        rolled = dice.text
-        if self.advantage != self.disadvantage:
-            rolled = f"{'max' if self.advantage != options.roll_under else 'min'}({dice},{dice})"
-        critical_on = options.critical_on if weapon.critical_on is None else weapon.critical_on
-        if options.critical == "none":
-            critical_on = None
-        elif critical_on is None:
-            critical_on = (min if options.roll_under else max)(dice.distribution().weights)
-        return Aim(rolled, self.attack, weapon.attack, self.worn.attack, critical_on)
+        return self._aim(self.wielded, self.attack, False, False)
 
     @cached_property
     def hit(self) -> Hit:
@@ -257,19 +247,95 @@ class Fighter(rules.Fighter):
 
     @cached_property
     def critical_hit(self) -> Hit:
-        options, weapon = self.options, self.wielded
+        return self._critical(self.wielded, self.hit)
+
+    @cached_property
+    def second_damage(self) -> Damage | None:
+        """Its weapon's damage of a second kind."""
+        return self._added(self.wielded.extra_damage, self.wielded.extra_kind)
+
+    @cached_property
+    def has_actions(self) -> bool:
+        return bool(self.actions or self.death_saves or self.morale is not None)
+
+    @cached_property
+    def limits(self) -> dict[str, int]:
+        """The uses of each limited ability."""
+        limits = {each.name: each.limit for each in self.actions if each.limit}
+        return limits | ({HIT_DICE: self.hit_dice} if self.hit_dice else {})
+
+    @cached_property
+    def moves(self) -> tuple[Move, ...]:
+        """Its actions, and last its ordinary attack."""
+        return tuple(map(self._move, [*self.actions, Ability(name="")]))
+
+    def _move(self, action: Ability) -> Move:
+        weapon, damage = self.wielded, list[Damage | None]()
+        attack, times = self.attack if action.attack is None else action.attack, action.times
+        if action.is_ordinary:
+            damage = [Damage(self.hit, self.critical_hit, weapon.kind), self.second_damage]
+            times *= self.attacks_a_turn
+        else:
+            weapon = Weapon(name="", damage="0", ranged=action.ranged, max_range=action.max_range)
+        if action.damage and action.timing != "rider":
+            hit = Hit(action.damage, 0)
+            damage = [Damage(hit, self._critical(weapon, hit), action.kind, not action.rolls_to_hit)]
+        elif action.damage:
+            damage = [self._added(action.damage, action.kind, saved=True)]
+        damage.append(self._added(action.extra_damage, action.extra_kind, saved=True))
+        aims = tuple(self._aim(weapon, attack, *edges) for edges in EDGES if action.rolls_to_hit)
+        spends = next((each.name for each in self.actions if each.limit and action.spends(each)), "")
+        reach = 0 if not weapon.ranged else math.inf if weapon.max_range is None else weapon.max_range
+        reach = reach if action.whom == "foes" else math.inf
+        return Move(action, aims, tuple(filter(None, damage)), times, spends, reach)
+
+    def _aim(self, weapon: Weapon, attack: int, advantage: bool, disadvantage: bool) -> Aim:
+        options = self.options
+        dice = self.attack_roll or options.attack_roll
+        rolled, advantage = dice.text, advantage or self.advantage
+        if advantage != (disadvantage or self.disadvantage):
+            rolled = f"{'max' if advantage != options.roll_under else 'min'}({dice},{dice})"
+        critical_on = options.critical_on if weapon.critical_on is None else weapon.critical_on
+        if options.critical == "none":
+            critical_on = None
+        elif critical_on is None:
+            critical_on = (min if options.roll_under else max)(dice.distribution().weights)
+        return Aim(rolled, attack, weapon.attack, self.worn.attack, critical_on)
+
+    def _critical(self, weapon: Weapon, hit: Hit) -> Hit:
+        options, own = self.options, weapon.critical_multiplier
         extra = weapon.critical_dice or options.critical_dice
-        hit = self.hit._replace(critical_dice=None if extra.text == "0" else extra)
+        hit = hit._replace(critical_dice=None if extra.text == "0" else extra)
+        multiplier = options.critical_multiplier if own is None else own
         match options.critical:
-            case "double_dice":
-                return hit._replace(dice=weapon.damage.doubled(subtracted=options.double_subtracted_dice))
-            case "maximum":
-                return hit._replace(dice=str(max(weapon.damage.distribution().weights)))
             case "multiply":
-                return hit._replace(multiplier=self.multiplier)
+                return hit._replace(multiplier=multiplier)
             case "roll_again":
-                return hit._replace(rolls=int(self.multiplier))
+                return hit._replace(rolls=int(multiplier))
+        return self._with_critical_dice(hit)
+
+    def _with_critical_dice(self, hit: Hit) -> Hit:
+        options, dice = self.options, cast(Dice, hit.dice)
+        if options.critical == "double_dice":
+            return hit._replace(dice=dice.doubled(subtracted=options.double_subtracted_dice))
+        if options.critical == "maximum":
+            return hit._replace(dice=str(max(dice.distribution().weights)))
         return hit
+
+    def _added(self, dice: Dice | None, kind: str, saved: bool = False) -> Damage | None:
+        """Dice that are added to a hit. A critical can double them or raise them to the top, and no more."""
+        return Damage(Hit(dice, 0), self._with_critical_dice(Hit(dice, 0)), kind, saved) if dice else None
+
+    def save_bonus(self, kind: str) -> int:
+        own = rules.match_name(kind, self.saves) if kind else None
+        return self.save if own is None else self.saves[own]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        check_together(self.actions)
+        if bool(self.hit_dice) != (self.hit_die is not None):
+            raise ValueError('give both hit_dice and hit_die, as in hit_dice = 3 and hit_die = "1d8+2".')
+        return self
 
     @property
     def multiplier(self) -> Ratio:
@@ -289,8 +355,15 @@ class Fighter(rules.Fighter):
 
     def unfit(self) -> str | None:
         options, weapon = self.options, self.wielded
-        if options.critical == "maximum" and weapon.damage.distribution().missing:
-            return f'its damage, {weapon.damage}, has no top, so a critical cannot be "maximum".'
+        sources: list[Weapon | Ability] = [weapon, *self.actions]
+        for damage in (dice for each in sources for dice in (each.damage, each.extra_damage) if dice):
+            if options.critical == "maximum" and damage.distribution().missing:
+                return f'its damage, {damage}, has no top, so a critical cannot be "maximum".'
+        if (
+            self.actions
+            and sum(each.times for each in self.moves if each.action.timing != "rider") > MOST_IN_A_TURN
+        ):
+            return f"its actions and attacks come to more than the limit of {MOST_IN_A_TURN}."
         dice = self.attack_roll or options.attack_roll
         unset = options.critical != "none" and options.critical_on is None and weapon.critical_on is None
         if unset and not options.roll_under and dice.distribution().missing:
