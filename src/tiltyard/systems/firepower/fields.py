@@ -7,6 +7,7 @@ from pydantic import model_validator
 
 from tiltyard import rules
 from tiltyard.rules import Dice, Fields, field
+from tiltyard.systems import units
 from tiltyard.systems.closing import ABOUT_CLOSING, WITH_CLOSING
 
 
@@ -104,6 +105,14 @@ class Weapon(rules.Weapon):
 NO_WEAPON = {"name": "none", "shots": 0, "strength": 0, "bare": True}
 
 
+class Models(units.Models):
+    weapon: Weapon | None = field(None, "Their weapon, in place of all the unit's.")
+    other_weapons: tuple[Weapon, ...] | None = field(None, "Their further weapons.")
+    skill: int | None = field(None, "Their Ballistic Skill.")
+    armor: int | None = field(None, "Their Armor Value. It counts while most of the unit has it.")
+    toughness: int | None = field(None, "It counts while most of the unit has it.", least=0, most=50)
+
+
 class Fighter(rules.Fighter):
     options: Options
     models: int = field(
@@ -126,6 +135,24 @@ class Fighter(rules.Fighter):
     weapon: Weapon = field(
         NO_WEAPON, "The weapon that every model carries. Without one it is only a target.", essential=True
     )
+    other_weapons: tuple[Weapon, ...] = field((), units.ABOUT_WEAPONS)
+    other_models: tuple[Models, ...] = field((), units.ABOUT_MODELS)
+
+    @property
+    def weapons(self) -> tuple[Weapon, ...]:
+        return self.weapon, *self.other_weapons
+
+    @cached_property
+    def kinds(self) -> tuple[Self, ...]:
+        return units.kinds_of(self, self.other_models)
+
+    @cached_property
+    def casualty_order(self) -> list[int]:
+        return units.casualty_order(self.other_models)
+
+    @cached_property
+    def all_models(self) -> int:
+        return self.models + sum(each.models for each in self.other_models)
 
     @cached_property
     def ground(self) -> Terrain:
@@ -165,4 +192,5 @@ class Fighter(rules.Fighter):
     @model_validator(mode="after")
     def _check(self) -> Self:
         _ = self.ground  # refuses an unknown terrain
+        units.check_size(self)
         return self

@@ -25,6 +25,11 @@ def sheet(unit: Fighter) -> Sheet:
         "Weapon": f"{weapon.name}: {kills_by}, Penetration {weapon.penetration}",
         "Shots": f"{weapon.shots} for each model, {weapon.shots * unit.models} in all",
         "Range": _range(unit),
+        **(
+            {"Models, in the order that they fall": _kinds(unit)}
+            if unit.other_models or unit.other_weapons
+            else {}
+        ),
         "To hit": [{"Evasion": each, "Needs": _needs(options.needed(unit.skill, each))} for each in SHOWN],
         "To kill": [{"Toughness": each, "One penetration needs": _to_kill(unit, each)} for each in SHOWN],
         "Saves": [
@@ -36,6 +41,20 @@ def sheet(unit: Fighter) -> Sheet:
             for each in SHOWN
         ],
     }
+
+
+def _kinds(unit: Fighter) -> list[Sheet]:
+    return [
+        {
+            "Model": kind.name or "other",
+            "Number": kind.models,
+            "Skill": kind.skill,
+            "Armor Value": kind.armor,
+            "Toughness": kind.toughness,
+            "Weapons": ", ".join(each.name for each in kind.weapons),
+        }
+        for kind in (unit.kinds[place] for place in unit.casualty_order)
+    ]
 
 
 def _needs(needed: int) -> str:

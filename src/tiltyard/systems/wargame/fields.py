@@ -7,6 +7,7 @@ from pydantic import model_validator
 
 from tiltyard import rules
 from tiltyard.rules import Dice, field
+from tiltyard.systems import units
 from tiltyard.systems.closing import ABOUT_CLOSING, WITH_CLOSING
 
 SHOTS = ["assault N", "heavy N", "rapid fire N", "pistol N", "grenade N"]
@@ -14,6 +15,7 @@ INVULNERABLE = ("invuln", "inv", "inv sv", "insv", "invul", "invulnerable save",
 NEVER = 7  # what no d6 shows
 MOST_ATTACKS = 400  # by one unit in one turn
 Reroll = Literal["none", "ones", "failed"]
+Fishing = Literal["none", "ones", "failed", "non_critical"]  # for rolls that can be critical
 
 
 def face(default: int | None, about: str, *also: str, **marks: Any) -> Any:
@@ -104,8 +106,8 @@ class Weapon(rules.Weapon):
     )
     hit_modifier: int = field(0, "Added to rolls to hit.")
     wound_modifier: int = field(0, "Added to rolls to wound.")
-    reroll_hits: Reroll = field("none", "Which rolls to hit are rerolled, once.")
-    reroll_wounds: Reroll = field(
+    reroll_hits: Fishing = field("none", "Which rolls to hit are rerolled, once.")
+    reroll_wounds: Fishing = field(
         "none", "Which rolls to wound are rerolled, once.", keywords={"twin-linked": "failed"}
     )
     auto_hit: bool = field(
@@ -127,6 +129,8 @@ class Weapon(rules.Weapon):
     )
     ignores_cover: bool = field(False, "Cover does not help against it.", keywords=["ignores cover"])
     spills: bool = field(False, "Its damage goes on from a slain model to the next.")
+    mortal_wounds: Dice | None = field(None, "Mortal wounds for each critical hit: a number or plain dice.")
+    mortal_instead: bool = field(False, "A critical hit deals its mortal wounds and goes no further.")
 
     @property
     def is_ranged(self) -> bool:
@@ -134,11 +138,13 @@ class Weapon(rules.Weapon):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        for name in ("attacks", "extra_hits"):
+        for name in ("attacks", "extra_hits", *["mortal_wounds"] * bool(self.mortal_wounds)):
             try:
                 terms(getattr(self, name))
             except ValueError as error:
                 raise ValueError(f"in {name}, {error}") from None
+        if self.mortal_instead and not self.mortal_wounds:
+            raise ValueError("mortal_instead needs mortal_wounds.")
         return self
 
 
@@ -150,6 +156,16 @@ class Armor(rules.Armor):
 
 
 NO_WEAPON = {"name": "none", "attacks": "0", "bare": True}
+
+
+class Models(units.Models):
+    weapon: Weapon | None = field(None, "Their weapon, in place of all the unit's.")
+    other_weapons: tuple[Weapon, ...] | None = field(None, "Their further weapons.")
+    wounds: int | None = field(None, "The wounds of each.", least=1, most=200)
+    skill: int | None = face(None, "What they need to hit.")
+    toughness: int | None = field(None, "It counts while most of the unit has it.", least=1)
+    save: int | None = face(None, "What their save needs, in place of the unit's and its armor's.")
+    invulnerable: int | None = face(None, "A save that nothing modifies.")
 
 
 class Fighter(rules.Fighter):
@@ -184,8 +200,8 @@ class Fighter(rules.Fighter):
     save_modifier: int = field(0, "Added to its saves, but not to invulnerable ones.")
     to_be_hit: int = field(0, "Added to rolls to hit it: -1 makes it harder to hit.")
     to_be_wounded: int = field(0, "Added to rolls to wound it.")
-    reroll_hits: Reroll = field("none", "Which rolls to hit are rerolled, if more than its weapon's.")
-    reroll_wounds: Reroll = field("none", "Which rolls to wound are rerolled, if more than its weapon's.")
+    reroll_hits: Fishing = field("none", "Which rolls to hit are rerolled, if more than its weapon's.")
+    reroll_wounds: Fishing = field("none", "Which rolls to wound are rerolled, if more than its weapon's.")
     reroll_saves: Reroll = field("none", "Which saves are rerolled, once.")
     cover: bool = field(False, "Its save is better against ranged weapons.")
     damage_reduction: int = field(0, "Taken off the damage of each unsaved wound.", least=0)
@@ -194,6 +210,33 @@ class Fighter(rules.Fighter):
     )
     armor: Armor | None = field(None, "The armor that every model wears.", essential="save")
     move: int = field(6, "The inches that it moves in a turn, with closing.", least=0, in_fights=WITH_CLOSING)
+    reduction_dice: Dice | None = field(None, "Rolled and taken off the damage of each unsaved wound.")
+    other_weapons: tuple[Weapon, ...] = field((), units.ABOUT_WEAPONS)
+    other_models: tuple[Models, ...] = field((), units.ABOUT_MODELS)
+
+    @property
+    def weapons(self) -> tuple[Weapon, ...]:
+        return self.weapon, *self.other_weapons
+
+    @cached_property
+    def kinds(self) -> tuple[Self, ...]:
+        saves = {"save": self.armor_save, "invulnerable": self.invulnerable_save}
+        return units.kinds_of(self, self.other_models, armor=None, **saves)
+
+    @cached_property
+    def casualty_order(self) -> list[int]:
+        return units.casualty_order(self.other_models)
+
+    @cached_property
+    def all_wounds(self) -> int:
+        return self.models * self.wounds + sum(
+            x.models * (x.wounds or self.wounds) for x in self.other_models
+        )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        units.check_size(self)
+        return self
 
     @cached_property
     def armor_save(self) -> int:
@@ -210,7 +253,8 @@ class Fighter(rules.Fighter):
         return min(max(options.best_save, self.armor_save + abs(ap) - bonus), self.invulnerable_save)
 
     def unfit(self) -> str | None:
-        attacks = self.models * most(self.weapon.attacks)
+        kinds = self.kinds if self.other_models else [self]
+        attacks = sum(kind.models * most(each.attacks) for kind in kinds for each in kind.weapons)
         if attacks > MOST_ATTACKS:
             return f"it can make {attacks:,} attacks in a turn, which is past the limit of {MOST_ATTACKS}."
         return None
