@@ -41,7 +41,7 @@ lance = { shots = 1, firepower = 2, penetration = 2 }
 blade = { shots = 1, strength = 2 }
 [fighters]
 squad = { models = 2, weapon = "rifle", other_models = [{ skill = 2 }, { weapon = "lance" }] }
-herd = { models = 1, toughness = 2, weapon = "blade", other_models = [{ models = 2, toughness = 1, armor = 1 }] }
+herd = { toughness = 2, weapon = "blade", other_models = [{ models = 2, toughness = 1, armor = 1 }] }
 """
 
 

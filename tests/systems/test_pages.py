@@ -16,7 +16,7 @@ REPORTED_ONLY = {"pool": {"through_armor", "speed"}, "wargame": {"models_slain"}
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_a_page_lists_every_label(page):
-    rules = (ROOT / "src" / "tiltyard" / "systems" / page.stem / "rules.py").read_text()
+    rules = "".join(each.read_text() for each in (ROOT / "src/tiltyard/systems" / page.stem).glob("*.py"))
     calls = r'ref\.(?:roll|dice|successes|counts|draw|chance|choose|note|total|meets)\(\s*f?"([^"]+)"'
     labels = {re.sub(r"\{(lead|tag|part)\}", "", label) for label in re.findall(calls, rules)}
     listed = set(re.findall(r"`(\w+)`", page.read_text().partition("## Labels")[2]))
@@ -27,6 +27,7 @@ def test_a_page_lists_every_label(page):
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "docs" / "energy.md"], ids=lambda page: page.stem)
 def test_a_pages_commands_run(page):
     commands = re.findall(r"tiltyard ((?:attack|duel|energy --)[^`\n]+)", page.read_text())
+    commands = [each for each in commands if ".toml" not in each]  # test_manual writes those files first
     assert commands
     for command in commands:
         assert main(shlex.split(command)) == 0, command

@@ -85,7 +85,9 @@ def test_a_rider_doubles_on_a_critical_and_needs_its_ally(party):
 
 def test_a_rider_adds_to_one_hit_a_turn_and_is_spent_only_on_a_hit():
     rules = game(x=acting({"timing": "rider", "damage": "10", "uses": 1}, attacks=2, hit_points=1))
-    assert tiltyard.attack(rules, "x", "post,defense=11").lost == {0: 1 / 4, 11: 1 / 2, 12: 1 / 4}
+    assert tiltyard.attack(rules, "x", "post,defense=11").lost == pytest.approx(
+        {0: 1 / 4, 11: 1 / 2, 12: 1 / 4}
+    )
     dealt = fates(rules, "x", "post,defense=16", rounds=2, runs=20_000)["x"].dealt
     assert dealt == pytest.approx(1 + 10 * (1 - 0.75**4), abs=0.15)
     assert fates(rules, "x", "post,hit_points=5", rounds=1)["x"].uses_left == {"act 1": 0}

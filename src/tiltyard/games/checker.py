@@ -91,6 +91,8 @@ class Checker:
         """Only the rows that a fighter names, so that finding them takes no longer in a long table."""
         named: dict[str, dict[str, Any]] = {table: {} for table in self.gear}
         for field in schema.describe(model).values():
+            if field.record and data.get(field.name):
+                return self.gear  # a record may name rows too
             if field.table in named:
                 default = model.model_fields[field.attribute].default
                 for text in texts_in(data.get(field.name, default)):

@@ -23,7 +23,7 @@ class Models(Fields):
 def kinds_of(unit: F, others: Sequence[Any], **for_others: Any) -> tuple[F, ...]:
     """Each kind of model as a unit of its own: the unit's own models, and then the others as listed."""
     own: dict[str, Any] = {name: getattr(unit, name) for name in type(unit).model_fields}
-    found = [own | {"other_models": ()}]
+    found: list[dict[str, Any]] = [own | {"other_models": ()}]
     for other in others:
         differing = {name: value for name, value in other if value is not None and name in own}
         found.append(found[0] | for_others | ({"other_weapons": ()} if other.weapon else {}) | differing)

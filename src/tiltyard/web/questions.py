@@ -141,19 +141,37 @@ class Sample(Fight):
         return answer
 
 
-class Battle(GameQuestion):
-    kind: Literal["battle", "even_fight"]
+class Sampled(GameQuestion):
     a: list[Unit] = pydantic.Field(min_length=1)
-    b: list[Unit] = pydantic.Field(min_length=1)
     first: First | None = None
     runs: int | None = None
     seed: int | None = None
     order: TurnOrder | None = None
-    targeting: tuple[Targeting, Targeting] | None = None
+    targeting: tuple[Targeting | None, Targeting | None] | None = None
     max_attackers: int | None = None
 
     def _argument(self, game: Game, name: str, value: Any) -> Any:
+        if name == "foes":
+            return ["+".join(map(str, side)) for side in value]
         return "+".join(map(str, value)) if name in ("a", "b") else value
+
+
+class Battle(Sampled):
+    kind: Literal["battle", "even_fight"]
+    b: list[Unit] = pydantic.Field(min_length=1)
+
+
+class FoesForRisk(Sampled):
+    kind: Literal["foes_for_risk"]
+    b: list[Unit] = pydantic.Field(min_length=1)
+    risk: Phrase | None = None
+    chance: Phrase | float | None = None
+
+
+class Day(Sampled):
+    kind: Literal["day"]
+    foes: list[Annotated[list[Unit], pydantic.Field(min_length=1)]]
+    rests: list[Phrase] | None = None
 
 
 class Measured(GameQuestion):
@@ -306,6 +324,8 @@ AnyQuestion = Annotated[
     | Play
     | Sample
     | Battle
+    | FoesForRisk
+    | Day
     | Grid
     | Worth
     | Diff

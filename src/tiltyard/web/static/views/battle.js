@@ -1,4 +1,4 @@
-// Groups against groups, simulated.
+// Groups against groups, simulated: one battle, the number of foes for it, or a day of them.
 
 import { Panel } from "../answers/panel.js";
 import { button, h, put } from "../dom.js";
@@ -6,6 +6,7 @@ import { Controls, FIRST, line, settingsOf } from "./controls.js";
 import { fielded, newPick, picker } from "./fighters.js";
 
 const TARGETING = [
+  ["", "As the game says"],
   ["weakest", "The weakest"],
   ["spread", "Spread out"],
   ["random", "At random"],
@@ -18,12 +19,25 @@ const RUNS = [10_000, 100_000, 1_000_000].map((runs) => [String(runs), runs.toLo
 const KINDS = [
   ["battle", "Who wins"],
   ["even_fight", "How many make an even fight"],
+  ["foes_for_risk", "How many give a risk"],
+  ["day", "A day of fights"],
+];
+const RISKS = [
+  ["any_down", "Someone goes down"],
+  ["any_dead", "Someone dies"],
+  ["all_down", "Everyone goes down"],
+  ["lose", "A loses"],
+];
+const RESTS = [
+  ["none", "None"],
+  ["short", "Short"],
+  ["long", "Long"],
 ];
 
 const newUnit = (count) => ({ pick: newPick(0), count });
 
 /** The controls of one side, whose units come and go. */
-function side(controls, key, name) {
+function side(controls, key, title, ...more) {
   const list = h("div");
   let units = [];
   const change = (changed) => controls.set({ [key]: changed });
@@ -57,37 +71,82 @@ function side(controls, key, name) {
     for (const own of units) own.refresh();
   });
   const adding = button("+ Unit", () => change([...controls.settings[key], newUnit(1)]));
-  const tools = h(
-    "div",
-    { class: "tools" },
-    h("h2", {}, `Side ${name}`),
-    controls.select(`targeting${name}`, "Attacks", TARGETING),
-    adding,
-  );
-  const element = h("section", { class: "side", "aria-label": `Side ${name}` }, tools, list);
+  const tools = h("div", { class: "tools" }, h("h2", {}, title), more, adding);
+  const element = h("section", { class: "side", "aria-label": title }, tools, list);
   return {
     element,
     units: () => units.map((own) => ({ ...fielded(own.settings.pick), count: own.whole("count") ?? 1 })),
   };
 }
 
+/** The fights of a day that follow the one with side B. Each has its foes, and the rest before it. */
+function laterFights(controls) {
+  const list = h("div");
+  let fights = [];
+  const change = (later) => controls.set({ later });
+  const fight = (settings, place) => {
+    const own = new Controls(settings, controls.update);
+    const remove = () => change(controls.settings.later.filter((each) => each !== settings));
+    const rest = own.select("rest", "Rest before it", RESTS);
+    return { own, ...side(own, "foes", `Fight ${place + 2}`, rest, button("Remove this fight", remove)) };
+  };
+  controls.refreshers.push(() => {
+    if (fights.length !== controls.settings.later.length) {
+      fights = controls.settings.later.map(fight);
+      put(
+        list,
+        fights.map((each) => each.element),
+      );
+    }
+    for (const { own } of fights) own.refresh();
+  });
+  const add = () => {
+    const { later, b } = controls.settings;
+    change([...later, structuredClone(later.at(-1) ?? { foes: b, rest: "none" })]);
+  };
+  return {
+    element: h("div", {}, list, line(button("+ Fight", add))),
+    foes: () => fights.map((each) => each.units()),
+    rests: () => fights.map((each) => each.own.settings.rest),
+  };
+}
+
 export function battle() {
-  const settings = settingsOf("battle", { a: [newUnit(5)], b: [newUnit(6)], kind: "battle", seed: 1 });
+  const defaults = { a: [newUnit(5)], b: [newUnit(6)], later: [], kind: "battle", seed: 1, chance: "1/3" };
+  const settings = settingsOf("battle", defaults);
   const controls = new Controls(settings, update);
   const panel = new Panel({ doing: "Fighting" });
-  const [a, b] = [side(controls, "a", "A"), side(controls, "b", "B")];
+  const [a, b] = ["A", "B"].map((name) =>
+    side(
+      controls,
+      name.toLowerCase(),
+      `Side ${name}`,
+      controls.select(`targeting${name}`, "Attacks", TARGETING),
+    ),
+  );
+  const later = laterFights(controls);
+  const risk = line(controls.select("risk", "Risk to A", RISKS), controls.text("chance", "Chance"));
+
+  function foes() {
+    if (settings.kind === "day") return { foes: [b.units(), ...later.foes()], rests: later.rests() };
+    if (settings.kind === "foes_for_risk")
+      return { b: b.units(), risk: settings.risk, chance: settings.chance };
+    return { b: b.units() };
+  }
 
   function update() {
     controls.refresh();
     const { kind, first, order, targetingA, targetingB } = settings;
     const [runs, seed, most] = ["runs", "seed", "most"].map((name) => controls.whole(name));
+    later.element.hidden = kind !== "day";
+    risk.hidden = kind !== "foes_for_risk";
     panel.ask({
       kind,
       a: a.units(),
-      b: b.units(),
+      ...foes(),
       first,
       order,
-      targeting: [targetingA, targetingB],
+      targeting: [targetingA || null, targetingB || null],
       runs,
       seed: seed ?? 0,
       max_attackers: most,
@@ -109,6 +168,8 @@ export function battle() {
       b.element,
       rules,
       controls.tabs("kind", "Questions", KINDS),
+      risk,
+      later.element,
       panel.element,
     ),
     update,
