@@ -195,10 +195,10 @@ def test_rests_bring_uses_back(per, rests, dealt):
     assert [fight.rounds for fight in day.fights].count(1) == 1 + dealt
 
 
-def test_a_short_rest_spends_hit_dice_that_would_not_be_wasted():
-    rules = game(x={"hit_points": 20, "hit_dice": 5, "hit_die": "3", "start": {"hit_points": 12}})
+def test_a_short_rest_spends_rest_dice_that_would_not_be_wasted():
+    rules = game(x={"hit_points": 20, "rest_dice": 5, "rest_die": "3", "start": {"hit_points": 12}})
     day = tiltyard.day(rules, "x", ["post,hit_points=1"] * 2, rests="short", runs=3)
-    assert (day.fighters[0].health_left, day.fighters[0].uses_left) == (18, {"hit dice": 3})
+    assert (day.fighters[0].health_left, day.fighters[0].uses_left) == (18, {"rest dice": 3})
 
 
 @pytest.mark.parametrize("closing", [False, True])

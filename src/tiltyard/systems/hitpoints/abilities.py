@@ -8,7 +8,7 @@ from pydantic import model_validator
 from tiltyard import rules
 from tiltyard.rules import Dice, Fields, Ratio, field
 
-HIT_DICE = "hit dice"  # among a fighter's limited abilities
+REST_DICE = "rest dice"  # among a fighter's limited abilities
 MOST_TARGETS = 500
 Timing = Literal["action", "bonus", "free", "with_above", "rider"]
 When = Literal["always", "hurt", "ally_stands", "ally_hurt", "ally_down", "alone"]
@@ -127,8 +127,8 @@ def check_together(actions: Sequence[Ability]) -> None:
     for place, action in enumerate(actions):
         if not action.name.strip():
             raise ValueError("each action needs a name.")
-        if rules.match_name(action.name, [HIT_DICE, *(each.name for each in actions[:place])]):
-            raise ValueError(f'"{action.name}" is already the name of an action, or of hit dice.')
+        if rules.match_name(action.name, [REST_DICE, *(each.name for each in actions[:place])]):
+            raise ValueError(f'"{action.name}" is already the name of an action, or of rest dice.')
         if action.timing == "with_above" and all(each.timing == "rider" for each in actions[:place]):
             raise ValueError(f"{action.name} goes with the action above it, but there is none.")
         if action.shares:

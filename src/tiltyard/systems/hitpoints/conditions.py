@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from tiltyard.rules import Count, Dice, Referee, step
-from tiltyard.systems.hitpoints.abilities import HIT_DICE
+from tiltyard.systems.hitpoints.abilities import REST_DICE
 from tiltyard.systems.hitpoints.fields import Fighter
 
 ADVANTAGE, DISADVANTAGE = 1, 2  # the edges that an attack can have, as bits
@@ -161,25 +161,25 @@ def rest(fighter: Fighter, now: Condition) -> Condition:
 
 
 def recover(ref: Referee, fighter: Fighter, now: Condition, length: str) -> Condition:
-    """In a short rest it spends hit dice while it is down, or an average one would not be wasted."""
+    """In a short rest it spends rest dice while it is down, or an average one would not be wasted."""
     if length == "long":
         return Condition(fighter.hit_points)
     if type(now) is not Condition:
         return now
     now = now._replace(spent=_still_spent(fighter, now, "short_rest"))
-    left = fighter.hit_dice - now.spent.count(HIT_DICE)
-    if left <= 0 or fighter.hit_die is None:
+    left = fighter.rest_dice - now.spent.count(REST_DICE)
+    if left <= 0 or fighter.rest_die is None:
         return now
-    total, unspent = hit_dice(ref, fighter.hit_die, now.hit_points, fighter.hit_points, left)
-    return spend(healed(fighter, now, total - now.hit_points), *[HIT_DICE] * (left - unspent))
+    total, unspent = rest_dice(ref, fighter.rest_die, now.hit_points, fighter.hit_points, left)
+    return spend(healed(fighter, now, total - now.hit_points), *[REST_DICE] * (left - unspent))
 
 
 @step
-def hit_dice(ref: Referee, die: Dice, hit_points: int, most: int, left: int) -> tuple[int, int]:
+def rest_dice(ref: Referee, die: Dice, hit_points: int, most: int, left: int) -> tuple[int, int]:
     """The hit points and the dice that are left after a short rest."""
     if not left or (hit_points and most - hit_points < max(1.0, float(die.distribution().mean))):
         return hit_points, left
-    return hit_dice(ref, die, min(most, hit_points + max(0, ref.roll("hit_die", die))), most, left - 1)
+    return rest_dice(ref, die, min(most, hit_points + max(0, ref.roll("rest_die", die))), most, left - 1)
 
 
 def _still_spent(fighter: Fighter, now: Condition, per: str) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from pydantic import model_validator
 from tiltyard import rules
 from tiltyard.rules import Dice, Ratio, field
 from tiltyard.systems.closing import ABOUT_CLOSING, WITH_CLOSING
-from tiltyard.systems.hitpoints.abilities import HIT_DICE, Ability, Aim, Damage, Hit, Move, check_together
+from tiltyard.systems.hitpoints.abilities import REST_DICE, Ability, Aim, Damage, Hit, Move, check_together
 
 MOST_ATTACKS = 20
 MOST_IN_A_TURN = 90  # actions and their repeats
@@ -207,8 +207,8 @@ class Fighter(rules.Fighter):
     morale: int | None = field(
         None, "It flees if its side's morale roll is above this. Unset, it never does."
     )
-    hit_dice: int = field(0, "The dice that it can spend to heal in a day's short rests.", least=0, most=40)
-    hit_die: Dice | None = field(None, "What each of its hit dice heals.")
+    rest_dice: int = field(0, "Its hit dice, spent to heal in a day's short rests.", least=0, most=40)
+    rest_die: Dice | None = field(None, "What each of its rest dice heals.")
     targeting: Targeting | None = field(None, "Replaces the option of this name.")
 
     @cached_property
@@ -262,7 +262,7 @@ class Fighter(rules.Fighter):
     def limits(self) -> dict[str, int]:
         """The uses of each limited ability."""
         limits = {each.name: each.limit for each in self.actions if each.limit}
-        return limits | ({HIT_DICE: self.hit_dice} if self.hit_dice else {})
+        return limits | ({REST_DICE: self.rest_dice} if self.rest_dice else {})
 
     @cached_property
     def moves(self) -> tuple[Move, ...]:
@@ -333,8 +333,8 @@ class Fighter(rules.Fighter):
     @model_validator(mode="after")
     def _check(self) -> Self:
         check_together(self.actions)
-        if bool(self.hit_dice) != (self.hit_die is not None):
-            raise ValueError('give both hit_dice and hit_die, as in hit_dice = 3 and hit_die = "1d8+2".')
+        if bool(self.rest_dice) != (self.rest_die is not None):
+            raise ValueError('give both rest_dice and rest_die, as in rest_dice = 3 and rest_die = "1d8+2".')
         return self
 
     @property

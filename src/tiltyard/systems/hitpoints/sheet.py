@@ -27,7 +27,7 @@ def sheet(fighter: Fighter) -> Sheet:
         "Morale": ""
         if fighter.morale is None
         else f"flees on {fighter.options.morale_roll} above {fighter.morale}",
-        "Hit dice": f"{fighter.hit_dice} of {fighter.hit_die}" * bool(fighter.hit_dice),
+        "Rest dice": f"{fighter.rest_dice} of {fighter.rest_die}" * bool(fighter.rest_dice),
     }
     return {
         "Hit points": fighter.hit_points,

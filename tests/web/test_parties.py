@@ -1,0 +1,53 @@
+"""A party on the page: its actions, a chosen risk, and a day of fights."""
+
+import shutil
+import tomllib
+from pathlib import Path
+
+from driving import answered, cell, downloaded, headline, press, view
+from playwright.sync_api import expect
+
+import tiltyard
+
+PARTY = Path(__file__).parents[2] / "examples/party.toml"
+
+
+def test_a_game_master_sizes_an_encounter_and_plans_a_day(page, serve, tmp_path):
+    tiltyard.battle(PARTY, "rogue", "goblin", runs=1)  # so that the page does not wait for the compiler
+    page.goto(serve(shutil.copy(PARTY, tmp_path)).address)
+    view(page, "Battle")
+    page.get_by_label("Battles").select_option("10000")
+    page.get_by_label("Number").first.fill("2")
+    page.get_by_role("region", name="Side B").get_by_label("Fighter", exact=True).select_option("goblin")
+    expect(headline(page)).to_contain_text("goblin, in")
+    expect(headline(page)).to_contain_text("targeting: weakest against random")
+    expect(page.locator("#answers")).to_contain_text("rules of thumb")
+
+    page.get_by_text("How many give a risk").click()
+    cell(page, "Chance").fill("10%")
+    expect(headline(page)).to_contain_text("the nearest to a 10.0% chance that someone goes down")
+    page.screenshot(path="/tmp/parties_risk.png")
+
+    page.get_by_text("A day of fights").click()
+    press(page, "+ Fight")
+    press(page, "+ Fight")
+    page.get_by_role("region", name="Fight 3").get_by_label("Rest before it").select_option("long")
+    expect(headline(page)).to_contain_text("wins all 3 fights, with rests as listed")
+    page.screenshot(path="/tmp/parties_day.png", full_page=True)
+    press(page, "Remove this fight")
+    expect(headline(page)).to_contain_text("wins both fights, with long rests")
+    answered(page)
+
+
+def test_actions_are_a_list_of_forms(page, serve, tmp_path):
+    page.goto(serve(shutil.copy(PARTY, tmp_path)).address)
+    press(page, "Fighters")
+    cell(page, "wizard: actions").click()
+    press(page, "Edit as a form")
+    form = page.get_by_role("dialog")
+    expect(cell(form, "Targets")).to_have_value("3")
+    cell(form, "When").select_option("alone")
+    page.screenshot(path="/tmp/parties_form.png")
+    press(form, "Done")
+    saved = tomllib.loads(downloaded(page, "Save").path().read_text())["fighters"]["wizard"]["actions"]
+    assert [(each["name"], each["when"], each["save"]) for each in saved] == [("blast", "alone", 13)]
