@@ -91,3 +91,10 @@ def test_one_who_flees_is_neither_down_nor_dead():
     assert (battle.lose, battle.any_down, battle.any_dead, battle.endings["a"]) == (1, 0, 0, {"fled": 1})
     battle = tiltyard.battle(rules, "man+slow", "3*slow,health=99", first="b", runs=3)
     assert (battle.any_down, battle.any_dead, battle.all_dead, battle.endings["a"]) == (1, 1, 0, {"out": 1})
+
+
+def test_steps_that_would_silently_do_nothing_are_refused():
+    with pytest.raises(tiltyard.RuleError, match="needs the step `initiative`"):
+        system(initiative_each_round=True)
+    with pytest.raises(tiltyard.RuleError, match="`each_round` returns nothing"):
+        tiltyard.battle(system(shared=lambda options: 0, each_round=lambda ref: 1), "man", "man")

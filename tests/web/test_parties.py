@@ -4,7 +4,7 @@ import shutil
 import tomllib
 from pathlib import Path
 
-from driving import answered, cell, downloaded, headline, press, view
+from driving import answered, cell, headline, press, view
 from playwright.sync_api import expect
 
 import tiltyard
@@ -26,14 +26,12 @@ def test_a_game_master_sizes_an_encounter_and_plans_a_day(page, serve, tmp_path)
     page.get_by_text("How many give a risk").click()
     cell(page, "Chance").fill("10%")
     expect(headline(page)).to_contain_text("the nearest to a 10.0% chance that someone goes down")
-    page.screenshot(path="/tmp/parties_risk.png")
 
     page.get_by_text("A day of fights").click()
     press(page, "+ Fight")
     press(page, "+ Fight")
     page.get_by_role("region", name="Fight 3").get_by_label("Rest before it").select_option("long")
     expect(headline(page)).to_contain_text("wins all 3 fights, with rests as listed")
-    page.screenshot(path="/tmp/parties_day.png", full_page=True)
     press(page, "Remove this fight")
     expect(headline(page)).to_contain_text("wins both fights, with long rests")
     answered(page)
@@ -47,7 +45,8 @@ def test_actions_are_a_list_of_forms(page, serve, tmp_path):
     form = page.get_by_role("dialog")
     expect(cell(form, "Targets")).to_have_value("3")
     cell(form, "When").select_option("alone")
-    page.screenshot(path="/tmp/parties_form.png")
     press(form, "Done")
-    saved = tomllib.loads(downloaded(page, "Save").path().read_text())["fighters"]["wizard"]["actions"]
+    press(page, "Save")
+    expect(page.locator(".state")).to_have_text("Saved")
+    saved = tomllib.loads((tmp_path / PARTY.name).read_text())["fighters"]["wizard"]["actions"]
     assert [(each["name"], each["when"], each["save"]) for each in saved] == [("blast", "alone", 13)]

@@ -148,7 +148,9 @@ def initiative(rule: Callable[..., Any], needs_condition: bool) -> tuple[Phase, 
 def each_round(rule: Callable[..., Any]) -> tuple[Phase, ...]:
     @functools.wraps(rule)
     def opening(ref: Referee, *_: Any) -> Move:
-        rule(ref)
+        if rule(ref) is not None:
+            wanted = "`each_round` returns nothing. To change what the fight holds, set `ref.shared`."
+            raise RuleError(f"{place_of_rule(rule)}\n{wanted}")
         return None, END, None
 
     return (Phase("each_round", "attacker", opening, nothing),)
@@ -171,7 +173,7 @@ def resting(system: "System", length: str) -> tuple[Phase, ...]:
 
 
 def _tossing(ref: Referee, *_: Any) -> Move:
-    return None, A_LEADS if ref.chance("side_a_goes_first", 0.5) else B_LEADS, None
+    return None, A_LEADS if ref.chance("side_a_wins_the_toss", 0.5) else B_LEADS, None
 
 
 TOSS = (Phase("toss", "attacker", _tossing, nothing),)

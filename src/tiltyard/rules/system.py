@@ -145,6 +145,8 @@ class System:
         for name, parameters in PARAMETERS.items():
             if getattr(self, name) is not None:
                 _check_fit(name, getattr(self, name), parameters)
+        if self.initiative_each_round and not self.initiative:
+            raise RuleError(f"in {self.name}, `initiative_each_round` needs the step `initiative`.")
         self.turn  # noqa: B018 (refuses steps that make no turn)
 
     def house_rule(self, name: str | None = None, /, **replacements: Rule) -> "System":
