@@ -21,7 +21,7 @@ Action = Callable[[Values, Referee], Any]
 
 FAULTS = (KeyError, ZeroDivisionError, TiltyardError)  # that a designer's line can cause
 TERMS_IN_A_STEP = 25  # that take about as long as one outcome of a roll does
-RUN = 4  # the steps that it counts as to run a rule once
+RUN = 8  # the steps that it counts as to run a rule once
 
 
 CHANCES: dict[str, Callable[..., Chance]] = {

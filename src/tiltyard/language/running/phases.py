@@ -165,7 +165,7 @@ class _Rule:
             way = run(nodes, own, ref, None, source, after)
             result = (way, *map(own.get, exits[way][1]))
             found[result] = found.get(result, 0) + chance
-        ref._spend(RUN + len(found))
+        ref._spend(len(found))
         moves = Outcomes()
         for result, chance in found.items():
             place, keys, record = exits[result[0]]
