@@ -97,6 +97,8 @@ def test_the_mean_of_a_working_value_is_a_measure():
     rules = game(turn("if 1d2 = 1: harm = 1d6 - 2\nfoe.hp -= 1"))
     grid = tiltyard.grid(rules, rows="a", columns="b", measure="harm=mean")
     assert grid.to_json()["values"][0][1] == pytest.approx(0.75)
+    with pytest.raises(tiltyard.TiltyardError, match="Measure harm=mean"):
+        tiltyard.grid(rules, rows="a", columns="b", measure="harm")
 
 
 def test_a_fighter_that_has_fought_can_be_sent_to_another_process():

@@ -123,6 +123,10 @@ class MatchupCache:
             label, (e.split("=")[0] for e in effects)
         )
         if effect_named(name, effects) is None and not is_count:
+            if not value and effect_named(f"{name}=mean", effects):
+                raise TiltyardError(
+                    f'"{name}" is a number. Measure {name}=mean, or one value as in {name}=1.'
+                )
             named = [each for each in effects if not each[-1].isdigit() and ("=" in each) == ("=" in name)]
             raise TiltyardError(names.unknown(name, [*MEASURES, *named], "measure or effect"))
         self._effects.add(name)

@@ -75,7 +75,7 @@ class Narrator(Referee):
     ) -> None:
         self.chain, self.entrants, self.at, self.roller, self.chooser = chain, entrants, at, roller, chooser
         self.system, self.options = entrants[0].system, entrants[0].fighter.options
-        self.lines: list[Said] = []
+        self.lines: list[str] = []
         self.answers: list[Any] = []
 
     def run(self, until: int) -> int:
@@ -89,7 +89,9 @@ class Narrator(Referee):
                 self.at = chain.after(self.at, Changed(move, self._shared))
                 if link.phase in self.system.ordering:
                     name = self.entrants[self.system.ordering.index(link.phase)].name
-                    self.lines[told:] = [Said(f"{name}, {line}", line.line) for line in self.lines[told:]]
+                    self.lines[told:] = [
+                        Said(f"{name}, {line}", getattr(line, "line", 0)) for line in self.lines[told:]
+                    ]
                 if chain.links[self.at.link].mark & until:
                     return marks
 
