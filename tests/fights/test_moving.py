@@ -245,3 +245,19 @@ def test_a_change_can_be_worth_many_yards(begins, change):
 def test_a_balance_report_says_when_initiative_decides():
     found = tiltyard.grid(ROLLED, "a=red,blue", measure="win")
     assert "initiative decides, and on a tie the first blow is tossed for" in " ".join(str(found).split())
+
+
+def test_a_toss_is_told_by_who_wins_it():
+    stories = [str(tiltyard.play(ROUT, "red", "blue", first="each", seed=seed)) for seed in range(6)]
+    told = {
+        each for story in stories for each in re.findall(r": (\w+) against \w+\n +(\w+) wins the toss", story)
+    }
+    assert told == {("red", "red"), ("blue", "blue")}
+
+
+def test_parts_of_a_round_that_would_do_nothing_are_refused():
+    with pytest.raises(tiltyard.RuleError, match="needs the step `initiative`"):
+        dataclasses.replace(ROUT, initiative_each_round=True)
+    returns = dataclasses.replace(ROUT, shared=lambda options: 0, each_round=lambda ref: 1)
+    with pytest.raises(tiltyard.RuleError, match=r"set `ref\.shared`"):
+        tiltyard.duel(returns, "red", "blue")

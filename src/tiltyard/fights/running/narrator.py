@@ -14,6 +14,7 @@ from tiltyard.fights.running.orders import Orders
 from tiltyard.rules import Referee
 from tiltyard.rules.chances import Chance, spell
 from tiltyard.rules.faults import blaming_rules
+from tiltyard.rules.phases import A_LEADS, TOSS
 from tiltyard.rules.referee import H, R, Role, Step
 
 Roller = Callable[[str, Chance], tuple[Any, str]]
@@ -92,6 +93,9 @@ class Narrator(Referee):
                     self.lines[told:] = [
                         Said(f"{name}, {line}", getattr(line, "line", 0)) for line in self.lines[told:]
                     ]
+                elif link.phase in TOSS:
+                    name = self.entrants[0 if move[1] == A_LEADS else 1].name
+                    self.lines[told:] = [Said(f"{name} wins the toss and goes first")]
                 if chain.links[self.at.link].mark & until:
                     return marks
 
