@@ -134,3 +134,17 @@ def test_a_prompt_says_whose_roll_it_is():
     assert conan_at_the_table().question.prompt == "conan's skill: roll 4d6"
     asked = [each.partition(":")[0] for each in prompts("pool", "hero", "hero,combat=1", first="a")]
     assert asked[:2] == ["hero's attack pull", "hero,combat=1's defense pull"]
+
+
+@pytest.mark.parametrize(
+    ("game", "a", "b", "ours", "theirs"),
+    [
+        ("wargame", "troopers", "elites", "hit dice", "save dice"),
+        ("hitpoints", "veteran,attack=30", "troll,reduction=1d4", "attack roll", "reduction"),
+    ],
+)
+def test_a_defenders_roll_is_called_the_defenders(game, a, b, ours, theirs):
+    asked = [each.partition(":")[0] for each in prompts(game, a, b, first="a")]
+    assert asked[0].startswith(f"{a}'s ")
+    assert ours in asked[0]
+    assert next(each for each in asked if theirs in each) == f"{b}'s {theirs}"

@@ -200,13 +200,15 @@ def volley(ref: Referee, shots: int, die: Dice | str, hit_on: int, save_on: int)
 
 @step
 def to_hit(ref: Referee, shots: int, die: Dice | str, hit_on: int) -> int:
-    return max(0, ref.note("hits", ref.successes("hit_dice", shots, die, hit_on) if shots else 0))
+    return max(
+        0, ref.note("hits", ref.successes("hit_dice", shots, die, hit_on, by="attacker") if shots else 0)
+    )
 
 
 @step
 def saves(ref: Referee, hits: int, save_on: int) -> int:
     """The hits that are not saved."""
-    saved = ref.successes("save_dice", hits, "d6", save_on) if hits and save_on <= 6 else 0
+    saved = ref.successes("save_dice", hits, "d6", save_on, by="target") if hits and save_on <= 6 else 0
     return max(0, ref.total("penetrations", hits=hits, saved=-saved))
 
 
@@ -264,7 +266,7 @@ def assault_roll(ref: Referee, penetrations: int, toughness: int, strength: int,
 
 
 def _successes(ref: Referee, dice: int, needed: int, regeneration: int) -> int:
-    rolled = ref.successes("kill_dice", dice, "d6", needed)
+    rolled = ref.successes("kill_dice", dice, "d6", needed, by="attacker")
     return ref.total("successes", rolled=rolled, regeneration=-min(regeneration, rolled))
 
 

@@ -116,7 +116,7 @@ def after_a_turn(ref: Referee, now: Condition) -> Condition:
     """Its effects, a turn older."""
     kept = []
     for effect in now.effects:
-        if effect.turns == 1 or (effect.ends_on and saving_throw(ref, *effect.ends_on)):
+        if effect.turns == 1 or (effect.ends_on and saving_throw(ref, *effect.ends_on, "attacker")):
             ref.say(f'The effect "{effect}" ends with this turn.')
         else:
             kept.append(replace(effect, turns=max(0, effect.turns - 1)))
@@ -124,15 +124,15 @@ def after_a_turn(ref: Referee, now: Condition) -> Condition:
 
 
 @step
-def saving_throw(ref: Referee, bonus: int, needed: int) -> bool:
-    total = ref.total("save", dice=ref.roll("save_roll", ref.options.save_roll), bonus=bonus)
+def saving_throw(ref: Referee, bonus: int, needed: int, by: Literal["attacker", "target"]) -> bool:
+    total = ref.total("save", dice=ref.roll("save_roll", ref.options.save_roll, by=by), bonus=bonus)
     return ref.meets("saved", total, needed)
 
 
 @step
 def death_save(ref: Referee, successes: int, failures: int) -> tuple[int, int, int]:
     """The hit points, successes and failures that follow it."""
-    roll = ref.roll("death_save", "1d20")
+    roll = ref.roll("death_save", "1d20", by="attacker")
     if roll == 20:
         ref.say("It gets up with 1 hit point.")
         return 1, 0, 0

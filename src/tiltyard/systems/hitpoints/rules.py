@@ -122,9 +122,9 @@ def to_hit(ref: Referee, number: int, aim: Aim, defense: int) -> Blow:
 def attack_roll(ref: Referee, lead: str, tag: str, aim: Aim, penalty: int, defense: int) -> tuple[bool, bool]:
     """Whether a roll hits, and whether it is good enough for a critical."""
     options: Options = ref.options
-    natural = ref.roll(f"{lead}attack_roll{tag}", aim.dice)
+    natural = ref.roll(f"{lead}attack_roll{tag}", aim.dice, by="attacker")
     if options.defense_roll.text != "0":
-        rolled = ref.roll(f"{lead}defense_roll{tag}", options.defense_roll)
+        rolled = ref.roll(f"{lead}defense_roll{tag}", options.defense_roll, by="target")
         defense = ref.total(f"{lead}defense{tag}", dice=rolled, defense=defense)
     parts = {"attack": aim.attack, "weapon": aim.weapon, "armor": aim.armor, "later_attack": -penalty}
     if options.roll_under:
@@ -171,7 +171,7 @@ def _action_harm(ref: Referee, attacker: Fighter, target: Fighter, blow: Landed)
         if action is not main:
             ref.say(f"It adds {action.name}.")
         save = None if action.save is None else (target.save_bonus(action.save_with), action.save)
-        is_saved = save is not None and conditions.saving_throw(ref, *save)
+        is_saved = save is not None and conditions.saving_throw(ref, *save, "target")
         left = 1 if not is_saved else Fraction(1, 2) if action.on_save == "half" else 0
         for each, rolled in zip_longest(move.damage, use.rolled):
             dealt.append((each, rolled, left if each.is_saved else 1))
@@ -180,7 +180,7 @@ def _action_harm(ref: Referee, attacker: Fighter, target: Fighter, blow: Landed)
             effects.append(Effect(action.effect, turns_left, save if action.save_ends else None))
     parts, piercing = _parts(target, dealt, blow.is_critical), attacker.wielded.piercing * main.is_ordinary
     lost = mixed_hits(ref, (parts,), target.full_reduction, piercing, target.hit_points)
-    healed = max(0, ref.roll("healing", main.heals)) if main.heals else 0
+    healed = max(0, ref.roll("healing", main.heals, by="attacker")) if main.heals else 0
     return Harm(lost, healed, tuple(effects)) if healed or effects else lost or None
 
 
@@ -213,7 +213,7 @@ def mixed_hits(
 def mixed_damage(ref: Referee, parts: tuple[Part, ...], reduction: str, piercing: int) -> tuple[int, int]:
     """What the parts of one hit take off, and the reduction that they have not used up."""
     if not parts:
-        return 0, max(0, ref.roll("reduction", reduction) - piercing) if reduction else 0
+        return 0, max(0, ref.roll("reduction", reduction, by="target") - piercing) if reduction else 0
     taken, stops = mixed_damage(ref, parts[:-1], reduction, piercing)
     total = int(summed_damage(ref, parts[-1].hits) * parts[-1].after_save)
     return taken + int(max(0, total - stops) * parts[-1].share), max(0, stops - total)
@@ -241,12 +241,12 @@ def damage_roll(ref: Referee, hit: Hit, protection: Protection) -> int:
 
 
 def _rolled(ref: Referee, hit: Hit) -> int:
-    dice = ref.roll("damage_dice", hit.dice)
+    dice = ref.roll("damage_dice", hit.dice, by="attacker")
     multiplied = int(max(0, dice + hit.bonus) * (hit.multiplier - 1) // 1)
     if hit.rolls > 1:
-        again = ref.roll("repeated_dice", "+".join([f"({hit.dice})"] * (hit.rolls - 1)))
+        again = ref.roll("repeated_dice", "+".join([f"({hit.dice})"] * (hit.rolls - 1)), by="attacker")
         multiplied = again + hit.bonus * (hit.rolls - 1)
-    extra = ref.roll("critical_dice", hit.critical_dice) if hit.critical_dice else 0
+    extra = ref.roll("critical_dice", hit.critical_dice, by="attacker") if hit.critical_dice else 0
     return max(0, ref.total("damage", dice=dice, bonus=hit.bonus, critical=multiplied + extra))
 
 
@@ -255,7 +255,7 @@ def damage_taken(ref: Referee, damage: int, protection: Protection) -> int:
     if protection.share == 0:
         ref.say("The target is immune.")
         return 0
-    reduction = ref.roll("reduction", protection.reduction) if protection.reduction else 0
+    reduction = ref.roll("reduction", protection.reduction, by="target") if protection.reduction else 0
     stopped = min(damage, max(0, reduction - protection.piercing))
     shared = int((damage - stopped) * protection.share)
     parts = {

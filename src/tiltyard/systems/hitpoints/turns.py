@@ -46,7 +46,7 @@ def begin(ref: Referee, fighter: Fighter, now: Condition) -> tuple[Condition, An
             return now, None
     may_rout = fighter.morale is not None and now.morale == "untested"
     if may_rout and ref.at_least(ref.options.morale_at, "percent_lost"):
-        rout = Rout(ref.roll("morale_roll", ref.options.morale_roll))
+        rout = Rout(ref.roll("morale_roll", ref.options.morale_roll, by="attacker"))
         return now, Action(rout, at="side", targets=MOST_TARGETS, then=AFTER_MORALE)
     return _take_turn(ref, fighter, now)
 
@@ -89,7 +89,7 @@ def _take_turn(ref: Referee, fighter: Fighter, now: Condition) -> tuple[Conditio
 def _recharged(ref: Referee, fighter: Fighter, now: Condition) -> Condition:
     for action in fighter.actions:
         needed = action.recharge if action.name in now.spent else None
-        if needed and ref.meets("recharged", ref.roll("recharge_die", "1d6"), needed):
+        if needed and ref.meets("recharged", ref.roll("recharge_die", "1d6", by="attacker"), needed):
             now = conditions.regain(now, action.name)
     return now
 
@@ -165,7 +165,9 @@ def _action(ref: Referee, fighter: Fighter, now: Condition, turn: Turn) -> tuple
         use = Use(turn.place, turn.edges | conditions.edges(now, OWN_EDGES), turn.attacks, tuple(riders))
     elif action.targets > 1:
         use = use._replace(
-            rolled=tuple(max(0, ref.roll("damage_dice", x.hit.dice) + x.hit.bonus) for x in each.damage)
+            rolled=tuple(
+                max(0, ref.roll("damage_dice", x.hit.dice, by="attacker") + x.hit.bonus) for x in each.damage
+            )
         )
     is_last = turn.repeats + 1 == each.times
     turn = turn._replace(place=turn.place + is_last, repeats=0 if is_last else turn.repeats + 1)

@@ -116,11 +116,13 @@ def _move(ref: Referee, pace: int, reach: float) -> bool:
     usual = max(charge.mean, Fraction(0)) if charge else 0
     move = closing.choose_move(ref, pace, lambda inches: inches <= reach, usual)
     if move == "run":
-        closing.advance(ref, pace + max(0, ref.roll("run_dice", options.run_bonus)))
+        closing.advance(ref, pace + max(0, ref.roll("run_dice", options.run_bonus, by="attacker")))
         return False
     inches = closing.distance(ref)
     charges = charge and move == "advance" and 0 < inches <= max(charge.weights)
-    if charges and ref.meets("charged", ref.roll("charge_dice", options.charge_roll), math.ceil(inches)):
+    if charges and ref.meets(
+        "charged", ref.roll("charge_dice", options.charge_roll, by="attacker"), math.ceil(inches)
+    ):
         closing.advance(ref, ref.shared.distance)
     return True
 

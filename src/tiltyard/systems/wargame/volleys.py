@@ -1,6 +1,6 @@
 """The dice of one `wargame` weapon: to hit, to wound, to save, and damage."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tiltyard.rules import Dice, Referee, step
 from tiltyard.systems.wargame.fields import NEVER, Fishing, Options, terms
@@ -47,20 +47,21 @@ def pool(ref: Referee, label: str, number: int, roll: Roll) -> tuple[int, int]:
     """How many of so many dice pass, and how many of those are critical."""
     if number <= 0 or roll.needed >= NEVER:
         return 0, 0
+    by: Literal["attacker", "target"] = "target" if label in ("save_dice", "ignore_dice") else "attacker"
     rerolled = {"none": 0, "ones": 1}.get(roll.reroll, roll.needed - 1)
     if roll.reroll == "non_critical" and roll.critical and roll.critical < NEVER:
         rerolled = max(rerolled, roll.critical - 1)
     die = f"d6ro<={rerolled}" if rerolled > 0 else "d6"
     if roll.critical is None:
-        return ref.successes(label, number, die, roll.needed), 0
-    passed, critical = ref.counts(label, number, die, roll.needed, max(roll.needed, roll.critical))
+        return ref.successes(label, number, die, roll.needed, by=by), 0
+    passed, critical = ref.counts(label, number, die, roll.needed, max(roll.needed, roll.critical), by=by)
     return passed, critical
 
 
 def each(ref: Referee, label: str, times: int, dice: Dice) -> int:
     """The sum of so many rolls."""
     count, sides, plus = terms(dice)
-    return times * plus + (ref.roll(label, f"{times * count}d{sides}") if times * count else 0)
+    return times * plus + (ref.roll(label, f"{times * count}d{sides}", by="attacker") if times * count else 0)
 
 
 # Each stage calls the one before it, so that like outcomes are merged between them.
@@ -126,8 +127,10 @@ def damage_roll(ref: Referee, damage: Damage) -> int:
     """The damage of one unsaved wound."""
     options: Options = ref.options
     fixed = damage.dice.text.isdigit()
-    rolled = int(damage.dice.text) if fixed else max(0, ref.roll("damage_dice", damage.dice))
-    more = max(0, ref.roll("reduction_dice", damage.reduction_dice)) if damage.reduction_dice else 0
+    rolled = int(damage.dice.text) if fixed else max(0, ref.roll("damage_dice", damage.dice, by="attacker"))
+    more = (
+        max(0, ref.roll("reduction_dice", damage.reduction_dice, by="target")) if damage.reduction_dice else 0
+    )
     dealt = max(rolled - damage.reduction - more, min(rolled, options.minimum_damage))
     if dealt < rolled:
         ref.say(f"Damage reduction makes that {dealt}.")
