@@ -317,3 +317,77 @@ def test_armor_that_counts_downward():
 @pytest.mark.parametrize("cell", ["2d6", "2", "1/2", "2d8+2 (11 hp)"])
 def test_a_monsters_hit_dice_beside_its_hit_points_are_only_a_note(cell):
     assert monster("Hit Dice", cell) == {}
+
+
+@pytest.mark.parametrize(
+    ("cell", "row"),
+    {
+        "1d8 (1d10)": {"damage": "1d8"},
+        "1d6+1 (1d8+1) slashing": {"damage": "1d6+1", "kind": "slashing"},
+        "1d6 piercing (1d8 two-handed)": {"damage": "1d6", "kind": "piercing"},
+    }.items(),
+)
+def test_a_second_grip_in_brackets_joins_the_note(cell, row):
+    result = imported(f"Name,Damage\nGlaive,{cell}", game=empty("hitpoints"))
+    assert (figures(result), result.game.weapons["Glaive"].note) == ({"Glaive": row}, cell)
+    assert "read as its first dice" in said(result)
+
+
+@pytest.mark.parametrize("cell", ["2-8", "1-4/1-4", "1-6/1-6/3-18", "2-8+1", "1-6 x2"])
+def test_a_range_of_damage_is_no_sum(cell):
+    assert "is a range" in faults(f"Name,Damage\nAwl,1d4\nFlail,{cell}", game="hitpoints")["B3"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "row"),
+    [
+        ("Sv", "4+/5++", {"save": 4, "invulnerable": 5}),
+        ("Save", "3+ (4++)", {"save": 3, "invulnerable": 4}),
+        ("Sv", "2+ 4++ 6+++", {"save": 2, "invulnerable": 4, "ignore_wounds": 6}),
+        ("Sv", "-/5++", {"invulnerable": 5}),
+        ("Invul", "4++", {"invulnerable": 4}),
+        ("FNP", "5+++", {"ignore_wounds": 5}),
+    ],
+)
+def test_saves_are_told_apart_by_their_pluses(heading, cell, row):
+    result = imported(f"Unit,W,{heading}\nReeve,2,{cell}", "fighters", empty("wargame"))
+    assert figures(result) == {"Reeve": {"wounds": 2, **row}}
+
+
+def test_two_saves_of_one_sort_are_refused():
+    assert list(faults("Unit,Sv\nReeve,4+\nRunner,4++/5++", "fighters", "wargame")) == ["B3"]
+
+
+def test_keywords_after_a_name():
+    content = "Weapon|A|S\nSprayer [TORRENT, BLAST]|2|4\nRifle (twin-linked)|1|4\nAxe (old)|1|4"
+    result = imported(content, game=empty("wargame"))
+    sprayer, rifle, axe = result.game.weapons.values()
+    assert (sprayer.auto_hit, rifle.reroll_wounds, axe.auto_hit) == (True, "failed", False)
+    assert said(result).startswith('No field stands for "blast", so')
+
+
+@pytest.mark.parametrize(("system", "field"), {"hitpoints": "defense", "d20": "bonus"}.items())
+@pytest.mark.parametrize("heading", ["Armor Bonus", "Armour Class Bonus", "AC Bonus"])
+def test_headings_of_an_armor_bonus(system, field, heading):
+    assert figures(imported(f"Name,{heading}\nJack,+2", "armor", empty(system))) == {"Jack": {field: 2}}
+
+
+def test_hit_points_after_a_count_of_hit_dice():
+    result = imported("Name,AC,HD\nOgrin,5 [14],4+1* (19hp)", "fighters", empty("hitpoints"))
+    assert figures(result) == {"Ogrin": {"defense": 14, "hit_points": 19}}
+
+
+def test_a_stat_block_fights_in_the_d20_starter():
+    content = f"Name\tAC\tHP\tActions\nImp\t15 (hide)\t100\tMultiattack. It makes two attacks. {BITE}"
+    result = imported(content, "fighters", empty("d20"))
+    assert figures(result) == {
+        "Imp": {"armor_class": 15, "hit_points": 100, "attack": 4, "damage": "1d6+2", "attacks": 2}
+    }
+    # Each of two bites hits on 11 or more, and a 20 rolls its damage twice.
+    grid = tiltyard.grid(result.game, rows="a", columns="b", measure="damage")
+    assert grid.to_json()["values"][0][0] == pytest.approx(2 * (10 + 1) / 20 * 5.5)
+
+
+def test_written_rules_notice_a_descending_armor_class():
+    result = imported("Monster,AC,HD\nFen rat,8,1\nCrag wyrm,1,11", "fighters", empty("d20"))
+    assert "{'AC': '19-armor_class'}" in said(result)

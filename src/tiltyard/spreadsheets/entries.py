@@ -15,7 +15,7 @@ from tiltyard.messages import remedy
 from tiltyard.rules.schema import Field
 from tiltyard.spreadsheets.formats.worksheet import Cell, SheetFault, text_of
 from tiltyard.spreadsheets.layout import titles
-from tiltyard.spreadsheets.layout.headings import IGNORE, NAME, NOTE, Column, Headings, words
+from tiltyard.spreadsheets.layout.headings import BRACKETS, IGNORE, NAME, NOTE, Column, Headings, words
 from tiltyard.spreadsheets.layout.rows import SheetRow
 from tiltyard.spreadsheets.values import cells, compounds, numbers, quoting
 from tiltyard.spreadsheets.values.keywords import Keywords
@@ -130,6 +130,8 @@ class _Reader:
                 self._cell(entry, x, column, row.line.cells.get(x, ""), context)
             except TiltyardError as error:
                 self._refuse(entry, x, column.field or "", str(error))
+        if not self.literal:
+            self._keywords_in_name(entry)
         for name, parts in entry.values.items():
             if isinstance(parts, dict) and self.fields[name].kind == "dice":
                 entry.values[name] = self._joined_dice(entry, name, parts)
@@ -147,6 +149,14 @@ class _Reader:
             entry.values.get(class_.name) if class_ else None, []
         )
         return entry
+
+    def _keywords_in_name(self, entry: Entry) -> None:
+        """A datasheet prints a weapon's keywords after its name, as in "Tar sprayer [torrent]"."""
+        for listed in BRACKETS.findall(entry.name):
+            values, unknown = self.keywords.in_list(listed[1:-1], is_headed=False)
+            entry.imply(values, entry.row.block.name_column)
+            if values or listed.startswith("["):
+                entry.doubts += [("keyword", item) for item in unknown]
 
     def _refuse(self, entry: Entry, x: int, name: str, message: str) -> None:
         if name in self.fields and not self.fields[name].in_fights and not self.literal:

@@ -32,6 +32,8 @@ DOUBTS = {
     "No fight uses it.",
     "coins": "The cost of {rows} is changed into {subject}, at 10 copper to a silver and 10 silver to a gold "
     "piece.",
+    "other dice": "The {subject} of {rows} is read as its first dice. Those in brackets join the note: to "
+    "fight with them, give them a row of their own.",
     "hit dice": "The {subject} of {rows} are the average of the dice given.",
     "attack line": "The attack of {rows} is read from a sentence. The first attack there serves for all "
     "those of a turn, and any other action does not touch a fight.",
@@ -313,9 +315,8 @@ def _is_headed_as(entry: Entry, field: Field) -> bool:
 
 def _growth(entry: Entry, fields: Mapping[str, Field]) -> dict[str, float]:
     """A row's figures that grow with its might or its bulk."""
-    said = {
-        key: value for key, value in entry.values.items() if fields[key].essential or fields[key].drawback
-    }
+    growing = [key for key, each in fields.items() if each.essential or each.drawback or each.descends_from]
+    said = {key: entry.values[key] for key in growing if key in entry.values}
     for x, column in entry.row.block.columns.items():
         if "".join(words(column.heading)) in GROWTH:
             said[column.heading] = re.sub(r"[^\d/].*", "", text_of(entry.row.line.cells.get(x, "")))

@@ -198,7 +198,9 @@ class Headings:
         unit, outside = units[-1] if units else "", BRACKETS.sub(" ", heading)
         if outside != heading:
             yield from self._spelled(heading, outside, Match.SYNONYM, unit)
-        yield from self._spelled(heading, self._core(outside), Match.LOOSE, unit)
+        # "Armor Class Bonus" needs its table's word, and "Armor Bonus" may need its filler.
+        for spare in FILLERS | own, FILLERS, own:
+            yield from self._spelled(heading, self._core(outside, spare), Match.LOOSE, unit)
         outer, _, inner = heading.rpartition(".")  # a key inside a JSON object
         if outer and (self._field_for(outer) or outer.lower() in GROUPS):
             yield from self._spelled(heading, inner, Match.LOOSE)
@@ -229,10 +231,10 @@ class Headings:
                 )
         return None
 
-    def _core(self, heading: str) -> str:
+    def _core(self, heading: str, spare: set[str]) -> str:
         """The words that matter in "Base Damage", "Weight in stones", "Damage Die" or "Weight2"."""
         typed = _split(re.sub(r"(?<=[a-z]{3})[\d\u00b2\u00b3\u00b9]$", "", heading.strip()))
-        spare = FILLERS | TABLE_WORDS[self.table] | (numbers.UNIT_OF.keys() - self.known.keys())
+        spare = spare | (numbers.UNIT_OF.keys() - self.known.keys())
         core = [word for word in typed if spare.isdisjoint(words(word))]
         meant = {self.known.get("".join(words(word))) for word in core}
         return core[0] if len(meant) == 1 and None not in meant else " ".join(core)

@@ -46,7 +46,8 @@ DATE = re.compile(
     re.IGNORECASE,
 )
 TWO = re.compile(r"(?:[\d+d]|\d[dw]) ?(?:/|\bor\b|\bto\b|\() ?[-+]?(?:\d|[dw]\d)", re.IGNORECASE)
-TWO_DICE = re.compile(r"(?:/|\bor\b|[\d ]\() ?\d*[dw]\d|^\d+ ?[-/] ?\d+$", re.IGNORECASE)
+TWO_DICE = re.compile(r"(?:/|\bor\b|[\d ]\() ?\d*[dw]\d|^\d+ ?/ ?\d[^dw]*$", re.IGNORECASE)
+RANGE = re.compile(r"\d+ ?- ?\d(?!.*[dw]\d)", re.IGNORECASE)
 
 Rows = Mapping[str, Mapping[str, str]]
 """For each table, its rows' names by `names.key`."""
@@ -268,6 +269,10 @@ def _dice(field: Field, text: str, context: Context) -> Reading:
     signs = re.sub(r" ?-{2,}$|(?<=^\d)[.,]0+$", "", numbers.plain_signs(text))
     if not re.search(r"\d|\b[dw][f%]", signs, re.IGNORECASE):
         raise TiltyardError(f'"{text[:60]}" is neither dice nor a number. Write one, or a dash for none.')
+    if RANGE.match(signs):  # dice notation would take 1-4/1-4 for a sum
+        raise TiltyardError(
+            f'"{text[:60]}" is a range between two values. Write the dice that roll it, as 2d4 for 2-8.'
+        )
     if TWO_DICE.search(signs):
         raise _two_values(text)
     try:

@@ -1,7 +1,9 @@
-"""Cells that d20 games print in a form of their own: criticals, hit points and a monster's attack line."""
+"""Cells that games print in a form of their own: criticals, saves, hit points and a monster's attack line."""
 
 import math
 import re
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from tiltyard import dice
@@ -20,6 +22,9 @@ ROLES = {
     "hit points": ["hit points"],
     "critical range": ["critical range", "crit range", "critical on", "crit on", "critical", "crit"],
     "critical multiplier": ["critical multiplier", "crit multiplier", "multiplier"],
+    "save": ["save"],
+    "invulnerable save": ["invulnerable save"],
+    "feel no pain": ["feel no pain"],
 }
 """What these forms can say, and the headings by which any system's field for it is found."""
 MOST_SEARCHED = 5_000
@@ -33,6 +38,10 @@ AVERAGE_AND_DICE = [
     re.compile(rf"(?P<average>\d{{1,6}})(?: hp)? ?\((?P<dice>{DICE})(?P<inside>[^()]*)\)(?P<rest>.*)"),
     re.compile(rf"(?P<dice>{DICE})(?P<inside>[^()]*?) ?\((?P<average>\d{{1,6}})(?: ?hp)?\)(?P<rest>.*)"),
 ]
+HIT_DICE_AND_POINTS = re.compile(r"[\d/+* -]{1,12}\((\d{1,6}) ?hp\)")  # 4+1 (19hp)
+OTHER_DICE = re.compile(rf"(?P<dice>{DICE})(?P<kind> [a-z]+)? ?\({DICE}(?: [a-z -]+)?\)(?P<rest>[a-z ]*)")
+SAVES = {"+": "save", "++": "invulnerable save", "+++": "feel no pain"}
+SAVE = r"(\d)(\+{1,3})"
 SENTENCE = re.compile(  # Melee Weapon Attack: +4 to hit, reach 5 ft. Hit: 5 (1d6 + 2) slashing damage.
     r"(?:(?P<reach>melee or ranged|melee|ranged)[a-z ]{0,20}: ?)?"
     r"(?P<bonus>[-+] ?\d\d?)(?(reach)| to hit)[^:|]{0,200}?\bhit: ?"
@@ -57,6 +66,8 @@ def read(field: Field, cell: Cell, context: Context) -> Reading:
         and (found := _critical(field, text, context))
     ):
         return found
+    if roles & set(SAVES.values()) and (found := _saves(field, text, context)):
+        return found
     try:
         return cells.read(field, cell, context, words_after=not (roles and has_dice(text)))
     except TiltyardError:
@@ -64,6 +75,9 @@ def read(field: Field, cell: Cell, context: Context) -> Reading:
             return found
         if "damage" in roles and (found := _damage(field, text, context)):
             return found
+        if "damage" in roles and field.kind == "dice" and (other := OTHER_DICE.fullmatch(text)):
+            first = cells.read(field, other["dice"] + (other["kind"] or "") + other["rest"], context)
+            return replace(first, remark=text_of(cell), doubt="other dice")
         if roles and field.name in (line := attack_line(text, context)):
             return Reading(line[field.name], implied=line, remark=text_of(cell), doubt="attack line")
         raise
@@ -87,12 +101,23 @@ def _critical(field: Field, text: str, context: Context) -> Reading | None:
     # A roll-under game's 1-5 is critical on 5 or better, as 18-20 is on 18 or better.
     mark = found["high"] if found["low"] == "1" and found["high"] else found["low"]
     said = {"critical range": mark, "critical multiplier": (found["times"] or "").strip("x* ")}
-    values = {
-        context.roles[role]: float(each) if "." in each else int(each)
-        for role, each in said.items()
-        if each and role in context.roles
-    }
-    if len(values) < sum(map(bool, said.values())):
+    values = {role: float(each) if "." in each else int(each) for role, each in said.items() if each}
+    return _shared(field, text, values, context)
+
+
+def _saves(field: Field, text: str, context: Context) -> Reading | None:
+    """`4+/5++` is an armor save and an invulnerable one. A third plus marks a roll to ignore wounds."""
+    if "++" not in text or not re.fullmatch(rf"(?:- ?/ ?)?{SAVE}(?:[ /,(]+{SAVE}\)?){{0,2}}", text):
+        return None
+    found = re.findall(SAVE, text)
+    said = {SAVES[marks]: int(face) for face, marks in found}
+    return _shared(field, text, said, context) if len(said) == len(found) else None
+
+
+def _shared(field: Field, text: str, said: Mapping[str, float], context: Context) -> Reading:
+    """A cell that gives a figure for each of several roles. One that no field plays joins the note."""
+    values = {context.roles[role]: each for role, each in said.items() if role in context.roles}
+    if len(values) < len(said):
         return Reading(values.pop(field.name, None), values, remark=text, doubt="words")
     return Reading(values.pop(field.name, None), values)
 
@@ -102,11 +127,13 @@ def _average_and_dice(text: str) -> re.Match[str] | None:
 
 
 def hit_points(text: str) -> Reading | None:
-    """`11 (2d8+2)` and `2d8+2 (11 hp)` are 11, and so is `2d8+2` alone."""
+    """`11 (2d8+2)` and `2d8+2 (11 hp)` are 11, and so are `2+2 (11hp)` and `2d8+2` alone."""
     text = _plain(text)
     if found := _average_and_dice(text):
         rest = found["rest"].strip(" ,;.")
         return Reading(int(found["average"]), remark=rest, doubt="words" if rest else "")
+    if found := HIT_DICE_AND_POINTS.fullmatch(text):
+        return Reading(int(found[1]))
     if re.fullmatch(DICE, text) and (average := cells.figure_of(text)) is not None:
         return Reading(max(1, math.floor(average)), doubt="hit dice")
     return None
