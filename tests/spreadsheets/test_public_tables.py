@@ -384,10 +384,14 @@ def test_a_stat_block_fights_in_the_d20_starter():
         "Imp": {"armor_class": 15, "hit_points": 100, "attack": 4, "damage": "1d6+2", "attacks": 2}
     }
     # Each of two bites hits on 11 or more, and a 20 rolls its damage twice.
-    grid = tiltyard.grid(result.game, rows="a", columns="b", measure="damage")
-    assert grid.to_json()["values"][0][0] == pytest.approx(2 * (10 + 1) / 20 * 5.5)
+    assert tiltyard.attack(result.game, "Imp", "Imp").mean_lost == pytest.approx(2 * (10 + 1) / 20 * 5.5)
 
 
 def test_written_rules_notice_a_descending_armor_class():
     result = imported("Monster,AC,HD\nFen rat,8,1\nCrag wyrm,1,11", "fighters", empty("d20"))
     assert "{'AC': '19-armor_class'}" in said(result)
+
+
+def test_an_older_editions_ap_is_pointed_out():
+    result = imported("Weapon,A,S,AP\nGun,1,4,5\nCannon,2,7,4\nLance,1,9,2", game=empty("wargame"))
+    assert "The ap figures, 2 to 5, are mostly outside" in said(result)

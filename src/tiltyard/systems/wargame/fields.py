@@ -97,7 +97,7 @@ class Weapon(rules.Weapon):
         0,
         "How much worse it makes a save: 2 and -2 mean the same.",
         also=["rend", "penetration", "rnd"],
-        usual=(-6, 6),
+        usual=(-6, 3),  # older editions print the best save that it beats, mostly 4 to 6
         keywords=["ap N", "rend N"],
     )
     damage: Dice = field("1", "Damage for each unsaved wound: a number or dice.", also=["d", "dmg"])
