@@ -395,3 +395,9 @@ def test_written_rules_notice_a_descending_armor_class():
 def test_an_older_editions_ap_is_pointed_out():
     result = imported("Weapon,A,S,AP\nGun,1,4,5\nCannon,2,7,4\nLance,1,9,2", game=empty("wargame"))
     assert "The ap figures, 2 to 5, are mostly outside" in said(result)
+
+
+@pytest.mark.parametrize("heading", ["Save", "Morale"])
+def test_figures_meant_for_another_roll_are_pointed_out(heading):
+    result = imported(f"Name,{heading}\nFen rat,17\nOgrin,13", "fighters", empty("hitpoints"))
+    assert "13 to 17, are mostly outside" in said(result)

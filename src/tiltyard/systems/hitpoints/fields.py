@@ -201,11 +201,11 @@ class Fighter(rules.Fighter):
         in_fights=WITH_CLOSING,
     )
     actions: tuple[Ability, ...] = field((), "What else it can do. It takes the first action that applies.")
-    save: int = field(0, "Added to its saves against actions.")
+    save: int = field(0, "Added to its saves against actions.", usual=(-5, 9))
     saves: dict[str, int] = field({}, "Bonuses that replace `save` for some kinds of save, such as dex.")
     death_saves: bool = field(False, "At 0 hit points it is down and dying, not dead.")
     morale: int | None = field(
-        None, "It flees if its side's morale roll is above this. Unset, it never does."
+        None, "It flees if its side's morale roll is above this. Unset, it never does.", usual=(2, 12)
     )
     rest_dice: int = field(0, "Its hit dice, spent to heal in a day's short rests.", least=0, most=40)
     rest_die: Dice | None = field(None, "What each of its rest dice heals.")
