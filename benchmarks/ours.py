@@ -18,6 +18,7 @@ from tiltyard.systems import registry
 Work = Callable[[], float]
 
 RISK = registry.find("risk", registry.RulesFile.read(Path(__file__).parents[1] / "examples" / "risk.py"))
+PARTY = Path(__file__).parents[1] / "examples" / "party.toml"
 FIVE = ("stagger", "5*soldier", "5*soldier")
 
 
@@ -52,16 +53,35 @@ def risk(armies: int) -> Work:
     return _warmed(work, (4,), armies)
 
 
-def written(name: str) -> Work:
+def written(name: str, size: int | None = None) -> Work:
     """A game in the folder `games`, from its text."""
 
-    def work(small: bool) -> float:
+    def work(size: int | None) -> float:
         game = tiltyard.load(Path(__file__).parent / "games" / f"{name}.toml")
-        size = {"armies" if name == "risk" else "hit_points": 9} if small else {}
-        a, b = (game.fighter(each, **size) for each in "ab")
+        changes = {"armies" if name == "risk" else "hit_points": size} if size else {}
+        a, b = (game.fighter(each, **changes) for each in "ab")
         return tiltyard.duel(game, a, b, first="toss" if name == "initiative" else "a").win
 
-    return _warmed(work, (True,), False)
+    return _warmed(work, (9,), size)
+
+
+def closing(yards: int) -> Work:
+    def work(yards: int) -> float:
+        game = tiltyard.load("stagger").set({"options.closing": True, "options.range": yards})
+        return tiltyard.duel(game, "musketeer", "knight", tactics="best").score
+
+    return _warmed(work, (5,), yards)
+
+
+def party(runs: int, fights: int = 1, size: int = 1) -> Work:
+    def work(runs: int) -> float:
+        heroes = "+".join(f"{size}*{each}" for each in ("fighter", "rogue", "cleric", "wizard"))
+        if fights == 1:
+            return tiltyard.battle(PARTY, heroes, f"{6 * size}*goblin+{size}*ogre", runs=runs, seed=1).win
+        rest = "long" if fights > 3 else "none"  # or few would live to see the later fights
+        return tiltyard.day(PARTY, heroes, ["4*goblin+ogre"] * fights, rests=rest, runs=runs, seed=1).win
+
+    return _warmed(work, (10,), runs)
 
 
 def dice(expression: str, outcome: int) -> Work:

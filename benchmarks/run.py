@@ -15,8 +15,8 @@ from contextlib import chdir
 from pathlib import Path
 from typing import NamedTuple
 
-REPEATS = 9
-PATIENCE = 12  # seconds, after which a contender is not repeated again
+REPEATS = 7
+PATIENCE = 5  # seconds, after which a contender is not repeated again
 # Storm's default solver promises 1e-6. The narrator's is four standard errors of its 1,000 battles.
 TOLERANCES = {"Storm": 1e-6, "narrator": 0.064}
 CHILD = """
@@ -73,6 +73,9 @@ RACES = [
     Race("pool duel, new game", "ours.pool()"),
     Race("pool duel, one weapon changed", "ours.pool_after_an_edit()"),
     Race("pool duel, 24 wounds, 2 Focus, best play", "ours.pool(',wounds=24,focus=2', 'best')"),
+    Race("stagger duel from 100 yards, best play", "ours.closing(100)"),
+    Race("100,000 battles of a party", "ours.party(100_000)"),
+    Race("100,000 days of three fights", "ours.party(100_000, fights=3)"),
     Race("command: --help", "--help"),
     Race("command: odds 3d6", "odds 3d6"),
     Race("command: stock duel", UNIT),
@@ -95,6 +98,12 @@ RACES = [
     Race("growth: hit-point duel, 2,000 each (100 x)", "ours.hit_points(2000)"),
     Race("growth: RISK, 316 v 316 (10 x the pairs)", "ours.risk(316)"),
     Race("growth: RISK, 1,000 v 1,000 (100 x)", "ours.risk(1000)"),
+    Race("growth: hit-point duel as written rules, 632 each", "ours.written('hit-points', 632)"),
+    Race("growth: initiative as written rules, 632 each", "ours.written('initiative', 632)"),
+    Race("growth: stagger duel from 1,000 yards, best play", "ours.closing(1000)"),
+    Race("growth: a million battles of a party", "ours.party(1_000_000)"),
+    Race("growth: 10,000 battles of ten parties at once", "ours.party(10_000, size=10)"),
+    Race("growth: 100,000 days of 20 fights", "ours.party(100_000, fights=20)"),
     Race("growth: 3162d6 (10 x the digits)", "ours.dice('3162d6', 11067)"),
     Race("growth: ten million battles", "ours.battles(10_000_000)"),
     Race("growth: import 1,900 weapons", "import pool weapons 1900.csv -o game.toml --force"),
@@ -123,10 +132,13 @@ def once(call: str) -> Timing:
 def medians(calls: list[str]) -> list[Timing]:
     """The contenders take turns, so that a slow minute on the machine falls on all of them."""
     runs: list[list[Timing]] = [[] for _ in calls]
+    spent = [0.0] * len(calls)
     for _ in range(REPEATS):
-        for call, found in zip(calls, runs, strict=True):
-            if sum(each.seconds for each in found) < PATIENCE:
-                found.append(once(call))
+        for index, call in enumerate(calls):
+            if spent[index] < PATIENCE:
+                began = time.perf_counter()
+                runs[index].append(once(call))
+                spent[index] += time.perf_counter() - began
     return [
         Timing(statistics.median(t.seconds for t in found), max(t.megabytes for t in found), found[0].answer)
         for found in runs

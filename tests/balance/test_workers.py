@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from games_to_balance import spar
@@ -62,6 +63,7 @@ def test_a_script_needs_no_main_guard(tmp_path):
     assert (done.stdout, done.stderr) == ("8 True\n", "")
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_figures():
     distributed = pytest.importorskip("distributed")
     alone = afresh()
@@ -79,6 +81,11 @@ def test_a_dask_cluster_gives_the_same_figures():
             tiltyard.price(GAME, "weapons", runs=50, scheduler=cluster.scheduler_address).to_json() == prices
         )
         assert cluster.scheduler.n_tasks > tasks
+        day = partial(
+            tiltyard.day, tiltyard.load("hitpoints"), "2*fighter", ["2*goblin"] * 2, runs=500, seed=1
+        )
+        with distributed.Client(cluster, set_as_default=False) as client:
+            assert client.submit(lambda: day().to_json()).result(timeout=250) == day().to_json()
         with pytest.raises(TiltyardError, match="as a file"):
             afresh(IN_A_NOTEBOOK, scheduler=cluster.scheduler_address)
 
