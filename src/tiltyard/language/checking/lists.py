@@ -7,19 +7,13 @@ from collections.abc import Iterator
 
 from tiltyard.language.program import Const, Expr, Op, Program, Read, can_fail, reads, terms
 
-STEPS = {
-    ">=": (0,),
-    "<": (0,),
-    ">": (1,),
-    "<=": (1,),
-    "=": (0, 1),
-    "!=": (0, 1),
-}  # from a number to its marks
+FROM, ABOVE = ("ceil", 0), ("floor", 1)  # a number may be a fraction, inside a rounding
+MARKS = {">=": [FROM], "<": [FROM], ">": [ABOVE], "<=": [ABOVE], "=": [FROM, ABOVE], "!=": [FROM, ABOVE]}
 ALL = Const(None)
 
 
 def narrow(program: Program) -> None:
-    """Give each `faces` instruction, after its dice, how many of the highest matter and the marks that do."""
+    """Give each `faces` instruction, after its dice, what the rules need of its list."""
     setting, uses = program.places_that_set(), dict[str, list[Op | None]]()
     doubtful = program.doubtful
     for instruction in program.instructions:
@@ -38,9 +32,7 @@ def narrow(program: Program) -> None:
             return not can_fail(expr) and (not changing or (is_sole and is_early))
 
         users = uses.get(key, [None])  # a define's or a formula's value, or one that is only narrated
-        is_narrow = all(
-            each and is_settled(each.arguments[-1] if each.name != "length" else ALL) for each in users
-        )
+        is_narrow = all(each and all(map(is_settled, _numbers(each))) for each in users)
         instruction.value = Op(
             "list", (*instruction.value.arguments, *_needs(users if is_narrow else [None]))
         )
@@ -52,18 +44,29 @@ def _uses(expr: Expr) -> Iterator[tuple[Read, Op | None]]:
         yield expr, None
     for op in terms(expr):
         if isinstance(op, Op):
-            user = op if op.name in ("each", "highest", "length") else None
+            user = op if op.name in ("each", "highest", "length", "sum") else None
             yield from ((each, user) for each in op.arguments if isinstance(each, Read))
 
 
-def _needs(users: list[Op | None]) -> tuple[Expr, Expr]:
-    """How many of the highest faces matter, and the marks that tell faces apart."""
+def _numbers(user: Op) -> tuple[Expr, ...]:
+    """What it takes besides the list."""
+    return user.arguments[-1:] if user.name in ("each", "highest") else ()
+
+
+def _needs(users: list[Op | None]) -> tuple[Expr, Expr, Expr]:
+    """How many of the highest faces matter, the marks that tell faces apart, and whether the total does."""
     known = [each for each in users if each]
-    kinds = {each.name if each else None for each in users}
-    if kinds == {"highest"}:
-        return Op("max", (Const(0), *(each.arguments[1] for each in known))), ALL
-    if kinds <= {"each", "length"}:
-        compared = [each.arguments for each in known if each.name == "each"]
-        marks = (Op("+", (number, Const(step))) for sign, _, number in compared for step in STEPS[sign.value])  # type: ignore[union-attr]
-        return ALL, Op("list", tuple(marks))
-    return ALL, ALL
+    if len(known) < len(users):
+        return ALL, ALL, Const(False)
+    kinds = {each.name for each in known}
+    tops = [each.arguments[1] for each in known if each.name == "highest"]
+    marks = tuple(
+        Op("+", (Op(rounding, (number,)), Const(step)))
+        for sign, _, number in (each.arguments for each in known if each.name == "each")
+        for rounding, step in MARKS[sign.value]  # type: ignore[union-attr]
+    )
+    return (
+        Op("max", (Const(0), *tops)) if tops else Const(0),
+        Op("list", marks) if kinds & {"each", "length"} else Const(None),
+        Const("sum" in kinds),
+    )

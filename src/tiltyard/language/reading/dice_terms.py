@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import count, repeat
 
 from tiltyard import dice
 from tiltyard.errors import TiltyardError
@@ -24,7 +25,7 @@ PATTERN = rf"(?i:(?:{_DIE}|{_BRACES})(?:{_MODIFIER})*+)(?!\w)"
 
 # Inside braces, a function's brackets belong to the notation.
 _GAPS = re.compile(rf"(?<![\w!)}}])(?:min|max|floor|ceil|round)\(|({_BRACKETS})")
-_SAMPLES = {"count": "2", "sides": "100", "keep": "2", "number": "2"}
+_SAMPLES = {"count": "2", "sides": "100", "keep": "2"}
 
 
 def is_dice(name: str) -> bool:
@@ -34,15 +35,31 @@ def is_dice(name: str) -> bool:
 def read(source: Source, start: int, end: int, parse: Callable[[int, int], Expression]) -> Dice:
     """The dice that stand between two places. `parse` reads the expression between two others."""
     found = Dice(start, tuple(_parts(source.text, start, end, parse)))
-    sample = "".join(_SAMPLES[part.role] if isinstance(part, Gap) else str(part) for part in found.parts)
-    try:
-        dice.parse(sample)
-    except TiltyardError as error:
-        cause = re.sub(r'^in the dice "[^"]*"(, at (the end|character \d+ \("[^"]*"\)))?: ', "", str(error))
-        raise source.fault(start, cause.replace(sample, source.text[start:end])) from None
+    samples = [_sample(found, numbers) for numbers in (repeat(2), count(1))]
+    causes = [_cause(each) for each in samples]
+    if all(causes):
+        raise source.fault(start, causes[0].replace(samples[0], source.text[start:end]))
+    sample = samples[causes.index("")]
     if stuck := re.match(r"[<>=]=?", source.text[end : end + 2]):
         _check_comparison(source, sample, source.text[start:end], stuck[0], end)
     return found
+
+
+def _sample(found: Dice, numbers: Iterator[int]) -> str:
+    """With a number in each gap. Sound dice may be senseless with one number, as `1d2rr<=(n)` is with 2."""
+    return "".join(
+        _SAMPLES.get(part.role) or str(next(numbers)) if isinstance(part, Gap) else str(part)
+        for part in found.parts
+    )
+
+
+def _cause(sample: str) -> str:
+    """Why the notation refuses it, if it does."""
+    try:
+        dice.parse(sample)
+    except TiltyardError as error:
+        return re.sub(r'^in the dice "[^"]*"(, at (the end|character \d+ \("[^"]*"\)))?: ', "", str(error))
+    return ""
 
 
 def _parts(text: str, start: int, end: int, parse: Callable[[int, int], Expression]) -> Iterator[str | Gap]:

@@ -53,6 +53,8 @@ def check(source: Source) -> None:
     opened: list[int] = []
     for piece in PIECES.finditer(source.text):
         mark, at = piece[0], piece.start()
+        if re.match(r"\w['\u2019]s\b", source.text[max(at - 1, 0) : at + 3]):
+            raise source.fault(at, 'write a dot for whose it is, as in "foe.hp" or "my.skill".')
         if len(mark) == 1 and (cause := _stray(mark)):
             raise source.fault(at, cause)
         if mark == "(":
@@ -133,6 +135,12 @@ def _misused(before: str, found: str, after: str, expected: Collection[str]) -> 
             return 'a value needs a name, as in "die = 1d6" or "damage = roll(my.weapon.damage)".'
         if found.isidentifier():
             return f'a name cannot hold a space. Write "{before}_{found}".'
+    if re.search(r"\broll$", before) and re.match(r"\d*d[\d%(]|my\.|foe\.", after):
+        return 'dice are rolled where they stand, as in "die = 1d6". A column needs "roll(my.weapon.damage)".'
+    if "SIGN" in expected and re.fullmatch(r"[xX]\d*", found):
+        return "multiply with *."
+    if found == "then":
+        return 'write a colon in place of "then", and indent what follows on the next line.'
     if found == "down" and "up to" in before:
         return '"down to" goes before "up to".'
     if re.match(r"\.\d", after):

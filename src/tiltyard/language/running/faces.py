@@ -2,11 +2,10 @@
 
 import math
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tiltyard import dice, progress
 from tiltyard.dice.spelling import spell
@@ -28,6 +27,7 @@ from tiltyard.rules.chances import Chance, Hand
 
 Faces = tuple[int, ...]
 Weights = dict[Faces, int]
+W = TypeVar("W", int, Fraction)
 
 FACES_IN_A_STEP = 40  # handled in listing the outcomes, with 10 for each list
 NEGLIGIBLE = 10**18  # exploding dice leave out any list that is less likely than 1 in this
@@ -44,11 +44,35 @@ class Handful(NamedTuple):
     keeps: tuple[Keep, ...]
 
 
-class Listing(Chance):
-    """Only the `top` few faces matter, if that is given; or only which of the `marks` each reaches."""
+class Needs(NamedTuple):
+    """What the rules look at in a list. Lists that agree on all of it are merged, and one stands for them."""
 
-    def __init__(self, text: str, top: int | None, marks: tuple[int, ...] | None) -> None:
-        self.dice, self.top, self.marks = dice.parse(text), top, marks and sorted(set(marks))
+    top: int | None = None  # how many of the highest faces; None is the whole list
+    marks: Sequence[int] | None = None  # how many faces there are, and which of these each reaches
+    total: bool = False
+
+    def merged(self, lists: Iterable[tuple[Faces, W]]) -> dict[Faces, W]:
+        found: dict[Faces, W] = {}
+        standing: dict[Hashable, Faces] = {}
+        for faces, weight in lists:
+            first = faces if self.top is None else standing.setdefault(self._seen(faces), faces)
+            found[first] = found[first] + weight if first in found else weight
+        return found
+
+    def before(self, keeps: Sequence[Keep]) -> "Needs":
+        """What matters of some dice before any are dropped."""
+        if not keeps or (self.top == 0 and not self.total):
+            return self
+        return Needs(keeps[0].count) if keeps[0].highest and not keeps[0].drop else Needs()
+
+    def _seen(self, faces: Faces) -> Hashable:
+        reached = None if self.marks is None else tuple([bisect_right(self.marks, face) for face in faces])
+        return faces[: self.top], reached, self.total and sum(faces)
+
+
+class Listing(Chance):
+    def __init__(self, text: str, top: int | None, marks: tuple[int, ...] | None, total: bool) -> None:
+        self.dice, self.needs = dice.parse(text), Needs(top, marks and sorted(set(marks)), total)
         self.handfuls = [
             _handful(sign, term) for sign, term in terms_of(self.dice._node) if term != Number(0)
         ]
@@ -60,8 +84,8 @@ class Listing(Chance):
         faces: Faces = ()
         for handful in self.handfuls:
             thrown = [face for die in handful.dice for face in _thrown(die, hand)]
-            faces += _kept(tuple(sorted(thrown, reverse=True)), handful.keeps)
-        return tuple(sorted(faces, reverse=True)), str(self)
+            faces += _kept(_ordered(thrown), handful.keeps)
+        return _ordered(faces), str(self)
 
     def weights(self) -> Iterator[tuple[Faces, int]]:
         return iter(self._table[0].items())
@@ -75,26 +99,25 @@ class Listing(Chance):
     def _table(self) -> tuple[Weights, int]:
         whole: tuple[Weights, int] = {(): 1}, 1
         for handful in self.handfuls:
-            first = handful.keeps[0] if handful.keeps else None
-            top = self.top if not first else first.count if first.highest and not first.drop else None
+            needs = self.needs.before(handful.keeps)
             part: tuple[Weights, int] = {(): 1}, 1
-            lists = {die: self._lists(die) for die in set(handful.dice)}
+            lists = {die: self._lists(die, needs) for die in set(handful.dice)}
             for die in handful.dice:
-                part = self._together(part, lists[die], top)
-            left: Weights = defaultdict(int)
-            for faces, weight in part[0].items():
-                left[_kept(faces, handful.keeps)] += weight
-            whole = self._together(whole, (left, part[1]), self.top)
+                part = self._together(part, lists[die], needs)
+            left = self.needs.merged((_kept(faces, handful.keeps), each) for faces, each in part[0].items())
+            whole = self._together(whole, (left, part[1]), self.needs)
         return whole
 
     def _together(
-        self, one: tuple[Weights, int], other: tuple[Weights, int], top: int | None
+        self, one: tuple[Weights, int], other: tuple[Weights, int], needs: Needs
     ) -> tuple[Weights, int]:
-        self._spend(len(one[0]) * len(other[0]) * (10 + max(map(len, one[0]), default=0)))
-        found: Weights = defaultdict(int)
-        for ours, weight in one[0].items():
-            for theirs, share in other[0].items():
-                found[tuple(sorted(ours + theirs, reverse=True)[:top])] += weight * share
+        length = max(map(len, one[0]), default=0) * (1 if needs.marks is None else 2)
+        self._spend(len(one[0]) * len(other[0]) * (10 + length))
+        found = needs.merged(
+            (_ordered(ours + theirs), weight * share)
+            for ours, weight in one[0].items()
+            for theirs, share in other[0].items()
+        )
         total = one[1] * other[1]
         least = total // NEGLIGIBLE if sum(found.values()) < total else 0
         return {faces: weight for faces, weight in found.items() if weight >= least}, total
@@ -105,32 +128,28 @@ class Listing(Chance):
             raise TooLargeError(f"the faces of {self} can fall in too many ways to list.")
         progress.checkpoint()
 
-    def _lists(self, die: Die) -> tuple[Weights, int]:
+    def _lists(self, die: Die, needs: Needs) -> tuple[Weights, int]:
         """Of one die, with any that its explosions add."""
         first, explode = die.first.distribution(), die.explode
         chances = [(face, Fraction(weight, first.total)) for face, weight in first.weights.items()]
-        ended, going = defaultdict[Faces, Fraction](Fraction), {Faces(): Fraction(1)}
+        ended, going = list[tuple[Faces, Fraction]](), {Faces(): Fraction(1)}
         while going:
             self._spend(100 * len(going) * len(chances))
-            throwing, going = going, defaultdict(Fraction)
-            for faces, chance in throwing.items():
+            exploding = list[tuple[Faces, Fraction]]()
+            for faces, chance in going.items():
                 for face, share in chances:
-                    counted = self._lumped(face - (explode.penalty if explode and faces else 0))
+                    counted = face - (explode.penalty if explode and faces else 0)
                     goes_on = explode and explode.when(face) and not (explode.once and faces)
-                    (going if goes_on else ended)[tuple(sorted((*faces, counted), reverse=True))] += (
-                        chance * share
-                    )
-            going = {faces: chance for faces, chance in going.items() if chance * NEGLIGIBLE > 1}
+                    (exploding if goes_on else ended).append((_ordered((*faces, counted)), chance * share))
+            going = {faces: each for faces, each in needs.merged(exploding).items() if each * NEGLIGIBLE > 1}
             chances = [(face, Fraction(1, len(die.sides))) for face in die.sides]
-        total = math.lcm(*(chance.denominator for chance in ended.values()))
-        return {faces: int(chance * total) for faces, chance in ended.items()}, total
+        merged = needs.merged(ended)
+        total = math.lcm(*(chance.denominator for chance in merged.values()))
+        return {faces: int(chance * total) for faces, chance in merged.items()}, total
 
-    def _lumped(self, face: int) -> int:
-        """The one face that stands for all those that reach the same marks."""
-        if not self.marks:
-            return face if self.marks is None else 0
-        reached = bisect_right(self.marks, face)
-        return self.marks[reached - 1] if reached else self.marks[0] - 1
+
+def _ordered(faces: Iterable[int]) -> Faces:
+    return tuple(sorted(faces, reverse=True))
 
 
 def _handful(sign: int, term: Node) -> Handful:
