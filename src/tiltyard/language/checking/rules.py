@@ -10,6 +10,7 @@ from tiltyard.language.checking import lists
 from tiltyard.language.checking.declarations import GEAR, declared
 from tiltyard.language.checking.expressions import Findings, KindError
 from tiltyard.language.checking.lines import Compiler, gives_value
+from tiltyard.language.checking.misreadings import misreadings
 from tiltyard.language.checking.ranges import EITHER, Known, Range, Survey
 from tiltyard.language.checking.scopes import PARTS, Names, Typed, assigned
 from tiltyard.language.program import FOE, MY, RESULT, Program, Read, Type, reads
@@ -48,6 +49,7 @@ class CheckedRules:
         self._check_unused_defines()
         self.unread: set[tuple[str, str]] = set()  # the table and the name of each column that is never read
         self._warn_of_unread()
+        self._findings.warnings.update(misreadings(self.declared))
 
     @property
     def warnings(self) -> list[Remark]:

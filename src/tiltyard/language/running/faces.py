@@ -67,7 +67,7 @@ class Needs(NamedTuple):
 
     def _seen(self, faces: Faces) -> Hashable:
         reached = None if self.marks is None else tuple([bisect_right(self.marks, face) for face in faces])
-        return faces[: self.top], reached, self.total and sum(faces)
+        return faces[: self.top], reached, sum(faces) if self.total else None
 
 
 class Listing(Chance):
