@@ -114,7 +114,9 @@ def dangers(battle: Sampled) -> str:
     """For a headline: the risks to A, if it is a party."""
     if battle._field.sizes[0] == 1 or not battle.any_down:
         return ""
-    down, dead = (numbers.sampled(each) if each < 1 else "all" for each in (battle.any_down, battle.any_dead))
+    down, dead = (
+        numbers.sampled(each) if each < 1 else "all of them" for each in (battle.any_down, battle.any_dead)
+    )
     if battle.any_dead == battle.any_down:
         return f"; it loses someone in {down}"
     return f"; someone goes down in {down}, and someone dies in {dead if battle.any_dead else 'none'}"
