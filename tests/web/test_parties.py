@@ -44,6 +44,8 @@ def test_actions_are_a_list_of_forms(page, serve, tmp_path):
     press(page, "Edit as a form")
     form = page.get_by_role("dialog")
     expect(cell(form, "Targets")).to_have_value("3")
+    expect(cell(form, "When")).to_be_hidden()
+    press(form, "More fields")
     cell(form, "When").select_option("alone")
     press(form, "Done")
     press(page, "Save")

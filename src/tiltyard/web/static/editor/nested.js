@@ -4,6 +4,7 @@ import { button, h, put, words } from "../dom.js";
 import { edit, work } from "../work/work.js";
 import { address, faultAt, makeCell, textBox } from "./cells.js";
 
+const FEW_FIELDS = 12;
 let made = 0;
 
 export const isNested = (column) => Boolean(column.item || column.fields?.length);
@@ -42,6 +43,7 @@ function control(place) {
   return { element, show };
 }
 
+/** A record of many fields shows only those that are set, until the rest are asked for. */
 function record(place) {
   const { fields } = place.column;
   const controls = fields.map((column) => control(inside(place, column, () => column.name)));
@@ -49,8 +51,19 @@ function record(place) {
     h("span", { title: about }, words(name)),
     controls[at].element,
   ]);
-  const show = (pairs) => pairs.forEach(([name, value], at) => controls[at].show(value, words(name)));
-  return { element: h("div", { class: "record" }, lines), show };
+  const reveal = (parts, isShown = true) => parts.forEach((part) => (part.hidden = !isShown));
+  const more = button("More fields", () => {
+    reveal(lines.flat());
+    more.hidden = true;
+  });
+  more.hidden = fields.length <= FEW_FIELDS;
+  reveal(lines.filter((_, at) => !fields[at].required).flat(), more.hidden);
+  const show = (pairs) =>
+    pairs.forEach(([name, value], at) => {
+      controls[at].show(value, words(name));
+      if (value !== "") reveal(lines[at]);
+    });
+  return { element: h("div", { class: "record" }, lines, more), show };
 }
 
 function entries(place) {
