@@ -11,7 +11,7 @@ import pytest
 
 import tiltyard
 from tiltyard.cli import main
-from tiltyard.site import opening, runtime, tools
+from tiltyard.site import opening, packing, runtime, tools
 from tiltyard.site.bridge import calling, signatures
 from tiltyard.web import routes
 from tiltyard.web.app import create_app
@@ -57,6 +57,12 @@ print(*sys.modules)"""
     assert not {"chardet", "flint", "lark", "python_calamine", "rich", "xlrd", "xlsxwriter"} & set(
         imported.split()
     )
+
+
+def test_no_module_uses_a_part_of_numpy_that_a_site_leaves_out():
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "src").rglob("*.py"))
+    parts = set(re.findall(r"\b(?:np|numpy)\.(\w+)[.(]", source))
+    assert "zeros" in parts and not [each for each in parts if packing.UNUSED.search(f"numpy/{each}/x.py")]
 
 
 def test_every_route_of_the_server_can_be_called_without_it():

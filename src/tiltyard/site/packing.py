@@ -10,8 +10,8 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 UNUSED = re.compile(
-    r"/$ | /tests?/ | /RECORD$ | \.(pyi|pxd|a)$ | ^numpy/(f2py|testing|_core/include|_core/lib)/"
-    r"| ^pydantic/(v1/|mypy) | ^(_pyrepl/|pdb|pydoc|unittest/)",
+    r"/$ | /tests?/ | /RECORD$ | \.(pyi|pxd|a)$ | ^pydantic/(v1/|mypy) | ^(_pyrepl/|pdb|pydoc|unittest/)"
+    r"| ^numpy/(f2py|fft|polynomial|random|testing|_core/include|_core/lib)/",
     re.VERBOSE,
 )
 UNCHECKED = (1).to_bytes(4, "little")  # the flag for byte code that is never compared with its source
