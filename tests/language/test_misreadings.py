@@ -3,6 +3,7 @@
 import pytest
 from written_games import game, stage, turn
 
+import tiltyard
 from tiltyard import TiltyardError
 
 
@@ -41,3 +42,18 @@ def test_a_habit_from_plain_english_is_explained(lines, words):
 def test_dice_are_not_refused_for_a_number_that_their_brackets_never_hold():
     assert stage("x = 1d2rr<=(bonus)") == pytest.approx({2: 1})
     assert stage("x = d{(bonus),(bonus + 1)}! > 1") == pytest.approx({True: 0.5, False: 0.5})
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [("+1", "-1", False), ("A+", "A", False), ("1-2", "12", False), ("Two-handed", "two handed", True)],
+)
+def test_signs_tell_words_apart_and_hyphens_do_not(one, other, same):
+    assert stage(f'word = "{one}"\nx = word = "{other}"') == {same: 1}
+
+
+def test_options_and_tracks_that_differ_only_by_a_sign_stay_apart():
+    lines = 'my.edge = choose("-1", "+1")\nfoe.hp -= 10 if my.edge = "+1" else 5'
+    signed = game(turn(lines, 'tracks:\n    edge = one of "-1", "+1"\n'))
+    assert tiltyard.duel(signed, "a", "b", first="b").win == 0
+    assert tiltyard.duel(signed, "a", "b", first="b", tactics=("best", "plain")).win == 1

@@ -3,9 +3,13 @@
 An expression here has no dice and no choices. Each of those is an instruction of its own.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias
+
+from tiltyard import names
 
 Kind = Literal["number", "flag", "word", "dice", "faces", "passes"]  # the last two are lists
 KINDS: dict[Kind, str] = {
@@ -136,3 +140,10 @@ def can_fail(expr: Expr) -> bool:
             case Op("/" | "//" | "one of" | "repeats"):
                 return True
     return False
+
+
+@lru_cache(maxsize=1 << 12)
+def word_key(word: str) -> str:
+    """The form in which two words are equal. Signs count, as in "+1" and "-1", but not a hyphen in a word."""
+    signs = re.findall(r"[+<>=*/%]|(?<![^\W\d])-|-(?![^\W\d])", word.replace("\u2212", "-"))
+    return names.key(word) + "".join(signs)

@@ -7,9 +7,9 @@ import math
 from contextlib import suppress
 from typing import NamedTuple
 
-from tiltyard import dice, names
+from tiltyard import dice
 from tiltyard.errors import TiltyardError
-from tiltyard.language.program import Const, Expr, Instruction, Op, Program, Read, reads
+from tiltyard.language.program import Const, Expr, Instruction, Op, Program, Read, reads, word_key
 
 
 class Range(NamedTuple):
@@ -80,7 +80,7 @@ class Survey:
     def _range(self, expr: Expr, known: Known) -> Range:
         match expr:
             case Const(str(word)):
-                return Range(words=frozenset([names.key(word)]))
+                return Range(words=frozenset([word_key(word)]))
             case Const(int(number)):
                 return Range(number, number)
             case Read(key=key):

@@ -13,7 +13,7 @@ from tiltyard.language.checking.lines import Compiler, gives_value
 from tiltyard.language.checking.misreadings import misreadings
 from tiltyard.language.checking.ranges import EITHER, Known, Range, Survey
 from tiltyard.language.checking.scopes import PARTS, Names, Typed, assigned
-from tiltyard.language.program import FOE, MY, RESULT, Program, Read, Type, reads
+from tiltyard.language.program import FOE, MY, RESULT, Program, Read, Type, reads, word_key
 from tiltyard.language.reading import syntax
 from tiltyard.language.reading.parser import parse
 from tiltyard.language.reading.source import Remark, Source
@@ -122,7 +122,7 @@ class CheckedRules:
         types |= {f"shared.{name}": type_ for name, type_ in known.shared.items()}
         ranges = {key: EITHER for key, type_ in types.items() if type_.kind == "flag"}
         ranges |= {
-            key: Range(words=frozenset(map(names.key, each.words)))
+            key: Range(words=frozenset(map(word_key, each.words)))
             for key, each in types.items()
             if each.words
         }

@@ -10,7 +10,7 @@ from tiltyard import names
 from tiltyard.dice.syntax import ROUNDINGS
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.language.limits import MOST_REPEATS, MOST_VALUE
-from tiltyard.language.program import Const, Expr, Read
+from tiltyard.language.program import Const, Expr, Read, word_key
 
 Values = dict[str, Any]  # by key
 Function = Callable[[Values], Any]
@@ -46,8 +46,9 @@ def _repeats(times: int, around: int) -> int:
 
 
 def _one_of(word: str, words: tuple[str, ...]) -> str:
-    if found := names.match(word, words):
-        return found
+    for each in words:
+        if word_key(each) == word_key(word):
+            return each
     raise TiltyardError(names.unknown(word, words, "such word as"))
 
 
@@ -68,7 +69,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "within": lambda number, least, most: (
         least if number <= least else most if number >= most else int(number)
     ),
-    "same word": lambda one, other: names.key(one) == names.key(other),
+    "same word": lambda one, other: word_key(one) == word_key(other),
     "one of": _one_of,
     "repeats": _repeats,
     "text": lambda *parts: "".join([str(int(each) if type(each) is bool else each) for each in parts]),
