@@ -46,6 +46,8 @@ from tiltyard.games.game import from_text
         ("foe.down += 1", "16, column 5", "holds yes or no"),
         ("x = faces(3d6) + 1", "16, column 9", '"sum(...)"'),
         ("if faces(3d6) > 2: stop", "16, column 8", '"count(...)"'),
+        ("x = count(3d6 >= 5)", "16, column 15", '"count(faces(3d6) >= 5)"'),
+        ("x = highest(3d6, 2)", "16, column 17", '"sum(highest(faces(3d6), 2))"'),
         ("x = maks(1, 2)", "16, column 9", 'Did you mean "max"?'),
         ('x = 1\nx = "a"', "17, column 9", "holds a word, where a number is needed"),
         ("x = my.weapon.__class__", "16, column 9", "there is nothing named"),

@@ -18,6 +18,12 @@ from tiltyard.language.reading.syntax import Call, Expression, Operation
 COMPARISONS = ("<", "<=", ">", ">=", "=", "!=")
 ROUNDINGS = ("floor", "ceil", "round")
 CHOICES = ("choose", "my.choose", "foe.choose")
+OF_FACES = {
+    "count": "count(faces(3d6) >= 5)",
+    "sum": "sum(faces(3d6))",
+    "highest": "sum(highest(faces(3d6), 2))",
+    "lowest": "sum(lowest(faces(3d6), 2))",
+}
 
 
 class KindError(WritingError):
@@ -247,6 +253,9 @@ class Expressions(ABC):
                     node.at, f'{node.name} needs two numbers or more, as in "{node.name}(damage, 1)".'
                 )
             )
+        if name == node.name and type_.kind in ("number", "flag", "dice"):
+            cause = f'{name} looks at single dice, so ask for their faces, as in "{OF_FACES[name]}".'
+            raise KindError(self.source.remark(syntax.start_of(written), cause))
         if type_.kind != "faces" and (type_.kind != "passes" or name not in ("sum", "count")):
             raise self.mismatch(written, type_, 'a list such as "faces(3d6)"')
         if name in ("sum", "count"):
