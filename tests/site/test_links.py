@@ -67,7 +67,7 @@ def test_a_link_from_another_address_can_be_pasted_and_leaves_the_readers_dice(p
     link = link_to(game_file.read_text(), view="dice", settings={"dice": {"text": "2d9"}})
     from_file_menu(page, "Open a link…")
     page.get_by_label("Link", exact=True).fill(f"https://example.org/{link[:70]}\n{link[70:]}).")
-    press(page, "Open")
+    page.keyboard.press("Enter")
     expect(headline(page)).to_contain_text("2d9")
     games(page).select_option(label="marches.toml")
     expect(headline(page)).to_contain_text("7d7")

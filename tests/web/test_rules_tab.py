@@ -1,11 +1,14 @@
 """Writing one's own rules on the page."""
 
+import re
 import tomllib
+from textwrap import indent
 
 import pytest
 from driving import answered, cell, headline, press, question, settled, type_in, view
 from playwright.sync_api import expect
 
+import tiltyard
 from tiltyard.games import starters
 
 D20 = starters.text_of("d20")
@@ -140,3 +143,53 @@ def test_a_column_that_is_renamed_or_removed_keeps_its_values_until_asked(page, 
     expect(page.locator(".remarks p")).to_have_count(0)
     press(page, "Undo")
     expect(page.locator(".remarks")).to_contain_text('no longer declare "keen"')
+
+
+def test_the_examples_under_the_editor_are_rules_that_work(page, serve, tmp_path):
+    (path := tmp_path / "mine.toml").write_text(
+        starters.text_of("d20").split("[weapons]")[0] + "[fighters.a]\n"
+    )
+    page.goto(serve(path).address)
+    expect(page.locator(".about")).to_contain_text("Roll a d20")
+    page.get_by_text("How to write rules").click()
+    declarations, turn = (
+        each.locator("dd").all_inner_texts() for each in page.locator(".phrasebook dl").all()
+    )
+    rules_box(page).fill("\n".join(["# All of them.", *declarations, indent("\n".join(turn), "    ")]))
+    expect(page.locator(".about")).to_have_text("All of them.")
+    page.get_by_text("A sample fight, line by line").click()
+    expect(page.locator(".sample li").first).to_be_visible()
+    expect(page.locator(".remarks .error")).to_have_count(0)
+
+
+def test_a_new_game_waits_for_the_starters_and_lists_them_first(page, stock):
+    held = []
+    page.route("**/api/games", lambda route: held.append(route))
+    with page.expect_request("**/api/games"):
+        page.goto(stock.address)
+    expect(page.get_by_role("button", name="New game", exact=True)).to_be_disabled()
+    held[0].continue_()
+    press(page, "New game")
+    expect(page.get_by_role("radio").first).to_be_checked()
+
+
+def test_each_goal_on_offer_is_ready_to_check(page, serve, tmp_path):
+    rules = "    damage = 1d2\n    keen = 0\n"
+    (path := tmp_path / "mine.toml").write_text(
+        D20.replace("    damage = 1d2\n", rules).replace("dagger =", '"dagger, long" =')
+    )
+    page.goto(serve(path).address)
+    press(page, "Goals")
+    for number, adding in enumerate(
+        page.locator("#editor").get_by_role("button", name=re.compile(r"^\+ \w")).all(), 1
+    ):
+        adding.click()
+        expect(page.locator(".goal")).to_have_count(number)
+    page.keyboard.press("Control+s")
+    expect(page.locator("#toast")).to_contain_text("Saved")
+    *_, few, bounded, compared = tiltyard.load(path).goals
+    assert (list(few.modifiers), bounded.column, list(compared.no_worse_than)) == (
+        ["threat"],
+        "keen",
+        ["dagger, long"],
+    )

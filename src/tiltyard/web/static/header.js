@@ -39,7 +39,7 @@ export function mountHeader() {
   const status = h("span", { class: "state", role: "status" });
   const back = button("↶", undo, { class: "icon", "aria-label": "Undo", title: "Undo (Ctrl+Z)" });
   const forward = button("↷", redo, { class: "icon", "aria-label": "Redo", title: "Redo (Ctrl+Shift+Z)" });
-  const saving = button("Save", save, { class: "primary" });
+  const saving = button("Save", save, { class: "primary", disabled: true });
   const file = menu("File", [
     ["New game…", newGame],
     ["Open a game file…", () => chooseFile(".toml", openFile)],
@@ -49,12 +49,15 @@ export function mountHeader() {
     ["Download as an Excel workbook", downloadWorkbook],
     ["Discard my edits", discardEdits],
   ]);
-  put(document.getElementById("games"), games, button("New game", newGame, { class: "new" }), status);
-  put(document.getElementById("actions"), back, forward, file, button("Share", share), saving);
+  const starting = button("New game", newGame, { class: "new", disabled: true });
+  const sharing = button("Share", share, { disabled: true });
+  put(document.getElementById("games"), games, starting, status);
+  put(document.getElementById("actions"), back, forward, file, sharing, saving);
   document.addEventListener("keydown", onShortcut);
   on("waiting", () => work.draft && put(status, state()));
   on("change", () => {
     if (!work.draft) return;
+    starting.disabled = sharing.disabled = saving.disabled = false;
     setOptions(
       games,
       offers().map(({ id, name }) => [id, name]),

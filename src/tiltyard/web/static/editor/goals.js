@@ -9,28 +9,52 @@ const NONE = "No goals yet. Until there are some, any weapons and armor are held
 const STARTS = {
   "Bounds on a measure": { name: "A fight is over in ten rounds" },
   "No obvious choice": {
-    name: "No weapon is the obvious choice",
+    name: "Every weapon is worth taking, and none is the obvious choice",
     table: "weapons",
-    forbid: "obvious_choice, trap",
-    measure: "",
-    at_most: "",
+    forbid: "duplicate, dominated, trap, obvious_choice",
   },
   "An even spread": {
     name: "No duel within a class is more lopsided than 60 to 40",
     table: "weapons",
     spread: "0.2",
-    measure: "",
-    at_most: "",
   },
   "Different rows": {
     name: "Each class keeps three different weapons",
     table: "weapons",
     count: "different_rows",
     at_least: "3",
-    measure: "",
-    at_most: "",
   },
 };
+const UNBOUNDED = { measure: "", at_most: "" }; // a goal is added as a bound on a measure
+
+/** Goals that name rows or columns begin with the first that the weapons have. */
+function namingStarts() {
+  const { columns = [], rows = [] } = work.draft.parts.weapons ?? {};
+  const numbers = columns.filter(({ kind }) => kind === "integer").map(({ name }) => name);
+  const [first, second] = rows.map(({ name }) => JSON.stringify([name]));
+  const table = "weapons";
+  return {
+    "Few modifiers": numbers.length > 1 && {
+      name: "No weapon has many modifiers",
+      table,
+      count: "modifiers",
+      modifiers: numbers.slice(1).join(", "),
+      at_most: "2",
+    },
+    "Bounds on a column": numbers.length > 0 && {
+      name: "A column stays within its bounds",
+      table,
+      column: numbers[0],
+      at_least: "0",
+    },
+    "No worse than": second && {
+      name: "One weapon is no worse than another",
+      table,
+      rows: second,
+      no_worse_than: first,
+    },
+  };
+}
 
 function card(row) {
   const title = `Goal ${row + 1}`;
@@ -71,12 +95,16 @@ export function goals() {
   let cards = [];
   const list = h("div");
   const add = async (start) => {
-    const sets = Object.entries(start).map(([field, text]) => ({ kind: "set", part, row: -1, field, text }));
+    const cells = Object.entries(start.table ? { ...UNBOUNDED, ...start } : start);
+    const sets = cells.map(([field, text]) => ({ kind: "set", part, row: -1, field, text }));
     if (await edit([{ kind: "add", part }, ...sets])) cards.at(-1).element.querySelector("textarea").focus();
   };
-  const starts = Object.entries(STARTS).filter(([, start]) => !start.table || work.draft.parts[start.table]);
-  const adding = starts.map(([label, start]) => button(`+ ${label}`, () => add(start)));
+  const starts = () => ({ ...STARTS, ...namingStarts() });
+  const adding = Object.keys(starts()).map((key) => [key, button(`+ ${key}`, () => add(starts()[key]))]);
   const update = () => {
+    const offered = starts();
+    for (const [key, each] of adding)
+      each.hidden = !offered[key] || (offered[key].table && !work.draft.parts[offered[key].table]);
     const { rows } = work.draft.parts.goals;
     if (rows.length !== cards.length || !list.firstChild) {
       cards = rows.map((_, row) => card(row));
@@ -84,6 +112,11 @@ export function goals() {
     }
     cards.forEach((each) => each.update());
   };
-  const tools = h("div", { class: "tools" }, h("h2", {}, "Goals"), adding);
+  const tools = h(
+    "div",
+    { class: "tools" },
+    h("h2", {}, "Goals"),
+    adding.map(([, each]) => each),
+  );
   return { element: h("section", { class: "form" }, tools, list), update };
 }

@@ -13,8 +13,8 @@ const TABLES = {
   fighters: "Every question needs at least one. The first tries out each weapon and armor.",
 };
 const GROUPS = [
+  [true, "Your own rules: take the nearest starter, and change it line by line"],
   [false, "Stock systems, with options to set"],
-  [true, "Starters, whose written rules you can change line by line"],
 ];
 
 function freeName() {

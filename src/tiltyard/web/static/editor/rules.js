@@ -7,6 +7,7 @@ import { Controls, line, newSeed, settingsOf } from "../views/controls.js";
 import { rowOptions } from "../work/choices.js";
 import { edit, rowNames, work } from "../work/work.js";
 import { CodeBox } from "./code.js";
+import { phrasebook } from "./phrasebook.js";
 
 const TYPING_MILLISECONDS = 300;
 const PAUSE_MILLISECONDS = 3000; // typing after this long is undone apart from what came before
@@ -29,6 +30,7 @@ export class RulesEditor {
       { class: "rules-editor" },
       this.box.element,
       this.remarks,
+      phrasebook(),
       this.sample.element,
     );
   }
@@ -95,7 +97,7 @@ class SampleFight {
     const ontoggle = () => controls.set({ isOpen: this.element.open });
     this.element = h(
       "details",
-      { class: "sample", open: this.settings.isOpen, ontoggle },
+      { class: "sample", name: "under-rules", open: this.settings.isOpen, ontoggle }, // one of a name is open
       h("summary", {}, "A sample fight, line by line"),
       line(fighter("a", "First fighter"), fighter("b", "Second fighter"), another),
       this.panel.element,

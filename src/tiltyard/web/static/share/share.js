@@ -80,6 +80,11 @@ export function askForLink() {
     element.close();
     openLink(link.value.replace(/\s/g, "").replace(/^[^#]*/, ""));
   };
+  link.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    open();
+  });
   const title = "Open a link";
   const element = dialog(
     { "aria-label": title },
