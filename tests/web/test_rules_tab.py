@@ -1,6 +1,5 @@
 """Writing one's own rules on the page."""
 
-import re
 import tomllib
 from textwrap import indent
 
@@ -174,17 +173,15 @@ def test_a_new_game_waits_for_the_starters_and_lists_them_first(page, stock):
 
 
 def test_each_goal_on_offer_is_ready_to_check(page, serve, tmp_path):
-    rules = "    damage = 1d2\n    keen = 0\n"
     (path := tmp_path / "mine.toml").write_text(
-        D20.replace("    damage = 1d2\n", rules).replace("dagger =", '"dagger, long" =')
+        D20.replace("\nweapon:\n", "\nweapon:\n    keen = 0\n").replace("dagger =", '"dagger, long" =')
     )
     page.goto(serve(path).address)
     press(page, "Goals")
-    for number, adding in enumerate(
-        page.locator("#editor").get_by_role("button", name=re.compile(r"^\+ \w")).all(), 1
-    ):
-        adding.click()
-        expect(page.locator(".goal")).to_have_count(number)
+    kinds = ["No obvious choice", "An even spread", "Different rows", "Few modifiers", "Bounds on a column"]
+    for number, kind in enumerate([*kinds, "No worse than"], 1):
+        press(page, f"+ {kind}")
+        expect(page.get_by_role("region", name=f"Goal {number}").get_by_label("Name")).to_be_focused()
     page.keyboard.press("Control+s")
     expect(page.locator("#toast")).to_contain_text("Saved")
     *_, few, bounded, compared = tiltyard.load(path).goals
