@@ -48,6 +48,7 @@ from tiltyard.games.game import from_text
         ("if faces(3d6) > 2: stop", "16, column 8", '"count(...)"'),
         ("x = count(3d6 >= 5)", "16, column 15", '"count(faces(3d6) >= 5)"'),
         ("x = highest(3d6, 2)", "16, column 17", '"sum(highest(faces(3d6), 2))"'),
+        ("x = roll(my.skill)", "16, column 14", "give it dice as its default"),
         ("x = maks(1, 2)", "16, column 9", 'Did you mean "max"?'),
         ('x = 1\nx = "a"', "17, column 9", "holds a word, where a number is needed"),
         ("x = my.weapon.__class__", "16, column 9", "there is nothing named"),
@@ -182,3 +183,15 @@ def test_rules_past_a_limit_are_refused_with_the_limit(name):
 def test_the_rest_of_the_file_is_checked_against_the_rules(old, new, message):
     with pytest.raises(TiltyardError, match=re.escape(message)):
         from_text(text(turn("stop")).replace(old, new), "game.toml")
+
+
+@pytest.mark.parametrize("test", ["my.skill >= 0", "my.skill < 0", "1d2 = 1"])
+def test_one_roll_or_another_is_no_slip(test):
+    inside, outside = (
+        tiltyard.duel(game(turn(f"foe.hp -= {damage}")), "a", "b", first="a")
+        for damage in (
+            f"roll(my.weapon.damage if {test} else 1d3)",
+            f"roll(my.weapon.damage) if {test} else 1d3",
+        )
+    )
+    assert inside.win == pytest.approx(outside.win, abs=1e-12)

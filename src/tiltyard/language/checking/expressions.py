@@ -18,6 +18,7 @@ from tiltyard.language.reading.syntax import Call, Expression, Operation
 COMPARISONS = ("<", "<=", ">", ">=", "=", "!=")
 ROUNDINGS = ("floor", "ceil", "round")
 CHOICES = ("choose", "my.choose", "foe.choose")
+TO_ROLL = "something to roll, such as 1d6,"
 OF_FACES = {
     "count": "count(faces(3d6) >= 5)",
     "sum": "sum(faces(3d6))",
@@ -90,6 +91,8 @@ class Expressions(ABC):
                 found = Typed(Const(value), FLAG if isinstance(value, bool) else NUMBER)
             case syntax.Name():
                 found = self.named(node.text, node.at)
+            case Call(name="roll", arguments=(Operation(sign="if") as either,)):
+                found = self.value(_each_rolled(either), target)
             case syntax.Dice() | Call(name="roll"):
                 found = Typed(
                     self._draw(Instruction("roll", node.at, Op("list", (self._dice(node),))), target), NUMBER
@@ -133,6 +136,8 @@ class Expressions(ABC):
         fix = {"dice": "roll", "faces": "sum", "passes": "count"}.get(type_.kind)
         what = f'"{written}"' if isinstance(node, syntax.Name) else "this"
         hint = f' Did you mean "{fix}({written})"?' if fix and wanted in ("a number", "a test") else ""
+        if wanted == TO_ROLL and isinstance(node, syntax.Name) and "." in written:
+            hint = " For a column to hold dice, give it dice as its default, without quotes."
         cause = f"{what} holds {KINDS[type_.kind]}, where {wanted} is needed.{hint}"
         return KindError(self.source.remark(syntax.start_of(node), cause))
 
@@ -314,7 +319,7 @@ class Expressions(ABC):
                 return self._dice(node) if isinstance(node, syntax.Dice) else Op("whole", (self.whole(node),))
         found = self.value(node)
         if found.type.kind != "dice":
-            raise self.mismatch(node, found.type, "something to roll, such as 1d6,")
+            raise self.mismatch(node, found.type, TO_ROLL)
         return found.expr
 
     def _dice_parts(self, parts: Sequence[folding.Part]) -> Iterator[Expr]:
@@ -341,6 +346,14 @@ class Expressions(ABC):
         instruction.label = self.program.labels.get(target.key, free)
         self.emit(instruction)
         return target
+
+
+def _each_rolled(node: Expression) -> Expression:
+    """`roll(a if test else b)` means `roll(a) if test else roll(b)`. Written dice need no `roll`."""
+    if isinstance(node, Operation) and node.sign == "if":
+        test, *branches = node.arguments
+        return Operation(node.at, "if", (test, *map(_each_rolled, branches)))
+    return Call(node.at, "roll", (node,)) if isinstance(node, syntax.Name) else node
 
 
 def _added(node: Expression) -> list[Expression]:
