@@ -1,4 +1,24 @@
 import signal
+import subprocess
+import sys
+
+import pytest
 
 # A shell's background job ignores Ctrl-C, and so would the commands that tests start and interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+FIRST_FIGHTS = (
+    "tiltyard.duel('stagger', 'conan', 'knight', tactics='best').to_json()",
+    "tiltyard.battle('stagger', 'conan', 'joe', runs=1)",
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionstart(session):
+    """Compile the kernels once, before several workers each do so while a page's test waits for them."""
+    if getattr(session.config.option, "numprocesses", 0):
+        fights = [
+            subprocess.Popen([sys.executable, "-c", f"import tiltyard; {each}"]) for each in FIRST_FIGHTS
+        ]
+        for each in fights:
+            each.wait(timeout=600)
