@@ -134,6 +134,11 @@ def test_a_class_without_rows_is_pointed_out():
         tiltyard.check(build({**text, "goals": [{**goal, "against": "heavy"}]}, "small.toml"))
 
 
+def test_a_goal_that_blames_no_row_is_still_explained():
+    check = tiltyard.check(GAME.set({"goals": [{"name": "Over at once", "measure": "rounds", "at_most": 1}]}))
+    assert not check.passed and "over the most of 1" in str(check)
+
+
 def test_one_row_is_not_counted():
     assert summary(outcome(table="weapons", rows="axe", forbid=["trap"])) == "its one row is sound"
 

@@ -55,6 +55,7 @@ def about(number, is_percent):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.slow
 def test_a_study_shows_what_its_commands_print(page, capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(ROOT)
     text = page.read_text(encoding="utf-8")

@@ -64,6 +64,7 @@ def test_edited_rows_stay_distinct():
     assert len({(row.damage, row.aim) for row in tuning.game.weapons.values()}) == 3
 
 
+@pytest.mark.slow
 def test_locks_and_ranges_are_kept():
     settings = '[balance]\nlocked = "weapons.sword"\nranges = { "weapons.*.aim" = [0, 1] }\n'
     tuning = tiltyard.tune(spar(WEAPONS, ARMOR + settings + FAIR))
@@ -145,6 +146,7 @@ def test_a_lock_on_nothing_is_refused(pattern):
         tiltyard.tune(spar(WEAPONS, FAIR).set({"balance.locked": pattern}))
 
 
+@pytest.mark.slow
 def test_the_command_writes_a_file_with_its_comments(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "spar.py").write_text(RULES)
@@ -187,6 +189,7 @@ def test_a_drawback_that_the_table_has_comes_before_cost():
     assert edits(tuning) in ({"sword.weight": 2}, {"club.weight": 0})
 
 
+@pytest.mark.slow
 def test_edits_that_meet_no_goal_are_not_kept():
     tuning = tiltyard.tune(spar(PAIR, bound(at_least=50)))
     assert tuning.edits == []
@@ -194,6 +197,7 @@ def test_edits_that_meet_no_goal_are_not_kept():
     assert 'No table tried meets "at_least".' in repr(tuning)
 
 
+@pytest.mark.slow
 def test_a_goal_out_of_reach_conflicts_with_none_and_does_not_hold_the_rest_back():
     tuning = tiltyard.tune(spar(WEAPONS, bound(at_least=50) + bound(at_most=5.5)))
     assert list(edits(tuning)) == ["sword.damage"]
@@ -282,6 +286,7 @@ def test_the_smallest_conflict_leaves_out_the_goals_that_have_no_part_in_it():
     ]
 
 
+@pytest.mark.slow
 def test_the_nearest_table_is_shown_and_may_be_preferred():
     game = spar(PAIR, bound(at_least=50))
     tuning = tiltyard.tune(game, prefer="nearest")

@@ -212,6 +212,7 @@ def test_a_faulty_rate_is_refused(rates, message):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_a_quick_comparison_has_the_same_verdicts_from_fewer_duels(seed):
     """The rows counter each other, tie, come in copies, and have costs that count."""
     pick, shapes = random.Random(seed).choice, ["", "rock", "paper", "scissors"][: 1 + 3 * (seed % 2)]

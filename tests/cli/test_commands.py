@@ -118,7 +118,7 @@ def test_every_command_has_an_example_and_the_shared_flags(capsys):
         text = capsys.readouterr().out
         assert f"tiltyard {name}" in text.split("Example")[1]
         assert "GAME" not in text.split("\n")[0] or ("--set" in text and "--rules" in text)
-        assert name in ("new", "export", "serve") or "--json" in text
+        assert name in ("new", "export", "serve", "site") or "--json" in text
 
 
 def test_every_public_name_can_be_imported():

@@ -304,6 +304,7 @@ def test_stock_games_switch_and_save_as_downloads_and_a_file_opens(page, stock, 
 
 
 @pytest.mark.parametrize(("game", "rules", "width"), [("risk", RISK, 1000), (None, None, 375)])
+@pytest.mark.slow
 def test_every_view_answers_and_fits(page, serve, game_file, game, rules, width):
     page.set_viewport_size({"width": width, "height": 800})
     page.goto(serve(game or game_file, rules).address)
@@ -313,7 +314,10 @@ def test_every_view_answers_and_fits(page, serve, game_file, game, rules, width)
         expect(link).to_have_attribute("aria-current", "page")
         for tab in page.locator("#answers .tabs button").all() or [link]:
             tab.click()
-            answered(page)
+            if tab.inner_text() == "Prices":  # it asks nothing until it is told to
+                expect(page.get_by_role("button", name="Price", exact=True)).to_be_visible()
+            else:
+                answered(page)
             assert page.evaluate("[document.body, answers].every(e => e.scrollWidth <= e.clientWidth)")
 
 

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from tiltyard import process, progress
 from tiltyard.fights.jit import inlined as inlined
 from tiltyard.fights.jit import kernel as kernel
-from tiltyard.fights.jit import shared as shared
 
 R = TypeVar("R")
 T = TypeVar("T")

@@ -97,6 +97,3 @@ def kernel(function: F) -> F:
 def inlined(function: F) -> F:
     """A part of a kernel. Called from Python, it is plain Python."""
     return register_jitable(forceinline=True, no_cpython_wrapper=True, **SETTINGS)(function)
-
-
-shared = inlined

@@ -8,7 +8,7 @@ from tiltyard.fights.battle import melee as m
 from tiltyard.fights.battle.battlefield import Battlefield
 from tiltyard.fights.battle.figures import MOST_ENDINGS
 from tiltyard.fights.battle.melee import Melee
-from tiltyard.fights.compiled import shared
+from tiltyard.fights.compiled import inlined
 from tiltyard.fights.transitions.index import Longs
 
 RISKS = ("any_down", "any_dead", "all_down", "all_dead")
@@ -42,7 +42,7 @@ def new_counts(field: Battlefield) -> Counts:
     return Counts._make(np.zeros(shape, np.int64) for shape in shapes)
 
 
-@shared
+@inlined
 def record(melee: Melee, counts: Counts) -> None:
     outcome, last = m.outcome(melee), melee.clock[m.FIGHT]
     counts.outcomes[outcome] += 1
@@ -72,7 +72,7 @@ def record(melee: Melee, counts: Counts) -> None:
         _record_fighter(own, counts.fighters[fighter], has_won)
 
 
-@shared
+@inlined
 def _record_fighter(own: Longs, sums: Longs, has_won: bool) -> None:
     sums[FALLS] += own[m.STATE] != m.STANDING
     sums[GOES_DOWN] += own[m.WAS_DOWN]

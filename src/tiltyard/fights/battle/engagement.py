@@ -12,7 +12,7 @@ from tiltyard.fights.battle import melee as m
 from tiltyard.fights.battle.figures import ITSELF, STATUS, USES
 from tiltyard.fights.battle.melee import Melee, Terms, is_over, side_of
 from tiltyard.fights.battle.targeting import AT_FOES, pick_foe, pick_friend
-from tiltyard.fights.compiled import shared
+from tiltyard.fights.compiled import inlined
 from tiltyard.rules.action_phases import ACTED, AIMING
 from tiltyard.rules.phases import ATTACK
 
@@ -33,7 +33,7 @@ class Reader(NamedTuple):
     """(luck): from here on, the dice follow from this luck."""
 
 
-@shared
+@inlined
 def fight_day(reader: Reader) -> None:
     """Fight until A fails to win. A battle is a day of one fight."""
     terms, melee, fighters, clock = reader.terms, reader.melee, reader.melee.fighters, reader.melee.clock
@@ -62,7 +62,7 @@ def fight_day(reader: Reader) -> None:
             fighters[fighter, m.USES + ability] = left[0]
 
 
-@shared
+@inlined
 def _fight(reader: Reader) -> None:
     terms, melee, clock = reader.terms, reader.melee, reader.melee.clock
     for side in range(2):
@@ -84,7 +84,7 @@ def _fight(reader: Reader) -> None:
                 break
 
 
-@shared
+@inlined
 def _log(melee: Melee, fight: int) -> None:
     log = melee.log[fight]
     log[m.OUTCOME], log[m.ROUNDS] = m.outcome(melee), melee.clock[m.ROUND]
@@ -98,7 +98,7 @@ def _log(melee: Melee, fight: int) -> None:
 # Rounds
 
 
-@shared
+@inlined
 def _begin_round(reader: Reader) -> None:
     terms, melee, clock = reader.terms, reader.melee, reader.melee.clock
     clock[m.ROUND] += 1
@@ -116,7 +116,7 @@ def _begin_round(reader: Reader) -> None:
         _call_initiative(melee, np.inf)
 
 
-@shared
+@inlined
 def _each_round(reader: Reader) -> None:
     """Every fighter's copy of the shared state takes the same step with the same luck."""
     melee, luck = reader.melee, reader.luck(reader.source)
@@ -132,7 +132,7 @@ def _each_round(reader: Reader) -> None:
                 melee.fighters[fighter, m.COPY] = after
 
 
-@shared
+@inlined
 def _roll_initiative(reader: Reader) -> None:
     melee = reader.melee
     for side in range(2):
@@ -145,7 +145,7 @@ def _roll_initiative(reader: Reader) -> None:
                 melee.initiative[fighter] = rolled[0]
 
 
-@shared
+@inlined
 def _call_initiative(melee: Melee, below: float) -> bool:
     """Pass the turn to those of the next highest initiative, if there are any."""
     highest = -np.inf
@@ -158,7 +158,7 @@ def _call_initiative(melee: Melee, below: float) -> bool:
     return bool(highest > -np.inf)
 
 
-@shared
+@inlined
 def _next_to_act(terms: Terms, melee: Melee) -> int:
     """Who is next among those of equal initiative, or -1."""
     clock, last = melee.clock, melee.clock[m.LAST]
@@ -179,7 +179,7 @@ def _next_to_act(terms: Terms, melee: Melee) -> int:
 # Turns
 
 
-@shared
+@inlined
 def _turn(reader: Reader, attacker: int) -> None:
     """Decide, and take any action, until the turn ends. One who stands and finds no foe open to it waits."""
     terms, melee, clock = reader.terms, reader.melee, reader.melee.clock
@@ -200,7 +200,7 @@ def _turn(reader: Reader, attacker: int) -> None:
         entry, message = m.AGAIN, clock[m.MESSAGE]
 
 
-@shared
+@inlined
 def _action(reader: Reader, attacker: int, foe: int, facing: int) -> None:
     """Take the action that a walk has come to, on each of its targets. Among foes, `foe` is the first."""
     terms, melee, action = reader.terms, reader.melee, reader.melee.clock[m.MESSAGE]
@@ -221,7 +221,7 @@ def _action(reader: Reader, attacker: int, foe: int, facing: int) -> None:
         melee.fighters[target, m.AIMED_AT] = melee.clock[m.ACTIONS]
 
 
-@shared
+@inlined
 def _against(reader: Reader, entry: int, attacker: int, target: int, foe: int, message: Any) -> None:
     """Walk part of a turn and record what it does. The shared state is the one between attacker and foe."""
     melee, clock, theirs = reader.melee, reader.melee.clock, reader.melee.fighters[np.uint64(target)]
@@ -238,13 +238,13 @@ def _against(reader: Reader, entry: int, attacker: int, target: int, foe: int, m
     _change(reader, attacker, clock[m.OURS], target if reader.terms.is_exchange else attacker)
 
 
-@shared
+@inlined
 def _alone(reader: Reader, entry: int, fighter: int, shared_state: Any) -> None:
     """Walk a part that concerns one fighter."""
     reader.walk(reader.source, entry, fighter, _first_foe(reader.melee, fighter), np.int64(0), shared_state)
 
 
-@shared
+@inlined
 def _change(reader: Reader, fighter: int, condition: Any, cause: int) -> None:
     own, causes = reader.melee.fighters[np.uint64(fighter)], reader.melee.fighters[np.uint64(cause)]
     if condition != own[m.CONDITION]:
@@ -256,7 +256,7 @@ def _change(reader: Reader, fighter: int, condition: Any, cause: int) -> None:
         causes[m.HEALED] += max(0, -lost)
 
 
-@shared
+@inlined
 def _put(reader: Reader, fighter: int, condition: Any) -> None:
     own, clock, side = (
         reader.melee.fighters[np.uint64(fighter)],
@@ -271,7 +271,7 @@ def _put(reader: Reader, fighter: int, condition: Any) -> None:
     clock[m.LAST_ENDING + side] = int(ending) if stood > stands else clock[m.LAST_ENDING + side]
 
 
-@shared
+@inlined
 def _first_foe(melee: Melee, fighter: int) -> int:
     """A foe to hand to rules when none has been picked: the first who stands, or else the last."""
     foe = 0
@@ -281,14 +281,14 @@ def _first_foe(melee: Melee, fighter: int) -> int:
     return foe
 
 
-@shared
+@inlined
 def _shared_by(melee: Melee, fighter: int, foe: int) -> Any:
     """Of two fighters' copies of the shared state, the one that was changed last."""
     fighters = melee.fighters
     return fighters[foe if fighters[foe, m.CHANGED] > fighters[fighter, m.CHANGED] else fighter, m.COPY]
 
 
-@shared
+@inlined
 def _keep_shared(melee: Melee, fighter: int, before: Any) -> None:
     if melee.clock[m.SHARED] != before:
         melee.clock[m.CHANGES] += 1

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tiltyard.fights.battle.battlefield import MOST_FIGHTERS, TARGETINGS, Battlefield
-from tiltyard.fights.compiled import shared
+from tiltyard.fights.compiled import inlined
 from tiltyard.fights.matchup import shared_at_start
 from tiltyard.fights.transitions.index import Floats, Ints, Longs
 from tiltyard.fights.transitions.outcome_trees import Catalog
@@ -105,23 +105,23 @@ def new_melee(field: Battlefield) -> Melee:
     return Melee(fighters, np.zeros(size + 1), np.zeros(REACHED + 1, np.int64), log)
 
 
-@shared
+@inlined
 def side_of(melee: Melee, fighter: int) -> int:
     return 1 if fighter >= melee.clock[HIGH] else 0
 
 
-@shared
+@inlined
 def on_side(melee: Melee, side: int) -> range:
     return range(melee.clock[LOW + side], melee.clock[HIGH + side])
 
 
-@shared
+@inlined
 def outcome(melee: Melee) -> int:
     if melee.clock[STAND] and melee.clock[STAND + 1]:
         return CUT_OFF
     return WIN if melee.clock[STAND] else LOSE if melee.clock[STAND + 1] else DRAW
 
 
-@shared
+@inlined
 def is_over(melee: Melee) -> bool:
     return bool(melee.clock[STAND] == 0 or melee.clock[STAND + 1] == 0 or melee.clock[STOPPED])

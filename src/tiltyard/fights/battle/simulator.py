@@ -15,7 +15,7 @@ from tiltyard.fights.battle.engagement import Reader, fight_day
 from tiltyard.fights.battle.figures import ITSELF, STATUS, USES
 from tiltyard.fights.battle.melee import Melee, Terms
 from tiltyard.fights.battle.targeting import headcount
-from tiltyard.fights.compiled import GAMMA, kernel, mix, shared
+from tiltyard.fights.compiled import GAMMA, inlined, kernel, mix
 from tiltyard.fights.running.chain import A, B
 from tiltyard.fights.transitions import outcome_trees as tree
 from tiltyard.fights.transitions.index import Floats, Ints, Longs
@@ -106,29 +106,29 @@ def prepare(trees: Trees, first: int, last: int, bounds: Longs, guide: Ints) -> 
             guide[SLICES * low + part] = edge
 
 
-@shared
+@inlined
 def _bits(source: _Source) -> Any:
     source.state[0] += GAMMA
     return np.int64(mix(source.state[0]) >> np.uint64(64 - LUCK_BITS))
 
 
-@shared
+@inlined
 def _luck(source: _Source) -> float:
     return float(_bits(source)) * 2.0**-LUCK_BITS
 
 
-@shared
+@inlined
 def _reseed(source: _Source, luck: float) -> None:
     source.state[0] = mix(np.uint64(luck * 2.0**LUCK_BITS))
 
 
-@shared
+@inlined
 def _at(array: Any, index: Any) -> Any:
     """An index that cannot be negative needs no check."""
     return array[np.uint64(index)]
 
 
-@shared
+@inlined
 def _figures(source: _Source, what: int, fighter: int, number: Any) -> tuple[float, float, float]:
     if what != ITSELF:
         slot, memo = source.forces.views[np.uint64(fighter), int(what != STATUS)], source.memo
@@ -143,7 +143,7 @@ def _figures(source: _Source, what: int, fighter: int, number: Any) -> tuple[flo
     return figures[first], figures[first + 1], figures[first + 2]
 
 
-@shared
+@inlined
 def _walk(source: _Source, entry: int, attacker: int, target: int, message: Any, state: Any) -> None:
     forces, memo, clock, fighters = source.forces, source.memo, source.melee.clock, source.melee.fighters
     chain = forces.pair[np.uint64(_at(forces.unit, attacker)), np.uint64(_at(forces.unit, target))]
@@ -177,12 +177,12 @@ def _walk(source: _Source, entry: int, attacker: int, target: int, message: Any,
     clock[m.PASSED], clock[m.REACHED] = passed, reached
 
 
-@shared
+@inlined
 def _key(slot: Any, condition: Any, message: Any) -> Any:
     return slot + (condition << NUMBER_BITS) + message
 
 
-@shared
+@inlined
 def _row(key: Any, state: Any) -> Any:
     return WIDTH * np.int64(np.uint64(key + (state << 11)) * GAMMA >> np.uint64(64 - MEMO_BITS))
 
@@ -205,7 +205,7 @@ def _recall(lookup: Lookup, link: Ints, condition: int, message: int, state: int
     return root != UNKNOWN
 
 
-@shared
+@inlined
 def _move(source: _Source, first: Any, size: Any, attacker: int) -> Any:
     """Go down a tree to an edge that is a move. Under plain tactics, its only choices are the field's."""
     forces, nodes = source.forces, source.lookup.trees.nodes
@@ -220,7 +220,7 @@ def _move(source: _Source, first: Any, size: Any, attacker: int) -> Any:
         first, size = nodes[node, tree.FIRST], nodes[node, tree.LAST] - nodes[node, tree.FIRST]
 
 
-@shared
+@inlined
 def _sample(source: _Source, first: Any, size: Any) -> Any:
     """One of a chance node's edges."""
     if size == 1:

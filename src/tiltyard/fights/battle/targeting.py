@@ -4,7 +4,7 @@ import numpy as np
 
 from tiltyard.fights.battle import melee as m
 from tiltyard.fights.battle.melee import DOWN, STANDING, Melee, Terms, on_side, side_of
-from tiltyard.fights.compiled import shared
+from tiltyard.fights.compiled import inlined
 
 WEAKEST, SPREAD, RANDOM = range(3)  # as in TARGETINGS
 AT_FOES, AT_ALLIES, AT_SIDE, AT_ONESELF = range(4)  # as in AIMS
@@ -12,7 +12,7 @@ FOES, ALLIES, ALLIES_DOWN, ALLIES_HURT, PERCENT_LOST = range(5)  # as in HEADCOU
 PLACE_BITS, NOBODY = 16, 2**62  # foes are ranked by one number: a measure, and then their place
 
 
-@shared
+@inlined
 def pick_foe(terms: Terms, melee: Melee, attacker: int, luck: float) -> int:
     """Gives -1 if no foe is open to this action."""
     side, way = side_of(melee, attacker), terms.targeting[np.uint64(attacker)]
@@ -23,7 +23,7 @@ def pick_foe(terms: Terms, melee: Melee, attacker: int, luck: float) -> int:
     return foe if foe < 0 or _is_open(terms, melee, foe) else _least(terms, melee, 1 - side, measure, True)
 
 
-@shared
+@inlined
 def _least(terms: Terms, melee: Melee, side: int, measure: int, only_open: bool) -> int:
     least = NOBODY
     for foe in on_side(melee, side):
@@ -33,7 +33,7 @@ def _least(terms: Terms, melee: Melee, side: int, measure: int, only_open: bool)
     return int(least & (1 << PLACE_BITS) - 1) if least < NOBODY else -1
 
 
-@shared
+@inlined
 def _any_foe(terms: Terms, melee: Melee, side: int, luck: float) -> int:
     open_ = 0
     for foe in on_side(melee, side):
@@ -46,7 +46,7 @@ def _any_foe(terms: Terms, melee: Melee, side: int, luck: float) -> int:
     return -1
 
 
-@shared
+@inlined
 def _is_open(terms: Terms, melee: Melee, foe: int) -> int:
     """One who attacks a foe twice in a turn counts as one attacker. `&` and `|` spare the branches."""
     own, clock = melee.fighters[np.uint64(foe)], melee.clock
@@ -54,7 +54,7 @@ def _is_open(terms: Terms, melee: Melee, foe: int) -> int:
     return int((own[m.STATE] == STANDING) & has_room & (own[m.AIMED_AT] != clock[m.ACTIONS]))
 
 
-@shared
+@inlined
 def pick_friend(terms: Terms, melee: Melee, fighter: int, aim: int, reaches_down: bool) -> int:
     """The one with the least share of its health whom this action has not yet been aimed at, or -1."""
     target, least = -1, 0.0
@@ -69,7 +69,7 @@ def pick_friend(terms: Terms, melee: Melee, fighter: int, aim: int, reaches_down
     return target
 
 
-@shared
+@inlined
 def headcount(terms: Terms, melee: Melee, fighter: int, of: int) -> int:
     side, count = side_of(melee, fighter), 0
     if of == FOES:

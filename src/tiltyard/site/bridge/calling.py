@@ -36,9 +36,6 @@ def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     return function
 
 
-shared = inlined
-
-
 @cache
 def _library() -> tuple[ctypes.CDLL, dict[str, Any]]:
     return ctypes.CDLL(str(FOLDER / "kernels.wasm")), json.loads((FOLDER / "kernels.json").read_text())
