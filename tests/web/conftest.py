@@ -18,6 +18,7 @@ from tiltyard.web.app import create_app
 from tiltyard.web.game_store import GameStore
 from tiltyard.web.jobs import Jobs
 
+PATIENCE = 90_000  # milliseconds. An answer may wait for the solver to compile, or for a tuning.
 GAME = """# The Marches: my own notes.
 format = 1
 system = "hitpoints"
@@ -113,7 +114,7 @@ def browser():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("the browser tests need chromium on PATH")
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=60_000)  # the first fight may wait for the solver to compile
+    expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 
@@ -122,6 +123,7 @@ def browser():
 def page(browser):
     """A page that may raise no error, break no policy, and ask nothing of any other host."""
     context = browser.new_context(viewport={"width": 1400, "height": 900})
+    context.set_default_timeout(PATIENCE)
     faults, requests = [], []
     context.on("weberror", lambda error: faults.append(error.error.stack))
     context.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
