@@ -44,6 +44,19 @@ def test_blocks_put_in_a_band_give_the_same_best_play(seed, monkeypatch):
     assert Duel(matchup).score == pytest.approx(usual.score, abs=1e-10)
 
 
+def test_guessing_the_picks_of_a_long_loop_changes_no_figure(monkeypatch):
+    game = tiltyard.load("stagger").set({"options.closing": True, "options.range": 60})
+
+    def solved():
+        duel = tiltyard.duel(game, "archer", "musketeer", tactics="best")
+        return duel.win, duel.lose, duel.rounds.mean
+
+    guessed, skipped = solved(), []
+    monkeypatch.setattr(passes, "_guess_picks", lambda *_: skipped.append(True))
+    assert solved() == pytest.approx(guessed, abs=1e-11)
+    assert skipped
+
+
 def test_conans_mirror_match():
     duel = tiltyard.duel("stagger", "conan", "conan", first="a", tactics="best")
     assert duel.score == pytest.approx(0.635274238, abs=1e-9)

@@ -29,6 +29,7 @@ SMALL = 24  # nodes in a block that is quicker solved whole than split
 SLACK = 2e-14  # values this close are equal
 LARGE_SLACK = 1e-12  # in a block that may be swept, which gathers more rounding error
 PATIENCE = 40  # improvements after which rounding error is suspected, and the slack begins to widen
+MOST_GUESSES = 12  # sweeps
 
 
 class Scratch(NamedTuple):
@@ -61,6 +62,8 @@ def _all_backward(graph: Graph, blocks: Blocks, value: Floats, endless: float, f
                 large.evaluate(graph, parts, part, value, endless)
             if _is_settled(graph, nodes, value, free, tries, scratch.trapped):
                 break
+            if not tries:
+                _guess_picks(graph, nodes, value, free)
 
 
 def _all_forward(graph: Graph, blocks: Blocks, mass: Floats, lu: Factors) -> None:
@@ -93,6 +96,23 @@ def _is_settled(graph: Graph, nodes: Nodes, value: Floats, free: int, tries: int
         return False
     strategy.prefer_first(graph, nodes, value, free, slack, trapped)
     return True
+
+
+@kernel
+def _guess_picks(graph: Graph, nodes: Nodes, value: Floats, free: int) -> None:
+    """Value iteration, whose cheap sweeps save most improvements of a long loop, such as one over distances.
+
+    Strategy iteration may begin from any picks, so the guess cannot change the score.
+    """
+    for _ in range(MOST_GUESSES):
+        changed = False
+        for node in nodes:
+            side = graph.decider[graph.row[node]]
+            if side & free:
+                changed |= strategy.switch_at(graph, node, value, side, LARGE_SLACK)
+            value[node] = _mean(graph, node, value)
+        if graph.stop[0] or not changed:
+            break
 
 
 @inlined

@@ -38,11 +38,17 @@ def switch(graph: Graph, nodes: Nodes, value: Floats, side: int, slack: float) -
     changed = False
     for node in nodes:
         if graph.decider[graph.row[node]] == side:
-            first = graph.first[node]
-            for edge in range(first, graph.first[node + 1]):
-                if gain(side, value[graph.child[edge]], value[graph.child[first + graph.pick[node]]]) > slack:
-                    graph.pick[node], changed = edge - first, True
+            changed |= switch_at(graph, node, value, side, slack)
     return changed
+
+
+@inlined
+def switch_at(graph: Graph, node: int, value: Floats, side: int, slack: float) -> bool:
+    first, before = graph.first[node], graph.pick[node]
+    for edge in range(first, graph.first[node + 1]):
+        if gain(side, value[graph.child[edge]], value[graph.child[first + graph.pick[node]]]) > slack:
+            graph.pick[node] = edge - first
+    return bool(graph.pick[node] != before)
 
 
 @inlined
