@@ -20,8 +20,9 @@ PATIENCE = 5  # seconds, after which a contender is not repeated again
 # Storm's default solver promises 1e-6. The narrator's is four standard errors of its 1,000 battles.
 TOLERANCES = {"Storm": 1e-6, "narrator": 0.064}
 CHILD = """
-import json, time, {module}
+import gc, json, time, {module}
 work = {call}
+gc.collect()  # or the imports' garbage is counted as part of the work
 start = time.perf_counter()
 answer = work()
 print(json.dumps([time.perf_counter() - start, answer]))

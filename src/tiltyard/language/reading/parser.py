@@ -49,8 +49,9 @@ _indenter = _Indenter()
 def _parser() -> lark.Lark:
     grammar = Path(__file__).with_name("grammar.lark").read_text("utf-8")
     grammar += f"DICE.3: /{dice_terms.PATTERN}/\n"
-    starts = ["rules", "expression"]
-    return lark.Lark(grammar, parser="lalr", start=starts, postlex=_indenter, propagate_positions=False)
+    # Building the tables takes longer than most duels. Lark keeps them if it can, and checks what it kept.
+    kept = str(Path(__file__).with_name("__pycache__") / "grammar.lalr")
+    return lark.Lark(grammar, parser="lalr", start=["rules", "expression"], postlex=_indenter, cache=kept)
 
 
 def parse(source: Source) -> tuple[syntax.Declaration, ...]:
