@@ -176,3 +176,13 @@ def test_a_workbook_keeps_them(text, tmp_path):
 def test_an_unknown_weapon_of_a_model_is_named():
     with pytest.raises(tiltyard.TiltyardError, match=r'(?s)other_models.*Did you mean "cannon"'):
         from_text(WARGAME.replace('weapon = "cannon"', 'weapon = "canon"'), "game.toml")
+
+
+def test_replacing_the_weapons_keeps_those_that_other_models_carry(tmp_path):
+    gunner = {"name": "hex", "weapon": "cannon", "other_weapons": ["hammer"]}
+    squad = {"weapon": "rifle", "other_models": [gunner]}
+    game = from_text(WARGAME, "mine.toml").set({"fighters": {"squad": squad}})
+    (tmp_path / "weapons.csv").write_text("name,attacks,strength\nrifle,3,4\n")
+    result = tiltyard.import_sheet(game, "weapons", tmp_path / "weapons.csv", replace=True)
+    assert set(result.game.weapons) == {"rifle", "cannon", "hammer"}
+    assert any('"cannon"' in each and "the fighter squad uses it" in each for each in result.warnings)

@@ -12,6 +12,8 @@ from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
 from tiltyard.games.edits import with_entry
 from tiltyard.games.game import TABLES, Game, model_of, rows_of
+from tiltyard.games.nesting import nodes
+from tiltyard.games.references import map_references
 from tiltyard.rules import schema
 from tiltyard.rules.rows import BARE_NAMES
 from tiltyard.rules.schema import Field
@@ -101,16 +103,20 @@ def _gear(field: Field, text: str, known: cells.Rows) -> Any:
 def in_use(data: Mapping[str, Any], game: Game, table: str) -> dict[str, str]:
     """For each `names.key` of a row that the rest of the game refers to, one who does."""
     users = {}
-    fields = [name for name, field in schema.describe(game.system.fighter).items() if field.table == table]
     for section, content in data.items():
         if section not in (*TABLES, *HEAD, "options"):
             texts = (
                 part for text in phrases.texts_in(content) for part in [text, *re.split(r"[,=+*]", text)]
             )
             users.update(dict.fromkeys(map(names.key, texts), f"the section {section}"))
-    for fighter, row in data.get("fighters", {}).items():
-        for text in phrases.texts_in([row.get(name) for name in fields]):
-            users[names.key(text)] = f"the fighter {fighter}"
+
+    def note(at: phrases.Path, of: str, name: str) -> str:
+        if of == table:
+            users[names.key(name)] = f"the fighter {at[1]}"
+        return name
+
+    fighters = {name: dict(row) for name, row in data.get("fighters", {}).items()}
+    map_references({"fighters": fighters}, nodes(game.system.fighter), note)
     return users
 
 
