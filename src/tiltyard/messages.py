@@ -66,9 +66,11 @@ def _spelled(parts: Iterable[str | Term], wording: Wording) -> str:
     return "".join(part.worded(wording) if isinstance(part, Term) else part for part in parts)
 
 
-def _simulate(a: str, b: str, settings: Mapping[str, Any], was_best: bool, **_: Any) -> str:
+def _simulate(a: str, b: str | list[str], settings: Mapping[str, Any], was_best: bool, **_: Any) -> str:
+    """Against a list of foes, it offers a day."""
+    command = "battle" if isinstance(b, str) else "day"
     arguments = ", ".join(["game", repr(a), repr(b), *(f"{key}={each!r}" for key, each in settings.items())])
-    return f"Simulate it instead{', under plain tactics' * was_best}:\n    tiltyard.battle({arguments})"
+    return f"Simulate it instead{', under plain tactics' * was_best}:\n    tiltyard.{command}({arguments})"
 
 
 def _rules_line(line: int, column: int, in_file: int | None) -> str:

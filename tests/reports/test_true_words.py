@@ -6,6 +6,7 @@ from fractions import Fraction
 import pytest
 
 import tiltyard
+from tiltyard.cli.terms import say
 from tiltyard.errors import TooLargeError
 from tiltyard.fights.matchup import Matchup
 from tiltyard.games.game import from_text
@@ -151,13 +152,19 @@ def test_a_side_that_seldom_hits_is_not_said_never_to():
     assert "cannot" not in repr(tiltyard.battle(game, "troll", "troll,attack=0", runs=9))
 
 
-def test_a_refused_gauntlet_offers_no_other_question(monkeypatch):
+def test_a_refused_gauntlet_offers_a_day_of_the_same_fights(monkeypatch):
     def refuse(matchup, *_, **__):
         raise matchup.too_large("duel", TooLargeError("it is vast"))
 
     monkeypatch.setattr(Matchup, "fight", refuse)
-    with pytest.raises(tiltyard.LimitError, match=r"^one of this gauntlet's duels .* it is vast$"):
-        tiltyard.gauntlet("stagger", "conan", "2*joe")
+    with pytest.raises(
+        tiltyard.LimitError, match=r"^one of this gauntlet's duels .* it is vast\n"
+    ) as refused:
+        tiltyard.gauntlet("stagger", "conan", "2*joe+knight", first="a")
+    assert "tiltyard.day(game, 'conan', ['joe', 'joe', 'knight'], first='a'," in str(refused.value)
+    assert say(str(refused.value)).endswith("tiltyard day stagger conan joe joe knight --first a")
+    with pytest.raises(tiltyard.LimitError, match=r"it is vast$"):  # too many fights for a day
+        tiltyard.gauntlet("stagger", "conan", "21*joe")
 
 
 def test_a_games_dice_are_explained_wherever_they_count():

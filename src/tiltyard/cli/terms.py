@@ -14,13 +14,13 @@ def say(text: Any) -> Any:
 def _simulate(
     game: str,
     a: str,
-    b: str,
+    b: str | list[str],
     settings: Mapping[str, Any],
     was_best: bool,
     rules: str | None,
     changes: Sequence[str],
 ) -> str:
-    words = ["tiltyard", "battle", game, a, b]
+    words = ["tiltyard", "battle", game, a, b] if isinstance(b, str) else ["tiltyard", "day", game, a, *b]
     for name, value in {**settings, "rules": rules}.items():
         if name == "tactics":
             pinned = [(side, each) for side, each in zip("ab", value, strict=True) if each != "plain"]

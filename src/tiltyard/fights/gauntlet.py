@@ -8,12 +8,14 @@ from typing import Any
 from tiltyard import progress
 from tiltyard.errors import LimitError, TiltyardError, TooLargeError
 from tiltyard.fights import figures
+from tiltyard.fights.battle.battlefield import MOST_FIGHTS
 from tiltyard.fights.duel import shares, ways_lost
 from tiltyard.fights.matchup import FighterLike, First, Matchup, Tactics, terms_json
 from tiltyard.fights.running.chain import A, B
 from tiltyard.fights.running.enumerator import Enumerator
 from tiltyard.games import phrases
 from tiltyard.games.game import GameLike, load
+from tiltyard.messages import remedy
 from tiltyard.results import Json, Result
 from tiltyard.rules.faults import blaming_rules
 
@@ -77,9 +79,16 @@ def gauntlet(
     except TooLargeError as error:
         if len(matchups) == 1:
             raise
-        # Its last line offers a battle against one foe, which would answer another question.
-        cause = str(error).partition("\n")[0].replace("this duel", "one of this gauntlet's duels")
-        raise TooLargeError(cause) from None
+        raise _offering_a_day(error, [each.b.name for each in matchups]) from None
+
+
+def _offering_a_day(error: TooLargeError, foes: list[str]) -> TooLargeError:
+    """A duel's refusal offers a battle against its one foe, which would answer another question."""
+    cause = str(error).partition("\n")[0].replace("this duel", "one of this gauntlet's duels")
+    offer = next((each for each in error.terms if each.kind == "simulate"), None)
+    if offer is None or len(foes) > MOST_FIGHTS:
+        return TooLargeError(cause)
+    return TooLargeError(f"{cause}\n" + remedy("simulate", **{**offer.facts, "b": foes}))
 
 
 def _in_turn(matchups: Sequence[Matchup]) -> Gauntlet:
