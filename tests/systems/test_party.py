@@ -179,6 +179,20 @@ def test_a_side_tests_its_morale_once_with_one_roll():
     assert set(battle.survivors["b"]) == {0, 2} and agrees(battle.endings["b"]["fled"], 15 / 36, battle.runs)
 
 
+@pytest.mark.parametrize(("first_felled", "flees"), [(1, 15 / 36), (2, 0)])
+def test_one_who_gets_up_does_not_test_its_morale_again(first_felled, flees):
+    """The soldier stands at its side's roll or is down at it. Later it is felled and raised, twice."""
+    rules = game(
+        {"morale_at": 30},
+        x=acting({"damage": "9", "targets": first_felled, "uses": 1}, {"damage": "9", "uses": 2}, attacks=0),
+        y={"hit_points": 1, "attacks": 0},
+        soldier={"hit_points": 1, "attacks": 0, "death_saves": True, "morale": 7},
+        medic=acting({"when": "ally_down", "heals": "1"}, hit_points=99, attacks=0, morale=12),
+    )
+    endings = fates(rules, "x", "y+medic+soldier", 4, runs=5_000)["soldier"].endings
+    assert endings.get("fled", 0) == pytest.approx(flees, abs=0.025)
+
+
 @pytest.mark.parametrize(
     ("per", "rests", "dealt"),
     [

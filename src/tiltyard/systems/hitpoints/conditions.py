@@ -76,7 +76,7 @@ def hurt(now: Condition, lost: int) -> Condition:
     if type(now) is not Condition:
         return Condition(max(0, now.hit_points - lost))
     if lost >= now.hit_points:
-        return Condition(0, now.spent, (), now.successes, now.failures)
+        return Condition(0, now.spent, (), now.successes, now.failures, now.morale)
     return now._replace(hit_points=now.hit_points - lost)
 
 
@@ -145,8 +145,12 @@ def death_save(ref: Referee, successes: int, failures: int) -> tuple[int, int, i
 
 
 def after_morale(ref: Referee, fighter: Fighter, now: Condition, rout: Rout) -> Condition:
+    """One who is down cannot flee, and is not tested again if it gets up."""
     if fighter.morale is None or now.morale != "untested":
         return now
+    if not now.hit_points:
+        ref.say("One who is down cannot flee.")
+        return now._replace(morale="held")
     return now._replace(morale="held" if ref.meets("holds", fighter.morale, rout.roll) else "fled")
 
 

@@ -47,7 +47,7 @@ def begin(ref: Referee, fighter: Fighter, now: Condition) -> tuple[Condition, An
     may_rout = fighter.morale is not None and now.morale == "untested"
     if may_rout and ref.at_least(ref.options.morale_at, "percent_lost"):
         rout = Rout(ref.roll("morale_roll", ref.options.morale_roll, by="attacker"))
-        return now, Action(rout, at="side", targets=MOST_TARGETS, then=AFTER_MORALE)
+        return now, Action(rout, at="side", targets=MOST_TARGETS, reaches_down=True, then=AFTER_MORALE)
     return _take_turn(ref, fighter, now)
 
 
