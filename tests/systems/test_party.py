@@ -256,8 +256,29 @@ def test_a_workbook_keeps_the_actions(party, tmp_path):
         ([{"damage": "1", "heals": "1"}], "both damage and heal"),
         ([{"timing": "rider"}], "needs damage or an effect"),
         ([{"when": "ally_dwon"}], "ally_down"),
+        ([{"damage": "1d6", "on_save": "none"}], "on_save needs a save"),
+        ([{"ranged": True}], "as far as its weapon"),
+        ([{"timing": "rider", "damage": "1", "attack": 3}], "takes no attack"),
     ],
 )
 def test_an_action_that_makes_no_sense_is_refused(actions, message):
     with pytest.raises(tiltyard.TiltyardError, match=message):
         game(x=acting(*actions))
+
+
+def test_the_uses_that_a_fighter_begins_without_must_be_its_own(party):
+    def blasts_left(*spent):
+        tired = party.set({"fighters.wizard.start": {"spent": list(spent)}})
+        return tiltyard.battle(tired, "wizard", "goblin", runs=20, seed=1).fighters[0].uses_left["blast"]
+
+    assert blasts_left("blast", "rest dice") == 1
+    with pytest.raises(tiltyard.TiltyardError, match=r'"blst", which is not .*: "blast", "rest dice"'):
+        blasts_left("blst")
+    with pytest.raises(tiltyard.TiltyardError, match="3 times, but it has only 2"):
+        blasts_left(*["blast"] * 3)
+
+
+def test_healing_with_a_drawback_does_not_go_to_a_foe():
+    rules = game(x=acting({"heals": "3", "effect": "stunned", "uses": 1}, start={"hit_points": 1}))
+    found = fates(rules, "x", "post", 3)["x"]
+    assert (found.healed, found.dealt) == (3, 1)

@@ -80,7 +80,8 @@ class Ability(Fields):
 
     @property
     def whom(self) -> Whom:
-        if self.at or self.damage or self.is_ordinary or self.effect in HARMFUL or self.timing == "rider":
+        is_harmful = self.effect in HARMFUL and not self.heals
+        if self.at or self.damage or self.is_ordinary or is_harmful or self.timing == "rider":
             return self.at or "foes"
         if self.when.startswith("ally"):
             return "allies"
@@ -101,6 +102,10 @@ class Ability(Fields):
             "save_ends needs an effect and a save": self.save_ends and (self.save is None or not has_effect),
             "turns needs an effect": self.turns is not None and not has_effect,
             "save_with needs a save": self.save_with and self.save is None,
+            "on_save needs a save": self.on_save != "half" and self.save is None,
+            "ranged needs damage or an effect; the ordinary attack reaches as far as its weapon": self.ranged
+            and self.is_ordinary,
+            "a rider makes no roll to hit, so it takes no attack": is_rider and self.attack is not None,
             "max_range needs ranged = true": self.max_range is not None and not self.ranged,
             "extra_kind needs extra_damage": self.extra_kind and not self.extra_damage,
             "extra_damage needs damage, or the ordinary attack": self.extra_damage

@@ -1,6 +1,7 @@
 """The fields of a `hitpoints` game, and the figures derived from them."""
 
 import math
+from collections import Counter
 from functools import cached_property
 from typing import Literal, Self, cast
 
@@ -372,6 +373,17 @@ class Fighter(rules.Fighter):
             return (
                 f'"roll_again" needs a whole critical_multiplier up to {MOST_ROLLS}, not {self.multiplier}.'
             )
+        return self._overspent()
+
+    def _overspent(self) -> str | None:
+        """What is wrong with the uses that it begins without."""
+        spent = self.start.get("spent")
+        for name, count in Counter(spent if isinstance(spent, tuple) else ()).items():
+            if name not in self.limits:
+                known = ", ".join(f'"{each}"' for each in self.limits) or "it has none"
+                return f'start.spent has "{name}", which is not one of its limited abilities: {known}.'
+            if count > self.limits[name]:
+                return f'start.spent has "{name}" {count} times, but it has only {self.limits[name]}.'
         return None
 
     def misreadings(self) -> list[str]:
