@@ -7,6 +7,7 @@ import pytest
 from fights.sampling import agrees, check_against_the_duel, through_the_rules
 
 import tiltyard
+from tiltyard.reports import report_of
 from tiltyard.systems import hitpoints
 
 PARTY = "fighter+rogue+cleric+wizard"
@@ -282,3 +283,24 @@ def test_healing_with_a_drawback_does_not_go_to_a_foe():
     rules = game(x=acting({"heals": "3", "effect": "stunned", "uses": 1}, start={"hit_points": 1}))
     found = fates(rules, "x", "post", 3)["x"]
     assert (found.healed, found.dealt) == (3, 1)
+
+
+def table(answer, title):
+    return next(each for each in report_of(answer).tables if each.title.startswith(title))
+
+
+def test_a_report_says_that_a_beaten_party_is_not_counted_as_dead(party):
+    lost, safe = (tiltyard.battle(party, PARTY, foes, runs=200, seed=1) for foes in ("9*ogre", "goblin"))
+    assert "do not count as dead" in table(lost, "The risks").note and not table(safe, "The risks").note
+    found = tiltyard.foes_for_risk(party, "fighter", "ogre", "any_dead", runs=50, seed=1)
+    assert "do not count as dead" in table(found, "The risks").note
+    assert "that was never seen to happen" in report_of(found).headline
+
+
+def test_foes_with_and_without_morale_die_in_one_column():
+    rules = game(x={"damage": "9"}, y={"hit_points": 1, "attacks": 0}, z={"attacks": 0, "morale": 7})
+    battle = tiltyard.battle(rules, "x", "y+z", runs=200, seed=1, targeting="random")
+    falls = table(battle, "Who falls")
+    assert falls.columns[-2:] == ["Dead", "Fled"] and falls.rows[1][-2].value == 1
+    ways = {row[0]: row[1].value for row in table(battle, "How it ends").rows}
+    assert set(ways) == {"y+z loses: dead", "y+z loses: fled"} and sum(ways.values()) == pytest.approx(1)

@@ -1,6 +1,6 @@
 """What the reports on battles share. A sample cannot show that something is impossible, so none says 0%."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 
 from tiltyard import names
@@ -14,6 +14,10 @@ from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Table
 from tiltyard.rules.system import OUT
 
 RULES_OF_THUMB = "Tactics in a battle are rules of thumb, not best play: real players may do better."
+LEFT_DYING = (
+    "A battle stops when a whole side is down. Those who are then dying do not count as dead, "
+    "though the victors could finish them."
+)
 RISKS = {
     "any_down": "someone goes down",
     "any_dead": "someone dies",
@@ -130,7 +134,20 @@ def risks(battle: Sampled, a: str) -> Table:
         [RISKS[name], share(counts[name], runs), bounds(counts[name], runs)] for name in shown
     ]
     note = "Nobody who went down got up again or was only dying." * (is_final and counts["any_down"] > 0)
-    return Table(f"The risks to {a}", ["Risk", "Share", "95% interval"], rows, note)
+    return Table(f"The risks to {a}", ["Risk", "Share", "95% interval"], rows, note or left_dying(battle))
+
+
+def left_dying(*battles: Sampled) -> str:
+    """A note, where the count of deaths leaves out a side that was all down."""
+    return LEFT_DYING * any(each.all_down > each.all_dead for each in battles)
+
+
+def one_death(endings: Mapping[str, float], among: Iterable[str]) -> dict[str, float]:
+    """An unnamed ending counts as a death, so it is not shown apart from those `among` that name one."""
+    found, merges = dict(endings), "dead" in among
+    if merges and OUT in found:
+        found["dead"] = found.get("dead", 0.0) + found.pop(OUT)
+    return found
 
 
 def fates(battle: Sampled, fighters: Sequence[Fate], say: Say) -> list[Table]:
@@ -148,14 +165,16 @@ def _falls(named: Sequence[tuple[str, Fate]], runs: int) -> Table:
     """The ways of falling have columns only where they differ from falling itself."""
     fighters = [fate for _, fate in named]
     more = {"Ever down": [each.down for each in fighters]} if any(x.down > x.falls for x in fighters) else {}
-    endings = sorted({name for each in fighters for name in each.endings})
+    seen = {name for each in fighters for name in each.endings}
+    ways = [one_death(each.endings, seen) for each in fighters]
+    endings = sorted({name for each in ways for name in each})
     if "down" in endings:
         more["Dies"], endings = (
             [x.dead for x in fighters],
             [x for x in endings if x not in ("down", "dead", OUT)],
         )
     for name in endings if more or len(endings) > 1 else ():
-        more[names.words(name).capitalize()] = [each.endings.get(name, 0.0) for each in fighters]
+        more[names.words(name).capitalize()] = [each.get(name, 0.0) for each in ways]
     rows: list[list[Cell]] = [
         [
             *(name, fate.side.upper(), chance(fate.falls), bounds(round(fate.falls * runs), runs)),
@@ -176,6 +195,7 @@ def _damage(named: Sequence[tuple[str, Fate]], battle: Sampled) -> Table:
     ]
     columns = ["Fighter", "Deals", "Takes", *["Heals"] * heals, "Left after a win"]
     note = f"Means, in {unit}. Damage past what a target had left is not counted."
+    note += ' "Heals" includes what a fighter regains by itself in a fight, but not in a rest.' * heals
     return Table("Who deals and takes the damage", columns, rows, note, Chart("bars", f"Mean {unit}", [1, 2]))
 
 

@@ -32,11 +32,13 @@ def _headline(battle: Battle, a: str, b: str) -> str:
 
 
 def _endings(battle: Battle, a: str, b: str) -> list[Table]:
-    if all(len(each) < 2 for each in battle.endings.values()):
+    seen = {name for each in battle.endings.values() for name in each}
+    ways = [battles.one_death(each, seen) for each in battle.endings.values()]
+    if all(len(each) < 2 for each in ways):
         return []
     rows: list[list[Cell]] = [
         [f"{side} loses: {names.words(ending)}", battles.chance(share)]
-        for side, endings in zip((a, b), battle.endings.values(), strict=True)
+        for side, endings in zip((a, b), ways, strict=True)
         for ending, share in endings.items()
     ]
     return [Table("How it ends", ["Ending", "Share"], rows, "A side loses as its last fighter goes out.")]

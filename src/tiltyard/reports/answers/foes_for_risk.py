@@ -19,8 +19,11 @@ def report(found: FoesForRisk, say: Say) -> Report:
         headline = f"Any number of {foe} gives {a} more than {wanted}. The nearest is {number}"
     else:
         headline = f"For {a}, the nearest to {wanted} is {number}"
-    reached = numbers.sampled(getattr(nearest, found.risk))
-    headline += f": the chance is then {reached}, and it {battles.wins(nearest)}."
+    reached = getattr(nearest, found.risk)
+    then = {0: "that was never seen to happen", 1: "that happened every time"}.get(reached)
+    headline += (
+        f": {then or f'the chance is then {numbers.sampled(reached)}'}, and it {battles.wins(nearest)}."
+    )
     others = [name for name in ("any_down", "any_dead", "lose") if name != found.risk]
     rows: list[list[Cell]] = [
         [
@@ -35,7 +38,8 @@ def report(found: FoesForRisk, say: Say) -> Report:
         "95% interval",
         *(battles.RISKS[x].capitalize() for x in others),
     ]
-    table = Table(f"The risks to {a}", columns, rows, chart=Chart("lines", f"Chance that {risk}", [1]))
+    note = battles.left_dying(*found.battles.values())
+    table = Table(f"The risks to {a}", columns, rows, note, Chart("lines", f"Chance that {risk}", [1]))
     return Report(
         f"A chosen risk for {a}",
         battles.qualified(headline, nearest, a, b),
