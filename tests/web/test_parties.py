@@ -24,6 +24,7 @@ def test_a_game_master_sizes_an_encounter_and_plans_a_day(page, serve, tmp_path)
     expect(page.locator("#answers")).to_contain_text("rules of thumb")
 
     page.get_by_text("How many give a risk").click()
+    expect(page.get_by_role("region", name="Side B").get_by_label("Number")).to_be_hidden()
     cell(page, "Chance").fill("10%")
     expect(headline(page)).to_contain_text("the nearest to a 10.0% chance that someone goes down")
 
@@ -52,3 +53,23 @@ def test_actions_are_a_list_of_forms(page, serve, tmp_path):
     expect(page.locator(".state")).to_have_text("Saved")
     saved = tomllib.loads((tmp_path / PARTY.name).read_text())["fighters"]["wizard"]["actions"]
     assert [(each["name"], each["when"], each["save"]) for each in saved] == [("blast", "alone", 13)]
+
+
+def test_a_new_action_begins_as_an_empty_form(page, serve, tmp_path):
+    page.goto(serve(shutil.copy(PARTY, tmp_path)).address)
+    press(page, "Fighters")
+    cell(page, "ogre: actions").click()
+    press(page, "Edit as a form")
+    form = page.get_by_role("dialog")
+    press(form, "+ Add")
+    expect(cell(form, "Name")).to_have_value("")
+    more = form.get_by_role("button", name="More fields")
+    assert more.evaluate("button => button.scrollWidth <= button.clientWidth")
+    cell(form, "Name").fill("stomp")
+    more.click()
+    cell(form, "Damage").fill("2d6")
+    press(form, "Done")
+    press(page, "Save")
+    expect(page.locator(".state")).to_have_text("Saved")
+    saved = tomllib.loads((tmp_path / PARTY.name).read_text())["fighters"]["ogre"]["actions"]
+    assert saved == [{"name": "stomp", "damage": "2d6"}]

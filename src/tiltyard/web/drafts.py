@@ -163,7 +163,7 @@ def _shortest(node: Node, value: Any) -> Any:
 def _form(node: Node, value: Any) -> Any:
     parts = node.opened(value) if node.is_nested else None
     if parts is None:
-        return _cell(node.about, value)
+        return "" if value == "" and node.about.required else _cell(node.about, value)
     keys = node.fields or (parts if node.key else range(len(parts)))
     return [[key, _form(node.part(key), parts.get(key) if node.fields else parts[key])] for key in keys]
 

@@ -22,6 +22,7 @@ const KINDS = [
   ["foes_for_risk", "How many give a risk"],
   ["day", "A day of fights"],
 ];
+const SEARCHES = ["even_fight", "foes_for_risk"]; // for the number in side B's last unit
 const RISKS = [
   ["any_down", "Someone goes down"],
   ["any_dead", "Someone dies"],
@@ -55,7 +56,7 @@ function side(controls, key, title, ...more) {
       h("input", { disabled: true, type: "number", placeholder: "?" }),
     );
     own.refreshers.push(() => {
-      number.hidden = key === "b" && controls.settings.kind === "even_fight" && own === units.at(-1);
+      number.hidden = key === "b" && SEARCHES.includes(controls.settings.kind) && own === units.at(-1);
       sought.hidden = !number.hidden;
     });
     return line(number, sought, picker(own, "pick", "Fighter"), removing);
