@@ -62,6 +62,22 @@ def test_a_fault_names_its_file_line_place_and_nearest_spelling(old, new, messag
         from_text(GAME.replace(old, new), "game.toml")
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("```toml\nformat = 1\n```\n", "Remove the lines of backticks"),
+        ("format = 1\r\nsystem =\u00a0'pool'", "no-break space"),
+        ("format = 1\nsystem = \u201cpool\u201d", "left double quotation mark"),
+        ("format = 1\nsystem = \u00e9p\u00e9e", "go in quotes"),
+        ("format =", "go in quotes"),
+    ],
+)
+def test_a_mark_that_came_with_copied_text_is_named(text, cause, tmp_path):
+    (tmp_path / "game.toml").write_bytes(text.encode())
+    with pytest.raises(TiltyardError, match=cause):
+        tiltyard.load(tmp_path / "game.toml")
+
+
 def test_changes_and_fighter_overrides():
     game = from_text(GAME, "game").set(
         phrases.assignments(["weapons.EPEE.class=Heavy", "options.good_hit=[2]"])

@@ -267,7 +267,7 @@ def _parse(text: str, source: str) -> dict[str, Any]:
     try:
         return phrases.parse(text)
     except (ValueError, RecursionError) as error:
-        hint = 'Text, dice and fractions go in quotes, as in "1d6+1" or "1/3".'
+        hint = phrases.likely_slip(text, error)
         raise GameError([Fault((), f"this is not valid TOML: {error}. {hint}")], source) from None
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -63,6 +64,20 @@ def parse(text: str) -> dict[str, Any]:
     if re.search(r"\b0[xob]\w{1000}", text):  # Python would refuse to print it
         raise LimitError("a number is past the limit of 1,000 digits")
     return tomllib.loads(text)
+
+
+def likely_slip(text: str, error: Exception) -> str:
+    """Why TOML was refused. Text from a web page or a word processor has marks that are easy to miss."""
+    mark = ""
+    if at := re.search(r"\(at line (\d+), column (\d+)\)$", str(error)):
+        mark = text.split("\n")[int(at[1]) - 1][int(at[2]) - 1 :][:1]
+    if mark == "`":
+        return "Remove the lines of backticks that stood around the text where it was copied from."
+    if mark.isascii() or mark.isalnum():
+        return 'Text, dice and fractions go in quotes, as in "1d6+1" or "1/3".'
+    return (
+        f"There is a {unicodedata.name(mark, 'strange mark').lower()} there. Type a plain one in its place."
+    )
 
 
 def toml(value: Any) -> str:
