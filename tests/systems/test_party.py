@@ -304,3 +304,8 @@ def test_foes_with_and_without_morale_die_in_one_column():
     assert falls.columns[-2:] == ["Dead", "Fled"] and falls.rows[1][-2].value == 1
     ways = {row[0]: row[1].value for row in table(battle, "How it ends").rows}
     assert set(ways) == {"y+z loses: dead", "y+z loses: fled"} and sum(ways.values()) == pytest.approx(1)
+
+
+def test_a_fighter_cannot_begin_under_an_effect():
+    with pytest.raises(tiltyard.TiltyardError, match=r"start\.effects.*only the rules can set this"):
+        game(x={"start": {"effects": ["stunned"]}})

@@ -94,6 +94,8 @@ def _message(error: ErrorDetails, model: type[Fields]) -> str:
         return names.unknown(str(error["loc"][-1]), _fields_at(model, error["loc"][:-1]), "field")
     if kind == "missing":
         return "this field is required."
+    if kind in ("is_instance_of", "dataclass_exact_type"):
+        return "only the rules can set this, so a game file cannot."
     if kind == "literal_error":
         choices = re.findall(r"'([^']*)'", context["expected"])
         if isinstance(given, str) and choices:
