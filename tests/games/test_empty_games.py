@@ -49,3 +49,16 @@ def test_following_the_next_steps_fills_the_game(tmp_path, monkeypatch, capsys):
         assert main([*command, "--force"]) == 0
     assert "yet" not in capsys.readouterr().out
     assert main(["grid", "game.toml"]) == 0
+
+
+def test_the_next_step_is_taken_on_the_file_just_written(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    tiltyard.new("hitpoints", "old.toml", empty=True)
+    (tmp_path / "axes.csv").write_text("Name,Damage\nAxe,1d8")
+    assert main(["import", "old.toml", "weapons", "axes.csv", "-o", "new.toml"]) == 0
+    assert "import new.toml fighters SHEET -o new.toml --force" in " ".join(capsys.readouterr().out.split())
+
+
+def test_the_next_step_for_a_stock_game_writes_a_new_file(capsys):
+    assert main(["duel", "hitpoints", "a", "b", "--set", "balance={}", "--set", "fighters={}"]) == 2
+    assert "import hitpoints fighters SHEET -o my-game.toml" in capsys.readouterr().err

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from tiltyard.messages import Wording, worded
@@ -57,7 +58,7 @@ TERMINAL: Wording = {
     "set_option": lambda option, value: f"Set that with --set options.{option}={str(value).lower()}.",
     "add_rows": lambda table, game: (
         f"Add them to the file, or import them: tiltyard import {shlex.quote(game)} {table} SHEET "
-        f"-o {shlex.quote(game)} --force"
+        + (f"-o {shlex.quote(game)} --force" if Path(game).is_file() else "-o my-game.toml")
     ),
     "change_first": "To drop it, change that first, in the game file or with --set.",
     "complete": "To fight them all, add --complete.",

@@ -1,5 +1,6 @@
 """Commands that read spreadsheets into a game, and write a game as one."""
 
+import dataclasses
 import sys
 from typing import TYPE_CHECKING, Annotated
 
@@ -93,7 +94,8 @@ def import_(
     )
     file.write(imported.game.to_toml())
     tell(f"Wrote {output}.")
-    return imported
+    # Any next step is to be taken on the new file.
+    return dataclasses.replace(imported, game=dataclasses.replace(imported.game, source=str(output)))
 
 
 def _header(text: str) -> int:
