@@ -97,6 +97,13 @@ def test_a_formula_that_the_costs_follow_is_found(cost, form, numbers):
     assert named.error_left_out > named.error > 0.1
 
 
+def test_of_stats_that_fit_equally_well_rounding_does_not_choose_one():
+    rows = roster(**{f"f{n}": {"health": 4 + 3 * (n % 2), "rage": n % 2} for n in range(6)}).fighters
+    costs = np.array([30, 95, 41, 100, 35, 88.0])
+    nudged = [costs * (1 + 1e-13 * np.random.default_rng(seed).random(6)) for seed in range(20)]
+    assert len({formula(rows, each, each, ()).terms[0].stat for each in nudged}) == 1
+
+
 def test_balance_judges_the_fighters_that_have_costs():
     found = tiltyard.verdicts(roster(pat={"cost": 10}, brute={"health": 24, "cost": 10}, extra={}))
     assert {each.row: each.verdict for each in found.fighters.rows} == {

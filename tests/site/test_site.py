@@ -1,4 +1,4 @@
-"""The built site in Chromium, against the desktop."""
+"""The built site in a browser, against the desktop."""
 
 import base64
 import io
@@ -118,6 +118,15 @@ def test_a_balance_report_and_a_tuning(site):
     as_on_the_desktop(site, {"kind": "verdicts", "game": small_game()})
     tuning = as_on_the_desktop(site, {"kind": "tune", "game": small_game(), "seed": 3, "budget": 200})
     assert tuning["figures"]["edits"] and tuning["figures"]["passed"]
+
+
+def test_a_day_of_fights_and_prices(site):
+    game = (DATA.parents[1] / "examples/party.toml").read_text("utf-8")
+    party = [named(each) for each in ("fighter", "rogue", "cleric", "wizard")]
+    foes = [[named("goblin") | {"count": 4}, named("ogre")]] * 2
+    day = {"a": party, "foes": foes, "rests": ["short"], "seed": 1, "runs": 2000}
+    as_on_the_desktop(site, {"kind": "day", "game": game, **day})
+    as_on_the_desktop(site, {"kind": "price", "game": game})  # two of its stats fit equally well
 
 
 def test_large_dice_and_spreadsheets_fetch_their_libraries(site):

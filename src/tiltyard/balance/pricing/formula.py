@@ -23,6 +23,7 @@ ROWS_A_TERM = 3
 FURTHER_TERM = 1.1  # the factor by which one more stat must cut the error
 LEAST_ERROR = 1e-9  # less is rounding, which must not decide between formulas that fit exactly
 FOLDS = 10
+TIE = 1e-6  # errors that are closer than this count as equal
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,12 @@ class _Line(NamedTuple):
     error: float  # by leaving out one row at a time, with a penalty for each term
 
 
+def _first_best(lines: Sequence[_Line]) -> _Line:
+    """Stats that go together fit equally well, and rounding would choose differently on each machine."""
+    least = min(each.error for each in lines)
+    return next((each for each in lines if each.error <= least * (1 + TIE) + TIE), lines[0])
+
+
 class _Regression:
     """Least squares on the relative misses. A product is a sum in logarithms."""
 
@@ -106,9 +113,9 @@ class _Regression:
             while len(chosen) < self.most_terms:
                 progress.checkpoint()
                 longer = (self._fit(form, [*chosen, name], rows) for name in self.stats if name not in chosen)
-                found.append(min(longer, key=lambda each: each.error))
+                found.append(_first_best(list(longer)))
                 chosen = [term.stat for term in found[-1].terms]
-        return min(found, key=lambda each: each.error)
+        return _first_best(found)
 
     def costs_by(self, line: _Line) -> Floats:
         costs = np.full(len(self.costs), line.constant)
