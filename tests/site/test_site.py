@@ -207,6 +207,26 @@ def test_a_site_with_its_own_python_works_in_a_frame_and_leaves_the_post_unscrol
     assert page.evaluate("scrollY") == 0
 
 
+def test_a_framed_site_takes_edits_where_third_party_cookies_are_blocked(browser, own_host, tmp_path):
+    (profile := tmp_path / "profile/Default").mkdir(parents=True)
+    (profile / "Preferences").write_text(json.dumps({"profile": {"cookie_controls_mode": 1}}))
+    (own_host.folder / "post.html").write_text(f'<iframe src="{own_host.address}" width="1200" height="700">')
+    launch = browser.browser_type.launch_persistent_context
+    with launch(profile.parent, executable_path=shutil.which("chromium")) as context:
+        page = context.new_page()
+        page.goto(own_host.address.replace("127.0.0.1", "localhost") + "post.html")  # another site
+        frame = page.frame_locator("iframe")
+        expect(frame.locator("#notices")).to_contain_text("cannot keep your work")
+        expect(frame.locator("#notices")).not_to_contain_text("keeps your work")
+        press(frame, "Got it")
+        press(frame, "Dismiss")
+        cell(frame, SWORD).focus()
+        page.keyboard.insert_text("8")
+        page.keyboard.press("Enter")
+        expect(frame.locator(".heat .moved").first).to_be_visible()
+        expect(frame.locator("#notices")).to_be_empty()
+
+
 def test_long_work_shows_progress_lets_edits_through_and_can_be_stopped(page, host):
     page.goto(host.address + "#balance")
     press(page, "Goals and tuning")

@@ -4,24 +4,23 @@ import { dismiss, notice } from "../notices.js";
 import { events } from "./workers.js";
 
 const WELCOMED = "tiltyard-welcomed:1";
-const WELCOME = [
-  "Tiltyard works out the exact odds of tabletop fights. Change any number in the game's tables, and the " +
-    "answers follow.",
-  "Matchup solves a duel, and Balance finds the weapon that everyone will pick. File brings in a game or a " +
-    "spreadsheet of your own.",
-  "It all runs in this browser, which keeps your work. Nothing is uploaded.",
-];
+const WELCOME =
+  "Tiltyard works out the exact odds of tabletop fights. Change any number in the game, and the answers " +
+  "follow.\nMatchup solves a duel, and Balance finds the weapon that everyone will pick. For rules of your " +
+  "own, choose File, then New game.\n";
+const KEPT = "It all runs in this browser, which keeps your work. Nothing is uploaded.";
+const NOT_KEPT = "It all runs in this browser, and nothing is uploaded.";
 const STARTING = "Starting the solver, which takes a few seconds. A first visit downloads about 14 MB.";
 const NOTICE_MILLISECONDS = 1000;
 const QUIET_MILLISECONDS = 2000;
 
 function welcome() {
+  const show = (ending, onRead) => notice("welcome", WELCOME + ending, [["Got it", onRead]]);
   try {
-    if (localStorage.getItem(WELCOMED)) return;
+    if (!localStorage.getItem(WELCOMED)) show(KEPT, () => localStorage.setItem(WELCOMED, "true"));
   } catch {
-    return; // storage is blocked, so it could never be dismissed for good
+    show(NOT_KEPT, () => {}); // storage is blocked, as it often is in a frame on another site
   }
-  notice("welcome", WELCOME.join("\n"), [["Got it", () => localStorage.setItem(WELCOMED, "true")]]);
 }
 
 /** Browsers allow it only over HTTPS and on localhost. Without it, the site still works online. */

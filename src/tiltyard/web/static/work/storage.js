@@ -25,6 +25,7 @@ function read(key) {
 
 /** Null removes it. */
 function write(key, value) {
+  const isKnownToFail = !isAllStored();
   try {
     unwritten.delete(key);
     if (value === null) localStorage.removeItem(key);
@@ -32,7 +33,8 @@ function write(key, value) {
   } catch {
     if (value === null) return;
     unwritten.set(key, JSON.stringify(value));
-    notice("storage", "This browser cannot keep your work. Save it before you close the page.");
+    if (!isKnownToFail)
+      notice("storage", "This browser cannot keep your work. Save it before you close the page.");
   }
 }
 

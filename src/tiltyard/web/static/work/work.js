@@ -61,8 +61,12 @@ export function inTurn(task) {
   return queue;
 }
 
-/** Run a task while no other tab changes the game. Browsers have locks only on localhost and HTTPS. */
-export const exclusively = (task) => navigator.locks?.request("tiltyard", task) ?? task();
+// Browsers have locks only on localhost and HTTPS, and refuse them wherever they refuse storage.
+const hasLocks = navigator.locks?.query().catch(() => false);
+
+/** Run a task while no other tab changes the game. */
+export const exclusively = async (task) =>
+  (await hasLocks) ? navigator.locks.request("tiltyard", task) : task();
 
 /** The same, trying again for as long as the server is stopped. */
 export async function patiently(task) {
