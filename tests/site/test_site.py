@@ -227,6 +227,25 @@ def test_a_framed_site_takes_edits_where_third_party_cookies_are_blocked(browser
         expect(frame.locator("#notices")).to_be_empty()
 
 
+def test_a_changed_game_is_shown_and_edits_to_the_earlier_one_are_kept(page, own_host, tmp_path):
+    def publish(name, maul):
+        (game := tmp_path / name).write_text(small_game().replace("1d6+3", maul))
+        assert main(["site", str(own_host.folder), str(game)]) == 0
+        page.goto(own_host.address)
+        expect(cell(page, "Maul: damage")).to_have_value(maul)
+
+    publish("mine.toml", "1d6+3")
+    type_in(page, "Knife: damage", "1d3")
+    settled(page)
+    publish("mine.toml", "1d6+1")
+    expect(page.locator("#notices")).to_contain_text('kept in the list of games, as "mine (earlier)"')
+    publish("renamed.toml", "1d6+2")
+    expect(page.locator("#games option", has_text="mine")).to_have_count(1)  # the other has no edits
+    page.locator("#games select").select_option(label="mine (earlier)")
+    expect(cell(page, "Knife: damage")).to_have_value("1d3")
+    expect(cell(page, "Maul: damage")).to_have_value("1d6+3")
+
+
 def test_long_work_shows_progress_lets_edits_through_and_can_be_stopped(page, host):
     page.goto(host.address + "#balance")
     press(page, "Goals and tuning")

@@ -5,6 +5,7 @@ from typing import Any
 
 from tiltyard.errors import TiltyardError
 from tiltyard.games.game import Game, origin_of
+from tiltyard.site import tools
 from tiltyard.systems import registry
 from tiltyard.systems.registry import RulesFile
 from tiltyard.web import routes
@@ -44,4 +45,5 @@ def replies(game: Game | None) -> list[dict[str, Any]]:
 
 def _offer(game: Game) -> Offer:
     name = Path(game.source).name if Path(game.source).is_file() else f"{game.system.name}.toml"
-    return Offer(id=f"site:{name}", name=name, is_file=False, game=game.to_toml())
+    text = game.to_toml()
+    return Offer(id=f"site:{name}:{tools.digest([text.encode()])}", name=name, is_file=False, game=text)

@@ -2,6 +2,7 @@
 
 import { draw } from "./site/drawing.js";
 import prepared from "./site/prepared.js";
+import { ownGames } from "./site/published.js";
 import "./site/visit.js";
 import { Task } from "./site/workers.js";
 
@@ -30,16 +31,6 @@ const byKey = ([one], [other]) => (one < other ? -1 : 1);
 function preparedFor(request) {
   const key = spelled(request);
   return prepared.find((each) => spelled(each.request) === key)?.reply;
-}
-
-/** Sites on one host share their storage, and two of them may give their games the same name. */
-function ownGames({ games, served, ...rest }) {
-  const own = (id) => (id === served ? `${id} ${new URL("..", import.meta.url).pathname}` : id);
-  return {
-    ...rest,
-    games: games.map((each) => ({ ...each, id: own(each.id) })),
-    served: served && own(served),
-  };
 }
 
 /** Throwing is how a transport says that no one is there. The page then keeps its edits, and tries again. */
