@@ -73,6 +73,12 @@ def test_a_link_from_another_address_can_be_pasted_and_leaves_the_readers_dice(p
     expect(headline(page)).to_contain_text("7d7")
 
 
+def test_a_link_opens_though_a_mail_program_has_escaped_its_marks(page, opened, game_file):
+    link = link_to(game_file.read_text())
+    page.goto(opened.address + link.translate({ord(mark): f"%{ord(mark):X}" for mark in "=.-_"}))
+    expect(games(page).locator("option:checked")).to_have_text("theirs (shared)")
+
+
 def test_a_bad_link_gets_its_message_and_changes_nothing(page, opened, game_file, tmp_path):
     text, marker = game_file.read_text(), tmp_path / "ran"
     (rules := tmp_path / "rules.py").write_text(f"open({str(marker)!r}, 'w')")
@@ -85,6 +91,8 @@ def test_a_bad_link_gets_its_message_and_changes_nothing(page, opened, game_file
         (link_to(text, settings={"overview": 3}), "damaged"),
         (link_to(random.Random(0).randbytes(60_000).hex()), "more than Tiltyard can open"),
         ("#share=", "damaged"),
+        (fragment({}, version=3), "a later version"),
+        ("#share", "damaged"),
         (link_to(text.replace("hitpoints", rules.as_posix())), "The game in this link cannot be opened"),
     ]:
         page.goto(opened.address + link)

@@ -3,7 +3,7 @@
 // Links are stored data. Whatever changes, every later version must still open those of each format.
 
 const FORMAT = 1;
-export const MARK = "#share=";
+const MARK = "#share=";
 const MOST_CHARACTERS = 60_000; // which every browser takes
 const MOST_BYTES = 4_000_000; // once unpacked
 
@@ -20,9 +20,14 @@ export async function pack(shared) {
   return `${MARK}${FORMAT}.${data}`;
 }
 
-/** What a fragment holds. Anything after its data, such as the period that ended a sentence, is ignored. */
-export async function unpack(fragment) {
-  const [, format, data] = /^#share=(\d+)\.([\w-]*)/.exec(fragment) ?? [];
+/** Some mail and chat programs rewrite a link's marks, so that "=" arrives as "%3D". */
+const unescaped = (text) => text.replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(`0x${hex}`));
+
+export const isLink = (fragment) => /^#share\b/.test(fragment);
+
+/** What a link holds. Anything after its data, such as the period that ended a sentence, is ignored. */
+export async function unpack(link) {
+  const [, format, data] = /#share=(\d+)\.([\w-]*)/.exec(unescaped(link)) ?? [];
   if (format > FORMAT)
     throw new Error("This link was made by a later version of Tiltyard. Open it there, or update this one.");
   if (data?.length > MOST_CHARACTERS) throw tooLarge();

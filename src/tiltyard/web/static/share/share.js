@@ -7,7 +7,7 @@ import { IS_SITE } from "../transport.js";
 import { SHARED, offers, switchTo } from "../work/games.js";
 import * as storage from "../work/storage.js";
 import { applyWaiting, inTurn, work } from "../work/work.js";
-import { MARK, pack, unpack } from "./link.js";
+import { isLink, pack, unpack } from "./link.js";
 
 const SETTINGS_OF = { play: ["play", "fight"] }; // any other view's question is under its own name
 const MOST_NAME = 60;
@@ -78,7 +78,7 @@ export function askForLink() {
   const link = h("textarea", { "aria-label": "Link", rows: 4, placeholder: "Paste the link here." });
   const open = () => {
     element.close();
-    openLink(link.value.replace(/\s/g, "").replace(/^[^#]*/, ""));
+    openLink(link.value.replace(/\s/g, ""));
   };
   link.addEventListener("keydown", (event) => {
     if (event.key !== "Enter") return;
@@ -96,12 +96,12 @@ export function askForLink() {
 
 /** Open the link that the page's address holds, if it holds one. Gives whether it did. */
 export async function openAddress() {
-  return location.hash.startsWith(MARK) && openLink(location.hash);
+  return isLink(location.hash) && openLink(location.hash);
 }
 
-async function openLink(fragment) {
+async function openLink(link) {
   try {
-    const shared = await unpack(fragment);
+    const shared = await unpack(link);
     await api.draft(shared.game).catch((error) => {
       throw new Error(`The game in this link cannot be opened. ${error.message}`);
     });
