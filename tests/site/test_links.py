@@ -79,6 +79,14 @@ def test_a_link_opens_though_a_mail_program_has_escaped_its_marks(page, opened, 
     expect(games(page).locator("option:checked")).to_have_text("theirs (shared)")
 
 
+def test_a_shared_game_without_gear_opens_on_its_fighters_and_asks_for_no_more(page, serve):
+    party = Path(__file__).parents[2] / "examples/party.toml"
+    page.goto(serve().address + link_to(party.read_text("utf-8")))
+    answered(page)
+    expect(cell(page, "ogre: hit points")).to_have_value("59")
+    expect(page.get_by_label("Next steps")).to_be_hidden()
+
+
 def test_a_bad_link_gets_its_message_and_changes_nothing(page, opened, game_file, tmp_path):
     text, marker = game_file.read_text(), tmp_path / "ran"
     (rules := tmp_path / "rules.py").write_text(f"open({str(marker)!r}, 'w')")

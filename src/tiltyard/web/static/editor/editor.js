@@ -2,7 +2,7 @@
 
 import { button, capital, elements, h, put, tabs, words } from "../dom.js";
 import { openFile } from "../work/games.js";
-import { edit, on, tell, work } from "../work/work.js";
+import { edit, on, rowNames, tell, work } from "../work/work.js";
 import { FORMATS, NAME, canStep, problems } from "./cells.js";
 import { chosenRow, form } from "./form.js";
 import { goals } from "./goals.js";
@@ -41,6 +41,8 @@ const layout = () => ({
   tables: Object.keys(work.draft.parts).join(),
   columns: work.draft.rules && JSON.stringify(Object.values(work.draft.parts).map((each) => each.columns)),
 });
+const hasRows = (part) => rowNames(part).length > 0;
+const isOnlyFighters = () => hasRows("fighters") && !PAGES.gear.some(hasRows);
 const pageOf = (part) => Object.keys(PAGES).find((name) => PAGES[name].includes(part));
 
 /** Fighters have many fields and few rows, so the chosen one is also laid out as a form. */
@@ -66,7 +68,7 @@ function build() {
   );
   if (pane.contains(body)) pane.firstChild.replaceWith(bar);
   else put(pane, bar, body, status);
-  show(names.includes(page) ? page : names[0]);
+  show(names.includes(page) ? page : isOnlyFighters() ? "fighters" : names[0]);
 }
 
 function show(name) {

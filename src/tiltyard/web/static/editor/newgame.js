@@ -3,7 +3,7 @@
 import * as api from "../api.js";
 import { button, dialog, h, put, words } from "../dom.js";
 import { complain } from "../notices.js";
-import { offers, openFile, templates } from "../work/games.js";
+import { isAnothers, offers, openFile, templates } from "../work/games.js";
 import { edit, tell, work } from "../work/work.js";
 import { chooseSheet, importText } from "./importer.js";
 
@@ -96,7 +96,7 @@ export function guide() {
     const tables = Object.keys(TABLES).filter((table) => work.draft.parts[table]);
     const empty = tables.filter((table) => !work.draft.parts[table].rows.length);
     const canAnswer = !empty.includes("fighters");
-    element.hidden = !empty.length || (canAnswer && !isOverview);
+    element.hidden = !empty.length || (canAnswer && (!isOverview || isAnothers(work.offer)));
     put(
       element,
       !canAnswer && h("h2", {}, "Fill in your game"),

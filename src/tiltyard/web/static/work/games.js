@@ -33,6 +33,9 @@ export function offers() {
   return [...served.games, ...opened.map(({ id, name, base }) => ({ id, name, game: base }))];
 }
 
+/** Whether someone else published or shared the game, and so has already chosen which tables it needs. */
+export const isAnothers = ({ id }) => id.startsWith("site:") || id.startsWith(SHARED);
+
 export const templates = () => served.templates;
 
 /** `openLink` gives whether it has opened a game. If not, the designer's own latest opens. */
