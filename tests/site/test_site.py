@@ -261,6 +261,22 @@ def test_long_work_shows_progress_lets_edits_through_and_can_be_stopped(page, ho
     expect(cell(page, SWORD)).to_have_value("8")
 
 
+def test_long_work_never_holds_up_a_duel_and_a_question_that_waits_says_so(page, host):
+    page.goto(host.address + "#balance")
+    press(page, "Prices")  # the verdicts go on out of sight
+    page.get_by_label("Runs of each battle").fill("100000")
+    press(page, "Goals and tuning")
+    press(page, "Tune")
+    press(page, "Prices")
+    press(page, "Price")
+    expect(page.locator("#answers")).to_contain_text("Waiting for an earlier question")
+    view(page, "Matchup")
+    answered(page)
+    view(page, "Balance")
+    press(page, "Goals and tuning")
+    expect(page.get_by_role("button", name="Stop and keep the best")).to_be_visible()
+
+
 def test_running_out_of_memory_loses_nothing(browser, host):
     small = browser.browser_type.launch(
         executable_path=shutil.which("chromium"), args=["--js-flags=--wasm-max-mem-pages=2400"]

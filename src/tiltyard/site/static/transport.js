@@ -7,6 +7,7 @@ import "./site/visit.js";
 import { Task } from "./site/workers.js";
 
 const WAIT_MILLISECONDS = 250;
+const QUEUED = "Waiting for an earlier question to end";
 const ENDINGS = {
   memory: "The browser ran out of memory, but your work is kept. Try a smaller question, or install Tiltyard",
   network:
@@ -59,7 +60,13 @@ async function follow(id) {
     task.ended,
     new Promise((wake) => setTimeout(wake, WAIT_MILLISECONDS)),
   ]);
-  if (!message) return Response.json({ id, state: "working", ...task.progress });
+  if (!message)
+    return Response.json({
+      id,
+      state: "working",
+      waiting_for: task.isQueued ? QUEUED : null,
+      ...task.progress,
+    });
   jobs.delete(id);
   if (message.ended === "stopped") return Response.json({ id, state: "stopped" });
   if (message.ended) return refusal(message);

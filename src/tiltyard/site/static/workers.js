@@ -1,6 +1,9 @@
 // Sharing requests among workers. One does everything until some work proves long; then others start beside it.
 
-const MOST_WORKERS = 3; // of which one is always left for edits
+const MOST_WORKERS = 4; // of which one is always left for edits
+const MOST_IN_LANES = 2; // so that one is also left for the view that the designer turns to
+// Questions that may take minutes. As on the desktop, those of one lane take turns and share their answers.
+const LANES = { verdicts: "judgment", check: "judgment", tune: "tune", price: "price" };
 const PATIENCE_MILLISECONDS = 1500; // a question waits so long for the first worker, whose caches are warm
 const RETRY_MILLISECONDS = 5000; // after a worker has failed to start
 
@@ -17,10 +20,20 @@ export class Task {
   constructor(request, isQuestion) {
     const { promise, resolve } = Promise.withResolvers();
     Object.assign(this, { request, isQuestion, resolve, ended: promise, progress: {}, isStopped: false });
+    this.lane = isQuestion && LANES[request.body.kind];
     this.wanted = URL.createObjectURL(new Blob(["wanted"]));
     promise.then(() => URL.revokeObjectURL(this.wanted));
     waiting.push(this);
     assign();
+  }
+
+  /** Whether it cannot start until another question ends. */
+  get isQueued() {
+    if (!this.isQuestion || !waiting.includes(this)) return false;
+    const asked = workers.map((each) => each.task).filter((task) => task?.isQuestion);
+    const lanes = asked.map((task) => task.lane).filter(Boolean);
+    if (this.lane && (lanes.includes(this.lane) || lanes.length >= MOST_IN_LANES)) return true;
+    return asked.length >= MOST_WORKERS - 1;
   }
 
   stop() {
@@ -87,7 +100,7 @@ class PythonWorker {
 
 function workerFor(task) {
   if (!task.isQuestion) return workers.find((each) => each.isFree);
-  if (workers.filter((each) => each.task?.isQuestion).length >= MOST_WORKERS - 1) return undefined;
+  if (task.isQueued) return undefined;
   const first = workers.find((each) => !each.task || !each.isSlow);
   return first?.isFree ? first : undefined;
 }
