@@ -13,9 +13,11 @@ from xml.etree import ElementTree
 import pytest
 from driving import answered, cell, headline, press, settled, shared_link, type_in, view
 from playwright.sync_api import expect
+from web.test_firefox import eventually, firefox, started  # noqa: F401
 
 import tiltyard
 from tiltyard.cli import main
+from tiltyard.games import starters
 from tiltyard.systems import registry
 from tiltyard.web import routes
 from tiltyard.web.game_store import GameStore
@@ -127,6 +129,12 @@ def test_a_day_of_fights_and_prices(site):
     day = {"a": party, "foes": foes, "rests": ["short"], "seed": 1, "runs": 2000}
     as_on_the_desktop(site, {"kind": "day", "game": game, **day})
     as_on_the_desktop(site, {"kind": "price", "game": game})  # two of its stats fit equally well
+
+
+@pytest.mark.parametrize("name", starters.names())
+def test_a_new_game_from_each_starter_and_its_sample_fight(site, name):
+    game = as_on_the_desktop(site, {"kind": "new", "template": name})["game"]
+    as_on_the_desktop(site, fight("sample", game, seed=1))
 
 
 def test_large_dice_and_spreadsheets_fetch_their_libraries(site):
@@ -244,6 +252,17 @@ def test_a_changed_game_is_shown_and_edits_to_the_earlier_one_are_kept(page, own
     page.locator("#games select").select_option(label="mine (earlier)")
     expect(cell(page, "Knife: damage")).to_have_value("1d3")
     expect(cell(page, "Maul: damage")).to_have_value("1d6+3")
+
+
+def test_firefox_gives_the_desktops_answer_and_then_works_offline(firefox, own_host):  # noqa: F811
+    expected = f"{tiltyard.duel('pool', 'hero', 'archer').win:.1%}"
+    firefox.visit(own_host.address + "#matchup")
+    firefox.find(".headline", expected)
+    eventually(lambda: firefox.evaluate("navigator.serviceWorker.controller !== null")["value"])
+    own_host.stop()
+    firefox.visit("about:blank")
+    firefox.visit(own_host.address + "#matchup")
+    firefox.find(".headline", expected)
 
 
 def test_long_work_shows_progress_lets_edits_through_and_can_be_stopped(page, host):
