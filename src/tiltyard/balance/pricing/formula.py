@@ -21,7 +21,6 @@ MOST_TERMS = 5
 LEAST_ROWS = 5  # for a formula that nobody asked for
 ROWS_A_TERM = 3
 FURTHER_TERM = 1.1  # the factor by which one more stat must cut the error
-LEAST_ERROR = 1e-9  # less is rounding, which must not decide between formulas that fit exactly
 FOLDS = 10
 TIE = 1e-6  # errors that are closer than this count as equal
 
@@ -147,4 +146,4 @@ class _Regression:
             Term(name, "times" if is_sum else "power" if is_power[name] else "base", number)
             for name, number in zip(chosen, rest, strict=True)
         ]
-        return _Line(form, constant, terms, max(float(error), LEAST_ERROR) * FURTHER_TERM ** len(terms))
+        return _Line(form, constant, terms, float(error) * FURTHER_TERM ** len(terms))
