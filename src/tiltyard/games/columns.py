@@ -100,7 +100,7 @@ def stand_in_system(data: Mapping[str, Any]) -> System:
         kind for part, kind in TABLES.items() if part in data or re.search(rf"\b{kind} *:", data["rules"])
     ]
     parts = [part for part, kind in HEADINGS.items() if kind in (*gear, "options")]
-    fight = "tracks:\n  no_track = 1\nhealth no_track\nturn: stop\n"
+    fight = "tracks:\n  no_track = 1\nout when no_track = 0\nturn: stop\n"
     with suppress(TiltyardError):
         return written_system("".join(f"{HEADINGS[part]}:\n{columns(part)}" for part in parts) + fight)
     return written_system("".join(f"{HEADINGS[part]}:\n" for part in parts) + fight)
