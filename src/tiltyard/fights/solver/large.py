@@ -1,10 +1,10 @@
 """Large blocks, as when healing joins most of a fight into one loop.
 
 Eliminating such a block fills it in, so it is swept instead: the chance of still being inside is carried
-along, and the answer stands only once that is below a float's precision. A block that drains slowly is cut at
-its most visited node, the hub, as in the regenerative method. An excursion from the hub is short, and the
-chance that one leaves the block says how many there are. Failing that too, the block is put in a band and
-eliminated after all.
+along, and the answer stands only once that is below a float's precision, or shrinks as a geometric series. A
+block that drains slowly is cut at its most visited node, the hub, as in the regenerative method. An excursion
+from the hub is short, and the chance that one leaves the block says how many there are. Failing that too, the
+block is put in a band and eliminated after all.
 """
 
 import numpy as np
@@ -19,6 +19,9 @@ from tiltyard.fights.transitions.index import Floats
 
 DRAINED = 1e-17
 LEAST = 1e-280  # less would soon be subnormal, which is very slow
+STEADY = 1e-12  # the most relative error in a tail that is summed as a series
+LEAST_GONE = 1e-3  # in a stride. With less, rounding could make a tail look steady
+STRIDE = 12  # sweeps between looks at what is left. Most short cycles divide it
 PLAIN_SWEEPS = 150  # before a hub is chosen
 MOST_SWEEPS = 20_000
 MOST_ENTRIES = 60_000_000
@@ -34,7 +37,7 @@ def evaluate(graph: Graph, blocks: Blocks, block: int, value: Floats, endless: f
         value[nodes] = endless
     elif not _pull(graph, blocks, low, value, leak, inside, NO_HUB, PLAIN_SWEEPS):
         visits = np.zeros(size)
-        _push(graph, blocks, low, np.ones(size), visits, NO_HUB, PLAIN_SWEEPS // 3)
+        _drain(graph, blocks, low, np.ones(size), visits, NO_HUB, PLAIN_SWEEPS // 3)
         hub = int(visits.argmax())
         if _pull(graph, blocks, low, value, leak, inside, hub, min(MOST_SWEEPS, size)):
             at_hub = value[nodes[hub]] / leak[hub]
@@ -48,12 +51,12 @@ def visits_to(graph: Graph, blocks: Blocks, block: int, mass: Floats) -> Floats:
     """From the chance of entering a block at each node, the mean visits to each."""
     low, size = extent(blocks, block)
     waiting, visits, excursion = mass[blocks.order[low : low + size]], np.zeros(size), np.zeros(size)
-    if _push(graph, blocks, low, waiting, visits, NO_HUB, PLAIN_SWEEPS)[0] >= 0:
+    if _drain(graph, blocks, low, waiting, visits, NO_HUB, 8 * PLAIN_SWEEPS)[0] >= 0:
         return visits
     hub, sweeps = int(visits.argmax()), min(MOST_SWEEPS, size)
-    left, arrived = _push(graph, blocks, low, waiting, visits, hub, sweeps)
+    left, arrived = _drain(graph, blocks, low, waiting, visits, hub, sweeps)
     if left >= 0:
-        left, _ = _push(graph, blocks, low, 1.0 * (np.arange(size) == hub), excursion, hub, sweeps)
+        left, _ = _drain(graph, blocks, low, 1.0 * (np.arange(size) == hub), excursion, hub, sweeps)
     if left > 0:
         return visits + arrived / left * excursion
     lu = _banded(graph, blocks, low, size)
@@ -89,18 +92,38 @@ def _pull(
     return False
 
 
-@kernel
-def _push(
+def _drain(
     graph: Graph, blocks: Blocks, low: int, waiting: Floats, visits: Floats, hub: int, sweeps: int
 ) -> tuple[float, float]:
-    """Move what is waiting until it has left or come to the hub. Gives those shares, or else -1."""
+    """Move what is waiting until it has left or come to the hub. Gives those shares, or else -1.
+
+    Once every chance shrinks by the same factor, the rest is a geometric series.
+    """
     left = arrived = 0.0
-    for _ in range(sweeps):
-        moved = 0.0
+    for _ in range(0, sweeps, STRIDE):
+        before, more = waiting.copy(), np.zeros(len(waiting))
+        leaves, arrives = _push(graph, blocks, low, waiting, more, hub)
+        gone = (leaves + arrives) / max(before.sum(), LEAST)
+        is_steady = gone > LEAST_GONE and np.allclose(waiting, (1 - gone) * before, STEADY * gone, atol=0)
+        times = 1 / gone if is_steady else 1
+        visits += times * more
+        left, arrived = left + times * leaves, arrived + times * arrives
+        if is_steady or graph.stop[0] or waiting.sum() <= left * DRAINED:
+            return left, arrived
+    return -1.0, arrived
+
+
+@kernel
+def _push(
+    graph: Graph, blocks: Blocks, low: int, waiting: Floats, visits: Floats, hub: int
+) -> tuple[float, float]:
+    """A stride of sweeps. Gives how much left the block, and how much came to the hub."""
+    left = arrived = 0.0
+    for _ in range(STRIDE):
         for i in range(len(waiting) - 1, -1, -1):
             amount, waiting[i] = waiting[i], 0.0
             if amount > LEAST:
-                visits[i], moved = visits[i] + amount, moved + amount
+                visits[i] += amount
                 first, last, shift = span(graph, blocks.order[low + i])
                 for edge in range(first, last):
                     j = blocks.place[graph.child[np.uint64(edge)]] - low
@@ -110,10 +133,10 @@ def _push(
                     elif j == hub:
                         arrived += share
                     else:
-                        waiting[j] += share
-        if graph.stop[0] or moved <= left * DRAINED:
-            return left, arrived
-    return -1.0, arrived
+                        waiting[np.uint64(j)] += share
+        if graph.stop[0]:
+            break
+    return left, arrived
 
 
 def _banded(graph: Graph, blocks: Blocks, low: int, size: int) -> Factors:
