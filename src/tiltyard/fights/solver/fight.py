@@ -47,7 +47,10 @@ class Fight:
                 self._count_later(mark)
         self._unfold(begins)
         self._roots = np.arange(len(begins), dtype=np.uint32)
-        self.every_option = blocks_from(self.graph, self._roots)
+        # Searched from the last node, blocks follow the nodes' order in memory, which is far quicker to read.
+        self.every_option = blocks_from(
+            self.graph, np.arange(len(self.graph.row), dtype=np.uint32)[::-1].copy()
+        )
         deciding = self.rows.decider[self.graph.row] if self.rows.decider.any() else ()
         self.choices: Nodes = np.flatnonzero(deciding).astype(np.uint32)
         self.graph.pick[self.choices] = 0
