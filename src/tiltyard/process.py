@@ -18,3 +18,5 @@ def take_over() -> None:
     # Imports and tables make many objects and little garbage, so collecting it often, or at exit, is waste.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # Having freed one large block, the C library keeps smaller ones for reuse, and each duel needs many.
+    bytes(30 << 20)
