@@ -157,3 +157,5 @@ def stand_in_for(stand_in: StandIn, row: Row) -> None:
         for name, read in stand_in.__dict__.items():
             if type(read) is StandIn:
                 stand_in_for(read, getattr(row, name))
+            elif isinstance(read, Fields):  # such as the options: the next row will have this very object
+                stand_in.__dict__[name] = getattr(row, name)
