@@ -54,7 +54,7 @@ def serve(
 
 @contextmanager
 def _responsive() -> Iterator[None]:
-    """Switch threads more often and collect garbage less often, so that a long job delays no request."""
+    """Switch threads often, and seldom collect all garbage at once, so that a long job delays no request."""
     interval, thresholds = sys.getswitchinterval(), gc.get_threshold()
     sys.setswitchinterval(0.0005)
     gc.set_threshold(50_000, 20, 50)
