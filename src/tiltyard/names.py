@@ -1,4 +1,4 @@
-"""Names as people type them: case, spaces, accents and punctuation do not count, except the + of a bonus."""
+"""Names as people type them: case, spaces, accents and punctuation do not count, except in numbers."""
 
 import difflib
 import re
@@ -9,16 +9,21 @@ from functools import lru_cache
 from tiltyard.errors import TiltyardError
 
 MOST_LISTED = 25
-BONUS = re.compile(r"\+(?= ?\d)")
-PENALTY = re.compile(r"(?<!\w)[-\u2013\u2212]\d")
+# An accent on a Latin or Greek letter. In other scripts a mark makes another letter, or another word.
+ACCENTS = re.compile("(?<=[a-z\u00df-\u024f\u03b1-\u03c9])[\u0300-\u036f]+|[\ufe00-\ufe0f]")
+SAME_SIGNS = str.maketrans("\u2010\u2013\u2212\u2044_", "---/ ")
+SIGN = r"\+(?= ?\d)|(?<!\w)-(?=\d)"  # of a bonus or a penalty
+IN_A_NUMBER = r"(?<=\d)[-.,:/](?=\d)"
 
 
 @lru_cache(maxsize=1 << 14)
 def key(name: str) -> str:
     """The form in which two spellings of one name are equal."""
-    letters = unicodedata.normalize("NFKD", name.casefold())
-    parts = BONUS.split(letters) if any(map(str.isalpha, letters)) else [letters]
-    return "+".join("".join(filter(str.isalnum, part)) for part in parts) or name.strip()
+    text = ACCENTS.sub("", unicodedata.normalize("NFKD", name.casefold())).translate(SAME_SIGNS)
+    counted = f"{IN_A_NUMBER}|{SIGN}" if any(map(str.isalpha, text)) else IN_A_NUMBER
+    places = {each.start() for each in re.finditer(counted, text)}
+    kept = (char for at, char in enumerate(text) if at in places or unicodedata.category(char)[0] in "LMN")
+    return "".join(kept) or name.strip()
 
 
 def match(name: str, known: Iterable[str]) -> str | None:
@@ -27,9 +32,7 @@ def match(name: str, known: Iterable[str]) -> str | None:
     for each in known:
         if key(each) == wanted:
             return each
-        if key(each).replace("+", "") == wanted.replace("+", "") != "" and not PENALTY.search(
-            f"{name} {each}"
-        ):
+        if key(each).replace("+", "") == wanted.replace("+", "") != "":
             loose = loose or each
     return loose
 

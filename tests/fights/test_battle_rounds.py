@@ -90,7 +90,7 @@ def test_one_who_flees_is_neither_down_nor_dead():
     battle = tiltyard.battle(rules, "2*man", "3*slow,health=99", first="b", runs=3)
     assert (battle.lose, battle.any_down, battle.any_dead, battle.endings["a"]) == (1, 0, 0, {"fled": 1})
     battle = tiltyard.battle(rules, "man+slow", "3*slow,health=99", first="b", runs=3)
-    assert (battle.any_down, battle.any_dead, battle.all_dead, battle.endings["a"]) == (1, 1, 0, {"out": 1})
+    assert (battle.any_down, battle.any_dead, battle.all_dead, battle.endings["a"]) == (1, 0, 0, {"out": 1})
 
 
 def test_steps_that_would_silently_do_nothing_are_refused():

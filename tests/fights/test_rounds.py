@@ -141,7 +141,7 @@ class Random:
             return leads
 
         tie = {"a": {0: 1}, "b": {1: 1}}.get(first, {0: 0.5, 1: 0.5})
-        fixed = {None: 1} if first == "each" or self.initiative == "each round" else tie
+        fixed = {None: 1} if first == "each" else tie
         leads = order((3, 3), fixed) if self.initiative == "once" else fixed
         worth = {key: Counter() for key in product(product(STANDING, repeat=2), DISTANCES, leads)}
         for _ in range(ROUNDS):
@@ -152,8 +152,11 @@ class Random:
                     return turn(side, pair, far, lambda *now: second(1 - side, *now, lead))
 
                 def opened(far):
-                    now = order(pair, tie) if self.initiative == "each round" else tie
-                    return mean(now if lead is None else {lead: 1}, lambda side: led_by(side, far))
+                    now = tie if lead is None else {lead: 1}
+                    return mean(
+                        order(pair, now) if self.initiative == "each round" else now,
+                        lambda side: led_by(side, far),
+                    )
 
                 return mean(self.opening[far] if self.has_opening else {far: 1}, opened) + Counter(rounds=1)
 

@@ -289,12 +289,14 @@ def table(answer, title):
     return next(each for each in report_of(answer).tables if each.title.startswith(title))
 
 
-def test_a_report_says_that_a_beaten_party_is_not_counted_as_dead(party):
+def test_the_risk_of_death_takes_in_a_beaten_party_that_lies_dying(party):
     lost, safe = (tiltyard.battle(party, PARTY, foes, runs=200, seed=1) for foes in ("9*ogre", "goblin"))
-    assert "do not count as dead" in table(lost, "The risks").note and not table(safe, "The risks").note
+    assert lost.any_dead < lost.dead_or_dying == lost.all_down == 1 and not safe.dead_or_dying
+    assert "someone dies or is left dying in all of them" in report_of(lost).headline
+    assert "dying" not in str(safe)
     found = tiltyard.foes_for_risk(party, "fighter", "ogre", "any_dead", runs=50, seed=1)
-    assert "do not count as dead" in table(found, "The risks").note
-    assert "that was never seen to happen" in report_of(found).headline
+    assert "Someone dies or is left dying" in table(found, "The risks").columns
+    assert ", and fighter wins " in report_of(found).headline
 
 
 def test_foes_with_and_without_morale_die_in_one_column():

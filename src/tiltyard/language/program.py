@@ -145,5 +145,5 @@ def can_fail(expr: Expr) -> bool:
 @lru_cache(maxsize=1 << 12)
 def word_key(word: str) -> str:
     """The form in which two words are equal. Signs count, as in "+1" and "-1", but not a hyphen in a word."""
-    signs = re.findall(r"[+<>=*/%]|(?<![^\W\d])-|-(?![^\W\d])", word.replace("\u2212", "-"))
+    signs = re.findall(r"[+<>=*/%]|(?<![^\W\d])-|-(?![^\W\d])|(?<!\w)\.(?=\d)", word.replace("\u2212", "-"))
     return names.key(word) + "".join(signs)

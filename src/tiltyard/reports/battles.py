@@ -14,13 +14,12 @@ from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Table
 from tiltyard.rules.system import OUT
 
 RULES_OF_THUMB = "Tactics in a battle are rules of thumb, not best play: real players may do better."
-LEFT_DYING = (
-    "A battle stops when a whole side is down. Those who are then dying do not count as dead, "
-    "though the victors could finish them."
-)
+LEFT_DYING = "A fighter is left dying if it is down when its whole side is, with nobody to help it."
+NO_DEATHS = "Nobody dies unless the rules name an ending dead, as in: out when hp = 0 as dead."
 RISKS = {
     "any_down": "someone goes down",
     "any_dead": "someone dies",
+    "dead_or_dying": "someone dies or is left dying",
     "all_down": "everyone goes down",
     "all_dead": "everyone dies",
     "lose": "it loses",
@@ -119,32 +118,43 @@ def dangers(battle: Sampled) -> str:
     if battle._field.sizes[0] == 1 or not battle.any_down:
         return ""
     down, dead = (
-        numbers.sampled(each) if each < 1 else "all of them" for each in (battle.any_down, battle.any_dead)
+        numbers.sampled(each) if each < 1 else "all of them"
+        for each in (battle.any_down, battle.dead_or_dying)
     )
     if battle.any_dead == battle.any_down:
         return f"; it loses someone in {down}"
-    return f"; someone goes down in {down}, and someone dies in {dead if battle.any_dead else 'none'}"
+    deaths = f", and {RISKS[death(battle)]} in {dead}" * bool(battle.dead_or_dying)
+    return f"; someone goes down in {down}{deaths}"
+
+
+def death(*battles: Sampled) -> str:
+    """The risk of death to report. It takes in the dying, wherever a beaten side leaves any."""
+    return "dead_or_dying" if any(each.dead_or_dying > each.any_dead for each in battles) else "any_dead"
 
 
 def risks(battle: Sampled, a: str) -> Table:
     counts, runs = battle._risks, battle.runs
     is_final = counts["any_down"] == counts["any_dead"] and counts["all_down"] == counts["all_dead"]
-    shown = [name for name in counts if not (is_final and name.endswith("dead"))]
+    deaths = {"any_dead", "all_dead", death(battle)} if counts["dead_or_dying"] and not is_final else set()
+    shown = [name for name in RISKS if name in {"any_down", "all_down", *deaths}]
     rows: list[list[Cell]] = [
         [RISKS[name], share(counts[name], runs), bounds(counts[name], runs)] for name in shown
     ]
     note = "Nobody who went down got up again or was only dying." * (is_final and counts["any_down"] > 0)
-    return Table(f"The risks to {a}", ["Risk", "Share", "95% interval"], rows, note or left_dying(battle))
+    return Table(f"The risks to {a}", ["Risk", "Share", "95% interval"], rows, note or about_deaths(battle))
 
 
-def left_dying(*battles: Sampled) -> str:
-    """A note, where the count of deaths leaves out a side that was all down."""
-    return LEFT_DYING * any(each.all_down > each.all_dead for each in battles)
+def about_deaths(*battles: Sampled) -> str:
+    """A note on who is left dying, or on why nobody of those who went down died."""
+    if any(each.dead_or_dying for each in battles):
+        return LEFT_DYING * (death(*battles) != "any_dead")
+    is_written = battles[0]._field.game.system.name == "written"
+    return NO_DEATHS if is_written and any(each.any_down for each in battles) else "Nobody died."
 
 
-def one_death(endings: Mapping[str, float], among: Iterable[str]) -> dict[str, float]:
-    """An unnamed ending counts as a death, so it is not shown apart from those `among` that name one."""
-    found, merges = dict(endings), "dead" in among
+def one_death(battle: Sampled, endings: Mapping[str, float], among: Iterable[str]) -> dict[str, float]:
+    """Where an unnamed ending is death, it is not shown apart from those `among` that name one."""
+    found, merges = dict(endings), "dead" in among and battle._field.game.system.out_is_dead
     if merges and OUT in found:
         found["dead"] = found.get("dead", 0.0) + found.pop(OUT)
     return found
@@ -158,15 +168,15 @@ def fates(battle: Sampled, fighters: Sequence[Fate], say: Say) -> list[Table]:
             say(labels.called(entrant.name, field.game.fighters)) + fate.name.removeprefix(entrant.name)
         )
     named = list(zip(called, fighters, strict=True))
-    return [_falls(named, battle.runs), _damage(named, battle), *_uses(named, battle)]
+    return [_falls(named, battle), _damage(named, battle), *_uses(named, battle)]
 
 
-def _falls(named: Sequence[tuple[str, Fate]], runs: int) -> Table:
+def _falls(named: Sequence[tuple[str, Fate]], battle: Sampled) -> Table:
     """The ways of falling have columns only where they differ from falling itself."""
-    fighters = [fate for _, fate in named]
+    fighters, runs = [fate for _, fate in named], battle.runs
     more = {"Ever down": [each.down for each in fighters]} if any(x.down > x.falls for x in fighters) else {}
     seen = {name for each in fighters for name in each.endings}
-    ways = [one_death(each.endings, seen) for each in fighters]
+    ways = [one_death(battle, each.endings, seen) for each in fighters]
     endings = sorted({name for each in ways for name in each})
     if "down" in endings:
         more["Dies"], endings = (

@@ -16,6 +16,8 @@ from tiltyard.reports.model import Cell, Figure, Table, text_of
 from tiltyard.systems.registry import is_stock
 
 SCORE = "A score is the share of fights won, plus half of those drawn."
+BYSTANDER = "The target does not act"
+MEAN_COUNT = 'A count is the mean given that it falls, or "never" if that is less likely than not.'
 
 
 def figure(measure: Measure, value: float | None) -> Figure:
@@ -57,9 +59,8 @@ def setting(answer: Answer, variant: Variant, measure: Measure, say: Say) -> str
     given = ", ".join(f"{name}={phrases.spell_value(value)}" for name, value in variant.given.items())
     a, b = (say(labels.fighter(side.name, side.fields)) for side in variant.sides.values())
     who = f"A is {a} and B is {b}, but for what is varied"
-    counts = " The target does not act, and a count is the mean given that it falls." * (
-        measure.kind == "blows"
-    )
+    target = "The target's own blows cost no health" if answer._game.system.is_exchange else BYSTANDER
+    counts = f" {target}. {MEAN_COUNT}" * (measure.kind == "blows")
     counts += f" {SCORE}" * (measure.name == "score")
     return f"{basis(answer, measure.kind == 'duel')} {who}{f'; given {given}' if given else ''}.{counts}"
 

@@ -172,6 +172,21 @@ def resting(system: "System", length: str) -> tuple[Phase, ...]:
     return (Phase("rest", "attacker", rested),)
 
 
+def unharming(system: "System") -> tuple[Phase, ...]:
+    """Gives the attacker back the health that it began the fight with, and leaves its other tracks alone."""
+
+    def unharmed(ref: Referee, fighter: Fighter, _: Fighter, now: Any, message: None) -> Move:
+        def fitness(condition: Any) -> tuple[bool, int]:
+            return not system.ending(fighter, condition), system.health_of(fighter, condition)
+
+        start = conditions.changed(system.rule("start")(fighter), fighter.start)
+        for name, value in conditions.fields_of(start).items() if type(start) is type(now) else ():
+            now = max(now, conditions.changed(now, {name: value}), key=fitness)
+        return max(now, start, key=fitness), END, None
+
+    return (Phase("unharm", "attacker", unharmed),)
+
+
 def _tossing(ref: Referee, *_: Any) -> Move:
     return None, A_LEADS if ref.chance("side_a_wins_the_toss", 0.5) else B_LEADS, None
 

@@ -100,6 +100,8 @@ class System:
     health_name: str = "health"
     out: Rule | None = None
     """(fighter, condition) -> whether it is out, or how, such as "fled". By default, at 0 health."""
+    out_is_dead: bool = False
+    """Whether an ending without a name is death. Of named endings, only "dead" is."""
     rest: Rule = nothing_returns
     """(fighter, condition) -> the winner's condition at the start of its next fight."""
     sheet: Rule | None = None
@@ -269,6 +271,9 @@ class System:
             return str(ending)
         out = self._rules["out"](fighter, condition) if self.out else not self.health_of(fighter, condition)
         return (out if isinstance(out, str) else OUT) if out else None
+
+    def is_death(self, ending: str) -> bool:
+        return names.key(ending) == "dead" or (ending == OUT and self.out_is_dead)
 
     @cached_property
     def _step_rules(self) -> dict[Step[..., Any], Rule]:

@@ -97,6 +97,8 @@ def _attack(found: Attack) -> Figures:
 
 def _blows(found: Attack) -> Figures:
     counts = {"attacks": found.blows.attempted.mean, "blows": found.blows.landed.mean}
+    if found.blows.never > 0.5:  # the mean of a few lucky runs would pass for a quick kill
+        counts = dict.fromkeys(counts)
     return {name: _steady(mean) for name, mean in counts.items()} | {"missing": found.missing_per_roll}
 
 

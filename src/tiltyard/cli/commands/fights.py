@@ -143,7 +143,7 @@ def battle(
         str | None,
         typer.Option(
             metavar="RISK=CHANCE",
-            help="Find how many of them give A this chance of any_down, any_dead, all_down or lose.",
+            help="Find how many of them give A this chance of a risk, such as any_down or lose.",
         ),
     ] = None,
     narrate: Annotated[bool, typer.Option("--narrate", help="Tell one battle, blow by blow.")] = False,

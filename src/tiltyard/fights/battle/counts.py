@@ -11,9 +11,9 @@ from tiltyard.fights.battle.melee import Melee
 from tiltyard.fights.compiled import inlined
 from tiltyard.fights.transitions.index import Longs
 
-RISKS = ("any_down", "any_dead", "all_down", "all_dead")
+RISKS = ("any_down", "any_dead", "all_down", "all_dead", "dead_or_dying")
 # A fight's columns, after one for each outcome. The risks count the day so far, and health counts wins.
-ROUNDS, DOWN_SO_FAR, DEAD_SO_FAR, HEALTH_LEFT = range(4, 8)
+ROUNDS, DOWN_SO_FAR, DEAD_SO_FAR, DYING_SO_FAR, HEALTH_LEFT = range(4, 9)
 # A fighter's columns. Its health and its uses count the battles that its side wins.
 FALLS, GOES_DOWN, DIES, DEALT, TAKEN, HEALED, HEALTH, USES = range(8)
 
@@ -54,18 +54,20 @@ def record(melee: Melee, counts: Counts) -> None:
         log, sums = melee.log[min(fight, last)], counts.fights[fight]
         sums[DOWN_SO_FAR] += log[m.ANY_DOWN]
         sums[DEAD_SO_FAR] += log[m.ANY_DEAD]
+        sums[DYING_SO_FAR] += log[m.DEAD_OR_DYING]
         if fight <= last:
             sums[log[m.OUTCOME]] += 1
             sums[ROUNDS] += log[m.ROUNDS]
             sums[HEALTH_LEFT] += log[m.SIDE_HEALTH] * (log[m.OUTCOME] == m.WIN)
     down = dead = 0
     for fighter in m.on_side(melee, 0):
-        down += melee.fighters[fighter, m.STATE] == m.DOWN
+        down += m.DOWN <= melee.fighters[fighter, m.STATE] <= m.FALLEN
         dead += melee.fighters[fighter, m.STATE] == m.DEAD
     counts.risks[0] += melee.log[last, m.ANY_DOWN]
     counts.risks[1] += melee.log[last, m.ANY_DEAD]
     counts.risks[2] += down + dead == melee.clock[m.HIGH]
     counts.risks[3] += dead == melee.clock[m.HIGH]
+    counts.risks[4] += melee.log[last, m.DEAD_OR_DYING]
     for fighter in range(len(melee.fighters)):
         own, has_won = melee.fighters[fighter], outcome == (m.LOSE if m.side_of(melee, fighter) else m.WIN)
         counts.endings[fighter, own[m.ENDING]] += 1

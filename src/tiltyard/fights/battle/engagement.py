@@ -88,10 +88,12 @@ def _fight(reader: Reader) -> None:
 def _log(melee: Melee, fight: int) -> None:
     log = melee.log[fight]
     log[m.OUTCOME], log[m.ROUNDS] = m.outcome(melee), melee.clock[m.ROUND]
-    log[m.ANY_DOWN] = log[m.ANY_DEAD] = log[m.SIDE_HEALTH] = 0
+    log[m.ANY_DOWN] = log[m.ANY_DEAD] = log[m.DEAD_OR_DYING] = log[m.SIDE_HEALTH] = 0
     for fighter in m.on_side(melee, 0):
         log[m.ANY_DOWN] |= melee.fighters[fighter, m.WAS_DOWN]
-        log[m.ANY_DEAD] |= melee.fighters[fighter, m.STATE] == m.DEAD
+        state = melee.fighters[fighter, m.STATE]
+        log[m.ANY_DEAD] |= state == m.DEAD
+        log[m.DEAD_OR_DYING] |= (state == m.DEAD) | ((state == m.DOWN) & (melee.clock[m.STAND] == 0))
         log[m.SIDE_HEALTH] += melee.fighters[fighter, m.HEALTH]
 
 
@@ -266,7 +268,7 @@ def _put(reader: Reader, fighter: int, condition: Any) -> None:
     health, state, ending = reader.figures(reader.source, STATUS, fighter, condition)
     stood, stands = int(own[m.STATE] == m.STANDING), int(state == m.STANDING)
     own[m.CONDITION], own[m.HEALTH], own[m.STATE], own[m.ENDING] = condition, health, state, ending
-    own[m.WAS_DOWN] |= (state == m.DOWN) | (state == m.DEAD)
+    own[m.WAS_DOWN] |= (state >= m.DOWN) & (state <= m.DEAD)
     clock[m.STAND + side] += stands - stood
     clock[m.LAST_ENDING + side] = int(ending) if stood > stands else clock[m.LAST_ENDING + side]
 

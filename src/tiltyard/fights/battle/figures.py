@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from tiltyard import names
 from tiltyard.errors import LimitError
-from tiltyard.fights.battle.melee import DEAD, DOWN, GONE, STANDING
+from tiltyard.fights.battle.melee import DEAD, DOWN, FALLEN, GONE, STANDING
 from tiltyard.rules import Action, Fighter, System
 from tiltyard.rules.action_phases import Carried
 from tiltyard.rules.actions import AIMS
@@ -47,7 +47,9 @@ class View:
             return Status(health, STANDING, None)
         if system.how_out and ending == "down":
             return Status(health, DOWN, ending)
-        return Status(health, GONE if names.key(ending) in WAYS_TO_LEAVE else DEAD, ending)
+        if system.is_death(ending):
+            return Status(health, DEAD, ending)
+        return Status(health, GONE if names.key(ending) in WAYS_TO_LEAVE else FALLEN, ending)
 
 
 class Figures:

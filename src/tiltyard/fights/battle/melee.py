@@ -16,7 +16,9 @@ from tiltyard.fights.transitions.outcome_trees import Catalog
 from tiltyard.rules.action_phases import ACTED, AIMING
 from tiltyard.rules.faults import blaming_rules
 
-STANDING, DOWN, DEAD, GONE = range(4)  # a fighter's state. One who is GONE has fled or yielded
+# A fighter's state. One who is DOWN still has turns, one who is FALLEN is out but alive, and one who is
+# GONE has fled or yielded.
+STANDING, DOWN, FALLEN, DEAD, GONE = range(5)
 WIN, LOSE, DRAW, CUT_OFF = range(4)
 # The links at which a walk can begin.
 TURN, EACH_ROUND, INITIATIVE, AT_NOBODY, AT_SELF, AT_OTHER, AGAIN, RESTS = range(8)
@@ -36,7 +38,7 @@ LOW, HIGH, NEXT, STAND, LAST_ENDING = range(8, 18, 2)
 OURS, THEIRS, MESSAGE, SHARED, PASSED, REACHED = range(18, 24)
 
 # The log of each fight of a day.
-OUTCOME, ROUNDS, ANY_DOWN, ANY_DEAD, SIDE_HEALTH = range(5)
+OUTCOME, ROUNDS, ANY_DOWN, ANY_DEAD, DEAD_OR_DYING, SIDE_HEALTH = range(6)
 
 
 class Terms(NamedTuple):
@@ -79,7 +81,7 @@ def terms_of(field: Battlefield, catalog: Catalog) -> Terms:
         targeting=np.array([TARGETINGS.index(each) for each in field.aims], np.int32)[field.fighters],
         shared=catalog.number(shared_at_start(field.game)),
         a_first={"a": 1.0, "b": 0.0}.get(field.first, 0.5),
-        tosses_each_round=field.first == "each" or rerolled,
+        tosses_each_round=field.first == "each",
         initiative_each_round=rerolled,
         is_exchange=system.is_exchange,
         alternating=field.order == "alternating",

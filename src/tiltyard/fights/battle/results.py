@@ -51,8 +51,9 @@ class Encounter:
     past: float
     """The chance to win it and all before it."""
     any_down: float
-    """In the day so far, as is `any_dead`."""
+    """In the day so far, as are the next two."""
     any_dead: float
+    dead_or_dying: float
     rounds: float | None
     health_left: float | None
     """The whole side's, after a win and before the rest."""
@@ -79,7 +80,7 @@ class Sampled(Result):
         self.win, self.lose, self.draw, self.cut_off = (count / self.runs for count in self.counts.values())
         self.score: float = self.win + self.draw / 2
         self._risks: dict[str, int] = dict(zip(RISKS, self._sums.risks.tolist(), strict=True))
-        self.any_down, self.any_dead, self.all_down, self.all_dead = (
+        self.any_down, self.any_dead, self.all_down, self.all_dead, self.dead_or_dying = (
             count / self.runs for count in self._risks.values()
         )
         self.intervals = {name: interval(n, self.runs) for name, n in (self.counts | self._risks).items()}
@@ -178,6 +179,7 @@ class Day(Sampled):
             past=sums[WIN] / self.runs,
             any_down=sums[columns.DOWN_SO_FAR] / self.runs,
             any_dead=sums[columns.DEAD_SO_FAR] / self.runs,
+            dead_or_dying=sums[columns.DYING_SO_FAR] / self.runs,
             rounds=_mean(sums[columns.ROUNDS], fought),
             health_left=_mean(sums[columns.HEALTH_LEFT], sums[WIN]),
             rest=(*field.rests, None)[fight],

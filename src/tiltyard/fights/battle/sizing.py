@@ -15,9 +15,9 @@ from tiltyard.games.game import GameLike
 from tiltyard.progress import Progress
 from tiltyard.results import Json, Result
 
-Risk = Literal["any_down", "any_dead", "all_down", "lose"]
+Risk = Literal["any_down", "any_dead", "dead_or_dying", "all_down", "lose"]
 
-RISKS = ("any_down", "any_dead", "all_down", "lose")
+RISKS = ("any_down", "any_dead", "dead_or_dying", "all_down", "lose")
 USUAL_PRECISION = 0.01
 USUAL_RUNS = 20_000  # for a risk, which `precision` does not watch
 

@@ -92,9 +92,12 @@ def duel_chain(system: System, first: str, with_actions: bool = False) -> Chain:
     turn = _turn(system, with_actions)
     if system.ordering and not system.initiative_each_round:
         parts["initiative"] = _Part(system.ordering, A, 0, ("end", "a", "b"))
-    if first == "each" or (system.ordering and system.initiative_each_round):
-        parts |= _reordered(system, turn, first)
-    if "each" not in parts or "initiative" in parts:
+    is_rerolled = bool(system.ordering and system.initiative_each_round)
+    if first == "each" or is_rerolled:
+        # One toss settles every tie of a fight, so each of its results has rounds of its own.
+        for name in SIDES if first == "toss" else [first]:
+            parts |= _reordered(system, turn, name)
+    if not is_rerolled and (first != "each" or "initiative" in parts):
         parts |= _fixed_order(system, turn)
     return Chain(parts)
 
@@ -109,22 +112,24 @@ def _fixed_order(system: System, turn: Sequence[Phase]) -> dict[str, _Part]:
 
 
 def _reordered(system: System, turn: Sequence[Phase], first: str) -> dict[str, _Part]:
-    """Rounds that each settle anew who has the lead."""
-    leads = ("each a", "each b")
-    order = [_Part(phases.TOSS, A, 0, leads)]
+    """Rounds that each settle anew who has the lead. A tie goes to `first`, or with "each" to a toss."""
+    leads = (f"{first} a", f"{first} b")
+    toss = order = _Part(phases.TOSS, A, 0, leads)
     if system.ordering and system.initiative_each_round:
-        is_tossed = first not in SIDES
-        order = [_Part(system.ordering, A, 0, ("toss" if is_tossed else f"each {first}", *leads))]
-    parts = {"toss": _Part(phases.TOSS, A, 0, leads), **_in_a_row("each", [_opening(system), *order], "")}
+        order = _Part(system.ordering, A, 0, (f"{first} {first}" if first in SIDES else "toss", *leads))
+    parts = {"toss": toss, **_in_a_row(first, [_opening(system), order], "")}
     for name, side in zip(leads, (A, B), strict=True):
-        parts |= _in_a_row(name, _turns(system, turn, side), "each", mark=0)
+        parts |= _in_a_row(name, _turns(system, turn, side), first, mark=0)
     return parts
 
 
 @lru_cache(maxsize=64)
 def attack_chain(system: System, then: str, with_actions: bool = False) -> Chain:
     """A's turns alone, from "a". They go on if `then` is "a", and stop after one if it is "end"."""
-    return Chain(_in_a_row("a", [_opening(system), _Part(_turn(system, with_actions), A, TURN, ())], then))
+    parts = [_opening(system), _Part(_turn(system, with_actions), A, TURN, ())]
+    if system.is_exchange and then == "a":  # the target's blows must not end the count, or slow it
+        parts.append(_Part(phases.unharming(system), A, 0, ()))
+    return Chain(_in_a_row("a", parts, then))
 
 
 @lru_cache(maxsize=64)
@@ -162,5 +167,5 @@ def _in_a_row(name: str, parts: Sequence[_Part], then: str, mark: int = ROUND) -
 
 def after_a_tie(chain: Chain, first: str) -> dict[int, float]:
     """The chance of beginning at each link, if initiative does not settle it."""
-    names = ["each"] if "each" in chain.begins else [first] if first in SIDES else list(SIDES)
+    names = list(SIDES) if first == "toss" else [first]
     return {chain.begins[name]: 1 / len(names) for name in names}

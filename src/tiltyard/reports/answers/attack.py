@@ -120,7 +120,7 @@ def _blows(attack: Attack, say: Say) -> Table | Remarks:
         else ""
     )
     is_exchange = attack._matchup.game.system.is_exchange
-    target = "The target strikes back in each exchange." if is_exchange else "On a target that does not act."
+    target = "The target's own blows cost no health." if is_exchange else "On a target that does not act."
     return Table(
         title,
         ["Attacks", "Mean", "Median", "90th percentile"],

@@ -33,7 +33,7 @@ def _headline(battle: Battle, a: str, b: str) -> str:
 
 def _endings(battle: Battle, a: str, b: str) -> list[Table]:
     seen = {name for each in battle.endings.values() for name in each}
-    ways = [battles.one_death(each, seen) for each in battle.endings.values()]
+    ways = [battles.one_death(battle, each, seen) for each in battle.endings.values()]
     if all(len(each) < 2 for each in ways):
         return []
     rows: list[list[Cell]] = [

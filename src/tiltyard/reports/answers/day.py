@@ -37,7 +37,7 @@ def _rests(day: Day) -> str:
 def _fights(day: Day, foes: list[str]) -> Table:
     rows: list[list[Cell]] = [
         [
-            *(number, called, *map(chance, (each.win, each.past, each.any_down, each.any_dead))),
+            *(number, called, *map(chance, (each.win, each.past, each.any_down, each.dead_or_dying))),
             *(numbers.number(each.rounds, 1), numbers.number(each.health_left, 1), each.rest),
         ]
         for number, (called, each) in enumerate(zip(foes, day.fights, strict=True), 1)
@@ -48,7 +48,7 @@ def _fights(day: Day, foes: list[str]) -> Table:
         "Wins it",
         "Gets past",
         "Anyone down",
-        "Anyone dead",
+        "Anyone dead" + " or dying" * (battles.death(day) != "any_dead"),
         "Rounds",
         "Left",
         "Rest",

@@ -21,10 +21,10 @@ def report(found: FoesForRisk, say: Say) -> Report:
         headline = f"For {a}, the nearest to {wanted} is {number}"
     reached = getattr(nearest, found.risk)
     then = {0: "that was never seen to happen", 1: "that happened every time"}.get(reached)
-    headline += (
-        f": {then or f'the chance is then {numbers.sampled(reached)}'}, and it {battles.wins(nearest)}."
-    )
-    others = [name for name in ("any_down", "any_dead", "lose") if name != found.risk]
+    then = then or f"the chance is then {numbers.sampled(reached)}"
+    headline += f": {then}, and {a} {battles.wins(nearest)}."
+    death = battles.death(*found.battles.values())
+    others = [name for name in ("any_down", death, "lose") if name != found.risk]
     rows: list[list[Cell]] = [
         [
             *(count, battles.chance(share), battles.bounds(round(share * each.runs), each.runs)),
@@ -38,7 +38,7 @@ def report(found: FoesForRisk, say: Say) -> Report:
         "95% interval",
         *(battles.RISKS[x].capitalize() for x in others),
     ]
-    note = battles.left_dying(*found.battles.values())
+    note = battles.about_deaths(*found.battles.values())
     table = Table(f"The risks to {a}", columns, rows, note, Chart("lines", f"Chance that {risk}", [1]))
     return Report(
         f"A chosen risk for {a}",

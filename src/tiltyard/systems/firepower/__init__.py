@@ -22,6 +22,7 @@ system = System(
     suffer=rules.suffer,
     health=rules.health,
     health_name="models",
+    out_is_dead=True,
     rest=rules.rest,
     sheet=sheet,
     shared=closing.shared,

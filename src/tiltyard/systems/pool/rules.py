@@ -18,6 +18,7 @@ class Condition(NamedTuple):
     focus: Count = 0
     tests: Count = 0
     out: bool = False
+    ending: str = ""  # if it is out, and the rules say how
 
 
 class Harm(NamedTuple):
@@ -44,8 +45,8 @@ def health(fighter: Fighter, condition: Condition) -> int:
     return condition.left
 
 
-def out(fighter: Fighter, condition: Condition) -> bool:
-    return condition.out
+def out(fighter: Fighter, condition: Condition) -> bool | str:
+    return condition.ending or condition.out
 
 
 def rest(fighter: Fighter, condition: Condition) -> Condition:
@@ -226,7 +227,7 @@ def draw_card(ref: Referee, tens: int, majority: bool) -> Card | None:
 def suffer(ref: Referee, attacker: Fighter, target: Fighter, now: Condition, harm: Harm) -> Condition:
     wounds, card = harm
     if card == "killed":
-        return OUT
+        return OUT._replace(ending="dead")
     changes = {SET_BY_CARD[card]: True} if card else {}
     now = now._replace(left=max(0, now.left - wounds), **changes)
     if wounds and now.left == 0 and (now := wake_test(ref, target, now)).out:

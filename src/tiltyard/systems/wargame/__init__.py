@@ -23,6 +23,7 @@ system = System(
     suffer=rules.suffer,
     health=rules.health,
     health_name="wounds",
+    out_is_dead=True,
     sheet=sheet,
     shared=closing.shared,
     wording=closing.WORDING,

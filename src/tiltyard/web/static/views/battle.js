@@ -25,7 +25,8 @@ const KINDS = [
 const SEARCHES = ["even_fight", "foes_for_risk"]; // for the number in side B's last unit
 const RISKS = [
   ["any_down", "Someone goes down"],
-  ["any_dead", "Someone dies"],
+  ["dead_or_dying", "Someone dies or is left dying"],
+  ["any_dead", "Someone is dead at the end"],
   ["all_down", "Everyone goes down"],
   ["lose", "A loses"],
 ];
