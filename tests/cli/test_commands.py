@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import signal
@@ -5,6 +6,7 @@ import subprocess
 import sys
 import time
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
@@ -161,6 +163,24 @@ def test_a_closed_pipe_ends_quietly(flags):
     )
     process.stdout.close()
     assert ending(process) == (b"", 0)
+
+
+def test_a_closed_pipe_as_windows_reports_it_ends_quietly(capsys, monkeypatch):
+    def write(text):
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(sys.stdout, "write", write)
+    assert (main(["roll", "9d6"]), capsys.readouterr().err) == (0, "")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("words", [["--help"], ["roll", "9d6", "--json"], ["roll", "9d6", "--save", "r.md"]])
+def test_a_full_standard_output_is_an_error_and_not_a_failed_goal(words, tmp_path):
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([*TILTYARD, *words], stdout=full, stderr=subprocess.PIPE, cwd=tmp_path)
+    assert done.returncode == 2
+    assert done.stderr.endswith(b"Error: cannot write to standard output: No space left on device.\n")
+    assert (tmp_path / "r.md").exists() == ("--save" in words)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")

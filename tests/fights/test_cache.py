@@ -193,3 +193,20 @@ def test_a_kernel_is_compiled_again_when_a_source_changes_or_its_cache_is_damage
         for path in Path(tmp_path / "cache").rglob(f"*.{suffix}"):
             path.write_bytes(b"")
         assert [run(), run()] == [["2", "0"], ["2", "1"]]
+    for path in Path(tmp_path / "cache").rglob("*.nbc"):  # still a sound pickle, but of other machine code
+        whole = path.read_bytes()
+        path.write_bytes(whole[:600] + bytes(1000) + whole[1600:])
+    assert [run(), run()] == [["2", "0"], ["2", "1"]]
+
+
+def test_a_cached_kernel_that_is_busy_or_cannot_be_saved_is_not_taken_for_damaged(monkeypatch):
+    from tiltyard.fights import jit
+
+    def refuse(*_):
+        raise PermissionError(13, "Permission denied")
+
+    flushed = []
+    monkeypatch.setattr(jit._Cache, "flush", flushed.append)
+    monkeypatch.setattr(jit._CheckedFiles, "_load_index", refuse)
+    assert jit.kernel(lambda n: n + 1)(2) == 3
+    assert not flushed

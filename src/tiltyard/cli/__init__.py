@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from tiltyard import process
+from tiltyard.cli import streams
 from tiltyard.cli.terms import say
 from tiltyard.errors import TiltyardError
 
@@ -25,17 +26,26 @@ def main(arguments: Sequence[str] | None = None) -> int:
             is_chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
             stream.reconfigure(encoding=None if is_chosen else "utf-8", errors="replace")
     try:
-        return _run(arguments)
-    except TiltyardError as error:
-        from tiltyard.reports.terminal import inert
-
-        print(f"Error: {inert(say(str(error)))}", file=sys.stderr)
-        return BAD_INPUT
+        with streams.guarded():
+            return _reporting_errors(arguments)
     except KeyboardInterrupt:
         return INTERRUPTED
     finally:
         if arguments is None:  # the process is ending, and one more Ctrl-C would leave its workers hanging
             signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _reporting_errors(arguments: Sequence[str] | None) -> int:
+    status = 0
+    try:
+        with streams.quiet_if_unread():
+            status = _run(arguments)
+    except TiltyardError as error:
+        from tiltyard.reports.terminal import inert
+
+        print(f"Error: {inert(say(str(error)))}", file=sys.stderr)
+        return BAD_INPUT
+    return status
 
 
 def _run(arguments: Sequence[str] | None) -> int:

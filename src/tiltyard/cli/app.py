@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
@@ -14,6 +13,7 @@ from typer.core import TyperArgument, TyperCommand
 import tiltyard
 from tiltyard import files
 from tiltyard.cli.progress import progress_bar
+from tiltyard.cli.streams import quiet_if_unread
 from tiltyard.cli.terms import say
 from tiltyard.errors import TiltyardError
 from tiltyard.results import Result
@@ -197,16 +197,6 @@ def tell(news: str) -> None:
     print(inert(news), file=sys.stderr)
 
 
-@contextmanager
-def quiet_if_unread() -> Iterator[None]:
-    """End output quietly if its reader has gone, as with `| head`."""
-    try:
-        yield
-        sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
 def _declare(run: Any, own: inspect.Signature, takes_game: bool, reports: bool) -> None:
     """Give the wrapper the signature from which Typer reads its arguments and flags."""
     shared: dict[str, tuple[Any, Any]] = {}
@@ -242,13 +232,15 @@ def _prepared(answer: Result | Shown, as_json: bool, saves: list[files.Output]) 
     printed = exports.contents(result, "json", say) if as_json else report_of(result, say)
 
     def deliver() -> None:
-        with quiet_if_unread():
-            if not isinstance(printed, Report):
-                print(printed, end="")
-            elif answer is result:
-                terminal.show(printed, terminal.console())
-        for output in saves:
-            output.write(exports.contents(result, exports.form_of(output.path), say))
-            tell(f"Saved {output.path}.")
+        try:
+            with quiet_if_unread():
+                if not isinstance(printed, Report):
+                    print(printed, end="")
+                elif answer is result:
+                    terminal.show(printed, terminal.console())
+        finally:  # the files are wanted even if nothing could be printed
+            for output in saves:
+                output.write(exports.contents(result, exports.form_of(output.path), say))
+                tell(f"Saved {output.path}.")
 
     return deliver

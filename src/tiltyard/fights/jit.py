@@ -5,6 +5,7 @@ A browser has no Numba. There, `site.bridge.calling` takes the place of this mod
 
 import hashlib
 import inspect
+import pickle
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
@@ -15,7 +16,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.serialize import dumps
 from numba.extending import register_jitable
 
 from tiltyard import progress
@@ -39,8 +41,27 @@ class _Compiling(event.Listener):
 event.register("numba:compile", _Compiling())  # type: ignore[no-untyped-call]
 
 
+class _CheckedFiles(IndexDataCacheFile):
+    """Keeps a hash with each kernel's machine code, since damaged code would load and then crash."""
+
+    def save(self, key: Any, data: Any) -> None:
+        packed = dumps((key, data))  # type: ignore[no-untyped-call]
+        super().save(key, (hashlib.sha256(packed).digest(), packed))  # type: ignore[no-untyped-call]
+
+    def load(self, key: Any) -> Any:
+        digest, packed = super().load(key) or (b"", b"")  # type: ignore[no-untyped-call]
+        if hashlib.sha256(packed).digest() != digest:
+            return None
+        saved_as, data = pickle.loads(packed)
+        return data if saved_as == key else None  # two processes may give one file name to two kernels
+
+
 class _Cache(FunctionCache):
-    """The only use of Numba's insides, and the reason that its version is bounded."""
+    """With `_CheckedFiles`, the only use of Numba's insides, and the reason that its version is bounded."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)  # type: ignore[no-untyped-call]
+        self._cache_file.__class__ = _CheckedFiles
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
         """Numba looks only at the kernel's own file, and would miss a change to what it calls."""
@@ -50,9 +71,16 @@ class _Cache(FunctionCache):
         """Numba would first ready its whole compiler, which is a third of a small command's time."""
         try:
             return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
-        except Exception:  # a damaged file can raise anything
-            self.flush()  # type: ignore[no-untyped-call]
+        except OSError:  # on Windows, a file that another process has open (Numba issue 2028): not damage
             return None
+        except Exception:  # a damaged file can raise anything
+            with suppress(OSError):
+                self.flush()  # type: ignore[no-untyped-call]
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):  # on a full disk the kernel still runs, and is compiled again next time
+            super().save_overload(sig, data)  # type: ignore[no-untyped-call]
 
 
 def stamp(kernel: FunctionType) -> str:

@@ -19,13 +19,8 @@ BAR = 30
 PADDING = 2
 
 
-class Screen(Console):
-    def on_broken_pipe(self) -> None:
-        raise BrokenPipeError  # the command line ends quietly on this; Rich would exit with 1, a failed goal
-
-
 def console(stderr: bool = False) -> Console:
-    screen = Screen(stderr=stderr, highlight=False, markup=False, emoji=False)
+    screen = Console(stderr=stderr, highlight=False, markup=False, emoji=False)
     if not screen.is_terminal:
         screen.width = PIPED_WIDTH
     return screen

@@ -1,12 +1,13 @@
 """Solving many jobs: here while the work is small, then on every core, or on a Dask cluster."""
 
+import atexit
 import pickle
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from typing import Any, Protocol
 
 from tiltyard import process
@@ -25,6 +26,8 @@ MOST_BATCH = 12
 
 _last_shared = -float("inf")
 _starting = threading.Lock()
+_pools: dict[int, Any] = {}  # by size. Loky's own reusable pool would be a new one for each thread.
+atexit.register(_pools.clear)  # while loky can still tidy up
 
 
 class Job(Protocol):
@@ -92,21 +95,10 @@ def _cores() -> int:
 
 
 def _on_cores(jobs: Sequence[Job], waiting: Callable[[], None]) -> Solved:
-    # Loky starts clean processes that do not import the caller's script, so any caller is safe.
-    import loky
-
     global _last_shared
     # This process has its tables built, so it takes a share; but a server's threads must stay free to answer.
     helps = threading.current_thread() is threading.main_thread()
-    with _starting:
-        pool = loky.get_reusable_executor(
-            _cores() - helps,
-            timeout=SECONDS_IDLE,
-            initializer=_begin_worker,
-            env={"OPENBLAS_NUM_THREADS": "1"},
-        )
-        if helps:
-            _start_deaf(pool)
+    pool = _pool(_cores() - helps, helps)
     try:
         # Only a few batches wait at once, so that a canceled job soon leaves the cores to the next.
         yield from _gathered(pool, jobs, _cores() + 1 - helps, waiting, helps)
@@ -120,11 +112,28 @@ def _on_cores(jobs: Sequence[Job], waiting: Callable[[], None]) -> Solved:
         _last_shared = time.monotonic()
 
 
-def _start_deaf(pool: futures.Executor) -> None:
-    """Workers start with the first job. Ignoring Ctrl-C just then keeps it from them while they import."""
+def _pool(size: int, is_main_thread: bool) -> Any:
+    """The workers that every thread shares, started afresh if they were stopped."""
+    # Loky starts clean processes that do not import the caller's script, so any caller is safe.
+    import loky
+
+    with _starting, _ignoring_ctrl_c() if is_main_thread else nullcontext():
+        with suppress(KeyError, RuntimeError):  # there is none yet, or it is broken or shut down
+            _pools[size].submit(int)
+            return _pools[size]
+        _pools[size] = loky.ProcessPoolExecutor(
+            size, timeout=SECONDS_IDLE, initializer=_begin_worker, env={"OPENBLAS_NUM_THREADS": "1"}
+        )
+        _pools[size].submit(int)  # workers start with the first job
+        return _pools[size]
+
+
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """Workers that start meanwhile inherit this, which keeps Ctrl-C from them while they import."""
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
-        pool.submit(int)
+        yield
     finally:
         signal.signal(signal.SIGINT, signal.SIG_DFL if handler is None else handler)
 
