@@ -66,7 +66,7 @@ def test_a_game_without_goals_is_held_to_the_usual_ones():
 
 @pytest.mark.parametrize(
     ("name", "failed"),
-    [("stagger", []), ("bruise", [3]), ("firepower", [6]), ("hitpoints", [3]), ("wargame", [])],
+    [("stagger", []), ("bruise", [3]), ("firepower", [6]), ("hitpoints", []), ("wargame", [])],
 )
 def test_the_other_stock_games_carry_their_claims(name, failed):
     found = tiltyard.check(name)

@@ -86,13 +86,13 @@ def test_a_formula_that_the_costs_follow_is_found(cost, form, numbers):
         **{f"f{n}": {"health": 4 + 3 * n, "rage": n % 3, "weapon": ["club", "axe"][n % 2]} for n in range(9)}
     ).fighters
     costs = np.array([cost(each.health, each.rage) for each in rows.values()], float)
-    found = formula(rows, costs, costs, ())
+    found = formula(rows, lambda _: (costs, costs), ())
     assert (found.form, {each.stat: each.number for each in found.terms}) == (
         form,
         dict(zip(["health", "rage"], numbers, strict=True)),
     )
     assert found.error_left_out < 1e-9
-    named = formula(rows, costs, costs, ["weapon.damage"])
+    named = formula(rows, lambda _: (costs, costs), ["weapon.damage"])
     assert [each.stat for each in named.terms] == ["weapon.damage"]
     assert named.error_left_out > named.error > 0.1
 
@@ -101,7 +101,7 @@ def test_of_stats_that_fit_equally_well_rounding_does_not_choose_one():
     rows = roster(**{f"f{n}": {"health": 4 + 3 * (n % 2), "rage": n % 2} for n in range(6)}).fighters
     costs = np.array([30, 95, 41, 100, 35, 88.0])
     nudged = [costs * (1 + 1e-13 * np.random.default_rng(seed).random(6)) for seed in range(20)]
-    assert len({formula(rows, each, each, ()).terms[0].stat for each in nudged}) == 1
+    assert len({formula(rows, lambda _, e=each: (e, e), ()).terms[0].stat for each in nudged}) == 1
 
 
 def test_balance_judges_the_fighters_that_have_costs():
@@ -146,6 +146,47 @@ def test_the_command_writes_the_costs_back_whatever_the_fighters_are_called(tmp_
     assert costs == {each: row.cost for each, row in written.fighters.items()}
     assert costs[name] > costs["pat"] == 100
     assert re.search(r"# Mean\.", written.to_toml())
+
+
+def test_each_fighter_is_priced_with_its_own_targeting():
+    alike = {"hit_points": 20, "attack": 5, "defense": 12, "damage": "1d8", "cost": 100}
+    fighters = {"drilled": {**alike, "targeting": "weakest"}, "rabble": {**alike, "targeting": "spread"}}
+    game = tiltyard.load("hitpoints").set({"fighters": fighters, "goals": [], "balance": {}})
+    costs = tiltyard.price(game).costs
+    assert costs["drilled"] > 1.15 * costs["rabble"]
+    assert tiltyard.price(game, targeting="weakest").costs["rabble"] == pytest.approx(100, abs=3)
+
+
+SQUAD = """format = 2
+rules = '''
+fighter:
+    wounds = 8
+    aim = 0
+    cost = 10
+tracks:
+    left = wounds
+health left
+turn:
+    if 1d6 + my.aim >= 4:
+        foe.left -= 1d4
+'''
+[fighters]
+"""
+
+
+def test_costs_that_the_rules_declare_stay_whole_and_a_formula_counts_health(tmp_path):
+    squad = "".join(f"f{n} = {{ wounds = {6 + n}, aim = {n % 3}, cost = 7 }}\n" for n in range(6))
+    (tmp_path / "squad.toml").write_text(SQUAD + squad)
+    prices = tiltyard.price(tmp_path / "squad.toml", runs=100)
+    assert {name: row.cost for name, row in prices.game.fighters.items()} == prices.costs
+    assert sum(prices.costs.values()) == pytest.approx(42, abs=3)
+    assert {each.stat for each in prices.formula.terms} == {"wounds", "aim"}
+
+
+def test_a_formula_that_misses_the_upgrades_themselves_is_not_offered_and_its_error_says_so():
+    assert tiltyard.price("wargame", "weapons", runs=50).formula is None
+    asked = tiltyard.price("wargame", "weapons", runs=50, formula=["attacks", "ap"])
+    assert asked.formula.error > 0.25
 
 
 TEN = {

@@ -130,7 +130,7 @@ def test_a_flawed_row_is_shown_as_such_and_not_praised():
     assert rows(found)["rod"].verdict == "fair"
     assert shown(found)["rod"] == (
         "dominated",
-        "Dominated by club: for pat against its like it is never better, nor in any cost or merit.",
+        "Dominated by club: for pat it is never better, against any fighter or in any cost or merit.",
     )
     assert "1 of 2 rows is dominated." in repr(found)
     twins = tiltyard.verdicts(spar('club = { damage = "1d6" }\nrod = { damage = "1d6" }'))
@@ -159,8 +159,8 @@ def test_a_verdict_says_for_whom_it_holds_and_where_it_does_not():
     )
     cannon = next(row for table in report_of(found).tables for row in table.rows if row[0] == "cannon")
     assert report_of(found).headline.startswith("For troopers, ")
-    assert "for troopers against its like" in cannon[-1]
-    assert "But it does more to tank." in cannon[-1]
+    assert cannon[1].text == "trap"  # and not dominated
+    assert "It has an edge against champions and tank." in cannon[-1]
 
 
 def test_a_long_roster_without_gear_is_not_fought_each_against_each(monkeypatch):
@@ -240,3 +240,34 @@ def test_a_quick_comparison_has_the_same_verdicts_from_fewer_duels(seed):
     assert found[~np.isnan(found)] == pytest.approx(true[~np.isnan(found)], abs=1e-9)
     best = told[0].partition("both in shirt: ")[2].split(",")[0].split()[0].strip(".")
     assert "shirt" in next(row for row in whole.rows if row.row == best).best_against
+
+
+SWORD_AND_MACE = {
+    "weapons": {
+        "sword": {"damage": "1d8", "kind": "slashing"},
+        "mace": {"damage": "1d8", "kind": "bludgeoning"},
+    },
+    "armor": {},
+    "goals": [],
+    "balance": {},
+}
+GUARD = {"hit_points": 12, "attack": 4, "defense": 13, "weapon": "sword"}
+
+
+@pytest.mark.parametrize("guards", [1, 14])
+def test_a_duplicate_or_dominated_row_is_so_against_the_other_fighters_too(guards):
+    def judged(**immune):
+        fighters = {f"guard {n}": GUARD for n in range(guards)}
+        fighters |= {name: {**GUARD, "immune": [kind]} for name, kind in immune.items()}
+        game = tiltyard.load("hitpoints").set({**SWORD_AND_MACE, "fighters": fighters})
+        found = rows(tiltyard.verdicts(game))
+        flaws = {name: (row.duplicates, row.dominated_by, row.better_against) for name, row in found.items()}
+        return flaws, tiltyard.check(game).passed
+
+    assert judged() == ({"sword": (["mace"], [], []), "mace": (["sword"], [], [])}, False)
+    assert judged(skeleton="slashing") == (
+        {"sword": ([], ["mace"], []), "mace": ([], [], ["skeleton"])},
+        False,
+    )
+    both = {"sword": ([], [], ["ooze"]), "mace": ([], [], ["skeleton"])}
+    assert judged(skeleton="slashing", ooze="bludgeoning") == (both, True)

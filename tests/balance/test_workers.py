@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -45,6 +46,17 @@ def test_other_processes_give_the_same_figures(request):
     with ThreadPoolExecutor() as server:
         assert server.submit(afresh).result() == alone
     assert here.count("duel") < 20  # which is what the weapons alone take
+
+
+def test_each_thread_of_a_server_finds_the_same_workers_until_they_are_stopped():
+    def worker():
+        with ThreadPoolExecutor() as server:
+            return server.submit(lambda: workers._pool(1, False).submit(os.getpid).result()).result()
+
+    first = worker()
+    assert worker() == first != os.getpid()
+    workers._pool(1, False).shutdown()
+    assert worker() != first
 
 
 def test_a_system_made_in_a_notebook_stays_in_its_process(eager):
@@ -114,7 +126,7 @@ def test_after_an_edit_only_its_matchups_are_solved():
         {"weapons.Spear, Thrown.note": "Long.", "weapons.Bow.dice": 8, "armor.Full Plate.cost": 9}
     )
     tiltyard.check(edited, progress=lambda *counts: seen.append(counts))
-    assert seen[-1] == (4, 4)  # two foes, in two armors
+    assert seen[-1] == (10, 10)  # two foes in two armors, and the game's other fighters
 
 
 INTERRUPTED_TWICE = """

@@ -76,6 +76,11 @@ class Diff(Answer):
                 )
             else:
                 self.skipped.append(f"{a} against {b} is too large to solve exactly.")
+        if not moves:  # a refusal says more than "nothing moves"
+            raise next(
+                (each for each in found if isinstance(each, TiltyardError)),
+                TiltyardError(" ".join(self.skipped)),
+            )
         super().__init__(before, cache)
         self._after = after
         self.matchups = sorted(moves, key=lambda move: (-round(abs(move.shift), 9), -abs(move.stretch)))

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tiltyard import names
 from tiltyard.balance.diff import edits_between
@@ -13,14 +14,15 @@ from tiltyard.balance.judging.equilibrium import Floats
 from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import Loadouts, own_name
 from tiltyard.balance.pricing import formula as formulas
-from tiltyard.balance.pricing import scales
+from tiltyard.balance.pricing import hybrids, scales
 from tiltyard.balance.pricing.fit import FORCE, MOST_FORCE, RUNS, Fit, Sampling, fitted
-from tiltyard.balance.vary.variant import table_path
+from tiltyard.balance.vary.variant import gear_of, table_path
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.games import phrases
-from tiltyard.games.game import TABLES, Game, GameLike, load, rows_of
+from tiltyard.games.game import TABLES, Game, GameLike, load, model_of, rows_of
 from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json, Result
+from tiltyard.rules import schema
 from tiltyard.rules.rows import Row
 
 MOST_RUNS = 100_000
@@ -63,15 +65,16 @@ class Prices(Result):
         self._names, present = list(fighters), np.array([row.cost for row in rows.values()])
         scale = self._scale(fit, present)
         self._basis, self._anchor = scale.basis, self._names[int(scale.anchor.argmax())]
-        self.rows = [scale.price(fit, at, name, present[at].item()) for at, name in enumerate(rows)]
+        is_whole = schema.describe(model_of(game, table))["cost"].kind == "integer"
+        self.rows = [scale.price(fit, at, name, present[at].item(), is_whole) for at, name in enumerate(rows)]
         self.costs = {each.row: each.fair for each in self.rows}
         """By row. For gear, that is what it adds to a fighter's cost."""
         self._compare(fit, present)
         priced = {at: each for at, each in enumerate(self.rows) if each.fair is not None}
-        own, fair = {e.row: rows[e.row] for e in priced.values()}, np.array([e.fair for e in priced.values()])
-        self.formula = (
-            None if stats is None else formulas.formula(own, fair, scale.wholes[list(priced)], stats)
-        )
+        self.formula = None
+        """None if no simple formula comes near enough to price a new row by."""
+        if stats is not None:
+            self.formula = self._formula(cache, scale, list(priced), list(fighters.values()), stats)
         self.game = game.set({(table, e.row, "cost"): e.fair for e in priced.values() if e.fair != e.present})
         """The game with the fair costs, to `save`."""
         self.edits = edits_between(game, self.game)
@@ -85,6 +88,33 @@ class Prices(Result):
         return scales.for_fighters(
             fit, present, self._names.index(reference) if reference in self._names else 0
         )
+
+    def _formula(
+        self,
+        cache: MatchupCache,
+        scale: scales.Scale,
+        priced: list[int],
+        fighters: list[str],
+        stats: Sequence[str],
+    ) -> formulas.Formula | None:
+        game, listed = self._game, list(rows_of(self._game, self.table).values())
+        rows, worths = {listed[at].name: listed[at] for at in priced}, scale.wholes[priced]
+        held = () if self.table == "fighters" else table_path(game, self.table)[1:]
+        paths = [("a", *held, *each.split(".")) for each in formulas.varying_stats(rows)]
+        is_wanted = len(rows) >= formulas.LEAST_ROWS
+        made = hybrids.bred(cache, game, [fighters[at] for at in priced], paths) if is_wanted else None
+        more: list[Row] = [
+            next(row for row in gear_of(each) if row.table == self.table) if held else each
+            for each in (made.fighters if made else ())
+        ]
+
+        def costs(known: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+            wholes = np.concatenate([worths, made.worths(worths, known) if made else []])
+            fair = wholes + scale.offset
+            # An upgrade that is worth next to nothing may be missed by more than its own cost.
+            return fair, np.maximum(np.abs(fair), scales.TOLERANCE * wholes)
+
+        return formulas.formula(rows, costs, stats, more)
 
     def _compare(self, fit: Fit, present: Floats) -> None:
         """How even the pairs are at the fair costs and at the present ones, and which are not."""
@@ -133,7 +163,7 @@ def price(
     size: int = FORCE,
     runs: int = RUNS,
     seed: int = 0,
-    targeting: str = "weakest",
+    targeting: str | None = None,
     max_attackers: int | None = None,
     progress: Progress | None = None,
     scheduler: str | None = None,
@@ -141,6 +171,7 @@ def price(
     """Fit costs to all the rows of a table together, so that forces of equal points are as even as can be.
 
     A force has the points of `size` of the dearest fighter. `runs` is the battles behind each figure.
+    `targeting` overrides each fighter's own.
     `formula` names the stats for a formula; by default the few that fit best are used.
     """
     if not 1 <= runs <= MOST_RUNS:

@@ -1,7 +1,6 @@
 """A verdict on every weapon and armor, class by class, and warnings about the rules."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
@@ -17,12 +16,11 @@ from tiltyard.balance.matchups.answer import Answer
 from tiltyard.balance.matchups.bouts import tossed
 from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables
-from tiltyard.balance.matchups.measures import MEASURES
 from tiltyard.balance.matchups.workers import ClusterError
 from tiltyard.balance.price import Prices
 from tiltyard.balance.pricing.fit import Sampling
 from tiltyard.balance.vary.variant import gear_of
-from tiltyard.errors import LimitError, RuleError, TiltyardError
+from tiltyard.errors import RuleError, TiltyardError
 from tiltyard.games.game import Game, GameLike, load
 from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json
@@ -32,7 +30,6 @@ Scores = list[list[Any]]  # numbers; None for a duel that a quick comparison did
 
 MOST_PRICED = 30  # fighters, for a verdict on their costs; `price` takes more
 MOST_NAMED = 3
-MOST_FOES = 12  # of the game's fighters, against whom a dominated row is tried too
 
 
 @dataclass(frozen=True)
@@ -53,7 +50,7 @@ class Verdict:
     fair_if: list[BreakEven]
     """For a trap or an obvious choice."""
     better_against: list[str]
-    """For a dominated row: the game's fighters against whom one attack shows it to be better after all."""
+    """The game's fighters against whom it outscores a row that it never outscores against its like."""
 
 
 @dataclass(frozen=True)
@@ -95,9 +92,9 @@ class Verdicts(Answer):
         partial = large if quick else {}
         whole = iter(score_matrices(cache, loadouts, [each for each in wanted if each not in partial]))
         self.classes = [
-            _comparison(cache, loadouts, partial[each].matrix(), partial[each].unfought())
+            _comparison(loadouts, partial[each].matrix(), partial[each].unfought())
             if each in partial
-            else _comparison(cache, loadouts, next(whole), np.False_)
+            else _comparison(loadouts, next(whole), np.False_)
             for each in wanted
         ]
         fought = {
@@ -167,16 +164,13 @@ def _first_answer(loadouts: Loadouts, search: Contenders) -> str:
     return f"Best of the {group.title} for {loadouts.reference} against its like{both}: {shown}."
 
 
-def _comparison(cache: MatchupCache, loadouts: Loadouts, matrix: ScoreMatrix, unfought: Any) -> Comparison:
+def _comparison(loadouts: Loadouts, matrix: ScoreMatrix, unfought: Any) -> Comparison:
     group, game, is_complete = matrix.group, loadouts.game, not unfought.any()
-    break_evens, rows = BreakEvens(game, matrix), []
-    for row in range(len(group.rows)):
-        fair_if = list(break_evens.of(row)) if is_complete else []
-        rows.append(
-            _verdict(
-                matrix, row, fair_if, _better_against(cache, loadouts, matrix, row) if is_complete else []
-            )
-        )
+    break_evens = BreakEvens(game, matrix)
+    rows = [
+        _verdict(matrix, row, list(break_evens.of(row)) if is_complete else [])
+        for row in range(len(group.rows))
+    ]
 
     def known(scores: Floats) -> Scores:
         gaps = unfought if unfought.ndim <= scores.ndim else unfought.any(axis=0)
@@ -197,21 +191,7 @@ def _comparison(cache: MatchupCache, loadouts: Loadouts, matrix: ScoreMatrix, un
     )
 
 
-def _better_against(cache: MatchupCache, loadouts: Loadouts, matrix: ScoreMatrix, row: int) -> list[str]:
-    """The fighters to whom a weapon does more than all its dominators, or from whom an armor takes less."""
-    group, game, found = matrix.group, loadouts.game, []
-    tried = [loadouts.equipped({group.table: group.rows[each]}) for each in (row, *matrix.dominators(row))]
-    foes = [name for name, fighter in game.fighters.items() if not fighter.unfit()][:MOST_FOES]
-    way = 1 if group.table == "weapons" else -1
-    for name in foes if len(tried) > 1 else ():
-        with suppress(LimitError):
-            foe = loadouts.equipped({}, name)
-            own, *others = cache.measure(MEASURES["lost"], [(e, foe) if way > 0 else (foe, e) for e in tried])
-            found += [name] * all(way * (own - each) > SAME for each in others)
-    return found
-
-
-def _verdict(matrix: ScoreMatrix, row: int, fair_if: list[BreakEven], better_against: list[str]) -> Verdict:
+def _verdict(matrix: ScoreMatrix, row: int, fair_if: list[BreakEven]) -> Verdict:
     names, score, banned = matrix.group.rows, matrix.score(row), matrix.banned(row)
     by_gear = list(zip(matrix.group.gear, matrix.by_gear, strict=False))
     best = [gear for gear, scores in by_gear if scores[row] >= 0.5 - SAME > scores.min()]
@@ -230,5 +210,5 @@ def _verdict(matrix: ScoreMatrix, row: int, fair_if: list[BreakEven], better_aga
         best,
         poor,
         fair_if,
-        better_against,
+        matrix.better_against(row),
     )

@@ -27,7 +27,7 @@ class Contenders:
     """A duel that has not been fought stands in `scores` as an even one."""
 
     def __init__(self, cache: Measurer, loadouts: Loadouts, group: Group) -> None:
-        self.cache, self.game, self.group = cache, loadouts.game, group
+        self.cache, self.loadouts, self.group = cache, loadouts, group
         self.fighters = list(zip(*(in_each_gear(loadouts, group, row) for row in group.rows), strict=True))
         kinds = np.unique([[each.key for each in own] for own in self.fighters], axis=1, return_inverse=True)[
             1
@@ -62,7 +62,13 @@ class Contenders:
 
     def _matrix(self) -> ScoreMatrix:
         is_whole = self.has_met_all.all(axis=0)
-        return matrix_of(self.game, self.group, self.scores.copy(), np.outer(is_whole, is_whole) | self.alike)
+        return matrix_of(
+            self.cache,
+            self.loadouts,
+            self.group,
+            self.scores.copy(),
+            np.outer(is_whole, is_whole) | self.alike,
+        )
 
     def _in_equilibria(self, matrix: ScoreMatrix) -> Iterator[Flags]:
         """The rows that hold their own against the mix; then those that either side takes under a ban."""

@@ -1,6 +1,6 @@
 """One class of rows, each tried against each in every gear, and what follows from those scores."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltyard import progress
-from tiltyard.balance.judging import rates
+from tiltyard.balance.judging import other_fighters, rates
 from tiltyard.balance.judging.equilibrium import SAME, Floats, equilibrium
+from tiltyard.balance.judging.other_fighters import RowPair
 from tiltyard.balance.matchups.cache import Measurer, Pair
 from tiltyard.balance.matchups.loadouts import (
     Loadout,
@@ -93,16 +94,25 @@ def score_matrices(cache: Measurer, loadouts: Loadouts, wanted: Sequence[Group])
         scores = np.full((max(1, len(group.gear)), len(group.rows), len(group.rows)), 0.5)
         for (gear, ours, theirs, _), score in zip(each, found, strict=False):
             scores[gear, ours, theirs], scores[gear, theirs, ours] = score, 1 - score
-        results.append(matrix_of(loadouts.game, group, scores))
+        results.append(matrix_of(cache, loadouts, group, scores))
     return results
 
 
 def matrix_of(
-    game: Game, group: Group, scores: Floats, comparable: NDArray[np.bool_] | bool = True
+    cache: Measurer,
+    loadouts: Loadouts,
+    group: Group,
+    scores: Floats,
+    comparable: NDArray[np.bool_] | bool = True,
 ) -> "ScoreMatrix":
+    def against_others(pairs: Sequence[RowPair]) -> dict[RowPair, list[str]]:
+        holders = [loadouts.equipped({group.table: row}) for row in group.rows if pairs]
+        return other_fighters.exceptions(cache, loadouts, holders, pairs)
+
+    game = loadouts.game
     costs = np.array([rates.drawbacks(game, group.table, row) for row in group.rows])
     handicaps = costs @ rates.weights(game, group.table)
-    return ScoreMatrix(group, scores, costs, handicaps, game.balance.threshold, comparable)
+    return ScoreMatrix(group, scores, costs, handicaps, game.balance.threshold, comparable, against_others)
 
 
 @dataclass(frozen=True)
@@ -115,6 +125,7 @@ class ScoreMatrix:
     handicaps: Floats  # by row: what its rated drawbacks count for, in log odds
     threshold: float
     comparable: NDArray[np.bool_] | bool  # the pairs of rows whose duels are known well enough for domination
+    against_others: Callable[[Sequence[RowPair]], dict[RowPair, list[str]]]
 
     @cached_property
     def mean(self) -> Floats:
@@ -128,17 +139,35 @@ class ScoreMatrix:
         return np.array([(self.scores[:, [row]] - self.scores).min(axis=(0, 2)) for row in rows])
 
     @cached_property
-    def _no_worse(self) -> NDArray[np.bool_]:
+    def _no_worse_against_its_like(self) -> NDArray[np.bool_]:
         is_no_costlier = (self.drawbacks[:, None] <= self.drawbacks[None]).all(axis=2)
         found: NDArray[np.bool_] = (self.lead >= -SAME) & is_no_costlier & self.comparable
         return found
+
+    @cached_property
+    def _exceptions(self) -> dict[RowPair, list[str]]:
+        pairs = np.argwhere(self._no_worse_against_its_like).tolist()
+        return self.against_others([(a, b) for a, b in pairs if a != b])
+
+    @cached_property
+    def _no_worse(self) -> NDArray[np.bool_]:
+        found = self._no_worse_against_its_like.copy()
+        for pair in self._exceptions:
+            found[pair] = False
+        return found
+
+    def better_against(self, row: int) -> list[str]:
+        """The fighters against whom a row outscores one that it never outscores against its like."""
+        return list(
+            dict.fromkeys(name for (_, b), each in self._exceptions.items() if b == row for name in each)
+        )
 
     def duplicates(self, row: int) -> list[int]:
         alike = self._no_worse[row] & self._no_worse[:, row]
         return [each for each in np.flatnonzero(alike).tolist() if each != row]
 
     def dominators(self, row: int) -> list[int]:
-        """The rows that are nowhere worse, in these fights or in a drawback, and somewhere better."""
+        """The rows that are nowhere worse, in any fight or drawback, and somewhere better."""
         return np.flatnonzero(self._no_worse[:, row] > self._no_worse[row]).tolist()
 
     @cached_property

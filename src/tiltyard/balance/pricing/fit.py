@@ -33,7 +33,7 @@ class Sampling(NamedTuple):
     runs: int = RUNS
     seed: int = 0
     size: int = FORCE
-    targeting: str = "weakest"
+    targeting: str | None = None  # None leaves it to each fighter
     max_attackers: int | None = None
 
 

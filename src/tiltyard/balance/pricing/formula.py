@@ -1,6 +1,6 @@
 """A simple formula that gives about the fair cost from a row's stats, to price rows that are yet to come."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -15,13 +15,17 @@ from tiltyard.errors import TiltyardError
 from tiltyard.rules import schema
 from tiltyard.rules.rows import Gear, Row
 
+Flags = NDArray[np.bool_]
+Costs = Callable[[Flags], tuple[Floats, Floats]]
+"""Given which real rows may be used: each row's cost, real then made up, and what its miss is a share of."""
 Form = Literal["sum", "product"]
 FORMS: tuple[Form, ...] = ("sum", "product")
-MOST_TERMS = 5
+MOST_TERMS = 6
 LEAST_ROWS = 5  # for a formula that nobody asked for
 ROWS_A_TERM = 3
 FURTHER_TERM = 1.1  # the factor by which one more stat must cut the error
 FOLDS = 10
+MOST_ERROR = 0.25  # for a row left out of the fit, past which a formula that nobody asked for is not offered
 TIE = 1e-6  # errors that are closer than this count as equal
 
 
@@ -42,7 +46,7 @@ class Formula:
     costs: dict[str, float]
     """What it gives for each row."""
     error: float
-    """Its mean miss, as a share of the fighter's fair cost."""
+    """Its mean miss, as a share of the row's fair cost."""
     error_left_out: float
     """The same for rows that had no part in choosing or fitting it: what to expect of a new row."""
 
@@ -66,19 +70,33 @@ def _stats(row: Row, prefix: str = "") -> Iterator[tuple[str, tuple[float, float
             yield prefix + name, (level(value), field.default if isinstance(field.default, int) else None)
 
 
-def formula(rows: Mapping[str, Row], costs: Floats, wholes: Floats, wanted: Sequence[str]) -> Formula | None:
-    """A formula of the wanted stats, or else of the best few. `wholes` are what errors are shares of."""
+def formula(
+    rows: Mapping[str, Row], costs: Costs, wanted: Sequence[str], made_up: Sequence[Row] = ()
+) -> Formula | None:
+    """A formula of the `wanted` stats; or else of the best few, if that comes near enough.
+
+    It is fitted to the `made_up` rows too, but its errors are those of the real ones.
+    """
     if len(rows) < len(wanted) + 2:
         raise TiltyardError(f"{len(rows)} priced rows are too few for a formula of {len(wanted)} stats.")
-    regression = _Regression(varying_stats(rows, wanted), costs, wholes, bool(wanted))
-    if not regression.stats or (len(rows) < LEAST_ROWS and not wanted):
+    every = varying_stats({str(at): row for at, row in enumerate([*rows.values(), *made_up])})
+    stats = {name: every[name] for name in varying_stats(rows, wanted)}
+    if not stats or (len(rows) < LEAST_ROWS and not wanted):
         return None
-    line, folds = regression.best(np.ones(len(rows), np.bool_)), np.arange(len(rows)) % FOLDS
-    left_out = np.zeros(len(rows))
+
+    def fitted_to(known: Flags) -> tuple[_Line, Floats]:
+        regression = _Regression(stats, *costs(known), bool(wanted))
+        line = regression.best(np.concatenate([known, np.ones(len(made_up), np.bool_)]))
+        return line, regression.costs_by(line)[: len(rows)]
+
+    folds, left_out = np.arange(len(rows)) % FOLDS, np.zeros(len(rows))
     for fold in np.unique(folds):
-        left_out[folds == fold] = regression.costs_by(regression.best(folds != fold))[folds == fold]
-    fitted = regression.costs_by(line)
-    errors = (float(np.mean(np.abs(each - costs) / wholes)) for each in (fitted, left_out))
+        left_out[folds == fold] = fitted_to(folds != fold)[1][folds == fold]
+    line, fitted = fitted_to(folds >= 0)
+    fair, sizes = (each[: len(rows)] for each in costs(folds >= 0))
+    errors = [float(np.mean(np.abs(each - fair) / sizes)) for each in (fitted, left_out)]
+    if max(errors) > MOST_ERROR and not wanted:
+        return None
     return Formula(
         line.form, line.constant, line.terms, dict(zip(rows, fitted.tolist(), strict=True)), *errors
     )
@@ -100,11 +118,17 @@ def _first_best(lines: Sequence[_Line]) -> _Line:
 class _Regression:
     """Least squares on the relative misses. A product is a sum in logarithms."""
 
-    def __init__(self, stats: Mapping[str, Floats], costs: Floats, wholes: Floats, takes_all: bool) -> None:
-        self.stats, self.costs, self.wholes, self.takes_all = stats, costs, wholes, takes_all
+    def __init__(
+        self,
+        stats: Mapping[str, Floats],
+        costs: Floats,
+        sizes: Floats,
+        takes_all: bool,
+    ) -> None:
+        self.stats, self.costs, self.sizes, self.takes_all = stats, costs, sizes, takes_all
         self.most_terms = len(stats) if takes_all else min(MOST_TERMS, len(stats), len(costs) // ROWS_A_TERM)
 
-    def best(self, rows: NDArray[np.bool_]) -> _Line:
+    def best(self, rows: Flags) -> _Line:
         """For some of the rows, by forward selection."""
         found = []
         for form in FORMS if self.costs.min() > 0 else FORMS[:1]:
@@ -127,16 +151,16 @@ class _Regression:
                 costs *= np.exp(logs.clip(-50, 50))
         return costs
 
-    def _fit(self, form: Form, chosen: Sequence[str], rows: NDArray[np.bool_]) -> _Line:
-        is_sum, costs, wholes = form == "sum", self.costs[rows], self.wholes[rows]
+    def _fit(self, form: Form, chosen: Sequence[str], rows: Flags) -> _Line:
+        is_sum, costs, sizes = form == "sum", self.costs[rows], self.sizes[rows]
         is_power = {name: not is_sum and self.stats[name].min() > 0 for name in chosen}
         columns = (np.log(self.stats[name]) if is_power[name] else self.stats[name] for name in chosen)
         design = np.column_stack([np.ones(len(rows)), *columns])[rows]
-        weights, wanted = (1 / wholes, costs) if is_sum else (np.ones(len(costs)), np.log(costs))
+        weights, wanted = (1 / sizes, costs) if is_sum else (np.ones(len(costs)), np.log(costs))
         solver = np.linalg.pinv(design * weights[:, None]) * weights
         numbers, leverage = solver @ wanted, np.einsum("ij,ji->i", design, solver)
         misses = weights * (design @ numbers - wanted) / np.maximum(1 - leverage, 1e-9)
-        error = np.mean(np.abs(misses) * (1 if is_sum else costs / wholes)) + (leverage.max() > 1 - 1e-9)
+        error = np.mean(np.abs(misses) * (1 if is_sum else costs / sizes)) + (leverage.max() > 1 - 1e-9)
         is_raised = [not is_sum and not flag for flag in (False, *is_power.values())]
         # It is rounded here, so that every figure given for it is true of the formula as printed.
         constant, *rest = (

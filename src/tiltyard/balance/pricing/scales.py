@@ -38,13 +38,20 @@ class Scale:
     base_cost: float = 0
     upgrades: int = 0  # how many of the entrants are the table's rows
 
-    def price(self, fit: Fit, at: int, name: str, present: float) -> Price:
+    @property
+    def offset(self) -> float:
+        """What turns an entrant's worth, gear and all, into its row's cost."""
+        return 0 if self.base is None else float(self.base_cost - self.wholes[self.base])
+
+    def price(self, fit: Fit, at: int, name: str, present: float, is_whole: bool) -> Price:
+        """`is_whole` if the game's costs are whole numbers."""
         wholes = self.wholes
         if math.isnan(wholes[at]):
             return Price(name, present, None, None, None)
-        fair, slopes = wholes[at], self._slopes(at)
-        if self.base is not None:
-            fair, slopes = fair - wholes[self.base] + self.base_cost, slopes - self._slopes(self.base)
+        fair, slopes = (
+            wholes[at] + self.offset,
+            self._slopes(at) - (0 if self.base is None else self._slopes(self.base)),
+        )
         half = Z * fit.error(slopes)
         verdict: Verdict | None = None
         off = (present - fair) / wholes[at]
@@ -54,8 +61,9 @@ class Scale:
         least = float(np.nanmin(wholes))
         if self.base is not None:
             least = np.clip(np.nanmax(wholes[: self.upgrades]) - wholes[self.base], least / 100, least)
-        places = max(0, 1 - math.floor(math.log10(least)))
+        places = 0 if is_whole else max(0, 1 - math.floor(math.log10(least)))
         shown = round(float(fair), places) if places else round(float(fair))
+        shown = max(shown, 1) if is_whole and self.base is None else shown  # no fighter is free
         return Price(name, present, shown, (float(fair - half), float(fair + half)), verdict)
 
     def _slopes(self, at: int) -> Floats:

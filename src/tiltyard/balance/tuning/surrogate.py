@@ -11,11 +11,12 @@ import numpy as np
 
 from tiltyard import progress
 from tiltyard.balance.judging.equilibrium import Floats
+from tiltyard.balance.judging.other_fighters import UNLIKE_SCORE
 from tiltyard.balance.matchups import bouts
 from tiltyard.balance.matchups.bouts import Bout
 from tiltyard.balance.matchups.cache import Given, MatchupCache, Pair
 from tiltyard.balance.matchups.loadouts import Loadout
-from tiltyard.balance.matchups.measures import Measure
+from tiltyard.balance.matchups.measures import SCORE, Measure
 
 Key = tuple[str, str]
 
@@ -55,6 +56,8 @@ class Surrogate:
             if given != "()" or measure.name not in LEAST_KNOWN:
                 continue
             self._found[measure] = {key: value for key, (_, value) in known.items()}
+            if measure == UNLIKE_SCORE:  # too varied to fit to
+                continue
             self._alike |= {
                 (measure, *self._features(measure, pair)): value for pair, value in known.values()
             }
@@ -68,12 +71,14 @@ class Surrogate:
                 line = np.linalg.solve(terms.T @ terms + 1e-4 * np.eye(terms.shape[1]), terms.T @ values)
                 if np.sqrt(np.mean((terms @ line - values) ** 2)) < MOST_ERROR:
                     self._coefficients[measure] = line
+        if SCORE in self._coefficients:
+            self._coefficients[UNLIKE_SCORE] = self._coefficients[SCORE]
         return bool(self._coefficients)
 
     def measure(self, measure: Measure, pairs: Sequence[Pair], given: Given = ()) -> list[float]:
         if given or measure not in self._coefficients:
             return self.exact.measure(measure, pairs, given)
-        found = self._found[measure]
+        found = self._found.setdefault(measure, {})
         if new := {_key(pair): self._features(measure, pair) for pair in pairs if _key(pair) not in found}:
             logs = np.clip(_terms(measure, list(new.values())) @ self._coefficients[measure], -30, 30)
             values = 1 / (1 + np.exp(-logs * MARGIN)) if measure.is_chance else np.exp(logs)

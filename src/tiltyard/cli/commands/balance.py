@@ -221,8 +221,11 @@ def price(
     runs: Annotated[int, typer.Option(metavar="N", help="The battles behind each figure.")] = 400,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same costs.")] = 0,
     targeting: Annotated[
-        str, typer.Option(metavar="weakest|spread|random", help="Whom fighters attack.")
-    ] = "weakest",
+        str | None,
+        typer.Option(
+            metavar="weakest|spread|random", help="Whom fighters attack; by default, each one's own choice."
+        ),
+    ] = None,
     max_attackers: Annotated[
         int | None, typer.Option(metavar="N", help="The most who can attack one target in a round.")
     ] = None,

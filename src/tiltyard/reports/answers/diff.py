@@ -32,6 +32,8 @@ def report(diff: Diff, say: Say) -> Report:
         headline += (
             f", in length alone; most of all {name}, from {text_of(before)} rounds to {text_of(after)}"
         )
+    if diff.skipped:
+        headline += "; but some could not be compared"
     if (old := diff._game.system.name) != (new := diff._after.system.name):
         headline = f"The games are of different systems, {old} and {new}, matched by name alone. {headline}"
     return Report(

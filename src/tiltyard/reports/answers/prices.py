@@ -4,19 +4,24 @@ from collections.abc import Iterator
 
 from tiltyard import names
 from tiltyard.balance.price import COUNTER, Counter, Prices
-from tiltyard.balance.pricing.formula import Formula, Term
+from tiltyard.balance.pricing.formula import LEAST_ROWS, MOST_ERROR, Formula, Term
 from tiltyard.balance.pricing.scales import TOLERANCE, USUAL_COST, Price
 from tiltyard.reports import numbers
 from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Report, Table
 from tiltyard.reports.tables import qualified
 
 MOST_LISTED = 12
+NO_FORMULA = (
+    f"None of a few stats comes within {MOST_ERROR:.0%} of the fair cost of a row that it was not fitted to."
+)
 
 
 def report(prices: Prices) -> Report:
     blocks: list[Table | Remarks] = [costs(prices, f"Fair costs of {prices.table}"), *counters(prices)]
     if prices.formula:
         blocks.append(Remarks("A formula", list(_formula(prices.formula))))
+    elif len(prices.rows) >= LEAST_ROWS:
+        blocks.append(Remarks("A formula", [NO_FORMULA]))
     return Report(
         f"The prices of {prices._game.source}",
         qualified(_headline(prices), prices._game),
@@ -60,7 +65,7 @@ def counters(prices: Prices) -> list[Remarks]:
 
 def basis(prices: Prices) -> str:
     most, pairs = prices._sampling.max_attackers, numbers.counted(prices.pairs, "pair")
-    targeting = prices._sampling.targeting + f", at most {most} on one" * bool(most)
+    targeting = (prices._sampling.targeting or "each fighter's own") + f", at most {most} on one" * bool(most)
     return (
         f"Costs are sampled, from seed {prices.seed}: for each of {pairs}, the even battle is read between "
         f"two of {prices.runs:,} runs each. Forces are of one kind of fighter, with about the points of "
@@ -117,10 +122,10 @@ def _counter(counter: Counter) -> str:
 def _formula(formula: Formula) -> Iterator[str]:
     yield f"cost = {formula.constant:g}{''.join(map(_term, formula.terms))}"
     yield (
-        f"On average it misses a fighter's fair cost by {_share(formula.error)}, "
+        f"On average it misses a row's fair cost by {_share(formula.error)}, "
         f"and by {_share(formula.error_left_out)} for a row that was left out of the fit."
     )
-    if formula.error_left_out > COUNTER - 1:
+    if formula.error_left_out > MOST_ERROR:
         yield "That is too much to price a new row by. Try more rows, or name the stats that should count."
 
 

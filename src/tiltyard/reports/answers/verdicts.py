@@ -160,11 +160,10 @@ def _reasons(game: Game, reference: str, within: Comparison, row: Verdict) -> It
     if row.duplicates:
         yield f"A duplicate of {names.listed(row.duplicates)}{_differences(game, within.table, row)}."
     if row.dominated_by:
-        never = f"for {reference} against its like it is never better, nor in any cost or merit"
+        never = f"for {reference} it is never better, against any fighter or in any cost or merit"
         yield f"Dominated by {_some(row.dominated_by)}: {never}."
-    if row.better_against:
-        does = "does more to" if within.table == "weapons" else "protects better against"
-        yield f"But it {does} {_some(row.better_against)}."
+    if row.better_against and not row.dominated_by:
+        yield f"It has an edge against {_some(row.better_against)}."
     is_sound = not (row.duplicates or row.dominated_by)
     if row.banned is None and is_sound:
         yield "It has no rival in its class."

@@ -1,0 +1,65 @@
+"""Trying a would-be duplicate or dominated row against the game's other fighters.
+
+A sword and a mace may fight alike between two guards, and not against a skeleton. So wherever one row seems
+no worse than another, the reference fighter takes each of them against the rest of the roster.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from tiltyard.balance.judging.equilibrium import SAME
+from tiltyard.balance.matchups.cache import Measurer
+from tiltyard.balance.matchups.loadouts import Loadout, Loadouts
+from tiltyard.balance.matchups.measures import MEASURES, SCORE
+from tiltyard.errors import LimitError
+
+MOST_FOES = 12  # that each row duels. Of a longer roster, single attacks pick which others to duel.
+UNLIKE_SCORE = replace(SCORE, words="score against another fighter")  # kept apart from the duels of a class
+
+RowPair = tuple[int, int]
+
+
+def exceptions(
+    cache: Measurer, loadouts: Loadouts, holders: Sequence[Loadout], pairs: Sequence[RowPair]
+) -> dict[RowPair, list[str]]:
+    """For each pair of rows, the fighters against whom the second scores more than the first, if any.
+
+    `holders` are the reference fighter with each row.
+    """
+    pairs = [(a, b) for a, b in pairs if holders[a].key != holders[b].key]
+    fit = [name for name, fighter in loadouts.game.fighters.items() if pairs and not fighter.unfit()]
+    foes = {name: loadouts.equipped({}, name) for name in fit}
+    found = _upsets(cache, holders, foes, [(pair, name) for pair in pairs for name in fit[:MOST_FOES]])
+    rest = {name: foes[name] for name in fit[MOST_FOES:]}
+    suspects = _suspects(cache, holders, rest, [pair for pair in pairs if pair not in found])
+    return found | _upsets(cache, holders, foes, list(suspects))
+
+
+def _upsets(
+    cache: Measurer, holders: Sequence[Loadout], foes: dict[str, Loadout], tries: list[tuple[RowPair, str]]
+) -> dict[RowPair, list[str]]:
+    duels = list(dict.fromkeys((row, name) for pair, name in tries for row in pair))
+    measured = cache.measure(UNLIKE_SCORE, [(holders[row], foes[name]) for row, name in duels])
+    scores, found = dict(zip(duels, measured, strict=True)), dict[RowPair, list[str]]()
+    for (a, b), name in tries:
+        if scores[b, name] > scores[a, name] + SAME:
+            found.setdefault((a, b), []).append(name)
+    return found
+
+
+def _suspects(
+    cache: Measurer, holders: Sequence[Loadout], foes: dict[str, Loadout], pairs: Sequence[RowPair]
+) -> Iterator[tuple[RowPair, str]]:
+    """For each pair, the foes for whom one attack, dealt or taken, most favors the second row."""
+    rows, lost = {row for pair in pairs for row in pair}, MEASURES["lost"]
+    for way in 1, -1:
+        gains: dict[str, dict[int, float]] = {}
+        for name, foe in foes.items():
+            with suppress(LimitError):
+                attacks = [(holders[row], foe) if way > 0 else (foe, holders[row]) for row in rows]
+                gains[name] = dict(zip(rows, cache.measure(lost, attacks), strict=True))
+        for a, b in pairs:
+            lead, name = max(((way * (each[b] - each[a]), n) for n, each in gains.items()), default=(0, ""))
+            if lead > SAME:
+                yield (a, b), name

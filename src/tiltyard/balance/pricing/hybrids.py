@@ -1,0 +1,72 @@
+"""Made-up rows that show what each stat is worth, for a table too short to fit a formula to.
+
+In six rows, the stats that happen to go with a high cost fit as well as those that cause it. A hybrid takes
+each stat from a random row, so its stats do not go together. Its worth is estimated from one attack each way
+against the real rows, and that estimate is calibrated on their fair costs.
+"""
+
+import math
+import random
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiltyard import progress
+from tiltyard.balance.judging.equilibrium import Floats
+from tiltyard.balance.matchups.bouts import Bout
+from tiltyard.balance.matchups.cache import MatchupCache
+from tiltyard.balance.matchups.loadouts import Loadout
+from tiltyard.balance.vary.variant import Path, Variant
+from tiltyard.errors import TiltyardError
+from tiltyard.games.game import Game
+from tiltyard.rules import Fighter, schema
+
+ENOUGH_ROWS = 60  # real and made up together
+MOST_FOES = 4
+MOST_ATTACKS = 200  # that it is taken to need, to fell one who cannot be hurt
+
+
+class Hybrids(NamedTuple):
+    fighters: list[Fighter]
+    strengths: Floats  # in logs
+    real_strengths: Floats
+
+    def worths(self, real_worths: Floats, known: NDArray[np.bool_]) -> Floats:
+        """What each hybrid is worth, going by the real rows that are `known`."""
+        x, y = self.real_strengths[known], np.log(real_worths[known])
+        slope = np.clip(np.cov(x, y)[0, 1] / max(np.var(x, ddof=1), 1e-12), 0.25, 1)
+        found: Floats = np.exp(y.mean() + slope * (self.strengths - x.mean()))
+        return found
+
+
+def bred(cache: MatchupCache, game: Game, fighters: Sequence[str], stats: Sequence[Path]) -> Hybrids | None:
+    """Hybrids of some fighters, in the stats at these paths. None if none is needed, or can be made."""
+    parents, chance, made = [Variant.of(game, each, each) for each in fighters], random.Random(0), []
+    for _ in range(ENOUGH_ROWS - len(parents)):
+        progress.checkpoint()
+        with suppress(TiltyardError):  # such as a stat of gear that this parent lacks
+            child = chance.choice(parents)
+            for path in stats:
+                with suppress(TiltyardError):
+                    child.get(path)
+                    child = child.set(path, schema.plain(chance.choice(parents).get(path)))
+            made.append(child.pair({})[0])
+    with suppress(TiltyardError):
+        real = [each.pair({})[0] for each in parents if made]
+        foes = real[:: math.ceil(len(real) / MOST_FOES) or 1]
+        strengths = [np.array([_strength(cache, each, foes) for each in rows]) for rows in (made, real)]
+        return Hybrids([each.fighter for each in made], *strengths) if made else None
+    return None
+
+
+def _strength(cache: MatchupCache, fighter: Loadout, foes: Sequence[Loadout]) -> float:
+    """The log of the attacks that it takes to fell a fighter, over those that it needs to fell its foes."""
+
+    def rate(pairs: list[tuple[Loadout, Loadout]]) -> float:
+        found = cache.solve([Bout("summary", *pair) for pair in pairs])
+        return max(float(np.mean([each["lost"] / each["health"] for each in found])), 1 / MOST_ATTACKS)
+
+    return math.log(rate([(fighter, foe) for foe in foes]) / rate([(foe, fighter) for foe in foes]))
