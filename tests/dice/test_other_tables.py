@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import icepool
 import pytest
+from written_games import stage
 
 import tiltyard
 from tiltyard.dice import parse
@@ -20,6 +21,12 @@ d = icepool.d
         ("{4d6}kh3", 14, Fraction(15869, 1296)),
         ("{5d6!!}>8", 1 - Fraction(56, 6**5), 5 * Fraction(5, 36)),
         ("1d20cs>19", 0.05, 10.5),
+        ("1d100cs1", 0.01, 50.5),
+        (
+            "8d6rr2rr4rr6",
+            8 * d(6).reroll([2], depth="inf").map({4: d(6).reroll([4], depth="inf")}).map({6: d(5)}).mean(),
+            24,
+        ),
         ("1d20>15", 0.25, 0.3),
         ("2d6ro<2", Fraction(47, 6), Fraction(25, 3)),
         ("5d10!>9", Fraction(275, 9), 34.375),
@@ -38,6 +45,33 @@ def test_a_spelling_keeps_its_meaning_and_offers_the_other(typed, as_read, as_me
     for answer in tiltyard.odds(typed), tiltyard.roll(typed):
         assert warning in repr(answer)
         assert answer.to_json()["warnings"] == [warning]
+
+
+@pytest.mark.parametrize(
+    ("typed", "mean"),
+    [
+        ("2d20kh1cs>19+5", 18.825),
+        ("2d20kh1cs20+5", 18.825),
+        ("1d20cs>19cf<2 + 5", 15.5),
+        ("1d100cs1cf100", 50.5),
+        ("1d20cs>=19+5", 5.1),
+        ("1d20cs>10+5", 5.5),
+        ("(1d20cs>19)+5", 5.05),
+        ("2d20cs>19+5", 5.1),
+    ],
+)
+def test_the_critical_marks_of_a_roll20_attack_change_no_total(typed, mean):
+    assert parse(parse(typed).text).distribution().mean == pytest.approx(mean)
+
+
+@pytest.mark.parametrize(
+    ("typed", "faces"), [("1d6r2r4r6", [1, 3, 5]), ("1d6r<2", [3, 4, 5, 6]), ("1d4r1r>4+1", [3, 4])]
+)
+def test_the_spelling_offered_for_r_never_ends_on_its_faces(typed, faces):
+    with pytest.raises(tiltyard.TiltyardError) as refusal:
+        parse(typed)
+    offered = re.search(r'or "(.*?)" to reroll as often', str(refusal.value))[1]
+    assert parse(offered).distribution().chances() == dict.fromkeys(faces, 1 / len(faces))
 
 
 @pytest.mark.parametrize("typed", ["4d6kh3", "{1d8!,1d6!}kh1", "2d6ro<=2", "9d10cs>=6", "3d6 > 10", "d100"])
@@ -66,7 +100,7 @@ def test_a_critical_rerolls_one_die_of_each_roll():
 
 
 def test_a_critical_may_leave_subtracted_dice_alone():
-    assert parse("1d8-(1d4-1d6)+-1d2").doubled(subtracted=False) == parse("2d8-(1d4-2d6)+-1d2")
+    assert parse("1d8-(1d4-1d6)+-1d2").doubled() == parse("2d8-(1d4-2d6)+-1d2")
 
 
 @pytest.mark.parametrize(
@@ -126,3 +160,7 @@ def test_what_was_cut_off_is_not_called_impossible():
     said = repr(tiltyard.odds("1d6! < 900"))
     assert "nearly always 1" in said
     assert re.search(r"1 +over 99.9+% .* over 99.9+% +100%", said)
+
+
+def test_dice_that_written_rules_add_up_still_count():
+    assert max(stage("x = 1d20cs>19 + 1d2")) == 3

@@ -15,3 +15,10 @@ def test_a_game_file_and_a_workbook_of_format_1_open_whole(sample):
     stored = tomllib.loads(sample.read_text(encoding="utf-8"))
     assert tiltyard.load(sample).data == stored
     assert tiltyard.import_sheet(sample.stem, "all", sample.with_suffix(".xlsx")).game.data == stored
+
+
+def test_an_option_that_no_longer_exists_is_left_out():
+    sample = SAMPLES[0].parents[1] / "format-2/subtracted-dice.toml"
+    imported = tiltyard.import_sheet("hitpoints", "all", sample.with_suffix(".xlsx")).game
+    for game in tiltyard.load(sample), imported:
+        assert (game.data["options"], list(game.fighters)) == ({"critical": "double_dice"}, ["a"])

@@ -207,18 +207,32 @@ def test_the_d20_rule_rolls_again_where_multiply_does_not():
         critical({"critical": "roll_again", "critical_multiplier": 1.5})
 
 
-def test_a_subtracted_die_is_doubled_unless_the_game_says_not():
-    usual = critical({"critical": "double_dice"}, damage="1d6-1d2+4")
-    other = critical({"critical": "double_dice", "double_subtracted_dice": False}, damage="1d6-1d2+4")
-    assert (usual.mean_lost, other.mean_lost) == pytest.approx((8, 9.5))
-    assert "For 2d6-1d2+4, set the option double_subtracted_dice = false" in repr(usual)
-    assert "Check how" not in repr(other)
+def test_a_critical_does_not_double_a_subtracted_die():
+    fighters = {"a": {"attack": 5, "damage": "2d6+8-1d8"}, "b": {"defense": 15, "hit_points": 99}}
+    game = game_of("hitpoints", options={"critical": "double_dice"}, fighters=fighters)
+    assert tiltyard.attack(game, "a", "b").mean_lost == pytest.approx(6.125)
 
 
-def test_immunity_to_criticals_is_a_field_and_not_a_kind_of_damage():
+@pytest.mark.parametrize(
+    ("attacker", "left", "dies"),
+    [
+        ({"damage": "40"}, 6, 1),
+        ({"damage": "1d12"}, 6, 1 / 12),
+        ({"damage": "1d12"}, 2, 5 / 12),
+        ({"damage": "11", "attacks": 3}, 6, 0),  # what is left over is not added up across hits
+        ({"damage": "1d8", "attacks": 2}, 6, (2 + 1) / 64),  # a 5 and then 7 or 8, or a 4 and then 8
+        ({"actions": [{"name": "blast", "damage": "1d12", "effect": "exposed"}]}, 6, 1 / 12),
+    ],
+)
+def test_damage_left_over_that_reaches_the_maximum_kills_outright(attacker, left, dies):
+    wizard = {"hit_points": 6, "death_saves": True, "attacks": 0, "start": {"hit_points": left}}
+    game = game_of("hitpoints", fighters={"a": attacker, "b": wizard})
+    assert tiltyard.attack(game, "a", "b").endings.get("dead", 0) == pytest.approx(dies)
+
+
+def test_immunity_to_criticals_is_a_field_or_one_of_the_immunities():
     listed = critical({"critical": "double_dice"}, damage="1d6", immune=["Critical hits"])
-    assert listed.mean_lost == pytest.approx(7)
-    assert "immune_to_criticals = true" in repr(listed)
+    assert listed.mean_lost == pytest.approx(3.5)
     assert critical(
         {"critical": "double_dice"}, damage="1d6", immune_to_criticals=True
     ).mean_lost == pytest.approx(3.5)

@@ -20,6 +20,17 @@ def party():
     return tiltyard.load(EXAMPLE)
 
 
+@pytest.fixture(scope="module")
+def party_without_instant_death():
+    """The rules that the other simulator followed."""
+
+    def suffer(ref, attacker, target, now, harm):
+        harm = harm._replace(kills_at=()) if isinstance(harm, hitpoints.rules.Harm) else harm
+        return hitpoints.rules.suffer(ref, attacker, target, now, harm)
+
+    return tiltyard.load(EXAMPLE, rules=hitpoints.system.house_rule(suffer=suffer))
+
+
 def game(options=None, **fighters):
     """Unless a test gives a defense, every attack hits, for 1 damage."""
     post = {"hit_points": 100, "attacks": 0}
@@ -50,7 +61,8 @@ def near(found, runs, **published):
     )
 
 
-def test_the_party_against_goblins_and_an_ogre(party):
+def test_the_party_against_goblins_and_an_ogre(party_without_instant_death):
+    party = party_without_instant_death
     figures = {"win": 0.990, "any_down": 0.620, "any_dead": 0.020}
     assert near(tiltyard.battle(party, PARTY, "6*goblin+ogre", seed=1), 100_000, **figures)
     assert near(
@@ -58,7 +70,8 @@ def test_the_party_against_goblins_and_an_ogre(party):
     )
 
 
-def test_the_partys_day(party):
+def test_the_partys_day(party_without_instant_death):
+    party = party_without_instant_death
     figures, foes = {"win": 0.615, "any_down": 0.983, "any_dead": 0.182}, ["4*goblin+ogre"] * 3
     day = tiltyard.day(party, PARTY, foes, runs=50_000, seed=1)
     assert near(day, day.runs, **figures)
@@ -165,7 +178,7 @@ def test_death_saves_kill_as_often_as_they_should():
 
     rules = game(
         x={"hit_points": 1, "death_saves": True, "attacks": 0},
-        y=acting({"uses": 1, "damage": "9"}, attacks=0),
+        y=acting({"uses": 1, "damage": "1"}, attacks=0),
     )
     assert dies(0, 0) == pytest.approx(0.404875)
     assert agrees(fates(rules, "y", "x+post", 7, runs=20_000)["x"].dead, dies(0, 0), 20_000)

@@ -202,3 +202,10 @@ def test_the_limits_on_saves(options, target, ap, needed):
     rows = {"weapons": {"x": {"range": 24, "ap": ap}}, "fighters": {"a": {"weapon": "x", **target}}}
     game = game_of("wargame", options=options, **rows)
     assert list(tiltyard.attack(game, "a", "a").stages["save_on"]) == [needed]
+
+
+@pytest.mark.parametrize(("cap", "ap", "needed"), [(None, 0, 2), (1, 0, 4), (1, 1, 4), (1, 3, 5), (0, 0, 5)])
+def test_a_cap_on_improving_a_save_counts_ap_first(cap, ap, needed):
+    target = {"save": 5, "save_modifier": 2, "cover": True}
+    game = game_of("wargame", options={} if cap is None else {"save_cap": cap}, fighters={"a": target})
+    assert game.fighters["a"].needed_to_save(ap, cover_counts=True) == needed

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from tiltyard.dice.spelling import spell
 from tiltyard.dice.syntax import (
@@ -18,6 +19,8 @@ from tiltyard.dice.syntax import (
     Reroll,
     Tally,
     adds_dice,
+    inclusive,
+    is_attack_die,
     terms_of,
 )
 from tiltyard.dice.words import describe
@@ -49,8 +52,8 @@ def _other_readings(node: Node) -> Iterator[str]:
         case Pool(Number(count), range() as faces) if len(faces) in (66, 666):
             digits = "+".join(f"{10**at}*{count}d6" for at in range(len(str(len(faces))) - 1, 0, -1))
             yield f'Wargames roll a d6 for each digit: for that, write "{digits}+{count}d6".'
-        case Pool(Number(1), range() as faces, _, Tally(success, None)) if len(faces) == 20:
-            die, when = spell(replace(node, tally=None)), _inclusive(success)
+        case Pool(_, _, _, Tally(success, None)) if is_attack_die(node) and success.sign in (*STRICT, "="):
+            die, when = spell(replace(node, tally=None)), inclusive(success)
             yield (
                 f'In Roll20, "cs" only marks criticals: for that, write "{die}". '
                 f'To test for such a critical, write "{die} {when.sign} {when.number}".'
@@ -58,32 +61,37 @@ def _other_readings(node: Node) -> Iterator[str]:
         case Group((member,), keeps, tally) if (keeps or tally) and _has_several_dice(member):
             yield _among_dice(member, keeps, tally)
         case Chain(Group((member,), keeps, None), ((sign, Number(mark)),)) if sign in (*STRICT, "="):
-            yield _among_dice(member, keeps, Tally(_inclusive(Condition(sign, mark)), None))
+            yield _among_dice(member, keeps, Tally(inclusive(Condition(sign, mark)), None))
         case Chain(Pool(Number(1)) as die, ((sign, Number(mark)),)) if sign in STRICT:
             yield _includes(f"{spell(die)} {sign}= {mark}")
-        case Pool() | Group() if (inclusive := _all_inclusive(node)) != node:
-            yield _includes(spell(inclusive))
+        case Pool(_, _, (Reroll(_, False), Reroll(_, False), *_)) if (left := _never_ending_on(node)) != node:
+            yield f'In Roll20 the die never ends on any of those faces: for that, write "{spell(left)}".'
+        case Pool() | Group() if (other := _all_inclusive(node)) != node:
+            yield _includes(spell(other))
+
+
+def _never_ending_on(pool: Pool) -> Pool:
+    """The pool without the faces that its first `rr` modifiers reroll, if that leaves a few."""
+    rerolls = list(takewhile(lambda each: isinstance(each, Reroll) and not each.once, pool.modifiers))
+    tests = [inclusive(each.when) for each in rerolls if isinstance(each, Reroll) and each.when]
+    faces = tuple(face for face in pool.faces if not any(test(face) for test in tests))
+    is_few = 0 < len(faces) <= MOST_SPELLED_OUT
+    return replace(pool, faces=faces, modifiers=pool.modifiers[len(rerolls) :]) if is_few else pool
 
 
 def _includes(spelling: str) -> str:
     return f'In Roll20, < and > include the number itself: for that, write "{spelling}".'
 
 
-def _inclusive(when: Condition) -> Condition:
-    return Condition(f"{when.sign}=", when.number) if when.sign in STRICT else when
-
-
 def _all_inclusive(term: Pool | Group) -> Pool | Group:
     if tally := term.tally:
         term = replace(
-            term, tally=Tally(_inclusive(tally.success), tally.failure and _inclusive(tally.failure))
+            term, tally=Tally(inclusive(tally.success), tally.failure and inclusive(tally.failure))
         )
     if isinstance(term, Group):
         return term
     modifiers = (
-        replace(each, when=_inclusive(each.when))
-        if isinstance(each, Explode | Reroll) and each.when
-        else each
+        replace(each, when=inclusive(each.when)) if isinstance(each, Explode | Reroll) and each.when else each
         for each in term.modifiers
     )
     return replace(term, modifiers=tuple(modifiers))

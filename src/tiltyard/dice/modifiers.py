@@ -1,28 +1,63 @@
 """Read what follows a die or a group: keeps, explosions, rerolls, bounds and counting."""
 
+import re
 from collections.abc import Sequence
 
 from tiltyard.dice.limits import MOST_MODIFIERS
 from tiltyard.dice.scanner import Scanner
-from tiltyard.dice.syntax import COMPARISONS, Bound, Condition, Explode, Keep, Modifier, Reroll, Tally
+from tiltyard.dice.syntax import (
+    COMPARISONS,
+    Bound,
+    Condition,
+    Explode,
+    Keep,
+    Modifier,
+    Reroll,
+    Tally,
+    inclusive,
+)
 
 HIGH, LOW = ("highest", "high", "best"), ("lowest", "low", "worst")
+CRITICAL_MARK = re.compile(r"c[sf]([<>]?)([0-9]{1,3})(?![0-9])")
+MOST_CRITICAL_FACES = 6
 
 
-def read_modifiers(scan: Scanner, faces: Sequence[int] | None) -> tuple[tuple[Modifier, ...], Tally | None]:
+def read_modifiers(scan: Scanner, faces: Sequence[int] | None) -> tuple[Modifier, ...]:
     """The modifiers of dice with these faces, or of a group if there are none."""
     modifiers: list[Modifier] = []
     while modifier := _modifier(scan, faces):
         modifiers.append(modifier)
         if len(modifiers) > MOST_MODIFIERS:
             raise scan.past_limit(f"a term can have at most {MOST_MODIFIERS} modifiers.")
+    return tuple(modifiers)
+
+
+def skip_critical_marks(scan: Scanner, sides: int, is_kept: bool) -> None:
+    """Step over the `cs` and `cf` of an attack roll from Roll20, as in `1d20cs>19cf<2+5`.
+
+    A lone `1d20cs>19` is left to be counted, since it must agree with `2d20cs>19` and larger pools.
+    """
+    end = scan.at
+    while mark := CRITICAL_MARK.match(scan.text, end):
+        from_top, from_bottom = sides + 1 - int(mark[2]), int(mark[2])
+        faces = {">": from_top, "<": from_bottom}.get(mark[1], min(from_top, from_bottom))
+        if not 1 <= faces <= MOST_CRITICAL_FACES:
+            return
+        end = mark.end()
+    is_attack = is_kept or "cf" in scan.text[scan.at : end] or scan.text.startswith(("+", "-"), end)
+    if is_attack and not scan.text.startswith("df", end):
+        scan.at = end
+
+
+def read_tally(scan: Scanner, faces: Sequence[int] | None) -> Tally | None:
+    """Any counting of successes, which comes after the modifiers."""
     start = scan.at
     tally = _tally(scan)
     end = scan.at
     if _modifier(scan, faces):
         better = scan.rewritten(start, scan.at, scan.between(end, scan.at) + scan.between(start, end))
         raise scan.fault(f"counting comes last, as no dice are left to change. Write {better}.", end)
-    return tuple(modifiers), tally
+    return tally
 
 
 def read_sign(scan: Scanner) -> str:
@@ -91,15 +126,31 @@ def _reroll(scan: Scanner, faces: Sequence[int]) -> Reroll:
         is_tested = scan.sees(*COMPARISONS) and not scan.spaced(scan.at)  # with a space, it tests the total
         return Reroll(_condition(scan) if is_tested else None, once=True, among=few)
     if name == "r":
-        once, again = (scan.rewritten(start, scan.at, each) for each in ("ro", "rr"))
-        raise scan.fault(
-            f'"r" is ambiguous. Write {once} to reroll once, or {again} to reroll as often as it applies.',
-            start,
-        )
+        raise scan.fault(f'"r" is ambiguous. {_each_reroll(scan, faces, start)}', start)
     when = _condition(scan)
     if name == "rr" and _always(when, faces):
         raise scan.fault("every face is rerolled, so the roll would never end.", start)
     return Reroll(when, once=name == "ro")
+
+
+def _each_reroll(scan: Scanner, faces: Sequence[int], start: int) -> str:
+    """How to write a run of `r`, such as `r2r4`: as Foundry reads it, once, and as Roll20 does."""
+    tests: list[Condition] = []
+    while scan.sees_digit() or scan.sees(*COMPARISONS):
+        tests.append(_condition(scan))
+        if scan.sees("ro", "rr") or not scan.take("r"):
+            break
+    once, again = (
+        scan.rewritten(start, scan.at, scan.text[start : scan.at].replace("r", each)) for each in ("ro", "rr")
+    )
+    left = [face for face in faces if not any(inclusive(test)(face) for test in tests)]
+    if len(tests) == 1 and inclusive(tests[0]) != tests[0] and left:
+        again = scan.rewritten(start, scan.at, f"rr{inclusive(tests[0]).sign}{tests[0].number}")
+    elif len(tests) > 1 and left:  # each `rr` could bring back a face that an earlier one removed
+        first, last = scan.last_faces
+        die = "{" + ",".join(map(str, left)) + "}"
+        again = scan.rewritten(first, scan.at, die + scan.between(last, start))
+    return f"Write {once} to reroll once, or {again} to reroll as often as it applies."
 
 
 def _tally(scan: Scanner) -> Tally | None:

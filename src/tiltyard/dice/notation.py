@@ -66,8 +66,8 @@ class Dice:
         """Roll once. `face` is given each die's faces in turn and picks one, as `random.choice` does."""
         return roll(self._node, face)
 
-    def doubled(self, *, subtracted: bool = True) -> "Dice":
-        """The same with every dice term rolled twice, or only those added, and the constants as they were."""
+    def doubled(self, *, subtracted: bool = False) -> "Dice":
+        """For a critical hit: the added dice rolled twice, and with `subtracted` those taken off too."""
         return parse(spell(_doubled(self._node, {1, -1} if subtracted else {1})))
 
     def __str__(self) -> str:

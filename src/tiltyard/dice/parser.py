@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tiltyard.dice.limits import MOST_NESTING, MOST_SIDES
-from tiltyard.dice.modifiers import read_modifiers, read_sign
+from tiltyard.dice.modifiers import read_modifiers, read_sign, read_tally, skip_critical_marks
 from tiltyard.dice.scanner import Scanner
 from tiltyard.dice.syntax import (
     COMPARISONS,
@@ -17,8 +17,8 @@ from tiltyard.dice.syntax import (
     Node,
     Number,
     Pool,
-    adds_dice,
-    kept,
+    is_attack_die,
+    leaves_one,
 )
 from tiltyard.errors import TiltyardError
 
@@ -95,14 +95,18 @@ class _Parser(Scanner):
 
     def group(self) -> Group:
         members = self.inside("}", several=True)
-        modifiers, tally = read_modifiers(self, None)
+        modifiers, tally = read_modifiers(self, None), read_tally(self, None)
         group = Group(members, tuple(each for each in modifiers if isinstance(each, Keep)), tally)
         self.last_term = group, self.at
         return group
 
     def pool(self, count: Node) -> Pool:
-        faces = self.faces()
-        pool = Pool(count, faces, *read_modifiers(self, faces))
+        start, faces = self.at, self.faces()
+        self.last_faces = start, self.at
+        modifiers = read_modifiers(self, faces)
+        if is_attack_die(Pool(count, faces, modifiers, None)):
+            skip_critical_marks(self, len(faces), is_kept=count != Number(1))
+        pool = Pool(count, faces, modifiers, read_tally(self, faces))
         if self.sees("x"):
             explode, multiply = (self.rewritten(self.at, self.at + 1, sign) for sign in "!*")
             raise self.fault(f'"x" is ambiguous. Write {explode} to explode, or {multiply} to multiply.')
@@ -132,7 +136,7 @@ class _Parser(Scanner):
         if self.last_term is None or self.spaced(self.at):
             return
         term, end = self.last_term
-        if end != self.at or term.tally or _leaves_one(term):
+        if end != self.at or term.tally or leaves_one(term):
             return
         sign = read_sign(self)
         count, total = (self.rewritten(end, self.at, each) for each in (f"cs{sign}", f" {sign} "))
@@ -141,18 +145,3 @@ class _Parser(Scanner):
             f"or {total} to test the total.",
             end,
         )
-
-
-def _leaves_one(term: Pool | Group) -> bool:
-    """Whether just one die is left, so that counting it and testing the total agree."""
-    many = 10**9
-    if isinstance(term, Group):
-        count = len(term.members)
-    else:
-        count = min(term.count.value, many) if isinstance(term.count, Number) else many
-    for modifier in term.modifiers:
-        if isinstance(modifier, Keep):
-            count = len(kept(count, [modifier]))
-        elif adds_dice(modifier):
-            count = many
-    return count == 1

@@ -28,6 +28,7 @@ class Scanner:
         self.text = "".join(letter for letter, _ in letters)
         self.places = [place for _, place in letters] + [len(typed)]
         self.at = 0
+        self.last_faces = 0, 0  # where the sides of the latest die are written
 
     @property
     def done(self) -> bool:

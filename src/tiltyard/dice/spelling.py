@@ -1,5 +1,6 @@
 """The canonical spelling of an expression."""
 
+import re
 from collections.abc import Sequence
 
 from tiltyard.dice.syntax import (
@@ -18,9 +19,11 @@ from tiltyard.dice.syntax import (
     Number,
     Pool,
     Reroll,
+    is_attack_die,
 )
 
 TEST, SUM, PRODUCT, SIGNED, TERM = range(5)
+ROLL20_COUNT = re.compile(r"cs[<>]\d+$")
 
 
 def spell(node: Node) -> str:
@@ -52,6 +55,8 @@ def rank(node: Node) -> int:
 
 def bracket(text: str, part: Node, whole: Node, leading: bool = False) -> str:
     """The text of a part, in brackets if the whole would otherwise read differently."""
+    if is_attack_die(part) and ROLL20_COUNT.search(text):  # a sign after it would make `cs` a mere mark
+        return f"({text})"
     flows = leading and rank(part) == rank(whole) != TEST
     return text if flows or rank(part) > rank(whole) else f"({text})"
 

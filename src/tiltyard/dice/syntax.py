@@ -48,6 +48,11 @@ class Condition:
         return COMPARISONS[self.sign](value, self.number)
 
 
+def inclusive(when: Condition) -> Condition:
+    """As Roll20 reads it: there `<` and `>` include the number."""
+    return Condition(f"{when.sign}=", when.number) if when.sign in ("<", ">") else when
+
+
 @dataclass(frozen=True)
 class Keep:
     """Keep, or drop, the highest or lowest few."""
@@ -162,6 +167,26 @@ def kept(count: int, keeps: Iterable[Keep]) -> range:
         cut = len(places) - few if keep.highest else few
         places = places[cut:] if keep.highest != keep.drop else places[:cut]
     return places
+
+
+def leaves_one(term: Pool | Group) -> bool:
+    """Whether just one die is left, so that counting it and testing the total agree."""
+    many = 10**9
+    if isinstance(term, Group):
+        count = len(term.members)
+    else:
+        count = min(term.count.value, many) if isinstance(term.count, Number) else many
+    for modifier in term.modifiers:
+        if isinstance(modifier, Keep):
+            count = len(kept(count, [modifier]))
+        elif adds_dice(modifier):
+            count = many
+    return count == 1
+
+
+def is_attack_die(node: Node) -> bool:
+    """Whether it is one d20 or d100, on which Roll20's `cs` and `cf` mark criticals and count nothing."""
+    return isinstance(node, Pool) and node.faces in (range(1, 21), range(1, 101)) and leaves_one(node)
 
 
 def terms_of(node: Node, sign: int = 1) -> list[tuple[int, Node]]:

@@ -10,6 +10,7 @@ from tiltyard.results import Json
 K = TypeVar("K")
 
 LEAST = 1e-300
+ROUNDING = 1e-13  # the most that rounding adds to a sum of chances
 MOST = math.nextafter(1, 0)
 
 
@@ -21,6 +22,11 @@ def honest(chances: Sequence[float], possible: Sequence[bool]) -> list[float]:
         min(max(float(chance), LEAST), MOST) if can else 0.0
         for chance, can in zip(chances, possible, strict=True)
     ]
+
+
+def settled(chance: float) -> float:
+    """A sum of chances that is 1 but for rounding, as 1. Else 1 less it would pass for a tiny chance."""
+    return 1.0 if chance > 1 - ROUNDING else float(chance)
 
 
 def merged(outcomes: Iterable[tuple[Any, float]]) -> dict[Any, float]:

@@ -224,6 +224,8 @@ def build(data: Mapping[str, Any], source: str, text: str = "", rules: Rules = N
     """Check a game's data, or raise a GameError with every fault."""
     system = system_of(data, source, text, rules)
     checker = Checker(system)
+    if isinstance(given := data.get("options"), dict) and given.keys() & system.options._retired:
+        data = {**data, "options": {key: given[key] for key in given if key not in system.options._retired}}
     for key in data:
         if key not in KEYS:
             checker.fault((key,), names.unknown(key, KEYS, "key"))

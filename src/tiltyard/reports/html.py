@@ -45,7 +45,7 @@ def _remarks(remarks: Remarks) -> str:
 def _table(table: Table) -> str:
     kind = table.chart.kind if table.chart else None
     barred = table.drawn if kind == "bars" else ()
-    longest = max((number_of(row[each]) or 0 for row in table.shown for each in barred), default=0) or 1
+    longest = table.longest_bar()
     shades = Shades(table) if kind == "heat" else None
     numeric = {column for column in range(len(table.columns)) if table.is_numeric(column)}
 

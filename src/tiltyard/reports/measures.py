@@ -83,7 +83,12 @@ def qualified(
         measure.kind == "duel"
     )
     options = [path[1] for path in varied if len(path) == 2 and path[0] == "options"]
-    return tables.qualified(headline, variant.game, *who, *given, *tactics, varied=options)
+    is_at_range = "range" in options or getattr(variant.game.options, "range", None)
+    stands = getattr(variant.game.options, "closing", None) is False and "closing" not in options
+    still = ["nobody moves, since the option closing is off"] * bool(
+        is_at_range and stands and measure.kind == "duel"
+    )
+    return tables.qualified(headline, variant.game, *who, *still, *given, *tactics, varied=options)
 
 
 def edits(title: str, listed: Sequence[Edit]) -> list[Table]:

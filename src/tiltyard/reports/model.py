@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 Tone = Literal["good", "bad", "warning"]
+MOST_APART = 3  # outcomes that are read one by one, and not as a shape
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -51,6 +52,8 @@ class Table:
     """Fewer rows that sum up a long table, for a screen. Files and charts get them all."""
     drawing: dict[str, Any] | None = None
     """Filled in for the page: its chart, as Vega-Lite."""
+    full_bar: float | None = None
+    """Filled in for the page, if it has bars: `longest_bar`."""
     kind: Literal["table"] = "table"
 
     def __post_init__(self) -> None:
@@ -67,6 +70,15 @@ class Table:
     def drawn(self) -> Sequence[int]:
         """The columns that its chart draws."""
         return (self.chart.columns or range(1, len(self.columns))) if self.chart else ()
+
+    def longest_bar(self) -> float:
+        """The value of a bar of full length: 100% for chances, except in the shape of a distribution."""
+        cells = [row[each] for row in self.shown for each in self.drawn if number_of(row[each]) is not None]
+        is_histogram = len(self.rows) > MOST_APART and all(number_of(row[0]) is not None for row in self.rows)
+        is_chance = all(isinstance(cell, Figure) and cell.is_chance for cell in cells)
+        if is_chance and not (is_histogram and self.chart and self.chart.kind == "bars"):
+            return 1
+        return max((abs(number_of(cell) or 0) for cell in cells), default=0) or 1
 
     def is_numeric(self, column: int) -> bool:
         cells = [row[column] for row in self.shown if value_of(row[column]) not in (None, "")]

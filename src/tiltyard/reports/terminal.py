@@ -98,7 +98,7 @@ def _table(table: Table, columns: Sequence[int], screen: Console) -> rich.table.
         BAR, (screen.width - sum(widths[each] + PADDING for each in columns)) // max(1, len(barred)) - PADDING
     )
     barred = barred if room >= 6 else []
-    longest = max((number_of(row[each]) or 0 for row in table.shown for each in barred), default=0) or 1
+    longest = table.longest_bar()
     for column in columns:
         heading = Text(inert(table.columns[column])) if table.columns else ""
         numeric = table.is_numeric(column)

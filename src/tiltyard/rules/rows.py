@@ -15,6 +15,8 @@ BARE_NAMES = frozenset({"none", "unarmed", "barehands", "unarmored", "unarmoured
 class Options(Fields):
     """A system's optional rules and the numbers that belong to no row."""
 
+    _retired: ClassVar[tuple[str, ...]] = ()  # options that a release once had, which stored games may set
+
 
 class Row(Fields):
     """A named row of one of a game's tables."""

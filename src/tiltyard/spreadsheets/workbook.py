@@ -174,6 +174,8 @@ class ExportedWorkbook:
         fields, options = schema.describe(self.game.system.options), {}
         for line in self._sheet(OPTIONS).lines[1:]:
             column, typed = "A", line.cells.get(1, "")
+            if line.cells.get(0) in self.game.system.options._retired:
+                continue
             try:
                 key = names.find(text_of(line.cells.get(0, "")), fields, "option")
                 if self.option_rows.setdefault(key, line.number) != line.number:

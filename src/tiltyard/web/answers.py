@@ -66,6 +66,7 @@ def _table(table: Table) -> Json:
         brief=table.brief and list(map(cells, table.brief)),
         chart=_json(table.chart, columns=list(table.drawn)) if table.chart and table.drawn else None,
         drawing=_drawing(table),
+        full_bar=table.longest_bar() if table.chart and table.chart.kind == "bars" else None,
     )
 
 

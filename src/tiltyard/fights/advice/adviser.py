@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tiltyard import names
+from tiltyard.fights import figures
 from tiltyard.fights.advice.decisions import Decisions, Sign
 from tiltyard.fights.running.chain import A, B
 from tiltyard.fights.solver import passes
@@ -91,7 +92,7 @@ class Adviser:
         return [self._try(rules) for rules in self._proposals(now)[: max(0, self.trials_left)]]
 
     def _own(self, scores: Floats) -> float:
-        score = float((scores * self.beginning).sum())
+        score = figures.settled((scores * self.beginning).sum())
         return score if self.side == A else 1 - score
 
     def _try(self, rules: list[Rule]) -> Trial:

@@ -87,6 +87,8 @@ def _study(matchup: Matchup) -> BestPlay:
         report(done := done + 1, steps)
         lines = tuple(line for decisions in choices[side] for line in in_words(decisions, rules))
         plain = _score(_solve(matchup, side, PLAIN, BEST), side)
+        # The two scores were worked out in other ways, so they differ by rounding even when they are one.
+        score = next((each for each in (_score(best, side), plain) if abs(each - score) < NOTHING), score)
         return Counsel(matchup.names[side - 1], lines, plain, score, _score(best, side), tuple(options))
 
     sides = {name: counsel(side) for name, side in SIDES.items()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from tiltyard.fights.running.enumerator import Choice, Enumerator, Spread
 from tiltyard.fights.running.orders import Orders
 from tiltyard.fights.solver import passes
 from tiltyard.fights.solver.strategy import DRAW
+from tiltyard.fights.transitions.index import Floats
 from tiltyard.rules import Referee, System
 from tiltyard.rules.chances import Chance
 from tiltyard.rules.referee import H, R, Role, Step
@@ -45,8 +47,16 @@ class Outlook:
 
     def score(self, at: Position, answers: Sequence[Any]) -> float:
         """A's score, if the phase at a position begins with these rolls and choices."""
+        return figures.settled(self._worth(at, answers)[0])
 
-        def worth(key: tuple[Position, bool]) -> Generator[Any, float, float]:
+    def win(self, at: Position, answers: Sequence[Any]) -> float:
+        """A's chance to win, likewise."""
+        return figures.settled(self._worth(at, answers)[1])
+
+    def _worth(self, at: Position, answers: Sequence[Any]) -> Floats:
+        """A's score and its chance to win."""
+
+        def worth(key: tuple[Position, bool]) -> Generator[Any, Floats, Floats]:
             at, is_resumed = key
             link = self.chain.links[at.link]
             if link.mark & JUDGED and not is_resumed:
@@ -89,25 +99,25 @@ class Outlook:
             found.append(value)
         return found
 
-    def _mean(self, at: Position, spread: Spread) -> Generator[Any, float, float]:
-        total = 0.0
+    def _mean(self, at: Position, spread: Spread) -> Generator[Any, Floats, Floats]:
+        total = np.zeros(2)
         for outcome, chance in spread:
             if type(outcome) is Choice:
                 scores = []
                 for each in outcome.spreads:
                     scores.append((yield from self._mean(at, each)))
                 is_a = (outcome.by == "attacker") == (self.chain.links[at.link].attacker == A)
-                total += chance * (max(scores) if is_a else min(scores))
+                total += chance * (max if is_a else min)(scores, key=itemgetter(0))
             else:
                 total += chance * (yield self.chain.after(at, outcome), False)
         return total
 
-    def _score(self, at: Position) -> float:
+    def _score(self, at: Position) -> Floats:
         a_out, b_out = self.matchup.a.is_out(at.conditions[0]), self.matchup.b.is_out(at.conditions[1])
         if a_out or b_out:
-            return DRAW if a_out and b_out else float(b_out)
+            return np.array([DRAW if a_out and b_out else float(b_out), float(not a_out)])
         node = self.fight.node_at(at)
-        return DRAW if node is None else float(self.fight.scores[node])
+        return np.array([DRAW, 0] if node is None else [self.fight.scores[node], self._chances[0][node]])
 
     def _choices_in_turn(self, turn: int | None) -> Iterator[int]:
         graph, waiting = self.fight.graph, [] if turn is None else [turn]

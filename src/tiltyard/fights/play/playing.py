@@ -1,7 +1,7 @@
 """A fight blow by blow. It follows from the seed and the players' answers, so undo is one answer fewer."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from tiltyard import names, progress
@@ -40,6 +40,8 @@ class Question:
     hints: tuple[float, ...] = ()
     """For a choice: the chooser's score after each option, with best play from there on."""
     best: str | None = None
+    chance: float | None = None
+    """A's chance to win from here, after all that has happened in this turn so far."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -106,6 +108,16 @@ class Playthrough:
                 self.round += 1
             self._take_turn()
             progress.checkpoint()
+
+    def chance_now(self) -> float | None:
+        """A's chance to win in the middle of a turn, if the duel and the rest of the turn can be solved."""
+        if not self.outlook or not self.round:
+            return None
+        try:
+            with blaming_rules():
+                return self.outlook.win(self.narrator.at, self.narrator.answers)
+        except LimitError:
+            return None
 
     def _settle_lead(self) -> int:
         """Roll any initiative that holds for the whole fight. Gives the mark that begins a round."""
@@ -221,7 +233,7 @@ def play(
     try:
         outcome = fight.run(max_rounds)
     except _WaitingError as waiting:
-        (question,) = waiting.args
+        question = replace(waiting.args[0], chance=fight.chance_now())
     if fight.answers:
         raise TiltyardError(f'the fight ended before the answer "{fight.answers[-1]}" was needed.')
     with blaming_rules():

@@ -49,7 +49,8 @@ def _notation(node: Expression) -> list[Part] | None:
         case Dice(parts=parts) if all(
             isinstance(each, str) or (isinstance(each, Gap) and is_plain(each.inner)) for each in parts
         ):
-            return [node]
+            # A sign straight after `1d20cs>19` would make it an attack roll from Roll20, and no count.
+            return ["(", node, ")"] if any("cs" in str(each).lower() for each in parts) else [node]
         case Call(name="roll", arguments=(Name() | Constant(),)):
             return ["(", node, ")"]
         case Call(name="min" | "max" as name, arguments=(_, _, *_)):

@@ -22,6 +22,8 @@ Targeting = Literal["weakest", "spread", "random"]
 
 
 class Options(rules.Options):
+    _retired = ("double_subtracted_dice",)
+
     attack_roll: Dice = field("1d20", "The dice rolled to hit.")
     roll_under: bool = field(False, "Hit by rolling no more than attack less defense. Low rolls are good.")
     defense_roll: Dice = field("0", "Dice that the target adds to its defense, for opposed rolls.")
@@ -36,7 +38,6 @@ class Options(rules.Options):
     critical_margin: int | None = field(None, "A hit by this much or more is critical too.", least=0)
     confirm_criticals: bool = field(False, "A critical counts only if a second attack roll hits.")
     critical_multiplier: Ratio = field(2, 'The factor for "multiply", or the rolls in all for "roll_again".')
-    double_subtracted_dice: bool = field(True, 'Under "double_dice", a die that is taken off is doubled too.')
     critical_dice: Dice = field("0", "Dice added to the damage of any critical hit.")
     minimum_damage: int = field(0, "The least that a hit deals after reduction.", least=0)
     resisted_share: Ratio = field("1/2", "The share of damage taken from a kind that is resisted.")
@@ -256,6 +257,11 @@ class Fighter(rules.Fighter):
         return self._added(self.wielded.extra_damage, self.wielded.extra_kind)
 
     @cached_property
+    def ignores_criticals(self) -> bool:
+        """Stat blocks list critical hits among their immunities."""
+        return self.immune_to_criticals or any(rules.match_name(each, CRITICALS) for each in self.immune)
+
+    @cached_property
     def has_actions(self) -> bool:
         return bool(self.actions or self.death_saves or self.morale is not None)
 
@@ -318,7 +324,7 @@ class Fighter(rules.Fighter):
     def _with_critical_dice(self, hit: Hit) -> Hit:
         options, dice = self.options, cast(Dice, hit.dice)
         if options.critical == "double_dice":
-            return hit._replace(dice=dice.doubled(subtracted=options.double_subtracted_dice))
+            return hit._replace(dice=dice.doubled())
         if options.critical == "maximum":
             return hit._replace(dice=str(max(dice.distribution().weights)))
         return hit
@@ -387,22 +393,14 @@ class Fighter(rules.Fighter):
         return None
 
     def misreadings(self) -> list[str]:
-        options, dice, found = self.options, self.wielded.damage, []
+        options, found = self.options, []
         is_like_d20 = options.confirm_criticals or self.multiplier > 2
         if options.critical == "multiply" and is_like_d20:
             found.append(
                 'critical = "multiply" multiplies one roll of the damage. The d20 rule rolls it that many '
                 'times: for that, set critical = "roll_again".'
             )
-        is_unsaid = (
-            options.critical == "double_dice" and "double_subtracted_dice" not in options.model_fields_set
-        )
-        if is_unsaid and dice.doubled() != dice.doubled(subtracted=False):
-            found.append(
-                f"A critical with {dice} rolls {dice.doubled()}. For {dice.doubled(subtracted=False)}, "
-                "set the option double_subtracted_dice = false."
-            )
-        for name in ("immune", "resists", "vulnerable"):
+        for name in ("resists", "vulnerable"):
             for kind in (each for each in getattr(self, name) if rules.match_name(each, CRITICALS)):
                 found.append(
                     f'In {name}, "{kind}" is read as a kind of damage, and does nothing to critical hits. '

@@ -32,6 +32,7 @@ class Harm(NamedTuple):
     lost: int
     healed: int
     effects: tuple[Effect, ...]
+    kills_at: tuple[tuple[int, int], ...] = ()  # ranges of the target's hit points at which it dies outright
 
 
 class Part(NamedTuple):
@@ -155,11 +156,34 @@ def damage(ref: Referee, attacker: Fighter, target: Fighter, blow: Any) -> Any:
         parts = attacker.moves[-1].damage
         plain, worse = (_parts(target, [(each, None, 1) for each in parts], x) for x in (False, True))
         mixed = (plain,) * blow.hits + (worse,) * blow.criticals
-        return mixed_hits(ref, mixed, target.full_reduction, weapon.piercing, target.hit_points) or None
+        return _harm(ref, target, mixed, Protection(target.full_reduction, weapon.piercing, 1))
     protection = Protection(target.full_reduction, weapon.piercing, target.share_of(weapon.kind))
-    critical = attacker.hit if target.immune_to_criticals else attacker.critical_hit
+    critical = attacker.hit if target.ignores_criticals else attacker.critical_hit
     hits = (attacker.hit,) * blow.hits + (critical,) * blow.criticals
+    if target.death_saves:
+        return _harm(ref, target, hits, protection)
     return all_damage(ref, hits, protection, target.hit_points) or None
+
+
+def _harm(ref: Referee, target: Fighter, hits: tuple[Any, ...], protection: Protection) -> int | Harm | None:
+    """What hits of several parts come to, or any hits on a fighter with death saves."""
+    if not target.death_saves:
+        return mixed_hits(ref, hits, protection.reduction, protection.piercing, target.hit_points) or None
+    harm = hit_by_hit(ref, hits, protection, target.hit_points)
+    return harm if harm.kills_at else harm.lost or None
+
+
+@step
+def hit_by_hit(ref: Referee, hits: tuple[Any, ...], protection: Protection, most: int) -> Harm:
+    """A hit kills outright if it takes the target to 0 with `most`, its full hit points, left over."""
+    lost, _, _, kills_at = hit_by_hit(ref, hits[:-1], protection, most) if len(hits) > 1 else Harm(0, 0, ())
+    if type(hits[-1]) is Hit:
+        taken = damage_roll(ref, hits[-1], protection)
+    else:
+        taken = mixed_hits(ref, hits[-1:], protection.reduction, protection.piercing, 2 * most)
+    if lost < most < taken:
+        kills_at += ((lost + 1, min(most, lost + taken - most)),)
+    return Harm(min(most, lost + taken), 0, (), kills_at)
 
 
 def _action_harm(ref: Referee, attacker: Fighter, target: Fighter, blow: Landed) -> int | Harm | None:
@@ -179,9 +203,12 @@ def _action_harm(ref: Referee, attacker: Fighter, target: Fighter, blow: Landed)
             turns_left = int(not action.save_ends) if action.turns is None else action.turns
             effects.append(Effect(action.effect, turns_left, save if action.save_ends else None))
     parts, piercing = _parts(target, dealt, blow.is_critical), attacker.wielded.piercing * main.is_ordinary
-    lost = mixed_hits(ref, (parts,), target.full_reduction, piercing, target.hit_points)
+    harm = _harm(ref, target, (parts,), Protection(target.full_reduction, piercing, 1))
     healed = max(0, ref.roll("healing", main.heals, by="attacker")) if main.heals else 0
-    return Harm(lost, healed, tuple(effects)) if healed or effects else lost or None
+    if not healed and not effects:
+        return harm
+    harm = harm if isinstance(harm, Harm) else Harm(harm or 0, 0, ())
+    return harm._replace(healed=healed, effects=tuple(effects))
 
 
 def _parts(
@@ -190,7 +217,7 @@ def _parts(
     """Gather a hit's damage by its kind. Each comes with its total if rolled, and what a save leaves."""
     found: dict[tuple[str, Ratio | int], list[Hit | int]] = {}
     for each, rolled, left in dealt:
-        hit = each.critical if is_critical and not target.immune_to_criticals else each.hit
+        hit = each.critical if is_critical and not target.ignores_criticals else each.hit
         kind = each.kind or dealt[0][0].kind
         if left and target.share_of(kind):
             found.setdefault((kind, left), []).append(hit if rolled is None else rolled)
@@ -275,5 +302,8 @@ def suffer(ref: Referee, attacker: Fighter, target: Fighter, now: Condition, har
         return conditions.after_morale(ref, target, now, harm)
     if type(harm) is Harm:
         now = conditions.healed(target, now, harm.healed) if harm.healed else now
-        return conditions.hurt(conditions.affected(now, harm.effects), harm.lost)
+        if type(now) is Condition and any(low <= now.hit_points <= high for low, high in harm.kills_at):
+            ref.say("The damage left over reaches its full hit points, and kills it outright.")
+            return Condition(0, now.spent, failures=conditions.SETTLED)
+        return conditions.hurt(conditions.affected(now, harm.effects) if harm.effects else now, harm.lost)
     return conditions.hurt(now, harm)

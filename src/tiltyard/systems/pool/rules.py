@@ -229,7 +229,7 @@ def suffer(ref: Referee, attacker: Fighter, target: Fighter, now: Condition, har
     if card == "killed":
         return OUT._replace(ending="dead")
     changes = {SET_BY_CARD[card]: True} if card else {}
-    now = now._replace(left=max(0, now.left - wounds), **changes)
+    now = now._replace(left=max(0, now.left - wounds), **changes)  # type: ignore[arg-type]
     if wounds and now.left == 0 and (now := wake_test(ref, target, now)).out:
         return now
     if wounds >= target.big_blow and not physical_test(

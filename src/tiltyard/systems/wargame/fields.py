@@ -42,6 +42,9 @@ class Options(rules.Options):
         "ratio", "Strength against Toughness: one step for more and two for double, or a step for each point."
     )
     modifier_cap: int = field(1, "The most that modifiers can change a roll to hit or to wound.", least=0)
+    save_cap: int | None = field(
+        None, "The most that cover and modifiers, less AP, can improve a save.", least=0
+    )
     best_save: int = face(2, "An armor save never needs less than this.")
     cover_bonus: int = field(1, "What cover adds to a save against a ranged weapon.")
     cover_limit: int | None = face(None, "Against no AP, cover does not improve a save of this or better.")
@@ -250,7 +253,8 @@ class Fighter(rules.Fighter):
         options = self.options
         is_too_good = not ap and self.armor_save <= (options.cover_limit or 0)
         bonus = self.save_modifier + options.cover_bonus * (self.cover and cover_counts and not is_too_good)
-        return min(max(options.best_save, self.armor_save + abs(ap) - bonus), self.invulnerable_save)
+        gain = bonus - abs(ap) if options.save_cap is None else min(bonus - abs(ap), options.save_cap)
+        return min(max(options.best_save, self.armor_save - gain), self.invulnerable_save)
 
     def unfit(self) -> str | None:
         kinds = self.kinds if self.other_models else [self]

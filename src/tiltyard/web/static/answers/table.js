@@ -36,15 +36,10 @@ export function drawTable(table, old) {
   const { columns, chart } = table;
   const rows = table.brief ?? table.rows;
   const barred = chart?.kind === "bars" ? chart.columns : [];
-  const longest =
-    rows.reduce(
-      (most, row) => Math.max(most, ...barred.map((x) => (isNumber(row[x]) ? Math.abs(row[x].value) : 0))),
-      0,
-    ) || 1;
   const numeric = columns.map((_, x) => x > 0 && rows.some((row) => isNumber(row[x])));
   const earlier = comparer(table, old);
   const bar = (cell, x) => {
-    const width = `${(100 * (isNumber(cell) ? Math.abs(cell.value) : 0)) / longest}%`;
+    const width = `${(100 * (isNumber(cell) ? Math.abs(cell.value) : 0)) / table.full_bar}%`;
     return h(
       "td",
       { class: "bar", "aria-hidden": true },

@@ -178,7 +178,7 @@ export function play() {
         "div",
         { class: "turn" },
         standings(figures, isCaughtUp ? turns.length : shown),
-        meter(figures, chances[Math.min(shown, chances.length - 1)]),
+        meter(figures, (isWaiting ? question.chance : null) ?? chances[Math.min(shown, chances.length - 1)]),
         isWaiting ? prompt(figures, faces, settings.hints, reply) : isCaughtUp ? ending : next,
         slip,
       ),
