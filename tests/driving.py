@@ -1,5 +1,7 @@
 """Using the page as a designer would, for the browser tests."""
 
+from contextlib import contextmanager
+
 from playwright.sync_api import expect
 
 PASTE = """text => {
@@ -84,3 +86,49 @@ def shared_link(page):
     link = page.get_by_label("Link", exact=True).input_value()
     press(page, "Close")
     return link
+
+
+@contextmanager
+def held(page, route):
+    """Keep the server from hearing these requests until the block ends."""
+    waiting, pattern = [], f"**/api/{route}"
+    page.route(pattern, lambda each: each.continue_() if waiting is None else waiting.append(each))
+    yield
+    late, waiting = waiting, None
+    for each in late:
+        each.continue_()
+
+
+def new_game(page, name, rules, title=None):
+    press(page, "New game")
+    page.get_by_role("dialog").get_by_label("Name", exact=True).fill(name)
+    page.get_by_role("radio", name=rules).check()
+    press(page, "Create")
+    expect(page).to_have_title(f"{title or name}.toml · Tiltyard")
+
+
+def open_game(page, name):
+    cell(page, "Game").select_option(label=name)
+    expect(page).to_have_title(f"{name} · Tiltyard")
+
+
+WAYS = {  # to each kind of question: its view, then the buttons to press
+    "grid": ["Overview"],
+    "duel": ["Matchup", "Duel and attack"],
+    "tactics": ["Matchup", "Best play"],
+    "battle": ["Battle"],
+    "worth": ["Explore", "Worth"],
+    "diff": ["Explore", "What my edits moved"],
+    "verdicts": ["Balance", "Verdicts"],
+    "check": ["Balance", "Goals and tuning"],
+    "tune": ["Balance", "Goals and tuning", "Tune"],
+    "price": ["Balance", "Prices", "Price"],
+    "play": ["Play"],
+}
+
+
+def ask(page, kind):
+    name, *buttons = WAYS[kind]
+    view(page, name)
+    for each in buttons:
+        press(page.locator("#answers"), each)

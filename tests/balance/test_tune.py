@@ -129,15 +129,18 @@ def test_each_distinct_duel_is_solved_once(monkeypatch):
 @pytest.mark.parametrize("after", [0, 3, 100])
 def test_an_interrupt_keeps_the_best_so_far(after):
     def progress(done, total):
-        if done >= after:
+        if done >= after and not stopped:
+            stopped.append(done)
             raise KeyboardInterrupt
 
+    stopped = []
     game = spar(WEAPONS, bound(at_most=5.5) + bound(at_least=50))
     tiltyard.clear_cache()
     tuning = tiltyard.tune(game, progress=progress)
     assert (tuning.interrupted, tuning.passed) == (True, False)
     assert repr(tuning).startswith("Interrupted")
     assert bool(tuning.edits) == (after == 100)
+    assert all(each.reason for each in tuning.edits)
 
 
 @pytest.mark.parametrize("pattern", ["weapons.sord", "weapons.*.dmg", "spells.x", "weapons.a.b.c"])

@@ -148,3 +148,16 @@ def test_a_defenders_roll_is_called_the_defenders(game, a, b, ours, theirs):
     assert asked[0].startswith(f"{a}'s ")
     assert ours in asked[0]
     assert next(each for each in asked if theirs in each) == f"{b}'s {theirs}"
+
+
+def test_the_chance_to_win_moves_with_each_roll_of_a_turn(tmp_path):
+    rules = "tracks:\n  hp = 2\nhealth hp\nturn:\n  foe.hp -= 1d2 - 1\n  foe.hp -= 1d2 - 1\n"
+    (path := tmp_path / "coins.toml").write_text(
+        f"format = 2\nrules = '''\n{rules}'''\n[fighters.a]\n[fighters.b]\n"
+    )
+    start, miss, hit = (
+        tiltyard.play(path, "a", "b", first="a", typed_dice=True, answers=each) for each in ([], ["1"], ["2"])
+    )
+    assert start.question.chance == pytest.approx(tiltyard.duel(path, "a", "b", first="a").win)
+    assert miss.question.chance < start.question.chance < hit.question.chance
+    assert (miss.question.chance + hit.question.chance) / 2 == pytest.approx(start.question.chance)

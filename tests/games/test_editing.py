@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import tiltyard
 from tiltyard import rules
+from tiltyard.games import starters
 from tiltyard.games.editable import ConflictError, EditableGame
 from tiltyard.games.game import from_text
 from tiltyard.games.merge import merged
@@ -150,3 +151,18 @@ def test_a_list_of_records_is_described_and_its_references_found_at_any_depth():
     map_references(data, nodes(Hero), lambda at, table, name: f"{table}:{name}")
     expected = {"weapon": "weapons:axe", "label": "axe", "then": [{"weapon": "weapons:axe"}]}
     assert data["fighters"]["ann"]["actions"] == [expected]
+
+
+def test_a_clash_in_one_line_of_the_rules_keeps_the_other_sides_other_lines():
+    before = starters.text_of("d20")
+    ours = before.replace("attack = 2 ", "attack = 3 ")
+    theirs = before.replace("attack = 2 ", "attack = 9 ").replace("/ 4", "/ 2")
+    theirs = theirs.replace("    strength = 0 ", "    luck = 1\n    strength = 1 ")  # the very next line
+
+    def merge(force):
+        games = (EditableGame(text, from_text(text, "game").system) for text in (before, ours, theirs))
+        return merged(*games, force=force)
+
+    with pytest.raises(ConflictError):
+        merge(False)
+    assert merge(True) == theirs.replace("attack = 9 ", "attack = 3 ")

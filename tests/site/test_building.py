@@ -1,5 +1,6 @@
 """What can be checked of a site without building one."""
 
+import os
 import re
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import pytest
 
 import tiltyard
 from tiltyard.cli import main
-from tiltyard.site import opening, packing, runtime, tools
+from tiltyard.site import builder, opening, packing, runtime, tools
 from tiltyard.site.bridge import calling, signatures
 from tiltyard.web import routes
 from tiltyard.web.app import create_app
@@ -143,3 +144,19 @@ def test_a_site_names_no_folder_of_its_builder(tmp_path):
     tiltyard.load("starter", tmp_path / "mine.py").save(tmp_path / "mine.toml")
     game = tiltyard.load(tmp_path / "mine.toml", tmp_path / "mine.py")
     assert tmp_path.name not in repr([opening.rules_of(game), opening.replies(game)])
+
+
+def test_an_interrupted_build_leaves_the_live_site_whole(tmp_path, monkeypatch):
+    def files(script):
+        return {"index.html": b"<title>", "site/service-worker.js": b"", "numpy.zip": b"PK", "a.js": script}
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    builder._publish(files(b"1"), tmp_path)
+    live = {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in tmp_path.rglob("*.*")}
+    monkeypatch.setattr(os, "fsync", interrupt)
+    builder._publish(files(b"1"), tmp_path)
+    with pytest.raises(KeyboardInterrupt):
+        builder._publish(files(b"2"), tmp_path)
+    assert live == {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in tmp_path.rglob("*.*")}

@@ -124,3 +124,11 @@ def test_the_desktop_can_make_a_link_to_a_site(page, opened, typed):
     assert (
         page.get_by_label("Link", exact=True).input_value().startswith("https://example.org/game/#share=1.")
     )
+
+
+def test_a_link_is_tried_again_after_a_failed_download(page, stock, game_file):
+    page.route("**/api/draft", lambda route: route.abort(), times=2)
+    page.goto(stock.address + link_to(game_file.read_text()))
+    expect(page.locator("#notices")).to_contain_text("The link will open as soon as it can")
+    expect(page).to_have_title("theirs (shared) · Tiltyard")
+    expect(page.locator("#notices")).to_be_empty()

@@ -173,6 +173,10 @@ def test_a_first_visit_every_view_and_a_shared_link(page, browser, own_host):
     press(page, "Got it")
     type_in(page, SWORD, "8")
     expect(page.locator("#notices")).to_contain_text("Starting the solver")
+    expect(page.locator("#answers [data-state=done]")).to_have_count(0)
+    page.reload()
+    expect(cell(page, SWORD)).to_have_value("8")
+    expect(page.locator("#answers [data-state=done]")).to_have_count(0)
     page.unroute("**/python/*.zip")
     page.reload()
     settled(page)
@@ -200,7 +204,7 @@ def test_a_first_visit_every_view_and_a_shared_link(page, browser, own_host):
 def test_a_page_opened_from_the_disk_says_that_it_needs_a_server(browser, host):
     page = browser.new_page()
     page.goto((host.folder / "index.html").as_uri())
-    expect(page.locator("#answers")).to_contain_text("only from a web server")
+    expect(page.locator("#notices")).to_contain_text("only from a web server")
     page.close()
 
 
@@ -274,7 +278,7 @@ def test_long_work_shows_progress_lets_edits_through_and_can_be_stopped(page, ho
     expect(page.locator("#answers progress")).to_have_attribute("value", re.compile("[1-9]"))
     type_in(page, SWORD, "8")
     settled(page)
-    expect(page.locator("#games .state")).to_have_text("Edited")
+    expect(page.locator("#games .state")).to_have_text("Only in this browser")
     press(page, "Stop and keep the best")
     expect(page.locator("#answers .headline").last).to_contain_text("Interrupted")
     expect(cell(page, SWORD)).to_have_value("8")
@@ -337,6 +341,34 @@ def test_offline_use_and_a_new_version_that_opens_on_a_game(page, own_host, tmp_
     assert versions() == {new}
     assert f"{tiltyard.duel(game, 'guard', 'bandit').win:.1%}" in headline(page).inner_text()
     assert zipfile.is_zipfile(io.BytesIO(base64.b64decode(page.evaluate(WORKBOOK, small_game()))))
+
+
+def test_the_offline_copy_takes_no_error_page_and_is_of_the_version_last_published(page, own_host, tmp_path):
+    def publish(maul):
+        (game := tmp_path / "mine.toml").write_text(small_game().replace("1d6+3", maul))
+        assert main(["site", str(own_host.folder), str(game)]) == 0
+
+    def install():
+        return page.evaluate("""async () => {
+            const registration = await navigator.serviceWorker.register("service-worker.js");
+            if (!registration.installing) await registration.update();
+            const worker = registration.installing;
+            while (worker.state === "installing") await new Promise((wake) => setTimeout(wake, 50));
+            return worker.state;
+        }""")
+
+    publish("1d6+1")
+    (own_host.folder / "blank.html").touch()
+    page.goto(own_host.address + "blank.html")
+    next(own_host.folder.glob("*/python/numpy.zip")).write_text("<h1>Too many requests</h1>")
+    assert install() == "redundant"
+    assert page.evaluate("caches.keys()") == []
+    for maul in "1d6+1", "1d6+2", "1d6+1":
+        publish(maul)
+        assert install() != "redundant"
+    own_host.stop()
+    page.goto(own_host.address)
+    expect(cell(page, "Maul: damage")).to_have_value("1d6+1")
 
 
 def until(page, condition):

@@ -46,6 +46,8 @@ def test_one_table_takes_another_s_place_and_a_refused_edit_does_not_come_back(p
     press(page, "Apply")
     expect(decision).to_contain_text("These edits are applied")
     offered.get_by_role("button", name="simplest").click()
+    edits = page.locator("table.edits tbody tr").count()
+    expect(page.locator("#answers .headline").last).to_contain_text(f"With {edits} edit")
     press(page, "Apply")
     expect(decision).to_contain_text("These edits are applied")
     expect(headline(page)).to_contain_text("meets")
@@ -79,3 +81,10 @@ def test_prices_are_applied_as_an_edit_and_then_count_in_a_grid_and_in_print(pag
     expect(headline(page)).to_contain_text("The weapons and fighters")
     page.locator("#answers").get_by_label("Download Fighters").click()
     assert "| guard | 12 | Sword | 100 |" in downloaded(page, "Markdown").path().read_text()
+
+
+def test_each_table_of_a_tuning_has_its_own_report(stock):
+    answer = stock.ask(kind="tune", game=UNEVEN)["answer"]
+    counts = [len(each["edits"]) for each in answer["figures"]["tables"]]
+    assert len(set(counts)) > 1
+    assert [int(each["headline"].split()[1]) for each in answer["reports"]] == counts

@@ -3,8 +3,10 @@
 import re
 
 import pytest
-from driving import PASTE, answered, cell, downloaded, headline, press, question, settled, type_in, view
+from driving import PASTE, answered, cell, downloaded, headline, held, press, question, settled, type_in, view
 from playwright.sync_api import expect
+
+import tiltyard
 
 
 def slow_double_click(page, target, between):
@@ -136,3 +138,32 @@ def test_on_a_phone_a_double_click_answers_once_and_an_error_is_in_sight(page, o
     press(page, "Enter")
     expect(page.locator(".turn .error")).to_contain_text("99 is not a face")
     expect(page.locator(".turn .error")).to_be_in_viewport(ratio=1)
+
+
+def test_prices_are_grayed_by_any_change_and_tried_again_on_the_game_as_it_is(page, opened):
+    view(page, "Balance")
+    press(page, "Prices")
+    panel = page.locator("#answers .panel")
+    press(page, "Fighters")
+    with held(page, "jobs"):
+        press(page, "Price")
+        expect(panel).to_have_attribute("data-state", "working")
+        type_in(page, "bandit: hit points", "12")
+        expect(panel).to_contain_text("Stopped, because the game has changed")
+    with page.expect_request("**/api/jobs") as asked:
+        press(page, "Try again")
+    assert "hit_points = 8" not in asked.value.post_data_json["game"]
+    expect(panel).to_have_attribute("data-state", "done")
+    for size, state in ("3", "stale"), ("", "done"):
+        page.get_by_label("Force size").fill(size)
+        expect(panel).to_have_attribute("data-state", state)
+    press(page, "Apply")
+    expect(panel).to_have_attribute("data-state", "stale")
+    press(page, "Undo the pricing")
+    expect(panel).to_have_attribute("data-state", "done")
+
+
+def test_a_chances_bar_is_full_only_at_certainty(page, opened, game_file):
+    view(page, "Matchup")
+    share = page.locator(".bar div").first.evaluate("bar => parseFloat(bar.style.width)")
+    assert share == pytest.approx(100 * tiltyard.duel(game_file, "guard", "bandit").win, abs=0.01)

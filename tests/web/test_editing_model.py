@@ -1,19 +1,38 @@
 """Random sessions on the page, against a model: each edit is kept, or given up by answering a question.
 
-The model is the value of each cell that the designer should see, and of each on disk.
+The model is the value of each cell that the designer should see, and of each on disk. No answer may be shown
+as current unless it is to those values.
 """
 
 import random
 import tomllib
+from functools import partial
 
 import pytest
-from driving import DROP, cell, from_file_menu, look_at_disk, press, question, settled, type_in
+from driving import (
+    DROP,
+    answered,
+    ask,
+    cell,
+    from_file_menu,
+    held,
+    look_at_disk,
+    press,
+    question,
+    settled,
+    type_in,
+)
 from playwright.sync_api import expect
 
 import tiltyard
 
 ROWS = ["Jack", "Mail", "Hide"]
 MOST_TABS = 3
+GOAL = {"table": "armor", "column": "defense", "at_most": 9}  # which every edit breaks, for a tuning to mend
+JOBS = ["grid", "duel", "tactics", "battle", "worth", "diff", "verdicts", "check", "price", "play"]
+CURRENT = (
+    """() => [...document.querySelectorAll("#answers [data-state=done]")].map(({ panel }) => panel.shown)"""
+)
 
 
 def merge(before, after, now):
@@ -22,27 +41,34 @@ def merge(before, after, now):
     return now | changed, any(now[row] not in (before[row], value) for row, value in changed.items())
 
 
+def defenses(game):
+    return {row: tomllib.loads(game)["armor"][row]["defense"] for row in ROWS}
+
+
 class Session:
     def __init__(self, seed, page, serve, path):
         self.random, self.context, self.serve, self.path = random.Random(seed), page.context, serve, path
         self.values = iter(range(10, 1000))  # no two edits are alike
         self.shown = self.base = self.disk = dict.fromkeys(ROWS, 1)
         self.added = 0  # rows, which would show an edit that is made twice
-        tiltyard.load(path).set({f"armor.{row}": {"defense": 1} for row in ROWS}).save(path, force=True)
+        changes = {f"armor.{row}": {"defense": 1} for row in ROWS}
+        changes |= {"goals.1": GOAL, "balance.ranges": {"armor.*.defense": [1, 99]}}
+        tiltyard.load(path).set(changes).save(path, force=True)
         self.served, self.ports, self.undos = serve(path), [], {}
         self.visit(page)
 
-    def play(self, rounds):
+    def play(self, rounds, jobs):
         """Each round has every kind of action, in a random order."""
         actions = [self.edit, self.import_, self.undo, self.save, self.change_on_disk]
-        actions += [self.second_tab, self.restart, self.move, self.discard]
+        actions += [self.second_tab, self.restart, self.move, self.discard, self.type_ahead, self.tune]
+        actions += [partial(self.edit_during, kind) for kind in self.random.sample(JOBS, jobs)]
         for _ in range(rounds):
             for action in self.random.sample(actions, len(actions)):
                 self.step(action)
 
     def step(self, action):
         self.tab = self.random.choice(list(self.undos))
-        print(action.__name__, self.shown, self.base, self.disk)
+        print(action, self.shown, self.base, self.disk)
         action()
         for tab in self.undos:
             settled(tab)
@@ -51,8 +77,7 @@ class Session:
             expect(tab.locator("[data-part=weapons] tbody tr")).to_have_count(1 + self.added)
             if self.shown != self.base:
                 expect(tab.locator(".state")).to_have_text("Not saved")
-        armor = tomllib.loads(self.path.read_text())["armor"]
-        assert {row: armor[row]["defense"] for row in ROWS} == self.disk
+        assert defenses(self.path.read_text()) == self.disk
 
     def any_change(self):
         return self.random.choice(ROWS), next(self.values)
@@ -94,6 +119,52 @@ class Session:
         row, value = self.any_change()
         type_in(self.tab, f"{row}: defense", str(value))
         self.become(self.shown | {row: value})
+
+    def type_ahead(self):
+        """Edit every row, by the keyboard alone, before the server has heard of the first."""
+        with held(self.tab, "draft"):
+            cell(self.tab, f"{ROWS[0]}: defense").focus()
+            for row in ROWS:
+                self.tab.keyboard.insert_text(str(value := next(self.values)))
+                self.tab.keyboard.press("Enter")
+                self.become(self.shown | {row: value})
+            assert self.tab.evaluate(CURRENT) == []
+
+    def edit_during(self, kind):
+        tab = self.tab
+        with held(tab, "jobs"):
+            ask(tab, kind)
+            self.edit()
+            settled(tab)
+            assert tab.evaluate(CURRENT) == []
+        if kind == "price":
+            press(tab, "Try again")
+        answered(tab)
+        assert kind in [each["question"]["kind"] for each in tab.evaluate(CURRENT)]
+        for each in tab.evaluate(CURRENT):
+            assert defenses(each["question"]["game"]) == self.shown
+            assert each["answer"]["report"] == self.served.ask(**each["question"])["answer"]["report"]
+        ask(tab, "grid")
+
+    def tune(self):
+        """Change a cell during a tuning, apply the tuning over it, and undo the tuning."""
+        self.edit()
+        tab, row = self.tab, max(ROWS, key=self.shown.get)
+        before = self.shown
+        with held(tab, "jobs"):
+            ask(tab, "tune")
+            settled(tab)
+            type_in(tab, f"{row}: defense", str(value := next(self.values)))
+            self.become(own := before | {row: value})
+        press(tab, "Make its edits anyway")
+        press(question(tab), "Make it anyway")
+        tuned = tab.locator(".panel:has(.edits)").evaluate("({ panel }) => panel.shown.answer.game")
+        self.become(merge(before, defenses(tuned), own)[0])
+        assert self.shown != own
+        expect(cell(tab, f"{row}: defense")).to_have_value(str(self.shown[row]))
+        press(tab, "Undo the tuning")
+        self.become(own)
+        ask(tab, "grid")
 
     def interfere(self):
         """Change the game from another tab, or else on disk."""
@@ -198,10 +269,12 @@ class Session:
         self.visit(fresh)
 
 
-@pytest.mark.parametrize(("seed", "rounds"), [(1, 1), pytest.param(2, 3, marks=pytest.mark.slow)])
-def test_every_edit_is_kept_or_given_up_knowingly(page, serve, game_file, seed, rounds):
+@pytest.mark.parametrize(
+    ("seed", "rounds", "jobs"), [(1, 1, 2), pytest.param(2, 2, len(JOBS), marks=pytest.mark.slow)]
+)
+def test_every_edit_is_kept_or_given_up_knowingly(page, serve, game_file, seed, rounds, jobs):
     session = Session(seed, page, serve, game_file)
-    session.play(rounds)
+    session.play(rounds, jobs)
     session.come_back()
     session.save()
     assert {row: each.defense for row, each in tiltyard.load(game_file).armor.items()} == session.shown

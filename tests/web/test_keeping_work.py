@@ -12,6 +12,7 @@ from driving import (
     downloaded,
     from_file_menu,
     look_at_disk,
+    open_game,
     press,
     question,
     settled,
@@ -113,7 +114,7 @@ def test_looking_at_a_game_on_another_port_keeps_its_unsaved_edits(page, serve, 
 
 
 @pytest.mark.slow
-def test_discarding_edits_or_opening_over_them_asks_first(page, stock, game_file):
+def test_discarding_edits_asks_first_and_a_file_of_the_same_name_replaces_none(page, stock, game_file):
     page.goto(stock.address)
     expect(cell(page, "Shortsword: dice")).to_be_visible()
     page.locator("#editor").evaluate(DROP, ["mine.toml", game_file.read_text()])
@@ -122,11 +123,12 @@ def test_discarding_edits_or_opening_over_them_asks_first(page, stock, game_file
     from_file_menu(page, "Discard my edits")
     question(page).get_by_role("button", name="Cancel").click()
     page.locator("#editor").evaluate(DROP, another)
-    question(page).get_by_role("button", name="Cancel").click()
+    expect(page).to_have_title("mine 2.toml · Tiltyard")
+    open_game(page, "mine.toml")
     assert '"1d10"' in downloaded(page, "Save").path().read_text()
-    page.locator("#editor").evaluate(DROP, another)
-    press(page, "Discard them and open it")
+    page.locator("#editor").evaluate(DROP, another)  # now that the edits are in a file
     expect(cell(page, "Sword: damage")).to_have_value("1d4")
+    expect(page).to_have_title("mine.toml · Tiltyard")
     type_in(page, "Sword: damage", "1d12")
     from_file_menu(page, "Discard my edits")
     press(page, "Discard them")
@@ -143,7 +145,7 @@ def test_work_that_the_first_release_stored_opens_whole(page, stock, game_file):
     page.evaluate("text => localStorage.setItem('tiltyard:1:opened:old.toml', text)", json.dumps(record))
     page.goto(f"{stock.address}/#play")
     expect(cell(page, "Sword: damage")).to_have_value("1d10")
-    expect(page.locator(".state")).to_have_text("Edited")
+    expect(page.locator(".state")).to_have_text("Only in this browser")
     expect(page.locator(".log")).to_contain_text("19")
     expect(cell(page, "Fighter A: armor")).to_have_value("Mail")
 

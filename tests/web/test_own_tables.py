@@ -4,7 +4,7 @@ import base64
 import tomllib
 
 import pytest
-from driving import DROP, answered, cell, from_file_menu, press, view
+from driving import DROP, answered, cell, from_file_menu, new_game, press, view
 from playwright.sync_api import expect
 
 WEAPONS = """Weapon,Cost,Damage,Properties
@@ -33,14 +33,6 @@ def finish(page, dialog, headline):
     assert page.locator(".error:not(:empty), .notice").all_inner_texts() == []
     dialog.get_by_role("button", name="Import", exact=True).click()
     expect(page.locator("#toast")).to_contain_text(headline)
-
-
-def new_game(page, name, rules):
-    press(page, "New game")
-    page.get_by_role("dialog").get_by_label("Name", exact=True).fill(name)
-    page.get_by_role("radio", name=rules).check()
-    press(page, "Create")
-    expect(page).to_have_title(f"{name}.toml · Tiltyard")
 
 
 def test_a_newcomer_gets_a_heat_map_of_only_their_own_tables(page, stock):

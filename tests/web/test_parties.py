@@ -33,7 +33,7 @@ def test_a_game_master_sizes_an_encounter_and_plans_a_day(page, serve, tmp_path)
     press(page, "+ Fight")
     page.get_by_role("region", name="Fight 3").get_by_label("Rest before it").select_option("long")
     expect(headline(page)).to_contain_text("wins all 3 fights, with rests as listed")
-    press(page, "Remove this fight")
+    page.get_by_role("button", name="Remove this fight").first.dblclick()
     expect(headline(page)).to_contain_text("wins both fights, with long rests")
     answered(page)
 

@@ -1,5 +1,6 @@
 """Few, small edits that meet a game's goals, as up to three different tables."""
 
+import copy
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -101,6 +102,13 @@ class Tuning(Answer):
         self._tunable = len(tuner.space.cells)
         del self._tuner  # with all its estimates
 
+    def preferring(self, table: Proposal) -> "Tuning":
+        """The same tuning, with another of its `tables` as the one preferred."""
+        other = copy.copy(self)
+        other._chosen, other.game, other.edits, other.after = table, table.game, table.edits, table.check
+        other.passed = bool(table.check and table.check.passed)
+        return other
+
     def to_json(self) -> Json:
         plain = ("passed", "interrupted", "seed", "budget", "evaluations", "refused")
         return self._json(
@@ -142,11 +150,16 @@ class Tuning(Answer):
         return Proposal(merits, game, edits, self._check(result), self._modifiers(game), lopsided)
 
     def _best_so_far(self) -> Proposal:
-        """What there is to show without any more work."""
+        """What there is to show without searching any further. A second interruption skips the reasons."""
         tuner, evaluator = self._tuner, self._tuner.evaluator
         kept = tuner.final or evaluator.unchecked or evaluator.best or tuner.first
         game = tuner.space.applied(kept.edits if kept else (), self._game)
-        edits = [TunedEdit(each.path, each.before, each.after) for each in edits_between(self._game, game)]
+        why = {}
+        with suppress(KeyboardInterrupt):
+            why = reasons(evaluator, tuner.first or kept, kept) if kept else {}
+        edits = [
+            TunedEdit(e.path, e.before, e.after, why.get(e.path, "")) for e in edits_between(self._game, game)
+        ]
         is_checked = (
             kept and (tuner.final or not evaluator.unchecked) and len(kept.findings) == len(tuner.game.goals)
         )

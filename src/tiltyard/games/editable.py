@@ -50,7 +50,7 @@ class Place:
             self.holder[self.key] = ([] if self.node.about.kind == "list" else "") if value is None else value
         elif value is None:
             self.holder.pop(self.key, None)
-        elif self.key in self.holder or value != self.node.about.default:
+        else:
             self.holder[self.key] = value
 
     def inside(self, key: str | int) -> "Place":

@@ -1,8 +1,9 @@
 """A three-way merge: the changes between two versions of a game, made to the game as it is now."""
 
 import difflib
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from tiltyard import names
 from tiltyard.errors import TiltyardError
@@ -59,12 +60,10 @@ def _merged_value(versions: list[Any], at: Path, conflicts: list[Path]) -> Any:
         return now
     if same(before, now) or same(after, now):
         return after
-    if (
-        all(isinstance(each, str) for each in versions)
-        and at == ("rules",)
-        and (text := merged_lines(*versions))
-    ):
-        return text
+    if at == ("rules",) and all(isinstance(each, str) for each in versions):
+        if (text := merged_lines(*versions)) is None:
+            conflicts.append(at)
+        return text or _forced_lines(*versions)
     if not all(isinstance(each, dict) for each in versions):
         conflicts.append(at)
         return after
@@ -111,12 +110,46 @@ def _is_alike(goal: dict[str, Any], other: dict[str, Any]) -> bool:
 def merged_lines(before: str, after: str, now: str) -> str | None:
     """Both sides' changes to the text, comments included, unless they overlap."""
     lines = before.splitlines(keepends=True)
-    hunks = set()
-    for text in after, now:
-        changed = text.splitlines(keepends=True)
-        for kind, start, end, first, last in difflib.SequenceMatcher(None, lines, changed).get_opcodes():
-            if kind != "equal":
-                hunks.add((start, end, "".join(changed[first:last])))
+    return _patched(lines, {*_hunks(lines, after), *_hunks(lines, now)})
+
+
+def _forced_lines(before: str, after: str, now: str) -> str:
+    """Both sides' changes to the text. A line that both have changed is as `after` has it."""
+    lines = before.splitlines(keepends=True)
+    ours, theirs = (
+        {part for hunk in _hunks(lines, text) for part in _line_by_line(lines, hunk)} for text in (after, now)
+    )
+    kept = {each for each in theirs if not any(each.start < own.end and own.start < each.end for own in ours)}
+    return _patched(lines, ours | kept) or after
+
+
+class _Hunk(NamedTuple):
+    """Text that takes the place of the lines from `start` up to `end`."""
+
+    start: int
+    end: int
+    text: str
+
+
+def _hunks(lines: list[str], text: str) -> Iterator[_Hunk]:
+    changed = text.splitlines(keepends=True)
+    for kind, start, end, first, last in difflib.SequenceMatcher(None, lines, changed).get_opcodes():
+        if kind != "equal":
+            yield _Hunk(start, end, "".join(changed[first:last]))
+
+
+def _line_by_line(lines: list[str], hunk: _Hunk) -> Iterator[_Hunk]:
+    """A hunk split wherever a new line is much like an old one, so that a clash costs that line alone."""
+    start, new = hunk.start, hunk.text.splitlines(keepends=True)
+    for at in range(hunk.start, hunk.end):
+        for alike in difflib.get_close_matches(lines[at], new, 1):
+            place = new.index(alike)
+            yield from (_Hunk(start, at, "".join(new[:place])), _Hunk(at, at + 1, alike))
+            start, new = at + 1, new[place + 1 :]
+    yield _Hunk(start, hunk.end, "".join(new))
+
+
+def _patched(lines: list[str], hunks: set[_Hunk]) -> str | None:
     pieces, done = [], 0
     for start, end, text in sorted(hunks):
         if start < done:

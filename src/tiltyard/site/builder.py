@@ -1,5 +1,7 @@
 """Writing the workbench into a folder: index.html, a service worker, and one version's files."""
 
+import base64
+import hashlib
 import json
 import re
 import shutil
@@ -10,6 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import tiltyard
+from tiltyard import files as disk
 from tiltyard import progress
 from tiltyard.errors import TiltyardError
 from tiltyard.games.game import Game
@@ -102,24 +105,30 @@ def _parts(files: Files) -> list[bytes]:
 
 
 def _publish(files: Files, folder: Path) -> None:
-    """The version's files come first, so that a folder being served is never without a whole site."""
+    """Each file is replaced in one step, and the version's come first, so that a live site stays whole."""
     version = f"tiltyard-{tools.digest(_parts(files))}"
     page = _page(files.pop("index.html").decode(), version)
     keeper = files.pop("site/service-worker.js")
     files = {f"{version}/{name}": content for name, content in files.items()}
-    kept = json.dumps({"version": version, "page": page, "files": list(files)})
+    kept = json.dumps(
+        {"version": version, "page": page, "files": {name: _integrity(each) for name, each in files.items()}}
+    )
     files |= {"service-worker.js": f"const SITE = {kept};\n".encode() + keeper, "index.html": page.encode()}
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
+        if not (folder / name).is_file() or (folder / name).read_bytes() != content:
+            disk.write(folder / name, content, force=True)
     for each in folder.iterdir():
         if VERSION.fullmatch(each.name) and each.name != version:
             shutil.rmtree(each)
+
+
+def _integrity(content: bytes) -> str:
+    return f"sha256-{base64.b64encode(hashlib.sha256(content).digest()).decode()}"
 
 
 def _page(page: str, version: str) -> str:
     """The page's own index.html, pointed at a version, and forbidden to load anything from elsewhere."""
     page = re.sub(r'\b(src|href)="(?!#)', rf'\1="{version}/', page)
     policy = f'<meta http-equiv="Content-Security-Policy" content="{POLICY}" />'
-    unserved = f'<script defer src="{version}/site/unserved.js"></script>'
-    return page.replace("<title>", f"{policy}\n    {unserved}\n    <title>", 1)
+    return page.replace("<title>", f"{policy}\n    <title>", 1)

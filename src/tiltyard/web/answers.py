@@ -22,23 +22,32 @@ MOST_SQUARES = 10_000  # of the heat maps in one picture
 MOST_UNCHARTED = 3  # rows, of a distribution that reads better as bars in its table
 
 
+ShownReport = Annotated[
+    pydantic.SkipValidation[Report], pydantic.WrapSerializer(lambda each, _: _report(each))
+]
+
+
 class Answer(Shape):
-    report: Annotated[pydantic.SkipValidation[Report], pydantic.WrapSerializer(lambda each, _: _report(each))]
+    report: ShownReport
     figures: dict[str, Any]
     """The JSON that the command of the same name prints."""
     game: str | None = None
     """The game file that a tuning, a pricing or an import proposes."""
     games: list[str] | None = None
     """For a tuning, the game file of each table on offer."""
+    reports: list[ShownReport] | None = None
+    """And the report on each."""
 
 
 def answer_of(result: Result) -> Answer:
     proposed = getattr(result, "game", None)
+    tunings = [result.preferring(each) for each in result.tables] if isinstance(result, Tuning) else []
     return Answer(
         report=report_of(result, say),
         figures=worded(result.to_json(), REMEDIES),
         game=proposed.to_toml() if isinstance(proposed, Game) else None,
-        games=[each.game.to_toml() for each in result.tables] if isinstance(result, Tuning) else None,
+        games=[each.game.to_toml() for each in tunings] or None,
+        reports=[report_of(each, say) for each in tunings] or None,
     )
 
 

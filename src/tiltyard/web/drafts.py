@@ -9,6 +9,7 @@ from tiltyard.balance.matchups.measures import MEASURES
 from tiltyard.errors import TiltyardError
 from tiltyard.games import columns, faults, phrases
 from tiltyard.games.editable import SINGLE, EditableGame
+from tiltyard.games.game import TABLES
 from tiltyard.games.nesting import Node
 from tiltyard.language.reading.source import Remark
 from tiltyard.rules import schema
@@ -54,6 +55,8 @@ class PartCells(Shape):
 
     columns: list[Column]
     rows: list[Row]
+    noun: str | None = None
+    """For a table, what one of its rows is called."""
 
 
 class Fault(Shape):
@@ -147,7 +150,7 @@ def _cells(game: EditableGame, part: str) -> PartCells:
         )
         for name, row in game.rows(part)
     ]
-    return PartCells(columns=list(map(_column, fields.values())), rows=rows)
+    return PartCells(columns=list(map(_column, fields.values())), rows=rows, noun=TABLES.get(part))
 
 
 def _shortest(node: Node, value: Any) -> Any:

@@ -68,7 +68,8 @@ def _failed_goal(evaluator: Evaluator, before: Evaluation, after: Evaluation, un
     """The first goal that is further from being met with an edit undone, of those that are quick to judge."""
     game = evaluator.game
     for number, goal in enumerate(game.goals):
-        if goal.compares_rows or (goal.measure and number not in before.unmet()):
+        is_slow = goal.compares_rows or (goal.measure and number not in before.unmet())
+        if is_slow or number not in after.findings:
             continue
         if shortfall(goals.judge(evaluator.exact, undone, number)) > shortfall(after.findings[number]) + SAME:
             return goals.title(goal, game.system.health_name)

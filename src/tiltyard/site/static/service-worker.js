@@ -1,27 +1,39 @@
 // Keeps the site for use offline. The build puts SITE, which is { version, page, files }, before this.
+// `files` has the hash of each.
 //
 // Versions never mix, because index.html names one version's folder, and no file in that folder ever changes.
 
 /* global SITE */
 
 const PREFIX = `tiltyard ${self.registration.scope} `; // other sites may share the origin
-const OURS = PREFIX + SITE.version;
+const OURS = `${PREFIX}${SITE.version} `;
 const HOME = new URL(self.registration.scope);
 const PATIENCE_MILLISECONDS = 3000; // for the host's index.html, before a kept one is shown
 
 const keptVersions = async () => (await caches.keys()).filter((name) => name.startsWith(PREFIX));
 
-/** All of the files or none, and the page last: a version that has its page is whole. */
+/**
+ * All of the files or none, and the page last: a version that has its page is whole. A file with another hash, such
+ * as the host's error page, is refused. Each publishing gets a cache of its own, so the last cache is the newest.
+ */
 async function keep() {
-  const cache = await caches.open(OURS);
-  await cache.addAll(SITE.files);
+  const name = OURS + Date.now();
+  const cache = await caches.open(name);
+  const request = ([file, integrity]) => new Request(file, { integrity, cache: "no-cache" });
+  try {
+    await cache.addAll(Object.entries(SITE.files).map(request));
+  } catch (error) {
+    await caches.delete(name);
+    throw error;
+  }
   await cache.put(HOME, new Response(SITE.page, { headers: { "content-type": "text/html; charset=utf-8" } }));
 }
 
 /** This runs only once no open page uses an earlier version. */
 async function dropEarlier() {
   const names = await keptVersions();
-  await Promise.all(names.slice(0, Math.max(0, names.indexOf(OURS))).map((name) => caches.delete(name)));
+  const ours = names.findLastIndex((name) => name.startsWith(OURS));
+  await Promise.all(names.slice(0, Math.max(0, ours)).map((name) => caches.delete(name)));
   await self.clients.claim();
 }
 

@@ -8,7 +8,7 @@ const WELCOME =
   "Tiltyard works out the exact odds of tabletop fights. Change any number in the game, and the answers " +
   "follow.\nMatchup solves a duel, and Balance finds the weapon that everyone will pick. For rules of your " +
   "own, choose File, then New game.\n";
-const KEPT = "It all runs in this browser, which keeps your work. Nothing is uploaded.";
+const KEPT = "It all runs in this browser, and nothing is uploaded. Save a game that you want to keep.";
 const NOT_KEPT = "It all runs in this browser, and nothing is uploaded.";
 const STARTING = "Starting the solver, which takes a few seconds. A first visit downloads about 14 MB.";
 const NOTICE_MILLISECONDS = 1000;

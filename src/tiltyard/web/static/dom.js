@@ -119,9 +119,12 @@ export function debounced(action, milliseconds) {
   };
   later.flush = () => {
     if (timer === null) return;
+    later.cancel();
+    action();
+  };
+  later.cancel = () => {
     clearTimeout(timer);
     timer = null;
-    action();
   };
   return later;
 }

@@ -4,21 +4,18 @@ import * as api from "./api.js";
 import { button, chooseFile, h, menu, put, saveFile, setOptions } from "./dom.js";
 import { chooseSheet } from "./editor/importer.js";
 import { newGame } from "./editor/newgame.js";
-import { complain } from "./notices.js";
 import { askForLink, share } from "./share/share.js";
 import { downloadGame, fileName, save } from "./work/file.js";
-import { discardEdits, offers, openFile, switchTo } from "./work/games.js";
-import { applyWaiting, inTurn, isUnsaved, on, redo, undo, work } from "./work/work.js";
+import { discardEdits, isOnlyHere, offers, openFile, switchTo } from "./work/games.js";
+import { afterEdits, isUnsaved, on, redo, undo, work } from "./work/work.js";
 
-async function downloadWorkbook() {
-  await inTurn(() => applyWaiting());
-  await api.workbook(work.draft.game).then((file) => saveFile(fileName("xlsx"), file), complain);
-}
+const downloadWorkbook = () =>
+  afterEdits("Downloading", async () => saveFile(fileName("xlsx"), await api.workbook(work.draft.game)));
 
 function state() {
   const isChanged = isUnsaved() || document.activeElement.hasUnsent?.();
   if (work.offer.is_file) return isChanged ? "Not saved" : "Saved";
-  return isChanged ? "Edited" : "";
+  return isOnlyHere(work.offer) ? "Only in this browser" : "";
 }
 
 /** A cell's keystrokes are part of the game's history. Any other text box has its own. */

@@ -1,6 +1,5 @@
 // The workbench: the game on the left, and one view of its answers on the right.
 
-import { stopOutdated } from "./answers/panel.js";
 import { h, put, tabs } from "./dom.js";
 import { mountEditor } from "./editor/editor.js";
 import { guide } from "./editor/newgame.js";
@@ -57,6 +56,7 @@ function center(link) {
 
 function showView() {
   if (!work.draft) return;
+  document.getElementById("views").inert = false;
   const link = links.find((each) => each.hash === location.hash) ?? links[0];
   const name = link.textContent;
   if (!made.has(name)) made.set(name, VIEWS[name]());
@@ -78,14 +78,8 @@ document.getElementById("skip").addEventListener("click", () => answers.focus())
 
 addEventListener("hashchange", async () => (work.draft && (await openAddress())) || showView());
 on("edit-part", () => showPane("editor"));
-on("open", () => {
-  stopOutdated({ all: true });
-  made.clear();
-});
-on("change", () => {
-  stopOutdated();
-  showView();
-});
+on("open", () => made.clear());
+on("change", showView);
 // These listen after the view does, so that its question is on its way while the tables redraw.
 mountHeader();
 mountEditor();

@@ -1,27 +1,33 @@
-// One question and its answer. A late answer never replaces a newer one, and the last good one stays in sight.
+// One question and its answer. Every view shows its answers in panels, and a panel alone decides whether an
+// answer is current: it must be to the question that the controls now ask, about the game as it now is.
+// Any other stays in sight, grayed. A late answer never replaces a newer one.
 
 import * as api from "../api.js";
 import { button, capital, h, put } from "../dom.js";
 import { deletedIn } from "../work/choices.js";
-import { work } from "../work/work.js";
+import { on, work } from "../work/work.js";
 import { downloads } from "./downloads.js";
 import { drawReport } from "./report.js";
 
 const STALE =
   "These answers are from before the error in the game. Mend it, or undo, and they will catch up.";
-
-const OUTDATED = "The game has changed since this answer.";
+const OTHER_GAME = "The game has changed since this answer.";
+const OTHER_QUESTION = "The settings have changed since this answer.";
 
 const busy = new Set();
 
-/** Stop working on texts that have been edited since. A tuning is the designer's to stop. */
-export function stopOutdated({ all = false } = {}) {
+const reviewAll = () => document.querySelectorAll(".panel").forEach((each) => each.panel.review());
+
+on("waiting", reviewAll);
+on("open", () => busy.forEach((panel) => panel.drop()));
+on("change", () => {
+  // A tuning is the designer's to stop, and its edits can still be made to the changed game.
   for (const panel of busy) {
-    const { game, kind } = panel.question;
-    const isOutdated = game && game !== work.draft.game && !panel.options.keepsGame;
-    if (all || (isOutdated && kind !== "tune")) panel.drop();
+    const isOutdated = panel.followsGame && panel.question.game !== work.draft.game;
+    if (isOutdated && panel.question.kind !== "tune") panel.halt("Stopped, because the game has changed.");
   }
-}
+  reviewAll();
+});
 
 const apartFromGame = (question) => JSON.stringify({ ...question, game: null });
 
@@ -38,35 +44,54 @@ function reveal(moved) {
 export class Panel {
   /**
    * Options: `doing` names the work; `draw` replaces the drawing of an answer; `isPlain` leaves out pins and
-   * downloads; `onAnswer` and `onEnd` hear of it; `squares` gives each square of a heat map its action;
+   * downloads; `onAnswer` and `onEnd` hear of it, and `onChange` of any halt too; `squares` gives each square of a heat map its action;
    * `keepsGame` is for questions about a game of their own, and not the one being edited;
    * `isOpen` unfolds the figures under a chart, and `isFolded` folds long remarks.
    */
   constructor(options = {}) {
     this.options = options;
-    this.job = this.question = this.shown = this.before = this.pinned = null;
+    this.job = this.question = this.offered = this.shown = this.before = this.pinned = null;
     this.unfolded = new Map();
     this.message = h("div", { class: "message", role: "status" });
     this.body = h("div", { class: "reports" });
     this.element = h("section", { class: "panel" }, this.message, this.body);
+    this.element.panel = this;
   }
 
-  /**
-   * Whether the answer in sight is to the question last asked, about the game as it is now. An answer that
-   * proposes games also holds for those.
-   */
-  get isCurrent() {
-    if (!this.shown || this.shown.question !== this.question) return false;
+  get followsGame() {
+    return Boolean(this.question?.game) && !this.options.keepsGame;
+  }
+
+  get isAnswered() {
+    return Boolean(this.shown) && this.shown.question === this.question;
+  }
+
+  /** Why the answer to the question last asked no longer holds, if so. A tuning's holds for its own tables too. */
+  get outdated() {
     const { question, answer } = this.shown;
-    const games = [question.game, answer.game, ...(answer.games ?? [])];
-    return this.options.keepsGame || !question.game || games.includes(work.draft.game);
+    if (this.followsGame && ![question.game, ...(answer.games ?? [])].includes(work.draft.game))
+      return OTHER_GAME;
+    return this.offered && apartFromGame(this.offered) !== apartFromGame(question) ? OTHER_QUESTION : null;
   }
 
-  /** Mark the answer as current or not. A panel that asks again after each edit has no need to call it. */
+  get isCurrent() {
+    return this.isAnswered && !this.outdated;
+  }
+
   review() {
-    if (this.job || !this.shown || this.shown.question !== this.question) return;
-    if (this.isCurrent) this.mark("done");
-    else this.mark("stale", h("p", { class: "warning" }, OUTDATED));
+    if (!this.isAnswered) return;
+    if (this.outdated) this.mark("stale", h("p", { class: "warning" }, this.outdated));
+    else this.mark(this.followsGame && work.isBehind ? "working" : "done");
+  }
+
+  /** For long work that waits for `start`: the question that the controls would ask now. */
+  offer(question) {
+    this.offered = structuredClone(question);
+    this.review();
+  }
+
+  start(game = work.draft.game) {
+    this.run({ ...this.offered, game });
   }
 
   /** Ask about the game as it stands, unless that has been asked already. */
@@ -89,6 +114,21 @@ export class Panel {
     this.mark("stale", h("p", { class: "warning" }, why));
   }
 
+  /** Give up the work in hand, and offer to do it again for the game and the controls as they then are. */
+  halt(why, kind = "warning") {
+    const { question, followsGame } = this;
+    const again = () => {
+      this.run({ ...(this.offered ?? question), ...(followsGame && { game: work.draft.game }) });
+      this.options.onChange?.();
+    };
+    this.drop();
+    // It is not asked again unbidden, unless the game has changed.
+    if (!followsGame || question.game === work.draft.game) this.question = question;
+    const state = kind === "error" ? "failed" : "stale";
+    this.mark(state, h("p", { class: kind }, why), button("Try again", again));
+    this.options.onChange?.();
+  }
+
   async run(question) {
     this.drop();
     const { step } = work;
@@ -100,11 +140,11 @@ export class Panel {
     if (this.job !== job) return;
     this.job = null;
     busy.delete(this);
-    const again = button("Try again", () => this.run(question));
     if (status.answer) this.accept({ question, step, answer: status.answer });
-    else if (status.error)
-      this.mark("failed", h("p", { class: "error" }, capital(status.error)), status.mayPass && again);
-    else this.mark("stale", h("p", { class: "warning" }, "Stopped."), again);
+    else if (!status.error) this.halt("Stopped.");
+    else if (status.mayPass) this.halt(capital(status.error), "error");
+    else this.mark("failed", h("p", { class: "error" }, capital(status.error)));
+    this.options.onChange?.();
     this.options.onEnd?.(status);
   }
 
@@ -115,15 +155,9 @@ export class Panel {
   }
 
   cancel() {
-    const { question } = this;
-    if (question.kind === "tune") return this.job.stop(); // it answers with its best so far
-    this.drop();
-    this.question = question;
-    this.mark(
-      "stale",
-      h("p", { class: "warning" }, "Canceled."),
-      button("Try again", () => this.run(question)),
-    );
+    if (this.question.kind === "tune")
+      this.job.stop(); // it answers with its best so far
+    else this.halt("Canceled.");
   }
 
   mark(state, ...message) {

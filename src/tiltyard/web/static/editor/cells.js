@@ -93,17 +93,37 @@ export function textBox(place, send, isLong = false) {
     placeholder: place.column.default,
   });
   let known = "";
-  let before = "";
+  let before = ""; // the cell's own text when the typing began, which is empty if it took the default
   let isTyping = false;
   let visit = {};
   const sending = debounced(() => send(input.value, visit), TYPING_MILLISECONDS);
   input.show = (own) => {
     const value = own || place.column.default || "";
     input.classList.toggle("default", !own);
+    if (value !== known) input.refusal = null;
     known = value;
-    if (isTyping || input.value === value) return;
-    input.value = before = value;
+    if (isTyping || input.refusal) return;
+    before = own;
+    if (input.value === value) return;
+    input.value = value;
     if (document.activeElement === input) input.select();
+  };
+  /** Keep a text that was refused in sight, with the reason, until it is corrected or taken back. */
+  input.refuse = (text, reason) => {
+    if (!isTyping) Object.assign(input, { value: text, refusal: reason });
+  };
+  /** Hand over what is being typed, to the box that this row has moved to. */
+  input.release = () => {
+    const typed = isTyping && { value: input.value, at: input.selectionStart, before, visit };
+    isTyping = false;
+    sending.cancel();
+    return typed;
+  };
+  input.resume = (typed) => {
+    ({ before, visit } = typed);
+    isTyping = true;
+    input.value = typed.value;
+    input.setSelectionRange(typed.at, typed.at);
   };
   input.isTyping = () => isTyping;
   input.hasUnsent = () => isName && isTyping;
@@ -118,14 +138,17 @@ export function textBox(place, send, isLong = false) {
   };
   /** Take back what was typed. Gives whether there was any. */
   input.cancel = () => {
-    if (!isTyping) return false;
-    input.value = before;
+    if (!isTyping && !input.refusal) return false;
+    input.value = isName ? known : before;
+    input.refusal = null;
     input.commit();
+    if (isName) tell("change");
     input.select();
     return true;
   };
   input.addEventListener("input", () => {
     isTyping = true;
+    input.refusal = null;
     if (isName) tell("waiting");
     else sending();
   });
@@ -155,7 +178,19 @@ function measure(place) {
   return group;
 }
 
-const name = (place) => textBox(place, (value) => edit([setting(place, value)]));
+function name(place) {
+  const box = textBox(place, (value) => {
+    const row = work.rows[place.part][place.row].name;
+    const isStillHere = () => work.rows[place.part][place.row]?.name === row;
+    let reason;
+    edit([setting(place, value)], undefined, (why) => (reason = why)).then(() => {
+      if (!reason || !isStillHere()) return;
+      box.refuse(value, reason);
+      tell("change");
+    });
+  });
+  return box;
+}
 
 export const problems = () => [...work.draft.faults, ...work.draft.warnings];
 

@@ -170,6 +170,7 @@ function onPaste(event) {
 export function mountEditor() {
   on("open", build);
   on("change", update);
+  on("waiting", () => pages.get(page)?.some((each) => each.isResized) && update());
   for (const type of ["pagehide", "beforeunload"]) addEventListener(type, () => rules?.flush(), true);
   on("edit-part", (part) => show(pageOf(part)));
   body.addEventListener("focusin", explain);

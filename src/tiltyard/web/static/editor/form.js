@@ -39,7 +39,7 @@ function field(part, row, column, x) {
   const about = h("p", { class: "note", id: `${id}-about` }, column.about);
   const element = h("div", { onkeydown: onKey }, label, entry, about, resetting, error);
   const update = () => {
-    const { cells, forms } = work.draft.parts[part].rows[row];
+    const { cells, forms } = work.rows[part][row];
     const [text, fault] = [cells[x], faultAt(place)];
     const isChanged = part === "options" && text && text !== column.default;
     cell.show(forms[column.name] ?? text);
@@ -53,7 +53,7 @@ function field(part, row, column, x) {
     );
     put(error, fault && capital(fault));
   };
-  return { element, update, column, isSet: () => Boolean(work.draft.parts[part].rows[row].cells[x]) };
+  return { element, update, column, isSet: () => Boolean(work.rows[part][row].cells[x]) };
 }
 
 /** The fields of a row, each with its own `element` and `update`. */
@@ -62,7 +62,7 @@ export const fields = (part, row) =>
 
 /** A table's nested cell as a form, in a dialog. */
 export function openForm({ part, row, column }) {
-  const rowName = () => work.draft.parts[part]?.rows[row]?.name;
+  const rowName = () => work.rows[part]?.[row]?.name;
   const name = rowName();
   const x = work.draft.parts[part].columns.findIndex((each) => each.name === column.name);
   const { element, update } = field(part, row, column, x);

@@ -1,10 +1,10 @@
 // Reading a pasted table or a spreadsheet file into the game, with a preview before anything changes.
 
 import { Panel } from "../answers/panel.js";
-import { base64 } from "../api.js";
+import { base64, draft } from "../api.js";
 import { button, capital, chooseFile, debounced, dialog, h, setOptions, words } from "../dom.js";
 import { complain, toast } from "../notices.js";
-import { edit, on, propose, tell, work } from "../work/work.js";
+import { on, propose, tell, work } from "../work/work.js";
 import { drawGrid } from "./preview.js";
 
 const ENDINGS = ".csv,.tsv,.txt,.md,.json,.xlsx,.xls,.ods";
@@ -38,9 +38,11 @@ function labeled(label, input) {
 class Importer {
   constructor(table, text) {
     this.file = null;
+    this.declared = []; // new columns of the rules, which the game gets only with the import
     this.forgetChoices();
     this.panel = new Panel({
       doing: "Reading",
+      keepsGame: true,
       draw: (answer) => this.draw(answer),
       onEnd: (status) => this.settle(status),
     });
@@ -59,7 +61,7 @@ class Importer {
         this.applying,
       ),
     );
-    on("change", () => this.panel.isCurrent || this.preview(), { signal: this.dialog.signal });
+    on("change", () => this.before === work.draft.game || this.preview(), { signal: this.dialog.signal });
     this.dialog.signal.addEventListener("abort", () => this.panel.drop());
     this.text.focus();
   }
@@ -164,9 +166,13 @@ class Importer {
     this.applying.disabled = true;
     if (!this.dialog.open || (!this.file && !this.text.value.trim())) return;
     const content = await (this.file?.content ?? base64(new Blob([this.text.value])));
+    const [before, turn] = [work.draft.game, (this.turn = {})];
+    const declared = this.declared.length > 0 && (await draft(before, this.declared).catch(this.undeclare));
+    if (turn !== this.turn) return;
+    this.before = before;
     this.panel.run({
       kind: "preview",
-      game: work.draft.game,
+      game: declared?.game ?? before,
       table: this.table.value,
       name: this.file?.name ?? "the pasted text",
       content,
@@ -181,6 +187,17 @@ class Importer {
       unticked: [...this.unticked],
     });
   }
+
+  declare(part, declaration) {
+    this.declared.push({ kind: "declare", part, ...declaration });
+    this.preview();
+  }
+
+  undeclare = (error) => {
+    this.declared.pop();
+    this.preview();
+    complain(error);
+  };
 
   grids() {
     return [...this.dialog.querySelectorAll(".scroll")];
@@ -202,7 +219,7 @@ class Importer {
     const list = (lines, kind) => lines.map((line) => h("p", { class: kind }, capital(line)));
     const actions = {
       choose: (column, target, others) => this.choose(column, target, others),
-      declare: work.draft.rules && ((part, declaration) => edit([{ kind: "declare", part, ...declaration }])),
+      declare: work.draft.rules && ((part, declaration) => this.declare(part, declaration)),
       tick: (table, id, isTicked) => this.tick(table, id, isTicked),
       tickAll: (table, isTicked) => this.tickAll(table, isTicked),
     };
@@ -243,7 +260,7 @@ class Importer {
   async apply() {
     const { question, answer } = this.panel.shown;
     this.dialog.close();
-    if (!(await propose({ before: question.game, after: answer.game }))) return;
+    if (!(await propose({ before: this.before, after: answer.game }))) return;
     toast(answer.report.headline);
     if (question.table !== "all") tell("edit-part", question.table);
   }

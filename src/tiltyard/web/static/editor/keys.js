@@ -27,9 +27,13 @@ function actionFor(table, cell, { key, shiftKey, altKey, ctrlKey, metaKey }) {
   const [down, across] = key === "Enter" ? [shiftKey ? -1 : 1, 0] : (MOVES[key] ?? []);
   if (ctrlKey || metaKey) {
     const isInText = cell.isTyping?.() || !isWhole(cell); // where Ctrl+Delete deletes a word
-    return { Enter: () => table.add(), d: () => table.add(row), Delete: !isInText && (() => table.remove()) }[
-      key
-    ];
+    const remove = !isInText && (() => table.remove()); // a Mac's Delete key sends Backspace
+    return {
+      Enter: () => table.add(),
+      d: () => table.add(row),
+      Delete: remove,
+      Backspace: metaKey && remove,
+    }[key];
   }
   if (altKey && key === "Enter") return isNested(column) && (() => table.openForm(cell));
   if (altKey) return Math.abs(down) === 1 && canStep(column) ? () => step(cell, -down) : null;

@@ -3,7 +3,7 @@
 import * as api from "../api.js";
 import { button, dialog, h, put, words } from "../dom.js";
 import { complain } from "../notices.js";
-import { isAnothers, offers, openFile, templates } from "../work/games.js";
+import { addGame, isAnothers, offers, templates } from "../work/games.js";
 import { edit, tell, work } from "../work/work.js";
 import { chooseSheet, importText } from "./importer.js";
 
@@ -57,7 +57,7 @@ export function newGame() {
     const question = { kind: "new", template: form.elements.rules.value, empty: !samples.checked };
     const { answer, error } = await api.ask(question, () => {}).ended;
     if (!answer) return complain(new Error(error));
-    await openFile(new File([answer.game], `${name.value.trim().replace(/\.toml$/i, "")}.toml`));
+    await addGame(name.value.trim(), answer.game);
     location.hash = "overview";
   };
   const form = h(

@@ -21,13 +21,21 @@ function cellsOf(text) {
   return lines.slice(0, -1);
 }
 
+const isFigure = (cell) => /^[-+−]?(\d|d\d)[\dd\s.,/%+−!-]*$/i.test(cell.trim());
+
+/** Headings name the table's columns, or are words that stand over figures. In doubt, the preview decides. */
 function hasHeadings(table, text) {
   const known = new Set(
     [table.part, ...table.columns.flatMap(({ name, also = [] }) => [name, ...also])].map(singular),
   );
-  const isHeading = (line) => line.split(/\t|[,;|]| {2,}/).filter((cell) => known.has(singular(cell))).length;
-  const lines = text.split("\n").slice(0, LEADING_LINES);
-  return text.includes("\n") && lines.some((line) => isHeading(line) > (/\d/.test(line) ? 1 : 0));
+  const parting = text.includes("\t") ? "\t" : /[,;|]| {2,}/;
+  const lines = text.split("\n").map((line) => line.split(parting));
+  const isNamed = (cells) =>
+    cells.filter((cell) => known.has(singular(cell))).length > (cells.some(isFigure) ? 1 : 0);
+  const [first, second] = lines;
+  if (!second) return false;
+  const isOverFigures = first.length > 1 && first.every((cell) => cell.trim() && !isFigure(cell));
+  return lines.slice(0, LEADING_LINES).some(isNamed) || (isOverFigures && second.some(isFigure));
 }
 
 /** Named rows go to the rows of those names, or are added. Any other block goes by its place. */

@@ -5,7 +5,7 @@ import { button, capital, debounced, h, put, words } from "../dom.js";
 import { confirmed } from "../notices.js";
 import { Controls, line, newSeed, settingsOf } from "../views/controls.js";
 import { rowOptions } from "../work/choices.js";
-import { edit, rowNames, work } from "../work/work.js";
+import { edit, rowNames, waitingEdits, work } from "../work/work.js";
 import { CodeBox } from "./code.js";
 import { phrasebook } from "./phrasebook.js";
 
@@ -48,7 +48,8 @@ export class RulesEditor {
   update() {
     const { rules, faults } = work.draft;
     if (this.unanswered || (this.known !== null && this.known !== this.box.text)) return; // still typing
-    if (rules.text !== this.known) this.box.text = rules.text;
+    const text = waitingEdits().findLast(({ kind }) => kind === "rules")?.after ?? rules.text;
+    if (text !== this.known) this.box.text = text;
     this.known = this.box.text;
     const errors = faults.filter((each) => each.line).map((each) => ({ ...each, kind: "error" }));
     this.box.remarks = [...errors, ...rules.warnings.map((each) => ({ ...each, kind: "warning" }))];

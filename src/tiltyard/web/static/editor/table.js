@@ -17,6 +17,7 @@ export class TableEditor {
     this.part = part;
     this.columns = [NAME, ...work.draft.parts[part].columns];
     this.cells = []; // by row, then column
+    this.names = []; // of the rows, as last shown
     this.active = 0;
     this.selection = new Selection(this);
     const arrow = (label, by) => stepButton(label, by, () => document.activeElement);
@@ -49,7 +50,7 @@ export class TableEditor {
   }
 
   get rows() {
-    return work.draft.parts[this.part].rows;
+    return work.rows[this.part];
   }
 
   makeTools() {
@@ -86,12 +87,14 @@ export class TableEditor {
     const { rows } = this;
     if (rows.length !== this.cells.length) this.selection.collapse();
     while (this.cells.length < rows.length) this.makeRow(this.cells.length);
-    const focused = this.body.contains(document.activeElement) && document.activeElement.place;
+    const focused = this.body.contains(document.activeElement) && document.activeElement;
+    const follow = focused.place && this.leaveMovedRow(focused);
     while (this.cells.length > rows.length) this.cells.pop()[0].closest("tr").remove();
-    if (focused?.row >= rows.length) this.focus(rows.length - 1, this.columns.indexOf(focused.column));
-    rows.forEach(({ name, cells }, y) =>
-      [name, ...cells].forEach((text, x) => this.show(this.cells[y][x], name, text)),
+    this.names = rows.map(({ name }) => name);
+    rows.forEach(({ name, newName = name, cells }, y) =>
+      [newName, ...cells].forEach((text, x) => this.show(this.cells[y][x], newName, text)),
     );
+    if (follow) follow();
     this.headings.forEach((heading, x) => {
       const longest = rows.reduce((most, row) => Math.max(most, (x ? row.cells[x - 1] : row.name).length), 0);
       heading.style.setProperty("--longest", Math.max(longest, this.columns[x].default?.length ?? 0));
@@ -99,10 +102,23 @@ export class TableEditor {
     this.activate(within(this.active, rows.length));
   }
 
+  /** If the row with the focus has moved or gone, gives the function that takes the focus and the typing along. */
+  leaveMovedRow(cell) {
+    const { row, column } = cell.place;
+    const moved = this.rows.findIndex(({ name }) => name === this.names[row]);
+    const isRenamed = moved < 0 && this.rows.length === this.names.length;
+    if (moved === row || isRenamed || (moved < 0 && this.rows.length > this.names.length)) return null;
+    const typed = cell.release?.();
+    return () => {
+      this.focus(within(moved < 0 ? row : moved, this.rows.length), this.columns.indexOf(column));
+      if (typed && moved >= 0) document.activeElement.resume(typed);
+    };
+  }
+
   show(cell, name, text) {
     const { column } = cell.place;
-    const fault = faultAt(cell.place);
     cell.show(text);
+    const fault = cell.refusal ?? faultAt(cell.place);
     cell.ariaLabel = `${name}: ${column.name.replaceAll("_", " ")}`;
     cell.ariaInvalid = Boolean(fault);
     cell.title = fault ? capital(fault) : "";
@@ -173,17 +189,23 @@ export class TableEditor {
     cell?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
-  async add(copied) {
-    if (await edit([{ kind: "add", part: this.part, copy_of: copied }])) this.focus(this.cells.length - 1, 0);
+  /** The new row shows at once, ahead of the server, so that what is typed next goes into it. */
+  add(copied) {
+    edit([{ kind: "add", part: this.part, copy_of: copied }]);
+    this.focus(this.cells.length - 1, 0);
   }
 
   /** Delete the selected rows, or the active one. */
   async remove() {
     const rows = this.selection.isBlock ? this.selection.rows : [this.active];
     document.activeElement.commit?.();
-    if (!(await edit(rows.map((row) => ({ kind: "remove", part: this.part, row }))))) return;
+    const removing = edit(rows.map((row) => ({ kind: "remove", part: this.part, row })));
     this.focus(within(rows[0], this.cells.length), 0);
-    if (rows.length > 1) toast(`Deleted ${rows.length} rows. Undo brings them back.`);
+    if ((await removing) && rows.length > 1) toast(`Deleted ${rows.length} rows. Undo brings them back.`);
+  }
+
+  get isResized() {
+    return this.rows.length !== this.cells.length;
   }
 
   report() {

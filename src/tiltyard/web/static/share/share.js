@@ -6,7 +6,7 @@ import { dismiss, notice, toast } from "../notices.js";
 import { IS_SITE } from "../transport.js";
 import { SHARED, offers, switchTo } from "../work/games.js";
 import * as storage from "../work/storage.js";
-import { applyWaiting, inTurn, work } from "../work/work.js";
+import { afterEdits, patiently, work } from "../work/work.js";
 import { isLink, pack, unpack } from "./link.js";
 
 const SETTINGS_OF = { play: ["play", "fight"] }; // any other view's question is under its own name
@@ -27,9 +27,7 @@ function openQuestion() {
 }
 
 export function share() {
-  document.activeElement.commit?.();
-  return inTurn(async () => {
-    await applyWaiting();
+  return afterEdits("Sharing", async () => {
     const name = work.offer.name.replace(/( \(shared[ \d]*\))?(\.toml)?$/i, "");
     showLink(await pack({ name, game: work.draft.game, ...openQuestion() }));
   });
@@ -102,8 +100,8 @@ export async function openAddress() {
 async function openLink(link) {
   try {
     const shared = await unpack(link);
-    await api.draft(shared.game).catch((error) => {
-      throw new Error(`The game in this link cannot be opened. ${error.message}`);
+    await patiently(() => api.draft(shared.game), "The link will open as soon as it can.").catch((error) => {
+      throw Object.assign(error, { message: `The game in this link cannot be opened. ${error.message}` });
     });
     dismiss("link");
     const offer = copyOf(shared);
@@ -112,7 +110,7 @@ async function openLink(link) {
       storage.storeSettings(offer.id, view, settings);
     return await switchTo(offer);
   } catch (error) {
-    notice("link", error.message);
+    notice("link", error.message, error.status >= 500 ? [["Try again", () => openLink(link)]] : undefined);
     return false;
   }
 }

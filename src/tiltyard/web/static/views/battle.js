@@ -90,7 +90,10 @@ function laterFights(controls) {
     const own = new Controls(settings, controls.update);
     const remove = () => change(controls.settings.later.filter((each) => each !== settings));
     const rest = own.select("rest", "Rest before it", RESTS);
-    return { own, ...side(own, "foes", `Fight ${place + 2}`, rest, button("Remove this fight", remove)) };
+    return {
+      own,
+      ...side(own, "foes", `Fight ${place + 2}`, rest, button("Remove this fight", remove, { once: true })),
+    };
   };
   controls.refreshers.push(() => {
     if (fights.length !== controls.settings.later.length) {

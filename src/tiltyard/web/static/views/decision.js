@@ -6,37 +6,42 @@ import { propose, work } from "../work/work.js";
 /** `proposed(answer)` gives { game, edits }. `noun` names the work, and `again` says how to repeat it. */
 export function decision(panel, { proposed, noun, again, onChange }) {
   const element = h("div", { class: "decision", role: "status" });
-  let applied = null; // the proposed game whose edits are in, and the game just after them
+  let last = null; // the `game` that was applied, in answer to `question`, and the designer's own `before` and `after` it
 
-  const isApplied = (game) =>
-    game === work.draft.game || (applied?.proposed === game && applied.game === work.draft.game);
+  const applied = () =>
+    last?.question === panel.shown.question && last.after === work.draft.game ? last : null;
 
-  async function apply(before, after) {
-    if (await propose({ before, after })) applied = { proposed: after, game: work.draft.game };
+  /** If another of the answer's tables is applied, this one takes its place. */
+  async function apply(question, game) {
+    const earlier = applied();
+    const isOwn = panel.shown.answer.games?.includes(work.draft.game);
+    const made = await propose({
+      before: earlier?.game ?? (isOwn ? work.draft.game : question.game),
+      after: game,
+    });
+    if (made) last = { question, game, before: earlier?.before ?? made.before, after: made.after };
     onChange();
   }
 
   function offer({ question, answer }) {
     const { game, edits } = proposed(answer);
-    if (!edits.length || question !== panel.question) return null;
-    if (isApplied(game)) {
-      const undo = () => propose({ before: game, after: question.game });
+    if (!edits.length) return null;
+    if (applied()?.game === game || game === work.draft.game) {
+      const { before, after } = applied() ?? { before: question.game, after: game };
+      const undo = () => propose({ before: after, after: before });
       return [h("p", {}, "These edits are applied."), button(`Undo the ${noun}`, undo, { once: true })];
     }
-    // If another of the answer's tables is applied, this one takes its place.
-    const before = panel.isCurrent ? work.draft.game : question.game;
-    const applying = (label, kind) => button(label, () => apply(before, game), { class: kind, once: true });
+    const applying = (label, kind) => button(label, () => apply(question, game), { class: kind, once: true });
     if (panel.isCurrent) return [h("p", {}, "These edits are only proposed."), applying("Apply", "primary")];
     return [
-      h("p", {}, `The game has changed since this ${noun}. ${again} for edits that fit it.`),
+      h("p", {}, `${again} for edits that fit the game as it is now.`),
       applying("Make its edits anyway"),
     ];
   }
 
   function update() {
-    panel.review();
     const hadFocus = element.contains(document.activeElement);
-    put(element, panel.shown && !panel.job && offer(panel.shown));
+    put(element, panel.isAnswered && offer(panel.shown));
     if (hadFocus) element.querySelector("button")?.focus();
   }
 

@@ -2,7 +2,7 @@
 
 import { Panel } from "../answers/panel.js";
 import { button, capital, h } from "../dom.js";
-import { rowNames, work } from "../work/work.js";
+import { inTurn, rowNames, work } from "../work/work.js";
 import { line } from "./controls.js";
 import { decision } from "./decision.js";
 
@@ -12,7 +12,7 @@ const ABOUT =
 const tables = () => ["fighters", "weapons", "armor"].filter((part) => rowNames(part).length > 1);
 
 export function prices(controls) {
-  const panel = new Panel({ doing: "Pricing", onEnd: update });
+  const panel = new Panel({ doing: "Pricing", onChange: update });
   const bar = decision(panel, {
     proposed: ({ game, figures }) => ({ game, edits: figures.edits }),
     noun: "pricing",
@@ -21,16 +21,22 @@ export function prices(controls) {
   });
 
   function price() {
-    const { priced: table, stats = "" } = controls.settings;
-    const formula = stats.split(",").filter((each) => each.trim());
-    const [size, runs] = [controls.whole("size"), controls.whole("runs")];
-    panel.run({ kind: "price", game: work.draft.game, table, formula, size, runs });
+    panel.start();
     update();
   }
 
-  const starting = button("Price", price, { class: "primary" });
+  const starting = button("Price", () => inTurn(price), { class: "primary" });
 
   function update() {
+    const { priced: table, stats = "" } = controls.settings;
+    const formula = stats.split(",").filter((each) => each.trim());
+    panel.offer({
+      kind: "price",
+      table,
+      formula,
+      size: controls.whole("size"),
+      runs: controls.whole("runs"),
+    });
     starting.disabled = Boolean(panel.job) || work.draft.faults.length > 0 || !tables().length;
     bar.update();
   }

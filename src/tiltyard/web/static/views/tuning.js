@@ -3,7 +3,7 @@
 import { Panel, reportDownloads } from "../answers/panel.js";
 import { drawReport } from "../answers/report.js";
 import { button, capital, h, put, tabs, words } from "../dom.js";
-import { rowNames, work } from "../work/work.js";
+import { inTurn, rowNames, work } from "../work/work.js";
 import { line } from "./controls.js";
 import { decision } from "./decision.js";
 
@@ -19,21 +19,21 @@ const exists = ([part, row]) => part === "options" || rowNames(part).includes(ro
 export function tuning(controls) {
   let refused = []; // the paths of cells to leave alone
   let chosen = 0; // among the tables on offer
-  const panel = new Panel({ doing: "Tuning", onEnd: update, draw });
+  let drawn = null; // the reports on those tables
+  const panel = new Panel({ doing: "Tuning", onChange: update, draw });
   const bar = decision(panel, {
     proposed: ({ games, figures }) => ({ game: games[chosen], edits: figures.tables[chosen].edits }),
     noun: "tuning",
     again: "Tune again",
     onChange: update,
   });
-  const starting = button("Tune", () => tune(work.draft.game), { class: "primary" });
+  const starting = button("Tune", () => inTurn(() => tune(work.draft.game)), { class: "primary" });
   const refusals = line();
 
   function tune(game) {
     refused = refused.filter(exists);
-    const [seed, budget] = [controls.whole("seed"), controls.whole("budget")];
-    panel.run({ kind: "tune", game, seed, budget, refuse: refused });
-    chosen = 0;
+    update();
+    panel.start(game);
     update();
   }
 
@@ -70,17 +70,24 @@ export function tuning(controls) {
   }
 
   /** The report, with edits that can be refused in place of its own list of them. */
-  function draw({ report, figures: { tables } }) {
+  function draw({ reports, figures: { tables } }) {
+    if (drawn !== reports) [drawn, chosen] = [reports, 0];
+    const report = reports[chosen];
     const blocks = report.blocks.filter((block) => !block.title.startsWith("Edits"));
-    const drawn = drawReport({ ...report, blocks }, { unfolded: new Map(), tools: reportDownloads(report) });
+    const element = drawReport(
+      { ...report, blocks },
+      { unfolded: new Map(), tools: reportDownloads(report) },
+    );
     const labels = tables.map(({ merits }, at) => [at, capital(merits.join(", "))]);
     const choice = tables.length > 1 && tabs(labels, chosen, choose, { "aria-label": "Tables on offer" });
     const edits = h("section", { class: "block whole" }, choice, drawEdits(tables[chosen]));
-    drawn.querySelector(".blocks").prepend(edits);
-    return drawn;
+    element.querySelector(".blocks").prepend(edits);
+    return element;
   }
 
   function update() {
+    const [seed, budget] = [controls.whole("seed"), controls.whole("budget")];
+    panel.offer({ kind: "tune", seed, budget, refuse: refused });
     starting.disabled = Boolean(panel.job) || work.draft.faults.length > 0 || !hasGoals();
     const allow = (path) => () => tuneWithout(refused.filter((each) => each !== path));
     put(

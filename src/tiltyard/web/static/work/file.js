@@ -3,8 +3,9 @@
 import * as api from "../api.js";
 import { saveFile } from "../dom.js";
 import { confirmed, dismiss, notice, toast } from "../notices.js";
+import { storeCopied } from "./storage.js";
 import {
-  applyWaiting,
+  afterEdits,
   catchUp,
   commit,
   exclusively,
@@ -18,12 +19,16 @@ import {
 
 export const fileName = (ending, offer = work.offer) => `${offer.name.replace(/\.toml$/i, "")}.${ending}`;
 
-const download = () => saveFile(fileName("toml"), work.draft.game);
-export const downloadGame = () => inTurn(() => applyWaiting().then(download));
+function download() {
+  saveFile(fileName("toml"), work.draft.game);
+  storeCopied(work.offer.id, work.draft.game);
+  tell("waiting");
+}
+
+export const downloadGame = () => afterEdits("Downloading", download);
 
 export function save() {
-  return inTurn(async () => {
-    await applyWaiting();
+  return afterEdits("Saving", async () => {
     if (!work.offer.is_file) return download();
     const [warning] = work.draft.faults.length ? [] : work.draft.warnings;
     const risk = "Some answers will fail until that is mended.";

@@ -4,6 +4,7 @@ import * as api from "../api.js";
 import { saveFile } from "../dom.js";
 import { complain, confirmed, dismiss, notice, toast } from "../notices.js";
 import { fileName, lookAtFile } from "./file.js";
+import { freeName } from "./rows.js";
 import * as storage from "./storage.js";
 import {
   applyWaiting,
@@ -98,13 +99,37 @@ export async function openFile(file) {
     .read(file)
     .catch((error) => notice("error", error.message.replace(/this game/gi, file.name)));
   if (!draft) return;
-  const id = `opened:${file.name}`;
+  const known = offers().find(({ id, name }) => id.startsWith("opened:") && name === file.name);
+  const record = known && storage.stored(known.id);
+  const isSame = record?.game === draft.game;
+  if (known && (isSame || !isOnlyHere(known))) {
+    if (!(await switchTo(known)) || !(isSame || (await startFrom(draft.game)))) return;
+  } else if (!(await addGame(file.name, draft.game))) return;
+  else if (known) toast(`It is open as ${work.offer.name}. Your own ${file.name} is kept.`);
+  storage.storeCopied(work.offer.id, draft.game);
+  tell("waiting");
+}
+
+/** Whether a game has work that is in no file, and so would go with this browser's data. */
+export function isOnlyHere({ id, is_file: isFile }) {
   const record = storage.stored(id);
-  const isEdited = record && (![record.base, draft.game].includes(record.game) || storage.waiting(id).length);
-  const question = `You have edits to another ${file.name} here. Opening this one discards them.`;
-  if (isEdited && !(await confirmed(question, "Discard them and open it"))) return;
-  // Earlier work under this name opens first, so that Undo can bring it back.
-  if (await switchTo({ id, name: file.name, game: draft.game })) await startFrom(draft.game);
+  if (!record || isFile) return false;
+  const isMade = record.game !== record.base || id.startsWith("opened:");
+  return storage.waiting(id).length > 0 || (isMade && record.game !== storage.copied(id));
+}
+
+const stem = (name) => name.replace(/\.toml$/i, "");
+
+/** Open a game of the designer's own. It gets a name that no other has, so that it replaces none. */
+export function addGame(wanted, game) {
+  const name = `${freeName(
+    stem(wanted),
+    offers()
+      .filter(({ name }) => name !== stem(name))
+      .map(({ name }) => stem(name)),
+  )}.toml`;
+  storage.askToPersist();
+  return switchTo({ id: `opened:${crypto.getRandomValues(new Uint32Array(1))}`, name, game });
 }
 
 export async function discardEdits() {

@@ -1,14 +1,15 @@
-// Work stored in the browser, and shared by its tabs. Three things are stored for each game:
+// Work stored in the browser, and shared by its tabs. These are stored for each game:
 //   its record, { format, id, name, base, game, history, settings, at }, where `history` lists its latest changes' keys;
 //   each batch of edits that is waiting its turn, { id, key, edits, seen, at }, made when `seen` was the latest change;
-//   each view's settings, { id, view, settings, at }.
+//   each view's settings, { id, view, settings, at };
+//   the text of it that was last in a file, having been opened from one or downloaded.
 // Batches and settings have a storage key each, so that no tab's write can replace another's.
 
 import { notice } from "../notices.js";
 import { carried, carry } from "./cookies.js";
 
 const FORMAT = 1; // in the keys too, so that no version writes over another's work
-const [RECORD, WAITING, VIEW, LAST] = ["", "-waiting", "-view", "-last"].map(
+const [RECORD, WAITING, VIEW, LAST, COPIED] = ["", "-waiting", "-view", "-last", "-copied"].map(
   (kind) => `tiltyard${kind}:${FORMAT}:`,
 );
 
@@ -63,8 +64,23 @@ export const store = (record) =>
   write(RECORD + record.id, { settings: {}, ...record, format: FORMAT, at: Date.now() });
 
 export const waiting = (id) => readAll(WAITING).filter((batch) => batch.id === id);
-export const storeBatch = (batch) => write(WAITING + batch.key, batch);
+export function storeBatch(batch) {
+  write(WAITING + batch.key, batch);
+  askToPersist();
+}
+
 export const dropBatch = (key) => write(WAITING + key, null);
+
+export const copied = (id) => read(COPIED + id);
+export const storeCopied = (id, text) => write(COPIED + id, text);
+
+let isPersistAsked = false;
+
+/** Otherwise a browser may delete the work when space is short, and Safari after seven days without a visit. */
+export function askToPersist() {
+  if (!isPersistAsked) navigator.storage?.persist?.().catch(() => {});
+  isPersistAsked = true;
+}
 
 export const lastOpened = () => read(LAST);
 export const storeLastOpened = (id) => write(LAST, id);

@@ -4,18 +4,21 @@
 import * as api from "../api.js";
 import { capital } from "../dom.js";
 import { complain, confirmed, dismiss, notice } from "../notices.js";
-import { byName, followed, moves } from "./rows.js";
+import { byName, followed, moves, rowsAhead } from "./rows.js";
 import { dropBatch, offerToOtherPorts, store, storeBatch, stored, waiting } from "./storage.js";
 
 const MOST_UNDOS = 200;
 const MOST_HISTORY = 300;
 const RETRY_MILLISECONDS = 1000;
+const SLOW_MILLISECONDS = 400;
 
 export const work = {
   offer: null, // where the game came from
   base: "", // its text there, when last seen
   isFileChanged: false, // since then, in a way that the designer has yet to settle
   draft: null, // its text now, with its tables and faults
+  rows: {}, // of each part, with the edits that are still waiting for the server
+  isBehind: false, // whether any are
   history: [], // the keys of its latest changes, in any tab
   settings: {}, // of each view
   step: 0, // counts changes; all the keystrokes in one cell are one
@@ -24,7 +27,7 @@ export const work = {
 };
 
 const events = new EventTarget();
-const ours = new Map(); // this tab's waiting batches, by key: { group, isRefused }
+const ours = new Map(); // this tab's waiting batches, by key: { group, onRefused, isRefused, made }
 let queue = Promise.resolve();
 let lastTime = 0;
 
@@ -35,6 +38,16 @@ let lastTime = 0;
 export const on = (type, listener, options) =>
   events.addEventListener(type, (event) => listener(event.detail), options);
 export const tell = (type, detail) => events.dispatchEvent(new CustomEvent(type, { detail }));
+
+export const waitingEdits = () => waiting(work.offer.id).flatMap((batch) => batch.edits);
+
+for (const type of ["open", "change", "waiting"]) {
+  on(type, () => {
+    if (!work.draft) return;
+    const edits = waitingEdits();
+    Object.assign(work, { rows: rowsAhead(work.draft, edits), isBehind: edits.length > 0 });
+  });
+}
 
 export const isEdited = () => work.draft.game !== work.base;
 export const isUnsaved = () => isEdited() || work.isFileChanged || waiting(work.offer.id).length > 0;
@@ -61,6 +74,25 @@ export function inTurn(task) {
   return queue;
 }
 
+const pending = new Set();
+
+/** Run a task on the game once its edits are made. Say so if that takes time, and ignore a second request. */
+export async function afterEdits(doing, task) {
+  if (pending.has(doing)) return;
+  pending.add(doing);
+  document.activeElement.commit?.();
+  const tellWhy = () => notice(doing, `${doing} as soon as your edits have been made…`, []);
+  const timer = setTimeout(tellWhy, SLOW_MILLISECONDS);
+  await inTurn(async () => {
+    await applyWaiting().finally(() => {
+      clearTimeout(timer);
+      dismiss(doing);
+      pending.delete(doing);
+    });
+    await task();
+  });
+}
+
 // Browsers have locks only on localhost and HTTPS, and refuse them wherever they refuse storage.
 const hasLocks = navigator.locks?.query().catch(() => false);
 
@@ -69,7 +101,7 @@ export const exclusively = async (task) =>
   (await hasLocks) ? navigator.locks.request("tiltyard", task) : task();
 
 /** The same, trying again for as long as the server is stopped. */
-export async function patiently(task) {
+export async function patiently(task, meanwhile = "Your edits are waiting.") {
   for (let tries = 0; ; tries++) {
     try {
       const result = await exclusively(task);
@@ -80,7 +112,7 @@ export async function patiently(task) {
         dismiss("offline");
         throw error;
       }
-      if (tries === 0) notice("offline", `${error.message}. Your edits are waiting.`, []);
+      if (tries === 0) notice("offline", `${error.message}. ${meanwhile}`, []);
       await new Promise((resume) => setTimeout(resume, RETRY_MILLISECONDS));
     }
   }
@@ -161,6 +193,7 @@ async function applyBatch(key, force) {
   const draft = await drafted(edits);
   if (!edits().length) return skipBatch(key); // another tab has made it
   remember(work.draft.game, draft.game, ours.get(key)?.group);
+  if (ours.has(key)) ours.get(key).made = { before: work.draft.game, after: draft.game };
   commit(draft, key, edits());
 }
 
@@ -177,6 +210,7 @@ export async function applyWaiting(time = Infinity) {
     const isMade = await askingIfChanged((force) => applyBatch(key, force), canForce).catch(async (error) => {
       await api.draft(work.draft.game); // if the game itself no longer opens, its edits go on waiting
       complain(error);
+      ours.get(key)?.onRefused?.(error.message);
     });
     if (isMade) continue;
     if (ours.has(key)) ours.get(key).isRefused = true;
@@ -208,17 +242,19 @@ export async function open(offer, { base, game, history = [] }, settings) {
   await applyWaiting();
 }
 
-/** Make some edits to the rows as they are shown. Gives whether they were made. */
-export async function edit(edits, group) {
-  const [key, own, { id }] = [newKey(), { group }, work.offer];
+/** Make some edits to the rows as they are shown. If they are made, gives the game `before` and `after`. */
+export async function edit(edits, group, onRefused) {
+  const [key, own, { id }] = [newKey(), { group, onRefused }, work.offer];
+  const before = work.draft.game;
   const at = (lastTime = Math.max(Date.now(), lastTime + 0.01));
-  storeBatch({ id, key, edits: edits.map((each) => byName(each, work.draft)), seen: latest(), at });
+  storeBatch({ id, key, edits: edits.map((each) => byName(each, work.rows)), seen: latest(), at });
   ours.set(key, own);
   offerToOtherPorts(id);
   tell("waiting");
   await inTurn(() => applyWaiting(at));
   ours.delete(key);
-  return !own.isRefused && work.offer.id === id && work.history.includes(key);
+  const isMade = !own.isRefused && work.offer.id === id && work.history.includes(key);
+  return isMade && (own.made ?? { before, after: work.draft.game }); // another tab may have made them
 }
 
 /** Make the changes that an import or a tuning proposed for an earlier text. Whatever has changed since stays. */

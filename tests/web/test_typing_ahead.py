@@ -1,0 +1,141 @@
+"""What is typed goes where the designer meant it, however late the server is, and is never dropped unsaid."""
+
+import tomllib
+
+import pytest
+from driving import PASTE, cell, downloaded, held, new_game, open_game, press, settled, type_in
+from playwright.sync_api import expect
+
+import tiltyard
+from tiltyard import names
+from tiltyard.games import starters
+
+D20 = starters.text_of("d20")
+
+
+def saved(page, path):
+    press(page, "Save")
+    expect(page.locator(".state")).to_have_text("Saved")
+    return tomllib.loads(path.read_text())
+
+
+def test_keys_after_adding_or_deleting_a_row_go_to_the_right_row(page, opened, game_file):
+    cell(page, "Mail: defense").click()
+    with held(page, "draft"):
+        page.keyboard.press("Control+Enter")
+        page.keyboard.type("Scale\t\t5")
+        page.keyboard.press("Control+d")
+        page.keyboard.type("Plate\t\t7\n")
+        cell(page, "Jack: name").click()
+        page.keyboard.press("Meta+Backspace")  # as a Mac sends Cmd+Delete
+        page.keyboard.type("\t\t4\n")
+        expect(page.locator("#answers [data-state=done]")).to_have_count(0)
+    type_in(page, "Mail: name", "Jack")  # the guard wears it
+    armor = saved(page, game_file)["armor"]
+    assert {name: row["defense"] for name, row in armor.items()} == {"Jack": 4, "Scale": 5, "Plate": 7}
+
+
+def test_a_figure_that_equals_the_default_is_stored_unless_it_is_taken_back(page, opened, game_file):
+    type_in(page, "Sword: attack", "0")
+    cell(page, "Jack: reduction").click()
+    page.keyboard.type("3")
+    settled(page)
+    page.keyboard.press("Escape")
+    game = saved(page, game_file)
+    assert (game["weapons"]["Sword"]["attack"], game["armor"]["Jack"]) == (0, {"defense": 1})
+
+
+def test_a_refused_name_stays_until_it_is_corrected(page, opened):
+    type_in(page, "Mail: name", "jack")
+    name = cell(page, "Mail: name")
+    expect(name).to_have_attribute("title", 'There is already a row named "Jack".')
+    type_in(page, "Jack: defense", "2")
+    settled(page)
+    expect(name).to_have_value("jack")
+    name.press("Escape")
+    expect(name).to_have_value("Mail")
+    expect(name).to_have_attribute("aria-invalid", "false")
+
+
+def test_typing_follows_its_row_when_another_tab_deletes_one_above(page, opened, game_file):
+    cell(page, "Mail: defense").click()
+    page.keyboard.type("1")
+    settled(page)
+    other = page.context.new_page()
+    other.goto(page.url)
+    cell(other, "Jack: name").click()
+    other.keyboard.press("Control+d")
+    cell(other, "Jack: name").click()
+    other.keyboard.press("Control+Delete")
+    expect(cell(page, "Jack: name")).to_have_count(0)
+    page.keyboard.type("2\n")
+    expect(cell(other, "Mail: defense")).to_have_value("12")
+    expect(cell(other, "Jack 2: defense")).to_have_value("1")
+
+
+def test_save_and_share_wait_for_the_edits_say_so_and_happen_once(page, opened):
+    with held(page, "draft"):
+        type_in(page, "Sword: damage", "1d10")
+        for _ in range(2):
+            press(page, "Share")
+            expect(page.locator("#notices")).to_contain_text("Sharing as soon as")
+    settled(page)
+    expect(page.get_by_role("dialog")).to_have_count(1)
+    expect(page.locator("#notices")).to_be_empty()
+
+
+@pytest.mark.parametrize("headings", ["Weapon\tDmg\tCrit x2", "Arme\tDégâts\tCritique"])
+def test_headings_that_the_game_does_not_know_still_get_the_preview(page, opened, headings):
+    cell(page, "Sword: name").click()
+    page.evaluate(PASTE, f"{headings}\nAxe\t1d8\t20\n")
+    expect(page.get_by_role("dialog")).to_contain_text("Axe")
+    expect(page.locator("[data-part=weapons] tbody tr")).to_have_count(1)
+
+
+def test_a_column_declared_in_a_canceled_import_is_not_kept(page, serve, tmp_path):
+    (path := tmp_path / "mine.toml").write_text(D20)
+    page.goto(serve(path).address)
+    press(page, "Weapons & armor")
+    cell(page, "sword: name").click()
+    page.evaluate(PASTE, "Weapon\tDamage\tReach\nPike\t1d10\t3")
+    press(page, "Declare reach")
+    expect(page.get_by_label("Read Reach as")).to_have_value("reach")
+    press(page, "Cancel")
+    assert saved(page, path) == tomllib.loads(D20)
+
+
+def test_a_new_game_replaces_no_other_and_says_that_it_is_only_in_the_browser(page, stock):
+    page.add_init_script("navigator.storage.persist = async () => (window.isPersisted = true)")
+    page.goto(stock.address)
+    new_game(page, "Mine", "A d20 against armor")
+    expect(page.locator(".state")).to_have_text("Only in this browser")
+    assert page.evaluate("isPersisted")
+    new_game(page, "mine", "Dwindling dice", title="mine 2")
+    open_game(page, "Mine.toml")
+    assert "Roll a d20" in tiltyard.load(downloaded(page, "Save").path()).data["rules"]
+    expect(page.locator(".state")).to_be_empty()
+
+
+def test_a_browser_that_is_too_old_is_told_so(page, stock):
+    page.add_init_script("CSS.supports = () => false")
+    page.goto(stock.address)
+    expect(page.locator("#notices")).to_contain_text("Safari 17.5")
+
+
+def test_the_page_tells_names_apart_as_the_server_does(page, stock):
+    spelled = [
+        "Gun 1.5",
+        "Gun 15",
+        "Mail -1",
+        "Mail +1",
+        "AK-47",
+        "Épée",
+        "Straße",
+        "ガス",
+        "कील",
+        "½ pike",
+        "?",
+    ]
+    page.goto(stock.address)
+    keys = page.evaluate("async all => all.map((await import('/work/rows.js')).nameKey)", spelled)
+    assert keys == list(map(names.key, spelled))
