@@ -19,16 +19,23 @@ def saved(page, path):
     return tomllib.loads(path.read_text())
 
 
+def along_row(page, first, *others):
+    page.keyboard.type(first)
+    for text in others:
+        page.keyboard.press("Tab")
+        page.keyboard.type(text)
+
+
 def test_keys_after_adding_or_deleting_a_row_go_to_the_right_row(page, opened, game_file):
     cell(page, "Mail: defense").click()
     with held(page, "draft"):
         page.keyboard.press("Control+Enter")
-        page.keyboard.type("Scale\t\t5")
+        along_row(page, "Scale ", "", "5")
         page.keyboard.press("Control+d")
-        page.keyboard.type("Plate\t\t7\n")
+        along_row(page, "Plate", "", "7\n")
         cell(page, "Jack: name").click()
         page.keyboard.press("Meta+Backspace")  # as a Mac sends Cmd+Delete
-        page.keyboard.type("\t\t4\n")
+        along_row(page, "", "", "4\n")
         expect(page.locator("#answers [data-state=done]")).to_have_count(0)
     type_in(page, "Mail: name", "Jack")  # the guard wears it
     armor = saved(page, game_file)["armor"]

@@ -24,7 +24,7 @@ export const address = ({ part, row, column, field = column.name, path }) => ({ 
 /** The edit that puts some text in a place. */
 export const setting = (place, text) =>
   place.column === NAME
-    ? { kind: "rename", part: place.part, row: place.row, name: text }
+    ? { kind: "rename", part: place.part, row: place.row, name: text.trim().replace(/\s+/g, " ") }
     : { kind: "set", ...address(place), text };
 
 export function step(control, by) {
