@@ -102,7 +102,7 @@ class Tuning(Answer):
         self._tunable = len(tuner.space.cells)
         del self._tuner  # with all its estimates
 
-    def preferring(self, table: Proposal) -> "Tuning":
+    def _preferring(self, table: Proposal) -> "Tuning":
         """The same tuning, with another of its `tables` as the one preferred."""
         other = copy.copy(self)
         other._chosen, other.game, other.edits, other.after = table, table.game, table.edits, table.check

@@ -41,7 +41,7 @@ class Answer(Shape):
 
 def answer_of(result: Result) -> Answer:
     proposed = getattr(result, "game", None)
-    tunings = [result.preferring(each) for each in result.tables] if isinstance(result, Tuning) else []
+    tunings = [result._preferring(each) for each in result.tables] if isinstance(result, Tuning) else []
     return Answer(
         report=report_of(result, say),
         figures=worded(result.to_json(), REMEDIES),
