@@ -22,7 +22,7 @@ def test_each_answer_saves_in_every_form(command, tmp_path, capsys):
     forms = ["csv", "xlsx", "md", "html", *["svg", "png"] * (not command.startswith("check"))]
     saves = [word for form in forms for word in ("--save", str(tmp_path / f"answer.{form}"))]
     assert main([*command.split(), "--json", *saves]) == 0
-    assert json.loads(capsys.readouterr().out)["tactics"] == {"a": "plain", "b": "plain"}
+    assert json.loads(capsys.readouterr().out)["tactics"] == {"a": "best", "b": "best"}
     assert all((tmp_path / f"answer.{form}").stat().st_size > 100 for form in forms)
 
 

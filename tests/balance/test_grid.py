@@ -51,7 +51,9 @@ def test_the_firepower_chart_follows_its_formula():
 def test_a_field_of_gear_changes_for_one_side_but_a_row_changes_for_both():
     one = tiltyard.grid("stagger", "a.weapon.damage=1d6,1d6+1", measure="win").values
     both = tiltyard.grid("stagger", "weapons.one-handed.damage=1d6,1d6+1", measure="win").values
-    assert one[1][0] == pytest.approx(tiltyard.duel("stagger", "soldier,weapon=two-handed", "soldier").win)
+    assert one[1][0] == pytest.approx(
+        tiltyard.duel("stagger", "soldier,weapon=two-handed", "soldier", tactics="best").win
+    )
     assert [one[0][0], both[0][0], both[1][0]] == pytest.approx([0.5] * 3)
 
 
@@ -153,7 +155,7 @@ def test_diff_lists_the_edit_and_what_it_moves():
     diff = tiltyard.diff(game, changed)
     assert [edit.path for edit in diff.edits] == [("weapons", "pistol"), ("armor", "chain", "soak")]
     most = diff.matchups[0]
-    before, after = (tiltyard.duel(each, most.a, most.b) for each in (game, changed))
+    before, after = (tiltyard.duel(each, most.a, most.b, tactics="best") for each in (game, changed))
     assert (most.score_before, most.score_after) == pytest.approx((before.score, after.score))
     assert (most.rounds_before, most.rounds_after) == pytest.approx((before.rounds.mean, after.rounds.mean))
     assert not next(each for each in diff.matchups if (each.a, each.b) == ("knight", "bear")).has_moved

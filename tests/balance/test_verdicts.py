@@ -28,7 +28,10 @@ def test_scores_are_duels_averaged_over_the_gear_named():
     )
     duels = [
         tiltyard.duel(
-            game, f"knight,weapon=light,armor={each}", f"knight,weapon=two-handed,armor={each}"
+            game,
+            f"knight,weapon=light,armor={each}",
+            f"knight,weapon=two-handed,armor={each}",
+            tactics="best",
         ).score
         for each in ("leather", "chain")
     ]
@@ -271,3 +274,33 @@ def test_a_duplicate_or_dominated_row_is_so_against_the_other_fighters_too(guard
     )
     both = {"sword": ([], [], ["ooze"]), "mace": ([], [], ["skeleton"])}
     assert judged(skeleton="slashing", ooze="bludgeoning") == (both, True)
+
+
+def lazy_first():
+    """Only a thinking fighter raises its aim by 2 with a weapon of the shape "bow"."""
+    aimed = ' + 2 * (attacker.weapon.shape == "bow" and ref.choose("aim", ["snap", "steady"]) == "steady")'
+    rules = RULES.replace("+ attacker.weapon.aim", "+ attacker.weapon.aim" + aimed)
+    return spar('axe = { damage = "1d6+1" }\nbow = { damage = "1d6", shape = "bow" }', rules=rules)
+
+
+def test_rows_are_judged_under_best_play_and_a_verdict_that_turns_on_skill_says_so():
+    game = lazy_first()
+    found, plain = tiltyard.verdicts(game), tiltyard.verdicts(game, tactics="plain")
+    assert [rows(each)["bow"].verdict for each in (found, plain)] == ["obvious_choice", "trap"]
+    assert rows(found)["bow"].plain.score == rows(plain)["bow"].score
+    assert rows(found)["axe"].score == pytest.approx(
+        tiltyard.duel(game, "pat", "pat,weapon=bow", tactics="best").score
+    )
+    assert "Skill decides the verdict on axe and bow" in report_of(found).headline
+    assert "if nobody plans it is a trap" in shown(found)["bow"][1]
+    assert tiltyard.verdicts(game.set({"balance.tactics": "plain"})).classes == plain.classes
+    assert rows(plain)["bow"].plain is None
+
+
+def test_a_grid_and_a_goal_that_turn_on_skill_give_the_plain_result_too():
+    game = lazy_first().set({"goals": [{"table": "weapons", "measure": "score", "at_least": 0.5}]})
+    found, plain = (tiltyard.grid(game, "weapons", measure="score", tactics=each) for each in (None, "plain"))
+    assert (found.plain_values, plain.plain_values) == (plain.values, None)
+    assert "Skill counts most for bow" in repr(found)
+    (goal,) = tiltyard.check(game).goals
+    assert (goal.passed, goal.passed_plain) == (True, False)

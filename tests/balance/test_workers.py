@@ -119,7 +119,7 @@ def test_progress_only_grows_and_can_cancel():
 
 def test_after_an_edit_only_its_matchups_are_solved():
     goal = {"table": "weapons", "rows": "medium", "reach": "ranged", "against": "heavy", "forbid": "trap"}
-    game, seen = tiltyard.load("pool").set({"goals": [goal]}), []
+    game, seen = tiltyard.load("pool").set({"goals": [goal], "balance.tactics": "plain"}), []
     tiltyard.clear_cache()
     tiltyard.check(game)
     edited = game.set(

@@ -1,10 +1,10 @@
 """Whether a game meets its goals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tiltyard.balance.judging import goals
-from tiltyard.balance.judging.findings import Finding
+from tiltyard.balance.judging.findings import Finding, shortfall
 from tiltyard.balance.matchups.answer import Answer, finite
 from tiltyard.balance.matchups.bouts import tossed
 from tiltyard.balance.matchups.cache import Given, MatchupCache, Measurer, Pair
@@ -31,6 +31,8 @@ class Outcome:
     findings: list[Finding]
     empty: list[str]
     """The classes that it names, but in which it finds no row."""
+    passed_plain: bool | None = None
+    """Whether it is met under plain tactics. None if those were asked for, or nobody has a choice."""
 
     @property
     def failures(self) -> list[Finding]:
@@ -47,7 +49,8 @@ class Outcome:
             | ({"gear": each.gear} if each.gear else {})
             for each in self.findings
         ]
-        return {"name": self.name, "passed": self.passed, "findings": findings, "empty": self.empty}
+        passed = {"passed": self.passed, "passed_plain": self.passed_plain}
+        return {"name": self.name, **passed, "findings": findings, "empty": self.empty}
 
 
 class Check(Answer):
@@ -79,7 +82,11 @@ def check(
     with reporting_to(progress):
         judged, cache = with_goals(game), MatchupCache(game, tactics, scheduler, first=tossed(first))
         dry_run(cache, judged)
-        return Check(judged, cache, _judged(cache, judged), not game.goals)
+        found = Check(judged, cache, _judged(cache, judged), not game.goals)
+        if plain := cache.unplanned():
+            unplanned = zip(found.goals, _judged(plain, judged), strict=True)
+            found.goals = [replace(goal, passed_plain=not shortfall(each)) for goal, each in unplanned]
+        return found
 
 
 def dry_run(cache: MatchupCache, game: Game) -> None:

@@ -39,6 +39,11 @@ class Grid(Answer):
         found = [
             finite(each / cost) for each, cost in zip(measured(cache, measure, variants), points, strict=True)
         ]
+        plain = cache.unplanned()
+        unplanned = [
+            finite(each / cost)
+            for each, cost in zip(measured(plain, measure, variants) if plain else (), points, strict=False)
+        ]
         if per_point:
             measure = replace(
                 measure, words=f"{measure.words}, per point of {per_point.upper()}", is_chance=False
@@ -50,6 +55,8 @@ class Grid(Answer):
         width = len(found) // len(self.rows.values)
         self.values = [found[at : at + width] for at in range(0, len(found), width)]
         """By row, then column. None means that the target never falls, or the duel never ends."""
+        self.plain_values = [unplanned[at : at + width] for at in range(0, len(unplanned), width)] or None
+        """The same under plain tactics. None if those were asked for, or nobody has a choice."""
 
     def to_json(self) -> Json:
         return self._json(
@@ -62,6 +69,7 @@ class Grid(Answer):
             rows=self.rows.to_json(),
             columns=self.columns and self.columns.to_json(),
             values=self.values,
+            plain_values=self.plain_values,
         )
 
 

@@ -1,7 +1,7 @@
 """A verdict on every weapon and armor, class by class, and warnings about the rules."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -11,10 +11,10 @@ from tiltyard.balance.judging import rates, warnings
 from tiltyard.balance.judging.break_even import BreakEven, BreakEvens
 from tiltyard.balance.judging.contenders import MANY_ROWS, Contenders
 from tiltyard.balance.judging.equilibrium import SAME, Floats
-from tiltyard.balance.judging.score_matrix import ScoreMatrix, groups, pairings, score_matrices
+from tiltyard.balance.judging.score_matrix import Group, ScoreMatrix, groups, pairings, score_matrices
 from tiltyard.balance.matchups.answer import Answer
 from tiltyard.balance.matchups.bouts import tossed
-from tiltyard.balance.matchups.cache import MatchupCache
+from tiltyard.balance.matchups.cache import SKILL_COUNTS, MatchupCache, Measurer
 from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables
 from tiltyard.balance.matchups.workers import ClusterError
 from tiltyard.balance.price import Prices
@@ -51,6 +51,13 @@ class Verdict:
     """For a trap or an obvious choice."""
     better_against: list[str]
     """The game's fighters against whom it outscores a row that it never outscores against its like."""
+    plain: "Verdict | None" = None
+    """The verdict under plain tactics, if that is another or its score is far from this one."""
+
+    @property
+    def flaws(self) -> list[str]:
+        own = [self.verdict] if self.verdict in ("trap", "obvious_choice") else []
+        return [*own, *["duplicate"] * bool(self.duplicates), *["dominated"] * bool(self.dominated_by)]
 
 
 @dataclass(frozen=True)
@@ -90,13 +97,11 @@ class Verdicts(Answer):
             if early:
                 early(_first_answer(loadouts, search))
         partial = large if quick else {}
-        whole = iter(score_matrices(cache, loadouts, [each for each in wanted if each not in partial]))
-        self.classes = [
-            _comparison(loadouts, partial[each].matrix(), partial[each].unfought())
-            if each in partial
-            else _comparison(loadouts, next(whole), np.False_)
-            for each in wanted
-        ]
+        self.classes = _comparisons(cache, loadouts, wanted, partial)
+        if plain := cache.unplanned():
+            searched = {each: Contenders(plain, loadouts, each) for each in partial}
+            unplanned = _comparisons(plain, loadouts, wanted, searched, explains=False)
+            self.classes = list(map(_with_plain, self.classes, unplanned))
         fought = {
             each: partial[each].fought if each in partial else pairings(loadouts, each) for each in wanted
         }
@@ -164,11 +169,36 @@ def _first_answer(loadouts: Loadouts, search: Contenders) -> str:
     return f"Best of the {group.title} for {loadouts.reference} against its like{both}: {shown}."
 
 
-def _comparison(loadouts: Loadouts, matrix: ScoreMatrix, unfought: Any) -> Comparison:
-    group, game, is_complete = matrix.group, loadouts.game, not unfought.any()
-    break_evens = BreakEvens(game, matrix)
+def _comparisons(
+    cache: Measurer,
+    loadouts: Loadouts,
+    wanted: list[Group],
+    partial: dict[Group, Contenders],
+    explains: bool = True,
+) -> list[Comparison]:
+    whole = iter(score_matrices(cache, loadouts, [each for each in wanted if each not in partial]))
+    return [
+        _comparison(loadouts.game, partial[each].matrix(), partial[each].unfought(), explains)
+        if each in partial
+        else _comparison(loadouts.game, next(whole), np.False_, explains)
+        for each in wanted
+    ]
+
+
+def _with_plain(best: Comparison, plain: Comparison) -> Comparison:
     rows = [
-        _verdict(matrix, row, list(break_evens.of(row)) if is_complete else [])
+        replace(ours, plain=theirs)
+        if ours.flaws != theirs.flaws or abs(ours.score - theirs.score) > SKILL_COUNTS
+        else ours
+        for ours, theirs in zip(best.rows, plain.rows, strict=True)
+    ]
+    return replace(best, rows=rows)
+
+
+def _comparison(game: Game, matrix: ScoreMatrix, unfought: Any, explains: bool) -> Comparison:
+    group, is_complete, break_evens = matrix.group, not unfought.any(), BreakEvens(game, matrix)
+    rows = [
+        _verdict(matrix, row, list(break_evens.of(row)) if is_complete and explains else [])
         for row in range(len(group.rows))
     ]
 

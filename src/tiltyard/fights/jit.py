@@ -118,7 +118,7 @@ def kernel(function: F) -> F:
     """A compiled function that Python calls."""
     compiled: Any = numba.njit(nogil=True, **SETTINGS)(function)
     with suppress(RuntimeError):  # if neither the package's folder nor the user's cache can be written
-        compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
+        compiled._cache = _Cache(function)
     return cast(F, compiled)
 
 

@@ -60,7 +60,7 @@ class Balance(Fields):
     """How rows are compared, and what tuning may change."""
 
     reference: str | None = field(None, "The fighter who tries out each row. By default, the first.")
-    tactics: str = field("plain", 'Both sides\' tactics: "plain" or "best".')
+    tactics: str = field("best", 'Both sides\' tactics: "best" or "plain".')
     threshold: float = field(0.45, "A score under this makes a trap or an obvious choice.", least=0, most=0.5)
     weapons: Names = field((), "The weapons, or classes, that armor is tried against. By default, all.")
     armor: Names = field((), "The armor, or classes, that weapons are tried against. By default, all.")

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from tiltyard.balance.diff import Edit
+from tiltyard.balance.judging.findings import gap
 from tiltyard.balance.matchups.answer import Answer
 from tiltyard.balance.matchups.measures import Measure
 from tiltyard.balance.vary.variant import Variant
@@ -18,6 +19,16 @@ from tiltyard.systems.registry import is_stock
 SCORE = "A score is the share of fights won, plus half of those drawn."
 BYSTANDER = "The target does not act"
 MEAN_COUNT = 'A count is the mean given that it falls, or "never" if that is less likely than not.'
+
+
+def skill_gap(measure: Measure, best: float | None, plain: float | None) -> float:
+    """How far apart two values are, on a scale like that of a chance. None stands for never."""
+    low, high = sorted(math.inf if each is None else each for each in (best, plain))
+    return 0 if low == high else gap(low, high, measure.is_chance)
+
+
+def by_skill(measure: Measure, best: float | None, plain: float | None) -> str:
+    return f"{figure(measure, best).text} with good play, {figure(measure, plain).text} if nobody plans"
 
 
 def figure(measure: Measure, value: float | None) -> Figure:
@@ -79,9 +90,9 @@ def qualified(
     if len(who) == 2 and who[0][1:] == who[1][1:]:
         who = [who[0].replace("A is", "both sides are", 1)]
     given = [f"given {name}={phrases.spell_value(value)}" for name, value in variant.given.items()]
-    tactics = tables.unusual(answer._first, list(answer.tactics.values()), "A", "B") * (
-        measure.kind == "duel"
-    )
+    terms = [tables.first_blow(answer._first, "A", "B")] * (answer._first != "toss")
+    terms += [f"tactics: {answer._tactics}"] * (answer._tactics != "best")
+    tactics = terms * (measure.kind == "duel")
     options = [path[1] for path in varied if len(path) == 2 and path[0] == "options"]
     is_at_range = "range" in options or getattr(variant.game.options, "range", None)
     stands = getattr(variant.game.options, "closing", None) is False and "closing" not in options

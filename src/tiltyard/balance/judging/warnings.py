@@ -112,8 +112,10 @@ def _never(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
     unseen: list[str] = []
     for pair in pairs:
         progress.checkpoint()
-        with suppress(LimitError):
+        try:
             found.add(*pair)
+        except LimitError:  # anything may happen in a fight that is too large to search
+            return
         if not (unseen := list(_unseen(found))):
             return
     hint = " " + remedy("best_tactics") if cache.tactics == "plain" and _has_choices(cache, own) else ""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from tiltyard import names
@@ -49,6 +50,11 @@ def spelled(tactics: Tactics) -> tuple[str, str]:
     return str(ours), str(theirs)
 
 
+def without_skill(tactics: tuple[str, str]) -> tuple[str, str]:
+    ours, theirs = (str(replace(each, best=False)) for each in both(tactics))
+    return ours, theirs
+
+
 def tossed(first: str) -> str:
     """Who goes first, where rows are compared and so neither side may be favored."""
     if (found := names.find(first, FIRSTS, "first side")) in SIDES:
@@ -75,8 +81,8 @@ def _duel(matchup: Matchup) -> Figures:
     duel = Duel(matchup)
     fight = duel._fight
     found = {name: _steady(getattr(duel, name)) for name in ("win", "lose", "draw", "endless", "score")}
-    size = len(fight.graph.row)
-    return {**found, "rounds": _steady(duel.rounds.mean), "size": size, "missing": fight.missing}
+    found |= {"size": len(fight.graph.row), "has_choices": len(fight.choices) > 0}
+    return {**found, "rounds": _steady(duel.rounds.mean), "missing": fight.missing}
 
 
 def _attack(found: Attack) -> Figures:

@@ -18,6 +18,7 @@ Pair = tuple[Loadout, Loadout]
 Given = tuple[tuple[str, Any], ...]
 
 SMALL_FIGHT = 20_000  # positions
+SKILL_COUNTS = 0.02  # a gap between best and plain play, past which a report gives both figures
 
 
 class Measurer(Protocol):
@@ -45,6 +46,8 @@ class MatchupCache:
         self.done = self.total = 0  # the total grows as more work comes to light
         self.missing = 0.0  # the most that was cut off any one roll of unbounded dice
         self.built: dict[Any, Loadout] = {}
+        self.has_choices = False  # whether anyone had a choice to think about, in the duels so far
+        self._choiceless: dict[tuple[str, str], Figures] = {}  # the duels in which nobody had
         self._effects: set[str] = set()  # those known to exist
         self._check_orders(game, also)
 
@@ -60,9 +63,17 @@ class MatchupCache:
         kind = "attack" if given and measure.kind == "summary" else measure.kind
         tactics = self.orders if kind == "duel" else ("plain", "plain")
         found = self.solve([Bout(kind, a, b, tactics, given) for a, b in pairs])
+        for (a, b), each in zip(pairs, found, strict=True) if kind == "duel" else ():
+            self.has_choices |= each["has_choices"]
+            if not each["has_choices"]:
+                self._choiceless[a.key, b.key] = each
         if measure.kind == "attack" and pairs:
             self._check_effect(measure.name, pairs[0][0].game, found)
         return [measure.read(each) for each in found]
+
+    def unplanned(self) -> "Measurer | None":
+        """The same fights under plain tactics, if a choice has come up and so skill may have counted."""
+        return _Unplanned(self) if self.has_choices else None
 
     def duels(self, pairs: Sequence[Pair]) -> list[Bout]:
         return [Bout("duel", a, b, self.orders) for a, b in pairs]
@@ -143,6 +154,21 @@ class MatchupCache:
             }
             for name in wanted:
                 names.find(name.rpartition(".")[2], options, "option")
+
+
+class _Unplanned:
+    """Measures as its cache does, but each side takes the first option that its orders allow."""
+
+    def __init__(self, cache: MatchupCache) -> None:
+        self.cache, self.built = cache, cache.built
+
+    def measure(self, measure: Measure, pairs: Sequence[Pair], given: Given = ()) -> list[float]:
+        cache, known = self.cache, self.cache._choiceless
+        if measure.kind != "duel":
+            return cache.measure(measure, pairs, given)
+        plain = bouts.without_skill(cache.orders)
+        new = iter(cache.solve([Bout("duel", a, b, plain) for a, b in pairs if (a.key, b.key) not in known]))
+        return [measure.read(known.get((a.key, b.key)) or next(new)) for a, b in pairs]
 
 
 def _sample(game: Game) -> list[Pair]:

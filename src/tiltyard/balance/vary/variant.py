@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tiltyard import names, progress
-from tiltyard.balance.matchups.cache import Given, MatchupCache, Pair
+from tiltyard.balance.matchups.cache import Given, Measurer, Pair
 from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, own_name, slot
 from tiltyard.balance.matchups.measures import Measure
 from tiltyard.balance.vary import steps
@@ -157,7 +157,7 @@ class Variant:
             model = model_of(self.game, found.table) if found.table and top in SIDES else None
 
 
-def measured(cache: MatchupCache, measure: Measure, variants: list[Variant]) -> list[float]:
+def measured(cache: Measurer, measure: Measure, variants: list[Variant]) -> list[float]:
     made: dict[Any, Any] = {}
     groups: dict[str, tuple[Given, dict[int, Pair]]] = {}
     for at, variant in enumerate(variants):

@@ -46,7 +46,7 @@ B = Annotated[
 Tactics = Annotated[
     str | None,
     typer.Option(
-        metavar="plain|best", help=f"Both sides' tactics in a duel; by default, the game's. {ORDERS}"
+        metavar="plain|best", help=f"Both sides' tactics in a duel; by default, the game's or best. {ORDERS}"
     ),
 ]
 First = Annotated[
@@ -142,7 +142,7 @@ def diff(
     return tiltyard.diff(old, new, tactics=tactics, first=first, scheduler=scheduler)
 
 
-@command("balance pool", "balance stagger --tactics best --save report.html")
+@command("balance pool", "balance stagger --tactics plain --save report.html")
 def balance(
     game: "Game",
     tactics: Tactics = None,

@@ -64,6 +64,11 @@ def failures(check: Check) -> list[Remarks]:
 
 
 def summary(outcome: Outcome) -> str:
+    turns = f"; this turns on skill, and {'fails' if outcome.passed else 'is met'} if nobody plans"
+    return _with_empty(outcome) + turns * (outcome.passed_plain not in (None, outcome.passed))
+
+
+def _with_empty(outcome: Outcome) -> str:
     if not outcome.empty:
         return _found(outcome)
     have = "has" if len(outcome.empty) == 1 else "have"

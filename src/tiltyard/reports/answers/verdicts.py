@@ -21,6 +21,12 @@ from tiltyard.reports.tables import qualified
 from tiltyard.rules import schema
 
 TONES: dict[str, Tone] = {"obvious_choice": "bad", "trap": "warning", "situational": "good", "fair": "good"}
+FLAWS = {
+    "obvious_choice": "the obvious choice",
+    "trap": "a trap",
+    "duplicate": "a duplicate",
+    "dominated": "dominated",
+}
 MOST_NAMED = 3
 TERMS = (
     "These verdicts hold for {reference} against its like, under the game's present options: both sides "
@@ -75,6 +81,9 @@ def _headline(found: Verdicts, reference: str) -> str:
         warnings = numbers.counted(len(found.warnings), "warning") if found.warnings else "no warnings"
         return f"There are no weapons or armor to compare. The rules draw {warnings}."
     gear = [f"For {reference}, {_gear_headline(found)}"] if found.classes else []
+    rows = (row for each in found.classes for row in each.rows)
+    if turning := [row.row for row in rows if row.plain and row.plain.flaws != row.flaws]:
+        gear.append(f"Skill decides the verdict on {_some(turning)}.")
     return " ".join([*gear, *([_fighters_headline(found.fighters)] if found.fighters else [])])
 
 
@@ -178,6 +187,12 @@ def _reasons(game: Game, reference: str, within: Comparison, row: Verdict) -> It
     if row.best_against and row.poor_against and not row.dominated_by:
         yield f"Best against {_some(row.best_against)}; poor against {_some(row.poor_against)}."
     yield from map(_break_even, row.fair_if)
+    if row.plain and row.plain.flaws != row.flaws:
+        called = names.listed(FLAWS[each] for each in row.plain.flaws) or "sound"
+        score = numbers.percent(row.plain.score)
+        yield f"This turns on skill: if nobody plans it is {called}, and scores {score}."
+    elif row.plain:
+        yield f"If nobody plans it scores {numbers.percent(row.plain.score)}."
 
 
 def _break_even(found: BreakEven) -> str:

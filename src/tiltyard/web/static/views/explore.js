@@ -72,7 +72,7 @@ export function explore() {
     line(
       controls.select("measure", "Measure", () => [...measures(), [EFFECT, "The chance of an effect…"]]),
       effect(),
-      controls.select("tactics", "Tactics", TACTICS),
+      controls.select("tactics", "Tactics", [["", "As under Goals"], ...TACTICS]),
       more,
     ),
     h(
@@ -113,7 +113,7 @@ export function explore() {
     if (page.firstChild !== pages[settings.tab]) put(page, pages[settings.tab]);
     const { tab, tactics, change, unit } = settings;
     const measure = settings.measure === EFFECT ? settings.effect?.trim() || "hit" : settings.measure;
-    const measured = { measure, tactics, a: fielded(settings.a), b: fielded(settings.b) };
+    const measured = { measure, tactics: tactics || null, a: fielded(settings.a), b: fielded(settings.b) };
     const by = controls.whole("by") ?? 1;
     if (tab === "grid")
       grid.ask({
