@@ -32,7 +32,7 @@ def targets(result):
         ("wargame", "fighters", "Name,W,Size\nLad,1,25 mm", ["wounds", None]),
         ("wargame", "fighters", "Name,W,Size\nLads,1,10", ["wounds", "models"]),
         ("hitpoints", "fighters", "Name,Armor Class,AC\nImp,12,", ["defense", None]),
-        ("wargame", "fighters", "Name,WS,BS\nLad,3+,5+", [None, "skill"]),
+        ("wargame", "fighters", "Name,WS,BS\nLad,3+,5+", ["melee_skill", "skill"]),
     ],
 )
 def test_a_column_must_fit_the_field_that_its_heading_proposes(game, table, content, expected):
@@ -189,5 +189,5 @@ def test_the_columns_of_written_rules_import_like_any_other():
         "dagger": {"damage": "1d3", "threat": 19},
     }
     assert '"dagger" keeps the sample\'s threat = 19' in said(imported("Name,Damage\nDagger,1d3", game="d20"))
-    assert "{'AC': 'bonus-10'}" in said(imported("Armor,AC\nJack,12\nMail,16", "armor", empty("d20")))
-    assert "outside the usual" in said(imported("Name,Str\nOgre,19", "fighters", "d20"))
+    assert "(bonus-10)" in said(imported("Armor,AC\nJack,12\nMail,16", "armor", empty("d20")))
+    assert figures(imported("Name,Str\nOgre,19", "fighters", "d20")) == {"Ogre": {"strength": 4}}

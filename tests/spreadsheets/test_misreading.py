@@ -94,7 +94,7 @@ def test_other_words_for_a_kind(word, kind):
 
 def test_a_word_that_may_have_been_a_kind():
     assert "write pierce, slash or bludgeon" in warnings("Weapon,Damage\nKnout,1d6 whippy", game="bruise")
-    assert "speaks of kind" in warnings("Weapon,Damage,Notes\nKnout,1d6,Blunt", game="bruise")
+    assert 'add a column "Kind"' in warnings("Weapon,Damage,Notes\nKnout,1d6,Blunt", game="bruise")
     assert not warnings("Weapon,Damage,Kind\nKnout,1d6 fire,slash", game="bruise")
     assert not warnings("Weapon,Damage\nKnout,1d6 fire", game="stagger")
 
@@ -127,7 +127,7 @@ def test_dice_and_a_note_in_one_cell(note):
     for cell in f"5d {note}", f"5d10 ({note})", f"5d, {note}":
         result = imported(f"Weapon\tDamage\nWhip\t{cell}")
         assert result.game.data["weapons"]["Whip"] == {"dice": 5, "note": note}
-        assert "does not touch a fight" in str(result.warnings)
+        assert "Not used" in str(result.warnings)
 
 
 def test_a_bonus_to_something_else_is_not_added_to_the_dice():

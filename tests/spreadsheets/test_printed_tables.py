@@ -139,15 +139,15 @@ def test_merging_keeps_what_the_sheet_lacks_and_is_done_once():
     first = saving.imported(saving.separated(as_printed(SPLIT)))
     assert (first.game.weapons["Sabre"].wounds_on, first.game.weapons["Dagger/Knife"].pierce) == (-1, True)
     assert first.tables["weapons"].added == ["Épée", "Bastard Sword (1H)", "Bastard Sword (2H)"]
-    (hint,) = [each for each in first.warnings if "keeps the sample" not in each]
+    (hint,) = [each for each in first.warnings if "added beside" in each]
     assert '(2H)" are added beside "Bastard Sword, One-Handed" and "Bastard Sword, Two-Handed"' in hint
     assert saving.imported(saving.separated(as_printed(SPLIT)), game=first.game).game.data == first.game.data
 
 
 def test_a_note_that_names_a_field_is_pointed_out():
     warnings = "\n".join(saving.imported(saving.separated(as_printed(SPLIT)), game=EMPTY).warnings)
-    assert '"Sabre" and "War Mattock" speaks of wounds_on' in warnings
-    assert '"Battle Axe" speaks of loses_parry_ties' in warnings
+    assert 'of "Sabre" and "War Mattock". To make it count, add a column "Wounds On"' in warnings
+    assert '"Loses Parry Ties" of "Battle Axe"' in warnings
 
 
 def test_the_command_reads_pasted_text_and_replaces_nothing_unasked(tmp_path, capsys, monkeypatch):

@@ -20,8 +20,8 @@ CASES = {
         [],
     ),
     "total-ac.csv hitpoints armor": (
-        {COAT: {"defense": 12}},
-        ["added to the fighter's own", '--map "AC=defense-10"'],
+        {COAT: {"defense": 2}, HARNESS: {"defense": 7}},
+        ["totals that include the base of 10", '--map "AC=defense"'],
     ),
     "total-ac.csv hitpoints armor --map AC=defense-10": ({COAT: {"defense": 2}, HARNESS: {"defense": 7}}, []),
     "base-size.csv wargame fighters": (
@@ -35,11 +35,11 @@ CASES = {
     ),
     "stock-leftovers.csv hitpoints weapons": (
         {"dagger": {"attack": 1}, "Bodkin": {"attack": None}},
-        ['"dagger" keeps the sample\'s class = light, attack = 1, critical_on = 19', 'match "bludgeon"'],
+        ['"dagger" keeps the sample\'s class = light, attack = 1, critical_on = 19'],
     ),
     "no-hit-points.csv hitpoints fighters": (
-        {"Fen rat": {"hit_points": None, "damage": "1d2"}},
-        ["Nothing gives the hit points", "descending", '--map "AC=19-defense"', '--map "Atk=attacks"'],
+        {"Fen rat": {"hit_points": None, "damage": "1d2", "defense": 11}, "Crag wyrm": {"attacks": 3}},
+        ["Nothing gives the hit points", "descending", '--map "AC=defense"', '--map "Atk=attack"'],
     ),
     "no-hit-points.csv hitpoints fighters --map AC=19-defense --map Atk=attacks": (
         {"Fen rat": {"defense": 11}, "Crag wyrm": {"defense": 18, "attacks": 3}},
@@ -129,7 +129,7 @@ BOW = "Bow. Ranged Weapon Attack: +3 to hit, range 80/320 ft., one target. Hit: 
 ATTACKS = {
     f"{BITE}.": (4, "1d6+2", 1),
     f"{BOW} {BITE}.": (4, "1d6+2", 1),
-    f"Multiattack. The imp makes two attacks. {BITE} plus 7 (2d6) fire damage.": (4, "1d6+2+2d6", 2),
+    f"Multiattack. The imp makes two attacks. {BITE} plus 7 (2d6) fire damage.": (4, "1d6+2", 2),
     f"{BITE} plus 7 (2d6) fire damage if it is hidden.": (4, "1d6+2", 1),
     "<em>Melee Weapon Attack:</em> +0 to hit, reach 5 ft. <em>Hit:</em> 1 piercing damage.": (0, "1", 1),
     "*Melee Attack Roll:* +5, reach 5 ft. *Hit:* 2 (1d6 \u2212 1) Slashing damage.": (5, "1d6-1", 1),
@@ -142,12 +142,14 @@ ATTACKS = {
 @pytest.mark.parametrize("heading", ["Actions", "Attack", "Description"])
 @pytest.mark.parametrize("line", ATTACKS)
 def test_an_attack_line(heading, line):
-    assert monster(heading, line) == dict(zip(["attack", "damage", "attacks"], ATTACKS[line], strict=True))
+    row = monster(heading, line)
+    assert (row["attack"], row["damage"], row["attacks"]) == ATTACKS[line]
 
 
 def test_a_column_counts_before_a_sentence():
     assert monster("Damage\tActions", f"2d4\t{BOW}") == {
         "damage": "2d4",
+        "damage_kind": "piercing",
         "attack": 3,
         "attacks": 1,
         "ranged": True,
@@ -271,18 +273,18 @@ def test_a_category_that_says_ranged(heading, cell, is_ranged):
 
 def test_a_critical_of_three_may_be_a_multiplier():
     result = imported("Name,Damage,Critical\nAwl,1d4,2\nPick,1d6,4", game="hitpoints")
-    assert "outside the usual 15 to 20" in said(result)
-    assert "{'Critical': 'critical_multiplier'}" in said(result)
+    assert figures(result)["Pick"] == {"damage": "1d6", "critical_multiplier": 4}
+    assert "{'Critical': 'critical_on'}" in said(result)
 
 
 def test_wargame_keywords():
     content = "Name|A|S|Keywords\nGun|2|4|[SUSTAINED HITS D3], [Ignores Cover], Rapid Fire 1, anti-tank 4+\n"
     result = imported(content + "Cup|1|3|Not a torrent", game="wargame")
     assert figures(result) == {
-        "Gun": {"attacks": 2, "strength": 4, "extra_hits": "1d3", "ignores_cover": True},
+        "Gun": {"attacks": 2, "strength": 4, "extra_hits": "1d3", "ignores_cover": True, "rapid_fire": 1},
         "Cup": {"attacks": 1, "strength": 3},
     }
-    assert 'No field stands for "rapid fire 1", "anti-tank 4+"' in said(result)
+    assert 'Not used: "anti-tank 4+" of "Gun"' in said(result)
 
 
 def test_a_strength_that_builds_on_the_bearers_is_no_strength():
@@ -309,7 +311,7 @@ def test_a_shield_among_totals_is_already_a_bonus():
 
 def test_armor_that_counts_downward():
     content = "Armour,AC,Cost (gp)\nJack,7,20\nMail,5,40\nHarness,3,60"
-    assert "{'AC': '9-defense'}" in said(imported(content, "armor", "hitpoints"))
+    assert figures(imported(content, "armor", "hitpoints"))["Harness"]["defense"] == 6
     result = imported(content, "armor", "hitpoints", columns={"AC": "9-defense"})
     assert ([row["defense"] for row in figures(result).values()], said(result)) == ([2, 4, 6], "")
 
@@ -389,7 +391,7 @@ def test_a_stat_block_fights_in_the_d20_starter():
 
 def test_written_rules_notice_a_descending_armor_class():
     result = imported("Monster,AC,HD\nFen rat,8,1\nCrag wyrm,1,11", "fighters", empty("d20"))
-    assert "{'AC': '19-armor_class'}" in said(result)
+    assert figures(result)["Crag wyrm"] == {"armor_class": 18}
 
 
 def test_an_older_editions_ap_is_pointed_out():

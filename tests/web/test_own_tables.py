@@ -49,7 +49,7 @@ def test_a_newcomer_gets_a_heat_map_of_only_their_own_tables(page, stock):
     finish(page, dialog, "3 weapons")
     press(page, "Paste armor")
     dialog.get_by_label("Pasted table").fill(ARMOR)
-    press(page, "Read as defense, less 10")
+    expect(dialog.get_by_role("button", name="Read as defense", exact=True)).to_be_visible()
     expect(
         dialog.get_by_role("row", name="Iron harness").get_by_role("cell", name="7", exact=True)
     ).to_be_visible()
@@ -127,7 +127,22 @@ def test_the_preview_shows_the_rows_that_the_import_gives(stock):
     dagger, pick, repeat = preview["figures"]["grids"][0]["rows"]
     assert [row["state"] for row in (dagger, pick, repeat)] == ["changed", "new", "repeat"]
     assert [each["value"] for each in pick["cells"]] == ["Pick", "1d6", "18"]
-    assert all(each in dagger["others"] for each in ("attack 1 (kept)", "critical multiplier 3"))
+    assert dagger["in_play"] == "+1, 1d4 piercing: 3.42 a round. It keeps its class, attack and weight."
+
+
+def test_a_column_with_two_likely_readings_is_asked_about(page, stock):
+    page.goto(stock.address)
+    answered(page)
+    new_game(page, "Marches", "hit points, as in d20")
+    press(page, "Paste fighters")
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("Pasted table").fill("Monster,AC,HP,Atk,Dam\nFen cat,13,18,3,1d4\nHound,12,9,1,1d6")
+    question = dialog.get_by_role("group", name='Does the column "Atk" hold')
+    expect(question).to_contain_text('"Fen cat" then has 3 attacks')
+    expect(dialog.get_by_role("button", name="Import", exact=True)).to_be_disabled()
+    question.get_by_role("button", name="A number of attacks").click()
+    expect(dialog.get_by_role("row", name="Fen cat")).to_contain_text("3 attacks, 1d4 damage")
+    finish(page, dialog, "2 fighters")
 
 
 def test_an_unknown_column_is_declared_in_written_rules(page, stock):

@@ -6,21 +6,35 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from tiltyard import names
+from tiltyard import dice, names
 from tiltyard.errors import LimitError, TiltyardError
-from tiltyard.games import phrases
 from tiltyard.games.checker import MOST_NAME, MOST_ROWS
 from tiltyard.games.game import MOST_BYTES
 from tiltyard.messages import remedy
 from tiltyard.rules.schema import Field
+from tiltyard.spreadsheets import notes
+from tiltyard.spreadsheets.columns.readings import parts_of
 from tiltyard.spreadsheets.formats.worksheet import Cell, SheetFault, text_of
 from tiltyard.spreadsheets.layout import titles
-from tiltyard.spreadsheets.layout.headings import BRACKETS, IGNORE, NAME, NOTE, Column, Headings, words
+from tiltyard.spreadsheets.layout.blocks import FIGURE
+from tiltyard.spreadsheets.layout.headings import (
+    BRACKETS,
+    IGNORE,
+    NAME,
+    NOTE,
+    SCORE,
+    Column,
+    Headings,
+    Match,
+    words,
+)
 from tiltyard.spreadsheets.layout.rows import SheetRow
 from tiltyard.spreadsheets.values import cells, compounds, numbers, quoting
 from tiltyard.spreadsheets.values.keywords import Keywords
 
-KEYWORD_HEADINGS = {"keyword", "property", "propertie", "trait", "tag", "abilitie", "qualitie", "rule"}
+QUALIFIED = re.compile(
+    r"(\w+) ((?:from|that|except|unless|while|if|by|made|\().*)", re.IGNORECASE
+)  # "slashing from ..."
 MOST_NOTES = MOST_BYTES // 2
 
 
@@ -34,8 +48,11 @@ class Entry:
     """None is a field's default."""
     places: dict[str, int] = field(default_factory=dict)
     """The column of each field, blank or not."""
-    implied: dict[str, tuple[Any, int]] = field(default_factory=dict)
-    """Values that keywords or sentences give, with their columns. A field's own cell counts before these."""
+    texts: list[notes.Text] = field(default_factory=list)
+    """Its words, which may hold keywords or an attack line."""
+    implied: dict[str, int] = field(default_factory=dict)
+    """The fields that its words gave, each with its column."""
+    unused: list[notes.Unused] = field(default_factory=list)
     units: dict[str, str] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
     extras: list[str] = field(default_factory=list)
@@ -53,12 +70,6 @@ class Entry:
     def typed(self, name: str) -> str:
         """The text of the cell that gives a field."""
         return text_of(self.row.line.cells.get(self.places.get(name, -1), ""))
-
-    def imply(self, values: Mapping[str, Any], x: int) -> None:
-        """The first column to imply a value counts, but "Full Attack" may repeat "Attack" with more blows."""
-        agreed = [name for name, value in values.items() if self.implied.get(name, [None])[0] == value]
-        new = {name: (value, x) for name, value in values.items() if name not in agreed}
-        self.implied = self.implied | new if len(agreed) > 1 else new | self.implied
 
     def is_as_typed(self, name: str) -> bool:
         """Whether a field's value is what one cell says, with no conversion and no second column."""
@@ -113,6 +124,7 @@ class _Reader:
     def __init__(self, headings: Headings, known: cells.Rows, literal: bool) -> None:
         self.headings, self.fields, self.known, self.literal = headings, headings.fields, known, literal
         self.keywords = Keywords(self.fields)
+        self.parts = {name: parts_of(each, self.fields) for name, each in self.fields.items()}
         self.second_fields = {
             name: cells.second_field(each, self.fields) for name, each in self.fields.items()
         }
@@ -125,13 +137,18 @@ class _Reader:
             return entry
         context = self.headings.context(self.known, block.sheet)
         for x in sorted({*block.columns, *row.line.cells} - {block.name_column}):
-            column = block.columns.get(x, Column("", None))
+            column, cell = block.columns.get(x, Column("", None)), row.line.cells.get(x, "")
             try:
-                self._cell(entry, x, column, row.line.cells.get(x, ""), context)
+                self._cell(entry, x, column, cell, context)
             except TiltyardError as error:
-                self._refuse(entry, x, column.field or "", str(error))
-        if not self.literal:
-            self._keywords_in_name(entry)
+                if (
+                    self.literal
+                    or not column.field
+                    or not notes.holds_attack(column.heading, str(cell), context)
+                ):
+                    self._refuse(entry, x, column.field or "", str(error))
+                else:
+                    self._note(entry, x, column, cell, context)
         for name, parts in entry.values.items():
             if isinstance(parts, dict) and self.fields[name].kind == "dice":
                 entry.values[name] = self._joined_dice(entry, name, parts)
@@ -139,24 +156,50 @@ class _Reader:
             # Where a cell could say `6+/5+`, a plain `6+` says that there is no second figure.
             if second and first in entry.values and second not in entry.places:
                 entry.values[second] = None
-        for name, value in (
-            {name: value for name, (value, _) in entry.implied.items()} | row.section
-        ).items():
-            if entry.values.get(name) is None:
-                entry.values[name] = value
+        if not self.literal:
+            self._read_words(entry, context)
+        entry.values |= {
+            name: value
+            for name, value in row.section.items()
+            if entry.values.get(name) is None or name in entry.implied
+        }
+        self._take_parts_off(entry)
         class_ = self.headings.class_field
         entry.remarks += row.remarks + row.class_remarks.get(
             entry.values.get(class_.name) if class_ else None, []
         )
         return entry
 
-    def _keywords_in_name(self, entry: Entry) -> None:
-        """A datasheet prints a weapon's keywords after its name, as in "Tar sprayer [torrent]"."""
-        for listed in BRACKETS.findall(entry.name):
-            values, unknown = self.keywords.in_list(listed[1:-1], is_headed=False)
-            entry.imply(values, entry.row.block.name_column)
-            if values or listed.startswith("["):
-                entry.doubts += [("keyword", item) for item in unknown]
+    def _read_words(self, entry: Entry, context: cells.Context) -> None:
+        """Set the fields that the row's words give, unless a cell of their own does."""
+        at = entry.row.block.name_column
+        # A datasheet prints a weapon's keywords after its name, as in "Tar sprayer [torrent]".
+        listed = [each if each[0] == "[" else each[1:-1] for each in BRACKETS.findall(entry.name)]
+        texts = entry.texts + [notes.Text(at, "", each) for each in [*listed, *entry.row.remarks]]
+        given = {name: value for name, value in entry.values.items() if value is not None}
+        account = notes.Account(texts, given, self.keywords, context)
+        for name, (value, x) in account.values.items():
+            if name not in given and (value is not None or name not in entry.places):
+                entry.values[name], entry.implied[name] = value, x
+        columns = entry.row.block.columns
+        entry.unused += [
+            each for each in account.unused if not columns.get(each.source.x, Column("", None)).is_explained
+        ]
+
+    def _take_parts_off(self, entry: Entry) -> None:
+        """A total, as an attack line always gives, loses the figures that the game will add to it again."""
+        totals = [(each.field or "", each.less) for each in entry.row.block.columns.values() if each.less]
+        totals += [
+            (name, part) for name in entry.implied for part in self.parts[name] if part in entry.places
+        ]
+        for name, part in dict.fromkeys(totals):
+            total, less = entry.values.get(name), entry.values.get(part)
+            if isinstance(total, int) and less:
+                entry.values[name] = total - less
+            elif isinstance(total, str) and less:
+                rolled = re.sub(r"[-+]\d+$", "", total)
+                bonus = total[len(rolled) :]
+                entry.values[name] = str(dice.parse(f"{rolled}{int(bonus or 0) - less:+}".removesuffix("+0")))
 
     def _refuse(self, entry: Entry, x: int, name: str, message: str) -> None:
         if name in self.fields and not self.fields[name].in_fights and not self.literal:
@@ -170,27 +213,50 @@ class _Reader:
         if column.field in (IGNORE, NAME):
             return
         if column.field is None or (column.field == NOTE and NOTE in entry.values):
-            self._note(entry, x, column, text_of(cell), context)
+            self._note(entry, x, column, cell, context)
             return
         own = self.fields[column.field]
         entry.places.setdefault(own.name, x)
         if cell == "":
             return
-        if column.part:
+        if (
+            cell == "*" and own.default is None and not (own.required or self.literal)
+        ):  # it refers to a footnote
+            entry.set_aside(own.name, "footnote")
+            return
+        if column.part and column.part != SCORE:
             self._part(entry, own, column.part, cell, context)
             return
         reading = (cells.read if self.literal else compounds.read)(own, cell, context)
-        is_bonus = text_of(cell).startswith("+") and (column.shift < 0 or column.sign < 0)  # as a shield's is
-        if type(reading.value) in (int, float) and not is_bonus:
-            reading.value = column.sign * reading.value + column.shift
+        if type(reading.value) in (int, float):
+            reading.value = _converted(reading.value, text_of(cell), column, own)
         if own.kind == "text" and reading.value and not self.literal:
-            self._imply(entry, x, column, reading.value, context)
-            if own.is_class and self.keywords.in_title(reading.value):
+            if own.is_class or own.name == NOTE:
+                entry.texts.append(notes.Text(x, column.heading, str(cell), is_notes=own.name == NOTE))
+            else:
+                reading.others |= (
+                    self.keywords.in_class(reading.value) if "type" in words(column.heading) else {}
+                )
+            if own.is_class and self.keywords.read(reading.value, {}):
                 reading.value = re.sub(r"(?i) ?\d*d?\d+(?:\+\d+)?$", "", reading.value)  # "Heavy 2" is heavy
-        elif own.kind == "list" and not own.table and not own.record and not self.literal:
-            wordy = (each for each in phrases.texts_in(reading.value) if len(each.split()) > 2)
-            reading.doubt = "phrase" * any(wordy)
+        elif (
+            own.kind == "list"
+            and isinstance(reading.value, list)
+            and not (own.table or own.record or self.literal)
+        ):
+            reading.value = [self._unqualified(entry, x, each) for each in reading.value]
+        if reading.remark and reading.doubt in ("", "unread word"):
+            entry.texts.append(notes.Text(x, column.heading, reading.remark))
         self._take(entry, x, own, reading)
+
+    def _unqualified(self, entry: Entry, x: int, item: Any) -> Any:
+        """The kind in "slashing from nonmagical attacks". Its condition is listed as not used."""
+        if not (found := QUALIFIED.fullmatch(str(item))):
+            return item
+        source = notes.Text(x, entry.row.block.columns[x].heading, item)
+        entry.unused.append(notes.Unused(source, "", item, notes.Weight.FIGURE, is_partly_read=True))
+        entry.extras.append(f"{source.heading}: {item}")
+        return found[1]
 
     def _take(self, entry: Entry, x: int, own: Field, reading: cells.Reading) -> None:
         for name, value in {own.name: reading.value, **reading.others}.items():
@@ -201,10 +267,9 @@ class _Reader:
                 value = max(old, value, key=len)  # "slashing" after the dice, and "S" in a column
             entry.values[name] = old if value is None else value
             entry.places.setdefault(name, x)
-        entry.imply(reading.implied, x)
         entry.units |= {own.name: reading.unit} if reading.unit else {}
         entry.doubts += [(reading.doubt, own.name)] * bool(reading.doubt)
-        (entry.extras if reading.implied else entry.remarks).extend(filter(None, [reading.remark]))
+        entry.remarks.extend(filter(None, [reading.remark]))
 
     def _part(self, entry: Entry, own: Field, part: str, cell: Cell, context: cells.Context) -> None:
         parts = entry.values.setdefault(own.name, {})
@@ -219,7 +284,14 @@ class _Reader:
         parts.update({part: value} if value else {})
 
     def _joined_dice(self, entry: Entry, name: str, parts: Mapping[str, str]) -> Any:
-        text = parts.get("count", "") + f"d{parts.get('sides')}" * ("sides" in parts)
+        count, sides = parts.get("count", ""), parts.get("sides")
+        text = (
+            "0"
+            if "0" in (count, sides)
+            else (count or "1")
+            if sides == "1"
+            else count + f"d{sides}" * bool(sides)
+        )
         bonus = parts.get("bonus", "0").lstrip("+")
         try:
             text += f"+{bonus}".replace("+-", "-") * (bonus != "0")
@@ -228,9 +300,9 @@ class _Reader:
             self._refuse(entry, entry.places[name], name, str(error))
             return None
 
-    def _note(self, entry: Entry, x: int, column: Column, text: str, context: cells.Context) -> None:
+    def _note(self, entry: Entry, x: int, column: Column, cell: Cell, context: cells.Context) -> None:
         """Keep a cell that gives no field as a note."""
-        block = entry.row.block
+        block, text = entry.row.block, text_of(cell)
         is_stray = not column.heading and x > max(block.header.cells, default=x)
         if is_stray and re.fullmatch(r"[-+]?\d[\d.,dD+-]*", text):
             hint = " If a cell holds a comma, put it in quotes." * (block.sheet.separator == ",")
@@ -241,30 +313,31 @@ class _Reader:
             entry.extras.append(f"{column.heading}: {text}")
         else:
             entry.remarks.append(text)
-        if not self.literal:
-            self._imply(entry, x, column, text, context)
+        said, hit_points = set(words(column.heading)), context.roles.get("hit points")
+        if hit_points and (
+            said == {"hd"} or said >= {"hit", "dice"} or said >= {"hit", "point"} or "hp" in said
+        ):
+            found = compounds.hit_points(text)
+            if found and hit_points not in {each.field for each in block.columns.values()}:
+                self._take(entry, x, self.fields[hit_points], found)
+        elif column.match != Match.CHOSEN or not FIGURE.fullmatch(text):
+            is_notes = not said or column.field == NOTE or not said.isdisjoint(notes.NOTES_HEADINGS)
+            entry.texts.append(
+                notes.Text(x, column.heading, cell if isinstance(cell, str) else text, is_notes)
+            )
 
-    def _imply(self, entry: Entry, x: int, column: Column, text: str, context: cells.Context) -> None:
-        """Find what a text says of the fields: by keywords, as an attack line, or as hit dice."""
-        said, own = set(words(column.heading)), self.headings.field_of(column)
-        doubts: list[tuple[str, str]] = []
-        if (own and own.name != NOTE) or said & {"type", "category", "class", "group"}:
-            values = self.keywords.in_title(text)
-        elif self.headings.table == "fighters" and (values := compounds.attack_line(text, context)):
-            doubts = [("attack line", "")]
-        elif said in ({"hd"}, {"hit", "dice"}) and (found := compounds.hit_points(text)):
-            values = {name: found.value for role, name in context.roles.items() if role == "hit points"}
-            doubts = [(found.doubt, name) for name in values if found.doubt]
-        else:
-            is_headed, block = bool(said & KEYWORD_HEADINGS), entry.row.block
-            given = [each.field or "" for at, each in block.columns.items() if at in entry.row.line.cells]
-            values, unknown = self.keywords.in_list(text, is_headed=is_headed, given=given)
-            if values or (is_headed and block.table != "fighters"):
-                entry.doubts += [("keyword", item) for item in unknown]
-        has_column = {each.field for each in entry.row.block.columns.values()}
-        if values.keys() - has_column - entry.implied.keys():
-            entry.doubts += doubts
-        entry.imply(values, x)
+
+def _converted(figure: float, text: str, column: Column, own: Field) -> float:
+    """A figure as its field has it. A signed one is a bonus already, as a shield's is among totals."""
+    if text.startswith(("+", "-")) and (
+        column.part == SCORE or (text[0] == "+" and (column.shift < 0 or column.sign < 0))
+    ):
+        return figure
+    if column.part == SCORE:
+        return figure if "(" in text else (figure - 10) // 2
+    figure = column.sign * figure + column.shift
+    # A rating of 6 or more still misses on a 1.
+    return max(figure, int(own.least)) if column.sign < 0 and own.least is not None else figure
 
 
 def _settle_units(entries: Sequence[Entry], own: Field) -> None:

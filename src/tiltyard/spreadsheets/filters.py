@@ -3,7 +3,6 @@
 import operator
 import re
 from collections.abc import Callable, Iterable, Sequence
-from fractions import Fraction
 
 from tiltyard import names
 from tiltyard.errors import TiltyardError
@@ -11,7 +10,7 @@ from tiltyard.spreadsheets.columns import mapping
 from tiltyard.spreadsheets.formats.worksheet import text_of
 from tiltyard.spreadsheets.layout.blocks import Block
 from tiltyard.spreadsheets.layout.rows import SheetRow
-from tiltyard.spreadsheets.values import numbers
+from tiltyard.spreadsheets.values import cells
 
 CONDITION = re.compile(r"(?P<column>[^=<>~]+?) *(?P<sign>!=|!~|<=|>=|==?|<|>|~) *(?P<value>.*)")
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -52,12 +51,12 @@ def _test(text: str, blocks: Sequence[Block]) -> Test:
         raise TiltyardError(
             f'in the filter "{text}", {names.unknown(key, dict.fromkeys(headings), "column")}'
         )
-    if sign in ORDERS and _figure(value) is None:
+    if sign in ORDERS and cells.leading_figure(value) is None:
         raise TiltyardError(f'in the filter "{text}", {sign} needs a number after it.')
 
     def test(row: SheetRow) -> bool:
-        cells = (text_of(row.line.cells.get(x, "")) for x in places[id(row.block)])
-        return any(_holds(cell, sign.lstrip("!"), value) for cell in cells) != sign.startswith("!")
+        texts = (text_of(row.line.cells.get(x, "")) for x in places[id(row.block)])
+        return any(_holds(cell, sign.lstrip("!"), value) for cell in texts) != sign.startswith("!")
 
     return test
 
@@ -70,18 +69,14 @@ def _places(key: str, block: Block) -> list[int]:
 
 def _holds(cell: str, sign: str, value: str) -> bool:
     if sign in ORDERS:
-        figure, bound = _figure(cell), _figure(value)
+        figure, bound = cells.leading_figure(cell), cells.leading_figure(value)
         return figure is not None and bound is not None and ORDERS[sign](figure, bound)
     choices = [each.strip() for each in value.split("|")]
     if sign == "~":
         return any(each.casefold() in cell.casefold() for each in choices if each)
     return any(
-        _figure(cell) == _figure(each) if FIGURE.fullmatch(each) else names.key(cell) == names.key(each)
+        cells.leading_figure(cell) == cells.leading_figure(each)
+        if FIGURE.fullmatch(each)
+        else names.key(cell) == names.key(each)
         for each in choices
     )
-
-
-def _figure(text: str) -> Fraction | None:
-    """The number with which a text begins."""
-    found = FIGURE.match(re.sub(r"(?<=\d),(?=\d{3})", "", numbers.plain_signs(text[:40])).replace(",", "."))
-    return Fraction(found[0]) if found else None

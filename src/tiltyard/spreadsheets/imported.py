@@ -29,6 +29,26 @@ class Change:
     new: Any
 
 
+@dataclass(frozen=True)
+class InPlay:
+    """What one row does now."""
+
+    row: str
+    does: str
+    """Its figures in a few words."""
+    mean_lost: float | None
+    """The health that it takes from the reference fighter in a round; or that an armor's wearer loses."""
+    unused: Sequence[str]
+    """The traits and phrases of its row that look like rules, but set nothing."""
+
+    def in_words(self, table: str) -> str:
+        """As in "3 attacks, +7, 2d6+4 fire: 20.6 a round"."""
+        figure = (
+            "" if self.mean_lost is None else f"{'takes ' * (table == 'armor')}{self.mean_lost:.3g} a round"
+        )
+        return ": ".join(filter(None, [self.does, figure]))
+
+
 @dataclass
 class TableRead:
     columns: list[ColumnRead] = field(default_factory=list)
@@ -40,6 +60,9 @@ class TableRead:
     changes: list[Change] = field(default_factory=list)
     kept: dict[str, dict[str, Any]] = field(default_factory=dict)
     """For each row that was already in the game, the values that it keeps since the sheet lacks them."""
+    in_play: list[InPlay] = field(default_factory=list)
+    reference: str = ""
+    """The fighter that the rows were tried on."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,6 +1,7 @@
 """Reading a spreadsheet into a game."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ from tiltyard.games.game import (
 )
 from tiltyard.messages import remedy
 from tiltyard.rules import schema
-from tiltyard.spreadsheets import filters, merging, warnings, workbook
+from tiltyard.spreadsheets import filters, merging, playing, questions, warnings, workbook
 from tiltyard.spreadsheets.columns import remembered
 from tiltyard.spreadsheets.entries import Entry, read_entries
 from tiltyard.spreadsheets.formats import opening
@@ -75,8 +76,13 @@ class Import:
         self.exported: workbook.ExportedWorkbook | None = None
         self.faults = list(outline.faults)
         self.warnings, self.skipped = list(outline.warnings), list(outline.skipped)
+        self.unused: list[str] = []
         self.entries: dict[str, list[Entry]] = {}
         self.reads: dict[str, TableRead] = {}
+
+    @cached_property
+    def questions(self) -> list[questions.Question]:
+        return questions.asked(self.outline)
 
     def finish(self) -> Imported:
         outline = self.outline
@@ -85,6 +91,8 @@ class Import:
         for table, part in outline.parts.items():
             if not outline.faults:
                 self.read(table, part.chosen)
+        if not outline.faults and self.questions:
+            raise SheetError([each.fault() for each in self.questions], outline.source)
         self._settle_bad_rows()
         if self.replace and not self.exported:
             self._drop_comparisons()
@@ -96,6 +104,7 @@ class Import:
         for table, read in self.reads.items():
             merging.compare(read, self.game, game, table, [entry.name for entry in self._good(table)])
         if not self.exported:
+            self.warnings[:0] = self.unused + self._try_out(game)
             self.warnings += warnings.about_game(game, self.reads) + warnings.about_encoding(outline)
         game = with_changes(game, origin_of(self.game).changes)
         return Imported(game, outline.source, self.reads, self._settings(game), self.warnings, self.skipped)
@@ -123,8 +132,18 @@ class Import:
         if not self.exported:
             review = warnings.Review(self.game, part, self._good(table), good, {} if self.replace else old)
             self.warnings += review.warnings() + self._arm_waiting_fighters(table)
+            self.unused += review.unused()
             read.kept = review.kept
         read.columns = _columns(part, entries)
+
+    def _try_out(self, game: Game) -> list[str]:
+        """Note what each row now does, and point out those that are far out of line."""
+        trial, said = playing.Trial(game, self.outline.tables), list[str]()
+        for table, read in self.reads.items():
+            if entries := self._good(table):
+                read.in_play, read.reference = trial.rows(table, entries), trial.name
+                said += playing.out_of_line(entries, read.in_play, self.outline.tables[table])
+        return said
 
     def _good(self, table: str) -> list[Entry]:
         return [entry for entry in self.entries[table] if not entry.faults]
@@ -268,7 +287,7 @@ def _columns(part: Part, entries: Sequence[Entry]) -> list[ColumnRead]:
     """Each column once, however often its header is repeated, with the other fields that its cells gave."""
     gave: dict[tuple[int, int], dict[str, None]] = {}
     for entry in entries:
-        places = {name: x for name, (_, x) in entry.implied.items()} | entry.places
+        places = entry.places | entry.implied
         for name, x in places.items():
             if entry.values.get(name) is not None:
                 gave.setdefault((id(entry.row.block), x), {})[name] = None

@@ -10,7 +10,8 @@ from tiltyard.messages import remedy
 from tiltyard.rules import schema
 from tiltyard.spreadsheets import workbook
 from tiltyard.spreadsheets.columns import mapping, remembered
-from tiltyard.spreadsheets.columns.matching import match_columns
+from tiltyard.spreadsheets.columns.matching import Matcher
+from tiltyard.spreadsheets.columns.readings import Doubt, Weigher
 from tiltyard.spreadsheets.formats import opening
 from tiltyard.spreadsheets.formats.worksheet import SheetFault, letter
 from tiltyard.spreadsheets.layout import blocks
@@ -18,7 +19,9 @@ from tiltyard.spreadsheets.layout.blocks import Block
 from tiltyard.spreadsheets.layout.finding import Finder
 from tiltyard.spreadsheets.layout.headings import IGNORE, NAME, NOTE, Headings, Match, table_named
 from tiltyard.spreadsheets.layout.rows import RowFinder, SheetRow
+from tiltyard.spreadsheets.notes import holds_attack
 from tiltyard.spreadsheets.values import numbers
+from tiltyard.spreadsheets.values.cells import Rows
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class Outline:
         self.game, self.source, self.request = game, source, request
         self.faults: list[SheetFault] = []
         self.warnings: list[str] = []
+        self.doubts: list[Doubt] = []
         self.parts: dict[str, Part] = {}
         self._use_tables_of(game)
         self._open(content)
@@ -155,8 +159,7 @@ class Outline:
         for block in found:
             mapping.apply(block, self.request.columns, self.recalled[block.table], headings)
             if not self.is_ours and any(column.field == NAME for column in block.columns.values()):
-                said = match_columns(block, headings, headings.context(known, block.sheet))
-                self.warnings += [each for each in said if each not in self.warnings]
+                self._match(block, headings, known)
             self._check_header(block, headings)
         self._say_remembered(found, headings)
         finder = RowFinder(headings, known, literal=self.is_ours)
@@ -168,6 +171,14 @@ class Outline:
             message = f"there are no rows of {headings.table} under this header."
             self.faults.append(found[0].fault(found[0].header, None, message))
         return Part(headings, found, finder.sections, finder.rows, finder.rows)
+
+    def _match(self, block: Block, headings: Headings, known: Rows) -> None:
+        matcher = Matcher(block, headings, headings.context(known, block.sheet))
+        said, rows = matcher.match(), list(self.game.data.get(block.table, {}).values())
+        doubts = list(Weigher(block, headings, matcher.samples, rows).weigh())
+        self.doubts += [each for each in doubts if not each.is_settled]
+        said += [each.said() for each in doubts if each.is_settled]
+        self.warnings += [each for each in said if each not in self.warnings]
 
     def _check_header(self, block: Block, headings: Headings) -> None:
         def fault(x: int | None, message: str) -> None:
@@ -186,7 +197,11 @@ class Outline:
                     fault(x, f"{error} " + advice)
         if (NAME, "") not in seen:
             fault(None, "no column gives the names. " + remedy("match_columns"))
-        elif not self.is_ours and not any(map(headings.field_of, block.columns.values())):
+        elif (
+            not self.is_ours
+            and not any(map(headings.field_of, block.columns.values()))
+            and not _has_attacks(block, headings)
+        ):
             offers = ((column.heading or letter(x), column.offer) for x, column in block.columns.items())
             ways = (
                 remedy("match_column", heading=heading, field=offer) for heading, offer in offers if offer
@@ -211,6 +226,13 @@ class Outline:
         for key in self.request.columns:
             if not any(mapping.places(key, block) for block in every):
                 self.faults.append(SheetFault(names.unknown(key, dict.fromkeys(known), "column")))
+
+
+def _has_attacks(block: Block, headings: Headings) -> bool:
+    context = headings.context({}, block.sheet)
+    return any(
+        holds_attack("", str(cell), context) for line in block.lines[:9] for cell in line.cells.values()
+    )
 
 
 def known_rows(data: Mapping[str, Mapping[str, object]]) -> dict[str, dict[str, str]]:

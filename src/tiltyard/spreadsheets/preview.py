@@ -8,7 +8,6 @@ from typing import Any
 
 from tiltyard import names
 from tiltyard.errors import TiltyardError
-from tiltyard.games import phrases
 from tiltyard.games.game import Game
 from tiltyard.results import Json
 from tiltyard.spreadsheets import filters
@@ -22,6 +21,8 @@ from tiltyard.spreadsheets.layout.blocks import Block
 from tiltyard.spreadsheets.layout.headings import DICE_PARTS, IGNORE, NAME, NOTE, Match
 from tiltyard.spreadsheets.layout.rows import SheetRow
 from tiltyard.spreadsheets.outline import Outline, Part, Request
+from tiltyard.spreadsheets.playing import in_words
+from tiltyard.spreadsheets.questions import Question
 from tiltyard.spreadsheets.values import cells, numbers
 
 MOST_ROWS = 200
@@ -61,9 +62,16 @@ class Preview:
         try:
             self.imported = self.job.finish()
         except SheetError as error:
-            self.faults = [*by_cause(error.faults, ""), *filter(None, [error.advice])]
+            asked = [each.fault() for each in self.job.questions]
+            self.faults = [
+                *by_cause([each for each in error.faults if each not in asked], ""),
+                *filter(None, [error.advice]),
+            ]
         except TiltyardError as error:
             self.faults = [str(error)]
+        self.in_play = {
+            (table, each.row): each for table, read in self.job.reads.items() for each in read.in_play
+        }
 
     def _ticked_rows(self, part: Part) -> list[SheetRow]:
         if (table := part.headings.table) in self.ticked:
@@ -75,6 +83,7 @@ class Preview:
         sheet = next((block.sheet for block in outline.blocks), next(iter(outline.finder.offered), None))
         return {
             "faults": self.faults,
+            "questions": [_question(each, outline) for each in self.job.questions],
             "warnings": self.job.warnings,
             "remarks": [*("Left out: " + each for each in self.job.skipped), *self._other_changes()],
             "sheets": [each.name for each in outline.worksheets if each.name and each.lines],
@@ -98,10 +107,7 @@ class Preview:
         """One grid for each set of columns. Blocks that only repeat a header share theirs."""
         shown, chosen = self.matching[table][:MOST_ROWS], {row.cell for row in part.chosen}
         entries = self._entries(table, shown, chosen)
-        layouts: dict[tuple[Any, ...], list[Block]] = {}
-        for block in part.blocks:
-            layouts.setdefault(tuple((x, c.target) for x, c in block.columns.items()), []).append(block)
-        for blocks in layouts.values():
+        for blocks in _layouts(part):
             columns = {x: each for block in reversed(blocks) for x, each in block.all_columns().items()}
             places = sorted(columns)
             yield {
@@ -113,7 +119,7 @@ class Preview:
                     "chosen": len(chosen),
                 },
                 "targets": _targets(part),
-                "columns": [_column(blocks[0], x, part, is_only_layout=len(layouts) == 1) for x in places],
+                "columns": [_column(blocks[0], x, part) for x in places],
                 "rows": [
                     self._row(row, entries.get(row.cell), places, part) | {"is_ticked": row.cell in chosen}
                     for row in shown
@@ -133,7 +139,7 @@ class Preview:
         typed = [{"text": _short(text_of(row.line.cells.get(x, "")))} for x in places]
         about = {"id": row.cell, "number": row.line.number, "name": row.name}
         if entry is None:
-            return about | {"state": "repeat", "cells": typed, "others": "", "fault": ""}
+            return about | {"state": "repeat", "cells": typed, "in_play": "", "fault": ""}
         fields, faults = part.headings.fields, {fault.column: fault.message for fault in entry.faults}
         shown = {NOTE}
         for x, cell in zip(places, typed, strict=True):
@@ -145,37 +151,64 @@ class Preview:
             elif name and name in entry.places and name not in shown:
                 cell["value"] = _short(cells.write_cell(fields[name], entry.merged.get(name)))
                 shown.add(name)
-        others = {
-            name: value for name, value in entry.merged.items() if name not in shown and value is not False
-        }
+        kept = [names.words(name) for name in entry.merged if name != NOTE and name not in entry.values]
         old = self.outline.game.data.get(part.headings.table, {}).get(entry.name)
         state = "fault" if faults else "new" if old is None else "same" if old == entry.merged else "changed"
-        listed = ", ".join(
-            f"{names.words(name)} {_spelled(value)}".strip() + " (kept)" * (name not in entry.values)
-            for name, value in others.items()
-        )
+        table = part.headings.table
+        tried = self.in_play.get((table, entry.name))
+        listed = tried.in_words(table) if tried else in_words(entry.merged, part.headings)
+        listed += f". It keeps its {names.listed(kept)}." * bool(kept)
         return about | {
             "state": state,
             "cells": typed,
-            "others": _short(listed, 300),
+            "in_play": _short(listed, 300),
             "fault": faults.get(None, ""),
         }
 
 
-def _column(block: Block, x: int, part: Part, *, is_only_layout: bool) -> Json:
-    """`key` names it in a mapping. A letter serves best, unless another block has other columns there."""
+def _key(block: Block, x: int, part: Part) -> str:
+    """A column as a mapping names it. A letter serves best, unless another block has other columns there."""
+    heading = block.columns[x].heading if x in block.columns else ""
+    if len(_layouts(part)) > 1 and heading and mapping.places(heading, block) == [x]:
+        return heading
+    return f"{block.table} column {letter(x)}"
+
+
+def _layouts(part: Part) -> list[list[Block]]:
+    """The blocks that have each set of columns."""
+    found: dict[tuple[Any, ...], list[Block]] = {}
+    for block in part.blocks:
+        found.setdefault(tuple((x, each.target) for x, each in block.columns.items()), []).append(block)
+    return list(found.values())
+
+
+def _column(block: Block, x: int, part: Part) -> Json:
     column = block.all_columns().get(x)
     heading = column.heading if column else ""
     is_unknown = column and column.field is None and part.headings.proposed(heading).match == Match.LOOSE
-    is_by_heading = not is_only_layout and heading and mapping.places(heading, block) == [x]
     return {
-        "key": heading if is_by_heading else f"{block.table} column {letter(x)}",
+        "key": _key(block, x, part),
         "letter": letter(x),
         "heading": _short(heading),
         "target": (column and column.target) or NOTE,
         "offer": column.offer if column else "",
         "declaration": _declaration(block, x, heading) if is_unknown else None,
     }
+
+
+def _question(question: Question, outline: Outline) -> Json:
+    """Each answer is the mapping that gives it, with what it makes of a sample row."""
+    block, readings, _ = question.doubt
+    answers = [
+        {
+            "key": _key(block, each.x, outline.parts[block.table]),
+            "target": each.column.target,
+            "sample": sample,
+        }
+        | {"label": each.heading if each.column.field == NAME else each.meaning}
+        for each, sample in zip(readings, question.samples, strict=True)
+    ]
+    return {"text": question.text, "answers": answers}
 
 
 def _targets(part: Part) -> list[str]:
@@ -201,10 +234,6 @@ def _declaration(block: Block, x: int, heading: str) -> Json | None:
     else:
         default = '""'
     return {"name": plain, "default": default, "about": _short(heading)}
-
-
-def _spelled(value: Any) -> str:
-    return "" if value is True else value if isinstance(value, str) else phrases.spell_value(value)
 
 
 def _short(text: str, most: int = MOST_CHARACTERS) -> str:

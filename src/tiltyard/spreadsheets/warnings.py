@@ -3,8 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from itertools import combinations
 from statistics import median
 from typing import Any
 
@@ -16,43 +14,32 @@ from tiltyard.rules import schema
 from tiltyard.rules.rows import BARE_NAMES
 from tiltyard.rules.schema import Field
 from tiltyard.spreadsheets.entries import Entry
-from tiltyard.spreadsheets.formats.worksheet import letter, text_of
+from tiltyard.spreadsheets.formats.worksheet import text_of
 from tiltyard.spreadsheets.layout.headings import NOTE, Match, words
 from tiltyard.spreadsheets.merging import Rows
+from tiltyard.spreadsheets.notes import Unused, Weight
 from tiltyard.spreadsheets.outline import Outline, Part
 from tiltyard.spreadsheets.values import cells
 
 MOST_NAMED = 8
-MOST_COMPARED = 60
-GROWTH = {"hd", "hitdice", "level", "lvl", "cr", "challenge", "xp"}  # headings of how mighty a monster is
+MOST_CAUSES = 20
 DOUBTS = {
-    "words": "The {subject} of {rows} is read as its figure alone. The words beside it join the note, and do "
+    "words": "In the {subject} of {rows}, only the figure is read. The words beside it join the note, and do "
     "not touch a fight.",
     "unused": "The {subject} of {rows} is not a figure like the others, so it joins the note. "
     "No fight uses it.",
+    "footnote": "The {subject} of {rows} is only an asterisk, so it is left unset.",
     "coins": "The cost of {rows} is changed into {subject}, at 10 copper to a silver and 10 silver to a gold "
     "piece.",
     "other dice": "The {subject} of {rows} is read as its first dice. Those in brackets join the note: to "
     "fight with them, give them a row of their own.",
     "hit dice": "The {subject} of {rows} are the average of the dice given.",
-    "attack line": "The attack of {rows} is read from a sentence. The first attack there serves for all "
-    "those of a turn, and any other action does not touch a fight.",
-    "phrase": "The {subject} of {rows} holds a phrase. Each item between commas counts as it stands, with no "
-    "condition.",
     "merged": "The repeats of {rows} have the same figures, so they are merged.",
     "renamed": "A row with the name of an earlier one, but other figures, is added as {rows}.",
     "shortened": "The note of {rows} is cut short, so that the game stays small enough to open.",
     "missing gear": "The {subject} of {rows} is not in the game yet, so its name waits in the note. "
     "Import that table, and it will be put to use.",
 }
-TOTALS = (
-    "The {name} figures, {span}, look like totals that include the base of {base}. As they stand, they would "
-    "be added to the fighter's own {name}. "
-)
-DESCENDING = (
-    "The {name} figures fall as the other figures grow, so they look like a descending armor class. Here a "
-    "higher {name} is better. "
-)
 
 
 class Review:
@@ -68,8 +55,12 @@ class Review:
         found = [*self._missing(), *self._defaults(), *self._overlaps(), *self._blanks(), *self._samples()]
         for field in self.fields.values():
             given = [entry for entry in self.entries if entry.values.get(field.name) is not None]
-            found += [*self._range(field, given), *self._switched_off(field, given)] if given else []
-        found += [*self._doubts(), *self._notes(), *self._titles()]
+            found += (
+                [*self._range(field, given), *self._flat(field, given), *self._switched_off(field, given)]
+                if given
+                else []
+            )
+        found += [*self._doubts(), *self._titles()]
         lacking = self.old.keys() - self.rows.keys()
         return found + list(_near_names([entry.name for entry in self.new], lacking))
 
@@ -148,41 +139,25 @@ class Review:
             yield f"{lines[-1]} " + remedy("drop_samples")
 
     def _range(self, field: Field, given: Sequence[Entry]) -> Iterator[str]:
-        """A column that looks as if it is meant another way: as totals, descending, or on another scale."""
+        """A column that looks as if it is on another scale."""
         figures = [each for entry in given if (each := cells.figure_of(entry.values[field.name])) is not None]
-        if not field.usual or not figures or field.name not in given[0].places:
+        if not field.usual or not any(figures) or field.name not in given[0].places:
             return
-        (low, high), middle, name = field.usual, median(figures), names.words(field.name)
-        span = f"{min(figures):g}" + f" to {max(figures):g}" * (min(figures) < max(figures))
-        if field.total_includes and middle >= field.total_includes:
-            said = TOTALS.format(name=name, span=span, base=field.total_includes)
-            yield said + self._offer(given[0], field, "take_base_off", 1, -field.total_includes)
-        elif field.descends_from and middle <= 10 and self._falls(field, given):
-            said = DESCENDING.format(name=name)
-            yield said + self._offer(given[0], field, "turn_around", -1, field.descends_from)
-        elif not low <= middle <= high and any(figures) and self._is_usual_here(field):
+        (low, high), name = field.usual, names.words(field.name)
+        if not low <= median(figures) <= high and self._is_usual_here(field):
+            span = f"{min(figures):g}" + f" to {max(figures):g}" * (min(figures) < max(figures))
             usual = f"the usual {low:g} to {high:g}"
             yield f"The {name} figures, {span}, are mostly outside {usual}. Check what they mean."
+        elif none := [
+            each.name for each in given if low > 0 and each.values[field.name] == 0 and field.default
+        ]:
+            yield f"The sheet gives {some(none)} no {name}, so that is 0. {field.about.split('. ')[-1]}"
 
-    def _offer(self, entry: Entry, field: Field, kind: str, sign: int, shift: int) -> str:
-        """Put a conversion on offer for a field's column, unless the designer has chosen one."""
-        block, x = entry.row.block, entry.places[field.name]
-        column = block.columns[x]
-        if column.target != field.name:
-            return f"They are read as {column.target}."
-        target = replace(column, sign=sign, shift=shift).target or ""
-        block.columns[x] = replace(column, offer=target)
-        return remedy(kind, heading=column.heading or letter(x), target=target)
-
-    def _falls(self, field: Field, given: Sequence[Entry]) -> bool:
-        """Whether a figure mostly goes down between two rows where their other figures go up."""
-        rows = [_growth(entry, self.fields) for entry in given[:: len(given) // MOST_COMPARED + 1]]
-        ways = [
-            (a[field.name] - b[field.name]) * (a[key] - b[key])
-            for a, b in combinations([row for row in rows if field.name in row], 2)
-            for key in a.keys() & b.keys() - {field.name}
-        ]
-        return sum(way < 0 for way in ways) > 3 * sum(way > 0 for way in ways)
+    def _flat(self, field: Field, given: Sequence[Entry]) -> Iterator[str]:
+        """Plain numbers in a column of dice, that are as large as the size of a die."""
+        flat = [each.name for each in given if type(value := each.values[field.name]) is int and value > 3]
+        if field.kind == "dice" and field.required and 0 < 2 * len(flat) <= len(given):
+            yield f"The {names.words(field.name)} of {some(flat)} is flat, where other rows have dice."
 
     def _is_usual_here(self, field: Field) -> bool:
         """Whether the game's other rows keep to the usual range. If not, it has a scale of its own."""
@@ -203,35 +178,53 @@ class Review:
         rows: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         for entry in self.entries:
             for kind, subject in entry.doubts:
-                rows[kind, "" if kind == "attack line" else subject][entry.name] = None
+                rows[kind, subject][entry.name] = None
         for (kind, subject), named in rows.items():
             if kind in DOUBTS:
                 yield DOUBTS[kind].format(subject=names.words(subject), rows=some(list(named)))
-        if unknown := [subject for kind, subject in rows if kind == "keyword"]:
-            yield f"No field stands for {some(unknown)}, so such keywords do not touch a fight."
+        unread = [each.name for each in self.entries if any(kind == "unread word" for kind, _ in each.doubts)]
+        for field in _kinds(self.fields):
+            if lacking := [name for name in unread if field.name not in self.rows[name]]:
+                yield (
+                    f"The word after the dice of {some(lacking)} is kept only as a note. "
+                    f"If it gives the {field.name}, write {names.listed(map(str, field.choices), 'or')}."
+                )
 
-    def _notes(self) -> Iterator[str]:
-        """Notes that speak of a field which the row leaves at its default."""
-        named, kinds = [_fields_named(entry, self.fields) for entry in self.entries], _kinds(self.fields)
-        for key, field in self.fields.items():
-            noted, unread = [], []
-            for entry, spoken in zip(self.entries, named, strict=True):
-                if key in entry.values or key == NOTE:
-                    continue
-                if field in kinds and any(kind == "unread word" for kind, _ in entry.doubts):
-                    unread.append(entry.name)
-                elif key in spoken and self.rows[entry.name].get(key, field.default) == field.default:
-                    noted.append(entry.name)
-            if unread:
-                yield (
-                    f"The word after the dice of {some(unread)} is kept only as a note. "
-                    f"If it gives the {key}, write {names.listed(map(str, field.choices), 'or')}."
-                )
-            if noted:
-                yield (
-                    f"The note on {some(noted)} speaks of {key}, but a note does not touch a fight. "
-                    f'To make it count, add a column "{names.words(key).title()}".'
-                )
+    def unused(self) -> Iterator[str]:
+        """What looks like a rule but sets nothing, once for each cause, with the weightiest first."""
+        causes: dict[tuple[Any, ...], list[tuple[str, Unused]]] = defaultdict(list)
+        for entry in self.entries:
+            for each in entry.unused:
+                causes[_cause(each)].append((entry.name, each))
+        ranked = sorted(causes.values(), key=lambda found: (-found[0][1].weight, -len(found)))
+        lists = [each for each in ranked if each[0][1].weight <= Weight.OTHER_ATTACK]
+        rest = ranked[: len(ranked) - len(lists)]
+        yield from (self._not_used(each) for each in rest[:MOST_CAUSES])
+        if more := [found[0][1].title or found[0][1].phrase[:40] for found in rest[MOST_CAUSES:]]:
+            yield f"Also not used: {some(more)}. Each row's own are listed with what it does."
+        for found in lists:
+            if found[0][1].weight == Weight.OTHER_ATTACK:
+                others = [f"{name}: {each.phrase}" for name, each in found]
+                yield f"Not used: attacks outside a row's main routine, namely {some(others)}."
+            else:
+                keywords = list(dict.fromkeys(each.phrase.lower()[:60] for _, each in found))
+                yield f"No field stands for {some(keywords)}, so such keywords do not touch a fight."
+
+    def _not_used(self, found: Sequence[tuple[str, Unused]]) -> str:
+        (source, title, phrase, _, field, is_partly_read), rows = (
+            found[0][1],
+            list(dict.fromkeys(name for name, _ in found)),
+        )
+        quoted = names.quoted(phrase if len(phrase) < 160 else f"{phrase[:157]}...")
+        if not source.is_notes and not title:
+            whose = some(rows[:1] if len(rows) == len(self.entries) else rows)
+            return f'Not used: the column "{source.heading}", as in {quoted} of {whose}.'
+        said = f"{title}, {quoted}," if title and title not in phrase else quoted
+        like = ", or the like" * (len({each.phrase for _, each in found}) > 1)
+        advice = f' To make it count, add a column "{names.words(field).title()}".' * bool(field)
+        return (
+            f"{'Read only in part' if is_partly_read else 'Not used'}: {said} of {some(rows)}{like}.{advice}"
+        )
 
     def _titles(self) -> Iterator[str]:
         for entry in self.new:
@@ -243,15 +236,18 @@ class Review:
 
 
 def about_game(game: Game, tables: Iterable[str]) -> list[str]:
-    """Words that no longer meet: a weapon's kind "bludgeoning", and a fighter that resists "bludgeon"."""
+    """Words that no longer meet: a weapon's kind "blunt", and a fighter that resists "bludgeon"."""
     if not {"weapons", "fighters"} & set(tables) or not model_of(game, "weapons"):
         return []
-    kinds, lists = _words_in(game, "weapons", "text"), _words_in(game, "fighters", "list")
+    kinds, lists = (
+        _words_in(game, "fighters", "text") | _words_in(game, "weapons", "text"),
+        _words_in(game, "fighters", "list"),
+    )
     pairs = [
         (kind, listed)
         for kind in list(kinds)[:100]
         for listed in list(lists)[:100]
-        if names.key(kind) != names.key(listed) and _is_same_word(kind, listed)
+        if _ending_aside(kind) != _ending_aside(listed) and _is_same_word(kind, listed)
     ]
     return [
         f'"{kind}", {_whose(kinds[kind])}, does not match "{listed}", {_whose(lists[listed])}. '
@@ -266,13 +262,21 @@ def _words_in(game: Game, table: str, kind: str) -> dict[str, dict[str, list[str
     for key, field in schema.describe(model_of(game, table)).items():
         if field.kind == kind and field.in_fights and not (field.is_class or field.table or field.record):
             for name, row in game.data.get(table, {}).items():
-                for word in phrases.texts_in(row.get(key)):
+                for word in (
+                    each
+                    for text in phrases.texts_in(row.get(key))
+                    for each in re.split(" and | or |/|, ", text)
+                ):
                     found[word.lower()][key].append(name)
     return found
 
 
 def _whose(places: Mapping[str, list[str]]) -> str:
     return names.listed(f"in the {names.words(key)} of {some(rows)}" for key, rows in places.items())
+
+
+def _ending_aside(kind: str) -> str:
+    return re.sub("(?:ing|e)$", "", names.key(kind))
 
 
 def _is_same_word(kind: str, listed: str) -> bool:
@@ -305,7 +309,15 @@ def _sample_rows(game: Game, table: str) -> list[Rows]:
 def _gives(entry: Entry, field: Field) -> bool:
     """Bare hands and no armor need no figures."""
     is_waiting = ("missing gear", field.name) in entry.doubts
-    return field.name in entry.values or is_waiting or names.key(entry.name) in BARE_NAMES
+    is_none = (
+        field.default is None or field.default == field.most or field.kind == "choice"
+    )  # so a dash says as much
+    return (
+        entry.values.get(field.name) is not None
+        or (is_none and field.name in entry.values)
+        or is_waiting
+        or names.key(entry.name) in BARE_NAMES
+    )
 
 
 def _is_headed_as(entry: Entry, field: Field) -> bool:
@@ -313,14 +325,20 @@ def _is_headed_as(entry: Entry, field: Field) -> bool:
     return column is not None and column.match >= Match.OWN
 
 
-def _growth(entry: Entry, fields: Mapping[str, Field]) -> dict[str, float]:
-    """A row's figures that grow with its might or its bulk."""
-    growing = [key for key, each in fields.items() if each.essential or each.drawback or each.descends_from]
-    said = {key: entry.values[key] for key in growing if key in entry.values}
-    for x, column in entry.row.block.columns.items():
-        if "".join(words(column.heading)) in GROWTH:
-            said[column.heading] = re.sub(r"[^\d/].*", "", text_of(entry.row.line.cells.get(x, "")))
-    return {key: figure for key, value in said.items() if (figure := cells.figure_of(value)) is not None}
+def _cause(unused: Unused) -> tuple[Any, ...]:
+    """What like phrases share: their trait's name, their column, or their words without the figures."""
+    source, title, phrase, weight, *_ = unused
+    if weight <= Weight.OTHER_ATTACK:
+        return (weight,)
+    if weight == Weight.ATTACKS:
+        return unused.is_partly_read, re.sub(r"^(?:the \w+|it) ", "", phrase.lower())
+    if not source.is_notes and not title:
+        return (source.heading,)
+    return (
+        weight,
+        unused.is_partly_read,
+        re.sub(r"\(.*\)$" if title else r"\d*d?\d+", "", (title or phrase).lower()).strip(),
+    )
 
 
 def _kinds(fields: Mapping[str, Field]) -> list[Field]:
@@ -328,27 +346,6 @@ def _kinds(fields: Mapping[str, Field]) -> list[Field]:
     choices = [field for field in fields.values() if field.kind == "choice"]
     lists = [field.choices for field in choices]
     return [field for field in choices if not field.is_class and lists.count(field.choices) == 1]
-
-
-def _fields_named(entry: Entry, fields: Mapping[str, Field]) -> set[str]:
-    """The fields that an entry's notes name. "Loses Parry Ties" names loses_parry_ties, and not parry too."""
-    brief = [each for each in [entry.values.get(NOTE) or "", *entry.remarks] if len(each) < 200]
-    notes = " ".join(brief)[:1000]  # a long description names fields in passing
-    if not notes.strip() or any(kind == "words" for kind, _ in entry.doubts):
-        return set()
-    said, found = f" {_stems(notes)} ", set()
-    for key in sorted(fields, key=len, reverse=True):
-        if f" {_stems(key)} " in said and fields[key].in_fights:
-            said = said.replace(f" {_stems(key)} ", " ")
-            found.add(key)
-    for field in _kinds(fields):
-        meant = {cells.choice_in(field, word) for word in set(words(notes)) if len(word) > 3}
-        found |= {field.name} if meant - {None, field.default} else set()
-    return found
-
-
-def _stems(text: str) -> str:
-    return " ".join(word[:5] for word in words(text))
 
 
 def _near_names(added: Iterable[str], kept: Iterable[str]) -> Iterator[str]:

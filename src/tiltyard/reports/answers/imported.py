@@ -18,11 +18,17 @@ MOST_SHOWN = 60
 
 def report(imported: Imported, say: Say) -> Report:
     counts = names.listed(_counts(table, read) for table, read in imported.tables.items())
-    blocks = [block for table, read in imported.tables.items() for block in _table(table, read)]
+    blocks: list[Table | Remarks] = [
+        Remarks("Check these", list(map(say, imported.warnings)), "warning")
+    ] * bool(imported.warnings)
+    blocks += [
+        block
+        for table, read in imported.tables.items()
+        for block in _table(table, read, imported.game.system.health_name)
+    ]
     remarks = [
         Remarks("Also changed", imported.settings),
         Remarks("Left out", list(map(say, imported.skipped))),
-        Remarks("Check these", list(map(say, imported.warnings)), "warning"),
         Remarks("Next", [say(step)] if (step := next_step(imported.game)) else []),
     ]
     blocks += [each for each in remarks if each.lines]
@@ -36,20 +42,49 @@ def _counts(table: str, read: TableRead) -> str:
     return f"{total} ({', '.join(parts)})" if parts else total
 
 
-def _table(table: str, read: TableRead) -> Iterator[Table | Remarks]:
+def _table(table: str, read: TableRead, health: str) -> Iterator[Table | Remarks]:
     columns: list[list[Cell]] = [
         [f"{each.sheet} {each.column}".strip(), each.heading, _meaning(each)] for each in read.columns
     ]
     note = f"Sections: {', '.join(read.sections)}." if read.sections else ""
     yield Table(f"Columns of {table}", ["column", "heading", "read as"], columns, note)
+    if read.in_play:
+        yield _in_play(table, read, health)
     changes: list[list[Cell]] = [[c.row, c.field, _shown(c.old), _shown(c.new)] for c in read.changes]
     if changes:
         more: list[Cell] = [f"and {len(changes) - MOST_SHOWN:,} more", "", "", ""]
         brief = [*changes[:MOST_SHOWN], more] if len(changes) > MOST_SHOWN else None
         yield Table(f"Changed in {table}", ["row", "field", "was", "now"], changes, brief=brief)
-    for title, rows in ("Added to", read.added), ("Removed from", read.removed):
+    for title, rows in (
+        (
+            "Added to",
+            [] if read.in_play and len(read.in_play) == len(read.added) <= MOST_SHOWN else read.added,
+        ),
+        ("Removed from", read.removed),
+    ):
         if rows:
             yield Remarks(f"{title} {table}", ["; ".join(rows)])
+
+
+def _in_play(table: str, read: TableRead, health: str) -> Table:
+    has_unused = any(each.unused for each in read.in_play)
+    rows: list[list[Cell]] = [
+        [each.row, each.in_words(table), *["; ".join(each.unused)] * has_unused] for each in read.in_play
+    ]
+    more: list[Cell] = [f"and {len(rows) - MOST_SHOWN:,} more", "", ""]
+    brief = [*rows[:MOST_SHOWN], more[: 2 + has_unused]] if len(rows) > MOST_SHOWN else None
+    who = {"fighters": "each attacks {0}", "armor": "{0} wears each, and is attacked by its like"}.get(
+        table, "{0} attacks its like with each"
+    )
+    note = f"The figure for a round is the mean loss of {health} when {who.format(read.reference)}."
+    is_tried = any(each.mean_lost is not None for each in read.in_play)
+    return Table(
+        f"What the {table} now do".replace("armor now do", "armor now does"),
+        ["row", "in play", *["not used"] * has_unused],
+        rows,
+        note * is_tried,
+        brief=brief,
+    )
 
 
 def _meaning(column: ColumnRead) -> str:

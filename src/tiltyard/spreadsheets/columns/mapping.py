@@ -13,6 +13,7 @@ from tiltyard.spreadsheets.layout.headings import (
     IGNORE,
     NAME,
     NOTE,
+    SCORE,
     Column,
     Headings,
     Match,
@@ -25,7 +26,7 @@ FROM = re.compile(r"(?P<shift>\d{1,6}) ?- ?(?P<field>.+)")
 
 
 def target_of(text: str, headings: Headings) -> Column | None:
-    """A field, a part such as `damage.sides`, or a conversion such as `defense-10` or `19-defense`."""
+    """A field, a part such as `damage.sides`, or a conversion such as `19-defense` or `damage-strength`."""
     if field := _field(text, headings):
         return Column("", field, Match.CHOSEN)
     for pattern, sign in (LESS, 1), (FROM, -1):
@@ -33,9 +34,21 @@ def target_of(text: str, headings: Headings) -> Column | None:
         field = _field(found["field"], headings) if found else None
         if found and (own := headings.fields.get(field or "")) and own.kind in ("integer", "number"):
             return Column("", field, Match.CHOSEN, sign=sign, shift=int(found["shift"].replace(" ", "")))
+    total, _, included = (_field(each, headings) or "" if each else "" for each in text.partition("-"))
+    if (
+        total in headings.fields
+        and included in headings.fields
+        and headings.fields[included].kind == "integer"
+    ):
+        return (
+            Column("", total, Match.CHOSEN, less=included)
+            if headings.fields[total].kind in ("integer", "dice")
+            else None
+        )
     name, _, part = text.strip().lower().partition(".")
     whole = headings.fields.get(_field(name, headings) or "")
-    if whole and part and (whole.kind == "table" or (whole.kind == "dice" and part in DICE_PARTS)):
+    parts = {"dice": DICE_PARTS, "integer": [SCORE], "table": [part]}.get(whole.kind if whole else "", ())
+    if whole and part and part in parts:
         return Column("", whole.name, Match.CHOSEN, part=part)
     return None
 

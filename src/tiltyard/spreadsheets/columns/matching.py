@@ -10,10 +10,21 @@ from tiltyard import names
 from tiltyard.errors import TiltyardError
 from tiltyard.messages import remedy
 from tiltyard.rules.schema import Field
+from tiltyard.spreadsheets import notes
 from tiltyard.spreadsheets.formats.worksheet import Cell, letter, text_of
 from tiltyard.spreadsheets.layout import titles
 from tiltyard.spreadsheets.layout.blocks import Block
-from tiltyard.spreadsheets.layout.headings import IGNORE, NAME, NOTE, Column, Headings, Match, words
+from tiltyard.spreadsheets.layout.headings import (
+    COUNT_WORDS,
+    FILLERS,
+    IGNORE,
+    NAME,
+    NOTE,
+    Column,
+    Headings,
+    Match,
+    words,
+)
 from tiltyard.spreadsheets.values import cells, compounds, numbers
 
 SAMPLE = 120  # the cells of a column by which it is judged
@@ -22,18 +33,27 @@ FIGURE = re.compile(r"[-+]?[\d.,/]+ ?[+%]?|\d*[dw]\d+(?: ?[-+] ?\d+)?", re.IGNOR
 REACH = re.compile(r"\b(?:melee|ranged)\b", re.IGNORECASE)
 COUNT = re.compile(r"\d\d?d?", re.IGNORECASE)
 BONUS = re.compile(r"[-+\u2013\u2212]?\d+")
-DIE_SIZE = re.compile(r"d?(?:[23468]|1[02]|20|100)", re.IGNORECASE)
-COUNT_WORDS = {"dice", "count", "number", "num", "no", "n", "qty"}
+DIE_SIZE = re.compile(r"d?(?:[0123468]|1[02]|20|100)", re.IGNORECASE)
+DICE_WORDS = {*COUNT_WORDS, "dice", "multiplier", "mult", "amount", "quantity", "roll", "rolled"}
+ELEMENTS = {
+    "fire",
+    "cold",
+    "acid",
+    "poison",
+    "lightning",
+    "thunder",
+    "force",
+    "necrotic",
+    "radiant",
+    "psychic",
+}
 SIDES_WORDS = {"die", "side", "size", "face", "type"}
 BONUS_WORDS = {"bonus", "mod", "modifier", "plus", "add"}
 
 
-def match_columns(block: Block, headings: Headings, context: cells.Context) -> list[str]:
-    """Settle the fields of a block's columns, and say what the designer should check."""
-    return _Matcher(block, headings, context).match()
+class Matcher:
+    """`match` settles the fields of a block's columns, and says what the designer should check."""
 
-
-class _Matcher:
     def __init__(self, block: Block, headings: Headings, context: cells.Context) -> None:
         self.block, self.headings, self.fields, self.context = block, headings, headings.fields, context
         self.warnings: list[str] = []
@@ -46,15 +66,26 @@ class _Matcher:
             self._join_dice(damage)
         proposed = {x: column for x, column in columns.items() if self._is_open(column)}
         columns |= {x: Column(column.heading, None) for x, column in proposed.items()}
+        proposed = {
+            x: each for x, each in proposed.items() if each.field == NOTE or not self._holds_attacks(x)
+        }
         proposals = [(x, each) for x in proposed for each in self.headings.proposals(proposed[x].heading)]
         proposals = [(x, each) for x, each in proposals if each.field in self.fields]
-        proposals.sort(key=lambda pair: (pair[0] not in self.samples, -pair[1].match, pair[1].order))
+        if self.block.table == "weapons" and (kind := self.context.roles.get("damage type")):
+            unknown = [
+                (x, replace(each, field=kind))
+                for x, each in columns.items()
+                if not each.field and x not in proposed
+            ]
+            proposals += [pair for pair in unknown if self._kinds(*pair) >= 4]
+        proposals.sort(
+            key=lambda pair: (pair[0] not in self.samples, -self._kinds(*pair), -pair[1].match, pair[1].order)
+        )
         fitting = [(x, each) for x, each in proposals if self._misfit(x, each) is None]
         for x, proposal in fitting + [pair for pair in proposals if self._must_be_read(*pair)]:
             if columns[x].field is None and self._rival(proposal) is None:
                 columns[x] = proposal
         self._find_class()
-        self._check_names()
         for x, first in proposed.items():
             self._explain(x, first, [each for at, each in fitting if at == x])
         self._hint([x for x, column in columns.items() if column.field is None and self.samples.get(x)])
@@ -64,6 +95,26 @@ class _Matcher:
         """Whether only its heading speaks for its field so far."""
         field = self.headings.field_of(column)
         return bool(field and column.match != Match.CHOSEN and not (field.kind == "dice" and column.part))
+
+    def _kinds(self, x: int, proposal: Column) -> int:
+        """How well a column suits the kind of damage. Its cells count most, and then its heading."""
+        if proposal.field != self.context.roles.get("damage type"):
+            return 0
+        said = [words(text_of(cell)) or ("",) for cell in self.samples.get(x, [])]
+        known = sum(len(each) < 4 and (cells.is_physical(each[0]) or each[0] in ELEMENTS) for each in said)
+        initials = sum(set(each) <= {"b", "p", "s", "and", "or"} for each in said)
+        is_most = 2 * known > len(said) and not re.search(
+            "(?i)extra|bonus|second|vs|against", proposal.heading
+        )
+        return (
+            4 * is_most
+            + 2 * (2 * initials > len(said))
+            + bool({"damage", "dmg"} & set(words(proposal.heading)))
+        )
+
+    def _holds_attacks(self, x: int) -> bool:
+        heading, sample = self.block.columns[x].heading, self.samples.get(x, [])
+        return 2 * sum(notes.holds_attack(heading, str(cell), self.context) for cell in sample) > len(sample)
 
     def _rival(self, proposal: Column) -> int | None:
         """The column that already gives a proposal's field."""
@@ -130,9 +181,10 @@ class _Matcher:
         own = {"dice", "die", *(word for word, name in self.headings.known.items() if name == field.name)}
         said = {x: set(words(column.heading)) for x, column in columns.items()}
         counts = [
-            x for x in self._parts(own, COUNT_WORDS, COUNT) if "die" not in said[x] or COUNT_WORDS & said[x]
+            x for x in self._parts(own, DICE_WORDS, COUNT) if "die" not in said[x] or DICE_WORDS & said[x]
         ]
-        counts.sort(key=lambda x: COUNT_WORDS.isdisjoint(said[x]))  # "Dice" before "Damage"
+        # "Dice Count" before "Dice", and that before "Damage"
+        counts.sort(key=lambda x: (DICE_WORDS.isdisjoint(said[x] - {"dice"}), "dice" not in said[x]))
         sizes = [x for x in self._parts(own, SIDES_WORDS, DIE_SIZE) if x not in counts[:1]]
         if not counts:  # then "Damage Die" may give the size of a single die
             sizes = [x for x in sizes if "die" in said[x] and not compounds.has_dice(self.samples[x][0])]
@@ -152,7 +204,10 @@ class _Matcher:
         """The columns that could be one part of a field's dice, by their headings' words and their cells."""
         found = []
         for x, column in self.block.columns.items():
-            said, sample = set(words(column.heading)) - {"of"}, self.samples.get(x)
+            said, sample = (
+                set(words(re.sub(r"^\w+\.(?=\w+\.)", "", column.heading))) - {"of"},
+                self.samples.get(x),
+            )
             is_about = said and said <= own | others and (said & own or column.field is None)
             if is_about and sample and column.match != Match.CHOSEN and column.field != NAME:
                 found += [x] * all(pattern.fullmatch(text_of(cell)) for cell in sample)
@@ -169,43 +224,14 @@ class _Matcher:
                 columns[x] = replace(column, field=class_.name)
                 return
 
-    def _check_names(self) -> None:
-        """Names are not numbers. Where no heading said which column has them, try the next that has words."""
-        columns, at = self.block.columns, self.block.name_column
-
-        def are_figures(x: int) -> bool:
-            return x in self.samples and all(FIGURE.fullmatch(text_of(cell)) for cell in self.samples[x])
-
-        if columns[at].match == Match.CHOSEN or not are_figures(at):
-            return
-        free = (x for x, each in self.block.all_columns().items() if each.field is None and x in self.samples)
-        worded = next((x for x in free if not are_figures(x)), None)
-        if worded is None:
-            return
-        columns.setdefault(worded, Column("", None))
-        if self.headings.proposed(columns[at].heading).field == NAME:
-            self._offer(worded, NAME, f"The names in column {letter(at)} are all figures. ")
-        else:
-            columns[at], columns[worded] = (
-                replace(columns[at], field=None),
-                replace(columns[worded], field=NAME),
-            )
-
     def _explain(self, x: int, first: Column, fitting: Sequence[Column]) -> None:
         """Say why a column did not get the figure that its heading suggests, or what else it could be."""
         column, field = self.block.columns[x], self.fields[first.field or ""]
         title = f'The column "{column.heading}"'
-        if column.field is not None:
-            for other in fitting:
-                if other.match == column.match and self._rival(other) is None and self._is_typical(x, other):
-                    self._offer(x, other.field or "", f"{title} is read as {column.field}. ")
-            if field.kind == "dice" and field.required and self._are_die_sizes(x):
-                self._offer(
-                    x, f"{field.name}.sides", f"{title} is read as flat figures, not as sizes of dice. "
-                )
-        elif field.kind == "text" or field.record:
+        if column.field is not None or field.kind == "text" or field.record:
             return
-        elif not fitting:
+        if not fitting:
+            self.block.columns[x] = replace(column, is_explained=True)
             cell = (self._misfit(x, first) or "")[:40]
             self.warnings.append(f'{title} is kept only as a note, since "{cell}" does not fit {field.name}.')
         elif (rival := self._rival(fitting[0])) is not None and self.samples.get(x) != self.samples.get(
@@ -222,19 +248,10 @@ class _Matcher:
                 reason = f"since column {letter(rival)} gives {winner.field}. "
                 self._offer(x, winner.field or "", f"{title} is kept only as a note, {reason}")
 
-    def _is_typical(self, x: int, proposal: Column) -> bool:
-        """Whether a column holds plain figures that are all in a field's usual range."""
-        low, high = self.fields[proposal.field or ""].usual or (1, 0)
-        figures = (cells.figure_of(text_of(cell)) for cell in self.samples.get(x, [""]))
-        return all(figure is not None and low <= figure <= high for figure in figures)
-
-    def _are_die_sizes(self, x: int) -> bool:
-        sizes = set(map(text_of, self.samples.get(x, [])))
-        return len(sizes) > 2 and sizes <= {"4", "6", "8", "10", "12", "20"}
-
     def _hint(self, unknown: Sequence[int]) -> None:
-        """Offer a field for a column whose heading is a slip for it, or whose dice nothing else could be."""
+        """Offer a field for a column whose heading is a slip for it, or whose figures could be its own."""
         given = {column.field for column in self.block.columns.values()}
+        covered = {each.essential for each in self.fields.values() if each.name in given}
         for field in self.fields.values():
             if field.name in given or field.name in (NOTE, IGNORE):
                 continue
@@ -243,18 +260,30 @@ class _Matcher:
                 likely = [x for x in unknown if all(map(compounds.has_dice, self.samples[x]))]
             if not likely and field.essential:  # figures under "Armor" may be the defense that it stands for
                 likely = [x for x in unknown if self._stands_for(x, field) and field.kind in cells.FIGURES]
+            if not likely and field.essential and field.essential not in covered:
+                likely = [x for x in unknown if self._is_vague(x) and self._is_typical(x, field)]
             for x in likely[:1]:
                 column = self.block.columns[x]
                 if not column.offer and self._misfit(x, Column("", field.name)) is None:
                     lead = f'The column "{column.heading or letter(x)}" is kept only as a note. '
                     self._offer(x, field.name, lead)
 
+    def _is_vague(self, x: int) -> bool:
+        """Whether a heading, such as "Value" or "Protects", could be that of any figure."""
+        return self.block.table != "fighters" or FILLERS.issuperset(words(self.block.columns[x].heading))
+
+    def _is_typical(self, x: int, field: Field) -> bool:
+        """Whether a column holds figures that differ, and are all in a field's usual range."""
+        low, high = field.usual or (1, 0)
+        figures = {cells.figure_of(text_of(cell).lstrip("+")) for cell in self.samples[x]}
+        return len(figures) > 1 and all(each is not None and low <= each <= high for each in figures)
+
     def _stands_for(self, x: int, field: Field) -> bool:
         proposed = self.headings.field_of(self.headings.proposed(self.block.columns[x].heading))
         return bool(proposed and proposed.table and proposed.essential == field.essential)
 
     def _offer(self, x: int, field: str, lead: str) -> None:
-        column = self.block.columns[x] = replace(self.block.columns[x], offer=field)
+        column = self.block.columns[x] = replace(self.block.columns[x], offer=field, is_explained=True)
         self.warnings.append(lead + remedy("match_column", heading=column.heading or letter(x), field=field))
 
 

@@ -80,6 +80,8 @@ def _summary(value: dict[str, Any]) -> Cell | None:
         return f"{value['quantity']} {value['unit']}"
     if "name" in value and value.keys() <= {"name", "index", "id", "key", "slug", "url"}:
         return _cell(value["name"])
+    if "ac" in value and any(type(each) in (int, float) for key, each in value.items() if key != "ac"):
+        return None  # a group of figures, such as "stats"
     return next((_cell(value[key]) for key in SUMMARIES if isinstance(value.get(key), int | float)), None)
 
 

@@ -10,6 +10,7 @@ from tiltyard import names
 from tiltyard.spreadsheets.formats.worksheet import Cell, Line, SheetFault, Worksheet, letter, text_of
 from tiltyard.spreadsheets.layout.headings import IGNORE, NAME, NOTE, Column, Headings, table_named
 from tiltyard.spreadsheets.values import cells
+from tiltyard.spreadsheets.values.compounds import has_dice
 
 FIGURE = re.compile(r"[-+]?\d[-+\d.,/dw]*", re.IGNORECASE)
 ID = re.compile(r"^(?:#|no\.)$|(?:\b|_)id$", re.IGNORECASE)
@@ -134,7 +135,37 @@ def _stacked(sheet: Worksheet, tables: Sequence[Headings], blocks: list[Block]) 
             if last and not block.table:
                 _drop_introduction(last)
         blocks.append(block)
+    blocks = [part for block in blocks for part in _cut_at_counts(block, tables)]
     return [_if_relevant(block, blocks[max(0, at - 9) : at], tables) for at, block in enumerate(blocks)]
+
+
+def _cut_at_counts(block: Block, tables: Sequence[Headings]) -> Iterator[Block]:
+    """Set apart the rows after a title or a blank row that have counts where the table has dice."""
+    damage = next((each.roles.get("damage") for each in tables if each.table == block.table), None)
+    x = next((x for x, column in block.columns.items() if column.field == damage is not None), -1)
+    runs: list[list[Line]] = []
+    for before, line in zip([None, *block.lines], block.lines, strict=False):
+        if not before or (
+            len(before.cells) > 1 and (len(line.cells) == 1 or line.number > before.number + 1)
+        ):
+            runs.append([])
+        runs[-1].append(line)
+    kept, apart = list[Line](), list[Block]()
+    for run in runs:
+        here = [text_of(line.cells[x]) for line in run if x in line.cells]
+        is_counts = (
+            here
+            and all(map(str.isdigit, here))
+            and max(map(int, here)) > 3
+            and (len(here) > 1 or len(run[0].cells) == 1)
+        )
+        above = [text_of(line.cells[x]) for line in kept if x in line.cells] if is_counts else []
+        if len(above) > 1 and sum(map(has_dice, above)) >= 0.75 * len(above):
+            apart.append(Block(block.sheet, "", run[0], {}, [], run))
+        else:
+            kept += run
+    block.lines = kept
+    yield from [block, *apart]
 
 
 def _if_relevant(block: Block, earlier: Sequence[Block], tables: Sequence[Headings]) -> Block:

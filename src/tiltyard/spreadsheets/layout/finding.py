@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from tiltyard import names
 from tiltyard.errors import TiltyardError
 from tiltyard.messages import remedy
-from tiltyard.spreadsheets.formats.worksheet import SheetFault, Worksheet
+from tiltyard.spreadsheets.formats.worksheet import SheetFault, Worksheet, text_of
 from tiltyard.spreadsheets.layout import blocks
 from tiltyard.spreadsheets.layout.blocks import Block
 from tiltyard.spreadsheets.layout.headings import NAME, NOTE, Column, Headings, table_named, words
@@ -41,7 +41,11 @@ class Finder:
         self.skipped = [f'sheet "{each.name}"' for each in unused if each.lines or each.is_unread]
         self.skipped += [
             f"row {block.header.number} on: "
-            + (f"a table of {block.table}" if block.table else "another table")
+            + (
+                f"a table of {block.table}"
+                if block.table
+                else f'another table, "{text_of(next(iter(block.header.cells.values()), ""))[:60]}"'
+            )
             for block in every
             if block.sheet.name in used and block.table not in found
         ]

@@ -3,7 +3,7 @@
 import copy
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
 from typing import Any
@@ -14,9 +14,13 @@ from tiltyard.spreadsheets.formats.worksheet import Line, Worksheet, text_of
 from tiltyard.spreadsheets.values import cells, compounds, numbers
 
 NAME, NOTE, IGNORE = "name", "note", "ignore"
-GROUPS = ("fields", "stats", "system", "data", "attributes", "profile")  # JSON objects that only gather keys
+# JSON objects that only gather keys
+GROUPS = ("fields", "stats", "system", "data", "attributes", "profile", "combat", "offense", "defenses")
 LAST = 100
 DICE_PARTS = ("count", "sides", "bonus")
+SCORE = "score"  # in place of a part: the column has scores such as 16, and the field their modifiers
+LEVELS = {"hd", "hitdice", "level", "lvl", "cr", "challenge", "challengerating", "xp", "tier"}  # as headings
+COUNT_WORDS = {"count", "number", "num", "no", "n", "qty"}
 MOST_HEADING = 80
 BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]")
 TABLE_WORDS = {
@@ -50,6 +54,7 @@ FILLERS = {
     "is",
     "of",
 }
+FILLERS |= {"1", "main", "primary"}
 SYNONYMS = [  # common to all games; a field declares its own with `also`
     {"damage", "dmg", "dam", "dice", "die", "schaden"},
     {"note", "remark", "comment", "description", "special", "property", "properties", "trait"},
@@ -57,8 +62,8 @@ SYNONYMS = [  # common to all games; a field declares its own with `also`
     {"class", "category", "size", "group"},
     {"kind", "damagetype", "dmgtype"},
     {"soak", "dr", "damagereduction", "protection"},
-    {"attack", "atk", "tohit", "attackbonus"},
-    {"defense", "ac", "armorclass"},
+    {"attack", "atk", "att", "tohit", "attackbonus", "hitbonus"},
+    {"defense", "def", "ac", "armorclass"},
     {"threat", "threatrange", "crit", "critical", "critrange", "criticalrange"},
     {"hitpoint", "hp", "health"},
     {"strength", "str"},
@@ -93,17 +98,20 @@ class Column:
     sign: int = 1
     shift: int = 0
     """A figure is multiplied by `sign`, and then this is added."""
+    less: str = ""
+    """A field that its figures include, and that is taken off them."""
     offer: str = ""
     """Another `target` that the designer may have meant."""
+    is_explained: bool = False
+    """Whether the report already says why it gives no field."""
 
     @property
     def target(self) -> str | None:
         """What it gives, as the designer would write it: `soak`, `damage.sides` or `defense-10`."""
         if self.sign < 0:
             return f"{self.shift}-{self.field}"
-        return self.field and self.field + f".{self.part}" * bool(self.part) + f"{self.shift:+}" * bool(
-            self.shift
-        )
+        change = f"-{self.less}" if self.less else f"{self.shift:+}" * bool(self.shift)
+        return self.field and self.field + f".{self.part}" * bool(self.part) + change
 
 
 @lru_cache(maxsize=1 << 14)
@@ -147,7 +155,11 @@ class Headings:
         return headings
 
     def context(self, rows: cells.Rows, sheet: Worksheet) -> cells.Context:
-        return cells.Context(self.fields, rows, sheet.has_decimal_commas, self.roles, is_in_sheet=True)
+        damage, bonus = (self.fields.get(self.roles.get(role, "")) for role in ("damage", "to hit"))
+        has_lines = (
+            self.table == "fighters" and damage and damage.kind == "dice" and bonus and not bonus.least
+        )
+        return cells.Context(self.fields, rows, sheet.has_decimal_commas, self.roles, True, bool(has_lines))
 
     def _spellings(self) -> dict[str, list[tuple[str, Match, int]]]:
         """The fields that each spelling can mean, the surest first."""
@@ -193,7 +205,11 @@ class Headings:
                 yield Column(heading, NAME)
             elif part := self._part(heading):
                 yield part
+        if self._counts_attacks(heading) and not names.match(heading, [self.roles["attacks"]]):
+            yield Column(heading, self.roles["attacks"], Match.SYNONYM)
         yield from self._spelled(heading, heading)
+        if names.key(heading) in ("atk", "att", "attacks"):  # its cells say which of the two it is
+            yield from (Column(heading, self.roles[x]) for x in ("attacks", "to hit") if x in self.roles)
         units = [numbers.UNIT_OF[word] for word in said[1:] if word in numbers.UNIT_OF]
         unit, outside = units[-1] if units else "", BRACKETS.sub(" ", heading)
         if outside != heading:
@@ -201,11 +217,25 @@ class Headings:
         # "Armor Class Bonus" needs its table's word, and "Armor Bonus" may need its filler.
         for spare in FILLERS | own, FILLERS, own:
             yield from self._spelled(heading, self._core(outside, spare), Match.LOOSE, unit)
-        outer, _, inner = heading.rpartition(".")  # a key inside a JSON object
-        if outer and (self._field_for(outer) or outer.lower() in GROUPS):
-            yield from self._spelled(heading, inner, Match.LOOSE)
+        outer, _, inner = heading.partition(".")  # a key inside a JSON object
+        if re.fullmatch(r"\w+", outer) and inner[:1].isalpha():
+            is_attack = self.table == "fighters" and outer.lower() in ("melee", "weapon", "strike")
+            keys = [f"attack.{inner}"] * is_attack + [inner] * bool(
+                self._field_for(outer) or outer.lower() in GROUPS
+            )
+            found = (each for key in keys for each in self.proposals(key) if each.field != NAME)
+            yield from (replace(each, heading=heading, match=Match.LOOSE) for each in found)
         for inside in BRACKETS.findall(heading) if not self._field_for(outside) else ():
             yield from self._spelled(heading, inside if len(inside) > 3 else "", Match.LOOSE)
+
+    def _counts_attacks(self, heading: str) -> bool:
+        """Whether a heading is like "attack.count", "# Att" or "Attacks per round"."""
+        said = set(words(re.sub(r"(?i)#|(?=at[kt]s)", " no ", heading))) - {"of", "per", "a"}
+        attacks, counts = (
+            said & {"attack", "atk", "att"},
+            said & {*COUNT_WORDS, "time", "round", "turn", "rnd"},
+        )
+        return "attacks" in self.roles and bool(attacks and counts) and said == attacks | counts
 
     def _spelled(self, heading: str, text: str, most: Match = Match.OWN, unit: str = "") -> Iterator[Column]:
         """The fields that `text`, which is all or part of a heading, is a spelling of."""

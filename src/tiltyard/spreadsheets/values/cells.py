@@ -64,8 +64,6 @@ class Reading:
     unit: str = ""
     doubt: str = ""
     """What to point out about it: a kind in `warnings.DOUBTS`."""
-    implied: dict[str, Any] = default(default_factory=dict)
-    """Fields that it gives only if no other cell does, as an attack line does."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +76,12 @@ class Context:
     roles: Mapping[str, str] = default(default_factory=dict)
     """The field for each of `compounds.ROLES` that the table has."""
     is_in_sheet: bool = False
+    has_attack_lines: bool = False
+    """Whether its rows are fighters with a bonus to hit and damage dice of their own."""
+
+    def by_role(self, said: Mapping[str, Any]) -> dict[str, Any]:
+        """The fields for what is said of some roles, as far as the table has them."""
+        return {self.roles[role]: each for role, each in said.items() if role in self.roles and each != ""}
 
     def decimal_mark(self, field: Field, cell: Cell) -> str:
         """Empty if it is in doubt. No fight turns on a price, so there "1,200" is taken as it is printed."""
@@ -135,8 +139,8 @@ def read(field: Field, cell: Cell, context: Context, *, words_after: bool = Fals
         return Reading(_flag(field, text))
     if field.kind == "choice":
         return Reading(_choice(field, text))
-    if text.lower() == "melee" and "melee" in field.about and field.default == 0:
-        return Reading(0)  # a range, as a wargame's profile prints it
+    if (value := dict(field.keywords).get(text.lower())) is not None:
+        return Reading(value)  # such as "Melee" for a range of 0
     if DATE.fullmatch(text):
         raise made_a_date(text)
     if field.kind == "dice":
@@ -170,6 +174,13 @@ def figure_of(value: Any) -> float | None:
     return int(found[1] or 1) * (int(found[2]) + 1) / 2 + int(found[3] or 0) if found else None
 
 
+def leading_figure(text: str) -> float | None:
+    """The number with which a text begins, or the average of the dice with which it does."""
+    text = re.sub(r"(?<=\d),(?=\d{3})", "", numbers.plain_signs(text[:40])).replace(",", ".").lower()
+    found = re.match(r"\d{0,4}d\d{1,4}|[-+]?(?:\d{1,9}/[1-9]\d{0,8}|\d{1,15}(?:\.\d{1,15})?)", text)
+    return None if not found else figure_of(found[0]) if "d" in found[0] else float(Fraction(found[0]))
+
+
 def choice_in(field: Field, word: str) -> Any:
     """The one choice that a word spells, begins or means: "Slashing", "S" and "cut" are `slash`."""
     said = names.key(word)
@@ -190,6 +201,11 @@ def stem(word: str) -> str:
     return next((min(group) for group in SAME_CHOICE if root in group), root)
 
 
+def is_physical(kind: str) -> bool:
+    """Whether a word is one for blunt, cutting or piercing damage."""
+    return any(stem(kind) in group for group in SAME_CHOICE)
+
+
 def _two_values(text: str) -> TiltyardError:
     return TiltyardError(
         f'"{text[:60]}" holds two values. Keep one, or split the row in two, with a name each.'
@@ -197,6 +213,8 @@ def _two_values(text: str) -> TiltyardError:
 
 
 def _nothing(field: Field, text: str) -> Any:
+    if (declared := dict(field.keywords).get("none")) is not None:
+        return declared
     if field.kind == "choice":
         return names.match("none", map(str, field.choices))
     if field.default is None and not field.required:

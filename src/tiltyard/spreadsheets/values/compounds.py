@@ -1,23 +1,24 @@
-"""Cells that games print in a form of their own: criticals, saves, hit points and a monster's attack line."""
+"""Cells that games print in a form of their own: criticals, saves, hit points and damage."""
 
 import math
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
-from tiltyard import dice
 from tiltyard.errors import TiltyardError
 from tiltyard.rules.schema import Field
 from tiltyard.spreadsheets.formats.worksheet import Cell, text_of
-from tiltyard.spreadsheets.values import cells, numbers
+from tiltyard.spreadsheets.values import attacks, cells, prose
 from tiltyard.spreadsheets.values.cells import Context, Reading
 
 ROLES = {
     "to hit": ["to hit", "attack bonus"],
     "damage": ["damage"],
     "damage type": ["damage type"],
+    "extra damage": ["extra damage"],
+    "extra kind": ["extra kind"],
     "attacks": ["attacks"],
+    "actions": ["actions"],
     "ranged": ["ranged"],
     "hit points": ["hit points"],
     "critical range": ["critical range", "crit range", "critical on", "crit on", "critical", "crit"],
@@ -27,8 +28,6 @@ ROLES = {
     "feel no pain": ["feel no pain"],
 }
 """What these forms can say, and the headings by which any system's field for it is found."""
-MOST_SEARCHED = 5_000
-COUNTS = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8}
 DICE = r"\d{0,3}d\d{1,3}(?: ?[-+] ?\d{1,4}(?:d\d{1,3})?){0,3}"
 CRITICAL = re.compile(
     r"(?:(?P<low>\d\d?)(?: ?- ?(?P<high>\d\d?))?(?![.\d]|x\)?$))?[ /,]*"
@@ -42,23 +41,13 @@ HIT_DICE_AND_POINTS = re.compile(r"[\d/+* -]{1,12}\((\d{1,6}) ?hp\)")  # 4+1 (19
 OTHER_DICE = re.compile(rf"(?P<dice>{DICE})(?P<kind> [a-z]+)? ?\({DICE}(?: [a-z -]+)?\)(?P<rest>[a-z ]*)")
 SAVES = {"+": "save", "++": "invulnerable save", "+++": "feel no pain"}
 SAVE = r"(\d)(\+{1,3})"
-SENTENCE = re.compile(  # Melee Weapon Attack: +4 to hit, reach 5 ft. Hit: 5 (1d6 + 2) slashing damage.
-    r"(?:(?P<reach>melee or ranged|melee|ranged)[a-z ]{0,20}: ?)?"
-    r"(?P<bonus>[-+] ?\d\d?)(?(reach)| to hit)[^:|]{0,200}?\bhit: ?"
-    rf"(?:\d+ ?\((?P<dice>{DICE})\)|(?P<bare>{DICE}|\d+))(?: (?!damage)(?P<kind>[a-z]+))?(?: damage)?"
-    rf"(?:,? plus \d+ ?\((?P<more>{DICE})\) [a-z]+ damage(?! if| on))?"
-)
-SHORT = re.compile(  # 2 claws +5 melee (1d6+3)
-    r"(?:(?<![-+/\d])(?P<count>\d\d?) (?:x )?[a-z][a-z ]{0,30})?(?P<bonus>[-+]\d\d?)(?:/[-+]\d\d?){0,5}"
-    rf"(?: to hit)?(?: (?P<reach>melee|ranged)(?: touch)?)?(?: \(|, )(?P<dice>{DICE})"
-)
-SIGNED = re.compile(r"[-+\u2013\u2212] ?\d")
-MULTIATTACK = re.compile(rf"\bmultiattack\b[^|]{{0,80}}?\bmakes? ({'|'.join(COUNTS)})\b")
+SCORE_AND_MODIFIER = re.compile(r"\d\d? ?\(([-+]\d\d?)\)")
+COUNT_AND_NAME = re.compile(r"(\d\d?) (?:x )?(?!or |per )[a-z]+")  # 2 claws
 
 
 def read(field: Field, cell: Cell, context: Context) -> Reading:
     """A cell in one of these forms, if its field has one; or else as any cell is read."""
-    text = _plain(text_of(cell)) if field.kind in cells.FIGURES else ""
+    text = _plain(text_of(cell)[: cells.MOST_FIGURE + 1]) if field.kind in cells.FIGURES else ""
     roles = {role for role, name in context.roles.items() if name == field.name}
     if (
         text
@@ -68,6 +57,12 @@ def read(field: Field, cell: Cell, context: Context) -> Reading:
         return found
     if roles & set(SAVES.values()) and (found := _saves(field, text, context)):
         return found
+    if "damage" in roles and field.kind == "dice" and (found := _two_kinds(field, text, context)):
+        return found
+    if field.usual and field.usual[0] < 0 and (both := SCORE_AND_MODIFIER.fullmatch(text)):
+        return Reading(int(both[1]))
+    if "attacks" in roles and (counted := COUNT_AND_NAME.fullmatch(text)):
+        return Reading(int(counted[1]), remark=text, doubt="words")
     try:
         return cells.read(field, cell, context, words_after=not (roles and has_dice(text)))
     except TiltyardError:
@@ -78,8 +73,6 @@ def read(field: Field, cell: Cell, context: Context) -> Reading:
         if "damage" in roles and field.kind == "dice" and (other := OTHER_DICE.fullmatch(text)):
             first = cells.read(field, other["dice"] + (other["kind"] or "") + other["rest"], context)
             return replace(first, remark=text_of(cell), doubt="other dice")
-        if roles and field.name in (line := attack_line(text, context)):
-            return Reading(line[field.name], implied=line, remark=text_of(cell), doubt="attack line")
         raise
 
 
@@ -88,9 +81,7 @@ def has_dice(cell: Cell) -> bool:
 
 
 def _plain(text: str) -> str:
-    """In lower case and plain signs, without the marks of HTML or Markdown."""
-    text = re.sub(r"</?\w{1,9}>|\*{1,3}(?!\d)|(?<!\w)_+|_+(?!\w)", "", text[:MOST_SEARCHED])
-    return numbers.plain_signs(text).lower().replace("\u00d7", "x")
+    return prose.plain(text).lower()
 
 
 def _critical(field: Field, text: str, context: Context) -> Reading | None:
@@ -151,32 +142,11 @@ def _damage(field: Field, text: str, context: Context) -> Reading | None:
     return cells.read(field, found["dice"] + found["rest"].rstrip("."), context)
 
 
-def attack_line(text: str, context: Context) -> dict[str, Any]:
-    """The fields that a monster's first attack gives, melee before ranged. Empty if the text holds none."""
-    damage, to_hit = (context.fields.get(context.roles.get(role, "")) for role in ("damage", "to hit"))
-    if (
-        not damage
-        or not to_hit
-        or damage.kind != "dice"
-        or to_hit.least is not None
-        or not SIGNED.search(text)
-    ):
-        return {}
-    text = _plain(text)
-    attacks = [each.groupdict() for each in SENTENCE.finditer(text)]
-    attacks = attacks or [each.groupdict() for each in SHORT.finditer(text)]
-    if not attacks:
-        return {}
-    attack = min(attacks, key=lambda each: each["reach"] == "ranged")
-    several = MULTIATTACK.search(text)
-    rolled = "+".join(filter(None, [attack["dice"], attack.get("bare"), attack.get("more")]))
-    said = {
-        "to hit": int(attack["bonus"].replace(" ", "")),
-        "damage": str(dice.parse(rolled)),
-        "damage type": attack.get("kind"),
-        "attacks": COUNTS[several[1]] if several else int(attack.get("count") or 1),
-        "ranged": attack["reach"] == "ranged" or None,
-    }
-    return {
-        context.roles[role]: each for role, each in said.items() if role in context.roles and each is not None
-    }
+def _two_kinds(field: Field, text: str, context: Context) -> Reading | None:
+    """`1d8 slashing plus 1d6 fire` is damage and extra damage."""
+    found = attacks.DAMAGE.match(text) if re.search("[a-z]{3}", text) else None
+    damage, end = attacks.damage_at(text, found) if found else ((), 0)
+    if len(damage) < 2 or text[end:].strip(" ."):
+        return None
+    values = attacks.damage_values(damage, context)
+    return Reading(values.pop(field.name), values)

@@ -1,6 +1,7 @@
 """The fields of a `hitpoints` game, and the figures derived from them."""
 
 import math
+import re
 from collections import Counter
 from functools import cached_property
 from typing import Literal, Self, cast
@@ -19,6 +20,13 @@ MOST_ROLLS = 10  # of a critical's damage
 CRITICALS = ("critical", "criticals", "criticalhit", "criticalhits", "crit", "crits")
 Critical = Literal["none", "double_dice", "multiply", "roll_again", "maximum", "extra_dice"]
 Targeting = Literal["weakest", "spread", "random"]
+BETWEEN_KINDS = re.compile(r" and | or |[/,&]", re.IGNORECASE)
+
+
+def _is_among(kind: str, kinds: tuple[str, ...]) -> bool:
+    """Whether a kind of damage is listed, with "piercing" the same as "pierce"."""
+    stem, *stems = (re.sub(r"(?i)(?<=\w{4})(?:ing|e)$", "", each.strip()) for each in (kind, *kinds))
+    return rules.match_name(kind, kinds) is not None or rules.match_name(stem, stems) is not None
 
 
 class Options(rules.Options):
@@ -113,7 +121,7 @@ class Armor(rules.Armor):
     defense: int = field(
         0,
         "Added to defense.",
-        also=["ac", "ac bonus", "armor class", "armor bonus", "armor/shield bonus"],
+        also=["ac", "ac bonus", "armor class", "armor bonus", "armor/shield bonus", "bonus"],
         usual=(0, 9),
         essential="protection",
         total_includes=10,
@@ -145,7 +153,7 @@ class Fighter(rules.Fighter):
     attack: int = field(
         0,
         "Added to attack rolls; or the skill to roll under.",
-        also=["to hit", "attack bonus", "atk"],
+        also=["to hit", "attack bonus", "atk", "hit"],
         essential=True,
     )
     defense: int = field(
@@ -157,15 +165,21 @@ class Fighter(rules.Fighter):
         descends_from=19,
     )
     damage: Dice = field(
-        "1", "Its damage dice when it has no weapon.", also=["dmg", "damage dice"], essential="damage"
+        "1",
+        "Its damage dice when it has no weapon.",
+        also=["dmg", "damage dice", "attack damage"],
+        essential="damage",
     )
     damage_bonus: int = field(0, "Added to its damage, with a weapon or without.")
+    damage_kind: str = field("", "The kind of its own `damage`.", also=["damage type", "dmg type"])
+    extra_damage: Dice | None = field(None, "Damage of a second kind in each hit, when it has no weapon.")
+    extra_kind: str = field("", "The kind of its extra damage.")
     attacks: int = field(
         1,
         "Its attacks in each turn.",
         least=0,
         most=MOST_ATTACKS,
-        also=["number of attacks", "no. of attacks", "#at", "atk"],
+        also=["number of attacks", "#at", "multiattack", "strikes", "blows"],
         usual=(1, 8),
     )
     attack_roll: Dice | None = field(None, "Replaces the option of this name.")
@@ -179,7 +193,16 @@ class Fighter(rules.Fighter):
         "Hit points regained as its turn begins.",
         least=0,
         also=["regen"],
-        keywords=["regeneration N", "fast healing N"],
+        keywords=[
+            "regeneration N",
+            "regenerates N hit points",
+            *(
+                f"{gains} N hit points {when}"
+                for gains in ("regains", "recovers", "heals")
+                for when in ("at the start", "each round", "per round")
+            ),
+            "fast healing N",
+        ],
     )
     resists: tuple[str, ...] = field(
         (), "Kinds of damage that it takes less of.", also=["resistances", "damage resistances"]
@@ -219,7 +242,14 @@ class Fighter(rules.Fighter):
 
     @cached_property
     def wielded(self) -> Weapon:
-        return self.weapon or Weapon(name="none", damage=self.damage, ranged=self.ranged)
+        return self.weapon or Weapon(
+            name="none",
+            damage=self.damage,
+            kind=self.damage_kind,
+            extra_damage=self.extra_damage,
+            extra_kind=self.extra_kind,
+            ranged=self.ranged,
+        )
 
     @cached_property
     def worn(self) -> Armor:
@@ -350,15 +380,16 @@ class Fighter(rules.Fighter):
         return self.options.critical_multiplier if own is None else own
 
     def share_of(self, kind: str) -> Ratio | int:
-        """How much of a kind of damage it takes."""
+        """How much of a kind of damage it takes. Of "bludgeon and pierce", the kind that it takes more of."""
+        is_listed = _is_among(kind, (*self.immune, *self.resists, *self.vulnerable))
+        kinds = [] if is_listed else [each for each in BETWEEN_KINDS.split(kind) if each.strip()]
+        return max(map(self._share_of_one, kinds or [kind]))
 
-        def among(kinds: tuple[str, ...]) -> bool:
-            return rules.match_name(kind, kinds) is not None
-
-        if among(self.immune):
+    def _share_of_one(self, kind: str) -> Ratio | int:
+        if _is_among(kind, self.immune):
             return 0
-        resisted = self.options.resisted_share if among(self.resists) else 1
-        return resisted * (self.options.vulnerable_share if among(self.vulnerable) else 1)
+        resisted = self.options.resisted_share if _is_among(kind, self.resists) else 1
+        return resisted * (self.options.vulnerable_share if _is_among(kind, self.vulnerable) else 1)
 
     def unfit(self) -> str | None:
         options, weapon = self.options, self.wielded

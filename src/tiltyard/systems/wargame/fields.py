@@ -1,9 +1,9 @@
 """The fields of a `wargame` game, and the figures derived from them."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import TypeAdapter, model_validator
 
 from tiltyard import rules
 from tiltyard.rules import Dice, field
@@ -12,10 +12,23 @@ from tiltyard.systems.closing import ABOUT_CLOSING, WITH_CLOSING
 
 SHOTS = ["assault N", "heavy N", "rapid fire N", "pistol N", "grenade N"]
 INVULNERABLE = ("invuln", "inv", "inv sv", "insv", "invul", "invulnerable save", "invuln save", "inv save")
+NO_ROLL = [
+    "no hit roll",
+    "no hit roll needed",
+    "no hit roll required",
+    "do not roll to hit",
+    "does not roll to hit",
+    "do not make a hit roll",
+]
 NEVER = 7  # what no d6 shows
 MOST_ATTACKS = 400  # by one unit in one turn
 Reroll = Literal["none", "ones", "failed"]
 Fishing = Literal["none", "ones", "failed", "non_critical"]  # for rolls that can be critical
+
+
+def rerolls(roll: str) -> dict[str, str]:
+    """The keywords by which a sheet says that one kind of roll is rerolled."""
+    return {f"reroll {roll} of 1": "ones", f"reroll {roll}": "failed", f"reroll failed {roll}": "failed"}
 
 
 def face(default: int | None, about: str, *also: str, **marks: Any) -> Any:
@@ -31,9 +44,22 @@ def terms(dice: Dice) -> tuple[int, int, int]:
     return count, sides, plus
 
 
+@cache
+def added(one: Dice, other: Dice) -> Dice:
+    """The sum of two plain dice or numbers, as plain dice."""
+    (count, sides, plus), (more, other_sides, other_plus) = terms(one), terms(other)
+    if count and more and sides != other_sides:
+        raise ValueError(f"{one} and {other} must be dice of one size, or one of them a number.")
+    rolled = f"{count + more}d{sides if count else other_sides}{plus + other_plus:+}".removesuffix("+0")
+    return TypeAdapter(Dice).validate_python(rolled if count + more else plus + other_plus)
+
+
 def most(dice: Dice) -> int:
     count, sides, plus = terms(dice)
     return count * sides + plus
+
+
+REROLL_HITS = rerolls("hits") | {"reroll misses": "failed"}
 
 
 class Options(rules.Options):
@@ -55,6 +81,8 @@ class Options(rules.Options):
     charge_roll: Dice = field("2d6", "The inches that a melee unit can charge after it moves, with closing.")
 
     def needed_to_wound(self, strength: int, toughness: int) -> int:
+        if not strength:
+            return NEVER
         if self.wound_table == "difference":
             needed = max(2, toughness - strength + 4)
             return min(needed, 6) if needed <= NEVER else NEVER
@@ -91,10 +119,22 @@ class Weapon(rules.Weapon):
         "hit",
     )
     strength: int = field(
-        4, "Set against Toughness to wound.", least=1, also=["s", "str"], usual=(1, 24), essential="strength"
+        4,
+        "Set against Toughness to wound. At 0 it cannot wound.",
+        least=0,
+        also=["s", "str"],
+        usual=(1, 24),
+        keywords={"none": 0},
+        essential="strength",
     )
     wound_on: int | None = face(
-        None, "What it needs to wound, whatever the Toughness.", "to wound", "wnd", essential="strength"
+        None,
+        "What it needs to wound, whatever the Toughness.",
+        "to wound",
+        "wnd",
+        "wound",
+        keywords=["always wounds on N", "wounds on N"],
+        essential="strength",
     )
     ap: int = field(
         0,
@@ -105,16 +145,27 @@ class Weapon(rules.Weapon):
     )
     damage: Dice = field("1", "Damage for each unsaved wound: a number or dice.", also=["d", "dmg"])
     range: float = field(
-        0, "Its reach in inches. At 0 it is a melee weapon.", least=0, also=["rng"], written='{}"'
+        0,
+        "Its reach in inches. At 0 it is a melee weapon.",
+        least=0,
+        also=["rng"],
+        keywords={"melee": 0},
+        written='{}"',
     )
-    hit_modifier: int = field(0, "Added to rolls to hit.")
-    wound_modifier: int = field(0, "Added to rolls to wound.")
-    reroll_hits: Fishing = field("none", "Which rolls to hit are rerolled, once.")
+    rapid_fire: Dice = field("0", "Further attacks within half its range.", keywords=["rapid fire N"])
+    hit_modifier: int = field(0, "Added to rolls to hit.", keywords=["N to hit"])
+    wound_modifier: int = field(0, "Added to rolls to wound.", keywords=["N to wound"])
+    reroll_hits: Fishing = field("none", "Which rolls to hit are rerolled, once.", keywords=REROLL_HITS)
     reroll_wounds: Fishing = field(
-        "none", "Which rolls to wound are rerolled, once.", keywords={"twin-linked": "failed"}
+        "none",
+        "Which rolls to wound are rerolled, once.",
+        keywords={"twin-linked": "failed", **rerolls("wounds")},
     )
     auto_hit: bool = field(
-        False, "It hits without a roll, and so never critically.", also=["torrent"], keywords=["torrent"]
+        False,
+        "It hits without a roll, and so never critically.",
+        also=["torrent"],
+        keywords=["torrent", "auto hit", "always hits", *NO_ROLL],
     )
     critical_hit: int = face(6, "A natural roll to hit of this or more is critical, and hits.")
     critical_wound: int = face(6, "A natural roll to wound of this or more is critical, and wounds.", "anti")
@@ -141,11 +192,13 @@ class Weapon(rules.Weapon):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        for name in ("attacks", "extra_hits", *["mortal_wounds"] * bool(self.mortal_wounds)):
+        for name in ("attacks", "rapid_fire", "extra_hits", *["mortal_wounds"] * bool(self.mortal_wounds)):
             try:
                 terms(getattr(self, name))
             except ValueError as error:
                 raise ValueError(f"in {name}, {error}") from None
+        if most(self.rapid_fire):
+            added(self.attacks, self.rapid_fire)
         if self.mortal_instead and not self.mortal_wounds:
             raise ValueError("mortal_instead needs mortal_wounds.")
         return self
@@ -179,7 +232,34 @@ class Fighter(rules.Fighter):
     wounds: int = field(
         1, "The wounds of each model.", least=1, most=200, also=["w", "health"], usual=(1, 40), essential=True
     )
-    skill: int = face(4, "What it needs to hit.", "bs", "ws", "to hit", "bs/ws", "ws/bs")
+    skill: int = face(
+        4,
+        "What it needs to hit.",
+        *(
+            "bs",
+            "ballistic skill",
+            "ws",
+            "weapon skill",
+            "to hit",
+            "bs/ws",
+            "ws/bs",
+            "ranged",
+            "shoot",
+            "shooting",
+        ),
+        keywords={"none": NEVER},
+        descends_from=NEVER,
+    )
+    melee_skill: int | None = face(
+        None,
+        "What it needs to hit with a melee weapon, in place of its skill.",
+        *("melee", "fight", "close combat", "ws", "weapon skill"),
+        keywords={"none": NEVER},
+        descends_from=NEVER,
+    )
+    attacks: Dice | None = field(
+        None, "Each model's attacks with its first melee weapon, in place of the weapon's.", also=["a", "atk"]
+    )
     toughness: int = field(4, "Set against Strength.", least=1, also=["t"], usual=(1, 16), essential=True)
     save: int = face(
         NEVER, "What its save needs, if better than its armor's; 7 is none.", "sv", essential="save"
@@ -203,9 +283,13 @@ class Fighter(rules.Fighter):
     save_modifier: int = field(0, "Added to its saves, but not to invulnerable ones.")
     to_be_hit: int = field(0, "Added to rolls to hit it: -1 makes it harder to hit.")
     to_be_wounded: int = field(0, "Added to rolls to wound it.")
-    reroll_hits: Fishing = field("none", "Which rolls to hit are rerolled, if more than its weapon's.")
-    reroll_wounds: Fishing = field("none", "Which rolls to wound are rerolled, if more than its weapon's.")
-    reroll_saves: Reroll = field("none", "Which saves are rerolled, once.")
+    reroll_hits: Fishing = field(
+        "none", "Which rolls to hit are rerolled, if more than its weapon's.", keywords=REROLL_HITS
+    )
+    reroll_wounds: Fishing = field(
+        "none", "Which rolls to wound are rerolled, if more than its weapon's.", keywords=rerolls("wounds")
+    )
+    reroll_saves: Reroll = field("none", "Which saves are rerolled, once.", keywords=rerolls("saves"))
     cover: bool = field(False, "Its save is better against ranged weapons.")
     damage_reduction: int = field(0, "Taken off the damage of each unsaved wound.", least=0)
     weapon: Weapon = field(
@@ -221,10 +305,22 @@ class Fighter(rules.Fighter):
     def weapons(self) -> tuple[Weapon, ...]:
         return self.weapon, *self.other_weapons
 
+    def skill_with(self, weapon: Weapon) -> int:
+        return weapon.skill or (None if weapon.is_ranged else self.melee_skill) or self.skill
+
+    def attacks_with(self, weapon: Weapon) -> Dice:
+        """Each model's attacks, before any rapid fire."""
+        if self.attacks is None or weapon.is_ranged or not most(weapon.attacks):
+            return weapon.attacks
+        first = next(each for each in self.weapons if not each.is_ranged)
+        return self.attacks if weapon.name == first.name else weapon.attacks
+
     @cached_property
     def kinds(self) -> tuple[Self, ...]:
         saves = {"save": self.armor_save, "invulnerable": self.invulnerable_save}
-        return units.kinds_of(self, self.other_models, armor=None, **saves)
+        own, *others = units.kinds_of(self, self.other_models, armor=None, **saves)
+        skilled = ({"melee_skill": None} if each.skill else {} for each in self.other_models)
+        return own, *(kind.model_copy(update=each) for kind, each in zip(others, skilled, strict=True))
 
     @cached_property
     def casualty_order(self) -> list[int]:
@@ -239,6 +335,8 @@ class Fighter(rules.Fighter):
     @model_validator(mode="after")
     def _check(self) -> Self:
         units.check_size(self)
+        if self.attacks:
+            terms(self.attacks)
         return self
 
     @cached_property
@@ -258,7 +356,11 @@ class Fighter(rules.Fighter):
 
     def unfit(self) -> str | None:
         kinds = self.kinds if self.other_models else [self]
-        attacks = sum(kind.models * most(each.attacks) for kind in kinds for each in kind.weapons)
+        attacks = sum(
+            kind.models * (most(kind.attacks_with(each)) + most(each.rapid_fire))
+            for kind in kinds
+            for each in kind.weapons
+        )
         if attacks > MOST_ATTACKS:
             return f"it can make {attacks:,} attacks in a turn, which is past the limit of {MOST_ATTACKS}."
         return None

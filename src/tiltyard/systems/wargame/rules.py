@@ -7,7 +7,7 @@ from typing import NamedTuple, get_args
 from tiltyard.rules import Count, Referee, step
 from tiltyard.systems import closing, units
 from tiltyard.systems.wargame import mixed
-from tiltyard.systems.wargame.fields import NEVER, Fighter, Fishing, Options, Weapon, most
+from tiltyard.systems.wargame.fields import NEVER, Fighter, Fishing, Options, Weapon, added, most
 from tiltyard.systems.wargame.mixed import Fire, Rank
 
 # House rules find every step here.
@@ -185,12 +185,15 @@ def _attack(
     needed = _needed(ref, "wound", part, plain, parts, weapon.critical_wound)
     reroll = better(attacker.reroll_wounds, weapon.reroll_wounds)
     wound = Roll(needed, reroll, weapon.critical_wound if weapon.no_save else None)
-    return Attack(weapon.attacks, hit, weapon.extra_hits, weapon.auto_wound, wound, Roll(NEVER, "none"))
+    number = attacker.attacks_with(weapon)
+    if most(weapon.rapid_fire) and 2 * closing.distance(ref) <= weapon.range:
+        number = added(number, weapon.rapid_fire)
+    return Attack(number, hit, weapon.extra_hits, weapon.auto_wound, wound, Roll(NEVER, "none"))
 
 
 def _to_hit(ref: Referee, attacker: Fighter, weapon: Weapon, target: Fighter, part: str) -> Roll:
     parts = {"unit": attacker.hit_modifier, "weapon": weapon.hit_modifier, "target": target.to_be_hit}
-    needed = _needed(ref, "hit", part, weapon.skill or attacker.skill, parts, weapon.critical_hit)
+    needed = _needed(ref, "hit", part, attacker.skill_with(weapon), parts, weapon.critical_hit)
     matters = weapon.auto_wound or weapon.mortal_wounds or most(weapon.extra_hits) > 0
     return Roll(
         needed, better(attacker.reroll_hits, weapon.reroll_hits), weapon.critical_hit if matters else None
@@ -209,7 +212,7 @@ def _at_once(weapon: Weapon, attack: Attack) -> int:
         HANDFUL_WITH_CRITICALS if (attack.hit and attack.hit.critical) or attack.wound.critical else HANDFUL
     )
     return max(
-        1, (HANDFUL_WITH_MORTAL_WOUNDS if weapon.mortal_wounds else handful) // max(1, most(weapon.attacks))
+        1, (HANDFUL_WITH_MORTAL_WOUNDS if weapon.mortal_wounds else handful) // max(1, most(attack.attacks))
     )
 
 

@@ -14,7 +14,7 @@ def sheet(unit: Fighter) -> Sheet:
         **({"Move": f'{unit.move}"'} if options.closing else {}),
         "Weapon": weapon.name,
         "Range": _range(weapon),
-        "Attacks": f"{weapon.attacks} for each model",
+        "Attacks": f"{unit.attacks_with(weapon)} for each model",
         "To hit": _to_hit(unit, weapon),
         "Strength": weapon.strength,
         "AP": abs(weapon.ap),
@@ -54,7 +54,7 @@ def _weapons(unit: Fighter) -> list[Sheet]:
             "Model": kind.name or "other",
             "Weapon": weapon.name,
             "Range": _range(weapon),
-            "Attacks": str(weapon.attacks),
+            "Attacks": str(kind.attacks_with(weapon)),
             "To hit": _to_hit(kind, weapon),
             "Strength": weapon.strength,
             "AP": abs(weapon.ap),
@@ -72,7 +72,7 @@ def _range(weapon: Weapon) -> str:
 
 def _to_hit(unit: Fighter, weapon: Weapon) -> str:
     modifier = unit.hit_modifier + weapon.hit_modifier
-    needed = unit.options.modified(weapon.skill or unit.skill, modifier, weapon.critical_hit)
+    needed = unit.options.modified(unit.skill_with(weapon), modifier, weapon.critical_hit)
     return "always" if weapon.auto_hit else _needs(needed)
 
 
@@ -94,6 +94,7 @@ def _special(unit: Fighter, weapon: Weapon) -> list[str]:
     }
     rules = {
         **{f"reroll {roll}: {which.replace('_', '-')}": which != "none" for roll, which in rerolls.items()},
+        f"{weapon.rapid_fire} more attacks within half range": most(weapon.rapid_fire),
         f"{weapon.extra_hits} more on a hit of {weapon.critical_hit}+": most(weapon.extra_hits),
         f"a hit of {weapon.critical_hit}+ wounds": weapon.auto_wound,
         f"no save against a wound of {weapon.critical_wound}+": weapon.no_save,

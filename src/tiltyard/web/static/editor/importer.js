@@ -5,7 +5,7 @@ import { base64, draft } from "../api.js";
 import { button, capital, chooseFile, debounced, dialog, h, setOptions, words } from "../dom.js";
 import { complain, toast } from "../notices.js";
 import { on, propose, tell, work } from "../work/work.js";
-import { drawGrid } from "./preview.js";
+import { drawGrid, drawQuestion } from "./preview.js";
 
 const ENDINGS = ".csv,.tsv,.txt,.md,.json,.xlsx,.xls,.ods";
 const MOST_BYTES = 10_000_000;
@@ -226,6 +226,7 @@ class Importer {
     return [
       game && h("p", { class: "headline" }, report.headline),
       list(figures.faults, "error"),
+      figures.questions.map((question) => drawQuestion(question, actions)),
       figures.grids.map((grid) => drawGrid(grid, actions)),
       list(figures.warnings, "warning"),
       list(figures.remarks, "note"),
@@ -234,7 +235,7 @@ class Importer {
 
   /** A field has one column, so any other that was chosen for it goes back to being a note. */
   choose(column, target, others) {
-    const field = (text) => text.replace(/^\d+-|[-+]\d+$/, "");
+    const field = (text) => text.replace(/^\d+-|[-+]\w+$/, "");
     for (const { key } of others) {
       const isShared = ["note", "ignore"].includes(target);
       if (!isShared && field(this.columns[key] ?? "") === field(target)) this.columns[key] = "note";

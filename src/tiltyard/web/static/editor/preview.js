@@ -4,11 +4,12 @@ import { button, capital, classes, h, setOptions, words } from "../dom.js";
 
 const STATES = { new: "New", changed: "Changed", same: "Same", repeat: "Merged", fault: "Fault" };
 const LABELS = { note: "Keep as a note", ignore: "Ignore" };
-const PARTS = { count: "number of dice", sides: "size of dice", bonus: "bonus" };
+const PARTS = { count: "number of dice", sides: "size of dice", bonus: "bonus", score: "from a score" };
 
 /** A mapping's target in words: "defense-10" is "Defense, less 10". */
 function label(target) {
-  const [, from, field, part, shift] = target.match(/^(?:(\d+)-)?(.*?)(?:\.(.*)|([-+]\d+))?$/);
+  const [, from, field, part, shift, less] = target.match(/^(?:(\d+)-)?(.*?)(?:\.(.*)|([-+]\d+)|-(.+))?$/);
+  if (less) return `${words(field)}, less ${words(less).toLowerCase()}`;
   if (from) return `${words(field)}, taken from ${from}`;
   if (shift) return `${words(field)}, ${shift < 0 ? "less" : "plus"} ${Math.abs(shift)}`;
   return part ? `${words(field)}: ${PARTS[part] ?? part}` : (LABELS[target] ?? words(target));
@@ -61,7 +62,7 @@ function line(row, table, actions) {
     h("th", { scope: "row" }, h("label", {}, box, `${row.number}`)),
     state,
     row.cells.map(cell),
-    h("td", { title: row.others }, row.others),
+    h("td", { class: "in-play", title: row.in_play }, row.in_play),
   );
 }
 
@@ -76,6 +77,18 @@ function caption({ table, counts, rows }) {
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+/** A column that can be read in two ways, with a button for each and what it makes of one row. */
+export function drawQuestion({ text, answers }, actions) {
+  const offer = ({ key, target, label, sample }) =>
+    h(
+      "p",
+      {},
+      button(capital(label), () => actions.choose({ key }, target, [])),
+      ` ${sample}`,
+    );
+  return h("fieldset", { class: "question" }, h("legend", {}, text), answers.map(offer));
 }
 
 /** `actions` has `choose`, `tick`, `tickAll`, and `declare` if the game's rules can gain a column. */
@@ -93,7 +106,7 @@ export function drawGrid(grid, actions) {
     {},
     h("th", { colspan: 2 }, all),
     columns.map((column) => heading(column, grid, actions)),
-    h("th", { scope: "col" }, "Other fields"),
+    h("th", { scope: "col", class: "in-play" }, "In play"),
   );
   const body = rows.map((row) => line(row, table, actions));
   return [

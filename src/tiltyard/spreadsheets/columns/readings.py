@@ -1,0 +1,309 @@
+"""Columns that can be read in two ways, such as "Atk" for a bonus to hit or a number of attacks.
+
+Each check weighs the two readings by what else the sheet and the game show. If one is clearly the likelier,
+it is taken, and the report says so and offers the other. If neither is, the designer is asked.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from itertools import combinations, pairwise
+from statistics import mean, median
+from typing import Any, NamedTuple
+
+from tiltyard import names
+from tiltyard.messages import remedy
+from tiltyard.rules.schema import Field
+from tiltyard.spreadsheets.formats.worksheet import Cell, letter, text_of
+from tiltyard.spreadsheets.layout.blocks import FIGURE, ID, Block
+from tiltyard.spreadsheets.layout.headings import LEVELS, NAME, SCORE, Column, Headings, Match, words
+from tiltyard.spreadsheets.values import compounds, numbers
+from tiltyard.spreadsheets.values.cells import figure_of, leading_figure
+
+ABILITIES = {"strength", "dexterity", "agility", "constitution", "intelligence", "wisdom", "charisma"}
+NAME_WORDS = {NAME, "title", "label", "key", "slug"}
+ARMOR_CLASS = ("ac", "armorclass")
+DIE_SIZES = {4, 6, 8, 10, 12, 20}
+MOST_COMPARED = 60
+
+Likelier = Enum("Likelier", "PLAIN NEITHER OTHER")
+PLAIN, NEITHER, OTHER = Likelier
+
+
+class Reading(NamedTuple):
+    x: int
+    column: Column
+    meaning: str
+    """What the column holds, to follow "is read as"."""
+
+    @property
+    def heading(self) -> str:
+        return self.column.heading or letter(self.x)
+
+    def remedy(self) -> str:
+        return remedy("other_reading", meaning=self.meaning, heading=self.heading, target=self.column.target)
+
+
+class Doubt(NamedTuple):
+    """Two readings in one block. The first is taken, for good if the doubt is settled."""
+
+    block: Block
+    readings: Sequence[Reading]
+    is_settled: bool
+
+    def said(self) -> str:
+        taken, other = self.readings
+        target = f" ({taken.column.target})" * (taken.column.target != taken.column.field)
+        return f'The column "{taken.heading}" is read as {taken.meaning}{target}. ' + other.remedy()
+
+
+@dataclass
+class _Seen:
+    """A column that gives a field, with a sample of its cells."""
+
+    x: int
+    field: Field
+    heading: str
+    """Its words, joined."""
+    texts: Sequence[str]
+    figures: Sequence[float]
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether its figures have no sign, dice or other mark that would say what they are."""
+        return all(map(str.isdigit, self.texts))
+
+
+class Weigher:
+    """Looks over a block whose columns have their fields. `rows` are those that the game's table has."""
+
+    def __init__(
+        self, block: Block, headings: Headings, samples: Mapping[int, Sequence[Cell]], rows: Sequence[Any]
+    ) -> None:
+        self.block, self.headings, self.fields, self.rows = block, headings, headings.fields, rows
+        self.texts = {x: [numbers.plain_signs(text_of(cell)) for cell in each] for x, each in samples.items()}
+
+    def weigh(self) -> Iterator[Doubt]:
+        """Give each doubtful column its likelier reading."""
+        yield from self._names()
+        first = self._count_or_bonus, self._other_field, self._die_size, self._score
+        for check in *first, self._base, self._rating, self._descending, self._total:
+            for x, column in list(self.block.columns.items()):
+                is_open = column.match != Match.CHOSEN and column.target == column.field and not column.offer
+                if is_open and (seen := self._seen(x)) and (doubt := check(seen)):
+                    taken, other = doubt.readings
+                    self.block.columns[x] = replace(taken.column, offer=other.column.target or "")
+                    yield doubt
+
+    def _seen(self, x: int | None) -> _Seen | None:
+        if x not in self.texts or not (field := self.headings.field_of(self.block.columns.get(x))):
+            return None
+        figures = [each for each in map(leading_figure, self.texts[x]) if each is not None]
+        return _Seen(x, field, self._heading(x), self.texts[x], figures) if figures else None
+
+    def _doubt(self, seen: _Seen, likelier: Likelier, plain: str, other: str, **changes: Any) -> Doubt:
+        column = self.block.columns[seen.x]
+        readings = [Reading(seen.x, column, plain), Reading(seen.x, replace(column, **changes), other)]
+        return Doubt(self.block, readings[::-1] if likelier is OTHER else readings, likelier is not NEITHER)
+
+    def _place(self, name: str) -> int | None:
+        return next((x for x, each in self.block.columns.items() if each.field == name), None)
+
+    def _heading(self, x: int) -> str:
+        return "".join(words(self.block.columns[x].heading))
+
+    def _has_own_scale(self, field: Field) -> bool:
+        """Whether the game's rows are outside the field's usual range too."""
+        own = [each for row in self.rows if (each := figure_of(row.get(field.name))) is not None]
+        return bool(own and field.usual and not _is_usual(field, own))
+
+    def _names(self) -> Iterator[Doubt]:
+        """Names are words, and each row has its own. If the column taken for them fails that, try another."""
+        columns, at = self.block.columns, self.block.name_column
+        old, filled = columns[at], max(map(len, self.texts.values()), default=0)
+
+        def share(x: int) -> float:
+            texts = self.texts.get(x, [])
+            are_names = all(len(text) < 60 and not text.endswith(".") for text in texts)
+            return len(set(texts)) / filled if are_names and not all(map(FIGURE.fullmatch, texts)) else 0
+
+        free = {x: each for x, each in self.block.all_columns().items() if not each.field and share(x) >= 0.9}
+        named = [x for x, each in free.items() if NAME_WORDS & set(words(each.heading))]
+        is_weak = old.match == Match.LOOSE and not NAME_WORDS & set(words(old.heading))
+        if old.match == Match.CHOSEN or not free or (share(at) >= 0.7 and not (named and is_weak)):
+            return
+        x = min(named or free, key=lambda x: bool(ID.search(free[x].heading)))
+        readings = [Reading(at, old, "the names"), Reading(x, replace(free[x], field=NAME), "the names")]
+        are_figures = all(map(FIGURE.fullmatch, self.texts.get(at, ["?"])))
+        if old.match != Match.OWN:
+            columns[at], columns[x] = replace(old, field=None), readings[1].column
+            is_only = len(free) == 1 and self.headings.proposed(old.heading).field != NAME
+            yield Doubt(self.block, readings[::-1], bool(named) or is_only or are_figures)
+        elif named or are_figures:
+            yield Doubt(self.block, readings, True)
+
+    def _count_or_bonus(self, seen: _Seen) -> Doubt | None:
+        """In newer games "Atk" is a bonus to hit, and in older ones a number of attacks."""
+        count = self.headings.roles.get("attacks", "")
+        is_bonus = seen.field.name == self.headings.roles.get("to hit") and seen.field.least is None
+        if not (count and is_bonus and seen.is_bare) or self._place(count) is not None:
+            return None
+        if seen.heading == "attack" and median(seen.figures) <= 2 and 1 in seen.figures:
+            likelier = PLAIN
+        elif seen.heading not in ("atk", "att"):
+            return None
+        elif median(seen.figures) > 3 or min(seen.figures) > 2:
+            likelier = PLAIN
+        else:  # where hit dice or THAC0 say how well a monster hits, its attacks are counted
+            aims = [x for x in self.block.columns if self._heading(x) in ("hd", "hitdice", "thac0")]
+            likelier = OTHER if aims and self.texts.get(aims[0]) != seen.texts else NEITHER
+        return self._doubt(seen, likelier, "a bonus to hit", "a number of attacks", field=count)
+
+    def _other_field(self, seen: _Seen) -> Doubt | None:
+        """A heading that serves two fields, as "Critical" does, gives the one that suits its figures."""
+        field = seen.field
+        if (
+            not seen.is_bare
+            or not field.usual
+            or _is_usual(field, seen.figures)
+            or self._has_own_scale(field)
+        ):
+            return None
+        proposed = map(self.headings.field_of, self.headings.proposals(self.block.columns[seen.x].heading))
+        for other in filter(None, proposed):
+            if self._place(other.name) is None and _is_usual(other, seen.figures):
+                meanings = names.words(field.name), names.words(other.name)
+                return self._doubt(seen, OTHER, *meanings, field=other.name)
+        return None
+
+    def _die_size(self, seen: _Seen) -> Doubt | None:
+        """Damage of 4, 6 and 12 may be flat, or the sizes of dice."""
+        name, sizes = seen.field.name, DIE_SIZES & set(seen.figures)
+        if name != self.headings.roles.get("damage") or seen.field.kind != "dice" or not seen.is_bare:
+            return None
+        share = mean(each in sizes for each in seen.figures)
+        if len(sizes) < 2 or share < 0.6 or max(set(seen.figures) - sizes, default=0) > 3:
+            return None
+        rolls = [compounds.has_dice(str(row[name])) for row in self.rows if name in row]
+        if re.search("die|dice", seen.heading):
+            likelier = OTHER
+        elif rolls and mean(rolls) < 0.5:
+            likelier = PLAIN
+        else:
+            likelier = OTHER if rolls and len(sizes) > 2 and share == 1 else NEITHER
+        return self._doubt(seen, likelier, "flat damage", "the size of a die", part="sides")
+
+    def _score(self, seen: _Seen) -> Doubt | None:
+        """A Strength of 16, for a field that holds modifiers such as +3."""
+        field = seen.field
+        is_modifier = field.name in ABILITIES and field.usual and field.usual[0] < 0
+        if not (is_modifier and seen.is_bare) or median(seen.figures) < 8 or self._has_own_scale(field):
+            return None
+        return self._doubt(seen, OTHER, "modifiers", "scores, where 12 gives +1", part=SCORE)
+
+    def _base(self, seen: _Seen) -> Doubt | None:
+        """An armor class of 14, for a field that is added to the wearer's 10."""
+        base = seen.field.total_includes
+        totals = [
+            each for text in seen.texts if text[0] != "+" and (each := leading_figure(text)) is not None
+        ]
+        if not base or not totals or median(totals) < base or self._has_own_scale(seen.field):
+            return None
+        meanings = "a bonus on top of the wearer's own", f"totals that include the base of {base}"
+        return self._doubt(seen, OTHER if min(totals) >= base else NEITHER, *meanings, shift=-base)
+
+    def _rating(self, seen: _Seen) -> Doubt | None:
+        """Older wargames print BS as a rating. One answer serves for WS too, so only the first is asked."""
+        start = seen.field.descends_from
+        if not (
+            start and seen.is_bare and re.fullmatch("(?:[bw]s|ballisticskill|weaponskill)+", seen.heading)
+        ):
+            return None
+        places = (self._place(name) for name, each in self.fields.items() if each.descends_from == start)
+        alike = [self.block.columns[x] for x in places if x is not None]
+        chosen = next((each for each in alike if each.match == Match.CHOSEN), None)
+        if not chosen and alike[0].field != seen.field.name:
+            return None
+        likelier = NEITHER if not chosen else OTHER if chosen.sign < 0 else PLAIN
+        meanings = "the roll needed", f"a rating that is taken from {start}"
+        return self._doubt(seen, likelier, *meanings, sign=-1, shift=start)
+
+    def _descending(self, seen: _Seen) -> Doubt | None:
+        """An armor class that falls as its rows grow mightier or dearer."""
+        field, middle = seen.field, median(seen.figures)
+        is_marked = any(re.search(r"^\+|\[", text) for text in seen.texts) or "bonus" in seen.heading
+        if (
+            not (field.descends_from and field.usual)
+            or middle > 10
+            or is_marked
+            or self._has_own_scale(field)
+        ):
+            return None
+        falls, rises = self._trend(seen.x)
+        is_low, is_falling = middle < field.usual[0], falls > 3 * rises
+        runs_down = not rises and len(seen.figures) > 2 and all(a > b for a, b in pairwise(seen.figures))
+        if seen.heading not in ARMOR_CLASS:
+            likelier = PLAIN if is_falling else None
+        elif is_falling and (is_low or not field.usual[0]):
+            likelier = OTHER
+        else:
+            likelier = NEITHER if is_falling or is_low or runs_down else None
+        meanings = "an ascending armor class", "a descending armor class"
+        return likelier and self._doubt(seen, likelier, *meanings, sign=-1, shift=field.descends_from)
+
+    def _trend(self, x: int) -> tuple[int, int]:
+        """How often, in pairs of rows, a figure falls and rises with their level, cost or main figures."""
+        fields = {at: self.headings.field_of(column) for at, column in self.block.columns.items()}
+        growing = [at for at, own in fields.items() if own and (own.essential or own.drawback) and at != x]
+        ways: list[float] = []
+        for at in growing + [at for at in fields if self._heading(at) in LEVELS]:
+            pairs = self._side_by_side(x, at)
+            ways += [(a[0] - b[0]) * (a[1] - b[1]) for a, b in combinations(pairs, 2)]
+        return sum(way < 0 for way in ways), sum(way > 0 for way in ways)
+
+    def _side_by_side(self, x: int, at: int, pattern: str = "(.+)") -> list[tuple[float, float]]:
+        """The figures of two columns in a sample of rows. `pattern` picks out that of the first."""
+        pairs = []
+        for line in self.block.lines[:: len(self.block.lines) // MOST_COMPARED + 1]:
+            found = re.search(pattern, numbers.plain_signs(text_of(line.cells.get(x, ""))))
+            one = leading_figure(found[1].replace(" ", "")) if found else None
+            if one is not None and (other := leading_figure(text_of(line.cells.get(at, "")))) is not None:
+                pairs.append((one, other))
+        return pairs
+
+    def _total(self, seen: _Seen) -> Doubt | None:
+        """An AC beside a Dex, or damage beside a Str, in a game that adds the one to the other."""
+        found = (self._seen(self._place(name)) for name in parts_of(seen.field, self.fields))
+        part, columns = next(filter(None, found), None), self.block.columns
+        if not part or not any(part.figures) or re.search("base|natural", seen.heading):
+            return None
+        if seen.field.kind == "dice":
+            pairs = self._side_by_side(seen.x, part.x, r"d\d+ ?([-+] ?\d+)")
+            if 3 * len(pairs) <= len(seen.texts):
+                return None  # its dice have no bonus that could be the part
+            is_score = columns[part.x].part == SCORE
+            same = mean(bonus == ((own - 10) // 2 if is_score else own) for bonus, own in pairs)
+            likelier = OTHER if same >= 0.5 else NEITHER
+        elif all(columns[each.x].heading == each.field.name for each in (seen, part)):
+            return None  # headed as the game spells them, so written for this game
+        elif set(seen.figures) == {seen.field.default}:
+            return None
+        else:
+            is_ours = all(columns[each.x].match == Match.OWN for each in (seen, part))
+            is_printed = seen.heading in ARMOR_CLASS and not is_ours and self._place("armor") is None
+            likelier = OTHER if is_printed else NEITHER
+        name = names.words(part.field.name)
+        meanings = f"figures to which {name} is added", f"totals that include {name}"
+        return self._doubt(seen, likelier, *meanings, less=part.field.name)
+
+
+def parts_of(field: Field, fields: Mapping[str, Field]) -> list[str]:
+    """The fields whose descriptions say that they are added to this one, as "Added to damage" does."""
+    added = rf"(?i)\badded to (?:[\w ]+ and to )?(?:its )?{re.escape(names.words(field.name))}\b(?! rolls)"
+    others = (each for each in fields.values() if each.kind == "integer" and each is not field)
+    return [each.name for each in others if re.search(added, each.about)]
+
+
+def _is_usual(field: Field, figures: Sequence[float]) -> bool:
+    return bool(field.usual and field.usual[0] <= median(figures) <= field.usual[1])
