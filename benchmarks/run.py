@@ -6,6 +6,7 @@ repeats but compiled code. Needs Linux or macOS, `chromium`, and `pip install ".
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -48,6 +49,7 @@ class Timing(NamedTuple):
 
 
 UNIT = "duel pool hero hero,weapon=mace"  # a whole command, which the longer ones are measured in
+PARTY, HEROES = "party.toml", "fighter+rogue+cleric+wizard"
 TROLL = "troll,regeneration=10,hit_points=84"
 HIT_POINT_PEERS = {"Storm": "peers.storm_hit_points(200)", "icepool": "peers.icepool_hit_points(200)"}
 RISK_PEERS = {"icepool": "peers.icepool_risk(100)"}
@@ -89,6 +91,18 @@ RACES = [
     Race("command: balance on 200 weapons", "balance 200.toml", in_units=True),
     Race("balance on 200 weapons: the first finding", "ours.first_finding()"),
     Race("command: price wargame", "price wargame"),
+    Race("question: 20 levels", "grid hitpoints both.hit_points=10..200:10 --measure rounds", in_units=True),
+    Race(
+        "question: a grid of groups",
+        f"grid {PARTY} both.attack=0..9 --a {HEROES} --b 6*goblin+ogre",
+        in_units=True,
+    ),
+    Race("question: encounters for a party", f"encounters {PARTY} {HEROES}", in_units=True),
+    Race("question: encounters in stagger", "encounters stagger 4*soldier", in_units=True),
+    Race("question: builds in pool", "builds pool", in_units=True),
+    Race("question: squads of 500 points", "builds priced.toml --points 500", in_units=True),
+    Race("question: matters in pool", "matters pool hero hero,weapon=mace", in_units=True),
+    Race("question: matters to a party", f"matters {PARTY} {HEROES} 6*goblin+ogre", in_units=True),
     Race("command: import 190 weapons", "import pool weapons 190.csv -o game.toml --force"),
     Race("page: the grid after an edit", "page.after_an_edit('overview')"),
     Race("page: a duel after an edit", "page.after_an_edit('matchup')"),
@@ -161,6 +175,8 @@ def main(words: list[str]) -> None:
         lines = (f"Blade {n},medium,{4 + n % 9}d,+{n % 2}\n" for n in range(rows))
         Path(f"{rows}.csv").write_text("Weapon,Class,Damage,Attack\n" + "".join(lines), encoding="utf-8")
     once(f"ours.write_armory({str(Path('200.toml').resolve())!r})")
+    shutil.copy(Path(__file__).parents[1] / "examples" / PARTY, PARTY)
+    once("price hitpoints -o priced.toml")
     for compiling in "ours.pool('', 'best')", "ours.battles(10)", "duel pool hero hero":
         once(compiling)
     print("| Work | Tiltyard | Peak memory | Units, or peers: time, memory, times as long |")

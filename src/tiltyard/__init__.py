@@ -13,12 +13,18 @@ from tiltyard.errors import TiltyardError as TiltyardError
 from tiltyard.results import Result as Result
 
 if TYPE_CHECKING:
+    from tiltyard.balance.builds import Builds as Builds
+    from tiltyard.balance.builds import builds as builds
     from tiltyard.balance.check import Check as Check
     from tiltyard.balance.check import check as check
     from tiltyard.balance.diff import Diff as Diff
     from tiltyard.balance.diff import diff as diff
+    from tiltyard.balance.encounters import Encounters as Encounters
+    from tiltyard.balance.encounters import encounters as encounters
     from tiltyard.balance.grid import Grid as Grid
     from tiltyard.balance.grid import grid as grid
+    from tiltyard.balance.matters import Matters as Matters
+    from tiltyard.balance.matters import matters as matters
     from tiltyard.balance.price import Prices as Prices
     from tiltyard.balance.price import price as price
     from tiltyard.balance.tune import Tuning as Tuning
@@ -95,6 +101,9 @@ _HOMES = {
     "kinetic.energy": ("Energy", "energy"),
     "balance.grid": ("Grid", "grid"),
     "balance.worth": ("Worth", "worth"),
+    "balance.matters": ("Matters", "matters"),
+    "balance.encounters": ("Encounters", "encounters"),
+    "balance.builds": ("Builds", "builds"),
     "balance.diff": ("Diff", "diff"),
     "balance.verdicts": ("Verdicts", "verdicts"),
     "balance.check": ("Check", "check"),

@@ -1,5 +1,6 @@
 """What moves between two games."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from itertools import combinations_with_replacement
@@ -7,8 +8,9 @@ from typing import Any
 
 from tiltyard import names
 from tiltyard.balance.matchups.answer import Answer, finite
-from tiltyard.balance.matchups.bouts import tossed
+from tiltyard.balance.matchups.bouts import Figures, tossed
 from tiltyard.balance.matchups.cache import MatchupCache, Pair
+from tiltyard.balance.matchups.groups import is_group, side_of
 from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables, own_name
 from tiltyard.balance.vary import axes
 from tiltyard.errors import TiltyardError
@@ -19,6 +21,7 @@ from tiltyard.rules import Fields, schema
 
 MOST_PAIRED = 12  # with more fighters than this, each meets only the reference fighter
 SAME = 1e-9
+RISKS = ("any_down", "dead_or_dying", "all_down")
 
 
 @dataclass(frozen=True)
@@ -43,10 +46,16 @@ class Move:
     score_after: float
     rounds_before: float | None
     rounds_after: float | None
+    risks: dict[str, tuple[float, float]]
+    """For groups: each risk to A that moved, before and after."""
+    margins: dict[str, float]
+    """For groups, which are simulated: the margins of the changes in `score` and `rounds`."""
 
     @property
     def shift(self) -> float:
-        return self.score_after - self.score_before
+        """The change in score, or 0 if it is within its margin."""
+        change = self.score_after - self.score_before
+        return change if abs(change) > self.margins.get("score", 0) else 0
 
     @property
     def stretch(self) -> float:
@@ -54,26 +63,28 @@ class Move:
         before, after = self.rounds_before, self.rounds_after
         if before is None or after is None:
             return (after is None) - (before is None)
-        return (after - before) / max(before, after)
+        return (
+            (after - before) / max(before, after)
+            if abs(after - before) > self.margins.get("rounds", 0)
+            else 0
+        )
 
     @property
     def has_moved(self) -> bool:
-        return max(abs(self.shift), abs(self.stretch)) > SAME
+        return max(abs(self.shift), abs(self.stretch)) > SAME or bool(self.risks)
 
 
 class Diff(Answer):
-    def __init__(self, before: Game, after: Game, cache: MatchupCache) -> None:
+    def __init__(self, before: Game, after: Game, cache: MatchupCache, sides: tuple[str, str] | None) -> None:
         self.edits = edits_between(before, after)
         self.skipped: list[str] = []
         """Why any matchup could not be compared."""
-        matchups = self._matchups(Loadouts(before), Loadouts(after))
+        matchups = self._matchups(Loadouts(before), Loadouts(after), sides)
         found = cache.attempt(cache.duels([pairs[side] for side in (0, 1) for pairs in matchups.values()]))
         moves = []
         for (a, b), old, new in zip(matchups, found, found[len(matchups) :], strict=False):
             if isinstance(old, dict) and isinstance(new, dict):
-                moves.append(
-                    Move(a, b, old["score"], new["score"], finite(old["rounds"]), finite(new["rounds"]))
-                )
+                moves.append(_move(a, b, old, new))
             else:
                 self.skipped.append(f"{a} against {b} is too large to solve exactly.")
         if not moves:  # a refusal says more than "nothing moves"
@@ -83,6 +94,7 @@ class Diff(Answer):
             )
         super().__init__(before, cache)
         self._after = after
+        self.margin = max(each.margins.get("score", 0.0) for each in moves)
         self.matchups = sorted(moves, key=lambda move: (-round(abs(move.shift), 9), -abs(move.stretch)))
         """The most moved first."""
 
@@ -93,15 +105,17 @@ class Diff(Answer):
             skipped=self.skipped,
         )
 
-    def _matchups(self, before: Loadouts, after: Loadouts) -> dict[tuple[str, str], list[Pair]]:
+    def _matchups(
+        self, before: Loadouts, after: Loadouts, sides: tuple[str, str] | None
+    ) -> dict[tuple[str, str], list[Pair]]:
         found = {}
-        listed = list(_shared_matchups(before, after.game))
+        listed = [(sides[0], {}, sides[1])] if sides else list(_shared_matchups(before, after.game))
         axes.check_size(len(listed))
         for a, gear, b in listed:
             title = " ".join([a, *(f"{'with' if t == 'weapons' else 'in'} {row}" for t, row in gear.items())])
             try:
                 found[title, b] = [
-                    (each.equipped(_spelled_in(each.game, gear), a), each.equipped({}, b))
+                    (side_of(each, a, _spelled_in(each.game, gear)), side_of(each, b, {}))
                     for each in (before, after)
                 ]
             except TiltyardError as error:
@@ -118,11 +132,36 @@ def diff(
     progress: Progress | None = None,
     scheduler: str | None = None,
     first: str = "toss",
+    a: str | None = None,
+    b: str | None = None,
 ) -> Diff:
-    """How scores and lengths move, for each pair of fighters and each row on the reference fighter."""
+    """How scores and lengths move, for each pair of fighters and each row on the reference fighter.
+
+    The groups that the goals name are compared too, with their risks. Given `a` or `b`, only that matchup is.
+    """
     before, after = load(before), load(after)
+    sides = (a or Loadouts(before).reference, b or Loadouts(before).reference) if a or b else None
     with reporting_to(progress):
-        return Diff(before, after, MatchupCache(before, tactics, scheduler, first=tossed(first)))
+        return Diff(before, after, MatchupCache(before, tactics, scheduler, first=tossed(first)), sides)
+
+
+def _move(a: str, b: str, old: Figures, new: Figures) -> Move:
+    margins = {name: math.hypot(each, new["margins"][name]) for name, each in old.get("margins", {}).items()}
+    risks = {
+        name: (old[name], new[name])
+        for name in RISKS
+        if margins and abs(new[name] - old[name]) > margins[name]
+    }
+    lengths = finite(old["rounds"]), finite(new["rounds"])
+    return Move(
+        a,
+        b,
+        old["score"],
+        new["score"],
+        *lengths,
+        risks,
+        {x: margins[x] for x in ("score", "rounds") if margins},
+    )
 
 
 def edits_between(before: Game, after: Game) -> list[Edit]:
@@ -163,6 +202,9 @@ def _shared_matchups(before: Loadouts, after: Game) -> Iterator[tuple[str, dict[
         reference = shared[0]
     pairs = combinations_with_replacement(shared, 2)
     yield from ((a, {}, b) for a, b in pairs if len(shared) <= MOST_PAIRED or reference in (a, b))
+    for goal in game.goals:
+        if not goal.table and (is_group(game, goal.attacker) or is_group(game, goal.target)):
+            yield goal.attacker or reference, {}, goal.target or reference
     for table in gear_tables(game):
         rows = [row for row in rows_of(game, table) if names.match(row, rows_of(after, table))]
         yield from ((reference, {table: row}, reference) for row in rows)

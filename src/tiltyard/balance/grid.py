@@ -12,7 +12,7 @@ from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.measures import Measure, measure_named
 from tiltyard.balance.vary import axes
 from tiltyard.balance.vary.axes import Axis
-from tiltyard.balance.vary.variant import SIDES, Variant, gear_of, measured
+from tiltyard.balance.vary.variant import SIDES, Path, Variant, cost_of, measured
 from tiltyard.errors import TiltyardError
 from tiltyard.fights.matchup import Tactics
 from tiltyard.games.game import GameLike, load
@@ -34,8 +34,7 @@ class Grid(Answer):
             variants.append(variant)
             for each, value in zip(varied, values, strict=True):
                 variants[-1] = variants[-1].set(each._path, value)
-        made: dict[Any, Any] = {}
-        points = [_points(each, per_point, made) if per_point else 1 for each in variants]
+        points = [_points(each, per_point) if per_point else 1 for each in variants]
         found = [
             finite(each / cost) for each, cost in zip(measured(cache, measure, variants), points, strict=True)
         ]
@@ -50,6 +49,7 @@ class Grid(Answer):
             )
         self.per_point = per_point
         super().__init__(variant.game, cache)
+        self.margin /= min(points)
         self._variant, self._measure, self.measure = variant, measure, measure.name
         self.rows, self.columns = varied[0], varied[1] if len(varied) > 1 else None
         width = len(found) // len(self.rows.values)
@@ -78,7 +78,7 @@ def grid(
     rows: str | None = None,
     columns: str | None = None,
     *,
-    measure: str = "lost",
+    measure: str | None = None,
     a: str | None = None,
     b: str | None = None,
     given: Mapping[str, Any] | None = None,
@@ -91,11 +91,12 @@ def grid(
     """A measure of A against B as one or two things vary: by default, A's weapon by B's armor.
 
     Each thing is a table, such as "weapons", or a path with its values, such as "a.weapon.dice=4..12".
+    A side may be a group, such as "4*hero". The measure is then "win" by default, and otherwise "lost".
     With `per_point`, "a" or "b", each figure is divided by what that side costs.
     """
     variant = Variant.of(load(game), a, b, given)
     varied = [axes.axis(variant, text) for text in list(filter(None, (rows, columns))) or axes.usual(variant)]
-    if len(varied) == 2 and varied[0]._path == varied[1]._path:
+    if len(varied) == 2 and _overlap(varied[0]._path, varied[1]._path):
         raise TiltyardError(
             f"both vary {varied[0].name}. For the other side's, write b, b.weapon or a.armor."
         )
@@ -105,19 +106,20 @@ def grid(
             MatchupCache(variant.game, tactics, scheduler, axes.corners(variant, varied), first),
             per_point and names.find(per_point, SIDES, "side"),
         )
-        return Grid(variant, cache, measure_named(measure), varied, side)
+        has_groups = not measure and any(a.units or b.units for a, b in axes.corners(variant, varied))
+        return Grid(variant, cache, measure_named(measure or ("win" if has_groups else "lost")), varied, side)
 
 
-def _points(variant: Variant, side: str, made: dict[Any, Any]) -> float:
-    """A fighter's cost covers its own gear, so other gear adds the difference.
+def _overlap(one: Path, other: Path) -> bool:
+    tops = {one[0], other[0]}
+    return one[1:] == other[1:] and (len(tops) == 1 or tops in ({"both", "a"}, {"both", "b"}))
 
-    A fighter that has no cost of its own costs what its gear does.
-    """
-    fighter = variant.pair(made)[SIDES.index(side)].fighter
-    listed = variant.game.fighters[variant.sides[side].name]
-    held, own = (sum(row.cost for row in gear_of(each)) for each in (fighter, listed))
-    if (points := fighter.cost + held - own * bool(fighter.cost)) <= 0:
+
+def _points(variant: Variant, side: str) -> float:
+    game, units = variant.game.set(variant.changes), variant.sides[side].units
+    if (points := sum(n * cost_of(variant.game, each.name, each.fighter(game)) for n, each in units)) <= 0:
         raise TiltyardError(
-            f"{fighter.name} costs nothing, so it has no figure per point. Give it a cost, or price the game."
+            f"{variant.sides[side].title} costs nothing, so it has no figure per point. "
+            "Give it a cost, or price the game."
         )
     return points

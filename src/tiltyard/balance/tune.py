@@ -80,7 +80,7 @@ class Tuning(Answer):
             tuner.run()
             self.tables, self.interrupted = self._offered(), False
         self.tables = self.tables or [self._best_so_far()]
-        self.missing_per_roll = cache.missing
+        super().__init__(game, cache)  # again, now that its fights have been fought
         self._chosen = next((each for each in self.tables if prefer in each.merits), self.tables[0])
         self.game = self._chosen.game
         """The tuned game, to `save`."""

@@ -141,7 +141,7 @@ def _matching_steps(
     }
     walks = {(at, way): before[at] for at in known if at not in found for way in (1, -1)}
     for count in range(1, MOST_STEPS + 1):
-        reached = {walk: _stepped(variants[walk[0]], unit, walk[1] * count) for walk in walks}
+        reached = {walk: variants[walk[0]].stepped(unit, walk[1] * count) for walk in walks}
         going = {walk: variant for walk, variant in reached.items() if variant and walk[0] not in found}
         last, walks = walks, {}
         for (at, way), now in zip(going, measured(cache, measure, list(going.values())), strict=True):
@@ -170,7 +170,7 @@ def _matching_range(
     nearest = -int(variant.get(RANGE))
     doubled = (MOST_RANGE >> shift for shift in (4, 3, 2, 1, 0))
     tries = (max(way * each, nearest) for each in doubled for way in (1, -1))
-    far = next((steps for steps in tries if _stepped(variant, RANGE, steps) and has_passed(steps)), None)
+    far = next((steps for steps in tries if variant.stepped(RANGE, steps) and has_passed(steps)), None)
     if far is None:
         return None
     near = 0
@@ -179,13 +179,3 @@ def _matching_range(
         near, far = (near, middle) if has_passed(middle) else (middle, far)
     rise = at(far) - at(near)
     return near + (far - near) * (goal - at(near)) / rise if math.isfinite(rise) else None
-
-
-def _stepped(variant: Variant, unit: Path, by: int) -> Variant | None:
-    """The variant with the unit moved by some steps, or None if that is past the field's bounds."""
-    try:
-        variant = variant.step(unit, by)
-        variant.pair({})
-    except TiltyardError:
-        return None
-    return variant

@@ -19,7 +19,7 @@ Kind = Literal["forbid", "spread", "no_worse_than", "column", "measure"] | Count
 
 # The fields that only some kinds of goal take.
 TAKES: dict[Kind, tuple[str, ...]] = {
-    "measure": ("measure", "attacker", "target", "given", "order", "against", "options"),
+    "measure": ("measure", "attacker", "target", "given", "order", "against", "options", "over"),
     "forbid": ("against", "options"),
     "spread": ("against", "options"),
     "no_worse_than": ("against", "options"),
@@ -94,8 +94,15 @@ class Goal(Fields):
     at_most: float | None = field(None, "The most that the measure may be.")
     order: Names = field((), "Rows or classes, from the highest in the measure to the lowest.")
     against: Names = field((), 'Rows of the other table to try each row against, or "all".')
-    attacker: str | None = field(None, "Who attacks, with each weapon. By default, the reference fighter.")
-    target: str | None = field(None, "Who is attacked, in each armor. By default, the reference fighter.")
+    attacker: str | None = field(
+        None, "Who attacks, with each weapon, or a side such as 4*hero. By default, the reference fighter."
+    )
+    target: str | None = field(
+        None, "Who is attacked, in each armor, or a side. By default, the reference fighter."
+    )
+    over: str | None = field(
+        None, 'Something to vary, at each value of which it must hold: "both.level=1..20".'
+    )
     given: dict[str, Any] = field({}, "Rolls or stages of the attack to force, as in { hit = true }.")
     options: dict[str, Any] = field({}, "Options that differ for this goal, as in { range = 25 }.")
 
@@ -123,6 +130,8 @@ class Goal(Fields):
         self._check_kind()
         if not self.table and (self.rows or self.order or self.against or self.reach != "any"):
             raise ValueError('this goal names rows, so it needs a table, such as table = "weapons".')
+        if self.over and self.order:
+            raise ValueError("over goes with at_least or at_most, and not with an order.")
         if len(self.order) == 1 or (self.order and self.rows):
             raise ValueError("an order lists two or more rows or classes, in place of rows.")
         if self.at_least is not None and self.at_most is not None and self.at_least > self.at_most:

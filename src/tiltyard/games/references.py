@@ -36,7 +36,7 @@ def map_references(data: dict[str, Any], fields: Mapping[str, Node], change: Cha
             if isinstance(value, str) and kind in TABLES:
                 return change(at, kind, value)
             if isinstance(value, str):
-                return (path if kind == "path" else fighter)(value, at)
+                return {"path": path, "side": side, "fighter": fighter}[kind](value, at)
         return value
 
     def gear(value: Any, at: Path, node: Node) -> Any:
@@ -61,6 +61,16 @@ def map_references(data: dict[str, Any], fields: Mapping[str, Node], change: Cha
             return ".".join([top, phrases.spell_key(new), *phrases.split(text, ".")[2:]])
         return text
 
+    def side(text: str, at: Path) -> str:
+        """As in `hero+3*goblin`; but a fighter's own name may hold a + too."""
+        units = phrases.side(text)
+        whole = fighter(text, at) if "=" not in text or units == [(1, text)] else text
+        if whole != text or units == [(1, text)] or text in data.get("fighters", {}):
+            return whole
+        renamed = [(count, fighter(each, at)) for count, each in units]
+        spelled = (f"{count}*" * (count != 1) + _in_a_side(each) for count, each in renamed)
+        return text if renamed == units else "+".join(spelled)
+
     def fighter(text: str, at: Path) -> str:
         """As in `hero,weapon=Mace`."""
         if "=" not in text:
@@ -82,11 +92,15 @@ def map_references(data: dict[str, Any], fields: Mapping[str, Node], change: Cha
             row[field] = respelled(row[field], (*at, field), kinds[field])
 
 
+def _in_a_side(fighter: str) -> str:
+    return fighter if "=" in fighter or fighter[0] in "\"'" else phrases.spell_value(fighter)
+
+
 def _settings(data: dict[str, Any]) -> Iterator[tuple[Path, Any, Mapping[str, str]]]:
     """The balance settings and each goal, with what their fields name: rows, a fighter or a path."""
     yield ("balance",), data.get("balance", {}), IN_BALANCE
     for index, goal in enumerate(data.get("goals", [])):
-        kinds = {"attacker": "fighter", "target": "fighter"}
+        kinds = {"attacker": "side", "target": "side"}
         if (table := str(goal.get("table"))) in TABLES:
             kinds |= {"rows": table, "order": table, "no_worse_than": table, "against": OTHER[table]}
         yield ("goals", index), goal, kinds

@@ -4,12 +4,13 @@ import math
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from tiltyard import names
 from tiltyard.balance.diff import Edit
 from tiltyard.balance.judging.findings import gap
 from tiltyard.balance.matchups.answer import Answer
 from tiltyard.balance.matchups.measures import Measure
 from tiltyard.balance.vary.variant import Variant
-from tiltyard.games import labels, phrases
+from tiltyard.games import phrases
 from tiltyard.games.template import toml
 from tiltyard.messages import Say
 from tiltyard.reports import numbers, tables
@@ -17,6 +18,7 @@ from tiltyard.reports.model import Cell, Figure, Table, text_of
 from tiltyard.systems.registry import is_stock
 
 SCORE = "A score is the share of fights won, plus half of those drawn."
+IN_BATTLES = "Battles are simulated with a fixed seed, and their tactics are rules of thumb"
 BYSTANDER = "The target does not act"
 MEAN_COUNT = 'A count is the mean given that it falls, or "never" if that is less likely than not.'
 
@@ -31,9 +33,11 @@ def by_skill(measure: Measure, best: float | None, plain: float | None) -> str:
     return f"{figure(measure, best).text} with good play, {figure(measure, plain).text} if nobody plans"
 
 
-def figure(measure: Measure, value: float | None) -> Figure:
+def figure(measure: Measure, value: float | None, is_sampled: bool = False) -> Figure:
     if value is None or math.isinf(value):
         return Figure(None, "never")
+    if measure.is_chance and (is_sampled or measure.in_battles):
+        return Figure(value, numbers.sampled(value), is_chance=True)
     return numbers.chance(value) if measure.is_chance else numbers.number(value)
 
 
@@ -62,13 +66,25 @@ def _who_leads(answer: Answer) -> str:
 
 
 def basis(answer: Answer, has_duels: bool = True) -> str:
-    fights = f" In a duel {_who_leads(answer)}; tactics: {answer._tactics}." * has_duels
-    return f"{tables.cut_off(answer.missing_per_roll)}.{fights}"
+    if answer.method != "exact" and not answer._has_duels:
+        fights = f" In each, {_who_leads(answer)}; tactics: {answer._tactics}."
+    else:
+        fights = f" In a duel {_who_leads(answer)}; tactics: {answer._tactics}." * has_duels
+    if answer.method == "exact":
+        return f"{tables.cut_off(answer.missing_per_roll)}.{fights}"
+    within = names.listed(
+        f"{each.name} is good to within {margin(each, wide)}" for each, wide in answer._margins.items()
+    )
+    return f"{IN_BATTLES}{f'; {within} (95%)' * bool(within)}.{fights}"
+
+
+def margin(measure: Measure, half: float) -> str:
+    return f"{100 * half:.2g} points" if measure.is_chance else f"{half:.2g}"
 
 
 def setting(answer: Answer, variant: Variant, measure: Measure, say: Say) -> str:
     given = ", ".join(f"{name}={phrases.spell_value(value)}" for name, value in variant.given.items())
-    a, b = (say(labels.fighter(side.name, side.fields)) for side in variant.sides.values())
+    a, b = (say(side.label) for side in variant.sides.values())
     who = f"A is {a} and B is {b}, but for what is varied"
     target = "The target's own blows cost no health" if answer._game.system.is_exchange else BYSTANDER
     counts = f" {target}. {MEAN_COUNT}" * (measure.kind == "blows")
@@ -82,11 +98,11 @@ def qualified(
     variant: Variant,
     measure: Measure,
     say: Say,
-    varied: Collection[Sequence[str]],
+    varied: Collection[tuple[str, ...]],
 ) -> str:
     """A headline, with the fighters that are not among the `varied` paths and any unusual settings."""
-    fixed = {name: side for name, side in variant.sides.items() if (name,) not in varied}
-    who = [f"{name.upper()} is {say(labels.fighter(side.name, side.fields))}" for name, side in fixed.items()]
+    fixed = {name: side for name, side in variant.sides.items() if not {(name,), ("both",)} & set(varied)}
+    who = [f"{name.upper()} is {say(side.label)}" for name, side in fixed.items()]
     if len(who) == 2 and who[0][1:] == who[1][1:]:
         who = [who[0].replace("A is", "both sides are", 1)]
     given = [f"given {name}={phrases.spell_value(value)}" for name, value in variant.given.items()]

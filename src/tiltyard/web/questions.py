@@ -174,15 +174,50 @@ class Day(Sampled):
     rests: list[Phrase] | None = None
 
 
-class Measured(GameQuestion):
-    measure: Phrase | None = None
-    a: Fighter | None = None
-    b: Fighter | None = None
-    given: Phrase | None = None
+Side = Fighter | Annotated[list[Unit], pydantic.Field(min_length=1)]
+
+
+def _typed(side: Side) -> str:
+    return "+".join(map(str, side)) if isinstance(side, list) else str(side)
+
+
+class Sided(GameQuestion):
+    """A question whose sides are each one fighter or a group."""
+
     tactics: Phrase | None = None
 
     def _argument(self, game: Game, name: str, value: Any) -> Any:
-        return str(value) if isinstance(value, Fighter) else super()._argument(game, name, value)
+        return (
+            _typed(value) if name in ("a", "b", "party", "fighter") else super()._argument(game, name, value)
+        )
+
+
+class Matched(Sided):
+    measure: Phrase | None = None
+    a: Side | None = None
+    b: Side | None = None
+
+
+class Measured(Matched):
+    given: Phrase | None = None
+
+
+class Matters(Matched):
+    kind: Literal["matters"]
+
+
+class Encounters(Sided):
+    kind: Literal["encounters"]
+    party: Side
+    foes: list[Phrase] | None = None
+
+
+class Builds(Sided):
+    kind: Literal["builds"]
+    points: float | None = None
+    fighter: Fighter | None = None
+    among: list[Phrase] | None = None
+    top: int | None = None
 
 
 class Grid(Measured):
@@ -203,9 +238,14 @@ class Diff(Question):
     kind: Literal["diff"]
     before: GameText
     game: GameText
+    a: Side | None = None
+    b: Side | None = None
 
     def result(self, store: GameStore) -> Result:
-        return tiltyard.diff(store.game(self.before), store.game(self.game))
+        sides = {name: _typed(side) for name, side in self._given("before").items()}
+        return tiltyard.diff(
+            store.game(self.before), store.game(self.game), a=sides.get("a"), b=sides.get("b")
+        )
 
 
 class Check(GameQuestion):
@@ -328,6 +368,9 @@ AnyQuestion = Annotated[
     | Day
     | Grid
     | Worth
+    | Matters
+    | Encounters
+    | Builds
     | Diff
     | Check
     | Verdicts

@@ -27,6 +27,8 @@ def _side(units: Sequence[tuple[int, str]], **_: Any) -> str:
 def _path(path: Sequence[str], **_: Any) -> str:
     """`a.weapon.wounds_on` is "A's weapon wounds on"."""
     top, *rest = path
+    if top == "both":
+        return " ".join(["both sides'" if rest else "both sides", *map(names.words, rest)])
     if top in ("a", "b"):
         return " ".join([f"{top.upper()}'s" if rest else top.upper(), *map(names.words, rest)])
     owner = [f"{rest.pop(0)}'s"] if top not in ("options", "given") else []

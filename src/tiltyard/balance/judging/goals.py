@@ -8,13 +8,15 @@ from tiltyard import names
 from tiltyard.balance.judging import columns, comparisons
 from tiltyard.balance.judging.equilibrium import SAME
 from tiltyard.balance.judging.findings import Finding, against_bounds, chosen, gap, ranks
+from tiltyard.balance.matchups import groups
 from tiltyard.balance.matchups.cache import Measurer, Pair
 from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, is_ranged, rows_named
 from tiltyard.balance.matchups.measures import Measure, measure_named
 from tiltyard.balance.matchups.workers import ClusterError
 from tiltyard.balance.vary import axes
-from tiltyard.balance.vary.variant import gear_of
+from tiltyard.balance.vary.variant import Variant, gear_of, table_path
 from tiltyard.errors import LimitError, RuleError, TiltyardError
+from tiltyard.games import phrases
 from tiltyard.games.game import Game
 from tiltyard.games.goals import OTHER, Goal
 
@@ -23,6 +25,9 @@ COUNTS = {
     "modified_rows": "Rows with modifiers",
     "different_rows": "Different rows in a class",
 }
+
+Case = tuple[str | None, str | None, int]
+"""A row, the row that it is against, and the place of a value among those that the goal is over."""
 
 
 def judge(cache: Measurer, loadouts: Loadouts, number: int, part: str = "") -> list[Finding]:
@@ -67,7 +72,7 @@ def title(goal: Goal, health: str) -> str:
         return f"{what}: {' over '.join(goal.order)}"
     bounds = {"at least": goal.at_least, "at most": goal.at_most}
     limits = names.listed(f"{words} {value:g}" for words, value in bounds.items() if value is not None)
-    return f"{what}: {limits}{f' for {rows}' if rows else ''}"
+    return f"{what}: {limits}{f' for {rows}' if rows else ''}{f', over {goal.over}' if goal.over else ''}"
 
 
 def empty(game: Game, goal: Goal) -> list[str]:
@@ -83,24 +88,33 @@ def empty(game: Game, goal: Goal) -> list[str]:
 
 def _values(
     cache: Measurer, loadouts: Loadouts, goal: Goal, measure: Measure, rows: Sequence[str | None]
-) -> dict[tuple[str | None, str | None], float]:
-    """The measure for each row and opposing row. The attacker takes weapons, and the target armor."""
+) -> dict[Case, float]:
+    """The measure in each case of a goal. The attacker takes weapons, and the target armor."""
     other = OTHER[goal.table or "fighters"]
     against: Sequence[str | None] = rows_named(loadouts.game, other, goal.against) if goal.against else [None]
     if not against:
         raise TiltyardError(f"it is against no row of {other}.")
-    axes.check_size(len(rows) * len(against))
+    over = _over(loadouts.game, goal)
+    steps = range(len(over.values)) if over else [0]
+    axes.check_size(len(rows) * len(against) * len(steps))
 
-    def pair(loadouts: Loadouts, row: str | None, foe: str | None) -> Pair:
-        if goal.table in (None, "fighters"):
-            return loadouts.equipped({}, row or goal.attacker), loadouts.equipped({}, foe or goal.target)
-        weapon, armor = (row, foe) if goal.table == "weapons" else (foe, row)
-        return (
-            loadouts.equipped({"weapons": weapon} if weapon else {}, goal.attacker),
-            loadouts.equipped({"armor": armor} if armor else {}, goal.target),
+    def pair(loadouts: Loadouts, row: str | None, foe: str | None, step: int) -> Pair:
+        a, b, weapon, armor = (
+            goal.attacker,
+            goal.target,
+            *((row, foe) if goal.table == "weapons" else (foe, row)),
         )
+        if goal.table in (None, "fighters"):
+            a, b, weapon, armor = row or a, foe or b, None, None
+        gear = [{table: each} if each else {} for table, each in (("weapons", weapon), ("armor", armor))]
+        if not over:
+            return groups.side_of(loadouts, a, gear[0]), groups.side_of(loadouts, b, gear[1])
+        variant = Variant.of(loadouts.game, a, b)
+        for table, each in (gear[0] | gear[1]).items():
+            variant = variant.set(table_path(loadouts.game, table), each)
+        return variant.set(over._path, over.values[step]).pair({})
 
-    cases = list(product(rows, against))
+    cases = list(product(rows, against, steps))
     pairs = [pair(loadouts, *case) for case in cases]
     if measure.kind != "duel" and "range" not in goal.options and _begins_apart(loadouts.game):
         # A goal about blows is not about the walk that comes before them.
@@ -109,6 +123,13 @@ def _values(
             each if _shoots(each[0]) else pair(closed, *case) for case, each in zip(cases, pairs, strict=True)
         ]
     return dict(zip(cases, cache.measure(measure, pairs, tuple(goal.given.items())), strict=True))
+
+
+def _over(game: Game, goal: Goal) -> axes.Axis | None:
+    found = axes.axis(Variant.of(game, goal.attacker, goal.target), goal.over) if goal.over else None
+    if found and found._path[0] == "given":
+        raise TiltyardError("over cannot vary a forced roll. Write a goal for each value, with given.")
+    return found
 
 
 def _begins_apart(game: Game) -> bool:
@@ -124,9 +145,13 @@ def _bounded(cache: Measurer, loadouts: Loadouts, goal: Goal, measure: Measure) 
         raise TiltyardError(f"{measure.name} is a chance, so its bounds are from 0 to 1: write 45% as 0.45.")
     rows: Sequence[str | None] = chosen(loadouts.game, goal) if goal.table else [None]
     table = goal.table or "fighters"
-    for (row, foe), value in _values(cache, loadouts, goal, measure, rows).items():
+    over = _over(loadouts.game, goal)
+    for (row, foe, step), value in _values(cache, loadouts, goal, measure, rows).items():
         sides = [goal.attacker or loadouts.reference, goal.target or loadouts.reference]
         subject = " against ".join(filter(None, [row, foe]) if row else sides)
+        if over:
+            place = f"{over.name} {phrases.spell_value(over.values[step])}"
+            subject = f"{subject}, at {place}" if row else place
         blamed = tuple((each, name) for each, name in ((table, row), (OTHER[table], foe)) if name)
         flaw, off = against_bounds(goal, value, measure.is_chance)
         yield Finding(subject, flaw, value, shortfall=off, blamed=blamed)
@@ -136,7 +161,7 @@ def _ordered(cache: Measurer, loadouts: Loadouts, goal: Goal, measure: Measure) 
     members = ranks(loadouts.game, goal)
     values = _values(cache, loadouts, goal, measure, chosen(loadouts.game, goal))
     means = {
-        name: fmean(v for (row, _), v in values.items() if row in rows) for name, rows in members.items()
+        name: fmean(v for (row, *_), v in values.items() if row in rows) for name, rows in members.items()
     }
     for name, lower in pairwise([*members, ""]):
         if not lower or means[name] > means[lower] + SAME:

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from tiltyard.balance.matchups.bouts import without_skill
 from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.games.game import Game
 from tiltyard.results import Json, Result
@@ -10,12 +11,20 @@ from tiltyard.results import Json, Result
 
 class Answer(Result):
     def __init__(self, game: Game, cache: MatchupCache) -> None:
-        self._game, self._tactics, self.missing_per_roll = game, cache.tactics, cache.missing
-        self.tactics = dict(zip("ab", cache.orders, strict=True))
-        self._first = cache.first
+        orders = without_skill(cache.orders) if cache.has_battles and not cache.has_duels else cache.orders
+        self._game, self.missing_per_roll = game, cache.missing
+        self.tactics, self._tactics = (
+            dict(zip("ab", orders, strict=True)),
+            " against ".join(dict.fromkeys(orders)),
+        )
+        self._has_duels = cache.has_duels
+        self._first, self._margins = cache.first, dict(cache.margins)
+        self.method = "simulated" if cache.has_battles else "exact"
+        self.margin = max(cache.margins.values(), default=0.0)
+        """The widest half of a 95% interval, among its simulated figures."""
 
     def _json(self, **figures: Any) -> Json:
-        terms = {"first": self._first, "tactics": self.tactics}
+        terms = {"first": self._first, "tactics": self.tactics, "method": self.method, "margin": self.margin}
         return {**figures, **terms, "missing_per_roll": self.missing_per_roll}
 
 

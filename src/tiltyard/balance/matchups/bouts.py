@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from tiltyard import names
+from tiltyard.balance.matchups import groups
 from tiltyard.balance.matchups.loadouts import Loadout
 from tiltyard.errors import TiltyardError
 from tiltyard.fights import figures
@@ -31,6 +32,7 @@ class Bout(NamedTuple):
     given: tuple[tuple[str, Any], ...] = ()
     question: str = ""  # that it is part of, if any
     first: str = "toss"
+    runs: int = 0  # if any, a `duel` is fought as so many battles
 
     @property
     def game(self) -> Game:
@@ -64,6 +66,8 @@ def tossed(first: str) -> str:
 
 def solve(bout: Bout) -> Figures:
     game, a, b, question = bout.a.game, bout.a.fighter, bout.b.fighter, bout.question
+    if bout.runs:
+        return groups.fought(bout.a, bout.b, without_skill(bout.tactics), bout.first, bout.runs)
     if bout.kind == "summary":
         return attack_summary(game, a, b, question)
     if bout.kind == "offers":

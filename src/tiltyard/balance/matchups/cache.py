@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from tiltyard import names, progress
 from tiltyard.balance.matchups import bouts, workers
 from tiltyard.balance.matchups.bouts import Bout, Figures
+from tiltyard.balance.matchups.groups import RUNS, Estimate
 from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, gear_tables
 from tiltyard.balance.matchups.measures import MEASURES, Measure, effect_named
 from tiltyard.errors import LimitError, TiltyardError
@@ -45,6 +46,8 @@ class MatchupCache:
         self.scheduler, self.question = scheduler, uuid.uuid4().hex
         self.done = self.total = 0  # the total grows as more work comes to light
         self.missing = 0.0  # the most that was cut off any one roll of unbounded dice
+        self.margins: dict[Measure, float] = {}  # the widest so far, of each measure that was simulated
+        self.has_duels = self.has_battles = False  # whether any has been solved, or simulated
         self.built: dict[Any, Loadout] = {}
         self.has_choices = False  # whether anyone had a choice to think about, in the duels so far
         self._choiceless: dict[tuple[str, str], Figures] = {}  # the duels in which nobody had
@@ -57,26 +60,45 @@ class MatchupCache:
         progress.report(self.done, self.total)
 
     def measure(self, measure: Measure, pairs: Sequence[Pair], given: Given = ()) -> list[float]:
-        """A measure of each pair's first fighter against its second."""
+        """A measure of each pair's first side against its second."""
+        return [each.value for each in self.estimates(measure, pairs, given=given)]
+
+    def estimates(
+        self, measure: Measure, pairs: Sequence[Pair], runs: int = RUNS, given: Given = ()
+    ) -> list[Estimate]:
+        """The same with its margin. `runs` are the battles behind each figure that has to be simulated."""
+        if measure.kind != "duel" and any(a.units or b.units for a, b in pairs):
+            raise TiltyardError(
+                f"{measure.name} is about one fighter's attack. For a group, measure win, rounds or any_down."
+            )
         if given and measure.kind == "duel":
             raise TiltyardError(f"given forces a roll of one attack, so it cannot go with {measure.name}.")
         kind = "attack" if given and measure.kind == "summary" else measure.kind
-        tactics = self.orders if kind == "duel" else ("plain", "plain")
-        found = self.solve([Bout(kind, a, b, tactics, given) for a, b in pairs])
+        if kind == "duel":
+            found = self.solve((self.battles if measure.in_battles else self.duels)(pairs, runs))
+        else:
+            found = self.solve([Bout(kind, a, b, given=given) for a, b in pairs])
         for (a, b), each in zip(pairs, found, strict=True) if kind == "duel" else ():
             self.has_choices |= each["has_choices"]
-            if not each["has_choices"]:
+            if not each["has_choices"] and not measure.in_battles:
                 self._choiceless[a.key, b.key] = each
         if measure.kind == "attack" and pairs:
             self._check_effect(measure.name, pairs[0][0].game, found)
-        return [measure.read(each) for each in found]
+        margins = [each.get("margins", {}).get(measure.name, 0.0) for each in found]
+        if runs == RUNS and any("margins" in each for each in found):
+            self.margins[measure] = max(self.margins.get(measure, 0), *margins)
+        return list(map(Estimate, map(measure.read, found), margins))
 
     def unplanned(self) -> "Measurer | None":
         """The same fights under plain tactics, if a choice has come up and so skill may have counted."""
         return _Unplanned(self) if self.has_choices else None
 
-    def duels(self, pairs: Sequence[Pair]) -> list[Bout]:
-        return [Bout("duel", a, b, self.orders) for a, b in pairs]
+    def duels(self, pairs: Sequence[Pair], runs: int = RUNS) -> list[Bout]:
+        """Exact, unless either side is a group."""
+        return [Bout("duel", a, b, self.orders, runs=runs * bool(a.units or b.units)) for a, b in pairs]
+
+    def battles(self, pairs: Sequence[Pair], runs: int = RUNS) -> list[Bout]:
+        return [Bout("duel", a, b, self.orders, runs=runs) for a, b in pairs]
 
     def is_small(self, entry: Loadout) -> bool:
         """Whether a fighter's duels are cheap. This goes by size, since no answer may depend on a clock."""
@@ -94,8 +116,13 @@ class MatchupCache:
     def attempt(self, jobs: Sequence[Bout]) -> list[Figures | LimitError]:
         """Like `solve`, but a bout that is too large gives its error in place of figures."""
         jobs = [job._replace(first=self.first) if job.kind == "duel" else job for job in jobs]
+        self.has_duels |= any(job.kind == "duel" and not job.runs for job in jobs)
+        self.has_battles |= any(job.runs for job in jobs)
         turned = [_turned(job) if _is_backward(job) else job for job in jobs]
-        keys = [(job.kind, job.a.key, job.b.key, job.tactics, job.first, repr(job.given)) for job in turned]
+        keys = [
+            (job.kind, job.a.key, job.b.key, job.tactics, job.first, repr(job.given), job.runs)
+            for job in turned
+        ]
         found = self.answers([job._replace(question=self.question) for job in turned], keys)
         cut = [each["missing"] for each in found if isinstance(each, dict)]
         self.missing = max([self.missing, *cut])
@@ -164,7 +191,7 @@ class _Unplanned:
 
     def measure(self, measure: Measure, pairs: Sequence[Pair], given: Given = ()) -> list[float]:
         cache, known = self.cache, self.cache._choiceless
-        if measure.kind != "duel":
+        if measure.kind != "duel" or measure.in_battles:
             return cache.measure(measure, pairs, given)
         plain = bouts.without_skill(cache.orders)
         new = iter(cache.solve([Bout("duel", a, b, plain) for a, b in pairs if (a.key, b.key) not in known]))
@@ -180,7 +207,7 @@ def _sample(game: Game) -> list[Pair]:
 
 def _is_backward(job: Bout) -> bool:
     """A duel and its mirror image are one, so only one of them is solved."""
-    return job.kind == "duel" and job.a.key > job.b.key
+    return job.kind == "duel" and not job.runs and job.a.key > job.b.key
 
 
 def _turned(job: Bout) -> Bout:

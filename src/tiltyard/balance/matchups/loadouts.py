@@ -23,6 +23,7 @@ class Loadout(NamedTuple):
     fighter: Fighter
     key: str
     options: str  # a key to the game's options alone
+    units: tuple[tuple[int, Fighter], ...] = ()  # if it is a group: each fighter with its number
 
 
 def unread_labels(system: System) -> frozenset[str]:

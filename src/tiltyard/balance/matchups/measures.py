@@ -12,6 +12,7 @@ class Measure:
     kind: Kind
     words: str  # "{health}" stands for the system's word for it
     is_chance: bool = False
+    in_battles: bool = False  # only a simulated battle gives it, even of one against one
 
     def title(self, health: str) -> str:
         return self.words.replace("{health}", health)
@@ -43,7 +44,13 @@ MEASURES = {
         Measure("lose", "duel", "chance to lose", is_chance=True),
         Measure("draw", "duel", "chance of a draw", is_chance=True),
         Measure("score", "duel", "score", is_chance=True),
-        Measure("rounds", "duel", "rounds that a duel lasts"),
+        Measure("rounds", "duel", "rounds that a fight lasts"),
+        Measure("any_down", "duel", "chance that someone goes down", True, True),
+        Measure("any_dead", "duel", "chance that someone dies", True, True),
+        Measure("dead_or_dying", "duel", "chance that someone dies or is left dying", True, True),
+        Measure("all_down", "duel", "chance that everyone goes down", True, True),
+        Measure("all_dead", "duel", "chance that everyone dies", True, True),
+        Measure("toll", "duel", "share of {health} lost in a fight", True, True),
     )
 }
 SCORE = MEASURES["score"]

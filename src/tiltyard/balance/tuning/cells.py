@@ -9,8 +9,10 @@ from typing import Any
 from tiltyard import dice, names
 from tiltyard.balance.judging import rates
 from tiltyard.balance.judging.columns import level, modifier_fields
+from tiltyard.balance.matchups import groups
 from tiltyard.balance.matchups.loadouts import gear_tables, is_bare, rows_named
 from tiltyard.balance.vary import steps
+from tiltyard.balance.vary.variant import Variant, gear_of
 from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
 from tiltyard.games.game import TABLES, Game, model_of, rows_of
@@ -127,7 +129,26 @@ def _default_ranges(game: Game) -> tuple[Ranges, Ranges]:
                     name in r for r in game.data[table].values()
                 )
                 (usual if is_whole and is_used else spare).update(_usual_ranges(game, table, field))
-    return usual, spare
+    kept = _party_rows(game)
+    return (
+        {path: each for path, each in usual.items() if path[:2] not in kept},
+        {path: each for path, each in spare.items() if path[:2] not in kept},
+    )
+
+
+def _party_rows(game: Game) -> set[Path]:
+    """The attackers of goals about groups, and their gear. Such a goal is met by editing their foes."""
+    found: set[Path] = set()
+    for goal in game.goals:
+        if groups.is_group(game, goal.attacker) or groups.is_group(game, goal.target):
+            found |= _rows_on(game, goal.attacker) - _rows_on(game, goal.target)
+    return {row for row in found if row[0] == "fighters" or all(goal.table != row[0] for goal in game.goals)}
+
+
+def _rows_on(game: Game, side: str | None) -> set[Path]:
+    units = [each for _, each in Variant.of(game, side, None).sides["a"].units]
+    gear = (row for each in units for row in gear_of(each.fighter(game)))
+    return {*(("fighters", each.name) for each in units), *((row.table, row.name) for row in gear)}
 
 
 def _matters(game: Game, field: schema.Field) -> bool:

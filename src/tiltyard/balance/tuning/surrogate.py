@@ -24,6 +24,7 @@ LEAST_KNOWN = {"score": 20, "win": 20, "rounds": 15, "blows": 12, "attacks": 12}
 MOST_ERROR = 0.12  # in log odds or log counts: about three points of score
 MARGIN = 1.06  # a lead is overstated by this much, so that a table that barely passes is not proposed
 TINY = 1e-6
+QUICK_RUNS = 2_000
 
 
 class ExactResults:
@@ -55,6 +56,8 @@ class Surrogate:
         for (measure, given), known in self.exact.known.items():
             if given != "()" or measure.name not in LEAST_KNOWN:
                 continue
+            if self._is_sampled(measure):
+                continue
             self._found[measure] = {key: value for key, (_, value) in known.items()}
             if measure == UNLIKE_SCORE:  # too varied to fit to
                 continue
@@ -73,9 +76,15 @@ class Surrogate:
                     self._coefficients[measure] = line
         if SCORE in self._coefficients:
             self._coefficients[UNLIKE_SCORE] = self._coefficients[SCORE]
-        return bool(self._coefficients)
+        return bool(self._coefficients) or self.exact.cache.has_battles
 
     def measure(self, measure: Measure, pairs: Sequence[Pair], given: Given = ()) -> list[float]:
+        if not given and self._is_sampled(measure):
+            known = self.exact.known[measure, "()"]
+            rough = self.exact.cache.estimates(measure, pairs, QUICK_RUNS)
+            return [
+                known.get(_key(pair), (pair, each.value))[1] for pair, each in zip(pairs, rough, strict=True)
+            ]
         if given or measure not in self._coefficients:
             return self.exact.measure(measure, pairs, given)
         found = self._found.setdefault(measure, {})
@@ -85,6 +94,10 @@ class Surrogate:
             for (key, seen), value in zip(new.items(), values.round(9).tolist(), strict=True):
                 found[key] = self._alike.get((measure, *seen), value)
         return [found[_key(pair)] for pair in pairs]
+
+    def _is_sampled(self, measure: Measure) -> bool:
+        """Whether it takes battles, for which a few runs are a better guide than one attack is."""
+        return measure in self.exact.cache.margins
 
     def _features(self, measure: Measure, pair: Pair) -> tuple[tuple[float, ...], ...]:
         ours = self._summary(*pair)

@@ -21,6 +21,7 @@ from tiltyard.games.goals import Goal
 
 KEPT_BACK = 5  # one part in so many of the budget is kept from each search, for what may follow it
 SLOW_EVALUATIONS = 10  # the most that are spent without estimates, on a game of large fights
+BATTLE_EVALUATIONS = 400  # the most for one search, if each means simulating battles
 LEAST_SEARCH = 30  # evaluations, for a search that fails to say anything about a conflict
 MOST_CONFLICTING = 5  # goals, in the sets that are searched for a conflict
 
@@ -71,6 +72,7 @@ class Tuner:
     def _attempt(self, wanted: Goals, start: EditSet, allowed: int) -> Evaluation:
         """Search with these goals in mind, and give the best result so far by all of them."""
         evaluator, search = self.evaluator, Search(self.evaluator)
+        allowed = min(allowed, BATTLE_EVALUATIONS) if self.cache.has_battles else allowed
         found = search.run(
             sorted(wanted), start, allowed, self.budget if self._has_small_fights else SLOW_EVALUATIONS
         )

@@ -7,9 +7,10 @@ from itertools import product
 from typing import Any
 
 from tiltyard import names
+from tiltyard.balance.matchups import groups
 from tiltyard.balance.matchups.cache import Pair
 from tiltyard.balance.matchups.loadouts import gear_tables, rows_named
-from tiltyard.balance.vary.variant import SIDES, Path, Variant, table_path
+from tiltyard.balance.vary.variant import ON_SIDES, SIDES, Path, Variant, table_path
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.games import phrases
 from tiltyard.games.game import TABLES
@@ -47,7 +48,9 @@ def axis(variant: Variant, text: str) -> Axis:
     table = next((each for each, row in TABLES.items() if names.match(name, [each, row])), None)
     path = table_path(game, table) if table else variant.path(name)
     field, title, typed = variant.field_at(path), table or _in_words(path), phrases.spell_path(path)
-    table = "fighters" if path[0] in SIDES and len(path) == 1 else field.table if field else None
+    table = "fighters" if path[0] in ON_SIDES and len(path) == 1 else field.table if field else None
+    if table == "fighters" and any(groups.is_group(game, each) for each in listed):
+        return Axis(title, tuple(dict.fromkeys(listed)), path)
     if table:
         rows = rows_named(game, table, [phrases.unquoted(each) for each in listed])
         if not rows:
@@ -76,6 +79,8 @@ def check_size(cells: int) -> None:
 
 def _in_words(path: Path) -> str:
     top, *rest = path
+    if top == "both":
+        return " ".join(map(names.words, rest)) or "both sides"
     whose = [f"{top.upper()}'s" if rest else top.upper()] if top in SIDES else []
     return " ".join([*whose, *map(names.words, rest)])
 

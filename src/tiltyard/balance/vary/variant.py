@@ -1,7 +1,8 @@
-"""Two fighters of a game, and the paths by which a question varies them.
+"""Two sides of a game, and the paths by which a question varies them.
 
 A path is one that `Game.set` takes, or `a.FIELD`, `a.weapon.FIELD`, `a.armor.FIELD` (likewise `b`), or
-`given.LABEL`. A field of a side's gear changes for that side alone.
+`given.LABEL`. A field of a side's gear changes for that side alone. `both` stands for `a` and `b` together,
+and a side that is a group takes a change in each of its fighters.
 """
 
 from collections.abc import Iterator, Mapping
@@ -9,12 +10,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tiltyard import names, progress
+from tiltyard.balance.matchups import groups
 from tiltyard.balance.matchups.cache import Given, Measurer, Pair
 from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, own_name, slot
 from tiltyard.balance.matchups.measures import Measure
 from tiltyard.balance.vary import steps
 from tiltyard.errors import TiltyardError
-from tiltyard.games import phrases
+from tiltyard.games import labels, phrases
 from tiltyard.games.game import TABLES, Game, model_of, rows_of
 from tiltyard.rules import Fields, Fighter, schema
 from tiltyard.rules.rows import Gear
@@ -22,7 +24,8 @@ from tiltyard.rules.rows import Gear
 Path = tuple[str, ...]
 
 SIDES = ("a", "b")
-TOPS = (*SIDES, *TABLES, "options", "given")
+ON_SIDES = (*SIDES, "both")
+TOPS = (*ON_SIDES, *TABLES, "options", "given")
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,32 @@ class Side:
     name: str
     fields: Mapping[str, Any] = field(default_factory=dict)
     gear: Mapping[Path, Any] = field(default_factory=dict)  # by the fighter's field, then the row's
+    members: tuple[tuple[int, "Side"], ...] = ()  # if it is a group: each fighter with its number
+
+    @classmethod
+    def of(cls, game: Game, text: str) -> "Side":
+        units = tuple((count, cls(*own_name(game, each))) for count, each in groups.units_in(game, text))
+        return units[0][1] if [count for count, _ in units] == [1] else cls(text, members=units)
+
+    @property
+    def units(self) -> tuple[tuple[int, "Side"], ...]:
+        return self.members or ((1, self),)
+
+    @property
+    def label(self) -> str:
+        """For a front to put into its own words."""
+        if not self.members:
+            return labels.fighter(self.name, self.fields)
+        return labels.side(((n, each.title) for n, each in self.members), [e.name for _, e in self.members])
+
+    def with_member(self, place: int, member: "Side") -> "Side":
+        units = [(count, member if at == place else each) for at, (count, each) in enumerate(self.members)]
+        return replace(self, members=tuple(units)) if units else member
+
+    def changed(self, fields: Mapping[str, Any], gear: Mapping[Path, Any]) -> "Side":
+        if self.members:
+            return replace(self, members=tuple((n, each.changed(fields, gear)) for n, each in self.members))
+        return replace(self, fields={**self.fields, **fields}, gear={**self.gear, **gear})
 
     @property
     def title(self) -> str:
@@ -58,7 +87,7 @@ class Variant:
         cls, game: Game, a: str | None, b: str | None, given: Mapping[str, Any] | None = None
     ) -> "Variant":
         named = [each or Loadouts(game).reference for each in (a, b)]
-        sides = {side: Side(*own_name(game, name)) for side, name in zip(SIDES, named, strict=True)}
+        sides = {side: Side.of(game, name) for side, name in zip(SIDES, named, strict=True)}
         return cls(game, sides, given=given or {})
 
     def path(self, text: str) -> Path:
@@ -67,7 +96,7 @@ class Variant:
         top = names.find(top, TOPS, "thing to vary")
         if top in TABLES and rest:
             rest[0] = names.find(rest[0], rows_of(self.game, top), TABLES[top])
-        if top not in SIDES and len(rest) < 1 + (top in TABLES):
+        if top not in ON_SIDES and len(rest) < 1 + (top in TABLES):
             example = f"{top}.ROW.FIELD" if top in TABLES else f"{top}.NAME"
             raise TiltyardError(f'"{text}" names no one value. Write it as {example}.')
         path = (top, *rest)
@@ -82,16 +111,19 @@ class Variant:
         top, *rest = path
         if top == "given":
             return replace(self, given={**self.given, rest[0]: value})
+        if top == "both":
+            return self.set(("a", *rest), value).set(("b", *rest), value)
         if top not in SIDES:
             return replace(self, changes={**self.changes, path: value})
         side = self.sides[top]
         if not rest:
-            name, fields = own_name(self.game, str(value))
-            side = replace(side, name=name, fields={**side.fields, **fields})
+            new = Side.of(self.game, str(value))
+            kept = {name: each for name, each in side.fields.items() if name not in new.fields}
+            side = new.changed(kept, side.gear)
         elif self._is_gear(path):
-            side = replace(side, gear={**side.gear, tuple(rest): value})
+            side = side.changed({}, {tuple(rest): value})
         else:
-            side = replace(side, fields={**side.fields, phrases.spell_path(tuple(rest)): value})
+            side = side.changed({phrases.spell_path(tuple(rest)): value}, {})
         return replace(self, sides={**self.sides, top: side})
 
     def get(self, path: Path) -> Any:
@@ -101,14 +133,20 @@ class Variant:
             return self.given[path[1]]
         if found is None:
             raise TiltyardError(f"{phrases.spell_path(path)} has no number to go up or down from.")
-        if top not in SIDES:
+        if top not in ON_SIDES:
             return getattr(game.options if top == "options" else rows_of(game, top)[path[1]], found.attribute)
-        fighter = self.sides[top].fighter(game)
-        rows = _held(fighter, path[1]) if self._is_gear(path) else [fighter]
+        fighters = [
+            e.fighter(game) for name in SIDES if top in (name, "both") for _, e in self.sides[name].units
+        ]
+        rows = [row for each in fighters for row in (_held(each, path[1]) if self._is_gear(path) else [each])]
         values = [getattr(row, found.attribute) for row in rows]
         if any(each != values[0] for each in values):
+            if len(fighters) > 1:
+                raise TiltyardError(
+                    f"the fighters differ in {found.name}, so it has no one value to step from."
+                )
             raise TiltyardError(
-                f"{fighter.name}'s pieces of {path[1]} differ in {found.name}. Give it just one."
+                f"{fighters[0].name}'s pieces of {path[1]} differ in {found.name}. Give it just one."
             )
         return values[0]
 
@@ -117,13 +155,22 @@ class Variant:
         if found and found.table:
             fields = schema.describe(model_of(self.game, found.table)).values()
             ways = [f"{spelled}.{f.name}" for f in fields if f.kind in steps.NUMBERS and not f.drawback]
-            hint = f" Try {names.listed(ways, 'or')}." * bool(ways and path[0] in SIDES)
+            hint = f" Try {names.listed(ways, 'or')}." * bool(ways and path[0] in ON_SIDES)
             raise TiltyardError(f"{spelled} is a row, and only a number or dice can go up or down.{hint}")
         value = self.get(path)
         if not steps.can_step(value):
             state = "has no value" if value is None else "is not one"
             raise TiltyardError(f"only a number or dice can go up or down, and {spelled} {state}.")
         return self.set(path, steps.stepped(value, by))
+
+    def stepped(self, path: Path, by: int) -> "Variant | None":
+        """Like `step`, or None if that is past the field's bounds or there is no number to step from."""
+        try:
+            variant = self.step(path, by)
+            variant.pair({})
+        except TiltyardError:
+            return None
+        return variant
 
     def pair(self, made: dict[Any, Any]) -> Pair:
         """`made` keeps the games and fighters that other variants of the same question share."""
@@ -133,6 +180,8 @@ class Variant:
         loadouts: Loadouts = made[changes]
 
         def loadout(side: Side) -> Loadout:
+            if side.members:
+                return groups.group([(count, loadout(each)) for count, each in side.members])
             key = (changes, repr(side))
             if key not in made:
                 made[key] = loadouts.entry(side.fighter(loadouts.game))
@@ -148,13 +197,13 @@ class Variant:
         """The fields that a path passes through, by their places in it."""
         system, top = self.game.system, path[0]
         model: type[Fields] | None = system.options if top == "options" else None
-        model = system.fighter if top in SIDES else model_of(self.game, top) if top in TABLES else model
+        model = system.fighter if top in ON_SIDES else model_of(self.game, top) if top in TABLES else model
         for at in range(1 + (top in TABLES), len(path)):
             if model is None:
                 return
             found = schema.describe(model)[names.find(path[at], schema.describe(model), "field")]
             yield at, found
-            model = model_of(self.game, found.table) if found.table and top in SIDES else None
+            model = model_of(self.game, found.table) if found.table and top in ON_SIDES else None
 
 
 def measured(cache: Measurer, measure: Measure, variants: list[Variant]) -> list[float]:
@@ -187,6 +236,15 @@ def gear_of(value: Any) -> list[Gear]:
         ]
     parts = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
     return [value] if isinstance(value, Gear) else [row for part in parts for row in gear_of(part)]
+
+
+def cost_of(game: Game, name: str, fighter: Fighter) -> float:
+    """What a fighter of the table costs as changed.
+
+    Its cost covers its own gear, so other gear adds the difference. With none, it costs what its gear does.
+    """
+    held, own = (sum(row.cost for row in gear_of(each)) for each in (fighter, game.fighters[name]))
+    return fighter.cost + held - own * bool(fighter.cost)
 
 
 def _held(fighter: Fighter, name: str) -> list[Gear]:

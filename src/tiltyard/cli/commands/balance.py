@@ -29,19 +29,22 @@ if TYPE_CHECKING:
 
 VARIED = (
     "weapons, armor or fighters, with any =ROW,ROW; or PATH=VALUES, as in a.weapon.dice=4..12, "
-    "b.toughness=0..6, options.range=0,25,50 or given.penetrations=1..4."
+    "b.toughness=0..6, both.level=1..20, options.range=0,25,50 or given.penetrations=1..4."
 )
 MEASURES = (
     "lost, lost_per_blow, landed, hurt, out, out_per_blow, attacks, blows, win, lose, draw, score or rounds; "
-    "or an effect, such as bleeding or card=killed."
+    "a battle's any_down, dead_or_dying or toll; or an effect, such as bleeding or card=killed."
 )
 
 Measure = Annotated[str, typer.Option("--measure", metavar="NAME", help=MEASURES)]
 A = Annotated[
-    str | None, typer.Option("--a", metavar="FIGHTER", help="The attacker. By default, the reference.")
+    str | None,
+    typer.Option(
+        "--a", metavar="SIDE", help="The attacker, or a group such as 4*hero. By default, the reference."
+    ),
 ]
 B = Annotated[
-    str | None, typer.Option("--b", metavar="FIGHTER", help="Its target. By default, the reference.")
+    str | None, typer.Option("--b", metavar="SIDE", help="Its target, or a group. By default, the reference.")
 ]
 Tactics = Annotated[
     str | None,
@@ -67,7 +70,9 @@ def grid(
     game: "Game",
     rows: Annotated[str | None, typer.Argument(metavar="ROWS", help=f"What to vary: {VARIED}")] = None,
     columns: Annotated[str | None, typer.Argument(metavar="COLUMNS", help="A second thing to vary.")] = None,
-    measure: Measure = "lost",
+    measure: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"{MEASURES} By default lost, or for groups win.")
+    ] = None,
     a: A = None,
     b: B = None,
     given: Given = None,
@@ -81,8 +86,11 @@ def grid(
     ] = None,
 ) -> Result:
     """Any measure as one or two things vary: by default, weapons by armor."""
+    from tiltyard.balance.matchups.groups import is_group
+
     asked: dict[str, Any] = {"measure": measure, "a": a, "b": b, "given": forced(given)}
-    sides = _sides(game, measure, first, tactics_a or tactics, tactics_b or tactics)
+    usual = "win" if is_group(game, a) or is_group(game, b) else "lost"
+    sides = _sides(game, measure or usual, first, tactics_a or tactics, tactics_b or tactics)
     return tiltyard.grid(
         game, rows, columns, tactics=sides, first=first, per_point=per_point, scheduler=scheduler, **asked
     )
@@ -126,6 +134,10 @@ def diff(
     ] = None,
     changes: Changes = None,
     rules: RulesPath = None,
+    a: Annotated[
+        str | None, typer.Option("--a", metavar="SIDE", help="Compare just this side's fight.")
+    ] = None,
+    b: Annotated[str | None, typer.Option("--b", metavar="SIDE", help="Its foes.")] = None,
     tactics: Tactics = None,
     first: Toss = "toss",
     scheduler: Scheduler = None,
@@ -139,7 +151,7 @@ def diff(
         raise TiltyardError("say what to compare it with: another game, --set PATH=VALUE or --rules FILE.py.")
     old = open_game(before, changes if after else None, rules if after or changes else None)
     new = open_game(after or before, changes, rules)
-    return tiltyard.diff(old, new, tactics=tactics, first=first, scheduler=scheduler)
+    return tiltyard.diff(old, new, a=a, b=b, tactics=tactics, first=first, scheduler=scheduler)
 
 
 @command("balance pool", "balance stagger --tactics plain --save report.html")
@@ -244,6 +256,64 @@ def price(
     if file and output:
         _write(file, output, prices.game, prices)
     return prices
+
+
+@command("matters pool hero veteran", "matters hitpoints fighter 3*goblin --measure rounds")
+def matters(
+    game: "Game",
+    a: Annotated[str | None, typer.Argument(metavar="A", help="A fighter or a group.")] = None,
+    b: Annotated[str | None, typer.Argument(metavar="B", help="Its foe, or foes.")] = None,
+    measure: Measure = "score",
+    tactics: Tactics = None,
+    tactics_a: TacticsA = None,
+    tactics_b: TacticsB = None,
+    first: First = "toss",
+    scheduler: Scheduler = None,
+) -> Result:
+    """Every number of a matchup, ranked by what one step of it does."""
+    sides = _sides(game, measure, first, tactics_a or tactics, tactics_b or tactics)
+    return tiltyard.matters(game, a, b, measure=measure, tactics=sides, first=first, scheduler=scheduler)
+
+
+@command("encounters hitpoints 2*fighter+archer", "encounters hitpoints 4*fighter goblin skeleton")
+def encounters(
+    game: "Game",
+    party: Annotated[str, typer.Argument(metavar="PARTY", help="A side, such as fighter+2*rogue.")],
+    foes: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="FOE...", help="Fighters or classes. By default, all who are not in the party."
+        ),
+    ] = None,
+    tactics: Tactics = None,
+    first: First = "toss",
+    scheduler: Scheduler = None,
+) -> Result:
+    """Threat points for each foe against a party, and budgets for easy, hard and deadly fights."""
+    return tiltyard.encounters(game, party, foes or (), tactics=tactics, first=first, scheduler=scheduler)
+
+
+@command("builds hitpoints", "builds wargame --fighter troopers --points 3", doing="Searching")
+def builds(
+    game: "Game",
+    points: Annotated[float | None, typer.Option(metavar="N", help="The most that a build may cost.")] = None,
+    fighter: Annotated[
+        str | None, typer.Option(metavar="FIGHTER", help="Search this fighter's gear, and not squads.")
+    ] = None,
+    among: Annotated[
+        str, typer.Option(metavar="ROW,ROW", help="The fighters or classes that squads may hold.")
+    ] = "",
+    top: Annotated[int, typer.Option(metavar="N", help="How many builds to show.")] = 4,
+    tactics: Tactics = None,
+    first: Toss = "toss",
+    scheduler: Scheduler = None,
+) -> Result:
+    """The best squads, or one fighter's best gear, within a budget; and what counters each.
+
+    It mixes squads if two or more fighters have a cost. Ctrl-C stops the search and shows the best so far.
+    """
+    asked: dict[str, Any] = {"fighter": fighter, "among": among or (), "top": top, "scheduler": scheduler}
+    return tiltyard.builds(game, points, tactics=tactics, first=first, **asked)
 
 
 @command("rulebook pool", 'rulebook pool weapons --notation "dice={}d10" --save weapons.md')

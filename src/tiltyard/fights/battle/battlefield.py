@@ -8,7 +8,7 @@ from typing import Literal, TypedDict
 
 from tiltyard import names
 from tiltyard.errors import LimitError, TiltyardError
-from tiltyard.fights.matchup import FIRSTS, First, Matchup, Tactics, check_rounds, distinct
+from tiltyard.fights.matchup import FIRSTS, FighterLike, First, Matchup, Tactics, check_rounds, distinct
 from tiltyard.fights.running import orders as ordering
 from tiltyard.fights.running.chain import Chain, battle_chain
 from tiltyard.fights.running.entrant import Entrant
@@ -20,6 +20,8 @@ from tiltyard.rules.faults import blaming_rules
 Targeting = Literal["weakest", "spread", "random"]
 TurnOrder = Literal["side", "alternating"]
 Rest = Literal["none", "short", "long"]
+Side = str | Sequence[tuple[int, FighterLike]]
+"""As typed, such as "conan+3*joe"; or each fighter with its number."""
 
 RESTS = ("none", "short", "long")
 TARGETINGS = ("weakest", "spread", "random")
@@ -69,8 +71,8 @@ class Battlefield:
     def of(
         cls,
         game: GameLike,
-        a: str,
-        *foes: str,
+        a: Side,
+        *foes: Side,
         rests: str | Sequence[str] = "none",
         first: str = "toss",
         tactics: Tactics = "plain",
@@ -96,8 +98,7 @@ class Battlefield:
         first, order = names.find(first, FIRSTS, "first side"), names.find(order, TURN_ORDERS, "turn order")
         if not 1 <= len(foes) <= MOST_FIGHTS:
             raise LimitError(f"a day has from 1 to the limit of {MOST_FIGHTS} fights, not {len(foes)}.")
-        read = {text: _side(game, text) for text in (a, *foes)}
-        sides = tuple(read[text] for text in (a, *foes))
+        sides = tuple(_side(game, each) for each in (a, *foes))
         question = object()
         Matchup.check_orders(
             *(
@@ -192,8 +193,13 @@ def _rests(rests: str | Sequence[str], fights: int) -> tuple[str, ...]:
     return tuple(given * fights)[: fights - 1]
 
 
-def _side(game: Game, text: str) -> tuple[Unit, ...]:
-    units: Sequence[tuple[int, str]] = [(1, text)] if text in game.fighters else phrases.side(text)
+def _side(game: Game, side: Side) -> tuple[Unit, ...]:
+    if isinstance(side, str):
+        return _units(game, [(1, side)] if side in game.fighters else phrases.side(side), side)
+    return _units(game, side, "+".join(f"{count}*{game.fighter(each).name}" for count, each in side))
+
+
+def _units(game: Game, units: Sequence[tuple[int, FighterLike]], text: str) -> tuple[Unit, ...]:
     if any(count < 1 for count, _ in units):
         raise TiltyardError(f"in {text}, each unit needs at least one fighter.")
     if sum(count for count, _ in units) > MOST_FIGHTERS or len(units) > MOST_KINDS:

@@ -8,7 +8,7 @@ from typing import Unpack
 from tiltyard.dice.questions import seed_or_new
 from tiltyard.fights import figures
 from tiltyard.fights.battle import counts as columns
-from tiltyard.fights.battle.battlefield import Battlefield, Engagement
+from tiltyard.fights.battle.battlefield import Battlefield, Engagement, Side
 from tiltyard.fights.battle.counts import RISKS
 from tiltyard.fights.battle.melee import CUT_OFF, WIN
 from tiltyard.fights.battle.runs import Plan, Z, interval, run
@@ -194,8 +194,8 @@ class Day(Sampled):
 
 def battle(
     game: GameLike,
-    a: str,
-    b: str,
+    a: Side,
+    b: Side,
     *,
     runs: int | None = None,
     precision: float | None = None,

@@ -1,9 +1,11 @@
 """What moves between two games."""
 
+from operator import sub
+
 from tiltyard.balance.diff import Diff, Move
-from tiltyard.balance.matchups.measures import MEASURES
+from tiltyard.balance.matchups.measures import MEASURES, SCORE
 from tiltyard.messages import Say
-from tiltyard.reports import measures, numbers
+from tiltyard.reports import battles, measures, numbers
 from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Report, Table, text_of
 
 MOST_SHOWN = 15
@@ -21,6 +23,8 @@ def report(diff: Diff, say: Say) -> Report:
         blocks.append(_table("The first side's score", "Change, in points", list(map(_score, scores))))
     if lengths:
         blocks.append(_table("Length in rounds", "Change, in rounds", list(map(_length, lengths))))
+    if risks := [_risk(each, name) for each in moved for name in each.risks]:
+        blocks.append(_table("The risks to the first side", "Change, in points", risks))
     if diff.skipped:
         blocks.append(Remarks("Not compared", list(map(say, diff.skipped)), "warning"))
     headline = f"{len(moved) or 'None'} of {numbers.counted(len(diff.matchups), 'matchup')} move"
@@ -32,13 +36,19 @@ def report(diff: Diff, say: Say) -> Report:
         headline += (
             f", in length alone; most of all {name}, from {text_of(before)} rounds to {text_of(after)}"
         )
+    if risks:
+        move, name = max(
+            ((e, name) for e in moved for name in e.risks), key=lambda x: abs(sub(*x[0].risks[x[1]]))
+        )
+        before, after = map(numbers.sampled, move.risks[name])
+        headline += f"; for {move.a}, the {MEASURES[name].words} goes from {before} to {after}"
     if diff.skipped:
         headline += "; but some could not be compared"
     if (old := diff._game.system.name) != (new := diff._after.system.name):
         headline = f"The games are of different systems, {old} and {new}, matched by name alone. {headline}"
-    return Report(
-        f"Changes to {diff._game.source}", f"{headline}.", blocks, f"{measures.basis(diff)} {measures.SCORE}"
-    )
+    noise = f" Changes within their margin are left out: up to {measures.margin(SCORE, diff.margin)}."
+    basis = f"{measures.basis(diff)}{noise * bool(diff.margin)} {measures.SCORE}"
+    return Report(f"Changes to {diff._game.source}", f"{headline}.", blocks, basis)
 
 
 def _table(title: str, change: str, rows: list[list[Cell]]) -> Table:
@@ -54,10 +64,17 @@ def _score(move: Move) -> list[Cell]:
     shift = Figure(move.shift * 100, numbers.points(move.shift))
     return [
         f"{move.a} against {move.b}",
-        numbers.chance(move.score_before),
-        numbers.chance(move.score_after),
+        measures.figure(SCORE, move.score_before, bool(move.margins)),
+        measures.figure(SCORE, move.score_after, bool(move.margins)),
         shift,
     ]
+
+
+def _risk(move: Move, name: str) -> list[Cell]:
+    before, after = move.risks[name]
+    shift = Figure((after - before) * 100, numbers.points(after - before))
+    figures = (measures.figure(MEASURES[name], each) for each in (before, after))
+    return [f"{move.a} against {move.b}: {battles.RISKS[name]}", *figures, shift]
 
 
 def _length(move: Move) -> list[Cell]:

@@ -6,7 +6,7 @@ from tiltyard.balance.grid import Grid
 from tiltyard.balance.matchups.cache import SKILL_COUNTS
 from tiltyard.messages import Say
 from tiltyard.reports import measures
-from tiltyard.reports.model import Cell, Chart, Report, Table, text_of
+from tiltyard.reports.model import Cell, Chart, Figure, Report, Table, text_of
 from tiltyard.reports.shades import SERIES
 
 
@@ -40,9 +40,13 @@ def _unplanned(grid: Grid, table: Table) -> list[Table]:
 
 def _rows(grid: Grid, values: list[list[float | None]]) -> list[list[Cell]]:
     return [
-        [measures.label(name), *(measures.figure(grid._measure, value) for value in row)]
+        [measures.label(name), *(_figure(grid, value) for value in row)]
         for name, row in zip(grid.rows.values, values, strict=True)
     ]
+
+
+def _figure(grid: Grid, value: float | None) -> Figure:
+    return measures.figure(grid._measure, value, grid.method != "exact")
 
 
 def _place(grid: Grid, row: int, column: int) -> str:
@@ -66,9 +70,9 @@ def _headline(grid: Grid, title: str) -> str:
     ]
 
     def told(value: float, row: int, column: int) -> str:
-        return f"{measures.figure(grid._measure, value).text} ({_place(grid, row, column)})"
+        return f"{_figure(grid, value).text} ({_place(grid, row, column)})"
 
     low, high = min(cells), max(cells, key=lambda cell: cell[0])
     if math.isclose(low[0], high[0]):
-        return f"{title}: {measures.figure(grid._measure, low[0]).text} throughout."
+        return f"{title}: {_figure(grid, low[0]).text} throughout."
     return f"{title}: from {told(*low)} to {told(*high)}."

@@ -1,0 +1,96 @@
+"""Sides of several fighters, and the simulated battles by which the balance questions measure them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from tiltyard import names, progress
+from tiltyard.balance.matchups.loadouts import Loadout, Loadouts
+from tiltyard.errors import TiltyardError
+from tiltyard.games import phrases
+from tiltyard.games.game import Game
+
+RUNS = 40_000  # which keeps the margin of any chance under half a point
+CHANCES = ("win", "lose", "draw", "any_down", "any_dead", "dead_or_dying", "all_down", "all_dead")
+
+
+class Estimate(NamedTuple):
+    value: float
+    margin: float
+    """Half its 95% interval, or 0 if it is exact."""
+
+
+def units_in(game: Game, side: str) -> list[tuple[int, str]]:
+    """`conan+3*joe` as each fighter with its number. A fighter's own name or changes may hold a + or a *."""
+    if "=" not in side:
+        return [(1, side)] if side in game.fighters or _is_spelling(game, side) else phrases.side(side)
+    units = phrases.side(side)
+    try:
+        for _, each in units:
+            game.fighter(each)
+    except TiltyardError:
+        if len(units) > 1 and _is_fighter(game, side):
+            return [(1, side)]
+    return units
+
+
+def _is_spelling(game: Game, side: str) -> bool:
+    """Names ignore punctuation, but `2*orc` is no spelling of "2 orc"."""
+    found = names.match(side, game.fighters)
+    return found is not None and all(side.count(sign) <= found.count(sign) for sign in "+*")
+
+
+def _is_fighter(game: Game, text: str) -> bool:
+    try:
+        game.fighter(text)
+    except TiltyardError:
+        return False
+    return True
+
+
+def is_group(game: Game, side: str | None) -> bool:
+    return bool(side) and [count for count, _ in units_in(game, str(side))] != [1]
+
+
+def group(units: Sequence[tuple[int, Loadout]]) -> Loadout:
+    """One side, from each of its fighters and their number. One alone is no group, so its duels are exact."""
+    if [count for count, _ in units] == [1]:
+        return units[0][1]
+    key = "+".join(f"{count}*{each.key}" for count, each in units)
+    return units[0][1]._replace(key=key, units=tuple((count, each.fighter) for count, each in units))
+
+
+def side_of(loadouts: Loadouts, side: str | None, gear: Mapping[str, str]) -> Loadout:
+    """A fighter or a group, by default the reference, in which everyone has the named row of some tables."""
+    units = units_in(loadouts.game, side) if side else [(1, loadouts.reference)]
+    return group([(count, loadouts.equipped(gear, each)) for count, each in units])
+
+
+def fought(a: Loadout, b: Loadout, tactics: tuple[str, str], first: Any, runs: int) -> dict[str, Any]:
+    """A's figures in a battle, with the margin of each under `margins`.
+
+    The seed is always the same, so a question has one answer, and two variants get the same dice at first.
+    A different number of runs has a seed of its own, so a short search is confirmed on fresh battles.
+    """
+    from tiltyard.fights import figures
+    from tiltyard.fights.battle.results import battle
+    from tiltyard.fights.battle.runs import interval
+    from tiltyard.fights.running.entrant import Entrant
+
+    ours, theirs = (each.units or ((1, each.fighter),) for each in (a, b))
+    with progress.subtask():
+        found = battle(a.game, ours, theirs, runs=runs, seed=runs, first=first, tactics=tactics)
+    entrants = [(count, Entrant.of(a.game.system, fighter)) for count, fighter in ours]
+    health = sum(count * each.health(each.start) for count, each in entrants)
+    left = sum(each.health_left or 0 for each in found.fighters if each.side == "a") * found.win
+    shares = {name: getattr(found, name) for name in (*CHANCES, "score")}
+    shares["toll"] = max(0.0, 1 - left / health) if health else 1 - found.win
+    # A share between 0 and 1 varies no more than a chance with the same mean does.
+    ends = {name: interval(round(share * runs), runs) for name, share in shares.items()}
+    ends["rounds"] = found.to_json()["rounds"]["interval"] or (0, 0)
+    return shares | {
+        "rounds": figures.mean(found.rounds) or float("inf"),
+        "endless": found.cut_off,
+        "margins": {name: (high - low) / 2 for name, (low, high) in ends.items()},
+        "has_choices": False,
+        "missing": found.missing_per_roll,
+    }
