@@ -26,6 +26,8 @@ MEAN_COUNT = 'A count is the mean given that it falls, or "never" if that is les
 def skill_gap(measure: Measure, best: float | None, plain: float | None) -> float:
     """How far apart two values are, on a scale like that of a chance. None stands for never."""
     low, high = sorted(math.inf if each is None else each for each in (best, plain))
+    if measure.study == "first_blow":  # in points of score
+        return (high - low) / 100
     return 0 if low == high else gap(low, high, measure.is_chance)
 
 

@@ -19,6 +19,8 @@ from tiltyard.games.game import Game
 from tiltyard.rules.chances import spell
 
 Kind = Literal["summary", "attack", "blows", "duel", "offers"]
+Study = Literal["", "feel", "first_blow"]
+"""What else a `duel` is fought for: how it feels, or what going first is worth."""
 Figures = dict[str, Any]
 
 
@@ -33,6 +35,7 @@ class Bout(NamedTuple):
     question: str = ""  # that it is part of, if any
     first: str = "toss"
     runs: int = 0  # if any, a `duel` is fought as so many battles
+    study: Study = ""
 
     @property
     def game(self) -> Game:
@@ -66,6 +69,10 @@ def tossed(first: str) -> str:
 
 def solve(bout: Bout) -> Figures:
     game, a, b, question = bout.a.game, bout.a.fighter, bout.b.fighter, bout.question
+    if bout.study == "first_blow":
+        return _first_blow(*(solve(bout._replace(study="", first=side)) for side in SIDES))
+    if bout.study == "feel":
+        return groups.felt(bout.a, bout.b, without_skill(bout.tactics), bout.first, bout.runs)
     if bout.runs:
         return groups.fought(bout.a, bout.b, without_skill(bout.tactics), bout.first, bout.runs)
     if bout.kind == "summary":
@@ -76,6 +83,15 @@ def solve(bout: Bout) -> Figures:
         return _duel(Matchup.of(game, a, b, bout.first, bout.tactics, question))
     found = attack(game, a, b, given=dict(bout.given))
     return _attack(found) if bout.kind == "attack" else _blows(found)
+
+
+def _first_blow(first: Figures, second: Figures) -> Figures:
+    found = {**first, "first_blow": round(100 * (first["score"] - second["score"]), 9)}
+    if "margins" in first:
+        found["margins"] = {
+            "first_blow": 100 * math.hypot(first["margins"]["score"], second["margins"]["score"])
+        }
+    return found
 
 
 def _duel(matchup: Matchup) -> Figures:

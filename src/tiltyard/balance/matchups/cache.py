@@ -75,12 +75,13 @@ class MatchupCache:
             raise TiltyardError(f"given forces a roll of one attack, so it cannot go with {measure.name}.")
         kind = "attack" if given and measure.kind == "summary" else measure.kind
         if kind == "duel":
-            found = self.solve((self.battles if measure.in_battles else self.duels)(pairs, runs))
+            fights = (self.battles if measure.in_battles else self.duels)(pairs, runs)
+            found = self.solve([each._replace(study=measure.study) for each in fights])
         else:
             found = self.solve([Bout(kind, a, b, given=given) for a, b in pairs])
         for (a, b), each in zip(pairs, found, strict=True) if kind == "duel" else ():
             self.has_choices |= each["has_choices"]
-            if not each["has_choices"] and not measure.in_battles:
+            if not each["has_choices"] and not measure.in_battles and not measure.study:
                 self._choiceless[a.key, b.key] = each
         if measure.kind == "attack" and pairs:
             self._check_effect(measure.name, pairs[0][0].game, found)
@@ -120,7 +121,7 @@ class MatchupCache:
         self.has_battles |= any(job.runs for job in jobs)
         turned = [_turned(job) if _is_backward(job) else job for job in jobs]
         keys = [
-            (job.kind, job.a.key, job.b.key, job.tactics, job.first, repr(job.given), job.runs)
+            (job.kind, job.a.key, job.b.key, job.tactics, job.first, repr(job.given), job.runs, job.study)
             for job in turned
         ]
         found = self.answers([job._replace(question=self.question) for job in turned], keys)
@@ -190,11 +191,14 @@ class _Unplanned:
         self.cache, self.built = cache, cache.built
 
     def measure(self, measure: Measure, pairs: Sequence[Pair], given: Given = ()) -> list[float]:
-        cache, known = self.cache, self.cache._choiceless
+        cache, known = self.cache, {} if measure.study else self.cache._choiceless
         if measure.kind != "duel" or measure.in_battles:
             return cache.measure(measure, pairs, given)
         plain = bouts.without_skill(cache.orders)
-        new = iter(cache.solve([Bout("duel", a, b, plain) for a, b in pairs if (a.key, b.key) not in known]))
+        unknown = [(a, b) for a, b in pairs if (a.key, b.key) not in known]
+        new = iter(
+            cache.solve([each._replace(tactics=plain, study=measure.study) for each in cache.duels(unknown)])
+        )
         return [measure.read(known.get((a.key, b.key)) or next(new)) for a, b in pairs]
 
 
@@ -207,7 +211,7 @@ def _sample(game: Game) -> list[Pair]:
 
 def _is_backward(job: Bout) -> bool:
     """A duel and its mirror image are one, so only one of them is solved."""
-    return job.kind == "duel" and not job.runs and job.a.key > job.b.key
+    return job.kind == "duel" and not (job.runs or job.study) and job.a.key > job.b.key
 
 
 def _turned(job: Bout) -> Bout:

@@ -8,8 +8,10 @@ from tiltyard.balance.matchups.loadouts import Loadout, Loadouts
 from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
 from tiltyard.games.game import Game
+from tiltyard.rules import Fighter
 
 RUNS = 40_000  # which keeps the margin of any chance under half a point
+FEEL_SHARE = 20  # a fight that is watched roll by roll is slow, so only one in so many is
 CHANCES = ("win", "lose", "draw", "any_down", "any_dead", "dead_or_dying", "all_down", "all_dead")
 
 
@@ -76,7 +78,7 @@ def fought(a: Loadout, b: Loadout, tactics: tuple[str, str], first: Any, runs: i
     from tiltyard.fights.battle.runs import interval
     from tiltyard.fights.running.entrant import Entrant
 
-    ours, theirs = (each.units or ((1, each.fighter),) for each in (a, b))
+    ours, theirs = _units(a), _units(b)
     with progress.subtask():
         found = battle(a.game, ours, theirs, runs=runs, seed=runs, first=first, tactics=tactics)
     entrants = [(count, Entrant.of(a.game.system, fighter)) for count, fighter in ours]
@@ -94,3 +96,18 @@ def fought(a: Loadout, b: Loadout, tactics: tuple[str, str], first: Any, runs: i
         "has_choices": False,
         "missing": found.missing_per_roll,
     }
+
+
+def felt(a: Loadout, b: Loadout, tactics: tuple[str, str], first: Any, runs: int) -> dict[str, Any]:
+    """Likewise, the figures of how the fight feels."""
+    from tiltyard.fights.battle.battlefield import Battlefield
+    from tiltyard.fights.battle.feel import feel
+
+    field = Battlefield.of(a.game, _units(a), _units(b), first=first, tactics=tactics)
+    found = feel(field, max(2, runs // FEEL_SHARE))
+    values, margins = ({name: each[part] for name, each in found.items()} for part in range(2))
+    return values | {"margins": margins, "has_choices": False, "missing": 0}
+
+
+def _units(side: Loadout) -> Sequence[tuple[int, Fighter]]:
+    return side.units or ((1, side.fighter),)

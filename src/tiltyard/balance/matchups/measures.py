@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tiltyard import names
-from tiltyard.balance.matchups.bouts import Figures, Kind
+from tiltyard.balance.matchups.bouts import Figures, Kind, Study
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,7 @@ class Measure:
     words: str  # "{health}" stands for the system's word for it
     is_chance: bool = False
     in_battles: bool = False  # only a simulated battle gives it, even of one against one
+    study: Study = ""
 
     def title(self, health: str) -> str:
         return self.words.replace("{health}", health)
@@ -51,6 +52,10 @@ MEASURES = {
         Measure("all_down", "duel", "chance that everyone goes down", True, True),
         Measure("all_dead", "duel", "chance that everyone dies", True, True),
         Measure("toll", "duel", "share of {health} lost in a fight", True, True),
+        Measure("rolls", "duel", "rolls in a fight", False, True, "feel"),
+        Measure("idle_turns", "duel", "share of turns in which nothing happens", True, True, "feel"),
+        Measure("comebacks", "duel", "chance that the side that is behind comes back", True, True, "feel"),
+        Measure("first_blow", "duel", "points of score gained by going first", study="first_blow"),
     )
 }
 SCORE = MEASURES["score"]

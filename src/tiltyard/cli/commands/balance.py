@@ -33,7 +33,8 @@ VARIED = (
 )
 MEASURES = (
     "lost, lost_per_blow, landed, hurt, out, out_per_blow, attacks, blows, win, lose, draw, score or rounds; "
-    "a battle's any_down, dead_or_dying or toll; or an effect, such as bleeding or card=killed."
+    "a battle's any_down, dead_or_dying or toll; rolls, idle_turns, comebacks or first_blow; "
+    "or an effect, such as bleeding or card=killed."
 )
 
 Measure = Annotated[str, typer.Option("--measure", metavar="NAME", help=MEASURES)]
