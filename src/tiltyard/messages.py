@@ -85,6 +85,7 @@ PYTHON: Wording = {
     "import": 'Make one from it with tiltyard.import_sheet(SYSTEM, "all", {path!r}).',
     "export": "For a workbook, use tiltyard.export.",
     "simulate": _simulate,
+    "out_of_character": 'To have it, use prefer="out of character".',
     "best_tactics": 'A choice may change that: try tactics="best".',
     "match_column": "If the column {heading!r} gives {field}, add columns={{{heading!r}: {field!r}}}.",
     "match_columns": 'Match your own headings with columns={{"HEADING": "FIELD"}}.',

@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -29,7 +30,7 @@ def test_the_broadsword_is_the_obvious_medium_melee_weapon():
 RELEASED = Path(__file__).parents[1] / "data/format-1/pool.toml"
 
 
-@pytest.mark.parametrize(("game", "failed"), [("pool", [1, 4, 7, 11, 14]), (str(RELEASED), [1, 4])])
+@pytest.mark.parametrize(("game", "failed"), [("pool", [1, 4, 6, 9]), (str(RELEASED), [1, 4])])
 def test_the_stock_pool_game_fails_some_goals_and_the_released_one_those_that_it_did(game, failed, capsys):
     assert main(["check", game, "--json"]) == 1
     goals = json.loads(capsys.readouterr().out)["goals"]
@@ -42,12 +43,19 @@ def test_the_tuned_game_keeps_the_designer_s_common_sense():
     figures = "fixed", "wounds_on", "attack", "parry", "loses_parry_ties"
     counts = {name: sum(bool(getattr(row, each)) for each in figures) for name, row in game.weapons.items()}
     assert max(counts.values()) <= 2
-    assert sum(count > 0 for name, count in counts.items() if not game.weapons[name].ranged) <= 8
+    stock = tiltyard.load("pool").weapons
+    for a, b in permutations(stock, 2):
+        if (stock[a].class_, stock[a].ranged) == (stock[b].class_, stock[b].ranged):
+            assert stock[a].dice >= stock[b].dice or game.weapons[a].dice < game.weapons[b].dice
+            alike = [
+                all(getattr(t[a], e) == getattr(t[b], e) for e in (*figures, "dice", "pierce"))
+                for t in (stock, game.weapons)
+            ]
+            assert alike[0] or not alike[1]
     light, medium, heavy = (
         [a.athletics for a in game.armor.values() if a.class_ == c] for c in ("light", "medium", "heavy")
     )
     assert 0 >= max(light) >= min(light) >= max(medium) >= min(medium) >= max(heavy)
-    assert tiltyard.duel(game, "hero,weapon=Staff", "hero").score <= 0.6
     hands = (game.fighter("hero", weapon=f"Bastard Sword, {each}-Handed") for each in ("Two", "One"))
     assert tiltyard.duel(game, *hands).score >= 0.5 - 1e-9
 

@@ -58,10 +58,40 @@ def test_dice_move_by_the_smallest_step():
     assert edits(tiltyard.tune(spar(WEAPONS, bound(at_most=5.5)))) == {"sword.damage": "1d6+2"}
 
 
-def test_edited_rows_stay_distinct():
-    tuning = tiltyard.tune(spar(WEAPONS, bound(at_least=4.5)))
+def test_rows_keep_their_order_and_none_become_alike():
+    game = spar(WEAPONS, bound(at_least=6.4)).set({"fighters.pat.health": 20, "weapons.stick.damage": "1d4"})
+    tuning = tiltyard.tune(game)
     assert tuning.passed
-    assert len({(row.damage, row.aim) for row in tuning.game.weapons.values()}) == 3
+    sword, club, stick = (row.damage.distribution().mean for row in tuning.game.weapons.values())
+    assert sword > club > stick >= 6.4
+
+
+GUNS = """
+pistol = { damage = "1d4" }
+rifle = { damage = "1d6", cost = 1 }
+carbine = { damage = "1d6+1", cost = 1 }
+scope = { damage = "1d8", aim = 1, cost = 2 }
+cannon = { damage = "1d8+2", cost = 2 }
+"""
+
+
+def test_point_costs_are_tried_first_at_a_rate_that_is_written_with_them():
+    tuning = tiltyard.tune(spar(GUNS, FAIR))
+    assert {each.path[-1] for each in tuning.edits} == {"weapons.cost", "cost"}
+    assert tiltyard.check(spar(GUNS, FAIR).set({each.path: each.after for each in tuning.edits})).passed
+    assert tuning.game.weapons["pistol"].cost == 0
+    refused = tiltyard.tune(spar(GUNS, FAIR), refuse='balance.rates."weapons.cost"', budget=20)
+    assert not refused.game.balance.rates
+
+
+def test_a_special_rule_stays_with_its_row_but_for_a_table_that_says_it_is_out_of_character():
+    game = spar(GUNS).set({"goals": [goal("surer", rows="rifle", measure="landed", at_least=0.6)]})
+    tuning = tiltyard.tune(game, budget=200)
+    assert (tuning.passed, tuning.edits) == (False, [])
+    assert tuning.tables[-1].merits == ("out of character",)
+    assert "rifle gains the special rule aim." in repr(tuning)
+    assert edits(tiltyard.tune(game, budget=200, prefer="out-of-character")) == {"rifle.aim": 1}
+    assert edits(tiltyard.tune(game.set({"balance.ranges": {"weapons.*.aim": [0, 1]}}))) == {"rifle.aim": 1}
 
 
 @pytest.mark.slow
@@ -178,18 +208,20 @@ def test_a_stuck_search_opens_the_columns_that_no_row_fills_in_unless_they_are_l
         assert (tuning.passed, tuning.edits) == (False, [])
 
 
-def test_the_better_rows_pay_and_keep_their_figures():
+def test_no_cost_is_invented_to_escape_domination_but_in_a_table_out_of_character():
     armor = "[armor]\ncloth = { soak = 1 }\nmail = { soak = 2 }\nplate = { soak = 3 }\n"
-    game = spar(PAIR, armor + UNDOMINATED)
-    assert edits(tiltyard.tune(game)) == {"mail.cost": 1, "plate.cost": 2}
-    locked = tiltyard.tune(game.set({"balance.locked": "armor.*.cost"}))
-    assert not any(name.endswith("cost") for name in edits(locked))
+    game = spar(PAIR, "[balance]\nlocked = 'weapons'\n" + armor + UNDOMINATED)
+    tuning = tiltyard.tune(game)
+    assert (tuning.passed, tuning.edits) == (False, [])
+    other = tuning.tables[-1]
+    assert (edits(other), other.check.passed) == ({"mail.cost": 1, "plate.cost": 2}, True)
+    assert other.gives_up == ["It sets armor apart by cost, which no fight reads and no rate values."]
 
 
 def test_a_drawback_that_the_table_has_comes_before_cost():
     weapons = 'sword = { damage = "1d6+1", weight = 1 }\nclub = { damage = "1d6", weight = 1 }'
-    tuning = tiltyard.tune(spar(weapons, UNDOMINATED.replace("armor", "weapons")))
-    assert edits(tuning) in ({"sword.weight": 2}, {"club.weight": 0})
+    game = spar(weapons, UNDOMINATED.replace("armor", "weapons")).set({"balance.rates.weight": "1%"})
+    assert edits(tiltyard.tune(game)) in ({"sword.weight": 2}, {"club.weight": 0})
 
 
 @pytest.mark.slow
@@ -197,7 +229,7 @@ def test_edits_that_meet_no_goal_are_not_kept():
     tuning = tiltyard.tune(spar(PAIR, bound(at_least=50)))
     assert tuning.edits == []
     assert repr(tuning).startswith("No edit tried meets a further goal")
-    assert 'No table tried meets "at_least".' in repr(tuning)
+    assert 'No table tried in character meets "at_least".' in repr(tuning)
 
 
 @pytest.mark.slow
@@ -222,7 +254,8 @@ def goal(name, **fields):
 
 
 def test_the_main_figure_comes_before_a_new_modifier_and_a_refused_edit_is_not_made():
-    game = spar(f'{PAIR}\nfoil = {{ damage = "1d4", aim = 1 }}')
+    game = spar('club = { damage = "1d6" }\nfoil = { damage = "1d4", aim = 1 }\npin = { damage = "1" }')
+    game = game.set({"balance.ranges": {"weapons.*.aim": [0, 3]}})
     game = game.set({"goals": [goal("harder", rows="club", measure="lost", at_least=2.6)]})
     assert edits(tiltyard.tune(game)) == {"club.damage": "1d6+2"}
     again = tiltyard.tune(game, refuse=["weapons.club.damage"])
@@ -240,6 +273,7 @@ def test_a_column_of_penalties_gets_no_bonus_unless_a_range_allows_it():
 
 def test_each_edit_says_why_it_was_made():
     game = spar(PAIR, "[balance]\nlocked = 'weapons.club'\n" + FAIR.replace('"duplicate", "dominated", ', ""))
+    game = game.set({"weapons.sword.damage": "1d6+3", "weapons.sword.aim": -1, "weapons.club.damage": "1d4"})
     why = {each.path[1:]: each.reason for each in tiltyard.tune(game).edits}
     assert "sword was the obvious choice and made a trap of club, so this makes it weaker." in why.values()
     (edit,) = tiltyard.tune(spar(WEAPONS, bound(at_most=5.5))).edits
@@ -262,6 +296,7 @@ def test_the_tables_on_offer_all_pass_and_each_has_the_merit_that_it_claims():
         'club = { damage = "1d8" }\naxe = { damage = "1d10", aim = -1 }\nmace = { damage = "2d4" }'
     )
     game = spar(weapons).set({"goals": [goal("fair", forbid=["duplicate", "trap"])]})
+    game = game.set({"balance.ranges": {"weapons.*.aim": [-2, 3]}})
     tuning = tiltyard.tune(game, prefer="simplest")
     best = {merit: table for table in tuning.tables for merit in table.merits}
     assert len({repr(table.edits) for table in tuning.tables}) == len(tuning.tables) > 1
@@ -333,4 +368,4 @@ def test_a_file_that_cannot_be_written_is_refused_before_the_search(in_folder, m
 def test_many_rows_out_of_bounds_are_each_mended_within_a_small_budget():
     weapons = "\n".join(f'w{n} = {{ damage = "{n + 4}", shape = "s{n}" }}' for n in range(4))
     tuning = tiltyard.tune(spar(weapons, bound(at_most=4)).set({"weapons.w0.damage": "5"}), budget=200)
-    assert (tuning.passed, set(edits(tuning).values())) == (True, {"4"})
+    assert (tuning.passed, list(edits(tuning).values())) == (True, ["2", "2", "3", "4"])

@@ -1,31 +1,36 @@
-"""Few, small edits that meet a game's goals, as up to three different tables."""
+"""Few, small edits that meet a game's goals, as a few different tables."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
 from tiltyard import names
-from tiltyard.balance.check import Check
+from tiltyard.balance.check import Check, dry_run
 from tiltyard.balance.diff import Edit, edits_between
 from tiltyard.balance.judging import columns, goals
 from tiltyard.balance.matchups.answer import Answer
 from tiltyard.balance.matchups.bouts import tossed
 from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import gear_tables, is_bare
+from tiltyard.balance.tuning.cells import Path
+from tiltyard.balance.tuning.edit_sets import EditSet
 from tiltyard.balance.tuning.evaluator import Evaluation
+from tiltyard.balance.tuning.going_rate import going_rates
 from tiltyard.balance.tuning.reasons import reasons
 from tiltyard.balance.tuning.tuner import Tuner
 from tiltyard.errors import LimitError
+from tiltyard.games import phrases
 from tiltyard.games.game import Game, GameLike, load, rows_of
 from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json
 
 BUDGET = 5_000
 MOST_BUDGET = 1_000_000
-Merit = Literal["fewest edits", "simplest", "most even", "most goals met", "nearest"]
-PREFERABLE: tuple[Merit, ...] = ("fewest edits", "simplest", "most even", "nearest")
+Merit = Literal["fewest edits", "simplest", "most even", "most goals met", "nearest", "out of character"]
+PREFERABLE: tuple[Merit, ...] = ("fewest edits", "simplest", "most even", "nearest", "out of character")
+ADDED_RATE = "Costs count only at a rate. At {}, their span about pays for that of the rows."
 MORE_EVEN = 0.003  # of score: any less is no reason to offer another table
 
 
@@ -57,6 +62,8 @@ class Proposal:
     """In the whole game's weapons and armor."""
     lopsided: float | None
     """The score in a class's most lopsided matchup, averaged over the classes that the goals compare."""
+    gives_up: list[str]
+    """How it departs from the character of the game's tables, if it does."""
 
     def to_json(self) -> Json:
         return {
@@ -65,6 +72,7 @@ class Proposal:
             "check": self.check and self.check.to_json(),
             "modifiers": self.modifiers,
             "lopsided": self.lopsided,
+            "gives_up": self.gives_up,
         }
 
 
@@ -73,18 +81,22 @@ class Tuning(Answer):
         self, game: Game, cache: MatchupCache, seed: int, budget: int, refused: Sequence[str], prefer: str
     ) -> None:
         super().__init__(game, cache)
-        tuner = self._tuner = Tuner(game, cache, seed, budget, refused)
+        self._cache, self._cells = cache, [each for each in refused if phrases.path(each)[0] != "balance"]
+        self._rates: dict[Path, str] = {}  # those that the tuning adds to the game's settings
+        self._tuners = [Tuner(game, cache, seed, budget, self._cells)]
         self.interrupted, self.tables = True, list[Proposal]()
         """The tables on offer. `game`, `edits` and `after` are those of the one preferred."""
+        self._untuned: Evaluation | None = None
         with suppress(KeyboardInterrupt):
-            tuner.run()
-            self.tables, self.interrupted = self._offered(), False
+            self._search(seed, budget, may_add_rates=len(self._cells) == len(refused))
+            self.interrupted = False
+        tuner = self._tuner
         self.tables = self.tables or [self._best_so_far()]
         super().__init__(game, cache)  # again, now that its fights have been fought
         self._chosen = next((each for each in self.tables if prefer in each.merits), self.tables[0])
         self.game = self._chosen.game
         """The tuned game, to `save`."""
-        self.edits, self.before = self._chosen.edits, self._check(tuner.first)
+        self.edits, self.before = self._chosen.edits, self._check(self._untuned)
         self.after = self._chosen.check
         """None if it was interrupted before these edits were checked."""
         self.passed = bool(self.after and self.after.passed)
@@ -96,11 +108,45 @@ class Tuning(Answer):
         self.seed, self.budget, self.evaluations, self.refused = (
             seed,
             budget,
-            tuner.evaluator.spent,
+            sum(each.evaluator.spent for each in self._tuners),
             list(refused),
         )
         self._tunable = len(tuner.space.cells)
-        del self._tuner  # with all its estimates
+        del self._tuners, self._cache, self._untuned  # with all their estimates
+
+    @property
+    def _tuner(self) -> Tuner:
+        """The one that keeps the tables' character."""
+        return self._tuners[0]
+
+    def _search(self, seed: int, budget: int, may_add_rates: bool) -> None:
+        cache, tuner = self._cache, self._tuner
+        dry_run(cache, tuner.game)
+        cache.total += budget
+        self._untuned = first = tuner.evaluator.exactly(())
+        priced = {
+            cell.row[0] for cell in tuner.space.cells if cell.column[1] == "cost" and not cell.is_unvalued
+        }
+        if (
+            may_add_rates
+            and first.shortfall
+            and (rates := going_rates(tuner.evaluator.exact, tuner.game, priced))
+        ):
+            self._rates, self._tuners = (
+                rates,
+                [Tuner(self._game.set(rates), cache, seed, budget, self._cells)],
+            )
+        self._tuner.run()
+        self.tables = self._offered()
+        kept, left = self._tuner.final or self._tuner.first or first, budget - self._tuner.evaluator.spent
+        if kept.shortfall and left > 1:
+            self._tuners.append(free := Tuner(self._tuner.game, cache, seed, left, self._cells, free=True))
+            free.run()
+            if free.final and free.final.standing[:2] < kept.standing[:2]:
+                found = self._proposal(free, free.final, "out of character")
+                self.tables = (
+                    [*self.tables, found] if found.gives_up else [replace(found, merits=("fewest edits",))]
+                )
 
     def _preferring(self, table: Proposal) -> "Tuning":
         """The same tuning, with another of its `tables` as the one preferred."""
@@ -127,11 +173,13 @@ class Tuning(Answer):
             return [self._best_so_far()]
         if final.shortfall:
             if tuner.nearest.rank[0] >= final.rank[0]:
-                return [self._proposal(final, "most goals met", "nearest")]
-            return [self._proposal(final, "most goals met"), self._proposal(tuner.nearest, "nearest")]
-        found = list(
-            map(self._proposal, {each.edits: each for each in (final, *tuner.alternatives)}.values())
-        )
+                return [self._proposal(tuner, final, "most goals met", "nearest")]
+            return [
+                self._proposal(tuner, final, "most goals met"),
+                self._proposal(tuner, tuner.nearest, "nearest"),
+            ]
+        distinct = {each.edits: each for each in (final, *tuner.alternatives)}
+        found = [self._proposal(tuner, each) for each in distinct.values()]
         fewest = min(found, key=lambda each: len(each.edits))
         simplest = min([fewest, *found], key=lambda each: each.modifiers)
         evenest = min(found, key=lambda each: (each.lopsided or 0) - MORE_EVEN * (each in (fewest, simplest)))
@@ -139,32 +187,33 @@ class Tuning(Answer):
         tables = {id(each): each for each in winners.values()}.values()
         return [replace(t, merits=tuple(merit for merit in winners if winners[merit] is t)) for t in tables]
 
-    def _proposal(self, result: Evaluation, *merits: Merit) -> Proposal:
-        tuner = self._tuner
-        game = tuner.space.applied(result.edits, self._game)
-        why = reasons(tuner.evaluator, tuner.first or result, result)
-        edits = [
-            TunedEdit(e.path, e.before, e.after, why.get(e.path, "")) for e in edits_between(self._game, game)
-        ]
+    def _proposal(self, tuner: Tuner, result: Evaluation, *merits: Merit) -> Proposal:
+        game, edits = self._edited(
+            tuner, result.edits, reasons(tuner.evaluator, self._untuned or result, result)
+        )
+        gives_up = list(tuner.space.character.departures(dict(result.edits)))
         lopsided = tuner.lopsidedness(result)
-        return Proposal(merits, game, edits, self._check(result), self._modifiers(game), lopsided)
+        return Proposal(merits, game, edits, self._check(result), self._modifiers(game), lopsided, gives_up)
+
+    def _edited(self, tuner: Tuner, made: EditSet, why: Mapping[Path, str]) -> tuple[Game, list[TunedEdit]]:
+        game = tuner.space.applied(made, self._game.set(self._rates))
+        edits = [TunedEdit(path, None, rate, ADDED_RATE.format(rate)) for path, rate in self._rates.items()]
+        cells = edits_between(self._game, game)
+        return game, edits + [TunedEdit(e.path, e.before, e.after, why.get(e.path, "")) for e in cells]
 
     def _best_so_far(self) -> Proposal:
         """What there is to show without searching any further. A second interruption skips the reasons."""
         tuner, evaluator = self._tuner, self._tuner.evaluator
         kept = tuner.final or evaluator.unchecked or evaluator.best or tuner.first
-        game = tuner.space.applied(kept.edits if kept else (), self._game)
         why = {}
         with suppress(KeyboardInterrupt):
-            why = reasons(evaluator, tuner.first or kept, kept) if kept else {}
-        edits = [
-            TunedEdit(e.path, e.before, e.after, why.get(e.path, "")) for e in edits_between(self._game, game)
-        ]
+            why = reasons(evaluator, self._untuned or kept, kept) if kept else {}
+        game, edits = self._edited(tuner, kept.edits if kept else (), why)
         is_checked = (
             kept and (tuner.final or not evaluator.unchecked) and len(kept.findings) == len(tuner.game.goals)
         )
         return Proposal(
-            (), game, edits, self._check(kept if is_checked else None), self._modifiers(game), None
+            (), game, edits, self._check(kept if is_checked else None), self._modifiers(game), None, []
         )
 
     def _check(self, result: Evaluation | None) -> Check | None:
@@ -194,7 +243,8 @@ def tune(
     """Search for few, small edits that meet the goals, trying at most `budget` tables.
 
     `refuse` names cells to leave alone, such as "weapons.Mace.dice". `prefer` picks among the tables found:
-    "fewest edits", "simplest" or "most even"; or, if none meets the goals, "nearest".
+    "fewest edits", "simplest" or "most even"; or, if none meets the goals, "nearest", or "out of character"
+    for one that meets more of them by reordering rows, sharing out special rules or inventing costs.
     A KeyboardInterrupt, from Ctrl-C or from `progress`, ends the search and keeps the best so far.
     """
     if not 1 <= budget <= MOST_BUDGET:

@@ -42,6 +42,7 @@ TERMINAL: Wording = {
     ),
     "export": "For a workbook, use tiltyard export.",
     "simulate": _simulate,
+    "out_of_character": "To write it, add --prefer out-of-character.",
     "best_tactics": "A choice may change that: try --tactics best.",
     "match_column": 'If the column "{heading}" gives {field}, add --map "{heading}={field}".',
     "match_columns": 'Match your own headings with --map "HEADING=FIELD".',

@@ -1,14 +1,15 @@
 """The cells that tuning may change, and the values that each may take."""
 
+import dataclasses
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, Literal
 
 from tiltyard import dice, names
 from tiltyard.balance.judging import rates
-from tiltyard.balance.judging.columns import level, modifier_fields
+from tiltyard.balance.judging.columns import is_set, level, modifier_fields
 from tiltyard.balance.matchups import groups
 from tiltyard.balance.matchups.loadouts import gear_tables, is_bare, rows_named
 from tiltyard.balance.vary import steps
@@ -41,10 +42,19 @@ class Cell:
     is_price: bool  # a drawback with a rate, in a unit so fine that the size of an edit does not matter
     signs: tuple[float, float]  # the range that keeps to the signs that its column has
     unmodified: float | None  # for a modifier, the level at which the row does not have it
+    is_main: bool  # its column is one that ranks the rows, and neither a drawback nor a special rule
+    special: Literal["shared", "unused", ""]  # if its column is a special rule: whether some row has it
+    usual: float  # the level of a row that leaves the column out
+    is_unvalued: bool  # a drawback that no fight reads, and that no rate, goal or cost gives a meaning
+    _levels: dict[Shift, float] = dataclasses.field(default_factory=dict)
 
     @property
     def row(self) -> Path:
         return self.path[:-1]
+
+    @property
+    def column(self) -> tuple[str, str]:
+        return self.path[0], self.path[-1]
 
     @property
     def unmoved(self) -> Shift:
@@ -66,6 +76,22 @@ class Cell:
             return None
         value = steps.stepped(value, shift[0])
         return bool(value) if isinstance(self.start, bool) else value
+
+    def parsed(self, shift: Shift) -> Any:
+        """The value as a row holds it."""
+        value = self.value(shift)
+        if isinstance(self.start, dice.Dice):
+            return dice.parse(str(value))
+        return Fraction(value) if isinstance(self.start, Fraction) else value
+
+    def level(self, shift: Shift) -> float:
+        if shift not in self._levels:
+            self._levels[shift] = level(self.parsed(shift) if any(shift) else self.start)
+        return self._levels[shift]
+
+    def has_rule(self, shift: Shift) -> int:
+        """For a special rule: 1 if the row has it as a bonus, -1 as a penalty, and 0 if it lacks it."""
+        return (self.level(shift) > self.usual) - (self.level(shift) < self.usual)
 
     def step(self, shift: Shift, axis: int, by: int) -> Shift | None:
         """A shift with one component moved, and further if the cell begins out of range."""
@@ -100,6 +126,7 @@ def tunable(game: Game, refused: Sequence[str] = ()) -> list[Cell]:
     given = [(_matches(game, each, "balance.ranges"), bounds) for each, bounds in game.balance.ranges.items()]
     for paths, bounds in sorted(given, key=lambda each: -len(each[0])):
         ranges |= dict.fromkeys(paths, bounds)
+    opened = {path for paths, _ in given for path in paths}
     locked = {path for pattern in game.balance.locked for path in _matches(game, pattern, "balance.locked")}
     locked |= {path for pattern in refused for path in _matches(game, pattern, "the refused edit")}
     spare = {path: bounds for path, bounds in spare.items() if path not in ranges}
@@ -112,6 +139,7 @@ def tunable(game: Game, refused: Sequence[str] = ()) -> list[Cell]:
         most = min(most, 1 if field.kind == "flag" else math.inf if field.most is None else field.most)
         if path not in locked and start is not None:
             column = traits[path[0], path[-1]]
+            column = column | {"special": "", "is_unvalued": False} if path in opened else column
             found.append(Cell(path, start, least, most, _weight(game, path), path in spare, **column))
     return found
 
@@ -159,15 +187,31 @@ def _matters(game: Game, field: schema.Field) -> bool:
 
 def _column_traits(game: Game, path: Path) -> dict[str, Any]:
     table, field = path[0], _field(game, path)
-    is_gear, unmodified = table in gear_tables(game), None
-    if is_gear and field in modifier_fields(game, table) and (default := field.default) is not None:
-        unmodified = level(dice.parse(str(default)) if field.kind == "dice" else Fraction(default))
+    is_gear = table in gear_tables(game)
+    is_modifier = is_gear and field in modifier_fields(game, table) and field.default is not None
+    unmodified = _default_level(field) if is_modifier else None
+    rows = [row for row in rows_of(game, table).values() if not is_bare(row)] if table in TABLES else []
+    holders = sum(is_set(row, field) for row in rows)
+    is_rare = holders * 2 < len(rows) and not (field.essential or field.required)
+    is_special = is_gear and not field.drawback and (is_modifier or is_rare or field.kind == "flag")
+    is_rated = is_gear and bool(rates.given(game, table).get(field.name))
+    is_named = any(g.table == table and g.column and names.match(g.column, [field.name]) for g in game.goals)
+    is_outside = bool(field.drawback) and (not field.in_fights or field.name == "cost")
     return {
         "worse_step": rates.WORSE_STEP.get(field.drawback or "", 0),
-        "is_price": is_gear and field.kind == "number" and bool(rates.given(game, table).get(field.name)),
+        "is_price": is_gear and (field.kind == "number" or field.name == "cost") and is_rated,
         "signs": _signs(field, list(_levels(game, table, field).values()) if table in TABLES else [-1, 1]),
         "unmodified": unmodified,
+        "is_main": table in TABLES and not (field.drawback or is_special),
+        "special": ("shared" if holders else "unused") if is_special else "",
+        "usual": _default_level(field),
+        "is_unvalued": is_outside and not (is_rated or is_named or (field.name == "cost" and holders > 0)),
     }
+
+
+def _default_level(field: schema.Field) -> float:
+    default = field.default or 0
+    return level(dice.parse(str(default)) if field.kind == "dice" else Fraction(default))
 
 
 def _weight(game: Game, path: Path) -> float:

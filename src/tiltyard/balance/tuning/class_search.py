@@ -8,6 +8,7 @@ whatever goes wrong is ruled out for the next proposal.
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import cycle
 
 import numpy as np
@@ -126,7 +127,9 @@ class ClassSearch:
         clashes = np.any(
             [self._clashes(game.goals[number], each) for number, each in strengths.items()], axis=0
         )
-        if table not in allow_duplicates(game):
+        if not self.space.is_free:
+            clashes |= self._departures()
+        elif table not in allow_duplicates(game):
             clashes |= (self.kinds[:, None] == self.kinds) & np.array([bool(each) for each in self.edits])
         most_modified, is_modified = self._modified(made)
         versions = list(
@@ -151,12 +154,26 @@ class ClassSearch:
             self.rest, [(self.group.table, name) for name in rows_of(game, self.group.table)]
         )
         for at, row in enumerate(self.rows):
-            for edits in self.space.versions(row, most):
+            for edits in self.space.versions(row, most, partial(self._suits_the_rest, row)):
                 with skipping_invalid():
                     loadouts = self.evaluator.version(joined(others, edits))
                     if not any(columns.breaks(loadouts.game, goal, row[1]) for goal in on_paper):
                         made[at, edits] = loadouts
         return made
+
+    def _suits_the_rest(self, row: Path, edits: EditSet) -> bool:
+        return not self.space.departs(joined(self.rest, edits), [each for each in self.rows if each != row])
+
+    def _departures(self) -> Flags:
+        """For each two versions, whether together they would lose the table's character."""
+        versions = [
+            (self.rows[row], dict(edits)) for row, edits in zip(self.row_of.tolist(), self.edits, strict=True)
+        ]
+        unedited = {row: self.kinds[at] for at, (row, edits) in enumerate(versions) if not edits}
+        before = np.array([unedited.get(row, -1 - self.rows.index(row)) for row, _ in versions])
+        newly_alike = (self.kinds[:, None] == self.kinds) & (before[:, None] != before)
+        found: Flags = newly_alike | self.space.character.disorder(versions)
+        return found
 
     def _goals(self) -> list[Goal]:
         wanted = (self.evaluator.game.goals[number] for number in self.evaluator.wanted)

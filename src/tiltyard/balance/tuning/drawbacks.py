@@ -8,8 +8,9 @@ from itertools import pairwise, product
 import numpy as np
 
 from tiltyard.balance.judging import columns, comparisons, goals, rates
+from tiltyard.balance.judging.equilibrium import Floats
 from tiltyard.balance.judging.findings import ranks
-from tiltyard.balance.judging.score_matrix import score_matrices
+from tiltyard.balance.judging.score_matrix import ScoreMatrix, score_matrices
 from tiltyard.balance.tuning.cells import Path
 from tiltyard.balance.tuning.edit_sets import EditSet
 from tiltyard.balance.tuning.evaluator import Evaluation, Evaluator, Part
@@ -63,14 +64,20 @@ def _fair_prices(evaluator: Evaluator, edits: EditSet, part: Part) -> Iterator[E
         return
     loadouts = goals.under_options(evaluator.loadouts(edits), goal)
     group = next(each for each in comparisons.groups_of(loadouts.game, goal) if each.title == part[1])
-    scores = np.clip(score_matrices(evaluator.judge, loadouts, [group])[0].mean, SURE, 1 - SURE)
-    leads = np.log(scores / (1 - scores)).mean(axis=1)  # the least-squares fit of a strength to each row
+    leads = strengths(score_matrices(evaluator.judge, loadouts, [group])[0])
     rows = [(group.table, row) for row in group.rows]
     for field, rate in rated.items():
         weight = rates.in_log_odds(rate)
         for unit, kept in product(_round_units(weight), np.sort(leads)):
             steps = [unit * round((lead - kept) / weight / unit) for lead in leads.tolist()]
             yield evaluator.space.with_drawback(edits, field, dict(zip(rows, steps, strict=True)))
+
+
+def strengths(matrix: ScoreMatrix) -> Floats:
+    """The least-squares fit of a strength, in log odds, to each row of a class."""
+    scores = np.clip(matrix.mean, SURE, 1 - SURE)
+    found: Floats = np.log(scores / (1 - scores)).mean(axis=1)
+    return found
 
 
 def _round_units(weight: float) -> list[int]:

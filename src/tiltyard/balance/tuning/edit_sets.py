@@ -2,10 +2,11 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from tiltyard.balance.matchups.loadouts import figures
 from tiltyard.balance.tuning.cells import Cell, Path, Shift
+from tiltyard.balance.tuning.character import Character
 from tiltyard.games.game import Game, rows_of
 
 EditSet = tuple[tuple[int, Shift], ...]
@@ -17,8 +18,12 @@ ANY_MODIFIER = 12  # likewise, when the simplest table is sought; taking one awa
 
 
 class EditSpace:
-    def __init__(self, cells: Sequence[Cell], seed: int) -> None:
-        self.cells, self.random = cells, random.Random(seed)
+    """Unless it is `free`, only the edits that keep the tables' character are valid."""
+
+    def __init__(self, game: Game, cells: Sequence[Cell], seed: int, *, free: bool) -> None:
+        self.cells, self.random, self.is_free = cells, random.Random(seed), free
+        self.character = Character(game, cells)
+        self.allowed = [at for at in range(len(cells)) if free or self.character.allows(at)]
         self.rows: dict[Path, list[int]] = {}  # the cells that are open to the search
         self.seeks_simplest = False
         self._costs: dict[tuple[int, Shift], tuple[float, int]] = {}
@@ -26,7 +31,7 @@ class EditSpace:
 
     def open(self, *, spare: bool) -> bool:
         """Let the search edit the usual cells, or the spare ones too. Says whether there were any."""
-        found = [at for at, cell in enumerate(self.cells) if cell.is_spare == spare]
+        found = [at for at in self.allowed if self.cells[at].is_spare == spare]
         for at in found:
             self.rows.setdefault(self.cells[at].row, []).append(at)
         return bool(found)
@@ -46,6 +51,16 @@ class EditSpace:
             total += cost + (ANY_MODIFIER * added if self.seeks_simplest else NEW_MODIFIER * (added > 0))
         return total
 
+    def departs(self, edits: EditSet, ignoring: Sequence[Path] = ()) -> bool:
+        return not self.is_free and any(self.character.departures(dict(edits), ignoring))
+
+    def in_order(self, edits: EditSet, rows: Sequence[Path]) -> EditSet:
+        """With other rows pushed along, so that these rows' edits keep the order of their columns."""
+        shifts = dict(edits)
+        for at, _ in edits if not self.is_free else ():
+            shifts = self.character.in_order(shifts, at) if self.cells[at].row in rows else shifts
+        return _edit_set(shifts)
+
     def makes_duplicates(self, edits: EditSet, game: Game) -> bool:
         """Whether, in the game that it made, a row that it edited is just like another.
 
@@ -64,7 +79,12 @@ class EditSpace:
 
     def one_more(self, edits: EditSet, rows: Sequence[Path]) -> list[EditSet]:
         """With one cell of these rows moved a little. The cheapest first."""
-        return self._moved(edits, [at for row in dict.fromkeys(rows) for at in self.rows.get(row, ())])
+        found = (
+            self.in_order(each, [row])
+            for row in dict.fromkeys(rows)
+            for each in self._moved(edits, self.rows.get(row, ()))
+        )
+        return sorted(dict.fromkeys(found), key=self.cost)
 
     def one_more_drawback(self, edits: EditSet, rows: Sequence[Path]) -> list[EditSet]:
         """With one drawback of these rows moved a little."""
@@ -72,7 +92,7 @@ class EditSpace:
 
     def drawbacks(self, row: Path) -> dict[str, int]:
         """A row's open drawbacks, by field. If it has none, its spare ones."""
-        found = [at for at, cell in enumerate(self.cells) if cell.worse_step and cell.row == row]
+        found = [at for at in self.allowed if self.cells[at].worse_step and self.cells[at].row == row]
         found = [at for at in found if at in self.rows.get(row, ())] or found
         return {self.cells[at].path[-1]: at for at in found}
 
@@ -95,8 +115,8 @@ class EditSpace:
                 found += [_edit_set({**shifts, at: shift}) for shift in moved if shift]
         return sorted(dict.fromkeys(found), key=self.cost)
 
-    def versions(self, row: Path, most: int) -> list[EditSet]:
-        """The cheapest ways to edit one row, and to leave it be."""
+    def versions(self, row: Path, most: int, allows: Callable[[EditSet], bool] = bool) -> list[EditSet]:
+        """The cheapest ways to edit one row, and to leave it be. Each cell's edit must pass `allows`."""
         found: list[EditSet] = [()]
         for at in sorted(self.rows.get(row, ())):
             moves = self._moved((), [at])
@@ -106,6 +126,7 @@ class EditSpace:
                         [*moves, *(each for move in moves for each in self._moved(move, [at]) if each)]
                     )
                 )
+            moves = list(filter(allows, moves))
             found = sorted([*found, *(edits + move for edits in found for move in moves)], key=self.cost)[
                 :most
             ]
@@ -124,7 +145,7 @@ class EditSpace:
             stride = self.random.randint(1, 1 + int(cell.most - cell.least) // 4)
             by = choose((-1, 1)) * choose((1, 1, 1, stride))
             shifts[at] = cell.step(now, axis, by) or cell.step(now, axis, -by) or now
-        return _edit_set(shifts)
+        return self.in_order(_edit_set(shifts), [row])
 
     def smaller(self, edits: EditSet) -> Iterator[EditSet]:
         """Each edit left out, then each made one step smaller."""

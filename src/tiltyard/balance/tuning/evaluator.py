@@ -60,6 +60,7 @@ class Evaluator:
         self.unchecked: Evaluation | None = None
         self.judge: Measurer = exact
         self.end = 0  # the count of evaluations at which the present work stops
+        self.most_duels = math.inf  # likewise, of duels fought
         self._tried: set[EditSet] = set()
         self._versions: dict[EditSet, Loadouts] = {}
         self._failures: dict[tuple[EditSet, Part], list[Finding] | None] = {}
@@ -71,7 +72,7 @@ class Evaluator:
 
     @property
     def has_budget(self) -> bool:
-        return self.spent < self.end
+        return self.spent < self.end and self.exact.duels < self.most_duels
 
     def use_surrogate(self, wanted: bool = True) -> bool:
         """From now on judge by the surrogate, if it is wanted and fits well. Says whether it will."""
@@ -142,8 +143,10 @@ class Evaluator:
         return self._versions[edits]
 
     def _valid(self, edits: EditSet) -> Loadouts:
+        if self.space.departs(edits):
+            raise TiltyardError("an edit must keep the table's character.")
         loadouts = self.loadouts(edits)
-        if self.space.makes_duplicates(edits, loadouts.game):
+        if self.space.is_free and self.space.makes_duplicates(edits, loadouts.game):
             raise TiltyardError("an edit may not make two rows alike.")
         return loadouts
 

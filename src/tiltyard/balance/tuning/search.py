@@ -33,9 +33,9 @@ class Search:
         evaluator, end = self.evaluator, self.evaluator.spent + allowed
         evaluator.wanted, evaluator.best = wanted, None
         best = now = evaluator.exactly(start)
-        is_estimated, checked = True, {start}
+        is_estimated, checked, most_duels = True, {start}, evaluator.most_duels
         for _ in range(MOST_ROUNDS):
-            if not best.shortfall or evaluator.spent >= end:
+            if not best.shortfall or evaluator.spent >= end or evaluator.exact.duels >= evaluator.most_duels:
                 break
             is_estimated = evaluator.use_surrogate(is_estimated)
             edits = self._repair_all(now, end).edits
@@ -44,9 +44,12 @@ class Search:
                 best = better(best, now := evaluator.exactly(edits))
             elif is_estimated:
                 is_estimated, now, end = False, best, min(end, evaluator.spent + exact_allowed)
+                evaluator.most_duels = (
+                    most_duels + 2 * evaluator.exact.duels
+                ) / 3  # leaves some for other goals
             else:
                 break
-        self.evaluator.end = end
+        evaluator.end, evaluator.most_duels = end, most_duels
         return best if best.shortfall else self._pruned_exactly(best)
 
     def trimmed(self, best: Evaluation, allowed: int) -> Evaluation:
@@ -102,7 +105,7 @@ class Search:
 
     def _drawbacks(self, start: Evaluation, part: Part) -> Iterator[Evaluation]:
         found = dict.fromkeys(drawbacks.repairs(self.evaluator, start, part))
-        return self.evaluator.each(sorted(found, key=self.space.cost), part)
+        return self.evaluator.each(sorted(found, key=self.space.cost))
 
     def _single_edits(self, start: Evaluation, part: Part) -> Iterator[Evaluation]:
         rows = _in_all(self._blamed(start, part), start.failures(part))
@@ -116,7 +119,9 @@ class Search:
             return
         for row in rows:
             for version in takewhile(lambda _: evaluator.has_budget, space.versions(row, MOST_VERSIONS)):
-                found = evaluator.failures(tried := joined(space.without(edits, [row]), version), part)
+                found = evaluator.failures(
+                    tried := space.in_order(joined(space.without(edits, [row]), version), [row]), part
+                )
                 if found is not None and all(each.blamed[0] != row for each in found):
                     edits = tried
                     break

@@ -33,10 +33,12 @@ class ExactResults:
     def __init__(self, cache: MatchupCache) -> None:
         self.cache, self.built = cache, cache.built
         self.known: dict[tuple[Measure, str], dict[Key, tuple[Pair, float]]] = {}
+        self.duels = 0
 
     def measure(self, measure: Measure, pairs: Sequence[Pair], given: Given = ()) -> list[float]:
         known = self.known.setdefault((measure, repr(given)), {})
         new = [pair for pair in pairs if _key(pair) not in known]
+        self.duels += len(new) * (measure.kind == "duel")
         for pair, value in zip(new, self.cache.measure(measure, new, given), strict=True):
             known[_key(pair)] = pair, value
         return [known[_key(pair)][1] for pair in pairs]

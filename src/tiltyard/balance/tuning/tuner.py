@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import combinations
 from statistics import fmean
 
-from tiltyard.balance.check import dry_run, with_goals
+from tiltyard.balance.check import with_goals
 from tiltyard.balance.judging import comparisons
 from tiltyard.balance.judging.goals import under_options
 from tiltyard.balance.judging.score_matrix import Group, score_matrices
@@ -20,8 +20,11 @@ from tiltyard.games.game import Game
 from tiltyard.games.goals import Goal
 
 KEPT_BACK = 5  # one part in so many of the budget is kept from each search, for what may follow it
+FREE_PART = 4  # likewise, for a search that may depart from the tables' character
 SLOW_EVALUATIONS = 10  # the most that are spent without estimates, on a game of large fights
 BATTLE_EVALUATIONS = 400  # the most for one search, if each means simulating battles
+# A search stops at so many times the duels that checking the goals takes, and so many more.
+TIMES_THE_DUELS, MORE_DUELS, MORE_SMALL_DUELS = 4, 600, 3_000
 LEAST_SEARCH = 30  # evaluations, for a search that fails to say anything about a conflict
 MOST_CONFLICTING = 5  # goals, in the sets that are searched for a conflict
 
@@ -32,10 +35,18 @@ class Tuner:
     """Its attributes hold the best so far, whenever it is interrupted."""
 
     def __init__(
-        self, game: Game, cache: MatchupCache, seed: int, budget: int, refused: Sequence[str]
+        self,
+        game: Game,
+        cache: MatchupCache,
+        seed: int,
+        budget: int,
+        refused: Sequence[str],
+        *,
+        free: bool = False,
     ) -> None:
+        """A `free` tuner need not keep the tables' character, and looks for one table only."""
         self.game, self.cache, self.budget = with_goals(game), cache, budget
-        self.space = EditSpace(cells.tunable(self.game, refused), seed)
+        self.space = EditSpace(self.game, cells.tunable(self.game, refused), seed, free=free)
         self.evaluator = Evaluator(self.game, self.space, ExactResults(cache))
         self.first: Evaluation | None = None
         self.final: Evaluation | None = None  # meets the most goals, and has no edit that meets none
@@ -47,22 +58,27 @@ class Tuner:
         self._unmet: list[Goals] = []  # the sets that were searched for in vain
 
     def run(self) -> None:
-        dry_run(self.cache, self.game)
-        self.cache.total += self.budget
         self.first = self.evaluator.exactly(())
-        if not self.first.shortfall or not self.space.cells:
+        if not self.first.shortfall or not self.space.allowed:
             return
         self._note(self.first)
+        more = MORE_SMALL_DUELS if self._has_small_fights else MORE_DUELS
+        self.evaluator.most_duels = (TIMES_THE_DUELS * self.evaluator.exact.duels + more) / (
+            1 + self.space.is_free
+        )
         best = self._attempt(self._every, (), self._share(1))
         if best.shortfall and self.space.open(spare=True):
             best = self._attempt(self._every, best.edits, self._share(2))
+        if self.space.is_free:
+            return
         if best.shortfall:
             best = self._explain(best)
         if not best.shortfall:
             self._find_alternatives(best)
 
     def _share(self, ways: int) -> int:
-        left = self.budget - self.evaluator.spent
+        left = self.budget - self.evaluator.spent - (0 if self.space.is_free else self.budget // FREE_PART)
+        left = max(left, 0) * (self.evaluator.exact.duels < self.evaluator.most_duels)
         return (left - left // KEPT_BACK) // ways
 
     @property

@@ -197,7 +197,8 @@ def tune(
     prefer: Annotated[
         str,
         typer.Option(
-            metavar="TABLE", help="The table to write: fewest-edits, simplest, most-even or nearest."
+            metavar="TABLE",
+            help="The table to write: fewest-edits, simplest, most-even, nearest or out-of-character.",
         ),
     ] = "fewest-edits",
     refuse: Annotated[

@@ -10,6 +10,8 @@ from tiltyard.reports import measures, numbers
 from tiltyard.reports.answers import check
 from tiltyard.reports.model import Cell, Remarks, Report, Table
 
+MOST_LISTED = 8
+
 
 def report(tuning: Tuning, say: Say) -> Report:
     chosen, several = tuning._chosen, len(tuning.tables) > 1
@@ -30,6 +32,12 @@ def report(tuning: Tuning, say: Say) -> Report:
         if other is not chosen and other.check and "nearest" in other.merits:
             lines = [check.explained(goal, each) for goal in other.check.goals for each in goal.failures]
             blocks.append(Remarks("Where the nearest table falls short", lines))
+    for other in tuning.tables:
+        if other.gives_up:
+            more = len(other.gives_up) - MOST_LISTED
+            lines = [*other.gives_up[:MOST_LISTED], *[f"It departs in {more} more such ways."] * (more > 0)]
+            lines += [say(remedy("out_of_character"))] * (other is not chosen)
+            blocks.append(Remarks('What the table "out of character" gives up', lines, "warning"))
     if tuning.conflicts:
         conflicts = {frozenset([each.goal, *(each.with_goals or ())]): each for each in tuning.conflicts}
         advice = (
@@ -48,7 +56,15 @@ def report(tuning: Tuning, say: Say) -> Report:
     )
     whom = check.for_whom(tuning.after, say) if tuning.after else ""
     basis = f"{measures.basis(tuning)}{whom} {tried}; a search may miss a smaller set of edits."
-    return Report(f"Tuning {tuning._game.source}", _headline(tuning, say), blocks, basis)
+    headline = _headline(tuning, say)
+    for other in (each for each in tuning.tables if each.gives_up and each.check):
+        met = "every goal" if other.check and other.check.passed else "more"
+        headline += (
+            " It departs from the table's character."
+            if other is chosen
+            else f" A table out of character meets {met}."
+        )
+    return Report(f"Tuning {tuning._game.source}", headline, blocks, basis)
 
 
 def _name(table: Proposal) -> str:
@@ -112,7 +128,7 @@ def _place(game: Game, path: Sequence[str]) -> tuple[int, int]:
 
 def _headline(tuning: Tuning, say: Say) -> str:
     edits = numbers.counted(len(tuning.edits), "edit")
-    if tuning.passed and len(tuning.tables) > 1:
+    if tuning.passed and len(tuning.tables) > 1 and not tuning._chosen.gives_up:
         others = "Another table meets" if len(tuning.tables) == 2 else "Two other tables meet"
         return f"With {edits}, every goal is met. {others} them too."
     if tuning.passed:
@@ -136,6 +152,6 @@ def _headline(tuning: Tuning, say: Say) -> str:
 def _explained(tuning: Tuning, conflict: Conflict) -> str:
     if conflict.with_goals is None:
         alone = ", even as the only goal" * bool(tuning.after and len(tuning.after.goals) > 1)
-        return f'No table tried meets "{conflict.goal}"{alone}.'
+        return f'No table tried in character meets "{conflict.goal}"{alone}.'
     others = names.listed(map(names.quoted, conflict.with_goals))
     return f'"{conflict.goal}" can be met, but conflicts with {others}: no table tried meets them together.'
