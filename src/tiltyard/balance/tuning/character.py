@@ -64,7 +64,7 @@ class Character:
                 for path, value in values.items()
                 if value is not None
             ]
-        self._figures = {  # by row and column, all that a fight reads
+        self._figures: dict[Path, dict[str, Any]] = {  # by row and column, all that a fight reads
             path: {
                 name: _spelled(getattr(row, field.attribute))
                 for name, field in fields[path[0]].items()
@@ -72,7 +72,7 @@ class Character:
             }
             for path, row in rows.items()
         }
-        self._likeness = {row: self._look(row, {}) for row in rows}
+        self._likeness: dict[Path, str] = {row: self._look(row, {}) for row in rows}
 
     def allows(self, at: int) -> bool:
         """Whether any edit of a cell can keep the table's character."""
@@ -133,7 +133,9 @@ class Character:
         )
 
     def _level(self, shifts: Shifts, rank: Rank) -> float:
-        return self.cells[rank.cell].level(shifts[rank.cell]) if rank.cell in shifts else rank.level
+        if rank.cell is None or rank.cell not in shifts:
+            return rank.level
+        return self.cells[rank.cell].level(shifts[rank.cell])
 
     def _keep_order(self, shifts: Shifts, one: Rank, other: Rank) -> bool:
         if abs(one.level - other.level) < TIE:

@@ -22,7 +22,7 @@ STRETCHES = np.linspace(
 
 def going_rates(cache: Measurer, game: Game, tables: set[str]) -> dict[Path, str]:
     """Settings for those of these tables in which a goal finds a trap or an obvious choice."""
-    found = {}
+    found: dict[Path, str] = {}
     for goal in game.goals:
         table = str(goal.table)
         if (
