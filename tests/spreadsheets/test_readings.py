@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from pathlib import Path
 
 import pytest
 from spreadsheets.saving import empty, figures, imported, said
@@ -59,8 +60,9 @@ def test_a_question_shows_both_readings_on_one_row():
 
 # As above, with the last row as it comes in, and the other reading that the report offers.
 TAKEN = {
+    "hitpoints armor Armor,AC|Targe,2|Hide,7 [12]|Mail,5 [14]": ({"defense": 4}, "defense"),
     "hitpoints fighters Name,Atk|Rat,2|Ogrin,6": ({"attack": 6}, "attacks"),
-    "hitpoints fighters Name,THAC0,Atk|Rat,19,1|Ghast,17,3": ({"attacks": 3}, "attack"),
+    "hitpoints fighters Name,HD,Atk|Rat,1,1|Ghast,2,3": ({"attacks": 3}, "attack"),
     "hitpoints weapons Name,Damage|Pin,4|Awl,6|Maul,12": ({"damage": "1d12"}, "damage"),
     "hitpoints armor key,armor_type,defense|felt,light,1|bone,heavy,4": ({"defense": 4}, "name"),
     "d20 fighters Name,AC,Dex|Thief,15,+3": ({"armor_class": 12, "agility": 3}, "armor_class"),
@@ -77,6 +79,7 @@ def test_a_reading_that_is_clearly_the_likelier_is_taken_and_stated(case):
 
 
 PLAIN = {
+    "hitpoints fighters Name,Atk,THAC0|Rat,1,19|Ghast,3,17": {"attacks": 3, "attack": 2},
     "hitpoints fighters Name,Atk|Rat,+1|Cat,+2": {"attack": 2},
     "hitpoints fighters Name,Attacks|Rat,+1|Cat,+2": {"attack": 2},
     "hitpoints fighters Name,# Att,Atk|Rat,1,1|Cat,3,2": {"attacks": 3, "attack": 2},
@@ -122,3 +125,41 @@ def test_counts_below_a_table_of_dice_are_another_table(gap):
 
 def test_one_flat_figure_among_dice_is_pointed_out():
     assert '"Bow" is flat' in said(imported("Weapon,Damage\nBill,1d8\nBow,24\nCosh,1d4", game="hitpoints"))
+
+
+def test_an_ordinary_table_is_seldom_asked_about():
+    """The tables are model-written, in the shapes that published games and designers' own sheets have."""
+    tables = (Path(__file__).parents[1] / "data/sheets/ordinary.txt").read_text("utf-8").split("\n\n")
+    asked = []
+    for case, header, rows in (each.split("\n", 2) for each in tables):
+        game, table = case.split()
+        try:
+            imported(f"{header}\n{rows}", table, game)
+        except tiltyard.SheetError as error:
+            asked += re.findall('Does the column "(.*?)"', str(error)) or [str(error)]
+    assert (len(tables), asked) == (46, ["Damage", "Atk", "BS"])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "NAME,DAMAGEDICEMULTIPLIER,DAMAGEDICE\nBill,1,10\nMaul,2,6",
+        "Name,Dice Count,Die\nBill,1.0,10.0\nMaul,2.0,6.0",
+        "Name,Dice Count,Die\nBill,1,10\nMaul,2,6\nTotal,3,16",
+    ],
+)
+def test_dice_in_two_columns_as_people_save_them(content):
+    assert figures(imported(content, game="hitpoints")) == {
+        "Bill": {"damage": "1d10"},
+        "Maul": {"damage": "2d6"},
+    }
+
+
+def test_units_whose_first_column_is_their_weapon():
+    result = imported("Weapon,Sv,W,T,BS,WS,Models,Unit\nblade,5+,1,4,5+,2+,5,Brawlers", "fighters", "wargame")
+    assert figures(result)["Brawlers"]["weapon"] == "blade"
+
+
+def test_json_with_a_comment_is_not_taken_for_a_table():
+    with pytest.raises(tiltyard.TiltyardError, match=r"not valid JSON.* line 1"):
+        imported('// my gear\n[\n{"name": "Whip",\n"dice": 3}]')

@@ -1,8 +1,11 @@
 """The words in a row: each phrase is understood whole, or the report names it. All tables are invented."""
 
 import json
+from contextlib import suppress
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from spreadsheets.saving import empty, figures, imported, said
 
 import tiltyard
@@ -199,6 +202,7 @@ def test_a_rule_in_any_wording(rules, expected):
         "If the target is Infantry, re-roll wound rolls of 1",
         "This weapon does not automatically hit",
         "Torrent (if within 6 inches)",
+        "Within half range, reroll wounds",
         "Melta 2",
     ],
 )
@@ -215,8 +219,8 @@ def test_one_line_for_each_cause_and_none_for_what_is_no_rule():
 
 
 def test_a_column_of_combat_figures_that_gives_no_field():
-    result = monster("THAC0", "19", Attack="+1", Damage="1d6", Speed="30 ft.", Skills="Stealth +4")
-    assert result.warnings == ['Not used: the column "THAC0", as in "19" of "Imp".']
+    result = monster("Breath DC", "19", Attack="+1", Damage="1d6", Speed="30 ft.", Skills="Stealth +4")
+    assert result.warnings == ['Not used: the column "Breath DC", as in "19" of "Imp".']
 
 
 def test_a_resistance_with_a_condition():
@@ -248,3 +252,22 @@ def test_rows_far_out_of_line_with_their_level():
     wyrm, imp = imported("\n".join([header, *odd]), "fighters", "hitpoints").warnings
     assert wyrm.startswith('"Wyrm" deals 1.3') and "Level of 9" in wyrm
     assert imp.startswith('"Imp" has 100 hit points, where about 10')
+    many = [f"Beast {n},{n},12,{10 * n},+4,{n}d6" for n in range(1, 70)]
+    (wyrm,) = imported("\n".join([header, *many, odd[-2]]), "fighters", "hitpoints").warnings
+    assert wyrm.startswith('"Wyrm" rolls 2.5 damage a round, where about 31.5')
+
+
+PIECES = "Multiattack. |Bite. |makes |two |0 |99 |attacks |or |and |+5 |to hit |Hit: |(|)|1d6|0d6|+|/|x2 "
+PIECES += "|plus |fire |damage|, |: |Regeneration |hp |name: |; desc: |[{'|reroll |Rapid Fire |-|\n|bite "
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=150)
+@given(
+    st.lists(st.sampled_from(PIECES.split("|")), max_size=20).map("".join),
+    st.sampled_from(["Attacks", "Traits"]),
+)
+def test_any_words_give_a_game_or_our_own_error(text, heading):
+    with suppress(tiltyard.TiltyardError):
+        assert imported(
+            json.dumps([{"name": "Imp", "hp": 9, heading: text}]), "fighters", "d20"
+        ).game.to_toml()

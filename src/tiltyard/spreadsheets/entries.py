@@ -33,7 +33,7 @@ from tiltyard.spreadsheets.values import cells, compounds, numbers, quoting
 from tiltyard.spreadsheets.values.keywords import Keywords
 
 QUALIFIED = re.compile(
-    r"(\w+) ((?:from|that|except|unless|while|if|by|made|\().*)", re.IGNORECASE
+    r"(\w+(?: and \w+)?) ?($|(?:\bfrom|that|except|unless|while|if|by|made|\().*)", re.IGNORECASE
 )  # "slashing from ..."
 MOST_NOTES = MOST_BYTES // 2
 
@@ -177,7 +177,11 @@ class _Reader:
         listed = [each if each[0] == "[" else each[1:-1] for each in BRACKETS.findall(entry.name)]
         texts = entry.texts + [notes.Text(at, "", each) for each in [*listed, *entry.row.remarks]]
         given = {name: value for name, value in entry.values.items() if value is not None}
-        account = notes.Account(texts, given, self.keywords, context)
+        try:
+            account = notes.Account(texts, given, self.keywords, context)
+        except TiltyardError as error:  # dice that are past a limit
+            entry.fail(str(error), None)
+            return
         for name, (value, x) in account.values.items():
             if name not in given and (value is not None or name not in entry.places):
                 entry.values[name], entry.implied[name] = value, x
@@ -225,7 +229,7 @@ class _Reader:
             entry.set_aside(own.name, "footnote")
             return
         if column.part and column.part != SCORE:
-            self._part(entry, own, column.part, cell, context)
+            self._part(entry, own, column.part, numbers.without_point(cell), context)
             return
         reading = (cells.read if self.literal else compounds.read)(own, cell, context)
         if type(reading.value) in (int, float):
@@ -244,19 +248,20 @@ class _Reader:
             and isinstance(reading.value, list)
             and not (own.table or own.record or self.literal)
         ):
-            reading.value = [self._unqualified(entry, x, each) for each in reading.value]
+            reading.value = [one for each in reading.value for one in self._unqualified(entry, x, each)]
         if reading.remark and reading.doubt in ("", "unread word"):
             entry.texts.append(notes.Text(x, column.heading, reading.remark))
         self._take(entry, x, own, reading)
 
-    def _unqualified(self, entry: Entry, x: int, item: Any) -> Any:
-        """The kind in "slashing from nonmagical attacks". Its condition is listed as not used."""
-        if not (found := QUALIFIED.fullmatch(str(item))):
-            return item
-        source = notes.Text(x, entry.row.block.columns[x].heading, item)
-        entry.unused.append(notes.Unused(source, "", item, notes.Weight.FIGURE, is_partly_read=True))
-        entry.extras.append(f"{source.heading}: {item}")
-        return found[1]
+    def _unqualified(self, entry: Entry, x: int, item: Any) -> list[Any]:
+        """The kinds in "piercing and slashing from arrows". Their condition is listed as not used."""
+        if not isinstance(item, str) or not (found := QUALIFIED.fullmatch(item)):
+            return [item]
+        if found[2]:
+            source = notes.Text(x, entry.row.block.columns[x].heading, item)
+            entry.unused.append(notes.Unused(source, "", item, notes.Weight.FIGURE, is_partly_read=True))
+            entry.extras.append(f"{source.heading}: {item}")
+        return found[1].split(" and ")
 
     def _take(self, entry: Entry, x: int, own: Field, reading: cells.Reading) -> None:
         for name, value in {own.name: reading.value, **reading.others}.items():
@@ -328,13 +333,12 @@ class _Reader:
 
 
 def _converted(figure: float, text: str, column: Column, own: Field) -> float:
-    """A figure as its field has it. A signed one is a bonus already, as a shield's is among totals."""
-    if text.startswith(("+", "-")) and (
-        column.part == SCORE or (text[0] == "+" and (column.shift < 0 or column.sign < 0))
-    ):
-        return figure
+    """A figure as its field has it. A shield's +2 or 2 among totals is a bonus already."""
     if column.part == SCORE:
-        return figure if "(" in text else (figure - 10) // 2
+        return figure if re.search(r"^[-+]|\(", text) else (figure - 10) // 2
+    is_small = column.sign > 0 and -column.shift == own.total_includes and figure < -column.shift / 2
+    if is_small or (text.startswith("+") and (column.shift < 0 or column.sign < 0)):
+        return figure
     figure = column.sign * figure + column.shift
     # A rating of 6 or more still misses on a 1.
     return max(figure, int(own.least)) if column.sign < 0 and own.least is not None else figure

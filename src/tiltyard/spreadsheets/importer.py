@@ -141,7 +141,10 @@ class Import:
         trial, said = playing.Trial(game, self.outline.tables), list[str]()
         for table, read in self.reads.items():
             if entries := self._good(table):
-                read.in_play, read.reference = trial.rows(table, entries), trial.name
+                read.in_play, read.reference = (
+                    trial.rows(table, entries),
+                    "one model of " * bool(trial.alone and table != "fighters") + trial.name,
+                )
                 said += playing.out_of_line(entries, read.in_play, self.outline.tables[table])
         return said
 

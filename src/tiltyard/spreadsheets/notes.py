@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from tiltyard import names
 from tiltyard.spreadsheets.layout.headings import NOTE, words
 from tiltyard.spreadsheets.values import attacks, cells, compounds, prose
 from tiltyard.spreadsheets.values.attacks import Routine
@@ -19,11 +19,22 @@ CLASS_HEADINGS = {"type", "category", "class", "group"}
 ATTACK_HEADINGS = {"attack", "atk", "att", "damage", "dmg", "dam", "melee", "weapon", "routine"}
 COMBAT = re.compile(
     r"\b(?:attacks?|atks?|att|hits?|wounds?|damage|dmg|sav(?:es?|ing)|dc|ac|ap|hp|armou?r class|crit\w*|"
-    r"thac0|shots?|strikes?|blows?|swings?|strength|toughness|defen[cs]e|parry|dodge|"
+    r"thac0|shots?|strikes?|blows?|swings?|toughness|defen[cs]e|parry|dodge|"
     r"regen\w*|heal\w*|resist\w*|immun\w*|vulnerab\w*)\b",
     re.IGNORECASE,
 )
-PROFILE = {"a", "s", "t", "w", "d", "ws", "bs", "sv"}  # the headings of a wargame's figures
+PROFILE = {
+    "a",
+    "s",
+    "t",
+    "w",
+    "d",
+    "ws",
+    "bs",
+    "sv",
+    "str",
+    "strength",
+}  # the headings of a wargame's figures
 RULE = re.compile(
     r"\bre[- ]?roll|\bauto\w*[- ]?(?:hit|wound)|\b(?:(?:dis)?advantage|hit roll|to hit|to wound)\b|"
     r"(?<![\w/])[-+]\d|\d\+",
@@ -33,7 +44,8 @@ DISTANCE = re.compile(r"[\d/]+ ?(?:ft|feet)\b|(?<=range )[\d/]+", re.IGNORECASE)
 SELDOM = re.compile(r"legendary|reaction|bonus|lair|recharge|/day", re.IGNORECASE)  # so no main attack
 SEVERAL = re.compile(r"multi-?attack|\bextra attack", re.IGNORECASE)
 COUNTED = re.compile(
-    rf"(?:{attacks.COUNT}|extra|additional|second) (?:\w+ ){{0,2}}attacks?\b|\battacks (?:twice|\w+ times)",
+    rf"(?:(?!one |1 ){attacks.COUNT}|extra|additional|second) (?:\w+ ){{0,2}}attacks?\b"
+    r"|\battacks (?:twice|\w+ times)",
     re.I,
 )
 
@@ -204,10 +216,10 @@ class Account:
         heading, field = words(text.heading), self._field_named(phrase)
         is_class = not CLASS_HEADINGS.isdisjoint(heading) and not self.context.has_attack_lines
         is_listed = is_headed or (is_class and not text.text.startswith(phrase))
-        has_figure = re.search(r"\d", DISTANCE.sub("", phrase)) and (
+        has_figure = re.search(r"\d\b", DISTANCE.sub("", phrase)) and (
             is_headed
             or is_class
-            or text.heading.lower() in PROFILE
+            or (text.heading.lower() in PROFILE and "models" in self.context.fields)
             or COMBAT.search(" ".join([*heading, phrase]))
         )
         is_rule = (field or RULE.search(phrase)) and (text.is_notes or title or re.fullmatch(r"\d\+", phrase))
@@ -231,9 +243,9 @@ class Account:
         for name in sorted(fields, key=len, reverse=True) if len(said) < 8 and ":" not in phrase else ():
             own = fields[name]
             is_chosen = (
-                not own.is_class and len(said) == 1 and len(said[0]) > 3 and cells.choice_in(own, said[0])
+                len(said) == 1 and not own.is_class and len(said[0]) > 3 and cells.choice_in(own, said[0])
             )
-            if own.in_fights and name != NOTE and (is_chosen or _stems(names.words(name)) in _stems(phrase)):
+            if own.in_fights and name != NOTE and (is_chosen or _stems(name) in _stems(phrase)):
                 return "" if name in self.given or name in self.values or own.table or own.record else name
         return ""
 
@@ -255,5 +267,6 @@ def holds_attack(heading: str, text: str, context: cells.Context) -> bool:
     return any(found) or bool(SEVERAL.search(heading) and COUNTED.search(text))
 
 
+@lru_cache(maxsize=1024)
 def _stems(text: str) -> str:
     return f" {' '.join(words(text))} "

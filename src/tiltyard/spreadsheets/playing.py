@@ -9,17 +9,17 @@ from typing import Any
 
 from tiltyard import names
 from tiltyard.errors import TiltyardError
-from tiltyard.fights.attack import attack
+from tiltyard.fights.attack_summary import attack_summary
 from tiltyard.games import phrases
 from tiltyard.games.game import Game, with_data
-from tiltyard.rules import Fighter, schema
+from tiltyard.rules import schema
 from tiltyard.spreadsheets.entries import Entry
 from tiltyard.spreadsheets.formats.worksheet import text_of
 from tiltyard.spreadsheets.imported import InPlay
 from tiltyard.spreadsheets.layout.headings import LEVELS, Headings, words
 from tiltyard.spreadsheets.values import cells
 
-MOST_TRIED = 200  # rows of one table
+MOST_TRIED = 60  # rows of one table, since a dragon's attack takes a tenth of a second
 MOST_COMPARED = 60
 STURDY = 200  # the hit points of the target, so that hardly any damage is wasted on it
 FAR = 3  # times more or less than the trend
@@ -39,7 +39,7 @@ def in_words(row: Mapping[str, Any], headings: Headings) -> str:
         return left.pop(headings.roles.get(role, ""), None)
 
     said = []
-    if headings.roles.get("damage") in left:
+    if "damage" in left and headings.table != "armor":
         count, is_bonus = (
             take("attacks"),
             "to hit" in headings.roles and not fields[headings.roles["to hit"]].written,
@@ -80,7 +80,11 @@ class Trial:
 
     def __init__(self, game: Game, headings: Mapping[str, Headings]) -> None:
         self.headings, self.name = headings, game.balance.reference or next(iter(game.fighters), "")
-        self.game, self.hit_points = game, headings["fighters"].roles.get("hit points")
+        self.game, fighters = game, headings["fighters"]
+        self.alone = {"models": 1} if "models" in fighters.fields else {}
+        hit_points = fighters.fields.get(fighters.roles.get("hit points", ""))
+        can_grow = hit_points and (hit_points.most or STURDY) >= STURDY and hit_points.kind == "integer"
+        self.sturdy = {hit_points.name: STURDY, **self.alone} if hit_points and can_grow else {}
         if not self.name:
             with suppress(TiltyardError):  # a system may have no fighter of defaults alone
                 self.game = with_data(game, {**game.data, "fighters": {"a plain fighter": {}}})
@@ -89,7 +93,8 @@ class Trial:
     def rows(self, table: str, entries: Sequence[Entry]) -> list[InPlay]:
         found = []
         for at, entry in enumerate(entries):
-            lost = self._lost(table, entry.name) if at < MOST_TRIED else None
+            is_quick = at < MOST_TRIED and (_rolled(entry.merged, self.headings[table]) or 0) < 2 * STURDY
+            lost = self._lost(table, entry.name) if is_quick else None
             unused = dict.fromkeys(each.title or each.phrase[:60] for each in entry.unused)
             found.append(InPlay(entry.name, in_words(entry.merged, self.headings[table]), lost, list(unused)))
         return found
@@ -97,28 +102,26 @@ class Trial:
     def _lost(self, table: str, row: str) -> float | None:
         """The health that the target loses in a round, or None if the row cannot be tried."""
         slot = next((x for x in schema.describe(self.game.system.fighter).values() if x.table == table), None)
-        with suppress(TiltyardError):
-            gear = {slot.name: [row] if slot.kind == "list" else row} if slot else {}
-            if table == "fighters":
-                return attack(self.game, row, self._target()).mean_lost
-            if table == "armor" and slot:
-                return attack(self.game, self.name, self._target(**gear)).mean_lost
-            if slot:
-                return attack(self.game, self.game.fighter(self.name, **gear), self._target()).mean_lost
-        return None
-
-    def _target(self, **gear: Any) -> Fighter:
-        fighter = self.game.fighter(self.name, **gear)
-        if not self.hit_points:
-            return fighter
-        sturdy = {self.hit_points: STURDY} | ({"models": 1} if hasattr(fighter, "models") else {})
-        return self.game.fighter(self.name, **gear, **sturdy)
+        if not slot and table != "fighters":
+            return None
+        gear = {slot.name: [row] if slot.kind == "list" else row} if slot else {}
+        held, worn = ({}, gear) if table == "armor" else (gear, {})
+        try:
+            attacker = self.game.fighter(self.name, **held, **self.alone) if slot else self.game.fighter(row)
+            return float(
+                attack_summary(
+                    self.game, attacker, self.game.fighter(self.name, **worn, **self.sturdy), self
+                )["lost"]
+            )
+        except TiltyardError:
+            return None
 
 
 def out_of_line(entries: Sequence[Entry], rows: Sequence[InPlay], headings: Headings) -> Iterator[str]:
     """Rows that deal, or can take, several times more or less than the trend for their level or cost."""
     block = entries[0].row.block
-    levels = [x for x, each in block.columns.items() if "".join(words(each.heading)) in LEVELS]
+    headed = {"".join(words(each.heading)): x for x, each in block.columns.items()}
+    levels = [headed[each] for each in LEVELS if each in headed]
     x = next(iter(levels), entries[0].places.get("cost"))
     if x is None or headings.table == "armor":
         return
@@ -131,6 +134,10 @@ def out_of_line(entries: Sequence[Entry], rows: Sequence[InPlay], headings: Head
         if each.name in typed
     }
     measures = {"deals {:.3g} a round": {each.row: each.mean_lost for each in rows}}
+    if len(rows) > MOST_TRIED:
+        measures = {
+            "rolls {:.3g} damage a round": {each.name: _rolled(each.merged, headings) for each in entries}
+        }
     if (name := headings.roles.get("hit points")) and "models" not in headings.fields:
         measures[f"has {{:.3g}} {names.words(name)}"] = {each.name: each.values.get(name) for each in entries}
     for wording, measure in measures.items():
@@ -144,6 +151,18 @@ def out_of_line(entries: Sequence[Entry], rows: Sequence[InPlay], headings: Head
                 f'"{name}" {wording.format(points[name][1])}, where about {expected:.3g} would suit its '
                 f"{block.columns[x].heading} of {typed[name]}. Check that its row was read as you meant."
             )
+
+
+def _rolled(row: Mapping[str, Any], headings: Headings) -> float | None:
+    """The average damage if every attack hits, for a table that is too long to try out."""
+    count, *dice, actions = (
+        row.get(headings.roles.get(x, "")) for x in ("attacks", "damage", "extra damage", "actions")
+    )
+    hits = [(cells.figure_of(count) or 1, each) for each in dice]
+    hits += [
+        (each.get("times", 1), each.get(key)) for each in actions or () for key in ("damage", "extra_damage")
+    ]
+    return sum(times * (cells.figure_of(each) or 0) for times, each in hits) or None
 
 
 def _far_from_trend(points: Mapping[str, tuple[float, float]]) -> Iterator[tuple[str, float]]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby, islice
 from statistics import median
 from typing import Any
 
@@ -22,7 +23,7 @@ from tiltyard.spreadsheets.outline import Outline, Part
 from tiltyard.spreadsheets.values import cells
 
 MOST_NAMED = 8
-MOST_CAUSES = 20
+MOST_CAUSES = 12  # of each weight
 DOUBTS = {
     "words": "In the {subject} of {rows}, only the figure is read. The words beside it join the note, and do "
     "not touch a fight.",
@@ -197,11 +198,15 @@ class Review:
             for each in entry.unused:
                 causes[_cause(each)].append((entry.name, each))
         ranked = sorted(causes.values(), key=lambda found: (-found[0][1].weight, -len(found)))
-        lists = [each for each in ranked if each[0][1].weight <= Weight.OTHER_ATTACK]
-        rest = ranked[: len(ranked) - len(lists)]
-        yield from (self._not_used(each) for each in rest[:MOST_CAUSES])
-        if more := [found[0][1].title or found[0][1].phrase[:40] for found in rest[MOST_CAUSES:]]:
-            yield f"Also not used: {some(more)}. Each row's own are listed with what it does."
+        lists, more = [], []
+        for weight, alike in groupby(ranked, key=lambda found: found[0][1].weight):
+            if weight <= Weight.OTHER_ATTACK:
+                lists += list(alike)
+            else:
+                yield from map(self._not_used, islice(alike, MOST_CAUSES))
+                more += [found[0][1].title or found[0][1].phrase[:40] for found in alike]
+        if more:
+            yield f"Also not used: {some(list(dict.fromkeys(more)))}. See each row for its own."
         for found in lists:
             if found[0][1].weight == Weight.OTHER_ATTACK:
                 others = [f"{name}: {each.phrase}" for name, each in found]

@@ -25,6 +25,7 @@ from tiltyard.spreadsheets.layout.headings import (
     Match,
     words,
 )
+from tiltyard.spreadsheets.layout.rows import TOTALS
 from tiltyard.spreadsheets.values import cells, compounds, numbers
 
 SAMPLE = 120  # the cells of a column by which it is judged
@@ -288,17 +289,18 @@ class Matcher:
 
 
 def _samples(block: Block, headings: Headings) -> dict[int, list[Cell]]:
-    """For each column, some of its filled cells from top to bottom. Titles and dashes say nothing of it."""
+    """For each column, a spread of its filled cells. Titles, totals and dashes say nothing of it."""
 
     def is_title(row: Mapping[int, Cell]) -> bool:
-        return titles.is_sure(titles.split(text_of(row.get(block.name_column, "")), headings)[0], headings)
+        name = text_of(row.get(block.name_column, ""))
+        return names.key(name) in TOTALS or titles.is_sure(titles.split(name, headings)[0], headings)
 
     rows = [line.cells for line in block.lines if len(line.cells) > 1]
     samples = {}
     for x in block.used:
         filled = [row for row in rows if x in row]
         spread = [row[x] for row in filled[:: len(filled) // SAMPLE + 1] if not is_title(row)]
-        samples[x] = [cell for cell in spread if not titles.is_nothing(text_of(cell))]
+        samples[x] = [numbers.without_point(cell) for cell in spread if not titles.is_nothing(text_of(cell))]
     return {x: sample for x, sample in samples.items() if sample}
 
 

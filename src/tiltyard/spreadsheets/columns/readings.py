@@ -155,8 +155,8 @@ class Weigher:
             return None
         elif median(seen.figures) > 3 or min(seen.figures) > 2:
             likelier = PLAIN
-        else:  # where hit dice or THAC0 say how well a monster hits, its attacks are counted
-            aims = [x for x in self.block.columns if self._heading(x) in ("hd", "hitdice", "thac0")]
+        else:  # where hit dice say how well a monster hits, its attacks are counted
+            aims = [x for x in self.block.columns if self._heading(x) in ("hd", "hitdice")]
             likelier = OTHER if aims and self.texts.get(aims[0]) != seen.texts else NEITHER
         return self._doubt(seen, likelier, "a bonus to hit", "a number of attacks", field=count)
 
@@ -205,13 +205,13 @@ class Weigher:
     def _base(self, seen: _Seen) -> Doubt | None:
         """An armor class of 14, for a field that is added to the wearer's 10."""
         base = seen.field.total_includes
-        totals = [
-            each for text in seen.texts if text[0] != "+" and (each := leading_figure(text)) is not None
-        ]
+        ascending = (text.rpartition("[")[2] for text in seen.texts if text[0] != "+")  # of "7 [12]"
+        totals = [each for each in map(leading_figure, ascending) if each is not None]
         if not base or not totals or median(totals) < base or self._has_own_scale(seen.field):
             return None
         meanings = "a bonus on top of the wearer's own", f"totals that include the base of {base}"
-        return self._doubt(seen, OTHER if min(totals) >= base else NEITHER, *meanings, shift=-base)
+        is_clear = not any(base / 2 <= each < base for each in totals)  # a shield's 2 is no total
+        return self._doubt(seen, OTHER if is_clear else NEITHER, *meanings, shift=-base)
 
     def _rating(self, seen: _Seen) -> Doubt | None:
         """Older wargames print BS as a rating. One answer serves for WS too, so only the first is asked."""

@@ -8,7 +8,7 @@ from typing import Any
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.spreadsheets.formats.worksheet import Cell, Worksheet, check_extent, lines_of, text_of
 
-START = re.compile(r'\s*(?:\[\s*(?:[{\[]|\]\s*\Z)|\{\s*["}])')
+START = re.compile(r'\s*(?:(?://|#).*\s*|/\*.*\s*){0,9}(?:\[\s*(?:[{\[]|\]\s*\Z)|\{\s*["}])')
 WRAPPERS = ("results", "items", "data", "weapons", "armor", "fighters", "monsters")  # keys of whole tables
 SUMMARIES = ("value", "average", "base", "ac")  # the key that stands for a whole object, if it has one
 

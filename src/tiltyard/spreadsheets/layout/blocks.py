@@ -155,7 +155,7 @@ def _cut_at_counts(block: Block, tables: Sequence[Headings]) -> Iterator[Block]:
         here = [text_of(line.cells[x]) for line in run if x in line.cells]
         is_counts = (
             here
-            and all(map(str.isdigit, here))
+            and all(re.fullmatch("[0-9]{1,9}", text) for text in here)
             and max(map(int, here)) > 3
             and (len(here) > 1 or len(run[0].cells) == 1)
         )
@@ -250,7 +250,7 @@ def _header(
     figures = figures_in(line)
     if figures > (0 if last else len(line.cells) // 2):
         return 0, None
-    best: tuple[tuple[int, ...], Block | None] = ((0, 0, 0), None)
+    best: tuple[tuple[int, ...], Block | None] = ((0, 0, 0, 0), None)
     nameless = 0
     for headings in tables:
         columns = headings.columns(line)
@@ -273,10 +273,11 @@ def _header(
         first = columns[min(columns)]
         claimed = table_named(first.heading) == headings.table and first.field in (NAME, None)
         hinted = next(filter(None, map(table_named, hints)), None) == headings.table
-        rank = (claimed, len(fields) + bool(named), hinted)
+        score = len(fields) + bool(named)
+        rank = (score + 2 * claimed, claimed, score, hinted)  # a unit's table may begin with its Weapon
         if rank > best[0]:
             best = rank, Block(sheet, headings.table, line, settled, [], is_claimed=claimed or hinted)
-    is_claimed, score, _ = best[0]
+    _, is_claimed, score, _ = best[0]
     # A header with no name column must not pass for another table's, with a figure as the name.
     return (0, None) if nameless > score and not is_claimed else (score, best[1])
 

@@ -19,10 +19,14 @@ GROUPS = ("fields", "stats", "system", "data", "attributes", "profile", "combat"
 LAST = 100
 DICE_PARTS = ("count", "sides", "bonus")
 SCORE = "score"  # in place of a part: the column has scores such as 16, and the field their modifiers
-LEVELS = {"hd", "hitdice", "level", "lvl", "cr", "challenge", "challengerating", "xp", "tier"}  # as headings
+LEVELS = ("level", "lvl", "cr", "challenge", "challengerating", "tier", "hd", "hitdice", "xp")  # as headings
 COUNT_WORDS = {"count", "number", "num", "no", "n", "qty"}
 MOST_HEADING = 80
 BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]")
+JOINED = re.compile(  # words that headings run together, as in DAMAGEDICECOUNT
+    "damage|dmg|dice|die|multiplier|count|number|num|sides|size|type|bonus|attacks?|per|round|name|weapon",
+    re.I,
+)
 TABLE_WORDS = {
     "weapons": {"weapon", "waffe", "waffen", "arme"},
     "armor": {"armor", "rustung", "armure"},
@@ -122,7 +126,8 @@ def words(text: str) -> tuple[str, ...]:
 
 
 def _split(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text))
+    found = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text))
+    return [part for word in found for part in ([word] if JOINED.sub("", word) else JOINED.findall(word))]
 
 
 def table_named(text: str) -> str | None:
@@ -208,6 +213,9 @@ class Headings:
         if self._counts_attacks(heading) and not names.match(heading, [self.roles["attacks"]]):
             yield Column(heading, self.roles["attacks"], Match.SYNONYM)
         yield from self._spelled(heading, heading)
+        defense = self.fields.get(self._field_for("armor class") or "")
+        if names.key(heading) == "thac0" and "to hit" in self.roles and defense and defense.descends_from:
+            yield Column(heading, self.roles["to hit"], Match.SYNONYM, sign=-1, shift=defense.descends_from)
         if names.key(heading) in ("atk", "att", "attacks"):  # its cells say which of the two it is
             yield from (Column(heading, self.roles[x]) for x in ("attacks", "to hit") if x in self.roles)
         units = [numbers.UNIT_OF[word] for word in said[1:] if word in numbers.UNIT_OF]

@@ -21,11 +21,11 @@ RIDER_CONDITION = re.compile(r",? (?:if|on|when|while|against|vs|per|at|each|for
 REPEAT = re.compile(r"\)? \(?x ?(\d)\b\)?")
 BONUS = r"(?P<bonus>[-+] ?\d\d?(?:/[-+]\d\d?){0,5})(?!\d)"
 NAME = (
-    r"(?:(?P<count>\d\d?|one|two|three|four) ?x? )?(?P<name>(?:\+\d )?(?:(?!or |and )[a-z][a-z'-]* ?){1,4})"
+    r"(?:(?P<count>\d\d?|one|two|three|four) ?x? )?(?P<name>(?:\+\d )?(?:(?!or |and )[a-z][a-z'-]*+ ?){1,4})"
 )
 NAME += r"(?:\(?x ?(?P<times>\d)\)? ?)?"
-BETWEEN = r"(?:to hit|melee|ranged|touch|attack|vs\.? ac|damage|dmg|for|one \w+"
-BETWEEN += r"|(?:reach|range) [\d/]+ ?(?:ft|feet)?|\([a-z][^()]*\)|[ ,.:;/(-])*"
+BETWEEN = r"(?:to hit|melee|ranged|touch|attack|vs\.? ac|damage|dmg|for|one \w++"
+BETWEEN += r"|(?:reach|range) [\d/]++ ?+(?:ft|feet)?|\([a-z][^()]*\)|[ ,.:;/(-])*"
 LEADS = [  # what may stand before an attack's damage
     re.compile(rf"(?:(?:melee|ranged)[a-z ]{{0,30}}:? ?)?{BONUS}(?:(?!hit:).){{0,200}}?\bhit: ?$", re.I),
     re.compile(rf"(?<![\w+/-])(?:{NAME}[:(, ]*)?{BONUS}{BETWEEN}$", re.I),
@@ -39,7 +39,7 @@ COUNT = rf"(?<![\w/-])(?:x(?=\d))?({'|'.join(COUNTS)}|\d\d?)x?\b"
 COUNT += r"(?!/| ?(?:ft|feet|(?<!pair )of|targets?|creatures?)\b)"
 TOTAL = re.compile(rf"{COUNT} (?:(?:melee|ranged|weapon|spell) ){{0,2}}(?:attacks?|times)\b")
 VARIES = re.compile(r"\d*d\d|as many|number of|equal to|for (?:each|every)|\bper (?!turn|round)|\beach of\b")
-ALTERNATIVE = re.compile(rf"\bor (?:\w+ ){{0,3}}{COUNT}")
+ALTERNATIVE = re.compile(rf"\bor (?:\w+ ){{0,4}}{COUNT}")
 
 
 class Attack(NamedTuple):

@@ -177,7 +177,9 @@ def figure_of(value: Any) -> float | None:
 def leading_figure(text: str) -> float | None:
     """The number with which a text begins, or the average of the dice with which it does."""
     text = re.sub(r"(?<=\d),(?=\d{3})", "", numbers.plain_signs(text[:40])).replace(",", ".").lower()
-    found = re.match(r"\d{0,4}d\d{1,4}|[-+]?(?:\d{1,9}/[1-9]\d{0,8}|\d{1,15}(?:\.\d{1,15})?)", text)
+    found = re.match(
+        r"\d{0,4}d\d{1,4}|[-+]?(?:\d{1,9}/[1-9]\d{0,8}|\d{1,15}(?:\.\d{1,15})?(?:e[-+]?\d\d?)?)", text
+    )
     return None if not found else figure_of(found[0]) if "d" in found[0] else float(Fraction(found[0]))
 
 
@@ -284,7 +286,7 @@ def second_field(field: Field, fields: Mapping[str, Field]) -> str | None:
 
 
 def _dice(field: Field, text: str, context: Context) -> Reading:
-    signs = re.sub(r" ?-{2,}$|(?<=^\d)[.,]0+$", "", numbers.plain_signs(text))
+    signs = re.sub(r" ?-{2,}$", "", numbers.plain_signs(str(numbers.without_point(text))))
     if not re.search(r"\d|\b[dw][f%]", signs, re.IGNORECASE):
         raise TiltyardError(f'"{text[:60]}" is neither dice nor a number. Write one, or a dash for none.')
     if RANGE.match(signs):  # dice notation would take 1-4/1-4 for a sum

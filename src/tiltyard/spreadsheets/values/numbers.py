@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from tiltyard.errors import TiltyardError
 from tiltyard.rules.schema import Field
+from tiltyard.spreadsheets.formats.worksheet import Cell
 
 UNITS = {
     "stones": "stone st",
@@ -48,6 +49,11 @@ def plain_signs(text: str) -> str:
         return text
     text = unicodedata.normalize("NFKC", text).replace("\u2044", "/")
     return re.sub("[\u2010-\u2015\u2212]", "-", re.sub("(?<=[\\d+])[\u2013\u2014]+-*$", "--", text))
+
+
+def without_point(cell: Cell) -> Cell:
+    """A whole number that was saved as "10.0", as "10"."""
+    return re.sub(r"^(\s*[-+]?\d+)[.,]00?\s*$", r"\1", cell) if isinstance(cell, str) else cell
 
 
 def read(field: Field, text: str, *, decimal_mark: str = "") -> tuple[Fraction, str]:

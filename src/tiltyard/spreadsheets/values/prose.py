@@ -19,6 +19,7 @@ MARKUP = [  # of HTML, Markdown, 5etools, and a list of objects that was saved i
     (r"""['"]?, ?['"](\w+)['"]: ?['"]?""", r"; \1: "),
     (r"""['"]?\}\]$|&nbsp;""", " "),
     ("\u00d7", "x"),
+    (r"(\d{20})\d+", r"\1"),  # no figure is longer, and the patterns would be slow on one
 ]
 RECORD = re.compile(r"([a-z_]\w*): ")
 SENTENCE_END = re.compile(r"(?<!\bft)(?<!\bvs)(?<!\be\.g)(?<!\bp)[.!] +|\. ?/? ?(?=[A-Z][a-z])|\.$|[\n|]")
@@ -29,7 +30,11 @@ NO_TITLE = re.compile(
 CONDITION = re.compile(
     r"\b(?:if|unless|except|while|when|until|once (?:per|an?|each)|only|against|after|instead|but)\b", re.I
 )
-OPENER = re.compile(r"(?:if|unless|while|when\w*|each time|once|against|after|on|at|in|for|during) ", re.I)
+OPENER = re.compile(
+    r"(?:if|unless|whil\w+|when\w*|(?:each|every) time|once|only|provided|should|as|against|vs\.?|versus|after"
+    r"|before|on|upon|at|in|with\w*|beyond|over|under|from|for|during) ",
+    re.IGNORECASE,
+)
 CLOSER = re.compile(r"(?:if|unless|except|but|only|provided|as long|instead)\b", re.I)
 ITEM_END = re.compile(r"(?:[,;\[\]]| / )(?![^()]*\))")
 
@@ -109,7 +114,7 @@ def _record(text: str) -> Passage:
         )
         reach, kind = (kind, "") if kind.lower() in ("melee", "ranged") else ("", kind)
         return Passage(title, f"{count} {title} {int(bonus[0]):+} {reach} ({dice} {kind}). {body}".strip())
-    return Passage(title, body or re.sub(r"^name: [^;]*(?:; |$)", "", text))
+    return Passage(title.rstrip("."), body or re.sub(r"^name: [^;]*(?:; |$)", "", text))
 
 
 def _first(keys: Mapping[str, str], *wanted: str) -> str:

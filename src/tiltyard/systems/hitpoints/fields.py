@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, Self, cast
 
 from pydantic import model_validator
@@ -23,10 +23,18 @@ Targeting = Literal["weakest", "spread", "random"]
 BETWEEN_KINDS = re.compile(r" and | or |[/,&]", re.IGNORECASE)
 
 
-def _is_among(kind: str, kinds: tuple[str, ...]) -> bool:
-    """Whether a kind of damage is listed, with "piercing" the same as "pierce"."""
-    stem, *stems = (re.sub(r"(?i)(?<=\w{4})(?:ing|e)$", "", each.strip()) for each in (kind, *kinds))
-    return rules.match_name(kind, kinds) is not None or rules.match_name(stem, stems) is not None
+@lru_cache(maxsize=1024)
+def _ways_to_take(kind: str, *lists: tuple[str, ...]) -> list[list[bool]]:
+    """For each kind in "bludgeon and pierce", which of the lists have it. "Piercing" is "pierce"."""
+
+    def stem(text: str) -> str:
+        return re.sub(r"(?i)(?<=\w{4})(?:ing|e)$", "", text.strip())
+
+    def found(one: str) -> list[bool]:
+        return [bool(rules.match_name(one, x) or rules.match_name(stem(one), map(stem, x))) for x in lists]
+
+    kinds = [] if any(found(kind)) else [each for each in BETWEEN_KINDS.split(kind) if each.strip()]
+    return [found(each) for each in kinds or [kind]]
 
 
 class Options(rules.Options):
@@ -381,15 +389,15 @@ class Fighter(rules.Fighter):
 
     def share_of(self, kind: str) -> Ratio | int:
         """How much of a kind of damage it takes. Of "bludgeon and pierce", the kind that it takes more of."""
-        is_listed = _is_among(kind, (*self.immune, *self.resists, *self.vulnerable))
-        kinds = [] if is_listed else [each for each in BETWEEN_KINDS.split(kind) if each.strip()]
-        return max(map(self._share_of_one, kinds or [kind]))
-
-    def _share_of_one(self, kind: str) -> Ratio | int:
-        if _is_among(kind, self.immune):
-            return 0
-        resisted = self.options.resisted_share if _is_among(kind, self.resists) else 1
-        return resisted * (self.options.vulnerable_share if _is_among(kind, self.vulnerable) else 1)
+        if not (self.immune or self.resists or self.vulnerable):
+            return 1
+        options = self.options
+        return max(
+            0
+            if immune
+            else (options.resisted_share if resists else 1) * (options.vulnerable_share if weak else 1)
+            for immune, resists, weak in _ways_to_take(kind, self.immune, self.resists, self.vulnerable)
+        )
 
     def unfit(self) -> str | None:
         options, weapon = self.options, self.wielded
