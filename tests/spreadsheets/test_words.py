@@ -202,7 +202,7 @@ def test_a_rule_in_any_wording(rules, expected):
         "If the target is Infantry, re-roll wound rolls of 1",
         "This weapon does not automatically hit",
         "Torrent (if within 6 inches)",
-        "Within half range, reroll wounds",
+        "Within half range, re-roll wounds",
         "Melta 2",
     ],
 )

@@ -258,8 +258,8 @@ class Weigher:
         growing = [at for at, own in fields.items() if own and (own.essential or own.drawback) and at != x]
         ways: list[float] = []
         for at in growing + [at for at in fields if self._heading(at) in LEVELS]:
-            pairs = self._side_by_side(x, at)
-            ways += [(a[0] - b[0]) * (a[1] - b[1]) for a, b in combinations(pairs, 2)]
+            pairs, sign = self._side_by_side(x, at), self.block.columns[at].sign
+            ways += [sign * (a[0] - b[0]) * (a[1] - b[1]) for a, b in combinations(pairs, 2)]
         return sum(way < 0 for way in ways), sum(way > 0 for way in ways)
 
     def _side_by_side(self, x: int, at: int, pattern: str = "(.+)") -> list[tuple[float, float]]:

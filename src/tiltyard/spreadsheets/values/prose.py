@@ -31,8 +31,8 @@ CONDITION = re.compile(
     r"\b(?:if|unless|except|while|when|until|once (?:per|an?|each)|only|against|after|instead|but)\b", re.I
 )
 OPENER = re.compile(
-    r"(?:if|unless|whil\w+|when\w*|(?:each|every) time|once|only|provided|should|as|against|vs\.?|versus|after"
-    r"|before|on|upon|at|in|with\w*|beyond|over|under|from|for|during) ",
+    r"(?:if|unless|whil\w+|when\w*|(?:each|every) time|once|only|provided|should|as|against|vs\.?|versus"
+    r"|after|before|on|upon|at|in|with\w*|beyond|over|under|from|for|during) ",
     re.IGNORECASE,
 )
 CLOSER = re.compile(r"(?:if|unless|except|but|only|provided|as long|instead)\b", re.I)
