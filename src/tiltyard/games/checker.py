@@ -6,12 +6,13 @@ from typing import Any, TypeVar
 import pydantic
 
 from tiltyard import names
-from tiltyard.games.edits import loose_choice
+from tiltyard.errors import TiltyardError
+from tiltyard.games.edits import inherited, loose_choice
 from tiltyard.games.faults import Fault, explained, spell
 from tiltyard.games.phrases import Path, texts_in
 from tiltyard.rules import Fields, Fighter, System, conditions, schema
 from tiltyard.rules.faults import blaming_rules
-from tiltyard.rules.rows import BARE_NAMES, FILLED_IN, Row
+from tiltyard.rules.rows import BARE_NAMES, FILLED_IN, LIKE, Row
 
 MOST_ROWS = 2_000
 MOST_NAME = 200
@@ -64,10 +65,15 @@ class Checker:
             return {}
         self._check_names(data, title)
         rows, gear = {}, sum(map(len, self.gear.values()))
-        for name, fields in data.items():
+        for name in data:
             if len(self.faults) * (gear + FAULT_WORK) > MOST_FAULT_WORK:
                 self.fault((title,), "with so many faults, the rest of this table was not checked.")
                 break
+            try:
+                fields = inherited(data, name, model)
+            except TiltyardError as error:
+                self.fault((title, name, LIKE), str(error))
+                continue
             if (row := self.row(model, fields, name, (title, name))) is not None:
                 rows[name] = row
         return rows
@@ -143,8 +149,12 @@ class Checker:
             return fighter
         with blaming_rules():
             fresh = self.system.start(fighter)
-        known, start = conditions.fields_of(fresh), {}
-        for name, value in fighter.start.items():
+        known, start, given = conditions.fields_of(fresh), {}, {}
+        for name, value in fighter.start.items():  # a track with parts has a field for each, as in "left[head]"
+            parts = [each for each in known if each.startswith(f"{name}[")]
+            by_part = {f"{name}[{part}]": each for part, each in value.items()} if isinstance(value, dict) else None
+            given |= (by_part or dict.fromkeys(parts, value)) if parts else {name: value}
+        for name, value in given.items():
             if name not in known:
                 self.fault((*at, "start", name), names.unknown(name, known, "condition field"))
                 continue

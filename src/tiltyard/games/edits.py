@@ -6,6 +6,7 @@ from typing import Any
 from tiltyard import names
 from tiltyard.errors import TiltyardError
 from tiltyard.rules import Fields, schema
+from tiltyard.rules.rows import INHERITS, LIKE
 
 
 def in_fields(data: Any, model: type[Fields], path: Sequence[str], value: Any) -> dict[str, Any]:
@@ -16,8 +17,47 @@ def in_fields(data: Any, model: type[Fields], path: Sequence[str], value: Any) -
     value = loose_choice(fields[name], value)
     if len(path) > 1:
         # One entry of a table changes, so the others keep the values that are now in force.
-        value = _inside(data.get(name, fields[name].default), path, value)
+        now, default = data.get(name, fields[name].default), fields[name].default
+        is_for_all_parts = isinstance(default, dict) and default and not isinstance(now, dict) and inherits(model)
+        value = _inside(dict.fromkeys(default, now) if is_for_all_parts else now, path, value)
     return with_entry(data, name, value)
+
+
+def inherits(model: type[Fields] | None) -> bool:
+    """Whether a row of this model can be `like` another."""
+    return model is not None and INHERITS in model.model_fields
+
+
+def inherited(table: Mapping[str, Any], name: str, model: type[Fields]) -> Any:
+    """A row's data, with every field that it leaves to the row that it is `like`, and to that row's own."""
+    row, chain = table[name], [name]
+    while inherits(model) and isinstance(row, dict) and isinstance(like := table[chain[-1]].get(LIKE), str) and like:
+        other = names.find(like, table, "row")
+        if other in chain:
+            raise TiltyardError(f"a row cannot be like itself, even by way of another: {', '.join([*chain, other])}.")
+        if not isinstance(table[other], dict):
+            break
+        chain.append(other)
+        row = {key: _overlaid(model, key, table[other][key], row) for key in table[other] if key != "note"} | {
+            key: value for key, value in row.items() if key not in table[other] or key == "note"
+        }
+    return row
+
+
+def _overlaid(model: type[Fields], key: str, theirs: Any, row: Mapping[str, Any]) -> Any:
+    """A row's own value for a field, or else theirs. Parts that it does not name are theirs too."""
+    own, field = row.get(key, theirs), schema.describe(model).get(key)
+    if isinstance(own, dict) and field and isinstance(field.default, dict):
+        return (theirs if isinstance(theirs, dict) else dict.fromkeys(field.default, theirs)) | own
+    return own
+
+
+def in_row(table: Mapping[str, Any], name: str, model: type[Fields], path: Sequence[str], value: Any) -> Any:
+    """A row with one field, or a part of one, set. Its other parts stay, even those that it inherits."""
+    if len(path) == 1 or not inherits(model):
+        return in_fields(table[name], model, path, value)
+    field = names.find(path[0], schema.describe(model), "field")
+    return with_entry(table[name], field, in_fields(inherited(table, name, model), model, path, value)[field])
 
 
 def loose_choice(field: schema.Field, value: Any) -> Any:

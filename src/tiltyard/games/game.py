@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from tiltyard import files, names
 from tiltyard.errors import RuleError, TiltyardError
-from tiltyard.games import edits, labels, layout, phrases, starters
+from tiltyard.games import edits, grids, labels, layout, phrases, starters
 from tiltyard.games.checker import Checker
 from tiltyard.games.faults import Fault, GameError, spell
 from tiltyard.games.goals import Balance, Goal
@@ -15,11 +15,12 @@ from tiltyard.language.reading.source import WritingError
 from tiltyard.messages import remedy
 from tiltyard.results import Json, Result
 from tiltyard.rules import Armor, Fighter, Options, System, Weapon, schema
-from tiltyard.rules.rows import Row
+from tiltyard.rules.rows import LIKE, Row
 from tiltyard.systems import registry
 from tiltyard.systems.registry import Rules, RulesFile
 
-FORMAT, WRITTEN_FORMAT = 1, 2  # a game needs the second only if it has written rules
+# A game needs the second format only if it has written rules, and the third only if those use what it added.
+FORMAT, WRITTEN_FORMAT, NEWEST_FORMAT = 1, 2, 3
 MOST_BYTES = 1_000_000
 TABLES = {"weapons": "weapon", "armor": "armor", "fighters": "fighter"}  # each table, and one of its rows
 KEYS = ("format", "system", "rules", "options", *TABLES, "balance", "goals")
@@ -51,6 +52,7 @@ class Game(Result):
     source: str
     """The file or stock game that it came from."""
     _origin: Origin
+    _gear: Mapping[str, Mapping[str, Row]]  # every table that a fighter can name rows of
 
     def set(self, changes: Mapping[Any, Any]) -> "Game":
         """This game with the value at each path changed: `game.set({"options.range": 25})`.
@@ -99,27 +101,30 @@ class Game(Result):
         return {**schema.plain(dict(self.data)), "options": schema.plain(self.options)}
 
     def _with(self, data: dict[str, Any], path: Sequence[str], value: Any) -> dict[str, Any]:
-        top = names.find(path[0], KEYS, "key")
+        tables, known = tables_of(self), grids.grids_of(self.system)
+        top = names.find(path[0], [*KEYS, *tables, *known], "key")
+        if top in known:
+            return {**data, "rules": grids.with_cell(data["rules"], top, path[1:], value)}
         if top in ("options", "balance") and len(path) > 1:
             fields = Balance if top == "balance" else self.system.options
             return {**data, top: edits.in_fields(data.get(top), fields, path[1:], value)}
         if top == "goals" and len(path) > 1:
             return {**data, top: _with_goal(data.get(top, []), path[1:], value)}
-        model = model_of(self, top) if top in TABLES else None
+        model = model_of(self, top) if top in tables else None
         if model is None or len(path) < 3:
             return edits.in_data(data, [top, *path[1:]], value)
-        name = names.find(path[1], data.get(top, {}), TABLES[top])
-        return {**data, top: {**data[top], name: edits.in_fields(data[top][name], model, path[2:], value)}}
+        name = names.find(path[1], data.get(top, {}), tables[top])
+        return {**data, top: {**data[top], name: edits.in_row(data[top], name, model, path[2:], value)}}
 
     def _changed_fighter(self, name: str, changes: Mapping[str, Any]) -> Fighter:
-        data = self.data["fighters"][name]
+        data = edits.inherited(self.data["fighters"], name, self.system.fighter)
         title = labels.fighter(name, changes)
         try:
             for path, value in changes.items():
                 data = edits.in_fields(data, self.system.fighter, phrases.path(path), value)
         except TiltyardError as error:
             raise TiltyardError(f"{self.source}, fighter " + title + f": {error}") from None
-        checker = Checker(self.system, self.options, {"weapons": self.weapons, "armor": self.armor})
+        checker = Checker(self.system, self.options, self._gear)
         fighter = checker.row(self.system.fighter, data, f"{title}", ())
         if fighter is None or checker.faults:
             raise GameError(checker.faults, f"{self.source}, fighter " + title)
@@ -134,15 +139,34 @@ GameLike = Game | System | str | Path
 # These serve the other packages. They are not methods, since every method of a Game is promised to users.
 
 
+def tables_of(game: Game | System) -> dict[str, str]:
+    """Each table that the game may have, and the word for one of its rows. Fighters come last."""
+    system = game.system if isinstance(game, Game) else game
+    *gear, fighters = TABLES.items()
+    return dict([*gear, *((name, name) for name in system.gear), fighters])
+
+
 def rows_of(game: Game, table: str) -> Mapping[str, Row]:
-    rows: Mapping[str, Row] = getattr(game, table)
-    return rows
+    return game.fighters if table == "fighters" else game._gear[table]
 
 
-def model_of(game: Game, table: str) -> type[Row] | None:
+def model_of(game: Game | System, table: str) -> type[Row] | None:
     """The fields of a table's rows, or None if the system has no such table."""
-    model: type[Row] | None = getattr(game.system, TABLES[table])
+    system = game.system if isinstance(game, Game) else game
+    model: type[Row] | None = system.gear.get(table) or getattr(system, TABLES[table])
     return model
+
+
+def format_needed(data: Mapping[str, Any], system: System) -> int:
+    """The oldest format that can hold a game, so that its file opens in as many releases as it can."""
+    if "rules" not in data:
+        return FORMAT
+    inherits = any(
+        edits.inherits(model_of(system, table)) and isinstance(row, dict) and LIKE in row
+        for table in tables_of(system)
+        for row in (data[table].values() if isinstance(data.get(table), dict) else ())
+    )
+    return NEWEST_FORMAT if inherits or system.checked.is_format_3 else WRITTEN_FORMAT  # type: ignore[attr-defined]
 
 
 def origin_of(game: Game) -> Origin:
@@ -151,7 +175,11 @@ def origin_of(game: Game) -> Origin:
 
 def warnings_of(game: Game) -> list[str]:
     """What is doubtful in a game's written rules."""
-    return [each.in_full for each in getattr(game.system, "warnings", ())]
+    if "rules" not in game.data:
+        return []
+    system: Any = game.system
+    unknown = (system.unknown_keywords(kind, rows_of(game, table)) for table, kind in tables_of(game).items())
+    return [*(each.in_full for each in system.warnings), *(line for each in unknown for line in each)]
 
 
 def with_data(game: Game, data: Mapping[str, Any]) -> Game:
@@ -227,18 +255,21 @@ def build(data: Mapping[str, Any], source: str, text: str = "", rules: Rules = N
     if isinstance(given := data.get("options"), dict) and given.keys() & system.options._retired:
         data = {**data, "options": {key: given[key] for key in given if key not in system.options._retired}}
     for key in data:
-        if key not in KEYS:
-            checker.fault((key,), names.unknown(key, KEYS, "key"))
+        if key not in (*KEYS, *system.gear):
+            checker.fault((key,), names.unknown(key, (*KEYS, *system.gear), "key"))
     options = checker.options = checker.fields(system.options, data.get("options", {}), ("options",))
-    weapons = checker.gear["weapons"] = checker.table(system.weapon, data.get("weapons", {}), "weapons")
-    armor = checker.gear["armor"] = checker.table(system.armor, data.get("armor", {}), "armor")
+    for table in (*system.gear, "weapons", "armor"):
+        checker.gear[table] = checker.table(model_of(system, table), data.get(table, {}), table)
     # Fighters are built from the rest, so its faults would only echo in them.
     fighters = {} if checker.faults else checker.table(system.fighter, data.get("fighters", {}), "fighters")
     balance = checker.fields(Balance, data.get("balance", {}), ("balance",))
     goals = _goals(checker, data.get("goals", []))
     if checker.faults or options is None or balance is None:
         raise GameError(checker.faults, source, text)
-    return Game(system, options, weapons, armor, fighters, balance, goals, data, source, Origin(text, rules))
+    if data["format"] < (needed := format_needed(data, system)):
+        data = {**data, "format": needed}
+    gear, origin = checker.gear, Origin(text, rules)
+    return Game(system, options, gear["weapons"], gear["armor"], fighters, balance, goals, data, source, origin, gear)
 
 
 def _goals(checker: Checker, data: Any) -> tuple[Goal, ...]:
@@ -282,8 +313,8 @@ def system_of(data: Mapping[str, Any], source: str, text: str, rules: Rules) -> 
         return GameError([fault], source, text)
 
     version, name = data.get("format"), data.get("system")
-    if type(version) is int and version > WRITTEN_FORMAT:
-        known = f"formats {FORMAT} and {WRITTEN_FORMAT}"
+    if type(version) is int and version > NEWEST_FORMAT:
+        known = f"formats {FORMAT} to {NEWEST_FORMAT}"
         raise refusal("format", f"format {version} is from a newer Tiltyard, and this one reads {known}.")
     kind, least = ("with written rules ", WRITTEN_FORMAT) if "rules" in data else ("", FORMAT)
     if type(version) is not int or version < least:
@@ -291,9 +322,9 @@ def system_of(data: Mapping[str, Any], source: str, text: str, rules: Rules) -> 
         raise refusal("format", f"a game file {kind}begins with format = {least}{found}.")
     if "rules" in data:
         return _written_system(data, source, text, rules)
-    if not isinstance(name, str) and version == WRITTEN_FORMAT:
+    if not isinstance(name, str) and version >= WRITTEN_FORMAT:
         where = "above its first [heading]"
-        raise refusal("rules", f"a game file of format 2 has its rules, as rules = '''...''', {where}.")
+        raise refusal("rules", f"a game file of format {version} has its rules, as rules = '''...''', {where}.")
     if not isinstance(name, str):
         raise refusal("system", 'a game file names its system, as in system = "pool".')
     try:

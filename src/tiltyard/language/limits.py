@@ -1,6 +1,6 @@
 """The stated limits on written rules, which make a stranger's game safe to open."""
 
-MOST_CHARACTERS = 50_000
+MOST_CHARACTERS = 100_000
 MOST_NESTING = 16  # of brackets, and of blocks
 MOST_DEPTH = 80  # of operations inside one another, through every define
 MOST_NAME = 60  # characters
@@ -12,6 +12,8 @@ MOST_TERMS = 10_000  # names, numbers and operations, with each define written o
 MOST_INSTRUCTIONS = 2_000  # in the program of one block
 MOST_PHASES = 400  # that a turn is cut into
 MOST_WORK = 200_000  # terms worked out between one roll and the next
+MOST_ROWS = 1_000  # of a lookup table; and faces of a die, cards of a deck and options of a choice
+MOST_PARTS = 50  # of one column or track
 MOST_FACES = 200  # dice in one list
 MOST_STEPS = 700_000  # in working out one fight. A step is one outcome of a roll, or about as much other work
 MOST_FORMULA_WORK = 2_000  # terms worked out for a fighter's health, an ending or the start of a track

@@ -1,20 +1,22 @@
 """The fields of a game with written rules: its declared columns and options, and the bounds of its tracks."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from operator import attrgetter
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import pydantic
 
 from tiltyard import names, rules
+from tiltyard.language import keywords
 from tiltyard.language.checking.declarations import GEAR, Column
-from tiltyard.language.checking.rules import CheckedRules, Track
-from tiltyard.language.program import RESULT, Program, Type
+from tiltyard.language.checking.rules import CheckedRules
+from tiltyard.language.program import RESULT, Pile, Program, Row, Type
 from tiltyard.language.running.interpreter import Routine
 from tiltyard.language.running.records import Record, record_type
+from tiltyard.rules.rows import INHERITS, LIKE, Gear
 
-ANNOTATIONS = {"number": int, "flag": bool, "word": str, "dice": rules.Dice}
+ANNOTATIONS = {"number": int, "flag": bool, "word": str, "keywords": str, "dice": rules.Dice, "pile": Pile}
 BASES: dict[str, type[rules.Fields]] = {
     "fighter": rules.Fighter,
     "weapon": rules.Weapon,
@@ -36,74 +38,110 @@ class Models:
 
     def __init__(self, checked: CheckedRules) -> None:
         self._checked = checked
-        self.condition, self.shared = (
+        self._tracks = {"tracks": checked.tracks, "shared": checked.shared, "each side": checked.sides}
+        self.condition, self.shared, self._side = (
             record_type(title, list(tracks), {name: _annotation(each.type) for name, each in tracks.items()})
-            for title, tracks in (("Condition", checked.tracks), ("Shared", checked.shared))
+            for title, tracks in zip(("Condition", "Shared", "Side"), self._tracks.values(), strict=True)
         )
-        self.gear = {kind: self._model(kind) for kind in GEAR if kind in checked.declared.columns}
+        self._starts = {
+            heading: {name: [each and self.routine(each) for each in track[1:4]] for name, track in tracks.items()}
+            for heading, tracks in self._tracks.items()
+        }
+        self.gear: dict[str, Any] = {}
+        for kind in (each for each in checked.derived if each != "fighter"):
+            self.gear[kind] = self._model(kind)
         self.options = self._model("options")
+        worn = {kind: model for kind, model in self.gear.items() if kind in GEAR}
         slots = {
             kind: (model | None, rules.field(None, f"Its {kind}. Without one, it has one with the defaults."))
-            for kind, model in self.gear.items()
+            for kind, model in worn.items()
         }
-        check = pydantic.model_validator(mode="after")(_with_start_in_bounds)
-        self.fighter = self._model("fighter", __validators__={"_check_start": check}, **slots)
-        for kind, model in self.gear.items():
+        self.fighter = self._model("fighter", **slots)
+        for kind, model in worn.items():
             setattr(self.fighter, f"({kind})", _gear(kind, model()))
-        self._add_tracks(self.fighter, checked.tracks, self.condition)
-        self._add_tracks(self.options, checked.shared, self.shared)
+        self._add_tracks(self.fighter, "tracks")
+        self._add_tracks(self.options, "shared")
 
     def routine(self, program: Program) -> Routine:
         return Routine(program, self._checked.source, self.condition._fields, self.shared._fields)
 
+    def fresh(self, heading: str, row: Any, facing: int = 1) -> Fresh:
+        """The tracks under a heading as a fight begins. `row` is the fighter, or else the game's options."""
+        starts, bounds = list[Any](), {}
+        given = (row, None, starts) if heading == "tracks" else (None, row, (), starts)
+        for name, track in self._tracks[heading].items():
+            start, least, most = (each and each.values(*given, facing=facing)[RESULT] for each in self._starts[heading][name])
+            if track.type.kind == "number":
+                start, bounds[f"{name} least"], bounds[f"{name} most"] = _bounded(int(start), least, most)
+            starts.append(start)
+        return Fresh({"tracks": self.condition, "shared": self.shared}.get(heading, self._side)(starts), bounds)
+
     def _model(self, table: str, **more: Any) -> Any:
-        base, columns = BASES[table], self._checked.declared.columns[table]
+        base, columns = BASES.get(table) or _gear_base(table), self._checked.declared.columns[table]
         attributes = {name: _attribute(name, base) for name in columns}
-        fields = {
-            attributes[name]: self._field(table, name, column, attributes[name])
-            for name, column in columns.items()
-        }
+        fields = {attributes[name]: self._field(table, name, column, attributes[name]) for name, column in columns.items()}
+        if table != "options" and not names.match(LIKE, columns):
+            fields[INHERITS] = str, rules.field("", "Another row, whose figures it has unless it gives its own.", name=LIKE, in_fights=False)
+        derived = {attributes[name]: self.routine(each) for name, each in self._checked.derived.get(table, {}).items()}
+        getters = self._getters(table, attributes)
+        finish = partial(_finished, derived, [getters[each] for each in self._checked.keywords.get(table, ())])
+        more["__validators__"] = {"_finish": pydantic.model_validator(mode="after")(lambda row: finish(row))}
         model = pydantic.create_model(base.__name__, __base__=base, __module__=__name__, **fields, **more)
-        for name, attribute in attributes.items():
-            setattr(model, f"({name})", property(attrgetter(attribute)))
+        for name, getter in getters.items():
+            setattr(model, f"({name})", property(getter))
+        _cache(model, "(#row)", lambda row: Row(row.name, {name: each(row) for name, each in getters.items()}))
         return model
 
+    def _getters(self, table: str, attributes: Mapping[str, str]) -> dict[str, Callable[[Any], Any]]:
+        """By each name that the rules can read of a row."""
+        getters: dict[str, Callable[[Any], Any]] = {}
+        columns = self._checked.declared.columns[table]
+        for name, column in columns.items():
+            whole = attrgetter(attributes[name])
+            if column.type.kind == "parts":
+                getters |= {f"{name}[{part}]": partial(_part, whole, part) for part in column.type.words or ()}
+            else:
+                getters[name] = partial(_rows, whole) if column.type.kind == "group" else whole
+        cells = [getters[name] for name, column in columns.items() if column.type.kind == "keywords"]
+        return getters | {each: partial(_keyword, cells, each) for each in self._checked.keywords.get(table, ())}
+
     def _field(self, table: str, name: str, column: Column, attribute: str) -> Any:
-        is_row = table != "options"
-        return _annotation(column.type), rules.field(
-            column.default,
+        is_row, type_, default = table != "options", column.type, column.default
+        if type_.kind == "group" and type_.member:
+            annotation: Any = Annotated[tuple[self.gear[type_.member.table], ...], pydantic.BeforeValidator(_as_list)]  # type: ignore[valid-type]
+        elif type_.kind == "parts" and type_.member:
+            default = dict.fromkeys(type_.words or (), default)
+            each = Annotated[_annotation(type_.member), pydantic.Field(ge=column.least, le=column.most)]  # type: ignore[valid-type]
+            annotation = Annotated[dict[str, each], pydantic.BeforeValidator(partial(_by_part, default))]
+        elif type_.kind == "keywords":
+            annotation = Annotated[str, pydantic.BeforeValidator(_as_text)]
+        else:
+            annotation = _annotation(type_) | None if column.formula else _annotation(type_)
+        return annotation, rules.field(
+            default,
             column.about,
+            least=None if type_.kind == "parts" else column.least,
+            most=None if type_.kind == "parts" else column.most,
             name=None if attribute == name else name,
             is_class=is_row and name == "class",
             drawback="more" if is_row and name == "cost" else None,
             in_fights=(table, name) not in self._checked.unread,
         )
 
-    def _add_tracks(self, model: Any, tracks: Mapping[str, Track], record: type[Record]) -> None:
-        fresh = cached_property(self._fresh(tracks, record))
-        fresh.__set_name__(model, FRESH)
-        setattr(model, FRESH, fresh)
-        for key in (f"{name} {end}" for name in tracks for end in ("least", "most")):
+    def _add_tracks(self, model: Any, heading: str) -> None:
+        _cache(model, FRESH, partial(self.fresh, heading))
+        for key in (f"{name} {end}" for name in self._tracks[heading] for end in ("least", "most")):
             setattr(model, f"({key})", _bound(key))
 
-    def _fresh(self, tracks: Mapping[str, Track], record: type[Record]) -> Callable[[Any], Fresh]:
-        routines = {
-            name: [self.routine(each) if each else None for each in track[1:]]
-            for name, track in tracks.items()
-        }
 
-        def fresh(row: Any) -> Fresh:
-            starts, bounds = list[Any](), {}
-            given = (row, None, starts) if record is self.condition else (None, row, (), starts)
-            for name, track in tracks.items():
-                found: list[Any] = [each.values(*given)[RESULT] if each else None for each in routines[name]]
-                start, least, most = found
-                if track.type.kind == "number":
-                    start, bounds[f"{name} least"], bounds[f"{name} most"] = _bounded(int(start), least, most)
-                starts.append(start)
-            return Fresh(record(starts), bounds)
+def _gear_base(table: str) -> type[Gear]:
+    return type("Gear", (Gear,), {"table": table, "kind_name": table, "__module__": __name__})
 
-        return fresh
+
+def _cache(model: Any, name: str, getter: Callable[[Any], Any]) -> None:
+    cached = cached_property(getter)
+    cached.__set_name__(model, name)
+    setattr(model, name, cached)
 
 
 def _gear(kind: str, with_defaults: Any) -> property:
@@ -112,6 +150,34 @@ def _gear(kind: str, with_defaults: Any) -> property:
 
 def _bound(key: str) -> property:
     return property(lambda row: getattr(row, FRESH).bounds[key])
+
+
+def _part(whole: Callable[[Any], Any], part: str, row: Any) -> Any:
+    return whole(row)[part]
+
+
+def _rows(listed: Callable[[Any], Any], row: Any) -> tuple[Row, ...]:
+    return tuple(getattr(each, "(#row)") for each in listed(row))
+
+
+def _keyword(cells: list[Callable[[Any], Any]], wanted: str, row: Any) -> Any:
+    return keywords.value_in(", ".join(each(row) for each in cells), wanted)
+
+
+def _as_list(value: Any) -> Any:
+    """One row may be named without square brackets."""
+    return [value] * bool(value) if isinstance(value, str) else value
+
+
+def _as_text(value: Any) -> Any:
+    return ", ".join(value) if isinstance(value, list) and all(isinstance(each, str) for each in value) else value
+
+
+def _by_part(defaults: dict[str, Any], value: Any) -> dict[str, Any]:
+    """One value stands for every part, and a table leaves the parts that it does not name at the default."""
+    if not isinstance(value, dict):
+        return dict.fromkeys(defaults, value)
+    return defaults | {names.find(part, defaults, "part"): each for part, each in value.items()}
 
 
 def _bounded(start: int, least: int | None, most: int | None) -> tuple[int, int, int]:
@@ -123,13 +189,19 @@ def _bounded(start: int, least: int | None, most: int | None) -> tuple[int, int,
     return int(max(min(start, most), least)), int(least), int(max(least, most))
 
 
-def _with_start_in_bounds(fighter: Any) -> Any:
-    for name, value in fighter.start.items():
-        bounds = getattr(fighter, FRESH).bounds
-        least, most = (bounds.get(f"{name} {end}") for end in ("least", "most"))
+def _finished(derived: Mapping[str, Routine], asked: list[Callable[[Any], Any]], row: Any) -> Any:
+    """Fill in the columns that are worked out from others, and refuse what a fight would stumble on."""
+    for attribute, routine in derived.items():
+        if row.__dict__[attribute] is None:
+            value = routine.values(row, None)[RESULT]
+            row.__dict__[attribute] = int(value) if routine.program.types[RESULT].kind == "number" else value
+    for keyword in asked:
+        keyword(row)
+    for name, value in getattr(row, "start", {}).items() if isinstance(row, rules.Fighter) else ():
+        least, most = (getattr(row, FRESH).bounds.get(f"{name} {end}") for end in ("least", "most"))
         if type(value) is int and least is not None and not least <= value <= most:
             raise ValueError(f"its {names.words(name)} can start from {least} to {most}, not at {value}.")
-    return fighter
+    return row
 
 
 def _annotation(type_: Type) -> Any:

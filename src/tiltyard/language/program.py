@@ -4,14 +4,17 @@ An expression here has no dice and no choices. Each of those is an instruction o
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 from tiltyard import names
 
-Kind = Literal["number", "flag", "word", "dice", "faces", "passes"]  # the last two are lists
+Kind = Literal[
+    "number", "flag", "word", "dice", "faces", "passes", "row", "fighter", "group", "parts", "symbols", "pile",
+    "keywords", "each foe",
+]  # fmt: skip
 KINDS: dict[Kind, str] = {
     "number": "a number",
     "flag": "yes or no",
@@ -19,19 +22,69 @@ KINDS: dict[Kind, str] = {
     "dice": "dice that are not yet rolled",
     "faces": "a list of faces",
     "passes": "a yes or no for each die",
+    "row": "a row of a table",
+    "fighter": "a fighter",
+    "group": "a group",
+    "parts": "a value for each part",
+    "symbols": "the symbols of a roll",
+    "pile": "a pile of cards",
+    "keywords": "keywords",
+    "each foe": "a value for each foe",
 }
-Scope = Literal["value", "option", "shared", "column", "track", "reading"]
+LISTS = ("faces", "passes", "group", "pile", "each foe")  # the kinds whose values are tuples
+TOLD = ("number", "flag", "word", "row")  # the kinds of working value that an attack's report lists
+
+# A "side" is a track of `our` or `their` side, a "fighter" is `my` or `foe` itself, and "fight" holds what
+# the fight supplies: `facing`, `short_rest` and `long_rest`.
+Scope = Literal["value", "option", "shared", "column", "track", "reading", "side", "fighter", "fight"]
+IT = "it"  # whose tracks and columns are read inside Op("of", (fighter, read))
+STANDING, FOUGHT = "#standing", "#fought"  # tracks that every fighter has, and the fight keeps
 MY, FOE = "my", "foe"
+CHANCES = ("roll", "faces", "pick")  # the kinds of instruction that chance answers
 RESULT = "#result"  # where the program of a formula leaves its value
 
 
 class Type(NamedTuple):
     kind: Kind
-    words: tuple[str, ...] | None = None  # those that a word can be, if that is known
+    words: tuple[str, ...] | None = None  # those that a word or a row can be, if known; or the parts' names
     is_single: bool = False  # a list of one at most, which may stand for what it holds
+    table: str = ""  # of a row or a pile
+    member: "Type | None" = None  # of each in a group, of each part, or of the value for each foe
 
 
-NUMBER, FLAG = Type("number"), Type("flag")
+NUMBER, FLAG, DICE, FIGHTER = Type("number"), Type("flag"), Type("dice"), Type("fighter")
+
+
+class Row(str):
+    """A row of a lookup table or of gear, a die's face or a card. It reads as its name."""
+
+    cells: Mapping[str, Any]
+
+    def __new__(cls, name: str, cells: Mapping[str, Any]) -> Self:
+        row = super().__new__(cls, name)
+        row.cells = cells
+        return row
+
+    def __getnewargs__(self) -> tuple[str, Mapping[str, Any]]:  # type: ignore[override]
+        return str(self), self.cells
+
+    def __eq__(self, other: object) -> bool:
+        """Two games' rows may share a name, and must not share the work that was done for either."""
+        return self is other or (str.__eq__(self, other) is True and self.cells == getattr(other, "cells", self.cells))
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = str.__hash__
+
+
+class Pile(tuple[Row, ...]):
+    """The cards that are left of a deck, in the deck's order."""
+
+    __slots__ = ()
+
+    def __str__(self) -> str:
+        return names.counted(len(self), "cards")
 
 
 @dataclass(frozen=True)
@@ -69,20 +122,31 @@ Expr: TypeAlias = Const | Read | Op
 class Instruction:
     """A `test` goes `to` its place if it fails. A `land` does nothing, but marks a blow as landed.
 
-    An `early` sets a part of a later line, if the values that it needs are set.
+    An `early` sets a part of a later line, if the values that it needs are set. A `pick` takes one of a list
+    at random. A `secret` makes the two choices after it simultaneous. A `lasts` has its target go back to its
+    start after a number of rounds. A `loop` stands in a `while`, and counts the repeats in its target.
     """
 
-    kind: Literal["set", "early", "roll", "faces", "choose", "foe.choose", "test", "jump", "say", "land"]
+    kind: Literal[
+        "set", "early", "roll", "faces", "pick", "choose", "foe.choose", "secret", "test", "jump", "say", "land",
+        "lasts", "loop",
+    ]  # fmt: skip
     at: int
     value: Expr = field(default=Const(None))
     target: Read | None = None
     label: str = ""  # of a roll or a choice; or what a test or a `say` tells
     to: int = 0
+    owner: Expr | None = None  # the fighter whose track it sets, if that is neither `my` nor `foe`
+    offers: Type | None = None  # the type of a choice's options
+    against: Expr | None = None  # the foe for whom it sets it, if the track has a value for each
 
     @property
     def branches_out(self) -> bool:
         """Whether it has several outcomes, by chance or by choice."""
-        return self.kind in ("roll", "faces", "choose", "foe.choose")
+        return self.kind in (*CHANCES, "choose", "foe.choose")
+
+    def reads(self) -> list[Read]:
+        return [read for expr in (self.value, self.owner, self.against) if expr for read in reads(expr)]
 
     @property
     def changes(self) -> str | None:
@@ -137,7 +201,7 @@ def can_fail(expr: Expr) -> bool:
         match op:
             case Op("/" | "//", (_, Const(divisor))) if divisor:
                 pass
-            case Op("/" | "//" | "one of" | "repeats"):
+            case Op("/" | "//" | "one of" | "repeats" | "look up" | "place" | "item" | "range" | "highest roll" | "lowest roll"):
                 return True
     return False
 

@@ -2,12 +2,15 @@
 
 import re
 from copy import copy
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import product
 from operator import attrgetter
 from typing import Any
 
 from tiltyard import names
+from tiltyard.language import keywords
 from tiltyard.language.checking.rules import CheckedRules
 from tiltyard.language.limits import MOST_STEPS
 from tiltyard.language.models import FRESH, Models
@@ -22,13 +25,13 @@ from tiltyard.rules.phases import Phase
 from tiltyard.rules.system import OUT, Rule
 
 NAME = "written"
+DOWN = "down"  # the ending of one who is not standing, but still has turns
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class WrittenSystem(System):
     checked: CheckedRules
-    main: Block
-    before_each_round: Block | None
+    models: Models
     resting: Routine | None
 
     @property
@@ -36,12 +39,39 @@ class WrittenSystem(System):
         return self.checked.warnings
 
     @property
-    def turn(self) -> tuple[Phase, ...]:
-        return self.main.phases
+    def needs_field(self) -> bool:
+        return self.checked.needs_field
 
     @property
+    def lead(self) -> str | None:
+        return "a" if syntax.A_FIRST in self.checked.declared.settings else None
+
+    @cached_property
+    def turn(self) -> tuple[Phase, ...]:
+        return self._phases("exchange" if self.is_exchange else "turn")
+
+    @cached_property
     def opening(self) -> tuple[Phase, ...]:
-        return self.before_each_round.phases if self.before_each_round else ()
+        return self._phases("each round")
+
+    def _phases(self, block: str) -> tuple[Phase, ...]:
+        if self.needs_field or block not in self.checked.blocks:
+            return ()
+        return Block(self.checked.blocks[block], self.checked.source, self.models.condition, self.models.shared).phases
+
+    def unknown_keywords(self, table: str, rows: Mapping[str, Any]) -> Iterator[str]:
+        """A warning for each keyword of some rows that the rules never mention."""
+        asked = {each.partition(" ")[2] for each in self.checked.keywords.get(table, ())}
+        columns = [name for name, each in self.checked.declared.columns.get(table, {}).items() if each.type.kind == "keywords"]
+        found: dict[str, list[str]] = {}
+        for row, column in product(rows.values(), columns):
+            for each in keywords.listed_in(getattr(row, f"({column})")):
+                if not any(map(each.is_named, asked)):
+                    found.setdefault(each.name, []).append(row.name)
+        for name, owners in found.items():
+            who = names.listed([*owners[:3], *[f"{len(owners) - 3} more"] * (len(owners) > 3)])
+            meant = "".join(f' Did you mean "{each}"?' for each in names.near(name, asked, sure=True)[:1])
+            yield f'The rules never mention the keyword "{name}", so it does nothing for {who}.{meant}'
 
     @property
     def is_exchange(self) -> bool:
@@ -75,11 +105,6 @@ def written_system(text: str, first_line: int | None = None) -> WrittenSystem:
             (text, first_line, table),
             copy(row).__getstate__(),
         )
-    phased = {
-        name: Block(each, checked.source, models.condition, models.shared)
-        for name, each in blocks.items()
-        if name != "rest"
-    }
     resting = models.routine(blocks["rest"]) if "rest" in blocks else None
     initiative, out = checked.declared.formulas.get("initiative"), _out(checked, models)
     start = attrgetter(f"{FRESH}.start")
@@ -94,24 +119,26 @@ def written_system(text: str, first_line: int | None = None) -> WrittenSystem:
         shared=(lambda options: start(options)) if checked.shared else None,
         health=_health(checked, models, out),
         health_name=_health_name(checked),
-        out=out if checked.outs else None,
+        out=out if checked.outs or checked.downs else None,
         initiative=_initiative(models.routine(checked.formulas["initiative"])) if initiative else None,
         initiative_each_round=bool(initiative and initiative.each_round),
         checked=checked,
-        main=phased.get("turn") or phased["exchange"],
-        before_each_round=phased.get("each round"),
+        models=models,
+        gear={name: models.gear[name] for name in checked.declared.gear},
         resting=resting,
     )
 
 
 def _blank(text: str, first_line: int | None, table: str) -> Any:
     """A row for pickle to fill in. Another process has to make the row's class again from the rules."""
-    model = getattr(written_system(text, first_line), table)
+    system = written_system(text, first_line)
+    model = system.gear.get(table) or getattr(system, table)
     return model.__new__(model)
 
 
 def _out(checked: CheckedRules, models: Models) -> Rule:
     tests = [(models.routine(program), ending or OUT) for program, ending in checked.outs]
+    tests += [(models.routine(program), DOWN) for program in checked.downs]
 
     def out(fighter: Any, condition: Record) -> str | None:
         return next((ending for test, ending in tests if test.values(fighter, None, condition)[RESULT]), None)

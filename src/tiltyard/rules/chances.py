@@ -205,7 +205,7 @@ def spell(value: Any) -> str:
     """An outcome as a player would say it."""
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, tuple):
+    if isinstance(value, tuple) and type(value).__str__ is object.__str__:
         return names.listed(map(spell, value))
     return "none" if value is None else names.words(str(value))
 

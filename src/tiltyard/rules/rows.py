@@ -9,6 +9,7 @@ from tiltyard import names
 from tiltyard.rules.fields import Fields, field
 
 FILLED_IN = ("name", "options")  # a row's fields that the game supplies, and a game file does not
+LIKE, INHERITS = "like", "like another"  # a field that names a row to copy: in a game file, and in Python
 BARE_NAMES = frozenset({"none", "unarmed", "barehands", "unarmored", "unarmoured", "noarmor", "noarmour"})
 
 

@@ -27,7 +27,7 @@ KINDS: dict[object, Kind] = {
     list: "list",
     frozenset: "list",
 }
-COMMON = ("bare", "cost", "note", "start")
+COMMON = ("like", "bare", "cost", "note", "start")
 OUTSIDE_FIGHTS = ("cost", "note")
 LISTED = re.compile(r"\b(also|keywords?): *([^.;]+)", re.IGNORECASE)
 PRINTED = {

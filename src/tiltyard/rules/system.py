@@ -17,7 +17,7 @@ from tiltyard.rules.faults import place_of_rule
 from tiltyard.rules.phases import Phase
 from tiltyard.rules.read_tracking import is_built_in, unused_parameters, with_real_rows
 from tiltyard.rules.referee import Referee, Step
-from tiltyard.rules.rows import Armor, Fighter, Options, Weapon
+from tiltyard.rules.rows import Armor, Fighter, Gear, Options, Weapon
 
 Sheet = dict[str, Any]
 """What a player writes down: captions to values. A list of like dictionaries is shown as a table."""
@@ -77,6 +77,8 @@ class System:
     fighter: type[Fighter]
     weapon: type[Weapon] | None = None
     armor: type[Armor] | None = None
+    gear: Mapping[str, type[Gear]] = dataclasses.field(default_factory=dict)
+    """Further tables of gear, by name. Only written rules have any."""
     options: type[Options] = Options
     stock: str | Path = ""
     """The stock game: a game file's text, or its path."""
@@ -199,6 +201,16 @@ class System:
     def is_exchange(self) -> bool:
         """Whether one turn is a whole round."""
         return self.exchange is not None
+
+    @property
+    def needs_field(self) -> bool:
+        """Whether a turn sees more than two fighters, so that it has no phases. Only written rules can."""
+        return False
+
+    @property
+    def lead(self) -> str | None:
+        """The side that goes first without a toss, if the sides have roles."""
+        return None
 
     @property
     def goes_back(self) -> bool:

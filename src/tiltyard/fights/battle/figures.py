@@ -43,13 +43,13 @@ class View:
         health, ending = system.health_of(fighter, condition), system.ending(fighter, condition)
         if health > MOST_HEALTH:
             raise LimitError(f"a fighter's health is {health:,}, past the limit of {MOST_HEALTH:,}.")
-        if ending is None:
-            return Status(health, STANDING, None)
-        if system.how_out and ending == "down":
-            return Status(health, DOWN, ending)
-        if system.is_death(ending):
-            return Status(health, DEAD, ending)
-        return Status(health, GONE if names.key(ending) in WAYS_TO_LEAVE else FALLEN, ending)
+        return Status(health, state_of(system, ending, bool(system.how_out) and ending == "down"), ending)
+
+
+def state_of(system: System, ending: str | None, is_down: bool) -> int:
+    if ending is None or is_down:
+        return DOWN if is_down else STANDING
+    return DEAD if system.is_death(ending) else GONE if names.key(ending) in WAYS_TO_LEAVE else FALLEN
 
 
 class Figures:

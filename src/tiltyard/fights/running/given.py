@@ -24,6 +24,9 @@ class Given:
         self._met[label] = None
         return names.key(label) in self._by_key
 
+    def of(self, label: str) -> Any:
+        return self._by_key[names.key(label)]
+
     def rolled(self, label: str, chance: Chance) -> Any:
         return self._read(label, chance.force)
 
@@ -51,7 +54,7 @@ class Given:
 
     def _read(self, label: str, read: Callable[[Any], Any]) -> Any:
         try:
-            return read(self._by_key[names.key(label)])
+            return read(self.of(label))
         except TiltyardError as error:
             raise GivenError(remedy("given", label=label) + f": {error}") from None
 

@@ -1,5 +1,6 @@
 """A side's orders: plain or best tactics, with any options pinned or banned."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -7,6 +8,7 @@ from typing import Any, TypeVar
 from tiltyard import names
 from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
+from tiltyard.rules.chances import spell
 
 T = TypeVar("T")
 
@@ -15,7 +17,8 @@ T = TypeVar("T")
 class Orders:
     """Written `plain` or `best`, then any number of `,always=OPTION` and `,never=OPTION`.
 
-    An option is named alone, or as `CHOICE.OPTION` where two choices share a name.
+    An option is named alone, or as `CHOICE.OPTION` where two choices share a name. Under written rules it
+    may be followed by `if TEST`, and the order then holds only when the test does.
     """
 
     best: bool = False
@@ -59,9 +62,15 @@ def means(name: str, label: str, option: Any) -> bool:
     choice, _, wanted = name.rpartition(".")
     if choice and names.key(choice) != names.key(label):
         return False
-    return wanted == str(option) or (
-        not isinstance(option, int) and names.key(wanted) == names.key(str(option))
-    )
+    if isinstance(option, bool):
+        return wanted.lower() in (spell(option), str(option).lower())
+    return wanted == str(option) or (not isinstance(option, int) and names.key(wanted) == names.key(str(option)))
+
+
+def with_test(order: str) -> tuple[str, str]:
+    """The option that an order names, and its test or ""."""
+    name, *test = re.split(r"\s+(?:if|when)\s+", order, maxsplit=1)
+    return phrases.unquoted(name), "".join(test)
 
 
 def both(tactics: str | tuple[str, str]) -> tuple[Orders, Orders]:

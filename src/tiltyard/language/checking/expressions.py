@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from tiltyard import names
 from tiltyard.errors import TiltyardError
 from tiltyard.language.checking import folding
-from tiltyard.language.checking.declarations import FUNCTIONS
+from tiltyard.language.checking.declarations import FUNCTIONS, NEWER_FUNCTIONS
 from tiltyard.language.checking.scopes import Names, Part, Scope, Typed
 from tiltyard.language.limits import MOST_DEPTH, MOST_INSTRUCTIONS, MOST_TERMS
-from tiltyard.language.program import FLAG, KINDS, NUMBER, Const, Expr, Instruction, Op, Program, Read, Type
+from tiltyard.language.program import CHANCES, DICE, FLAG, KINDS, NUMBER, Const, Expr, Instruction, Op, Program, Read, Type
 from tiltyard.language.reading import syntax
 from tiltyard.language.reading.source import WritingError
 from tiltyard.language.reading.syntax import Call, Expression, Operation
@@ -39,6 +39,8 @@ class Findings:
     terms: int = 0
     used: set[str] = field(default_factory=set)  # the defines
     warnings: dict[int, str] = field(default_factory=dict)  # by place
+    keywords: dict[str, set[str]] = field(default_factory=dict)  # by table: the cells that stand for them
+    is_format_3: bool = False
 
 
 class Expressions(ABC):
@@ -47,11 +49,16 @@ class Expressions(ABC):
         self.program, self.scope = Program(), Scope()
         self.purpose = ""  # the name of what is being worked out, to label its dice by
         self.depth = 0
+        self.one_part = ""  # that a track is being started for, and that stands for any value with parts
         self.is_exact = False  # inside a rounding, where division keeps its fraction
 
     @abstractmethod
     def use(self, call: Call, wants_value: bool) -> Typed:
         """Write out a define."""
+
+    @abstractmethod
+    def special(self, node: Call | Operation, target: Read | None) -> Typed | None:
+        """The value of a choice, or of what works on groups, rows, parts or piles; None for anything else."""
 
     def emit(self, instruction: Instruction) -> Instruction:
         if len(self.program.instructions) == MOST_INSTRUCTIONS:
@@ -91,11 +98,13 @@ class Expressions(ABC):
                 found = Typed(Const(value), FLAG if isinstance(value, bool) else NUMBER)
             case syntax.Name():
                 found = self.named(node.text, node.at)
+            case Call() | Operation() if special := self.special(node, target):
+                found = special
             case Call(name="roll", arguments=(Operation(sign="if") as either,)):
                 found = self.value(_each_rolled(either), target)
             case syntax.Dice() | Call(name="roll"):
                 found = Typed(
-                    self._draw(Instruction("roll", node.at, Op("list", (self._dice(node),))), target), NUMBER
+                    self.draw(Instruction("roll", node.at, Op("list", (self.dice(node),))), target), NUMBER
                 )
             case Call():
                 found = self._call(node, target)
@@ -106,9 +115,20 @@ class Expressions(ABC):
 
     def named(self, name: str, at: int) -> Typed:
         found = self.known.find(name, at, self.part, self.scope)
+        head, _, rest = name.partition(".")
+        if found is None and rest and head in self.scope.values:
+            found = self.known.member(self.named(head, at), rest, at + len(head) + 1, self.part)
         if found is None:
             raise self.known.unknown(name, at, self.part, self.scope)
+        if self.one_part and found.type.kind == "parts":
+            return self.part_named(found, self.one_part, at)
         return found
+
+    def part_named(self, whole: Typed, part: str, at: int) -> Typed:
+        parts = whole.parts()
+        if (name := names.match(part, parts)) is None:
+            raise self.source.fault(at, names.unknown(part, parts, "part"))
+        return parts[name]
 
     def number(self, node: Expression) -> Expr:
         return self.as_number(node, self.value(node))
@@ -133,7 +153,7 @@ class Expressions(ABC):
 
     def mismatch(self, node: Expression, type_: Type, wanted: str) -> TiltyardError:
         written = node.text if isinstance(node, syntax.Name) else "..."
-        fix = {"dice": "roll", "faces": "sum", "passes": "count"}.get(type_.kind)
+        fix = {"dice": "roll", "faces": "sum", "passes": "count", "parts": "sum", "group": "count", "pile": "count"}.get(type_.kind)
         what = f'"{written}"' if isinstance(node, syntax.Name) else "this"
         hint = f' Did you mean "{fix}({written})"?' if fix and wanted in ("a number", "a test") else ""
         if wanted == TO_ROLL and isinstance(node, syntax.Name) and "." in written:
@@ -144,20 +164,36 @@ class Expressions(ABC):
     def joined(self, node: Expression, one: Type, other: Type) -> Type:
         """The type of something that may be either."""
         if one.kind == other.kind:
+            if one.table != other.table or (one.kind in ("parts", "symbols") and one.words != other.words):
+                cause = f"this is {KINDS[one.kind]}, but not of the same kind as before. Give it a name of its own."
+                raise KindError(self.source.remark(syntax.start_of(node), cause))
             words = one.words and other.words and tuple(dict.fromkeys(one.words + other.words))
-            return Type(one.kind, words, one.is_single and other.is_single)
+            member = one.member and other.member and self.joined(node, one.member, other.member)
+            return Type(one.kind, words, one.is_single and other.is_single, one.table, member)
         if {one.kind, other.kind} != {"number", "flag"}:
             raise self.mismatch(node, other, KINDS[one.kind] if one.kind != "flag" else "a test")
         return NUMBER
 
     def store(self, at: int, target: Read, found: Typed) -> None:
+        if found.type.kind in ("parts", "symbols"):
+            fix = "Give it a name on a line of its own, or take one part."
+            raise KindError(self.source.remark(at, f"{KINDS[found.type.kind]} cannot be used here. {fix}"))
         if found.expr is not target:
             self.emit(Instruction("set", at, found.expr, target))
+
+    def kept(self, at: int, found: Typed) -> Typed:
+        """A value as it is now, whatever later lines change."""
+        if isinstance(found.expr, Const):
+            return found
+        self.store(at, copy := self.temporary(), found)
+        return found._replace(expr=copy)
 
     def _operation(self, node: Operation, target: Read | None) -> Typed:
         sign, arguments = node.sign, node.arguments
         if sign == "if":
             return self._conditional(node, target)
+        if sign == "offer":
+            raise self.source.fault(node.at, 'this "if" needs an "else", as in "4 if lucky else 1".')
         if sign in ("and", "or") and not folding.is_plain(
             arguments[1]
         ):  # its dice are rolled only if need be
@@ -181,13 +217,13 @@ class Expressions(ABC):
     def _conditional(self, node: Operation, target: Read | None) -> Typed:
         test, then, otherwise = self.test(node.arguments[0]), *node.arguments[1:]
         if folding.is_plain(then) and folding.is_plain(otherwise):
-            one, other = self._alike(then, self.value(then)), self._alike(otherwise, self.value(otherwise))
-            return Typed(Op("if", (test, one.expr, other.expr)), self.joined(otherwise, one.type, other.type))
+            one, other = self.alike(then, self.value(then)), self.alike(otherwise, self.value(otherwise))
+            return _either(test, one, other, self.joined(otherwise, one.type, other.type))
         target, skip = target or self.temporary(), self.emit(Instruction("test", node.at, test))
-        self.store(node.at, target, one := self._alike(then, self.value(then, target)))
+        self.store(node.at, target, one := self.alike(then, self.value(then, target)))
         done = self.emit(Instruction("jump", node.at))
         skip.to = self.here
-        self.store(node.at, target, other := self._alike(otherwise, self.value(otherwise, target)))
+        self.store(node.at, target, other := self.alike(otherwise, self.value(otherwise, target)))
         done.to = self.here
         if one.type.kind == "dice":
             one, other, otherwise = other, one, then
@@ -195,8 +231,12 @@ class Expressions(ABC):
 
     def _comparison(self, node: Operation) -> Typed:
         left, right = map(self.value, node.arguments)
-        if "word" in (left.type.kind, right.type.kind):
+        kinds = {left.type.kind, right.type.kind}
+        if "word" in kinds:
             return self._same_word(node, left, right)
+        if kinds in ({"row"}, {"fighter"}) and node.sign in ("=", "!="):
+            return Typed(Op(node.sign, (left.expr, right.expr)), FLAG)
+        left, right = (_as_faces(each) for each in (left, right))
         lists = [each.type for each in (left, right) if each.type.kind == "faces"]
         sides = [
             each.expr if each.type.kind == "faces" else self.as_number(written, each)
@@ -213,36 +253,34 @@ class Expressions(ABC):
 
     def _same_word(self, node: Operation, left: Typed, right: Typed) -> Typed:
         for written, each in zip(node.arguments, (left, right), strict=True):
-            if each.type.kind != "word":
+            if each.type.kind not in ("word", "row"):
                 raise self.mismatch(written, each.type, "a word")
         if node.sign not in ("=", "!="):
             raise self.source.fault(node.at, "words can be compared only with = and !=.")
         for word, other in (left.expr, right.type.words), (right.expr, left.type.words):
             if isinstance(word, Const) and other and len(other) > 1 and not names.match(word.value, other):
                 self.findings.warnings[node.at] = names.unknown(word.value, other, "such word as")
-        same = Op("same word", (left.expr, right.expr))
+        same = Op("same word", (as_word(left), as_word(right)))
         return Typed(same if node.sign == "=" else Op("not", (same,)), FLAG)
 
     def _call(self, node: Call, target: Read | None) -> Typed:
-        name, arguments = node.name, node.arguments
-        if name in self.known.declared.defines:
+        name, arguments, declared = node.name, node.arguments, self.known.declared
+        if name in declared.defines:
             return self.use(node, wants_value=True)
-        if name in CHOICES:
-            return self._choice(node, target)
         if name not in FUNCTIONS:
             raise self.source.fault(
                 node.at,
-                names.unknown(name, [*self.known.declared.defines, *FUNCTIONS, CHOICES[2]], "function"),
+                names.unknown(name, [*declared.defines, *declared.grids, *FUNCTIONS, *NEWER_FUNCTIONS, CHOICES[2]], "function"),
             )
         if name in ("min", "max") and len(arguments) > 1:
             return Typed(Op(name, tuple(map(self.number, arguments))), NUMBER)
         if name in ("min", "max", "sum", "count", "highest", "lowest"):
             return self._of_list(node)
-        argument = self._only_argument(node)
+        argument = self.only_argument(node)
         if name == "faces":
-            parts = [part for term in _added(argument) for part in (Const("+"), self._dice(term))]
+            parts = [part for term in _added(argument) for part in (Const("+"), self.dice(term))]
             listing = Instruction("faces", node.at, Op("list", (Op("text", tuple(parts[1:])),)))
-            return Typed(self._draw(listing, target), Type("faces"))
+            return Typed(self.draw(listing, target), Type("faces"))
         was_exact, self.is_exact = self.is_exact, self.is_exact or name in ROUNDINGS
         inner, self.is_exact = self.number(argument), was_exact
         return Typed(Op(name, (inner,)), NUMBER)
@@ -250,8 +288,13 @@ class Expressions(ABC):
     def _of_list(self, node: Call) -> Typed:
         name = {"max": "highest", "min": "lowest"}.get(node.name, node.name)
         is_counted = node.name in ("highest", "lowest") and len(node.arguments) == 2
-        written = node.arguments[0] if is_counted else self._only_argument(node)
-        listed, type_ = self.value(written)
+        written = node.arguments[0] if is_counted else self.only_argument(node)
+        listed, type_ = _as_faces(self.value(written))
+        if node.name == "count" and type_.kind in ("group", "pile"):
+            return Typed(Op("length", (listed,)), NUMBER)
+        if name != node.name and type_ == DICE:
+            self.findings.is_format_3 = True
+            return Typed(Op(f"{name} roll", (listed,)), NUMBER)
         if name != node.name and type_.kind in ("number", "flag"):
             raise KindError(
                 self.source.remark(
@@ -275,38 +318,20 @@ class Expressions(ABC):
             else Typed(Op("sum", (few,)), NUMBER)
         )
 
-    def _only_argument(self, node: Call) -> Expression:
+    def only_argument(self, node: Call) -> Expression:
         if len(node.arguments) != 1:
             raise self.source.fault(
                 node.at, f"{node.name} takes one value in its brackets, not {len(node.arguments)}."
             )
         return node.arguments[0]
 
-    def _choice(self, node: Call, target: Read | None) -> Typed:
-        if not self.part.chooses:
-            raise self.source.fault(
-                node.at, f"nothing can be chosen in {self.part.title}, only in a turn or an exchange."
-            )
-        if not node.arguments:
-            raise self.source.fault(node.at, 'a choice needs its options, as in choose("attack", "defend").')
-        was_exact, self.is_exact = self.is_exact, False
-        options = [self._alike(each, self.value(each)) for each in node.arguments]
-        type_, self.is_exact = options[0].type, was_exact
-        for written, option in zip(node.arguments, options, strict=True):
-            if option.type.kind not in ("number", "flag", "word"):
-                raise self.mismatch(written, option.type, "a number")
-            type_ = self.joined(written, type_, option.type)
-        listed = Op("list", tuple(each.expr for each in options))
-        choice = Instruction("foe.choose" if node.name == CHOICES[2] else "choose", node.at, listed)
-        return Typed(self._draw(choice, target), type_)
-
-    def _alike(self, node: Expression, found: Typed) -> Typed:
+    def alike(self, node: Expression, found: Typed) -> Typed:
         """Among alternatives, a list of one is what it holds."""
         if not found.type.is_single:
             return found
         return Typed(self.as_number(node, found), NUMBER if found.type.kind == "faces" else FLAG)
 
-    def _dice(self, node: Expression) -> Expr:
+    def dice(self, node: Expression) -> Expr:
         """The text of some dice."""
         if isinstance(node, syntax.Dice):
             text = Op("text", tuple(self._dice_parts(node.parts)))
@@ -314,10 +339,17 @@ class Expressions(ABC):
             # With no dice to roll, their sides need not make sense.
             return Op("if", (count, text, Const("0"))) if count else text
         if isinstance(node, Call) and node.name == "roll":
-            node = self._only_argument(node)
-            if not folding.is_plain(node):  # as in roll(1d6 + 2), which is rolled where it stands
-                return self._dice(node) if isinstance(node, syntax.Dice) else Op("whole", (self.whole(node),))
-        found = self.value(node)
+            node = self.only_argument(node)
+            if isinstance(node, syntax.Dice):
+                return self.dice(node)
+            was_exact, self.is_exact = self.is_exact, False
+            found, self.is_exact = self.value(node), was_exact
+            # As in roll(1d6 + 2), which is rolled where it stands, or a cell that holds a plain number.
+            is_cell = isinstance(found.expr, Op) and found.expr.name == "cell"
+            if found.type != DICE and (is_cell or not folding.is_plain(node)):
+                return Op("whole", (self.as_number(node, found),))
+        else:
+            found = self.value(node)
         if found.type.kind != "dice":
             raise self.mismatch(node, found.type, TO_ROLL)
         return found.expr
@@ -330,11 +362,11 @@ class Expressions(ABC):
                     "whole", (Op("max", (number, Const(0))) if part.role in ("count", "keep") else number,)
                 )
             else:
-                yield Const(part) if isinstance(part, str) else self._dice(part)
+                yield Const(part) if isinstance(part, str) else self.dice(part)
 
-    def _draw(self, instruction: Instruction, target: Read | None) -> Read:
+    def draw(self, instruction: Instruction, target: Read | None) -> Read:
         """Emit a roll or a choice. It takes the name of a working value only if it is the whole of that."""
-        is_roll = instruction.kind in ("roll", "faces")
+        is_roll = instruction.kind in CHANCES
         if is_roll and not self.part.rolls:
             raise self.source.fault(instruction.at, f"{self.part.title} cannot roll dice.")
         instruction.target = target = target or self.temporary()
@@ -348,12 +380,33 @@ class Expressions(ABC):
         return target
 
 
+def as_word(found: Typed) -> Expr:
+    """A row stands for its name."""
+    return Op("name", (found.expr,)) if found.type.kind == "row" else found.expr
+
+
+def _as_faces(found: Typed) -> Typed:
+    """The numbers of a value with parts are added up, compared and counted as a list of faces is."""
+    if found.type.kind != "parts" or found.type.member not in (NUMBER, FLAG):
+        return found
+    listed = Op("list", tuple(each.expr for each in found.parts().values()))
+    return Typed(listed, Type("passes")) if found.type.member == FLAG else Typed(Op("descending", (listed,)), Type("faces"))
+
+
+def _either(test: Expr, one: Typed, other: Typed, type_: Type) -> Typed:
+    if type_.kind not in ("parts", "symbols"):
+        return Typed(Op("if", (test, one.expr, other.expr)), type_)
+    pairs = zip(one.parts().values(), other.parts().values(), strict=True)
+    return Typed(Op("parts", tuple(Op("if", (test, x.expr, y.expr)) for x, y in pairs)), type_)
+
+
 def _each_rolled(node: Expression) -> Expression:
     """`roll(a if test else b)` means `roll(a) if test else roll(b)`. Written dice need no `roll`."""
     if isinstance(node, Operation) and node.sign == "if":
         test, *branches = node.arguments
         return Operation(node.at, "if", (test, *map(_each_rolled, branches)))
-    return Call(node.at, "roll", (node,)) if isinstance(node, syntax.Name) else node
+    is_column = isinstance(node, syntax.Name) or getattr(node, "sign", getattr(node, "name", "")) in ("part", "field", "doubled", "keyword")
+    return Call(node.at, "roll", (node,)) if is_column else node
 
 
 def _added(node: Expression) -> list[Expression]:

@@ -13,9 +13,12 @@ Part = str | Gap | Dice | Call
 
 
 def is_plain(node: Expression) -> bool:
-    """Whether it has no dice, no choice and no define."""
+    """Whether it needs no instruction of its own: it has no dice, no choice, no define and no loop."""
     return not any(
-        isinstance(each, Dice) or (isinstance(each, Call) and each.name not in PLAIN) for each in walk(node)
+        isinstance(each, Dice)
+        or (isinstance(each, Call) and each.name not in PLAIN)
+        or (isinstance(each, Operation) and each.sign in ("where", "by", "of"))
+        for each in walk(node)
     )
 
 
@@ -32,6 +35,12 @@ def folded(node: Call | Operation) -> Expression | None:
     together: Expression = Dice(node.at, tuple(parts[parts[0] == "+" :]))
     others = [(sign, term) for sign, term in terms if is_plain(term)]
     return reduce(lambda total, each: Operation(node.at, each[0], (total, each[1])), others, together)
+
+
+def unrolled(node: Expression) -> Dice | None:
+    """An expression that has dice in it, such as `(level)d6 + strength`, as one piece of notation."""
+    parts = _notation(node)
+    return Dice(node.at, tuple(parts)) if parts and not is_plain(node) else None
 
 
 def _signed(node: Expression, sign: str) -> Iterator[tuple[str, Expression]]:

@@ -1,48 +1,39 @@
 """Checking the lines of a block or a formula, and flattening them into a program."""
 
 import re
+from dataclasses import replace
 
 from tiltyard import names
-from tiltyard.language.checking.expressions import Expressions
-from tiltyard.language.checking.scopes import Scope, Typed, assigned
-from tiltyard.language.limits import MOST_REPEATS
-from tiltyard.language.program import (
-    FLAG,
-    FOE,
-    KINDS,
-    NUMBER,
-    RESULT,
-    Const,
-    Expr,
-    Instruction,
-    Op,
-    Program,
-    Read,
-)
+from tiltyard.language.checking import folding
+from tiltyard.language.checking.groups import is_choice, member_of
+from tiltyard.language.checking.rows import Rows
+from tiltyard.language.checking.scopes import PARTS, Scope, Typed, assigned
+from tiltyard.language.program import DICE, FIGHTER, FLAG, FOE, KINDS, MY, NUMBER, RESULT, Const, Expr, Instruction, Op, Program, Read
 from tiltyard.language.reading import syntax
 
 LANDED = "landed"  # the working value that says when a blow has landed, if the rules have one
 
 
-class Compiler(Expressions):
+class Compiler(Rows):
     """Makes one program."""
 
-    _stops: list[Instruction]
-    _rounds: Expr = Const(1)  # how many times the line in hand is repeated
     _previous = -1  # the place of the line that leads to the one in hand
     _giver: syntax.Define | None = None  # the define being written out that gives a value, if any
 
     def block(self, lines: syntax.Lines) -> Program:
-        self.scope, self._stops = Scope(lines), []
+        self.scope = Scope(lines)
         self._lines(lines)
-        for stop in self._stops:
+        for stop in self.stops:
             stop.to = self.here
         return self.program
 
     def formula(self, node: syntax.Expression, name: str) -> Program:
         """Its value is left under RESULT."""
         self.purpose, result = name, Read("value", RESULT)
-        found = self._alike(node, self.value(node, result))
+        if self.part is PARTS["column"] and (notation := folding.unrolled(node)):
+            found = Typed(Op("as dice", (self.dice(notation),)), DICE)
+        else:
+            found = self.alike(node, self.value(node, result))
         self.store(node.at, result, found)
         self.program.types[RESULT] = found.type
         return self.program
@@ -66,17 +57,30 @@ class Compiler(Expressions):
             case syntax.If():
                 self._if(line)
             case syntax.Repeat():
-                self._repeat(line)
+                with self.repeating(line.at, self.whole(line.times)):
+                    self._lines(line.body)
+            case syntax.ForEach():
+                with self.for_each(line.at, self.group(line.group)) as member:
+                    self._keep(self._target(line.at, line.name), member, line.group)
+                    self._lines(line.body)
+            case syntax.While():
+                self._while(line)
+            case syntax.Secret():
+                self._secret(line)
+            case syntax.Reaction():
+                self._reaction(line)
             case syntax.Return():
                 self._return(line)
             case syntax.Say():
                 self.emit(Instruction("say", line.at, label=line.text))
             case syntax.Stop() if self.part.is_block:
-                self._stops.append(self.emit(Instruction("jump", line.at)))
+                self.stops.append(self.emit(Instruction("jump", line.at)))
             case syntax.Stop():
                 raise self.source.fault(line.at, f'{self.part.title} uses this define, so it cannot "stop".')
             case syntax.Call() if line.name in self.known.declared.defines:
                 self.use(line, wants_value=False)
+            case syntax.Call(name="shuffle"):
+                self.shuffle(line)
             case syntax.Call():
                 self.value(line)
                 raise self.source.fault(
@@ -90,55 +94,123 @@ class Compiler(Expressions):
             self.findings.warnings[line.at] = (
                 'this replaces the value. To change it by so much, write "+=" or "-=".'
             )
+        is_declared = "." in name or name in self.known.shared or name in self.known.options
+        if line.part or (is_declared and name not in self.scope.values):
+            self._set_named(line)
+            return
+        if line.rounds:
+            raise self.source.fault(line.at, "only a track can wear off. A working value ends with the turn.")
         if line.sign != "=":
             value = syntax.Operation(line.at, line.sign[0], (syntax.Name(line.at, name), value))
-        is_declared = "." in name or name in self.known.shared or name in self.known.options
-        if is_declared and name not in self.scope.values:
-            self._set_track(line, value)
-        else:
-            self._set_value(line.at, name, value)
+        target = self._target(line.at, name)
+        self._keep(target, self.value(value, target), value)
 
-    def _set_value(self, at: int, name: str, value: syntax.Expression) -> None:
-        target = Read("value", name + self.scope.suffix)
-        self.program.labels[target.key] = name
-        found = self.value(value, target)
+    def _target(self, at: int, name: str) -> Read:
+        """Where a working value is kept, or the turn's `foe`."""
+        if name != FOE:
+            self.program.labels[name + self.scope.suffix] = name
+            return Read("value", name + self.scope.suffix, at)
+        if FOE not in self.part.sides or self._giver:
+            raise self.source.fault(at, '"foe" can be changed only in a turn, and not by a define that gives a value.')
+        self.program.labels[FOE] = FOE
+        return Read("fighter", FOE, at)
+
+    def _keep(self, target: Read, found: Typed, written: syntax.Expression) -> None:
+        """Give a value a name."""
+        at, name = target.at, self.program.labels[target.key]
         before = self.scope.values.get(name, found).type
-        if found.type.kind == "dice" or (before.kind != found.type.kind and found.type.is_single):
-            found = Typed(self.as_number(value, found), NUMBER)
+        if found.type.kind in ("parts", "symbols"):
+            self.joined(written, before, found.type)
+            parts = [self._keep_part(at, name, *each) for each in found.parts().items()]
+            self.scope.values[name] = found._replace(expr=Op("parts", tuple(parts)))
+            return
+        if name == FOE and found.type.kind != "fighter":
+            raise self.mismatch(written, found.type, "a fighter")
+        if found.type.kind in ("dice", "keywords", "pile", "each foe") or (
+            before.kind != found.type.kind and found.type.is_single
+        ):
+            found = Typed(self.as_number(written, found), NUMBER)
         self.store(at, target, found)
-        self.scope.values[name] = Typed(target, self.joined(value, before, found.type))
-        self.program.types[target.key] = self.scope.values[name].type
+        self.program.types[target.key] = self.joined(written, before, found.type)
+        if name != FOE:
+            self.scope.values[name] = Typed(target, self.program.types[target.key])
         if name == LANDED and found.type == FLAG and FOE in self.part.sides:
             self.emit(Instruction("test", at, target, to=self.here + 2))
             self.emit(Instruction("land", at))
 
-    def _set_track(self, line: syntax.Assignment, value: syntax.Expression) -> None:
-        target, type_ = self.named(line.target, line.at)
-        if not isinstance(target, Read) or target.scope not in ("track", "shared"):
+    def _keep_part(self, at: int, name: str, part: str, found: Typed) -> Read:
+        target = Read("value", f"{name}[{part}]{self.scope.suffix}")
+        self.program.labels[target.key], self.program.types[target.key] = f"{name}.{part}", found.type
+        self.store(at, target, found)
+        return target
+
+    def _set_named(self, line: syntax.Assignment) -> None:
+        """Set a track, or a part of one or of a working value. With no part named, it sets every part."""
+        at, name = line.at, syntax.Name(line.at, line.target)
+        whole = self.with_parts(name) if line.part else self.value(name)
+        if whole.type.kind == "each foe" and line.part:
+            one = Typed(Op("against", (whole.expr, self.fighter(line.part))), member_of(whole))
+            self._set_one(line, one, self._amount(line))
+        elif whole.type.kind != "parts":
+            self._set_one(line, whole, self._amount(line))
+        elif line.part:
+            self._set_part(line, whole, self.place(whole, line.part))
+        else:
+            found = self.alike(line.value, self.value(line.value))
+            found = found if found.type.kind == "parts" else self.kept(at, found)
+            for part, one in whole.parts().items():
+                self._set_one(line, one, self.part_named(found, part, at) if found.type.kind == "parts" else found)
+
+    def _amount(self, line: syntax.Assignment) -> Typed:
+        return self.alike(line.value, self.value(line.value))
+
+    def _set_part(self, line: syntax.Assignment, whole: Typed, place: Expr) -> None:
+        at, parts = line.at, list(whole.parts().values())
+        if isinstance(place, Const):
+            self._set_one(line, parts[place.value], self._amount(line))
+            return
+        place = self.kept(at, Typed(place, NUMBER)).expr
+        found, ends = self.kept(at, self._amount(line)), []
+        for number, one in enumerate(parts[:-1]):
+            skip = self.emit(Instruction("test", at, Op("=", (place, Const(number)))))
+            self._set_one(line, one, found)
+            ends.append(self.emit(Instruction("jump", at)))
+            skip.to = self.here
+        self._set_one(line, parts[-1], found)
+        for end in ends:
+            end.to = self.here
+
+    def _set_one(self, line: syntax.Assignment, track: Typed, found: Typed) -> None:
+        at, type_, read = line.at, track.type, _place(track.expr).target
+        if read is None or read.scope not in ("track", "shared", "side", "value") or "#" in read.name[:1]:
             kind, heading = ("a column", "tracks") if "." in line.target else ("an option", "shared")
             fix = f'Declare a track for it under "{heading}:", and change that.'
-            raise self.source.fault(
-                line.at, f'"{line.target}" is {kind}, which never changes in a fight. {fix}'
-            )
-        if self._giver:
-            raise self.source.fault(
-                line.at, f'"{self._giver.name}" gives a value, so it cannot change a track.'
-            )
-        found = self._alike(value, self.value(value))
+            raise self.source.fault(at, f'"{line.target}" is {kind}, which never changes in a fight. {fix}')
+        if self._giver and read.scope != "value":
+            raise self.source.fault(at, f'"{self._giver.name}" gives a value, so it cannot change a track.')
+        if line.sign != "=":
+            numbers = self.as_number(syntax.Name(at, line.target), track), self.as_number(line.value, found)
+            found = Typed(Op(line.sign[0], numbers), NUMBER)
         if type_.kind == "number":
-            scope = "column" if target.scope == "track" else "option"
-            owner = target.key.replace("shared.", "options.", 1) if scope == "option" else target.key
-            bounds = (Read(scope, f"{owner} {end}") for end in ("least", "most"))  # type: ignore[arg-type]
-            expr: Expr = Op("within", (self.as_number(value, found), *bounds))
-        elif found.type.kind != type_.kind:
-            fix = " To count with it, start it at a number." * (found.type == NUMBER)
+            expr = self.as_number(line.value, found)
+            expr = expr if read.scope == "value" else Op("within", (expr, *_bounds(track.expr)))
+        elif found.type.kind != type_.kind or type_.kind not in ("flag", "word"):
+            fix = " To count with it, start it at a number." * (found.type == NUMBER and type_ == FLAG)
             cause = f'"{line.target}" holds {KINDS[type_.kind]}, so it cannot take {KINDS[found.type.kind]}.'
-            raise self.source.fault(line.at, cause + fix)
+            raise self.source.fault(at, cause + fix)
         elif type_.kind == "flag":
             expr = Op("not", (Op("not", (found.expr,)),))
         else:
-            expr = self._listed_word(line.at, found, type_.words)
-        self.emit(Instruction("set", line.at, expr, target))
+            expr = self._listed_word(at, found, type_.words)
+        if line.rounds and (line.sign != "=" or read.scope == "value"):
+            raise self.source.fault(at, "what wears off is a track that is set with =. It then goes back to its start.")
+        rounds = self.kept(at, Typed(self.whole(line.rounds), NUMBER)) if line.rounds else None
+        self.change(at, track, expr)
+        if rounds:
+            self.emit(replace(_place(track.expr), kind="lasts", at=at, value=rounds.expr))
+
+    def change(self, at: int, track: Typed, value: Expr) -> None:
+        self.emit(replace(_place(track.expr), at=at, value=value))
 
     def _listed_word(self, at: int, found: Typed, words: tuple[str, ...] | None) -> Expr:
         if not words:
@@ -170,32 +242,63 @@ class Compiler(Expressions):
         found = re.match(r'(?:else\s+if|elif|if)((?:"[^"\n]*"|[^:"])*)', text)
         return " ".join(found[1].split()) if found else ""
 
-    def _repeat(self, line: syntax.Repeat) -> None:
-        at, left, outer = line.at, self.temporary(), self._rounds
-        times = self.whole(line.times)
-        if isinstance(times, Const) and isinstance(outer, Const):
-            self._rounds = Const(max(times.value, 0) * outer.value)
-            if self._rounds.value > MOST_REPEATS:
-                raise self.source.fault(
-                    at, f"this is past the limit of {MOST_REPEATS:,} repeats, counting any around it."
-                )
-            self.emit(Instruction("set", at, times, left))
-        else:
-            self.emit(Instruction("set", at, times, left))
-            self._rounds = self.temporary()
-            self.emit(Instruction("set", at, Op("repeats", (left, outer)), self._rounds))
-        is_due = Op(">", (left, Const(0)))
-        skip, start = self.emit(Instruction("test", at, is_due)), self.here
+    def _while(self, line: syntax.While) -> None:
+        self.emit(Instruction("loop", line.at, Const(0), count := self.temporary()))
+        start = self.here
+        skip = self.emit(Instruction("test", line.at, self.test(line.test)))
+        self.loops += 1
         self._lines(line.body)
-        self.emit(Instruction("set", at, Op("-", (left, Const(1))), left))
-        self.emit(Instruction("test", at, Op("not", (is_due,)), to=start))
-        skip.to, self._rounds = self.here, outer
+        self.emit(Instruction("loop", line.at, Const(1), count))
+        self.emit(Instruction("jump", line.at, to=start))
+        skip.to, self.loops = self.here, self.loops - 1
         self.program.loops.append(range(start, self.here))
+
+    def _secret(self, line: syntax.Secret) -> None:
+        """Both sides' options are worked out before either picks, so that neither can depend on a pick."""
+        picks = [each for each in line.body if isinstance(each, syntax.Assignment) and self._is_plain_name(each)]
+        calls = [each.value for each, by_foe in zip(picks, (False, True), strict=False) if is_choice(each.value, by_foe)]
+        if not len(line.body) == len(calls) == 2 or picks[0].target == picks[1].target:
+            example = '"mine = choose(...)" and then "theirs = foe.choose(...)"'
+            raise self.source.fault(line.at, f'"in secret" holds two lines, {example}.')
+        for name in (each for each in syntax.walk(calls[1]) if isinstance(each, syntax.Name)):
+            if name.text.partition(".")[0] == picks[0].target:
+                raise self.source.fault(name.at, f'the foe cannot see "{picks[0].target}" until it has picked too.')
+        for call in calls:
+            assert isinstance(call, syntax.Call)
+            self.offered[call.at] = self.kept(line.at, self.options(call))
+        self.emit(Instruction("secret", line.at))
+        for pick in picks:
+            self.purpose, target = pick.target, self._target(pick.at, pick.target)
+            found = self.value(pick.value, target)
+            self.scope.values[pick.target], self.program.types[target.key] = found, found.type
+
+    def _is_plain_name(self, line: syntax.Assignment) -> bool:
+        is_declared = line.target in (FOE, *self.known.shared, *self.known.options) or "." in line.target
+        return line.sign == "=" and not (is_declared or line.part or line.rounds)
+
+    def _reaction(self, line: syntax.Reaction) -> None:
+        """Inside, `my` is the one who reacts and `foe` the one who was acting. `stop` ends only the reaction."""
+        if not self.part.chooses or self._giver:
+            raise self.source.fault(line.at, "a reaction belongs in a turn, and not in a define that gives a value.")
+        at, part, stops = line.at, self.part, self.stops
+        who = self.kept(at, Typed(self.fighter(line.who), FIGHTER)).expr
+        before = {side: self.kept(at, Typed(Read("fighter", side), FIGHTER)).expr for side in part.sides}
+        for side, fighter in (FOE, before[MY]), (MY, who):
+            self.emit(Instruction("set", at, fighter, Read("fighter", side)))
+        self.part, self.stops, self.scope.reactions = part._replace(sides=(MY, FOE)), [], self.scope.reactions + 1
+        self._lines(line.body)
+        for stop in self.stops:
+            stop.to = self.here
+        self.part, self.stops, self.scope.reactions = part, stops, self.scope.reactions - 1
+        for side, fighter in before.items():
+            self.emit(Instruction("set", at, fighter, Read("fighter", side)))
 
     def _return(self, line: syntax.Return) -> None:
         define, result = self.scope.define, self.scope.result
         if not define:
             raise self.source.fault(line.at, '"return" belongs in a define. To end a turn, write "stop".')
+        if self.scope.reactions:
+            raise self.source.fault(line.at, 'to end a reaction, write "stop".')
         if result and not line.value:
             raise self.source.fault(
                 line.at, f'"{define.name}" gives a value, so this "return" needs one too.'
@@ -204,7 +307,7 @@ class Compiler(Expressions):
             self.purpose = define.name
             found = self.value(line.value, result)
             before = self.program.types.get(result.key, found.type)
-            found = found if before.kind == found.type.kind else self._alike(line.value, found)
+            found = found if before.kind == found.type.kind else self.alike(line.value, found)
             self.store(line.at, result, found)
             self.program.types[result.key] = self.joined(line.value, before, found.type)
         self.scope.returns.append(self.here)
@@ -253,17 +356,49 @@ class Compiler(Expressions):
         changed = assigned(define.body)
         for name, argument in zip(define.parameters, call.arguments, strict=True):
             found = self.value(argument)
-            may_change = (
-                isinstance(found.expr, Read) and found.expr.scope in ("track", "shared") and not inner.result
-            )
-            if name in changed or may_change or isinstance(found.expr, Op):
+            if found.type.kind in ("parts", "symbols"):
+                found = found._replace(expr=Op("parts", tuple(self.kept(call.at, x).expr for x in found.parts().values())))
+            elif name in changed or self._may_change(found, by_a_define_that_gives=bool(inner.result)):
                 self.store(call.at, copy := Read("value", name + inner.suffix), found)
                 found = found._replace(expr=copy)
             inner.values[name] = found
-        if self._rounds != Const(1):  # nothing is left over from its last use
+        if self.loops:  # nothing is left over from its last use
             for name in changed:
                 if name not in inner.values:
                     self.emit(Instruction("set", call.at, Const(None), Read("value", name + inner.suffix)))
+
+    def _may_change(self, found: Typed, by_a_define_that_gives: bool) -> bool:
+        """Whether what is handed to a define must be copied. A pile is handed over itself, to be drawn from."""
+        if found.type.kind in ("pile", "each foe") or not isinstance(found.expr, Read | Op):
+            return False
+        if isinstance(found.expr, Op):
+            return True
+        if found.expr.scope == "fighter" or found.expr.key.endswith("#row"):
+            return self.known.declared.changes_foe
+        return found.expr.scope in ("track", "shared", "side") and not by_a_define_that_gives
+
+
+def _place(track: Expr) -> Instruction:
+    """An instruction that sets what an expression reads. It has no target if that is no track."""
+    match track:
+        case Op("against", (inner, foe)):
+            return replace(_place(inner), against=foe)
+        case Op("of", (owner, inner)):
+            return replace(_place(inner), owner=owner)
+    return Instruction("set", 0, target=track if isinstance(track, Read) else None)
+
+
+def _bounds(track: Expr) -> tuple[Expr, ...]:
+    """What reads the least and the most of a number track."""
+    match track:
+        case Op("against", (inner, _)):
+            return _bounds(inner)
+        case Op("of", (owner, inner)):
+            return tuple(Op("of", (owner, each)) for each in _bounds(inner))
+    assert isinstance(track, Read)
+    if track.scope == "shared":
+        return tuple(Read("option", f"options.{track.name} {end}") for end in ("least", "most"))
+    return tuple(Read("column" if track.scope == "track" else "side", f"{track.key} {end}") for end in ("least", "most"))
 
 
 def gives_value(define: syntax.Define) -> bool:

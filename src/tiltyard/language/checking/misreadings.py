@@ -16,7 +16,7 @@ def misreadings(declared: Declarations) -> Iterator[tuple[int, str]]:
                     entry.at,
                     f'"{name}" can never change, since a track stays between 0 and its start. {fix}',
                 )
-    formulas = [each.value for each in (*declared.formulas.values(), *declared.outs)]
+    formulas = [each.value for each in (*declared.formulas.values(), *declared.outs, *declared.downs)]
     for node in syntax.walk(*formulas, *(line for each in declared.with_lines for line in each.body)):
         match node:
             case syntax.Operation(sign="or", arguments=(_, right)) if _number(right):

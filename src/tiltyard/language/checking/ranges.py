@@ -32,6 +32,8 @@ class Survey:
         self.declared, self.reached = declared, set[int]()
         self.unset: list[Read] = []  # each use of a value that cannot have been set
         self.doubtful: list[Read] = []  # or that might not have been
+        # A track that is set through one name for a fighter may be read through another.
+        self._has_aliases = any(each.owner or (each.target and each.target.scope == "fighter") for each in program.instructions)
         arriving: dict[int, Known] = {0: {}}
         loops = {loop.start: loop for loop in program.loops}
         for place, instruction in enumerate(program.instructions):
@@ -50,14 +52,17 @@ class Survey:
         if target and target.scope == "value":
             known[target.key] = Range(may_be_unset=target.key not in known or known[target.key].may_be_unset)
         elif target:
-            known.pop(target.key, None)
+            for key in [each for each in known if "." in each] if self._has_aliases else [target.key]:
+                known.pop(key, None)
 
     def _after(self, instruction: Instruction, known: Known) -> list[Known | None]:
-        for read in reads(instruction.value):
+        for read in instruction.reads():
             if read.scope == "value" and known.get(read.key, Range(may_be_unset=True)).may_be_unset:
                 (self.doubtful if read.key in known else self.unset).append(read)
         if instruction.kind == "test":
             return [self._assuming(instruction.value, holds, dict(known)) for holds in (True, False)]
+        if self._has_aliases and instruction.target and instruction.target.scope != "value":
+            known = {key: each for key, each in known.items() if "." not in key}
         if target := instruction.target:
             found = self._outcomes(instruction, known)._replace(may_be_unset=False)
             known.pop(target.key, None)
@@ -71,7 +76,7 @@ class Survey:
                 with suppress(TiltyardError):
                     if simple := dice.parse(text).simple:
                         return Range(simple[0] + simple[2], simple[0] * simple[1] + simple[2])
-            case "choose" | "foe.choose", Op(arguments=options):
+            case "choose" | "foe.choose", Op("list", options):
                 return _union(*(self._range(each, known) for each in options))
             case "set", value:
                 return self._range(value, known)

@@ -2,30 +2,36 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
 from tiltyard import names
-from tiltyard.language.checking import lists
+from tiltyard.language.checking import grids, lists
 from tiltyard.language.checking.declarations import GEAR, declared
 from tiltyard.language.checking.expressions import Findings, KindError
 from tiltyard.language.checking.lines import Compiler, gives_value
 from tiltyard.language.checking.misreadings import misreadings
 from tiltyard.language.checking.ranges import EITHER, Known, Range, Survey
-from tiltyard.language.checking.scopes import PARTS, Names, Typed, assigned
-from tiltyard.language.program import FOE, MY, RESULT, Program, Read, Type, reads, word_key
+from tiltyard.language.checking.rows import parts_named
+from tiltyard.language.checking.scopes import GROUPS, PARTS, Names, Typed, assigned
+from tiltyard.language.program import FOE, KINDS, MY, RESULT, Const, Expr, Instruction, Op, Program, Read, Type, terms, word_key
 from tiltyard.language.reading import syntax
-from tiltyard.language.reading.parser import parse
+from tiltyard.language.reading.parser import parse, parse_expression
 from tiltyard.language.reading.source import Remark, Source
 
 READ_BY_REPORTS = ("class", "ranged", "cost")  # columns that balance reports go by
 
 
 class Track(NamedTuple):
+    """A track with parts is one of these for each, with names such as "left[head]"."""
+
     type: Type
     start: Program
     least: Program | None
     most: Program | None
+    is_for_each_foe: bool = False
 
 
 class CheckedRules:
@@ -34,13 +40,17 @@ class CheckedRules:
     def __init__(self, source: Source) -> None:
         self.source, self.declared = source, declared(source, parse(source))
         self._names, self._programs = Names(self.declared), list[Program]()
+        self._tables: dict[Program, str] = {}  # of each column that is worked out from others
         bodies = [each.body for each in self.declared.with_lines]
         self._findings = Findings({names.key(name) for body in bodies for name in assigned(body)})
-        self.tracks, self.shared = (dict(self._tracks(heading)) for heading in ("tracks", "shared"))
+        self.derived = {table: dict(self._columns(table)) for table in (*self.declared.gear, *GEAR, "fighter") if table in self.declared.columns}
+        """By table: the program of each column that is worked out from others."""
+        self.tracks, self.shared, self.sides = (dict(self._tracks(each)) for each in self.declared.tracks)
         self.formulas = {
             name: self._number(each.value, name, name) for name, each in self.declared.formulas.items()
         }
         self.outs = [(self._number(each.value, "out", "out"), each.ending) for each in self.declared.outs]
+        self.downs = [self._number(each.value, "down", "down") for each in self.declared.downs]
         self.blocks = {
             name: self._kept(self._compiler(name).block(each.body))
             for name, each in self.declared.blocks.items()
@@ -50,43 +60,133 @@ class CheckedRules:
         self.unread: set[tuple[str, str]] = set()  # the table and the name of each column that is never read
         self._warn_of_unread()
         self._findings.warnings.update(misreadings(self.declared))
+        for grid in self.declared.grids.values():
+            self._findings.warnings.update(grids.doubts(grid))
 
     @property
     def warnings(self) -> list[Remark]:
         return [self.source.remark(*each) for each in sorted(self._findings.warnings.items())]
 
-    def _compiler(self, part: str) -> Compiler:
-        return Compiler(self._names, PARTS[part], self._findings)
+    @property
+    def keywords(self) -> dict[str, set[str]]:
+        """By table: the cells that stand for keywords, such as "#has rending" and "#number lethal"."""
+        return self._findings.keywords
+
+    @cached_property
+    def sees_groups(self) -> bool:
+        """Whether a line can look at, or change, any fighter but `my` and the `foe` that a turn begins with."""
+        lines = [each for program in self.blocks.values() for each in program.instructions]
+        return self.declared.changes_foe or any(
+            isinstance(term, Op) and term.name in (*GROUPS, "of") for each in lines for term in _terms(each)
+        )
+
+    @cached_property
+    def needs_field(self) -> bool:
+        """Whether only the register machine can run these rules, since a turn is more than two fighters' tracks."""
+        lines = [each for program in self._programs for each in program.instructions]
+        reads = [read for each in lines for read in each.reads()]
+        return bool(
+            self.sees_groups
+            or self.downs
+            or self.sides
+            or "end of round" in self.blocks
+            or syntax.LATE_LOSSES in self.declared.settings
+            or any(each.is_for_each_foe for each in self.tracks.values())
+            or any(each.kind in ("secret", "lasts", "loop") for each in lines)
+            or any(each.scope == "fighter" or each.key == "facing" or each.name[:1] == "#" for each in reads if each.scope in ("fighter", "fight", "track"))
+        )
+
+    @cached_property
+    def is_format_3(self) -> bool:
+        found, newer = self.declared, ("parts", "group", "keywords")
+        columns = [column for each in found.columns.values() for column in each.values()]
+        reads = [read for program in self._programs for each in program.instructions for read in each.reads()]
+        return bool(
+            self._findings.is_format_3
+            or self.needs_field
+            or found.grids
+            or found.gear
+            or found.settings
+            or any("[" in name for name in (*self.tracks, *self.shared))
+            or any(each.type.kind in newer or each.formula or (each.least, each.most) != (None, None) for each in columns)
+            or any(each.scope == "fight" or each.key.endswith("#row") for each in reads)
+        )
+
+    def condition(self, text: str) -> Program:
+        """The test of a standing order, such as `count(foes) >= 3`."""
+        known = copy(self._names)
+        known.source = Source(text, title=f"the order's test {names.quoted(text)}")
+        compiler = Compiler(known, PARTS["order"], Findings(set()))
+        node = parse_expression(known.source)
+        program = compiler.formula(node, "order")
+        compiler.as_number(node, Typed(Read("value", RESULT), program.types[RESULT]), "a test")
+        for table, cells in compiler.findings.keywords.items():
+            if not cells <= self.keywords.get(table, set()):
+                raise known.source.fault(0, "an order can use only the keywords that the rules do.")
+        return program
+
+    def _compiler(self, part: str, one_part: str = "") -> Compiler:
+        compiler = Compiler(self._names, PARTS[part], self._findings)
+        compiler.one_part = one_part
+        return compiler
 
     def _kept(self, program: Program) -> Program:
         self._programs.append(program)
         return program
 
-    def _number(self, node: syntax.Expression, part: str, name: str) -> Program:
-        compiler = self._compiler(part)
+    def _number(self, node: syntax.Expression, part: str, name: str, one_part: str = "") -> Program:
+        compiler = self._compiler(part, one_part)
         program = compiler.formula(node, name)
         compiler.as_number(node, Typed(Read("value", RESULT), program.types[RESULT]))
         return self._kept(program)
 
+    def _columns(self, table: str) -> Iterator[tuple[str, Program]]:
+        """Make a table's columns known, in order. A fighter's can be worked out from its gear and the options."""
+        known, columns = self._names, self.declared.columns[table]
+        if table != "fighter":
+            known = Names(self.declared)
+            known.options = {}
+        for name, column in columns.items():
+            if column.formula:
+                program = self._kept(Compiler(known, PARTS["column"], self._findings).formula(column.formula, name))
+                type_ = Type(program.types[RESULT].kind)
+                if type_.kind not in ("number", "flag", "word", "dice"):
+                    raise self.source.fault(column.at, f"a column cannot be worked out as {KINDS[type_.kind]}.")
+                columns[name], self._tables[program] = column._replace(type=type_), table
+                yield name, program
+            known.add_column(name, columns[name])
+            if table in GEAR:
+                self._names.add_column(f"{table}.{name}", columns[name])
+
     def _tracks(self, heading: str) -> Iterator[tuple[str, Track]]:
+        known = self._names
         for name, entry in self.declared.tracks[heading].items():
-            is_listed = isinstance(entry.value, tuple)
-            node = (
-                syntax.Constant(entry.at, entry.value[0]) if isinstance(entry.value, tuple) else entry.value
-            )
-            start = self._kept(self._compiler(heading).formula(node, name))
-            type_ = Type(start.types[RESULT].kind, entry.value if is_listed else None)  # type: ignore[arg-type]
-            if type_.kind == "dice":
-                raise self.source.fault(node.at, "a track cannot hold dice. Start it at a number.")
-            if type_.kind != "number" and (bound := entry.least or entry.most):
-                raise self.source.fault(bound.at, "only a track that starts at a number can have bounds.")
-            bounds = entry.least, entry.most
-            least, most = (self._number(each, heading, name) if each else None for each in bounds)
+            if isinstance(entry.value, syntax.ListOf):
+                raise self.source.fault(entry.value.at, "only a column can list the rows of a table.")
+            node = syntax.Constant(entry.at, entry.value[0]) if isinstance(entry.value, tuple) else entry.value
+            parts = entry.parts or parts_named([node], known.options | {key: each[1] for key, each in known.own.items()})
+            for part in parts or [""]:
+                track = self._track(heading, entry, node, part)
+                yield f"{name}[{part}]" if part else name, track
+            type_ = Type("parts", parts, member=track.type) if parts else track.type
+            type_ = Type("each foe", member=type_) if track.is_for_each_foe else type_
             if heading == "tracks":
-                self._names.own[name] = (True, type_)
+                known.own[name] = (True, type_)
             else:
-                self._names.shared[name] = type_
-            yield name, Track(type_, start, least, most)
+                (known.shared if heading == "shared" else known.sides)[name] = type_
+
+    def _track(self, heading: str, entry: syntax.Entry, node: syntax.Expression, part: str) -> Track:
+        start = self._kept(self._compiler(heading, part).formula(node, entry.name))
+        found = start.types[RESULT]
+        type_ = Type(found.kind, entry.value if isinstance(entry.value, tuple) else None, table=found.table)
+        if type_.kind not in ("number", "flag", "word", "pile") or (type_.kind == "pile" and entry.parts == ()):
+            held = "dice" if type_.kind == "dice" else KINDS[type_.kind]
+            raise self.source.fault(node.at, f"a track cannot hold {held}. Start it at a number.")
+        if type_.kind != "number" and (bound := entry.least or entry.most):
+            raise self.source.fault(bound.at, "only a track that starts at a number can have bounds.")
+        self._findings.used.add(type_.table)
+        least, most = (each and self._number(each, heading, entry.name, part) for each in (entry.least, entry.most))
+        return Track(type_, start, least, most, entry.parts == ())
 
     def _survey(self) -> None:
         ranges, reached, warnings = self._declared_ranges(), {-1}, self._findings.warnings
@@ -106,7 +206,7 @@ class CheckedRules:
                 each for place, each in enumerate(program.instructions) if place not in survey.reached
             )
             program.doubtful = {
-                read.key for read in chain(survey.doubtful, *(reads(each.value) for each in unreached))
+                read.key for read in chain(survey.doubtful, *(each.reads() for each in unreached))
             }
             lists.narrow(program)
             reached.update(at for at, _, place in program.lines if place in survey.reached)
@@ -143,17 +243,24 @@ class CheckedRules:
                 line = syntax.Assignment(define.at, "#", "=", call) if gives_value(define) else call
                 self._kept(self._compiler("turn").block((line,)))
             self._findings.warnings[define.at] = f'"{define.name}" is never used.'
+        for name in self.declared.grids.keys() - self._findings.used:
+            self._findings.warnings[self.declared.grids[name].written.at] = f'"{name}" is never used.'
 
     def _warn_of_unread(self) -> None:
-        found = [
-            read for program in self._programs for each in program.instructions for read in reads(each.value)
-        ]
-        read = {(each.scope, each.name) for each in found}
+        found = [read for program in self._programs for each in program.instructions for read in each.reads()]
+        read = {
+            column
+            for program in self._programs
+            for each in program.instructions
+            for term in _terms(each)
+            if (column := _column_read(term, self._tables.get(program, "fighter")))
+        }
         for table, columns in self.declared.columns.items():
             kind = "option" if table == "options" else "column"
             for name, column in columns.items():
                 is_for_reports = name in READ_BY_REPORTS and kind == "column"
-                if (kind, f"{table}.{name}" if table in GEAR else name) not in read and not is_for_reports:
+                is_asked_for = column.type.kind == "keywords" and table in self.keywords
+                if (table, name) not in read and not is_for_reports and not is_asked_for:
                     self.unread.add((table, name))
                     self._findings.warnings[column.at] = (
                         f'the {kind} "{name}" is never read, so it makes no difference to a fight.'
@@ -166,6 +273,21 @@ class CheckedRules:
                     self._findings.warnings[each.at] = (
                         f'this sets a working value, not a track. Did you mean "my.{name}" or "foe.{name}"?'
                     )
+
+
+def _terms(instruction: Instruction) -> Iterator[Expr]:
+    return (term for each in (instruction.value, instruction.owner) if each for term in terms(each))
+
+
+def _column_read(term: Expr, own_table: str) -> tuple[str, str] | None:
+    """The table and the name of the column or the option that a term reads, if it does."""
+    match term:
+        case Op("cell", (_, Const(table), Const(name))):
+            return table, name.partition("[")[0]
+        case Read("option" | "column"):
+            table, _, name = term.name.rpartition(".")
+            return "options" if term.scope == "option" else table or own_table, name.partition("[")[0]
+    return None
 
 
 def _bounds(entry: syntax.Entry) -> Range:

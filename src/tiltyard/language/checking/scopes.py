@@ -6,14 +6,21 @@ from typing import NamedTuple
 
 from tiltyard import names
 from tiltyard.errors import TiltyardError
-from tiltyard.language.checking.declarations import GEAR, Declarations
-from tiltyard.language.program import FOE, MY, Expr, Read, Type
+from tiltyard.language.checking.declarations import GEAR, Column, Declarations
+from tiltyard.language.program import FIGHTER, FLAG, FOE, FOUGHT, IT, KINDS, MY, NUMBER, STANDING, Const, Expr, Op, Read, Type
 from tiltyard.language.reading import syntax
 
 
 class Typed(NamedTuple):
+    """A value with parts, or a roll of symbols, is Op("parts", ...) of one expression for each."""
+
     expr: Expr
     type: Type
+
+    def parts(self) -> dict[str, "Typed"]:
+        assert isinstance(self.expr, Op)
+        typed = (Typed(each, self.type.member or NUMBER) for each in self.expr.arguments)
+        return dict(zip(self.type.words or (), typed, strict=True))
 
 
 class Part(NamedTuple):
@@ -24,19 +31,31 @@ class Part(NamedTuple):
     is_block: bool = False  # it runs, so it may set tracks; and a bare name is never the fighter's own
     shares: bool = False
     rolls: bool = False
-    chooses: bool = False
+    chooses: bool = False  # and sees the whole field: its groups and its sides
+    supplies: tuple[str, ...] = ()  # names that the fight gives a value
 
+
+FACING, RESTS = ("facing",), ("short_rest", "long_rest")
+GROUPS = ("foes", "party", "allies")
+SIDES = ("our", "their")
+KEPT_BY_THE_FIGHT = {"standing": (STANDING, FLAG), "fought": (FOUGHT, NUMBER)}
+_TURN = Part('"turn"', (MY, FOE), is_block=True, shares=True, rolls=True, chooses=True, supplies=FACING)
 
 PARTS = {
-    "turn": Part('"turn"', (MY, FOE), is_block=True, shares=True, rolls=True, chooses=True),
-    "exchange": Part('"exchange"', (MY, FOE), is_block=True, shares=True, rolls=True, chooses=True),
+    "turn": _TURN,
+    "exchange": _TURN._replace(title='"exchange"'),
+    "end of round": _TURN._replace(title='"end of round"', sides=(MY,)),
+    "order": _TURN._replace(title="an order", rolls=False),
     "each round": Part('"each round"', (), is_block=True, shares=True, rolls=True),
-    "rest": Part('"rest"', is_block=True, rolls=True),
-    "initiative": Part('"initiative"', shares=True, rolls=True),
+    "rest": Part('"rest"', is_block=True, rolls=True, supplies=RESTS),
+    "initiative": Part('"initiative"', shares=True, rolls=True, supplies=FACING),
     "health": Part('"health"'),
     "out": Part('"out when"'),
-    "tracks": Part("the start of a track"),
+    "down": Part('"down when"'),
+    "column": Part("a column"),
+    "tracks": Part("the start of a track", supplies=FACING),
     "shared": Part("the start of a shared track", (), shares=True),
+    "each side": Part("the start of a side's track", (), supplies=FACING),
 }
 
 
@@ -50,39 +69,114 @@ class Scope:
     values: dict[str, Typed] = field(default_factory=dict)  # those set so far
     result: Read | None = None  # where a define leaves its value
     returns: list[int] = field(default_factory=list)  # the jumps to its end
+    reactions: int = 0  # around the line in hand
 
 
 def assigned(lines: syntax.Lines) -> list[str]:
     found = (each.target for each in syntax.walk(*lines) if isinstance(each, syntax.Assignment))
-    return [name for name in dict.fromkeys(found) if "." not in name]
+    looped = (each.name for each in syntax.walk(*lines) if isinstance(each, syntax.ForEach))
+    return [name for name in dict.fromkeys([*found, *looped]) if "." not in name and name != FOE]
+
+
+def with_parts(read: Read, type_: Type) -> Typed:
+    """A column, an option or a track. If it has parts, each has a key of its own, such as "my.soak[head]"."""
+    if type_.kind != "parts":
+        return Typed(read, type_)
+    return Typed(Op("parts", tuple(Read(read.scope, f"{read.key}[{each}]", read.at) for each in type_.words or ())), type_)
+
+
+def owned(fighter: Expr, found: Typed) -> Typed:
+    """What was read of `it`, as read of a fighter."""
+    if found.type.kind == "parts":
+        return found._replace(expr=Op("parts", tuple(owned(fighter, each).expr for each in found.parts().values())))
+    return found._replace(expr=Op("of", (fighter, found.expr)))
+
+
+def cell(row: Typed, name: str, type_: Type) -> Typed:
+    if type_.kind != "parts":
+        return Typed(Op("cell", (row.expr, Const(row.type.table), Const(name))), type_)
+    return Typed(Op("parts", tuple(cell(row, f"{name}[{each}]", NUMBER).expr for each in type_.words or ())), type_)
 
 
 class Names:
-    """The declared names. Tracks are added as their types become known."""
+    """The declared names. Columns and tracks are added as their types become known."""
 
     def __init__(self, declared: Declarations) -> None:
         self.declared, self.source = declared, declared.source
         self.own: dict[str, tuple[bool, Type]] = {}  # a fighter's: whether it is a track, and its type
         self.shared: dict[str, Type] = {}
+        self.sides: dict[str, Type] = {}
         self.options = {name: column.type for name, column in declared.columns["options"].items()}
-        for table in ("fighter", *GEAR):
-            for name, column in declared.columns.get(table, {}).items():
-                self.own[name if table == "fighter" else f"{table}.{name}"] = (False, column.type)
+
+    def add_column(self, name: str, column: Column) -> None:
+        self.own[name] = (False, column.type)
+
+    def cells(self, table: str) -> dict[str, Type]:
+        """The columns of a grid, or of a table of gear."""
+        if table in self.declared.grids:
+            return self.declared.grids[table].columns
+        return {name: column.type for name, column in self.declared.columns[table].items()}
 
     def find(self, name: str, at: int, part: Part, scope: Scope) -> Typed | None:
+        """A game's own names come first, so that it may use a word of the language for something else."""
         side, _, rest = name.partition(".")
         if name in scope.values:
             expr, type_ = scope.values[name]
             return Typed(Read(expr.scope, expr.key, at) if isinstance(expr, Read) else expr, type_)
         if name in self.own and part.sides and not part.is_block:
             side, rest = MY, name
-        if side in part.sides and rest in self.own:
-            is_track, type_ = self.own[rest]
-            return Typed(Read("track" if is_track else "column", f"{side}.{rest}", at), type_)
+        if side in part.sides and (found := self.of_fighter(side, rest, at, part)):
+            return found
         if name in self.shared and part.shares:
-            return Typed(Read("shared", f"shared.{name}", at), self.shared[name])
+            return with_parts(Read("shared", f"shared.{name}", at), self.shared[name])
         if name in self.options:
-            return Typed(Read("option", f"options.{name}", at), self.options[name])
+            return with_parts(Read("option", f"options.{name}", at), self.options[name])
+        is_own = side in (*assigned(scope.lines), *self.shared, *scope.values)
+        return None if is_own else self._built_in(name, at, part)
+
+    def of_fighter(self, side: str, name: str, at: int, part: Part) -> Typed | None:
+        """A column or a track of `my`, `foe` or `it`, or the row of its weapon or armor."""
+        if name in self.own:
+            is_track, type_ = self.own[name]
+            return with_parts(Read("track" if is_track else "column", f"{side}.{name}", at), type_)
+        if name in GEAR and name in self.declared.columns and part is not PARTS["column"]:
+            return Typed(Read("column", f"{side}.{name}.#row", at), Type("row", table=name))
+        if name in KEPT_BY_THE_FIGHT and part.chooses:
+            track, type_ = KEPT_BY_THE_FIGHT[name]
+            return Typed(Read("track", f"{side}.{track}", at), type_)
+        return None
+
+    def member(self, whole: Typed, name: str, at: int, part: Part) -> Typed:
+        """What stands after a dot: a cell of a row, a symbol of a roll, or anything that a fighter has."""
+        expr, kind = whole.expr, whole.type.kind
+        if kind == "fighter":
+            side = expr.key if isinstance(expr, Read) and expr.scope == "fighter" else IT
+            if found := self.of_fighter(side, name, at, part):
+                return owned(expr, found) if side == IT else found
+            raise self.source.fault(at, names.unknown(name, [*self.own, *KEPT_BY_THE_FIGHT], "column or track"))
+        if kind == "row":
+            cells = self.cells(whole.type.table)
+            if name not in cells:
+                raise self.source.fault(at, f'in "{whole.type.table}", {names.unknown(name, cells, "column")}')
+            return cell(whole, name, cells[name])
+        if kind not in ("symbols", "parts"):
+            raise self.source.fault(at, f'this holds {KINDS[kind]}, so it has nothing named "{name[:100]}".')
+        if name not in (parts := whole.parts()):
+            raise self.source.fault(at, names.unknown(name, parts, "symbol" if kind == "symbols" else "part"))
+        return parts[name]
+
+    def _built_in(self, name: str, at: int, part: Part) -> Typed | None:
+        side, _, rest = name.partition(".")
+        if name in part.sides:
+            return Typed(Read("fighter", name, at), FIGHTER)
+        if name in part.supplies:
+            return Typed(Read("fight", name, at), NUMBER if name in FACING else FLAG)
+        if name in GROUPS and part.chooses:
+            return Typed(Op(name, ()), Type("group", member=FIGHTER))
+        if side in SIDES and rest in self.sides and part.chooses:
+            return with_parts(Read("side", name, at), self.sides[rest])
+        if (grid := self.declared.grids.get(name)) and grid.written.kind == "deck":
+            return Typed(Const(grid.pile), Type("pile", table=name))
         return None
 
     def unknown(self, name: str, at: int, part: Part, scope: Scope) -> TiltyardError:
@@ -97,6 +191,17 @@ class Names:
             return f'{part.title} cannot use "{name}": it sees {seen}.'
         if name in self.shared:
             return f'{part.title} cannot use the shared track "{name}".'
+        if name in self.sides and part.chooses:
+            return f'"{name}" belongs to a side. Did you mean "our.{name}" or "their.{name}"?'
+        if side in SIDES and part.chooses:
+            return f'{names.unknown(rest, self.sides, "track")} Declare it under "each side:".'
+        if side == IT and name not in assigned(scope.lines):
+            return '"it" stands for each member of a group, so it goes only after "where" or "by".'
+        if name in (*GROUPS, *FACING, *RESTS) and name not in assigned(scope.lines):
+            return f'{part.title} cannot use "{name}".'
+        if grid := self.declared.grids.get(name):
+            use = f"{name}(1d6)" if grid.written.kind == "table" else f"roll(2 of {name})"
+            return f'"{name}" is a {grid.written.kind}, which is used as in "{use}".'
         if name in self.own and part.sides:
             meant = names.listed((f'"{each}.{name}"' for each in part.sides), "or")
             later = ", and no working value of that name is set yet" * (name in assigned(scope.lines))
@@ -108,6 +213,8 @@ class Names:
             and "track" in part.title
         ):
             return f'{part.title} can use only the tracks above it, of its own kind, so not "{name}".'
+        if part is PARTS["column"] and any(name in each for each in self.declared.columns.values()):
+            return f'a column is worked out from those above it in its own row, so not from "{name}".'
         if side in (MY, FOE) and (rest in self.shared or rest in self.options):
             return f'"{rest}" belongs to the whole fight. Write it without "{side}.".'
         if name.lower() in ("true", "false"):

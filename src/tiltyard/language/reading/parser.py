@@ -12,7 +12,7 @@ from lark import Token
 from lark.indenter import DedentError, Indenter
 
 from tiltyard.language.limits import MOST_DEPTH, MOST_NAME, MOST_NESTING, MOST_NUMBER, MOST_TERMS
-from tiltyard.language.reading import dice_terms, slips, syntax
+from tiltyard.language.reading import dice_terms, grids, slips, syntax
 from tiltyard.language.reading.source import Source
 from tiltyard.language.reading.syntax import Expression
 
@@ -26,7 +26,7 @@ _parsing = threading.RLock()  # the indenter has state
 
 class _Indenter(Indenter):
     NL_type, INDENT_type, DEDENT_type, tab_len = "_NL", "_INDENT", "_DEDENT", 1
-    OPEN_PAREN_types, CLOSE_PAREN_types = ["LPAR"], ["RPAR"]
+    OPEN_PAREN_types, CLOSE_PAREN_types = ["LPAR", "LSQB"], ["RPAR", "RSQB"]
     always_accept = ("_NL", "NAME")  # or "weapons" would be read as "weapon" and "s"
     source: Source
     margin = 0  # all the rules may be indented alike
@@ -55,12 +55,24 @@ def _parser() -> lark.Lark:
 
 
 def parse(source: Source) -> tuple[syntax.Declaration, ...]:
+    slips.check_length(source)
+    found, rest = grids.taken_from(source)
+    declarations: tuple[syntax.Declaration, ...] = _parsed(rest, "rules", len(rest.text) + 1)
+    return tuple(sorted([*found, *declarations], key=lambda each: each.at))
+
+
+def parse_expression(source: Source) -> Expression:
+    slips.check_length(source)
+    found: Expression = _parsed(source, "expression", len(source.text))
+    return found
+
+
+def _parsed(source: Source, start: str, end: int) -> Any:
     slips.check(source)
     with _parsing:
         first = re.search(r"^([ \t]*)[^\s#]", source.text, re.MULTILINE)
         _indenter.source, _indenter.margin = source, len(first[1]) if first else 0
-        found: tuple[syntax.Declaration, ...] = _Builder(source).parse("rules", 0, len(source.text) + 1)
-    return found
+        return _Builder(source).parse(start, 0, end)
 
 
 @lark.v_args(inline=True)
@@ -92,10 +104,16 @@ class _Builder(lark.visitors.Transformer_NonRecursive[Token, Any]):
         return declarations
 
     def heading(self, name: Token, *entries: syntax.Entry) -> syntax.Heading:
-        return syntax.Heading(_at(name), str(name), entries)
+        return syntax.Heading(_at(name), " ".join(name.split()), entries)
+
+    def gear(self, name: Token, *entries: syntax.Entry) -> syntax.Heading:
+        return syntax.Heading(_at(name), self._new(name), entries, is_gear=True)
+
+    def setting(self, words: Token) -> syntax.Setting:
+        return syntax.Setting(_at(words), syntax.A_FIRST if words.type == "A_FIRST" else syntax.LATE_LOSSES)
 
     def block(self, name: Token, body: syntax.Lines) -> syntax.Block:
-        return syntax.Block(_at(name), " ".join(name.split()), body)
+        return syntax.Block(_at(name), " ".join(name.split()).replace(" the ", " "), body)
 
     def define(self, name: Token, *rest: Any) -> syntax.Define:
         return syntax.Define(_at(name), self._new(name), tuple(map(self._new, rest[:-1])), rest[-1])
@@ -106,14 +124,26 @@ class _Builder(lark.visitors.Transformer_NonRecursive[Token, Any]):
     def out(self, name: Token, value: Expression, ending: Token | None) -> syntax.Formula:
         return syntax.Formula(_at(name), "out", value, ending and self._word(ending))
 
+    def down(self, name: Token, value: Expression) -> syntax.Formula:
+        return syntax.Formula(_at(name), "down", value)
+
     def initiative(self, name: Token, value: Expression, each_round: Token | None) -> syntax.Formula:
         return syntax.Formula(_at(name), "initiative", value, each_round=bool(each_round))
 
-    def entry(self, name: Token, equals: Token, value: Any, least: Any, most: Any) -> syntax.Entry:
+    def entry(
+        self, name: Token, equals: Token, value: Any, least: Any, most: Any, parts: Any
+    ) -> syntax.Entry:
         line = self.text[_at(equals) + 1 : self.text.index("\n", _at(equals))]
         comment = next((each.start() for each in slips.PIECES.finditer(line) if each[0][0] == "#"), len(line))
         about = self.source.text[_at(equals) + 2 + comment : _at(equals) + 1 + len(line)].strip()
-        return syntax.Entry(_at(name), self._new(name), value, line[:comment].strip(), least, most, about)
+        written = re.split(r"\bfor +each\b", line[:comment])[0].strip()
+        return syntax.Entry(_at(name), self._new(name), value, written, least, most, about, parts)
+
+    def list_of(self, table: Token) -> syntax.ListOf:
+        return syntax.ListOf(_at(table), str(table))
+
+    def parts(self, *words: Token) -> tuple[str, ...]:
+        return tuple(map(self._word, words))
 
     def one_of(self, *words: Token) -> tuple[str, ...]:
         return tuple(dict.fromkeys(map(self._word, words)))
@@ -121,8 +151,29 @@ class _Builder(lark.visitors.Transformer_NonRecursive[Token, Any]):
     def body(self, *lines: syntax.Line) -> syntax.Lines:
         return lines
 
-    def assignment(self, name: Token, sign: Token, value: Expression) -> syntax.Assignment:
-        return syntax.Assignment(_at(name), str(name) if "." in name else self._new(name), str(sign), value)
+    def assignment(
+        self, name: Token, part: Expression | None, sign: Token, value: Expression, rounds: Expression | None
+    ) -> syntax.Assignment:
+        target = str(name) if "." in name or name == "foe" else self._new(name)
+        return syntax.Assignment(_at(name), target, str(sign), value, part, rounds)
+
+    def until_next_turn(self, words: Token) -> Expression:
+        return syntax.Constant(_at(words), 1)
+
+    def for_rounds(self, rounds: Expression) -> Expression:
+        return rounds
+
+    def for_each(self, words: Token, name: Token, group: Expression, body: syntax.Lines) -> syntax.ForEach:
+        return syntax.ForEach(_at(words), "foe" if name == "foe" else self._new(name), group, body)
+
+    def while_(self, word: Token, test: Expression, body: syntax.Lines) -> syntax.While:
+        return syntax.While(_at(word), test, body)
+
+    def secret(self, words: Token, body: syntax.Lines) -> syntax.Secret:
+        return syntax.Secret(_at(words), body)
+
+    def reaction(self, who: Token, body: syntax.Lines) -> syntax.Reaction:
+        return syntax.Reaction(_at(who), syntax.Name(_at(who), str(who)), body)
 
     def stop(self, word: Token) -> syntax.Stop:
         return syntax.Stop(_at(word))
@@ -148,6 +199,15 @@ class _Builder(lark.visitors.Transformer_NonRecursive[Token, Any]):
 
     def conditional(self, then: Expression, word: Token, test: Expression, other: Expression) -> Expression:
         return self._measured(syntax.Operation(_at(word), "if", (test, then, other)))
+
+    def offer(self, option: Expression, word: Token, test: Expression) -> Expression:
+        return self._measured(syntax.Operation(_at(word), "offer", (test, option)))
+
+    def part(self, name: Token, part: Expression) -> Expression:
+        return self._measured(syntax.Operation(_at(name), "part", (self.name(name), part)))
+
+    def field(self, call: Expression, field: Token) -> Expression:
+        return self._measured(syntax.Operation(_at(field), "field", (call, syntax.Constant(_at(field), field[1:]))))
 
     def binary(self, left: Expression, sign: Token, right: Expression) -> Expression:
         return self._measured(syntax.Operation(_at(sign), COMPARISONS.get(sign, str(sign)), (left, right)))

@@ -18,10 +18,12 @@ HEADINGS = (
     "shared",
     "turn",
     "exchange",
+    "each side",
     "each round",
+    "end of round",
     "rest",
 )
-DECLARATIONS = (*HEADINGS, "health", "out when", "initiative", "define")
+DECLARATIONS = (*HEADINGS, "health", "out when", "down when", "initiative", "define", "gear", "table", "die", "deck")
 KEYWORDS = ("if", "elif", "else", "repeat", "stop", "say", "return")
 QUOTES = "\u201c\u201d\u201e\u2018\u2019\u00ab\u00bb"
 BORROWED = {  # from programming languages and spreadsheets
@@ -31,12 +33,12 @@ BORROWED = {  # from programming languages and spreadsheets
     "^": "there are no powers. Multiply with *.",
     "'": 'a word goes in double quotes, as in "slash".',
     '"': "this quote is never closed.",
-    "[": "only round brackets are used here.",
 }
 EXPECTED = {
     "COLON": "a colon",
     "EQUALS": "=",
     "RPAR": "a closing bracket",
+    "RSQB": "a closing square bracket",
     "TIMES": '"times"',
     "WHEN": '"when"',
     "ELSE": '"else"',
@@ -46,22 +48,25 @@ EXPECTED = {
 }
 
 
-def check(source: Source) -> None:
-    """Refuse what the parser would stumble on, or take too long over."""
+def check_length(source: Source) -> None:
     if len(source.text) > MOST_CHARACTERS:
         raise source.fault(0, f"the rules are longer than the limit of {MOST_CHARACTERS:,} characters.")
+
+
+def check(source: Source) -> None:
+    """Refuse what the parser would stumble on, or take too long over."""
     opened: list[int] = []
     for piece in PIECES.finditer(source.text):
         mark, at = piece[0], piece.start()
         if re.match(r"\w['\u2019]s\b", source.text[max(at - 1, 0) : at + 3]):
             raise source.fault(at, 'write a dot for whose it is, as in "foe.hp" or "my.skill".')
-        if len(mark) == 1 and (cause := _stray(mark)):
+        if len(mark) == 1 and (cause := stray(mark)):
             raise source.fault(at, cause)
-        if mark == "(":
+        if mark in ("(", "["):
             opened.append(at)
-        elif mark == ")" and not opened:
+        elif mark in (")", "]") and not opened:
             raise source.fault(at, "this bracket was never opened.")
-        elif mark == ")":
+        elif mark in (")", "]"):
             opened.pop()
         if opened and (mark == ":" or len(opened) > MOST_NESTING):
             break
@@ -72,7 +77,7 @@ def check(source: Source) -> None:
     _check_tabs(source)
 
 
-def _stray(mark: str) -> str | None:
+def stray(mark: str) -> str | None:
     if mark in QUOTES:
         return f'{mark} is a curly quote, from a word processor. Type a straight one, ", in its place.'
     if mark.isspace() or not mark.isprintable():
@@ -128,7 +133,9 @@ def _misused(before: str, found: str, after: str, expected: Collection[str]) -> 
         if before in DECLARATIONS or f"{before} {found}" in DECLARATIONS:
             return f'"{before}" begins a new part of the rules, so it must not be indented.'
         if before.lower() in ("while", "for"):
-            return 'the only loop is "repeat", as in "repeat 3 times:".'
+            return 'a loop is "repeat 3 times:", "for each victim in foes:" or "while my.actions > 0:".'
+        if before.lower() == "otherwise":
+            return 'write "else" in place of "otherwise".'
         if nearest := names.near(before, KEYWORDS, sure=True):
             return f'expected = after the name "{before}". Did you mean "{nearest[0]}"?'
         if before in ("roll", "choose", "faces"):
@@ -139,6 +146,10 @@ def _misused(before: str, found: str, after: str, expected: Collection[str]) -> 
         return 'dice are rolled where they stand, as in "die = 1d6". A column needs "roll(my.weapon.damage)".'
     if "SIGN" in expected and re.fullmatch(r"[xX]\d*", found):
         return "multiply with *."
+    if found == "[":
+        return 'square brackets name a part, as in my.soak["head"]. Elsewhere, use round ones.'
+    if found in ("up", "down") and "for each" in before:
+        return 'bounds go before "for each".'
     if found == "then":
         return 'write a colon in place of "then", and indent what follows on the next line.'
     if found == "down" and "up to" in before:
@@ -167,5 +178,5 @@ def _expecting(found: str, expected: Collection[str]) -> str:
     wanted = [each for each in wanted if not (is_after_value and each == "=")]
     wanted += ["a sign such as +"] * bool(is_after_value and found)
     if "CHANGE" in expected:
-        wanted = ["=", "+=", "-="]
+        return f'expected a line such as "damage = 1d6", "foe.hp -= 2" or "if hit:"{instead}.'
     return f"expected {names.listed(wanted or ['something else'], 'or')}{instead}."

@@ -36,6 +36,7 @@ class Source:
 
     text: str
     first_line: int | None = None  # in the game file, if the rules stand there line for line
+    title: str = ""  # what to call it, if it is one line and not a game's rules
 
     def line(self, at: int) -> int:
         return self.text.count("\n", 0, at) + 1
@@ -43,7 +44,7 @@ class Source:
     def remark(self, at: int, message: str) -> Remark:
         line, start = self.line(at), self.text.rfind("\n", 0, at) + 1
         in_file = self.first_line and self.first_line + line - 1
-        place = remedy("rules_line", line=line, column=at - start + 1, in_file=in_file)
+        place = self.title or remedy("rules_line", line=line, column=at - start + 1, in_file=in_file)
         return Remark(line, at - start + 1, message, place + f": {message}{self._quoted(start, at)}")
 
     def fault(self, at: int, message: str) -> WritingError:

@@ -42,7 +42,11 @@ class Call:
 
 @dataclass(frozen=True)
 class Operation:
-    """Its sign is an operator, or "negative", "not", "and", "or", or "if" with (test, then, otherwise)."""
+    """Its sign is an operator or a joining word, such as "+", "and" or "where", or else one of these:
+
+    "negative"; "if", with (test, then, otherwise); "offer", with (test, option), for `option if test`;
+    "part", with (name, part), for `name[part]`; and "field", with (call, a word), for `call().word`.
+    """
 
     at: int
     sign: str
@@ -58,6 +62,8 @@ class Assignment:
     target: str
     sign: str  # "=", "+=" or "-="
     value: Expression
+    part: Expression | None = None  # in square brackets after the target
+    rounds: Expression | None = None  # after which the change wears off
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,34 @@ class Repeat:
 
 
 @dataclass(frozen=True)
+class ForEach:
+    at: int
+    name: str
+    group: Expression
+    body: "Lines"
+
+
+@dataclass(frozen=True)
+class While:
+    at: int
+    test: Expression
+    body: "Lines"
+
+
+@dataclass(frozen=True)
+class Secret:
+    at: int
+    body: "Lines"
+
+
+@dataclass(frozen=True)
+class Reaction:
+    at: int
+    who: Name
+    body: "Lines"
+
+
+@dataclass(frozen=True)
 class Stop:
     at: int
 
@@ -97,8 +131,14 @@ class Return:
     value: Expression | None
 
 
-Line: TypeAlias = Assignment | If | Repeat | Stop | Say | Return | Call
+Line: TypeAlias = Assignment | If | Repeat | ForEach | While | Secret | Reaction | Stop | Say | Return | Call
 Lines: TypeAlias = tuple[Line, ...]
+
+
+@dataclass(frozen=True)
+class ListOf:
+    at: int
+    table: str
 
 
 @dataclass(frozen=True)
@@ -107,25 +147,55 @@ class Entry:
 
     at: int
     name: str
-    value: Expression | tuple[str, ...]  # or the words after `one of`
+    value: Expression | ListOf | tuple[str, ...]  # or the words after `one of`
     written: str  # the value's text
     least: Expression | None
     most: Expression | None
     about: str
+    parts: tuple[str, ...] | None = None  # the words after `for each of`; empty after `for each foe`
 
 
 @dataclass(frozen=True)
 class Heading:
-    """`fighter`, `weapon`, `armor`, `options`, `tracks` or `shared`."""
+    """`fighter`, `weapon`, `armor`, `options`, `tracks`, `shared` or `each side`; or a table of gear."""
 
     at: int
     name: str
     entries: tuple[Entry, ...]
+    is_gear: bool = False
+
+
+@dataclass(frozen=True)
+class Cell:
+    at: int
+    text: str  # without the spaces around it
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A lookup table, a die or a deck. The first cell of a row is its key, or how many there are of it."""
+
+    at: int
+    kind: str  # "table", "die" or "deck"
+    name: str
+    columns: tuple[Cell, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A line that only has to be there: LATE_LOSSES or A_FIRST."""
+
+    at: int
+    name: str
+
+
+LATE_LOSSES, A_FIRST = "losses at end of round", "side A goes first"
 
 
 @dataclass(frozen=True)
 class Formula:
-    """`health`, `out` or `initiative`."""
+    """`health`, `out`, `down` or `initiative`."""
 
     at: int
     name: str
@@ -136,7 +206,7 @@ class Formula:
 
 @dataclass(frozen=True)
 class Block:
-    """`turn`, `exchange`, `each round` or `rest`."""
+    """`turn`, `exchange`, `each round`, `end of round` or `rest`."""
 
     at: int
     name: str
@@ -151,7 +221,7 @@ class Define:
     body: Lines
 
 
-Declaration: TypeAlias = Heading | Formula | Block | Define
+Declaration: TypeAlias = Heading | Formula | Block | Define | Grid | Setting
 Node: TypeAlias = Expression | Line | Branch
 
 
@@ -162,11 +232,15 @@ def parts_of(node: Node) -> list[Node]:
         case Dice():
             inner = (part.inner if isinstance(part, Gap) else part for part in node.parts)
             return [part for part in inner if not isinstance(part, str)]
-        case Assignment(value=value) | Return(value=value):
+        case Assignment():
+            return [each for each in (node.part, node.value, node.rounds) if each]
+        case Return(value=value):
             return [value] if value else []
+        case Secret():
+            return list(node.body)
         case If():
             return list(node.branches)
-        case Branch(test=first) | Repeat(times=first):
+        case Branch(test=first) | Repeat(times=first) | ForEach(group=first) | While(test=first) | Reaction(who=first):
             return [*([first] if first else []), *node.body]
     return []
 

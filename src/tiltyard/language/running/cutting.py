@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from tiltyard.language.limits import MOST_INSTRUCTIONS, MOST_PHASES
-from tiltyard.language.program import FOE, MY, Expr, Op, Program, Read, can_fail, reads
+from tiltyard.language.program import CHANCES, FOE, MY, Expr, Op, Program, Read, can_fail, reads
 from tiltyard.language.reading.source import Source
 from tiltyard.rules.phases import ATTACK, LANDED
 
@@ -114,7 +114,7 @@ class Cuts:
         """A turn has attacked once it rolls dice that may lead to a blow."""
         if self.passes(point):
             return 0
-        is_roll = self.program.instructions[point.place].kind in ("roll", "faces")
+        is_roll = self.program.instructions[point.place].kind in CHANCES
         return (ATTACK | LANDED if self._lands[point.place] else ATTACK * is_roll) & ~point.marks
 
     def _explore(self) -> dict[Point, list[Point]]:

@@ -2,15 +2,15 @@
 
 import math
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
-from tiltyard import names
+from tiltyard import dice, names
 from tiltyard.dice.syntax import ROUNDINGS
 from tiltyard.errors import LimitError, TiltyardError
-from tiltyard.language.limits import MOST_REPEATS, MOST_VALUE
-from tiltyard.language.program import Const, Expr, Read, word_key
+from tiltyard.language.limits import MOST_REPEATS, MOST_ROWS, MOST_VALUE
+from tiltyard.language.program import Const, Expr, Pile, Read, Row, word_key
 
 Values = dict[str, Any]  # by key
 Function = Callable[[Values], Any]
@@ -52,6 +52,32 @@ def _one_of(word: str, words: tuple[str, ...]) -> str:
     raise TiltyardError(names.unknown(word, words, "such word as"))
 
 
+def _numbers(low: int, high: int) -> tuple[int, ...]:
+    if high - low >= MOST_ROWS:
+        raise LimitError(f"{low:,} to {high:,} is past the limit of {MOST_ROWS:,} numbers in a range.")
+    return tuple(range(low, high + 1))
+
+
+def _place(word: str, parts: tuple[str, ...]) -> int:
+    return parts.index(names.find(word, parts, "part"))
+
+
+def _without(pile: Pile, card: Row) -> Pile:
+    at = pile.index(card)
+    return Pile(pile[:at] + pile[at + 1 :])
+
+
+def _as_dice(text: object) -> dice.Dice:
+    return dice.parse(str(text))
+
+
+def _extreme(rolled: dice.Dice, pick: Callable[[Iterable[int]], int]) -> int:
+    """The highest or the lowest total of some dice."""
+    if pick is max and rolled.distribution().missing:
+        raise TiltyardError(f"{rolled} has no highest roll, since its dice explode.")
+    return pick(rolled.distribution().weights)
+
+
 OPERATIONS: dict[str, Callable[..., Any]] = {
     **COMPARISONS,
     **ROUNDINGS,
@@ -80,6 +106,26 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "lowest": lambda faces, many: faces[-many:] if many > 0 else (),
     "each": lambda sign, faces, number: tuple([COMPARISONS[sign](face, number) for face in faces]),
     "pairs": lambda sign, ours, theirs: tuple(map(COMPARISONS[sign], ours, theirs)),
+    "descending": lambda numbers: tuple(sorted(numbers, reverse=True)),
+    # Groups
+    "first": lambda group, many: group[: max(many, 0)],
+    "range": _numbers,
+    "item": operator.getitem,
+    "append": lambda group, member: (*group, member),
+    "joined": lambda *groups: tuple(member for each in groups for member in each),
+    "sorted": lambda group, keys: tuple(group[at] for at in sorted(range(len(keys)), key=keys.__getitem__)),
+    # Rows, parts and piles
+    "look up": lambda grid, key: grid.row_for(key),
+    "cell": lambda row, _, name: row.cells[name],
+    "name": lambda row: "".join(row),
+    "place": _place,
+    "nth": lambda place, *parts: parts[place],
+    "without": _without,
+    # Dice that are not yet rolled
+    "as dice": _as_dice,
+    "doubled": lambda text: _as_dice(text).doubled(),
+    "highest roll": lambda rolled: _extreme(rolled, max),
+    "lowest roll": lambda rolled: _extreme(rolled, min),
 }
 
 

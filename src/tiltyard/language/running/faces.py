@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_right
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -73,9 +74,8 @@ class Needs(NamedTuple):
 class Listing(Chance):
     def __init__(self, text: str, top: int | None, marks: tuple[int, ...] | None, total: bool) -> None:
         self.dice, self.needs = dice.parse(text), Needs(top, marks and sorted(set(marks)), total)
-        self.handfuls = [
-            _handful(sign, term) for sign, term in terms_of(self.dice._node) if term != Number(0)
-        ]
+        self._terms = [each for each in terms_of(self.dice._node) if each[1] != Number(0)]
+        self.handfuls = [_handful(*each) for each in self._terms]
 
     def __str__(self) -> str:
         return self.dice.text
@@ -86,6 +86,20 @@ class Listing(Chance):
             thrown = [face for die in handful.dice for face in _thrown(die, hand)]
             faces += _kept(_ordered(thrown), handful.keeps)
         return _ordered(faces), str(self)
+
+    def apart(self) -> list["Listing"]:
+        """Lists that together make this one, each as small as it can be: a die, or a handful with some dropped."""
+        parts = list[Listing]()
+        for (_, term), handful in zip(self._terms, self.handfuls, strict=True):
+            if handful.keeps:
+                texts = [spell(term)]
+            elif isinstance(term, Pool):
+                texts = [spell(replace(term, count=Number(1)))] * len(handful.dice)
+            else:
+                texts = [f"{{{each.first}}}" for each in handful.dice]
+            made = {text: Listing(text, None, None, False) for text in texts}
+            parts += map(made.__getitem__, texts)
+        return parts
 
     def weights(self) -> Iterator[tuple[Faces, int]]:
         return iter(self._table[0].items())

@@ -10,7 +10,7 @@ from tiltyard.language.program import Const, Expr, Instruction, Op, Program, Rea
 from tiltyard.language.reading.source import Source
 from tiltyard.language.running.evaluation import Values, function_of, within_limit
 from tiltyard.language.running.faces import Listing
-from tiltyard.language.running.sums import Sum
+from tiltyard.language.running.sums import Pick, Sum
 from tiltyard.language.running.watcher import Watcher
 from tiltyard.rules import Referee
 from tiltyard.rules.chances import Chance
@@ -27,6 +27,7 @@ RUN = 8  # the steps that it counts as to run a rule once
 CHANCES: dict[str, Callable[..., Chance]] = {
     "roll": Sum,
     "faces": Listing,
+    "pick": Pick,
 }  # made from an instruction's list
 
 
@@ -134,7 +135,7 @@ def _action(instruction: Instruction, instead: Mapping[str, Expr] | None) -> Act
             return set_number if is_sum else set_any
         case "test", _:
             return lambda values, _: not value(values)
-    actions: dict[str, Action] = {"roll": roll, "faces": roll, "choose": choose, "foe.choose": choose}
+    actions: dict[str, Action] = {**dict.fromkeys(CHANCES, roll), "choose": choose, "foe.choose": choose}
     return actions.get(instruction.kind, lambda values, ref: None)
 
 
@@ -180,9 +181,11 @@ class Routine:
         condition: Sequence[Any] = (),
         shared: Sequence[Any] = (),
         ref: Referee | None = None,
+        facing: int = 1,
     ) -> Values:
         """Those that it leaves. The tracks and the shared tracks may be only the first few."""
-        values = dict(zip(self.tracks, condition, strict=False))
+        values: Values = {"facing": facing, "short_rest": False, "long_rest": False}
+        values.update(zip(self.tracks, condition, strict=False))
         values.update(zip(self.shared, shared, strict=False))
         self.columns.into(values, fighter)
         if self.options.keys:

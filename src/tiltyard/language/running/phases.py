@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tiltyard.language.program import FOE, MY, Expr, Instruction, Program, reads
+from tiltyard.language.program import FOE, MY, TOLD, Expr, Instruction, Program, reads
 from tiltyard.language.reading.source import Source
 from tiltyard.language.running.cutting import Cuts, Point, Stretch
 from tiltyard.language.running.evaluation import Function, Values, function_of
@@ -46,7 +46,7 @@ class Block:
     def _message(self, point: Point) -> tuple[list[str], type[Record]]:
         """The keys of the values that cross a cut, and the type of the record that carries them."""
         program, keys = self.cuts.program, [*sorted(self.cuts.live[point]), WAITING]
-        is_shown = {key for key, type_ in program.types.items() if type_.kind not in ("faces", "passes")}
+        is_shown = {key for key, type_ in program.types.items() if type_.kind in TOLD}
         return keys, record_type("Message", [program.labels.get(key, "") * (key in is_shown) for key in keys])
 
     def _phase(self, stretch: Stretch) -> Phase:

@@ -1,9 +1,11 @@
-"""Dice rolled for their total."""
+"""Dice rolled for their total, and one of a list picked at random."""
 
+from collections import Counter
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 
 from tiltyard import dice
-from tiltyard.rules.chances import Chance, Hand, Total
+from tiltyard.rules.chances import Chance, Draw, Hand, Total, Weights
 
 NEGLIGIBLE = 10**14  # exploding dice leave out their least likely totals, up to a chance of 1 in this
 NANOSECONDS_IN_A_STEP = 3_000
@@ -40,3 +42,19 @@ class Sum(Chance):
                 break
             del weights[total]
         return weights
+
+
+class Pick(Chance):
+    """A face of a die with symbols, a card of a pile, or a member of a group. Each is as likely as the next."""
+
+    def __init__(self, items: Sequence[Hashable], what: str) -> None:
+        self._draw, self._what = Draw(tuple(Counter(items).items())), what
+
+    def __str__(self) -> str:
+        return self._what
+
+    def perform(self, hand: Hand) -> tuple[Hashable, str]:
+        return self._draw.perform(hand)[0], self._what
+
+    def weights(self) -> Weights:
+        return self._draw.weights()

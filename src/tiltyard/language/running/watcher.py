@@ -3,12 +3,12 @@
 The solver needs none of this, so a watcher is made only for a referee who does.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from tiltyard import names
-from tiltyard.language.program import KINDS, Const, Expr, Instruction, Op, Program, Type
+from tiltyard.language.program import KINDS, TOLD, Const, Expr, Instruction, Op, Program, Type
 from tiltyard.language.reading.source import Source
 from tiltyard.language.running.evaluation import COMPARISONS, Values, function_of
 from tiltyard.messages import remedy
@@ -23,6 +23,18 @@ WAITING = "#stages"  # the key of the values that are set but not yet noted, as 
 LIKE: dict[str, Any] = {"number": 0, "flag": False, "word": "", "faces": (0,), "passes": (False,)}
 
 
+def forced(label: str, type_: Type, given: Callable[[str, Any, Sequence[Any]], Any]) -> Any:
+    """The value that is given for a working value, or None. `given` takes its label, a like value and its words."""
+    if type_.kind == "row" and type_.words:
+        return given(label, "", type_.words)
+    like = LIKE.get(type_.kind)  # a choice among gear is forced as any choice is
+    if like is None or (value := given(label, like, type_.words or ())) is None:
+        return None
+    if type(value) is not type(like) or (isinstance(like, tuple) and any(type(x) is not type(like[0]) for x in value)):
+        raise GivenError(remedy("given", label=label) + f": expected {KINDS[type_.kind]}, not {spell(value)}.")
+    return tuple(sorted(value, reverse=True)) if type_.kind == "faces" else value
+
+
 class Watcher:
     def __init__(self, ref: Referee, program: Program, source: Source, instead: Mapping[str, Expr]) -> None:
         self.ref, self.program, self.source, self.instead = ref, program, source, instead
@@ -33,30 +45,16 @@ class Watcher:
         label, before = self.program.labels.get(key), values.get(key)
         if ref._narrates:
             ref._line = self.source.line(instruction.at)
-        forced = self._forced(label, self.program.types[key]) if label else None
-        if forced is None:
+        value = forced(label, self.program.types[key], ref._forced) if label else None
+        if value is None:
             result = node.action(values, ref)
         else:
-            result, values[key] = None, forced
+            result, values[key] = None, value
         if ref._narrates:
             self._tell(instruction, values, before, fails=result is True)
         if ref._keeps_stages:
             self._stage(key if label else None, values, node.next_places[result is True])
         return result
-
-    def _forced(self, label: str, type_: Type) -> Any:
-        like = LIKE[type_.kind]
-        forced = self.ref._forced(label, like, type_.words or ())
-        if forced is None:
-            return None
-        is_list = isinstance(like, tuple)
-        if type(forced) is not type(like) or (
-            is_list and any(type(each) is not type(like[0]) for each in forced)
-        ):
-            raise GivenError(
-                remedy("given", label=label) + f": expected {KINDS[type_.kind]}, not {spell(forced)}."
-            )
-        return tuple(sorted(forced, reverse=True)) if type_.kind == "faces" else forced
 
     def _tell(self, instruction: Instruction, values: Values, before: Any, fails: bool) -> None:
         target = instruction.target
@@ -91,7 +89,7 @@ class Watcher:
         """A value is noted once no later line can change it."""
         program, last_changes = self.program, _last_changes(self.program)
         waiting = dict(values.get(WAITING, ()))
-        if key and program.types[key].kind not in ("faces", "passes"):
+        if key and program.types[key].kind in TOLD:
             waiting[key] = self._typed(key, values[key])
         for each in [each for each in waiting if going_to > last_changes[each]]:
             self.ref.note(program.labels[each], waiting.pop(each), program.types[each].words or ())

@@ -1,0 +1,73 @@
+"""A job, assembled: its program, ready to run."""
+
+from collections.abc import Hashable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from tiltyard.fights.machine import kernel as k
+from tiltyard.fights.machine import symmetry
+from tiltyard.fights.machine.assembler import Assembler
+from tiltyard.fights.machine.host import Host
+from tiltyard.fights.machine.job import Job
+from tiltyard.fights.machine.layout import Layout
+from tiltyard.fights.machine.order import OrderOfBattle
+from tiltyard.fights.machine.upkeep import Upkeep
+from tiltyard.fights.running.orders import with_test
+from tiltyard.fights.transitions.index import Floats, Longs
+from tiltyard.language.system import WrittenSystem
+
+Totals = dict[tuple[Hashable, ...], float]
+
+
+class Start(NamedTuple):
+    """What to put into memory to begin a fight, or to go on from some point of one."""
+
+    addresses: Longs
+    values: Longs
+
+
+class Assembly:
+    def __init__(self, job: Job) -> None:
+        system = job.field.game.system
+        assert isinstance(system, WrittenSystem)
+        checked, self.job, self.asm = system.checked, job, Assembler()
+        self.host = Host(self.asm, checked.source)
+        tests = {with_test(order)[1] for each in job.field.orders for order in (*each.always, *each.never)} - {""}
+        formulas = [*checked.formulas.values(), *checked.downs, *(each for each, _ in checked.outs)]
+        self.layout = Layout(job.field, self.host, [*checked.blocks.values(), *formulas, *map(checked.condition, sorted(tests))])
+        self.upkeep = Upkeep(job, self.layout)
+        OrderOfBattle(self.upkeep).emit()
+        self.upkeep.given.check_used()
+        self.code, self.memory = self.asm.code(), self.asm.memory()
+        self.merges_fighters = job.is_listed and symmetry.is_applied(self.upkeep)
+        """Whether like fighters change places, so that only their mean figures are right."""
+
+    @cached_property
+    def start(self) -> Start:
+        lists = (range(each, each + 1 + self.memory[each]) for each in self.layout.state_lists)
+        addresses = np.array([k.PC, k.STREAM, *self.layout.state, *(cell for each in lists for cell in each)], np.int64)
+        return Start(addresses, self.memory[addresses])
+
+    @cached_property
+    def live(self) -> dict[int, list[int]]:
+        return self.asm.live_at_stops()
+
+    @property
+    def has_choices(self) -> bool:
+        """Whether any side may have to think."""
+        return bool(self.upkeep.choices)
+
+    def machine(self, *flags: int) -> k.Machine:
+        """A machine at the start of the fight, with some of SAMPLING, WATCHED and COUNTING set."""
+        memory = self.memory.copy()
+        memory[list(flags)] = 1
+        machine = self.host.brought_up(k.Machine(self.code, memory, memory[:0], self.host.pool, np.zeros(1)))
+        machine.totals[0] = k.COUNTING in flags
+        return machine
+
+    def totals(self, sums: Floats, runs: float = 1) -> Totals:
+        """By key: each total that is not 0, as a mean over some runs."""
+        cells = self.host.cells.items()
+        return {key: float(sums[cell]) / runs for key, cell in cells if cell < len(sums) and sums[cell]}

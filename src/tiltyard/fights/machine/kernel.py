@@ -1,0 +1,366 @@
+"""The one kernel that runs every program, and the instructions that it knows.
+
+All values are integers in one array, `memory`, and an instruction's operands are addresses in it. A **list**
+is an address that holds a length, followed by that many items. A fighter is the address of its record.
+`advance` runs until the fight needs an answer from outside: a roll, a choice, or a value from Python.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tiltyard.fights.compiled import GAMMA, inlined, kernel, mix
+from tiltyard.fights.transitions.index import Floats, Ints, Longs
+from tiltyard.language.limits import MOST_VALUE
+
+WIDTH = 5  # of an instruction: its operation, then the operands a, b, c and d
+LIST_ROOM = 2_048  # items in any list
+RANDOM_BITS = 53
+GUIDES = 2  # entries of a guide table, for each outcome
+
+# The first addresses of memory.
+PC = 0  # where the next instruction begins in `code`
+SEED, STREAM = 1, 2  # random numbers are a hash of these two
+SAMPLING = 3  # set if `advance` rolls the dice itself
+WATCHED = 4  # set if it stops at each NOTE
+COUNTING = 5  # set if the figures of a report are wanted
+FUEL = 6  # rounds of nested loops left in this turn
+CAUSE = 7  # of a fault; or the hash of what Python is asked
+STRIDE = 8  # from one fighter's record to the next
+HEADER = 9
+
+# Arithmetic and tests: a = b, or a = b OP c. Division rounds down.
+MOVE, ADD, SUBTRACT, MULTIPLY, DIVIDE, MINIMUM, MAXIMUM, LESS, AT_MOST, EQUAL, UNEQUAL = range(11)
+# Jumps to d: always; or if a OP b. CALL leaves the way back in a, and RETURN takes it.
+JUMP, IF_LESS, IF_AT_MOST, IF_EQUAL, IF_UNEQUAL, CALL, RETURN = range(11, 18)
+# Between a and the address b + c: one value, or a whole list.
+LOAD, STORE, LOAD_LIST, STORE_LIST = range(18, 22)
+ITEM = 22  # a = item c of the list b
+NEXT = 23  # if the list b has an item c: a = that item, c += 1, and jump to d
+APPEND, REMOVE, COPY = 24, 25, 26  # to the list a, the value b; from it, the first b; a = the list b
+EXTEND = 27  # to the list a, the list at place b of the pool
+SORT = 28  # the list a by the list of keys b, keeping the order of equals
+SORT_DOWN = 29  # the list a, from the highest
+GATHER = 30  # to the list a, the fighters of side b whose state is at most c
+LEAST = 31  # a = the first fighter of the list b with the least field c, or 0
+ASK = 32  # a = what Python makes of the values whose addresses are in the list b
+COUNT = 33  # add b to total a + c
+SEEK = 34  # begin the random stream of round a and fighter b
+BURN = 35  # use one unit of FUEL
+# Those at which `advance` can stop, as it does at an ASK that is new. It gives the operation.
+ROLL = 36  # a = an outcome of the dice at place b of the pool
+PICK = 37  # a = an item of the list b, each as likely as the next
+CHOOSE = 38  # a = the item of the list b that side c takes
+SECRET = 39  # the same, and at the same time as the CHOOSE that follows
+MARK = 40  # a position that the solver must have a node for, with the mark a
+NOTE = 41  # something for a narrator
+END = 42  # with the outcome a
+FAULT = 43  # with the CAUSE a
+DIVIDES_BY_ZERO, TOO_GREAT, LIST_TOO_LONG, OUT_OF_BOUNDS, OUT_OF_FUEL, FIRST_OWN_CAUSE = range(6)
+
+LOW, HIGH = 0, 1  # in a side's record: its fighters are LOW:HIGH. A fighter's own begins with its state
+WIN, LOSE, DRAW, CUT_OFF = range(4)
+
+
+class Machine(NamedTuple):
+    """A program in mid-run.
+
+    The pool holds lists that never change, and dice. Dice are a list of their outcomes, then for each the
+    least random number that is past it, then a guide table (Chen and Asau) from slices of random numbers
+    to the first outcome that each can give.
+    """
+
+    code: Ints
+    memory: Longs
+    memo: Longs  # a hash table of Python's answers: a question's hash, and then its answer
+    pool: Longs
+    totals: Floats  # the first is the weight that COUNT multiplies by
+
+
+@inlined
+def at(array: Any, index: Any) -> Any:
+    """An index that cannot be negative needs no check for that."""
+    return array[np.uint64(index)]
+
+
+@inlined
+def random_bits(memory: Longs) -> Any:
+    memory[STREAM] += 1
+    bits = mix(np.uint64(memory[SEED]) + np.uint64(memory[STREAM]) * GAMMA)
+    return np.int64(bits >> np.uint64(64 - RANDOM_BITS))
+
+
+@inlined
+def random_below(bits: Any, count: Any) -> Any:
+    return (bits >> RANDOM_BITS - 40) * count >> 40
+
+
+@inlined
+def sampled(pool: Longs, dice: Any, bits: Any) -> Any:
+    """Which outcome of some dice a random number gives. A higher number never gives an earlier one."""
+    count = at(pool, dice)
+    outcome = at(pool, dice + 1 + 2 * count + random_below(bits, GUIDES * count))
+    while at(pool, dice + 1 + count + outcome) <= bits:
+        outcome += 1
+    return outcome
+
+
+@inlined
+def _sort(memory: Longs, items: Any, keys: Any) -> None:
+    """Shell's sort. Each key takes in its item's place, which keeps the order of equals."""
+    count, gap = at(memory, items), 1
+    for place in range(1, count + 1):
+        memory[keys + place] = memory[keys + place] * 2 * LIST_ROOM + place
+    while 3 * gap + 1 < count // 3:
+        gap = 3 * gap + 1
+    while gap:
+        for place in range(gap + 1, count + 1):
+            key, item, to = at(memory, keys + place), at(memory, items + place), place
+            while to > gap and at(memory, keys + to - gap) > key:
+                memory[keys + to], memory[items + to] = memory[keys + to - gap], memory[items + to - gap]
+                to -= gap
+            memory[keys + to], memory[items + to] = key, item
+        gap //= 3
+
+
+@inlined
+def _sort_down(memory: Longs, items: Any) -> None:
+    for place in range(items + 2, items + at(memory, items) + 1):
+        item, to = at(memory, place), place
+        while to > items + 1 and at(memory, to - 1) < item:
+            memory[np.uint64(to)] = at(memory, to - 1)
+            to -= 1
+        memory[np.uint64(to)] = item
+
+
+@inlined
+def _remove(memory: Longs, items: Any, value: Any) -> None:
+    found = 0
+    for place in range(items + 1, items + at(memory, items) + 1):
+        item = at(memory, place)
+        memory[np.uint64(place - found)] = item
+        found |= item == value
+    memory[items] -= found
+
+
+@inlined
+def _copy(memory: Longs, to: Any, source: Any) -> bool:
+    count = at(memory, source)
+    if not 0 <= count <= LIST_ROOM:
+        return False
+    for place in range(count + 1):
+        memory[np.uint64(to + place)] = at(memory, source + place)
+    return True
+
+
+@inlined
+def _hash(memory: Longs, addresses: Any) -> Any:
+    """Never 0, which marks an empty slot. Two questions share one with a chance of 1 in 2**63."""
+    bits = np.uint64(addresses) * GAMMA
+    for place in range(1, at(memory, addresses) + 1):
+        bits = mix(bits ^ np.uint64(at(memory, at(memory, addresses + place))))
+    return np.int64(bits >> np.uint64(1)) | 1
+
+
+@kernel
+def advance(machine: Machine) -> int:  # noqa: C901, PLR0911, PLR0912, PLR0915
+    """Run until an instruction needs an answer, and give its operation. `memory[PC]` is then its place.
+
+    Operands are made by the assembler and are in bounds. Addresses that are worked out are checked here, and
+    memory ends with room for a list, so that one may begin at any address that passes.
+    """
+    code, memory, memo, pool, totals = machine
+    pc, last_address = np.uint64(memory[PC]), np.uint64(len(memory) - LIST_ROOM - 2)
+    stop, cause = FAULT, OUT_OF_BOUNDS
+    while True:
+        op, here = code[pc], pc
+        a, b = np.uint64(code[pc + np.uint64(1)]), np.uint64(code[pc + np.uint64(2)])
+        c, d = np.uint64(code[pc + np.uint64(3)]), np.uint64(code[pc + np.uint64(4)])
+        pc += np.uint64(WIDTH)
+        if op == MOVE:
+            memory[a] = memory[b]
+        elif op == ADD:
+            memory[a] = memory[b] + memory[c]
+            if abs(memory[a]) > MOST_VALUE:
+                cause = TOO_GREAT
+                break
+        elif op == SUBTRACT:
+            memory[a] = memory[b] - memory[c]
+            if abs(memory[a]) > MOST_VALUE:
+                cause = TOO_GREAT
+                break
+        elif op == MULTIPLY:
+            if abs(float(memory[b]) * float(memory[c])) > MOST_VALUE:
+                cause = TOO_GREAT
+                break
+            memory[a] = memory[b] * memory[c]
+        elif op == DIVIDE:
+            if memory[c] == 0:
+                cause = DIVIDES_BY_ZERO
+                break
+            memory[a] = memory[b] // memory[c]
+        elif op == MINIMUM:
+            memory[a] = min(memory[b], memory[c])
+        elif op == MAXIMUM:
+            memory[a] = max(memory[b], memory[c])
+        elif op == LESS:
+            memory[a] = memory[b] < memory[c]
+        elif op == AT_MOST:
+            memory[a] = memory[b] <= memory[c]
+        elif op == EQUAL:
+            memory[a] = memory[b] == memory[c]
+        elif op == UNEQUAL:
+            memory[a] = memory[b] != memory[c]
+        elif op == JUMP:
+            pc = d
+        elif op == IF_LESS:
+            pc = d if memory[a] < memory[b] else pc
+        elif op == IF_AT_MOST:
+            pc = d if memory[a] <= memory[b] else pc
+        elif op == IF_EQUAL:
+            pc = d if memory[a] == memory[b] else pc
+        elif op == IF_UNEQUAL:
+            pc = d if memory[a] != memory[b] else pc
+        elif op == CALL:
+            memory[a], pc = pc, d
+        elif op == RETURN:
+            pc = np.uint64(memory[a])
+        elif op == LOAD:
+            address = np.uint64(memory[b] + memory[c])
+            if address > last_address:
+                break
+            memory[a] = memory[address]
+        elif op == STORE:
+            address = np.uint64(memory[b] + memory[c])
+            if address > last_address or address < HEADER:
+                break
+            memory[address] = memory[a]
+        elif op == LOAD_LIST:
+            if np.uint64(memory[b] + memory[c]) > last_address or not _copy(memory, np.int64(a), memory[b] + memory[c]):
+                break
+        elif op == STORE_LIST:
+            if np.uint64(memory[b] + memory[c]) > last_address or not _copy(memory, memory[b] + memory[c], np.int64(a)):
+                break
+        elif op == ITEM:
+            if not 0 <= memory[c] < memory[b]:
+                break
+            memory[a] = at(memory, np.int64(b) + 1 + memory[c])
+        elif op == NEXT:
+            if memory[c] < memory[b]:
+                memory[c] += 1
+                memory[a], pc = at(memory, np.int64(b) + memory[c]), d
+        elif op == APPEND:
+            if not 0 <= memory[a] < LIST_ROOM:
+                cause = LIST_TOO_LONG
+                break
+            memory[a] += 1
+            memory[a + np.uint64(memory[a])] = memory[b]
+        elif op == REMOVE:
+            _remove(memory, np.int64(a), memory[b])
+        elif op == COPY:
+            if not _copy(memory, np.int64(a), np.int64(b)):
+                break
+        elif op == EXTEND:
+            source, length = memory[b], memory[a]
+            if length + pool[source] > LIST_ROOM:
+                cause = LIST_TOO_LONG
+                break
+            for place in range(1, pool[source] + 1):
+                memory[a + np.uint64(length + place)] = at(pool, source + place)
+            memory[a] += pool[source]
+        elif op == SORT:
+            _sort(memory, np.int64(a), np.int64(b))
+        elif op == SORT_DOWN:
+            _sort_down(memory, np.int64(a))
+        elif op == GATHER:
+            side, length = memory[b], memory[a]
+            for fighter in range(at(memory, side + LOW), at(memory, side + HIGH), memory[STRIDE]):
+                memory[a + np.uint64(length + 1)] = fighter
+                length += at(memory, fighter) <= memory[c]
+            memory[a] = length
+        elif op == LEAST:
+            found, least = 0, 0
+            for place in range(1, memory[b] + 1):
+                fighter = memory[b + np.uint64(place)]
+                value = at(memory, fighter + memory[c])
+                is_less = (place == 1) | (value < least)
+                found, least = fighter if is_less else found, value if is_less else least
+            memory[a] = found
+        elif op == ASK:
+            question = _hash(memory, np.int64(b))
+            slot = (question >> 8) & (len(memo) - 2)
+            while at(memo, slot) != question and at(memo, slot):
+                slot = (slot + 2) & (len(memo) - 2)
+            if not at(memo, slot):
+                stop, cause = ASK, question
+                break
+            memory[a] = at(memo, slot + 1)
+        elif op == COUNT:
+            totals[np.uint64(memory[a]) + c] += totals[0] * memory[b]
+        elif op == SEEK:
+            memory[STREAM] = (memory[a] << 36) + (memory[b] << 20)
+        elif op == BURN:
+            memory[FUEL] -= 1
+            if memory[FUEL] < 0:
+                cause = OUT_OF_FUEL
+                break
+        elif op == ROLL:
+            dice = memory[b]
+            if at(pool, dice) > 1 and not memory[SAMPLING]:
+                stop = ROLL
+                break
+            memory[a] = at(pool, dice + 1 + sampled(pool, dice, random_bits(memory)))
+        elif op == PICK:
+            if memory[b] < 1:
+                break
+            if memory[b] > 1 and not memory[SAMPLING]:
+                stop = PICK
+                break
+            memory[a] = at(memory, np.int64(b) + 1 + random_below(random_bits(memory), memory[b]))
+        elif op == CHOOSE:
+            if memory[b] != 1:
+                stop = CHOOSE if memory[b] > 1 else FAULT
+                break
+            memory[a] = memory[b + np.uint64(1)]
+        elif op == SECRET:
+            stop = SECRET
+            break
+        elif op == MARK:
+            if not memory[SAMPLING]:
+                stop = MARK
+                break
+        elif op == NOTE:
+            if memory[WATCHED]:
+                stop = NOTE
+                break
+        else:
+            stop, cause = op, np.int64(a)
+            break
+    memory[PC], memory[CAUSE] = here, cause
+    return stop
+
+
+@inlined
+def outcomes(machine: Machine) -> Any:
+    """How many ways the fight can go on from the instruction at which it stopped."""
+    code, memory, pc = machine.code, machine.memory, machine.memory[PC]
+    if code[pc] == ROLL:
+        return machine.pool[memory[code[pc + 2]]]
+    if code[pc] == MARK or code[pc] == NOTE:
+        return np.int64(1)
+    return memory[code[pc + 2]] * (memory[code[pc + WIDTH + 2]] if code[pc] == SECRET else 1)
+
+
+@inlined
+def answer(machine: Machine, outcome: Any) -> None:
+    """Go on in one of those ways. In a secret choice, they count through the second side's options first."""
+    code, memory, pc = machine.code, machine.memory, machine.memory[PC]
+    if code[pc] == SECRET:
+        options = memory[code[pc + WIDTH + 2]]
+        memory[code[pc + 1]] = memory[code[pc + 2] + 1 + outcome // options]
+        pc, outcome = pc + WIDTH, outcome % options
+    if code[pc] == ROLL:
+        memory[code[pc + 1]] = machine.pool[memory[code[pc + 2]] + 1 + outcome]
+    elif code[pc] == PICK or code[pc] == CHOOSE:
+        memory[code[pc + 1]] = memory[code[pc + 2] + 1 + outcome]
+    memory[PC] = pc + WIDTH

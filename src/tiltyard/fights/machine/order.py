@@ -1,0 +1,426 @@
+"""The order of a battle: fights, rounds, initiative, turns and rests. Every method runs this one program."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tiltyard.fights.battle.battlefield import TARGETINGS
+from tiltyard.fights.machine import kernel as k
+from tiltyard.fights.machine import layout as f
+from tiltyard.fights.machine import symmetry
+from tiltyard.fights.machine.assembler import Label
+from tiltyard.fights.machine.counting import Counting
+from tiltyard.fights.machine.job import ROUND, Note
+from tiltyard.fights.machine.translation import Translation, formula, open_to_attack
+from tiltyard.fights.machine.upkeep import Upkeep
+from tiltyard.fights.running.orders import with_test
+from tiltyard.language.limits import MOST_WORK
+from tiltyard.language.program import FOE, FOUGHT, MY, Program
+from tiltyard.language.reading.syntax import LATE_LOSSES
+
+ROUNDS_A_FIGHT = 1 << 20  # so that each fight of a day has random streams of its own
+
+
+class OrderOfBattle:
+    """Emits the whole program. Only what the rules and the settings call for is kept track of."""
+
+    def __init__(self, upkeep: Upkeep) -> None:
+        self.upkeep, self.layout, self.job = upkeep, upkeep.layout, upkeep.job
+        self.asm, self.field, self.checked = upkeep.asm, self.job.field, self.layout.checked
+        self.counting, asm = Counting(upkeep), self.asm
+        self.sides = [asm.constant(each) for each in self.layout.sides]
+        self.is_exchange, self.has_late_losses = self.layout.system.is_exchange, LATE_LOSSES in self.checked.declared.settings
+        self.initiative = self.checked.formulas.get("initiative")
+        self.is_rerolled = bool(self.initiative and self.layout.system.initiative_each_round)
+        self.is_day, self.is_alternating = len(self.field.sides) > 2, self.field.order == "alternating"
+        self.fight = self.layout.new_cell() if self.is_day else asm.constant(0)
+        self.lead = self.layout.new_cell()  # the side that goes first among equals: 0 for A
+        self.round, self.clock, self.over = asm.register(), asm.register(), Label()
+        self.by_round = [f.MOBBED] * bool(self.field.max_attackers)  # the fields that a round begins by clearing
+        self.by_round += [f.FOUGHT] * (self.is_exchange or ("track", FOUGHT) in self.layout.reads)
+        self.layout.keep(*self.by_round, *[f.ATTACKED] * ("spread" in self.field.aims))
+        self.layout.keep(*[f.RANK] * bool(self.initiative), *[f.DUE] * self.has_late_losses)
+
+    def emit(self) -> None:
+        if self.job.goal == "fight":
+            self._day()
+        else:
+            self._attacks()
+        self.upkeep.emit_judges(lambda program, fighter: formula(self.upkeep, program, {MY: fighter}))
+
+    def _block(self, name: str, known: dict[str, int]) -> None:
+        if name in self.checked.blocks:
+            Translation(self.upkeep, self.checked.blocks[name], known, is_a_turn="actor" in known).emit()
+
+    def gathered(self, *sides: int, most: int = f.ANY_STATE) -> int:
+        """A list of the fighters of some sides, in order, whose state is at most so much. By default, all."""
+        listed = self.asm.new_list()
+        for side in sides or self.sides:
+            self.asm.emit(k.GATHER, listed, side, self.asm.constant(most))
+        return listed
+
+    # Fights
+
+    def _day(self) -> None:
+        asm, zero = self.asm, self.asm.constant(0)
+        again, outcome = asm.place(), asm.register()
+        self._rounds()
+        asm.place(self.over)
+        a_stands, b_stands = (asm.compare(asm.load(side, f.STAND), ">", zero) for side in self.sides)
+        outcomes = asm.constant_list([k.DRAW, k.LOSE, k.WIN, k.CUT_OFF])
+        asm.emit(k.ITEM, outcome, outcomes, asm.apply(k.ADD, asm.apply(k.ADD, a_stands, a_stands), b_stands))
+        self.counting.fight(self.fight, outcome, self.gathered)
+        if self.is_day:
+            with asm.when(outcome, "=", asm.constant(k.WIN)), asm.when(self.fight, "<", asm.constant(len(self.field.rests))):
+                self._rest()
+                self._next_foes()
+                asm.jump(again)
+        self.counting.end(outcome, self.round, self.gathered)
+        for each in k.WIN, k.LOSE, k.DRAW:
+            with asm.when(outcome, "=", asm.constant(each)):
+                asm.emit(k.END, each)
+        asm.emit(k.END, k.CUT_OFF)
+
+    def _rest(self) -> None:
+        """A long rest restores everything, unless the rules say for themselves what it does."""
+        asm, layout, upkeep, zero = self.asm, self.layout, self.upkeep, self.asm.constant(0)
+        upkeep.tick(None)
+        lengths = {f"{length}_rest": [each == length for each in self.field.rests] for length in ("short", "long")}
+        known = {name: asm.result(k.ITEM, asm.constant_list(each), self.fight) for name, each in lengths.items()}
+        living = asm.constant_list(not (each and layout.system.is_death(each)) for each in layout.endings)
+        with asm.each(self.gathered(self.sides[0])) as fighter:
+            with asm.when(asm.result(k.ITEM, living, asm.load(fighter, f.STATE)), "!=", zero):
+                self._block("rest", {MY: fighter, **known})
+                if ("fight", "long_rest") not in layout.reads:
+                    with asm.when(known["long_rest"], "!=", zero):
+                        self._refresh(fighter, "track")
+                        upkeep.judge(fighter, zero)
+        with asm.when(known["long_rest"], "!=", zero):
+            self._refresh(self.sides[0], "side")
+        self.counting.rest(self.fight)
+
+    def _refresh(self, record: int, scope: str) -> None:
+        """Put the tracks of a fighter, a side or the fight back to their starts."""
+        asm = self.asm
+        with asm.each(asm.constant_list(self.layout.track_cells(scope))) as offset:
+            cell = asm.apply(k.ADD, record, offset)
+            asm.store(cell, 0, self.upkeep.host.ask(self.layout.fresh_value, [cell]))
+
+    def _next_foes(self) -> None:
+        asm, layout, foes, zero = self.asm, self.layout, self.sides[1], self.asm.constant(0)
+        if self.job.is_listed:  # how the last foes fell makes no difference to what follows
+            with asm.each(self.gathered(foes)) as fighter:
+                for offset in layout.changing_offsets():
+                    asm.store(fighter, offset, zero)
+        lows, highs = zip(*map(layout.span, range(2, len(self.field.sides))), strict=True)
+        for offset, values in (k.LOW, lows), (k.HIGH, highs), (f.STAND, self.field.sizes[2:]):
+            asm.store(foes, offset, asm.result(k.ITEM, asm.constant_list(values), self.fight))
+        layout.state += [layout.sides[1] + k.LOW, layout.sides[1] + k.HIGH]
+        asm.store(foes, f.LAST_ENDING, zero)
+        self._refresh(foes, "side")
+        self._refresh(asm.constant(layout.shared), "shared")
+        self._clear(f.ATTACKED, f.RANK)
+        asm.add(self.fight, 1)
+
+    def _clear(self, *fields: int) -> None:
+        if kept := [each for each in fields if each in self.layout.changing_offsets()]:
+            is_duel = len(self.layout.fighters) == 2
+            for listed in map(self.asm.constant, self.layout.fighters) if is_duel else [None]:
+                with self._each_or(listed) as fighter:
+                    for each in kept:
+                        self.asm.store(fighter, each, self.asm.constant(0))
+
+    @contextmanager
+    def _each_or(self, one: int | None) -> Iterator[int]:
+        if one:
+            yield one
+        else:
+            with self.asm.each(self.gathered()) as fighter:
+                yield fighter
+
+    # Rounds
+
+    def _rounds(self) -> None:
+        asm, job = self.asm, self.job
+        asm.set(self.round, 0)
+        asm.apply(k.MULTIPLY, self.fight, asm.constant(ROUNDS_A_FIGHT), self.clock)
+        self._seek(asm.constant(0))
+        self._settle()
+        if self.field.first != "each":
+            self._toss()
+        if self.initiative and not self.is_rerolled:
+            self._roll_initiative(self.initiative)
+        is_fixed = not (self.is_rerolled or self.is_alternating or self.field.first == "each")
+        queue = self._queue() if is_fixed else None
+        again = asm.place()
+        if job.is_limited:
+            asm.jump_if(self.round, ">=", asm.constant(self.field.max_rounds), self.over)
+            asm.add(self.round, 1)
+        self._begin_round()
+        self._turns(queue or self._queue())
+        self._end_round()
+        asm.jump(again)
+
+    def _seek(self, number: int) -> None:
+        """Each turn has a random stream of its own, so two variants of a game stay in step (common random numbers)."""
+        if not self.job.is_listed:
+            self.asm.emit(k.SEEK, self.clock, number)
+
+    def _begin_round(self) -> None:
+        asm = self.asm
+        self._clear(*self.by_round)
+        if self.field.first == "each":
+            asm.set(self.lead, 0)
+        self._clear(*[f.RANK] * self.is_rerolled)
+        if self.has_late_losses:
+            with asm.each(self.gathered()) as fighter:
+                asm.store(fighter, f.DUE, asm.compare(asm.load(fighter, f.STATE), "<", asm.constant(f.OUT)))
+        if self.job.is_listed:
+            symmetry.put_in_order(self.upkeep, self.gathered)
+            asm.emit(k.MARK, ROUND)
+        else:
+            asm.add(self.clock, 1)
+        self._seek(asm.constant(0))
+        self.counting.round(self.fight)
+        self.upkeep.note(Note("round"))
+        self._block("each round", {})
+        if self.field.first == "each":
+            self._toss()
+        if self.initiative and self.is_rerolled:
+            self._roll_initiative(self.initiative)
+
+    def _end_round(self) -> None:
+        asm = self.asm
+        if "end of round" in self.checked.blocks:
+            self._seek(asm.constant(0xFFFF))
+            with asm.each(self.gathered(most=f.DOWN)) as fighter:
+                self._refuel()
+                self.upkeep.note(Note("turn", [fighter, fighter]))
+                self._block("end of round", {MY: asm.move(asm.register(), fighter), FOE: asm.set(asm.register(), 0)})
+                self.upkeep.note(Note("done", [fighter]))
+        if self.has_late_losses or "end of round" in self.checked.blocks:
+            self._settle()
+
+    def _toss(self) -> None:
+        asm, first = self.asm, self.field.first
+        if first in ("a", "b"):
+            asm.set(self.lead, first == "b")
+        else:
+            asm.emit(k.PICK, self.lead, asm.constant_list([0, 1]))
+            self.upkeep.note(Note("toss", [self.lead]))
+
+    def _roll_initiative(self, initiative: Program) -> None:
+        """Each fighter gets its rank. Only the order is kept, so that like rolls come to one position."""
+        asm, fighters, keys = self.asm, self.gathered(), self.asm.new_list()
+        # A tie goes to the lead. If that is settled for good, and sides do not alternate, it is settled here.
+        is_settled = not self.is_alternating and (self.field.first != "each" or self.is_rerolled)
+        with asm.each(fighters) as fighter:
+            key = asm.set(asm.register(), 0)
+            with asm.when(asm.load(fighter, f.STATE), "<", asm.constant(f.OUT)):
+                self.upkeep.note(Note("initiative", [fighter]))
+                asm.apply(k.SUBTRACT, key, rolled := formula(self.upkeep, initiative, {MY: fighter}), key)
+                self.upkeep.note(Note("initiative", [fighter, rolled]))
+            asm.emit(k.APPEND, keys, self._behind_lead(key, fighter) if is_settled else key)
+        asm.emit(k.SORT, fighters, asm.result(k.COPY, keys, into=asm.list_register()))
+        asm.emit(k.SORT, keys, asm.result(k.COPY, keys, into=asm.list_register()))
+        rank, index, last = asm.set(asm.register(), 0), asm.set(asm.register(), 0), asm.result(k.ITEM, keys, asm.constant(0))
+        with asm.each(fighters) as fighter:
+            key = asm.result(k.ITEM, keys, index)
+            asm.apply(k.ADD, rank, asm.constant(1) if is_settled else asm.compare(key, "!=", last), rank)
+            asm.store(fighter, f.RANK, rank)
+            asm.move(last, key)
+            asm.add(index, 1)
+        if is_settled and not self.is_rerolled:
+            asm.set(self.lead, 0)
+
+    def _behind_lead(self, key: int, fighter: int) -> int:
+        """A key to sort by, made a little greater for one who is not of the side that has the lead."""
+        asm, side = self.asm, self.layout.fixed(self.layout.fixed(fighter, f.SIDE), f.INDEX)
+        return asm.apply(k.ADD, asm.apply(k.ADD, key, key), asm.compare(side, "!=", self.lead))
+
+    def _queue(self) -> int:
+        """Every fighter, in the order of their turns."""
+        asm = self.asm
+        leading = asm.result(k.ITEM, asm.constant_list(self.layout.sides), self.lead)
+        queue = self.gathered(leading, asm.load(leading, f.OTHER))
+        if self.initiative:
+            keys = asm.new_list()
+            with asm.each(queue) as fighter:
+                asm.emit(k.APPEND, keys, asm.load(fighter, f.RANK))
+            asm.emit(k.SORT, queue, keys)
+        elif self.field.first != "each" and not self.is_alternating:
+            asm.set(self.lead, 0)  # the queue says it from here on
+        return queue
+
+    def _settle(self) -> None:
+        """Judge whether the fight is over."""
+        asm, zero = self.asm, self.asm.constant(0)
+        self.counting.falls(self.gathered)
+        asm.set(self.upkeep.fell, 0)
+        for side in self.sides:
+            asm.jump_if(asm.load(side, f.STAND), "=", zero, self.over)
+        for side in self.sides:
+            asm.store(side, f.LAST_ENDING, zero)
+
+    # Turns
+
+    def _turns(self, queue: int) -> None:
+        asm = self.asm
+        with self._alternating(queue) if self.is_alternating else asm.each(queue) as actor:
+            if len(self.layout.fighters) > 2:
+                self._turn(actor, None)
+                return
+            # In a duel, each fighter has a copy of the turn, in which its figures are constants.
+            a, b = map(asm.constant, self.layout.fighters)
+            with asm.when(actor, "=", a):
+                self._turn(a, b)
+                asm.jump(done := Label())
+            self._turn(b, a)
+            asm.place(done)
+
+    @contextmanager
+    def _alternating(self, queue: int) -> Iterator[int]:
+        """After each turn, the first of the other side with the same initiative goes next, if there is one."""
+        asm, zero, last, done = self.asm, self.asm.constant(0), self.asm.set(self.asm.register(), 0), Label()
+        again, found = asm.place(), Label()
+        asm.jump_if(queue, "=", zero, done)
+        actor = asm.result(k.ITEM, queue, zero)
+        self._unless_due(actor, found)
+        with asm.when(last, "!=", zero), asm.each(queue) as other:
+            self._unless_due(other, passed := Label())
+            asm.jump_if(asm.load(other, f.RANK), "!=", asm.load(last, f.RANK), chosen := Label())
+            asm.jump_if(asm.load(other, f.SIDE), "=", asm.load(last, f.SIDE), passed)
+            asm.move(actor, other)
+            asm.jump(chosen)
+            asm.place(passed)
+        asm.place(chosen)
+        asm.move(last, actor)
+        asm.place(found)
+        asm.emit(k.REMOVE, queue, actor)
+        yield actor
+        asm.jump(again)
+        asm.place(done)
+
+    def _unless_due(self, fighter: int, to: Label) -> None:
+        asm, zero = self.asm, self.asm.constant(0)
+        if self.has_late_losses:
+            asm.jump_if(asm.load(fighter, f.DUE), "=", zero, to)
+        elif len(self.layout.fighters) > 2 or self.upkeep.timed:
+            asm.jump_if(asm.load(fighter, f.STATE), ">=", asm.constant(f.OUT), to)
+        if self.is_exchange:
+            asm.jump_if(asm.load(fighter, f.FOUGHT), "!=", zero, to)
+
+    def _turn(self, actor: int, only_foe: int | None) -> None:
+        asm, upkeep, done = self.asm, self.upkeep, Label()
+        upkeep.tick(actor)
+        self._unless_due(actor, done)
+        self._seek(asm.apply(k.ADD, self.layout.fixed(actor, f.NUMBER), asm.constant(1)))
+        self._act(actor, only_foe or self._target(actor, done))
+        asm.place(done)
+        if not self.has_late_losses:
+            with asm.when(upkeep.fell, "!=", asm.constant(0)):
+                self._settle()
+
+    def _act(self, actor: int, foe: int) -> None:
+        asm, upkeep, zero, one = self.asm, self.upkeep, self.asm.constant(0), self.asm.constant(1)
+        me = actor
+        if self.checked.declared.changes_foe:
+            me, foe = asm.move(asm.register(), actor), asm.move(asm.register(), foe)
+        self._refuel()
+        for mark in upkeep.marks.values() if upkeep.tracks_attacks else ():
+            asm.set(mark, 0)
+        upkeep.note(Note("turn", [actor, foe]))
+        self._block("exchange" if self.is_exchange else "turn", {MY: me, FOE: foe, "actor": actor})
+        upkeep.note(Note("done", [foe]))
+        if f.FOUGHT in self.by_round:
+            asm.increase(actor, f.FOUGHT, one)
+        if counted := [each for each in (f.MOBBED, f.ATTACKED) if each in self.layout.changing_offsets()]:
+            with asm.when(next(iter(upkeep.marks.values())), "!=", zero), asm.when(foe, "!=", zero):
+                for each in counted:
+                    asm.increase(foe, each, one)
+        if self.is_exchange:
+            with asm.when(foe, "!=", zero):
+                asm.increase(foe, f.FOUGHT, one)
+
+    def _refuel(self) -> None:
+        if any(len(program.loops) > 1 for program in self.checked.blocks.values()):
+            self.asm.set(k.FUEL, MOST_WORK + 4 * len(self.layout.fighters) ** 2)
+
+    def _target(self, actor: int, waits: Label) -> int:
+        """The foe that a turn begins with, or 0 if the rules pick their own before they look."""
+        asm, zero, foe, most = self.asm, self.asm.constant(0), self.asm.register(), self.field.max_attackers
+        has_tests = any(with_test(order)[1] for each in self.field.orders for order in (*each.always, *each.never))
+        turn = self.checked.blocks["exchange" if self.is_exchange else "turn"]
+        if not (self.is_exchange or has_tests or self.job.is_watched or _looks_at_foe(turn)):
+            return asm.set(foe, 0)
+        foes = self.gathered(self.layout.fixed(self.layout.fixed(actor, f.SIDE), f.OTHER), most=f.STANDING)
+        asm.jump_if(foes, "=", zero, waits)
+        picked = Label()
+        if most:
+            with asm.when(asm.load(actor, f.STATE), "=", asm.constant(f.DOWN)):  # it still has its turn
+                asm.emit(k.ITEM, foe, foes, zero)
+                asm.jump(picked)
+            foes = open_to_attack(self.layout, foes, most)
+            asm.jump_if(foes, "=", zero, waits)
+        aims = list(dict.fromkeys(self.field.aims))
+        for aim in aims:
+            with asm.when(asm.load(actor, f.AIM) if aims[1:] else asm.constant(TARGETINGS.index(aim)), "=", asm.constant(TARGETINGS.index(aim))):
+                if aim == "random":
+                    asm.emit(k.PICK, foe, foes)
+                else:
+                    asm.emit(k.LEAST, foe, foes, asm.constant(f.HEALTH if aim == "weakest" else f.ATTACKED))
+                asm.jump(picked)
+        asm.set(foe, 0)
+        asm.place(picked)
+        return foe
+
+    # One fighter's attacks, on a target that takes no turns
+
+    def _attacks(self) -> None:
+        asm, upkeep, layout, zero = self.asm, self.upkeep, self.layout, self.asm.constant(0)
+        a, b = map(asm.constant, layout.fighters)
+        for each in self.round, self.clock, *upkeep.blows.values():
+            asm.set(each, 0)
+        again = asm.place()
+        if self.job.is_listed:
+            asm.emit(k.MARK, ROUND)
+        self._clear(*self.by_round)
+        self._seek(zero)
+        self._block("each round", {})
+        upkeep.tick(a)
+        self._act(a, b)
+        if self.job.goal == "attack":
+            self.counting.attack()
+            asm.emit(k.END, k.WIN)
+            return
+        upkeep.tick(b)
+        for fighter in a, b:
+            self._block("end of round", {MY: asm.move(asm.register(), fighter), FOE: asm.set(asm.register(), 0)})
+        with asm.when(asm.load(b, f.STATE), "!=", asm.constant(f.STANDING)):
+            self.counting.blows()
+            asm.emit(k.END, k.WIN)
+        for name in sorted(upkeep.judged) if self.is_exchange else ():  # the target's blows must not end the count
+            asm.set(cell := layout.fighters[0] + layout.offsets["track", name], layout.initial(cell))
+        upkeep.judge(a, zero)
+        asm.set(upkeep.fell, 0)
+        with asm.when(asm.load(a, f.STATE), "!=", asm.constant(f.STANDING)):
+            asm.emit(k.END, k.LOSE)
+        if not self.job.is_listed:
+            asm.add(self.clock, 1)
+            with asm.when(self.clock, ">=", asm.constant(self.field.max_rounds)):
+                asm.emit(k.END, k.CUT_OFF)
+        asm.jump(again)
+
+
+def _looks_at_foe(turn: Program) -> bool:
+    """Whether any line can use `foe` before one sets it."""
+    waiting, seen = [0], {len(turn.instructions)}
+    while waiting:
+        if (place := waiting.pop()) in seen:
+            continue
+        seen.add(place)
+        line = turn.instructions[place]
+        if line.changes == FOE or any(each.side == FOE and each.scope != "value" for each in line.reads()):
+            return True
+        if not (line.target and line.target.scope == "fighter" and line.target.key == FOE):
+            waiting += turn.following(place)
+    return False

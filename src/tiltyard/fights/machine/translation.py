@@ -1,0 +1,359 @@
+"""Translating a block or a formula of written rules into the kernel's instructions."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property, partial
+from typing import Any
+
+from tiltyard.errors import LimitError
+from tiltyard.fights.machine import kernel as k
+from tiltyard.fights.machine import layout as f
+from tiltyard.fights.machine.assembler import COMPARISONS, Label
+from tiltyard.fights.machine.expressions import FIGHTER, FIGHTERS, LIST, Expressions
+from tiltyard.fights.machine.host import UNSET
+from tiltyard.fights.machine.job import ATTACK, LANDED, LOOP, Choice, Note
+from tiltyard.fights.machine.upkeep import Upkeep
+from tiltyard.fights.running.orders import Orders, means, with_test
+from tiltyard.language.limits import MOST_REPEATS
+from tiltyard.language.program import CHANCES, FOE, MY, RESULT, TOLD, Const, Instruction, Op, Program, Read, Type
+from tiltyard.language.running.faces import Listing
+from tiltyard.language.running.sums import Sum
+from tiltyard.language.running.watcher import forced
+
+
+def formula(upkeep: Upkeep, program: Program, known: dict[str, int]) -> int:
+    """Emit a formula, and give the address of its value."""
+    translation, (only, *others) = Translation(upkeep, program, known), program.instructions
+    if not others and only.kind == "set":
+        return translation.value(only.value)
+    translation.emit()
+    return translation.register(RESULT)
+
+
+class Translation(Expressions):
+    def __init__(self, upkeep: Upkeep, program: Program, known: dict[str, int], is_a_turn: bool = False) -> None:
+        super().__init__(upkeep.layout, program, known)
+        self.upkeep, self.job, self.is_a_turn = upkeep, upkeep.job, is_a_turn
+        self._labels = [Label() for _ in range(len(program.instructions) + 1)]
+        self._noted: dict[str, int] = {}  # by key: the register of the total that its value was counted in
+
+    def emit(self) -> None:
+        asm, program, lines = self.asm, self.program, self.program.instructions
+        for key in sorted(program.doubtful & self.kinds.keys()):
+            asm.set(self.register(key), UNSET)
+        self._forget_stages(range(len(lines)))
+        for place, line in enumerate(lines):
+            asm.place(self._labels[place])
+            asm.at, loops = line.at, [each for each in program.loops if place in each]
+            if len(loops) > 1 and place == loops[0].start:
+                asm.emit(k.BURN)
+            for loop in (each for each in loops if each.start == place):
+                self._forget_stages(loop)
+            if line.kind == "secret":
+                self._secret(*lines[place + 1 : place + 3])
+            elif not any(each.kind == "secret" for each in lines[max(0, place - 2) : place]):
+                self._line(place, line)
+        asm.place(self._labels[-1])
+
+    def _line(self, place: int, line: Instruction) -> None:
+        asm = self.asm
+        if line.kind in CHANCES and self.upkeep.tracks_attacks and self._may_land[place]:
+            self.upkeep.mark(ATTACK)
+        if (value := self._given(line)) is not None and line.target:
+            (self.listed if isinstance(value, tuple) else self.value)(Const(value), self._target(line))
+        elif line.kind == "test":
+            self._test(line)
+        elif line.kind == "jump":
+            asm.jump(self._labels[line.to])
+        elif line.kind in CHANCES:
+            self._chance(line)
+        elif line.kind in ("choose", "foe.choose"):
+            self._choose(line)
+        elif line.kind == "loop":
+            self._loop(line)
+        elif line.kind == "land":
+            self.upkeep.mark(LANDED)
+        elif line.kind == "say":
+            self._tell(line)
+        elif line.target and line.target.scope not in ("value", "fighter"):
+            self._set_track(line)
+        elif line.target:
+            self._set_value(line, line.target)
+        self._count_stage(line)
+
+    def _target(self, line: Instruction) -> int:
+        assert line.target
+        return self.known[line.target.key] if line.target.scope == "fighter" else self.register(line.target.key)
+
+    def _tell(self, line: Instruction, *values: int) -> None:
+        self.upkeep.note(Note("line", values, line, self.program))
+
+    def _test(self, line: Instruction) -> None:
+        test, to = line.value, self._labels[line.to]
+        if not self.job.is_watched or not line.label:
+            self.jump(test, to, when=False)
+            return
+        is_compared = isinstance(test, Op) and test.name in COMPARISONS and not any(map(self.kind, test.arguments))
+        sides = list(map(self.value, test.arguments)) if isinstance(test, Op) and is_compared else []
+        self._tell(line, holds := self.value(test), *sides)
+        self.asm.jump_if(holds, "=", self.asm.constant(0), to)
+
+    def _loop(self, line: Instruction) -> None:
+        """The solver follows a loop for as long as it matters, so only a simulated one is counted."""
+        asm, count = self.asm, self._target(line)
+        if self.job.is_listed:
+            asm.emit(k.MARK, LOOP) if line.value == Const(1) else None
+        elif line.value == Const(0):
+            asm.set(count, 0)
+        else:
+            asm.add(count, 1)
+            with asm.when(count, ">", asm.constant(MOST_REPEATS)):
+                self.host.fail(LimitError(f'this "while" is past the limit of {MOST_REPEATS:,} repeats.'))
+
+    # Setting values and tracks
+
+    def _set_value(self, line: Instruction, target: Read) -> None:
+        if line.value == Const(None):
+            if target.key in self.program.doubtful:
+                self.asm.set(self._target(line), UNSET)
+            return
+        is_list = self.kinds.get(target.key, 0) >= LIST
+        (self.listed if is_list else self.value)(line.value, self._target(line))
+        if target.key in self.program.labels:
+            self._tell(line, self._target(line))
+
+    def _set_track(self, line: Instruction) -> None:
+        asm, upkeep, track = self.asm, self.upkeep, line.target
+        assert track
+        is_list = self.layout.is_list(track)
+        value = self.listed(line.value) if is_list else self.value(line.value)
+        base, offset = self.place(Op("of", (line.owner, track)) if line.owner else track, line.against)
+        cell = partial(asm.apply, k.ADD, base, asm.constant(offset))
+        if line.kind == "lasts":
+            # An exchange is a whole round for both, so the rounds that count are those after it.
+            rounds = asm.apply(k.ADD, value, asm.constant(self.layout.system.is_exchange))
+            upkeep.start_timer(cell(), self.known.get(MY) or asm.constant(self.layout.fighters[0]), rounds)
+            return
+        if (track.scope, track.name) in upkeep.timed:
+            upkeep.stop_timer(cell())
+        if self.job.is_watched:
+            self._tell(line, cell(), value)
+        if is_list:
+            asm.emit(k.STORE_LIST, value, base, asm.constant(offset))
+        else:
+            asm.store(base, offset, value)
+        if track.scope == "track":
+            self._after_changing(self.known[track.side], track)
+
+    def _after_changing(self, fighter: int, track: Read) -> None:
+        asm, upkeep, me = self.asm, self.upkeep, self.known[MY]
+        if track.name in upkeep.judged:
+            is_struck_back = self.layout.system.is_exchange and track.side == MY and FOE in self.known
+            cause = asm.constant(0) if "long_rest" in self.known else self.known[FOE] if is_struck_back else me
+            upkeep.judge(fighter, cause)
+        if upkeep.tracks_attacks and self.is_a_turn and track.side != MY and not self._says_when_landed:
+            with asm.when(self.layout.fixed(fighter, f.SIDE), "!=", self.layout.fixed(self.known["actor"], f.SIDE)):
+                upkeep.mark(LANDED)
+
+    @cached_property
+    def _says_when_landed(self) -> bool:
+        return any(each.kind == "land" for each in self.program.instructions)
+
+    @cached_property
+    def _may_land(self) -> list[bool]:
+        """By place: whether a blow can land from there on."""
+        program, lines = self.program, self.program.instructions
+        lands = [x.kind == "land" if self._says_when_landed else x.changes not in (None, MY) for x in lines]
+        found, before = [self.is_a_turn and each for each in lands] + [False], None
+        while found != before:
+            before = list(found)
+            for place in reversed(range(len(lines))):
+                found[place] |= any(found[to] for to in program.following(place))
+        return found
+
+    # Chance
+
+    def _chance(self, line: Instruction) -> None:
+        asm, host, target, past = self.asm, self.host, self._target(line), Label()
+        assert isinstance(line.value, Op)
+        if line.kind == "pick":
+            among = self._open(line, self.listed(line.value.arguments[0]))
+            self.upkeep.note(Note("chance", [target, among], line, self.program, past=past))
+            asm.emit(k.PICK, target, among)
+        else:
+            # Lists that the rules cannot tell apart are merged for the solver, but a narrator's are real.
+            is_merged = line.kind == "roll" or (self.job.is_listed and not self.job.is_watched)
+            whole = Op("list", (line.value.arguments[0], Const(None), Const(None), Const(False)))
+            arguments, evaluate = self.template(line.value if is_merged else whole)
+            self.upkeep.note(Note("chance", [target, *arguments], line, self.program, evaluate, past))
+            if line.kind == "roll":
+                dice = host.ask(lambda *numbers: self._dice(*evaluate(numbers)), arguments)
+                asm.emit(k.ROLL, target, dice)
+            else:
+                self._faces(target, host.ask(lambda *numbers: self._handfuls(*evaluate(numbers)), arguments))
+        asm.place(past)
+
+    def _dice(self, text: object) -> int:
+        return self.host.dice(str(text), partial(Sum, text))
+
+    def _handfuls(self, text: object, *needs: Any) -> int:
+        """A list of the dice to throw. The solver takes them all at once, and the simulator die by die."""
+        whole = Listing(str(text), *needs)
+        parts = [whole] if self.job.is_listed else whole.apart()
+        return self.host.listed([self.host.dice((str(each), *needs), lambda each=each: each) for each in parts])  # type: ignore[misc]
+
+    def _faces(self, target: int, handfuls: int) -> None:
+        asm = self.asm
+        asm.emit(k.EXTEND, listed := asm.new_list(), handfuls)
+        asm.set(target, 0)
+        with asm.each(listed) as dice:
+            asm.emit(k.EXTEND, target, asm.result(k.ROLL, dice))
+        asm.emit(k.SORT_DOWN, target)
+
+    # Choices
+
+    def _choose(self, line: Instruction) -> None:
+        offered, allowed, side = self._options(line)
+        if self._may_think(side):
+            self._offer(k.CHOOSE, line, allowed, side)
+        else:
+            self.asm.emit(k.ITEM, self._target(line), allowed, self.asm.constant(0))
+        self.upkeep.note(Note("chose", [self._target(line), offered, side], line, self.program))
+
+    def _secret(self, first: Instruction, second: Instruction) -> None:
+        found = [(line, *self._options(line)) for line in (first, second)]
+        is_free = any(self._may_think(side) for *_, side in found)
+        for op, (line, _, allowed, side) in zip((k.SECRET, k.CHOOSE), found, strict=True):
+            if is_free:
+                self._offer(op, line, allowed, side)
+            else:
+                self.asm.emit(k.ITEM, self._target(line), allowed, self.asm.constant(0))
+        for line, offered, _, side in found:
+            self.upkeep.note(Note("chose", [self._target(line), offered, side], line, self.program))
+            self._count_stage(line)
+
+    def _offer(self, op: int, line: Instruction, allowed: int, side: int) -> None:
+        values = {self.register(key): kind for key, kind in self.kinds.items()}
+        values |= {self.known[name]: FIGHTER for name in (MY, FOE) if name in self.known}
+        choice = Choice(line, values, self.known[MY], self.kind(line.value) == FIGHTERS)
+        self.upkeep.choices[len(self.asm.lines)] = choice
+        self.asm.emit(op, self._target(line), allowed, side, reads=[self.known[MY]])
+
+    def _may_think(self, side: int) -> bool:
+        return any(orders.best for _, orders in self._sides(side))
+
+    def _sides(self, side: int) -> list[tuple[int, Orders]]:
+        """The sides that the one at an address may be, with their orders."""
+        return [each for each in enumerate(self.job.field.orders) if self.asm.constants.get(side, each[0]) == each[0]]
+
+    def _options(self, line: Instruction) -> tuple[int, int, int]:
+        """The addresses of the options on offer, of those that the side's orders allow, and of that side."""
+        asm, side = self.asm, self.layout.fixed(self.side(line.kind == "foe.choose"), f.INDEX)
+        offered, sides = self._open(line, self.listed(line.value)), self._sides(side)
+        if self.job.figures == "offers":
+            with asm.when(offered, ">", asm.constant(1)), asm.each(offered) as option:
+                cell = self.host.ask(lambda x, y: self.host.cell("offer", x, line.label, self.option(line, y)), [side, option])
+                asm.emit(k.COUNT, cell, asm.constant(1), 0)
+        if self.upkeep.given.wants(line.label) and self.is_a_turn:
+            sides = [(index, Orders(always=(str(self.upkeep.given.of(line.label)),))) for index, _ in sides]
+        if {orders for _, orders in sides} in ({Orders()}, {Orders(best=True)}):
+            return offered, offered, side
+        allowed = asm.result(k.COPY, offered, into=asm.list_register())
+        for index, orders in sides:
+            with asm.when(side, "=", asm.constant(index)):
+                self._follow(orders, line, allowed)
+        return offered, allowed, side
+
+    def _follow(self, orders: Orders, line: Instruction, allowed: int) -> None:
+        """As `Orders.allowed` does: a ban that would leave nothing is set aside, and the first pin counts."""
+        asm, done = self.asm, Label()
+        if orders.never:
+            left = asm.result(k.COPY, allowed, into=asm.list_register())
+            for order in orders.never:
+                with self._each_meant(order, line, allowed) as option:
+                    asm.emit(k.REMOVE, left, option)
+            with asm.when(left, ">", asm.constant(0)):
+                asm.emit(k.COPY, allowed, left)
+        for order in orders.always:
+            with self._each_meant(order, line, allowed) as option:
+                asm.set(allowed, 0)
+                asm.emit(k.APPEND, allowed, option)
+                asm.jump(done)
+        if not orders.best:
+            asm.set(allowed, 1)
+        asm.place(done)
+
+    @contextmanager
+    def _each_meant(self, order: str, line: Instruction, options: int) -> Iterator[int]:
+        """What is emitted inside runs for each option that an order names, if the order's test holds."""
+        asm, (name, test), zero = self.asm, with_test(order), self.asm.constant(0)
+        with asm.each(options) as option:
+            is_meant = self.host.ask(lambda x: means(name, line.label, self.option(line, x)), [option])
+            with asm.when(is_meant, "!=", zero), asm.when(self._holds(test, line), "!=", zero):
+                yield option
+
+    def _holds(self, test: str, line: Instruction) -> int:
+        """In an order's test, `my` is the one who chooses, and `foe` the one that it faces."""
+        asm, me = self.asm, self.known[MY]
+        if not test:
+            return asm.constant(1)
+        program, foe, at = self.layout.checked.condition(test), self.known.get(FOE), asm.at
+        if line.kind == "foe.choose" and foe:
+            me, foe = foe, me
+        found = formula(self.upkeep, program, {MY: me, FOE: foe or me})
+        asm.at = at
+        return found
+
+    def option(self, line: Instruction, number: int) -> Any:
+        """An option as orders name it. A fighter goes by the name of its kind."""
+        if self.kind(line.value) == FIGHTERS:
+            return self.layout.field.entrants[self.layout.initial(number + f.NUMBER)].name
+        return bool(number) if line.offers and line.offers.kind == "flag" else self.host.decoded(number)
+
+    def _open(self, line: Instruction, options: int) -> int:
+        """Of the fighters that `foe` may become, those that have room for another attacker."""
+        asm, most = self.asm, self.job.field.max_attackers
+        if not most or not line.target or line.target.scope != "fighter":
+            return options
+        found = open_to_attack(self.layout, options, most)
+        asm.jump_if(found, "=", asm.constant(0), self._labels[-1])
+        return found
+
+    # The report of one attack
+
+    def _given(self, line: Instruction) -> Any:
+        """The value that is forced on what a line sets, or None."""
+        given, key = self.upkeep.given, line.target.key if line.target else ""
+        label = self.program.labels.get(key) or line.label * (line.kind == "roll")
+        if line.kind not in ("set", *CHANCES) or not label or line.value == Const(None):
+            return None
+        type_ = self.program.types.get(key, Type("number")) if key in self.program.labels else Type("number")
+        return forced(label, type_, lambda *how: given.noted(*how) if given.wants(label) else None)
+
+    def _count_stage(self, line: Instruction) -> None:
+        """Count a working value as it is set, and take back the count of the value that this replaces."""
+        asm, key = self.asm, line.target.key if line.target and line.value != Const(None) else ""
+        if key not in self._noted or line.kind == "loop":
+            return
+        label, noted = self.program.labels[key], self._noted[key]
+        read: Callable[[int], Any] = bool if self.program.types[key].kind == "flag" else self.host.decoded
+        with asm.when(noted, "!=", asm.constant(0)):
+            asm.emit(k.COUNT, noted, asm.constant(-1), 0)
+        self.host.ask(lambda x: self.host.cell("stage", label, type(read(x)), read(x)), [self.register(key)], noted)
+        asm.emit(k.COUNT, noted, asm.constant(1), 0)
+
+    def _forget_stages(self, among: Sequence[int]) -> None:
+        """A value that is set only among these places is a new one each time that they are come to."""
+        program = self.program
+        for key, places in program.places_that_set().items() if self.job.goal == "attack" else ():
+            if key in program.labels and program.types[key].kind in TOLD and all(each in among for each in places):
+                self.asm.set(self._noted.setdefault(key, self.asm.register()), 0)
+
+
+def open_to_attack(layout: f.Layout, fighters: int, most: int) -> int:
+    """A list of those of some fighters that have had fewer than so many attackers in this round."""
+    asm = layout.asm
+    found = asm.new_list()
+    with asm.each(fighters) as fighter, asm.when(asm.load(fighter, f.MOBBED), "<", asm.constant(most)):
+        asm.emit(k.APPEND, found, fighter)
+    return found

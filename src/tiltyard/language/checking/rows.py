@@ -1,0 +1,215 @@
+"""Checking what gives or reads a row: lookup tables, dice with symbols, decks, parts and keywords."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+from tiltyard import names
+from tiltyard.language.checking.grids import Grid
+from tiltyard.language.checking.groups import Groups, member_of
+from tiltyard.language.checking.scopes import Typed, cell, owned
+from tiltyard.language.program import DICE, FLAG, IT, NUMBER, Const, Expr, Instruction, Op, Read, Type
+from tiltyard.language.reading import syntax
+from tiltyard.language.reading.syntax import Call, Constant, Expression, Operation
+
+
+class Rows(Groups):
+    @abstractmethod
+    def change(self, at: int, track: Typed, value: Expr) -> None:
+        """Emit the setting of a track."""
+
+    def special(self, node: Call | Operation, target: Read | None) -> Typed | None:
+        match node:
+            case Call(name=name) if name in self.known.declared.defines:
+                return None
+            case Call(name=name) if name in self.known.declared.grids:
+                return self._look_up(node)
+            case Call(name="roll", arguments=pools) if any(map(self._is_symbol_dice, pools)):
+                return self._symbols(node)
+            case Call(name="draw"):
+                return self._card(node, target)
+            case Call(name="shuffle"):
+                raise self.source.fault(node.at, "shuffle gives no value, so it goes on a line of its own.")
+            case Call(name="doubled"):
+                self.findings.is_format_3 = True
+                return Typed(Op("doubled", (self.dice(self.only_argument(node)),)), DICE)
+            case Call(name="keyword"):
+                return self._keywords_value(node)
+            case Operation(sign="has", arguments=(row, word)):
+                return self._keyword(row, word, "has", FLAG)
+            case Operation(sign="field", arguments=(call, Constant(value=name))):
+                return self.known.member(self.value(call), str(name), node.at + 1, self.part)
+            case Operation(sign="part", arguments=(whole, part)):
+                return self._part(whole, part)
+            case Operation(sign="of"):
+                raise self.source.fault(node.at, '"of" counts dice with symbols, as in "roll(2 of red)".')
+        return super().special(node, target)
+
+    # Lookup tables, dice and decks
+
+    def _look_up(self, node: Call) -> Typed:
+        grid, written = self.known.declared.grids[node.name], self.only_argument(node)
+        if grid.written.kind != "table":
+            raise self.known.unknown(node.name, node.at, self.part, self.scope)
+        self.findings.used.add(node.name)
+        key = self._word(written).expr if grid.has_words else self.whole(written)
+        return Typed(Op("look up", (Const(grid), key)), grid.type)
+
+    def _word(self, node: Expression) -> Typed:
+        found = self.value(node)
+        if found.type.kind == "row":
+            return Typed(Op("name", (found.expr,)), Type("word", found.type.words))
+        if found.type.kind != "word":
+            raise self.mismatch(node, found.type, "a word")
+        return found
+
+    def _is_symbol_dice(self, node: Expression) -> bool:
+        if isinstance(node, syntax.Name) and node.text in self.known.declared.grids:
+            return not self.known.find(node.text, node.at, self.part, self.scope)
+        return isinstance(node, Operation) and node.sign == "of"
+
+    def _die(self, node: Expression) -> tuple[Expr, Grid]:
+        """How many of which die `2 of red`, or `red` alone, is."""
+        count, die = node.arguments if isinstance(node, Operation) and node.sign == "of" else (Constant(node.at, 1), node)
+        known = {name: each for name, each in self.known.declared.grids.items() if each.written.kind == "die"}
+        if not isinstance(die, syntax.Name) or die.text not in known:
+            raise self.source.fault(syntax.start_of(die), names.unknown(getattr(die, "text", "..."), known, "die"))
+        self.findings.used.add(die.text)
+        if any(each.kind == "word" for each in known[die.text].columns.values()):
+            raise self.source.fault(die.at, "the columns of a die are added up, so they cannot hold words.")
+        return self.whole(count), known[die.text]
+
+    def _symbols(self, node: Call) -> Typed:
+        """The dice are thrown one at a time, and each column has a running total."""
+        at, pools = node.at, list(map(self._die, node.arguments))
+        totals = {name: self.temporary() for _, grid in pools for name in grid.columns}
+        for total in totals.values():
+            self.emit(Instruction("set", at, Const(0), total))
+        for count, grid in pools:
+            with self.repeating(at, count):
+                throw = Instruction("pick", at, Op("list", (Const(grid.pile), Const(f"a {grid.written.name} die"))))
+                face = Typed(self.draw(throw, None), grid.type)
+                for name, type_ in grid.columns.items():
+                    shown = cell(face, name, type_).expr
+                    if type_ == DICE:
+                        shown = self.draw(Instruction("roll", at, Op("list", (shown,))), None)
+                    self.emit(Instruction("set", at, Op("+", (totals[name], shown)), totals[name]))
+        return Typed(Op("parts", tuple(totals.values())), Type("symbols", tuple(totals)))
+
+    def _pile(self, node: Call) -> tuple[Typed, Grid]:
+        written = self.only_argument(node)
+        pile = self.value(written)
+        if pile.type.kind != "pile":
+            raise self.mismatch(written, pile.type, "a pile of cards")
+        if isinstance(pile.expr, Const):
+            fix = f'Declare one, as in "pile = {pile.type.table}", and write "{node.name}(my.pile)".'
+            raise self.source.fault(node.at, f"a deck never changes, but a track can hold a pile of it. {fix}")
+        if not self.part.is_block:
+            raise self.source.fault(node.at, f"{self.part.title} cannot change a pile.")
+        return pile, self.known.declared.grids[pile.type.table]
+
+    def shuffle(self, node: Call) -> None:
+        pile, deck = self._pile(node)
+        self.change(node.at, pile, Const(deck.pile))
+
+    def _card(self, node: Call, target: Read | None) -> Typed:
+        at, (pile, deck) = node.at, self._pile(node)
+        skip = self.emit(Instruction("test", at, Op("not", (Op("length", (pile.expr,)),))))
+        self.change(at, pile, Const(deck.pile))
+        skip.to = self.here
+        card = self.draw(Instruction("pick", at, Op("list", (pile.expr, Const("the pile")))), target)
+        self.change(at, pile, Op("without", (pile.expr, card)))
+        return Typed(card, deck.type)
+
+    # Parts
+
+    def _part(self, written: Expression, part: Expression) -> Typed:
+        whole = self.with_parts(written)
+        if whole.type.kind == "each foe":
+            return Typed(Op("against", (whole.expr, self.fighter(part))), member_of(whole))
+        place, parts = self.place(whole, part), [each.expr for each in whole.parts().values()]
+        return Typed(parts[place.value] if isinstance(place, Const) else Op("nth", (place, *parts)), member_of(whole))
+
+    def with_parts(self, written: Expression) -> Typed:
+        one_part, self.one_part = self.one_part, ""
+        whole, self.one_part = self.value(written), one_part
+        if whole.type.kind not in ("parts", "each foe"):
+            raise self.mismatch(written, whole.type, "a value with parts")
+        return whole
+
+    def fighter(self, node: Expression) -> Expr:
+        found = self.value(node)
+        if found.type.kind != "fighter":
+            raise self.mismatch(node, found.type, "a fighter")
+        return found.expr
+
+    def place(self, whole: Typed, part: Expression) -> Expr:
+        """Which of a value's parts is meant, counting from 0."""
+        word, parts = self._word(part), whole.type.words or ()
+        for each in filter(None, word.type.words or ()):
+            if names.match(each, parts) is None:
+                cause = names.unknown(each, parts, "part")
+                if isinstance(word.expr, Const):
+                    raise self.source.fault(syntax.start_of(part), cause)
+                self.findings.warnings[syntax.start_of(part)] = f'this can be "{each}", but {cause}'
+        if isinstance(word.expr, Const):
+            return Const(parts.index(names.match(word.expr.value, parts) or ""))
+        return Op("place", (word.expr, Const(parts)))
+
+    # Keywords
+
+    def _keywords_value(self, node: Call) -> Typed:
+        """`keyword(row, "word")` is a number. With dice as a third value it is dice, and that is its default."""
+        if len(node.arguments) not in (2, 3):
+            raise self.source.fault(node.at, 'keyword takes a row and a word, as in keyword(my.weapon, "lethal").')
+        row, word, *rest = node.arguments
+        if rest and isinstance(rest[0], syntax.Dice):
+            value, default = self._keyword(row, word, "dice", DICE).expr, Op("as dice", (self.dice(rest[0]),))
+            return Typed(Op("if", (self._keyword(row, word, "has", FLAG).expr, value, default)), DICE)
+        found = self._keyword(row, word, "number", NUMBER)
+        if not rest:
+            return found
+        return Typed(Op("if", (self._keyword(row, word, "has", FLAG).expr, found.expr, self.whole(rest[0]))), NUMBER)
+
+    def dice(self, node: Expression) -> Expr:
+        """Where dice are wanted, a keyword's value is read as dice: the D3 of "Sustained Hits D3"."""
+        match node:
+            case Call(name="roll", arguments=(Call(name="keyword", arguments=(row, word)),)):
+                if "keyword" not in self.known.declared.defines:
+                    return self._keyword(row, word, "dice", DICE).expr
+        return super().dice(node)
+
+    def _keyword(self, written: Expression, word: Expression, kind: str, type_: Type) -> Typed:
+        """Each use of a keyword is a cell of its own, which is worked out once for each row."""
+        if not isinstance(word, Constant) or not isinstance(word.value, str) or not names.key(word.value):
+            raise self.source.fault(syntax.start_of(word), 'a keyword is written in quotes, as in "rending".')
+        row, name = self._with_keywords(written), f"#{kind} {names.key(word.value)}"
+        table = row.type.table or "fighter"
+        if not any(each.kind == "keywords" for each in self.known.cells(table).values()):
+            raise self.source.fault(written.at, f'"{table}:" needs a column of them, such as "traits = keywords".')
+        self.findings.keywords.setdefault(table, set()).add(name)
+        match row.expr:
+            case Read("fighter", side):
+                return Typed(Read("column", f"{side}.{name}", written.at), type_)
+            case Read("column", key):
+                return Typed(Read("column", key.replace("#row", name), written.at), type_)
+        return cell(row, name, type_) if row.type.table else owned(row.expr, Typed(Read("column", f"{IT}.{name}"), type_))
+
+    def _with_keywords(self, written: Expression) -> Typed:
+        """The row or the fighter that is meant. Its column of keywords may be named in its place."""
+        found = self.value(written)
+        if found.type.kind == "keywords" and isinstance(written, syntax.Name):
+            return self.named(written.text.rpartition(".")[0] or "my", written.at)
+        if found.type.kind not in ("row", "fighter"):
+            raise self.mismatch(written, found.type, "a fighter or its gear")
+        return found
+
+
+def parts_named(nodes: Sequence[Expression], types: dict[str, Type]) -> tuple[str, ...] | None:
+    """The parts of the first value that these expressions use whole, as `left = points` does."""
+    inside = {
+        id(node.arguments[0])
+        for node in syntax.walk(*nodes)
+        if (isinstance(node, Operation) and node.sign == "part") or (isinstance(node, Call) and len(node.arguments) == 1)
+    }
+    used = (each.text.removeprefix("my.") for each in syntax.walk(*nodes) if isinstance(each, syntax.Name) and id(each) not in inside)
+    return next((types[name].words for name in used if name in types and types[name].kind == "parts"), None)
