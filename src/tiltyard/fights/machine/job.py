@@ -31,7 +31,7 @@ class Choice(NamedTuple):
     """A place at which a side may have to pick."""
 
     line: Instruction
-    values: Mapping[int, int]  # by the address of each working value: its kind
+    values: Mapping[str, tuple[int, int]]  # the address and the kind of each working value, and of `foe`
     me: int  # the address that holds the fighter whose turn it is
     offers_fighters: bool
 

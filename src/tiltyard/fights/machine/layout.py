@@ -47,10 +47,13 @@ class Layout:
         self.sides = [self.asm.reserve([], SIDE_FIELDS + self._room(self.checked.sides)) for _ in range(2)]
         self.offsets: dict[tuple[str, str], int] = {("track", FOUGHT_TRACK): FOUGHT}  # by scope and name
         self.bounds: list[dict[str, int]] = []  # of each side's tracks
+        for grid in self.checked.declared.grids.values():  # now, so that no number depends on how fights go
+            list(map(host.encoded, grid.rows))
         self.shared = self.asm.reserve([], self._room(self.checked.shared))
         self._fill("shared", self.checked.shared, self.shared, 0, system.models.fresh("shared", field.game.options).start)
         self._lay_fighters([name for scope, name in sorted(self.reads) if scope == "column"])
         self._lay_sides()
+        self.fight = self.new_cell() if field.rests else self.asm.constant(0)  # of a day, from 0
 
     def is_list(self, read: Read) -> bool:
         if read.scope == "column":

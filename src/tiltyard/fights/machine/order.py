@@ -32,7 +32,7 @@ class OrderOfBattle:
         self.initiative = self.checked.formulas.get("initiative")
         self.is_rerolled = bool(self.initiative and self.layout.system.initiative_each_round)
         self.is_day, self.is_alternating = len(self.field.sides) > 2, self.field.order == "alternating"
-        self.fight = self.layout.new_cell() if self.is_day else asm.constant(0)
+        self.fight = self.layout.fight
         self.lead = self.layout.new_cell()  # the side that goes first among equals: 0 for A
         self.round, self.clock, self.over = asm.register(), asm.register(), Label()
         self.by_round = [f.MOBBED] * bool(self.field.max_attackers)  # the fields that a round begins by clearing
@@ -41,6 +41,8 @@ class OrderOfBattle:
         self.layout.keep(*[f.RANK] * bool(self.initiative), *[f.DUE] * self.has_late_losses)
 
     def emit(self) -> None:
+        if self.job.is_listed:
+            self.asm.emit(k.MARK, 0)  # the first position
         if self.job.goal == "fight":
             self._day()
         else:

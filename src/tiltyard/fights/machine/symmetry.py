@@ -78,7 +78,7 @@ def _are_interchangeable(upkeep: Upkeep, unit: int) -> bool:
     (track,), row = varying, job.field.units[unit].entrant.fighter
     if [(each.target, each.value) for each in health.instructions] != [(Read("value", RESULT), Read("track", f"{MY}.{track}"))]:
         return False
-    if bounds[f"{track} most"] > 10_000 or set(layout.changing_offsets()) & {f.FOUGHT, f.MOBBED, f.ATTACKED, f.DUE}:
+    if job.field.order != "side" or bounds[f"{track} most"] > 10_000 or set(layout.changing_offsets()) & {f.FOUGHT, f.MOBBED, f.ATTACKED, f.DUE}:
         return False
     fresh = layout.fresh[unit].start._replace(**row.start)
     endings = [layout.system.ending(row, fresh._replace(**{track: each})) for each in range(bounds[f"{track} most"] + 1)]
@@ -96,15 +96,26 @@ def _ignores_order(program: Program, track: str, is_free: bool) -> bool:
     is_zero = [Op(sign, (own, Const(0))) for sign in ("=", "<=", ">", "!=")]  # the same for all who stand
     for line in lines:
         found = list(terms(line.value))
+        if line.target and line.target.scope == "fighter" and _comes_from(program, line.value, ("party",), set()):
+            return False
         if line.target == own or (line.target and line.target.key == MY) or found.count(own) > sum(map(found.count, is_zero)):
             return False
         if Read("fighter", MY) in [*found, line.owner] or Op("allies", ()) in found:
             return False
+        if line.owner and _comes_from(program, line.owner, ("party",), set()) and not _only_heals(line):
+            return False  # whether the one who falls has had its turn would matter
         if line.kind in ("choose", "foe.choose") and not is_free and not _is_in_order(program, line.value, track):
             return False
         if any(isinstance(x, Op) and x.name == "first" and not _is_in_order(program, x.arguments[0], track) for x in found):
             return False
     return all(_is_sound_loop(program, loop, track) for loop in program.loops)
+
+
+def _only_heals(line: Instruction) -> bool:
+    match line.value:
+        case Op("within", (Op("+", (Op("of"), Const(amount))), *_)):
+            return bool(amount >= 0)
+    return False
 
 
 def _sources(program: Program, expr: Expr) -> list[Instruction]:
@@ -119,25 +130,20 @@ def _is_in_order(program: Program, group: Expr, track: str) -> bool:
             return all(_is_the_track(each, track) for each in own)
         case Op("first", (inner, _)):
             return _is_in_order(program, inner, track)
-        case Read("value"):
-            sources = _sources(program, group)
-            return all(_is_built(each, group) is None and _is_in_order(program, each.value, track) for each in sources) or not _has_fighters(program, group, set())
-    return not _has_fighters(program, group, set())
+        case Read("value") if not any(group in terms(each.value) for each in _sources(program, group)):
+            return all(_is_in_order(program, each.value, track) for each in _sources(program, group))
+    return not _comes_from(program, group, ("foes", "party"), set())
 
 
-def _is_built(line: Instruction, group: Expr) -> Expr | None:
-    return line.value if group in terms(line.value) else None
-
-
-def _has_fighters(program: Program, expr: Expr, seen: set[Expr]) -> bool:
-    """Whether a list may be of fighters. It errs toward yes."""
+def _comes_from(program: Program, expr: Expr, groups: tuple[str, ...], seen: set[Expr]) -> bool:
+    """Whether a fighter or a list may have been taken from one of these groups. It errs toward yes."""
     match expr:
-        case Op("foes" | "party" | "allies") | Read("fighter"):
-            return True
+        case Op(name, ()):
+            return name in groups
         case Op("if", (_, *parts)) | Op("list" | "joined" | "append" | "first" | "sorted" | "item", parts):
-            return any(_has_fighters(program, each, seen) for each in parts)
-        case Read("value") if expr not in seen:
-            return any(_has_fighters(program, each.value, seen | {expr}) for each in _sources(program, expr))
+            return any(_comes_from(program, each, groups, seen) for each in parts)
+        case Read("value" | "fighter") if expr not in seen:
+            return any(_comes_from(program, each.value, groups, seen | {expr}) for each in _sources(program, expr))
     return False
 
 

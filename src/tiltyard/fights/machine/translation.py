@@ -233,8 +233,8 @@ class Translation(Expressions):
             self._count_stage(line)
 
     def _offer(self, op: int, line: Instruction, allowed: int, side: int) -> None:
-        values = {self.register(key): kind for key, kind in self.kinds.items()}
-        values |= {self.known[name]: FIGHTER for name in (MY, FOE) if name in self.known}
+        values = {key: (self.register(key), kind) for key, kind in self.kinds.items()}
+        values |= {FOE: (self.known[FOE], FIGHTER)} if FOE in self.known else {}
         choice = Choice(line, values, self.known[MY], self.kind(line.value) == FIGHTERS)
         self.upkeep.choices[len(self.asm.lines)] = choice
         self.asm.emit(op, self._target(line), allowed, side, reads=[self.known[MY]])

@@ -13,7 +13,7 @@ from tiltyard.fights.solver.elimination import room_for
 from tiltyard.fights.solver.graph import EVERY, Blocks, Graph, Nodes, blocks_from, run, unfold
 from tiltyard.fights.solver.joining import join
 from tiltyard.fights.solver.lumping import lumped
-from tiltyard.fights.solver.strategy import DRAW
+from tiltyard.fights.solver.solution import Solution
 from tiltyard.fights.transitions.index import Flags, Floats, Ints
 from tiltyard.fights.transitions.reachable import Reachable
 
@@ -22,7 +22,7 @@ MOST_EDGES = 200_000_000
 MOST_CELLS = 500_000_000  # in the table that numbers positions; those never reached take no memory
 
 
-class Fight:
+class Fight(Solution):
     """It begins at each of the positions that the search began from, with the given chances.
 
     Links with the marks `counted` can be counted. If `lump`, conditions that play alike stand for one
@@ -46,62 +46,14 @@ class Fight:
             for mark in self.leads:
                 self._count_later(mark)
         self._unfold(begins)
-        self._roots = np.arange(len(begins), dtype=np.uint32)
-        # Searched from the last node, blocks follow the nodes' order in memory, which is far quicker to read.
-        self.every_option = blocks_from(
-            self.graph, np.arange(len(self.graph.row), dtype=np.uint32)[::-1].copy()
-        )
-        deciding = self.rows.decider[self.graph.row] if self.rows.decider.any() else ()
-        self.choices: Nodes = np.flatnonzero(deciding).astype(np.uint32)
-        self.graph.pick[self.choices] = 0
-        if len(self.choices):
-            self.scores  # noqa: B018 (settles the picks)
-
-    @cached_property
-    def scores(self) -> Floats:
-        """A's score from every position."""
-        return self.play(self.graph, A | B)
-
-    def play(self, graph: Graph, free: int) -> Floats:
-        """A's score from every position, with the `free` sides' picks in `graph` made their best."""
-        value = np.zeros(len(graph.row))
-        value[self.endings] = np.where(self.winners == 0, DRAW, self.winners == A)
-        passes.backward(graph, self.every_option, value, DRAW, free)
-        return value
-
-    @cached_property
-    def blocks(self) -> Blocks:
-        """The blocks that the picked options lead to."""
-        return blocks_from(self.graph, self._roots) if len(self.choices) else self.every_option
+        self.endings = np.flatnonzero(self.marked(OUT)).astype(np.uint32)  # the active fighter is out
+        held = self.held[self.endings]
+        self.winners = np.where(self.held_as.status[held] < -1, 0, self.held_as.side[held])
+        self._settle_picks(np.arange(len(begins), dtype=np.uint32))
 
     def marked(self, marks: int) -> Flags:
         """By node: whether a link with one of these marks begins there."""
         return (self.legend.mark & marks > 0)[self.graph.row]
-
-    @cached_property
-    def endings(self) -> Nodes:
-        """The nodes at which the active fighter is out."""
-        return np.flatnonzero(self.marked(OUT)).astype(np.uint32)
-
-    @cached_property
-    def winners(self) -> Ints:
-        """By ending: the side left standing, or 0."""
-        held = self.held[self.endings]
-        return np.where(self.held_as.status[held] < -1, 0, self.held_as.side[held])
-
-    @cached_property
-    def reached(self) -> Flags:
-        reached = np.zeros(len(self.graph.row), np.bool_)
-        reached[self.blocks.order] = True
-        return reached
-
-    @cached_property
-    def endless(self) -> Nodes:
-        """The nodes of loops that nothing leaves."""
-        blocks = self.blocks
-        if not blocks.closed.any():
-            return blocks.order[:0]
-        return blocks.order[np.repeat(blocks.closed, np.diff(blocks.bounds))]
 
     def beginning(self, lead: int = ROUND) -> Floats:
         """The chance of starting at each node, if rounds are counted by one of the marks `lead`."""
@@ -112,21 +64,6 @@ class Fight:
     @cached_property
     def leads(self) -> list[int]:
         return sorted(set(self._leads.tolist()))
-
-    def visits(self, beginning: Floats) -> Floats:
-        """The mean visits to each node. At endings, and at endless nodes, that is the chance of arriving."""
-        mass = beginning.copy()
-        passes.forward(self.graph, self.blocks, mass, room_for(self.blocks))
-        return mass
-
-    def chance_of(self, goal: Flags) -> Floats:
-        """From every position, the chance of coming to one of the endings that `goal` marks."""
-        if goal.all() and not len(self.endless):
-            return np.ones(len(self.graph.row))
-        value = np.zeros(len(self.graph.row))
-        value[self.endings] = goal
-        passes.backward(self.graph, self.blocks, value, 0.0)
-        return value
 
     def conditions(self, nodes: Nodes, side: int) -> Ints:
         """A side's condition at each node, as a catalog number."""

@@ -8,8 +8,8 @@ import numpy as np
 from tiltyard import progress
 from tiltyard.fights.solver import passes
 from tiltyard.fights.solver.elimination import room_for
-from tiltyard.fights.solver.fight import Fight
 from tiltyard.fights.solver.graph import NONE, Blocks, Nodes, blocks_from
+from tiltyard.fights.solver.solution import Solution
 from tiltyard.fights.transitions.index import Flags, Floats
 
 MOST_WORK = 6_000_000_000  # nodes and edges visited, over all the counts of one counter
@@ -22,7 +22,7 @@ COUNTS_BETWEEN_CHECKS = 32
 class Counter:
     """Counts one each time that the fight passes one of the `counted` nodes."""
 
-    def __init__(self, fight: Fight, beginning: Floats, counted: Flags, goal: Flags) -> None:
+    def __init__(self, fight: Solution, beginning: Floats, counted: Flags, goal: Flags) -> None:
         self.fight, self.beginning, self.goal = fight, beginning, goal
         self.nodes: Nodes = np.flatnonzero(counted & fight.reached).astype(np.uint32)
         self.ends = fight.chance_of(goal)[self.nodes]

@@ -1,0 +1,188 @@
+"""The simulator: it runs a program many times, and answers each roll with a seeded random number.
+
+Run n has the same random numbers whatever thread makes it, and in whatever variant of a game.
+"""
+
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiltyard import progress
+from tiltyard.fights.compiled import GAMMA, inlined, kernel, mix, side_by_side
+from tiltyard.fights.machine import kernel as k
+from tiltyard.fights.machine import learner
+from tiltyard.fights.machine.assembly import Assembly, Start, Totals
+from tiltyard.fights.machine.kernel import Machine
+from tiltyard.fights.machine.learner import Mind, Network, Senses
+from tiltyard.fights.transitions.index import Longs
+from tiltyard.process import cores
+
+Outcomes = NDArray[np.uint8]  # by run: WIN, LOSE, DRAW or CUT_OFF
+
+SEED, RUN, DONE_SO_FAR, IS_RUNNING = range(4)  # the cursor
+DONE = -1
+BATCH_SECONDS = 0.1  # so that progress shows, and Ctrl-C is heard
+MOST_IN_A_BATCH = 1 << 20
+SHARED_FROM_SECONDS = 0.01  # less work than this is not worth a thread
+
+LESSONS = 40  # the parts that learning is done in, with less exploration in each
+MOST_FIGHTS_TO_LEARN = 40_000
+MOST_WORK_TO_LEARN = 150_000_000  # rows of weights read or written: about a second and a half
+LEARNING_SEED = 1 << 40  # added to a question's, so that no fight that is counted was also learned from
+
+
+class Play(NamedTuple):
+    """Learned play. A side may be set to take the first option, as plain tactics do."""
+
+    network: Network
+    plain: tuple[bool, bool] = (False, False)
+
+
+@inlined
+def _begin(machine: Machine, start: Start, cursor: Longs) -> None:
+    if not cursor[IS_RUNNING]:
+        for place in range(len(start.addresses)):
+            machine.memory[np.uint64(start.addresses[place])] = start.values[place]
+        machine.memory[k.SEED] = mix(mix(np.uint64(cursor[SEED])) + np.uint64(cursor[RUN] + cursor[DONE_SO_FAR]) * GAMMA)
+        cursor[IS_RUNNING] = 1
+
+
+@inlined
+def _end(machine: Machine, cursor: Longs, outcomes: Outcomes) -> None:
+    outcomes[cursor[DONE_SO_FAR]] = machine.memory[k.CAUSE]
+    cursor[DONE_SO_FAR], cursor[IS_RUNNING] = cursor[DONE_SO_FAR] + 1, 0
+
+
+@kernel
+def _simulate(machine: Machine, start: Start, cursor: Longs, outcomes: Outcomes) -> int:
+    """Fill in the outcomes. Gives DONE, or the ASK or FAULT that it stopped at and can go on from."""
+    while cursor[DONE_SO_FAR] < len(outcomes):
+        _begin(machine, start, cursor)
+        stop = k.advance(machine)
+        if stop == k.CHOOSE or stop == k.SECRET:  # only when the options on offer are being surveyed
+            k.answer(machine, k.random_below(k.random_bits(machine.memory), k.outcomes(machine)))
+        elif stop == k.END:
+            _end(machine, cursor, outcomes)
+        else:
+            return stop
+    return DONE
+
+
+@kernel
+def _self_play(machine: Machine, start: Start, cursor: Longs, outcomes: Outcomes, senses: Senses, network: Network, mind: Mind) -> int:
+    """The same, with each choice left to the network, which learns if the mind has a rate."""
+    while cursor[DONE_SO_FAR] < len(outcomes):
+        _begin(machine, start, cursor)
+        stop = k.advance(machine)
+        if stop == k.CHOOSE or stop == k.SECRET:
+            learner.choose(mind, network, machine, senses)
+        elif stop == k.END:
+            learner.learn(mind, network, machine.memory[k.CAUSE])
+            _end(machine, cursor, outcomes)
+        else:
+            return stop
+    return DONE
+
+
+class _Worker:
+    """What one thread writes to."""
+
+    def __init__(self, simulation: "Simulation") -> None:
+        self._of, self.machine = simulation, simulation.assembly.machine(k.SAMPLING, *[k.COUNTING] * simulation.counts)
+        self.mind = learner.new_mind(simulation.play.plain) if simulation.play else None
+
+    def fight(self, runs: range) -> Outcomes:
+        of, outcomes = self._of, np.zeros(len(runs), np.uint8)
+        cursor = np.array([of.seed % 2**63, runs.start, 0, 0], np.int64)
+        while True:
+            if of.play and self.mind:
+                stop = _self_play(self.machine, of.start, cursor, outcomes, of.senses, of.play.network, self.mind)
+            else:
+                stop = _simulate(self.machine, of.start, cursor, outcomes)
+            if stop == DONE:
+                return outcomes
+            self.machine = of.assembly.host.served(self.machine, stop)
+
+
+class Simulation:
+    """The runs of one program so far. They begin at `start`, which by default is the start of the fight."""
+
+    def __init__(
+        self,
+        assembly: Assembly,
+        seed: int,
+        play: Play | None = None,
+        *,
+        workers: int | None = 1,
+        counts: bool = True,
+        start: Start | None = None,
+        first_run: int = 0,
+    ) -> None:
+        self.assembly, self.seed, self.play, self.counts = assembly, seed, play, counts
+        self.start, self._first_run, self._most_workers = start or assembly.start, first_run, workers or cores()
+        self.senses = learner.senses_of(assembly) if play else None
+        self.runs, self.tally = 0, np.zeros(k.CUT_OFF + 1, np.int64)
+        """How many runs have had each outcome."""
+        self.outcomes: Outcomes = np.zeros(0, np.uint8)  # of the first million or so
+        self.workers, self._seconds_a_run = [_Worker(self)], BATCH_SECONDS
+
+    def run_to(self, runs: int) -> "Simulation":
+        while self.runs < runs:
+            size = min(runs - self.runs, max(1, int(BATCH_SECONDS / self._seconds_a_run)), 8 * self.runs + 1, MOST_IN_A_BATCH)
+            threads = min(self._most_workers, size, 1 + int(size * self._seconds_a_run / SHARED_FROM_SECONDS))
+            self.workers += [_Worker(self) for _ in range(threads - len(self.workers))]
+            bounds = np.linspace(0, size, threads + 1).astype(int) + self._first_run + self.runs
+            began = time.perf_counter()
+            parts = [(worker, range(*bounds[at : at + 2].tolist())) for at, worker in enumerate(self.workers[:threads])]
+            self._record(side_by_side(lambda part: part[0].fight(part[1]), parts))
+            self._seconds_a_run = max(1e-8, (time.perf_counter() - began) / size)
+            progress.checkpoint()
+        return self
+
+    def _record(self, parts: Sequence[Outcomes]) -> None:
+        for each in parts:
+            self.runs, self.tally = self.runs + len(each), self.tally + np.bincount(each, minlength=len(self.tally))
+            if len(self.outcomes) < MOST_IN_A_BATCH:
+                self.outcomes = np.concatenate([self.outcomes, each])[:MOST_IN_A_BATCH]
+
+    @property
+    def scores(self) -> NDArray[np.float64]:
+        """A's, by run."""
+        return np.array([1, 0, 0.5, 0.5])[self.outcomes]
+
+    @property
+    def score(self) -> float:
+        return float(self.tally @ [1, 0, 0.5, 0.5]) / self.runs
+
+    def totals(self) -> Totals:
+        """Each is a sum of whole numbers, so it is the same however the runs were shared out."""
+        sums = np.zeros(max(len(each.machine.totals) for each in self.workers))
+        for each in self.workers:
+            sums[: len(each.machine.totals)] += each.machine.totals
+        return self.assembly.totals(sums, self.runs)
+
+
+def learned(assembly: Assembly, seed: int, effort: float = 1) -> Play:
+    """Play that was learned in this program. A side that did better with plain tactics keeps those."""
+    play = Play(learner.new_network(seed % 2**63))
+    simulation = Simulation(assembly, seed + LEARNING_SEED, play, counts=False)
+    mind, most_fights, most_work = simulation.workers[0].mind, effort * MOST_FIGHTS_TO_LEARN, effort * MOST_WORK_TO_LEARN
+    assert mind
+    while (done := max(simulation.runs / most_fights, mind.counts[learner.WORK] / most_work)) < 1:
+        mind.settings[: learner.IS_PLAIN] = 0.1 * min(1, 2.2 - 2 * done), 0.3 - 0.25 * done, 0.5
+        simulation.run_to(simulation.runs + max(1, min(simulation.runs, int(simulation.runs / max(done, 1e-9) / LESSONS))))
+    return _no_worse_than_plain(assembly, play, seed, max(20, simulation.runs // 10))
+
+
+def _no_worse_than_plain(assembly: Assembly, play: Play, seed: int, runs: int) -> Play:
+    def scores(plain: tuple[bool, bool]) -> NDArray[np.float64]:
+        return Simulation(assembly, seed + 2 * LEARNING_SEED, play._replace(plain=plain), counts=False).run_to(runs).scores
+
+    both, plain = scores((False, False)), [False, False]
+    for side in (each for each in range(2) if assembly.job.field.orders[each].best):
+        gains = (scores((side == 0, side == 1)) - both) * (-1 if side else 1)
+        plain[side] = bool(gains.mean() > 1.5 * gains.std() / runs**0.5)
+    return play._replace(plain=(plain[0], plain[1]))
