@@ -66,13 +66,6 @@ def _spelled(parts: Iterable[str | Term], wording: Wording) -> str:
     return "".join(part.worded(wording) if isinstance(part, Term) else part for part in parts)
 
 
-def _simulate(a: str, b: str | list[str], settings: Mapping[str, Any], was_best: bool, **_: Any) -> str:
-    """Against a list of foes, it offers a day."""
-    command = "battle" if isinstance(b, str) else "day"
-    arguments = ", ".join(["game", repr(a), repr(b), *(f"{key}={each!r}" for key, each in settings.items())])
-    return f"Simulate it instead{', under plain tactics' * was_best}:\n    tiltyard.{command}({arguments})"
-
-
 def _rules_line(line: int, column: int, in_file: int | None) -> str:
     return f"line {in_file}, column {column}" if in_file else f"line {line} of the rules, column {column}"
 
@@ -84,7 +77,7 @@ PYTHON: Wording = {
     "rules_file": "Give its name, and add rules={path!r}.",
     "import": 'Make one from it with tiltyard.import_sheet(SYSTEM, "all", {path!r}).',
     "export": "For a workbook, use tiltyard.export.",
-    "simulate": _simulate,
+    "simulate": "Leave out exact=True to have it simulated.",
     "out_of_character": 'To have it, use prefer="out of character".',
     "best_tactics": 'A choice may change that: try tactics="best".',
     "match_column": "If the column {heading!r} gives {field}, add columns={{{heading!r}: {field!r}}}.",

@@ -4,8 +4,35 @@ import atexit
 import gc
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from tiltyard.errors import TiltyardError
 
 IN_BROWSER = sys.platform == "emscripten"  # where there are no threads and no other processes
+SECONDS_TO_CONNECT = 10
+
+
+class ClusterError(TiltyardError):
+    """The work could not be shared out. That says nothing about the game."""
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[tuple[Any, int]]:
+    """An executor on the Dask cluster whose scheduler is at an address, and how many threads it has."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ClusterError('a scheduler needs Dask: pip install "dask[distributed]".') from None
+    with ExitStack() as stack:
+        try:
+            client: Any = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)  # type: ignore[no-untyped-call]
+            stack.enter_context(client)
+            client.wait_for_workers(1, timeout=SECONDS_TO_CONNECT)
+        except (OSError, ValueError) as error:
+            raise ClusterError(f"cannot use the Dask scheduler at {address}: {error}") from None
+        yield client.get_executor(pure=False), sum(client.nthreads().values())
 
 
 def cores() -> int:

@@ -12,26 +12,6 @@ def say(text: Any) -> Any:
     return worded(text, TERMINAL)
 
 
-def _simulate(
-    game: str,
-    a: str,
-    b: str | list[str],
-    settings: Mapping[str, Any],
-    was_best: bool,
-    rules: str | None,
-    changes: Sequence[str],
-) -> str:
-    words = ["tiltyard", "battle", game, a, b] if isinstance(b, str) else ["tiltyard", "day", game, a, *b]
-    for name, value in {**settings, "rules": rules}.items():
-        if name == "tactics":
-            pinned = [(side, each) for side, each in zip("ab", value, strict=True) if each != "plain"]
-            words += [word for side, each in pinned for word in (f"--tactics-{side}", each)]
-        elif value is not None:
-            words += [f"--{name.replace('_', '-')}", str(value)]
-    words += [word for change in changes for word in ("--set", change)]
-    return f"Simulate it instead{', under plain tactics' * was_best}:\n    {shlex.join(words)}"
-
-
 TERMINAL: Wording = {
     "force": "Choose another name, or replace it with --force.",
     "port": "Otherwise choose another port with --port.",
@@ -41,7 +21,7 @@ TERMINAL: Wording = {
         f"Make one from it: tiltyard import SYSTEM all {shlex.quote(path)} -o my-game.toml"
     ),
     "export": "For a workbook, use tiltyard export.",
-    "simulate": _simulate,
+    "simulate": "Leave out --exact to have it simulated.",
     "out_of_character": "To write it, add --prefer out-of-character.",
     "best_tactics": "A choice may change that: try --tactics best.",
     "match_column": 'If the column "{heading}" gives {field}, add --map "{heading}={field}".',

@@ -1,15 +1,20 @@
-"""One attack, exactly: the attacker's whole first turn under plain tactics."""
+"""One attack: the attacker's whole first turn."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, Unpack
 
-from tiltyard.errors import LimitError, TooLargeError
+import numpy as np
+
+from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights import figures
+from tiltyard.fights.battle.battlefield import Battlefield, check_orders
+from tiltyard.fights.evaluation import Fought, Solved, by_machine, by_phases, is_written, simulated
 from tiltyard.fights.idle import changes_instead
-from tiltyard.fights.matchup import FighterLike, Matchup
+from tiltyard.fights.matchup import FighterLike, Matchup, Tactics
+from tiltyard.fights.method import Basis, Flags, Method, WithBasis, margin
 from tiltyard.fights.running import purity_check, walks
 from tiltyard.fights.running.chain import attack_chain
 from tiltyard.fights.running.enumerator import Enumerator, Spread, Stages
@@ -20,9 +25,12 @@ from tiltyard.games.game import GameLike
 from tiltyard.results import Json, Result
 from tiltyard.rules import conditions
 from tiltyard.rules.faults import GivenError, blaming_rules
-from tiltyard.rules.phases import LANDED
+from tiltyard.rules.phases import ATTACK, LANDED
 
 MOST_RUNS_IN_FRACTIONS = 5_000
+ROUNDING = 1e-14
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -33,9 +41,11 @@ class Blows:
     landed: Tally
     never: float
     """The chance that it never falls."""
+    _basis: Basis = field(default_factory=Basis)
 
     def to_json(self) -> Json:
-        return {"attempted": self.attempted.to_json(), "landed": self.landed.to_json(), "never": self.never}
+        counts = {"attempted": self.attempted.to_json(), "landed": self.landed.to_json()}
+        return {**counts, "never": self.never, "method": self._basis.method}
 
 
 class _Turn(NamedTuple):
@@ -46,45 +56,49 @@ class _Turn(NamedTuple):
     landed: bool
 
 
-class Attack(Result):
-    def __init__(self, matchup: Matchup, given: Mapping[str, Any]) -> None:
-        self._matchup, self._given = matchup, dict(given)
-        self.a, self.b = matchup.names
-        target = matchup.b
-        try:
-            self._enumerator, turns, stages = self._enumerate(exact=False)
-        except TooLargeError as error:
-            raise matchup.too_large("attack", error, max_rounds=1) from None
+class _Figures(NamedTuple):
+    """One attack as either method has it. Each list has outcomes, which may repeat, with their chances."""
+
+    health: tuple[Spread, Spread]  # the attacker's and the target's, afterward
+    endings: tuple[Spread, Spread]  # likewise; None for one who stands
+    flags: dict[str, Spread]  # the target's
+    landed: Spread
+    changed: Spread  # whether the target's condition did
+    stages: Stages
+    among: Mapping[str, Sequence[Any]]  # by stage: its values in order, if they are words
+    missing: float
+
+
+class Attack(Result, WithBasis):
+    def __init__(self, matchup: Matchup, given: Mapping[str, Any], method: Method | None = None) -> None:
+        self._matchup, self._given, self._method = matchup, dict(given), method or Method()
+        (self.a, self.b), self._basis, self._enumerator = matchup.names, Basis(), None
+        self._field = Battlefield.of_duel(matchup)
+        found = self._figures = self._by_phases(self._listed, is_one_turn=True) or self._from_machine()
         with blaming_rules():
-            before = target.health(target.start)
-            self.lost: dict[int, float] = figures.merged(
-                (before - target.health(t.target), p) for t, p in turns
-            )
-            """The chance of each loss of the target's health."""
-            self.out = _chance([(target.is_out(turn.target), p) for turn, p in turns])
-            """The chance that the target is out."""
-            ways = [(target.system.ending(target.fighter, turn.target) or "", p) for turn, p in turns]
-            self.endings: dict[str, float] = {way: p for way, p in figures.merged(ways).items() if way}
-            """`out`, split by the name of the ending, such as "fled". An unnamed way is "out"."""
-            self.attacker_out = _chance([(matchup.a.is_out(turn.attacker), p) for turn, p in turns])
-            own = matchup.a.health(matchup.a.start)
-            self.attacker_lost = figures.merged((own - matchup.a.health(t.attacker), p) for t, p in turns)
-            """The chance of each loss of the attacker's own health; a gain is below 0."""
-            self.effects = self._effects(turns)
-            """The chance that it sets each flag of the target's condition."""
-        self.landed = _chance([(turn.landed, p) for turn, p in turns])
+            own, before = (each.health(each.start) for each in matchup.entrants)
+        self.lost: dict[int, float] = figures.merged((before - left, p) for left, p in found.health[1])
+        """The chance of each loss of the target's health."""
+        self.attacker_lost = figures.merged((own - left, p) for left, p in found.health[0])
+        """The chance of each loss of the attacker's own health; a gain is below 0."""
+        self.attacker_out, self.out = (_chance([(bool(way), p) for way, p in each]) for each in found.endings)
+        """`out` is the chance that the target is."""
+        ways = figures.merged((way or "", p) for way, p in found.endings[1])
+        self.endings: dict[str, float] = {way: p for way, p in ways.items() if way}
+        """`out`, split by the name of the ending, such as "fled". An unnamed way is "out"."""
+        unset = [name for name, value in conditions.fields_of(matchup.b.start).items() if value is False]
+        self.effects = {name: _chance(found.flags[name]) for name in unset if name in found.flags and name != "out"}
+        """The chance that it sets each flag of the target's condition."""
+        self.landed = _chance(found.landed)
         """The chance that a blow lands."""
-        self.missing_per_roll = self._enumerator.missing
-        self.mean_lost = figures.mean(self.lost) or 0.0
-        self.stages: dict[str, dict[Any, float]] = {
-            label: self._stage(label, each) for label, each in stages.items()
-        }
+        self.missing_per_roll, self.mean_lost = found.missing, figures.mean(self.lost) or 0.0
+        self.stages = {label: _stage(each, found.among.get(label, ())) for label, each in found.stages.items()}
         """For each label that the rules note, the chance that the attack comes to it with each value."""
 
     @cached_property
     def out_fraction(self) -> Fraction | None:
         """`out` as a fraction, unless the attack is large or its dice unbounded."""
-        if self._enumerator.runs > MOST_RUNS_IN_FRACTIONS or self._enumerator.missing:
+        if not self._enumerator or self._enumerator.runs > MOST_RUNS_IN_FRACTIONS or self._enumerator.missing:
             return None
         _, turns, _ = self._enumerate(exact=True)
         return Fraction(sum(chance for turn, chance in turns if self._matchup.b.is_out(turn.target)))
@@ -93,7 +107,8 @@ class Attack(Result):
     def blows(self) -> Blows:
         from tiltyard.fights.solver.blows import blows_to_fell
 
-        return Blows(*blows_to_fell(self._matchup, self._given))
+        found = self._by_phases(lambda: Blows(*blows_to_fell(self._matchup, self._given)), is_one_turn=False)
+        return found or self._blows_from_machine()
 
     @cached_property
     def _blows_or_why_not(self) -> Blows | str:
@@ -103,12 +118,65 @@ class Attack(Result):
         except (LimitError, GivenError) as error:
             return str(error)
 
+    def _by_phases(self, solve: Callable[[], T], is_one_turn: bool) -> T | None:
+        """A system in Python has no other way to work out an attack."""
+        if not is_written(self._matchup.game.system):
+            return solve()
+        is_best = any(each.best for each in self._matchup.orders) and self._matchup.game.system.has_choices  # type: ignore[attr-defined]
+        return None if is_best else by_phases(self._field, self._method, solve, is_one_turn)
+
+    def _listed(self) -> _Figures:
+        enumerator, turns, stages = self._enumerate(exact=False)
+        self._enumerator, (a, b), ending = enumerator, self._matchup.entrants, self._matchup.game.system.ending
+        with blaming_rules():
+            health = [(a.health(t.attacker), p) for t, p in turns], [(b.health(t.target), p) for t, p in turns]
+            ways = [(ending(a.fighter, t.attacker), p) for t, p in turns], [(ending(b.fighter, t.target), p) for t, p in turns]
+        after = [(conditions.fields_of(turn.target), chance) for turn, chance in turns]
+        flags: Any = {name: [(bool(each.get(name)), p) for each, p in after] for name in conditions.fields_of(b.start)}
+        landed, changed = [(t.landed, p) for t, p in turns], [(t.target != b.start, p) for t, p in turns]
+        return _Figures(health, ways, flags, landed, changed, stages, enumerator.among, enumerator.missing)
+
+    def _on_machine(self, goal: Any) -> Fought:
+        """Best play is that of the whole fight, and so is learned in it and then simulated."""
+        from tiltyard.fights.machine.job import Job
+
+        job = Job(self._field, goal, is_limited=False, given=self._given)
+        if any(each.best for each in self._matchup.orders) and self._matchup.game.system.has_choices:  # type: ignore[attr-defined]
+            if self._method.exact:
+                raise TiltyardError("best play in one attack is learned from the whole fight, so it cannot be exact.")
+            return simulated(job, self._method)
+        return by_machine(job, self._method)
+
+    def _from_machine(self) -> _Figures:
+        fought = self._on_machine("attack")
+        layout, runs = fought.assembly.layout, fought.basis.runs
+        stages: Stages = {}
+        for (_, label, _, value), share in ((key, x) for key, x in fought.totals.items() if key[0] == "stage"):
+            if share > ROUNDING:  # what was counted and then taken back leaves a trace
+                stages.setdefault(str(label), {})[value] = share
+        health, states = ([list(fought.shares(name, side).items()) for side in range(2)] for name in ("health", "state"))
+        ways = [[(layout.endings[state], p) for state, p in each] for each in states]
+        flags: Any = {name: list(fought.shares("flag", 1, name).items()) for name in layout.flags}
+        out = round(sum(p for state, p in states[1] if state) * runs)
+        self._basis = replace(fought.basis, margin=margin([out, runs - out]) if runs else 0.0)
+        landed, changed = (list(fought.shares(each).items()) for each in ("landed", "changed"))
+        return _Figures((health[0], health[1]), (ways[0], ways[1]), flags, landed, changed, stages, {}, fought.missing)
+
+    def _blows_from_machine(self) -> Blows:
+        fought = self._on_machine("blows")
+        falls, never = fought.chances[0], min(1.0, sum(fought.chances[1:]))
+        if isinstance(fought, Solved):
+            felled = np.arange(len(fought.fight.endings)) == 0
+            return Blows(fought.tally(ATTACK, felled, falls), fought.tally(LANDED, felled, falls), never)
+        return Blows(Tally.of(fought.shares("blows", ATTACK)), Tally.of(fought.shares("blows", LANDED)), never, fought.basis)
+
     def to_json(self) -> Json:
         blows = self._blows_or_why_not
         return {
             "a": self._matchup.a.name,
             "b": self._matchup.b.name,
             "given": self._given,
+            **self._basis.to_json(),
             "out": self.out,
             "out_fraction": None
             if self.out_fraction is None
@@ -133,7 +201,7 @@ class Attack(Result):
         rolls = {} if exact else CACHE.rolls(system)
         for _ in range(1 if exact or system.is_built_in else 2):
             enumerator = Enumerator(
-                system, options, given=Given(self._given), staged=True, exact=exact, rolls=rolls
+                system, options, self._matchup.orders, Given(self._given), staged=True, exact=exact, rolls=rolls
             )
             with blaming_rules():
                 found.append(
@@ -155,35 +223,35 @@ class Attack(Result):
         ]
         return enumerator, turns, stages
 
-    def _effects(self, turns: Spread) -> dict[str, float]:
-        before = conditions.fields_of(self._matchup.b.start)
-        after = [(conditions.fields_of(turn.target), chance) for turn, chance in turns]
-        flags = [name for name, value in before.items() if value is False and name != "out"]
-        return {
-            name: _chance([(bool(fields.get(name)), chance) for fields, chance in after]) for name in flags
-        }
-
-    def _stage(self, label: str, chances: Mapping[Any, float]) -> dict[Any, float]:
-        among = list(self._enumerator.among.get(label, ()))
-        if all(isinstance(value, int | float) for value in chances):
-            order = sorted(chances)
-        else:
-            order = sorted(chances, key=lambda value: among.index(value) if value in among else len(among))
-        if abs(sum(chances.values()) - 1) > 1e-12:  # not every attack comes this far
-            return {value: float(chances[value]) for value in order}
-        return dict(
-            zip(order, figures.honest([chances[value] for value in order], [True] * len(order)), strict=True)
-        )
-
 
 def attack(
-    game: GameLike, a: FighterLike, b: FighterLike, *, given: Mapping[str, Any] | None = None
+    game: GameLike,
+    a: FighterLike,
+    b: FighterLike,
+    *,
+    given: Mapping[str, Any] | None = None,
+    tactics: Tactics = "plain",
+    **flags: Unpack[Flags],
 ) -> Attack:
     """The odds of A's first turn against B. `given` forces the value of a label, such as {"hit": True}."""
-    return Attack(Matchup.of(game, a, b, "a", "plain"), given or {})
+    matchup = Matchup.of(game, a, b, "a", tactics)
+    if any(each.best for each in matchup.orders) and not is_written(matchup.game.system):
+        raise TiltyardError("best play in one attack needs written rules. Name an option, as in plain,always=OPTION.")
+    check_orders(matchup)
+    return Attack(matchup, given or {}, Method.of(**flags))
 
 
-def _chance(outcomes: list[tuple[bool, float]]) -> float:
+def _stage(chances: Mapping[Any, float], among: Sequence[Any]) -> dict[Any, float]:
+    if all(isinstance(value, int | float) for value in chances):
+        order = sorted(chances)
+    else:
+        order = sorted(chances, key=lambda value: among.index(value) if value in among else len(among))
+    if abs(sum(chances.values()) - 1) > 1e-12:  # not every attack comes this far
+        return {value: float(chances[value]) for value in order}
+    return dict(zip(order, figures.honest([chances[value] for value in order], [True] * len(order)), strict=True))
+
+
+def _chance(outcomes: Spread) -> float:
     return figures.merged(outcomes).get(True, 0.0)
 
 

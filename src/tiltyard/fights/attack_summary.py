@@ -10,7 +10,11 @@ from typing import Any
 import numpy as np
 
 from tiltyard.fights import figures
+from tiltyard.fights.attack import Attack
+from tiltyard.fights.battle.battlefield import Battlefield
+from tiltyard.fights.evaluation import by_phases, is_written
 from tiltyard.fights.matchup import Matchup
+from tiltyard.fights.method import Method
 from tiltyard.fights.running import walks
 from tiltyard.fights.running.chain import OUT, A, B, Position, attack_chain
 from tiltyard.fights.running.entrant import Entrant
@@ -24,12 +28,35 @@ MEANS = ("lost", "lost_squared", "flags")  # the last counts the flags of the ta
 CHANCES = ("hurt", "out", "changed", "landed")
 
 
-def attack_summary(game: Game, a: Fighter, b: Fighter, question: Hashable) -> dict[str, Any]:
+def attack_summary(game: Game, a: Fighter, b: Fighter, question: Hashable, method: Method | None = None) -> dict[str, Any]:
+    """The MEANS and the CHANCES, the target's "health", and what is "missing" of any one roll."""
+    entrants = Entrant.of(game.system, a), Entrant.of(game.system, b)
+    matchup = Matchup(game, *entrants, "a", (PLAIN, PLAIN), question or object())
+    if not is_written(game.system):
+        return _summed(matchup)
+    found = by_phases(Battlefield.of_duel(matchup), method or Method(), lambda: _summed(matchup), is_one_turn=True)
+    return found or _of_attack(Attack(matchup, {}, method))
+
+
+def _of_attack(attack: Attack) -> dict[str, Any]:
+    target, found = attack._matchup.b, attack._figures
+    return {
+        "health": target.health(target.start),
+        "missing": attack.missing_per_roll,
+        "lost": attack.mean_lost,
+        "lost_squared": sum(lost * lost * chance for lost, chance in attack.lost.items()),
+        "flags": sum(chance for each in found.flags.values() for is_set, chance in each if is_set),
+        "hurt": sum(chance for lost, chance in attack.lost.items() if lost > 0),
+        "out": attack.out,
+        "changed": sum(chance for is_changed, chance in found.changed if is_changed),
+        "landed": attack.landed,
+        "runs": attack._basis.runs,
+    }
+
+
+def _summed(matchup: Matchup) -> dict[str, Any]:
     """Figures are summed as arrays: the means, the chances, and the chances of their opposites."""
-    system, pair = game.system, (a, b)
-    matchup = Matchup(
-        game, Entrant.of(system, a), Entrant.of(system, b), "a", (PLAIN, PLAIN), question or object()
-    )
+    system, pair = matchup.game.system, (matchup.a.fighter, matchup.b.fighter)
     tables, start, chain = matchup.tables, matchup.b.start, attack_chain(system, "end", matchup.has_actions)
     with tables.lock, blaming_rules():
         tables.refill()

@@ -38,6 +38,12 @@ def merged(outcomes: Iterable[tuple[Any, float]]) -> dict[Any, float]:
     return dict(zip(order, honest([found[each] for each in order], [True] * len(order)), strict=True))
 
 
+def shares(totals: Mapping[int, float]) -> dict[int, float]:
+    """A distribution in proportion to some totals."""
+    whole = sum(totals.values())
+    return merged((outcome, total / whole) for outcome, total in totals.items())
+
+
 def mean(distribution: Mapping[int, float]) -> float | None:
     return sum(value * chance for value, chance in distribution.items()) if distribution else None
 

@@ -1,15 +1,18 @@
-"""A gauntlet: one fighter against several foes in a row, with a rest between, exactly."""
+"""A gauntlet: one fighter against several foes in a row, with a rest between."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Unpack
 
 from tiltyard import progress
 from tiltyard.errors import LimitError, TiltyardError, TooLargeError
 from tiltyard.fights import figures
-from tiltyard.fights.battle.battlefield import MOST_FIGHTS
-from tiltyard.fights.duel import shares, ways_lost
+from tiltyard.fights.battle.battlefield import Battlefield, check_orders
+from tiltyard.fights.evaluation import by_machine, by_phases, is_written
+from tiltyard.fights.method import Basis, Flags, Method, WithBasis, margin
+from tiltyard.fights.running.orders import without_skill
+from tiltyard.fights.factored import shares, ways_lost
 from tiltyard.fights.matchup import FighterLike, First, Matchup, Tactics, terms_json
 from tiltyard.fights.running.chain import A, B
 from tiltyard.fights.running.enumerator import Enumerator
@@ -34,13 +37,14 @@ class Leg:
 
 
 @dataclass(frozen=True, repr=False)
-class Gauntlet(Result):
+class Gauntlet(Result, WithBasis):
     a: str
     legs: tuple[Leg, ...]
     missing_per_roll: float
     _matchups: tuple[Matchup, ...]
     endings: dict[str, float] = field(default_factory=dict)
     """The chance that some foe stops the run in each way, such as "fled". An unnamed way is "out"."""
+    _basis: Basis = field(default_factory=Basis)
 
     @property
     def _matchup(self) -> Matchup:
@@ -55,6 +59,7 @@ class Gauntlet(Result):
         return {
             "a": self.a,
             **terms_json(self._matchup.first, self._matchup.orders),
+            **self._basis.to_json(),
             "win": self.win,
             "legs": [asdict(leg) for leg in self.legs],
             "endings": self.endings,
@@ -68,27 +73,41 @@ def gauntlet(
     foes: str | Sequence[FighterLike],
     *,
     first: First = "toss",
-    tactics: Tactics = "plain",
+    tactics: Tactics = "best",
+    **flags: Unpack[Flags],
 ) -> Gauntlet:
-    """The chance to get past each foe in turn. Best play looks at the present fight only."""
-    game, question = load(game), object()
+    """The chance to get past each foe in turn. It takes the same flags as `duel`.
+
+    Under written rules, best play saves what later fights need. Otherwise it looks at the present fight only.
+    """
+    game, question, method = load(game), object(), Method.of(**flags)
     matchups = [Matchup.of(game, a, foe, first, tactics, question) for foe in _each_foe(foes)]
-    try:
-        Matchup.check_orders(*matchups)
-        return _in_turn(matchups)
-    except TooLargeError as error:
-        if len(matchups) == 1:
-            raise
-        raise _offering_a_day(error, [each.b.name for each in matchups]) from None
+    check_orders(*matchups)
+    whole = Battlefield.of_duel(*matchups)
+    plans_ahead = len(matchups) > 1 and any(x.best for x in whole.orders) and getattr(game.system, "has_choices", False)
+    return (None if plans_ahead else by_phases(whole, method, lambda: _in_turn(matchups))) or _as_a_day(matchups, method)
 
 
-def _offering_a_day(error: TooLargeError, foes: list[str]) -> TooLargeError:
-    """A duel's refusal offers a battle against its one foe, which would answer another question."""
-    cause = str(error).partition("\n")[0].replace("this duel", "one of this gauntlet's duels")
-    offer = next((each for each in error.terms if each.kind == "simulate"), None)
-    if offer is None or len(foes) > MOST_FIGHTS:
-        return TooLargeError(cause)
-    return TooLargeError(f"{cause}\n" + remedy("simulate", **{**offer.facts, "b": foes}))
+def _as_a_day(matchups: Sequence[Matchup], method: Method) -> Gauntlet:
+    from tiltyard.fights.battle import counts, written
+    from tiltyard.fights.battle.runs import run
+    from tiltyard.fights.machine.job import Job
+
+    if is_written(matchups[0].game.system):
+        fought = by_machine(Job(Battlefield.of_duel(*matchups), figures="battle", is_limited=False, rests_last=True), method)
+        (sums, ways, missing), basis, rested = written.sample(fought), fought.basis, fought.shares("health after rest")
+    else:  # only written rules can be learned
+        matchups = [replace(each, orders=without_skill(each.orders)) for each in matchups]
+        sums, ways, missing = run(Battlefield.of_duel(*matchups), method, object())
+        runs, rested = int(sums.outcomes.sum()), {}
+        basis = Basis(runs, margin([int(sums.outcomes[0]), runs - int(sums.outcomes[0])]), method.seed)
+    legs, whole = list[Leg](), basis.runs or 1
+    for number, (matchup, own) in enumerate(zip(matchups, sums.fights, strict=True)):
+        past, reached = float(own[0]) / whole, float(own[: counts.ROUNDS].sum()) / whole
+        health = rested[number] / past if number in rested else None
+        legs.append(Leg(matchup.b.name, past / reached if past else 0.0, past, health))
+    endings = {way: float(count) / whole for way, count in zip(ways, sums.losses[0], strict=False) if way and count}
+    return Gauntlet(matchups[0].a.name, tuple(legs), missing, tuple(dict.fromkeys(matchups)), endings, basis)
 
 
 def _in_turn(matchups: Sequence[Matchup]) -> Gauntlet:

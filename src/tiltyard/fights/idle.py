@@ -43,6 +43,8 @@ def why_idle(matchup: Matchup) -> list[str] | None:
     def roll(*_: Any) -> NoReturn:
         raise _Rolled
 
+    if matchup.game.system.needs_field:
+        return None
     chain = attack_chain(matchup.game.system, "end", matchup.has_actions)
     start = matchup.start(chain.begins["a"])
     narrator = _Listener(chain, matchup.entrants, start, roll, following(*matchup.orders))
@@ -57,6 +59,8 @@ def why_idle(matchup: Matchup) -> list[str] | None:
 def futility(matchup: Matchup) -> Futility | None:
     """If A's first turn attacks, but cannot change B's condition however the dice fall, in plain play."""
     game, hand = matchup.game, SeededHand(0)
+    if game.system.needs_field:
+        return None
     ours, theirs = (replace(each, best=False) for each in matchup.orders)
     chain = attack_chain(game.system, "end", matchup.has_actions)
     start = matchup.start(chain.begins["a"])
@@ -87,6 +91,8 @@ def futility(matchup: Matchup) -> Futility | None:
 def changes_instead(matchup: Matchup) -> list[str]:
     """If A's first turn never attacks, what it can make of the fight's own state, such as "distance: 18"."""
     system = matchup.game.system
+    if system.needs_field:
+        return []
     chain = attack_chain(system, "end", matchup.has_actions)
     start = matchup.start(chain.begins["a"])
     if start.shared is None:

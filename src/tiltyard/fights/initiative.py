@@ -2,7 +2,7 @@
 
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.running import walks
-from tiltyard.fights.running.chain import JUDGED, OUT, ROUND
+from tiltyard.fights.running.chain import JUDGED, OUT, ROUND, A, B
 from tiltyard.fights.running.enumerator import Enumerator
 from tiltyard.rules.faults import blaming_rules
 
@@ -11,7 +11,10 @@ TIE = 0
 
 def possible_leads(matchup: Matchup) -> set[int]:
     """The sides that initiative, if it is settled once, can put first; and TIE if it can leave that open."""
-    chain, game = matchup.chain, matchup.game
+    game = matchup.game
+    if game.system.needs_field:
+        return {TIE, A, B} if game.system.initiative else {TIE}
+    chain = matchup.chain
     if "initiative" not in chain.begins:
         return {TIE}
     start, enumerator = matchup.start(chain.begins["initiative"]), Enumerator(game.system, game.options)

@@ -54,8 +54,7 @@ class Matchup:
     ) -> "Matchup":
         game = load(game)
         ours, theirs = (Entrant.of(game.system, game.fighter(each)) for each in (a, b))
-        first = names.find(first, FIRSTS, "first side")
-        return cls(game, ours, theirs, first, ordering.both(tactics), question or object())
+        return cls(game, ours, theirs, first_side(game, first), ordering.both(tactics), question or object())
 
     @property
     def entrants(self) -> tuple[Entrant, Entrant]:
@@ -93,13 +92,10 @@ class Matchup:
         from tiltyard.fights.transitions.reachable import Reachable
 
         tables = self.tables
-        try:
-            begins, missing = self._beginnings(tables, starts or {self.a.start: 1.0})
-            found = Reachable(tables, self.chain, self.entrants, orders or self.orders, list(begins))
-            found.missing = max(found.missing, missing)
-            return Fight(found, list(begins.values()), lump=lump)
-        except TooLargeError as error:
-            raise self.too_large("duel", error) from None
+        begins, missing = self._beginnings(tables, starts or {self.a.start: 1.0})
+        found = Reachable(tables, self.chain, self.entrants, orders or self.orders, list(begins))
+        found.missing = max(found.missing, missing)
+        return Fight(found, list(begins.values()), lump=lump)
 
     def _beginnings(self, tables: Tables, starts: Mapping[Any, float]) -> tuple[dict[Position, float], float]:
         """Where the first round may begin, after any initiative; and the most cut off such a roll."""
@@ -124,39 +120,11 @@ class Matchup:
                         found[end._replace(link=link)] += chance * share * tossed
             return found, enumerator.missing
 
-    def check_orders(self, *others: "Matchup") -> None:
-        """Refuse an order that names no option of this fight or the others: it would silently do nothing."""
-        named = {
-            side: (*orders.always, *orders.never)
-            for side, orders in zip(SIDES.values(), self.orders, strict=True)
-        }
-        if not any(named.values()):
-            return
-        fights = [each.fight((BEST, BEST)) for each in dict.fromkeys([self, *others])]
-        for name in dict.fromkeys(named[A] + named[B]):
-            offers = [fight.offered(side) for fight in fights for side in named if name in named[side]]
-            options = [(label, option) for each in offers for label in each for option in each[label]]
-            if not any(ordering.means(name, *each) for each in options):
-                known = dict.fromkeys(str(option) for _, option in options)
-                raise TiltyardError(f"in this fight, {names.unknown(name, known, 'option')}")
 
-    def too_large(self, kind: str, size: TooLargeError, **settings: Any) -> TooLargeError:
-        """A refusal that gives the battle to simulate instead."""
-        origin = origin_of(self.game)
-        tactics = tuple(str(replace(each, best=False)) for each in self.orders)
-        return TooLargeError(
-            f"this {kind} is too large to solve exactly: {size}\n"
-            + remedy(
-                "simulate",
-                game=self.game.source,
-                a=self.a.name,
-                b=self.b.name,
-                settings={"first": self.first, **settings, "tactics": tactics},
-                was_best=any(each.best for each in self.orders),
-                rules=origin.rules.path if isinstance(origin.rules, RulesFile) else None,
-                changes=origin.changes,
-            )
-        )
+def first_side(game: Game, first: str) -> str:
+    """Nobody tosses in a game whose sides have roles."""
+    first = names.find(first, FIRSTS, "first side")
+    return first if first in SIDES else game.system.lead or first
 
 
 def shared_at_start(game: Game) -> Any:

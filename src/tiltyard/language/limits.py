@@ -1,5 +1,9 @@
 """The stated limits on written rules, which make a stranger's game safe to open."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 MOST_CHARACTERS = 100_000
 MOST_NESTING = 16  # of brackets, and of blocks
 MOST_DEPTH = 80  # of operations inside one another, through every define
@@ -15,5 +19,17 @@ MOST_WORK = 200_000  # terms worked out between one roll and the next
 MOST_ROWS = 1_000  # of a lookup table; and faces of a die, cards of a deck and options of a choice
 MOST_PARTS = 50  # of one column or track
 MOST_FACES = 200  # dice in one list
-MOST_STEPS = 700_000  # in working out one fight. A step is one outcome of a roll, or about as much other work
 MOST_FORMULA_WORK = 2_000  # terms worked out for a fighter's health, an ending or the start of a track
+
+steps = ContextVar("steps", default=700_000)
+"""What the factored solver may spend on a fight before it is left to another method. A step is about one
+outcome of a roll."""
+
+
+@contextmanager
+def allowing(most_steps: int) -> Iterator[None]:
+    token = steps.set(most_steps)
+    try:
+        yield
+    finally:
+        steps.reset(token)

@@ -2,7 +2,7 @@
 
 import re
 from copy import copy
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import product
@@ -10,11 +10,11 @@ from operator import attrgetter
 from typing import Any
 
 from tiltyard import names
-from tiltyard.language import keywords
+from tiltyard.language import keywords, limits
+from tiltyard.language.checking.declarations import GEAR
 from tiltyard.language.checking.rules import CheckedRules
-from tiltyard.language.limits import MOST_STEPS
 from tiltyard.language.models import FRESH, Models
-from tiltyard.language.program import RESULT, reads
+from tiltyard.language.program import RESULT, Const, reads, terms
 from tiltyard.language.reading import syntax
 from tiltyard.language.reading.source import Remark, Source
 from tiltyard.language.running.interpreter import Routine
@@ -43,6 +43,10 @@ class WrittenSystem(System):
         return self.checked.needs_field
 
     @property
+    def has_choices(self) -> bool:
+        return any(line.offers for program in self.checked.blocks.values() for line in program.instructions)
+
+    @property
     def lead(self) -> str | None:
         return "a" if syntax.A_FIRST in self.checked.declared.settings else None
 
@@ -58,6 +62,24 @@ class WrittenSystem(System):
         if self.needs_field or block not in self.checked.blocks:
             return ()
         return Block(self.checked.blocks[block], self.checked.source, self.models.condition, self.models.shared).phases
+
+    def options_on_offer(self, fighters: Sequence[Any]) -> list[tuple[str, Any]]:
+        """Each choice with each option that it might offer among these fighters. `int` stands for any number."""
+        rows = [each for fighter in fighters for each in getattr(fighter, "(#row)").cells.values()]
+        for worn in (getattr(each, f"({kind})") for each in fighters for kind in GEAR if kind in self.models.gear):
+            rows += [own := getattr(worn, "(#row)"), *own.cells.values()]
+        named = [each for cell in rows for each in (cell if isinstance(cell, tuple) else [cell]) if isinstance(each, str)]
+        found = list[tuple[str, Any]]()
+        for line in (line for program in self.checked.blocks.values() for line in program.instructions):
+            if type_ := line.offers:
+                written = [x.value for x in terms(line.value) if isinstance(x, Const) and isinstance(x.value, str)]
+                options: dict[str, Any] = {"flag": [True, False], "number": [int], "fighter": [each.name for each in fighters]}
+                found += [(line.label, each) for each in options.get(type_.kind) or type_.words or [*written, *named]]
+        return found
+
+    def shared_tracks_set_in_turns(self) -> list[str]:
+        turn = self.checked.blocks["exchange" if self.is_exchange else "turn"]
+        return [each.target.name for each in turn.instructions if each.target and each.target.scope == "shared"]
 
     def unknown_keywords(self, table: str, rows: Mapping[str, Any]) -> Iterator[str]:
         """A warning for each keyword of some rows that the rules never mention."""
@@ -84,7 +106,7 @@ class WrittenSystem(System):
 
     @property
     def most_work(self) -> float:
-        return MOST_STEPS
+        return limits.steps.get()
 
     def rested(self, ref: Referee, fighter: Any, condition: Any) -> Any:
         if self.resting is None:

@@ -41,7 +41,7 @@ def _changes(made: Sequence[tuple[Sequence[str], str, Any]], **_: Any) -> str:
 
 REMEDIES: Wording = {
     "own_system": "For a system of your own, start Tiltyard with its rules file.",
-    "simulate": "Simulate it under Battle instead.",
+    "simulate": "It can be simulated instead.",
     "out_of_character": "To have it, choose Out of character among the tables on offer.",
     "best_tactics": "A choice may change that: set tactics to best, under Goals.",
     "match_column": 'If the column "{heading}" gives {field}, choose that under its heading.',

@@ -13,6 +13,7 @@ from typing import Any, Protocol
 from tiltyard import process
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.games.game import Game, origin_of
+from tiltyard.process import ClusterError
 from tiltyard.rules import System
 
 Answer = Any  # what a job gives, or a LimitError if it is too large
@@ -21,7 +22,6 @@ Solved = Iterator[tuple[int, Answer]]
 SECONDS_TO_START = 4.0  # of work still to do, for it to be worth starting other processes
 SECONDS_TO_SHARE = 0.3  # likewise, while they are running
 SECONDS_IDLE = 90  # after which they stop
-SECONDS_TO_CONNECT = 10
 MOST_BATCH = 12
 
 _last_shared = -float("inf")
@@ -42,9 +42,6 @@ class Job(Protocol):
 
     def solve(self) -> Any: ...
 
-
-class ClusterError(TiltyardError):
-    """The work could not be shared out. That says nothing about the game."""
 
 
 def solve(jobs: Sequence[Job], scheduler: str | None, waiting: Callable[[], None]) -> Solved:
@@ -139,21 +136,10 @@ def _ignoring_ctrl_c() -> Iterator[None]:
 
 
 def _on_cluster(jobs: Sequence[Job], address: str, waiting: Callable[[], None]) -> Solved:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise ClusterError('a scheduler needs Dask: pip install "dask[distributed]".') from None
     if not _can_travel(jobs[0]):
         raise ClusterError("to run your own system on a cluster, give it as a file: load(game, rules=FILE).")
-    with ExitStack() as stack:
-        try:
-            client: Any = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)  # type: ignore[no-untyped-call]
-            stack.enter_context(client)
-            client.wait_for_workers(1, timeout=SECONDS_TO_CONNECT)
-        except (OSError, ValueError) as error:
-            raise ClusterError(f"cannot use the Dask scheduler at {address}: {error}") from None
-        threads = sum(client.nthreads().values())
-        yield from _gathered(client.get_executor(pure=False), jobs, 2 * threads, waiting, helps=False)
+    with process.cluster(address) as (pool, threads):
+        yield from _gathered(pool, jobs, 2 * threads, waiting, helps=False)
 
 
 def _gathered(

@@ -2,19 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 from tiltyard import names
-from tiltyard.errors import LimitError, TiltyardError
-from tiltyard.fights.matchup import FIRSTS, FighterLike, First, Matchup, Tactics, check_rounds, distinct
+from tiltyard.errors import LimitError, TiltyardError, TooLargeError
+from tiltyard.fights.matchup import FighterLike, First, Matchup, check_rounds, distinct, first_side
 from tiltyard.fights.running import orders as ordering
-from tiltyard.fights.running.chain import Chain, battle_chain
+from tiltyard.fights.running.chain import SIDES, A, B, Chain, battle_chain
 from tiltyard.fights.running.entrant import Entrant
 from tiltyard.fights.running.orders import Orders
 from tiltyard.games import phrases
-from tiltyard.games.game import Game, GameLike, load
+from tiltyard.games.game import WRITTEN_FORMAT, Game, GameLike, load
+from tiltyard.rules.chances import spell
 from tiltyard.rules.faults import blaming_rules
 
 Targeting = Literal["weakest", "spread", "random"]
@@ -29,14 +30,14 @@ TURN_ORDERS = ("side", "alternating")
 MOST_FIGHTERS = 500  # on one side
 MOST_KINDS = 20  # of fighter on one side
 MOST_FIGHTS = 20  # in a day
-MOST_ROUNDS = 1_000_000
+USUAL_ROUNDS, MOST_ROUNDS = 1_000, 1_000_000
 
 
 class Engagement(TypedDict, total=False):
     """A battle's rules of engagement. `Battlefield.of` has their defaults."""
 
     first: First
-    tactics: Tactics
+    tactics: str | tuple[str | None, str | None] | None
     targeting: Targeting | tuple[Targeting | None, Targeting | None] | None
     order: TurnOrder
     max_attackers: int | None
@@ -75,16 +76,19 @@ class Battlefield:
         *foes: Side,
         rests: str | Sequence[str] = "none",
         first: str = "toss",
-        tactics: Tactics = "plain",
+        tactics: str | tuple[str | None, str | None] | None = None,
         targeting: str | tuple[str | None, str | None] | None = None,
         order: str = "side",
         max_attackers: int | None = None,
-        max_rounds: int = 1_000,
+        max_rounds: int = USUAL_ROUNDS,
     ) -> "Battlefield":
-        game, orders = load(game), ordering.both(tactics)
-        if any(each.best for each in orders):
+        game = load(game)
+        ours, theirs = (tactics, tactics) if tactics is None or isinstance(tactics, str) else tactics
+        can_think = hasattr(game.system, "checked")  # best play in a battle is solved or learned on the machine
+        orders = ordering.both((ours or ("best" if can_think else "plain"), theirs or ("best" if can_think else "plain")))
+        if any(each.best for each in orders) and not can_think:
             raise TiltyardError(
-                "best play is solved for duels only. In a battle, use plain,always=OPTION or never=."
+                "best play in a battle needs written rules. In this system, use plain,always=OPTION or never=."
             )
         if max_attackers is not None and max_attackers < 1:
             raise TiltyardError(f"the most attackers on one target must be 1 or more, not {max_attackers}.")
@@ -95,22 +99,34 @@ class Battlefield:
         aims = tuple(
             None if each is None else names.find(each, TARGETINGS, "targeting") for each in (ours, theirs)
         )
-        first, order = names.find(first, FIRSTS, "first side"), names.find(order, TURN_ORDERS, "turn order")
+        first, order = first_side(game, first), names.find(order, TURN_ORDERS, "turn order")
         if not 1 <= len(foes) <= MOST_FIGHTS:
             raise LimitError(f"a day has from 1 to the limit of {MOST_FIGHTS} fights, not {len(foes)}.")
         sides = tuple(_side(game, each) for each in (a, *foes))
+        field = cls(game, sides, first, orders, aims, order, max_attackers, max_rounds, _rests(rests, len(foes)))
+        _check_shared(field)
         question = object()
-        Matchup.check_orders(
-            *(
-                Matchup(game, x.entrant, y.entrant, first, orders, question)
-                for x in sides[0]
-                for side in sides[1:]
-                for y in side
-            )
-        )
-        return cls(
-            game, sides, first, orders, aims, order, max_attackers, max_rounds, _rests(rests, len(foes))
-        )
+        pairs = ((x, y) for x in sides[0] for side in sides[1:] for y in side)
+        check_orders(*(Matchup(game, x.entrant, y.entrant, first, orders, question) for x, y in pairs))
+        return field
+
+    @classmethod
+    def of_duel(cls, matchup: Matchup, *later: Matchup) -> "Battlefield":
+        """A battle of one against one; or with `later` matchups, a day of them."""
+        sides = tuple((Unit(1, each),) for each in (matchup.a, matchup.b, *(each.b for each in later)))
+        aims, rests = ("weakest", "weakest"), ("none",) * len(later)
+        return cls(matchup.game, sides, matchup.first, matchup.orders, aims, "side", None, USUAL_ROUNDS, rests)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An entrant's system cannot be pickled, so another process makes it again from the game."""
+        sides = [[(unit.count, unit.entrant.fighter) for unit in side] for side in self.sides]
+        return _rebuilt, (self.game, sides, [getattr(self, each.name) for each in fields(self)[2:]])
+
+    def spelled(self) -> str:
+        """All that a fight on this field depends on, but its system."""
+        sides = [[(unit.count, unit.entrant.fighter) for unit in side] for side in self.sides]
+        settings = self.first, self.orders, self.aims, self.order, self.max_attackers, self.max_rounds, self.rests
+        return repr((self.game.options, sides, settings))
 
     @property
     def names(self) -> tuple[str, str]:
@@ -180,6 +196,55 @@ class Battlefield:
         """The same field, with this many in B's last unit."""
         *others, last = self.sides[1]
         return replace(self, sides=(self.sides[0], (*others, Unit(count, last.entrant))))
+
+
+def _rebuilt(game: Game, sides: Sequence[Sequence[tuple[int, Any]]], settings: Sequence[Any]) -> Battlefield:
+    units = (tuple(Unit(count, Entrant.of(game.system, fighter)) for count, fighter in side) for side in sides)
+    return Battlefield(game, tuple(units), *settings)
+
+
+def check_orders(*matchups: Matchup) -> None:
+    """Refuse an order that names no option of these fights, since it would silently do nothing."""
+    game = matchups[0].game
+    named = {side: (*each.always, *each.never) for side, each in zip(SIDES.values(), matchups[0].orders, strict=True)}
+    if not any(named.values()):
+        return
+    if hasattr(game.system, "checked"):
+        offers = dict.fromkeys(named, game.system.options_on_offer([x.fighter for y in matchups for x in y.entrants]))  # type: ignore[attr-defined]
+    else:
+        offers = _offers(matchups)
+    for order in dict.fromkeys(named[A] + named[B]):
+        name, test = ordering.with_test(order)
+        if test and not hasattr(game.system, "checked"):
+            raise TiltyardError(f'an order with a test, such as "{order}", needs a game with written rules.')
+        options = [each for side in named if order in named[side] for each in offers.get(side, ())]
+        if offers and not any(ordering.means(name, *each) for each in options):
+            known = dict.fromkeys(spell(option) for _, option in options if option is not int)
+            raise TiltyardError(f"in this fight, {names.unknown(name, known, 'option')}")
+
+
+def _offers(matchups: Sequence[Matchup]) -> dict[int, list[tuple[str, Any]]]:
+    """By side: each choice and option that it is ever offered. Empty if the fights are too large to tell."""
+    try:
+        fights = [each.fight((ordering.BEST, ordering.BEST)) for each in dict.fromkeys(matchups)]
+    except TooLargeError:
+        return {}
+    return {
+        side: [(label, x) for fight in fights for label, options in fight.offered(side).items() for x in options]
+        for side in SIDES.values()
+    }
+
+
+def _check_shared(field: Battlefield) -> None:
+    """Format 2 gave each fighter a copy of a shared track, so its rules cannot say which they mean in a crowd."""
+    if field.game.data["format"] == WRITTEN_FORMAT and "rules" in field.game.data and max(field.sizes) > 1:
+        system: Any = field.game.system
+        if changed := system.shared_tracks_set_in_turns():
+            raise TiltyardError(
+                f'a turn changes the shared track "{changed[0]}", which in a battle of several could be one value '
+                "for the whole fight, or one for each fighter. For one value, write format = 3 in the game file. "
+                'For one each, such as a place, move it under "tracks:".'
+            )
 
 
 def _rests(rests: str | Sequence[str], fights: int) -> tuple[str, ...]:

@@ -29,8 +29,8 @@ class Counts(NamedTuple):
     endings: Longs  # by fighter and ending
 
 
-def new_counts(field: Battlefield) -> Counts:
-    size, endings = len(field.fighters), MOST_ENDINGS + 1
+def new_counts(field: Battlefield, endings: int = MOST_ENDINGS + 1) -> Counts:
+    size = len(field.fighters)
     shapes = (
         *(m.CUT_OFF + 1, len(RISKS), field.max_rounds + 1, (2, max(field.sizes) + 1), (2, endings)),
         *(

@@ -2,21 +2,30 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import asdict, dataclass
-from typing import Unpack
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any, Unpack
 
-from tiltyard.dice.questions import seed_or_new
+from tiltyard.errors import TiltyardError
 from tiltyard.fights import figures
 from tiltyard.fights.battle import counts as columns
-from tiltyard.fights.battle.battlefield import Battlefield, Engagement, Side
+from tiltyard.fights.battle import written
+from tiltyard.fights.battle.battlefield import USUAL_ROUNDS, Battlefield, Engagement, Side
 from tiltyard.fights.battle.counts import RISKS
 from tiltyard.fights.battle.melee import CUT_OFF, WIN
-from tiltyard.fights.battle.runs import Plan, Z, interval, run
+from tiltyard.fights.battle.runs import Sample, run
+from tiltyard.fights.evaluation import Fought, is_written, simulated, solved_by_machine
 from tiltyard.fights.matchup import terms_json
+from tiltyard.fights.method import Basis, Flags, Method, WithBasis, Z, interval, margin
+from tiltyard.fights.running.orders import without_skill
 from tiltyard.fights.transitions.index import Longs
 from tiltyard.games.game import GameLike
 from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json, Result
+
+
+class Settings(Engagement, Flags, total=False):
+    """What a battle takes beside its sides."""
 
 
 @dataclass(frozen=True)
@@ -60,41 +69,66 @@ class Encounter:
     rest: str | None
 
 
-class Sampled(Result):
-    """Sampled figures. Chances are A's; a battle cut off at the round limit counts as a draw."""
+class Sampled(Result, WithBasis):
+    """Chances are A's; a battle cut off at the round limit counts as a draw. If it is exact, it has no runs."""
 
-    def __init__(
-        self, field: Battlefield, plan: Plan, progress: Progress | None = None, question: Hashable = None
-    ) -> None:
+    def __init__(self, field: Battlefield, method: Method, progress: Progress | None = None, question: Hashable = None) -> None:
+        self._field, self._method, self.seed, (self.a, self.b) = field, method, method.seed, field.names
         with reporting_to(progress):
-            self._sums, self._endings, self.missing_per_roll = run(field, plan, question or object())
-        self._field, self.seed, (self.a, self.b) = field, plan.seed, field.names
-        win, lose, both_out, cut_off = self._sums.outcomes.tolist()
-        self.runs: int = win + lose + both_out + cut_off
-        self.counts: dict[str, int] = {
-            "win": win,
-            "lose": lose,
-            "draw": both_out + cut_off,
-            "cut_off": cut_off,
-        }
-        self.win, self.lose, self.draw, self.cut_off = (count / self.runs for count in self.counts.values())
+            self._fought = self._on_machine() if is_written(field.game.system) else None
+            sample = written.sample(self._fought) if self._fought else self._in_python(question or object())
+        self._sums, self._endings, self.missing_per_roll = sample
+        win, lose, both_out, cut_off = outcomes = self._sums.outcomes.tolist()
+        self._basis = self._fought.basis if self._fought else Basis(sum(outcomes), margin(outcomes), method.seed)
+        self.runs: int = self._basis.runs
+        self._whole = self.runs or 1  # what the sums are out of
+        self.counts: dict[str, int] = {"win": win, "lose": lose, "draw": both_out + cut_off, "cut_off": cut_off}
+        self.win, self.lose, self.draw, self.cut_off = (count / self._whole for count in self.counts.values())
         self.score: float = self.win + self.draw / 2
         self._risks: dict[str, int] = dict(zip(RISKS, self._sums.risks.tolist(), strict=True))
         self.any_down, self.any_dead, self.all_down, self.all_dead, self.dead_or_dying = (
-            count / self.runs for count in self._risks.values()
+            min(1, count / self._whole) for count in self._risks.values()
         )
-        self.intervals = {name: interval(n, self.runs) for name, n in (self.counts | self._risks).items()}
+        self.intervals = {name: self._interval(n) for name, n in (self.counts | self._risks).items()}
         """95% intervals."""
 
+    def _on_machine(self) -> Fought:
+        """It is solved if that is asked for; or if that is quick, and would otherwise take learning."""
+        from tiltyard.fights.machine.job import Job
+
+        field, method = self._field, self._method
+        job = Job(field, figures="battle", is_limited=field.max_rounds < USUAL_ROUNDS)
+        is_sampled = method.simulate or method.runs or method.precision
+        may_think = any(each.best for each in field.orders) and field.game.system.has_choices  # type: ignore[attr-defined]
+        solved = solved_by_machine(job, method) if method.exact or (may_think and not is_sampled) else None
+        return solved or simulated(replace(job, is_limited=True), method)
+
+    def _in_python(self, question: Hashable) -> Sample:
+        if self._method.exact or self._method.scheduler:
+            what = "solved" if self._method.exact else "shared out on a cluster"
+            raise TiltyardError(f"only a battle of written rules can be {what}, and this system is in Python.")
+        return run(self._field, self._method, question)
+
+    @cached_property
+    def plain_score(self) -> float | None:
+        """A's score if nobody plans; None if nobody had a choice to think about."""
+        if not self._fought or not self._fought.has_choices:
+            return None
+        method = replace(self._method, exact=not self.runs)
+        return Sampled(replace(self._field, orders=without_skill(self._field.orders)), method).score
+
+    def _interval(self, count: float) -> tuple[float, float]:
+        return interval(count, self.runs) if self.runs else (count, count)
+
     def _fate(self, fighter: int) -> Fate:
-        field, sums, runs = self._field, self._sums.fighters[fighter].tolist(), self.runs
+        field, sums, runs = self._field, self._sums.fighters[fighter].tolist(), self._whole
         is_ours = fighter < field.sizes[0]
         wins = self.counts["win" if is_ours else "lose"]
         return Fate(
             name=field.fighter_names[fighter],
             side="a" if is_ours else "b",
             falls=sums[columns.FALLS] / runs,
-            interval=interval(sums[columns.FALLS], runs),
+            interval=self._interval(sums[columns.FALLS]),
             down=sums[columns.GOES_DOWN] / runs,
             dead=sums[columns.DIES] / runs,
             endings=self._named(self._sums.endings[fighter]),
@@ -110,7 +144,7 @@ class Sampled(Result):
 
     def _named(self, counts: Longs) -> dict[str, float]:
         found = zip(self._endings, counts.tolist(), strict=False)
-        return dict(sorted((name, count / self.runs) for name, count in found if name and count))
+        return dict(sorted((name, count / self._whole) for name, count in found if name and count))
 
     def to_json(self) -> Json:
         return {
@@ -119,6 +153,8 @@ class Sampled(Result):
                 for name in ("a", "b", "runs", "seed", *self.counts, "score", *RISKS)
             },
             **terms_json(self._field.first, self._field.orders),
+            **self._basis.to_json(),
+            "plain_score": self.plain_score,
             "counts": self.counts,
             "intervals": self.intervals,
             "missing_per_roll": self.missing_per_roll,
@@ -126,14 +162,14 @@ class Sampled(Result):
 
 
 class Battle(Sampled):
-    """Sampled figures. Chances and risks are A's; a battle cut off at the round limit counts as a draw."""
+    """Chances and risks are A's; a battle cut off at the round limit counts as a draw."""
 
     def __init__(
-        self, field: Battlefield, plan: Plan, progress: Progress | None = None, question: Hashable = None
+        self, field: Battlefield, method: Method, progress: Progress | None = None, question: Hashable = None
     ) -> None:
-        super().__init__(field, plan, progress, question)
+        super().__init__(field, method, progress, question)
         sums = self._sums
-        self.rounds = _shares(sums.rounds)
+        self.rounds = self._fought.rounds.distribution if self._fought else _shares(sums.rounds)
         """The share of the battles that ended which did so in each round."""
         self.survivors = {side: _shares(each) for side, each in zip("ab", sums.survivors, strict=True)}
         self.endings = {side: self._named(each) for side, each in zip("ab", sums.losses, strict=True)}
@@ -145,7 +181,7 @@ class Battle(Sampled):
     @property
     def _rounds_interval(self) -> tuple[float, float] | None:
         mean, ended = figures.mean(self.rounds), self.runs - self.counts["cut_off"]
-        if mean is None or ended < 2:
+        if mean is None or not self.runs or ended < 2:
             return None
         half = Z * math.sqrt(
             sum(share * (each - mean) ** 2 for each, share in self.rounds.items()) / (ended - 1)
@@ -162,10 +198,10 @@ class Battle(Sampled):
 
 
 class Day(Sampled):
-    """Sampled figures of several fights in a row. A wins by winning them all."""
+    """Several fights in a row. A wins by winning them all."""
 
-    def __init__(self, field: Battlefield, plan: Plan, progress: Progress | None = None) -> None:
-        super().__init__(field, plan, progress)
+    def __init__(self, field: Battlefield, method: Method, progress: Progress | None = None) -> None:
+        super().__init__(field, method, progress)
         self.fighters = [self._fate(fighter) for fighter in range(field.sizes[0])]
         """Side A's."""
         self.fights = [self._encounter(fight) for fight in range(len(field.sides) - 1)]
@@ -176,10 +212,10 @@ class Day(Sampled):
         return Encounter(
             foes="+".join(map(str, field.sides[fight + 1])),
             win=_mean(sums[WIN], fought),
-            past=sums[WIN] / self.runs,
-            any_down=sums[columns.DOWN_SO_FAR] / self.runs,
-            any_dead=sums[columns.DEAD_SO_FAR] / self.runs,
-            dead_or_dying=sums[columns.DYING_SO_FAR] / self.runs,
+            past=sums[WIN] / self._whole,
+            any_down=sums[columns.DOWN_SO_FAR] / self._whole,
+            any_dead=sums[columns.DEAD_SO_FAR] / self._whole,
+            dead_or_dying=sums[columns.DYING_SO_FAR] / self._whole,
             rounds=_mean(sums[columns.ROUNDS], fought),
             health_left=_mean(sums[columns.HEALTH_LEFT], sums[WIN]),
             rest=(*field.rests, None)[fight],
@@ -197,19 +233,17 @@ def battle(
     a: Side,
     b: Side,
     *,
-    runs: int | None = None,
-    precision: float | None = None,
-    seed: int | None = None,
-    workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
-    **settings: Unpack[Engagement],
+    **settings: Unpack[Settings],
 ) -> Battle:
-    """Simulate two sides, such as "conan+3*joe", for a number of runs or until a precision is reached.
+    """Two sides, such as "conan+3*joe", simulated for a number of runs or until a precision is reached.
 
-    The `settings` are `first`, `tactics`, `targeting`, `order`, `max_attackers` and `max_rounds`.
+    The `settings` are `first`, `tactics`, `targeting`, `order`, `max_attackers` and `max_rounds`; and `exact`,
+    `simulate`, `runs`, `precision`, `seed` and `workers`.
     """
-    plan = Plan(runs, precision, seed_or_new(seed), workers)
-    return Battle(Battlefield.of(game, a, b, **settings), plan, progress)
+    method, engagement = sorted_out(settings)
+    return Battle(Battlefield.of(game, a, b, **engagement), replace(method, scheduler=scheduler), progress)
 
 
 def day(
@@ -218,26 +252,27 @@ def day(
     foes: str | Sequence[str],
     *,
     rests: str | Sequence[str] = "none",
-    runs: int | None = None,
-    precision: float | None = None,
-    seed: int | None = None,
-    workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
-    **settings: Unpack[Engagement],
+    **settings: Unpack[Settings],
 ) -> Day:
-    """Simulate a side against each side of `foes` in turn, carrying its wounds and uses over.
+    """A side against each side of `foes` in turn, carrying its wounds and uses over. It takes what `battle` does.
 
     `rests` is "none", "short" or "long": one for the whole day, or one between each two fights.
     """
-    plan = Plan(runs, precision, seed_or_new(seed), workers)
-    fights = [foes] if isinstance(foes, str) else foes
-    return Day(Battlefield.of(game, a, *fights, rests=rests, **settings), plan, progress)
+    (method, engagement), fights = sorted_out(settings), [foes] if isinstance(foes, str) else foes
+    return Day(Battlefield.of(game, a, *fights, rests=rests, **engagement), replace(method, scheduler=scheduler), progress)
 
 
-def _mean(total: int, count: int) -> float | None:
+def sorted_out(settings: Settings) -> tuple[Method, Any]:
+    """The method, and the rules of engagement."""
+    flags: Any = {name: value for name, value in settings.items() if name in Flags.__annotations__}
+    return Method.of(**flags), {name: value for name, value in settings.items() if name not in flags}
+
+
+def _mean(total: float, count: float) -> float | None:
     return total / count if count else None
 
 
 def _shares(counts: Longs) -> dict[int, float]:
-    total = int(counts.sum())
-    return {value: int(counts[value]) / total for value in counts.nonzero()[0].tolist()}
+    return {value: float(counts[value] / counts.sum()) for value in counts.nonzero()[0].tolist()}

@@ -1,4 +1,4 @@
-"""Running many battles: sharing them among workers, and stopping at a number or at a precision."""
+"""Running many battles of a system in Python: sharing them among workers, and stopping at a number or at a precision."""
 
 import math
 from collections.abc import Hashable
@@ -17,15 +17,13 @@ from tiltyard.fights.battle.simulator import new_memo, simulate
 from tiltyard.fights.battle.story import NarratedBattle
 from tiltyard.fights.battle.tables import BattleTables
 from tiltyard.fights.compiled import side_by_side
+from tiltyard.fights.method import MOST_RUNS, Method
 from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.fights.transitions.index import Ints, Longs, entries_of, new_index
 from tiltyard.fights.transitions.tables import Tables
 from tiltyard.process import cores
 from tiltyard.progress import checkpoint, report
 
-MOST_RUNS = 100_000_000
-FINEST = 0.0001
-MOST_WORKERS = 256
 USUAL_RUNS = 100_000
 USUAL_SLOW_RUNS = 1_000  # without tables, or fewer if they would take more than USUAL_THROWS
 USUAL_THROWS = 10_000_000
@@ -34,50 +32,6 @@ FIRST_BATCH = 200
 FEW = 1_000  # battles, not worth sharing among threads
 MOST_WANTED = 16_000  # gaps in the tables that one worker lists at a time
 BATCH_TURNS = 4_000_000  # so that progress shows, and Ctrl-C is heard, several times a second
-Z = 1.959963984540054  # for 95% intervals
-
-
-def interval(count: int, runs: int) -> tuple[float, float]:
-    """Wilson's, which stays sound near 0 and 1."""
-    share, pull = count / runs, Z * Z / runs
-    middle, half = (
-        (share + pull / 2) / (1 + pull),
-        math.sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull),
-    )
-    return max(0.0, middle - half) if count else 0.0, min(1.0, middle + half) if count < runs else 1.0
-
-
-@dataclass(frozen=True)
-class Plan:
-    """How much to sample."""
-
-    runs: int | None
-    precision: float | None
-    seed: int
-    workers: int | None
-
-    def __post_init__(self) -> None:
-        if self.runs is not None and not 1 <= self.runs <= MOST_RUNS:
-            raise LimitError(f"runs must be from 1 to the limit of {MOST_RUNS:,}, not {self.runs:,}.")
-        if self.precision is not None and not FINEST <= self.precision < 0.5:
-            example = "0.005 is half a point either way"
-            raise LimitError(
-                f"precision must be from {FINEST} to below 0.5, not {self.precision}: {example}."
-            )
-        if self.workers is not None and not 1 <= self.workers <= MOST_WORKERS:
-            raise TiltyardError(f"workers must be from 1 to {MOST_WORKERS}, not {self.workers}.")
-
-    def needed(self, counts: Counts, usual: int) -> int:
-        """The runs to make, as far as those made so far can tell."""
-        if self.precision is None:
-            return self.runs or usual
-        win, lose, *draws = counts.outcomes.tolist()
-        if not (done := win + lose + sum(draws)):
-            return 1
-        widest = max(
-            abs(end - each / done) for each in (win, lose, sum(draws)) for end in interval(each, done)
-        )
-        return min(self.runs or MOST_RUNS, math.ceil(done * (widest / self.precision) ** 2))
 
 
 class Sample(NamedTuple):
@@ -86,17 +40,17 @@ class Sample(NamedTuple):
     missing: float  # the most that was cut off any one roll
 
 
-def run(field: Battlefield, plan: Plan, question: Hashable) -> Sample:
+def run(field: Battlefield, method: Method, question: Hashable) -> Sample:
     """Whether the tables grow too large must not depend on what was asked before, so new ones decide."""
     system, options = field.game.system, field.game.options
     kept = CACHE.tables(system, options, question, in_battle=True)
     with kept.lock, suppress(TooLargeError):
         is_new = not kept.runs
-        return _run_tables(field, BattleTables(field, kept), plan)
+        return _run_tables(field, BattleTables(field, kept), method)
     if not is_new:
         with suppress(TooLargeError):
-            return _run_tables(field, BattleTables(field, Tables(system, options, in_battle=True)), plan)
-    return _run_rules(field, plan)
+            return _run_tables(field, BattleTables(field, Tables(system, options, in_battle=True)), method)
+    return _run_rules(field, method)
 
 
 class _Worker:
@@ -114,16 +68,16 @@ class _Worker:
         return battles[:aside], entries_of(lookup.wanted)
 
 
-def _run_tables(field: Battlefield, tables: BattleTables, plan: Plan) -> Sample:
-    most = plan.workers or cores()
-    workers, counts, done, size = [_Worker(field, tables, plan.seed)], new_counts(field), 0, 16
+def _run_tables(field: Battlefield, tables: BattleTables, method: Method) -> Sample:
+    most = method.workers or cores()
+    workers, counts, done, size = [_Worker(field, tables, method.seed)], new_counts(field), 0, 16
     # Batches depend only on the results so far, so any number of workers stops at the same run.
-    while done < (needed := plan.needed(counts, USUAL_RUNS)):
-        end = min(done + size, max(needed, done + FIRST_BATCH * bool(plan.precision)), plan.runs or MOST_RUNS)
+    while done < (needed := method.needed(counts.outcomes.tolist(), USUAL_RUNS)):
+        end = min(done + size, max(needed, done + FIRST_BATCH * bool(method.precision)), method.runs or MOST_RUNS)
         battles = np.arange(done, end, dtype=np.int64)
         while len(battles):
             threads = min(most, 1 + len(battles) // FEW)
-            workers += [_Worker(field, tables, plan.seed) for _ in range(threads - len(workers))]
+            workers += [_Worker(field, tables, method.seed) for _ in range(threads - len(workers))]
             parts = list(zip(workers, np.array_split(battles, threads), strict=False))
             aside, wanted = zip(*side_by_side(lambda part: part[0].fight(part[1]), parts), strict=True)
             if len(battles := np.concatenate(aside)):
@@ -141,10 +95,10 @@ def _turns_each(field: Battlefield, counts: Counts) -> float:
     return float(rounds / counts.outcomes.sum()) * crowd * (1 + crowd / 20)
 
 
-def _run_rules(field: Battlefield, plan: Plan) -> Sample:
+def _run_rules(field: Battlefield, method: Method) -> Sample:
     counts, figures, done, work, usual = new_counts(field), Figures(), 0, 0, USUAL_SLOW_RUNS
-    while done < (needed := plan.needed(counts, usual)):
-        battle = NarratedBattle(field, figures, f"{plan.seed} {done}")
+    while done < (needed := method.needed(counts.outcomes.tolist(), usual) if method.runs or method.precision else usual):
+        battle = NarratedBattle(field, figures, f"{method.seed} {done}")
         battle.run()
         record(battle.melee, counts)
         done, work = done + 1, work + battle.hand.throws + THROWS_A_TURN * battle.turns

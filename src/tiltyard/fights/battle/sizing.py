@@ -1,16 +1,15 @@
 """How many foes make an even fight, or give a chosen risk."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal, Unpack
 
 from tiltyard import names
-from tiltyard.dice.questions import seed_or_new
 from tiltyard.errors import TiltyardError
-from tiltyard.fights.battle.battlefield import MOST_FIGHTERS, Battlefield, Engagement
-from tiltyard.fights.battle.results import Battle
-from tiltyard.fights.battle.runs import Plan
+from tiltyard.fights.battle.battlefield import MOST_FIGHTERS, Battlefield
+from tiltyard.fights.battle.results import Battle, Settings, sorted_out
+from tiltyard.fights.method import Method
 from tiltyard.games.game import GameLike
 from tiltyard.progress import Progress
 from tiltyard.results import Json, Result
@@ -37,6 +36,7 @@ class EvenFight(Result):
         return {
             "a": nearest.a,
             "b": nearest.b,
+            **nearest._basis.to_json(),
             "seed": nearest.seed,
             "foe": self.foe,
             "count": self.count,
@@ -60,17 +60,15 @@ def even_fight(
     a: str,
     b: str,
     *,
-    runs: int | None = None,
-    precision: float | None = None,
-    seed: int | None = None,
-    workers: int | None = None,
     progress: Progress | None = None,
-    **settings: Unpack[Engagement],
+    **settings: Unpack[Settings],
 ) -> EvenFight:
     """How many of B's last unit make an even fight. It assumes that more of them are harder."""
-    plan = Plan(runs, precision if runs or precision else USUAL_PRECISION, seed_or_new(seed), workers)
-    field = Battlefield.of(game, a, b, **settings)
-    return EvenFight(*_search(field, plan, progress, lambda each: each.score - 0.5, stops_at_peak=False))
+    method, engagement = sorted_out(settings)
+    if not (method.runs or method.precision or method.exact):
+        method = replace(method, precision=USUAL_PRECISION)
+    field = Battlefield.of(game, a, b, **engagement)
+    return EvenFight(*_search(field, method, progress, lambda each: each.score - 0.5, stops_at_peak=False))
 
 
 def foes_for_risk(
@@ -80,18 +78,16 @@ def foes_for_risk(
     risk: Risk = "any_down",
     chance: float | str = "1/3",
     *,
-    runs: int | None = None,
-    precision: float | None = None,
-    seed: int | None = None,
-    workers: int | None = None,
     progress: Progress | None = None,
-    **settings: Unpack[Engagement],
+    **settings: Unpack[Settings],
 ) -> FoesForRisk:
     """How many of B's last unit give side A a risk with a chance such as 0.25, "1/3" or "10%"."""
-    plan = Plan(runs if runs is not None or precision else USUAL_RUNS, precision, seed_or_new(seed), workers)
+    method, engagement = sorted_out(settings)
+    if not (method.runs or method.precision or method.exact):
+        method = replace(method, runs=USUAL_RUNS)
     name, wanted = names.find(risk, RISKS, "risk"), _chance(chance)
-    field = Battlefield.of(game, a, b, **settings)
-    found = _search(field, plan, progress, lambda each: wanted - getattr(each, name), stops_at_peak=True)
+    field = Battlefield.of(game, a, b, **engagement)
+    found = _search(field, method, progress, lambda each: wanted - getattr(each, name), stops_at_peak=True)
     return FoesForRisk(*found, name, wanted)
 
 
@@ -109,7 +105,7 @@ def _chance(chance: float | str) -> float:
 
 def _search(
     field: Battlefield,
-    plan: Plan,
+    method: Method,
     progress: Progress | None,
     ease: Callable[[Battle], float],
     stops_at_peak: bool,
@@ -120,7 +116,7 @@ def _search(
 
     def margin(count: int) -> float:
         if count not in battles:
-            battles[count] = Battle(field.with_last(count), plan, progress, question)
+            battles[count] = Battle(field.with_last(count), method, progress, question)
         return ease(battles[count])
 
     too_few, enough = 0, 1

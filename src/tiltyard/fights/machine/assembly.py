@@ -67,7 +67,7 @@ class Assembly:
         machine.totals[0] = k.COUNTING in flags
         return machine
 
-    def totals(self, sums: Floats, runs: float = 1) -> Totals:
-        """By key: each total that is not 0, as a mean over some runs."""
+    def totals(self, sums: Floats) -> Totals:
+        """By key: each total that is not 0."""
         cells = self.host.cells.items()
-        return {key: float(sums[cell]) / runs for key, cell in cells if cell < len(sums) and sums[cell]}
+        return {key: float(sums[cell]) for key, cell in cells if cell < len(sums) and sums[cell]}

@@ -41,7 +41,7 @@ class Counting:
 
     def round(self, fight: int) -> None:
         if self.is_battle:
-            self.host.count(("rounds of fight",), *[fight] * (fight not in self.asm.constants))
+            self.host.count(("rounds of fight",), fight)
 
     def falls(self, gathered: Gather) -> None:
         """Note who is down as a turn ends."""
@@ -104,9 +104,8 @@ class Counting:
             asm.emit(k.COUNT, asm.apply(k.ADD, cells, asm.load(fighter, f.STATE)), asm.constant(1), FIRST_STATE)
 
     def _flags(self, index: int) -> None:
-        for name, track in self.layout.checked.tracks.items():
-            if track.type.kind == "flag" and not track.is_for_each_foe:
-                self.host.count(("flag", index, name), self.layout.fighters[index] + self.layout.offsets["track", name])
+        for name in self.layout.flags:
+            self.host.count(("flag", index, name), self.layout.fighters[index] + self.layout.offsets["track", name])
 
     def attack(self) -> None:
         asm, host, layout = self.asm, self.host, self.layout

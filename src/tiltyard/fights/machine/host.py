@@ -96,7 +96,10 @@ class Host:
     def count(self, key: tuple[Hashable, ...], *values: int, amount: int | None = None) -> None:
         """Emit the adding of 1, or of an amount, to the total that is named by a key and then some values."""
         asm = self.asm
-        cell = self.ask(lambda *now: self.cell(*key, *now), values) if values else asm.constant(self.cell(*key))
+        if all(each in asm.constants for each in values):
+            cell = asm.constant(self.cell(*key, *(asm.constants[each] for each in values)))
+        else:
+            cell = self.ask(lambda *now: self.cell(*key, *now), values)
         asm.emit(k.COUNT, cell, asm.constant(1) if amount is None else amount, 0)
 
     def fail(self, error: Exception) -> None:

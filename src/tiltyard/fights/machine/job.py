@@ -23,6 +23,7 @@ class Job:
     is_listed: bool = False
     """Its positions will be listed, so it has marks, and no count of rounds unless they are limited."""
     is_limited: bool = True  # by the field's `max_rounds`
+    rests_last: bool = False  # side A rests after its last fight too
     is_watched: bool = False  # by a narrator
     given: Mapping[str, Any] = dataclasses.field(default_factory=dict)
 

@@ -55,6 +55,11 @@ class Layout:
         self._lay_sides()
         self.fight = self.new_cell() if field.rests else self.asm.constant(0)  # of a day, from 0
 
+    @property
+    def flags(self) -> list[str]:
+        """The names of a fighter's tracks that hold one yes or no."""
+        return [name for name, each in self.checked.tracks.items() if each.type.kind == "flag" and not each.is_for_each_foe]
+
     def is_list(self, read: Read) -> bool:
         if read.scope == "column":
             return isinstance(self.columns[read.name][0], tuple)

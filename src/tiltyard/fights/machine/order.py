@@ -76,6 +76,9 @@ class OrderOfBattle:
                 self._rest()
                 self._next_foes()
                 asm.jump(again)
+        if self.job.rests_last:
+            with asm.when(outcome, "=", asm.constant(k.WIN)):
+                self._rest()
         self.counting.end(outcome, self.round, self.gathered)
         for each in k.WIN, k.LOSE, k.DRAW:
             with asm.when(outcome, "=", asm.constant(each)):
@@ -86,7 +89,7 @@ class OrderOfBattle:
         """A long rest restores everything, unless the rules say for themselves what it does."""
         asm, layout, upkeep, zero = self.asm, self.layout, self.upkeep, self.asm.constant(0)
         upkeep.tick(None)
-        lengths = {f"{length}_rest": [each == length for each in self.field.rests] for length in ("short", "long")}
+        lengths = {f"{length}_rest": [each == length for each in (*self.field.rests, "none")] for length in ("short", "long")}
         known = {name: asm.result(k.ITEM, asm.constant_list(each), self.fight) for name, each in lengths.items()}
         living = asm.constant_list(not (each and layout.system.is_death(each)) for each in layout.endings)
         with asm.each(self.gathered(self.sides[0])) as fighter:

@@ -139,6 +139,13 @@ def _node_of(machine: Machine, cells: Cells, listed: Listed, may_add: bool) -> i
 
 
 @kernel
+def _values(memory: Longs, cells: Cells, listed: Listed, nodes: Nodes, address: int, found: Longs) -> None:
+    for place, node in enumerate(nodes):
+        _unpack(memory, cells, listed.packed, listed.start[node])
+        found[place] = memory[address]
+
+
+@kernel
 def _rehash(listed: Listed) -> None:
     for node in range(ROOT, listed.cursor[NODES]):
         listed.slots[_slot(listed, listed.start[node], listed.start[node + 1])] = node
@@ -296,6 +303,12 @@ class Positions:
     def node_of(self, machine: Machine) -> int | None:
         node = _node_of(machine, self._cells, self.listed, False)
         return node if node >= 0 else None
+
+    def values(self, nodes: Nodes, address: int) -> Longs:
+        """What a cell of the state holds at each of some nodes."""
+        found = np.zeros(len(nodes), np.int64)
+        _values(self.assembly.memory.copy(), self._cells, self.listed, nodes, address, found)
+        return found
 
     def totals(self, visits: Floats, shares: Floats) -> Totals:
         """The mean of each total, given each node's mean visits and the share of them that take each option."""

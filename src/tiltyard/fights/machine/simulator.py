@@ -3,9 +3,13 @@
 Run n has the same random numbers whatever thread makes it, and in whatever variant of a game.
 """
 
+import pickle
 import time
+from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,10 +19,11 @@ from tiltyard.fights.compiled import GAMMA, inlined, kernel, mix, side_by_side
 from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.machine import learner
 from tiltyard.fights.machine.assembly import Assembly, Start, Totals
+from tiltyard.fights.machine.job import Job
 from tiltyard.fights.machine.kernel import Machine
 from tiltyard.fights.machine.learner import Mind, Network, Senses
 from tiltyard.fights.transitions.index import Longs
-from tiltyard.process import cores
+from tiltyard.process import cluster, cores
 
 Outcomes = NDArray[np.uint8]  # by run: WIN, LOSE, DRAW or CUT_OFF
 
@@ -127,9 +132,13 @@ class Simulation:
         self.runs, self.tally = 0, np.zeros(k.CUT_OFF + 1, np.int64)
         """How many runs have had each outcome."""
         self.outcomes: Outcomes = np.zeros(0, np.uint8)  # of the first million or so
+        self._sums_elsewhere = Counter[Any]()
         self.workers, self._seconds_a_run = [_Worker(self)], BATCH_SECONDS
 
-    def run_to(self, runs: int) -> "Simulation":
+    def run_to(self, runs: int, total: int = 0, scheduler: str | None = None) -> "Simulation":
+        """`total` is the runs that will be wanted in all, if progress is to be shown."""
+        if scheduler:
+            self._run_on_cluster(runs, total, scheduler)
         while self.runs < runs:
             size = min(runs - self.runs, max(1, int(BATCH_SECONDS / self._seconds_a_run)), 8 * self.runs + 1, MOST_IN_A_BATCH)
             threads = min(self._most_workers, size, 1 + int(size * self._seconds_a_run / SHARED_FROM_SECONDS))
@@ -139,8 +148,18 @@ class Simulation:
             parts = [(worker, range(*bounds[at : at + 2].tolist())) for at, worker in enumerate(self.workers[:threads])]
             self._record(side_by_side(lambda part: part[0].fight(part[1]), parts))
             self._seconds_a_run = max(1e-8, (time.perf_counter() - began) / size)
-            progress.checkpoint()
+            progress.report(self.runs, total) if total else progress.checkpoint()
         return self
+
+    def _run_on_cluster(self, runs: int, total: int, address: str) -> None:
+        with cluster(address) as (pool, threads):
+            size = min(MOST_IN_A_BATCH, max(1, (runs - self.runs) // (4 * threads)))
+            parts = [range(each, min(each + size, runs)) for each in range(self.runs, runs, size)]
+            work = partial(_fought_elsewhere, pickle.dumps((self.assembly.job, self.seed, self.play)))
+            for outcomes, sums in pool.map(work, parts):
+                self._record([outcomes])
+                self._sums_elsewhere.update(sums)
+                progress.report(self.runs, total)
 
     def _record(self, parts: Sequence[Outcomes]) -> None:
         for each in parts:
@@ -162,11 +181,20 @@ class Simulation:
         sums = np.zeros(max(len(each.machine.totals) for each in self.workers))
         for each in self.workers:
             sums[: len(each.machine.totals)] += each.machine.totals
-        return self.assembly.totals(sums, self.runs)
+        found = Counter(self.assembly.totals(sums))
+        found.update(self._sums_elsewhere)
+        return {key: total / self.runs for key, total in found.items() if total}
 
 
-def learned(assembly: Assembly, seed: int, effort: float = 1) -> Play:
-    """Play that was learned in this program. A side that did better with plain tactics keeps those."""
+def _fought_elsewhere(pickled: bytes, runs: range) -> tuple[Outcomes, Totals]:
+    job, seed, play = pickle.loads(pickled)
+    (worker,) = (simulation := Simulation(Assembly(job), seed, play)).workers
+    return worker.fight(runs), simulation.assembly.totals(worker.machine.totals)
+
+
+def learned(job: Job, seed: int, effort: float = 1) -> Play:
+    """Play that was learned in a job's whole fight. A side that did better with plain tactics keeps those."""
+    assembly = Assembly(Job(job.field))
     play = Play(learner.new_network(seed % 2**63))
     simulation = Simulation(assembly, seed + LEARNING_SEED, play, counts=False)
     mind, most_fights, most_work = simulation.workers[0].mind, effort * MOST_FIGHTS_TO_LEARN, effort * MOST_WORK_TO_LEARN

@@ -81,7 +81,7 @@ class Enumerator:
         self.work_left -= work
         if self.work_left < foreseen:
             raise TooLargeError(
-                f"its rules take more than the limit of {self.system.most_work:,} steps to work out"
+                "its rules take too many steps to work out"
             )
 
     def spread(self, rule: Callable[..., Any], *arguments: Any, shared: Any = None) -> Spread:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from tiltyard import names
@@ -62,6 +62,8 @@ def means(name: str, label: str, option: Any) -> bool:
     choice, _, wanted = name.rpartition(".")
     if choice and names.key(choice) != names.key(label):
         return False
+    if option is int:  # stands for any number that the rules may work out
+        return bool(re.fullmatch(r"-?[0-9]+", wanted))
     if isinstance(option, bool):
         return wanted.lower() in (spell(option), str(option).lower())
     return wanted == str(option) or (not isinstance(option, int) and names.key(wanted) == names.key(str(option)))
@@ -71,6 +73,11 @@ def with_test(order: str) -> tuple[str, str]:
     """The option that an order names, and its test or ""."""
     name, *test = re.split(r"\s+(?:if|when)\s+", order, maxsplit=1)
     return phrases.unquoted(name), "".join(test)
+
+
+def without_skill(orders: tuple[Orders, Orders]) -> tuple[Orders, Orders]:
+    """Plain tactics, with the same options pinned and banned."""
+    return replace(orders[0], best=False), replace(orders[1], best=False)
 
 
 def both(tactics: str | tuple[str, str]) -> tuple[Orders, Orders]:

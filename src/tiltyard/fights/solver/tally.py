@@ -1,6 +1,6 @@
 """How many rounds or blows a fight takes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -30,6 +30,14 @@ class Tally:
         self.mean = mean
         """None if no fight ends."""
         self._ends, self._counters = ends, counters
+
+    @classmethod
+    def of(cls, totals: Mapping[int, float]) -> "Tally":
+        """One whose counts are all known, as those of a sample are. Their totals need not add up to 1."""
+        whole = sum(totals.values())
+        tally = cls(sum(count * each for count, each in totals.items()) / whole if whole else None, 1, list)
+        tally._listing = _Listing([totals.get(count, 0) / whole for count in range(max(totals, default=-1) + 1)], [], [])
+        return tally
 
     @cached_property
     def distribution(self) -> dict[int, float]:

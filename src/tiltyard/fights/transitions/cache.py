@@ -1,9 +1,9 @@
 """The one cache of work that is kept from fight to fight."""
 
 import threading
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 from tiltyard.fights.transitions.tables import Tables
 from tiltyard.rules import Options, System
@@ -12,6 +12,9 @@ KEPT_OPTIONS = 6  # sets of options whose tables are kept
 KEPT_SIZE = 4_000_000  # edges in the tables of one set
 KEPT_ANSWERS = 100_000
 KEPT_ROLLS = 4_096
+KEPT_PLAYS = 24  # of 4 MB each
+
+T = TypeVar("T")
 
 
 class Cache:
@@ -30,6 +33,7 @@ class Cache:
             self._tables: dict[Hashable, Tables] = {}
             self._answers: dict[Hashable, Any] = {}
             self._rolls: dict[Any, Any] = {}
+            self._plays: dict[Hashable, Any] = {}
             self._last_options: tuple[Any, str] = None, ""
             self.last_play: tuple[Hashable, Any] | None = None  # it is asked for again with each answer
 
@@ -60,6 +64,13 @@ class Cache:
         if len(self._rolls) > KEPT_ROLLS:
             self._rolls = {}
         return self._rolls if system.is_built_in else {}
+
+    def play(self, key: Hashable, learn: Callable[[], T]) -> T:
+        """Learned play, which is too large to keep much of."""
+        found: T = self._plays.get(key) or learn()
+        with self._lock:
+            self._plays = dict([*self._plays.items(), (key, found)][-KEPT_PLAYS:])
+        return found
 
     def answer(self, key: Hashable) -> Any:
         """What was kept under a key that begins with a `scope`, or None."""

@@ -34,6 +34,7 @@ MOST_CONDITIONS = 50_000  # of one fighter
 MOST_PAIRS = 10_000_000  # of conditions, counting each side's turn
 MOST_NODES = 8_000_000
 MOST_EDGES = 40_000_000
+LEAST_WORK = 700_000  # the steps that tables may be sized for, however few a try is allowed
 MOST_GROWTH = 200  # values beyond its first that a field may take, once a fighter has many conditions
 SUSPECT_GROWTH = 15  # enough to take the blame for a fight that is too large in any case
 LOOKED_AT = 100  # the conditions are looked over each time that they double from here
@@ -104,7 +105,7 @@ class Reachable:
         *indexes, leads, cursors = self.search
         needed, used = int(cursors[NEEDED]), int(cursors[LEADS])
         # Rules with an allowance of work are a stranger's, and are refused while that is still cheap.
-        work = self.entrants[0].system.most_work
+        work = max(self.entrants[0].system.most_work, LEAST_WORK)
         sizes = (
             (max(each.size[0] for each in indexes), min(MOST_NODES, 3 * work)),
             (used, min(MOST_EDGES, 25 * work)),

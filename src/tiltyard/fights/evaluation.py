@@ -1,0 +1,324 @@
+"""Choosing how to answer a question about one fight, and answering it on the register machine.
+
+There are three methods. The factored solver (`transitions` and `solver`) is the quickest, for two fighters whose
+rules cut into phases. The whole-position solver and the simulator (`machine`) take any written rules.
+`by_phases` and `by_machine` pick among them from estimates of size that take a few milliseconds.
+"""
+
+import math
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import islice
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from tiltyard import progress
+from tiltyard.errors import LimitError, TooLargeError
+from tiltyard.fights import figures
+from tiltyard.fights.battle.battlefield import Battlefield
+from tiltyard.fights.method import Basis, Method, margin
+from tiltyard.fights.solver.tally import Tally
+from tiltyard.fights.transitions.cache import CACHE
+from tiltyard.language import limits
+from tiltyard.messages import remedy
+from tiltyard.rules import System
+
+if TYPE_CHECKING:  # the machine is imported only when it is needed, so that a small duel starts quickly
+    from tiltyard.fights.machine.assembly import Assembly, Totals
+    from tiltyard.fights.machine.job import Job
+    from tiltyard.fights.machine.positions import Size
+    from tiltyard.fights.machine.simulator import Play, Simulation
+    from tiltyard.fights.machine.solver import WholeFight
+
+T = TypeVar("T")
+
+# The factored solver's steps: those that it may always try, those of a quick answer, and those of `exact`.
+FIRST_STEPS, QUICK_STEPS, MOST_STEPS = 150_000, 700_000, 10_000_000
+QUICK_PAIRS, MOST_PAIRS = 4_000_000, 10_000_000  # of conditions, likewise
+QUICK_CONDITIONS = 3_000  # of one fighter, each of which costs steps
+HEAVY_TURN = 150_000  # outcomes of rolls and choices in one turn, which would use up the steps of a quick answer
+# The whole-position solver's outcomes. A quick answer may take more if it saves learning.
+QUICK_OUTCOMES, OUTCOMES_TO_SAVE_LEARNING, MOST_OUTCOMES = 1_200_000, 4_000_000, 150_000_000
+UNDERESTIMATE = 3  # about how many times too few outcomes an estimate gives
+MOST_BYTES = 1_300_000_000  # of listed positions; solving them takes half as much again
+
+FIRST_RUNS = 1_000
+USUAL_RUNS, USUAL_TURNS = 40_000, 20_000_000  # so that every share is within half a point, if that is cheap
+LONG_FIGHT = 30_000  # rounds, for a duel that needs more than the usual limit
+
+
+def is_written(system: System) -> bool:
+    return hasattr(system, "checked")
+
+
+def by_phases(field: Battlefield, method: Method, solve: Callable[[], T], is_one_turn: bool = False) -> T | None:
+    """What `solve` gives, if the factored solver is the way to answer. It works on the two fighters of `field`."""
+    system = field.game.system
+    if method.simulate or system.needs_field:
+        return None
+    if not is_written(system):
+        try:
+            return solve()
+        except TooLargeError as error:
+            if method.exact:
+                raise _refusal(error) from None
+            return None
+    if is_one_turn or _most_pairs(field) <= MOST_PAIRS or _has_few_conditions(field, method):
+        with suppress(TooLargeError), limits.allowing(FIRST_STEPS):
+            return solve()
+        if not is_one_turn and _suits_phases(field, method):
+            with suppress(TooLargeError), limits.allowing(MOST_STEPS if method.exact else QUICK_STEPS):
+                return solve()
+    return None
+
+
+def _most_pairs(field: Battlefield) -> float:
+    """An upper bound on the pairs of conditions, from the bounds of the tracks."""
+    system: Any = field.game.system
+    checked, pairs = system.checked, 1.0
+    rows = [("tracks", checked.tracks, side[0].entrant.fighter) for side in field.sides[:2]]
+    for heading, tracks, row in [*rows, ("shared", checked.shared, field.game.options)]:
+        start, bounds = system.models.fresh(heading, row)
+        for (name, track), value in zip(tracks.items(), start, strict=True):
+            if track.type.kind == "number":
+                pairs *= bounds[f"{name} most"] - bounds[f"{name} least"] + 1
+            else:
+                pairs *= math.prod(value.count(x) + 1 for x in set(value)) if track.type.table else len(track.type.words or "..")
+    return pairs
+
+
+def _has_few_conditions(field: Battlefield, method: Method) -> bool:
+    ours, theirs = _size(_listed_job(field)).conditions
+    return ours * theirs <= MOST_PAIRS if method.exact else ours * theirs <= QUICK_PAIRS and max(ours, theirs) <= QUICK_CONDITIONS
+
+
+def _suits_phases(field: Battlefield, method: Method) -> bool:
+    """Whether more steps are likely to be enough, and to take less time than listing whole positions would."""
+    from tiltyard.fights.machine.assembly import Assembly
+    from tiltyard.fights.machine.positions import Positions
+
+    job = _listed_job(field)
+    if UNDERESTIMATE * _size(job).edges <= QUICK_OUTCOMES or not _has_few_conditions(field, method):
+        return False
+    one_turn = replace(job, field=replace(field, sides=field.sides[:2], rests=()), goal="attack")
+    with suppress(TooLargeError):
+        return Positions(Assembly(one_turn), HEAVY_TURN * (20 if method.exact else 1), MOST_BYTES).edges > 0
+    return False
+
+
+def _listed_job(field: Battlefield) -> "Job":
+    from tiltyard.fights.machine.job import Job
+
+    return Job(replace(field, sides=field.sides[:2], rests=()), is_listed=True, is_limited=False)
+
+
+def _size(job: "Job") -> "Size":
+    from tiltyard.fights.machine.assembly import Assembly
+    from tiltyard.fights.machine.positions import Size, estimated_size
+
+    def estimate() -> Size:
+        try:
+            return estimated_size(Assembly(replace(job, figures="score")))
+        except TooLargeError:  # one roll alone has too many outcomes
+            return Size(math.inf, (math.inf, math.inf))
+
+    return _remembered(("size", job.goal, job.is_limited, repr(job.given)), job.field, estimate)
+
+
+def _remembered(what: Hashable, field: Battlefield, work: Callable[[], T]) -> T:
+    """Written rules read nothing but the game, so what was worked out for a field holds for good."""
+    key = (field.game.system, what, field.spelled())
+    if (found := CACHE.answer(key)) is None:
+        CACHE.keep(key, found := work())
+    return found  # type: ignore[no-any-return]
+
+
+def _refusal(error: TooLargeError) -> TooLargeError:
+    cause = str(error).partition("\n")[0].rpartition("solve exactly: ")[2].rstrip(".")
+    return TooLargeError(f"this fight is too large to solve exactly: {cause}. " + remedy("simulate"))
+
+
+class Fought:
+    """What a fight comes to on the machine, by either of its methods."""
+
+    assembly: "Assembly"
+    basis: Basis
+    has_choices: bool  # that a side made as best it could
+    chances: list[float]
+    """Of a win, a loss, both sides out, and no end: none at all, or none within the limit on rounds."""
+
+    @cached_property
+    def totals(self) -> "Totals":
+        raise NotImplementedError
+
+    @cached_property
+    def rounds(self) -> Tally:
+        """The round that it ends in, over the fights that end."""
+        return Tally.of(self.shares("rounds"))
+
+    def shares(self, *key: Hashable) -> dict[Any, float]:
+        """The totals whose keys begin so, by the rest of their keys, in order."""
+        found = {each[len(key) :]: total for each, total in self.totals.items() if each[: len(key)] == key}
+        return {rest[0] if len(rest) == 1 else rest: found[rest] for rest in sorted(found)}
+
+    def after(self, rounds: int, method: Method) -> tuple[list[float], dict[Hashable, dict[int, float]]]:
+        """A duel after some rounds: its `chances`, and the shares of each side's health and flags if it goes on."""
+        raise NotImplementedError
+
+    def _watched(self) -> dict[tuple[Hashable, ...], int]:
+        """The keys of those shares, with the address of what each is about."""
+        from tiltyard.fights.machine.layout import HEALTH
+
+        layout, found = self.assembly.layout, dict[tuple[Hashable, ...], int]()
+        for side, fighter in enumerate(layout.fighters):
+            found["going", side] = fighter + HEALTH
+            found |= {("flag", side, name): fighter + layout.offsets["track", name] for name in layout.flags}
+        return found
+
+    @property
+    def missing(self) -> float:
+        """The most that was cut off any one roll."""
+        return self.assembly.host.missing
+
+
+class Solved(Fought):
+    def __init__(self, fight: "WholeFight") -> None:
+        self.fight, self.assembly, self.basis = fight, fight.assembly, Basis()
+        self.has_choices = bool(len(fight.choices) or (fight.secrets and len(fight.secrets.edges) > len(fight.secrets.nodes)))
+        (win, lose, draw, cut_off), reached = fight.all_visits[:4].tolist(), fight.reached[:4].tolist()
+        endless = float(fight.all_visits[fight.endless].sum())
+        self.chances = figures.honest([win, lose, draw, cut_off + endless], [*reached[:3], reached[3] or len(fight.endless) > 0])
+
+    @cached_property
+    def totals(self) -> "Totals":
+        return self.fight.totals
+
+    @cached_property
+    def rounds(self) -> Tally:
+        from tiltyard.fights.machine.job import ROUND
+
+        return self.tally(ROUND, np.arange(len(self.fight.endings)) < 3, sum(self.chances[:3]))
+
+    def after(self, rounds: int, method: Method) -> tuple[list[float], dict[Hashable, dict[int, float]]]:
+        from tiltyard.fights.machine.job import ROUND
+        from tiltyard.fights.solver.round_by_round import Counter
+
+        fight, ended, count = self.fight, np.zeros(len(self.fight.endings)), -1
+        counter = Counter(fight, fight.beginning(), fight.marked(ROUND), np.ones(len(ended), np.bool_))
+        for count, (endings, waiting) in enumerate(islice(counter.counts(), rounds + 1)):  # noqa: B007
+            ended += endings
+            if not waiting.any():
+                break
+        if count < rounds and waiting.any():
+            raise LimitError(f"this duel is too large to follow for more than {count:,} rounds.")
+        totals, nodes = [*ended[:3], waiting.sum()], counter.nodes[waiting > 0]
+        going: dict[Hashable, dict[int, float]] = {}
+        for key, address in self._watched().items():
+            values, index = np.unique(fight.positions.values(nodes, address), return_inverse=True)
+            going[key] = dict(zip(values.tolist(), np.bincount(index, waiting[waiting > 0]).tolist(), strict=True))
+        return figures.honest(totals, [bool(each > 0) for each in totals]), going
+
+    def tally(self, mark: int, goal: Any, chance: float) -> Tally:
+        """How often a mark is passed, over the fights that come to some endings, which they do with a chance."""
+        from tiltyard.fights.solver.round_by_round import Counter
+
+        fight, counted = self.fight, self.fight.marked(mark)
+        mean = float((fight.all_visits * fight.chance_of(goal))[counted].sum()) / chance if chance else None
+        return Tally(mean, chance, partial(lambda: [Counter(fight, fight.beginning(), counted, goal)]))
+
+
+class Simulated(Fought):
+    def __init__(self, simulation: "Simulation") -> None:
+        self.simulation, self.assembly, tally = simulation, simulation.assembly, simulation.tally.tolist()
+        self.basis = Basis(simulation.runs, margin(tally), simulation.seed, simulation.play is not None)
+        self.has_choices = self.basis.is_learned
+        self.chances = [each / simulation.runs for each in tally]
+
+    @cached_property
+    def totals(self) -> "Totals":
+        return self.simulation.totals()
+
+    def after(self, rounds: int, method: Method) -> tuple[list[float], dict[Hashable, dict[int, float]]]:
+        from tiltyard.fights.machine.assembly import Assembly
+        from tiltyard.fights.machine.simulator import Simulation
+
+        job, whole = self.assembly.job, self.simulation
+        cut_short = Assembly(replace(job, field=replace(job.field, max_rounds=rounds)))
+        found = Simulated(Simulation(cut_short, whole.seed, whole.play, workers=method.workers).run_to(whole.runs))
+        return found.chances, {key: found.shares(*key) for key in self._watched()}
+
+
+def by_machine(job: "Job", method: Method) -> Fought:
+    """Solve a job if that is quick, or is asked for, and otherwise simulate it.
+
+    A job that is not limited has no limit on its rounds when it is solved, and a generous one otherwise.
+    """
+    solved = None if method.simulate else solved_by_machine(job, method)
+    return solved or simulated(job, method)
+
+
+def solved_by_machine(job: "Job", method: Method) -> Solved | None:
+    from tiltyard.fights.machine.assembly import Assembly
+    from tiltyard.fights.machine.positions import Positions
+    from tiltyard.fights.machine.solver import WholeFight
+
+    assembly = Assembly(job := replace(job, is_listed=True))
+    most = MOST_OUTCOMES if method.exact else OUTCOMES_TO_SAVE_LEARNING if assembly.has_choices else QUICK_OUTCOMES
+    try:
+        if (edges := _size(replace(job, is_watched=False)).edges) * (1 if method.exact else UNDERESTIMATE) > most:
+            raise TooLargeError("one of its rolls has too many outcomes" if edges == math.inf else "it has too many positions")
+        return Solved(WholeFight(Positions(assembly, most, MOST_BYTES)))
+    except TooLargeError as error:
+        if method.exact:
+            raise _refusal(error) from None
+    return None
+
+
+def simulated(job: "Job", method: Method) -> Simulated:
+    from tiltyard.fights.machine.assembly import Assembly
+    from tiltyard.fights.machine.simulator import Simulation
+
+    assembly = Assembly(replace(job, is_limited=True))
+    if not job.is_limited:
+        assembly = _with_room_to_end(assembly, method.seed)
+    simulation = Simulation(assembly, method.seed, learned_play(assembly, method), workers=method.workers)
+    return Simulated(run_until_sure(simulation, method))
+
+
+def run_until_sure(simulation: "Simulation", method: Method) -> "Simulation":
+    """Where it stops depends only on the outcomes so far, so any number of threads stops at the same run."""
+    simulation.run_to(min(FIRST_RUNS // (5 if method.precision else 1), method.runs or FIRST_RUNS))
+    field, totals = simulation.assembly.job.field, simulation.totals()
+    rounds = sum(key[1] * share for key, share in totals.items() if key[0] == "rounds")  # type: ignore[operator]
+    crowd = field.sizes[0] + max(field.sizes[1:])
+    turns = (1 + rounds + field.max_rounds * simulation.tally[-1] / simulation.runs) * crowd * (1 + crowd / 20)
+    usual = min(USUAL_RUNS, int(USUAL_TURNS / turns / len(field.sides[1:]) / (10 if simulation.play else 1)))
+    while simulation.runs < (needed := method.needed(simulation.tally.tolist(), usual)):
+        end = min(max(needed, simulation.runs + FIRST_RUNS // 5), method.runs or needed + FIRST_RUNS)
+        simulation.run_to(end if method.runs and not method.precision else min(end, 8 * simulation.runs), total=needed, scheduler=method.scheduler)
+    return simulation
+
+
+def _with_room_to_end(assembly: "Assembly", seed: int) -> "Assembly":
+    """The same program; or one with a far higher limit on rounds, if that lets more fights end."""
+    from tiltyard.fights.machine.assembly import Assembly
+    from tiltyard.fights.machine.simulator import Simulation
+
+    if not (cut_off := Simulation(assembly, seed, counts=False).run_to(40).tally[-1]):
+        return assembly
+    longer = Assembly(replace(assembly.job, field=replace(assembly.job.field, max_rounds=LONG_FIGHT)))
+    return longer if Simulation(longer, seed, counts=False).run_to(40).tally[-1] < cut_off else assembly
+
+
+def learned_play(assembly: "Assembly", method: Method) -> "Play | None":
+    """None if no side has anything to think about."""
+    from tiltyard.fights.machine.simulator import learned
+
+    if not assembly.has_choices:
+        return None
+    field = assembly.job.field
+    with progress.subtask():
+        return CACHE.play((field.game.system, field.spelled(), method.seed, method.effort), lambda: learned(assembly.job, method.seed, method.effort))
