@@ -79,6 +79,7 @@ PYTHON: Wording = {
     "export": "For a workbook, use tiltyard.export.",
     "simulate": "Leave out exact=True to have it simulated.",
     "out_of_character": 'To have it, use prefer="out of character".',
+    "attack_tactics": 'To take one, add tactics="always=OPTION".',
     "best_tactics": 'A choice may change that: try tactics="best".',
     "match_column": "If the column {heading!r} gives {field}, add columns={{{heading!r}: {field!r}}}.",
     "match_columns": 'Match your own headings with columns={{"HEADING": "FIELD"}}.',

@@ -61,6 +61,19 @@ TacticsA = Annotated[str | None, typer.Option(metavar="TACTICS", help="A's tacti
 TacticsB = Annotated[str | None, typer.Option(metavar="TACTICS", help="B's tactics, if they differ.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace a file that exists.")]
 Seed = Annotated[int | None, typer.Option(metavar="N", help="The same seed gives the same rolls.")]
+Exact = Annotated[bool, typer.Option("--exact", help="Solve it, even if that takes a minute, or refuse.")]
+Simulate = Annotated[bool, typer.Option("--simulate", help="Simulate it, even if it could be solved.")]
+Runs = Annotated[int | None, typer.Option(metavar="N", help="How many fights to simulate.")]
+Precision = Annotated[
+    float | None, typer.Option(metavar="P", help="Simulate until a chance is within P; usually 0.005.")
+]
+METHOD: dict[str, tuple[Any, Any]] = {
+    "exact": (Exact, False),
+    "simulate": (Simulate, False),
+    "runs": (Runs, None),
+    "precision": (Precision, None),
+    "seed": (Seed, None),
+}
 
 app = typer.Typer(
     help=ABOUT,
@@ -127,6 +140,7 @@ def command(
     A first parameter named `game` receives the opened game, and brings GAME, --set and --rules. Unless the
     function is declared to return None, its result is printed, which brings --json, --save and --force; the
     function sees `force` or `as_json` if it has that parameter. A result that `fails` exits with 1.
+    A parameter named `method` brings --exact, --simulate, --runs, --precision and --seed, as one dictionary.
     `doing` labels its progress bar; a command that talks with the user has none.
     """
 
@@ -137,7 +151,7 @@ def command(
         @functools.wraps(function)
         def run(**given: Any) -> None:
             saves = [_output(path, given["force"]) for path in dict.fromkeys(given.get("saves") or [])]
-            as_json = given.get("as_json", False)
+            as_json, given["method"] = given.get("as_json", False), {key: given.get(key) for key in METHOD}
             with quiet_if_unread():
                 # Whatever a designer's rule prints must not land in the JSON.
                 with redirect_stdout(sys.stderr if as_json else sys.stdout), progress_bar(doing):
@@ -200,11 +214,13 @@ def tell(news: str) -> None:
 def _declare(run: Any, own: inspect.Signature, takes_game: bool, reports: bool) -> None:
     """Give the wrapper the signature from which Typer reads its arguments and flags."""
     shared: dict[str, tuple[Any, Any]] = {}
+    if "method" in own.parameters:
+        shared |= METHOD
     if takes_game:
         shared |= {"changes": (Changes, None), "rules": (RulesPath, None)}
     if reports:
         shared |= {"as_json": (AsJson, False), "saves": (Saves, None), "force": (Force, False)}
-    parameters = [each for each in own.parameters.values() if each.name not in shared]
+    parameters = [each for each in own.parameters.values() if each.name not in (*shared, "method")]
     if takes_game and parameters[0].default is inspect.Parameter.empty:
         parameters[0] = parameters[0].replace(annotation=GameName)
     kind = inspect.Parameter.KEYWORD_ONLY

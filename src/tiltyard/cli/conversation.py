@@ -8,7 +8,8 @@ from rich.text import Text
 
 from tiltyard.cli import terms
 from tiltyard.errors import RuleError, TiltyardError
-from tiltyard.fights.play.playing import Play, Question
+from tiltyard.fights.play.players import Question
+from tiltyard.fights.play.playing import Play
 from tiltyard.reports import numbers, terminal
 from tiltyard.reports.answers import play as play_report
 
@@ -75,6 +76,11 @@ def _prompt(question: Question, hints: bool) -> str:
         scored = zip(options, question.hints, strict=True)
         options = [
             f"{name} {numbers.percent(score)}{' (best)' * (name == question.best)}" for name, score in scored
+        ]
+    if hints and question.mix:
+        options = [
+            f"{name}, to take {share:.0%} of the time"
+            for name, share in zip(options, question.mix, strict=True)
         ]
     if _is_numbered(question):
         options = [f"[{number}] {name}" for number, name in enumerate(options, 1)]

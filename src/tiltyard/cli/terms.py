@@ -1,7 +1,6 @@
 """Remedies in the terminal's words: flags and commands."""
 
 import shlex
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +22,7 @@ TERMINAL: Wording = {
     "export": "For a workbook, use tiltyard export.",
     "simulate": "Leave out --exact to have it simulated.",
     "out_of_character": "To write it, add --prefer out-of-character.",
+    "attack_tactics": "To take one, add --tactics always=OPTION.",
     "best_tactics": "A choice may change that: try --tactics best.",
     "match_column": 'If the column "{heading}" gives {field}, add --map "{heading}={field}".',
     "match_columns": 'Match your own headings with --map "HEADING=FIELD".',

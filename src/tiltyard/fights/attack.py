@@ -8,10 +8,11 @@ from typing import Any, NamedTuple, TypeVar, Unpack
 
 import numpy as np
 
+from tiltyard import names
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights import figures
 from tiltyard.fights.battle.battlefield import Battlefield, check_orders
-from tiltyard.fights.evaluation import Fought, Solved, by_machine, by_phases, is_written, simulated
+from tiltyard.fights.evaluation import Fought, Solved, by_machine, by_phases, simulated
 from tiltyard.fights.idle import changes_instead
 from tiltyard.fights.matchup import FighterLike, Matchup, Tactics
 from tiltyard.fights.method import Basis, Flags, Method, WithBasis, margin
@@ -19,15 +20,18 @@ from tiltyard.fights.running import purity_check, walks
 from tiltyard.fights.running.chain import attack_chain
 from tiltyard.fights.running.enumerator import Enumerator, Spread, Stages
 from tiltyard.fights.running.given import Given
+from tiltyard.fights.running.orders import PLAIN
 from tiltyard.fights.solver.tally import Tally
 from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.games.game import GameLike
 from tiltyard.results import Json, Result
 from tiltyard.rules import conditions
+from tiltyard.rules.chances import spell
 from tiltyard.rules.faults import GivenError, blaming_rules
 from tiltyard.rules.phases import ATTACK, LANDED
 
 MOST_RUNS_IN_FRACTIONS = 5_000
+MOST_PASSED_OVER = 12
 ROUNDING = 1e-14
 
 T = TypeVar("T")
@@ -72,7 +76,8 @@ class _Figures(NamedTuple):
 class Attack(Result, WithBasis):
     def __init__(self, matchup: Matchup, given: Mapping[str, Any], method: Method | None = None) -> None:
         self._matchup, self._given, self._method = matchup, dict(given), method or Method()
-        (self.a, self.b), self._basis, self._enumerator = matchup.names, Basis(), None
+        (self.a, self.b), self._basis = matchup.names, Basis()
+        self._enumerator: Enumerator | None = None
         self._field = Battlefield.of_duel(matchup)
         found = self._figures = self._by_phases(self._listed, is_one_turn=True) or self._from_machine()
         with blaming_rules():
@@ -87,12 +92,16 @@ class Attack(Result, WithBasis):
         self.endings: dict[str, float] = {way: p for way, p in ways.items() if way}
         """`out`, split by the name of the ending, such as "fled". An unnamed way is "out"."""
         unset = [name for name, value in conditions.fields_of(matchup.b.start).items() if value is False]
-        self.effects = {name: _chance(found.flags[name]) for name in unset if name in found.flags and name != "out"}
+        self.effects = {
+            name: _chance(found.flags[name]) for name in unset if name in found.flags and name != "out"
+        }
         """The chance that it sets each flag of the target's condition."""
         self.landed = _chance(found.landed)
         """The chance that a blow lands."""
         self.missing_per_roll, self.mean_lost = found.missing, figures.mean(self.lost) or 0.0
-        self.stages = {label: _stage(each, found.among.get(label, ())) for label, each in found.stages.items()}
+        self.stages = {
+            label: _stage(each, found.among.get(label, ())) for label, each in found.stages.items()
+        }
         """For each label that the rules note, the chance that the attack comes to it with each value."""
 
     @cached_property
@@ -118,21 +127,46 @@ class Attack(Result, WithBasis):
         except (LimitError, GivenError) as error:
             return str(error)
 
+    @cached_property
+    def _passed_over(self) -> list[str]:
+        """The options that plain tactics were offered in this turn and did not take."""
+        if self._matchup.orders != (PLAIN, PLAIN):
+            return []
+        if self._enumerator:
+            found = list(self._enumerator.passed_over)
+        else:
+            found = [key[2:] for key in self._fought.totals if key[0] == "passed"]
+        return list(
+            dict.fromkeys(f"{spell(option)} for {names.words(str(label))}" for label, option in found)
+        )[:MOST_PASSED_OVER]
+
     def _by_phases(self, solve: Callable[[], T], is_one_turn: bool) -> T | None:
         """A system in Python has no other way to work out an attack."""
-        if not is_written(self._matchup.game.system):
+        if not self._matchup.game.system.is_written:
             return solve()
-        is_best = any(each.best for each in self._matchup.orders) and self._matchup.game.system.has_choices  # type: ignore[attr-defined]
+        is_best = any(each.best for each in self._matchup.orders) and self._matchup.game.system.has_choices
         return None if is_best else by_phases(self._field, self._method, solve, is_one_turn)
 
     def _listed(self) -> _Figures:
         enumerator, turns, stages = self._enumerate(exact=False)
-        self._enumerator, (a, b), ending = enumerator, self._matchup.entrants, self._matchup.game.system.ending
+        self._enumerator, (a, b), ending = (
+            enumerator,
+            self._matchup.entrants,
+            self._matchup.game.system.ending,
+        )
         with blaming_rules():
-            health = [(a.health(t.attacker), p) for t, p in turns], [(b.health(t.target), p) for t, p in turns]
-            ways = [(ending(a.fighter, t.attacker), p) for t, p in turns], [(ending(b.fighter, t.target), p) for t, p in turns]
+            health = (
+                [(a.health(t.attacker), p) for t, p in turns],
+                [(b.health(t.target), p) for t, p in turns],
+            )
+            ways = (
+                [(ending(a.fighter, t.attacker), p) for t, p in turns],
+                [(ending(b.fighter, t.target), p) for t, p in turns],
+            )
         after = [(conditions.fields_of(turn.target), chance) for turn, chance in turns]
-        flags: Any = {name: [(bool(each.get(name)), p) for each, p in after] for name in conditions.fields_of(b.start)}
+        flags: Any = {
+            name: [(bool(each.get(name)), p) for each, p in after] for name in conditions.fields_of(b.start)
+        }
         landed, changed = [(t.landed, p) for t, p in turns], [(t.target != b.start, p) for t, p in turns]
         return _Figures(health, ways, flags, landed, changed, stages, enumerator.among, enumerator.missing)
 
@@ -141,26 +175,34 @@ class Attack(Result, WithBasis):
         from tiltyard.fights.machine.job import Job
 
         job = Job(self._field, goal, is_limited=False, given=self._given)
-        if any(each.best for each in self._matchup.orders) and self._matchup.game.system.has_choices:  # type: ignore[attr-defined]
+        if any(each.best for each in self._matchup.orders) and self._matchup.game.system.has_choices:
             if self._method.exact:
-                raise TiltyardError("best play in one attack is learned from the whole fight, so it cannot be exact.")
+                raise TiltyardError(
+                    "best play in one attack is learned from the whole fight, so it cannot be exact."
+                )
             return simulated(job, self._method)
         return by_machine(job, self._method)
 
     def _from_machine(self) -> _Figures:
-        fought = self._on_machine("attack")
+        fought = self._fought = self._on_machine("attack")
         layout, runs = fought.assembly.layout, fought.basis.runs
         stages: Stages = {}
-        for (_, label, _, value), share in ((key, x) for key, x in fought.totals.items() if key[0] == "stage"):
+        for (_, label, _, value), share in (
+            (key, x) for key, x in fought.totals.items() if key[0] == "stage"
+        ):
             if share > ROUNDING:  # what was counted and then taken back leaves a trace
                 stages.setdefault(str(label), {})[value] = share
-        health, states = ([list(fought.shares(name, side).items()) for side in range(2)] for name in ("health", "state"))
+        health, states = (
+            [list(fought.shares(name, side).items()) for side in range(2)] for name in ("health", "state")
+        )
         ways = [[(layout.endings[state], p) for state, p in each] for each in states]
         flags: Any = {name: list(fought.shares("flag", 1, name).items()) for name in layout.flags}
         out = round(sum(p for state, p in states[1] if state) * runs)
         self._basis = replace(fought.basis, margin=margin([out, runs - out]) if runs else 0.0)
         landed, changed = (list(fought.shares(each).items()) for each in ("landed", "changed"))
-        return _Figures((health[0], health[1]), (ways[0], ways[1]), flags, landed, changed, stages, {}, fought.missing)
+        return _Figures(
+            (health[0], health[1]), (ways[0], ways[1]), flags, landed, changed, stages, {}, fought.missing
+        )
 
     def _blows_from_machine(self) -> Blows:
         fought = self._on_machine("blows")
@@ -168,7 +210,12 @@ class Attack(Result, WithBasis):
         if isinstance(fought, Solved):
             felled = np.arange(len(fought.fight.endings)) == 0
             return Blows(fought.tally(ATTACK, felled, falls), fought.tally(LANDED, felled, falls), never)
-        return Blows(Tally.of(fought.shares("blows", ATTACK)), Tally.of(fought.shares("blows", LANDED)), never, fought.basis)
+        return Blows(
+            Tally.of(fought.shares("blows", ATTACK)),
+            Tally.of(fought.shares("blows", LANDED)),
+            never,
+            fought.basis,
+        )
 
     def to_json(self) -> Json:
         blows = self._blows_or_why_not
@@ -201,7 +248,13 @@ class Attack(Result, WithBasis):
         rolls = {} if exact else CACHE.rolls(system)
         for _ in range(1 if exact or system.is_built_in else 2):
             enumerator = Enumerator(
-                system, options, self._matchup.orders, Given(self._given), staged=True, exact=exact, rolls=rolls
+                system,
+                options,
+                self._matchup.orders,
+                Given(self._given),
+                staged=True,
+                exact=exact,
+                rolls=rolls,
             )
             with blaming_rules():
                 found.append(
@@ -235,8 +288,10 @@ def attack(
 ) -> Attack:
     """The odds of A's first turn against B. `given` forces the value of a label, such as {"hit": True}."""
     matchup = Matchup.of(game, a, b, "a", tactics)
-    if any(each.best for each in matchup.orders) and not is_written(matchup.game.system):
-        raise TiltyardError("best play in one attack needs written rules. Name an option, as in plain,always=OPTION.")
+    if any(each.best for each in matchup.orders) and not matchup.game.system.is_written:
+        raise TiltyardError(
+            "best play in one attack needs written rules. Name an option, as in plain,always=OPTION."
+        )
     check_orders(matchup)
     return Attack(matchup, given or {}, Method.of(**flags))
 
@@ -248,7 +303,9 @@ def _stage(chances: Mapping[Any, float], among: Sequence[Any]) -> dict[Any, floa
         order = sorted(chances, key=lambda value: among.index(value) if value in among else len(among))
     if abs(sum(chances.values()) - 1) > 1e-12:  # not every attack comes this far
         return {value: float(chances[value]) for value in order}
-    return dict(zip(order, figures.honest([chances[value] for value in order], [True] * len(order)), strict=True))
+    return dict(
+        zip(order, figures.honest([chances[value] for value in order], [True] * len(order)), strict=True)
+    )
 
 
 def _chance(outcomes: Spread) -> float:

@@ -12,7 +12,7 @@ import numpy as np
 from tiltyard.fights import figures
 from tiltyard.fights.attack import Attack
 from tiltyard.fights.battle.battlefield import Battlefield
-from tiltyard.fights.evaluation import by_phases, is_written
+from tiltyard.fights.evaluation import by_phases
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.method import Method
 from tiltyard.fights.running import walks
@@ -28,13 +28,17 @@ MEANS = ("lost", "lost_squared", "flags")  # the last counts the flags of the ta
 CHANCES = ("hurt", "out", "changed", "landed")
 
 
-def attack_summary(game: Game, a: Fighter, b: Fighter, question: Hashable, method: Method | None = None) -> dict[str, Any]:
+def attack_summary(
+    game: Game, a: Fighter, b: Fighter, question: Hashable, method: Method | None = None
+) -> dict[str, Any]:
     """The MEANS and the CHANCES, the target's "health", and what is "missing" of any one roll."""
     entrants = Entrant.of(game.system, a), Entrant.of(game.system, b)
     matchup = Matchup(game, *entrants, "a", (PLAIN, PLAIN), question or object())
-    if not is_written(game.system):
+    if not game.system.is_written:
         return _summed(matchup)
-    found = by_phases(Battlefield.of_duel(matchup), method or Method(), lambda: _summed(matchup), is_one_turn=True)
+    found = by_phases(
+        Battlefield.of_duel(matchup), method or Method(), lambda: _summed(matchup), is_one_turn=True
+    )
     return found or _of_attack(Attack(matchup, {}, method))
 
 

@@ -5,16 +5,19 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights.attack import Attack
 from tiltyard.fights.battle.battlefield import Battlefield, Unit
 from tiltyard.fights.battle.results import Battle
-from tiltyard.fights.battle.runs import Plan
 from tiltyard.fights.duel import Duel
+from tiltyard.fights.evaluation import machine_outlook
 from tiltyard.fights.fighter_sheet import sheet
 from tiltyard.fights.gauntlet import gauntlet
 from tiltyard.fights.matchup import Matchup
+from tiltyard.fights.method import Method
+from tiltyard.fights.play.players import Players
 from tiltyard.fights.play.playing import Playthrough
 from tiltyard.fights.running.orders import BEST, PLAIN
 from tiltyard.games.game import GameLike, load
@@ -93,23 +96,39 @@ class _Suite:
 
     @cached_property
     def duel(self) -> Duel:
-        return Duel(self.matchup)
+        return Duel(self.matchup, method=Method(exact=True))
 
     def sums(self) -> tuple[bool, str]:
         turn, duel = sum(Attack(self.matchup, {}).lost.values()), self.duel
         whole = duel.win + duel.lose + duel.draw
         return max(abs(turn - 1), abs(whole - 1)) < EXACTLY, f"a turn {turn:.12f}, a duel {whole:.12f}"
 
+    def _narrated(self, seed: int) -> tuple[str, int, list[Any]]:
+        """One fight's outcome, its rounds and its turns."""
+        fight: Any = Playthrough(self.matchup, Players(seed)) if not self._outlook else None
+        if self._outlook:
+            from tiltyard.fights.machine.narrator import Narrator
+
+            fight = Narrator(self._outlook, Players(seed), self.matchup.names, with_chances=False)
+        return fight.run(ROUNDS), fight.round, fight.turns
+
+    @cached_property
+    def _outlook(self) -> Any:
+        is_on_machine = self.matchup.game.system.needs_field
+        return (
+            machine_outlook(Battlefield.of_duel(self.matchup), Method(simulate=True))
+            if is_on_machine
+            else None
+        )
+
     def replay(self) -> tuple[bool, str]:
         for seed in range(5):
-            one, other = Playthrough(self.matchup, seed), Playthrough(self.matchup, seed)
-            if (one.run(ROUNDS), one.turns) != (other.run(ROUNDS), other.turns):
+            if self._narrated(seed) != self._narrated(seed):
                 return False, f"seed {seed} gave two different fights"
         return True, "5 seeds"
 
     def narration(self) -> tuple[bool, str]:
-        fights = [Playthrough(self.matchup, seed) for seed in range(self.fights)]
-        outcomes = [(each.run(ROUNDS), each.round) for each in fights]
+        outcomes = [self._narrated(seed)[:2] for seed in range(self.fights)]
         duel = self.duel
         early = min(duel.rounds.median or ROUNDS, ROUNDS)
         ended_early = sum(outcome != "cut_off" and rounds <= early for outcome, rounds in outcomes)
@@ -125,12 +144,13 @@ class _Suite:
         field = Battlefield(
             matchup.game, sides, "a", matchup.orders, ("weakest", "weakest"), "side", None, ROUNDS
         )
-        counts = Battle(field, Plan(BATTLES, None, 0, 1)).counts
+        counts = Battle(field, Method(runs=BATTLES, seed=0, workers=1)).counts
         return _compare(duel, counts["win"], counts["lose"], BATTLES)
 
     def best_play(self) -> tuple[bool, str]:
         low, high = (
-            Duel(replace(self.matchup, orders=each)).score for each in ((PLAIN, BEST), (BEST, PLAIN))
+            Duel(replace(self.matchup, orders=each), method=Method(exact=True)).score
+            for each in ((PLAIN, BEST), (BEST, PLAIN))
         )
         plain = self.duel.score
         detail = f"plain {plain:.6f}; if only A plays best {high:.6f}, if only B {low:.6f}"
@@ -138,7 +158,10 @@ class _Suite:
 
     def rest_and_sheet(self) -> tuple[bool, str]:
         game, a, b = self.matchup.game, self.matchup.a.fighter, self.matchup.b.fighter
-        legs, entries = gauntlet(game, a, [b, b], first="a").legs, sheet(game, a).entries
+        legs, entries = (
+            gauntlet(game, a, [b, b], first="a", tactics="plain", exact=True).legs,
+            sheet(game, a).entries,
+        )
         detail = f"two fights in a row {legs[1].past:.6f}; {len(entries)} entries"
         return abs(legs[0].past - self.duel.win) < EXACTLY, detail
 

@@ -1,31 +1,22 @@
 """A duel: who wins, how long it takes, and how hurt the winner is."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
-from itertools import islice
-from typing import Any, Protocol, Unpack
+from typing import Protocol, Unpack
 
-import numpy as np
-
-from tiltyard.errors import LimitError
 from tiltyard.fights import figures
 from tiltyard.fights.battle.battlefield import Battlefield, check_orders
-from tiltyard.fights.evaluation import Fought, Simulated, Solved, by_machine, by_phases, is_written
+from tiltyard.fights.evaluation import Simulated, Solved, by_machine, by_phases
 from tiltyard.fights.factored import Factored, Standing
 from tiltyard.fights.matchup import FighterLike, First, Matchup, Tactics, check_rounds, terms_json
 from tiltyard.fights.method import Basis, Flags, Method, WithBasis
-from tiltyard.fights.running.chain import SIDES, A, B
+from tiltyard.fights.running.chain import SIDES, A
 from tiltyard.fights.running.orders import without_skill
-from tiltyard.fights.solver.fight import Fight
-from tiltyard.fights.solver.graph import Nodes
-from tiltyard.fights.solver.round_by_round import Counter
 from tiltyard.fights.solver.tally import Tally
 from tiltyard.fights.transitions.index import Floats
 from tiltyard.games.game import GameLike
 from tiltyard.results import Json, Result
-from tiltyard.rules import conditions
-from tiltyard.rules.faults import blaming_rules
 
 MOST_ROUNDS = 100_000
 
@@ -51,18 +42,24 @@ class _Way(Protocol):
 class Duel(Result, WithBasis):
     """Chances are A's. A draw is both sides out at once, or a fight that goes on forever."""
 
-    def __init__(self, matchup: Matchup, rounds: int | None = None, method: Method | None = None, *, lump: bool = True) -> None:
+    def __init__(
+        self, matchup: Matchup, rounds: int | None = None, method: Method | None = None, *, lump: bool = True
+    ) -> None:
         self._method, self._after, (self.a, self.b) = method or Method(), rounds, matchup.names
         field = Battlefield.of_duel(matchup)
         way: _Way | None = by_phases(field, self._method, partial(Factored, matchup, lump))
-        self._wanted_best = way is None and not is_written(matchup.game.system) and any(x.best for x in matchup.orders)
-        if way is None and not is_written(matchup.game.system):  # only written rules can be learned
+        self._wanted_best = (
+            way is None and not matchup.game.system.is_written and any(x.best for x in matchup.orders)
+        )
+        if way is None and not matchup.game.system.is_written:  # only written rules can be learned
             matchup = replace(matchup, orders=without_skill(matchup.orders))
             way = _FromBattles(Battlefield.of_duel(matchup), self._method)
         self._matchup, self._way = matchup, way or _FromMachine(field, self._method)
         self._basis, self.missing_per_roll = self._way.basis, self._way.missing
         self.win, self.lose, both_out, self.endless = self._way.chances
-        self.draw = figures.honest([both_out + self.endless, 1], [both_out + self.endless > 0, self.win + self.lose > 0])[0]
+        self.draw = figures.honest(
+            [both_out + self.endless, 1], [both_out + self.endless > 0, self.win + self.lose > 0]
+        )[0]
         self.score = self.win + self.draw / 2
 
     @cached_property
@@ -85,7 +82,9 @@ class Duel(Result, WithBasis):
         """A's score if nobody plans; None if nobody had a choice to think about."""
         if not self._way.has_choices:
             return None
-        return Duel(replace(self._matchup, orders=without_skill(self._matchup.orders)), method=self._method).score
+        return Duel(
+            replace(self._matchup, orders=without_skill(self._matchup.orders)), method=self._method
+        ).score
 
     def after(self, rounds: int) -> Standing:
         """Where things stand after some whole rounds."""
@@ -99,7 +98,10 @@ class Duel(Result, WithBasis):
             "b": matchup.b.name,
             **terms_json(matchup.first, matchup.orders),
             **self._basis.to_json(),
-            **{name: getattr(self, name) for name in ("win", "lose", "draw", "endless", "score", "plain_score")},
+            **{
+                name: getattr(self, name)
+                for name in ("win", "lose", "draw", "endless", "score", "plain_score")
+            },
             "rounds": self.rounds.to_json(),
             "health_left": {name: figures.summary(each) for name, each in self.health_left.items()},
             "endings": self.endings,
@@ -124,7 +126,10 @@ class _FromMachine:
         self._method, self._job = method, Job(field, figures="duel", is_limited=False)
         fought = self.fought = by_machine(self._job, method)
         self.basis, self.chances, self.missing = fought.basis, fought.chances, fought.missing
-        self.size, self.has_choices = len(fought.fight.graph.row) if isinstance(fought, Solved) else 0, fought.has_choices
+        self.size, self.has_choices = (
+            len(fought.fight.graph.row) if isinstance(fought, Solved) else 0,
+            fought.has_choices,
+        )
 
     def rounds(self) -> Tally:
         return self.fought.rounds
@@ -136,14 +141,20 @@ class _FromMachine:
         endings, found = self.fought.assembly.layout.endings, defaultdict[str, float](float)
         for state, chance in self.fought.shares("lost", side - 1).items():
             found[endings[state] or ""] += chance
-        return dict.fromkeys(found, self.chances[2 - side]) if len(found) == 1 else dict(sorted(found.items()))
+        return (
+            dict.fromkeys(found, self.chances[2 - side]) if len(found) == 1 else dict(sorted(found.items()))
+        )
 
     def after(self, rounds: int) -> Standing:
         chances, going = self.fought.after(rounds, self._method)
         health = {name: figures.shares(going["going", side - 1]) for name, side in SIDES.items()}
         tracks = self.fought.assembly.layout.flags
         flags = {
-            name: {each: share for each in tracks if (share := figures.shares(going["flag", side - 1, each]).get(1))}
+            name: {
+                each: share
+                for each in tracks
+                if (share := figures.shares(going["flag", side - 1, each]).get(1))
+            }
             for name, side in SIDES.items()
         }
         return Standing(rounds, *chances, health, flags)  # type: ignore[call-arg,arg-type]

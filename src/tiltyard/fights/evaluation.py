@@ -1,7 +1,7 @@
 """Choosing how to answer a question about one fight, and answering it on the register machine.
 
-There are three methods. The factored solver (`transitions` and `solver`) is the quickest, for two fighters whose
-rules cut into phases. The whole-position solver and the simulator (`machine`) take any written rules.
+There are three methods. The factored solver (`transitions` and `solver`) is the quickest, for two fighters
+whose rules cut into phases. The whole-position solver and the simulator (`machine`) take any written rules.
 `by_phases` and `by_machine` pick among them from estimates of size that take a few milliseconds.
 """
 
@@ -19,16 +19,19 @@ from tiltyard import progress
 from tiltyard.errors import LimitError, TooLargeError
 from tiltyard.fights import figures
 from tiltyard.fights.battle.battlefield import Battlefield
+from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.method import Basis, Method, margin
+from tiltyard.fights.running.chain import A
+from tiltyard.fights.running.orders import BEST
 from tiltyard.fights.solver.tally import Tally
 from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.language import limits
 from tiltyard.messages import remedy
-from tiltyard.rules import System
 
 if TYPE_CHECKING:  # the machine is imported only when it is needed, so that a small duel starts quickly
     from tiltyard.fights.machine.assembly import Assembly, Totals
     from tiltyard.fights.machine.job import Job
+    from tiltyard.fights.machine.outlook import Outlook
     from tiltyard.fights.machine.positions import Size
     from tiltyard.fights.machine.simulator import Play, Simulation
     from tiltyard.fights.machine.solver import WholeFight
@@ -39,7 +42,9 @@ T = TypeVar("T")
 FIRST_STEPS, QUICK_STEPS, MOST_STEPS = 150_000, 700_000, 10_000_000
 QUICK_PAIRS, MOST_PAIRS = 4_000_000, 10_000_000  # of conditions, likewise
 QUICK_CONDITIONS = 3_000  # of one fighter, each of which costs steps
-HEAVY_TURN = 150_000  # outcomes of rolls and choices in one turn, which would use up the steps of a quick answer
+HEAVY_TURN = (
+    150_000  # outcomes of rolls and choices in one turn, which would use up the steps of a quick answer
+)
 # The whole-position solver's outcomes. A quick answer may take more if it saves learning.
 QUICK_OUTCOMES, OUTCOMES_TO_SAVE_LEARNING, MOST_OUTCOMES = 1_200_000, 4_000_000, 150_000_000
 UNDERESTIMATE = 3  # about how many times too few outcomes an estimate gives
@@ -50,16 +55,17 @@ USUAL_RUNS, USUAL_TURNS = 40_000, 20_000_000  # so that every share is within ha
 LONG_FIGHT = 30_000  # rounds, for a duel that needs more than the usual limit
 
 
-def is_written(system: System) -> bool:
-    return hasattr(system, "checked")
+def by_phases(
+    field: Battlefield, method: Method, solve: Callable[[], T], is_one_turn: bool = False
+) -> T | None:
+    """What `solve` gives, if the factored solver is the way to answer.
 
-
-def by_phases(field: Battlefield, method: Method, solve: Callable[[], T], is_one_turn: bool = False) -> T | None:
-    """What `solve` gives, if the factored solver is the way to answer. It works on the two fighters of `field`."""
+    It works on the two fighters of `field`.
+    """
     system = field.game.system
-    if method.simulate or system.needs_field:
+    if method.simulate or system.needs_field or any(each.has_tests for each in field.orders):
         return None
-    if not is_written(system):
+    if not system.is_written:
         try:
             return solve()
         except TooLargeError as error:
@@ -86,17 +92,27 @@ def _most_pairs(field: Battlefield) -> float:
             if track.type.kind == "number":
                 pairs *= bounds[f"{name} most"] - bounds[f"{name} least"] + 1
             else:
-                pairs *= math.prod(value.count(x) + 1 for x in set(value)) if track.type.table else len(track.type.words or "..")
+                pairs *= (
+                    math.prod(value.count(x) + 1 for x in set(value))
+                    if track.type.table
+                    else len(track.type.words or "..")
+                )
     return pairs
 
 
 def _has_few_conditions(field: Battlefield, method: Method) -> bool:
     ours, theirs = _size(_listed_job(field)).conditions
-    return ours * theirs <= MOST_PAIRS if method.exact else ours * theirs <= QUICK_PAIRS and max(ours, theirs) <= QUICK_CONDITIONS
+    return (
+        ours * theirs <= MOST_PAIRS
+        if method.exact
+        else ours * theirs <= QUICK_PAIRS and max(ours, theirs) <= QUICK_CONDITIONS
+    )
 
 
 def _suits_phases(field: Battlefield, method: Method) -> bool:
-    """Whether more steps are likely to be enough, and to take less time than listing whole positions would."""
+    """Whether more steps are likely to be enough, and to take less time than listing whole
+    positions would.
+    """
     from tiltyard.fights.machine.assembly import Assembly
     from tiltyard.fights.machine.positions import Positions
 
@@ -105,7 +121,8 @@ def _suits_phases(field: Battlefield, method: Method) -> bool:
         return False
     one_turn = replace(job, field=replace(field, sides=field.sides[:2], rests=()), goal="attack")
     with suppress(TooLargeError):
-        return Positions(Assembly(one_turn), HEAVY_TURN * (20 if method.exact else 1), MOST_BYTES).edges > 0
+        Positions(Assembly(one_turn), HEAVY_TURN * (20 if method.exact else 1), MOST_BYTES)
+        return True
     return False
 
 
@@ -125,7 +142,9 @@ def _size(job: "Job") -> "Size":
         except TooLargeError:  # one roll alone has too many outcomes
             return Size(math.inf, (math.inf, math.inf))
 
-    return _remembered(("size", job.goal, job.is_limited, repr(job.given)), job.field, estimate)
+    return _remembered(
+        ("size", job.goal, job.is_limited, job.is_watched, repr(job.given)), job.field, estimate
+    )
 
 
 def _remembered(what: Hashable, field: Battlefield, work: Callable[[], T]) -> T:
@@ -165,7 +184,9 @@ class Fought:
         return {rest[0] if len(rest) == 1 else rest: found[rest] for rest in sorted(found)}
 
     def after(self, rounds: int, method: Method) -> tuple[list[float], dict[Hashable, dict[int, float]]]:
-        """A duel after some rounds: its `chances`, and the shares of each side's health and flags if it goes on."""
+        """A duel after some rounds: its `chances`, and the shares of each side's health and flags if it goes
+        on.
+        """
         raise NotImplementedError
 
     def _watched(self) -> dict[tuple[Hashable, ...], int]:
@@ -187,10 +208,14 @@ class Fought:
 class Solved(Fought):
     def __init__(self, fight: "WholeFight") -> None:
         self.fight, self.assembly, self.basis = fight, fight.assembly, Basis()
-        self.has_choices = bool(len(fight.choices) or (fight.secrets and len(fight.secrets.edges) > len(fight.secrets.nodes)))
+        self.has_choices = bool(
+            len(fight.choices) or (fight.secrets and len(fight.secrets.edges) > len(fight.secrets.nodes))
+        )
         (win, lose, draw, cut_off), reached = fight.all_visits[:4].tolist(), fight.reached[:4].tolist()
         endless = float(fight.all_visits[fight.endless].sum())
-        self.chances = figures.honest([win, lose, draw, cut_off + endless], [*reached[:3], reached[3] or len(fight.endless) > 0])
+        self.chances = figures.honest(
+            [win, lose, draw, cut_off + endless], [*reached[:3], reached[3] or len(fight.endless) > 0]
+        )
 
     @cached_property
     def totals(self) -> "Totals":
@@ -218,11 +243,15 @@ class Solved(Fought):
         going: dict[Hashable, dict[int, float]] = {}
         for key, address in self._watched().items():
             values, index = np.unique(fight.positions.values(nodes, address), return_inverse=True)
-            going[key] = dict(zip(values.tolist(), np.bincount(index, waiting[waiting > 0]).tolist(), strict=True))
+            going[key] = dict(
+                zip(values.tolist(), np.bincount(index, waiting[waiting > 0]).tolist(), strict=True)
+            )
         return figures.honest(totals, [bool(each > 0) for each in totals]), going
 
     def tally(self, mark: int, goal: Any, chance: float) -> Tally:
-        """How often a mark is passed, over the fights that come to some endings, which they do with a chance."""
+        """How often a mark is passed, over the fights that come to some endings, which they do with a
+        chance.
+        """
         from tiltyard.fights.solver.round_by_round import Counter
 
         fight, counted = self.fight, self.fight.marked(mark)
@@ -247,7 +276,9 @@ class Simulated(Fought):
 
         job, whole = self.assembly.job, self.simulation
         cut_short = Assembly(replace(job, field=replace(job.field, max_rounds=rounds)))
-        found = Simulated(Simulation(cut_short, whole.seed, whole.play, workers=method.workers).run_to(whole.runs))
+        found = Simulated(
+            Simulation(cut_short, whole.seed, whole.play, workers=method.workers).run_to(whole.runs)
+        )
         return found.chances, {key: found.shares(*key) for key in self._watched()}
 
 
@@ -266,10 +297,18 @@ def solved_by_machine(job: "Job", method: Method) -> Solved | None:
     from tiltyard.fights.machine.solver import WholeFight
 
     assembly = Assembly(job := replace(job, is_listed=True))
-    most = MOST_OUTCOMES if method.exact else OUTCOMES_TO_SAVE_LEARNING if assembly.has_choices else QUICK_OUTCOMES
+    most = (
+        MOST_OUTCOMES
+        if method.exact
+        else OUTCOMES_TO_SAVE_LEARNING
+        if assembly.has_choices
+        else QUICK_OUTCOMES
+    )
     try:
-        if (edges := _size(replace(job, is_watched=False)).edges) * (1 if method.exact else UNDERESTIMATE) > most:
-            raise TooLargeError("one of its rolls has too many outcomes" if edges == math.inf else "it has too many positions")
+        if (edges := _size(job).edges) * (1 if method.exact else UNDERESTIMATE) > most:
+            raise TooLargeError(
+                "one of its rolls has too many outcomes" if edges == math.inf else "it has too many positions"
+            )
         return Solved(WholeFight(Positions(assembly, most, MOST_BYTES)))
     except TooLargeError as error:
         if method.exact:
@@ -292,13 +331,19 @@ def run_until_sure(simulation: "Simulation", method: Method) -> "Simulation":
     """Where it stops depends only on the outcomes so far, so any number of threads stops at the same run."""
     simulation.run_to(min(FIRST_RUNS // (5 if method.precision else 1), method.runs or FIRST_RUNS))
     field, totals = simulation.assembly.job.field, simulation.totals()
-    rounds = sum(key[1] * share for key, share in totals.items() if key[0] == "rounds")  # type: ignore[operator]
+    rounds = sum(key[1] * share for key, share in totals.items() if key[0] == "rounds")
     crowd = field.sizes[0] + max(field.sizes[1:])
-    turns = (1 + rounds + field.max_rounds * simulation.tally[-1] / simulation.runs) * crowd * (1 + crowd / 20)
+    turns = (
+        (1 + rounds + field.max_rounds * simulation.tally[-1] / simulation.runs) * crowd * (1 + crowd / 20)
+    )
     usual = min(USUAL_RUNS, int(USUAL_TURNS / turns / len(field.sides[1:]) / (10 if simulation.play else 1)))
     while simulation.runs < (needed := method.needed(simulation.tally.tolist(), usual)):
         end = min(max(needed, simulation.runs + FIRST_RUNS // 5), method.runs or needed + FIRST_RUNS)
-        simulation.run_to(end if method.runs and not method.precision else min(end, 8 * simulation.runs), total=needed, scheduler=method.scheduler)
+        simulation.run_to(
+            end if method.runs and not method.precision else min(end, 8 * simulation.runs),
+            total=needed,
+            scheduler=method.scheduler,
+        )
     return simulation
 
 
@@ -321,4 +366,39 @@ def learned_play(assembly: "Assembly", method: Method) -> "Play | None":
         return None
     field = assembly.job.field
     with progress.subtask():
-        return CACHE.play((field.game.system, field.spelled(), method.seed, method.effort), lambda: learned(assembly.job, method.seed, method.effort))
+        return CACHE.play(
+            (field.game.system, field.spelled(), method.seed, method.effort),
+            lambda: learned(assembly.job, method.seed, method.effort),
+        )
+
+
+def machine_outlook(field: Battlefield, method: Method, is_watched: bool = True) -> "Outlook":
+    """What a narrator needs: a program that it can watch, and good play in it."""
+    from tiltyard.fights.machine.assembly import Assembly
+    from tiltyard.fights.machine.job import Job
+    from tiltyard.fights.machine.outlook import LearnedOutlook, SolvedOutlook
+
+    job = Job(field, is_limited=False, is_watched=is_watched)
+    if not method.simulate and (solved := solved_by_machine(job, method)):
+        return SolvedOutlook(solved.fight)
+    assembly = Assembly(replace(job, is_limited=True))
+    return LearnedOutlook(assembly, learned_play(assembly, method), method.seed)
+
+
+def offered(matchup: Matchup) -> dict[str, list[Any]]:
+    """By choice: the options that A is offered.
+
+    If the duel is not solved, those met in fights played at random.
+    """
+    field, found = replace(Battlefield.of_duel(matchup), orders=(BEST, BEST)), dict[str, list[Any]]()
+    solved = by_phases(field, Method(), lambda: [matchup.fight(field.orders).offered(A)])
+    if solved or not field.game.system.is_written:
+        return solved[0] if solved else found
+    from tiltyard.fights.machine.assembly import Assembly
+    from tiltyard.fights.machine.job import Job
+    from tiltyard.fights.machine.simulator import Simulation
+
+    for key in Simulation(Assembly(Job(field, figures="offers")), 0).run_to(FIRST_RUNS).totals():
+        if key[:2] == ("offer", 0):
+            found.setdefault(str(key[2]), []).append(key[3])
+    return found

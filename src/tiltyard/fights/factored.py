@@ -40,7 +40,9 @@ class Standing:
 
 
 class Factored:
-    """If `lump`, conditions that play alike stand for one another, which is quicker and gives the same figures."""
+    """If `lump`, conditions that play alike stand for one another, which is quicker and gives the same
+    figures.
+    """
 
     basis = Basis()
 
@@ -52,7 +54,11 @@ class Factored:
         ways = [fight.reached[fight.endings] & (fight.winners == side) for side in (A, B, 0)]
         chances = [*(self._arrivals[way].sum() for way in ways), endless]
         self.chances = figures.honest(chances, [*(bool(way.any()) for way in ways), len(fight.endless) > 0])
-        self.missing, self.has_choices, self.size = fight.missing, len(fight.choices) > 0, len(fight.graph.row)
+        self.missing, self.has_choices, self.size = (
+            fight.missing,
+            len(fight.choices) > 0,
+            len(fight.graph.row),
+        )
 
     def rounds(self) -> Tally:
         return self._rounds
@@ -146,5 +152,3 @@ def shares(fight: Fight, nodes: Nodes, chances: Floats, side: int) -> list[tuple
     numbers, index = np.unique(fight.conditions(nodes, side), return_inverse=True)
     totals = np.maximum(np.bincount(index, chances), figures.LEAST)
     return list(zip((fight.values[each] for each in numbers), (totals / totals.sum()).tolist(), strict=True))
-
-

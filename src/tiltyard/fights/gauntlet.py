@@ -6,19 +6,18 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Unpack
 
 from tiltyard import progress
-from tiltyard.errors import LimitError, TiltyardError, TooLargeError
+from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights import figures
 from tiltyard.fights.battle.battlefield import Battlefield, check_orders
-from tiltyard.fights.evaluation import by_machine, by_phases, is_written
-from tiltyard.fights.method import Basis, Flags, Method, WithBasis, margin
-from tiltyard.fights.running.orders import without_skill
+from tiltyard.fights.evaluation import by_machine, by_phases
 from tiltyard.fights.factored import shares, ways_lost
 from tiltyard.fights.matchup import FighterLike, First, Matchup, Tactics, terms_json
+from tiltyard.fights.method import Basis, Flags, Method, WithBasis, margin
 from tiltyard.fights.running.chain import A, B
 from tiltyard.fights.running.enumerator import Enumerator
+from tiltyard.fights.running.orders import without_skill
 from tiltyard.games import phrases
 from tiltyard.games.game import GameLike, load
-from tiltyard.messages import remedy
 from tiltyard.results import Json, Result
 from tiltyard.rules.faults import blaming_rules
 
@@ -84,8 +83,15 @@ def gauntlet(
     matchups = [Matchup.of(game, a, foe, first, tactics, question) for foe in _each_foe(foes)]
     check_orders(*matchups)
     whole = Battlefield.of_duel(*matchups)
-    plans_ahead = len(matchups) > 1 and any(x.best for x in whole.orders) and getattr(game.system, "has_choices", False)
-    return (None if plans_ahead else by_phases(whole, method, lambda: _in_turn(matchups))) or _as_a_day(matchups, method)
+    plans_ahead = (
+        len(matchups) > 1
+        and any(x.best for x in whole.orders)
+        and game.system.is_written
+        and game.system.has_choices
+    )
+    return (None if plans_ahead else by_phases(whole, method, lambda: _in_turn(matchups))) or _as_a_day(
+        matchups, method
+    )
 
 
 def _as_a_day(matchups: Sequence[Matchup], method: Method) -> Gauntlet:
@@ -93,9 +99,15 @@ def _as_a_day(matchups: Sequence[Matchup], method: Method) -> Gauntlet:
     from tiltyard.fights.battle.runs import run
     from tiltyard.fights.machine.job import Job
 
-    if is_written(matchups[0].game.system):
-        fought = by_machine(Job(Battlefield.of_duel(*matchups), figures="battle", is_limited=False, rests_last=True), method)
-        (sums, ways, missing), basis, rested = written.sample(fought), fought.basis, fought.shares("health after rest")
+    if matchups[0].game.system.is_written:
+        fought = by_machine(
+            Job(Battlefield.of_duel(*matchups), figures="battle", is_limited=False, rests_last=True), method
+        )
+        (sums, ways, missing), basis, rested = (
+            written.sample(fought),
+            fought.basis,
+            fought.shares("health after rest"),
+        )
     else:  # only written rules can be learned
         matchups = [replace(each, orders=without_skill(each.orders)) for each in matchups]
         sums, ways, missing = run(Battlefield.of_duel(*matchups), method, object())
@@ -106,7 +118,9 @@ def _as_a_day(matchups: Sequence[Matchup], method: Method) -> Gauntlet:
         past, reached = float(own[0]) / whole, float(own[: counts.ROUNDS].sum()) / whole
         health = rested[number] / past if number in rested else None
         legs.append(Leg(matchup.b.name, past / reached if past else 0.0, past, health))
-    endings = {way: float(count) / whole for way, count in zip(ways, sums.losses[0], strict=False) if way and count}
+    endings = {
+        way: float(count) / whole for way, count in zip(ways, sums.losses[0], strict=False) if way and count
+    }
     return Gauntlet(matchups[0].a.name, tuple(legs), missing, tuple(dict.fromkeys(matchups)), endings, basis)
 
 

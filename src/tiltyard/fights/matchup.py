@@ -2,24 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from tiltyard import names
-from tiltyard.errors import LimitError, RuleError, TiltyardError, TooLargeError
+from tiltyard.errors import LimitError, RuleError
 from tiltyard.fights.running import orders as ordering
 from tiltyard.fights.running import walks
-from tiltyard.fights.running.chain import JUDGED, OUT, SIDES, A, B, Chain, Position, after_a_tie, duel_chain
+from tiltyard.fights.running.chain import JUDGED, OUT, SIDES, Chain, Position, after_a_tie, duel_chain
 from tiltyard.fights.running.entrant import Entrant
-from tiltyard.fights.running.orders import BEST, PLAIN, Orders
+from tiltyard.fights.running.orders import PLAIN, Orders
 from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.fights.transitions.tables import Tables
-from tiltyard.games.game import Game, GameLike, load, origin_of
-from tiltyard.messages import remedy
+from tiltyard.games.game import Game, GameLike, load
 from tiltyard.results import Json
 from tiltyard.rules import Fighter
 from tiltyard.rules.faults import blaming_rules, place_of_rule
-from tiltyard.systems.registry import RulesFile
 
 if TYPE_CHECKING:
     from tiltyard.fights.solver.fight import Fight

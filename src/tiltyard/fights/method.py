@@ -26,6 +26,7 @@ class Flags(TypedDict, total=False):
     precision: float | None
     seed: int | None
     workers: int | None
+    scheduler: str | None
 
 
 @dataclass(frozen=True)
@@ -61,12 +62,17 @@ class Method:
             raise LimitError(f"runs must be from 1 to the limit of {MOST_RUNS:,}, not {self.runs:,}.")
         if self.precision is not None and not FINEST <= self.precision < 0.5:
             example = "0.005 is half a point either way"
-            raise LimitError(f"precision must be from {FINEST} to below 0.5, not {self.precision}: {example}.")
+            raise LimitError(
+                f"precision must be from {FINEST} to below 0.5, not {self.precision}: {example}."
+            )
         if self.workers is not None and not 1 <= self.workers <= MOST_WORKERS:
             raise TiltyardError(f"workers must be from 1 to {MOST_WORKERS}, not {self.workers}.")
 
     def needed(self, outcomes: Sequence[int], usual: int) -> int:
-        """The runs to make, given the wins, losses and kinds of draw so far. By default it is at least `usual`."""
+        """The runs to make, given the wins, losses and kinds of draw so far.
+
+        By default it is at least `usual`.
+        """
         if self.runs and not self.precision:
             return self.runs
         win, lose, *draws = outcomes
@@ -81,12 +87,18 @@ class Method:
 def interval(count: float, runs: int) -> tuple[float, float]:
     """Wilson's 95% interval of a share, which stays sound near 0 and 1."""
     share, pull = count / runs, Z * Z / runs
-    middle, half = (share + pull / 2) / (1 + pull), math.sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull)
+    middle, half = (
+        (share + pull / 2) / (1 + pull),
+        math.sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull),
+    )
     return max(0.0, middle - half) if count else 0.0, min(1.0, middle + half) if count < runs else 1.0
 
 
 def margin(outcomes: Sequence[int]) -> float:
-    """Half the 95% interval of a score, from the wins, the losses and each kind of draw. With no draws it is Wilson's."""
+    """Half the 95% interval of a score, from the wins, the losses and each kind of draw.
+
+    With no draws it is Wilson's.
+    """
     (win, _, *draws), runs = outcomes, sum(outcomes)
     score, pull = (win + sum(draws) / 2) / runs, Z * Z / runs
     variance = max(0.0, (win + sum(draws) / 4) / runs - score * score)

@@ -149,10 +149,15 @@ class Checker:
             return fighter
         with blaming_rules():
             fresh = self.system.start(fighter)
-        known, start, given = conditions.fields_of(fresh), {}, {}
-        for name, value in fighter.start.items():  # a track with parts has a field for each, as in "left[head]"
+        known, start, given = conditions.fields_of(fresh), {}, dict[str, Any]()
+        for (
+            name,
+            value,
+        ) in fighter.start.items():  # a track with parts has a field for each, as in "left[head]"
             parts = [each for each in known if each.startswith(f"{name}[")]
-            by_part = {f"{name}[{part}]": each for part, each in value.items()} if isinstance(value, dict) else None
+            by_part = (
+                {f"{name}[{part}]": each for part, each in value.items()} if isinstance(value, dict) else None
+            )
             given |= (by_part or dict.fromkeys(parts, value)) if parts else {name: value}
         for name, value in given.items():
             if name not in known:

@@ -18,7 +18,9 @@ def in_fields(data: Any, model: type[Fields], path: Sequence[str], value: Any) -
     if len(path) > 1:
         # One entry of a table changes, so the others keep the values that are now in force.
         now, default = data.get(name, fields[name].default), fields[name].default
-        is_for_all_parts = isinstance(default, dict) and default and not isinstance(now, dict) and inherits(model)
+        is_for_all_parts = (
+            isinstance(default, dict) and default and not isinstance(now, dict) and inherits(model)
+        )
         value = _inside(dict.fromkeys(default, now) if is_for_all_parts else now, path, value)
     return with_entry(data, name, value)
 
@@ -31,16 +33,23 @@ def inherits(model: type[Fields] | None) -> bool:
 def inherited(table: Mapping[str, Any], name: str, model: type[Fields]) -> Any:
     """A row's data, with every field that it leaves to the row that it is `like`, and to that row's own."""
     row, chain = table[name], [name]
-    while inherits(model) and isinstance(row, dict) and isinstance(like := table[chain[-1]].get(LIKE), str) and like:
+    while (
+        inherits(model)
+        and isinstance(row, dict)
+        and isinstance(like := table[chain[-1]].get(LIKE), str)
+        and like
+    ):
         other = names.find(like, table, "row")
         if other in chain:
-            raise TiltyardError(f"a row cannot be like itself, even by way of another: {', '.join([*chain, other])}.")
+            raise TiltyardError(
+                f"a row cannot be like itself, even by way of another: {', '.join([*chain, other])}."
+            )
         if not isinstance(table[other], dict):
             break
         chain.append(other)
-        row = {key: _overlaid(model, key, table[other][key], row) for key in table[other] if key != "note"} | {
-            key: value for key, value in row.items() if key not in table[other] or key == "note"
-        }
+        row = {
+            key: _overlaid(model, key, table[other][key], row) for key in table[other] if key != "note"
+        } | {key: value for key, value in row.items() if key not in table[other] or key == "note"}
     return row
 
 

@@ -269,7 +269,9 @@ def build(data: Mapping[str, Any], source: str, text: str = "", rules: Rules = N
     if data["format"] < (needed := format_needed(data, system)):
         data = {**data, "format": needed}
     gear, origin = checker.gear, Origin(text, rules)
-    return Game(system, options, gear["weapons"], gear["armor"], fighters, balance, goals, data, source, origin, gear)
+    return Game(
+        system, options, gear["weapons"], gear["armor"], fighters, balance, goals, data, source, origin, gear
+    )
 
 
 def _goals(checker: Checker, data: Any) -> tuple[Goal, ...]:
@@ -324,7 +326,9 @@ def system_of(data: Mapping[str, Any], source: str, text: str, rules: Rules) -> 
         return _written_system(data, source, text, rules)
     if not isinstance(name, str) and version >= WRITTEN_FORMAT:
         where = "above its first [heading]"
-        raise refusal("rules", f"a game file of format {version} has its rules, as rules = '''...''', {where}.")
+        raise refusal(
+            "rules", f"a game file of format {version} has its rules, as rules = '''...''', {where}."
+        )
     if not isinstance(name, str):
         raise refusal("system", 'a game file names its system, as in system = "pool".')
     try:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from operator import attrgetter
+from types import GenericAlias
 from typing import Annotated, Any, Literal, NamedTuple
 
 import pydantic
@@ -43,8 +44,10 @@ class Models:
             record_type(title, list(tracks), {name: _annotation(each.type) for name, each in tracks.items()})
             for title, tracks in zip(("Condition", "Shared", "Side"), self._tracks.values(), strict=True)
         )
-        self._starts = {
-            heading: {name: [each and self.routine(each) for each in track[1:4]] for name, track in tracks.items()}
+        self._starts: dict[str, dict[str, list[Any]]] = {
+            heading: {
+                name: [each and self.routine(each) for each in track[1:4]] for name, track in tracks.items()
+            }
             for heading, tracks in self._tracks.items()
         }
         self.gear: dict[str, Any] = {}
@@ -68,28 +71,52 @@ class Models:
     def fresh(self, heading: str, row: Any, facing: int = 1) -> Fresh:
         """The tracks under a heading as a fight begins. `row` is the fighter, or else the game's options."""
         starts, bounds = list[Any](), {}
-        given = (row, None, starts) if heading == "tracks" else (None, row, (), starts)
+        given: Any = (row, None, starts, ()) if heading == "tracks" else (None, row, (), starts)
         for name, track in self._tracks[heading].items():
-            start, least, most = (each and each.values(*given, facing=facing)[RESULT] for each in self._starts[heading][name])
+            start: Any
+            start, least, most = (
+                each.values(*given, None, facing)[RESULT] if each else None
+                for each in self._starts[heading][name]
+            )
             if track.type.kind == "number":
                 start, bounds[f"{name} least"], bounds[f"{name} most"] = _bounded(int(start), least, most)
             starts.append(start)
-        return Fresh({"tracks": self.condition, "shared": self.shared}.get(heading, self._side)(starts), bounds)
+        return Fresh(
+            {"tracks": self.condition, "shared": self.shared}.get(heading, self._side)(starts), bounds
+        )
 
     def _model(self, table: str, **more: Any) -> Any:
         base, columns = BASES.get(table) or _gear_base(table), self._checked.declared.columns[table]
         attributes = {name: _attribute(name, base) for name in columns}
-        fields = {attributes[name]: self._field(table, name, column, attributes[name]) for name, column in columns.items()}
+        fields = {
+            attributes[name]: self._field(table, name, column, attributes[name])
+            for name, column in columns.items()
+        }
         if table != "options" and not names.match(LIKE, columns):
-            fields[INHERITS] = str, rules.field("", "Another row, whose figures it has unless it gives its own.", name=LIKE, in_fights=False)
-        derived = {attributes[name]: self.routine(each) for name, each in self._checked.derived.get(table, {}).items()}
+            fields[INHERITS] = (
+                str,
+                rules.field(
+                    "",
+                    "Another row, whose figures it has unless it gives its own.",
+                    name=LIKE,
+                    in_fights=False,
+                ),
+            )
+        derived = {
+            attributes[name]: self.routine(each)
+            for name, each in self._checked.derived.get(table, {}).items()
+        }
         getters = self._getters(table, attributes)
-        finish = partial(_finished, derived, [getters[each] for each in self._checked.keywords.get(table, ())])
+        finish = partial(
+            _finished, derived, [getters[each] for each in self._checked.keywords.get(table, ())]
+        )
         more["__validators__"] = {"_finish": pydantic.model_validator(mode="after")(lambda row: finish(row))}
         model = pydantic.create_model(base.__name__, __base__=base, __module__=__name__, **fields, **more)
         for name, getter in getters.items():
             setattr(model, f"({name})", property(getter))
-        _cache(model, "(#row)", lambda row: Row(row.name, {name: each(row) for name, each in getters.items()}))
+        _cache(
+            model, "(#row)", lambda row: Row(row.name, {name: each(row) for name, each in getters.items()})
+        )
         return model
 
     def _getters(self, table: str, attributes: Mapping[str, str]) -> dict[str, Callable[[Any], Any]]:
@@ -99,22 +126,27 @@ class Models:
         for name, column in columns.items():
             whole = attrgetter(attributes[name])
             if column.type.kind == "parts":
-                getters |= {f"{name}[{part}]": partial(_part, whole, part) for part in column.type.words or ()}
+                getters |= {
+                    f"{name}[{part}]": partial(_part, whole, part) for part in column.type.words or ()
+                }
             else:
                 getters[name] = partial(_rows, whole) if column.type.kind == "group" else whole
         cells = [getters[name] for name, column in columns.items() if column.type.kind == "keywords"]
-        return getters | {each: partial(_keyword, cells, each) for each in self._checked.keywords.get(table, ())}
+        return getters | {
+            each: partial(_keyword, cells, each) for each in self._checked.keywords.get(table, ())
+        }
 
     def _field(self, table: str, name: str, column: Column, attribute: str) -> Any:
         is_row, type_, default = table != "options", column.type, column.default
         if type_.kind == "group" and type_.member:
-            annotation: Any = Annotated[tuple[self.gear[type_.member.table], ...], pydantic.BeforeValidator(_as_list)]  # type: ignore[valid-type]
+            listed = GenericAlias(tuple, (self.gear[type_.member.table], ...))
+            annotation = _before(listed, _as_list)
         elif type_.kind == "parts" and type_.member:
             default = dict.fromkeys(type_.words or (), default)
             each = Annotated[_annotation(type_.member), pydantic.Field(ge=column.least, le=column.most)]  # type: ignore[valid-type]
-            annotation = Annotated[dict[str, each], pydantic.BeforeValidator(partial(_by_part, default))]
+            annotation = _before(GenericAlias(dict, (str, each)), partial(_by_part, default))
         elif type_.kind == "keywords":
-            annotation = Annotated[str, pydantic.BeforeValidator(_as_text)]
+            annotation = _before(str, _as_text)
         else:
             annotation = _annotation(type_) | None if column.formula else _annotation(type_)
         return annotation, rules.field(
@@ -164,13 +196,21 @@ def _keyword(cells: list[Callable[[Any], Any]], wanted: str, row: Any) -> Any:
     return keywords.value_in(", ".join(each(row) for each in cells), wanted)
 
 
+def _before(annotation: Any, read: Callable[[Any], Any]) -> Any:
+    return Annotated[annotation, pydantic.BeforeValidator(read)]
+
+
 def _as_list(value: Any) -> Any:
     """One row may be named without square brackets."""
     return [value] * bool(value) if isinstance(value, str) else value
 
 
 def _as_text(value: Any) -> Any:
-    return ", ".join(value) if isinstance(value, list) and all(isinstance(each, str) for each in value) else value
+    return (
+        ", ".join(value)
+        if isinstance(value, list) and all(isinstance(each, str) for each in value)
+        else value
+    )
 
 
 def _by_part(defaults: dict[str, Any], value: Any) -> dict[str, Any]:

@@ -12,8 +12,8 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias
 from tiltyard import names
 
 Kind = Literal[
-    "number", "flag", "word", "dice", "faces", "passes", "row", "fighter", "group", "parts", "symbols", "pile",
-    "keywords", "each foe",
+    "number", "flag", "word", "dice", "faces", "passes", "row", "fighter", "group", "parts", "symbols",
+    "pile", "keywords", "each foe",
 ]  # fmt: skip
 KINDS: dict[Kind, str] = {
     "number": "a number",
@@ -70,7 +70,9 @@ class Row(str):
 
     def __eq__(self, other: object) -> bool:
         """Two games' rows may share a name, and must not share the work that was done for either."""
-        return self is other or (str.__eq__(self, other) is True and self.cells == getattr(other, "cells", self.cells))
+        return self is other or (
+            str.__eq__(self, other) is True and self.cells == getattr(other, "cells", self.cells)
+        )
 
     def __ne__(self, other: object) -> bool:
         return not self == other
@@ -128,8 +130,8 @@ class Instruction:
     """
 
     kind: Literal[
-        "set", "early", "roll", "faces", "pick", "choose", "foe.choose", "secret", "test", "jump", "say", "land",
-        "lasts", "loop",
+        "set", "early", "roll", "faces", "pick", "choose", "foe.choose", "secret", "test", "jump", "say",
+        "land", "lasts", "loop",
     ]  # fmt: skip
     at: int
     value: Expr = field(default=Const(None))
@@ -201,7 +203,18 @@ def can_fail(expr: Expr) -> bool:
         match op:
             case Op("/" | "//", (_, Const(divisor))) if divisor:
                 pass
-            case Op("/" | "//" | "one of" | "repeats" | "look up" | "place" | "item" | "range" | "highest roll" | "lowest roll"):
+            case Op(
+                "/"
+                | "//"
+                | "one of"
+                | "repeats"
+                | "look up"
+                | "place"
+                | "item"
+                | "range"
+                | "highest roll"
+                | "lowest roll"
+            ):
                 return True
     return False
 

@@ -1,8 +1,8 @@
 """A system made from written rules."""
 
 import re
-from copy import copy
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import product
@@ -39,12 +39,34 @@ class WrittenSystem(System):
         return self.checked.warnings
 
     @property
+    def is_written(self) -> bool:
+        return True
+
+    @property
     def needs_field(self) -> bool:
         return self.checked.needs_field
 
     @property
     def has_choices(self) -> bool:
-        return any(line.offers for program in self.checked.blocks.values() for line in program.instructions)
+        return any(
+            "choose" in line.kind for program in self.checked.blocks.values() for line in program.instructions
+        )
+
+    @property
+    def tells_rests_apart(self) -> bool:
+        lines = self.checked.blocks["rest"].instructions if "rest" in self.checked.blocks else ()
+        return any(read.scope == "fight" for line in lines for read in line.reads())
+
+    @property
+    def health_track(self) -> str | None:
+        """The track that health is, if it is just one."""
+        formula = self.checked.declared.formulas.get("health")
+        name = (
+            formula.value.text.removeprefix("my.")
+            if formula and isinstance(formula.value, syntax.Name)
+            else None
+        )
+        return name if name in self.checked.tracks else None
 
     @property
     def lead(self) -> str | None:
@@ -61,30 +83,57 @@ class WrittenSystem(System):
     def _phases(self, block: str) -> tuple[Phase, ...]:
         if self.needs_field or block not in self.checked.blocks:
             return ()
-        return Block(self.checked.blocks[block], self.checked.source, self.models.condition, self.models.shared).phases
+        return Block(
+            self.checked.blocks[block], self.checked.source, self.models.condition, self.models.shared
+        ).phases
 
     def options_on_offer(self, fighters: Sequence[Any]) -> list[tuple[str, Any]]:
-        """Each choice with each option that it might offer among these fighters. `int` stands for any number."""
+        """Each choice with each option that it might offer among these fighters.
+
+        `int` stands for any number.
+        """
         rows = [each for fighter in fighters for each in getattr(fighter, "(#row)").cells.values()]
-        for worn in (getattr(each, f"({kind})") for each in fighters for kind in GEAR if kind in self.models.gear):
-            rows += [own := getattr(worn, "(#row)"), *own.cells.values()]
-        named = [each for cell in rows for each in (cell if isinstance(cell, tuple) else [cell]) if isinstance(each, str)]
+        for worn in (
+            getattr(each, f"({kind})") for each in fighters for kind in GEAR if kind in self.models.gear
+        ):
+            rows += [getattr(worn, "(#row)"), *getattr(worn, "(#row)").cells.values()]
+        named = [
+            each
+            for cell in rows
+            for each in (cell if isinstance(cell, tuple) else [cell])
+            if isinstance(each, str)
+        ]
         found = list[tuple[str, Any]]()
         for line in (line for program in self.checked.blocks.values() for line in program.instructions):
-            if type_ := line.offers:
-                written = [x.value for x in terms(line.value) if isinstance(x, Const) and isinstance(x.value, str)]
-                options: dict[str, Any] = {"flag": [True, False], "number": [int], "fighter": [each.name for each in fighters]}
-                found += [(line.label, each) for each in options.get(type_.kind) or type_.words or [*written, *named]]
+            if "choose" in line.kind and (type_ := line.offers):
+                written = [
+                    x.value for x in terms(line.value) if isinstance(x, Const) and isinstance(x.value, str)
+                ]
+                options: dict[str, Any] = {
+                    "flag": [True, False],
+                    "number": [int],
+                    "fighter": [each.name for each in fighters],
+                }
+                found += [
+                    (line.label, each)
+                    for each in options.get(type_.kind) or type_.words or [*written, *named]
+                ]
         return found
 
     def shared_tracks_set_in_turns(self) -> list[str]:
         turn = self.checked.blocks["exchange" if self.is_exchange else "turn"]
-        return [each.target.name for each in turn.instructions if each.target and each.target.scope == "shared"]
+        return [
+            each.target.name for each in turn.instructions if each.target and each.target.scope == "shared"
+        ]
 
     def unknown_keywords(self, table: str, rows: Mapping[str, Any]) -> Iterator[str]:
         """A warning for each keyword of some rows that the rules never mention."""
         asked = {each.partition(" ")[2] for each in self.checked.keywords.get(table, ())}
-        columns = [name for name, each in self.checked.declared.columns.get(table, {}).items() if each.type.kind == "keywords"]
+        columns = [
+            name
+            for name, each in self.checked.declared.columns.get(table, {}).items()
+            if each.type.kind == "keywords"
+        ]
         found: dict[str, list[str]] = {}
         for row, column in product(rows.values(), columns):
             for each in keywords.listed_in(getattr(row, f"({column})")):

@@ -4,16 +4,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 
 from tiltyard import names
+from tiltyard.fights.battle.battlefield import USUAL_ROUNDS
 from tiltyard.fights.battle.results import Fate, Sampled
-from tiltyard.fights.battle.runs import interval
 from tiltyard.fights.matchup import Matchup, distinct
+from tiltyard.fights.method import interval
 from tiltyard.games import labels
 from tiltyard.messages import Say
 from tiltyard.reports import numbers, tables, warnings
 from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Table
 from tiltyard.rules.system import OUT
 
-RULES_OF_THUMB = "Tactics in a battle are rules of thumb, not best play: real players may do better."
+RULES_OF_THUMB = "Plain tactics are rules of thumb, not best play: real players may do better."
 LEFT_DYING = "A fighter is left dying if it is down when its whole side is, with nobody to help it."
 NO_DEATHS = "Nobody dies unless the rules name an ending dead, as in: out when hp = 0 as dead."
 RISKS = {
@@ -37,7 +38,8 @@ def each_side(battle: Sampled, say: Say) -> list[str]:
     return [say(labels.side(each, field.game.fighters)) for each in units]
 
 
-def settings(battle: Sampled, a: str, b: str) -> str:
+def basis(battle: Sampled, a: str, b: str, noun: str = "battle") -> str:
+    """How the figures were come by, and under what settings."""
     field = battle._field
     parts = [
         tables.first_blow(field.first, a, b),
@@ -46,7 +48,16 @@ def settings(battle: Sampled, a: str, b: str) -> str:
         f"tactics: {' against '.join(dict.fromkeys(map(str, field.orders)))}",
         *([f"at most {field.max_attackers} on one target"] if field.max_attackers else []),
     ]
-    return f"seed {battle.seed}, with 95% intervals. Settings: {'; '.join(parts)}. {RULES_OF_THUMB}"
+    how = tables.cut_off(battle.missing_per_roll)
+    if battle.runs:
+        learned = ", and good play learned by self-play" * battle._basis.is_learned
+        how = (
+            f"Sampled: {numbers.counted(battle.runs, noun)}, seed {battle.seed}, with 95% intervals{learned}"
+        )
+    has_plain = not all(each.best for each in field.orders) and getattr(
+        field.game.system, "has_choices", True
+    )
+    return f"{how}. Settings: {'; '.join(parts)}." + f" {RULES_OF_THUMB}" * has_plain
 
 
 def _targeting(battle: Sampled) -> str:
@@ -57,16 +68,17 @@ def _targeting(battle: Sampled) -> str:
 
 
 def qualified(headline: str, battle: Sampled, a: str, b: str) -> str:
-    """A headline, with the interval of A's wins and every setting that is not the default."""
+    """A headline, with its margin and every setting that is not the default."""
     field, targeting = battle._field, _targeting(battle)
     settings = [
-        f"95% interval of wins: {bounds(battle.counts['win'], battle.runs)}",
-        *tables.unusual(field.first, field.orders, a, b),
+        *tables.how_sure(battle._basis),
+        *tables.unusual(field.first, field.orders, a, b, "best" if field.game.system.is_written else "plain"),
         "turns alternate" * (field.order != "side"),
         f"targeting: {targeting}" * (targeting != "weakest"),
         f"at most {field.max_attackers} on one target" * bool(field.max_attackers),
     ]
-    return tables.qualified(headline, field.game, *filter(None, settings))
+    skill = tables.skill(a, battle.score, battle.plain_score)
+    return tables.qualified(headline, field.game, *filter(None, settings)) + skill
 
 
 def idle(battle: Sampled) -> list[Remarks]:
@@ -80,16 +92,23 @@ def idle(battle: Sampled) -> list[Remarks]:
     )
 
 
-def share(count: int, runs: int) -> Figure:
-    return Figure(count / runs, numbers.sampled(count / runs), is_chance=True)
+def share(count: float, runs: int) -> Figure:
+    """With no runs, the count is an exact chance."""
+    return (
+        Figure(count / runs, numbers.sampled(count / runs), is_chance=True) if runs else numbers.chance(count)
+    )
 
 
-def bounds(count: int, runs: int) -> str:
+def bounds(count: float, runs: int) -> str:
+    if not runs:
+        return "exact"
     low, high = (numbers.sampled(end, 2) for end in interval(count, runs))
     return f"at most {high}" if not count else f"at least {low}" if count == runs else f"{low} to {high}"
 
 
 def wins(battle: Sampled, noun: str = "battle") -> str:
+    if not battle.runs:
+        return f"wins {numbers.percent(battle.win)} of {noun}s"
     won = {0: "none", battle.runs: "all"}.get(battle.counts["win"]) or numbers.sampled(battle.win)
     return f"wins {won} of {numbers.counted(battle.runs, noun)}"
 
@@ -106,7 +125,20 @@ def outcomes(battle: Sampled, a: str, b: str, counted: str = "Battles") -> Table
         for name, count in battle.counts.items()
         if count or name != "cut_off"
     ]
-    return Table("", ["Outcome", "Share", "95% interval", counted], rows, chart=Chart("bars", "Share", [1]))
+    if not battle.runs:
+        rows = [[*row[:2], Figure(row[1].value, f"{row[1].value:.9f}")] for row in rows]  # type: ignore[union-attr]
+    columns = ["Outcome", "Share", *(["95% interval", counted] if battle.runs else ["To 9 places"])]
+    return Table("", columns, rows, chart=Chart("bars", "Share", [1]))
+
+
+def cut_off(battle: Sampled) -> str:
+    """For a headline: the battles that did not end."""
+    if not battle.cut_off:
+        return ""
+    if battle.runs or battle._field.max_rounds < USUAL_ROUNDS:
+        many = f"{battle.counts['cut_off']:,}" if battle.runs else numbers.percent(battle.cut_off)
+        return f"; {many} were cut off at round {battle._field.max_rounds:,}"
+    return f"; {numbers.percent(battle.cut_off)} never end"
 
 
 def chance(value: float | None) -> Cell:
@@ -194,6 +226,12 @@ def _falls(named: Sequence[tuple[str, Fate]], battle: Sampled) -> Table:
     ]
     columns = ["Fighter", "Side", "Falls", "95% interval", *more]
     note = "One who falls is out of the fight at its end." * bool(more)
+    if (
+        battle._fought
+        and battle._fought.assembly.merges_fighters
+        and any(x.count > 1 for x in battle._field.units)
+    ):
+        note = f"{note} Like fighters are solved as one, so each is given their average.".strip()
     return Table("Who falls", columns, rows, note, Chart("bars", "Falls", [2]))
 
 

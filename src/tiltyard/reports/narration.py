@@ -7,9 +7,8 @@ from tiltyard.reports.model import Remarks
 
 def turn(told: Told, *closing: str) -> Remarks:
     lines = [f"  {line}" for line in told.lines]
-    return Remarks(
-        f"Round {told.round}: {told.attacker} against {told.target}", [*lines, *told.after, *closing]
-    )
+    against = f" against {told.target}" * (told.target != told.attacker)
+    return Remarks(f"Round {told.round}: {told.attacker}{against}", [*lines, *told.after, *closing])
 
 
 def ending(a: str, b: str, outcome: str, rounds: int) -> str:

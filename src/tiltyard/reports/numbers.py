@@ -48,6 +48,12 @@ def sampled(share: float, places: int = 1) -> str:
     return f"{share * 100 * HALF_UP:.{places}f}%"
 
 
+def margin(half: float) -> str:
+    """Half an interval, in percentage points, rounded up so that it never claims too much."""
+    places = 1 if half >= 0.001 else 2
+    return f"{math.ceil(half * 100 * 10**places - 1e-9) / 10**places:.{places}f}"
+
+
 def _small(value: float) -> str:
     """Two digits, with no exponent. Below the solver's accuracy there are none to give."""
     if abs(value) < LEAST_KNOWN:

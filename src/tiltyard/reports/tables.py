@@ -7,12 +7,14 @@ from math import fsum
 from tiltyard import names
 from tiltyard.fights.initiative import TIE, possible_leads
 from tiltyard.fights.matchup import Matchup
+from tiltyard.fights.method import Basis
 from tiltyard.fights.running.chain import A
 from tiltyard.games.game import Game, origin_of
 from tiltyard.reports import numbers
 from tiltyard.reports.model import Cell, Chart, Figure, Table
 from tiltyard.rules.system import OUT
 
+SKILL_TO_MENTION = 0.02
 NEARLY_ONE = 1 - 1e-15
 MOST_CHANGES = 4  # named in a headline
 PLACING = ("range", "closing")  # the options that a headline gives even where the game file sets them
@@ -77,6 +79,28 @@ def cut_off(missing_per_roll: float) -> str:
     return f"Exact but for exploding dice, cut off at a chance of {numbers.percent(missing_per_roll)} a roll"
 
 
+def basis(found: Basis, missing_per_roll: float, noun: str = "fight") -> str:
+    """How some figures were come by."""
+    if not found.runs:
+        return cut_off(missing_per_roll)
+    learned = ", with good play learned by self-play" * found.is_learned
+    return f"Simulated: {numbers.counted(found.runs, noun)}, seed {found.seed}{learned}; margins are for 95%"
+
+
+def how_sure(found: Basis) -> list[str]:
+    """For a headline: "simulated, ±0.4", in points. An exact answer needs no word."""
+    return [f"simulated, \u00b1{numbers.margin(found.margin)}", *["learned play"] * found.is_learned] * bool(
+        found.runs
+    )
+
+
+def skill(name: str, score: float, plain_score: float | None) -> str:
+    """A sentence on what good play is worth, if that is more than a couple of points."""
+    if plain_score is None or abs(score - plain_score) <= SKILL_TO_MENTION:
+        return ""
+    return f" {name} scores {score:.0%} with good play, and {plain_score:.0%} if nobody plans."
+
+
 def settings(matchup: Matchup, *others: Matchup, called: tuple[str, str] | None = None) -> str:
     usual = "Both sides strike at once" if matchup.game.system.is_exchange else "The first blow is tossed for"
     first = who_leads([matchup, *others], *(called or matchup.names)) or usual
@@ -101,11 +125,11 @@ def who_leads(matchups: Sequence[Matchup], a: str, b: str) -> str:
     return asked if TIE in leads else f"{a if A in leads else b} has the initiative"
 
 
-def unusual(first: str, orders: Sequence[object], a: str, b: str) -> list[str]:
+def unusual(first: str, orders: Sequence[object], a: str, b: str, usual: str = "best") -> list[str]:
     """Who goes first and each side's tactics, where they are not the default."""
     tactics = list(dict.fromkeys(map(str, orders)))
     return [first_blow(first, a, b)] * (first != "toss") + [f"tactics: {' against '.join(tactics)}"] * (
-        tactics != ["plain"]
+        tactics != [usual]
     )
 
 

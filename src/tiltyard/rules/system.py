@@ -203,6 +203,16 @@ class System:
         return self.exchange is not None
 
     @property
+    def is_written(self) -> bool:
+        """Whether it was made from written rules, which the register machine can run."""
+        return False
+
+    @property
+    def has_choices(self) -> bool:
+        """Whether its rules may ever offer a choice."""
+        return True
+
+    @property
     def needs_field(self) -> bool:
         """Whether a turn sees more than two fighters, so that it has no phases. Only written rules can."""
         return False

@@ -43,6 +43,7 @@ REMEDIES: Wording = {
     "own_system": "For a system of your own, start Tiltyard with its rules file.",
     "simulate": "It can be simulated instead.",
     "out_of_character": "To have it, choose Out of character among the tables on offer.",
+    "attack_tactics": "To take one, write it under Given, as in CHOICE=OPTION.",
     "best_tactics": "A choice may change that: set tactics to best, under Goals.",
     "match_column": 'If the column "{heading}" gives {field}, choose that under its heading.',
     "match_columns": "Choose each column's field under its heading.",

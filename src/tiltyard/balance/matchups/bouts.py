@@ -12,8 +12,9 @@ from tiltyard.errors import TiltyardError
 from tiltyard.fights import figures
 from tiltyard.fights.attack import Attack, attack
 from tiltyard.fights.attack_summary import attack_summary
+from tiltyard.fights.evaluation import offered
 from tiltyard.fights.matchup import FIRSTS, Matchup, Tactics
-from tiltyard.fights.running.chain import SIDES, A
+from tiltyard.fights.running.chain import SIDES
 from tiltyard.fights.running.orders import both
 from tiltyard.games.game import Game
 from tiltyard.rules.chances import spell
@@ -78,7 +79,7 @@ def solve(bout: Bout) -> Figures:
     if bout.kind == "summary":
         return attack_summary(game, a, b, question)
     if bout.kind == "offers":
-        return {"offers": Matchup.of(game, a, b, "toss", "best", question).fight().offered(A), "missing": 0}
+        return {"offers": offered(Matchup.of(game, a, b, "toss", "best", question)), "missing": 0}
     if bout.kind == "duel":
         return _duel(Matchup.of(game, a, b, bout.first, bout.tactics, question))
     found = attack(game, a, b, given=dict(bout.given))
@@ -99,10 +100,9 @@ def _duel(matchup: Matchup) -> Figures:
 
     # Not `duel()`, which refuses an order that this one fight never meets. Another of the many may.
     duel = Duel(matchup)
-    fight = duel._fight
     found = {name: _steady(getattr(duel, name)) for name in ("win", "lose", "draw", "endless", "score")}
-    found |= {"size": len(fight.graph.row), "has_choices": len(fight.choices) > 0}
-    return {**found, "rounds": _steady(duel.rounds.mean), "missing": fight.missing}
+    found |= {"size": duel._way.size, "has_choices": duel._way.has_choices}
+    return {**found, "rounds": _steady(duel.rounds.mean), "missing": duel.missing_per_roll}
 
 
 def _attack(found: Attack) -> Figures:

@@ -75,7 +75,7 @@ def fought(a: Loadout, b: Loadout, tactics: tuple[str, str], first: Any, runs: i
     """
     from tiltyard.fights import figures
     from tiltyard.fights.battle.results import battle
-    from tiltyard.fights.battle.runs import interval
+    from tiltyard.fights.method import interval
     from tiltyard.fights.running.entrant import Entrant
 
     ours, theirs = _units(a), _units(b)

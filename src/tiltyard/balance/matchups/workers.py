@@ -7,13 +7,13 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, Protocol
 
 from tiltyard import process
-from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.errors import LimitError
 from tiltyard.games.game import Game, origin_of
-from tiltyard.process import ClusterError
+from tiltyard.process import ClusterError as ClusterError
 from tiltyard.rules import System
 
 Answer = Any  # what a job gives, or a LimitError if it is too large
@@ -41,7 +41,6 @@ class Job(Protocol):
         """Whether it is quicker done than sent."""
 
     def solve(self) -> Any: ...
-
 
 
 def solve(jobs: Sequence[Job], scheduler: str | None, waiting: Callable[[], None]) -> Solved:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import tiltyard
-from tiltyard.cli.app import ORDERS, Given, Seed, Shown, TacticsA, TacticsB, command, forced
+from tiltyard.cli.app import ORDERS, Exact, Given, Seed, Shown, Simulate, TacticsA, TacticsB, command, forced
 from tiltyard.cli.progress import progress_bar
 from tiltyard.errors import TiltyardError
 from tiltyard.results import Result
@@ -27,21 +27,22 @@ MaxRounds = Annotated[int, typer.Option(metavar="N", help="Cut a fight off after
 
 
 @command("attack stagger conan joe", "attack stagger joe conan --given hit=true --given location=head")
-def attack(game: "Game", a: A, b: B, given: Given = None) -> Result:
-    """The exact odds of one attack, stage by stage."""
-    return tiltyard.attack(game, a, b, given=forced(given))
+def attack(game: "Game", a: A, b: B, method: Any, given: Given = None, tactics: Tactics = "plain") -> Result:
+    """The odds of one attack, stage by stage."""
+    return tiltyard.attack(game, a, b, given=forced(given), tactics=tactics, **method)
 
 
 @command(
     "duel pool hero hero,weapon=greatsword --first a",
-    "duel stagger conan knight --tactics best --tactics-b best,never=chink",
+    "duel stagger conan knight --tactics-b best,never=chink",
 )
 def duel(
     game: "Game",
     a: A,
     b: B,
+    method: Any,
     first: First = "toss",
-    tactics: Tactics = "plain",
+    tactics: Tactics = "best",
     tactics_a: TacticsA = None,
     tactics_b: TacticsB = None,
     rounds: Annotated[
@@ -50,14 +51,14 @@ def duel(
 ) -> Result:
     """Who wins, how long it takes and how hurt the winner is."""
     return tiltyard.duel(
-        game, a, b, first=first, tactics=(tactics_a or tactics, tactics_b or tactics), rounds=rounds
+        game, a, b, first=first, tactics=(tactics_a or tactics, tactics_b or tactics), rounds=rounds, **method
     )
 
 
 @command("tactics stagger conan knight")
-def tactics(game: "Game", a: A, b: B, first: First = "toss") -> Result:
+def tactics(game: "Game", a: A, b: B, method: Any, first: First = "toss") -> Result:
     """Best play as advice, and what each option is worth."""
-    return tiltyard.tactics(game, a, b, first=first)
+    return tiltyard.tactics(game, a, b, first=first, **method)
 
 
 @command('gauntlet stagger conan "3*joe" knight')
@@ -65,13 +66,16 @@ def gauntlet(
     game: "Game",
     a: A,
     foes: Annotated[list[str], typer.Argument(metavar="FOE...", help="The foes in order; 3*joe is three.")],
+    method: Any,
     first: First = "toss",
-    tactics: Tactics = "plain",
+    tactics: Tactics = "best",
     tactics_a: TacticsA = None,
     tactics_b: TacticsB = None,
 ) -> Result:
     """One fighter against foes in a row, resting between."""
-    return tiltyard.gauntlet(game, a, foes, first=first, tactics=(tactics_a or tactics, tactics_b or tactics))
+    return tiltyard.gauntlet(
+        game, a, foes, first=first, tactics=(tactics_a or tactics, tactics_b or tactics), **method
+    )
 
 
 def _if_given(ctx: typer.Context, param: typer.CallbackParam, value: str) -> str:
@@ -80,10 +84,6 @@ def _if_given(ctx: typer.Context, param: typer.CallbackParam, value: str) -> str
 
 
 Side = Annotated[str, typer.Argument(metavar="SIDE", help="Side A, such as conan+3*joe.")]
-Runs = Annotated[int | None, typer.Option(metavar="N", help="How many to simulate; usually 100,000.")]
-Precision = Annotated[
-    float | None, typer.Option(metavar="P", help="Stop once the chance to win is within P, such as 0.005.")
-]
 Order = Annotated[
     str, typer.Option(metavar="side|alternating", help="A whole side acts, or one of each in turn.")
 ]
@@ -97,7 +97,11 @@ Targeting = Annotated[
 ]
 TargetingA = Annotated[str | None, typer.Option(metavar="TARGETING", help="A's targeting, if it differs.")]
 TargetingB = Annotated[str | None, typer.Option(metavar="TARGETING", help="B's targeting, if it differs.")]
-PlainTactics = Annotated[str, typer.Option(metavar="plain", help=ORDERS)]
+SidesTactics = Annotated[
+    str | None,
+    typer.Option(metavar="plain|best", help=f"Both sides' tactics: best, if the rules are written. {ORDERS}"),
+]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Simulate on a Dask cluster.")]
 MaxAttackers = Annotated[
     int | None, typer.Option(metavar="N", help="The most who can attack one target in a round.")
 ]
@@ -110,7 +114,7 @@ def _engagement(flags: dict[str, Any]) -> Any:
         name: tuple(flags[f"{name}_{side}"] or flags[name] or None for side in "ab")
         for name in ("targeting", "tactics")
     }
-    return paired | {name: flags[name] for name in ("first", "order", "max_attackers", "max_rounds", "seed")}
+    return paired | {name: flags[name] for name in ("first", "order", "max_attackers", "max_rounds")}
 
 
 @command(
@@ -122,20 +126,19 @@ def battle(
     game: "Game",
     a: Side,
     b: Annotated[str, typer.Argument(metavar="SIDE", help="Side B.")],
-    runs: Runs = None,
-    precision: Precision = None,
-    seed: Seed = None,
+    method: Any,
     first: First = "toss",
     order: Order = "side",
     targeting: Targeting = "weakest",
     targeting_a: TargetingA = None,
     targeting_b: TargetingB = None,
-    tactics: PlainTactics = "plain",
+    tactics: SidesTactics = None,
     tactics_a: TacticsA = None,
     tactics_b: TacticsB = None,
     max_attackers: MaxAttackers = None,
     max_rounds: MaxRounds = 1_000,
     workers: Workers = None,
+    scheduler: Scheduler = None,
     even: Annotated[
         bool, typer.Option("--even", help="Find how many of B's last unit make an even fight.")
     ] = False,
@@ -148,15 +151,15 @@ def battle(
     ] = None,
     narrate: Annotated[bool, typer.Option("--narrate", help="Tell one battle, blow by blow.")] = False,
 ) -> Result:
-    """Groups against groups, simulated."""
+    """Groups against groups."""
     settings = _engagement(locals())
     if narrate:
-        if even or any(each is not None for each in (risk, runs, precision)):
+        if even or any(each is not None for each in (risk, method["runs"], method["precision"])):
             raise TiltyardError(
                 "--narrate tells one battle, so it takes no --even, --risk, --runs or --precision."
             )
-        return tiltyard.narrate_battle(game, a, b, **settings)
-    settings |= {"runs": runs, "precision": precision, "workers": workers}
+        return tiltyard.narrate_battle(game, a, b, seed=method["seed"], **settings)
+    settings |= {**method, "workers": workers, "scheduler": scheduler}
     if risk is None:
         return (tiltyard.even_fight if even else tiltyard.battle)(game, a, b, **settings)
     parts: list[Any] = risk.split("=")
@@ -170,37 +173,34 @@ def day(
     game: "Game",
     a: Side,
     foes: Annotated[list[str], typer.Argument(metavar="FOES...", help="A side for each fight, in order.")],
+    method: Any,
     rest: Annotated[
         str,
         typer.Option(
             metavar="none|short|long", help="The rest between fights, or a list such as none,short."
         ),
     ] = "none",
-    runs: Runs = None,
-    precision: Precision = None,
-    seed: Seed = None,
     first: First = "toss",
     order: Order = "side",
     targeting: Targeting = "weakest",
     targeting_a: TargetingA = None,
     targeting_b: TargetingB = None,
-    tactics: PlainTactics = "plain",
+    tactics: SidesTactics = None,
     tactics_a: TacticsA = None,
     tactics_b: TacticsB = None,
     max_attackers: MaxAttackers = None,
     max_rounds: MaxRounds = 1_000,
     workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> Result:
     """Several battles in a row, carrying wounds and uses over."""
     settings = _engagement(locals())
-    return tiltyard.day(
-        game, a, foes, rests=rest, runs=runs, precision=precision, workers=workers, **settings
-    )
+    return tiltyard.day(game, a, foes, rests=rest, workers=workers, scheduler=scheduler, **method, **settings)
 
 
 @command(
     "play stagger conan knight --seed 3",
-    "play stagger conan knight --players a --typed-dice --tactics best",
+    "play stagger conan knight --players a --typed-dice",
     doing=None,
 )
 def play(
@@ -209,7 +209,7 @@ def play(
     b: B,
     seed: Seed = None,
     first: First = "toss",
-    tactics: Tactics = "plain",
+    tactics: Tactics = "best",
     tactics_a: TacticsA = None,
     tactics_b: TacticsB = None,
     players: Annotated[
@@ -220,6 +220,8 @@ def play(
     ] = False,
     hints: Annotated[bool, typer.Option("--hints", help="Show what each option is worth.")] = False,
     max_rounds: MaxRounds = 200,
+    exact: Exact = False,
+    simulate: Simulate = False,
 ) -> Result | Shown:
     """A fight blow by blow, to watch or to play."""
     from tiltyard.cli.conversation import converse
@@ -240,6 +242,8 @@ def play(
             typed_dice=typed_dice,
             answers=answers,
             max_rounds=max_rounds,
+            exact=exact,
+            simulate=simulate,
         )
 
     if hints and players == "none":

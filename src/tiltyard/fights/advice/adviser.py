@@ -142,14 +142,14 @@ class Adviser:
         for option in range(len(decisions.options)):
             gain = weight[studied] * (now - regret[:, option]) * (edge[:, option] >= 0)
             floor = 0.0
-            for needed in _best_signs(holds, gain) if (gain > 0).any() else ():
+            for needed in best_signs(holds, gain) if (gain > 0).any() else ():
                 total = float((gain * holds[needed].prod(axis=0)).sum())
                 if total > floor * (1 + 1e-6):
                     floor = total
                     yield total, Rule(decisions, option, tuple(signs[each] for each in sorted(needed)))
 
 
-def _best_signs(holds: Floats, gain: Floats) -> Iterator[list[int]]:
+def best_signs(holds: Floats, gain: Floats) -> Iterator[list[int]]:
     """The signs that pick out the most gain: none, the best one, the best pair, and that with a third."""
     yield []
     if len(holds):

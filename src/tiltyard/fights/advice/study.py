@@ -1,15 +1,21 @@
 """A matchup under best play: the advice for each side, and what each option is worth."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
+from typing import Unpack
 
+from tiltyard.errors import TooLargeError
 from tiltyard.fights.advice.adviser import Adviser, in_words
 from tiltyard.fights.advice.decisions import Decisions
+from tiltyard.fights.battle.battlefield import Battlefield
 from tiltyard.fights.duel import Duel
+from tiltyard.fights.evaluation import by_phases
+from tiltyard.fights.factored import Factored
 from tiltyard.fights.matchup import FighterLike, First, Matchup
+from tiltyard.fights.method import Basis, Flags, Method, WithBasis
 from tiltyard.fights.running.chain import SIDES, A
 from tiltyard.fights.running.orders import BEST, PLAIN, Orders
-from tiltyard.games.game import GameLike
+from tiltyard.games.game import GameLike, load
 from tiltyard.progress import Progress, report, reporting_to
 from tiltyard.results import Json, Result
 from tiltyard.rules.faults import blaming_rules
@@ -38,10 +44,12 @@ class Counsel:
     advice_score: float
     best_score: float
     options: tuple[OptionWorth, ...]
+    orders: str | None = None
+    """The advice as tactics that any question takes, if it can be written so."""
 
 
 @dataclass(frozen=True, repr=False)
-class BestPlay(Result):
+class BestPlay(Result, WithBasis):
     """Scores are A's."""
 
     a: str
@@ -52,28 +60,59 @@ class BestPlay(Result):
     """For "a" and "b"."""
     missing_per_roll: float
     _matchup: Matchup
+    _basis: Basis = field(default_factory=Basis)
 
     def to_json(self) -> Json:
         return {
             **{name: getattr(self, name) for name in ("a", "b", "score", "both_plain_score")},
             "first": self._matchup.first,
+            **self._basis.to_json(),
             "sides": {name: asdict(counsel) for name, counsel in self.sides.items()},
             "missing_per_roll": self.missing_per_roll,
         }
 
 
 def tactics(
-    game: GameLike, a: FighterLike, b: FighterLike, *, first: First = "toss", progress: Progress | None = None
+    game: GameLike,
+    a: FighterLike,
+    b: FighterLike,
+    *,
+    first: First = "toss",
+    progress: Progress | None = None,
+    **flags: Unpack[Flags],
 ) -> BestPlay:
-    """Best play as advice that a person can follow, how near that comes, and what each option is worth."""
+    """Best play as advice that a person can follow, how near that comes, and what each option is worth.
+
+    Under written rules, a side may be a party, such as "knight+priest".
+    """
+    game, method, sides = (
+        load(game),
+        Method.of(**flags),
+        [x if isinstance(x, str) else [(1, x)] for x in (a, b)],
+    )
+    whole = replace(Battlefield.of(game, *sides, first=first, tactics="plain"), orders=(BEST, BEST))
+    matchup = Matchup(game, whole.entrants[0], whole.entrants[-1], whole.first, whole.orders)
     with reporting_to(progress):
-        return _study(Matchup.of(game, a, b, first, "best"))
+        solved = (
+            by_phases(whole, method, lambda: Factored(matchup, lump=False))
+            if len(whole.fighters) == 2
+            else None
+        )
+        if solved:
+            return _study(matchup, solved)
+        if not game.system.is_written:
+            raise TooLargeError(
+                "advice for a system in Python needs a duel that is solved. Written rules can be learned."
+            )
+        from tiltyard.fights.advice.on_machine import study
+
+        return study(whole, matchup, method)
 
 
-def _study(matchup: Matchup) -> BestPlay:
-    best = Duel(matchup, lump=False)
+def _study(matchup: Matchup, solved: Factored) -> BestPlay:
+    best, fight = Duel(matchup, method=Method(exact=True)), solved.fight
     with blaming_rules():
-        choices = {side: Decisions.of(best._fight, side) for side in SIDES.values()}
+        choices = {side: Decisions.of(fight, side) for side in SIDES.values()}
     steps, done = sum(1 + sum(len(each.options) for each in found) for found in choices.values()), 0
 
     def counsel(side: int) -> Counsel:
@@ -83,7 +122,7 @@ def _study(matchup: Matchup) -> BestPlay:
             options.append(worth)
             report(done := done + 1, steps)
         with blaming_rules():
-            rules, score = Adviser(best._fight, side, choices[side]).advise()
+            rules, score = Adviser(fight, side, choices[side]).advise()
         report(done := done + 1, steps)
         lines = tuple(line for decisions in choices[side] for line in in_words(decisions, rules))
         plain = _score(_solve(matchup, side, PLAIN, BEST), side)
@@ -97,7 +136,7 @@ def _study(matchup: Matchup) -> BestPlay:
 
 
 def _solve(matchup: Matchup, side: int, own: Orders, foe: Orders) -> Duel:
-    return Duel(replace(matchup, orders=(own, foe) if side == A else (foe, own)))
+    return Duel(replace(matchup, orders=(own, foe) if side == A else (foe, own)), method=Method(exact=True))
 
 
 def _score(duel: Duel, side: int) -> float:
@@ -106,8 +145,9 @@ def _score(duel: Duel, side: int) -> float:
 
 def _worths(matchup: Matchup, best: Duel, side: int, choices: list[Decisions]) -> Iterator[OptionWorth]:
     for decisions in choices:
-        matters = decisions.regret(best._fight.scores).max(axis=1) > NOTHING
-        picked = decisions.edge == best._fight.graph.pick[decisions.nodes, None]
+        fight = decisions.fight
+        matters = decisions.regret(fight.scores).max(axis=1) > NOTHING
+        picked = decisions.edge == fight.graph.pick[decisions.nodes, None]
         for index, option in enumerate(decisions.options):
             banned = Orders(best=True, never=(f"{decisions.label}.{option}",))
             without = _solve(matchup, side, banned, BEST) if picked[:, index].any() else best

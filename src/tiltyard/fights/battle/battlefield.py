@@ -84,11 +84,16 @@ class Battlefield:
     ) -> "Battlefield":
         game = load(game)
         ours, theirs = (tactics, tactics) if tactics is None or isinstance(tactics, str) else tactics
-        can_think = hasattr(game.system, "checked")  # best play in a battle is solved or learned on the machine
-        orders = ordering.both((ours or ("best" if can_think else "plain"), theirs or ("best" if can_think else "plain")))
+        can_think = hasattr(
+            game.system, "checked"
+        )  # best play in a battle is solved or learned on the machine
+        orders = ordering.both(
+            (ours or ("best" if can_think else "plain"), theirs or ("best" if can_think else "plain"))
+        )
         if any(each.best for each in orders) and not can_think:
             raise TiltyardError(
-                "best play in a battle needs written rules. In this system, use plain,always=OPTION or never=."
+                "best play in a battle needs written rules. In this system, use "
+                "plain,always=OPTION or never=."
             )
         if max_attackers is not None and max_attackers < 1:
             raise TiltyardError(f"the most attackers on one target must be 1 or more, not {max_attackers}.")
@@ -103,7 +108,9 @@ class Battlefield:
         if not 1 <= len(foes) <= MOST_FIGHTS:
             raise LimitError(f"a day has from 1 to the limit of {MOST_FIGHTS} fights, not {len(foes)}.")
         sides = tuple(_side(game, each) for each in (a, *foes))
-        field = cls(game, sides, first, orders, aims, order, max_attackers, max_rounds, _rests(rests, len(foes)))
+        field = cls(
+            game, sides, first, orders, aims, order, max_attackers, max_rounds, _rests(rests, len(foes))
+        )
         _check_shared(field)
         question = object()
         pairs = ((x, y) for x in sides[0] for side in sides[1:] for y in side)
@@ -115,7 +122,9 @@ class Battlefield:
         """A battle of one against one; or with `later` matchups, a day of them."""
         sides = tuple((Unit(1, each),) for each in (matchup.a, matchup.b, *(each.b for each in later)))
         aims, rests = ("weakest", "weakest"), ("none",) * len(later)
-        return cls(matchup.game, sides, matchup.first, matchup.orders, aims, "side", None, USUAL_ROUNDS, rests)
+        return cls(
+            matchup.game, sides, matchup.first, matchup.orders, aims, "side", None, USUAL_ROUNDS, rests
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         """An entrant's system cannot be pickled, so another process makes it again from the game."""
@@ -125,7 +134,15 @@ class Battlefield:
     def spelled(self) -> str:
         """All that a fight on this field depends on, but its system."""
         sides = [[(unit.count, unit.entrant.fighter) for unit in side] for side in self.sides]
-        settings = self.first, self.orders, self.aims, self.order, self.max_attackers, self.max_rounds, self.rests
+        settings = (
+            self.first,
+            self.orders,
+            self.aims,
+            self.order,
+            self.max_attackers,
+            self.max_rounds,
+            self.rests,
+        )
         return repr((self.game.options, sides, settings))
 
     @property
@@ -199,23 +216,25 @@ class Battlefield:
 
 
 def _rebuilt(game: Game, sides: Sequence[Sequence[tuple[int, Any]]], settings: Sequence[Any]) -> Battlefield:
-    units = (tuple(Unit(count, Entrant.of(game.system, fighter)) for count, fighter in side) for side in sides)
+    units = (
+        tuple(Unit(count, Entrant.of(game.system, fighter)) for count, fighter in side) for side in sides
+    )
     return Battlefield(game, tuple(units), *settings)
 
 
 def check_orders(*matchups: Matchup) -> None:
     """Refuse an order that names no option of these fights, since it would silently do nothing."""
     game = matchups[0].game
-    named = {side: (*each.always, *each.never) for side, each in zip(SIDES.values(), matchups[0].orders, strict=True)}
+    named = {
+        side: (*each.always, *each.never)
+        for side, each in zip(SIDES.values(), matchups[0].orders, strict=True)
+    }
     if not any(named.values()):
         return
-    if hasattr(game.system, "checked"):
-        offers = dict.fromkeys(named, game.system.options_on_offer([x.fighter for y in matchups for x in y.entrants]))  # type: ignore[attr-defined]
-    else:
-        offers = _offers(matchups)
+    offers = _offers(matchups)
     for order in dict.fromkeys(named[A] + named[B]):
         name, test = ordering.with_test(order)
-        if test and not hasattr(game.system, "checked"):
+        if test and not game.system.is_written:
             raise TiltyardError(f'an order with a test, such as "{order}", needs a game with written rules.')
         options = [each for side in named if order in named[side] for each in offers.get(side, ())]
         if offers and not any(ordering.means(name, *each) for each in options):
@@ -225,24 +244,34 @@ def check_orders(*matchups: Matchup) -> None:
 
 def _offers(matchups: Sequence[Matchup]) -> dict[int, list[tuple[str, Any]]]:
     """By side: each choice and option that it is ever offered. Empty if the fights are too large to tell."""
+    system: Any = matchups[0].game.system
+    if system.is_written:
+        options = system.options_on_offer([each.fighter for matchup in matchups for each in matchup.entrants])
+        return {A: options, B: options}
     try:
         fights = [each.fight((ordering.BEST, ordering.BEST)) for each in dict.fromkeys(matchups)]
     except TooLargeError:
         return {}
     return {
-        side: [(label, x) for fight in fights for label, options in fight.offered(side).items() for x in options]
+        side: [
+            (label, x) for fight in fights for label, options in fight.offered(side).items() for x in options
+        ]
         for side in SIDES.values()
     }
 
 
 def _check_shared(field: Battlefield) -> None:
-    """Format 2 gave each fighter a copy of a shared track, so its rules cannot say which they mean in a crowd."""
+    """Format 2 gave each fighter a copy of a shared track, so its rules cannot say which they mean in a
+    crowd.
+    """
     if field.game.data["format"] == WRITTEN_FORMAT and "rules" in field.game.data and max(field.sizes) > 1:
         system: Any = field.game.system
         if changed := system.shared_tracks_set_in_turns():
             raise TiltyardError(
-                f'a turn changes the shared track "{changed[0]}", which in a battle of several could be one value '
-                "for the whole fight, or one for each fighter. For one value, write format = 3 in the game file. "
+                f'a turn changes the shared track "{changed[0]}", which in a battle of several '
+                "could be one value "
+                "for the whole fight, or one for each fighter. For one value, write format = 3 in "
+                "the game file. "
                 'For one each, such as a place, move it under "tracks:".'
             )
 

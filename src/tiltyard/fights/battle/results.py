@@ -14,7 +14,7 @@ from tiltyard.fights.battle.battlefield import USUAL_ROUNDS, Battlefield, Engage
 from tiltyard.fights.battle.counts import RISKS
 from tiltyard.fights.battle.melee import CUT_OFF, WIN
 from tiltyard.fights.battle.runs import Sample, run
-from tiltyard.fights.evaluation import Fought, is_written, simulated, solved_by_machine
+from tiltyard.fights.evaluation import Fought, simulated, solved_by_machine
 from tiltyard.fights.matchup import terms_json
 from tiltyard.fights.method import Basis, Flags, Method, WithBasis, Z, interval, margin
 from tiltyard.fights.running.orders import without_skill
@@ -70,19 +70,31 @@ class Encounter:
 
 
 class Sampled(Result, WithBasis):
-    """Chances are A's; a battle cut off at the round limit counts as a draw. If it is exact, it has no runs."""
+    """Chances are A's; a battle cut off at the round limit counts as a draw.
 
-    def __init__(self, field: Battlefield, method: Method, progress: Progress | None = None, question: Hashable = None) -> None:
+    If it is exact, it has no runs.
+    """
+
+    def __init__(
+        self, field: Battlefield, method: Method, progress: Progress | None = None, question: Hashable = None
+    ) -> None:
         self._field, self._method, self.seed, (self.a, self.b) = field, method, method.seed, field.names
         with reporting_to(progress):
-            self._fought = self._on_machine() if is_written(field.game.system) else None
+            self._fought = self._on_machine() if field.game.system.is_written else None
             sample = written.sample(self._fought) if self._fought else self._in_python(question or object())
         self._sums, self._endings, self.missing_per_roll = sample
         win, lose, both_out, cut_off = outcomes = self._sums.outcomes.tolist()
-        self._basis = self._fought.basis if self._fought else Basis(sum(outcomes), margin(outcomes), method.seed)
+        self._basis = (
+            self._fought.basis if self._fought else Basis(sum(outcomes), margin(outcomes), method.seed)
+        )
         self.runs: int = self._basis.runs
         self._whole = self.runs or 1  # what the sums are out of
-        self.counts: dict[str, int] = {"win": win, "lose": lose, "draw": both_out + cut_off, "cut_off": cut_off}
+        self.counts: dict[str, int] = {
+            "win": win,
+            "lose": lose,
+            "draw": both_out + cut_off,
+            "cut_off": cut_off,
+        }
         self.win, self.lose, self.draw, self.cut_off = (count / self._whole for count in self.counts.values())
         self.score: float = self.win + self.draw / 2
         self._risks: dict[str, int] = dict(zip(RISKS, self._sums.risks.tolist(), strict=True))
@@ -99,14 +111,16 @@ class Sampled(Result, WithBasis):
         field, method = self._field, self._method
         job = Job(field, figures="battle", is_limited=field.max_rounds < USUAL_ROUNDS)
         is_sampled = method.simulate or method.runs or method.precision
-        may_think = any(each.best for each in field.orders) and field.game.system.has_choices  # type: ignore[attr-defined]
+        may_think = any(each.best for each in field.orders) and field.game.system.has_choices
         solved = solved_by_machine(job, method) if method.exact or (may_think and not is_sampled) else None
         return solved or simulated(replace(job, is_limited=True), method)
 
     def _in_python(self, question: Hashable) -> Sample:
         if self._method.exact or self._method.scheduler:
             what = "solved" if self._method.exact else "shared out on a cluster"
-            raise TiltyardError(f"only a battle of written rules can be {what}, and this system is in Python.")
+            raise TiltyardError(
+                f"only a battle of written rules can be {what}, and this system is in Python."
+            )
         return run(self._field, self._method, question)
 
     @cached_property
@@ -177,6 +191,11 @@ class Battle(Sampled):
         self.fighters = [self._fate(fighter) for fighter in range(len(field.fighters))]
         self.falls = {each.name: each.falls for each in self.fighters}
         """Each fighter's chance to fall."""
+        self.survivors_by_kind: dict[str, dict[str, float]] = {"a": {}, "b": {}}
+        """For "a" and "b": the mean number of each kind of fighter that stand at the end."""
+        for fate, entrant in zip(self.fighters, field.entrants, strict=True):
+            kinds = self.survivors_by_kind[fate.side]
+            kinds[entrant.name] = kinds.get(entrant.name, 0) + 1 - fate.falls
 
     @property
     def _rounds_interval(self) -> tuple[float, float] | None:
@@ -192,6 +211,7 @@ class Battle(Sampled):
         return super().to_json() | {
             "rounds": {**figures.summary(self.rounds), "interval": self._rounds_interval},
             "survivors": {side: figures.summary(each) for side, each in self.survivors.items()},
+            "survivors_by_kind": self.survivors_by_kind,
             "endings": self.endings,
             "fighters": [asdict(each) for each in self.fighters],
         }
@@ -233,17 +253,16 @@ def battle(
     a: Side,
     b: Side,
     *,
-    scheduler: str | None = None,
     progress: Progress | None = None,
     **settings: Unpack[Settings],
 ) -> Battle:
     """Two sides, such as "conan+3*joe", simulated for a number of runs or until a precision is reached.
 
-    The `settings` are `first`, `tactics`, `targeting`, `order`, `max_attackers` and `max_rounds`; and `exact`,
-    `simulate`, `runs`, `precision`, `seed` and `workers`.
+    The `settings` are `first`, `tactics`, `targeting`, `order`, `max_attackers` and `max_rounds`; and
+    `exact`, `simulate`, `runs`, `precision`, `seed`, `workers` and `scheduler`.
     """
     method, engagement = sorted_out(settings)
-    return Battle(Battlefield.of(game, a, b, **engagement), replace(method, scheduler=scheduler), progress)
+    return Battle(Battlefield.of(game, a, b, **engagement), method, progress)
 
 
 def day(
@@ -252,16 +271,16 @@ def day(
     foes: str | Sequence[str],
     *,
     rests: str | Sequence[str] = "none",
-    scheduler: str | None = None,
     progress: Progress | None = None,
     **settings: Unpack[Settings],
 ) -> Day:
-    """A side against each side of `foes` in turn, carrying its wounds and uses over. It takes what `battle` does.
+    """A side against each side of `foes` in turn, carrying its wounds and uses over. It takes what `battle`
+    does.
 
     `rests` is "none", "short" or "long": one for the whole day, or one between each two fights.
     """
     (method, engagement), fights = sorted_out(settings), [foes] if isinstance(foes, str) else foes
-    return Day(Battlefield.of(game, a, *fights, rests=rests, **engagement), replace(method, scheduler=scheduler), progress)
+    return Day(Battlefield.of(game, a, *fights, rests=rests, **engagement), method, progress)
 
 
 def sorted_out(settings: Settings) -> tuple[Method, Any]:

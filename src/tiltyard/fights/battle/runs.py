@@ -1,14 +1,14 @@
-"""Running many battles of a system in Python: sharing them among workers, and stopping at a number or at a precision."""
+"""Running many battles of a system in Python: sharing them among workers, and stopping at a number or at a
+precision.
+"""
 
-import math
 from collections.abc import Hashable
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from tiltyard.errors import LimitError, TiltyardError, TooLargeError
+from tiltyard.errors import TooLargeError
 from tiltyard.fights.battle.battlefield import Battlefield
 from tiltyard.fights.battle.counts import ROUNDS, Counts, new_counts, record
 from tiltyard.fights.battle.figures import Figures
@@ -73,7 +73,9 @@ def _run_tables(field: Battlefield, tables: BattleTables, method: Method) -> Sam
     workers, counts, done, size = [_Worker(field, tables, method.seed)], new_counts(field), 0, 16
     # Batches depend only on the results so far, so any number of workers stops at the same run.
     while done < (needed := method.needed(counts.outcomes.tolist(), USUAL_RUNS)):
-        end = min(done + size, max(needed, done + FIRST_BATCH * bool(method.precision)), method.runs or MOST_RUNS)
+        end = min(
+            done + size, max(needed, done + FIRST_BATCH * bool(method.precision)), method.runs or MOST_RUNS
+        )
         battles = np.arange(done, end, dtype=np.int64)
         while len(battles):
             threads = min(most, 1 + len(battles) // FEW)
@@ -97,7 +99,9 @@ def _turns_each(field: Battlefield, counts: Counts) -> float:
 
 def _run_rules(field: Battlefield, method: Method) -> Sample:
     counts, figures, done, work, usual = new_counts(field), Figures(), 0, 0, USUAL_SLOW_RUNS
-    while done < (needed := method.needed(counts.outcomes.tolist(), usual) if method.runs or method.precision else usual):
+    while done < (
+        needed := method.needed(counts.outcomes.tolist(), usual) if method.runs or method.precision else usual
+    ):
         battle = NarratedBattle(field, figures, f"{method.seed} {done}")
         battle.run()
         record(battle.melee, counts)

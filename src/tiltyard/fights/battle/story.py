@@ -12,6 +12,9 @@ from tiltyard.fights.battle.battlefield import Battlefield, Engagement
 from tiltyard.fights.battle.engagement import Reader, fight_day
 from tiltyard.fights.battle.figures import ITSELF, USES, Figures, View
 from tiltyard.fights.battle.targeting import headcount
+from tiltyard.fights.evaluation import machine_outlook
+from tiltyard.fights.method import Method
+from tiltyard.fights.play.players import Players
 from tiltyard.fights.running.chain import OUT, A, Position
 from tiltyard.fights.running.narrator import Narrator, SeededHand, Told, changes
 from tiltyard.fights.running.shared import shared_in_words
@@ -163,6 +166,8 @@ def narrate_battle(
 ) -> BattleStory:
     """One battle, blow by blow. It takes the same rules of engagement as `battle`."""
     field, seed = Battlefield.of(game, a, b, **settings), seed_or_new(seed)
+    if field.game.system.is_written:
+        return _on_machine(field, seed)
     battle = _ToldBattle(field, seed)
     battle.run()
     called, melee = field.fighter_names, battle.melee
@@ -175,4 +180,19 @@ def narrate_battle(
     outcome, rounds = OUTCOMES[m.outcome(melee)], int(melee.clock[m.ROUND])
     return BattleStory(
         *field.names, seed, outcome, rounds, tuple(battle.told), left, tuple(called[: field.sizes[0]])
+    )
+
+
+def _on_machine(field: Battlefield, seed: int) -> BattleStory:
+    from tiltyard.fights.machine.layout import STANDING, STATE
+    from tiltyard.fights.machine.narrator import Narrator
+
+    thinks = any(each.best for each in field.orders) and field.game.system.has_choices
+    called, outlook = field.fighter_names, machine_outlook(field, Method(simulate=not thinks))
+    battle = Narrator(outlook, Players(seed), called, with_chances=False)
+    outcome = battle.run(field.max_rounds)
+    standing = [each for each in battle.layout.fighters if battle.memory[each + STATE] == STANDING]
+    left = tuple(f"{battle.name(each)}: {battle.in_words(each)}" for each in standing)
+    return BattleStory(
+        *field.names, seed, outcome, battle.round, tuple(battle.turns), left, tuple(called[: field.sizes[0]])
     )

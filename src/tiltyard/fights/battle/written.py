@@ -36,7 +36,9 @@ def _add_fights(fought: Fought, sums: Counts) -> None:
         is_last = outcome != m.WIN or fight == len(sums.fights) - 1
         so_far = np.array([was_down, dead, dead or (dying and outcome in (m.LOSE, m.DRAW))]) * share
         sums.fights[fight, outcome] += share
-        sums.fights[fight : None if is_last else fight + 1, [c.DOWN_SO_FAR, c.DEAD_SO_FAR, c.DYING_SO_FAR]] += so_far
+        sums.fights[
+            fight : None if is_last else fight + 1, [c.DOWN_SO_FAR, c.DEAD_SO_FAR, c.DYING_SO_FAR]
+        ] += so_far
         sums.risks[:] += is_last * np.array([*so_far[:2], all_down * share, all_dead * share, so_far[2]])
     for fight, rounds in fought.shares("rounds of fight").items():
         sums.fights[fight, c.ROUNDS] = rounds
@@ -57,7 +59,7 @@ def _add_fighters(fought: Fought, sums: Counts, numbers: list[int]) -> None:
             continue
         kind = state_of(layout.system, layout.endings[state], state == DOWN)
         sums.endings[fighter, numbers[state]] += mean
-        sums.fighters[fighter, [c.FALLS, c.DIES]] += mean * (kind != m.STANDING), mean * (kind == m.DEAD)
+        sums.fighters[fighter, [c.FALLS, c.DIES]] += mean * np.array([kind != m.STANDING, kind == m.DEAD])
     units: Any = np.array(layout.field.fighters)
     for unit in set(units) if fought.assembly.merges_fighters else ():
         for each in sums.fighters, sums.endings:

@@ -1,4 +1,6 @@
-"""Writing a program for the kernel: addresses for values, jumps to labels, and which values are live where."""
+"""Writing a program for the kernel: addresses for values, jumps to labels, and which values are
+live where.
+"""
 
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -18,17 +20,31 @@ ROLES = {
     **dict.fromkeys([*range(k.IF_LESS, k.CALL), k.COUNT, k.SEEK], "rr"),
     **dict.fromkeys([k.STORE, k.STORE_LIST], "rrr"),
     **dict.fromkeys([k.APPEND, k.REMOVE, k.EXTEND, k.SORT], "mr"),
-    **{k.NEXT: "wrm", k.GATHER: "mrr", k.SORT_DOWN: "m", k.ASK: "w"},
+    k.NEXT: "wrm",
+    k.GATHER: "mrr",
+    k.SORT_DOWN: "m",
+    k.ASK: "w",
 }
 ARITHMETIC: dict[int, Callable[[int, int], int]] = {
-    **{k.ADD: operator.add, k.SUBTRACT: operator.sub, k.MULTIPLY: operator.mul, k.DIVIDE: operator.floordiv},
-    **{k.MINIMUM: min, k.MAXIMUM: max},
-    **{k.LESS: operator.lt, k.AT_MOST: operator.le, k.EQUAL: operator.eq, k.UNEQUAL: operator.ne},
+    k.ADD: operator.add,
+    k.SUBTRACT: operator.sub,
+    k.MULTIPLY: operator.mul,
+    k.DIVIDE: operator.floordiv,
+    k.MINIMUM: min,
+    k.MAXIMUM: max,
+    k.LESS: operator.lt,
+    k.AT_MOST: operator.le,
+    k.EQUAL: operator.eq,
+    k.UNEQUAL: operator.ne,
 }
 # By comparison: the operation that makes it, and whether its two sides must first be swapped.
 COMPARISONS = {
-    **{"<": (k.LESS, False), "<=": (k.AT_MOST, False), ">": (k.LESS, True), ">=": (k.AT_MOST, True)},
-    **{"=": (k.EQUAL, False), "!=": (k.UNEQUAL, False)},
+    "<": (k.LESS, False),
+    "<=": (k.AT_MOST, False),
+    ">": (k.LESS, True),
+    ">=": (k.AT_MOST, True),
+    "=": (k.EQUAL, False),
+    "!=": (k.UNEQUAL, False),
 }
 OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 STOPS = (k.ROLL, k.PICK, k.CHOOSE, k.SECRET, k.MARK)
@@ -85,6 +101,10 @@ class Assembler:
         self._registers[address] = 1 << len(self._registers)
         return address
 
+    @property
+    def registers(self) -> list[int]:
+        return list(self._registers)
+
     def list_register(self) -> int:
         self.lists.add(address := self.register(1 + k.LIST_ROOM))
         return address
@@ -114,7 +134,12 @@ class Assembler:
     def apply(self, op: int, left: int, right: int, into: int | None = None) -> int:
         """Arithmetic, done here and now if both sides are constants and it cannot fail."""
         x, y = self.constants.get(left), self.constants.get(right)
-        if x is not None and y is not None and (y or op != k.DIVIDE) and abs(ARITHMETIC[op](x, y)) <= MOST_VALUE:
+        if (
+            x is not None
+            and y is not None
+            and (y or op != k.DIVIDE)
+            and abs(ARITHMETIC[op](x, y)) <= MOST_VALUE
+        ):
             return self.move(into, self.constant(ARITHMETIC[op](x, y)))
         if (op in (k.ADD, k.SUBTRACT) and y == 0) or (op in (k.MULTIPLY, k.DIVIDE) and y == 1):
             return self.move(into, left)
@@ -183,7 +208,12 @@ class Assembler:
 
     def code(self) -> Ints:
         rows = [
-            (line.op, *line.operands, *(0,) * (3 - len(line.operands)), k.WIDTH * line.to.place if line.to else 0)
+            (
+                line.op,
+                *line.operands,
+                *(0,) * (3 - len(line.operands)),
+                k.WIDTH * line.to.place if line.to else 0,
+            )
             for line in self.lines
         ]
         return np.array(rows, np.int32).ravel()
@@ -194,7 +224,9 @@ class Assembler:
         return memory
 
     def live_at_stops(self) -> dict[int, list[int]]:
-        """By the place of each roll, choice and mark: the registers that may be read before they are written."""
+        """By the place of each roll, choice and mark: the registers that may be read before they are
+        written.
+        """
         uses, writes = zip(*map(self._uses_and_writes, self.lines), strict=True)
         following = [self._following(place) for place in range(len(self.lines))]
         live, is_settled = [0] * len(self.lines), False
@@ -215,13 +247,18 @@ class Assembler:
 
     def _uses_and_writes(self, line: Line) -> tuple[int, int]:
         uses = writes = 0
-        for role, address in [*zip(ROLES.get(line.op, ""), line.operands, strict=False), *(("r", x) for x in line.reads)]:
+        for role, address in [
+            *zip(ROLES.get(line.op, ""), line.operands, strict=False),
+            *(("r", x) for x in line.reads),
+        ]:
             bit = self._registers.get(address, 0)
             uses, writes = (uses, writes | bit) if role == "w" else (uses | bit, writes)
         return uses, writes
 
     def _following(self, place: int) -> list[int]:
-        """A subroutine holds no stop and writes no register of its caller's, so its RETURN can lead nowhere."""
+        """A subroutine holds no stop and writes no register of its caller's, so its RETURN can
+        lead nowhere.
+        """
         line = self.lines[place]
         goes_on = line.op not in (k.JUMP, k.RETURN, k.END, k.FAULT)
         return [place + 1] * goes_on + ([line.to.place] if line.to else [])

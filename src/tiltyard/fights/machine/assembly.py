@@ -1,8 +1,8 @@
 """A job, assembled: its program, ready to run."""
 
-from collections.abc import Hashable
+from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from tiltyard.fights.running.orders import with_test
 from tiltyard.fights.transitions.index import Floats, Longs
 from tiltyard.language.system import WrittenSystem
 
-Totals = dict[tuple[Hashable, ...], float]
+Totals = dict[tuple[Any, ...], float]
 
 
 class Start(NamedTuple):
@@ -34,9 +34,15 @@ class Assembly:
         assert isinstance(system, WrittenSystem)
         checked, self.job, self.asm = system.checked, job, Assembler()
         self.host = Host(self.asm, checked.source)
-        tests = {with_test(order)[1] for each in job.field.orders for order in (*each.always, *each.never)} - {""}
+        tests = {
+            with_test(order)[1] for each in job.field.orders for order in (*each.always, *each.never)
+        } - {""}
         formulas = [*checked.formulas.values(), *checked.downs, *(each for each, _ in checked.outs)]
-        self.layout = Layout(job.field, self.host, [*checked.blocks.values(), *formulas, *map(checked.condition, sorted(tests))])
+        self.layout = Layout(
+            job.field,
+            self.host,
+            [*checked.blocks.values(), *formulas, *map(checked.condition, sorted(tests))],
+        )
         self.upkeep = Upkeep(job, self.layout)
         OrderOfBattle(self.upkeep).emit()
         self.upkeep.given.check_used()
@@ -46,9 +52,20 @@ class Assembly:
 
     @cached_property
     def start(self) -> Start:
-        lists = (range(each, each + 1 + self.memory[each]) for each in self.layout.state_lists)
-        addresses = np.array([k.PC, k.STREAM, *self.layout.state, *(cell for each in lists for cell in each)], np.int64)
-        return Start(addresses, self.memory[addresses])
+        return self._start(self.memory, [])
+
+    def start_at(self, memory: Longs) -> Start:
+        """What goes on from where a machine has stopped."""
+        return self._start(memory, self.asm.registers)
+
+    def _start(self, memory: Longs, registers: Sequence[int]) -> Start:
+        lists = [
+            *self.layout.state_lists,
+            *(each for each in registers if each in self.asm.lists and memory[each] <= k.LIST_ROOM),
+        ]
+        items = (cell for each in lists for cell in range(each, each + 1 + memory[each]))
+        addresses = np.array([k.PC, k.STREAM, k.FUEL, *self.layout.state, *registers, *items], np.int64)
+        return Start(addresses, memory[addresses])
 
     @cached_property
     def live(self) -> dict[int, list[int]]:

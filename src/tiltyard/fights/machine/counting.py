@@ -23,10 +23,14 @@ class Counting:
         self.upkeep, self.layout, self.job = upkeep, upkeep.layout, upkeep.job
         self.asm, self.host, layout = upkeep.asm, upkeep.host, self.layout
         self.is_battle = self.job.figures == "battle"
-        self.states = [state_of(layout.system, each, state == f.DOWN) for state, each in enumerate(layout.endings)]
+        self.states = [
+            state_of(layout.system, each, state == f.DOWN) for state, each in enumerate(layout.endings)
+        ]
         """By the machine's state: that of a battle's report, which tells the dead from the fled."""
         for number, fighter in enumerate(layout.fighters) if self.is_battle else ():
-            cells = [self.host.cell("fighter", number, each) for each in range(FIRST_STATE + len(layout.endings))]
+            cells = [
+                self.host.cell("fighter", number, each) for each in range(FIRST_STATE + len(layout.endings))
+            ]
             self.asm.initial[fighter + f.CELLS] = cells[0]
         layout.keep(*[f.WAS_DOWN] * self.is_battle)
 
@@ -52,7 +56,9 @@ class Counting:
                 asm.store(fighter, f.WAS_DOWN, asm.apply(k.MAXIMUM, asm.load(fighter, f.WAS_DOWN), is_down))
 
     def fight(self, fight: int, outcome: int, gathered: Gather) -> None:
-        """Side A as one fight ends: whether any was down, is dead or is dying; all are down, or dead; its health."""
+        """Side A as one fight ends: whether any was down, is dead or is dying; all are down, or dead; its
+        health.
+        """
         asm, side = self.asm, self.asm.constant(self.layout.sides[0])
         if not self.is_battle:
             return
@@ -60,7 +66,10 @@ class Counting:
             flags = [asm.set(asm.register(), start) for start in (0, 0, 0, 1, 1)]
             health = asm.set(asm.register(), 0)
             with asm.each(gathered(side)) as fighter:
-                is_dead, is_down = self._is(fighter, melee.DEAD), self._is(fighter, melee.DOWN, melee.FALLEN, melee.DEAD)
+                is_dead, is_down = (
+                    self._is(fighter, melee.DEAD),
+                    self._is(fighter, melee.DOWN, melee.FALLEN, melee.DEAD),
+                )
                 own = asm.load(fighter, f.WAS_DOWN), is_dead, self._is(fighter, melee.DOWN), is_down, is_dead
                 for flag, value, op in zip(flags, own, (*[k.MAXIMUM] * 3, k.MINIMUM, k.MINIMUM), strict=True):
                     asm.apply(op, flag, value, flag)
@@ -100,12 +109,21 @@ class Counting:
         with asm.each(gathered(asm.constant(side))) as fighter:
             cells = asm.load(fighter, f.CELLS)
             asm.emit(k.COUNT, cells, asm.load(fighter, f.WAS_DOWN), WAS_DOWN)
-            asm.emit(k.COUNT, cells, asm.apply(k.MULTIPLY, asm.load(fighter, f.HEALTH), has_won), HEALTH_AFTER_A_WIN)
-            asm.emit(k.COUNT, asm.apply(k.ADD, cells, asm.load(fighter, f.STATE)), asm.constant(1), FIRST_STATE)
+            asm.emit(
+                k.COUNT,
+                cells,
+                asm.apply(k.MULTIPLY, asm.load(fighter, f.HEALTH), has_won),
+                HEALTH_AFTER_A_WIN,
+            )
+            asm.emit(
+                k.COUNT, asm.apply(k.ADD, cells, asm.load(fighter, f.STATE)), asm.constant(1), FIRST_STATE
+            )
 
     def _flags(self, index: int) -> None:
         for name in self.layout.flags:
-            self.host.count(("flag", index, name), self.layout.fighters[index] + self.layout.offsets["track", name])
+            self.host.count(
+                ("flag", index, name), self.layout.fighters[index] + self.layout.offsets["track", name]
+            )
 
     def attack(self) -> None:
         asm, host, layout = self.asm, self.host, self.layout
@@ -117,7 +135,9 @@ class Counting:
             host.count(("landed",), self.upkeep.marks[LANDED])
             changed = asm.set(asm.register(), 0)
             for cell in (layout.fighters[1] + each for each in layout.track_cells("track")):
-                asm.apply(k.MAXIMUM, changed, asm.compare(cell, "!=", asm.constant(layout.initial(cell))), changed)
+                asm.apply(
+                    k.MAXIMUM, changed, asm.compare(cell, "!=", asm.constant(layout.initial(cell))), changed
+                )
             host.count(("changed",), changed)
 
     def blows(self) -> None:

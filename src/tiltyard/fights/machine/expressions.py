@@ -13,13 +13,32 @@ from tiltyard.language.limits import MOST_REPEATS, MOST_ROWS
 from tiltyard.language.program import IT, MY, STANDING, Const, Expr, Op, Program, Read, can_fail
 from tiltyard.language.running.evaluation import function_of
 
-ARITHMETIC = {"+": k.ADD, "-": k.SUBTRACT, "*": k.MULTIPLY, "//": k.DIVIDE, "min": k.MINIMUM, "max": k.MAXIMUM}
+ARITHMETIC = {
+    "+": k.ADD,
+    "-": k.SUBTRACT,
+    "*": k.MULTIPLY,
+    "//": k.DIVIDE,
+    "min": k.MINIMUM,
+    "max": k.MAXIMUM,
+}
 ROUNDINGS = ("floor", "ceil", "round", "whole")
 GROUPS = ("foes", "party", "allies")
 # The operations that give a list; those that give one of their first argument's members; and Python's own.
 LISTING = ("list", "joined", "range", "each", "pairs", "descending", *GROUPS)
 SIFTING = ("highest", "lowest", "first", "sorted", "append", "without")
-ASKED = ("/", "text", "look up", "cell", "name", "place", "one of", "as dice", "doubled", "highest roll", "lowest roll")
+ASKED = (
+    "/",
+    "text",
+    "look up",
+    "cell",
+    "name",
+    "place",
+    "one of",
+    "as dice",
+    "doubled",
+    "highest roll",
+    "lowest roll",
+)
 # What an expression gives. A fraction is an object, as a word is, and so only Python can add it up.
 VALUE, FRACTION, FIGHTER, LIST, FIGHTERS = range(5)
 
@@ -27,7 +46,8 @@ VALUE, FRACTION, FIGHTER, LIST, FIGHTERS = range(5)
 class Expressions:
     """Each method emits what works an expression out, and gives the address of its value.
 
-    That is `into`, if one is given. Otherwise it may be a track's own cell, so it holds only until that is set.
+    That is `into`, if one is given. Otherwise it may be a track's own cell, so it holds only until that is
+    set.
     """
 
     def __init__(self, layout: Layout, program: Program, known: dict[str, int]) -> None:
@@ -36,13 +56,17 @@ class Expressions:
         self.known, self.registers = dict(known), dict[str, int]()
         self.kinds: dict[str, int] = {}  # of working values, by key
         for _ in range(2):  # a list that begins empty shows only later that it is one of fighters
-            for line in (each for each in program.instructions if each.target and each.target.scope == "value"):
+            for line in (
+                each for each in program.instructions if each.target and each.target.scope == "value"
+            ):
                 key, kind = line.target.key, self._kind_set_by(line.kind, line.value)  # type: ignore[union-attr]
                 self.kinds[key] = max(self.kinds.get(key, VALUE), kind)
 
     def register(self, key: str) -> int:
         if key not in self.registers:
-            self.registers[key] = self.asm.list_register() if self.kinds.get(key, VALUE) >= LIST else self.asm.register()
+            self.registers[key] = (
+                self.asm.list_register() if self.kinds.get(key, VALUE) >= LIST else self.asm.register()
+            )
         return self.registers[key]
 
     def kind(self, expr: Expr) -> int:
@@ -61,8 +85,14 @@ class Expressions:
             case Op("item", (listed, _)):
                 return FIGHTER if self.kind(listed) == FIGHTERS else VALUE
             case Op(name, arguments) if name in LISTING or name in SIFTING:
-                return FIGHTERS if name in GROUPS or {FIGHTER, FIGHTERS} & set(map(self.kind, arguments)) else LIST
-            case Op("if" | "nth", (_, *arguments)) | Op("+" | "-" | "*" | "min" | "max" | "negative" | "abs", arguments):
+                return (
+                    FIGHTERS
+                    if name in GROUPS or {FIGHTER, FIGHTERS} & set(map(self.kind, arguments))
+                    else LIST
+                )
+            case Op("if" | "nth", (_, *arguments)) | Op(
+                "+" | "-" | "*" | "min" | "max" | "negative" | "abs", arguments
+            ):
                 return max(map(self.kind, arguments))
         return FRACTION if isinstance(expr, Op) and expr.name == "/" else VALUE
 
@@ -70,7 +100,9 @@ class Expressions:
         if instruction in ("choose", "foe.choose", "pick"):
             listed = value.arguments[0] if instruction == "pick" and isinstance(value, Op) else value
             return FIGHTER if self.kind(listed) == FIGHTERS else VALUE
-        return {"faces": LIST, "roll": VALUE}.get(instruction, self.kind(value) if instruction == "set" else VALUE)
+        return {"faces": LIST, "roll": VALUE}.get(
+            instruction, self.kind(value) if instruction == "set" else VALUE
+        )
 
     # Single values
 
@@ -81,9 +113,13 @@ class Expressions:
                 return asm.move(into, asm.constant(self.host.encoded(value)))
             case Read():
                 return self._read(expr, into)
-            case Op("floor" | "ceil" | "round" as name, (Op("/", parts),)) if FRACTION not in map(self.kind, parts):
-                return self._rounded(name, *map(self.value, parts), into=into)
-            case Op(name, arguments) if name in ASKED or (name != "each" and FRACTION in map(self.kind, arguments)):
+            case Op("floor" | "ceil" | "round" as name, (Op("/", parts),)) if FRACTION not in map(
+                self.kind, parts
+            ):
+                return self._rounded(name, self.value(parts[0]), self.value(parts[1]), into)
+            case Op(name, arguments) if name in ASKED or (
+                name != "each" and FRACTION in map(self.kind, arguments)
+            ):
                 return self.asked(expr, self.host.encoded, into)
             case Op("of", (fighter, inner)):
                 self.known[IT] = self.value(fighter)
@@ -111,7 +147,9 @@ class Expressions:
         if name == "repeats":
             total = asm.apply(k.MULTIPLY, *values)
             with asm.when(total, ">", asm.constant(MOST_REPEATS)):
-                self.host.fail(LimitError(f"this is past the limit of {MOST_REPEATS:,} repeats, counting any around it."))
+                self.host.fail(
+                    LimitError(f"this is past the limit of {MOST_REPEATS:,} repeats, counting any around it.")
+                )
             return asm.move(into, total)
         if name == "not":
             return asm.compare(values[0], "=", zero, into)
@@ -123,9 +161,14 @@ class Expressions:
     def _rounded(self, name: str, top: int, bottom: int, into: int | None) -> int:
         asm, zero = self.asm, self.asm.constant(0)
         if name == "ceil":
-            return asm.apply(k.SUBTRACT, zero, asm.apply(k.DIVIDE, asm.apply(k.SUBTRACT, zero, top), bottom), into)
+            return asm.apply(
+                k.SUBTRACT, zero, asm.apply(k.DIVIDE, asm.apply(k.SUBTRACT, zero, top), bottom), into
+            )
         if name == "round":  # a half goes up
-            top, bottom = asm.apply(k.ADD, asm.apply(k.ADD, top, top), bottom), asm.apply(k.ADD, bottom, bottom)
+            top, bottom = (
+                asm.apply(k.ADD, asm.apply(k.ADD, top, top), bottom),
+                asm.apply(k.ADD, bottom, bottom),
+            )
         return asm.apply(k.DIVIDE, top, bottom, into)
 
     def _lazy(self, expr: Op, translate: Callable[[Expr, int], int], into: int) -> int:
@@ -157,7 +200,10 @@ class Expressions:
                 self.jump(left, to if is_decisive else past, name == "or")
                 self.jump(right, to, when)
                 self.asm.place(past)
-            case Op(name, (left, right)) if name in COMPARISONS and FRACTION not in (self.kind(left), self.kind(right)):
+            case Op(name, (left, right)) if name in COMPARISONS and FRACTION not in (
+                self.kind(left),
+                self.kind(right),
+            ):
                 self.asm.jump_if(self.value(left), name if when else OPPOSITES[name], self.value(right), to)
             case _:
                 self.asm.jump_if(self.value(test), "!=" if when else "=", self.asm.constant(0), to)
@@ -175,10 +221,14 @@ class Expressions:
         if read.scope == "column":
             return layout.column(self.known[read.side], read.name, into)
         if read.name == STANDING:
-            return asm.compare(asm.load(self.known[read.side], fields.STATE), "=", asm.constant(fields.STANDING), into)
+            return asm.compare(
+                asm.load(self.known[read.side], fields.STATE), "=", asm.constant(fields.STANDING), into
+            )
         if read.scope == "side" and read.name in layout.bounds[0]:
             bounds = asm.constant_list(each[read.name] for each in layout.bounds)
-            return asm.result(k.ITEM, bounds, layout.fixed(self.side(read.side == "their"), fields.INDEX), into=into)
+            return asm.result(
+                k.ITEM, bounds, layout.fixed(self.side(read.side == "their"), fields.INDEX), into=into
+            )
         return asm.load(*self.place(read), into)
 
     def _working_value(self, read: Read) -> int:
@@ -186,7 +236,9 @@ class Expressions:
         if read.key in self.program.doubtful:
             name = read.key.partition("#")[0]
             with self.asm.when(register, "=", self.asm.constant(UNSET)):
-                cause = f'"{name}" is used before it is set. Give it a value that holds whatever the dice show.'
+                cause = (
+                    f'"{name}" is used before it is set. Give it a value that holds whatever the dice show.'
+                )
                 self.host.fail(self.host.source.fault(read.at, cause))
         return register
 
@@ -204,7 +256,9 @@ class Expressions:
         if track.scope == "track":
             base = self.known[track.side]
         else:
-            base = asm.constant(layout.shared) if track.scope == "shared" else self.side(track.side == "their")
+            base = (
+                asm.constant(layout.shared) if track.scope == "shared" else self.side(track.side == "their")
+            )
         return asm.apply(k.ADD, base, number) if number else base, layout.offsets[track.scope, track.name]
 
     def asked(self, expr: Expr, encode: Callable[[Any], int], into: int | None = None) -> int:
@@ -225,7 +279,9 @@ class Expressions:
             return Read("value", str(len(arguments) - 1))
 
         function, decoded = function_of(with_gaps(expr, is_whole=True)), self.host.decoded
-        return arguments, lambda numbers: function({str(place): decoded(each) for place, each in enumerate(numbers)})
+        return arguments, lambda numbers: function(
+            {str(place): decoded(each) for place, each in enumerate(numbers)}
+        )
 
     def _is_pythons(self, part: Op) -> bool:
         """Text and fractions are. So is a division, which a test around it may be there to guard against."""
@@ -274,7 +330,11 @@ class Expressions:
             case Op("descending", (numbers,)):
                 asm.emit(k.SORT_DOWN, found := self.own_list(numbers))
             case Op("without" | "append" as name, (group, member)):
-                asm.emit(k.REMOVE if name == "without" else k.APPEND, found := self.own_list(group), self.value(member))
+                asm.emit(
+                    k.REMOVE if name == "without" else k.APPEND,
+                    found := self.own_list(group),
+                    self.value(member),
+                )
             case Op("highest" | "first", (group, many)):
                 found = self.own_list(group)
                 asm.apply(k.MINIMUM, found, asm.apply(k.MAXIMUM, self.value(many), asm.constant(0)), found)
@@ -349,7 +409,11 @@ class Expressions:
                 asm.add(index, 1)
             elif self.kind(other) == FRACTION:
                 passes = function_of(Op(sign.value, (Read("value", "face"), Read("value", "mark"))))
-                use(self.host.ask(lambda x, y: passes({"face": x, "mark": self.host.decoded(y)}), [face, theirs]))
+                use(
+                    self.host.ask(
+                        lambda x, y: passes({"face": x, "mark": self.host.decoded(y)}), [face, theirs]
+                    )
+                )
             else:
                 use(asm.compare(face, sign.value, theirs))
         asm.place(done)
@@ -359,7 +423,11 @@ class Expressions:
         if expr.name == "item":
             return asm.result(k.ITEM, self.listed(written), self.value(expr.arguments[1]), into=into)
         if expr.name == "length":
-            return asm.load(self.side(True), fields.STAND, into) if written == Op("foes", ()) else asm.move(into, self.listed(written))
+            return (
+                asm.load(self.side(True), fields.STAND, into)
+                if written == Op("foes", ())
+                else asm.move(into, self.listed(written))
+            )
         total = asm.set(asm.register(), 0)
         if isinstance(written, Op) and written.name in ("each", "pairs"):
             self._passes(written, lambda passes: asm.apply(k.ADD, total, passes, total))

@@ -37,10 +37,10 @@ class Host:
         self.pool: Longs = np.zeros(1024, np.int64)
         self.chances: Floats = np.zeros(1024)  # beside each outcome in the pool
         self.missing = 0.0  # the most that was cut off any one roll
-        self.cells: dict[Hashable, int] = {}  # by what is counted: its place among the totals
+        self.cells: dict[Any, int] = {}  # by what is counted: its place among the totals
         self._used, self._lock = 1, threading.RLock()
         self._objects: list[Any] = []
-        self._numbers: dict[Hashable, int] = {}
+        self._numbers: dict[Any, int] = {}
         self._places: dict[Hashable, int] = {}  # in the pool
         self._functions: dict[int, Callable[..., int]] = {}  # by the address of an ASK's list
         self._answers: dict[int, int] = {}  # by hash
@@ -66,23 +66,24 @@ class Host:
             self._places[key] = self._pooled([len(key), *key])
         return self._places[key]
 
-    def dice(self, key: Hashable, make: Callable[[], Chance]) -> int:
+    def dice(self, key: Hashable, chance: Chance) -> int:
         """The place in the pool of some dice, whose outcomes are in rising order."""
         if ("dice", key) not in self._places:
-            chance = make()
             values, weights = zip(*sorted(each for each in chance.weights() if each[1]), strict=True)
             total, count = sum(weights), len(values)
             chances = np.array([max(weight / total, 1e-300) for weight in weights])
             bounds = np.minimum(np.cumsum(chances) * 2.0**k.RANDOM_BITS, 2.0**k.RANDOM_BITS).astype(np.int64)
             bounds[-1] = 1 << k.RANDOM_BITS
-            slices = np.arange(k.GUIDES * count, dtype=np.int64) * ((1 << k.RANDOM_BITS) // (k.GUIDES * count))
+            slices = np.arange(k.GUIDES * count, dtype=np.int64) * (
+                (1 << k.RANDOM_BITS) // (k.GUIDES * count)
+            )
             guide = np.searchsorted(bounds, slices, side="right")
             place = self._pooled([count, *map(self.encoded, values), *bounds.tolist(), *guide.tolist()])
             self.chances[place + 1 : place + 1 + count] = chances
             self._places["dice", key], self.missing = place, max(self.missing, chance.missing)
         return self._places["dice", key]
 
-    def cell(self, *key: Hashable) -> int:
+    def cell(self, *key: Any) -> int:
         return self.cells.setdefault(key, 1 + len(self.cells))
 
     def ask(self, function: Callable[..., int], arguments: Sequence[int], into: int | None = None) -> int:
@@ -108,7 +109,10 @@ class Host:
         self._faults.append(error)
 
     def served(self, machine: k.Machine, stop: int) -> k.Machine:
-        """A machine that stopped with a question, with that answered. Raises the fault, if it stopped at one."""
+        """A machine that stopped with a question, with that answered.
+
+        Raises the fault, if it stopped at one.
+        """
         memory = machine.memory
         line, cause = self.asm.lines[memory[k.PC] // k.WIDTH], int(memory[k.CAUSE])
         if stop == k.FAULT:
@@ -119,7 +123,9 @@ class Host:
                     size = f"{MOST_QUESTIONS:,} different dice and fractions in one fight"
                     raise self._placed(LimitError(f"the rules are past the limit of {size}."), line.at)
                 try:
-                    self._answers[cause] = self._functions[line.operands[1]](*memory[list(line.reads)].tolist())
+                    self._answers[cause] = self._functions[line.operands[1]](
+                        *memory[list(line.reads)].tolist()
+                    )
                 except FAULTS as error:
                     raise self._placed(error, line.at) from None
             return self.brought_up(machine, cause)
@@ -141,7 +147,9 @@ class Host:
             return machine._replace(memo=memo, pool=self.pool, totals=totals)
 
     def _pooled(self, values: Sequence[int]) -> int:
-        """Other threads may be reading the pool, so it is only ever added to, or replaced by a longer copy."""
+        """Other threads may be reading the pool, so it is only ever added to, or replaced by a
+        longer copy.
+        """
         place, self._used = self._used, self._used + len(values)
         if self._used > len(self.pool):
             more = np.zeros(2 * self._used - len(self.pool), np.int64)

@@ -1,7 +1,7 @@
 """What a program is assembled for, and what is noted about it on the way."""
 
-from collections.abc import Callable, Mapping, Sequence
 import dataclasses
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 

@@ -163,7 +163,7 @@ def _hash(memory: Longs, addresses: Any) -> Any:
 
 
 @kernel
-def advance(machine: Machine) -> int:  # noqa: C901, PLR0911, PLR0912, PLR0915
+def advance(machine: Machine) -> int:
     """Run until an instruction needs an answer, and give its operation. `memory[PC]` is then its place.
 
     Operands are made by the assembler and are in bounds. Addresses that are worked out are checked here, and
@@ -171,7 +171,8 @@ def advance(machine: Machine) -> int:  # noqa: C901, PLR0911, PLR0912, PLR0915
     """
     code, memory, memo, pool, totals = machine
     pc, last_address = np.uint64(memory[PC]), np.uint64(len(memory) - LIST_ROOM - 2)
-    stop, cause = FAULT, OUT_OF_BOUNDS
+    cause: Any = OUT_OF_BOUNDS
+    stop = FAULT
     while True:
         op, here = code[pc], pc
         a, b = np.uint64(code[pc + np.uint64(1)]), np.uint64(code[pc + np.uint64(2)])
@@ -236,10 +237,14 @@ def advance(machine: Machine) -> int:  # noqa: C901, PLR0911, PLR0912, PLR0915
                 break
             memory[address] = memory[a]
         elif op == LOAD_LIST:
-            if np.uint64(memory[b] + memory[c]) > last_address or not _copy(memory, np.int64(a), memory[b] + memory[c]):
+            if np.uint64(memory[b] + memory[c]) > last_address or not _copy(
+                memory, np.int64(a), memory[b] + memory[c]
+            ):
                 break
         elif op == STORE_LIST:
-            if np.uint64(memory[b] + memory[c]) > last_address or not _copy(memory, memory[b] + memory[c], np.int64(a)):
+            if np.uint64(memory[b] + memory[c]) > last_address or not _copy(
+                memory, memory[b] + memory[c], np.int64(a)
+            ):
                 break
         elif op == ITEM:
             if not 0 <= memory[c] < memory[b]:

@@ -1,4 +1,5 @@
-"""Where a fight lies in the machine's memory: a record for each fighter, one for each side, and shared tracks.
+"""Where a fight lies in the machine's memory: a record for each fighter, one for each side, and shared
+tracks.
 
 The cells that can change are the **state**. A position is the state, the place in the program, and the
 registers that are live there.
@@ -18,7 +19,8 @@ from tiltyard.language.system import DOWN as DOWN_ENDING
 from tiltyard.language.system import WrittenSystem
 from tiltyard.rules.system import OUT as OUT_ENDING
 
-# A fighter's record begins with these fields. Its tracks follow, and then the columns in which fighters differ.
+# A fighter's record begins with these fields. Its tracks follow, and then the columns in which fighters
+# differ.
 STATE, HEALTH, SIDE, NUMBER, UNIT, AIM, CELLS = range(7)  # CELLS is the first of its own totals
 RANK = 7  # by initiative, from 0
 FOUGHT, MOBBED, ATTACKED = 8, 9, 10  # its turns and its attackers in this round, and those in this fight
@@ -36,8 +38,18 @@ class Layout:
         """`programs` are all that the fight will run."""
         system = field.game.system
         assert isinstance(system, WrittenSystem)
-        self.field, self.system, self.checked, self.host, self.asm = field, system, system.checked, host, host.asm
-        self.endings = [None, DOWN_ENDING, *([each or OUT_ENDING for _, each in self.checked.outs] or [OUT_ENDING])]
+        self.field, self.system, self.checked, self.host, self.asm = (
+            field,
+            system,
+            system.checked,
+            host,
+            host.asm,
+        )
+        self.endings = [
+            None,
+            DOWN_ENDING,
+            *([each or OUT_ENDING for _, each in self.checked.outs] or [OUT_ENDING]),
+        ]
         """By state."""
         self.state: list[int] = []  # the address of each cell of the state that holds one value
         self.state_lists: list[int] = []
@@ -50,7 +62,13 @@ class Layout:
         for grid in self.checked.declared.grids.values():  # now, so that no number depends on how fights go
             list(map(host.encoded, grid.rows))
         self.shared = self.asm.reserve([], self._room(self.checked.shared))
-        self._fill("shared", self.checked.shared, self.shared, 0, system.models.fresh("shared", field.game.options).start)
+        self._fill(
+            "shared",
+            self.checked.shared,
+            self.shared,
+            0,
+            system.models.fresh("shared", field.game.options).start,
+        )
         self._lay_fighters([name for scope, name in sorted(self.reads) if scope == "column"])
         self._lay_sides()
         self.fight = self.new_cell() if field.rests else self.asm.constant(0)  # of a day, from 0
@@ -58,7 +76,24 @@ class Layout:
     @property
     def flags(self) -> list[str]:
         """The names of a fighter's tracks that hold one yes or no."""
-        return [name for name, each in self.checked.tracks.items() if each.type.kind == "flag" and not each.is_for_each_foe]
+        return [
+            name
+            for name, each in self.checked.tracks.items()
+            if each.type.kind == "flag" and not each.is_for_each_foe
+        ]
+
+    @property
+    def places(self) -> list[str]:
+        """The tracks that say where a fighter is: numbers whose start depends on the way that it faces."""
+        reads = {
+            name: [x.key for line in each.start.instructions for x in line.reads()]
+            for name, each in self.checked.tracks.items()
+        }
+        return [
+            name
+            for name, each in self.checked.tracks.items()
+            if "facing" in reads[name] and each.type.kind == "number"
+        ]
 
     def is_list(self, read: Read) -> bool:
         if read.scope == "column":
@@ -68,18 +103,27 @@ class Layout:
         return track is not None and track.type.kind == "pile"
 
     def column(self, fighter: int, name: str, into: int | None = None) -> int:
-        """A column of a fighter. It is a constant if all the fighters agree, or if it is known which this is."""
+        """A column of a fighter.
+
+        It is a constant if all the fighters agree, or if it is known which this is.
+        """
         asm = self.asm
         if ("column", name) not in self.offsets:
             return asm.move(into, asm.constant(self.host.encoded(self.columns[name][0])))
         if fighter in asm.constants:
-            return asm.move(into, asm.constant(self.initial(asm.constants[fighter] + self.offsets["column", name])))
+            return asm.move(
+                into, asm.constant(self.initial(asm.constants[fighter] + self.offsets["column", name]))
+            )
         return asm.load(fighter, self.offsets["column", name], into)
 
     def fixed(self, base: int, offset: int) -> int:
         """A field that never changes, of a fighter or a side."""
         asm = self.asm
-        return asm.constant(self.initial(asm.constants[base] + offset)) if base in asm.constants else asm.load(base, offset)
+        return (
+            asm.constant(self.initial(asm.constants[base] + offset))
+            if base in asm.constants
+            else asm.load(base, offset)
+        )
 
     def option(self, name: str) -> Any:
         return getattr(self.field.game.options, f"({name})")
@@ -102,7 +146,9 @@ class Layout:
         return self.fighters[number] if 0 <= number < len(self.fighters) else 0
 
     def fresh_value(self, cell: int) -> int:
-        """What a track's cell holds when nothing has happened, even to a fighter who begins the fight hurt."""
+        """What a track's cell holds when nothing has happened, even to a fighter who begins the
+        fight hurt.
+        """
         if not (fighter := self.fighter_at(cell)):
             return self.initial(cell)
         start, values = self.fresh[self.initial(fighter + UNIT)].start, list[int]()
@@ -116,7 +162,9 @@ class Layout:
 
     def track_cells(self, scope: str) -> list[int]:
         """The offsets of the cells that the tracks of a fighter, a side or the fight can change."""
-        tracks = {"track": self.checked.tracks, "shared": self.checked.shared, "side": self.checked.sides}[scope]
+        tracks = {"track": self.checked.tracks, "shared": self.checked.shared, "side": self.checked.sides}[
+            scope
+        ]
         return [
             self.offsets[scope, name] + place
             for name, track in tracks.items()
@@ -127,11 +175,15 @@ class Layout:
     def _room(self, tracks: Mapping[str, Track]) -> int:
         grids = self.checked.declared.grids
         return sum(
-            len(self.field.fighters) if each.is_for_each_foe else 1 + (len(grids[each.type.table].pile) if each.type.table else 0)
+            len(self.field.fighters)
+            if each.is_for_each_foe
+            else 1 + (len(grids[each.type.table].pile) if each.type.table else 0)
             for each in tracks.values()
         )
 
-    def _fill(self, scope: str, tracks: Mapping[str, Track], base: int, offset: int, starts: Iterable[Any]) -> int:
+    def _fill(
+        self, scope: str, tracks: Mapping[str, Track], base: int, offset: int, starts: Iterable[Any]
+    ) -> int:
         """Lay some tracks in a record from an offset on. Gives the offset after them."""
         for (name, track), start in zip(tracks.items(), starts, strict=True):
             values, is_pile = self._cells_of(track, start), track.type.kind == "pile"
@@ -156,10 +208,15 @@ class Layout:
         self.fresh = [models.fresh("tracks", row, facing) for row, facing in zip(rows, facings, strict=True)]
         """By unit, as are `columns`."""
         self.columns = {
-            name: [fresh.bounds[name] if name in fresh.bounds else _column(row, name) for row, fresh in zip(rows, self.fresh, strict=True)]
+            name: [
+                fresh.bounds[name] if name in fresh.bounds else _column(row, name)
+                for row, fresh in zip(rows, self.fresh, strict=True)
+            ]
             for name in read
         }
-        differing = [name for name, values in self.columns.items() if any(each != values[0] for each in values)]
+        differing = [
+            name for name, values in self.columns.items() if any(each != values[0] for each in values)
+        ]
         first = FIELDS + self._room(self.checked.tracks)
         self.offsets |= {("column", name): offset for offset, name in enumerate(differing, first)}
         self.stride = asm.initial[k.STRIDE] = first + len(differing)
@@ -169,7 +226,10 @@ class Layout:
             self._fill("track", self.checked.tracks, record, FIELDS, start)
             own = {HEALTH: self.system.health_of(rows[unit], start), SIDE: self.sides[facings[unit] < 0]}
             own |= {NUMBER: number, UNIT: unit, AIM: TARGETINGS.index(field.aims[unit])}
-            own |= {self.offsets["column", name]: self.host.encoded(self.columns[name][unit]) for name in differing}
+            own |= {
+                self.offsets["column", name]: self.host.encoded(self.columns[name][unit])
+                for name in differing
+            }
             asm.initial.update((record + offset, value) for offset, value in own.items())
         self._kept = list[int]()
         self.keep(STATE, HEALTH)
@@ -180,7 +240,13 @@ class Layout:
             self._fill("side", self.checked.sides, record, SIDE_FIELDS, fresh.start)
             self.bounds.append(fresh.bounds)
             low, high = self.span(index)
-            own = {k.LOW: low, k.HIGH: high, INDEX: index, OTHER: self.sides[1 - index], FACING: 1 - 2 * index}
+            own = {
+                k.LOW: low,
+                k.HIGH: high,
+                INDEX: index,
+                OTHER: self.sides[1 - index],
+                FACING: 1 - 2 * index,
+            }
             self.asm.initial.update((record + offset, value) for offset, value in own.items())
             self.asm.initial[record + STAND] = self.field.sizes[index]
             self.state += [record + STAND, record + LAST_ENDING]

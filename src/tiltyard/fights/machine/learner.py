@@ -1,10 +1,10 @@
 """Good play, learned by self-play, for fights with too many positions to list.
 
 A small neural network gives A's expected score after each option of a choice. Its inputs are **features**: a
-hash of what a value is (a track of some kind of fighter, a working value, the option itself) and of its amount.
-Like fighters share their features, and nothing is written for any one game. The network is fitted to the
-λ-returns of its own fights (Peng's Q(λ)), with Adagrad. At a secret choice it gives a matrix, whose equilibrium
-is the mix to play (Littman's minimax-Q).
+hash of what a value is (a track of some kind of fighter, a working value, the option itself) and of its
+amount. Like fighters share their features, and nothing is written for any one game. The network is fitted to
+the λ-returns of its own fights (Peng's Q(λ)), with Adagrad. At a secret choice it gives a matrix, whose
+equilibrium is the mix to play (Littman's minimax-Q).
 """
 
 import zlib
@@ -33,7 +33,9 @@ MOST_FEATURES = 1 << 18  # of one fight, after which the rest of it teaches noth
 MOST_DECISIONS = 1 << 12  # likewise
 MOST_CELLS = 1 << 12  # of a secret choice's matrix; further options are not considered
 FEATURES, DECISIONS, WORK = range(3)  # a mind's counts
-RATE, EXPLORING, LAMBDA, IS_PLAIN = range(4)  # its settings. IS_PLAIN + side: that side takes the first option
+RATE, EXPLORING, LAMBDA, IS_PLAIN = range(
+    4
+)  # its settings. IS_PLAIN + side: that side takes the first option
 
 
 class Senses(NamedTuple):
@@ -82,7 +84,14 @@ def new_mind(plain: tuple[bool, bool] = (False, False)) -> Mind:
     features = np.zeros(2 * MOST_FEATURES, np.int64), np.zeros(2 * MOST_FEATURES, np.float32)
     record = np.zeros(3 * MOST_DECISIONS + 3, np.int64), np.zeros(MOST_DECISIONS)
     matrix = np.zeros(MOST_CELLS), np.zeros(MOST_CELLS + 1), np.zeros(4 * MOST_CELLS + 8)
-    return Mind(*features, *record, np.zeros(3 * HIDDEN, np.float32), *matrix, np.zeros(3, np.int64), np.array([0, 0, 0, *plain], float))
+    return Mind(
+        *features,
+        *record,
+        np.zeros(3 * HIDDEN, np.float32),
+        *matrix,
+        np.zeros(3, np.int64),
+        np.array([0, 0, 0, *plain], float),
+    )
 
 
 def senses_of(assembly: Assembly) -> Senses:
@@ -95,20 +104,51 @@ def senses_of(assembly: Assembly) -> Senses:
         for side, record in enumerate(records.get(scope, ()))
         if (scope, name) in layout.changed
     ]
-    whole += [(layout.sides[side] + f.STAND, VALUE, _key("stand", side)) for side in range(2) if max(layout.field.sizes) > 1]
+    whole += [
+        (layout.sides[side] + f.STAND, VALUE, _key("stand", side))
+        for side in range(2)
+        if max(layout.field.sizes) > 1
+    ]
     whole += [(layout.fight, VALUE, _key("fight"))] * bool(layout.field.rests)
-    values, keys, actors = [list[tuple[int, int, int]]() for _ in range(places)], np.zeros(places, np.int64), np.zeros(places, np.int64)
+    values, keys, actors = (
+        [list[tuple[int, int, int]]() for _ in range(places)],
+        np.zeros(places, np.int64),
+        np.zeros(places, np.int64),
+    )
     for place, choice in assembly.upkeep.choices.items():
-        live = [(address, kind, _key(name)) for name, (address, kind) in choice.values.items() if address in assembly.live[place]]
-        values[place] = [*whole, *(each for each in live if each[1] != FIGHTERS and each[0] not in asm.lines[place].operands)]
+        live = [
+            (address, kind, _key(name))
+            for name, (address, kind) in choice.values.items()
+            if address in assembly.live[place]
+        ]
+        values[place] = [
+            *whole,
+            *(each for each in live if each[1] != FIGHTERS and each[0] not in asm.lines[place].operands),
+        ]
         keys[place], actors[place] = 2 * _key(choice.line.at) + choice.offers_fighters, choice.me
-    piles = {each - layout.fighters[0] for each in layout.state_lists if layout.fighter_at(each) == layout.fighters[0]}
-    kept = [each for each in layout.changing_offsets() if each in (f.RANK, f.FOUGHT) or layout.fighters[0] + each in layout.state and each >= f.FIELDS]
+    piles = {
+        each - layout.fighters[0]
+        for each in layout.state_lists
+        if layout.fighter_at(each) == layout.fighters[0]
+    }
+    kept = [
+        each
+        for each in layout.changing_offsets()
+        if each in (f.RANK, f.FOUGHT) or (layout.fighters[0] + each in layout.state and each >= f.FIELDS)
+    ]
     fields = [*kept, *(-each for each in piles), *[f.HEALTH] * (len(assembly.upkeep.judged) != 1)]
     shares = [min(1, 3 / unit.count) for unit in layout.field.units]
     flat = np.array([each for own in values for row in own for each in row], np.int64)
     bounds = 3 * np.cumsum([0, *map(len, values)], dtype=np.int64)
-    return Senses(flat, bounds, keys, actors, np.array(fields, np.int64), np.array(layout.sides, np.int64), np.array(shares, float))
+    return Senses(
+        flat,
+        bounds,
+        keys,
+        actors,
+        np.array(fields, np.int64),
+        np.array(layout.sides, np.int64),
+        np.array(shares, float),
+    )
 
 
 def _key(*names: object) -> int:
@@ -132,7 +172,7 @@ def _add(mind: Mind, key: Any, amount: float) -> None:
 
 
 @kernel
-def _add_number(mind: Mind, key: int, value: int, amount: float) -> None:
+def _add_number(mind: Mind, key: Any, value: int, amount: float) -> None:
     """A number has a feature for itself or its neighbors, and one that grows with it. 0 has none."""
     size, sign = abs(value), 1 if value > 0 else -1
     if size == 0:
@@ -151,7 +191,7 @@ def _add_number(mind: Mind, key: int, value: int, amount: float) -> None:
 
 
 @kernel
-def _add_fighter(mind: Mind, memory: Longs, fields: Longs, key: int, fighter: int, amount: float) -> None:
+def _add_fighter(mind: Mind, memory: Longs, fields: Longs, key: Any, fighter: int, amount: float) -> None:
     key = _joined(key, memory[fighter + f.UNIT])
     _add(mind, _joined(key, memory[fighter + f.STATE] - 9), amount)
     for offset in fields if memory[fighter + f.STATE] < f.OUT else fields[:0]:
@@ -166,7 +206,9 @@ def _add_position(mind: Mind, memory: Longs, senses: Senses, place: int, side: i
     _add(mind, _joined(senses.keys[place], side), 1.0)
     for own in senses.sides:
         for fighter in range(memory[own + k.LOW], memory[own + k.HIGH], memory[k.STRIDE]):
-            _add_fighter(mind, memory, senses.fields, np.int64(0), fighter, senses.shares[memory[fighter + f.UNIT]])
+            _add_fighter(
+                mind, memory, senses.fields, np.int64(0), fighter, senses.shares[memory[fighter + f.UNIT]]
+            )
     actor = memory[senses.actors[place]]
     if memory[memory[actor + f.SIDE] + k.HIGH] - memory[memory[actor + f.SIDE] + k.LOW] > memory[k.STRIDE]:
         _add_fighter(mind, memory, senses.fields, np.int64(1), actor, 1.0)
@@ -195,7 +237,9 @@ def _add_option(mind: Mind, machine: Machine, senses: Senses, pc: int, option: i
     _add(mind, _joined(key, -1 if value == actor else -2 if option == 0 else -3), 1.0)
     for offset in senses.fields:  # how it stands to the chooser: a distance, say
         if offset > 0 and abs(memory[value + offset]) < UNSET and abs(memory[actor + offset]) < UNSET:
-            _add_number(mind, _joined(key, offset << 20), memory[value + offset] - memory[actor + offset], 0.5)
+            _add_number(
+                mind, _joined(key, offset << 20), memory[value + offset] - memory[actor + offset], 0.5
+            )
 
 
 # The network
@@ -220,7 +264,9 @@ def _take_in(mind: Mind, network: Network, begin: int, end: int) -> None:
 
 @kernel
 def _score(mind: Mind, network: Network, begin: int, end: int) -> float:
-    """A's score, given the position that was taken in and the option whose features lie between two places."""
+    """A's score, given the position that was taken in and the option whose features lie between
+    two places.
+    """
     units = mind.units
     for unit in range(HIDDEN):
         units[HIDDEN + unit], units[2 * HIDDEN + unit] = units[unit], network.outputs[unit]
@@ -234,7 +280,9 @@ def _score(mind: Mind, network: Network, begin: int, end: int) -> float:
 
 
 @inlined
-def _step(weights: Weights, squares: Weights, row: Any, gradient: Weights, amount: Any, size: Any, rate: Any) -> None:
+def _step(
+    weights: Weights, squares: Weights, row: Any, gradient: Weights, amount: Any, size: Any, rate: Any
+) -> None:
     squares[0] += amount * amount * size
     own, step = weights[HIDDEN * row :], np.float32(rate * amount / np.sqrt(squares[0] + 0.1))
     for unit in range(HIDDEN):
@@ -243,21 +291,32 @@ def _step(weights: Weights, squares: Weights, row: Any, gradient: Weights, amoun
 
 @kernel
 def _fit(mind: Mind, network: Network, begin: int, middle: int, end: int, target: float) -> None:
-    """One step of gradient descent on the cross-entropy, for the position and the option with these features."""
+    """One step of gradient descent on the cross-entropy, for the position and the option with these
+    features.
+    """
     _take_in(mind, network, begin, middle)
-    error, units, rate = np.float32(_score(mind, network, middle, end) - target), mind.units, mind.settings[RATE]
+    error, units, rate = (
+        np.float32(_score(mind, network, middle, end) - target),
+        mind.units,
+        mind.settings[RATE],
+    )
     to_inputs, to_outputs = units[2 * HIDDEN :], units[HIDDEN : 2 * HIDDEN]
     inputs_size, outputs_size = 0.0, 0.0
     for unit in range(HIDDEN):
         slope = np.float32(1 if to_outputs[unit] > 0 else LEAK)
-        to_inputs[unit], to_outputs[unit] = error * slope * to_inputs[unit], error * (slope * to_outputs[unit] if unit else 1)
+        to_inputs[unit], to_outputs[unit] = (
+            error * slope * to_inputs[unit],
+            error * (slope * to_outputs[unit] if unit else 1),
+        )
         inputs_size, outputs_size = inputs_size + to_inputs[unit] ** 2, outputs_size + to_outputs[unit] ** 2
     _step(network.outputs, network.squares[1:], 0, to_outputs, 1.0, outputs_size, rate)
     for feature in range(begin, end):
         row, amount = mind.rows[feature], mind.amounts[feature]
         _step(network.inputs, network.squares[2 * row :], row, to_inputs, amount, inputs_size, rate)
         if feature >= middle:
-            _step(network.outputs, network.squares[2 * row + 1 :], row, to_outputs, amount, outputs_size, rate)
+            _step(
+                network.outputs, network.squares[2 * row + 1 :], row, to_outputs, amount, outputs_size, rate
+            )
     mind.counts[WORK] += 2 * (end - begin)
 
 
@@ -286,13 +345,16 @@ def _add_options(mind: Mind, machine: Machine, senses: Senses, ours: Any, theirs
     _add_option(mind, machine, senses, pc, ours)
     if code[pc] == k.SECRET:
         _add_option(mind, machine, senses, pc + k.WIDTH, theirs)
-        pair = _joined(_joined(memory[code[pc + 3]], memory[code[pc + 2] + 1 + ours]), memory[code[pc + k.WIDTH + 2] + 1 + theirs])
+        pair = _joined(
+            _joined(memory[code[pc + 3]], memory[code[pc + 2] + 1 + ours]),
+            memory[code[pc + k.WIDTH + 2] + 1 + theirs],
+        )
         _add(mind, _joined(senses.keys[pc // k.WIDTH], pair), 1.0)
 
 
 @inlined
 def _drawn(mixes: Floats, count: Any, luck: Any) -> Any:
-    left, found = luck * 2.0**-k.RANDOM_BITS, np.int64(0)
+    left, found = luck * 2.0**-k.RANDOM_BITS, 0
     for option in range(count):
         if mixes[option] > 0 and left >= 0:
             left, found = left - mixes[option], option
@@ -307,7 +369,11 @@ def weigh(mind: Mind, network: Network, machine: Machine, senses: Senses) -> tup
     """
     code, memory, pc, begin = machine.code, machine.memory, machine.memory[k.PC], mind.counts[FEATURES]
     side = memory[code[pc + 3]]
-    columns = min(memory[code[pc + k.WIDTH + 2]], 64) if code[pc] == k.SECRET and not mind.settings[IS_PLAIN + 1 - side] else 1
+    columns = (
+        min(memory[code[pc + k.WIDTH + 2]], 64)
+        if code[pc] == k.SECRET and not mind.settings[IS_PLAIN + 1 - side]
+        else 1
+    )
     rows = 1 if mind.settings[IS_PLAIN + side] else min(memory[code[pc + 2]], MOST_CELLS // columns)
     _add_position(mind, memory, senses, pc // k.WIDTH, side)
     middle, best = mind.counts[FEATURES], 0
@@ -320,7 +386,7 @@ def weigh(mind: Mind, network: Network, machine: Machine, senses: Senses) -> tup
     if columns > 1:
         return rows, columns, matrix_games.solve(mind.scores, rows, columns, mind.mixes, mind.room)
     for option in range(rows + 1):
-        mind.mixes[option] = option == best or option == rows
+        mind.mixes[option] = (option == best) | (option == rows)
     return rows, columns, mind.scores[best]
 
 
@@ -332,9 +398,15 @@ def choose(mind: Mind, network: Network, machine: Machine, senses: Senses) -> No
     rows, columns, worth = weigh(mind, network, machine, senses)
     ours = _drawn(mind.mixes, rows, k.random_bits(memory) if is_secret else 0)
     theirs = _drawn(mind.mixes[rows:], columns, k.random_bits(memory) if is_secret else 0)
-    explores = mind.settings[EXPLORING] > 0 and k.random_bits(memory) * 2.0**-k.RANDOM_BITS < mind.settings[EXPLORING]
+    explores = (
+        mind.settings[EXPLORING] > 0
+        and k.random_bits(memory) * 2.0**-k.RANDOM_BITS < mind.settings[EXPLORING]
+    )
     if explores:
-        ours, theirs = k.random_below(k.random_bits(memory), rows), k.random_below(k.random_bits(memory), columns)
+        ours, theirs = (
+            k.random_below(k.random_bits(memory), rows),
+            k.random_below(k.random_bits(memory), columns),
+        )
     if mind.settings[RATE] > 0 and counts[DECISIONS] < MOST_DECISIONS and begin < MOST_FEATURES:
         decision = mind.decisions[3 * counts[DECISIONS] :]
         decision[0], decision[1], decision[2] = begin, counts[FEATURES], explores

@@ -27,7 +27,9 @@ def solve(payoff: Floats, rows: int, columns: int, mixes: Floats, room: Floats) 
     # The tableau has a column of bounds and a row of gains, and then the label of each row and column.
     for row in range(rows + 1):
         for column in range(columns):
-            room[row * width + column] = 1 + (payoff[row * columns + column] - low) / span if row < rows else -1
+            room[row * width + column] = (
+                1 + (payoff[row * columns + column] - low) / span if row < rows else -1
+            )
             room[(rows + 1) * width + column] = rows + column
         room[row * width + columns], room[row * width + columns + 1] = row < rows, row
     for _ in range(50 * (rows + columns)):
@@ -51,13 +53,19 @@ def _pivot(room: Floats, rows: int, columns: int) -> bool:
     width, labels = columns + 2, (rows + 1) * (columns + 2)
     entering: Any = -1
     for column in range(columns):
-        if room[rows * width + column] < -TINY and (entering < 0 or room[labels + column] < room[labels + entering]):
+        if room[rows * width + column] < -TINY and (
+            entering < 0 or room[labels + column] < room[labels + entering]
+        ):
             entering = column
     leaving, least = -1, np.inf
     for row in range(rows if entering >= 0 else 0):
         if room[row * width + entering] > TINY:
             ratio = room[row * width + columns] / room[row * width + entering]
-            is_tie = leaving >= 0 and ratio <= least + TINY and room[row * width + columns + 1] < room[leaving * width + columns + 1]
+            is_tie = (
+                leaving >= 0
+                and ratio <= least + TINY
+                and room[row * width + columns + 1] < room[leaving * width + columns + 1]
+            )
             if ratio < least - TINY or is_tie:
                 leaving, least = row, ratio
     if leaving < 0:

@@ -12,7 +12,6 @@ from tiltyard.fights.machine.counting import Counting
 from tiltyard.fights.machine.job import ROUND, Note
 from tiltyard.fights.machine.translation import Translation, formula, open_to_attack
 from tiltyard.fights.machine.upkeep import Upkeep
-from tiltyard.fights.running.orders import with_test
 from tiltyard.language.limits import MOST_WORK
 from tiltyard.language.program import FOE, FOUGHT, MY, Program
 from tiltyard.language.reading.syntax import LATE_LOSSES
@@ -28,14 +27,19 @@ class OrderOfBattle:
         self.asm, self.field, self.checked = upkeep.asm, self.job.field, self.layout.checked
         self.counting, asm = Counting(upkeep), self.asm
         self.sides = [asm.constant(each) for each in self.layout.sides]
-        self.is_exchange, self.has_late_losses = self.layout.system.is_exchange, LATE_LOSSES in self.checked.declared.settings
+        self.is_exchange, self.has_late_losses = (
+            self.layout.system.is_exchange,
+            LATE_LOSSES in self.checked.declared.settings,
+        )
         self.initiative = self.checked.formulas.get("initiative")
         self.is_rerolled = bool(self.initiative and self.layout.system.initiative_each_round)
         self.is_day, self.is_alternating = len(self.field.sides) > 2, self.field.order == "alternating"
         self.fight = self.layout.fight
         self.lead = self.layout.new_cell()  # the side that goes first among equals: 0 for A
         self.round, self.clock, self.over = asm.register(), asm.register(), Label()
-        self.by_round = [f.MOBBED] * bool(self.field.max_attackers)  # the fields that a round begins by clearing
+        self.by_round = [f.MOBBED] * bool(
+            self.field.max_attackers
+        )  # the fields that a round begins by clearing
         self.by_round += [f.FOUGHT] * (self.is_exchange or ("track", FOUGHT) in self.layout.reads)
         self.layout.keep(*self.by_round, *[f.ATTACKED] * ("spread" in self.field.aims))
         self.layout.keep(*[f.RANK] * bool(self.initiative), *[f.DUE] * self.has_late_losses)
@@ -72,7 +76,10 @@ class OrderOfBattle:
         asm.emit(k.ITEM, outcome, outcomes, asm.apply(k.ADD, asm.apply(k.ADD, a_stands, a_stands), b_stands))
         self.counting.fight(self.fight, outcome, self.gathered)
         if self.is_day:
-            with asm.when(outcome, "=", asm.constant(k.WIN)), asm.when(self.fight, "<", asm.constant(len(self.field.rests))):
+            with (
+                asm.when(outcome, "=", asm.constant(k.WIN)),
+                asm.when(self.fight, "<", asm.constant(len(self.field.rests))),
+            ):
                 self._rest()
                 self._next_foes()
                 asm.jump(again)
@@ -89,16 +96,23 @@ class OrderOfBattle:
         """A long rest restores everything, unless the rules say for themselves what it does."""
         asm, layout, upkeep, zero = self.asm, self.layout, self.upkeep, self.asm.constant(0)
         upkeep.tick(None)
-        lengths = {f"{length}_rest": [each == length for each in (*self.field.rests, "none")] for length in ("short", "long")}
-        known = {name: asm.result(k.ITEM, asm.constant_list(each), self.fight) for name, each in lengths.items()}
+        lengths = {
+            f"{length}_rest": [each == length for each in (*self.field.rests, "none")]
+            for length in ("short", "long")
+        }
+        known = {
+            name: asm.result(k.ITEM, asm.constant_list(each), self.fight) for name, each in lengths.items()
+        }
         living = asm.constant_list(not (each and layout.system.is_death(each)) for each in layout.endings)
-        with asm.each(self.gathered(self.sides[0])) as fighter:
-            with asm.when(asm.result(k.ITEM, living, asm.load(fighter, f.STATE)), "!=", zero):
-                self._block("rest", {MY: fighter, **known})
-                if ("fight", "long_rest") not in layout.reads:
-                    with asm.when(known["long_rest"], "!=", zero):
-                        self._refresh(fighter, "track")
-                        upkeep.judge(fighter, zero)
+        with (
+            asm.each(self.gathered(self.sides[0])) as fighter,
+            asm.when(asm.result(k.ITEM, living, asm.load(fighter, f.STATE)), "!=", zero),
+        ):
+            self._block("rest", {MY: fighter, **known})
+            if ("fight", "long_rest") not in layout.reads:
+                with asm.when(known["long_rest"], "!=", zero):
+                    self._refresh(fighter, "track")
+                    upkeep.judge(fighter, zero)
         with asm.when(known["long_rest"], "!=", zero):
             self._refresh(self.sides[0], "side")
         self.counting.rest(self.fight)
@@ -166,7 +180,9 @@ class OrderOfBattle:
         asm.jump(again)
 
     def _seek(self, number: int) -> None:
-        """Each turn has a random stream of its own, so two variants of a game stay in step (common random numbers)."""
+        """Each turn has a random stream of its own, so two variants of a game stay in step (common random
+        numbers).
+        """
         if not self.job.is_listed:
             self.asm.emit(k.SEEK, self.clock, number)
 
@@ -200,7 +216,9 @@ class OrderOfBattle:
             with asm.each(self.gathered(most=f.DOWN)) as fighter:
                 self._refuel()
                 self.upkeep.note(Note("turn", [fighter, fighter]))
-                self._block("end of round", {MY: asm.move(asm.register(), fighter), FOE: asm.set(asm.register(), 0)})
+                self._block(
+                    "end of round", {MY: asm.move(asm.register(), fighter), FOE: asm.set(asm.register(), 0)}
+                )
                 self.upkeep.note(Note("done", [fighter]))
         if self.has_late_losses or "end of round" in self.checked.blocks:
             self._settle()
@@ -227,7 +245,11 @@ class OrderOfBattle:
             asm.emit(k.APPEND, keys, self._behind_lead(key, fighter) if is_settled else key)
         asm.emit(k.SORT, fighters, asm.result(k.COPY, keys, into=asm.list_register()))
         asm.emit(k.SORT, keys, asm.result(k.COPY, keys, into=asm.list_register()))
-        rank, index, last = asm.set(asm.register(), 0), asm.set(asm.register(), 0), asm.result(k.ITEM, keys, asm.constant(0))
+        rank, index, last = (
+            asm.set(asm.register(), 0),
+            asm.set(asm.register(), 0),
+            asm.result(k.ITEM, keys, asm.constant(0)),
+        )
         with asm.each(fighters) as fighter:
             key = asm.result(k.ITEM, keys, index)
             asm.apply(k.ADD, rank, asm.constant(1) if is_settled else asm.compare(key, "!=", last), rank)
@@ -284,7 +306,9 @@ class OrderOfBattle:
 
     @contextmanager
     def _alternating(self, queue: int) -> Iterator[int]:
-        """After each turn, the first of the other side with the same initiative goes next, if there is one."""
+        """After each turn, the first of the other side with the same initiative goes next, if
+        there is one.
+        """
         asm, zero, last, done = self.asm, self.asm.constant(0), self.asm.set(self.asm.register(), 0), Label()
         again, found = asm.place(), Label()
         asm.jump_if(queue, "=", zero, done)
@@ -353,7 +377,7 @@ class OrderOfBattle:
     def _target(self, actor: int, waits: Label) -> int:
         """The foe that a turn begins with, or 0 if the rules pick their own before they look."""
         asm, zero, foe, most = self.asm, self.asm.constant(0), self.asm.register(), self.field.max_attackers
-        has_tests = any(with_test(order)[1] for each in self.field.orders for order in (*each.always, *each.never))
+        has_tests = any(each.has_tests for each in self.field.orders)
         turn = self.checked.blocks["exchange" if self.is_exchange else "turn"]
         if not (self.is_exchange or has_tests or self.job.is_watched or _looks_at_foe(turn)):
             return asm.set(foe, 0)
@@ -368,7 +392,11 @@ class OrderOfBattle:
             asm.jump_if(foes, "=", zero, waits)
         aims = list(dict.fromkeys(self.field.aims))
         for aim in aims:
-            with asm.when(asm.load(actor, f.AIM) if aims[1:] else asm.constant(TARGETINGS.index(aim)), "=", asm.constant(TARGETINGS.index(aim))):
+            with asm.when(
+                asm.load(actor, f.AIM) if aims[1:] else asm.constant(TARGETINGS.index(aim)),
+                "=",
+                asm.constant(TARGETINGS.index(aim)),
+            ):
                 if aim == "random":
                     asm.emit(k.PICK, foe, foes)
                 else:
@@ -399,11 +427,15 @@ class OrderOfBattle:
             return
         upkeep.tick(b)
         for fighter in a, b:
-            self._block("end of round", {MY: asm.move(asm.register(), fighter), FOE: asm.set(asm.register(), 0)})
+            self._block(
+                "end of round", {MY: asm.move(asm.register(), fighter), FOE: asm.set(asm.register(), 0)}
+            )
         with asm.when(asm.load(b, f.STATE), "!=", asm.constant(f.STANDING)):
             self.counting.blows()
             asm.emit(k.END, k.WIN)
-        for name in sorted(upkeep.judged) if self.is_exchange else ():  # the target's blows must not end the count
+        for name in (
+            sorted(upkeep.judged) if self.is_exchange else ()
+        ):  # the target's blows must not end the count
             asm.set(cell := layout.fighters[0] + layout.offsets["track", name], layout.initial(cell))
         upkeep.judge(a, zero)
         asm.set(upkeep.fell, 0)

@@ -20,7 +20,10 @@ from tiltyard.fights.machine.kernel import Machine, at
 from tiltyard.fights.solver.graph import Nodes
 from tiltyard.fights.transitions.index import Floats, Ints, Longs
 
-UNFOLLOWED, ROOT = k.CUT_OFF + 1, k.CUT_OFF + 2  # the node for loops too unlikely to follow; the first position
+UNFOLLOWED, ROOT = (
+    k.CUT_OFF + 1,
+    k.CUT_OFF + 2,
+)  # the node for loops too unlikely to follow; the first position
 NEGLIGIBLE = 1e-20  # a chance within one round, below which a `while` is not followed further
 NODE, OUTCOME, OUTCOMES, IS_RUNNING, NODES, EDGES = range(6)  # the cursor
 DONE, FULL = -1, -2
@@ -73,7 +76,7 @@ def _take(packed: NDArray[np.uint8], end: Any) -> tuple[Any, Any]:
 
 
 @kernel
-def _pack(memory: Longs, cells: Cells, packed: NDArray[np.uint8], end: int) -> int:
+def _pack(memory: Longs, cells: Cells, packed: NDArray[np.uint8], end: Any) -> Any:
     """Pack the machine's position from a place on. Gives where it ends."""
     place, end = memory[k.PC] // k.WIDTH, _put(packed, end, memory[k.PC])
     for addresses in (cells.state, cells.live[cells.bounds[place] : cells.bounds[place + 1]]):
@@ -173,7 +176,9 @@ def _link(machine: Machine, cells: Cells, listed: Listed, node: Any) -> None:
     is_dropped = code[pc] == k.MARK and code[pc + 1] == LOOP and reach < NEGLIGIBLE
     child = _node_of(machine, cells, listed, not is_dropped)
     child = UNFOLLOWED if child < 0 else child
-    listed.reach[child] = 1.0 if code[pc] == k.MARK and code[pc + 1] == ROUND else min(1.0, listed.reach[child] + reach)
+    listed.reach[child] = (
+        1.0 if code[pc] == k.MARK and code[pc + 1] == ROUND else min(1.0, listed.reach[child] + reach)
+    )
     if not listed.decider[node]:
         for other in range(edge - 1, max(np.int64(listed.first[node]), edge - LOOKED_BACK) - 1, -1):
             if listed.child[other] == child:
@@ -183,7 +188,9 @@ def _link(machine: Machine, cells: Cells, listed: Listed, node: Any) -> None:
 
 
 @kernel
-def _follow(machine: Machine, chances: Floats, cells: Cells, listed: Listed, visits: Floats, most: int) -> int:
+def _follow(
+    machine: Machine, chances: Floats, cells: Cells, listed: Listed, visits: Floats, most: int
+) -> int:
     """Follow so many outcomes from the cursor on. Gives DONE, FULL, or the ASK or FAULT that stopped it.
 
     With no `visits`, it lists the nodes that they lead to. Otherwise it only adds up the program's totals,
@@ -198,11 +205,17 @@ def _follow(machine: Machine, chances: Floats, cells: Cells, listed: Listed, vis
             return DONE
         if not cursor[IS_RUNNING]:
             is_full = nodes + 2 >= len(listed.start) or cursor[EDGES] == len(listed.child)
-            if not len(visits) and (is_full or listed.start[nodes] + 2 * cells.most_bytes > len(listed.packed)):
+            if not len(visits) and (
+                is_full or listed.start[nodes] + 2 * cells.most_bytes > len(listed.packed)
+            ):
                 return FULL
             listed.chance[0], cursor[IS_RUNNING] = _begin_outcome(machine, chances, cells, listed, node), 1
             if len(visits):
-                share = listed.weight[listed.first[node] + cursor[OUTCOME]] if listed.decider[node] else listed.chance[0]
+                share = (
+                    listed.weight[listed.first[node] + cursor[OUTCOME]]
+                    if listed.decider[node]
+                    else listed.chance[0]
+                )
                 machine.totals[0] = visits[node] * share
         stop = k.advance(machine)
         if stop == k.ASK or stop == k.FAULT:
@@ -218,7 +231,9 @@ def _follow(machine: Machine, chances: Floats, cells: Cells, listed: Listed, vis
 
 
 @kernel
-def _wander(machine: Machine, cells: Cells, start: Longs, packed: NDArray[np.uint8], log: Longs, records: Longs) -> int:
+def _wander(
+    machine: Machine, cells: Cells, start: Longs, packed: NDArray[np.uint8], log: Longs, records: Longs
+) -> int:
     """Play at random from the state that `start` has packed, until the log is full.
 
     A row of the log has a position's hash, how many outcomes it has, and a hash of each of some records.
@@ -243,7 +258,12 @@ def _wander(machine: Machine, cells: Cells, start: Longs, packed: NDArray[np.uin
             row[2 + number] = bits
         luck, pc = k.random_bits(memory), memory[k.PC]
         is_rolled = machine.code[pc] == k.ROLL
-        k.answer(machine, k.sampled(machine.pool, memory[machine.code[pc + 2]], luck) if is_rolled else k.random_below(luck, row[1]))
+        k.answer(
+            machine,
+            k.sampled(machine.pool, memory[machine.code[pc + 2]], luck)
+            if is_rolled
+            else k.random_below(luck, row[1]),
+        )
         log[-1, 0] += 1
     return DONE
 
@@ -257,11 +277,22 @@ class Size(NamedTuple):
 
 def cells_of(assembly: Assembly) -> Cells:
     layout, lists = assembly.layout, assembly.asm.lists
-    live = [[-each if each in lists else each for each in assembly.live.get(place, ())] for place in range(len(assembly.asm.lines))]
+    live = [
+        [-each if each in lists else each for each in assembly.live.get(place, ())]
+        for place in range(len(assembly.asm.lines))
+    ]
     state = [*layout.state, *(-each for each in layout.state_lists)]
-    longest = max(sum(1 if each > 0 else 1 + k.LIST_ROOM for each in (*state, *own)) for own in [max(live, key=lambda x: sum(y < 0 for y in x))])
+    longest = max(
+        sum(1 if each > 0 else 1 + k.LIST_ROOM for each in (*state, *own))
+        for own in [max(live, key=lambda x: sum(y < 0 for y in x))]
+    )
     flat = np.array([each for own in live for each in own], np.int64)
-    return Cells(np.array(state, np.int64), flat, np.cumsum([0, *map(len, live)], dtype=np.int64), 10 * (longest + max(map(len, live)) + 1))
+    return Cells(
+        np.array(state, np.int64),
+        flat,
+        np.cumsum([0, *map(len, live)], dtype=np.int64),
+        10 * (longest + max(map(len, live)) + 1),
+    )
 
 
 def estimated_size(assembly: Assembly) -> Size:
@@ -275,7 +306,9 @@ def estimated_size(assembly: Assembly) -> Size:
         machine = assembly.host.served(machine, stop)
     rows = log[:-1]
     firsts = np.unique(rows[:, 0], return_index=True)[1]
-    return Size(_chao(rows[:, 0]) * float(rows[firsts, 1].mean()), (_chao(rows[:, 2], True), _chao(rows[:, 3], True)))
+    return Size(
+        _chao(rows[:, 0]) * float(rows[firsts, 1].mean()), (_chao(rows[:, 2], True), _chao(rows[:, 3], True))
+    )
 
 
 def _chao(seen: Longs, in_runs: bool = False) -> float:
@@ -311,7 +344,9 @@ class Positions:
         return found
 
     def totals(self, visits: Floats, shares: Floats) -> Totals:
-        """The mean of each total, given each node's mean visits and the share of them that take each option."""
+        """The mean of each total, given each node's mean visits and the share of them that take
+        each option.
+        """
         self.listed.cursor[:NODES], self.listed.weight[: self.edges] = (ROOT, 0, 0, 0), shares
         for _ in self._passes(self.assembly.machine(k.COUNTING), visits):
             pass
@@ -320,7 +355,9 @@ class Positions:
     def _passes(self, machine: Machine, visits: Floats) -> Any:
         """Follow every outcome. Yields about how many have been, whenever more room may be needed."""
         host, passes = self.assembly.host, 0
-        while (stop := _follow(machine, host.chances, self._cells, self.listed, visits, EDGES_AT_A_TIME)) != DONE:
+        while (
+            stop := _follow(machine, host.chances, self._cells, self.listed, visits, EDGES_AT_A_TIME)
+        ) != DONE:
             if stop != FULL:
                 machine = host.served(machine, stop)
                 continue
@@ -332,13 +369,28 @@ class Positions:
 
 def _is_short_of_room(listed: Listed, cells: Cells) -> bool:
     nodes, edges = listed.cursor[[NODES, EDGES]].tolist()
-    return bool(nodes + 2 >= len(listed.start) or edges == len(listed.child) or listed.start[nodes] + 2 * cells.most_bytes > len(listed.packed))
+    return bool(
+        nodes + 2 >= len(listed.start)
+        or edges == len(listed.child)
+        or listed.start[nodes] + 2 * cells.most_bytes > len(listed.packed)
+    )
 
 
 def _with_room(listed: Listed | None, cells: Cells) -> Listed:
     """The same nodes and edges, with each array that is nearly full made twice as long."""
     if listed is None:
-        kinds = np.uint8, np.int64, np.int32, np.int32, np.int32, np.float64, np.uint32, np.uint32, np.float64, np.uint32
+        kinds = (
+            np.uint8,
+            np.int64,
+            np.int32,
+            np.int32,
+            np.int32,
+            np.float64,
+            np.uint32,
+            np.uint32,
+            np.float64,
+            np.uint32,
+        )
         cursor = np.array([ROOT, 0, 0, 0, ROOT, 0], np.int64)
         listed = Listed._make([*(np.zeros(ROOT + 2, each) for each in kinds), cursor, np.zeros(1)])
     nodes, edges = listed.cursor[[NODES, EDGES]].tolist()

@@ -7,7 +7,6 @@ import pickle
 import time
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -51,7 +50,9 @@ def _begin(machine: Machine, start: Start, cursor: Longs) -> None:
     if not cursor[IS_RUNNING]:
         for place in range(len(start.addresses)):
             machine.memory[np.uint64(start.addresses[place])] = start.values[place]
-        machine.memory[k.SEED] = mix(mix(np.uint64(cursor[SEED])) + np.uint64(cursor[RUN] + cursor[DONE_SO_FAR]) * GAMMA)
+        machine.memory[k.SEED] = mix(
+            mix(np.uint64(cursor[SEED])) + np.uint64(cursor[RUN] + cursor[DONE_SO_FAR]) * GAMMA
+        )
         cursor[IS_RUNNING] = 1
 
 
@@ -77,7 +78,15 @@ def _simulate(machine: Machine, start: Start, cursor: Longs, outcomes: Outcomes)
 
 
 @kernel
-def _self_play(machine: Machine, start: Start, cursor: Longs, outcomes: Outcomes, senses: Senses, network: Network, mind: Mind) -> int:
+def _self_play(
+    machine: Machine,
+    start: Start,
+    cursor: Longs,
+    outcomes: Outcomes,
+    senses: Senses,
+    network: Network,
+    mind: Mind,
+) -> int:
     """The same, with each choice left to the network, which learns if the mind has a rate."""
     while cursor[DONE_SO_FAR] < len(outcomes):
         _begin(machine, start, cursor)
@@ -96,15 +105,20 @@ class _Worker:
     """What one thread writes to."""
 
     def __init__(self, simulation: "Simulation") -> None:
-        self._of, self.machine = simulation, simulation.assembly.machine(k.SAMPLING, *[k.COUNTING] * simulation.counts)
+        self._of, self.machine = (
+            simulation,
+            simulation.assembly.machine(k.SAMPLING, *[k.COUNTING] * simulation.counts),
+        )
         self.mind = learner.new_mind(simulation.play.plain) if simulation.play else None
 
     def fight(self, runs: range) -> Outcomes:
         of, outcomes = self._of, np.zeros(len(runs), np.uint8)
         cursor = np.array([of.seed % 2**63, runs.start, 0, 0], np.int64)
         while True:
-            if of.play and self.mind:
-                stop = _self_play(self.machine, of.start, cursor, outcomes, of.senses, of.play.network, self.mind)
+            if of.play and of.senses and self.mind:
+                stop = _self_play(
+                    self.machine, of.start, cursor, outcomes, of.senses, of.play.network, self.mind
+                )
             else:
                 stop = _simulate(self.machine, of.start, cursor, outcomes)
             if stop == DONE:
@@ -127,7 +141,11 @@ class Simulation:
         first_run: int = 0,
     ) -> None:
         self.assembly, self.seed, self.play, self.counts = assembly, seed, play, counts
-        self.start, self._first_run, self._most_workers = start or assembly.start, first_run, workers or cores()
+        self.start, self._first_run, self._most_workers = (
+            start or assembly.start,
+            first_run,
+            workers or cores(),
+        )
         self.senses = learner.senses_of(assembly) if play else None
         self.runs, self.tally = 0, np.zeros(k.CUT_OFF + 1, np.int64)
         """How many runs have had each outcome."""
@@ -140,12 +158,20 @@ class Simulation:
         if scheduler:
             self._run_on_cluster(runs, total, scheduler)
         while self.runs < runs:
-            size = min(runs - self.runs, max(1, int(BATCH_SECONDS / self._seconds_a_run)), 8 * self.runs + 1, MOST_IN_A_BATCH)
+            size = min(
+                runs - self.runs,
+                max(1, int(BATCH_SECONDS / self._seconds_a_run)),
+                8 * self.runs + 1,
+                MOST_IN_A_BATCH,
+            )
             threads = min(self._most_workers, size, 1 + int(size * self._seconds_a_run / SHARED_FROM_SECONDS))
             self.workers += [_Worker(self) for _ in range(threads - len(self.workers))]
             bounds = np.linspace(0, size, threads + 1).astype(int) + self._first_run + self.runs
             began = time.perf_counter()
-            parts = [(worker, range(*bounds[at : at + 2].tolist())) for at, worker in enumerate(self.workers[:threads])]
+            parts = [
+                (worker, range(*bounds[at : at + 2].tolist()))
+                for at, worker in enumerate(self.workers[:threads])
+            ]
             self._record(side_by_side(lambda part: part[0].fight(part[1]), parts))
             self._seconds_a_run = max(1e-8, (time.perf_counter() - began) / size)
             progress.report(self.runs, total) if total else progress.checkpoint()
@@ -163,7 +189,10 @@ class Simulation:
 
     def _record(self, parts: Sequence[Outcomes]) -> None:
         for each in parts:
-            self.runs, self.tally = self.runs + len(each), self.tally + np.bincount(each, minlength=len(self.tally))
+            self.runs, self.tally = (
+                self.runs + len(each),
+                self.tally + np.bincount(each, minlength=len(self.tally)),
+            )
             if len(self.outcomes) < MOST_IN_A_BATCH:
                 self.outcomes = np.concatenate([self.outcomes, each])[:MOST_IN_A_BATCH]
 
@@ -197,17 +226,27 @@ def learned(job: Job, seed: int, effort: float = 1) -> Play:
     assembly = Assembly(Job(job.field))
     play = Play(learner.new_network(seed % 2**63))
     simulation = Simulation(assembly, seed + LEARNING_SEED, play, counts=False)
-    mind, most_fights, most_work = simulation.workers[0].mind, effort * MOST_FIGHTS_TO_LEARN, effort * MOST_WORK_TO_LEARN
+    mind, most_fights, most_work = (
+        simulation.workers[0].mind,
+        effort * MOST_FIGHTS_TO_LEARN,
+        effort * MOST_WORK_TO_LEARN,
+    )
     assert mind
     while (done := max(simulation.runs / most_fights, mind.counts[learner.WORK] / most_work)) < 1:
         mind.settings[: learner.IS_PLAIN] = 0.1 * min(1, 2.2 - 2 * done), 0.3 - 0.25 * done, 0.5
-        simulation.run_to(simulation.runs + max(1, min(simulation.runs, int(simulation.runs / max(done, 1e-9) / LESSONS))))
+        simulation.run_to(
+            simulation.runs + max(1, min(simulation.runs, int(simulation.runs / max(done, 1e-9) / LESSONS)))
+        )
     return _no_worse_than_plain(assembly, play, seed, max(20, simulation.runs // 10))
 
 
 def _no_worse_than_plain(assembly: Assembly, play: Play, seed: int, runs: int) -> Play:
     def scores(plain: tuple[bool, bool]) -> NDArray[np.float64]:
-        return Simulation(assembly, seed + 2 * LEARNING_SEED, play._replace(plain=plain), counts=False).run_to(runs).scores
+        return (
+            Simulation(assembly, seed + 2 * LEARNING_SEED, play._replace(plain=plain), counts=False)
+            .run_to(runs)
+            .scores
+        )
 
     both, plain = scores((False, False)), [False, False]
     for side in (each for each in range(2) if assembly.job.field.orders[each].best):

@@ -1,8 +1,8 @@
 """The whole-position solver: what each listed position is worth, and how often it is come to.
 
 Rolls and open choices are solved block by block, as the factored solver's are. Secret choices make a
-stochastic game (Shapley). Its mixes are found by Newton's method (Pollatschek and Avi-Itzhak), and then proved,
-or improved until they can be, by each side's best reply to the other's (Hoffman and Karp).
+stochastic game (Shapley). Its mixes are found by Newton's method (Pollatschek and Avi-Itzhak), and then
+proved, or improved until they can be, by each side's best reply to the other's (Hoffman and Karp).
 """
 
 from functools import cached_property
@@ -33,7 +33,16 @@ class _Game(Solution):
     def __init__(self, child: Any, weight: Floats, first: Any, decider: Ints) -> None:
         nodes, starts = len(decider), first.astype(np.int64)
         picks, rows = np.full(nodes, EVERY, np.int32), np.arange(nodes, dtype=np.uint32)
-        self.graph = Graph(rows, first.astype(np.uint32, copy=False), child.astype(np.uint32, copy=False), starts, weight, decider, picks, np.zeros(1, np.uint8))
+        self.graph = Graph(
+            rows,
+            first.astype(np.uint32, copy=False),
+            child.astype(np.uint32, copy=False),
+            starts,
+            weight,
+            decider,
+            picks,
+            np.zeros(1, np.uint8),
+        )
         self.endings, self.winners = rows[:ROOT], np.array([A, B, 0, 0, 0], np.int32)
         self._settle_picks(rows[ROOT : ROOT + 1])
 
@@ -47,8 +56,18 @@ class WholeFight(_Game):
     """A listed fight, with every choice made as the sides' orders allow."""
 
     def __init__(self, positions: Positions) -> None:
-        self.positions, self.assembly, listed, nodes = positions, positions.assembly, positions.listed, positions.nodes
-        self._arrays = listed.child[: positions.edges], listed.weight[: positions.edges], listed.first[: nodes + 1], listed.decider[:nodes]
+        self.positions, self.assembly, listed, nodes = (
+            positions,
+            positions.assembly,
+            positions.listed,
+            positions.nodes,
+        )
+        self._arrays = (
+            listed.child[: positions.edges],
+            listed.weight[: positions.edges],
+            listed.first[: nodes + 1],
+            listed.decider[:nodes],
+        )
         self.secrets = _Secrets(*self._arrays, listed.width[:nodes]) if listed.width[:nodes].any() else None
         super().__init__(*(self.secrets.settled() if self.secrets else self._arrays))
         self.all_visits = self.visits(self.beginning())
@@ -89,7 +108,9 @@ class WholeFight(_Game):
                 nodes = blocks.order[blocks.bounds[block] : blocks.bounds[block + 1]]
                 if not is_round[nodes].any():
                     place = self.positions.listed.place[nodes[self.marked(LOOP)[nodes]][0]] // k.WIDTH
-                    remark = self.assembly.host.source.remark(self.assembly.asm.lines[place].at, 'this "while" can repeat without end.')
+                    remark = self.assembly.host.source.remark(
+                        self.assembly.asm.lines[place].at, 'this "while" can repeat without end.'
+                    )
                     raise LimitError(remark.in_full)
 
 
@@ -97,16 +118,26 @@ class _Secrets:
     """The nodes at which both sides pick at once. Each is a matrix game whose rows are A's options."""
 
     def __init__(self, child: Any, weight: Floats, first: Any, decider: Ints, width: Ints) -> None:
-        self._arrays, self.nodes = (child, weight, first.astype(np.int64), decider), np.flatnonzero(width)
+        self._arrays: tuple[Any, ...] = child, weight, first.astype(np.int64), decider
+        self.nodes = np.flatnonzero(width)
         sizes, width = np.diff(first)[self.nodes].astype(np.int64), width[self.nodes]
         is_a_first, self._game = decider[self.nodes] == A, np.repeat(np.arange(len(sizes)), sizes)
-        self.shapes = np.where(is_a_first, [sizes // width, width], [width, sizes // width]).T.astype(np.int64)
+        self.shapes = np.where(is_a_first, [sizes // width, width], [width, sizes // width]).T.astype(
+            np.int64
+        )
         # From here on, by cell of the matrices, row by row.
-        self.row, self.column = np.divmod(np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes), self.shapes[self._game, 1])
+        self.row, self.column = np.divmod(
+            np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes), self.shapes[self._game, 1]
+        )
         rows, columns = self.shapes[self._game].T
-        self.edges = first[self.nodes][self._game] + np.where(is_a_first[self._game], self.row * columns + self.column, self.column * rows + self.row)
+        self.edges = first[self.nodes][self._game] + np.where(
+            is_a_first[self._game], self.row * columns + self.column, self.column * rows + self.row
+        )
         self.starts = np.cumsum(self.shapes.sum(axis=1)) - self.shapes.sum(axis=1)
-        self._options = {A: self.starts[self._game] + self.row, B: self.starts[self._game] + rows + self.column}
+        self._options = {
+            A: self.starts[self._game] + self.row,
+            B: self.starts[self._game] + rows + self.column,
+        }
         self.mixes = 1 / np.repeat(self.shapes.ravel(), self.shapes.ravel())
         """For each game in turn: the chance of each of A's options, and then of B's."""
 
@@ -118,7 +149,11 @@ class _Secrets:
     def mix(self, node: int, side: int) -> Floats:
         game = int(np.searchsorted(self.nodes, node))
         start, (rows, columns) = self.starts[game], self.shapes[game]
-        return self.mixes[start : start + rows] if side == A else self.mixes[start + rows : start + rows + columns]
+        return (
+            self.mixes[start : start + rows]
+            if side == A
+            else self.mixes[start + rows : start + rows + columns]
+        )
 
     def settled(self) -> tuple[Any, ...]:
         """The graph's arrays, with each secret choice as the chance that the best mixes make of it."""
@@ -136,7 +171,9 @@ class _Secrets:
                 gains = (values - scores[self.nodes]) * (1 if side == A else -1) > SETTLED / 10_000
                 changed = self._options[side][gains[self._game]]
                 self.mixes[changed] = mixes[changed]
-        raise TooLargeError("its secret choices have no best mix, since a side can always do better by waiting longer")
+        raise TooLargeError(
+            "its secret choices have no best mix, since a side can always do better by waiting longer"
+        )
 
     def _solved(self, scores: Floats) -> tuple[Floats, Floats]:
         progress.checkpoint()
@@ -159,7 +196,11 @@ class _Secrets:
         order, ends = np.argsort(new, kind="stable"), len(child) + np.cumsum(np.bincount(new))
         added = child[self.edges][order], self.mixes[self._options[A + B - side]][order]
         child[self.edges], weight[self.edges], decider[self.nodes] = len(decider) + new, other == 0, side
-        arrays = np.concatenate([child, added[0]]), np.concatenate([weight, added[1]]), np.concatenate([first, ends])
+        arrays = (
+            np.concatenate([child, added[0]]),
+            np.concatenate([weight, added[1]]),
+            np.concatenate([first, ends]),
+        )
         return (*_without_impossible(*arrays), np.concatenate([decider, np.zeros(len(ends), np.int32)]))
 
 

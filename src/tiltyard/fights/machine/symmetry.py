@@ -1,8 +1,8 @@
 """Counting as one the positions that differ only in which of some like fighters is which.
 
 As a round begins, each unit's fighters are put in a standard order. That must not change any figure, and the
-order in which fighters are listed can matter: it is the order of their turns, and it breaks ties. So those who
-are out move to the end, which is always sound; and the rest are sorted only where `_are_interchangeable`.
+order in which fighters are listed can matter: it is the order of their turns, and it breaks ties. So those
+who are out move to the end, which is always sound; and the rest are sorted only where `_are_interchangeable`.
 """
 
 from tiltyard.fights.machine import kernel as k
@@ -44,14 +44,22 @@ def is_applied(upkeep: Upkeep) -> bool:
     """Not where anything else in a position names a fighter, or where one who is out can come back."""
     checked, job = upkeep.layout.checked, upkeep.job
     has_lists = any(each.is_for_each_foe or each.type.kind == "pile" for each in checked.tracks.values())
-    return not (job.is_watched or job.field.rests or has_lists or upkeep.timed or "initiative" in checked.formulas)
+    return not (
+        job.is_watched or job.field.rests or has_lists or upkeep.timed or "initiative" in checked.formulas
+    )
 
 
 def _count_attacks_from_the_least(layout: f.Layout, gathered: Gather) -> None:
-    """Spread targeting looks only at the differences between the counts, which would otherwise rise for ever."""
+    """Spread targeting looks only at the differences between the counts, which would otherwise rise for
+    ever.
+    """
     asm = layout.asm
     for side in map(asm.constant, layout.sides):
-        with asm.when(least := asm.result(k.LEAST, gathered(side, most=f.DOWN), asm.constant(f.ATTACKED)), "!=", asm.constant(0)):
+        with asm.when(
+            least := asm.result(k.LEAST, gathered(side, most=f.DOWN), asm.constant(f.ATTACKED)),
+            "!=",
+            asm.constant(0),
+        ):
             fewest = asm.load(least, f.ATTACKED)
             with asm.each(gathered(side)) as fighter:
                 left = asm.apply(k.SUBTRACT, asm.load(fighter, f.ATTACKED), fewest)
@@ -71,23 +79,37 @@ def _are_interchangeable(upkeep: Upkeep, unit: int) -> bool:
     varying = [
         name
         for name in checked.tracks
-        if ("track", name) in layout.changed and bounds.get(f"{name} least", 0) != bounds.get(f"{name} most", 1)
+        if ("track", name) in layout.changed
+        and bounds.get(f"{name} least", 0) != bounds.get(f"{name} most", 1)
     ]
     if not health or len(varying) != 1 or bounds.get(f"{varying[0]} least") != 0:
         return False
     (track,), row = varying, job.field.units[unit].entrant.fighter
-    if [(each.target, each.value) for each in health.instructions] != [(Read("value", RESULT), Read("track", f"{MY}.{track}"))]:
+    if [(each.target, each.value) for each in health.instructions] != [
+        (Read("value", RESULT), Read("track", f"{MY}.{track}"))
+    ]:
         return False
-    if job.field.order != "side" or bounds[f"{track} most"] > 10_000 or set(layout.changing_offsets()) & {f.FOUGHT, f.MOBBED, f.ATTACKED, f.DUE}:
+    if (
+        job.field.order != "side"
+        or bounds[f"{track} most"] > 10_000
+        or set(layout.changing_offsets()) & {f.FOUGHT, f.MOBBED, f.ATTACKED, f.DUE}
+    ):
         return False
     fresh = layout.fresh[unit].start._replace(**row.start)
-    endings = [layout.system.ending(row, fresh._replace(**{track: each})) for each in range(bounds[f"{track} most"] + 1)]
+    endings = [
+        layout.system.ending(row, fresh._replace(**{track: each}))
+        for each in range(bounds[f"{track} most"] + 1)
+    ]
     if endings[0] in (None, layout.endings[f.DOWN]) or any(endings[1:]):
         return False
     has_orders = any(each.always or each.never for each in job.field.orders)
     is_free = all(each.best for each in job.field.orders) and not has_orders
     blocks = [program for name, program in checked.blocks.items() if name != "each round"]
-    return "end of round" not in checked.blocks and not has_orders and all(_ignores_order(each, track, is_free) for each in blocks)
+    return (
+        "end of round" not in checked.blocks
+        and not has_orders
+        and all(_ignores_order(each, track, is_free) for each in blocks)
+    )
 
 
 def _ignores_order(program: Program, track: str, is_free: bool) -> bool:
@@ -96,17 +118,32 @@ def _ignores_order(program: Program, track: str, is_free: bool) -> bool:
     is_zero = [Op(sign, (own, Const(0))) for sign in ("=", "<=", ">", "!=")]  # the same for all who stand
     for line in lines:
         found = list(terms(line.value))
-        if line.target and line.target.scope == "fighter" and _comes_from(program, line.value, ("party",), set()):
+        if (
+            line.target
+            and line.target.scope == "fighter"
+            and _comes_from(program, line.value, ("party",), set())
+        ):
             return False
-        if line.target == own or (line.target and line.target.key == MY) or found.count(own) > sum(map(found.count, is_zero)):
+        if (
+            line.target == own
+            or (line.target and line.target.key == MY)
+            or found.count(own) > sum(map(found.count, is_zero))
+        ):
             return False
         if Read("fighter", MY) in [*found, line.owner] or Op("allies", ()) in found:
             return False
         if line.owner and _comes_from(program, line.owner, ("party",), set()) and not _only_heals(line):
             return False  # whether the one who falls has had its turn would matter
-        if line.kind in ("choose", "foe.choose") and not is_free and not _is_in_order(program, line.value, track):
+        if (
+            line.kind in ("choose", "foe.choose")
+            and not is_free
+            and not _is_in_order(program, line.value, track)
+        ):
             return False
-        if any(isinstance(x, Op) and x.name == "first" and not _is_in_order(program, x.arguments[0], track) for x in found):
+        if any(
+            isinstance(x, Op) and x.name == "first" and not _is_in_order(program, x.arguments[0], track)
+            for x in found
+        ):
             return False
     return all(_is_sound_loop(program, loop, track) for loop in program.loops)
 
@@ -126,7 +163,11 @@ def _is_in_order(program: Program, group: Expr, track: str) -> bool:
     """Whether a group holds no fighters, or is sorted by the track."""
     match group:
         case Op("sorted", (_, keys)):
-            own = [each.value.arguments[1] for each in _sources(program, keys) if isinstance(each.value, Op) and each.value.name == "append"]
+            own = [
+                each.value.arguments[1]
+                for each in _sources(program, keys)
+                if isinstance(each.value, Op) and each.value.name == "append"
+            ]
             return all(_is_the_track(each, track) for each in own)
         case Op("first", (inner, _)):
             return _is_in_order(program, inner, track)
@@ -143,7 +184,9 @@ def _comes_from(program: Program, expr: Expr, groups: tuple[str, ...], seen: set
         case Op("if", (_, *parts)) | Op("list" | "joined" | "append" | "first" | "sorted" | "item", parts):
             return any(_comes_from(program, each, groups, seen) for each in parts)
         case Read("value" | "fighter") if expr not in seen:
-            return any(_comes_from(program, each.value, groups, seen | {expr}) for each in _sources(program, expr))
+            return any(
+                _comes_from(program, each.value, groups, seen | {expr}) for each in _sources(program, expr)
+            )
     return False
 
 
@@ -157,9 +200,16 @@ def _is_the_track(key: Expr, track: str) -> bool:
 
 
 def _is_sound_loop(program: Program, loop: range, track: str) -> bool:
-    """A loop over fighters may sift them, or go through them in sorted order. What else it does might depend on order."""
+    """A loop over fighters may sift them, or go through them in sorted order.
+
+    What else it does might depend on order.
+    """
     first = program.instructions[loop.start].value
-    if not (isinstance(first, Op) and first.name == "item") or _is_in_order(program, first.arguments[0], track):
+    if not (isinstance(first, Op) and first.name == "item") or _is_in_order(
+        program, first.arguments[0], track
+    ):
         return True
     body = (program.instructions[place] for place in loop)
-    return all(each.kind in ("set", "test") and (not each.target or each.target.key.startswith("#")) for each in body)
+    return all(
+        each.kind in ("set", "test") and (not each.target or each.target.key.startswith("#")) for each in body
+    )

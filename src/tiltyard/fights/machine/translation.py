@@ -15,7 +15,19 @@ from tiltyard.fights.machine.job import ATTACK, LANDED, LOOP, Choice, Note
 from tiltyard.fights.machine.upkeep import Upkeep
 from tiltyard.fights.running.orders import Orders, means, with_test
 from tiltyard.language.limits import MOST_REPEATS
-from tiltyard.language.program import CHANCES, FOE, MY, RESULT, TOLD, Const, Instruction, Op, Program, Read, Type
+from tiltyard.language.program import (
+    CHANCES,
+    FOE,
+    MY,
+    RESULT,
+    TOLD,
+    Const,
+    Instruction,
+    Op,
+    Program,
+    Read,
+    Type,
+)
 from tiltyard.language.running.faces import Listing
 from tiltyard.language.running.sums import Sum
 from tiltyard.language.running.watcher import forced
@@ -31,20 +43,23 @@ def formula(upkeep: Upkeep, program: Program, known: dict[str, int]) -> int:
 
 
 class Translation(Expressions):
-    def __init__(self, upkeep: Upkeep, program: Program, known: dict[str, int], is_a_turn: bool = False) -> None:
+    def __init__(
+        self, upkeep: Upkeep, program: Program, known: dict[str, int], is_a_turn: bool = False
+    ) -> None:
         super().__init__(upkeep.layout, program, known)
         self.upkeep, self.job, self.is_a_turn = upkeep, upkeep.job, is_a_turn
         self._labels = [Label() for _ in range(len(program.instructions) + 1)]
         self._noted: dict[str, int] = {}  # by key: the register of the total that its value was counted in
 
-    def emit(self) -> None:
+    def emit(self, at: int | None = None) -> None:
+        """Faults are put at their own lines, or else all `at` one place in the rules."""
         asm, program, lines = self.asm, self.program, self.program.instructions
         for key in sorted(program.doubtful & self.kinds.keys()):
             asm.set(self.register(key), UNSET)
         self._forget_stages(range(len(lines)))
         for place, line in enumerate(lines):
             asm.place(self._labels[place])
-            asm.at, loops = line.at, [each for each in program.loops if place in each]
+            asm.at, loops = line.at if at is None else at, [each for each in program.loops if place in each]
             if len(loops) > 1 and place == loops[0].start:
                 asm.emit(k.BURN)
             for loop in (each for each in loops if each.start == place):
@@ -83,7 +98,9 @@ class Translation(Expressions):
 
     def _target(self, line: Instruction) -> int:
         assert line.target
-        return self.known[line.target.key] if line.target.scope == "fighter" else self.register(line.target.key)
+        return (
+            self.known[line.target.key] if line.target.scope == "fighter" else self.register(line.target.key)
+        )
 
     def _tell(self, line: Instruction, *values: int) -> None:
         self.upkeep.note(Note("line", values, line, self.program))
@@ -93,7 +110,9 @@ class Translation(Expressions):
         if not self.job.is_watched or not line.label:
             self.jump(test, to, when=False)
             return
-        is_compared = isinstance(test, Op) and test.name in COMPARISONS and not any(map(self.kind, test.arguments))
+        is_compared = (
+            isinstance(test, Op) and test.name in COMPARISONS and not any(map(self.kind, test.arguments))
+        )
         sides = list(map(self.value, test.arguments)) if isinstance(test, Op) and is_compared else []
         self._tell(line, holds := self.value(test), *sides)
         self.asm.jump_if(holds, "=", self.asm.constant(0), to)
@@ -149,10 +168,14 @@ class Translation(Expressions):
         asm, upkeep, me = self.asm, self.upkeep, self.known[MY]
         if track.name in upkeep.judged:
             is_struck_back = self.layout.system.is_exchange and track.side == MY and FOE in self.known
-            cause = asm.constant(0) if "long_rest" in self.known else self.known[FOE] if is_struck_back else me
+            cause = (
+                asm.constant(0) if "long_rest" in self.known else self.known[FOE] if is_struck_back else me
+            )
             upkeep.judge(fighter, cause)
         if upkeep.tracks_attacks and self.is_a_turn and track.side != MY and not self._says_when_landed:
-            with asm.when(self.layout.fixed(fighter, f.SIDE), "!=", self.layout.fixed(self.known["actor"], f.SIDE)):
+            with asm.when(
+                self.layout.fixed(fighter, f.SIDE), "!=", self.layout.fixed(self.known["actor"], f.SIDE)
+            ):
                 upkeep.mark(LANDED)
 
     @cached_property
@@ -194,13 +217,13 @@ class Translation(Expressions):
         asm.place(past)
 
     def _dice(self, text: object) -> int:
-        return self.host.dice(str(text), partial(Sum, text))
+        return self.host.dice(str(text), Sum(text))
 
     def _handfuls(self, text: object, *needs: Any) -> int:
         """A list of the dice to throw. The solver takes them all at once, and the simulator die by die."""
         whole = Listing(str(text), *needs)
         parts = [whole] if self.job.is_listed else whole.apart()
-        return self.host.listed([self.host.dice((str(each), *needs), lambda each=each: each) for each in parts])  # type: ignore[misc]
+        return self.host.listed([self.host.dice((str(each), *needs), each) for each in parts])
 
     def _faces(self, target: int, handfuls: int) -> None:
         asm = self.asm
@@ -213,56 +236,93 @@ class Translation(Expressions):
     # Choices
 
     def _choose(self, line: Instruction) -> None:
-        offered, allowed, side = self._options(line)
-        if self._may_think(side):
-            self._offer(k.CHOOSE, line, allowed, side)
-        else:
-            self.asm.emit(k.ITEM, self._target(line), allowed, self.asm.constant(0))
+        side = self.layout.fixed(self.side(line.kind == "foe.choose"), f.INDEX)
+        offered = self._pick(line, side, self._target(line))
         self.upkeep.note(Note("chose", [self._target(line), offered, side], line, self.program))
 
+    def _pick(self, line: Instruction, side: int, into: int) -> int:
+        """Have the side at an address pick an option. Gives the address of those that were on offer."""
+        offered, allowed = self._options(line, side)
+        if any(orders.best for _, orders in self._sides(side)):
+            self._offer(k.CHOOSE, line, allowed, side, into)
+        else:
+            self.asm.emit(k.ITEM, into, allowed, self.asm.constant(0))
+        return offered
+
     def _secret(self, first: Instruction, second: Instruction) -> None:
-        found = [(line, *self._options(line)) for line in (first, second)]
-        is_free = any(self._may_think(side) for *_, side in found)
-        for op, (line, _, allowed, side) in zip((k.SECRET, k.CHOOSE), found, strict=True):
-            if is_free:
-                self._offer(op, line, allowed, side)
-            else:
-                self.asm.emit(k.ITEM, self._target(line), allowed, self.asm.constant(0))
-        for line, offered, _, side in found:
+        """A side that only follows orders does so after the other has picked, so its dice stay hidden."""
+        asm, lines, done = self.asm, (first, second), Label()
+        own = self.layout.fixed(self.side(), f.INDEX)
+        for index, _ in self._sides(own):
+            with asm.when(own, "=", asm.constant(index)):
+                self._pick_in_secret(lines, (index, 1 - index))
+                asm.jump(done)
+        asm.place(done)
+        for line in lines:
+            offered, side = self.listed(line.value), self.layout.fixed(self.side(line is second), f.INDEX)
             self.upkeep.note(Note("chose", [self._target(line), offered, side], line, self.program))
             self._count_stage(line)
 
-    def _offer(self, op: int, line: Instruction, allowed: int, side: int) -> None:
+    def _pick_in_secret(self, lines: Sequence[Instruction], sides: Sequence[int]) -> None:
+        asm, orders = self.asm, [self.job.field.orders[each] for each in sides]
+        picks = [asm.register() for _ in lines]
+        if all(each.best for each in orders):
+            found = [
+                self._options(line, asm.constant(side))[1] for line, side in zip(lines, sides, strict=True)
+            ]
+            for op, line, allowed, side, pick in zip(
+                (k.SECRET, k.CHOOSE), lines, found, sides, picks, strict=True
+            ):
+                self._offer(op, line, allowed, asm.constant(side), pick)
+        else:
+            for at in sorted(range(2), key=lambda each: not orders[each].best):
+                self._pick(lines[at], asm.constant(sides[at]), picks[at])
+        for line, pick in zip(lines, picks, strict=True):
+            asm.move(self._target(line), pick)
+
+    def _offer(self, op: int, line: Instruction, allowed: int, side: int, into: int) -> None:
         values = {key: (self.register(key), kind) for key, kind in self.kinds.items()}
         values |= {FOE: (self.known[FOE], FIGHTER)} if FOE in self.known else {}
         choice = Choice(line, values, self.known[MY], self.kind(line.value) == FIGHTERS)
         self.upkeep.choices[len(self.asm.lines)] = choice
-        self.asm.emit(op, self._target(line), allowed, side, reads=[self.known[MY]])
-
-    def _may_think(self, side: int) -> bool:
-        return any(orders.best for _, orders in self._sides(side))
+        self.asm.emit(op, into, allowed, side, reads=[self.known[MY]])
 
     def _sides(self, side: int) -> list[tuple[int, Orders]]:
         """The sides that the one at an address may be, with their orders."""
-        return [each for each in enumerate(self.job.field.orders) if self.asm.constants.get(side, each[0]) == each[0]]
+        return [
+            each
+            for each in enumerate(self.job.field.orders)
+            if self.asm.constants.get(side, each[0]) == each[0]
+        ]
 
-    def _options(self, line: Instruction) -> tuple[int, int, int]:
-        """The addresses of the options on offer, of those that the side's orders allow, and of that side."""
-        asm, side = self.asm, self.layout.fixed(self.side(line.kind == "foe.choose"), f.INDEX)
+    def _options(self, line: Instruction, side: int) -> tuple[int, int]:
+        """The addresses of the options on offer, and of those that the side's orders allow."""
+        asm = self.asm
         offered, sides = self._open(line, self.listed(line.value)), self._sides(side)
         if self.job.figures == "offers":
             with asm.when(offered, ">", asm.constant(1)), asm.each(offered) as option:
-                cell = self.host.ask(lambda x, y: self.host.cell("offer", x, line.label, self.option(line, y)), [side, option])
-                asm.emit(k.COUNT, cell, asm.constant(1), 0)
+                self._count_option("offer", line, side, option)
+        elif self.job.goal == "attack" and not self.upkeep.given.wants(line.label):
+            with (
+                asm.each(offered) as option,
+                asm.when(option, "!=", asm.result(k.ITEM, offered, asm.constant(0))),
+            ):
+                self._count_option("passed", line, side, option)
         if self.upkeep.given.wants(line.label) and self.is_a_turn:
             sides = [(index, Orders(always=(str(self.upkeep.given.of(line.label)),))) for index, _ in sides]
         if {orders for _, orders in sides} in ({Orders()}, {Orders(best=True)}):
-            return offered, offered, side
+            return offered, offered
         allowed = asm.result(k.COPY, offered, into=asm.list_register())
         for index, orders in sides:
             with asm.when(side, "=", asm.constant(index)):
                 self._follow(orders, line, allowed)
-        return offered, allowed, side
+        return offered, allowed
+
+    def _count_option(self, name: str, line: Instruction, side: int, option: int) -> None:
+        cell = self.host.ask(
+            lambda x, y: self.host.cell(name, x, line.label, self.option(line, y)), [side, option]
+        )
+        self.asm.emit(k.COUNT, cell, self.asm.constant(1), 0)
 
     def _follow(self, orders: Orders, line: Instruction, allowed: int) -> None:
         """As `Orders.allowed` does: a ban that would leave nothing is set aside, and the first pin counts."""
@@ -287,22 +347,33 @@ class Translation(Expressions):
     def _each_meant(self, order: str, line: Instruction, options: int) -> Iterator[int]:
         """What is emitted inside runs for each option that an order names, if the order's test holds."""
         asm, (name, test), zero = self.asm, with_test(order), self.asm.constant(0)
+        meant = asm.new_list()
         with asm.each(options) as option:
             is_meant = self.host.ask(lambda x: means(name, line.label, self.option(line, x)), [option])
-            with asm.when(is_meant, "!=", zero), asm.when(self._holds(test, line), "!=", zero):
-                yield option
+            with asm.when(is_meant, "!=", zero):
+                asm.emit(k.APPEND, meant, option)
+        with (
+            asm.when(meant, ">", zero),
+            asm.when(self._holds(test, line), "!=", zero),
+            asm.each(meant) as option,
+        ):
+            yield option
 
     def _holds(self, test: str, line: Instruction) -> int:
         """In an order's test, `my` is the one who chooses, and `foe` the one that it faces."""
-        asm, me = self.asm, self.known[MY]
+        asm, me, foe = self.asm, self.known[MY], self.known.get(FOE)
         if not test:
             return asm.constant(1)
-        program, foe, at = self.layout.checked.condition(test), self.known.get(FOE), asm.at
         if line.kind == "foe.choose" and foe:
             me, foe = foe, me
-        found = formula(self.upkeep, program, {MY: me, FOE: foe or me})
-        asm.at = at
-        return found
+        at, inner = (
+            asm.at,
+            Translation(self.upkeep, self.layout.checked.condition(test), {MY: me, FOE: foe or me}),
+        )
+        for key in (each for each in self.kinds if each in self.program.labels):
+            inner.registers[key], inner.kinds[key] = self.register(key), self.kinds[key]
+        inner.emit(at)
+        return inner.register(RESULT)
 
     def option(self, line: Instruction, number: int) -> Any:
         """An option as orders name it. A fighter goes by the name of its kind."""
@@ -339,14 +410,20 @@ class Translation(Expressions):
         read: Callable[[int], Any] = bool if self.program.types[key].kind == "flag" else self.host.decoded
         with asm.when(noted, "!=", asm.constant(0)):
             asm.emit(k.COUNT, noted, asm.constant(-1), 0)
-        self.host.ask(lambda x: self.host.cell("stage", label, type(read(x)), read(x)), [self.register(key)], noted)
+        self.host.ask(
+            lambda x: self.host.cell("stage", label, type(read(x)), read(x)), [self.register(key)], noted
+        )
         asm.emit(k.COUNT, noted, asm.constant(1), 0)
 
     def _forget_stages(self, among: Sequence[int]) -> None:
         """A value that is set only among these places is a new one each time that they are come to."""
         program = self.program
         for key, places in program.places_that_set().items() if self.job.goal == "attack" else ():
-            if key in program.labels and program.types[key].kind in TOLD and all(each in among for each in places):
+            if (
+                key in program.labels
+                and program.types[key].kind in TOLD
+                and all(each in among for each in places)
+            ):
                 self.asm.set(self._noted.setdefault(key, self.asm.register()), 0)
 
 

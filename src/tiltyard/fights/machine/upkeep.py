@@ -22,17 +22,26 @@ class Upkeep:
         self.choices: dict[int, Choice] = {}  # by place in the program
         self.notes: list[Note] = []
         self.fell = layout.new_cell()  # set if anyone's state has changed in this turn
-        self.tracks_attacks = job.goal != "fight" or bool(job.field.max_attackers) or "spread" in job.field.aims
+        self.tracks_attacks = (
+            job.goal != "fight" or bool(job.field.max_attackers) or "spread" in job.field.aims
+        )
         self.marks = {ATTACK: asm.register(), LANDED: asm.register()}  # set once this turn has done so
         self.blows = {ATTACK: asm.register(), LANDED: asm.register()}  # how many turns have
-        formulas = [*checked.downs, *(each for each, _ in checked.outs), *[checked.formulas.get("health") or Program()]]
+        formulas = [
+            *checked.downs,
+            *(each for each, _ in checked.outs),
+            *[checked.formulas.get("health") or Program()],
+        ]
         reads = (read for program in formulas for line in program.instructions for read in line.reads())
         self.judged = {read.name for read in reads if read.scope == "track"}
         """The tracks that health and state depend on."""
         lines = (line for program in checked.blocks.values() for line in program.instructions)
-        self.timed = {(line.target.scope, line.target.name) for line in lines if line.kind == "lasts" and line.target}
+        self.timed = {
+            (line.target.scope, line.target.name) for line in lines if line.kind == "lasts" and line.target
+        }
         self.timers = asm.reserve([], 1 + k.LIST_ROOM * bool(self.timed))
-        """For each change that will wear off: its cell, the fighter whose turns count, and the rounds left."""
+        """For each change that will wear off: its cell, the fighter whose turns count, and the rounds left.
+        """
         layout.state_lists += [self.timers] * bool(self.timed)
         self._subject, self._cause, self._way_back = asm.register(), asm.register(), asm.register()
         self._judges: dict[int, Label] = {}  # by the address of the fighter that each is for
@@ -77,7 +86,10 @@ class Upkeep:
 
     def _state(self, fighter: int, health: int | None, formula: Formula) -> int:
         asm, checked, zero = self.asm, self.layout.checked, self.asm.constant(0)
-        tests = [*enumerate((each for each, _ in checked.outs), f.OUT), *((f.DOWN, each) for each in checked.downs)]
+        tests = [
+            *enumerate((each for each, _ in checked.outs), f.OUT),
+            *((f.DOWN, each) for each in checked.downs),
+        ]
         if not tests and health:
             return asm.apply(k.MULTIPLY, asm.compare(health, "=", zero), asm.constant(f.OUT))
         state, done = asm.register(), Label()
@@ -92,7 +104,10 @@ class Upkeep:
         asm, zero = self.asm, self.asm.constant(0)
         if self.job.figures == "battle":
             with asm.when(self._cause, "!=", zero):
-                lost, causes = asm.apply(k.SUBTRACT, asm.load(fighter, f.HEALTH), health), asm.load(self._cause, f.CELLS)
+                lost, causes = (
+                    asm.apply(k.SUBTRACT, asm.load(fighter, f.HEALTH), health),
+                    asm.load(self._cause, f.CELLS),
+                )
                 with asm.when(lost, ">", zero):
                     asm.emit(k.COUNT, asm.load(fighter, f.CELLS), lost, TAKEN)
                     with asm.when(self._cause, "!=", fighter):
@@ -153,7 +168,9 @@ class Upkeep:
         asm.set(self.timers, 0)
         again = asm.place()
         asm.jump_if(index, ">=", before, done)
-        cell, owner, rounds = (asm.result(k.ITEM, before, asm.apply(k.ADD, index, asm.constant(n))) for n in range(3))
+        cell, owner, rounds = (
+            asm.result(k.ITEM, before, asm.apply(k.ADD, index, asm.constant(n))) for n in range(3)
+        )
         asm.add(index, 3)
         visit(cell, owner, rounds, again)
         self.start_timer(cell, owner, rounds)

@@ -1,51 +1,38 @@
 """A fight blow by blow. It follows from the seed and the players' answers, so undo is one answer fewer."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from tiltyard import names, progress
 from tiltyard.dice.questions import seed_or_new
 from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.fights.battle.battlefield import Battlefield, check_orders
+from tiltyard.fights.evaluation import by_phases, machine_outlook
 from tiltyard.fights.matchup import FighterLike, First, Matchup, Tactics, check_rounds
-from tiltyard.fights.play import typed
+from tiltyard.fights.method import Basis, Method, WithBasis
 from tiltyard.fights.play.outlook import Outlook
-from tiltyard.fights.running.chain import JUDGED, OUT, ROUND, SIDES, TURN, A, B, after_a_tie
+from tiltyard.fights.play.players import Outcome, Players, Question, WaitingError
+from tiltyard.fights.running.chain import JUDGED, OUT, ROUND, TURN, A, B, after_a_tie
 from tiltyard.fights.running.entrant import Entrant
-from tiltyard.fights.running.narrator import Narrator, SeededHand, Told, changes
-from tiltyard.fights.running.orders import BEST, Orders
+from tiltyard.fights.running.narrator import Narrator, Told, changes
+from tiltyard.fights.running.orders import BEST, both, without_skill
 from tiltyard.fights.running.shared import shared_in_words
 from tiltyard.fights.transitions.cache import CACHE
-from tiltyard.games.game import GameLike
+from tiltyard.games.game import GameLike, load
 from tiltyard.results import Json, Result
-from tiltyard.rules.chances import Chance, spell, spelled_as
-from tiltyard.rules.faults import GivenError, blaming_rules
+from tiltyard.rules.chances import Chance, spell
+from tiltyard.rules.faults import blaming_rules
 from tiltyard.rules.referee import Role
 
-Players = Literal["none", "a", "b", "both"]
-Outcome = Literal["win", "lose", "draw", "cut_off"]
+Sides = Literal["none", "a", "b", "both"]
 
 PLAYERS: dict[str, tuple[int, ...]] = {"none": (), "a": (A,), "b": (B,), "both": (A, B)}
 MOST_ROUNDS = 10_000
 
 
-@dataclass(frozen=True)
-class Question:
-    """What the fight is waiting for. An empty answer leaves it to the computer."""
-
-    kind: Literal["choice", "dice", "card"]
-    label: str
-    prompt: str
-    options: tuple[str, ...] = ()
-    hints: tuple[float, ...] = ()
-    """For a choice: the chooser's score after each option, with best play from there on."""
-    best: str | None = None
-    chance: float | None = None
-    """A's chance to win from here, after all that has happened in this turn so far."""
-
-
 @dataclass(frozen=True, repr=False)
-class Play(Result):
+class Play(Result, WithBasis):
     a: str
     b: str
     seed: int
@@ -58,29 +45,21 @@ class Play(Result):
     question: Question | None
     shared: tuple[str, ...] = ()
     """What the fight itself holds, such as "distance: 24", for each of `chances`; "" if nothing."""
+    _basis: Basis = field(default_factory=Basis)
+    """That of its chances and hints."""
 
     def to_json(self) -> Json:
-        return asdict(self)
-
-
-class _WaitingError(BaseException):
-    """Stops the fight at a question. Not an Exception, so that a rule's own `except` lets it by."""
+        figures = asdict(self)
+        del figures["_basis"]
+        return figures | {"method": self.method, "margin": self.margin, "learned": self._basis.is_learned}
 
 
 class Playthrough:
-    """One playing of a fight."""
+    """One playing of a duel, phase by phase. `machine.narrator` plays the fights that have no phases."""
 
-    def __init__(
-        self,
-        matchup: Matchup,
-        seed: int,
-        outlook: Outlook | None = None,
-        players: tuple[int, ...] = (),
-        typed_dice: bool = False,
-        answers: Sequence[str] = (),
-    ) -> None:
-        self.matchup, self.outlook, self.players, self.typed_dice = matchup, outlook, players, typed_dice
-        self.hand, self.answers, self.chain = SeededHand(seed), list(reversed(answers)), matchup.chain
+    def __init__(self, matchup: Matchup, players: Players, outlook: Outlook | None = None) -> None:
+        self.matchup, self.outlook, self.players = matchup, outlook, players
+        self.hand, self.chain = players.hand, matchup.chain
         start = matchup.start(self.hand.face(list(after_a_tie(self.chain, matchup.first))))
         self.narrator = Narrator(self.chain, matchup.entrants, start, self._roll, self._choose)
         self.round, self._turn_began = 0, start
@@ -100,7 +79,7 @@ class Playthrough:
                 return "draw" if all(out) else "lose" if out[0] else "win"
             chances = outlook and outlook.chances(narrator.at)
             self.chances.append(chances[0] if chances else None)
-            if outlook and not self.players and self.round and outlook.is_endless(narrator.at):
+            if outlook and not self.players.sides and self.round and outlook.is_endless(narrator.at):
                 return "draw"
             if self.chain.links[narrator.at.link].mark & lead:
                 if self.round == rounds:
@@ -126,7 +105,7 @@ class Playthrough:
             narrator.at = tossed._replace(link=self.chain.begins["initiative"])
             try:
                 narrator.run(JUDGED)
-            except _WaitingError:
+            except WaitingError:
                 self.chances.append(None)
                 self.shared.append(tossed.shared)
                 self.turns.append(Told(1, *self.matchup.names, tuple(narrator.lines)))
@@ -153,44 +132,27 @@ class Playthrough:
             narrator.lines = []
 
     def _roll(self, label: str, chance: Chance) -> tuple[Any, str]:
-        cards = typed.asks_for(chance) if self.typed_dice else None
-        if cards is None:
-            return chance.perform(self.hand)
-        if not self.answers:
-            prompt = f"{names.words(label)}: {chance}" if cards else f"{names.words(label)}: roll {chance}"
-            if side := self.narrator.thrower:
-                prompt = f"{self.matchup.names[side - 1]}'s {prompt}"
-            raise _WaitingError(Question("card" if cards else "dice", label, prompt, cards))
-        answer = self.answers.pop().strip()
-        try:
-            return typed.perform(chance, answer) if answer else chance.perform(self.hand)
-        except TiltyardError as error:
-            raise GivenError(f"{names.words(label)}: {error}") from None
+        side = self.narrator.thrower
+        return self.players.roll(label, chance, self.matchup.names[side - 1] if side else "")
 
     def _choose(self, narrator: Narrator, label: str, options: Sequence[Any], by: Role) -> Any:
         side = narrator.side_of(by)
         if not self.round:  # the solver takes initiative for the whole fight to be rolled plainly
             return options[0]
-        if side not in self.players:
+        if side not in self.players.sides:
             allowed = self.matchup.orders[side - 1].allowed(label, options)
             return self._weigh(narrator, label, allowed, side)[0]
-        if not self.answers:
+
+        def question() -> Question:
             best, scores = self._weigh(narrator, label, options, side)
             hints = tuple(score if side == A else 1 - score for score in scores)
             prompt = f"{self.matchup.names[side - 1]}, choose {names.words(label)}"
-            spelled = tuple(map(spell, options))
-            raise _WaitingError(
-                Question("choice", label, prompt, spelled, hints, spell(best) if hints else None)
+            return Question(
+                "choice", label, prompt, tuple(map(spell, options)), hints, spell(best) if hints else None
             )
-        answer = self.answers.pop().strip()
-        try:
-            return (
-                spelled_as(answer, options, "option")
-                if answer
-                else self._weigh(narrator, label, options, side)[0]
-            )
-        except TiltyardError as error:
-            raise GivenError(f"{names.words(label)}: {error}") from None
+
+        answer = self.players.choose(label, options, question)
+        return self._weigh(narrator, label, options, side)[0] if answer is None else answer
 
     def _weigh(
         self, narrator: Narrator, label: str, options: Sequence[Any], side: int
@@ -209,50 +171,103 @@ def play(
     *,
     seed: int | None = None,
     first: First = "toss",
-    tactics: Tactics = "plain",
-    players: Players = "none",
+    tactics: Tactics = "best",
+    players: Sides = "none",
     typed_dice: bool = False,
     answers: Sequence[str] = (),
     max_rounds: int = 200,
+    exact: bool = False,
+    simulate: bool = False,
 ) -> Play:
-    """Play one fight, as far as the answers go.
+    """Play one fight, as far as the answers go. Under written rules, a side may be a party: "knight+priest".
 
     The `players` make their own choices, and with `typed_dice` give the dice really rolled. While the result
     has a `question`, call again with its seed and one more answer.
     """
-    matchup, seed = Matchup.of(game, a, b, first, tactics), seed_or_new(seed)
+    game, seed, method = load(game), seed_or_new(seed), Method(exact, simulate)
     check_rounds(max_rounds, 1, MOST_ROUNDS)
-    matchup.check_orders()
-    people = PLAYERS[names.find(players, PLAYERS, "side for players")]
+    table = Players(seed, PLAYERS[names.find(players, PLAYERS, "side for players")], typed_dice, answers)
+    sides = [each if isinstance(each, str) else [(1, each)] for each in (a, b)]
+    asked = Battlefield.of(game, *sides, first=first, tactics=tactics if game.system.is_written else "plain")
+    if max(asked.sizes) > 1 and not game.system.is_written:
+        raise TiltyardError("a party can be played only under written rules. To watch one, narrate a battle.")
+    matchup = Matchup(game, asked.entrants[0], asked.entrants[-1], asked.first, both(tactics))
+    if not game.system.is_written:
+        check_orders(matchup)
     ours, theirs = (
-        BEST if side in people else orders
-        for side, orders in zip(SIDES.values(), matchup.orders, strict=True)
+        BEST if side in table.sides else each for side, each in zip((A, B), matchup.orders, strict=True)
     )
-    fight = Playthrough(matchup, seed, _outlook(matchup, (ours, theirs)), people, typed_dice, answers)
-    outcome, question = None, None
+    field = replace(asked, orders=(ours, theirs))
+    outlook = _outlook(matchup, field, method)
+    if outlook is None or isinstance(outlook, Outlook):
+        matchup = matchup if outlook else replace(matchup, orders=without_skill(matchup.orders))
+        found = _by_phases(Playthrough(matchup, table, outlook), seed, max_rounds)
+    else:
+        found = _on_machine(outlook, table, seed, max_rounds)
+    if table.answers:
+        raise TiltyardError(f'the fight ended before the answer "{table.answers[-1]}" was needed.')
+    return found
+
+
+def _by_phases(fight: Playthrough, seed: int, rounds: int) -> Play:
+    matchup, outcome, question = fight.matchup, None, None
     try:
-        outcome = fight.run(max_rounds)
-    except _WaitingError as waiting:
+        outcome = fight.run(rounds)
+    except WaitingError as waiting:
         question = replace(waiting.args[0], chance=fight.chance_now())
-    if fight.answers:
-        raise TiltyardError(f'the fight ended before the answer "{fight.answers[-1]}" was needed.')
     with blaming_rules():
-        ours_now, theirs_now = fight.narrator.at.conditions
-        standing = matchup.a.in_words(ours_now), matchup.b.in_words(theirs_now)
+        ours, theirs = fight.narrator.at.conditions
+        standing = matchup.a.in_words(ours), matchup.b.in_words(theirs)
     shared = tuple("; ".join(shared_in_words(matchup.game.system, each)) for each in fight.shared)
-    turns, chances = tuple(fight.turns), tuple(fight.chances)
-    return Play(*matchup.names, seed, turns, chances, standing, outcome, question, shared)
+    return Play(
+        *matchup.names, seed, tuple(fight.turns), tuple(fight.chances), standing, outcome, question, shared
+    )
 
 
-def _outlook(matchup: Matchup, orders: tuple[Orders, Orders]) -> Outlook | None:
-    key, last = (CACHE.scope(matchup.game.system, matchup.question), matchup, orders), CACHE.last_play
-    if last and last[0] == key:
-        return last[1]  # type: ignore[no-any-return]
+def _on_machine(outlook: Any, table: Players, seed: int, rounds: int) -> Play:
+    from tiltyard.fights.machine.narrator import Narrator
+
+    field, records = outlook.assembly.job.field, outlook.assembly.layout.fighters
+    is_duel = len(records) == 2
+    fight, outcome, question = (
+        Narrator(outlook, table, field.names if is_duel else field.fighter_names),
+        None,
+        None,
+    )
     try:
-        outlook = Outlook(matchup, orders)
-    except LimitError:
-        if any(each.best for each in matchup.orders):
-            raise
-        outlook = None
-    CACHE.last_play = key, outlook
-    return outlook
+        outcome = fight.run(rounds)
+    except WaitingError as waiting:
+        question = replace(waiting.args[0], chance=outlook.win(fight.machine))
+    words = [
+        fight.in_words(each) if is_duel else f"{fight.name(each)}: {fight.in_words(each)}" for each in records
+    ]
+    standing = "; ".join(words[: field.sizes[0]]), "; ".join(words[field.sizes[0] :])
+    turns, chances, shared = tuple(fight.turns), tuple(fight.chances), tuple(fight.shared)
+    return Play(
+        field.names[0],
+        field.names[1],
+        seed,
+        turns,
+        chances,
+        standing,
+        outcome,
+        question,
+        shared,
+        outlook.basis,
+    )
+
+
+def _outlook(matchup: Matchup, field: Battlefield, method: Method) -> Any:
+    """That of phases or of the machine. A system in Python that is not solved has none."""
+    key, last = (
+        (CACHE.scope(matchup.game.system, matchup.question), field.spelled(), matchup.orders, method),
+        CACHE.last_play,
+    )
+    if last and last[0] == key:
+        return last[1]
+    outlook = (
+        by_phases(field, method, lambda: Outlook(matchup, field.orders)) if max(field.sizes) == 1 else None
+    )
+    found = outlook or (machine_outlook(field, method) if field.game.system.is_written else None)
+    CACHE.last_play = key, found
+    return found

@@ -46,10 +46,10 @@ class Entrant:
     def is_out(self, condition: Any) -> bool:
         return self.system.ending(self.fighter, condition) is not None
 
-    def in_words(self, condition: Any) -> str:
-        """Health, then whatever else has happened to it: "7 wounds left, bleeding"."""
+    def in_words(self, condition: Any, fresh: Any = None) -> str:
+        """Health, then whatever else has happened to it since it was `fresh`: "7 wounds left, bleeding"."""
         health = self.health(condition)
-        fresh = self.system.start(self.fighter)
+        fresh = self.system.start(self.fighter) if fresh is None else fresh
         lost = self.health(fresh) - health
         before, now = conditions.fields_of(fresh), conditions.fields_of(condition)
         # The field that health is read from would only say it twice.

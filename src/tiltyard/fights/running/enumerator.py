@@ -68,6 +68,7 @@ class Enumerator:
         self.rolls: dict[Any, tuple[Spread, float]] = {} if rolls is None else rolls
         self.among: dict[str, Sequence[Any]] = {}  # if staged: the values that each label could have
         self.seen: dict[str, set[Any]] = defaultdict(set)  # and those that it has had
+        self.passed_over: dict[tuple[str, Any], None] = {}  # if staged: each choice and option not taken
         self.missing = 0.0  # the most that was cut off any one roll
         self.runs = 0
         self.work_left = system.most_work
@@ -80,9 +81,7 @@ class Enumerator:
     def spend(self, work: float, foreseen: float = 0) -> None:
         self.work_left -= work
         if self.work_left < foreseen:
-            raise TooLargeError(
-                "its rules take too many steps to work out"
-            )
+            raise TooLargeError("its rules take too many steps to work out")
 
     def spread(self, rule: Callable[..., Any], *arguments: Any, shared: Any = None) -> Spread:
         return Runs(self).spread(rule, arguments, [], shared)
@@ -235,6 +234,8 @@ class Runs(Referee):
         if enumerator.given.wants(label):
             return enumerator.given.among(label, options)
         allowed = enumerator.orders[by].allowed(label, options)
+        if enumerator.staged:
+            enumerator.passed_over |= {(label, each): None for each in options if each not in allowed}
         chosen: H = allowed[0] if len(allowed) == 1 else self._fork(label, by, tuple(allowed))
         return chosen
 

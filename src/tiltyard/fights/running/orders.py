@@ -37,6 +37,10 @@ class Orders:
                 raise TiltyardError(f"the tactics {text} both pin and ban {option}.")
         return cls(base == "best", **found)
 
+    @property
+    def has_tests(self) -> bool:
+        return any(with_test(each)[1] for each in (*self.always, *self.never))
+
     def allowed(self, label: str, options: Sequence[T]) -> Sequence[T]:
         """The options left to pick from. A ban that would leave none is set aside."""
         if self.never:
@@ -66,7 +70,9 @@ def means(name: str, label: str, option: Any) -> bool:
         return bool(re.fullmatch(r"-?[0-9]+", wanted))
     if isinstance(option, bool):
         return wanted.lower() in (spell(option), str(option).lower())
-    return wanted == str(option) or (not isinstance(option, int) and names.key(wanted) == names.key(str(option)))
+    return wanted == str(option) or (
+        not isinstance(option, int) and names.key(wanted) == names.key(str(option))
+    )
 
 
 def with_test(order: str) -> tuple[str, str]:

@@ -8,9 +8,7 @@ import numpy as np
 
 from tiltyard.errors import TooLargeError
 from tiltyard.fights.running.chain import OUT, ROUND, TURN, A, B, Position
-from tiltyard.fights.solver import passes
-from tiltyard.fights.solver.elimination import room_for
-from tiltyard.fights.solver.graph import EVERY, Blocks, Graph, Nodes, blocks_from, run, unfold
+from tiltyard.fights.solver.graph import EVERY, Graph, Nodes, run, unfold
 from tiltyard.fights.solver.joining import join
 from tiltyard.fights.solver.lumping import lumped
 from tiltyard.fights.solver.solution import Solution

@@ -23,7 +23,9 @@ class Solution:
         """The fight can begin at any of the `roots`."""
         self._roots = roots
         # Searched from the last node, blocks follow the nodes' order in memory, which is far quicker to read.
-        self.every_option = blocks_from(self.graph, np.arange(len(self.graph.row), dtype=np.uint32)[::-1].copy())
+        self.every_option = blocks_from(
+            self.graph, np.arange(len(self.graph.row), dtype=np.uint32)[::-1].copy()
+        )
         deciding = self.graph.decider[self.graph.row] if self.graph.decider.any() else ()
         self.choices: Nodes = np.flatnonzero(deciding).astype(np.uint32)
         self.graph.pick[self.choices] = 0
@@ -75,4 +77,3 @@ class Solution:
         value[self.endings] = goal
         passes.backward(self.graph, self.blocks, value, 0.0)
         return value
-

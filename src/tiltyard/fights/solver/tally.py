@@ -36,7 +36,9 @@ class Tally:
         """One whose counts are all known, as those of a sample are. Their totals need not add up to 1."""
         whole = sum(totals.values())
         tally = cls(sum(count * each for count, each in totals.items()) / whole if whole else None, 1, list)
-        tally._listing = _Listing([totals.get(count, 0) / whole for count in range(max(totals, default=-1) + 1)], [], [])
+        tally._listing = _Listing(
+            [totals.get(count, 0) / whole for count in range(max(totals, default=-1) + 1)], [], []
+        )
         return tally
 
     @cached_property

@@ -73,7 +73,8 @@ class Declarations:
         """Whether `foe` or `my` can come to mean another fighter in the course of a turn."""
         lines = syntax.walk(*(line for each in self.with_lines for line in each.body))
         return any(
-            isinstance(each, syntax.Reaction) or "foe" in (getattr(each, "target", ""), getattr(each, "name", ""))
+            isinstance(each, syntax.Reaction)
+            or "foe" in (getattr(each, "target", ""), getattr(each, "name", ""))
             for each in lines
         )
 
@@ -135,16 +136,24 @@ def _column(source: Source, entry: syntax.Entry) -> Column:
     column = Column(entry.at, *_default(source, entry), entry.about)
     if column.default is None and not isinstance(entry.value, tuple | syntax.ListOf):
         column = column._replace(formula=entry.value)
-    for end, bound in ("least", entry.least), ("most", entry.most):
-        if bound and not (isinstance(bound, syntax.Constant) and type(bound.value) is int and column.type == NUMBER):
-            raise source.fault(bound.at, "only a column of numbers can have a range, and its ends are plain numbers.")
-        column = column._replace(**{end: getattr(bound, "value", None)})
+    for bound in entry.least, entry.most:
+        if bound and not (
+            isinstance(bound, syntax.Constant) and type(bound.value) is int and column.type == NUMBER
+        ):
+            raise source.fault(
+                bound.at, "only a column of numbers can have a range, and its ends are plain numbers."
+            )
+    column = column._replace(
+        least=getattr(entry.least, "value", None), most=getattr(entry.most, "value", None)
+    )
     if not column.formula and column.type == NUMBER:
         ends = [each for each in (column.least, column.default, column.most) if each is not None]
         if ends != sorted(ends):
             raise source.fault(entry.at, "this column's default is outside its own range.")
     if entry.parts and (column.formula or column.type.kind in ("group", "keywords")):
-        raise source.fault(entry.at, "a column with parts holds numbers, dice, words or yes and no, with a plain default.")
+        raise source.fault(
+            entry.at, "a column with parts holds numbers, dice, words or yes and no, with a plain default."
+        )
     return column._replace(type=Type("parts", entry.parts, member=column.type)) if entry.parts else column
 
 
@@ -209,7 +218,9 @@ def _check_lists(found: Declarations) -> None:
         for column in columns.values():
             listed = column.type.member.table if column.type.member and column.type.kind == "group" else None
             if table == "options" and (listed or column.formula or column.type.kind == "keywords"):
-                raise found.source.fault(column.at, "an option is a number, yes or no, dice or a word in quotes.")
+                raise found.source.fault(
+                    column.at, "an option is a number, yes or no, dice or a word in quotes."
+                )
             if listed and listed not in known:
                 fix = f'Declare it with "gear {listed}:".'
                 raise found.source.fault(column.at, f"{names.unknown(listed, known, 'table of gear')} {fix}")

@@ -10,7 +10,20 @@ from tiltyard.language.checking import folding
 from tiltyard.language.checking.declarations import FUNCTIONS, NEWER_FUNCTIONS
 from tiltyard.language.checking.scopes import Names, Part, Scope, Typed
 from tiltyard.language.limits import MOST_DEPTH, MOST_INSTRUCTIONS, MOST_TERMS
-from tiltyard.language.program import CHANCES, DICE, FLAG, KINDS, NUMBER, Const, Expr, Instruction, Op, Program, Read, Type
+from tiltyard.language.program import (
+    CHANCES,
+    DICE,
+    FLAG,
+    KINDS,
+    NUMBER,
+    Const,
+    Expr,
+    Instruction,
+    Op,
+    Program,
+    Read,
+    Type,
+)
 from tiltyard.language.reading import syntax
 from tiltyard.language.reading.source import WritingError
 from tiltyard.language.reading.syntax import Call, Expression, Operation
@@ -153,7 +166,14 @@ class Expressions(ABC):
 
     def mismatch(self, node: Expression, type_: Type, wanted: str) -> TiltyardError:
         written = node.text if isinstance(node, syntax.Name) else "..."
-        fix = {"dice": "roll", "faces": "sum", "passes": "count", "parts": "sum", "group": "count", "pile": "count"}.get(type_.kind)
+        fix = {
+            "dice": "roll",
+            "faces": "sum",
+            "passes": "count",
+            "parts": "sum",
+            "group": "count",
+            "pile": "count",
+        }.get(type_.kind)
         what = f'"{written}"' if isinstance(node, syntax.Name) else "this"
         hint = f' Did you mean "{fix}({written})"?' if fix and wanted in ("a number", "a test") else ""
         if wanted == TO_ROLL and isinstance(node, syntax.Name) and "." in written:
@@ -165,7 +185,10 @@ class Expressions(ABC):
         """The type of something that may be either."""
         if one.kind == other.kind:
             if one.table != other.table or (one.kind in ("parts", "symbols") and one.words != other.words):
-                cause = f"this is {KINDS[one.kind]}, but not of the same kind as before. Give it a name of its own."
+                cause = (
+                    f"this is {KINDS[one.kind]}, but not of the same kind as before. Give it a name "
+                    "of its own."
+                )
                 raise KindError(self.source.remark(syntax.start_of(node), cause))
             words = one.words and other.words and tuple(dict.fromkeys(one.words + other.words))
             member = one.member and other.member and self.joined(node, one.member, other.member)
@@ -270,7 +293,11 @@ class Expressions(ABC):
         if name not in FUNCTIONS:
             raise self.source.fault(
                 node.at,
-                names.unknown(name, [*declared.defines, *declared.grids, *FUNCTIONS, *NEWER_FUNCTIONS, CHOICES[2]], "function"),
+                names.unknown(
+                    name,
+                    [*declared.defines, *declared.grids, *FUNCTIONS, *NEWER_FUNCTIONS, CHOICES[2]],
+                    "function",
+                ),
             )
         if name in ("min", "max") and len(arguments) > 1:
             return Typed(Op(name, tuple(map(self.number, arguments))), NUMBER)
@@ -390,7 +417,11 @@ def _as_faces(found: Typed) -> Typed:
     if found.type.kind != "parts" or found.type.member not in (NUMBER, FLAG):
         return found
     listed = Op("list", tuple(each.expr for each in found.parts().values()))
-    return Typed(listed, Type("passes")) if found.type.member == FLAG else Typed(Op("descending", (listed,)), Type("faces"))
+    return (
+        Typed(listed, Type("passes"))
+        if found.type.member == FLAG
+        else Typed(Op("descending", (listed,)), Type("faces"))
+    )
 
 
 def _either(test: Expr, one: Typed, other: Typed, type_: Type) -> Typed:
@@ -405,7 +436,12 @@ def _each_rolled(node: Expression) -> Expression:
     if isinstance(node, Operation) and node.sign == "if":
         test, *branches = node.arguments
         return Operation(node.at, "if", (test, *map(_each_rolled, branches)))
-    is_column = isinstance(node, syntax.Name) or getattr(node, "sign", getattr(node, "name", "")) in ("part", "field", "doubled", "keyword")
+    is_column = isinstance(node, syntax.Name) or getattr(node, "sign", getattr(node, "name", "")) in (
+        "part",
+        "field",
+        "doubled",
+        "keyword",
+    )
     return Call(node.at, "roll", (node,)) if is_column else node
 
 

@@ -1,4 +1,6 @@
-"""What the grids of written rules hold: the rows of lookup tables, the faces of dice and the cards of decks."""
+"""What the grids of written rules hold: the rows of lookup tables, the faces of dice and the
+cards of decks.
+"""
 
 import math
 import re
@@ -73,7 +75,9 @@ def read_grid(source: Source, grid: syntax.Grid) -> Grid:
     counts = () if grid.kind == "table" else tuple(_count(source, grid, each) for each in firsts)
     if not 0 < (size := len(keys) or sum(counts)) <= MOST_ROWS:
         amount = f"{size:,}, past the limit of {MOST_ROWS:,}" if size else "none"
-        raise source.fault(grid.at, f'a {grid.kind} needs {_ROWS[grid.kind]}, and "{grid.name}" has {amount}.')
+        raise source.fault(
+            grid.at, f'a {grid.kind} needs {_ROWS[grid.kind]}, and "{grid.name}" has {amount}.'
+        )
     if len({key.word is None for key in keys if key != Key()}) > 1:
         raise source.fault(grid.at, "a table's keys are all numbers or all words, not some of each.")
     read = {title: _column(source, [row[at] for row in grid.rows]) for at, title in enumerate(titles, 1)}
@@ -89,7 +93,10 @@ def doubts(grid: Grid) -> Iterator[tuple[int, str]]:
     for number, (key, cell) in enumerate(keyed):
         for earlier, first in keyed[:number] if key != Key() else ():
             if _overlap(earlier, key):
-                yield cell.at, f"this overlaps the key {first.text} above it. The first row that fits is used."
+                yield (
+                    cell.at,
+                    f"this overlaps the key {first.text} above it. The first row that fits is used.",
+                )
                 break
     reached = -math.inf
     for (key, _), (later, cell) in pairwise(sorted(keyed, key=lambda each: each[0][:2])):
@@ -112,7 +119,9 @@ def _titles(source: Source, grid: syntax.Grid) -> list[str]:
     titles = list[str]()
     for cell in grid.columns[1:]:
         if not re.fullmatch(rf"[^\W\d_]\w{{0,{MOST_NAME - 1}}}", cell.text):
-            raise source.fault(cell.at, 'a column needs a name of letters, digits and _, such as "extra_damage".')
+            raise source.fault(
+                cell.at, 'a column needs a name of letters, digits and _, such as "extra_damage".'
+            )
         if names.match(cell.text, titles):
             raise source.fault(cell.at, f'there is already a column named "{cell.text}".')
         if len(titles) == MOST_COLUMNS:
@@ -142,7 +151,9 @@ def _key(source: Source, cell: syntax.Cell) -> Key:
 
 def _count(source: Source, grid: syntax.Grid, cell: syntax.Cell) -> int:
     if not re.fullmatch("[0-9]{1,9}", cell.text):
-        raise source.fault(cell.at, f"this cell says how many {_ROWS[grid.kind]} show its row, such as 1 or 2.")
+        raise source.fault(
+            cell.at, f"this cell says how many {_ROWS[grid.kind]} show its row, such as 1 or 2."
+        )
     return int(cell.text)
 
 
@@ -155,10 +166,16 @@ def _column(source: Source, cells: Sequence[syntax.Cell]) -> tuple[Type, list[An
         return Type("word", tuple(dict.fromkeys(words))), words
     if str in kinds:
         odd = next(cell for cell, each in zip(cells, values, strict=True) if not isinstance(each, str | None))
-        raise source.fault(odd.at, "this column holds words, so each of its cells is a word in quotes, or empty.")
+        raise source.fault(
+            odd.at, "this column holds words, so each of its cells is a word in quotes, or empty."
+        )
     if dice.Dice in kinds:
-        return DICE, [each if isinstance(each, dice.Dice) else dice.parse(str(int(each or 0))) for each in values]
-    return (FLAG, list(map(bool, values))) if kinds == {bool} else (NUMBER, [int(each or 0) for each in values])
+        return DICE, [
+            each if isinstance(each, dice.Dice) else dice.parse(str(int(each or 0))) for each in values
+        ]
+    return (
+        (FLAG, list(map(bool, values))) if kinds == {bool} else (NUMBER, [int(each or 0) for each in values])
+    )
 
 
 def _value(source: Source, cell: syntax.Cell) -> Any:
@@ -176,7 +193,9 @@ def _value(source: Source, cell: syntax.Cell) -> Any:
     try:
         return dice.parse(text.removeprefix("+"))
     except TiltyardError as error:
-        advice = f'a cell holds a whole number, yes or no, dice, or a word in quotes, such as "{cell.text[:40]}".'
+        advice = (
+            f'a cell holds a whole number, yes or no, dice, or a word in quotes, such as "{cell.text[:40]}".'
+        )
         raise source.fault(cell.at, str(error) if re.search(r"(?i)\d*d\d", text) else advice) from None
 
 

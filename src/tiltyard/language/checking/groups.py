@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from tiltyard.language.checking import folding
 from tiltyard.language.checking.expressions import CHOICES, Expressions, Findings
-from tiltyard.language.checking.scopes import Names, Part, Typed
+from tiltyard.language.checking.scopes import PARTS, Names, Part, Typed
 from tiltyard.language.limits import MOST_REPEATS
 from tiltyard.language.program import IT, NUMBER, Const, Expr, Instruction, Op, Read, Type
 from tiltyard.language.reading import syntax
@@ -37,11 +37,15 @@ class Groups(Expressions):
                 raise self.source.fault(node.at, 'first takes a group and a number, as in "first(foes, 3)".')
             case Call(name="random"):
                 found = self._not_empty(node.at, self.group(self.only_argument(node)))
-                picking = Instruction("pick", node.at, Op("list", (found.expr, Const("a random pick"))))
+                picking = Instruction(
+                    "pick", node.at, Op("list", (found.expr, Const("a random pick"))), offers=member_of(found)
+                )
                 return Typed(self.draw(picking, target), member_of(found))
             case Operation(sign="to"):
                 self.findings.is_format_3 = True
-                return Typed(Op("range", tuple(map(self.whole, node.arguments))), Type("group", member=NUMBER))
+                return Typed(
+                    Op("range", tuple(map(self.whole, node.arguments))), Type("group", member=NUMBER)
+                )
             case Operation(sign="where" | "by"):
                 return self._sifted(node)
         return None
@@ -96,7 +100,7 @@ class Groups(Expressions):
 
     def options(self, node: Call) -> Typed:
         """The group that a choice offers."""
-        if not self.part.chooses or not self.part.rolls:
+        if not self.part.chooses or self.part is PARTS["order"]:
             cause = f"nothing can be chosen in {self.part.title}, only in a turn or an exchange."
             raise self.source.fault(node.at, cause)
         if not node.arguments:
@@ -132,14 +136,19 @@ class Groups(Expressions):
 
     def _choice(self, node: Call, target: Read | None) -> Typed:
         options = self.offered.pop(node.at, None) or self.options(node)
-        choice = Instruction("foe.choose" if node.name == CHOICES[2] else "choose", node.at, options.expr, offers=member_of(options))
+        choice = Instruction(
+            "foe.choose" if node.name == CHOICES[2] else "choose",
+            node.at,
+            options.expr,
+            offers=member_of(options),
+        )
         return Typed(self.draw(choice, target), member_of(options))
 
     def _not_empty(self, at: int, group: Typed) -> Typed:
         """The group, after a line that ends the turn if it has no members."""
         if _is_never_empty(group.expr):
             return group
-        if not self.part.is_block:
+        if not self.part.is_block or self.part is PARTS["order"]:
             raise self.source.fault(at, f"{self.part.title} cannot pick from a group.")
         group = self.kept(at, group)
         self.stops.append(self.emit(Instruction("test", at, Op("length", (group.expr,)))))
@@ -153,7 +162,11 @@ class Groups(Expressions):
         with self.for_each(at, group) as member:
             self.scope.values[IT] = member = self.kept(at, member)
             skip = self.emit(Instruction("test", at, self.test(about))) if node.sign == "where" else None
-            self.emit(Instruction("set", at, Op("append", (found, member.expr if skip else self.whole(about))), found))
+            self.emit(
+                Instruction(
+                    "set", at, Op("append", (found, member.expr if skip else self.whole(about))), found
+                )
+            )
             if skip:
                 skip.to = self.here
         del self.scope.values[IT]

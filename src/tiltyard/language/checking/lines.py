@@ -8,7 +8,22 @@ from tiltyard.language.checking import folding
 from tiltyard.language.checking.groups import is_choice, member_of
 from tiltyard.language.checking.rows import Rows
 from tiltyard.language.checking.scopes import PARTS, Scope, Typed, assigned
-from tiltyard.language.program import DICE, FIGHTER, FLAG, FOE, KINDS, MY, NUMBER, RESULT, Const, Expr, Instruction, Op, Program, Read
+from tiltyard.language.program import (
+    DICE,
+    FIGHTER,
+    FLAG,
+    FOE,
+    KINDS,
+    MY,
+    NUMBER,
+    RESULT,
+    Const,
+    Expr,
+    Instruction,
+    Op,
+    Program,
+    Read,
+)
 from tiltyard.language.reading import syntax
 
 LANDED = "landed"  # the working value that says when a blow has landed, if the rules have one
@@ -111,7 +126,9 @@ class Compiler(Rows):
             self.program.labels[name + self.scope.suffix] = name
             return Read("value", name + self.scope.suffix, at)
         if FOE not in self.part.sides or self._giver:
-            raise self.source.fault(at, '"foe" can be changed only in a turn, and not by a define that gives a value.')
+            raise self.source.fault(
+                at, '"foe" can be changed only in a turn, and not by a define that gives a value.'
+            )
         self.program.labels[FOE] = FOE
         return Read("fighter", FOE, at)
 
@@ -159,7 +176,9 @@ class Compiler(Rows):
             found = self.alike(line.value, self.value(line.value))
             found = found if found.type.kind == "parts" else self.kept(at, found)
             for part, one in whole.parts().items():
-                self._set_one(line, one, self.part_named(found, part, at) if found.type.kind == "parts" else found)
+                self._set_one(
+                    line, one, self.part_named(found, part, at) if found.type.kind == "parts" else found
+                )
 
     def _amount(self, line: syntax.Assignment) -> Typed:
         return self.alike(line.value, self.value(line.value))
@@ -203,7 +222,9 @@ class Compiler(Rows):
         else:
             expr = self._listed_word(at, found, type_.words)
         if line.rounds and (line.sign != "=" or read.scope == "value"):
-            raise self.source.fault(at, "what wears off is a track that is set with =. It then goes back to its start.")
+            raise self.source.fault(
+                at, "what wears off is a track that is set with =. It then goes back to its start."
+            )
         rounds = self.kept(at, Typed(self.whole(line.rounds), NUMBER)) if line.rounds else None
         self.change(at, track, expr)
         if rounds:
@@ -255,14 +276,22 @@ class Compiler(Rows):
 
     def _secret(self, line: syntax.Secret) -> None:
         """Both sides' options are worked out before either picks, so that neither can depend on a pick."""
-        picks = [each for each in line.body if isinstance(each, syntax.Assignment) and self._is_plain_name(each)]
-        calls = [each.value for each, by_foe in zip(picks, (False, True), strict=False) if is_choice(each.value, by_foe)]
+        picks = [
+            each for each in line.body if isinstance(each, syntax.Assignment) and self._is_plain_name(each)
+        ]
+        calls = [
+            each.value
+            for each, by_foe in zip(picks, (False, True), strict=False)
+            if is_choice(each.value, by_foe)
+        ]
         if not len(line.body) == len(calls) == 2 or picks[0].target == picks[1].target:
             example = '"mine = choose(...)" and then "theirs = foe.choose(...)"'
             raise self.source.fault(line.at, f'"in secret" holds two lines, {example}.')
         for name in (each for each in syntax.walk(calls[1]) if isinstance(each, syntax.Name)):
             if name.text.partition(".")[0] == picks[0].target:
-                raise self.source.fault(name.at, f'the foe cannot see "{picks[0].target}" until it has picked too.')
+                raise self.source.fault(
+                    name.at, f'the foe cannot see "{picks[0].target}" until it has picked too.'
+                )
         for call in calls:
             assert isinstance(call, syntax.Call)
             self.offered[call.at] = self.kept(line.at, self.options(call))
@@ -277,15 +306,24 @@ class Compiler(Rows):
         return line.sign == "=" and not (is_declared or line.part or line.rounds)
 
     def _reaction(self, line: syntax.Reaction) -> None:
-        """Inside, `my` is the one who reacts and `foe` the one who was acting. `stop` ends only the reaction."""
+        """Inside, `my` is the one who reacts and `foe` the one who was acting.
+
+        `stop` ends only the reaction.
+        """
         if not self.part.chooses or self._giver:
-            raise self.source.fault(line.at, "a reaction belongs in a turn, and not in a define that gives a value.")
+            raise self.source.fault(
+                line.at, "a reaction belongs in a turn, and not in a define that gives a value."
+            )
         at, part, stops = line.at, self.part, self.stops
         who = self.kept(at, Typed(self.fighter(line.who), FIGHTER)).expr
         before = {side: self.kept(at, Typed(Read("fighter", side), FIGHTER)).expr for side in part.sides}
         for side, fighter in (FOE, before[MY]), (MY, who):
             self.emit(Instruction("set", at, fighter, Read("fighter", side)))
-        self.part, self.stops, self.scope.reactions = part._replace(sides=(MY, FOE)), [], self.scope.reactions + 1
+        self.part, self.stops, self.scope.reactions = (
+            part._replace(sides=(MY, FOE)),
+            [],
+            self.scope.reactions + 1,
+        )
         self._lines(line.body)
         for stop in self.stops:
             stop.to = self.here
@@ -357,7 +395,9 @@ class Compiler(Rows):
         for name, argument in zip(define.parameters, call.arguments, strict=True):
             found = self.value(argument)
             if found.type.kind in ("parts", "symbols"):
-                found = found._replace(expr=Op("parts", tuple(self.kept(call.at, x).expr for x in found.parts().values())))
+                found = found._replace(
+                    expr=Op("parts", tuple(self.kept(call.at, x).expr for x in found.parts().values()))
+                )
             elif name in changed or self._may_change(found, by_a_define_that_gives=bool(inner.result)):
                 self.store(call.at, copy := Read("value", name + inner.suffix), found)
                 found = found._replace(expr=copy)
@@ -368,7 +408,10 @@ class Compiler(Rows):
                     self.emit(Instruction("set", call.at, Const(None), Read("value", name + inner.suffix)))
 
     def _may_change(self, found: Typed, by_a_define_that_gives: bool) -> bool:
-        """Whether what is handed to a define must be copied. A pile is handed over itself, to be drawn from."""
+        """Whether what is handed to a define must be copied.
+
+        A pile is handed over itself, to be drawn from.
+        """
         if found.type.kind in ("pile", "each foe") or not isinstance(found.expr, Read | Op):
             return False
         if isinstance(found.expr, Op):
@@ -398,7 +441,10 @@ def _bounds(track: Expr) -> tuple[Expr, ...]:
     assert isinstance(track, Read)
     if track.scope == "shared":
         return tuple(Read("option", f"options.{track.name} {end}") for end in ("least", "most"))
-    return tuple(Read("column" if track.scope == "track" else "side", f"{track.key} {end}") for end in ("least", "most"))
+    return tuple(
+        Read("column" if track.scope == "track" else "side", f"{track.key} {end}")
+        for end in ("least", "most")
+    )
 
 
 def gives_value(define: syntax.Define) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tiltyard import dice
 from tiltyard.errors import TiltyardError
-from tiltyard.language.program import Const, Expr, Instruction, Op, Program, Read, reads, word_key
+from tiltyard.language.program import Const, Expr, Instruction, Op, Program, Read, word_key
 
 
 class Range(NamedTuple):
@@ -33,7 +33,9 @@ class Survey:
         self.unset: list[Read] = []  # each use of a value that cannot have been set
         self.doubtful: list[Read] = []  # or that might not have been
         # A track that is set through one name for a fighter may be read through another.
-        self._has_aliases = any(each.owner or (each.target and each.target.scope == "fighter") for each in program.instructions)
+        self._has_aliases = any(
+            each.owner or (each.target and each.target.scope == "fighter") for each in program.instructions
+        )
         arriving: dict[int, Known] = {0: {}}
         loops = {loop.start: loop for loop in program.loops}
         for place, instruction in enumerate(program.instructions):

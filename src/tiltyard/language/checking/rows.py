@@ -69,10 +69,16 @@ class Rows(Groups):
 
     def _die(self, node: Expression) -> tuple[Expr, Grid]:
         """How many of which die `2 of red`, or `red` alone, is."""
-        count, die = node.arguments if isinstance(node, Operation) and node.sign == "of" else (Constant(node.at, 1), node)
+        count, die = (
+            node.arguments
+            if isinstance(node, Operation) and node.sign == "of"
+            else (Constant(node.at, 1), node)
+        )
         known = {name: each for name, each in self.known.declared.grids.items() if each.written.kind == "die"}
         if not isinstance(die, syntax.Name) or die.text not in known:
-            raise self.source.fault(syntax.start_of(die), names.unknown(getattr(die, "text", "..."), known, "die"))
+            raise self.source.fault(
+                syntax.start_of(die), names.unknown(getattr(die, "text", "..."), known, "die")
+            )
         self.findings.used.add(die.text)
         if any(each.kind == "word" for each in known[die.text].columns.values()):
             raise self.source.fault(die.at, "the columns of a die are added up, so they cannot hold words.")
@@ -86,7 +92,9 @@ class Rows(Groups):
             self.emit(Instruction("set", at, Const(0), total))
         for count, grid in pools:
             with self.repeating(at, count):
-                throw = Instruction("pick", at, Op("list", (Const(grid.pile), Const(f"a {grid.written.name} die"))))
+                throw = Instruction(
+                    "pick", at, Op("list", (Const(grid.pile), Const(f"a {grid.written.name} die")))
+                )
                 face = Typed(self.draw(throw, None), grid.type)
                 for name, type_ in grid.columns.items():
                     shown = cell(face, name, type_).expr
@@ -102,7 +110,9 @@ class Rows(Groups):
             raise self.mismatch(written, pile.type, "a pile of cards")
         if isinstance(pile.expr, Const):
             fix = f'Declare one, as in "pile = {pile.type.table}", and write "{node.name}(my.pile)".'
-            raise self.source.fault(node.at, f"a deck never changes, but a track can hold a pile of it. {fix}")
+            raise self.source.fault(
+                node.at, f"a deck never changes, but a track can hold a pile of it. {fix}"
+            )
         if not self.part.is_block:
             raise self.source.fault(node.at, f"{self.part.title} cannot change a pile.")
         return pile, self.known.declared.grids[pile.type.table]
@@ -127,7 +137,9 @@ class Rows(Groups):
         if whole.type.kind == "each foe":
             return Typed(Op("against", (whole.expr, self.fighter(part))), member_of(whole))
         place, parts = self.place(whole, part), [each.expr for each in whole.parts().values()]
-        return Typed(parts[place.value] if isinstance(place, Const) else Op("nth", (place, *parts)), member_of(whole))
+        return Typed(
+            parts[place.value] if isinstance(place, Const) else Op("nth", (place, *parts)), member_of(whole)
+        )
 
     def with_parts(self, written: Expression) -> Typed:
         one_part, self.one_part = self.one_part, ""
@@ -158,9 +170,14 @@ class Rows(Groups):
     # Keywords
 
     def _keywords_value(self, node: Call) -> Typed:
-        """`keyword(row, "word")` is a number. With dice as a third value it is dice, and that is its default."""
+        """`keyword(row, "word")` is a number.
+
+        With dice as a third value it is dice, and that is its default.
+        """
         if len(node.arguments) not in (2, 3):
-            raise self.source.fault(node.at, 'keyword takes a row and a word, as in keyword(my.weapon, "lethal").')
+            raise self.source.fault(
+                node.at, 'keyword takes a row and a word, as in keyword(my.weapon, "lethal").'
+            )
         row, word, *rest = node.arguments
         if rest and isinstance(rest[0], syntax.Dice):
             value, default = self._keyword(row, word, "dice", DICE).expr, Op("as dice", (self.dice(rest[0]),))
@@ -168,7 +185,9 @@ class Rows(Groups):
         found = self._keyword(row, word, "number", NUMBER)
         if not rest:
             return found
-        return Typed(Op("if", (self._keyword(row, word, "has", FLAG).expr, found.expr, self.whole(rest[0]))), NUMBER)
+        return Typed(
+            Op("if", (self._keyword(row, word, "has", FLAG).expr, found.expr, self.whole(rest[0]))), NUMBER
+        )
 
     def dice(self, node: Expression) -> Expr:
         """Where dice are wanted, a keyword's value is read as dice: the D3 of "Sustained Hits D3"."""
@@ -185,14 +204,20 @@ class Rows(Groups):
         row, name = self._with_keywords(written), f"#{kind} {names.key(word.value)}"
         table = row.type.table or "fighter"
         if not any(each.kind == "keywords" for each in self.known.cells(table).values()):
-            raise self.source.fault(written.at, f'"{table}:" needs a column of them, such as "traits = keywords".')
+            raise self.source.fault(
+                written.at, f'"{table}:" needs a column of them, such as "traits = keywords".'
+            )
         self.findings.keywords.setdefault(table, set()).add(name)
         match row.expr:
             case Read("fighter", side):
                 return Typed(Read("column", f"{side}.{name}", written.at), type_)
             case Read("column", key):
                 return Typed(Read("column", key.replace("#row", name), written.at), type_)
-        return cell(row, name, type_) if row.type.table else owned(row.expr, Typed(Read("column", f"{IT}.{name}"), type_))
+        return (
+            cell(row, name, type_)
+            if row.type.table
+            else owned(row.expr, Typed(Read("column", f"{IT}.{name}"), type_))
+        )
 
     def _with_keywords(self, written: Expression) -> Typed:
         """The row or the fighter that is meant. Its column of keywords may be named in its place."""
@@ -209,7 +234,12 @@ def parts_named(nodes: Sequence[Expression], types: dict[str, Type]) -> tuple[st
     inside = {
         id(node.arguments[0])
         for node in syntax.walk(*nodes)
-        if (isinstance(node, Operation) and node.sign == "part") or (isinstance(node, Call) and len(node.arguments) == 1)
+        if (isinstance(node, Operation) and node.sign == "part")
+        or (isinstance(node, Call) and len(node.arguments) == 1)
     }
-    used = (each.text.removeprefix("my.") for each in syntax.walk(*nodes) if isinstance(each, syntax.Name) and id(each) not in inside)
+    used = (
+        each.text.removeprefix("my.")
+        for each in syntax.walk(*nodes)
+        if isinstance(each, syntax.Name) and id(each) not in inside
+    )
     return next((types[name].words for name in used if name in types and types[name].kind == "parts"), None)

@@ -16,7 +16,21 @@ from tiltyard.language.checking.misreadings import misreadings
 from tiltyard.language.checking.ranges import EITHER, Known, Range, Survey
 from tiltyard.language.checking.rows import parts_named
 from tiltyard.language.checking.scopes import GROUPS, PARTS, Names, Typed, assigned
-from tiltyard.language.program import FOE, KINDS, MY, RESULT, Const, Expr, Instruction, Op, Program, Read, Type, terms, word_key
+from tiltyard.language.program import (
+    FOE,
+    KINDS,
+    MY,
+    RESULT,
+    Const,
+    Expr,
+    Instruction,
+    Op,
+    Program,
+    Read,
+    Type,
+    terms,
+    word_key,
+)
 from tiltyard.language.reading import syntax
 from tiltyard.language.reading.parser import parse, parse_expression
 from tiltyard.language.reading.source import Remark, Source
@@ -43,7 +57,11 @@ class CheckedRules:
         self._tables: dict[Program, str] = {}  # of each column that is worked out from others
         bodies = [each.body for each in self.declared.with_lines]
         self._findings = Findings({names.key(name) for body in bodies for name in assigned(body)})
-        self.derived = {table: dict(self._columns(table)) for table in (*self.declared.gear, *GEAR, "fighter") if table in self.declared.columns}
+        self.derived = {
+            table: dict(self._columns(table))
+            for table in (*self.declared.gear, *GEAR, "fighter")
+            if table in self.declared.columns
+        }
         """By table: the program of each column that is worked out from others."""
         self.tracks, self.shared, self.sides = (dict(self._tracks(each)) for each in self.declared.tracks)
         self.formulas = {
@@ -74,7 +92,9 @@ class CheckedRules:
 
     @cached_property
     def sees_groups(self) -> bool:
-        """Whether a line can look at, or change, any fighter but `my` and the `foe` that a turn begins with."""
+        """Whether a line can look at, or change, any fighter but `my` and the `foe` that a turn
+        begins with.
+        """
         lines = [each for program in self.blocks.values() for each in program.instructions]
         return self.declared.changes_foe or any(
             isinstance(term, Op) and term.name in (*GROUPS, "of") for each in lines for term in _terms(each)
@@ -82,7 +102,9 @@ class CheckedRules:
 
     @cached_property
     def needs_field(self) -> bool:
-        """Whether only the register machine can run these rules, since a turn is more than two fighters' tracks."""
+        """Whether only the register machine can run these rules, since a turn is more than two fighters'
+        tracks.
+        """
         lines = [each for program in self._programs for each in program.instructions]
         reads = [read for each in lines for read in each.reads()]
         return bool(
@@ -93,7 +115,11 @@ class CheckedRules:
             or syntax.LATE_LOSSES in self.declared.settings
             or any(each.is_for_each_foe for each in self.tracks.values())
             or any(each.kind in ("secret", "lasts", "loop") for each in lines)
-            or any(each.scope == "fighter" or each.key == "facing" or each.name[:1] == "#" for each in reads if each.scope in ("fighter", "fight", "track"))
+            or any(
+                each.scope == "fighter" or each.key == "facing" or each.name[:1] == "#"
+                for each in reads
+                if each.scope in ("fighter", "fight", "track")
+            )
         )
 
     @cached_property
@@ -108,15 +134,22 @@ class CheckedRules:
             or found.gear
             or found.settings
             or any("[" in name for name in (*self.tracks, *self.shared))
-            or any(each.type.kind in newer or each.formula or (each.least, each.most) != (None, None) for each in columns)
+            or any(
+                each.type.kind in newer or each.formula or (each.least, each.most) != (None, None)
+                for each in columns
+            )
             or any(each.scope == "fight" or each.key.endswith("#row") for each in reads)
         )
 
     def condition(self, text: str) -> Program:
-        """The test of a standing order, such as `count(foes) >= 3`."""
+        """The test of a standing order, such as `count(foes) >= 3`. It sees the turn's working values too."""
         known = copy(self._names)
         known.source = Source(text, title=f"the order's test {names.quoted(text)}")
         compiler = Compiler(known, PARTS["order"], Findings(set()))
+        turn = self.blocks.get("turn") or self.blocks["exchange"]
+        for key, name in turn.labels.items():
+            if key == name != FOE and key in turn.types:
+                compiler.scope.values[name] = Typed(Read("value", key), turn.types[key])
         node = parse_expression(known.source)
         program = compiler.formula(node, "order")
         compiler.as_number(node, Typed(Read("value", RESULT), program.types[RESULT]), "a test")
@@ -141,17 +174,24 @@ class CheckedRules:
         return self._kept(program)
 
     def _columns(self, table: str) -> Iterator[tuple[str, Program]]:
-        """Make a table's columns known, in order. A fighter's can be worked out from its gear and the options."""
+        """Make a table's columns known, in order.
+
+        A fighter's can be worked out from its gear and the options.
+        """
         known, columns = self._names, self.declared.columns[table]
         if table != "fighter":
             known = Names(self.declared)
             known.options = {}
         for name, column in columns.items():
             if column.formula:
-                program = self._kept(Compiler(known, PARTS["column"], self._findings).formula(column.formula, name))
+                program = self._kept(
+                    Compiler(known, PARTS["column"], self._findings).formula(column.formula, name)
+                )
                 type_ = Type(program.types[RESULT].kind)
                 if type_.kind not in ("number", "flag", "word", "dice"):
-                    raise self.source.fault(column.at, f"a column cannot be worked out as {KINDS[type_.kind]}.")
+                    raise self.source.fault(
+                        column.at, f"a column cannot be worked out as {KINDS[type_.kind]}."
+                    )
                 columns[name], self._tables[program] = column._replace(type=type_), table
                 yield name, program
             known.add_column(name, columns[name])
@@ -163,8 +203,12 @@ class CheckedRules:
         for name, entry in self.declared.tracks[heading].items():
             if isinstance(entry.value, syntax.ListOf):
                 raise self.source.fault(entry.value.at, "only a column can list the rows of a table.")
-            node = syntax.Constant(entry.at, entry.value[0]) if isinstance(entry.value, tuple) else entry.value
-            parts = entry.parts or parts_named([node], known.options | {key: each[1] for key, each in known.own.items()})
+            node = (
+                syntax.Constant(entry.at, entry.value[0]) if isinstance(entry.value, tuple) else entry.value
+            )
+            parts = entry.parts or parts_named(
+                [node], known.options | {key: each[1] for key, each in known.own.items()}
+            )
             for part in parts or [""]:
                 track = self._track(heading, entry, node, part)
                 yield f"{name}[{part}]" if part else name, track
@@ -179,13 +223,18 @@ class CheckedRules:
         start = self._kept(self._compiler(heading, part).formula(node, entry.name))
         found = start.types[RESULT]
         type_ = Type(found.kind, entry.value if isinstance(entry.value, tuple) else None, table=found.table)
-        if type_.kind not in ("number", "flag", "word", "pile") or (type_.kind == "pile" and entry.parts == ()):
+        if type_.kind not in ("number", "flag", "word", "pile") or (
+            type_.kind == "pile" and entry.parts == ()
+        ):
             held = "dice" if type_.kind == "dice" else KINDS[type_.kind]
             raise self.source.fault(node.at, f"a track cannot hold {held}. Start it at a number.")
         if type_.kind != "number" and (bound := entry.least or entry.most):
             raise self.source.fault(bound.at, "only a track that starts at a number can have bounds.")
         self._findings.used.add(type_.table)
-        least, most = (each and self._number(each, heading, entry.name, part) for each in (entry.least, entry.most))
+        least, most = (
+            self._number(each, heading, entry.name, part) if each else None
+            for each in (entry.least, entry.most)
+        )
         return Track(type_, start, least, most, entry.parts == ())
 
     def _survey(self) -> None:
@@ -249,11 +298,11 @@ class CheckedRules:
     def _warn_of_unread(self) -> None:
         found = [read for program in self._programs for each in program.instructions for read in each.reads()]
         read = {
-            column
+            cell
             for program in self._programs
             for each in program.instructions
             for term in _terms(each)
-            if (column := _column_read(term, self._tables.get(program, "fighter")))
+            if (cell := _column_read(term, self._tables.get(program, "fighter")))
         }
         for table, columns in self.declared.columns.items():
             kind = "option" if table == "options" else "column"

@@ -7,7 +7,22 @@ from typing import NamedTuple
 from tiltyard import names
 from tiltyard.errors import TiltyardError
 from tiltyard.language.checking.declarations import GEAR, Column, Declarations
-from tiltyard.language.program import FIGHTER, FLAG, FOE, FOUGHT, IT, KINDS, MY, NUMBER, STANDING, Const, Expr, Op, Read, Type
+from tiltyard.language.program import (
+    FIGHTER,
+    FLAG,
+    FOE,
+    FOUGHT,
+    IT,
+    KINDS,
+    MY,
+    NUMBER,
+    STANDING,
+    Const,
+    Expr,
+    Op,
+    Read,
+    Type,
+)
 from tiltyard.language.reading import syntax
 
 
@@ -45,7 +60,7 @@ PARTS = {
     "turn": _TURN,
     "exchange": _TURN._replace(title='"exchange"'),
     "end of round": _TURN._replace(title='"end of round"', sides=(MY,)),
-    "order": _TURN._replace(title="an order", rolls=False),
+    "order": _TURN._replace(title="an order"),
     "each round": Part('"each round"', (), is_block=True, shares=True, rolls=True),
     "rest": Part('"rest"', is_block=True, rolls=True, supplies=RESTS),
     "initiative": Part('"initiative"', shares=True, rolls=True, supplies=FACING),
@@ -82,20 +97,27 @@ def with_parts(read: Read, type_: Type) -> Typed:
     """A column, an option or a track. If it has parts, each has a key of its own, such as "my.soak[head]"."""
     if type_.kind != "parts":
         return Typed(read, type_)
-    return Typed(Op("parts", tuple(Read(read.scope, f"{read.key}[{each}]", read.at) for each in type_.words or ())), type_)
+    return Typed(
+        Op("parts", tuple(Read(read.scope, f"{read.key}[{each}]", read.at) for each in type_.words or ())),
+        type_,
+    )
 
 
 def owned(fighter: Expr, found: Typed) -> Typed:
     """What was read of `it`, as read of a fighter."""
     if found.type.kind == "parts":
-        return found._replace(expr=Op("parts", tuple(owned(fighter, each).expr for each in found.parts().values())))
+        return found._replace(
+            expr=Op("parts", tuple(owned(fighter, each).expr for each in found.parts().values()))
+        )
     return found._replace(expr=Op("of", (fighter, found.expr)))
 
 
 def cell(row: Typed, name: str, type_: Type) -> Typed:
     if type_.kind != "parts":
         return Typed(Op("cell", (row.expr, Const(row.type.table), Const(name))), type_)
-    return Typed(Op("parts", tuple(cell(row, f"{name}[{each}]", NUMBER).expr for each in type_.words or ())), type_)
+    return Typed(
+        Op("parts", tuple(cell(row, f"{name}[{each}]", NUMBER).expr for each in type_.words or ())), type_
+    )
 
 
 class Names:
@@ -153,11 +175,15 @@ class Names:
             side = expr.key if isinstance(expr, Read) and expr.scope == "fighter" else IT
             if found := self.of_fighter(side, name, at, part):
                 return owned(expr, found) if side == IT else found
-            raise self.source.fault(at, names.unknown(name, [*self.own, *KEPT_BY_THE_FIGHT], "column or track"))
+            raise self.source.fault(
+                at, names.unknown(name, [*self.own, *KEPT_BY_THE_FIGHT], "column or track")
+            )
         if kind == "row":
             cells = self.cells(whole.type.table)
             if name not in cells:
-                raise self.source.fault(at, f'in "{whole.type.table}", {names.unknown(name, cells, "column")}')
+                raise self.source.fault(
+                    at, f'in "{whole.type.table}", {names.unknown(name, cells, "column")}'
+                )
             return cell(whole, name, cells[name])
         if kind not in ("symbols", "parts"):
             raise self.source.fault(at, f'this holds {KINDS[kind]}, so it has nothing named "{name[:100]}".')

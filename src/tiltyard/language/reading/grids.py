@@ -24,13 +24,12 @@ def taken_from(source: Source) -> tuple[list[Grid], Source]:
 def _grid(source: Source, found: re.Match[str]) -> Grid:
     at, kind = found.start("kind"), found["kind"]
     lines = re.compile(r".+").finditer(source.text, *found.span("lines"))
-    rows = [
-        cells
-        for line in lines
-        if not _RULE.fullmatch(line[0]) and (cells := list(_cells(source, *line.span())))[1:] + [cells[0].text] != [""]
-    ]
+    rows = [list(_cells(source, *line.span())) for line in lines if not _RULE.fullmatch(line[0])]
+    rows = [cells for cells in rows if len(cells) > 1 or cells[0].text]
     if not rows:
-        raise source.fault(at, f"this {kind} is empty. Indent a line of column names under it, then its rows.")
+        raise source.fault(
+            at, f"this {kind} is empty. Indent a line of column names under it, then its rows."
+        )
     if not rows[0][0].text and not rows[0][-1].text:  # it has a | at each end of every line
         rows = [row[not row[0].text : len(row) - (not row[-1].text)] for row in rows]
     columns, *rows = rows
@@ -41,7 +40,9 @@ def _grid(source: Source, found: re.Match[str]) -> Grid:
             cause = f"this row has {len(row)} of the {len(columns)} cells that the first line names."
             if len(row) > len(columns):
                 cause = f"this row has {len(row)} cells, and the first line names only {len(columns)}."
-            raise source.fault(row[0].at if row else at, f"{cause} Put one | between each two, even if empty.")
+            raise source.fault(
+                row[0].at if row else at, f"{cause} Put one | between each two, even if empty."
+            )
     return Grid(at, kind, found["name"], tuple(columns), tuple(map(tuple, rows)))
 
 

@@ -207,7 +207,9 @@ class _Builder(lark.visitors.Transformer_NonRecursive[Token, Any]):
         return self._measured(syntax.Operation(_at(name), "part", (self.name(name), part)))
 
     def field(self, call: Expression, field: Token) -> Expression:
-        return self._measured(syntax.Operation(_at(field), "field", (call, syntax.Constant(_at(field), field[1:]))))
+        return self._measured(
+            syntax.Operation(_at(field), "field", (call, syntax.Constant(_at(field), field[1:])))
+        )
 
     def binary(self, left: Expression, sign: Token, right: Expression) -> Expression:
         return self._measured(syntax.Operation(_at(sign), COMPARISONS.get(sign, str(sign)), (left, right)))

@@ -23,7 +23,18 @@ HEADINGS = (
     "end of round",
     "rest",
 )
-DECLARATIONS = (*HEADINGS, "health", "out when", "down when", "initiative", "define", "gear", "table", "die", "deck")
+DECLARATIONS = (
+    *HEADINGS,
+    "health",
+    "out when",
+    "down when",
+    "initiative",
+    "define",
+    "gear",
+    "table",
+    "die",
+    "deck",
+)
 KEYWORDS = ("if", "elif", "else", "repeat", "stop", "say", "return")
 QUOTES = "\u201c\u201d\u201e\u2018\u2019\u00ab\u00bb"
 BORROWED = {  # from programming languages and spreadsheets

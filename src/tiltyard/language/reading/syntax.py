@@ -240,7 +240,13 @@ def parts_of(node: Node) -> list[Node]:
             return list(node.body)
         case If():
             return list(node.branches)
-        case Branch(test=first) | Repeat(times=first) | ForEach(group=first) | While(test=first) | Reaction(who=first):
+        case (
+            Branch(test=first)
+            | Repeat(times=first)
+            | ForEach(group=first)
+            | While(test=first)
+            | Reaction(who=first)
+        ):
             return [*([first] if first else []), *node.body]
     return []
 

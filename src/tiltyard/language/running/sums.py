@@ -45,7 +45,10 @@ class Sum(Chance):
 
 
 class Pick(Chance):
-    """A face of a die with symbols, a card of a pile, or a member of a group. Each is as likely as the next."""
+    """A face of a die with symbols, a card of a pile, or a member of a group.
+
+    Each is as likely as the next.
+    """
 
     def __init__(self, items: Sequence[Hashable], what: str) -> None:
         self._draw, self._what = Draw(tuple(Counter(items).items())), what

@@ -24,14 +24,21 @@ LIKE: dict[str, Any] = {"number": 0, "flag": False, "word": "", "faces": (0,), "
 
 
 def forced(label: str, type_: Type, given: Callable[[str, Any, Sequence[Any]], Any]) -> Any:
-    """The value that is given for a working value, or None. `given` takes its label, a like value and its words."""
+    """The value that is given for a working value, or None.
+
+    `given` takes its label, a like value and its words.
+    """
     if type_.kind == "row" and type_.words:
         return given(label, "", type_.words)
     like = LIKE.get(type_.kind)  # a choice among gear is forced as any choice is
     if like is None or (value := given(label, like, type_.words or ())) is None:
         return None
-    if type(value) is not type(like) or (isinstance(like, tuple) and any(type(x) is not type(like[0]) for x in value)):
-        raise GivenError(remedy("given", label=label) + f": expected {KINDS[type_.kind]}, not {spell(value)}.")
+    if type(value) is not type(like) or (
+        isinstance(like, tuple) and any(type(x) is not type(like[0]) for x in value)
+    ):
+        raise GivenError(
+            remedy("given", label=label) + f": expected {KINDS[type_.kind]}, not {spell(value)}."
+        )
     return tuple(sorted(value, reverse=True)) if type_.kind == "faces" else value
 
 

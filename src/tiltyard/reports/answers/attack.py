@@ -6,7 +6,7 @@ from typing import Any
 from tiltyard import names
 from tiltyard.fights.attack import Attack, Blows
 from tiltyard.fights.idle import changes_instead
-from tiltyard.messages import Say
+from tiltyard.messages import Say, remedy
 from tiltyard.reports import numbers, tables, warnings
 from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Report, Table, text_of
 from tiltyard.rules.chances import spell
@@ -24,10 +24,25 @@ def report(attack: Attack, say: Say) -> Report:
         title = f"{health.capitalize()} that the attacker loses"
         blocks.insert(-1, tables.distribution(title, "Lost", attack.attacker_lost, "At least"))
     given = names.listed(f"{label} = {spell(value)}" for label, value in attack._given.items())
-    basis = f"{tables.cut_off(attack.missing_per_roll)}: {attack.a}'s whole first turn, under plain tactics"
+    basis = tables.basis(attack._basis, attack.missing_per_roll, "attack") + (
+        "; it is" if attack._basis.runs else ":"
+    )
+    tactics = " against ".join(dict.fromkeys(map(str, attack._matchup.orders)))
+    basis += f" {attack.a}'s whole first turn, under {tactics} tactics"
+    if passed := attack._passed_over:
+        blocks.append(
+            Remarks(
+                "", [f"It passes over these options: {names.listed(passed)}. {say(remedy('attack_tactics'))}"]
+            )
+        )
     return Report(
         f"{attack.a} attacks {attack.b}",
-        tables.qualified(_headline(attack, health), attack._matchup.game, *[f"given {given}"] * bool(given)),
+        tables.qualified(
+            _headline(attack, health),
+            attack._matchup.game,
+            *tables.how_sure(attack._basis),
+            *[f"given {given}"] * bool(given),
+        ),
         [*warnings.about_idle([attack._matchup] * (not attack.landed and not given)), *blocks],
         f"{basis}{f', given {given}' if given else ''}.",
     )
@@ -125,5 +140,5 @@ def _blows(attack: Attack, say: Say) -> Table | Remarks:
         title,
         ["Attacks", "Mean", "Median", "90th percentile"],
         rows,
-        target + never,
+        target + never + " These are simulated." * bool(blows._basis.runs),
     )

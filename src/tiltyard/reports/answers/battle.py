@@ -1,8 +1,11 @@
 """What a battle comes to."""
 
+from collections import Counter
+
 from tiltyard import names
 from tiltyard.fights import figures
 from tiltyard.fights.battle.results import Battle
+from tiltyard.games import labels
 from tiltyard.messages import Say
 from tiltyard.reports import battles, numbers, tables
 from tiltyard.reports.model import Cell, Remarks, Report, Table
@@ -17,17 +20,17 @@ def report(battle: Battle, say: Say) -> Report:
         *_endings(battle, a, b),
         *_rounds(battle),
         _survivors(battle, a, b),
+        *_by_kind(battle, say),
         *battles.fates(battle, battle.fighters, say),
     ]
-    basis = f"Sampled: {numbers.counted(battle.runs, 'battle')}, {battles.settings(battle, a, b)}"
+    basis = battles.basis(battle, a, b)
     return Report(f"{a} against {b}", battles.qualified(_headline(battle, a, b), battle, a, b), blocks, basis)
 
 
 def _headline(battle: Battle, a: str, b: str) -> str:
     mean = figures.mean(battle.rounds)
     length = f", in {numbers.counted(mean, 'round')} on average" if mean else ""
-    cut = f"; {battle.counts['cut_off']:,} were cut off at round {battle._field.max_rounds:,}"
-    more = length + cut * bool(battle.cut_off) + battles.dangers(battle)
+    more = length + battles.cut_off(battle) + battles.dangers(battle)
     return f"{a} {battles.wins(battle)} against {b}{more}."
 
 
@@ -51,7 +54,7 @@ def _rounds(battle: Battle) -> list[Table]:
     note = f"The mean is within {within[0]:,.2f} to {within[1]:,.2f}." if within else ""
     return [
         tables.side_by_side(
-            "The round that it ends in", "Round", {"Share": battle.rounds}, note, sampled=True
+            "The round that it ends in", "Round", {"Share": battle.rounds}, note, sampled=bool(battle.runs)
         )
     ]
 
@@ -59,4 +62,21 @@ def _rounds(battle: Battle) -> list[Table]:
 def _survivors(battle: Battle, a: str, b: str) -> Table:
     series = dict(zip((a, b), battle.survivors.values(), strict=True))
     means = "; ".join(f"{numbers.amount(figures.mean(each))} of {name}" for name, each in series.items())
-    return tables.side_by_side("Survivors", "Standing", series, f"On average: {means}.", sampled=True)
+    return tables.side_by_side(
+        "Survivors", "Standing", series, f"On average: {means}.", sampled=bool(battle.runs)
+    )
+
+
+def _by_kind(battle: Battle, say: Say) -> list[Table]:
+    field = battle._field
+    if all(len(side) == 1 for side in field.sides):
+        return []
+    began = {side: Counter[str]() for side in "ab"}
+    for fate, entrant in zip(battle.fighters, field.entrants, strict=True):
+        began[fate.side][entrant.name] += 1
+    rows: list[list[Cell]] = [
+        [say(labels.called(name, field.game.fighters)), side.upper(), began[side][name], numbers.number(left)]
+        for side, kinds in battle.survivors_by_kind.items()
+        for name, left in kinds.items()
+    ]
+    return [Table("Survivors by kind", ["Kind", "Side", "Began", "Mean standing"], rows)]

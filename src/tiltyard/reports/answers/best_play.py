@@ -11,9 +11,9 @@ CLOSE = 1e-9
 
 def report(play: BestPlay) -> Report:
     matchup, a, b, (ours, theirs) = play._matchup, play.a, play.b, play.sides.values()
-    is_mirror = matchup.a.fighter == matchup.b.fighter and matchup.first not in SIDES
+    is_mirror = a.removesuffix(" (A)") == b.removesuffix(" (B)") and matchup.first not in SIDES
     sides = [ours] if is_mirror else [ours, theirs]
-    blocks = [block for counsel in sides for block in _counsel(counsel)]
+    blocks = [block for counsel in sides for block in _counsel(counsel, play.margin)]
     best, plain = numbers.percent(play.score), numbers.percent(play.both_plain_score)
     alone = f"; if it alone plays plain, {numbers.percent(ours.plain_score)}" * bool(ours.options)
     headline = f"{a} scores {best} against {b} when both play best, and {plain} when both play plain{alone}."
@@ -22,21 +22,25 @@ def report(play: BestPlay) -> Report:
             f"Neither side has a choice to make; {a} scores {numbers.percent(play.score)} against {b}.",
             [],
         )
-    headline = tables.qualified(headline, matchup.game, *tables.unusual_in([matchup], ["plain"], a, b))
-    exact = tables.cut_off(play.missing_per_roll)
+    headline = tables.qualified(
+        headline, matchup.game, *tables.how_sure(play._basis), *tables.unusual_in([matchup], ["best"], a, b)
+    )
+    exact = tables.basis(play._basis, play.missing_per_roll)
     basis = f"{exact}. {tables.settings(matchup)} A score is wins and half the draws."
-    idle = warnings.about_either([matchup], (play.score == 0, play.score == 1))
+    idle = warnings.about_either(
+        [matchup] * (play.a == matchup.names[0] and not play.margin), (play.score == 0, play.score == 1)
+    )
     return Report(f"Tactics for {a} against {b}", headline, [*idle, *blocks], basis)
 
 
-def _counsel(counsel: Counsel) -> list[Table | Remarks]:
+def _counsel(counsel: Counsel, margin: float) -> list[Table | Remarks]:
     title = f"Advice for {counsel.fighter}"
     if not counsel.options:
         return [Remarks(title, ["It has no choice to make."])]
     gap = counsel.best_score - counsel.advice_score
     note = (
         "The advice is as good as best play."
-        if gap < CLOSE
+        if gap < max(CLOSE, margin)
         else f"The advice scores {numbers.points(gap).lstrip('+')} points less than best play."
     )
     scores = {
@@ -52,7 +56,8 @@ def _counsel(counsel: Counsel) -> list[Table | Remarks]:
         note,
         Chart("bars", "Score"),
     )
-    return [Remarks(title, counsel.advice), compared, _options(counsel)]
+    orders = [f"As tactics: {counsel.orders}"] * (counsel.orders not in (None, "plain"))
+    return [Remarks(title, [*counsel.advice, *orders]), compared, _options(counsel)]
 
 
 def _options(counsel: Counsel) -> Table:

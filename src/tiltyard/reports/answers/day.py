@@ -13,9 +13,10 @@ def report(day: Day, say: Say) -> Report:
         "its one fight" if len(foes) == 1 else "both fights" if len(foes) == 2 else f"all {len(foes)} fights"
     )
     won = {0: "none", day.runs: "all"}.get(day.counts["win"]) or numbers.sampled(day.win)
-    cut = f"; {day.counts['cut_off']:,} were cut off at round {day._field.max_rounds:,}" * bool(day.cut_off)
-    days = numbers.counted(day.runs, "day")
-    headline = f"{a} wins {fights}{_rests(day)} on {won} of {days}{cut}{battles.dangers(day)}."
+    days = (
+        f"{won} of {numbers.counted(day.runs, 'day')}" if day.runs else f"{numbers.percent(day.win)} of days"
+    )
+    headline = f"{a} wins {fights}{_rests(day)} on {days}{battles.cut_off(day)}{battles.dangers(day)}."
     blocks: list[Table | Remarks] = [
         *battles.idle(day),
         _fights(day, foes),
@@ -23,7 +24,7 @@ def report(day: Day, say: Say) -> Report:
         battles.risks(day, a),
         *battles.fates(day, day.fighters, say),
     ]
-    basis = f"Sampled: {days}, {battles.settings(day, a, 'the foe')}"
+    basis = battles.basis(day, a, "the foe", "day")
     return Report(f"A day for {a}", battles.qualified(headline, day, a, "the foe"), blocks, basis)
 
 
@@ -58,6 +59,6 @@ def _fights(day: Day, foes: list[str]) -> Table:
         '"Wins it" counts the days that come this far. "Gets past" and the risks count the whole day so far. '
         f'"Left" is the side\'s {system.health_name} after a win.'
     )
-    if "short" in day._field.rests and not system.recover:
+    if "short" in day._field.rests and not system.recover and not getattr(system, "tells_rests_apart", False):
         note += f" In {system.name}, a short rest gives back no more than any pause between fights."
     return Table("Fight by fight", columns, rows, note, Chart("bars", "Chance", [3, 4, 5]))

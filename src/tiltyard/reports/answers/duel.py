@@ -2,8 +2,9 @@
 
 from tiltyard import names
 from tiltyard.fights import figures
-from tiltyard.fights.duel import Duel, Standing
-from tiltyard.reports import numbers, tables, warnings
+from tiltyard.fights.duel import Duel
+from tiltyard.fights.factored import Standing
+from tiltyard.reports import battles, numbers, tables, warnings
 from tiltyard.reports.model import Cell, Chart, Figure, Report, Table
 
 UNLISTED = 0.01  # with more of the fights than this beyond the listed rounds, only the summary is shown
@@ -11,16 +12,20 @@ UNLISTED = 0.01  # with more of the fights than this beyond the listed rounds, o
 
 def report(duel: Duel) -> Report:
     matchup = duel._matchup
-    idle = warnings.about_either([matchup], (not duel.win, not duel.lose))
+    idle = warnings.about_either([matchup], (not duel.win, not duel.lose)) if not duel._basis.runs else []
     endings = tables.endings("How fights are lost", {duel.a: duel.endings["a"], duel.b: duel.endings["b"]})
     blocks = [_outcomes(duel), *endings, *_standing(duel, duel._standing), *_rounds(duel), *_health(duel)]
-    basis = f"{tables.cut_off(duel.missing_per_roll)}. {tables.settings(matchup)}"
+    basis = f"{tables.basis(duel._basis, duel.missing_per_roll)}. {tables.settings(matchup)}"
+    basis += " Good play can be learned only under written rules." * duel._wanted_best
     unusual = tables.unusual_in([matchup], matchup.orders, duel.a, duel.b)
-    headline = tables.qualified(_headline(duel), matchup.game, *unusual)
+    headline = tables.qualified(_headline(duel), matchup.game, *tables.how_sure(duel._basis), *unusual)
+    headline += tables.skill(duel.a, duel.score, duel.plain_score)
     return Report(f"{duel.a} against {duel.b}", headline, [*idle, *blocks], basis)
 
 
 def _headline(duel: Duel) -> str:
+    if duel._basis.runs:
+        return _sampled_headline(duel)
     if duel.rounds.mean is None:
         return f"Neither {duel.a} nor {duel.b} ever goes out: it is a draw."
     shares = {duel.a: duel.win, duel.b: duel.lose}
@@ -34,7 +39,37 @@ def _headline(duel: Duel) -> str:
     return f"{wins}{draw}; {lasts} {numbers.counted(duel.rounds.mean, 'round')} on average."
 
 
+def _sampled_headline(duel: Duel) -> str:
+    """A sample cannot show that anything is impossible, or that a fight never ends."""
+    if duel.rounds.mean is None:
+        return f"No fight between {duel.a} and {duel.b} ended within the limit on rounds."
+    wins = f"{duel.a} wins {numbers.sampled(duel.win)} of fights and {duel.b} {numbers.sampled(duel.lose)}"
+    both_out = f", with {numbers.sampled(duel.draw - duel.endless)} drawn" * (
+        duel.draw - duel.endless > 1e-12
+    )
+    cut = (
+        f"; {numbers.sampled(duel.endless)} were cut off unfinished, and the rest last"
+        if duel.endless
+        else "; a fight lasts"
+    )
+    return f"{wins}{both_out}{cut} {numbers.counted(round(duel.rounds.mean, 1), 'round')} on average."
+
+
+def _sampled_outcomes(duel: Duel) -> Table:
+    runs, outcomes = duel._basis.runs, {f"{duel.a} wins": duel.win, f"{duel.b} wins": duel.lose}
+    draws = {"draw: both out": duel.draw - duel.endless, "draw: cut off unfinished": duel.endless}
+    counts = {name: round(share * runs) for name, share in (outcomes | draws).items()}
+    rows: list[list[Cell]] = [
+        [name, battles.share(count, runs), battles.bounds(count, runs)]
+        for name, count in counts.items()
+        if count or name in outcomes
+    ]
+    return Table("", ["Outcome", "Chance", "95% interval"], rows, chart=Chart("bars", "Chance", [1]))
+
+
 def _outcomes(duel: Duel) -> Table:
+    if duel._basis.runs:
+        return _sampled_outcomes(duel)
     outcomes = {f"{duel.a} wins": duel.win, f"{duel.b} wins": duel.lose}
     draws = {"draw: both out": duel.draw - duel.endless, "draw: never ends": duel.endless}
     outcomes |= {name: chance for name, chance in draws.items() if chance > 0} or {"draw": 0.0}
@@ -55,7 +90,7 @@ def _rounds(duel: Duel) -> list[Table]:
     rounds = duel.rounds
     if rounds.mean is None:
         return []
-    marks = {"Mean": Figure(rounds.mean, f"{rounds.mean:,.4f}")}
+    marks = {"Mean": Figure(rounds.mean, f"{rounds.mean:,.{2 if duel._basis.runs else 4}f}")}
     marks |= {
         name: numbers.number(rounds.percentile(at))
         for name, at in (("10th percentile", 10), ("Median", 50), ("90th percentile", 90))
@@ -63,6 +98,13 @@ def _rounds(duel: Duel) -> list[Table]:
     summary = Table("Length in rounds", list(marks), [list(marks.values())])
     if rounds.missing > UNLISTED:
         return [summary]
+    if duel._basis.runs:
+        return [
+            summary,
+            tables.side_by_side(
+                "The round that it ends in", "Round", {"Chance": rounds.distribution}, sampled=True
+            ),
+        ]
     beyond = (
         f"Beyond round {max(rounds.distribution):,}: {numbers.percent(rounds.missing)}."
         if rounds.missing
@@ -85,7 +127,11 @@ def _health(duel: Duel) -> list[Table]:
     }
     means = "; ".join(f"{numbers.amount(figures.mean(left))} {name}" for name, left in series.items())
     return (
-        [tables.side_by_side(f"The winner's {health} left", "Left", series, f"On average: {means}.")]
+        [
+            tables.side_by_side(
+                f"The winner's {health} left", "Left", series, f"On average: {means}.", bool(duel._basis.runs)
+            )
+        ]
         if series
         else []
     )

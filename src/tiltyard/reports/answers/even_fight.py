@@ -4,7 +4,7 @@ from tiltyard.fights.battle.sizing import EvenFight
 from tiltyard.games import labels
 from tiltyard.messages import Say
 from tiltyard.reports import warnings
-from tiltyard.reports.battles import bounds, idle, qualified, settings, share, sides, wins
+from tiltyard.reports.battles import basis, bounds, idle, qualified, share, sides, wins
 from tiltyard.reports.model import Cell, Chart, Report, Table
 
 
@@ -38,5 +38,5 @@ def report(even: EvenFight, say: Say) -> Report:
         f"An even fight for {a}",
         headline,
         [*warnings.about_readings(nearest), *idle(nearest), table],
-        f"Sampled: {settings(nearest, a, b)}",
+        basis(nearest, a, b),
     )

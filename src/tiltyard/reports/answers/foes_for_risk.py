@@ -44,5 +44,5 @@ def report(found: FoesForRisk, say: Say) -> Report:
         f"A chosen risk for {a}",
         battles.qualified(headline, nearest, a, b),
         [*warnings.about_readings(nearest), *battles.idle(nearest), table],
-        f"Sampled: {battles.settings(nearest, a, b)}",
+        battles.basis(nearest, a, b),
     )

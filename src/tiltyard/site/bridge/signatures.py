@@ -63,6 +63,8 @@ def signatures(found: dict[str, Any]) -> dict[str, tuple[Any, ...]]:
     def of(hint: Any, passed: Any) -> Any:
         if hint in NUMBERS:
             return NUMBERS[hint]
+        if hint is Any and not passed:
+            return types.int64
         if hasattr(hint, "_fields"):
             return types.BaseTuple.from_types(typed(hint, hint._fields, passed or tuples.get(hint)), hint)
         if isinstance(passed, types.Array):
@@ -82,6 +84,9 @@ def _fight() -> None:
     for tactics in "plain", "best":
         tiltyard.duel(game, fighter, fighter, tactics=tactics).to_json()
     tiltyard.battle(game, fighter, fighter, runs=1, seed=0)
+    written = tiltyard.load("push")
+    fighter = next(iter(written.fighters))
+    tiltyard.battle(written, fighter, fighter, tactics="plain", exact=True)
 
 
 def _parts(kind: Any) -> Iterator[Any]:
