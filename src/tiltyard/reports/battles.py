@@ -1,6 +1,7 @@
 """What the reports on battles share. A sample cannot show that something is impossible, so none says 0%."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 
 from tiltyard import names
@@ -139,6 +140,20 @@ def cut_off(battle: Sampled) -> str:
         many = f"{battle.counts['cut_off']:,}" if battle.runs else numbers.percent(battle.cut_off)
         return f"; {many} were cut off at round {battle._field.max_rounds:,}"
     return f"; {numbers.percent(battle.cut_off)} never end"
+
+
+def without_intervals(blocks: list[Table | Remarks], battle: Sampled) -> list[Table | Remarks]:
+    """If a battle is exact, its tables have no intervals, and a chance of 0 is just that."""
+
+    def exactly(cell: Cell) -> Cell:
+        return numbers.chance(cell.value) if isinstance(cell, Figure) and cell.is_chance and cell.value is not None else cell
+
+    def trimmed(table: Table) -> Table:
+        kept = [at for at, column in enumerate(table.columns) if column != "95% interval"]
+        rows = [[exactly(row[at]) for at in kept] for row in table.rows]
+        return replace(table, columns=[table.columns[at] for at in kept], rows=rows)
+
+    return blocks if battle.runs else [trimmed(each) if isinstance(each, Table) else each for each in blocks]
 
 
 def chance(value: float | None) -> Cell:

@@ -95,6 +95,8 @@ def advise(made: Sequence[Decision], score_of: Callable[[Orders], float]) -> tup
     }
     secret = {label: own for label, own in by_label.items() if own[0].mix is not None}
     choices = [_Choice(label, own) for label, own in by_label.items() if label not in secret]
+    if len({frozenset(x for each in own for x in each.options) for own in secret.values()}) == 1:
+        secret = {"": [each for own in secret.values() for each in own]}  # one choice, whoever goes first
     mixed = [order for label, own in secret.items() for order in _mixing(label, _mean_mix(own))]
 
     def as_orders(orders: Sequence[Order]) -> Orders:
@@ -149,7 +151,7 @@ def _mixing(label: str, mix: dict[Any, int]) -> Iterator[str]:
     """Orders that roll for each option in turn, so that each is taken with its share."""
     left = 100
     for option, share in mix.items():
-        yield f"{label}.{option}" + f" if 1d{left} <= {share}" * (share < left)
+        yield f"{label}.{option}".lstrip(".") + f" if 1d{left} <= {share}" * (share < left)
         left -= share
 
 
@@ -157,6 +159,6 @@ def _mix_in_words(label: str, made: Sequence[Decision]) -> Iterator[str]:
     def spelled(own: Sequence[Decision]) -> str:
         return ", ".join(f"{spell(option)} {share}%" for option, share in _mean_mix(own).items())
 
-    yield f"For {names.words(label)}, pick at random: {(usual := spelled(made))}."
+    yield (f"For {names.words(label)}, pick" if label else "Pick") + f" at random: {(usual := spelled(made))}."
     if (firsts := [each for each in made if each.is_first]) and spelled(firsts) != usual:
         yield f"That is the average. The best mix shifts as the fight goes, and begins as {spelled(firsts)}."

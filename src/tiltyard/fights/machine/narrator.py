@@ -257,7 +257,7 @@ class Narrator:
             else []
         )
         record, scope, tracks, whose = max(
-            (each for each in owners if each[0] <= cell), key=lambda each: each[0]
+            (each for each in owners if each[0] <= cell and each[2]), key=lambda each: each[0]
         )
         name = max(
             (each for each in tracks if record + layout.offsets[scope, each] <= cell),

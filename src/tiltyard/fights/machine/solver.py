@@ -18,7 +18,7 @@ from tiltyard.fights.machine.assembly import Totals
 from tiltyard.fights.machine.job import LOOP, ROUND
 from tiltyard.fights.machine.positions import ROOT, UNFOLLOWED, Positions
 from tiltyard.fights.running.chain import A, B
-from tiltyard.fights.solver.graph import EVERY, Graph
+from tiltyard.fights.solver.graph import EVERY, Blocks, Graph, blocks_from
 from tiltyard.fights.solver.solution import Solution
 from tiltyard.fights.transitions.index import Flags, Floats, Ints
 
@@ -45,6 +45,11 @@ class _Game(Solution):
         )
         self.endings, self.winners = rows[:ROOT], np.array([A, B, 0, 0, 0], np.int32)
         self._settle_picks(rows[ROOT : ROOT + 1])
+
+    @cached_property
+    def blocks(self) -> Blocks:
+        """An ending has a node even if nothing leads to it, so they are always searched for from the start."""
+        return blocks_from(self.graph, self._roots)
 
     def beginning(self) -> Floats:
         mass = np.zeros(len(self.graph.row))

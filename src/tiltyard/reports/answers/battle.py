@@ -23,7 +23,7 @@ def report(battle: Battle, say: Say) -> Report:
         *_by_kind(battle, say),
         *battles.fates(battle, battle.fighters, say),
     ]
-    basis = battles.basis(battle, a, b)
+    blocks, basis = battles.without_intervals(blocks, battle), battles.basis(battle, a, b)
     return Report(f"{a} against {b}", battles.qualified(_headline(battle, a, b), battle, a, b), blocks, basis)
 
 

@@ -24,7 +24,7 @@ def report(day: Day, say: Say) -> Report:
         battles.risks(day, a),
         *battles.fates(day, day.fighters, say),
     ]
-    basis = battles.basis(day, a, "the foe", "day")
+    blocks, basis = battles.without_intervals(blocks, day), battles.basis(day, a, "the foe", "day")
     return Report(f"A day for {a}", battles.qualified(headline, day, a, "the foe"), blocks, basis)
 
 

@@ -52,7 +52,7 @@ def _sampled_headline(duel: Duel) -> str:
         if duel.endless
         else "; a fight lasts"
     )
-    return f"{wins}{both_out}{cut} {numbers.counted(round(duel.rounds.mean, 1), 'round')} on average."
+    return f"{wins}{both_out}{cut} {numbers.counted(duel.rounds.mean, 'round')} on average."
 
 
 def _sampled_outcomes(duel: Duel) -> Table:
