@@ -76,5 +76,5 @@ def _table(found: Matters, levers: list[Lever], title: str) -> Table:
     is_long = len(rows) > MOST_SHOWN
     note += f" A screen shows the first {MOST_SHOWN} of {len(rows)}; a saved table has all." * is_long
     columns = ["Number", "Now", "One more", "One less", "Effect", *["Margin"] * is_sampled]
-    chart = Chart("bars", f"Effect on {title}", [4])
+    chart = Chart("bars", f"Change in {title}" + ", in points" * (scale > 1), [4])
     return Table("What one step does", columns, rows, note, chart, rows[:MOST_SHOWN] if is_long else None)
