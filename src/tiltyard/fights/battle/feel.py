@@ -1,49 +1,84 @@
 """How a fight feels at the table: its rolls, its turns in which nothing happens, and its comebacks."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import count, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from tiltyard import progress
 from tiltyard.fights.battle import melee as m
 from tiltyard.fights.battle.battlefield import Battlefield
 from tiltyard.fights.battle.figures import Figures
-from tiltyard.fights.battle.runs import Z
-from tiltyard.fights.battle.story import NarratedBattle
+from tiltyard.fights.battle.story import OUTCOMES, NarratedBattle
+from tiltyard.fights.evaluation import machine_outlook
+from tiltyard.fights.method import Method, Z
+from tiltyard.fights.play.players import Players
 from tiltyard.fights.running.narrator import Narrator, SeededHand
 from tiltyard.rules.chances import Chance
+from tiltyard.rules.faults import blaming_rules
 
-MOST_WALKS = 10_000  # turns and actions in all, which take about a second
+MOST_TURNS = 10_000  # in all, which take about a second
 LEAST_FIGHTS = 20
 
 
-class Felt(NamedTuple):
+class Watched(NamedTuple):
     """One fight."""
 
     rolls: int
-    turns: int
-    idle_turns: int
-    has_underdog: bool
-    """One side was behind, at the end of the first round that left either with half of its health or less."""
-    came_back: bool
+    has_happened: list[bool]  # by turn: whether it changed anything
+    healths: list[list[int]]  # each fighter's, after each round that did not end the fight
+    outcome: str
 
 
 def feel(field: Battlefield, runs: int) -> dict[str, tuple[float, float]]:
     """The mean `rolls`, and the shares of `idle_turns` and `comebacks`, each with half its 95% interval."""
-    fights, work = list[Felt](), 0
-    while len(fights) < runs and (work < MOST_WALKS or len(fights) < LEAST_FIGHTS):
-        battle = _WatchedBattle(field, f"feel {len(fights)}")
-        battle.run()
-        fights.append(battle.felt())
-        work += battle.turns
-    rolls, turns, idle, underdogs, comebacks = np.array(fights, float).T
+    with blaming_rules():
+        full = [each.health(field.game.system.start(each.fighter)) for each in field.entrants]
+    counts, work = [], 0
+    for fight in islice((_on_machine if field.game.system.is_written else _by_rules)(field), runs):
+        behind, turns = _underdog(fight.healths, full, field.sizes[0]), fight.has_happened
+        came_back = behind is not None and fight.outcome == OUTCOMES[behind]
+        counts.append((fight.rolls, len(turns), turns.count(False), behind is not None, came_back))
+        progress.checkpoint()
+        if (work := work + len(turns)) >= MOST_TURNS and len(counts) >= LEAST_FIGHTS:
+            break
+    rolls, every, idle, underdogs, comebacks = np.array(counts, float).T
     return {
-        "rolls": _ratio(rolls, np.ones(len(fights))),
-        "idle_turns": _ratio(idle, turns),
+        "rolls": _ratio(rolls, np.ones(len(counts))),
+        "idle_turns": _ratio(idle, every),
         "comebacks": _ratio(comebacks, underdogs),
     }
+
+
+def _underdog(healths: Sequence[Sequence[int]], full: Sequence[int], size: int) -> int | None:
+    """The side with less of its health, after the first round that leaves either with half or less."""
+    sides = slice(size), slice(size, None)
+    for health in healths:
+        shares = [sum(max(0, each) for each in health[side]) / max(1, sum(full[side])) for side in sides]
+        if min(shares) <= 0.5:
+            return None if shares[0] == shares[1] else shares.index(min(shares))
+    return None
+
+
+def _on_machine(field: Battlefield) -> Iterator[Watched]:
+    from tiltyard.fights.machine.watcher import Watcher
+
+    outlook = machine_outlook(field, Method(simulate=True))
+    for seed in count():
+        watcher = Watcher(outlook, players := _CountingPlayers(seed))
+        outcome = watcher.run(field.max_rounds)
+        yield Watched(players.counted.rolls, watcher.has_happened, watcher.healths, outcome)
+
+
+def _by_rules(field: Battlefield) -> Iterator[Watched]:
+    for seed in count():
+        battle = _WatchedBattle(field, seed)
+        battle.run()
+        turns, outcome = list(battle.has_happened.values()), OUTCOMES[m.outcome(battle.melee)]
+        yield Watched(battle.counted.rolls, turns, battle.healths, outcome)
 
 
 def _ratio(parts: Any, wholes: Any) -> tuple[float, float]:
@@ -69,31 +104,27 @@ class _CountingHand(SeededHand):
         return found
 
 
+class _CountingPlayers(Players):
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed)
+        self.hand = self.counted = _CountingHand(seed)
+
+    def roll(self, label: str, chance: Chance, thrower: str = "") -> tuple[Any, str]:
+        return self.hand.roll(label, chance)
+
+
 class _WatchedBattle(NarratedBattle):
-    def __init__(self, field: Battlefield, seed: str) -> None:
+    def __init__(self, field: Battlefield, seed: int) -> None:
         super().__init__(field, Figures(), seed)
-        self.hand = self._counted = _CountingHand(seed)
-        self._has_happened: dict[int, bool] = {}  # by turn
-        self._round, self._behind = 1, list[int]()  # the sides with the least share of health, once noted
+        self.hand = self.counted = _CountingHand(seed)
+        self.has_happened: dict[int, bool] = {}  # by turn
+        self.healths: list[list[int]] = []
 
     def tell(self, entry: int, attacker: int, target: int, shared: int, narrator: Narrator) -> None:
         clock, at = self.melee.clock, narrator.at
-        if clock[m.ROUND] > self._round and not self._behind:
-            self._round, self._behind = clock[m.ROUND], self._least_healthy()
+        if clock[m.ROUND] > len(self.healths) + 1:
+            self.healths.append(self.melee.fighters[:, m.HEALTH].tolist())
         if entry not in (m.EACH_ROUND, m.INITIATIVE):
             before = (self.condition(attacker), self.condition(target)), self.catalog.values[shared]
             turn = int(clock[m.TURNS])
-            self._has_happened[turn] = self._has_happened.get(turn) or (at.conditions, at.shared) != before
-
-    def felt(self) -> Felt:
-        turns, has_underdog = list(self._has_happened.values()), len(self._behind) == 1
-        came_back = has_underdog and m.outcome(self.melee) == (m.WIN, m.LOSE)[self._behind[0]]
-        return Felt(self._counted.rolls, len(turns), turns.count(False), has_underdog, came_back)
-
-    def _least_healthy(self) -> list[int]:
-        """The sides with the least share of their health, once that is half or less."""
-        sides = [list(m.on_side(self.melee, side)) for side in range(2)]
-        shares = [
-            self.melee.fighters[each, m.HEALTH].sum() / max(1, self.terms.full[each].sum()) for each in sides
-        ]
-        return [side for side, share in enumerate(shares) if share == min(shares) <= 0.5]
+            self.has_happened[turn] = self.has_happened.get(turn) or (at.conditions, at.shared) != before
