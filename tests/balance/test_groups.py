@@ -50,7 +50,7 @@ def test_a_grid_of_groups_agrees_with_their_battles(measure):
     for value, foes in zip(grid.values[0], ["3*orc,level=2", "hero,level=2+2*orc,level=2"], strict=True):
         battle = tiltyard.battle(skirmish(), "2*hero,level=2", foes, seed=5)
         assert value == pytest.approx(getattr(battle, measure or "win"), abs=0.012)
-    assert "simulated" in report_of(grid).basis
+    assert "simulated" in report_of(grid).headline
 
 
 def test_the_toll_of_a_duel_is_the_health_that_it_costs():

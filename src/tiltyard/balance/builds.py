@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from typing import Literal
+from typing import Literal, Unpack
 
 from tiltyard.balance.building.search import BuildSearch
 from tiltyard.balance.building.spaces import Gear, Picks, Space, Squads
@@ -14,6 +14,7 @@ from tiltyard.balance.matchups.bouts import tossed
 from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import Loadouts, rows_named
 from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.fights.method import Method, Sampling
 from tiltyard.games import phrases
 from tiltyard.games.game import Game, GameLike, load
 from tiltyard.progress import Progress, reporting_to
@@ -84,6 +85,7 @@ def builds(
     first: str = "toss",
     progress: Progress | None = None,
     scheduler: str | None = None,
+    **flags: Unpack[Sampling],
 ) -> Builds:
     """The `top` builds within a budget of points, and what counters each.
 
@@ -99,7 +101,7 @@ def builds(
     if isinstance(among, str):
         among = [among] if among in game.fighters else list(map(phrases.unquoted, phrases.split(among, ",")))
     with reporting_to(progress):
-        cache = MatchupCache(game, tactics, scheduler, first=tossed(first))
+        cache = MatchupCache(game, tactics, scheduler, first=tossed(first), method=Method.of(**flags))
         return Builds(game, cache, _space(Loadouts(game), points, fighter, among), points, top)
 
 

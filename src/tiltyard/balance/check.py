@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Unpack
 
 from tiltyard.balance.judging import goals
 from tiltyard.balance.judging.findings import Finding, shortfall
@@ -11,6 +12,7 @@ from tiltyard.balance.matchups.cache import Given, MatchupCache, Measurer, Pair
 from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables, is_bare
 from tiltyard.balance.matchups.measures import Measure
 from tiltyard.errors import TiltyardError
+from tiltyard.fights.method import Method, Sampling
 from tiltyard.games.game import Game, GameLike, load, rows_of
 from tiltyard.games.goals import Goal
 from tiltyard.games.guidance import next_step
@@ -39,7 +41,12 @@ class Outcome:
         return [each for each in self.findings if each.flaw]
 
     @property
+    def close_calls(self) -> list[Finding]:
+        return [each for each in self.findings if each.too_close]
+
+    @property
     def passed(self) -> bool:
+        """Nothing is shown to fail it. There may be `close_calls`."""
         return not self.failures
 
     def to_json(self) -> Json:
@@ -47,9 +54,14 @@ class Outcome:
             {"subject": each.subject, "flaw": each.flaw, "value": each.value and finite(each.value)}
             | {"others": list(each.others)}
             | ({"gear": each.gear} if each.gear else {})
+            | ({"too_close": each.too_close} if each.too_close else {})
             for each in self.findings
         ]
-        passed = {"passed": self.passed, "passed_plain": self.passed_plain}
+        passed = {
+            "passed": self.passed,
+            "passed_plain": self.passed_plain,
+            "too_close": bool(self.close_calls),
+        }
         return {"name": self.name, **passed, "findings": findings, "empty": self.empty}
 
 
@@ -76,35 +88,41 @@ def check(
     progress: Progress | None = None,
     scheduler: str | None = None,
     first: str = "toss",
+    **flags: Unpack[Sampling],
 ) -> Check:
-    """Judge each of a game's goals, exactly. A game without any is held to the usual ones."""
+    """Judge each of a game's goals. A game without any is held to the usual ones."""
     game = load(game)
     with reporting_to(progress):
-        judged, cache = with_goals(game), MatchupCache(game, tactics, scheduler, first=tossed(first))
-        dry_run(cache, judged)
-        found = Check(judged, cache, _judged(cache, judged), not game.goals)
+        held, cache = (
+            with_goals(game),
+            MatchupCache(game, tactics, scheduler, first=tossed(first), method=Method.of(**flags)),
+        )
+        dry_run(cache, held)
+        found = Check(held, cache, judged(cache, held), not game.goals)
         if plain := cache.unplanned():
-            unplanned = zip(found.goals, _judged(plain, judged), strict=True)
+            unplanned = zip(found.goals, judged(plain, held), strict=True)
             found.goals = [replace(goal, passed_plain=not shortfall(each)) for goal, each in unplanned]
         return found
 
 
 def dry_run(cache: MatchupCache, game: Game) -> None:
     """Go through the goals without solving a fight, so that a mistake in any is reported at once."""
-    _judged(_DryRun(cache), game)
+    judged(_DryRun(cache), game)
 
 
 class _DryRun:
     def __init__(self, cache: MatchupCache) -> None:
-        self.cache, self.built = cache, cache.built
+        self.cache, self.built, self.efforts = cache, cache.built, ()
 
-    def measure(self, measure: Measure, pairs: Sequence[Pair], given: Given = ()) -> list[float]:
+    def measure(
+        self, measure: Measure, pairs: Sequence[Pair], given: Given = (), effort: float = 1
+    ) -> list[float]:
         if measure.kind == "attack" or given:
             return self.cache.measure(measure, pairs, given)
         return [0.5] * len(pairs)
 
 
-def _judged(cache: Measurer, game: Game) -> list[list[Finding]]:
+def judged(cache: Measurer, game: Game) -> list[list[Finding]]:
     loadouts = Loadouts(game, cache.built)
     return [goals.judge(cache, loadouts, number) for number in range(len(game.goals))]
 

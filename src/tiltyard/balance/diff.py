@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from itertools import combinations_with_replacement
-from typing import Any
+from typing import Any, Unpack
 
 from tiltyard import names
 from tiltyard.balance.matchups.answer import Answer, finite
@@ -12,8 +12,11 @@ from tiltyard.balance.matchups.bouts import Figures, tossed
 from tiltyard.balance.matchups.cache import MatchupCache, Pair
 from tiltyard.balance.matchups.groups import is_group, side_of
 from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables, own_name
+from tiltyard.balance.matchups.measures import MEASURES, SCORE
+from tiltyard.balance.matchups.racing import doubt_between, is_close, margin_of
 from tiltyard.balance.vary import axes
 from tiltyard.errors import TiltyardError
+from tiltyard.fights.method import Method, Sampling
 from tiltyard.games.game import TABLES, Game, GameLike, load, rows_of
 from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json
@@ -49,13 +52,14 @@ class Move:
     risks: dict[str, tuple[float, float]]
     """For groups: each risk to A that moved, before and after."""
     margins: dict[str, float]
-    """For groups, which are simulated: the margins of the changes in `score` and `rounds`."""
+    """If it was simulated: the margins of the changes in `score` and `rounds`."""
+    too_close: list[str]
+    """Which of those two changed by too little to tell from noise."""
 
     @property
     def shift(self) -> float:
-        """The change in score, or 0 if it is within its margin."""
-        change = self.score_after - self.score_before
-        return change if abs(change) > self.margins.get("score", 0) else 0
+        """The change in score, or 0 if it may be noise."""
+        return 0 if "score" in self.too_close else self.score_after - self.score_before
 
     @property
     def stretch(self) -> float:
@@ -63,11 +67,7 @@ class Move:
         before, after = self.rounds_before, self.rounds_after
         if before is None or after is None:
             return (after is None) - (before is None)
-        return (
-            (after - before) / max(before, after)
-            if abs(after - before) > self.margins.get("rounds", 0)
-            else 0
-        )
+        return 0 if "rounds" in self.too_close else (after - before) / max(before, after)
 
     @property
     def has_moved(self) -> bool:
@@ -80,21 +80,10 @@ class Diff(Answer):
         self.skipped: list[str] = []
         """Why any matchup could not be compared."""
         matchups = self._matchups(Loadouts(before), Loadouts(after), sides)
-        found = cache.attempt(cache.duels([pairs[side] for side in (0, 1) for pairs in matchups.values()]))
-        moves = []
-        for (a, b), old, new in zip(matchups, found, found[len(matchups) :], strict=False):
-            if isinstance(old, dict) and isinstance(new, dict):
-                moves.append(_move(a, b, old, new))
-            else:
-                self.skipped.append(f"{a} against {b} is too large to solve exactly.")
-        if not moves:  # a refusal says more than "nothing moves"
-            raise next(
-                (each for each in found if isinstance(each, TiltyardError)),
-                TiltyardError(" ".join(self.skipped)),
-            )
+        moves = self._moves(cache, matchups)
         super().__init__(before, cache)
         self._after = after
-        self.margin = max(each.margins.get("score", 0.0) for each in moves)
+        self.margin = max(each.margins.get("score", 0.0) for each in moves) / math.sqrt(2)  # of one score
         self.matchups = sorted(moves, key=lambda move: (-round(abs(move.shift), 9), -abs(move.stretch)))
         """The most moved first."""
 
@@ -104,6 +93,29 @@ class Diff(Answer):
             matchups=[{**asdict(each), "moved": each.has_moved} for each in self.matchups],
             skipped=self.skipped,
         )
+
+    def _moves(self, cache: MatchupCache, matchups: dict[tuple[str, str], list[Pair]]) -> list[Move]:
+        """A change of score that may be noise is given more fights."""
+        found: dict[tuple[str, str], Move] = {}
+        wanted, refusals = list(matchups), list[TiltyardError]()
+        for effort in (1, *cache.efforts[:1]):
+            fights = cache.attempt(
+                cache.duels([matchups[each][side] for side in (0, 1) for each in wanted], effort)
+            )
+            close = []
+            for (a, b), old, new in zip(wanted, fights, fights[len(wanted) :], strict=False):
+                if isinstance(old, dict) and isinstance(new, dict):
+                    found[a, b] = _move(a, b, old, new)
+                    close += [(a, b)] * (
+                        is_close(SCORE.read(old), SCORE.read(new)) and not old.get("is_learned")
+                    )
+                else:
+                    refusals += [each for each in (old, new) if isinstance(each, TiltyardError)]
+                    self.skipped.append(f"{a} against {b} is too large to solve exactly.")
+            wanted = close
+        if not found:  # a refusal says more than "nothing moves"
+            raise refusals[0] if refusals else TiltyardError(" ".join(self.skipped))
+        return list(found.values())
 
     def _matchups(
         self, before: Loadouts, after: Loadouts, sides: tuple[str, str] | None
@@ -134,6 +146,7 @@ def diff(
     first: str = "toss",
     a: str | None = None,
     b: str | None = None,
+    **flags: Unpack[Sampling],
 ) -> Diff:
     """How scores and lengths move, for each pair of fighters and each row on the reference fighter.
 
@@ -142,25 +155,24 @@ def diff(
     before, after = load(before), load(after)
     sides = (a or Loadouts(before).reference, b or Loadouts(before).reference) if a or b else None
     with reporting_to(progress):
-        return Diff(before, after, MatchupCache(before, tactics, scheduler, first=tossed(first)), sides)
+        return Diff(
+            before,
+            after,
+            MatchupCache(before, tactics, scheduler, first=tossed(first), method=Method.of(**flags)),
+            sides,
+        )
 
 
 def _move(a: str, b: str, old: Figures, new: Figures) -> Move:
-    margins = {name: math.hypot(each, new["margins"][name]) for name, each in old.get("margins", {}).items()}
-    risks = {
-        name: (old[name], new[name])
-        for name in RISKS
-        if margins and abs(new[name] - old[name]) > margins[name]
-    }
-    lengths = finite(old["rounds"]), finite(new["rounds"])
+    named = ["score", "rounds", *(each for each in RISKS if each in old)]
+    read = {name: (MEASURES[name].read(old), MEASURES[name].read(new)) for name in named}
+    moved = {name for name, each in read.items() if abs(each[0] - each[1]) > max(SAME, doubt_between(*each))}
+    risks = {name: (old[name], new[name]) for name in RISKS if name in moved}
+    is_sampled = old.get("runs") or new.get("runs")
+    margins = {name: math.hypot(*map(margin_of, read[name])) for name in named[:2] if is_sampled}
+    close = [name for name in named[:2] if is_close(*read[name])]
     return Move(
-        a,
-        b,
-        old["score"],
-        new["score"],
-        *lengths,
-        risks,
-        {x: margins[x] for x in ("score", "rounds") if margins},
+        a, b, old["score"], new["score"], finite(old["rounds"]), finite(new["rounds"]), risks, margins, close
     )
 
 

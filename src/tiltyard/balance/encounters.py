@@ -10,14 +10,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from statistics import fmean
+from typing import Unpack
 
 from tiltyard.balance.matchups import groups
 from tiltyard.balance.matchups.answer import Answer
 from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import Loadouts, own_name, rows_named
+from tiltyard.balance.matchups.measures import MEASURES
+from tiltyard.balance.matchups.racing import margin_of
 from tiltyard.balance.pricing import threat
 from tiltyard.balance.pricing.threat import Fought, Group, ThreatFit
 from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.fights.method import Method, Sampling
 from tiltyard.games import phrases
 from tiltyard.games.game import Game, GameLike, load
 from tiltyard.progress import Progress, reporting_to
@@ -111,8 +115,10 @@ class Encounters(Answer):
             for each in wanted
         ]
         return [
-            Fought(each.foes, each.parties, found, found["margins"]["toll"])
-            for each, found in zip(wanted, self._cache.solve(self._cache.battles(pairs, runs)), strict=True)
+            Fought(each.foes, each.parties, found, margin_of(MEASURES["toll"].read(found)))
+            for each, found in zip(
+                wanted, self._cache.solve(self._cache.battles(pairs, runs / groups.RUNS)), strict=True
+            )
         ]
 
     def _fitted(self, fought: Sequence[Fought]) -> ThreatFit:
@@ -144,6 +150,7 @@ def encounters(
     first: str = "toss",
     progress: Progress | None = None,
     scheduler: str | None = None,
+    **flags: Unpack[Sampling],
 ) -> Encounters:
     """Threat points for each foe against a party such as "fighter+2*rogue", and budgets for its fights.
 
@@ -159,7 +166,9 @@ def encounters(
     if len(rows) > MOST_FOES:
         raise LimitError(f"{len(rows):,} foes are past the limit of {MOST_FOES}. Name some, or a class.")
     with reporting_to(progress):
-        return Encounters(game, MatchupCache(game, tactics, scheduler, first=first), party, rows)
+        return Encounters(
+            game, MatchupCache(game, tactics, scheduler, first=first, method=Method.of(**flags)), party, rows
+        )
 
 
 def _mixed_groups(fit: ThreatFit) -> list[Group]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import product
-from typing import Any
+from typing import Any, Unpack
 
 from tiltyard import names
 from tiltyard.balance.matchups.answer import Answer, finite
@@ -15,6 +15,7 @@ from tiltyard.balance.vary.axes import Axis
 from tiltyard.balance.vary.variant import SIDES, Path, Variant, cost_of, measured
 from tiltyard.errors import TiltyardError
 from tiltyard.fights.matchup import Tactics
+from tiltyard.fights.method import Method, Sampling
 from tiltyard.games.game import GameLike, load
 from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json
@@ -87,6 +88,7 @@ def grid(
     scheduler: str | None = None,
     per_point: str | None = None,
     first: str = "toss",
+    **flags: Unpack[Sampling],
 ) -> Grid:
     """A measure of A against B as one or two things vary: by default, A's weapon by B's armor.
 
@@ -103,7 +105,9 @@ def grid(
     axes.check_size(math.prod(len(each.values) for each in varied))
     with reporting_to(progress):
         cache, side = (
-            MatchupCache(variant.game, tactics, scheduler, axes.corners(variant, varied), first),
+            MatchupCache(
+                variant.game, tactics, scheduler, axes.corners(variant, varied), first, Method.of(**flags)
+            ),
             per_point and names.find(per_point, SIDES, "side"),
         )
         has_groups = not measure and any(a.units or b.units for a, b in axes.corners(variant, varied))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Unpack
 
 from tiltyard.balance.matchups.answer import Answer, finite
 from tiltyard.balance.matchups.cache import MatchupCache, Pair
@@ -14,6 +15,7 @@ from tiltyard.balance.vary import steps
 from tiltyard.balance.vary.variant import Path, Variant
 from tiltyard.errors import TiltyardError
 from tiltyard.fights.matchup import Tactics
+from tiltyard.fights.method import Method, Sampling
 from tiltyard.games import phrases
 from tiltyard.games.game import GameLike, load, model_of
 from tiltyard.progress import Progress, reporting_to
@@ -101,6 +103,7 @@ def matters(
     first: str = "toss",
     progress: Progress | None = None,
     scheduler: str | None = None,
+    **flags: Unpack[Sampling],
 ) -> Matters:
     """Rank every number of two sides, their gear and the options by what one step of it does to a measure.
 
@@ -108,7 +111,9 @@ def matters(
     """
     variant = Variant.of(load(game), a, b)
     with reporting_to(progress):
-        cache = MatchupCache(variant.game, tactics, scheduler, [variant.pair({})], first)
+        cache = MatchupCache(
+            variant.game, tactics, scheduler, [variant.pair({})], first, method=Method.of(**flags)
+        )
         return Matters(variant, cache, measure_named(measure))
 
 

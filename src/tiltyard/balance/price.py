@@ -11,13 +11,16 @@ from numpy.typing import NDArray
 from tiltyard import names
 from tiltyard.balance.diff import edits_between
 from tiltyard.balance.judging.equilibrium import Floats
+from tiltyard.balance.matchups.bouts import in_battles
 from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import Loadouts, own_name
 from tiltyard.balance.pricing import formula as formulas
 from tiltyard.balance.pricing import hybrids, scales
-from tiltyard.balance.pricing.fit import FORCE, MOST_FORCE, RUNS, Fit, Sampling, fitted
+from tiltyard.balance.pricing.fit import FORCE, MOST_FORCE, RUNS, Fit, Terms, fitted
 from tiltyard.balance.vary.variant import gear_of, table_path
 from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.fights.matchup import Tactics
+from tiltyard.fights.method import SIMULATED, Method
 from tiltyard.games import phrases
 from tiltyard.games.game import TABLES, Game, GameLike, load, model_of, rows_of
 from tiltyard.progress import Progress, reporting_to
@@ -48,7 +51,7 @@ class Prices(Result):
         table: str,
         rows: Mapping[str, Row],
         cache: MatchupCache,
-        sampling: Sampling,
+        sampling: Terms,
         stats: Sequence[str] | None,
     ) -> None:
         """`stats` are those for a formula: with none the best few are found, and with None there is none."""
@@ -70,6 +73,14 @@ class Prices(Result):
         self.costs = {each.row: each.fair for each in self.rows}
         """By row. For gear, that is what it adds to a fighter's cost."""
         self._compare(fit, present)
+        self.tactics, self._is_learned = (
+            dict(zip("ab", in_battles(game, cache.orders), strict=True)),
+            cache.is_learned,
+        )
+        self.method = SIMULATED
+        spans = ((each.interval, whole) for each, whole in zip(self.rows, scale.wholes, strict=False))
+        self.margin = max(float((ends[1] - ends[0]) / 2 / whole) for ends, whole in spans if ends)
+        """The widest half of a cost's 95% interval, as a share of the fighter's worth."""
         priced = {at: each for at, each in enumerate(self.rows) if each.fair is not None}
         self.formula = None
         """None if no simple formula comes near enough to price a new row by."""
@@ -144,7 +155,20 @@ class Prices(Result):
         self.present_miss = math.expm1(np.mean(present_misses)) if present_misses else None
 
     def to_json(self) -> Json:
-        plain = ("table", "costs", "miss", "present_miss", "pairs", "runs", "seed", "size", "reference")
+        plain = (
+            "table",
+            "costs",
+            "miss",
+            "present_miss",
+            "pairs",
+            "runs",
+            "seed",
+            "size",
+            "reference",
+            "tactics",
+            "method",
+            "margin",
+        )
         return {
             **{name: getattr(self, name) for name in plain},
             "rows": [asdict(each) for each in self.rows],
@@ -167,10 +191,15 @@ def price(
     max_attackers: int | None = None,
     progress: Progress | None = None,
     scheduler: str | None = None,
+    tactics: Tactics | None = None,
+    exact: bool = False,
+    simulate: bool = False,
+    precision: float | None = None,
 ) -> Prices:
     """Fit costs to all the rows of a table together, so that forces of equal points are as even as can be.
 
-    A force has the points of `size` of the dearest fighter. `runs` is the battles behind each figure.
+    A force has the points of `size` of the dearest fighter. `runs` is the battles behind each figure;
+    with a `precision`, there are more until each cost is within that share of its fighter's worth.
     `targeting` overrides each fighter's own.
     `formula` names the stats for a formula; by default the few that fit best are used.
     """
@@ -178,12 +207,20 @@ def price(
         raise LimitError(f"runs must be from 1 to the limit of {MOST_RUNS:,}, not {runs:,}.")
     if not 1 <= size <= MOST_FORCE:
         raise LimitError(f"a force must be from 1 to the limit of {MOST_FORCE} fighters, not {size:,}.")
+    if exact:
+        raise TiltyardError("prices are found by simulating battles, so they cannot be exact.")
+    Method(simulate=simulate, precision=precision)  # refuses a precision that is out of range
     game, table = load(game), names.find(table, TABLES, "table")
-    sampling = Sampling(runs, seed, size, targeting, max_attackers)
+    sampling = Terms(runs, seed, size, targeting, max_attackers)
     stats = [formula] if isinstance(formula, str) else formula
     with reporting_to(progress):
-        cache = MatchupCache(game, "plain", scheduler)
-        return Prices(game, table, rows_of(game, table), cache, sampling, stats)
+        cache = MatchupCache(game, tactics, scheduler)
+        found = Prices(game, table, rows_of(game, table), cache, sampling, stats)
+        while precision and found.margin > precision and sampling.runs < MOST_RUNS:
+            more = math.ceil(1.2 * sampling.runs * (found.margin / precision) ** 2)
+            sampling = sampling._replace(runs=min(MOST_RUNS, more))
+            found = Prices(game, table, rows_of(game, table), cache, sampling, stats)
+        return found
 
 
 def _entrants(game: Game, table: str, rows: list[str]) -> dict[str, str]:

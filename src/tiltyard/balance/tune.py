@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
 from tiltyard import names
-from tiltyard.balance.check import Check, dry_run
+from tiltyard.balance.check import Check, dry_run, judged
 from tiltyard.balance.diff import Edit, edits_between
 from tiltyard.balance.judging import columns, goals
 from tiltyard.balance.matchups.answer import Answer
@@ -21,6 +21,7 @@ from tiltyard.balance.tuning.going_rate import going_rates
 from tiltyard.balance.tuning.reasons import reasons
 from tiltyard.balance.tuning.tuner import Tuner
 from tiltyard.errors import LimitError
+from tiltyard.fights.method import USUAL_SEED, Method
 from tiltyard.games import phrases
 from tiltyard.games.game import Game, GameLike, load, rows_of
 from tiltyard.progress import Progress, reporting_to
@@ -193,7 +194,16 @@ class Tuning(Answer):
         )
         gives_up = list(tuner.space.character.departures(dict(result.edits)))
         lopsided = tuner.lopsidedness(result)
-        return Proposal(merits, game, edits, self._check(result), self._modifiers(game), lopsided, gives_up)
+        return Proposal(
+            merits, game, edits, self._confirmed(tuner, result), self._modifiers(game), lopsided, gives_up
+        )
+
+    def _confirmed(self, tuner: Tuner, result: Evaluation) -> Check | None:
+        """A search favors the tables whose dice were kind, so a simulated one is judged again with others."""
+        if not self._cache.is_sampled or not result.edits:
+            return self._check(result)
+        game, fresh = tuner.space.applied(result.edits, tuner.game), self._cache.afresh()
+        return Check(game, fresh, judged(fresh, game), not self._game.goals)
 
     def _edited(self, tuner: Tuner, made: EditSet, why: Mapping[Path, str]) -> tuple[Game, list[TunedEdit]]:
         game = tuner.space.applied(made, self._game.set(self._rates))
@@ -239,6 +249,10 @@ def tune(
     refuse: str | Sequence[str] = (),
     prefer: str = "fewest edits",
     first: str = "toss",
+    exact: bool = False,
+    simulate: bool = False,
+    runs: int | None = None,
+    precision: float | None = None,
 ) -> Tuning:
     """Search for few, small edits that meet the goals, trying at most `budget` tables.
 
@@ -250,8 +264,14 @@ def tune(
     if not 1 <= budget <= MOST_BUDGET:
         raise LimitError(f"the budget must be from 1 to the limit of {MOST_BUDGET:,}, not {budget:,}.")
     game, prefer = load(game), names.find(prefer, PREFERABLE, "table to prefer")
+    method = Method(exact, simulate, runs, precision, seed or USUAL_SEED)  # by default, the dice of `check`
     refused = [refuse] if isinstance(refuse, str) else refuse
     with reporting_to(progress):
         return Tuning(
-            game, MatchupCache(game, tactics, scheduler, first=tossed(first)), seed, budget, refused, prefer
+            game,
+            MatchupCache(game, tactics, scheduler, first=tossed(first), method=method),
+            seed,
+            budget,
+            refused,
+            prefer,
         )

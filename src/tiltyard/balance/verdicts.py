@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal
+from operator import methodcaller
+from typing import Any, Literal, Unpack
 
 import numpy as np
 
@@ -18,18 +19,20 @@ from tiltyard.balance.matchups.cache import SKILL_COUNTS, MatchupCache, Measurer
 from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables
 from tiltyard.balance.matchups.workers import ClusterError
 from tiltyard.balance.price import Prices
-from tiltyard.balance.pricing.fit import Sampling
+from tiltyard.balance.pricing.fit import Terms
 from tiltyard.balance.vary.variant import gear_of
 from tiltyard.errors import RuleError, TiltyardError
+from tiltyard.fights.method import Method, Sampling
 from tiltyard.games.game import Game, GameLike, load
 from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json
 
-Kind = Literal["obvious_choice", "trap", "situational", "fair"]
+Kind = Literal["obvious_choice", "trap", "situational", "fair", "too_close_to_call"]
 Scores = list[list[Any]]  # numbers; None for a duel that a quick comparison did not need
 
 MOST_PRICED = 30  # fighters, for a verdict on their costs; `price` takes more
 MOST_NAMED = 3
+FLAWS = ("trap", "obvious_choice", "dominated")
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ class Verdict:
     """For a trap or an obvious choice."""
     better_against: list[str]
     """The game's fighters against whom it outscores a row that it never outscores against its like."""
+    too_close: list[str]
+    """The flaws that simulation can neither show it to have, nor rule out."""
     plain: "Verdict | None" = None
     """The verdict under plain tactics, if that is another or its score is far from this one."""
 
@@ -58,6 +63,10 @@ class Verdict:
     def flaws(self) -> list[str]:
         own = [self.verdict] if self.verdict in ("trap", "obvious_choice") else []
         return [*own, *["duplicate"] * bool(self.duplicates), *["dominated"] * bool(self.dominated_by)]
+
+    def differs_from(self, other: "Verdict") -> bool:
+        """Whether one surely has a flaw that the other surely lacks."""
+        return bool(set(self.flaws).symmetric_difference(other.flaws) - {*self.too_close, *other.too_close})
 
 
 @dataclass(frozen=True)
@@ -129,6 +138,7 @@ def verdicts(
     quick: bool = False,
     early: Callable[[str], None] | None = None,
     first: str = "toss",
+    **flags: Unpack[Sampling],
 ) -> Verdicts:
     """Find the duplicates, dominated rows, traps and obvious choices, and warn of faults in the rules.
 
@@ -137,7 +147,12 @@ def verdicts(
     """
     game = load(game)
     with reporting_to(progress):
-        return Verdicts(game, MatchupCache(game, tactics, scheduler, first=tossed(first)), quick, early)
+        return Verdicts(
+            game,
+            MatchupCache(game, tactics, scheduler, first=tossed(first), method=Method.of(**flags)),
+            quick,
+            early,
+        )
 
 
 def _fighters(game: Game, cache: MatchupCache) -> tuple[Prices | None, str]:
@@ -151,7 +166,7 @@ def _fighters(game: Game, cache: MatchupCache) -> tuple[Prices | None, str]:
             f"{len(costed):,} fighters have costs, and at most {MOST_PRICED} are judged here: use price.",
         )
     try:
-        return Prices(game, "fighters", costed, cache, Sampling(), None), ""
+        return Prices(game, "fighters", costed, cache, Terms(), None), ""
     except (RuleError, ClusterError):
         raise
     except TiltyardError as error:
@@ -176,7 +191,8 @@ def _comparisons(
     partial: dict[Group, Contenders],
     explains: bool = True,
 ) -> list[Comparison]:
-    whole = iter(score_matrices(cache, loadouts, [each for each in wanted if each not in partial]))
+    close = methodcaller("deciding", FLAWS) if explains else None
+    whole = iter(score_matrices(cache, loadouts, [each for each in wanted if each not in partial], close))
     return [
         _comparison(loadouts.game, partial[each].matrix(), partial[each].unfought(), explains)
         if each in partial
@@ -188,7 +204,7 @@ def _comparisons(
 def _with_plain(best: Comparison, plain: Comparison) -> Comparison:
     rows = [
         replace(ours, plain=theirs)
-        if ours.flaws != theirs.flaws or abs(ours.score - theirs.score) > SKILL_COUNTS
+        if ours.differs_from(theirs) or abs(ours.score - theirs.score) > SKILL_COUNTS
         else ours
         for ours, theirs in zip(best.rows, plain.rows, strict=True)
     ]
@@ -224,10 +240,14 @@ def _comparison(game: Game, matrix: ScoreMatrix, unfought: Any, explains: bool) 
 def _verdict(matrix: ScoreMatrix, row: int, fair_if: list[BreakEven]) -> Verdict:
     names, score, banned = matrix.group.rows, matrix.score(row), matrix.banned(row)
     by_gear = list(zip(matrix.group.gear, matrix.by_gear, strict=False))
-    best = [gear for gear, scores in by_gear if scores[row] >= 0.5 - SAME > scores.min()]
-    poor = [gear for gear, scores in by_gear if matrix.is_poor(scores[row])]
-    verdict: Kind = "situational" if best and poor else "fair"
-    verdict = "obvious_choice" if matrix.is_poor(banned) else "trap" if matrix.is_poor(score) else verdict
+    doubt, close = float(matrix.doubts.max()), matrix.too_close(row)
+    best = [gear for gear, scores in by_gear if scores[row] >= 0.5 - SAME > scores.min() + doubt]
+    poor = [gear for gear, scores in by_gear if matrix.is_poor(scores[row] + doubt)]
+    flaws = matrix.unfairness(row).difference(close)
+    verdict: Kind = (
+        "too_close_to_call" if set(close) - {"dominated"} else "situational" if best and poor else "fair"
+    )
+    verdict = "obvious_choice" if "obvious_choice" in flaws else "trap" if flaws else verdict
     alike, better = ([names[at] for at in each] for each in (matrix.duplicates(row), matrix.dominators(row)))
     return Verdict(
         names[row],
@@ -241,4 +261,5 @@ def _verdict(matrix: ScoreMatrix, row: int, fair_if: list[BreakEven]) -> Verdict
         poor,
         fair_if,
         matrix.better_against(row),
+        close,
     )

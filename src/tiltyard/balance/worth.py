@@ -4,17 +4,19 @@ import functools
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Unpack
 
 from tiltyard.balance.matchups.answer import Answer, finite
 from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import gear_tables
 from tiltyard.balance.matchups.measures import Measure, measure_named
+from tiltyard.balance.matchups.racing import Sampled, doubt_between, is_close, margin_of
 from tiltyard.balance.vary import axes
 from tiltyard.balance.vary.axes import Axis
 from tiltyard.balance.vary.variant import Path, Variant, measured
 from tiltyard.errors import TiltyardError
 from tiltyard.fights.matchup import Tactics
+from tiltyard.fights.method import Method, Sampling
 from tiltyard.games import labels, phrases
 from tiltyard.games.game import GameLike, load
 from tiltyard.progress import Progress, reporting_to
@@ -34,6 +36,8 @@ class Rate:
     worth: float | None
     """The steps of the unit that do as much, read between whole steps. None if no number of them does,
     or if the measure is never, both before and after."""
+    margin: float = 0
+    """Half the 95% interval of `worth`, if it was simulated."""
 
 
 class Worth(Answer):
@@ -64,7 +68,13 @@ class Worth(Answer):
         self.over = over.name if over else None
         self._over_path = over._path if over else ()
         self.rates = [
-            Rate(against, finite(before[at]), finite(after[at]), found.get(at))
+            Rate(
+                against,
+                finite(before[at]),
+                finite(after[at]),
+                found.get(at) and float(found[at] or 0),
+                margin_of(found.get(at) or 0),
+            )
             for at, against in enumerate(over.values if over else [None])
         ]
 
@@ -90,6 +100,7 @@ def worth(
     progress: Progress | None = None,
     scheduler: str | None = None,
     first: str = "toss",
+    **flags: Unpack[Sampling],
 ) -> Worth:
     """How many steps of `unit` do as much as `change`: worth(game, "a.weapon.wounds_on-=1", "a.weapon.dice").
 
@@ -101,7 +112,12 @@ def worth(
     varied = None if over.lower() == "none" else axes.axis(variant, over)
     with reporting_to(progress):
         cache = MatchupCache(
-            variant.game, tactics, scheduler, axes.corners(variant, [varied] if varied else []), first
+            variant.game,
+            tactics,
+            scheduler,
+            axes.corners(variant, [varied] if varied else []),
+            first,
+            Method.of(**flags),
         )
         return Worth(variant, cache, measure_named(measure), change, variant.path(unit), varied)
 
@@ -137,7 +153,9 @@ def _matching_steps(
     # A measure that is infinite both without and with the change says nothing of its worth.
     known = [at for at in range(len(variants)) if math.isfinite(before[at]) or math.isfinite(after[at])]
     found: dict[int, float | None] = {
-        at: 0.0 for at in known if math.isclose(before[at], after[at], rel_tol=SAME)
+        at: 0.0
+        for at in known
+        if math.isclose(before[at], after[at], rel_tol=SAME) or is_close(before[at], after[at])
     }
     walks = {(at, way): before[at] for at in known if at not in found for way in (1, -1)}
     for count in range(1, MOST_STEPS + 1):
@@ -149,8 +167,13 @@ def _matching_steps(
             if math.isclose(now, goal, rel_tol=SAME):
                 found.setdefault(at, float(way * count))
             elif min(then, now) < goal < max(then, now) and math.isfinite(now - then):
-                found.setdefault(at, way * (count - 1 + (goal - then) / (now - then)))
-            elif not abs(now - goal) > abs(then - goal) + SAME:  # it is not leading away
+                steps = way * (count - 1 + (goal - then) / (now - then))
+                found.setdefault(
+                    at, Sampled(steps, math.hypot(margin_of(goal), margin_of(now)) / abs(now - then))
+                )
+            elif not abs(now - goal) > abs(then - goal) + SAME + doubt_between(
+                then, now
+            ):  # it is not leading away
                 walks[at, way] = now
     return found
 

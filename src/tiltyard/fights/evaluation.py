@@ -364,11 +364,11 @@ def learned_play(assembly: "Assembly", method: Method) -> "Play | None":
 
     if not assembly.has_choices:
         return None
-    field = assembly.job.field
+    field, seed = method.learned_in or (assembly.job.field, method.seed)
     with progress.subtask():
         return CACHE.play(
-            (field.game.system, field.spelled(), method.seed, method.effort),
-            lambda: learned(assembly.job, method.seed, method.effort),
+            (field.game.system, field.spelled(), seed, method.effort),
+            lambda: learned(replace(assembly.job, field=field), seed, method.effort),
         )
 
 

@@ -3,10 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypedDict, Unpack
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.results import Json
+
+if TYPE_CHECKING:
+    from tiltyard.fights.battle.battlefield import Battlefield
 
 EXACT, SIMULATED = "exact", "simulated"
 USUAL_SEED = 1
@@ -17,14 +20,19 @@ MOST_WORKERS = 256
 Z = 1.959963984540054  # for 95% intervals
 
 
-class Flags(TypedDict, total=False):
-    """What every question about a fight takes. `Method` says what each means."""
+class Sampling(TypedDict, total=False):
+    """What every question about one fight or many takes. `Method` says what each means."""
 
     exact: bool
     simulate: bool
     runs: int | None
     precision: float | None
     seed: int | None
+
+
+class Flags(Sampling, total=False):
+    """What a question about one fight takes."""
+
     workers: int | None
     scheduler: str | None
 
@@ -46,6 +54,8 @@ class Method:
     """Cores to use; by default, all."""
     effort: float = 1
     """How long to learn for, as a share of the usual."""
+    learned_in: "tuple[Battlefield, int] | None" = None
+    """A fight with other numbers on each side, and a seed: the play learned there serves for this one."""
     scheduler: str | None = None
     """The address of a Dask cluster to simulate on."""
 

@@ -146,7 +146,11 @@ def without_intervals(blocks: list[Table | Remarks], battle: Sampled) -> list[Ta
     """If a battle is exact, its tables have no intervals, and a chance of 0 is just that."""
 
     def exactly(cell: Cell) -> Cell:
-        return numbers.chance(cell.value) if isinstance(cell, Figure) and cell.is_chance and cell.value is not None else cell
+        return (
+            numbers.chance(cell.value)
+            if isinstance(cell, Figure) and cell.is_chance and cell.value is not None
+            else cell
+        )
 
     def trimmed(table: Table) -> Table:
         kept = [at for at, column in enumerate(table.columns) if column != "95% interval"]

@@ -8,7 +8,7 @@ from tiltyard import names
 from tiltyard.balance.diff import Edit
 from tiltyard.balance.judging.findings import gap
 from tiltyard.balance.matchups.answer import Answer
-from tiltyard.balance.matchups.measures import Measure
+from tiltyard.balance.matchups.measures import Measure, measure_named
 from tiltyard.balance.vary.variant import Variant
 from tiltyard.games import phrases
 from tiltyard.games.template import toml
@@ -18,7 +18,6 @@ from tiltyard.reports.model import Cell, Figure, Table, text_of
 from tiltyard.systems.registry import is_stock
 
 SCORE = "A score is the share of fights won, plus half of those drawn."
-IN_BATTLES = "Battles are simulated with a fixed seed, and their tactics are rules of thumb"
 BYSTANDER = "The target does not act"
 MEAN_COUNT = 'A count is the mean given that it falls, or "never" if that is less likely than not.'
 
@@ -68,16 +67,33 @@ def _who_leads(answer: Answer) -> str:
 
 
 def basis(answer: Answer, has_duels: bool = True) -> str:
-    if answer.method != "exact" and not answer._has_duels:
+    if answer._has_battles and not answer._has_duels:
         fights = f" In each, {_who_leads(answer)}; tactics: {answer._tactics}."
     else:
         fights = f" In a duel {_who_leads(answer)}; tactics: {answer._tactics}." * has_duels
     if answer.method == "exact":
         return f"{tables.cut_off(answer.missing_per_roll)}.{fights}"
     within = names.listed(
-        f"{each.name} is good to within {margin(each, wide)}" for each, wide in answer._margins.items()
+        f"{name} is good to within {margin(measure_named(name), wide)}"
+        for name, wide in answer._margins.items()
     )
-    return f"{IN_BATTLES}{f'; {within} (95%)' * bool(within)}.{fights}"
+    found = answer._basis
+    learned = ", with good play learned by self-play" * found.is_learned
+    runs = numbers.counted(found.runs, "fight")
+    how = f"Simulated where not solved: {runs} for each figure, seed {found.seed}{learned}"
+    return f"{how}{f'; {within} (95%)' * bool(within)}.{fights}"
+
+
+def how_sure(answer: Answer) -> list[str]:
+    """For a headline: "simulated, ±0.4". An exact answer needs no word."""
+    if answer.method == "exact":
+        return []
+    chances = [wide for name, wide in answer._margins.items() if measure_named(name).is_chance]
+    wide = numbers.margin(max(chances)) if chances else f"{answer.margin:.2g}"
+    return [
+        "simulated" + f", \u00b1{wide}" * bool(answer.margin),
+        *["learned play"] * answer._basis.is_learned,
+    ]
 
 
 def margin(measure: Measure, half: float) -> str:
@@ -117,7 +133,9 @@ def qualified(
     still = ["nobody moves, since the option closing is off"] * bool(
         is_at_range and stands and measure.kind == "duel"
     )
-    return tables.qualified(headline, variant.game, *who, *still, *given, *tactics, varied=options)
+    return tables.qualified(
+        headline, variant.game, *who, *still, *given, *tactics, *how_sure(answer), varied=options
+    )
 
 
 def edits(title: str, listed: Sequence[Edit]) -> list[Table]:

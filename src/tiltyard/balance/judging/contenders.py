@@ -8,17 +8,15 @@ verdicts are exactly those of the whole matrix. Domination is another matter: it
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tiltyard import progress
 from tiltyard.balance.judging import rates
 from tiltyard.balance.judging.equilibrium import SAME, Floats, equilibrium
-from tiltyard.balance.judging.score_matrix import Group, Pairing, ScoreMatrix, in_each_gear, matrix_of
+from tiltyard.balance.judging.score_matrix import Flags, Group, Pairing, ScoreMatrix, in_each_gear, matrix_of
 from tiltyard.balance.matchups.cache import Measurer
 from tiltyard.balance.matchups.loadouts import Loadouts
 from tiltyard.balance.matchups.measures import MEASURES, SCORE
-
-Flags = NDArray[np.bool_]
+from tiltyard.balance.matchups.racing import doubt_of
 
 MANY_ROWS = 16  # different ones in a class, from which the method saves enough to be worth its gaps
 
@@ -35,6 +33,7 @@ class Contenders:
         self.alike: Flags = kinds[:, None] == kinds
         self.is_large = kinds.max() + 1 >= MANY_ROWS
         self.scores = np.full((len(self.fighters), len(kinds), len(kinds)), 0.5)
+        self.doubts = np.zeros(self.scores.shape)
         self.has_met_all = np.zeros(self.scores.shape[:2], np.bool_)  # by gear and row
         self.fought: list[Pairing] = []
         self._handicaps = self._matrix().handicaps
@@ -67,6 +66,7 @@ class Contenders:
             self.loadouts,
             self.group,
             self.scores.copy(),
+            self.doubts.copy(),
             np.outer(is_whole, is_whole) | self.alike,
         )
 
@@ -111,6 +111,7 @@ class Contenders:
             new, self.cache.measure(SCORE, [e.pair for e in new]), strict=True
         ):
             self.scores[each, copies, foe], self.scores[each, foe, copies] = score, 1 - score
+            self.doubts[each, copies, foe] = self.doubts[each, foe, copies] = doubt_of(score)
         self.has_met_all[np.ix_(np.array(gear, int), copies)] = True
         self.fought += new
 

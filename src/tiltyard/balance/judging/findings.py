@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tiltyard.balance.judging.equilibrium import SAME
 from tiltyard.balance.matchups.loadouts import is_ranged, rows_named
+from tiltyard.balance.matchups.racing import doubt_of
 from tiltyard.errors import TiltyardError
 from tiltyard.games.game import Game, rows_of
 from tiltyard.games.goals import Goal
@@ -31,6 +32,11 @@ class Finding:
     shortfall: float = 0  # how far it is from passing, on a scale like that of a chance
     blamed: tuple[RowPath, ...] = ()  # the rows whose figures most directly decide it
     part: str = ""  # findings of one part depend on each other
+    too_close: str | None = None
+    """A flaw that simulation can neither show nor rule out. `flaw` is then None."""
+
+    def in_doubt(self, is_close: bool, flaw: str) -> "Finding":
+        return replace(self, flaw=None, too_close=self.flaw or flaw) if is_close else self
 
 
 def shortfall(findings: Sequence[Finding]) -> float:
@@ -63,6 +69,15 @@ def against_bounds(goal: Goal, value: float, is_chance: bool = False) -> tuple[s
     if goal.at_most is not None and value > goal.at_most + SAME * (goal.at_most != 0):
         return "too_high", gap(goal.at_most, value, is_chance)
     return None, 0
+
+
+def near_bound(goal: Goal, value: float) -> str:
+    """The flaw that a simulated value is too close to a bound to be cleared of, or found to have; or ""."""
+    bounds = {"too_low": goal.at_least, "too_high": goal.at_most}
+    near = (
+        flaw for flaw, bound in bounds.items() if bound is not None and abs(value - bound) < doubt_of(value)
+    )
+    return next(near, "")
 
 
 def gap(low: float, high: float, is_chance: bool = False) -> float:

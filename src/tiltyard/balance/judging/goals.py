@@ -1,14 +1,13 @@
 """Judging a game's goals: where each fails, and by how much, which is what tuning works to shrink."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise, product
-from statistics import fmean
 
 from tiltyard import names
 from tiltyard.balance.judging import columns, comparisons
 from tiltyard.balance.judging.equilibrium import SAME
-from tiltyard.balance.judging.findings import Finding, against_bounds, chosen, gap, ranks
-from tiltyard.balance.matchups import groups
+from tiltyard.balance.judging.findings import Finding, against_bounds, chosen, gap, near_bound, ranks
+from tiltyard.balance.matchups import groups, racing
 from tiltyard.balance.matchups.cache import Measurer, Pair
 from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, is_ranged, rows_named
 from tiltyard.balance.matchups.measures import Measure, measure_named
@@ -87,9 +86,17 @@ def empty(game: Game, goal: Goal) -> list[str]:
 
 
 def _values(
-    cache: Measurer, loadouts: Loadouts, goal: Goal, measure: Measure, rows: Sequence[str | None]
+    cache: Measurer,
+    loadouts: Loadouts,
+    goal: Goal,
+    measure: Measure,
+    rows: Sequence[str | None],
+    close: Callable[[dict[Case, float]], Iterable[Case]],
 ) -> dict[Case, float]:
-    """The measure in each case of a goal. The attacker takes weapons, and the target armor."""
+    """The measure in each case of a goal. The attacker takes weapons, and the target armor.
+
+    `close` picks the cases that need more fights.
+    """
     other = OTHER[goal.table or "fighters"]
     against: Sequence[str | None] = rows_named(loadouts.game, other, goal.against) if goal.against else [None]
     if not against:
@@ -122,7 +129,13 @@ def _values(
         pairs = [
             each if _shoots(each[0]) else pair(closed, *case) for case, each in zip(cases, pairs, strict=True)
         ]
-    return dict(zip(cases, cache.measure(measure, pairs, tuple(goal.given.items())), strict=True))
+
+    def places(values: list[float]) -> Iterator[int]:
+        return map(cases.index, close(dict(zip(cases, values, strict=True))))
+
+    return dict(
+        zip(cases, racing.raced(cache, measure, pairs, places, tuple(goal.given.items())), strict=True)
+    )
 
 
 def _over(game: Game, goal: Goal) -> axes.Axis | None:
@@ -146,7 +159,10 @@ def _bounded(cache: Measurer, loadouts: Loadouts, goal: Goal, measure: Measure) 
     rows: Sequence[str | None] = chosen(loadouts.game, goal) if goal.table else [None]
     table = goal.table or "fighters"
     over = _over(loadouts.game, goal)
-    for (row, foe, step), value in _values(cache, loadouts, goal, measure, rows).items():
+    values = _values(
+        cache, loadouts, goal, measure, rows, lambda found: (c for c in found if near_bound(goal, found[c]))
+    )
+    for (row, foe, step), value in values.items():
         sides = [goal.attacker or loadouts.reference, goal.target or loadouts.reference]
         subject = " against ".join(filter(None, [row, foe]) if row else sides)
         if over:
@@ -154,22 +170,34 @@ def _bounded(cache: Measurer, loadouts: Loadouts, goal: Goal, measure: Measure) 
             subject = f"{subject}, at {place}" if row else place
         blamed = tuple((each, name) for each, name in ((table, row), (OTHER[table], foe)) if name)
         flaw, off = against_bounds(goal, value, measure.is_chance)
-        yield Finding(subject, flaw, value, shortfall=off, blamed=blamed)
+        near = near_bound(goal, value)
+        yield Finding(subject, flaw, value, shortfall=off, blamed=blamed).in_doubt(bool(near), near)
 
 
 def _ordered(cache: Measurer, loadouts: Loadouts, goal: Goal, measure: Measure) -> Iterator[Finding]:
     members = ranks(loadouts.game, goal)
-    values = _values(cache, loadouts, goal, measure, chosen(loadouts.game, goal))
-    means = {
-        name: fmean(v for (row, *_), v in values.items() if row in rows) for name, rows in members.items()
-    }
+
+    def averaged(values: dict[Case, float]) -> dict[str, float]:
+        return {
+            name: racing.mean([v for case, v in values.items() if case[0] in rows])
+            for name, rows in members.items()
+        }
+
+    def close(values: dict[Case, float]) -> Iterator[Case]:
+        means = averaged(values)
+        for higher, lower in pairwise(members):
+            if racing.is_close(means[higher], means[lower]):
+                yield from (case for case in values if case[0] in (*members[higher], *members[lower]))
+
+    means = averaged(_values(cache, loadouts, goal, measure, chosen(loadouts.game, goal), close))
     for name, lower in pairwise([*members, ""]):
-        if not lower or means[name] > means[lower] + SAME:
+        is_close = bool(lower) and racing.is_close(means[name], means[lower])
+        if not lower or (means[name] > means[lower] + SAME and not is_close):
             yield Finding(name, None, means[name])
             continue
         blamed = tuple((str(goal.table), row) for row in (*members[name], *members[lower]))
         off = gap(means[name], means[lower], measure.is_chance)
-        yield Finding(
+        found = Finding(
             name,
             "out_of_order",
             means[name],
@@ -178,3 +206,4 @@ def _ordered(cache: Measurer, loadouts: Loadouts, goal: Goal, measure: Measure) 
             shortfall=off,
             blamed=blamed,
         )
+        yield found.in_doubt(is_close, "out_of_order")

@@ -12,6 +12,7 @@ from tiltyard.balance.judging.equilibrium import SAME
 from tiltyard.balance.matchups.cache import Measurer
 from tiltyard.balance.matchups.loadouts import Loadout, Loadouts
 from tiltyard.balance.matchups.measures import MEASURES, SCORE
+from tiltyard.balance.matchups.racing import is_close, raced
 from tiltyard.errors import LimitError
 
 MOST_FOES = 12  # that each row duels. Of a longer roster, single attacks pick which others to duel.
@@ -40,11 +41,25 @@ def _upsets(
     cache: Measurer, holders: Sequence[Loadout], foes: dict[str, Loadout], tries: list[tuple[RowPair, str]]
 ) -> dict[RowPair, list[str]]:
     duels = list(dict.fromkeys((row, name) for pair, name in tries for row in pair))
-    measured = cache.measure(UNLIKE_SCORE, [(holders[row], foes[name]) for row, name in duels])
-    scores, found = dict(zip(duels, measured, strict=True)), dict[RowPair, list[str]]()
-    for (a, b), name in tries:
-        if scores[b, name] > scores[a, name] + SAME:
-            found.setdefault((a, b), []).append(name)
+    places = {duel: at for at, duel in enumerate(duels)}
+    compared = [(places[a, name], places[b, name]) for (a, b), name in tries]
+
+    def close(scores: list[float]) -> list[int]:
+        return [
+            at
+            for a, b in compared
+            if scores[b] > scores[a] and is_close(scores[a], scores[b])
+            for at in (a, b)
+        ]
+
+    scores = raced(cache, UNLIKE_SCORE, [(holders[row], foes[name]) for row, name in duels], close)
+    found, pairs = dict[RowPair, list[str]](), {pair for pair, _ in tries}
+    for (pair, name), (a, b) in zip(tries, compared, strict=True):
+        if is_close(scores[a], scores[b]):
+            if pair[::-1] in pairs:  # they do not play alike, though neither is known to be the better
+                found.setdefault(pair, [])
+        elif scores[b] > scores[a] + SAME:
+            found.setdefault(pair, []).append(name)
     return found
 
 

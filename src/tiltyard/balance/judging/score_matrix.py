@@ -1,6 +1,6 @@
 """One class of rows, each tried against each in every gear, and what follows from those scores."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -13,6 +13,7 @@ from tiltyard import progress
 from tiltyard.balance.judging import other_fighters, rates
 from tiltyard.balance.judging.equilibrium import SAME, Floats, equilibrium
 from tiltyard.balance.judging.other_fighters import RowPair
+from tiltyard.balance.matchups import racing
 from tiltyard.balance.matchups.cache import Measurer, Pair
 from tiltyard.balance.matchups.loadouts import (
     Loadout,
@@ -29,6 +30,11 @@ from tiltyard.games.game import Game, rows_of
 from tiltyard.games.goals import OTHER
 
 MOST_DUELS = 200_000
+DRAWS = 30  # of the scores as they might truly be. The furthest of so many is about two deviations out.
+LOPSIDED = 0.002  # from 0 or 1: two simulated scores as extreme as this count as equal
+NEAR = 0.03  # of the threshold: the rows whose duels may bear on a close call
+
+Flags = NDArray[np.bool_]
 
 
 class Group(NamedTuple):
@@ -86,16 +92,30 @@ def pairings(loadouts: Loadouts, group: Group) -> Iterator[Pairing]:
                 yield Pairing(at, ours, theirs, (a, b))
 
 
-def score_matrices(cache: Measurer, loadouts: Loadouts, wanted: Sequence[Group]) -> list["ScoreMatrix"]:
+def score_matrices(
+    cache: Measurer,
+    loadouts: Loadouts,
+    wanted: Sequence[Group],
+    close: Callable[["ScoreMatrix"], Flags] | None = None,
+) -> list["ScoreMatrix"]:
+    """`close` marks, by gear, row and foe, the simulated duels that need more fights."""
     listed = [list(pairings(loadouts, group)) for group in wanted]
-    found = iter(cache.measure(SCORE, [one.pair for each in listed for one in each]))
-    results = []
-    for group, each in zip(wanted, listed, strict=True):
-        scores = np.full((max(1, len(group.gear)), len(group.rows), len(group.rows)), 0.5)
-        for (gear, ours, theirs, _), score in zip(each, found, strict=False):
-            scores[gear, ours, theirs], scores[gear, theirs, ours] = score, 1 - score
-        results.append(matrix_of(cache, loadouts, group, scores))
-    return results
+    places = [(number, *one[:3]) for number, each in enumerate(listed) for one in each]
+
+    def matrices(values: list[float]) -> list[ScoreMatrix]:
+        shapes = [(max(1, len(group.gear)), len(group.rows), len(group.rows)) for group in wanted]
+        scores, doubts = [np.full(each, 0.5) for each in shapes], [np.zeros(each) for each in shapes]
+        for (number, gear, ours, theirs), score in zip(places, values, strict=True):
+            scores[number][gear, ours, theirs], scores[number][gear, theirs, ours] = score, 1 - score
+            if doubt := racing.doubt_of(score):
+                doubts[number][gear, ours, theirs] = doubts[number][gear, theirs, ours] = doubt
+        return [matrix_of(cache, loadouts, *each) for each in zip(wanted, scores, doubts, strict=True)]
+
+    def undecided(values: list[float]) -> list[int]:
+        masks = [mask | mask.swapaxes(1, 2) for mask in map(close, matrices(values))] if close else []
+        return [at for at, (number, *duel) in enumerate(places) if masks and masks[number][tuple(duel)]]
+
+    return matrices(racing.raced(cache, SCORE, [one.pair for each in listed for one in each], undecided))
 
 
 def matrix_of(
@@ -103,7 +123,8 @@ def matrix_of(
     loadouts: Loadouts,
     group: Group,
     scores: Floats,
-    comparable: NDArray[np.bool_] | bool = True,
+    doubts: Floats,
+    comparable: Flags | bool = True,
 ) -> "ScoreMatrix":
     def against_others(pairs: Sequence[RowPair]) -> dict[RowPair, list[str]]:
         holders = [loadouts.equipped({group.table: row}) for row in group.rows if pairs]
@@ -112,7 +133,9 @@ def matrix_of(
     game = loadouts.game
     costs = np.array([rates.drawbacks(game, group.table, row) for row in group.rows])
     handicaps = costs @ rates.weights(game, group.table)
-    return ScoreMatrix(group, scores, costs, handicaps, game.balance.threshold, comparable, against_others)
+    return ScoreMatrix(
+        group, scores, doubts, costs, handicaps, game.balance.threshold, comparable, against_others
+    )
 
 
 @dataclass(frozen=True)
@@ -121,10 +144,11 @@ class ScoreMatrix:
 
     group: Group
     scores: Floats  # by gear, row and foe
+    doubts: Floats  # likewise: how far off each may be, if it was simulated
     drawbacks: Floats  # by row and field; more is worse
     handicaps: Floats  # by row: what its rated drawbacks count for, in log odds
     threshold: float
-    comparable: NDArray[np.bool_] | bool  # the pairs of rows whose duels are known well enough for domination
+    comparable: Flags | bool  # the pairs of rows whose duels are known well enough for domination
     against_others: Callable[[Sequence[RowPair]], dict[RowPair, list[str]]]
 
     @cached_property
@@ -138,11 +162,32 @@ class ScoreMatrix:
         rows = range(len(self.group.rows))
         return np.array([(self.scores[:, [row]] - self.scores).min(axis=(0, 2)) for row in rows])
 
-    @cached_property
-    def _no_worse_against_its_like(self) -> NDArray[np.bool_]:
+    def _leads(self, row: int) -> tuple[Floats, Floats]:
+        """By gear, rival and foe: how far a row outscores the rival, and the doubt in that."""
+        own = self.scores[:, [row]]
+        leads, doubts = own - self.scores, np.hypot(self.doubts[:, [row]], self.doubts)
+        is_extreme = (np.maximum(own, self.scores) < LOPSIDED) | (np.minimum(own, self.scores) > 1 - LOPSIDED)
+        is_tie = (np.abs(leads) < SAME) | (is_extreme & (doubts > 0))
+        return np.where(is_tie, 0, leads), np.where(is_tie, 0, doubts)
+
+    def _never_behind(self, benefit: int) -> Flags:
+        """By row and rival, against their like. The row has the `benefit` of the doubt if that is 1."""
+        least = self.lead
+        if self.doubts.any():
+            leads = map(self._leads, range(len(self.group.rows)))
+            least = np.array([(lead + benefit * doubt).min(axis=(0, 2)) for lead, doubt in leads])
         is_no_costlier = (self.drawbacks[:, None] <= self.drawbacks[None]).all(axis=2)
-        found: NDArray[np.bool_] = (self.lead >= -SAME) & is_no_costlier & self.comparable
+        found: Flags = (least >= -SAME) & is_no_costlier & self.comparable
         return found
+
+    @cached_property
+    def _no_worse_against_its_like(self) -> Flags:
+        return self._never_behind(-1)
+
+    @cached_property
+    def _perhaps_no_worse(self) -> Flags:
+        """By row and rival: where that is too close to call."""
+        return self._never_behind(1) & ~self._no_worse_against_its_like
 
     @cached_property
     def _exceptions(self) -> dict[RowPair, list[str]]:
@@ -150,7 +195,7 @@ class ScoreMatrix:
         return self.against_others([(a, b) for a, b in pairs if a != b])
 
     @cached_property
-    def _no_worse(self) -> NDArray[np.bool_]:
+    def _no_worse(self) -> Flags:
         found = self._no_worse_against_its_like.copy()
         for pair in self._exceptions:
             found[pair] = False
@@ -195,6 +240,52 @@ class ScoreMatrix:
 
     def is_poor(self, score: float | None) -> bool:
         return score is not None and score < self.threshold - SAME
+
+    def unfairness(self, row: int) -> set[str]:
+        """Which of "trap" and "obvious_choice" a row is, going by the scores as they stand."""
+        scores = {"trap": self.score(row), "obvious_choice": self.banned(row)}
+        return {flaw for flaw, score in scores.items() if self.is_poor(score)}
+
+    @cached_property
+    def _plausible(self) -> list["ScoreMatrix"]:
+        """The scores as they might truly be: a parametric bootstrap. The gears of one pair err together."""
+        found, chance = [], np.random.default_rng(0)
+        for _ in range(DRAWS // 2 * bool(self.doubts.any())):
+            noise = np.triu(chance.standard_normal(self.mean.shape), 1)
+            for way in 1, -1:
+                found.append(
+                    replace(self, scores=(self.scores + way * (noise - noise.T) * self.doubts / 2).clip(0, 1))
+                )
+                vars(found[-1])["_no_worse"] = self._no_worse
+        return found
+
+    def too_close(self, row: int) -> list[str]:
+        """The flaws that simulation can neither show a row to have, nor rule out."""
+        if not self.doubts.any():
+            return []
+        own = self.unfairness(row)
+        found = sorted({flaw for each in self._plausible for flaw in each.unfairness(row) ^ own})
+        return found + ["dominated"] * bool(self._perhaps_no_worse[:, row].any() and not self.dominators(row))
+
+    def deciding(self, flaws: Collection[str]) -> Flags:
+        """By gear, row and foe: the duels on which any close calls about these flaws turn."""
+        found, rows = np.zeros(self.scores.shape, np.bool_), range(len(self.group.rows))
+        scores = np.array([self.score(row) for row in rows])
+        for row in rows:
+            close = set(flaws).intersection(self.too_close(row))
+            if close & {"trap", "obvious_choice"}:
+                least = self.threshold - NEAR if "obvious_choice" in close else 0.5 - 2 * self.doubts.max()
+                rivals = [row, *np.flatnonzero(scores > least)]
+                found[np.ix_(range(len(found)), rivals, rivals)] = True
+            for rival in (
+                np.flatnonzero(self._perhaps_no_worse[:, row]).tolist() if "dominated" in close else ()
+            ):
+                leads, doubts = (each[:, row] for each in self._leads(rival))
+                # One duel is enough to clear a row, but it takes them all to condemn it.
+                wanted = leads == leads.min() if leads.min() < 0 else leads < doubts
+                found[:, row] |= wanted
+                found[:, rival] |= wanted
+        return found
 
     def is_fair(self, row: int) -> bool:
         """Whether a row is neither a trap nor an obvious choice."""

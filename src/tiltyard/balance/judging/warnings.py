@@ -13,6 +13,8 @@ from tiltyard.balance.judging.score_matrix import Group, Pairing
 from tiltyard.balance.matchups.bouts import Bout
 from tiltyard.balance.matchups.cache import MatchupCache, Pair
 from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, gear_tables, slot
+from tiltyard.balance.matchups.measures import SCORE
+from tiltyard.balance.matchups.racing import doubt_of
 from tiltyard.balance.matchups.reachable import Occurrences
 from tiltyard.balance.vary import steps
 from tiltyard.balance.vary.variant import Path, Variant
@@ -24,6 +26,7 @@ from tiltyard.rules import schema
 from tiltyard.rules.chances import spell
 
 BACKFIRE = 0.001  # the least loss of score that is worth a warning
+ROUGH = 0.25  # of the usual runs, for each duel that looks for one
 MOST_FIGHTERS = 30  # of a long roster, that are searched for faults, since each meets each
 
 Fought = Mapping[Group, Iterable[Pairing]]
@@ -51,7 +54,7 @@ def _lengths(cache: MatchupCache, loadouts: Loadouts, fought: Fought) -> Iterato
             word = "in" if group.table == "weapons" else "with"
             both = f", both {word} {group.gear[gear]}" if group.gear else ""
             pairs[f"{group.rows[ours]} against {group.rows[theirs]}{both}"] = pair
-    duels = dict(zip(pairs, cache.solve(cache.duels(list(pairs.values()))), strict=True))
+    duels = dict(zip(pairs, cache.solve(cache.rivalries(list(pairs.values()))), strict=True))
     if stalls := [name for name, duel in duels.items() if duel["endless"]]:
         worst = max(stalls, key=lambda name: duels[name]["endless"])
         which = ":" if len(stalls) == 1 else ", such as"
@@ -93,7 +96,7 @@ def _harmless(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
     safe: dict[str, list[str]] = {}
     may_move = shared_at_start(loadouts.game) is not None  # then an opening turn may rightly land no blow
     for (weapon, armor), summary in zip(product(attackers, targets), summaries, strict=True):
-        if not summary["changed"] and (summary["landed"] or not may_move):
+        if not summary["changed"] and not summary.get("runs") and (summary["landed"] or not may_move):
             safe.setdefault(weapon, []).append(armor)
     alike: dict[tuple[str, ...], list[str]] = {}
     for weapon, listed in safe.items():
@@ -106,6 +109,8 @@ def _harmless(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
 
 def _never(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
     game, own = loadouts.game, loadouts.equipped({})
+    if game.system.needs_field or cache.size(own) == math.inf:
+        return
     found = Occurrences(game.system, game.options, cache.tactics)
     armed, armored = (_equipped(loadouts, table).values() for table in ("weapons", "armor"))
     pairs = [(own, own), *product(armed, armored), *((each, own) for each in _fighters(loadouts).values())]
@@ -152,6 +157,8 @@ def _stats(loadouts: Loadouts) -> Iterator[Path]:
 def _backfires(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
     """Find stats whose increase lowers the score, by a duel between each value and the next."""
     variant, own, made = Variant.of(loadouts.game, None, None), loadouts.equipped({}), dict[Any, Any]()
+    if cache.is_learned or loadouts.game.system.lead:  # such duels settle too little
+        return
     pairs: dict[tuple[Path, str], Pair] = {}
     for path, by in product(_stats(loadouts), range(-2, 3) if cache.is_small(own) else (-1, 0)):
         with suppress(TiltyardError):  # past the field's bounds, or it has no value
@@ -161,8 +168,10 @@ def _backfires(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
             higher, lower = (variant.set(path, value).pair(made)[0] for value in (high, low))
             pairs[path, f"from {low} to {high}"] = (higher, lower)
     gains: dict[Path, dict[str, float]] = {}
-    for (path, step), duel in zip(pairs, cache.attempt(cache.duels(list(pairs.values()))), strict=True):
-        if isinstance(duel, dict) and abs(duel["score"] - 0.5) > BACKFIRE:
+    for (path, step), duel in zip(
+        pairs, cache.attempt(cache.rivalries(list(pairs.values()), ROUGH)), strict=True
+    ):
+        if isinstance(duel, dict) and abs(duel["score"] - 0.5) > max(BACKFIRE, doubt_of(SCORE.read(duel))):
             gains.setdefault(path, {})[step] = duel["score"] - 0.5
     for path, each in gains.items():
         worst = min(each, key=each.__getitem__)
@@ -181,7 +190,7 @@ def _backfires(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
 def _choices(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
     """An option is always right if a side that always takes it gives up nothing to best play."""
     own = loadouts.equipped({})
-    if not _has_choices(cache, own):
+    if cache.size(own) == math.inf or own.game.system.lead or not _has_choices(cache, own):
         return
     tried = [own, *_equipped(loadouts, "weapons").values(), *_equipped(loadouts, "armor").values()]
     jobs = [
@@ -194,7 +203,9 @@ def _choices(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
     is_right: dict[str, dict[str, bool]] = {}
     for (label, option, _), duel in zip(jobs, cache.attempt([job for *_, job in jobs]), strict=True):
         so_far = is_right.setdefault(label, {}).get(option, True)
-        is_right[label][option] = so_far and isinstance(duel, dict) and duel["score"] >= 0.5 - SAME
+        is_right[label][option] = (
+            so_far and isinstance(duel, dict) and not duel.get("runs") and duel["score"] >= 0.5 - SAME
+        )
     for label, options in is_right.items():
         if right := [names.quoted(option) for option, is_so in options.items() if is_so]:
             always = f"is no choice: {names.listed(right, 'or')} is always right"

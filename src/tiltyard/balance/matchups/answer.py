@@ -3,31 +3,40 @@
 import math
 from typing import Any
 
-from tiltyard.balance.matchups.bouts import without_skill
+from tiltyard.balance.matchups.bouts import in_battles
 from tiltyard.balance.matchups.cache import MatchupCache
+from tiltyard.fights.method import Basis
 from tiltyard.games.game import Game
 from tiltyard.results import Json, Result
 
 
 class Answer(Result):
     def __init__(self, game: Game, cache: MatchupCache) -> None:
-        orders = without_skill(cache.orders) if cache.has_battles and not cache.has_duels else cache.orders
+        orders = in_battles(game, cache.orders) if cache.has_battles and not cache.has_duels else cache.orders
         self._game, self.missing_per_roll = game, cache.missing
         self.tactics, self._tactics = (
             dict(zip("ab", orders, strict=True)),
             " against ".join(dict.fromkeys(orders)),
         )
-        self._has_duels = cache.has_duels
+        self._has_duels, self._has_battles = cache.has_duels, cache.has_battles
+        self._basis = Basis(
+            cache.method_for(1).runs or 0 if cache.is_sampled else 0, 0, cache.method.seed, cache.is_learned
+        )
         self._first, self._margins = cache.first, dict(cache.margins)
-        self.method = "simulated" if cache.has_battles else "exact"
+        self.method = self._basis.method
         self.margin = max(cache.margins.values(), default=0.0)
         """The widest half of a 95% interval, among its simulated figures."""
 
     def _json(self, **figures: Any) -> Json:
-        terms = {"first": self._first, "tactics": self.tactics, "method": self.method, "margin": self.margin}
-        return {**figures, **terms, "missing_per_roll": self.missing_per_roll}
+        terms = {
+            "first": self._first,
+            "tactics": self.tactics,
+            **self._basis.to_json(),
+            "margin": self.margin,
+        }
+        return {**terms, **figures, "missing_per_roll": self.missing_per_roll}
 
 
 def finite(value: float) -> float | None:
     """None stands for never: a target that cannot be felled, or a fight that cannot end."""
-    return value if math.isfinite(value) else None
+    return float(value) if math.isfinite(value) else None

@@ -1,19 +1,20 @@
-"""An attack, blows to fell, a duel, or the choices on offer."""
+"""Evaluates one matchup for the balance questions, and returns its figures."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
-from tiltyard import names
+from tiltyard import names, progress
 from tiltyard.balance.matchups import groups
 from tiltyard.balance.matchups.loadouts import Loadout
 from tiltyard.errors import TiltyardError
 from tiltyard.fights import figures
-from tiltyard.fights.attack import Attack, attack
+from tiltyard.fights.attack import Attack
 from tiltyard.fights.attack_summary import attack_summary
 from tiltyard.fights.evaluation import offered
 from tiltyard.fights.matchup import FIRSTS, Matchup, Tactics
+from tiltyard.fights.method import Method
 from tiltyard.fights.running.chain import SIDES
 from tiltyard.fights.running.orders import both
 from tiltyard.games.game import Game
@@ -26,7 +27,10 @@ Figures = dict[str, Any]
 
 
 class Bout(NamedTuple):
-    """A `summary` gives the main figures of an `attack` at a small part of the cost."""
+    """A `summary` gives the main figures of an `attack` at a small part of the cost.
+
+    Figures that were simulated include "runs", and "margins" for those measures that are no plain share.
+    """
 
     kind: Kind
     a: Loadout
@@ -35,7 +39,8 @@ class Bout(NamedTuple):
     given: tuple[tuple[str, Any], ...] = ()
     question: str = ""  # that it is part of, if any
     first: str = "toss"
-    runs: int = 0  # if any, a `duel` is fought as so many battles
+    method: Method = Method()
+    is_battle: bool = False  # a `duel` is fought as a battle, which has groups and risks
     study: Study = ""
 
     @property
@@ -68,40 +73,54 @@ def tossed(first: str) -> str:
     return found
 
 
+def in_battles(game: Game, tactics: tuple[str, str]) -> tuple[str, str]:
+    """Only written rules can be played well in a battle."""
+    return tactics if game.system.is_written else without_skill(tactics)
+
+
 def solve(bout: Bout) -> Figures:
-    game, a, b, question = bout.a.game, bout.a.fighter, bout.b.fighter, bout.question
+    game, a, b, question, method = bout.a.game, bout.a.fighter, bout.b.fighter, bout.question, bout.method
     if bout.study == "first_blow":
         return _first_blow(*(solve(bout._replace(study="", first=side)) for side in SIDES))
     if bout.study == "feel":
-        return groups.felt(bout.a, bout.b, without_skill(bout.tactics), bout.first, bout.runs)
-    if bout.runs:
-        return groups.fought(bout.a, bout.b, without_skill(bout.tactics), bout.first, bout.runs)
-    if bout.kind == "summary":
-        return attack_summary(game, a, b, question)
+        return groups.felt(bout.a, bout.b, without_skill(bout.tactics), bout.first, method)
     if bout.kind == "offers":
         return {"offers": offered(Matchup.of(game, a, b, "toss", "best", question)), "missing": 0}
-    if bout.kind == "duel":
-        return _duel(Matchup.of(game, a, b, bout.first, bout.tactics, question))
-    found = attack(game, a, b, given=dict(bout.given))
-    return _attack(found) if bout.kind == "attack" else _blows(found)
+    if bout.kind == "summary":
+        return attack_summary(game, a, b, question, method)
+    with progress.subtask():
+        if bout.is_battle:
+            return groups.fought(bout.a, bout.b, in_battles(game, bout.tactics), bout.first, method)
+        if bout.kind == "duel":
+            return _duel(Matchup.of(game, a, b, bout.first, bout.tactics, question), method)
+        found = Attack(Matchup.of(game, a, b, "a", "plain"), dict(bout.given), method)
+        return _attack(found) if bout.kind == "attack" else _blows(found)
 
 
 def _first_blow(first: Figures, second: Figures) -> Figures:
     found = {**first, "first_blow": round(100 * (first["score"] - second["score"]), 9)}
-    if "margins" in first:
-        found["margins"] = {
-            "first_blow": 100 * math.hypot(first["margins"]["score"], second["margins"]["score"])
-        }
+    if runs := first.get("runs") or second.get("runs"):
+        margins = (each.get("margins", {}).get("score", 0) for each in (first, second))
+        found |= {"runs": runs, "margins": {"first_blow": 100 * math.hypot(*margins)}}
     return found
 
 
-def _duel(matchup: Matchup) -> Figures:
+def _duel(matchup: Matchup, method: Method) -> Figures:
     from tiltyard.fights.duel import Duel
 
     # Not `duel()`, which refuses an order that this one fight never meets. Another of the many may.
-    duel = Duel(matchup)
-    found = {name: _steady(getattr(duel, name)) for name in ("win", "lose", "draw", "endless", "score")}
+    duel = Duel(matchup, method=method)
+    found: Figures = {
+        name: _steady(getattr(duel, name)) for name in ("win", "lose", "draw", "endless", "score")
+    }
     found |= {"size": duel._way.size, "has_choices": duel._way.has_choices}
+    if runs := duel._basis.runs:
+        lengths = groups.margin_of_mean(duel.rounds.distribution, runs * (1 - duel.endless))
+        found |= {
+            "runs": runs,
+            "is_learned": duel._basis.is_learned,
+            "margins": {"score": duel.margin, "rounds": lengths},
+        }
     return {**found, "rounds": _steady(duel.rounds.mean), "missing": duel.missing_per_roll}
 
 
@@ -116,6 +135,8 @@ def _attack(found: Attack) -> Figures:
         "hurt": _chance((lost > 0, chance) for lost, chance in found.lost.items()),
         "out": found.out,
         "landed": found.landed,
+        "lost_squared": sum(lost * lost * chance for lost, chance in found.lost.items()),
+        "runs": found._basis.runs,
         "effects": effects,
         "missing": found.missing_per_roll,
     }
@@ -125,7 +146,15 @@ def _blows(found: Attack) -> Figures:
     counts = {"attacks": found.blows.attempted.mean, "blows": found.blows.landed.mean}
     if found.blows.never > 0.5:  # the mean of a few lucky runs would pass for a quick kill
         counts = dict.fromkeys(counts)
-    return {name: _steady(mean) for name, mean in counts.items()} | {"missing": found.missing_per_roll}
+    means: Figures = {name: _steady(mean) for name, mean in counts.items()}
+    if runs := found.blows._basis.runs:
+        tallies = {"attacks": found.blows.attempted, "blows": found.blows.landed}
+        felled = runs * (1 - found.blows.never)
+        means |= {
+            "runs": runs,
+            "margins": {n: groups.margin_of_mean(e.distribution, felled) for n, e in tallies.items()},
+        }
+    return means | {"missing": found.missing_per_roll}
 
 
 def _whole(stage: dict[Any, float]) -> list[tuple[Any, float]]:

@@ -1,17 +1,22 @@
 """Where many matchups are solved: each distinct one once, with progress shown."""
 
+import copy
+import math
 import uuid
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any, Protocol
 
 from tiltyard import names, progress
-from tiltyard.balance.matchups import bouts, workers
+from tiltyard.balance.matchups import bouts, racing, workers
 from tiltyard.balance.matchups.bouts import Bout, Figures
 from tiltyard.balance.matchups.groups import RUNS, Estimate
 from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, gear_tables
 from tiltyard.balance.matchups.measures import MEASURES, Measure, effect_named
+from tiltyard.balance.matchups.racing import Sampled
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights.matchup import FIRSTS, Tactics
+from tiltyard.fights.method import MOST_RUNS, Method, Z
 from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.games.game import Game, rows_of
 
@@ -19,6 +24,7 @@ Pair = tuple[Loadout, Loadout]
 Given = tuple[tuple[str, Any], ...]
 
 SMALL_FIGHT = 20_000  # positions
+EFFORTS = (4, 16)  # times the usual runs, spent in turn on a close call
 SKILL_COUNTS = 0.02  # a gap between best and plain play, past which a report gives both figures
 
 
@@ -27,7 +33,14 @@ class Measurer(Protocol):
 
     built: dict[Any, Loadout]
 
-    def measure(self, measure: Measure, pairs: Sequence[Pair], given: Given = ()) -> list[float]: ...
+    @property
+    def efforts(self) -> Sequence[float]:
+        """Those that a close call may be given, in turn."""
+
+    def measure(
+        self, measure: Measure, pairs: Sequence[Pair], given: Given = (), effort: float = 1
+    ) -> list[float]:
+        """Of each pair's first side against its second. A simulation makes `effort` times the usual runs."""
 
 
 class MatchupCache:
@@ -38,19 +51,26 @@ class MatchupCache:
         scheduler: str | None = None,
         also: Iterable[Pair] = (),
         first: str = "toss",
+        method: Method | None = None,
     ) -> None:
         """An order must name an option of the reference fighter, or of one of the pairs `also`."""
         self.orders = bouts.spelled(tactics or game.balance.tactics)  # A's, then B's
         self.tactics = " against ".join(dict.fromkeys(self.orders))
         self.first = names.find(first, FIRSTS, "first side")
+        self.method = method or Method()
+        self.efforts = () if self.method.runs or self.method.precision else EFFORTS
         self.scheduler, self.question = scheduler, uuid.uuid4().hex
         self.done = self.total = 0  # the total grows as more work comes to light
         self.missing = 0.0  # the most that was cut off any one roll of unbounded dice
-        self.margins: dict[Measure, float] = {}  # the widest so far, of each measure that was simulated
-        self.has_duels = self.has_battles = False  # whether any has been solved, or simulated
+        self.margins: dict[str, float] = {}  # by measure: the widest so far, if it was simulated
+        self.is_sampled = self.is_learned = False  # whether any figure was simulated; or any play learned
+        self.has_duels = self.has_battles = False  # whether there has been any
         self.built: dict[Any, Loadout] = {}
         self.has_choices = False  # whether anyone had a choice to think about, in the duels so far
         self._choiceless: dict[tuple[str, str], Figures] = {}  # the duels in which nobody had
+        self._loadouts = Loadouts(game, self.built)
+        self._simulates: bool | None = None  # see `rivalries`
+        self._mirrors: bool | None = False if game.system.lead else None  # see `_may_turn`
         self._effects: set[str] = set()  # those known to exist
         self._check_orders(game, also)
 
@@ -59,14 +79,14 @@ class MatchupCache:
         self.done += done
         progress.report(self.done, self.total)
 
-    def measure(self, measure: Measure, pairs: Sequence[Pair], given: Given = ()) -> list[float]:
-        """A measure of each pair's first side against its second."""
-        return [each.value for each in self.estimates(measure, pairs, given=given)]
-
-    def estimates(
-        self, measure: Measure, pairs: Sequence[Pair], runs: int = RUNS, given: Given = ()
-    ) -> list[Estimate]:
-        """The same with its margin. `runs` are the battles behind each figure that has to be simulated."""
+    def measure(
+        self,
+        measure: Measure,
+        pairs: Sequence[Pair],
+        given: Given = (),
+        effort: float = 1,
+        is_plain: bool = False,
+    ) -> list[float]:
         if measure.kind != "duel" and any(a.units or b.units for a, b in pairs):
             raise TiltyardError(
                 f"{measure.name} is about one fighter's attack. For a group, measure win, rounds or any_down."
@@ -75,36 +95,115 @@ class MatchupCache:
             raise TiltyardError(f"given forces a roll of one attack, so it cannot go with {measure.name}.")
         kind = "attack" if given and measure.kind == "summary" else measure.kind
         if kind == "duel":
-            fights = (self.battles if measure.in_battles else self.duels)(pairs, runs)
-            found = self.solve([each._replace(study=measure.study) for each in fights])
+            values = self._of_fights(measure, pairs, effort, is_plain)
         else:
-            found = self.solve([Bout(kind, a, b, given=given) for a, b in pairs])
-        for (a, b), each in zip(pairs, found, strict=True) if kind == "duel" else ():
-            self.has_choices |= each["has_choices"]
-            if not each["has_choices"] and not measure.in_battles and not measure.study:
-                self._choiceless[a.key, b.key] = each
-        if measure.kind == "attack" and pairs:
-            self._check_effect(measure.name, pairs[0][0].game, found)
-        margins = [each.get("margins", {}).get(measure.name, 0.0) for each in found]
-        if runs == RUNS and any("margins" in each for each in found):
-            self.margins[measure] = max(self.margins.get(measure, 0), *margins)
-        return list(map(Estimate, map(measure.read, found), margins))
+            found = self.solve(
+                [Bout(kind, a, b, given=given, method=self.method_for(effort)) for a, b in pairs]
+            )
+            if measure.kind == "attack" and pairs:
+                self._check_effect(measure.name, pairs[0][0].game, found)
+            values = list(map(measure.read, found))
+        if effort == 1 and (margins := [each.margin for each in values if isinstance(each, Sampled)]):
+            self.margins[measure.name] = max(self.margins.get(measure.name, 0), *margins)
+        return values
+
+    def _of_fights(
+        self, measure: Measure, pairs: Sequence[Pair], effort: float, is_plain: bool
+    ) -> list[float]:
+        def figures(pairs: Sequence[Pair], effort: float) -> list[float]:
+            fights = (
+                self.battles
+                if measure.in_battles
+                else self.rivalries
+                if measure.on_even_terms
+                else self.duels
+            )
+            known = self._choiceless if is_plain and not (measure.in_battles or measure.study) else {}
+            tactics = bouts.without_skill(self.orders) if is_plain else self.orders
+            new = [
+                e._replace(tactics=tactics, study=measure.study)
+                for e in fights(pairs, effort)
+                if (e.a.key, e.b.key) not in known
+            ]
+            solved = iter(self.solve(new))
+            found = [known.get((a.key, b.key)) or next(solved) for a, b in pairs]
+            for (a, b), each in zip(pairs, found, strict=True) if not is_plain else ():
+                self.has_choices |= each["has_choices"]
+                if not (each["has_choices"] or measure.in_battles or measure.study) and effort == 1:
+                    self._choiceless[a.key, b.key] = each
+            return list(map(measure.read, found))
+
+        has_roles = any(a.game.system.lead for a, _ in pairs[:1])
+        if not (measure.on_even_terms and (effort > 1 or has_roles)):
+            return figures(pairs, effort)
+        # With the same dice from each side, fighters who play alike score exactly a half.
+        ours, theirs = (
+            figures([pair[::way] for pair in pairs], max(1, effort / 2) if effort >= 1 else effort)
+            for way in (1, -1)
+        )
+        return [racing.from_both_sides(*each) for each in zip(ours, theirs, strict=True)]
+
+    def estimates(self, measure: Measure, pairs: Sequence[Pair], runs: int = RUNS) -> list[Estimate]:
+        """Each figure with its margin. `runs` are the fights behind one that is simulated, by default."""
+        return [
+            Estimate(float(e), racing.margin_of(e)) for e in self.measure(measure, pairs, effort=runs / RUNS)
+        ]
+
+    def method_for(self, effort: float) -> Method:
+        """Every fight of one effort has the same seed, so variants are compared with the same dice.
+
+        Each effort has a seed of its own, so what a rough search picks out is judged on fresh fights.
+        """
+        asked = self.method
+        if asked.exact:
+            return asked
+        usual = (
+            min(asked.runs or MOST_RUNS, math.ceil((Z / 2 / asked.precision) ** 2))
+            if asked.precision
+            else asked.runs
+        )
+        runs = min(MOST_RUNS, max(1, round((usual or RUNS) * effort)))
+        seed = asked.seed if effort == 1 else (asked.seed * 1_000_003 + runs) % 2**31
+        return replace(asked, runs=runs, precision=None, seed=seed)
+
+    def afresh(self) -> "MatchupCache":
+        """The same question with other dice."""
+        other = copy.copy(self)
+        other.method, other._choiceless = replace(self.method, seed=self.method.seed + 2**30), {}
+        return other
 
     def unplanned(self) -> "Measurer | None":
         """The same fights under plain tactics, if a choice has come up and so skill may have counted."""
         return _Unplanned(self) if self.has_choices else None
 
-    def duels(self, pairs: Sequence[Pair], runs: int = RUNS) -> list[Bout]:
-        """Exact, unless either side is a group."""
-        return [Bout("duel", a, b, self.orders, runs=runs * bool(a.units or b.units)) for a, b in pairs]
+    def duels(self, pairs: Sequence[Pair], effort: float = 1) -> list[Bout]:
+        """They are battles if either side is a group."""
+        method = self.method_for(effort)
+        return [
+            Bout("duel", a, b, self.orders, method=method, is_battle=bool(a.units or b.units))
+            for a, b in pairs
+        ]
 
-    def battles(self, pairs: Sequence[Pair], runs: int = RUNS) -> list[Bout]:
-        return [Bout("duel", a, b, self.orders, runs=runs) for a, b in pairs]
+    def rivalries(self, pairs: Sequence[Pair], effort: float = 1) -> list[Bout]:
+        """Duels between variants of the reference fighter. If its own is simulated, so are they all."""
+        duels = self.duels(pairs, effort)
+        if self._simulates is None and duels and not duels[0].is_battle:
+            self._simulates = not self.method.exact and self.size(self._loadouts.equipped({})) == math.inf
+        if not self._simulates:
+            return duels
+        return [each._replace(method=replace(each.method, simulate=True)) for each in duels]
+
+    def battles(self, pairs: Sequence[Pair], effort: float = 1) -> list[Bout]:
+        return [each._replace(is_battle=True) for each in self.duels(pairs, effort)]
+
+    def size(self, entry: Loadout) -> float:
+        """The positions in a fighter's duel with itself; infinity if that is not solved."""
+        duel = self.attempt(self.duels([(entry, entry)]))[0]
+        return duel["size"] or math.inf if isinstance(duel, dict) else math.inf
 
     def is_small(self, entry: Loadout) -> bool:
         """Whether a fighter's duels are cheap. This goes by size, since no answer may depend on a clock."""
-        duel = self.attempt(self.duels([(entry, entry)]))[0]
-        return isinstance(duel, dict) and duel["size"] <= SMALL_FIGHT
+        return self.size(entry) <= SMALL_FIGHT
 
     def solve(self, jobs: Sequence[Bout]) -> list[Figures]:
         found = []
@@ -117,27 +216,51 @@ class MatchupCache:
     def attempt(self, jobs: Sequence[Bout]) -> list[Figures | LimitError]:
         """Like `solve`, but a bout that is too large gives its error in place of figures."""
         jobs = [job._replace(first=self.first) if job.kind == "duel" else job for job in jobs]
-        self.has_duels |= any(job.kind == "duel" and not job.runs for job in jobs)
-        self.has_battles |= any(job.runs for job in jobs)
-        turned = [_turned(job) if _is_backward(job) else job for job in jobs]
-        keys = [
-            (job.kind, job.a.key, job.b.key, job.tactics, job.first, repr(job.given), job.runs, job.study)
-            for job in turned
-        ]
-        found = self.answers([job._replace(question=self.question) for job in turned], keys)
-        cut = [each["missing"] for each in found if isinstance(each, dict)]
-        self.missing = max([self.missing, *cut])
+        jobs = [job._replace(method=self.method_for(1)) if job.method == Method() else job for job in jobs]
+        self.has_duels |= any(job.kind == "duel" and not job.is_battle for job in jobs)
+        self.has_battles |= any(job.is_battle for job in jobs)
+        turned = [_turned(job) if _is_backward(job) and self._may_turn(job) else job for job in jobs]
         return [
             each if job is asked or isinstance(each, LimitError) else _for_the_foe(each)
-            for asked, job, each in zip(jobs, turned, found, strict=True)
+            for asked, job, each in zip(jobs, turned, self._figures(turned), strict=True)
         ]
+
+    def _may_turn(self, job: Bout) -> bool:
+        """A duel and its mirror image are solved as one. Turning a simulated one would unpair its dice."""
+        if job.method.simulate:
+            return False
+        if self._mirrors is None:
+            first = self._figures([_turned(job)])[0]
+            self._mirrors = isinstance(first, dict) and not first.get("runs")
+        return self._mirrors
+
+    def _figures(self, jobs: Sequence[Bout]) -> list[Figures | LimitError]:
+        """An exact answer serves for any runs and seed."""
+        matchups = [_key(job) for job in jobs]
+        solved = [CACHE.answer(self._scoped(job, key)) for job, key in zip(jobs, matchups, strict=True)]
+        new = [
+            (job._replace(question=self.question), (key, job.method))
+            for job, key, known in zip(jobs, matchups, solved, strict=True)
+            if not known
+        ]
+        answers = iter(self.answers([job for job, _ in new], [key for _, key in new]))
+        found = [known or next(answers) for known in solved]
+        for job, key, known, each in zip(jobs, matchups, solved, found, strict=True):
+            if isinstance(each, dict):
+                self.missing = max(self.missing, each["missing"])
+                self.is_sampled |= bool(each.get("runs"))
+                self.is_learned |= each.get("is_learned", False)
+                if not known and not each.get("runs"):
+                    CACHE.keep(self._scoped(job, key), each)
+        return found
+
+    def _scoped(self, job: workers.Job, key: Hashable) -> Hashable:
+        return CACHE.scope(job.game.system, self.question), key
 
     def answers(self, jobs: Sequence[workers.Job], keys: Sequence[Hashable]) -> list[workers.Answer]:
         """Do each distinct job once. Jobs of one system that have the same key must have the same answer."""
         # Answers are kept from question to question, so that an edit costs only the matchups that it touches.
-        keys = [
-            (CACHE.scope(job.game.system, self.question), key) for job, key in zip(jobs, keys, strict=True)
-        ]
+        keys = list(map(self._scoped, jobs, keys))
         known = {key: answer for key in keys if (answer := CACHE.answer(key)) is not None}
         if new := {key: job for key, job in zip(keys, jobs, strict=True) if key not in known}:
             self.total += len(new)
@@ -188,18 +311,12 @@ class _Unplanned:
     """Measures as its cache does, but each side takes the first option that its orders allow."""
 
     def __init__(self, cache: MatchupCache) -> None:
-        self.cache, self.built = cache, cache.built
+        self.cache, self.built, self.efforts = cache, cache.built, ()
 
-    def measure(self, measure: Measure, pairs: Sequence[Pair], given: Given = ()) -> list[float]:
-        cache, known = self.cache, {} if measure.study else self.cache._choiceless
-        if measure.kind != "duel" or measure.in_battles:
-            return cache.measure(measure, pairs, given)
-        plain = bouts.without_skill(cache.orders)
-        unknown = [(a, b) for a, b in pairs if (a.key, b.key) not in known]
-        new = iter(
-            cache.solve([each._replace(tactics=plain, study=measure.study) for each in cache.duels(unknown)])
-        )
-        return [measure.read(known.get((a.key, b.key)) or next(new)) for a, b in pairs]
+    def measure(
+        self, measure: Measure, pairs: Sequence[Pair], given: Given = (), effort: float = 1
+    ) -> list[float]:
+        return self.cache.measure(measure, pairs, given, effort, is_plain=True)
 
 
 def _sample(game: Game) -> list[Pair]:
@@ -209,9 +326,13 @@ def _sample(game: Game) -> list[Pair]:
     return [(loadouts.equipped(kit), loadouts.equipped(kit)) for kit in kits]
 
 
+def _key(job: Bout) -> Hashable:
+    terms = job.tactics, job.first, repr(job.given), job.is_battle, job.study
+    return job.kind, job.a.key, job.b.key, *terms, job.method.simulate, job.method.exact
+
+
 def _is_backward(job: Bout) -> bool:
-    """A duel and its mirror image are one, so only one of them is solved."""
-    return job.kind == "duel" and not (job.runs or job.study) and job.a.key > job.b.key
+    return job.kind == "duel" and not (job.is_battle or job.study) and job.a.key > job.b.key
 
 
 def _turned(job: Bout) -> Bout:

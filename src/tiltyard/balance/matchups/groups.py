@@ -1,11 +1,18 @@
 """Sides of several fighters, and the simulated battles by which the balance questions measure them."""
 
+import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from tiltyard import names, progress
+from tiltyard import names
 from tiltyard.balance.matchups.loadouts import Loadout, Loadouts
 from tiltyard.errors import TiltyardError
+from tiltyard.fights import figures
+from tiltyard.fights.battle.battlefield import Battlefield, Side
+from tiltyard.fights.method import Method, Z
+from tiltyard.fights.running.entrant import Entrant
+from tiltyard.fights.running.orders import both
 from tiltyard.games import phrases
 from tiltyard.games.game import Game
 from tiltyard.rules import Fighter
@@ -67,46 +74,49 @@ def side_of(loadouts: Loadouts, side: str | None, gear: Mapping[str, str]) -> Lo
     return group([(count, loadouts.equipped(gear, each)) for count, each in units])
 
 
-def fought(a: Loadout, b: Loadout, tactics: tuple[str, str], first: Any, runs: int) -> dict[str, Any]:
-    """A's figures in a battle, with the margin of each under `margins`.
+def fought(a: Loadout, b: Loadout, tactics: tuple[str, str], first: str, method: Method) -> dict[str, Any]:
+    """A's figures in a battle."""
+    from tiltyard.fights.battle.results import Battle
 
-    The seed is always the same, so a question has one answer, and two variants get the same dice at first.
-    A different number of runs has a seed of its own, so a short search is confirmed on fresh battles.
-    """
-    from tiltyard.fights import figures
-    from tiltyard.fights.battle.results import battle
-    from tiltyard.fights.method import interval
-    from tiltyard.fights.running.entrant import Entrant
-
-    ours, theirs = _units(a), _units(b)
-    with progress.subtask():
-        found = battle(a.game, ours, theirs, runs=runs, seed=runs, first=first, tactics=tactics)
+    ours = _units(a)
+    found = Battle(field_of(a.game, ours, _units(b), tactics, first=first), method)
     entrants = [(count, Entrant.of(a.game.system, fighter)) for count, fighter in ours]
     health = sum(count * each.health(each.start) for count, each in entrants)
     left = sum(each.health_left or 0 for each in found.fighters if each.side == "a") * found.win
-    shares = {name: getattr(found, name) for name in (*CHANCES, "score")}
-    shares["toll"] = max(0.0, 1 - left / health) if health else 1 - found.win
-    # A share between 0 and 1 varies no more than a chance with the same mean does.
-    ends = {name: interval(round(share * runs), runs) for name, share in shares.items()}
-    ends["rounds"] = found.to_json()["rounds"]["interval"] or (0, 0)
-    return shares | {
-        "rounds": figures.mean(found.rounds) or float("inf"),
+    lengths = margin_of_mean(found.rounds, found.runs * (1 - found.cut_off))
+    return {name: getattr(found, name) for name in (*CHANCES, "score", "runs")} | {
+        "toll": max(0.0, 1 - left / health) if health else 1 - found.win,
+        "rounds": figures.mean(found.rounds) or math.inf,
         "endless": found.cut_off,
-        "margins": {name: (high - low) / 2 for name, (low, high) in ends.items()},
-        "has_choices": False,
+        "margins": {"score": found.margin, "rounds": lengths},
+        "has_choices": bool(found._fought and found._fought.has_choices),
+        "is_learned": found._basis.is_learned,
         "missing": found.missing_per_roll,
     }
 
 
-def felt(a: Loadout, b: Loadout, tactics: tuple[str, str], first: Any, runs: int) -> dict[str, Any]:
+def felt(a: Loadout, b: Loadout, tactics: tuple[str, str], first: str, method: Method) -> dict[str, Any]:
     """Likewise, the figures of how the fight feels."""
-    from tiltyard.fights.battle.battlefield import Battlefield
     from tiltyard.fights.battle.feel import feel
 
-    field = Battlefield.of(a.game, _units(a), _units(b), first=first, tactics=tactics)
-    found = feel(field, max(2, runs // FEEL_SHARE))
+    if not method.runs:
+        raise TiltyardError("how a fight feels is only ever simulated, so it cannot be exact.")
+    runs = max(2, method.runs // FEEL_SHARE)
+    found = feel(field_of(a.game, _units(a), _units(b), tactics, first=first), runs)
     values, margins = ({name: each[part] for name, each in found.items()} for part in range(2))
-    return values | {"margins": margins, "has_choices": False, "missing": 0}
+    return values | {"runs": runs, "margins": margins, "has_choices": False, "missing": 0}
+
+
+def field_of(game: Game, a: Side, b: Side, tactics: tuple[str, str], **engagement: Any) -> Battlefield:
+    """An order that this one battle never meets is not refused, since another of the many may meet it."""
+    return replace(Battlefield.of(game, a, b, tactics="plain", **engagement), orders=both(tactics))
+
+
+def margin_of_mean(shares: Mapping[int, float], runs: float) -> float:
+    """Half the 95% interval of the mean of some counts, given the share of the runs that had each."""
+    mean = figures.mean(shares) or 0
+    variance = sum(share * (each - mean) ** 2 for each, share in shares.items())
+    return Z * math.sqrt(variance / max(1, runs - 1)) if runs else 0.0
 
 
 def _units(side: Loadout) -> Sequence[tuple[int, Fighter]]:

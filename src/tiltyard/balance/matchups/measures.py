@@ -1,9 +1,12 @@
 """What can be measured of two fighters."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 from tiltyard import names
 from tiltyard.balance.matchups.bouts import Figures, Kind, Study
+from tiltyard.balance.matchups.racing import LEARNING_ERROR, SURE, Sampled
+from tiltyard.fights.method import Z, interval
 
 
 @dataclass(frozen=True)
@@ -14,12 +17,34 @@ class Measure:
     is_chance: bool = False
     in_battles: bool = False  # only a simulated battle gives it, even of one against one
     study: Study = ""
+    on_even_terms: bool = False  # if the sides have roles, each fighter takes each in turn
 
     def title(self, health: str) -> str:
         return self.words.replace("{health}", health)
 
     def read(self, figures: Figures) -> float:
-        """Infinity stands for never."""
+        """Infinity stands for never. A figure that was simulated is `Sampled`."""
+        value = self._value(figures)
+        if not figures.get("runs") or math.isinf(value):
+            return value
+        margin, size = self._margin(figures, value), 1 if self.is_chance else 100 if self.study else value
+        return Sampled(
+            value, margin, SURE * margin + LEARNING_ERROR * size * figures.get("is_learned", False)
+        )
+
+    def _margin(self, figures: Figures, value: float) -> float:
+        if self.name in figures.get("margins", {}):
+            return float(figures["margins"][self.name])
+        share = (figures["landed"] or 1) if self.name.endswith("_per_blow") else 1
+        runs = max(1, round(figures["runs"] * share))
+        if self.is_chance:  # any other share varies no more than a chance with the same mean does
+            low, high = interval(min(1, value) * runs, runs)
+            return (high - low) / 2
+        amounts = () if self.name in MEASURES else _amounts(self.name, figures["effects"]).values()
+        squares = figures["lost_squared"] if self.name in MEASURES else sum(n * n * p for n, p in amounts)
+        return Z * math.sqrt(max(0, squares / share - value * value) / runs)
+
+    def _value(self, figures: Figures) -> float:
         if self.name in ("lost_per_blow", "out_per_blow"):
             whole = figures[self.name.removesuffix("_per_blow")]
             return float(whole / figures["landed"]) if figures["landed"] else 0.0
@@ -58,7 +83,7 @@ MEASURES = {
         Measure("first_blow", "duel", "points of score gained by going first", study="first_blow"),
     )
 }
-SCORE = MEASURES["score"]
+SCORE = replace(MEASURES["score"], on_even_terms=True)  # by which rows are compared
 MEAN = "mean"
 
 

@@ -3,15 +3,21 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from tiltyard import progress
+from tiltyard.balance.matchups.groups import field_of
+from tiltyard.fights.battle.battlefield import Battlefield
+from tiltyard.fights.method import Method
 from tiltyard.games.game import Game
 
 MOST_COUNT = 200  # on a side
 COUNTS = sorted({min(MOST_COUNT, round(1.1**power)) for power in range(57)})  # that are tried, a tenth apart
 PILOT_RUNS = 24  # of each battle that only narrows the search
+
+EFFORT, PILOT_EFFORT = 0.5, 0.1  # of the usual time for learning, in a full search and in a rough one
 
 Counts = tuple[int, int]
 
@@ -21,6 +27,7 @@ class EvenRatio(NamedTuple):
     """Whether there is an even battle, or one side wins at any numbers, or neither can win."""
     log_ratio: float = 0  # of B's number to A's; where one side always wins, the furthest that was tried
     variance: float = 0  # of that, from sampling
+    is_learned: bool = False  # whether play was
 
 
 class RatioSearch(NamedTuple):
@@ -34,16 +41,40 @@ class RatioSearch(NamedTuple):
     runs: int
     seed: int
     settings: Mapping[str, Any]
+    tactics: tuple[str, str]
 
     @property
     def is_slight(self) -> bool:
         return False
 
     def solve(self) -> EvenRatio:
-        """Bracket the even battle with few runs, then with all, and read between the two in log odds."""
+        """Good play is learned once, at the numbers guessed to be even, and serves for all the others."""
         steps = [(n, 1) for n in COUNTS[::-1] if n > self.number] + [(self.number, n) for n in COUNTS]
+        guessed = min(steps, key=lambda each: abs(math.log(each[1] / each[0]) - self.guess))
+        effort = EFFORT if self.runs > PILOT_RUNS else PILOT_EFFORT
+        method, learned = Method(workers=1, effort=effort, learned_in=(self._field(guessed), self.seed)), []
+
+        @cache
+        def fought(counts: Counts, runs: int) -> Counts:
+            """A's wins and losses."""
+            from tiltyard.fights.battle.results import Battle
+
+            dice = (self.seed * 1_000_003 + counts[0] * 1_009 + counts[1]) % 2**31
+            with progress.subtask():
+                found = Battle(self._field(counts), replace(method, runs=runs, seed=dice))
+            learned.append(found._basis.is_learned)
+            return found.counts["win"], found.counts["lose"]
+
+        return self._searched(steps, fought)._replace(is_learned=any(learned))
+
+    def _field(self, counts: Counts) -> Battlefield:
+        return field_of(
+            self.game, f"{counts[0]}*{self.a}", f"{counts[1]}*{self.b}", self.tactics, **self.settings
+        )
+
+    def _searched(self, steps: list[Counts], fought: Callable[[Counts, int], Counts]) -> EvenRatio:
+        """Bracket the even battle with few runs, then with all, and read between the two in log odds."""
         ratios = [math.log(b / a) for a, b in steps]
-        fought = cache(self._fought)
 
         def crossing(start: int, runs: int) -> int:
             return _first_true(lambda at: _is_lost(*fought(steps[at], runs)), start, len(steps))
@@ -60,16 +91,6 @@ class RatioSearch(NamedTuple):
         if not any(after):  # A wins until there are too many for it to finish, and B never does
             return EvenRatio("a_always", ratios[-1])
         return _between(ratios[at - 1], ratios[at], before, after)
-
-    def _fought(self, counts: Counts, runs: int) -> Counts:
-        """A's wins and losses."""
-        from tiltyard.fights.battle.results import battle
-
-        sides = f"{counts[0]}*{self.a}", f"{counts[1]}*{self.b}"
-        seed = (self.seed * 1_000_003 + counts[0] * 1_009 + counts[1]) % 2**31
-        with progress.subtask():
-            found = battle(self.game, *sides, runs=runs, seed=seed, workers=1, **self.settings)
-        return found.counts["win"], found.counts["lose"]
 
 
 def _is_lost(wins: int, losses: int) -> bool:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tiltyard.balance.judging.equilibrium import Floats
+from tiltyard.balance.matchups.bouts import in_battles
 from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import Loadouts
 from tiltyard.balance.pricing.even_ratio import PILOT_RUNS, EvenRatio, RatioSearch
@@ -29,7 +30,7 @@ HUBER = 0.2  # the miss, as a log ratio, past which a pair counts for less
 Pair = tuple[int, int]
 
 
-class Sampling(NamedTuple):
+class Terms(NamedTuple):
     runs: int = RUNS
     seed: int = 0
     size: int = FORCE
@@ -48,9 +49,10 @@ class Fit:
         return float(np.linalg.norm(np.nan_to_num(weights) @ self.noise))
 
 
-def fitted(cache: MatchupCache, game: Game, fighters: Sequence[str], sampling: Sampling) -> Fit:
+def fitted(cache: MatchupCache, game: Game, fighters: Sequence[str], sampling: Terms) -> Fit:
     """Rough costs come first, so that every pair can then be tried at the same points."""
     runs, seed, size, targeting, max_attackers = sampling
+    tactics = in_battles(game, cache.orders)
     settings = {"targeting": targeting, "max_attackers": max_attackers}
     count, loadouts = len(fighters), Loadouts(game)
     keys = {each: loadouts.entry(game.fighter(each)).key for each in fighters}
@@ -58,13 +60,22 @@ def fitted(cache: MatchupCache, game: Game, fighters: Sequence[str], sampling: S
     def searched(pairs: list[Pair], logs: Floats, counts: Sequence[int], runs: int) -> Fit:
         jobs = [
             RatioSearch(
-                game, fighters[a], fighters[b], counts[a], logs[a] - logs[b], runs, seed + at, settings
+                game,
+                fighters[a],
+                fighters[b],
+                counts[a],
+                logs[a] - logs[b],
+                runs,
+                seed + at,
+                settings,
+                tactics,
             )
             for at, (a, b) in enumerate(pairs)
         ]
         found = cache.answers(jobs, [(keys[job.a], keys[job.b], repr(job[3:])) for job in jobs])
         if refusal := next((each for each in found if isinstance(each, LimitError)), None):
             raise refusal
+        cache.is_learned |= any(each.is_learned for each in found)
         return regression(count, dict(zip(pairs, found, strict=True)))
 
     rough = np.nan_to_num(

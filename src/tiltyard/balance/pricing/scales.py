@@ -13,7 +13,7 @@ USUAL_COST = 100  # of the reference fighter, where the game has no costs to kee
 TOLERANCE = 0.1  # how far a cost may be from the fair one, as a share of the fighter's
 Z = 1.96  # for 95% intervals
 
-Verdict = Literal["fair", "underpriced", "overpriced"]
+Verdict = Literal["fair", "underpriced", "overpriced", "too_close_to_call"]
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,7 @@ class Scale:
         off = (present - fair) / wholes[at]
         if self.basis != "usual" and (present > 0 or self.base is not None):
             verdict = "fair" if abs(off) <= TOLERANCE else "overpriced" if off > 0 else "underpriced"
+            verdict = "too_close_to_call" if abs(abs(off) - TOLERANCE) < half / wholes[at] else verdict
         # The cheapest fighter keeps two figures, as does the dearest upgrade.
         least = float(np.nanmin(wholes))
         if self.base is not None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import NamedTuple
 
 from tiltyard.balance.judging import goals
@@ -61,6 +62,7 @@ class Evaluator:
         self.judge: Measurer = exact
         self.end = 0  # the count of evaluations at which the present work stops
         self.most_duels = math.inf  # likewise, of duels fought
+        self._close: set[tuple[int, str, str]] = set()
         self._tried: set[EditSet] = set()
         self._versions: dict[EditSet, Loadouts] = {}
         self._failures: dict[tuple[EditSet, Part], list[Finding] | None] = {}
@@ -89,7 +91,9 @@ class Evaluator:
     def exact_failures(self, edits: EditSet, parts: Sequence[Part]) -> list[Finding]:
         """What is wrong with some parts, judged exactly. The surrogate learns from it."""
         loadouts = Loadouts(self.space.applied(edits, self.game), self.exact.built)
-        found = [each for part in parts for each in goals.judge(self.exact, loadouts, *part) if each.flaw]
+        found = [
+            each for part in parts for each in self._findings(self.exact, loadouts, edits, part) if each.flaw
+        ]
         self.use_surrogate(self.judge is self.surrogate)
         return found
 
@@ -150,12 +154,24 @@ class Evaluator:
             raise TiltyardError("an edit may not make two rows alike.")
         return loadouts
 
+    def _findings(self, judge: Measurer, loadouts: Loadouts, edits: EditSet, part: Part) -> list[Finding]:
+        """A call that was too close before any edit is no reason for one. An edit may not make another."""
+        found = goals.judge(judge, loadouts, *part)
+        if not edits and judge is self.exact:
+            self._close |= {(part[0], each.subject, each.too_close) for each in found if each.too_close}
+        return [
+            replace(each, flaw=each.too_close)
+            if each.too_close and (part[0], each.subject, each.too_close) not in self._close
+            else each
+            for each in found
+        ]
+
     def _judged(
         self, edits: EditSet, loadouts: Loadouts, judge: Measurer, most: float = math.inf
     ) -> Evaluation:
         findings, total = {}, 0.0
         for number in self.wanted:
-            findings[number] = goals.judge(judge, loadouts, number)
+            findings[number] = self._findings(judge, loadouts, edits, (number, ""))
             if (total := total + shortfall(findings[number])) > most + SAME:
                 break
         return Evaluation(edits, findings, total, self.space.cost(edits))

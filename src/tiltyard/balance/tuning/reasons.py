@@ -1,14 +1,14 @@
-"""Why each edit was made, in a sentence. Every statement rests on an exact result."""
+"""Why each edit was made, in a sentence. No statement rests on the search's estimates."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 from tiltyard import names
 from tiltyard.balance.judging import goals
 from tiltyard.balance.judging.equilibrium import SAME
 from tiltyard.balance.judging.findings import shortfall
 from tiltyard.balance.judging.score_matrix import groups, in_each_gear
+from tiltyard.balance.matchups import racing
 from tiltyard.balance.matchups.cache import Measurer
 from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables
 from tiltyard.balance.matchups.measures import SCORE
@@ -60,8 +60,10 @@ def _way(exact: Measurer, tuned: Loadouts, undone: Loadouts, table: str, row: st
     group = groups(tuned.game, table)[0]  # for its gear
     own = [(tuned.equipped({table: row}), undone.equipped({table: row}))]
     every = list(zip(in_each_gear(tuned, group, row), in_each_gear(undone, group, row), strict=True))
-    leads = (fmean(exact.measure(SCORE, pairs)) - 0.5 for pairs in (own, every))
-    return next((1 if lead > 0 else -1 for lead in leads if abs(lead) > SAME), 0)
+    scores = (racing.mean(exact.measure(SCORE, pairs)) for pairs in (own, every))
+    return next(
+        (1 if each > 0.5 else -1 for each in scores if abs(each - 0.5) > SAME + racing.doubt_of(each)), 0
+    )
 
 
 def _failed_goal(evaluator: Evaluator, before: Evaluation, after: Evaluation, undone: Loadouts) -> str:

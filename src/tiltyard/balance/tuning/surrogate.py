@@ -24,7 +24,7 @@ LEAST_KNOWN = {"score": 20, "win": 20, "rounds": 15, "blows": 12, "attacks": 12}
 MOST_ERROR = 0.12  # in log odds or log counts: about three points of score
 MARGIN = 1.06  # a lead is overstated by this much, so that a table that barely passes is not proposed
 TINY = 1e-6
-QUICK_RUNS = 2_000
+ROUGH = 0.05  # of the usual runs, for a simulated figure that only guides the search
 
 
 class ExactResults:
@@ -33,9 +33,13 @@ class ExactResults:
     def __init__(self, cache: MatchupCache) -> None:
         self.cache, self.built = cache, cache.built
         self.known: dict[tuple[Measure, str], dict[Key, tuple[Pair, float]]] = {}
-        self.duels = 0
+        self.duels, self.efforts = 0.0, cache.efforts
 
-    def measure(self, measure: Measure, pairs: Sequence[Pair], given: Given = ()) -> list[float]:
+    def measure(
+        self, measure: Measure, pairs: Sequence[Pair], given: Given = (), effort: float = 1
+    ) -> list[float]:
+        if effort != 1:
+            return self.cache.measure(measure, pairs, given, effort)
         known = self.known.setdefault((measure, repr(given)), {})
         new = [pair for pair in pairs if _key(pair) not in known]
         self.duels += len(new) * (measure.kind == "duel")
@@ -46,7 +50,7 @@ class ExactResults:
 
 class Surrogate:
     def __init__(self, exact: ExactResults) -> None:
-        self.exact, self.built = exact, exact.built
+        self.exact, self.built, self.efforts = exact, exact.built, ()
         self._summaries: dict[Key, tuple[float, ...]] = {}
         self._coefficients: dict[Measure, Floats] = {}
         self._alike: dict[Any, float] = {}  # exact results, by what an estimate can see of them
@@ -78,15 +82,18 @@ class Surrogate:
                     self._coefficients[measure] = line
         if SCORE in self._coefficients:
             self._coefficients[UNLIKE_SCORE] = self._coefficients[SCORE]
-        return bool(self._coefficients) or self.exact.cache.has_battles
+        return bool(self._coefficients) or bool(self.exact.cache.margins)
 
-    def measure(self, measure: Measure, pairs: Sequence[Pair], given: Given = ()) -> list[float]:
+    def measure(
+        self, measure: Measure, pairs: Sequence[Pair], given: Given = (), effort: float = 1
+    ) -> list[float]:
         if not given and self._is_sampled(measure):
-            known = self.exact.known[measure, "()"]
-            rough = self.exact.cache.estimates(measure, pairs, QUICK_RUNS)
-            return [
-                known.get(_key(pair), (pair, each.value))[1] for pair, each in zip(pairs, rough, strict=True)
-            ]
+            known, rough = self.exact.known.get((measure, "()"), {}), self._found.setdefault(measure, {})
+            wanted = {
+                _key(pair): pair for pair in pairs if _key(pair) not in known and _key(pair) not in rough
+            }
+            rough |= zip(wanted, self.exact.measure(measure, list(wanted.values()), (), ROUGH), strict=True)
+            return [float(known[key][1] if key in known else rough[key]) for key in map(_key, pairs)]
         if given or measure not in self._coefficients:
             return self.exact.measure(measure, pairs, given)
         found = self._found.setdefault(measure, {})
@@ -98,8 +105,8 @@ class Surrogate:
         return [found[_key(pair)] for pair in pairs]
 
     def _is_sampled(self, measure: Measure) -> bool:
-        """Whether it takes battles, for which a few runs are a better guide than one attack is."""
-        return measure in self.exact.cache.margins
+        """Whether it is simulated, for which a few runs are a better guide than one attack is."""
+        return measure.name in self.exact.cache.margins
 
     def _features(self, measure: Measure, pair: Pair) -> tuple[tuple[float, ...], ...]:
         ours = self._summary(*pair)

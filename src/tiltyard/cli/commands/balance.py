@@ -8,10 +8,14 @@ import tiltyard
 from tiltyard.cli.app import (
     ORDERS,
     Changes,
+    Exact,
     GameName,
     Given,
     Output,
+    Precision,
     RulesPath,
+    Runs,
+    Simulate,
     TacticsA,
     TacticsB,
     command,
@@ -49,9 +53,7 @@ B = Annotated[
 ]
 Tactics = Annotated[
     str | None,
-    typer.Option(
-        metavar="plain|best", help=f"Both sides' tactics in a duel; by default, the game's or best. {ORDERS}"
-    ),
+    typer.Option(metavar="plain|best", help=f"Both sides' tactics; by default, the game's or best. {ORDERS}"),
 ]
 First = Annotated[
     str, typer.Option(metavar="a|b|toss|each", help="Who acts first in a duel. 'each' tosses in every round.")
@@ -69,6 +71,7 @@ Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Solve th
 )
 def grid(
     game: "Game",
+    method: Any,
     rows: Annotated[str | None, typer.Argument(metavar="ROWS", help=f"What to vary: {VARIED}")] = None,
     columns: Annotated[str | None, typer.Argument(metavar="COLUMNS", help="A second thing to vary.")] = None,
     measure: Annotated[
@@ -93,7 +96,15 @@ def grid(
     usual = "win" if is_group(game, a) or is_group(game, b) else "lost"
     sides = _sides(game, measure or usual, first, tactics_a or tactics, tactics_b or tactics)
     return tiltyard.grid(
-        game, rows, columns, tactics=sides, first=first, per_point=per_point, scheduler=scheduler, **asked
+        game,
+        rows,
+        columns,
+        tactics=sides,
+        first=first,
+        per_point=per_point,
+        scheduler=scheduler,
+        **asked,
+        **method,
     )
 
 
@@ -102,6 +113,7 @@ def grid(
 )
 def worth(
     game: "Game",
+    method: Any,
     change: Annotated[
         str, typer.Argument(metavar="CHANGE", help="PATH=VALUE, PATH+=N or PATH-=N; commas join several.")
     ],
@@ -123,12 +135,15 @@ def worth(
     """The exchange rate between two changes."""
     asked: dict[str, Any] = {"over": over, "measure": measure, "a": a, "b": b, "given": forced(given)}
     sides = _sides(game, measure, first, tactics_a or tactics, tactics_b or tactics)
-    return tiltyard.worth(game, change, unit, tactics=sides, first=first, scheduler=scheduler, **asked)
+    return tiltyard.worth(
+        game, change, unit, tactics=sides, first=first, scheduler=scheduler, **asked, **method
+    )
 
 
 @command("diff pool --set options.soak_from=dice", "diff pool my-game.toml")
 def diff(
     before: GameName,
+    method: Any,
     after: Annotated[
         str | None,
         typer.Argument(metavar="OTHER", help="Another game. Without one, GAME as --set changes it."),
@@ -152,12 +167,13 @@ def diff(
         raise TiltyardError("say what to compare it with: another game, --set PATH=VALUE or --rules FILE.py.")
     old = open_game(before, changes if after else None, rules if after or changes else None)
     new = open_game(after or before, changes, rules)
-    return tiltyard.diff(old, new, a=a, b=b, tactics=tactics, first=first, scheduler=scheduler)
+    return tiltyard.diff(old, new, a=a, b=b, tactics=tactics, first=first, scheduler=scheduler, **method)
 
 
 @command("balance pool", "balance stagger --tactics plain --save report.html")
 def balance(
     game: "Game",
+    method: Any,
     tactics: Tactics = None,
     first: Toss = "toss",
     scheduler: Scheduler = None,
@@ -174,13 +190,17 @@ def balance(
 ) -> Result:
     """Obvious choices, traps and dominated rows, and warnings about the rules."""
     quick = not (as_json or saves) if complete is None else not complete
-    return tiltyard.verdicts(game, tactics=tactics, first=first, scheduler=scheduler, quick=quick, early=tell)
+    return tiltyard.verdicts(
+        game, tactics=tactics, first=first, scheduler=scheduler, quick=quick, early=tell, **method
+    )
 
 
 @command("check pool", fails=lambda result: not result.passed)
-def check(game: "Game", tactics: Tactics = None, first: Toss = "toss", scheduler: Scheduler = None) -> Result:
+def check(
+    game: "Game", method: Any, tactics: Tactics = None, first: Toss = "toss", scheduler: Scheduler = None
+) -> Result:
     """Whether a game meets its goals. The exit status is 1 if not."""
-    return tiltyard.check(game, tactics=tactics, first=first, scheduler=scheduler)
+    return tiltyard.check(game, tactics=tactics, first=first, scheduler=scheduler, **method)
 
 
 @command("tune pool -o tuned.toml", doing="Tuning", fails=lambda result: not result.passed)
@@ -205,6 +225,10 @@ def tune(
         list[str] | None,
         typer.Option(metavar="CELL", help="A cell to leave alone, as in weapons.Mace.dice. Repeatable."),
     ] = None,
+    exact: Exact = False,
+    simulate: Simulate = False,
+    runs: Runs = None,
+    precision: Precision = None,
     force: bool = False,
 ) -> Result:
     """Find few, small edits that meet a game's goals, and write the tuned game.
@@ -216,6 +240,7 @@ def tune(
     file = output_for(game, output, force=force)
     asked: dict[str, Any] = {"seed": seed, "prefer": prefer, "refuse": refuse or ()}
     asked |= {} if budget is None else {"budget": budget}
+    asked |= {"exact": exact, "simulate": simulate, "runs": runs, "precision": precision}
     tuning = tiltyard.tune(game, tactics=tactics, first=first, scheduler=scheduler, **asked)
     _write(file, output, tuning.game, tuning)
     return tuning
@@ -243,6 +268,15 @@ def price(
     max_attackers: Annotated[
         int | None, typer.Option(metavar="N", help="The most who can attack one target in a round.")
     ] = None,
+    tactics: Tactics = None,
+    tactics_a: TacticsA = None,
+    tactics_b: TacticsB = None,
+    exact: Exact = False,
+    simulate: Simulate = False,
+    precision: Annotated[
+        float | None,
+        typer.Option(metavar="P", help="Simulate until each cost is within this share of itself."),
+    ] = None,
     scheduler: Scheduler = None,
     force: bool = False,
 ) -> Result:
@@ -251,6 +285,8 @@ def price(
 
     file = output and output_for(game, output, force=force)
     asked: dict[str, Any] = {"size": size, "runs": runs, "seed": seed, "scheduler": scheduler}
+    sides = tuple(each or tactics or game.balance.tactics for each in (tactics_a, tactics_b))
+    asked |= {"tactics": sides, "exact": exact, "simulate": simulate, "precision": precision}
     stats = [each for each in formula.split(",") if each.strip()]
     prices = tiltyard.price(
         game, table, formula=stats, targeting=targeting, max_attackers=max_attackers, **asked
@@ -263,6 +299,7 @@ def price(
 @command("matters pool hero veteran", "matters hitpoints fighter 3*goblin --measure rounds")
 def matters(
     game: "Game",
+    method: Any,
     a: Annotated[str | None, typer.Argument(metavar="A", help="A fighter or a group.")] = None,
     b: Annotated[str | None, typer.Argument(metavar="B", help="Its foe, or foes.")] = None,
     measure: Measure = "score",
@@ -274,12 +311,15 @@ def matters(
 ) -> Result:
     """Every number of a matchup, ranked by what one step of it does."""
     sides = _sides(game, measure, first, tactics_a or tactics, tactics_b or tactics)
-    return tiltyard.matters(game, a, b, measure=measure, tactics=sides, first=first, scheduler=scheduler)
+    return tiltyard.matters(
+        game, a, b, measure=measure, tactics=sides, first=first, scheduler=scheduler, **method
+    )
 
 
 @command("encounters hitpoints 2*fighter+archer", "encounters hitpoints 4*fighter goblin skeleton")
 def encounters(
     game: "Game",
+    method: Any,
     party: Annotated[str, typer.Argument(metavar="PARTY", help="A side, such as fighter+2*rogue.")],
     foes: Annotated[
         list[str] | None,
@@ -292,12 +332,15 @@ def encounters(
     scheduler: Scheduler = None,
 ) -> Result:
     """Threat points for each foe against a party, and budgets for easy, hard and deadly fights."""
-    return tiltyard.encounters(game, party, foes or (), tactics=tactics, first=first, scheduler=scheduler)
+    return tiltyard.encounters(
+        game, party, foes or (), tactics=tactics, first=first, scheduler=scheduler, **method
+    )
 
 
 @command("builds hitpoints", "builds wargame --fighter troopers --points 3", doing="Searching")
 def builds(
     game: "Game",
+    method: Any,
     points: Annotated[float | None, typer.Option(metavar="N", help="The most that a build may cost.")] = None,
     fighter: Annotated[
         str | None, typer.Option(metavar="FIGHTER", help="Search this fighter's gear, and not squads.")
@@ -315,7 +358,7 @@ def builds(
     It mixes squads if two or more fighters have a cost. Ctrl-C stops the search and shows the best so far.
     """
     asked: dict[str, Any] = {"fighter": fighter, "among": among or (), "top": top, "scheduler": scheduler}
-    return tiltyard.builds(game, points, tactics=tactics, first=first, **asked)
+    return tiltyard.builds(game, points, tactics=tactics, first=first, **asked, **method)
 
 
 @command("rulebook pool", 'rulebook pool weapons --notation "dice={}d10" --save weapons.md')

@@ -159,6 +159,8 @@ def _mix_in_words(label: str, made: Sequence[Decision]) -> Iterator[str]:
     def spelled(own: Sequence[Decision]) -> str:
         return ", ".join(f"{spell(option)} {share}%" for option, share in _mean_mix(own).items())
 
-    yield (f"For {names.words(label)}, pick" if label else "Pick") + f" at random: {(usual := spelled(made))}."
+    yield (
+        f"For {names.words(label)}, pick" if label else "Pick"
+    ) + f" at random: {(usual := spelled(made))}."
     if (firsts := [each for each in made if each.is_first]) and spelled(firsts) != usual:
         yield f"That is the average. The best mix shifts as the fight goes, and begins as {spelled(firsts)}."

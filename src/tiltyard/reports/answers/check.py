@@ -5,6 +5,7 @@ from tiltyard.balance.check import Check, Outcome
 from tiltyard.balance.judging.findings import Finding
 from tiltyard.balance.matchups.loadouts import Loadouts, own_name
 from tiltyard.balance.matchups.measures import SCORE, measure_named
+from tiltyard.balance.matchups.racing import Sampled
 from tiltyard.games import labels
 from tiltyard.games.goals import Goal
 from tiltyard.messages import Say, remedy
@@ -25,7 +26,7 @@ def report(check: Check, say: Say) -> Report:
     source = check._game.source
     return Report(
         f"The goals of {source}",
-        qualified(f"{source} {_verdict(check)}.", check._game),
+        qualified(f"{source} {_verdict(check)}.", check._game, *measures.how_sure(check)),
         blocks,
         measures.basis(check) + for_whom(check, say),
     )
@@ -44,6 +45,11 @@ def for_whom(check: Check, say: Say) -> str:
 def _verdict(check: Check) -> str:
     failed, count = sum(not each.passed for each in check.goals), len(check.goals)
     whose, usual = ("the", "usual ") if check._is_usual else ("its", "")
+    if close := sum(each.passed and bool(each.close_calls) for each in check.goals):
+        goals = f"{whose} {usual}goal" if count == 1 else f"{whose} {count} {usual}goals"
+        if count == 1:
+            return f"is too close to call on {goals}"
+        return f"fails {failed or 'none'} of {goals}, and is too close to call on {close}"
     if count == 1:
         return f"{'fails' if failed else 'meets'} {whose} {usual}goal"
     if failed == count:
@@ -52,6 +58,8 @@ def _verdict(check: Check) -> str:
 
 
 def result(outcome: Outcome) -> Figure:
+    if outcome.passed and outcome.close_calls:
+        return Figure("too close to call", "too close to call", tone="warning")
     return Figure("met", "met", tone="good") if outcome.passed else Figure("FAILS", "FAILS", tone="bad")
 
 
@@ -60,7 +68,20 @@ def failures(check: Check) -> list[Remarks]:
         Remarks(f"Goal {number} fails: {each.name}", [explained(each, finding) for finding in each.failures])
         for number, each in enumerate(check.goals, 1)
         if not each.passed
+    ] + [
+        Remarks(
+            f"Goal {number} is too close to call for some",
+            [_close_call(each, one) for one in each.close_calls],
+        )
+        for number, each in enumerate(check.goals, 1)
+        if each.close_calls
     ]
+
+
+def _close_call(outcome: Outcome, finding: Finding) -> str:
+    flaw = names.words(str(finding.too_close))
+    figure = "" if finding.value is None else f", at {_shown(outcome.goal, finding.value)}"
+    return f'{finding.subject}{figure}: simulation cannot settle "{flaw}".'
 
 
 def summary(outcome: Outcome) -> str:
@@ -126,4 +147,6 @@ def _duel(finding: Finding) -> str:
 def _shown(goal: Goal, value: float | None) -> str:
     if goal.count or goal.column:
         return numbers.amount(value)
-    return measures.figure(measure_named(goal.measure) if goal.measure else SCORE, value).text
+    return measures.figure(
+        measure_named(goal.measure) if goal.measure else SCORE, value, isinstance(value, Sampled)
+    ).text

@@ -46,8 +46,10 @@ def report(diff: Diff, say: Say) -> Report:
         headline += "; but some could not be compared"
     if (old := diff._game.system.name) != (new := diff._after.system.name):
         headline = f"The games are of different systems, {old} and {new}, matched by name alone. {headline}"
-    noise = f" Changes within their margin are left out: up to {measures.margin(SCORE, diff.margin)}."
-    basis = f"{measures.basis(diff)}{noise * bool(diff.margin)} {measures.SCORE}"
+    close = sum(bool(each.too_close) and not each.has_moved for each in diff.matchups)
+    headline += f"; for {close}, it is too close to call" * bool(close)
+    headline += f" ({'; '.join(measures.how_sure(diff))})" * (diff.method != "exact")
+    basis = f"{measures.basis(diff)} {measures.SCORE}"
     return Report(f"Changes to {diff._game.source}", f"{headline}.", blocks, basis)
 
 

@@ -66,10 +66,14 @@ def counters(prices: Prices) -> list[Remarks]:
 def basis(prices: Prices) -> str:
     most, pairs = prices._sampling.max_attackers, numbers.counted(prices.pairs, "pair")
     targeting = (prices._sampling.targeting or "each fighter's own") + f", at most {most} on one" * bool(most)
+    tactics = (
+        " against ".join(dict.fromkeys(prices.tactics.values()))
+        + ", learned by self-play" * prices._is_learned
+    )
     return (
         f"Costs are sampled, from seed {prices.seed}: for each of {pairs}, the even battle is read between "
         f"two of {prices.runs:,} runs each. Forces are of one kind of fighter, with about the points of "
-        f"{prices.size} of the dearest. The first blow is tossed for; tactics: plain; "
+        f"{prices.size} of the dearest. The first blow is tossed for; tactics: {tactics}; "
         f"targeting: {targeting}. The intervals cover sampling only. "
         f"A cost is fair within {TOLERANCE:.0%} of the fighter's worth."
     )
@@ -108,7 +112,7 @@ def _interval(price: Price) -> str | None:
 
 def _verdict(price: Price) -> Figure | None:
     return price.verdict and Figure(
-        price.verdict, price.verdict, tone="good" if price.verdict == "fair" else "warning"
+        price.verdict, names.words(price.verdict), tone="good" if price.verdict == "fair" else "warning"
     )
 
 

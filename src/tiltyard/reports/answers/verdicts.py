@@ -20,7 +20,13 @@ from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Report, Table, 
 from tiltyard.reports.tables import qualified
 from tiltyard.rules import schema
 
-TONES: dict[str, Tone] = {"obvious_choice": "bad", "trap": "warning", "situational": "good", "fair": "good"}
+TONES: dict[str, Tone] = {
+    "obvious_choice": "bad",
+    "trap": "warning",
+    "situational": "good",
+    "fair": "good",
+    "too_close_to_call": "warning",
+}
 FLAWS = {
     "obvious_choice": "the obvious choice",
     "trap": "a trap",
@@ -35,7 +41,7 @@ TERMS = (
     "scores under {threshold} against the mix; without an obvious choice, a side scores under {threshold}."
 )
 PARTIAL = (
-    "only the duels that decide the verdicts were fought. Those verdicts and their figures are exact, but "
+    "only the duels that decide the verdicts were fought. Those verdicts and their figures stand, but "
     "more rows may be dominated or duplicates than are shown so."
 )
 WORTH = ' A drawback that is "worth 5%" turns an even fight into 45 to 55.'
@@ -70,7 +76,7 @@ def report(found: Verdicts, say: Say) -> Report:
     ]
     return Report(
         f"The balance of {game.source}",
-        qualified(_headline(found, reference), game),
+        qualified(_headline(found, reference), game, *measures.how_sure(found)),
         blocks,
         " ".join(filter(None, basis)),
     )
@@ -81,8 +87,10 @@ def _headline(found: Verdicts, reference: str) -> str:
         warnings = numbers.counted(len(found.warnings), "warning") if found.warnings else "no warnings"
         return f"There are no weapons or armor to compare. The rules draw {warnings}."
     gear = [f"For {reference}, {_gear_headline(found)}"] if found.classes else []
-    rows = (row for each in found.classes for row in each.rows)
-    if turning := [row.row for row in rows if row.plain and row.plain.flaws != row.flaws]:
+    rows = [row for each in found.classes for row in each.rows]
+    if close := [row.row for row in rows if row.too_close]:
+        gear.append(f"For {_some(close)}, a verdict is too close to call.")
+    if turning := [row.row for row in rows if row.plain and row.differs_from(row.plain)]:
         gear.append(f"Skill decides the verdict on {_some(turning)}.")
     return " ".join([*gear, *([_fighters_headline(found.fighters)] if found.fighters else [])])
 
@@ -173,7 +181,7 @@ def _reasons(game: Game, reference: str, within: Comparison, row: Verdict) -> It
         yield f"Dominated by {_some(row.dominated_by)}: {never}."
     if row.better_against and not row.dominated_by:
         yield f"It has an edge against {_some(row.better_against)}."
-    is_sound = not (row.duplicates or row.dominated_by)
+    is_sound = not (row.duplicates or row.dominated_by or row.too_close)
     if row.banned is None and is_sound:
         yield "It has no rival in its class."
     elif row.banned is not None and row.verdict == "obvious_choice":
@@ -187,7 +195,10 @@ def _reasons(game: Game, reference: str, within: Comparison, row: Verdict) -> It
     if row.best_against and row.poor_against and not row.dominated_by:
         yield f"Best against {_some(row.best_against)}; poor against {_some(row.poor_against)}."
     yield from map(_break_even, row.fair_if)
-    if row.plain and row.plain.flaws != row.flaws:
+    if row.too_close:
+        flaws = names.listed((FLAWS[each] for each in row.too_close), "or")
+        yield f"It is too close to call whether it is {flaws}."
+    if row.plain and row.differs_from(row.plain):
         called = names.listed(FLAWS[each] for each in row.plain.flaws) or "sound"
         score = numbers.percent(row.plain.score)
         yield f"This turns on skill: if nobody plans it is {called}, and scores {score}."

@@ -9,12 +9,13 @@ from tiltyard.reports.model import Chart, Figure, Report, Table
 def report(worth: Worth, say: Say) -> Report:
     change, unit = say(worth.change), say(worth.unit)
     measure, title = worth._measure, worth._measure.title(worth._game.system.health_name)
+    is_sampled = worth.method != "exact"
     rows = [
         [
             measures.label(rate.against) if worth.over else change,
-            measures.figure(measure, rate.before),
-            measures.figure(measure, rate.after),
-            _rate(rate),
+            measures.figure(measure, rate.before, is_sampled),
+            measures.figure(measure, rate.after, is_sampled),
+            _rate(rate, is_sampled),
         ]
         for rate in worth.rates
     ]
@@ -35,9 +36,13 @@ def _is_never(rate: Rate) -> bool:
     return rate.before is None and rate.after is None
 
 
-def _rate(rate: Rate) -> Figure:
+def _rate(rate: Rate, is_sampled: bool) -> Figure:
     if rate.worth is None:
         return Figure(None, "no rate" if _is_never(rate) else "no match")
+    if rate.margin:
+        return Figure(rate.worth, f"{numbers.amount(rate.worth)} \u00b1{rate.margin:.1g}")
+    if not rate.worth and rate.before != rate.after and is_sampled:
+        return Figure(0, "too close to call")
     return numbers.number(rate.worth)
 
 
