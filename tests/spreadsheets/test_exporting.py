@@ -95,7 +95,7 @@ def test_edits_in_the_workbook_are_read():
 @pytest.mark.parametrize(
     ("sheet", "cell", "value", "reason"),
     [
-        ("Game", "B1", 3, "format 3 is from a newer Tiltyard"),
+        ("Game", "B1", 4, "format 4 is from a newer Tiltyard"),
         ("Game", "B2", "stagger", 'a game of "stagger"'),
         ("Options", "B5", -1, "0 or more"),
         ("Options", "A2", "soak_form", 'mean "soak_from"'),

@@ -178,3 +178,21 @@ def test_a_declared_column_holds_its_cells(stock):
         "maker_s_mark": "a star",
         "speed": -1,
     }
+
+
+def test_a_lookup_table_is_imported_into_the_rules(page, stock):
+    page.goto(stock.address)
+    answered(page)
+    rules = "weapon:\n    damage = 1d3\ntable wound:\n    roll | extra\n    else | 0\n"
+    rules += "tracks:\n    hp = 9\nhealth hp\n"
+    rules += "turn:\n    spot = wound(1d6)\n    foe.hp -= roll(my.weapon.damage) + spot.extra\n"
+    game = f"format = 3\nrules = '''\n{rules}'''\n[weapons]\nclub = {{}}\n[fighters]\nann = {{}}\n"
+    choose_file(page, lambda: from_file_menu(page, "Open a game file…"), "wounds.toml", game.encode())
+    expect(page.get_by_role("textbox", name="Rules")).to_be_visible()
+    sheet = b"Roll,Extra\n1-5,0\n6+,3"
+    dialog = choose_file(page, lambda: from_file_menu(page, "Import a spreadsheet…"), "wounds.csv", sheet)
+    dialog.get_by_label("Into").select_option("wound")
+    expect(dialog).to_contain_text("Added to wound: 1 to 5; 6 or more")
+    finish(page, dialog, "2 rows of wound")
+    answered(page)
+    assert page.locator(".error:not(:empty), .notice").all_inner_texts() == []

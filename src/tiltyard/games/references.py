@@ -33,7 +33,7 @@ def map_references(data: dict[str, Any], fields: Mapping[str, Node], change: Cha
         if isinstance(value, dict):
             return {key: respelled(part, at, kind) for key, part in value.items()}
         with suppress(TiltyardError):  # text that does not parse refers to nothing
-            if isinstance(value, str) and kind in TABLES:
+            if isinstance(value, str) and kind not in ("path", "side", "fighter"):
                 return change(at, kind, value)
             if isinstance(value, str):
                 return {"path": path, "side": side, "fighter": fighter}[kind](value, at)

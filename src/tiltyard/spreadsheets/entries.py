@@ -1,16 +1,12 @@
-"""Reading a sheet's rows as entries: the values that each gives, and what could not be read."""
+"""Reading one row of a sheet as an entry: the values that it gives, and what could not be read."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from tiltyard import dice, names
-from tiltyard.errors import LimitError, TiltyardError
-from tiltyard.games.checker import MOST_NAME, MOST_ROWS
-from tiltyard.games.game import MOST_BYTES
-from tiltyard.messages import remedy
+from tiltyard.errors import TiltyardError
 from tiltyard.rules.schema import Field
 from tiltyard.spreadsheets import notes
 from tiltyard.spreadsheets.columns.readings import parts_of
@@ -32,10 +28,8 @@ from tiltyard.spreadsheets.layout.rows import SheetRow
 from tiltyard.spreadsheets.values import cells, compounds, numbers, quoting
 from tiltyard.spreadsheets.values.keywords import Keywords
 
-QUALIFIED = re.compile(
-    r"(\w+(?: and \w+)?) ?($|(?:\bfrom|that|except|unless|while|if|by|made|\().*)", re.IGNORECASE
-)  # "slashing from ..."
-MOST_NOTES = MOST_BYTES // 2
+QUALIFIED = re.compile(r"(?i)(\w+(?: and \w+)?)( (?:from|that|except|unless|while|if|by|made) .*| ?\(.*|)")
+HIT_DICE_WORDS = {"hd", "hp", "hit", "dice", "point", "roll", "formula"}
 
 
 @dataclass
@@ -84,43 +78,7 @@ class Entry:
         self.places.pop(name, None)
 
 
-def read_entries(
-    rows: Sequence[SheetRow], headings: Headings, known: cells.Rows, literal: bool
-) -> list[Entry]:
-    """With `literal`, as for our own workbook, a cell gives its own field and nothing is inferred."""
-    _check_size(rows, headings)
-    reader = _Reader(headings, known, literal)
-    entries = [reader.read(row) for row in rows]
-    for each in headings.fields.values():
-        _settle_units([entry for entry in entries if each.name in entry.units], each)
-    entries = _without_repeats(entries, literal)
-    _check_count(len(entries), headings)
-    if not literal:
-        _shorten_notes(entries)
-    return entries
-
-
-def _check_size(rows: Sequence[SheetRow], headings: Headings) -> None:
-    """Refuse what no game file could hold before any of its dice are parsed, which is slow."""
-    _check_count(len({names.key(row.name) for row in rows}), headings)
-    length = sum(
-        len(text_of(row.line.cells.get(x, "")))
-        for row in rows
-        for x, column in row.block.columns.items()
-        if (each := headings.field_of(column)) and each.kind == "dice"
-    )
-    if length > MOST_BYTES:
-        limit = f"{MOST_BYTES / 1e6:g} MB for a game file"
-        raise LimitError(f"the dice of these {headings.table} are past the limit of {limit}.")
-
-
-def _check_count(count: int, headings: Headings) -> None:
-    if count > MOST_ROWS:
-        fault = f"{count:,} rows of {headings.table} are past the limit of {MOST_ROWS:,} in a game. "
-        raise LimitError(fault + remedy("filter_rows"))
-
-
-class _Reader:
+class RowReader:
     def __init__(self, headings: Headings, known: cells.Rows, literal: bool) -> None:
         self.headings, self.fields, self.known, self.literal = headings, headings.fields, known, literal
         self.keywords = Keywords(self.fields)
@@ -142,16 +100,18 @@ class _Reader:
                 self._cell(entry, x, column, cell, context)
             except TiltyardError as error:
                 if (
-                    self.literal
-                    or not column.field
-                    or not notes.holds_attack(column.heading, str(cell), context)
+                    column.field
+                    and not self.literal
+                    and notes.holds_attack(column.heading, str(cell), context)
                 ):
-                    self._refuse(entry, x, column.field or "", str(error))
-                else:
                     self._note(entry, x, column, cell, context)
+                else:
+                    self._refuse(entry, x, column.field or "", str(error))
         for name, parts in entry.values.items():
             if isinstance(parts, dict) and self.fields[name].kind == "dice":
                 entry.values[name] = self._joined_dice(entry, name, parts)
+            elif isinstance(parts, dict) and self.fields[name].kind == "list":
+                entry.values[name] = [each for listed in parts.values() for each in listed]
         for first, second in self.second_fields.items():
             # Where a cell could say `6+/5+`, a plain `6+` says that there is no second figure.
             if second and first in entry.values and second not in entry.places:
@@ -223,9 +183,7 @@ class _Reader:
         entry.places.setdefault(own.name, x)
         if cell == "":
             return
-        if (
-            cell == "*" and own.default is None and not (own.required or self.literal)
-        ):  # it refers to a footnote
+        if cell == "*" and own.default is None and not (own.required or self.literal):
             entry.set_aside(own.name, "footnote")
             return
         if column.part and column.part != SCORE:
@@ -234,24 +192,23 @@ class _Reader:
         reading = (cells.read if self.literal else compounds.read)(own, cell, context)
         if type(reading.value) in (int, float):
             reading.value = _converted(reading.value, text_of(cell), column, own)
-        if own.kind == "text" and reading.value and not self.literal:
-            if own.is_class or own.name == NOTE:
-                entry.texts.append(notes.Text(x, column.heading, str(cell), is_notes=own.name == NOTE))
-            else:
-                reading.others |= (
-                    self.keywords.in_class(reading.value) if "type" in words(column.heading) else {}
-                )
-            if own.is_class and self.keywords.read(reading.value, {}):
-                reading.value = re.sub(r"(?i) ?\d*d?\d+(?:\+\d+)?$", "", reading.value)  # "Heavy 2" is heavy
-        elif (
-            own.kind == "list"
-            and isinstance(reading.value, list)
-            and not (own.table or own.record or self.literal)
-        ):
-            reading.value = [one for each in reading.value for one in self._unqualified(entry, x, each)]
+        if reading.value and not self.literal:
+            self._look_into(entry, x, own, reading)
         if reading.remark and reading.doubt in ("", "unread word"):
             entry.texts.append(notes.Text(x, column.heading, reading.remark))
         self._take(entry, x, own, reading)
+
+    def _look_into(self, entry: Entry, x: int, own: Field, reading: cells.Reading) -> None:
+        """Find the keywords in a note, a class or a type, and the conditions in a list of kinds."""
+        heading, cell = entry.row.block.columns[x].heading, str(entry.row.line.cells[x])
+        if own.kind == "list" and isinstance(reading.value, list) and not (own.table or own.record):
+            reading.value = [one for each in reading.value for one in self._unqualified(entry, x, each)]
+        elif own.kind == "text" and (own.is_class or own.name == NOTE):
+            entry.texts.append(notes.Text(x, heading, cell, is_notes=own.name == NOTE))
+            if own.is_class and self.keywords.read(reading.value, {}):
+                reading.value = re.sub(r"(?i) ?\d*d?\d+(?:\+\d+)?$", "", reading.value)  # "Heavy 2" is heavy
+        elif own.kind == "text" and "type" in words(heading):
+            reading.others |= self.keywords.in_class(reading.value)
 
     def _unqualified(self, entry: Entry, x: int, item: Any) -> list[Any]:
         """The kinds in "piercing and slashing from arrows". Their condition is listed as not used."""
@@ -280,23 +237,19 @@ class _Reader:
         parts = entry.values.setdefault(own.name, {})
         if not isinstance(parts, dict):
             raise TiltyardError(f"another column gives the whole of {own.name}. Fill in only one.")
-        if own.kind == "table":
+        if own.kind in ("table", "list"):
             value = cells.read_entry(own, cell, context)
         else:
             value = (
                 None if titles.is_nothing(text_of(cell)) else numbers.plain_signs(text_of(cell)).strip("dD")
             )
-        parts.update({part: value} if value else {})
+        parts.update({} if value is None else {part: value})
 
     def _joined_dice(self, entry: Entry, name: str, parts: Mapping[str, str]) -> Any:
         count, sides = parts.get("count", ""), parts.get("sides")
-        text = (
-            "0"
-            if "0" in (count, sides)
-            else (count or "1")
-            if sides == "1"
-            else count + f"d{sides}" * bool(sides)
-        )
+        text = count + f"d{sides}" * bool(sides)
+        if "0" in (count, sides) or sides == "1":
+            text = "0" if sides == "0" else count or "1"
         bonus = parts.get("bonus", "0").lstrip("+")
         try:
             text += f"+{bonus}".replace("+-", "-") * (bonus != "0")
@@ -319,8 +272,11 @@ class _Reader:
         else:
             entry.remarks.append(text)
         said, hit_points = set(words(column.heading)), context.roles.get("hit points")
-        if hit_points and (
-            said == {"hd"} or said >= {"hit", "dice"} or said >= {"hit", "point"} or "hp" in said
+        if (
+            hit_points
+            and said <= HIT_DICE_WORDS
+            and (said & {"hd", "hp"} or said > {"hit"})
+            and said != {"hit", "roll"}
         ):
             found = compounds.hit_points(text)
             if found and hit_points not in {each.field for each in block.columns.values()}:
@@ -342,84 +298,3 @@ def _converted(figure: float, text: str, column: Column, own: Field) -> float:
     figure = column.sign * figure + column.shift
     # A rating of 6 or more still misses on a 1.
     return max(figure, int(own.least)) if column.sign < 0 and own.least is not None else figure
-
-
-def _settle_units(entries: Sequence[Entry], own: Field) -> None:
-    """Bring one field's figures to one unit: coins by their rates, and otherwise the commonest."""
-    units = Counter(entry.units[own.name] for entry in entries)
-    if len(units) < 2:
-        return
-    usual = "gold" if "gold" in units else units.most_common(1)[0][0]
-    for entry in entries:
-        unit, value = entry.units[own.name], entry.values.get(own.name)
-        if unit == usual or value is None:
-            continue
-        if own.kind == "number" and {unit, usual} <= numbers.COINS.keys():
-            entry.values[own.name] = value * numbers.COINS[unit] / numbers.COINS[usual]
-            entry.doubts.append(("coins", usual))
-        elif own.in_fights:
-            entry.fail(
-                f"this is in {unit}, and other rows are in {usual}. Use one unit.", entry.places[own.name]
-            )
-        else:
-            entry.set_aside(own.name, "unused")
-
-
-def _without_repeats(entries: Iterable[Entry], literal: bool) -> list[Entry]:
-    """Rows of one name merge if they agree. One that differs is kept under a numbered name."""
-    entries = list(entries)
-    taken = {names.key(entry.name) for entry in entries}
-    kept: list[Entry] = []
-    namesakes: dict[str, dict[str, Entry]] = defaultdict(dict)
-    for entry in entries:
-        group = {} if entry.faults else namesakes[names.key(entry.name)]
-        figures = repr(sorted((k, v) for k, v in entry.values.items() if k != NOTE and v is not None))
-        first = next(iter(group.values()), None)
-        if first and literal:
-            message = f'a duplicate name: row {first.row.line.number} is "{first.name}". Rename one.'
-            entry.fail(message, entry.row.block.name_column)
-        elif first and (figures in group or _continues(entry, first)):
-            _absorb(group.get(figures, first), entry)
-            continue
-        elif first:
-            number = len(group) + 1
-            while names.key(name := f"{first.name[: MOST_NAME - 10]} ({number})") in taken:
-                number += 1
-            entry.name = name
-            taken.add(names.key(name))
-            entry.doubts.append(("renamed", ""))
-        group[figures] = entry
-        kept.append(entry)
-    return kept
-
-
-def _continues(entry: Entry, first: Entry) -> bool:
-    """Whether a second table gives more fields of the same row."""
-    shared = entry.values.keys() & first.values.keys()
-    return entry.row.block is not first.row.block and all(entry.values[k] == first.values[k] for k in shared)
-
-
-def _absorb(first: Entry, repeat: Entry) -> None:
-    if repeat.row.block is not first.row.block:
-        first.extras += repeat.extras
-    first.remarks += [
-        note for note in [repeat.values.get(NOTE), *repeat.remarks] if note and len(first.remarks) < 9
-    ]
-    first.values = repeat.values | first.values
-    first.doubts.append(("merged", ""))
-
-
-def _shorten_notes(entries: Sequence[Entry]) -> None:
-    """A catalog's descriptions must not keep its figures out of a game file, or out of a workbook's cell."""
-    notes = [[entry.values.get(NOTE) or "", *entry.remarks, *entry.extras] for entry in entries]
-    sizes = [sum(len(part.encode()) + 2 for part in note) for note in notes]
-    most = quoting.MOST_CHARACTERS // 2
-    if sum(sizes) > MOST_NOTES:
-        most = min(most, MOST_NOTES // len(entries))
-    for entry, note, size in zip(entries, notes, sizes, strict=True):
-        if size > most:
-            text = "; ".join(filter(None, note)).encode()[:most].decode(errors="ignore")
-            entry.values.pop(NOTE, None)
-            entry.places.pop(NOTE, None)
-            entry.remarks, entry.extras = [], [f"{text}..."]
-            entry.doubts.append(("shortened", ""))

@@ -12,22 +12,25 @@ from tiltyard.games.edits import with_entry
 from tiltyard.games.faults import Fault, GameError
 from tiltyard.games.game import (
     MOST_BYTES,
-    TABLES,
     Game,
     GameLike,
     build,
     load,
     model_of,
     origin_of,
+    rows_of,
+    tables_of,
     with_changes,
 )
+from tiltyard.games.grids import grids_of
 from tiltyard.messages import remedy
 from tiltyard.rules import schema
-from tiltyard.spreadsheets import filters, merging, playing, questions, warnings, workbook
+from tiltyard.spreadsheets import filters, lookups, merging, playing, questions, warnings, workbook
 from tiltyard.spreadsheets.columns import remembered
-from tiltyard.spreadsheets.entries import Entry, read_entries
+from tiltyard.spreadsheets.entries import Entry
 from tiltyard.spreadsheets.formats import opening
 from tiltyard.spreadsheets.formats.worksheet import SheetError, SheetFault, by_cause, letter
+from tiltyard.spreadsheets.gathering import read_entries
 from tiltyard.spreadsheets.imported import ColumnRead, Imported, TableRead
 from tiltyard.spreadsheets.layout.rows import SheetRow
 from tiltyard.spreadsheets.outline import Outline, Part, Request, known_rows
@@ -48,7 +51,9 @@ def import_sheet(
     skip_bad_rows: bool = False,
     encoding: str | None = None,
 ) -> Imported:
-    """Read "weapons", "armor", "fighters" or "all" from a spreadsheet, merging rows by name.
+    """Read a table, such as "weapons", or "all" of them from a spreadsheet, merging rows by name.
+
+    A lookup table, a die or a deck of written rules is a table too, and the sheet replaces its rows.
 
     Given `content`, the file's bytes or pasted text, `path` only names it. `columns` maps headings or letters
     to fields, "name", "note" or "ignore", and the game remembers them. `replace` drops what the sheet lacks.
@@ -79,6 +84,7 @@ class Import:
         self.unused: list[str] = []
         self.entries: dict[str, list[Entry]] = {}
         self.reads: dict[str, TableRead] = {}
+        self.grid_reads: dict[str, TableRead] = {}
 
     @cached_property
     def questions(self) -> list[questions.Question]:
@@ -91,6 +97,7 @@ class Import:
         for table, part in outline.parts.items():
             if not outline.faults:
                 self.read(table, part.chosen)
+        self._read_grids()
         if not outline.faults and self.questions:
             raise SheetError([each.fault() for each in self.questions], outline.source)
         self._settle_bad_rows()
@@ -106,12 +113,24 @@ class Import:
         if not self.exported:
             self.warnings[:0] = self.unused + self._try_out(game)
             self.warnings += warnings.about_game(game, self.reads) + warnings.about_encoding(outline)
+            self.warnings += self._about_rules(game)
         game = with_changes(game, origin_of(self.game).changes)
-        return Imported(game, outline.source, self.reads, self._settings(game), self.warnings, self.skipped)
+        return Imported(
+            game,
+            outline.source,
+            self.reads | self.grid_reads,
+            self._settings(game),
+            self.warnings,
+            self.skipped,
+        )
 
     def read(self, table: str, rows: Sequence[SheetRow]) -> None:
         """Merge these rows into the table, but for those with faults."""
-        part, known, old = self.outline.parts[table], known_rows(self.data), self.data.get(table, {})
+        part, known, old = (
+            self.outline.parts[table],
+            known_rows(self.game, self.data),
+            self.data.get(table, {}),
+        )
         entries = self.entries[table] = read_entries(rows, part.headings, known, self.outline.is_ours)
         fields, checker = part.headings.fields, self._checker(table)
         missing = merging.MissingGear(fields, known, self._bad_names(), are_faults=self.outline.is_ours)
@@ -136,15 +155,48 @@ class Import:
             read.kept = review.kept
         read.columns = _columns(part, entries)
 
+    def _read_grids(self) -> None:
+        """Write each grid's sheet into the rules. Our own workbook has the grid among its rules too."""
+        request = self.outline.request
+        chosen, header = ({}, None) if self.outline.wanted else (request.columns, request.header)
+        exported = self.exported.original_grids() if self.exported else {}
+        # From the last in the rules to the first, so that each is still where it was found.
+        for name, sheet in reversed(self.outline.grids.items()):
+            grid = grids_of(self.game.system)[name]
+            if name in exported and not lookups.GridSheet(exported[name], sheet, {}, None).is_changed:
+                continue
+            read = lookups.GridSheet(grid, sheet, chosen, header)
+            if (
+                read.is_changed
+                and name in exported
+                and lookups.rows_of(exported[name]) != lookups.rows_of(grid)
+            ):
+                message = f'{name} was changed both here and on the sheet "{workbook.RULES}". Undo one.'
+                read.faults.append(SheetFault(message, sheet.name))
+            self.faults += read.faults
+            self.warnings += read.warnings
+            self.grid_reads = {name: read.account()} | self.grid_reads
+            if read.is_changed and not read.faults:
+                self.data["rules"] = lookups.with_rows(self.data["rules"], grid, read.rows)
+
+    def _about_rules(self, game: Game) -> list[str]:
+        """What the written rules now find doubtful: gaps among a grid's keys, and keywords that they lack."""
+        if "rules" not in game.data:
+            return []
+        old, new = (getattr(each.system, "warnings", ()) for each in (self.game, game))
+        said = [each.in_full for each in new if each.message not in {before.message for before in old}]
+        for table in self.reads:
+            rows = {each.name: rows_of(game, table)[each.name] for each in self._good(table)}
+            said += game.system.unknown_keywords(tables_of(game)[table], rows)  # type: ignore[attr-defined]
+        return said
+
     def _try_out(self, game: Game) -> list[str]:
         """Note what each row now does, and point out those that are far out of line."""
         trial, said = playing.Trial(game, self.outline.tables), list[str]()
         for table, read in self.reads.items():
             if entries := self._good(table):
-                read.in_play, read.reference = (
-                    trial.rows(table, entries),
-                    "one model of " * bool(trial.alone and table != "fighters") + trial.name,
-                )
+                read.in_play = trial.rows(table, entries)
+                read.reference = "one model of " * bool(trial.alone and table != "fighters") + trial.name
                 said += playing.out_of_line(entries, read.in_play, self.outline.tables[table])
         return said
 
@@ -160,8 +212,10 @@ class Import:
         checker = Checker(system)
         if table == "fighters":
             checker.options = checker.fields(system.options, self.data.get("options", {}), ("options",))
-            for gear in "weapons", "armor":
-                checker.gear[gear] = checker.table(model_of(self.game, gear), self.data.get(gear, {}), gear)
+        for gear in (*system.gear, "weapons", "armor"):
+            if gear == table:
+                break
+            checker.gear[gear] = checker.table(model_of(self.game, gear), self.data.get(gear, {}), gear)
         return None if checker.faults else checker
 
     def _check(self, entry: Entry, table: str, checker: Checker) -> None:
@@ -188,7 +242,9 @@ class Import:
         if table == "fighters" or "fighters" not in self.data:
             return []
         self.data["fighters"], armed = merging.with_awaited_gear(self.data, self.game, table)
-        return [f"The {TABLES[table]} that was named for {warnings.some(armed)} is now in use."] * bool(armed)
+        return [
+            f"The {tables_of(self.game)[table]} that was named for {warnings.some(armed)} is now in use."
+        ] * bool(armed)
 
     def _settle_bad_rows(self) -> None:
         faults = [fault for each in self.entries.values() for entry in each for fault in entry.faults]
@@ -214,7 +270,7 @@ class Import:
         if is_all:
             self.exported, self.replace = book, True
             self.text, old = book.original()
-            self.data = {key: old[key] for key in old if key not in workbook.other_sections(old)}
+            self.data = {key: old[key] for key in old if key not in workbook.other_sections(old, self.game)}
             head = {key: self.game.data[key] for key in workbook.HEAD if key in self.game.data}
             self.data |= {key: value for key, value in head.items() if key == "rules" or key not in old}
             if (options := book.options(old.get("options", {}))) or "options" in old:
@@ -224,7 +280,7 @@ class Import:
 
     def _drop_comparisons(self) -> None:
         """A goal that only compares two rows goes with them, and is no reason to keep them."""
-        known, goals = known_rows(self.data), []
+        known, goals = known_rows(self.game, self.data), []
         for goal in self.data.get("goals", []):
             named = phrases.texts_in([goal.get("rows"), goal.get("no_worse_than")])
             is_judged = goal.get("no_worse_than") and goal.get("table") in self.entries
@@ -278,7 +334,7 @@ class Import:
     def _settings(self, game: Game) -> list[str]:
         old, new = schema.plain(self.game.options), schema.plain(game.options)
         options = [f"options.{key}" for key in {**old, **new} if old.get(key) != new.get(key)]
-        sections = workbook.other_sections({**self.game.data, **game.data})
+        sections = workbook.other_sections({**self.game.data, **game.data}, game)
         return (
             ["rules"] * self.outline.has_new_rules
             + options

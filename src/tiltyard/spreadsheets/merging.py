@@ -11,16 +11,16 @@ from tiltyard import names
 from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
 from tiltyard.games.edits import with_entry
-from tiltyard.games.game import TABLES, Game, model_of, rows_of
+from tiltyard.games.game import Game, model_of, rows_of, tables_of
 from tiltyard.games.nesting import nodes
 from tiltyard.games.references import map_references
 from tiltyard.rules import schema
-from tiltyard.rules.rows import BARE_NAMES
+from tiltyard.rules.rows import BARE_NAMES, LIKE
 from tiltyard.rules.schema import Field
 from tiltyard.spreadsheets.entries import Entry
 from tiltyard.spreadsheets.imported import Change, TableRead
 from tiltyard.spreadsheets.layout.headings import NOTE
-from tiltyard.spreadsheets.values import cells
+from tiltyard.spreadsheets.values import cells, nested
 from tiltyard.spreadsheets.workbook import HEAD
 
 Rows = dict[str, dict[str, Any]]
@@ -34,13 +34,18 @@ def merged(entry: Entry, old: Mapping[str, Any], fields: Mapping[str, Field], ke
             del row[name]
     for name, value in entry.values.items():
         typed = entry.typed(name) if entry.is_as_typed(name) else ""
+        if keep and name in old and isinstance(value, dict) and nested.has_parts(fields[name]) and not typed:
+            parts = (
+                old[name] if isinstance(old[name], dict) else dict.fromkeys(fields[name].default, old[name])
+            )
+            value = parts | value  # the parts that have no column stay
         if name in old and typed and typed == cells.write_cell(fields[name], old[name]):
             row[name] = old[name]  # as the designer spelled it
         elif keep and name != NOTE and str(value).casefold() == str(row.get(name, "")).casefold() != "":
             continue
         elif value is None:
             row.pop(name, None)
-        elif not (keep and old) or value != row.get(name, fields[name].default):
+        elif not (keep and old) or row.get(LIKE) or value != row.get(name, fields[name].default):
             row[name] = value
     note = row.get(NOTE, "")
     for remark in entry.remarks + entry.extras:
@@ -104,7 +109,7 @@ def in_use(data: Mapping[str, Any], game: Game, table: str) -> dict[str, str]:
     """For each `names.key` of a row that the rest of the game refers to, one who does."""
     users = {}
     for section, content in data.items():
-        if section not in (*TABLES, *HEAD, "options"):
+        if section not in (*tables_of(game), *HEAD, "options"):
             texts = (
                 part for text in phrases.texts_in(content) for part in [text, *re.split(r"[,=+*]", text)]
             )

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from tiltyard import files, names
 from tiltyard.errors import TiltyardError
-from tiltyard.games.game import TABLES, WRITTEN_FORMAT, Game, build, model_of, origin_of
+from tiltyard.games.game import WRITTEN_FORMAT, Game, build, model_of, origin_of, tables_of
+from tiltyard.games.grids import grids_of
 from tiltyard.messages import remedy
 from tiltyard.rules import schema
 from tiltyard.spreadsheets import workbook
@@ -13,13 +15,13 @@ from tiltyard.spreadsheets.columns import mapping, remembered
 from tiltyard.spreadsheets.columns.matching import Matcher
 from tiltyard.spreadsheets.columns.readings import Doubt, Weigher
 from tiltyard.spreadsheets.formats import opening
-from tiltyard.spreadsheets.formats.worksheet import SheetFault, letter
+from tiltyard.spreadsheets.formats.worksheet import SheetFault, Worksheet, letter
 from tiltyard.spreadsheets.layout import blocks
 from tiltyard.spreadsheets.layout.blocks import Block
 from tiltyard.spreadsheets.layout.finding import Finder
-from tiltyard.spreadsheets.layout.headings import IGNORE, NAME, NOTE, Headings, Match, table_named
+from tiltyard.spreadsheets.layout.headings import IGNORE, NAME, NOTE, Headings, Match, table_named, words
 from tiltyard.spreadsheets.layout.rows import RowFinder, SheetRow
-from tiltyard.spreadsheets.notes import holds_attack
+from tiltyard.spreadsheets.notes import KEYWORD_HEADINGS, holds_attack
 from tiltyard.spreadsheets.values import numbers
 from tiltyard.spreadsheets.values.cells import Rows
 
@@ -61,19 +63,23 @@ class Outline:
         self._use_tables_of(game)
         self._open(content)
         self.has_new_rules = self._take_rules()
-        mapping.check_targets(request.columns, [self.tables[each] for each in self.wanted])
+        self.grids = self._grid_sheets()
+        mapping.check_targets(
+            request.columns if self.wanted else {}, [self.tables[each] for each in self.wanted]
+        )
         self.recalled = {
             table: remembered.columns_for(
                 [m for m in self.memories if m.table == table], source, self.worksheets
             )
             for table in self.wanted
         }
-        self.finder = Finder(self.worksheets, self._with_chosen(self.recalled), self.wanted, source)
-        found = self._find()
-        self.faults += self.finder.faults
-        self.skipped = self.finder.skipped
-        self.is_ours = self.finder.about is not None
-        for table in TABLES:
+        sheets = [each for each in self.worksheets if each not in self.grids.values()]
+        tables, titles = self._with_chosen(self.recalled), workbook.titles_of(self.game)
+        self.finder = Finder(sheets, tables, self.wanted, source, titles)
+        found = self._find() if self.wanted else {}
+        self.faults += self.finder.faults if found or not self.grids else []
+        self.skipped, self.is_ours = self.finder.skipped, self.finder.is_ours
+        for table in _in_order(self.game):
             if table in found:
                 self.parts[table] = self._part(self.tables[table], found[table])
         if self.parts:
@@ -96,9 +102,7 @@ class Outline:
 
     def _use_tables_of(self, game: Game) -> None:
         self.game, self.wanted = game, _wanted(game, self.request.table)
-        order = sorted(
-            (each for each in TABLES if model_of(game, each)), key=lambda each: each not in self.wanted
-        )
+        order = sorted(_in_order(game), key=lambda each: each not in self.wanted)
         self.tables = {each: Headings(each, _fields(game, each)) for each in order}
         memories = remembered.memories_in(origin_of(game).text)
         self.memories = [each for each in memories if each.table in self.wanted]
@@ -114,6 +118,30 @@ class Outline:
         game = build({"format": WRITTEN_FORMAT, "rules": rules}, f'{self.source}, sheet "{workbook.RULES}"')
         self._use_tables_of(replace(game, source=self.game.source))
         return True
+
+    def _grid_sheets(self) -> dict[str, Worksheet]:
+        """For each of the rules' grids that is asked for, the sheet that is named for it, or the only one."""
+        request, titles = self.request, workbook.titles_of(self.game)
+        sheets = [each for each in self.worksheets if each.lines and not each.hidden]
+        if request.sheets:
+            sheets = [each for each in self.worksheets if names.match(each.name, request.sheets)]
+        found = {}
+        for name in grids_of(self.game.system):
+            named = [
+                x
+                for x in sheets
+                if x.name == titles[name]
+                or (words(x.name) == words(name) and titles[name] == name.capitalize())
+            ]
+            if not self.wanted and name == _table(self.game, request.table):
+                if not named and len(sheets) != 1:
+                    raise TiltyardError(
+                        f"{self.source} has no one sheet for {name}. " + remedy("choose_sheets")
+                    )
+                found[name] = (named or sheets)[0]
+            elif named and names.key(request.table) == "all":
+                found[name] = named[0]
+        return found
 
     def _with_chosen(self, recalled: Mapping[str, Mapping[str, str]]) -> dict[str, Headings]:
         return {
@@ -155,7 +183,7 @@ class Outline:
         return self.finder.find(request.sheets, header)
 
     def _part(self, headings: Headings, found: Sequence[Block]) -> Part:
-        known = known_rows(self.game.data)
+        known = known_rows(self.game)
         for block in found:
             mapping.apply(block, self.request.columns, self.recalled[block.table], headings)
             if not self.is_ours and any(column.field == NAME for column in block.columns.values()):
@@ -235,24 +263,47 @@ def _has_attacks(block: Block, headings: Headings) -> bool:
     )
 
 
-def known_rows(data: Mapping[str, Mapping[str, object]]) -> dict[str, dict[str, str]]:
-    """For each table, its rows' names by `names.key`."""
-    return {table: {names.key(name): name for name in data.get(table, {})} for table in TABLES}
+def known_rows(game: Game, data: Mapping[str, Any] | None = None) -> dict[str, dict[str, str]]:
+    """For each table, its rows' names by `names.key`. `data` is the game's, as changed so far."""
+    tables = {table: (data or game.data).get(table, {}) for table in tables_of(game)}
+    return {table: {names.key(name): name for name in rows} for table, rows in tables.items()}
 
 
 def _fields(game: Game, table: str) -> dict[str, schema.Field]:
     """A table's fields. One that needs an option which is off is in no fight of this game."""
-    options = schema.plain(game.options)
-    return {
-        name: each
-        if all(options.get(k) in values for k, values in each.needs_options)
-        else replace(each, in_fights=False)
-        for name, each in schema.describe(model_of(game, table)).items()
-    }
+    options, fields = schema.plain(game.options), dict(schema.describe(model_of(game, table)))
+    for name, each in fields.items():
+        if not all(options.get(option) in values for option, values in each.needs_options):
+            fields[name] = replace(each, in_fights=False)
+    checked = getattr(game.system, "checked", None)
+    columns = checked.declared.columns.get(tables_of(game)[table], {}) if checked else {}
+    for name in [name for name, each in columns.items() if each.type.kind == "keywords"][:1]:
+        # Any column that is headed as a list of keywords can fill the rules' own.
+        fields[name] = replace(
+            fields[name], also=(*fields[name].also, *sorted(KEYWORD_HEADINGS), "special rules")
+        )
+    return fields
+
+
+def _in_order(game: Game) -> list[str]:
+    """The game's tables, each after those whose rows it can name."""
+    return [each for each in dict.fromkeys([*game.system.gear, *tables_of(game)]) if model_of(game, each)]
+
+
+def _table(game: Game, table: str) -> str:
+    known = [*tables_of(game), *grids_of(game.system), "all"]
+    alike = (each for each in known if words(each) == words(table))
+    return (
+        names.match(table, known)
+        or next(alike, None)
+        or table_named(table)
+        or names.find(table, known, "table")
+    )
 
 
 def _wanted(game: Game, table: str) -> list[str]:
-    name = table_named(table) or names.find(table, [*TABLES, "all"], "table")
-    if name != "all" and not model_of(game, name):
+    """The tables of rows that are asked for. There are none if one of the rules' grids is."""
+    name = _table(game, table)
+    if name in tables_of(game) and not model_of(game, name):
         raise TiltyardError(f"the {game.system.name} system has no {name} table.")
-    return [each for each in TABLES if model_of(game, each) and name in (each, "all")]
+    return [each for each in _in_order(game) if name in (each, "all")]

@@ -10,14 +10,13 @@ from typing import Any
 from tiltyard import names
 from tiltyard.errors import TiltyardError
 from tiltyard.fights.attack_summary import attack_summary
-from tiltyard.games import phrases
 from tiltyard.games.game import Game, with_data
 from tiltyard.rules import schema
 from tiltyard.spreadsheets.entries import Entry
 from tiltyard.spreadsheets.formats.worksheet import text_of
 from tiltyard.spreadsheets.imported import InPlay
 from tiltyard.spreadsheets.layout.headings import LEVELS, Headings, words
-from tiltyard.spreadsheets.values import cells
+from tiltyard.spreadsheets.values import cells, nested
 
 MOST_TRIED = 60  # rows of one table, since a dragon's attack takes a tenth of a second
 MOST_COMPARED = 60
@@ -28,48 +27,33 @@ FEWEST_FOR_A_TREND = 5
 
 def in_words(row: Mapping[str, Any], headings: Headings) -> str:
     """A row's figures that count in a fight, such as "3 attacks, +7, 2d6+4 fire, hit points 88"."""
-    fields = headings.fields
+    shown = {name: each for name, each in headings.fields.items() if each.in_fights and not each.is_class}
     left = {
-        name: value
-        for name, value in row.items()
-        if name in fields and fields[name].in_fights and not fields[name].is_class and value is not None
+        name: each for name, each in row.items() if name in shown and each is not None and each is not False
     }
+    said = list(_attack_in_words(left, headings)) if "damage" in left and headings.table != "armor" else []
+    for name, value in left.items():
+        spelled = (shown[name].written or "{}").format(nested.plainly(value))
+        said.append(names.words(name) + f" {spelled}" * (value is not True))
+    return ", ".join(said)
+
+
+def _attack_in_words(left: dict[str, Any], headings: Headings) -> Iterator[str]:
+    """The parts of an attack, as a stat block prints them. Each is taken out of `left`."""
 
     def take(role: str) -> Any:
         return left.pop(headings.roles.get(role, ""), None)
 
-    said = []
-    if "damage" in left and headings.table != "armor":
-        count, is_bonus = (
-            take("attacks"),
-            "to hit" in headings.roles and not fields[headings.roles["to hit"]].written,
-        )
-        bonus = take("to hit") if is_bonus else None
-        said += [names.counted(count, "attacks")] if count is not None else []
-        said += [f"{bonus:+}"] if isinstance(bonus, int) else []
-        damage = f"{take('damage')} {take('damage type') or 'damage'}"
-        said.append(
-            damage
-            + (
-                f" plus {extra} {take('extra kind') or ''}".rstrip()
-                if (extra := take("extra damage"))
-                else ""
-            )
-        )
-        for each in take("actions") or ():
-            times = f"{each['times']} x " if each.get("times") else ""
-            said += [f"{times}{each['name']} {each['damage']}"] if "damage" in each else []
-    for name, value in left.items():
-        spelled = (
-            ", ".join(value) if isinstance(value, list) and all(isinstance(x, str) for x in value) else value
-        )
-        spelled = (fields[name].written or "{}").format(
-            spelled if isinstance(spelled, str) else phrases.spell_value(value)
-        )
-        said += [f"{names.words(name)} {spelled}" if value is not True else names.words(name)] * (
-            value is not False
-        )
-    return ", ".join(said)
+    if (count := take("attacks")) is not None:
+        yield names.counted(count, "attacks")
+    to_hit = headings.fields.get(headings.roles.get("to hit", ""))
+    if to_hit and to_hit.name in left and to_hit.kind == "integer" and not to_hit.written:
+        yield f"{take('to hit'):+}"
+    damage, extra = f"{take('damage')} {take('damage type') or 'damage'}", take("extra damage")
+    yield f"{damage} plus {extra} {take('extra kind') or ''}".rstrip() if extra else damage
+    for each in take("actions") or ():
+        if "damage" in each:
+            yield f"{each.get('times')} x " * ("times" in each) + f"{each.get('name', '')} {each['damage']}"
 
 
 class Trial:
@@ -100,7 +84,7 @@ class Trial:
         return found
 
     def _lost(self, table: str, row: str) -> float | None:
-        """The health that the target loses in a round, or None if the row cannot be tried."""
+        """The health that the target loses in a round, or None if that is not quickly worked out exactly."""
         slot = next((x for x in schema.describe(self.game.system.fighter).values() if x.table == table), None)
         if not slot and table != "fighters":
             return None
@@ -108,13 +92,11 @@ class Trial:
         held, worn = ({}, gear) if table == "armor" else (gear, {})
         try:
             attacker = self.game.fighter(self.name, **held, **self.alone) if slot else self.game.fighter(row)
-            return float(
-                attack_summary(
-                    self.game, attacker, self.game.fighter(self.name, **worn, **self.sturdy), self
-                )["lost"]
-            )
+            target = self.game.fighter(self.name, **worn, **self.sturdy)
+            found = attack_summary(self.game, attacker, target, self)
         except TiltyardError:
             return None
+        return None if found.get("runs") else float(found["lost"])
 
 
 def out_of_line(entries: Sequence[Entry], rows: Sequence[InPlay], headings: Headings) -> Iterator[str]:

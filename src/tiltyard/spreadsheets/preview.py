@@ -24,6 +24,7 @@ from tiltyard.spreadsheets.outline import Outline, Part, Request
 from tiltyard.spreadsheets.playing import in_words
 from tiltyard.spreadsheets.questions import Question
 from tiltyard.spreadsheets.values import cells, numbers
+from tiltyard.spreadsheets.workbook import titles_of
 
 MOST_ROWS = 200
 MOST_LINES = 20  # offered as the header
@@ -86,6 +87,7 @@ class Preview:
             "questions": [_question(each, outline) for each in self.job.questions],
             "warnings": self.job.warnings,
             "remarks": [*("Left out: " + each for each in self.job.skipped), *self._other_changes()],
+            "tables": list(titles_of(outline.game)),
             "sheets": [each.name for each in outline.worksheets if each.name and each.lines],
             "lines": [
                 {"number": line.number, "text": _short(", ".join(map(text_of, line.cells.values())), 40)}
@@ -98,6 +100,11 @@ class Preview:
 
     def _other_changes(self) -> Iterator[str]:
         for table, read in self.imported.tables.items() if self.imported else ():
+            if table in self.outline.grids:  # it has no rows in sight
+                yield from [f"Added to {table}: {'; '.join(read.added)}"] * bool(read.added)
+                yield from (
+                    f"In {table}, {x.field} of row {x.row} becomes {x.new or 'empty'}." for x in read.changes
+                )
             if read.removed:
                 yield f"Removed from {table}: {'; '.join(read.removed)}"
         if self.imported and self.imported.settings:

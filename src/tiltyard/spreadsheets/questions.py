@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from tiltyard.messages import joined
 from tiltyard.spreadsheets.columns.readings import Doubt, Reading
-from tiltyard.spreadsheets.entries import read_entries
 from tiltyard.spreadsheets.formats.worksheet import SheetFault, text_of
+from tiltyard.spreadsheets.gathering import read_entries
 from tiltyard.spreadsheets.layout.headings import NAME
 from tiltyard.spreadsheets.outline import Outline, known_rows
 from tiltyard.spreadsheets.playing import in_words
@@ -52,5 +52,5 @@ def _sample(doubt: Doubt, reading: Reading, outline: Outline) -> str:
     if reading.column.field == NAME:
         return f'Row {row.line.number} is then "{text_of(row.line.cells.get(reading.x, ""))}".'
     row = replace(row, block=replace(block, columns=block.columns | {x: reading.column}))
-    (entry,) = read_entries([row], part.headings, known_rows(outline.game.data), literal=False)
+    (entry,) = read_entries([row], part.headings, known_rows(outline.game), literal=False)
     return f'"{row.name}" then has {in_words(entry.values, part.headings)}.'

@@ -12,7 +12,7 @@ from tiltyard.games import phrases, starters
 from tiltyard.games.game import Game, model_of, origin_of, stock_game
 from tiltyard.messages import remedy
 from tiltyard.rules import schema
-from tiltyard.rules.rows import BARE_NAMES
+from tiltyard.rules.rows import BARE_NAMES, LIKE
 from tiltyard.rules.schema import Field
 from tiltyard.spreadsheets.entries import Entry
 from tiltyard.spreadsheets.formats.worksheet import text_of
@@ -49,7 +49,7 @@ class Review:
     def __init__(self, game: Game, part: Part, entries: Sequence[Entry], rows: Rows, old: Rows) -> None:
         self.game, self.part, self.entries, self.rows, self.old = game, part, entries, rows, old
         self.headings, self.fields = part.headings, part.headings.fields
-        self.new = [entry for entry in entries if entry.name not in old]
+        self.new = [entry for entry in entries if entry.name not in old and not entry.values.get(LIKE)]
         self.kept = {entry.name: kept for entry in entries if (kept := self._kept(entry))}
 
     def warnings(self) -> list[str]:

@@ -1,6 +1,8 @@
-"""A whole game as one workbook, and the parts of such a workbook that are not tables."""
+"""Exporting a game as a workbook or a table as CSV, and reading back a workbook's other sheets."""
 
+import csv
 import io
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,13 +10,14 @@ from typing import Any
 from tiltyard import files, names
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.games import document, phrases
-from tiltyard.games.game import TABLES, Game, GameLike, load, model_of, origin_of
+from tiltyard.games.game import NEWEST_FORMAT, Game, GameLike, build, load, model_of, origin_of, tables_of
+from tiltyard.games.grids import grids_of
 from tiltyard.games.template import meaning
 from tiltyard.rules import schema
+from tiltyard.spreadsheets import lookups
 from tiltyard.spreadsheets.formats.worksheet import SheetFault, Worksheet, text_of
 from tiltyard.spreadsheets.values import cells, quoting
 
-FORMAT, WRITTEN_FORMAT = 1, 2  # the second adds the sheet of written rules
 MARK = "Tiltyard workbook format"
 ABOUT, OPTIONS, RULES, OTHER, ORIGINAL = "Game", "Options", "Rules", "Other sections", "Game file"
 HEAD = ("format", "system", "rules")  # the keys that say how a game is played
@@ -24,24 +27,52 @@ PIECE = 3_000  # characters of a long line in one cell, with room for their esca
 Value = str | float | None
 
 
-def export(game: GameLike, path: str | Path, *, force: bool = False) -> None:
-    """Write a whole game as one XLSX workbook, which `import_sheet` reads back unchanged."""
-    if Path(path).suffix.lower() != ".xlsx":
-        raise TiltyardError(f"a game is exported as a workbook, so end its name with .xlsx, not {path}.")
-    files.write(path, workbook(load(game)), force=force)
+def export(game: GameLike, path: str | Path, *, table: str | None = None, force: bool = False) -> None:
+    """Write a whole game as an XLSX workbook, or one `table` as CSV. `import_sheet` reads it back."""
+    game, ending = load(game), Path(path).suffix.lower()
+    if ending != (".csv" if table else ".xlsx"):
+        ways = "end its name with .xlsx for a whole game, or name a table and end it with .csv"
+        raise TiltyardError(f"cannot export to {path}: {ways}.")
+    files.write(
+        path,
+        _csv(game, names.find(table, titles_of(game), "table")) if table else workbook(game),
+        force=force,
+    )
+
+
+def titles_of(game: Game) -> dict[str, str]:
+    """The title of the sheet for each table and grid. It is numbered if its name will not do."""
+    tables = [*(each for each in tables_of(game) if model_of(game, each)), *grids_of(game.system)]
+    taken = (ABOUT, OPTIONS, RULES, OTHER, ORIGINAL, "History")  # the last is Excel's own
+    return {
+        name: f"Table {at + 1}"
+        if len(name) > 31 or names.match(name, [*taken, *tables[:at]])
+        else name.capitalize()
+        for at, name in enumerate(tables)
+    }
+
+
+def _csv(game: Game, table: str) -> bytes:
+    file = io.StringIO()
+    for row in _table(game, table):
+        # An apostrophe keeps a spreadsheet from taking text for a formula.
+        csv.writer(file).writerow(
+            re.sub(r"^(?=[-+=@])(?!-\d+$)", "'", x) if isinstance(x, str) else x for x in row
+        )
+    return file.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads accents
 
 
 def workbook(game: Game) -> bytes:
     import xlsxwriter
 
     rules = game.data.get("rules")
-    version = FORMAT if rules is None else WRITTEN_FORMAT
+    version = 1 if rules is None else game.data["format"]
     sheets: dict[str, Sequence[Sequence[Value]]] = {
         ABOUT: [[MARK, version], ["System", quoting.write_text(game.system.name)], [], [HELP]],
-        **{table.capitalize(): _table(game, table) for table in TABLES if model_of(game, table)},
+        **{title: _table(game, table) for table, title in titles_of(game).items()},
         OPTIONS: _options(game),
         **({} if rules is None else {RULES: _lines(rules)}),
-        OTHER: _lines(document.rewritten("", other_sections(game.data))),
+        OTHER: _lines(document.rewritten("", other_sections(game.data, game))),
         ORIGINAL: _pieces(game.to_toml()),
     }
     file = io.BytesIO()
@@ -54,8 +85,8 @@ def workbook(game: Game) -> bytes:
     return file.getvalue()
 
 
-def other_sections(data: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in data.items() if key not in (*TABLES, *HEAD, "options")}
+def other_sections(data: Mapping[str, Any], game: Game) -> dict[str, Any]:
+    return {key: value for key, value in data.items() if key not in (*tables_of(game), *HEAD, "options")}
 
 
 def _value(field: schema.Field, value: Any) -> Value:
@@ -65,6 +96,11 @@ def _value(field: schema.Field, value: Any) -> Value:
 
 
 def _table(game: Game, table: str) -> list[list[Value]]:
+    if grid := grids_of(game.system).get(table):
+        return [
+            [int(x) if re.fullmatch(r"-?[1-9]\d*|0", x) else x or None for x in row]
+            for row in lookups.as_typed(grid)
+        ]
     fields = schema.describe(model_of(game, table))
     rows = [
         [quoting.write_text(name), *(_value(field, row.get(key)) for key, field in fields.items())]
@@ -135,9 +171,9 @@ class ExportedWorkbook:
     def check(self, about: Worksheet, *, system: bool) -> None:
         said = {text_of(line.cells.get(0, "")): line for line in about.lines}
         version = text_of(said[MARK].cells.get(1, ""))
-        if version not in (str(FORMAT), str(WRITTEN_FORMAT)):
+        if version not in map(str, range(1, NEWEST_FORMAT + 1)):
             origin = "is from a newer Tiltyard" if version.isdigit() and version != "0" else "is unknown"
-            known = f"formats {FORMAT} and {WRITTEN_FORMAT}"
+            known = f"formats 1 to {NEWEST_FORMAT}"
             message = f"workbook format {version} {origin}, and this one reads {known}."
             self.faults.append(SheetFault(message, about.name, said[MARK].number, "B"))
         elif system and "System" in said:
@@ -151,7 +187,7 @@ class ExportedWorkbook:
         try:
             text = "".join(quoting.read_text(line.cells.get(0, "")) for line in self._sheet(ORIGINAL).lines)
             data = phrases.parse(text)
-            tables = [data.get(key, {}) for key in ("options", *TABLES)]
+            tables = [data.get(key, {}) for key in ("options", *tables_of(self.game))]
             rows = [row for table in tables[1:] if isinstance(table, dict) for row in table.values()]
             if text and all(isinstance(each, dict) for each in [*tables, *rows]):
                 return text, data
@@ -167,6 +203,14 @@ class ExportedWorkbook:
         text = self._text(RULES) + "\n"
         is_same = isinstance(original, str) and _trimmed(original) == _trimmed(text)
         return original if is_same else text
+
+    def original_grids(self) -> Mapping[str, Any]:
+        """The grids as they were exported, by which to tell on which sheet one was edited."""
+        rules = self.original()[1].get("rules") if names.key(ORIGINAL) in self.worksheets else None
+        try:
+            return grids_of(build({"format": NEWEST_FORMAT, "rules": rules}, ORIGINAL).system)
+        except TiltyardError:
+            return {}
 
     def options(self, old: Mapping[str, Any]) -> dict[str, Any]:
         if names.key(OPTIONS) not in self.worksheets:
@@ -189,15 +233,15 @@ class ExportedWorkbook:
 
     def sections(self, old: Mapping[str, Any]) -> dict[str, Any]:
         if names.key(OTHER) not in self.worksheets:
-            return other_sections(old)
+            return other_sections(old, self.game)
         try:
             sections = phrases.parse(self._text(OTHER))
         except ValueError as error:
             self.faults.append(SheetFault(f"this is not valid TOML: {error}.", OTHER))
-            return other_sections(old)
-        for key in sections.keys() - other_sections(sections).keys():
+            return other_sections(old, self.game)
+        for key in sections.keys() - other_sections(sections, self.game).keys():
             self.faults.append(SheetFault(f"{key} has a sheet of its own. Set it there.", OTHER))
-        return other_sections(sections)
+        return other_sections(sections, self.game)
 
     def _text(self, name: str) -> str:
         lines = {line.number: " ".join(map(str, line.cells.values())) for line in self._sheet(name).lines}

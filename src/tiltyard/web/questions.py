@@ -304,7 +304,7 @@ class Energy(Question):
 
 class SheetQuestion(Question):
     game: GameText
-    table: Literal["weapons", "armor", "fighters", "all"]
+    table: Phrase
     name: Phrase
     """What to call the sheet. It is never opened."""
     content: pydantic.Base64Bytes

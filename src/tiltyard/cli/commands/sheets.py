@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 )
 def import_(
     game: "Game",
-    table: Annotated[str, typer.Argument(metavar="TABLE", help="weapons, armor, fighters or all.")],
+    table: Annotated[
+        str, typer.Argument(metavar="TABLE", help="weapons, armor, fighters, a table of your rules, or all.")
+    ],
     path: Annotated[
         str,
         typer.Argument(
@@ -111,8 +113,15 @@ def _mapping(text: str) -> tuple[str, str]:
     return heading, field
 
 
-@command("export my-game.toml -o my-game.xlsx")
-def export(game: "Game", output: Output, force: Force = False) -> None:
-    """Write a whole game as one workbook, to edit and import again."""
-    tiltyard.export(game, output, force=force)
-    tell(f"Wrote {output}. Read it back with: tiltyard import GAME all {output} -o FILE")
+@command("export my-game.toml -o my-game.xlsx", "export my-game.toml --table weapons -o weapons.csv")
+def export(
+    game: "Game",
+    output: Output,
+    table: Annotated[
+        str | None, typer.Option("--table", metavar="TABLE", help="Only this table, as CSV.")
+    ] = None,
+    force: Force = False,
+) -> None:
+    """Write a whole game as one workbook, or one table as CSV, to edit and import again."""
+    tiltyard.export(game, output, table=table, force=force)
+    tell(f"Wrote {output}. Read it back with: tiltyard import GAME {table or 'all'} {output} -o FILE")

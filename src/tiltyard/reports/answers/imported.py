@@ -5,27 +5,27 @@ from typing import Any
 
 from tiltyard import names
 from tiltyard.games import phrases
-from tiltyard.games.game import TABLES
+from tiltyard.games.game import tables_of
 from tiltyard.games.guidance import next_step
 from tiltyard.messages import Say
 from tiltyard.reports import numbers
 from tiltyard.reports.model import Cell, Remarks, Report, Table
 from tiltyard.spreadsheets.imported import ColumnRead, Imported, TableRead
 
-MEANINGS = {None: "kept only as a note", "name": "the name", "ignore": "ignored, as asked"}
+MEANINGS = {None: "kept only as a note", "name": "the name", "ignore": "ignored"}
+TRIALS = {"fighters": "each attacks {0}", "armor": "{0} wears each, and is attacked by its like"}
 MOST_SHOWN = 60
 
 
 def report(imported: Imported, say: Say) -> Report:
-    counts = names.listed(_counts(table, read) for table, read in imported.tables.items())
-    blocks: list[Table | Remarks] = [
-        Remarks("Check these", list(map(say, imported.warnings)), "warning")
-    ] * bool(imported.warnings)
-    blocks += [
-        block
-        for table, read in imported.tables.items()
-        for block in _table(table, read, imported.game.system.health_name)
-    ]
+    counts = names.listed(
+        _counts(tables_of(imported.game).get(table), table, read) for table, read in imported.tables.items()
+    )
+    blocks: list[Table | Remarks] = []
+    if imported.warnings:
+        blocks.append(Remarks("Check these", list(map(say, imported.warnings)), "warning"))
+    for table, read in imported.tables.items():
+        blocks += _table(table, read, imported.game.system.health_name)
     remarks = [
         Remarks("Also changed", imported.settings),
         Remarks("Left out", list(map(say, imported.skipped))),
@@ -35,9 +35,9 @@ def report(imported: Imported, say: Say) -> Report:
     return Report(f"Import of {imported.source}", f"Read {counts} from {imported.source}.", blocks)
 
 
-def _counts(table: str, read: TableRead) -> str:
+def _counts(kind: str | None, table: str, read: TableRead) -> str:
     groups = {"added": read.added, "changed": read.changed, "unchanged": read.unchanged}
-    total = numbers.counted(sum(map(len, groups.values())), TABLES[table])
+    total = numbers.counted(sum(map(len, groups.values())), kind or "row") + f" of {table}" * (not kind)
     parts = [f"{len(rows):,} {what}" for what, rows in {**groups, "removed": read.removed}.items() if rows]
     return f"{total} ({', '.join(parts)})" if parts else total
 
@@ -55,13 +55,8 @@ def _table(table: str, read: TableRead, health: str) -> Iterator[Table | Remarks
         more: list[Cell] = [f"and {len(changes) - MOST_SHOWN:,} more", "", "", ""]
         brief = [*changes[:MOST_SHOWN], more] if len(changes) > MOST_SHOWN else None
         yield Table(f"Changed in {table}", ["row", "field", "was", "now"], changes, brief=brief)
-    for title, rows in (
-        (
-            "Added to",
-            [] if read.in_play and len(read.in_play) == len(read.added) <= MOST_SHOWN else read.added,
-        ),
-        ("Removed from", read.removed),
-    ):
+    is_all_shown = len(read.in_play) == len(read.added) <= MOST_SHOWN
+    for title, rows in ("Added to", [] if is_all_shown else read.added), ("Removed from", read.removed):
         if rows:
             yield Remarks(f"{title} {table}", ["; ".join(rows)])
 
@@ -73,17 +68,11 @@ def _in_play(table: str, read: TableRead, health: str) -> Table:
     ]
     more: list[Cell] = [f"and {len(rows) - MOST_SHOWN:,} more", "", ""]
     brief = [*rows[:MOST_SHOWN], more[: 2 + has_unused]] if len(rows) > MOST_SHOWN else None
-    who = {"fighters": "each attacks {0}", "armor": "{0} wears each, and is attacked by its like"}.get(
-        table, "{0} attacks its like with each"
-    )
-    note = f"The figure for a round is the mean loss of {health} when {who.format(read.reference)}."
+    trial = TRIALS.get(table, "{0} uses each against its like").format(read.reference)
     is_tried = any(each.mean_lost is not None for each in read.in_play)
+    note = f"The figure for a round is the mean loss of {health} when {trial}." * is_tried
     return Table(
-        f"What the {table} now do".replace("armor now do", "armor now does"),
-        ["row", "in play", *["not used"] * has_unused],
-        rows,
-        note * is_tried,
-        brief=brief,
+        f"The {table} in play", ["row", "in play", *["not used"] * has_unused], rows, note, brief=brief
     )
 
 

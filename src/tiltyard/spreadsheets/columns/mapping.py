@@ -20,7 +20,9 @@ from tiltyard.spreadsheets.layout.headings import (
     words,
 )
 
-LETTER = re.compile(r"(?:(?P<table>weapons|armor|fighters) )?(?P<said>column )?(?P<letter>[a-z]{1,2})", re.I)
+LETTER = re.compile(
+    r"(?:(?P<table>\w+(?= column)|weapons|armor|fighters) )?(?P<said>column )?(?P<letter>[a-z]{1,2})", re.I
+)
 LESS = re.compile(r"(?P<field>.+?) ?(?P<shift>[-+] ?\d{1,6})")
 FROM = re.compile(r"(?P<shift>\d{1,6}) ?- ?(?P<field>.+)")
 
@@ -47,7 +49,9 @@ def target_of(text: str, headings: Headings) -> Column | None:
         )
     name, _, part = text.strip().lower().partition(".")
     whole = headings.fields.get(_field(name, headings) or "")
-    parts = {"dice": DICE_PARTS, "integer": [SCORE], "table": [part]}.get(whole.kind if whole else "", ())
+    parts = {"dice": DICE_PARTS, "integer": [SCORE], "table": [part], "list": [part] * part.isdigit()}.get(
+        whole.kind if whole else "", ()
+    )
     if whole and part and part in parts:
         return Column("", whole.name, Match.CHOSEN, part=part)
     return None

@@ -236,7 +236,7 @@ def _titles_from(last: Block, tables: Sequence[Headings]) -> list[Line]:
     while last.lines and len(last.lines[-1].cells) == 1:
         text = text_of(*last.lines[-1].cells.values())
         if not any(each.section(text) is not None for each in tables) and not (
-            table_named(text) and len(text.split()) <= 3
+            (table_named(text) or any(each.is_named(text) for each in tables)) and len(text.split()) <= 3
         ):
             break
         titles.insert(0, last.lines.pop())
@@ -271,8 +271,8 @@ def _header(
             nameless = max(nameless, len(fields))
             continue
         first = columns[min(columns)]
-        claimed = table_named(first.heading) == headings.table and first.field in (NAME, None)
-        hinted = next(filter(None, map(table_named, hints)), None) == headings.table
+        claimed = headings.is_named(first.heading) and first.field in (NAME, None)
+        hinted = headings.is_named(next((x for x in hints if any(each.is_named(x) for each in tables)), ""))
         score = len(fields) + bool(named)
         rank = (score + 2 * claimed, claimed, score, hinted)  # a unit's table may begin with its Weapon
         if rank > best[0]:

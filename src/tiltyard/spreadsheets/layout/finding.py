@@ -8,8 +8,13 @@ from tiltyard.messages import remedy
 from tiltyard.spreadsheets.formats.worksheet import SheetFault, Worksheet, text_of
 from tiltyard.spreadsheets.layout import blocks
 from tiltyard.spreadsheets.layout.blocks import Block
-from tiltyard.spreadsheets.layout.headings import NAME, NOTE, Column, Headings, table_named, words
+from tiltyard.spreadsheets.layout.headings import NAME, NOTE, Column, Headings, words
 from tiltyard.spreadsheets.workbook import OPTIONS, ORIGINAL, OTHER, RULES, ExportedWorkbook
+
+
+def _is_exported(sheet: Worksheet, headings: Headings) -> bool:
+    """Whether a sheet has exactly the headings that `export` writes."""
+    return bool(sheet.lines) and list(sheet.lines[0].cells.values()) == [NAME, *headings.fields]
 
 
 class Finder:
@@ -19,10 +24,14 @@ class Finder:
         tables: Mapping[str, Headings],
         wanted: Sequence[str],
         source: str,
+        titles: Mapping[str, str],
     ) -> None:
+        """`titles` has the name of each table's sheet in our own workbook."""
+        self.titles = {names.key(title): table for table, title in titles.items()}
         self.worksheets, self.tables, self.wanted, self.source = worksheets, tables, wanted, source
         self.about = next(filter(ExportedWorkbook.marks, worksheets), None)  # it marks our own workbook
         self.ours = [self.about.name, OPTIONS, RULES, OTHER, ORIGINAL] if self.about else []
+        self.is_ours = self.about is not None
         self.offered: list[Worksheet] = []
         self.faults: list[SheetFault] = []
         self.skipped: list[str] = []
@@ -78,8 +87,10 @@ class Finder:
 
     def _blocks_in(self, sheet: Worksheet, tables: Sequence[Headings]) -> list[Block]:
         """In our own workbook the first row is the only header, whatever the rows below are named."""
-        headings = self.tables.get(names.key(sheet.name))
-        if self.about and headings and sheet.lines and sheet.lines[0].cells.get(0) == NAME:
+        headings = self.tables.get(self.titles.get(names.key(sheet.name), "")) if self.about else None
+        headings = headings or next((each for each in tables if _is_exported(sheet, each)), None)
+        if headings and sheet.lines and sheet.lines[0].cells.get(0) == NAME:
+            self.is_ours = True
             columns = {**headings.columns(sheet.lines[0]), 0: Column(NAME, NAME)}
             return [Block(sheet, headings.table, sheet.lines[0], columns, [], list(sheet.lines[1:]))]
         return blocks.blocks_in(sheet, tables)
@@ -88,9 +99,13 @@ class Finder:
         """The sheet named for the table, or the only one that has it, or sheets that are its sections."""
         headings = self.tables[found[0].table]
         sheets = list(dict.fromkeys(block.sheet.name for block in found))
-        exact = [name for name in sheets if len(words(name)) == 1 and table_named(name) == headings.table]
+        exact = [
+            name
+            for name in sheets
+            if len(words(name)) == len(words(headings.table)) and headings.is_named(name)
+        ]
         parts = [name for name in sheets if name not in exact and headings.section(name) is not None]
-        titled = [name for name in sheets if table_named(name) == headings.table]
+        titled = [name for name in sheets if headings.is_named(name)]
         chosen = exact + parts or titled or sheets
         if len(chosen) > 1 and len(chosen) > len(parts) + bool(exact):
             message = f"the sheets {names.listed(map(names.quoted, chosen))} all hold {headings.table}. "

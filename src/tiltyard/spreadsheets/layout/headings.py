@@ -12,6 +12,7 @@ from tiltyard import names
 from tiltyard.rules.schema import Field
 from tiltyard.spreadsheets.formats.worksheet import Line, Worksheet, text_of
 from tiltyard.spreadsheets.values import cells, compounds, numbers
+from tiltyard.spreadsheets.values.nested import has_parts
 
 NAME, NOTE, IGNORE = "name", "note", "ignore"
 # JSON objects that only gather keys
@@ -142,6 +143,7 @@ class Headings:
 
     def __init__(self, table: str, fields: Mapping[str, Field]) -> None:
         self.table, self.fields = table, fields
+        self.own_words = TABLE_WORDS.get(table) or set(words(table))
         self.class_field = next((field for field in fields.values() if field.is_class), None)
         self.chosen: Mapping[str, str] = {}
         self.spellings = self._spellings()
@@ -151,7 +153,15 @@ class Headings:
             for role, headings in compounds.ROLES.items()
             if (name := next(filter(None, (self._field_for(each) for each in headings)), None))
         }
+        if "actions" in self.roles and not fields[self.roles["actions"]].record:
+            del self.roles["actions"]  # it counts actions, and does not list them
         self._proposals: dict[str, list[Column]] = {}
+
+    def is_named(self, text: str) -> bool:
+        """Whether a title speaks of this table, and of no other."""
+        if self.table in TABLE_WORDS:
+            return table_named(text) == self.table
+        return self.own_words <= set(words(text[:MOST_HEADING]))
 
     def with_chosen(self, chosen: Mapping[str, str]) -> "Headings":
         """These headings and the designer's own, which go by `names.key`."""
@@ -202,7 +212,7 @@ class Headings:
         return self._proposals[heading]
 
     def _propose(self, heading: str) -> Iterator[Column]:
-        said, own = words(heading), TABLE_WORDS[self.table]
+        said, own = words(heading), self.own_words
         if "".join(said) not in self.known:
             if said and set(said) <= NAME_WORDS | own:
                 yield Column(heading, NAME, Match.OWN if set(said) & NAME_WORDS else Match.SYNONYM)
@@ -228,9 +238,8 @@ class Headings:
         outer, _, inner = heading.partition(".")  # a key inside a JSON object
         if re.fullmatch(r"\w+", outer) and inner[:1].isalpha():
             is_attack = self.table == "fighters" and outer.lower() in ("melee", "weapon", "strike")
-            keys = [f"attack.{inner}"] * is_attack + [inner] * bool(
-                self._field_for(outer) or outer.lower() in GROUPS
-            )
+            is_group = bool(self._field_for(outer) or outer.lower() in GROUPS)
+            keys = [f"attack.{inner}"] * is_attack + [inner] * is_group
             found = (each for key in keys for each in self.proposals(key) if each.field != NAME)
             yield from (replace(each, heading=heading, match=Match.LOOSE) for each in found)
         for inside in BRACKETS.findall(heading) if not self._field_for(outside) else ():
@@ -239,10 +248,8 @@ class Headings:
     def _counts_attacks(self, heading: str) -> bool:
         """Whether a heading is like "attack.count", "# Att" or "Attacks per round"."""
         said = set(words(re.sub(r"(?i)#|(?=at[kt]s)", " no ", heading))) - {"of", "per", "a"}
-        attacks, counts = (
-            said & {"attack", "atk", "att"},
-            said & {*COUNT_WORDS, "time", "round", "turn", "rnd"},
-        )
+        attacks = said & {"attack", "atk", "att"}
+        counts = said & {*COUNT_WORDS, "time", "round", "turn", "rnd"}
         return "attacks" in self.roles and bool(attacks and counts) and said == attacks | counts
 
     def _spelled(self, heading: str, text: str, most: Match = Match.OWN, unit: str = "") -> Iterator[Column]:
@@ -256,11 +263,21 @@ class Headings:
                 yield Column(heading, name, min(match, most), order + LAST * (text != heading), unit=unit)
 
     def _part(self, heading: str) -> Column | None:
-        """One entry of a field that is a table: "Armor (torso)", "Torso Armor" or "Bands 200"."""
+        """One entry of a table or a list: "Armor (torso)", "Torso Armor", "Bands 200" or "Spell 2"."""
         said, spelled = words(heading), _split(heading)
+        for listed in self.fields.values():
+            own = {"".join(words(each)) for each in (listed.name, *listed.also)}
+            for part in listed.default if has_parts(listed) else ():
+                rest = "".join(word for word in said if word not in words(part))
+                is_only = sum(has_parts(each) and part in each.default for each in self.fields.values()) == 1
+                if set(words(part)) <= set(said) and (rest in own or (not rest and is_only)):
+                    return Column(heading, listed.name, Match.SYNONYM, part=part)
+            is_numbered = "".join(said[-1:]).isdigit() and "".join(said[:-1]) in own
+            if listed.kind == "list" and listed.table and is_numbered:
+                return Column(heading, listed.name, Match.SYNONYM, part=said[-1])
         for name, at in (said[:-1], -1), (said[1:], 0):
             field = self.known.get("".join(name))
-            if field and self.fields[field].kind == "table":
+            if field and self.fields[field].kind == "table" and not has_parts(self.fields[field]):
                 is_whole = said[at] in FILLERS | NAME_WORDS | {"type", "worn"}
                 return (
                     Column(heading, field)
@@ -280,9 +297,9 @@ class Headings:
     def _is_name(self, heading: str) -> bool:
         """Whether a heading is a section's title, such as "Light Weapons", or says "Type of Weapon"."""
         said = set(words(heading))
-        if not said & TABLE_WORDS[self.table]:
+        if not said & self.own_words:
             return False
-        rest = said - TABLE_WORDS[self.table] - {"of", "type", "melee", "missile"}
+        rest = said - self.own_words - {"of", "type", "melee", "missile"}
         return not rest or bool(self.section(heading) or self.section(BRACKETS.sub(" ", heading)))
 
     def field_of(self, column: Column | None) -> Field | None:
@@ -294,7 +311,7 @@ class Headings:
     def section(self, title: str) -> dict[str, Any] | None:
         """The fields that a title such as "Light Ranged Weapons" gives, or None if some word is unknown."""
         given: dict[str, Any] = {}
-        said = [word for word in words(title) if word not in TABLE_WORDS[self.table] | {"class", "table"}]
+        said = [word for word in words(title) if word not in self.own_words | {"class", "table"}]
         flags = {"".join(words(name)): name for name, field in self.fields.items() if field.kind == "flag"}
         for attempt in ["".join(said)], said:
             for word in filter(None, attempt):
@@ -313,7 +330,7 @@ class Headings:
     def is_title(self, text: str) -> bool:
         """Whether text reads like "Exotic Weapons", whatever its other words are."""
         said = words(text)
-        return 1 < len(said) <= 3 and said[-1] in TABLE_WORDS[self.table]
+        return 1 < len(said) <= 3 and said[-1] in self.own_words
 
     def titled(self, title: str) -> dict[str, Any] | None:
         """What a line that is surely a section's title gives. A class that is free text takes any words."""

@@ -33,7 +33,7 @@ def is_sure(text: str, headings: Headings) -> bool:
         return True
     is_kind = headings.is_title(text) or len(words(text)) == 1
     is_group = text.lower().endswith(("s", ":")) or text.lower().startswith(("light ", "medium ", "heavy "))
-    return is_kind and is_group and table_named(text) == headings.table and headings.table != "fighters"
+    return is_kind and is_group and headings.is_named(text) and headings.table != "fighters"
 
 
 def is_nothing(text: str) -> bool:

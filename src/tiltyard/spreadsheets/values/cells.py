@@ -159,7 +159,10 @@ def read(field: Field, cell: Cell, context: Context, *, words_after: bool = Fals
 def read_entry(field: Field, cell: Cell, context: Context) -> Any:
     """One entry of a field that is a table, from a column of its own."""
     text = checked_text(cell)
-    if DASH.fullmatch(text) or text.lower() in NOTHING:
+    is_nothing = DASH.fullmatch(text) or text.lower() in NOTHING
+    if nested.has_parts(field) and (one := nested.of_one_part(field)).kind != "table":
+        return {"flag": False, "text": ""}.get(one.kind, 0) if is_nothing else read(one, cell, context).value
+    if is_nothing:
         return None
     return read(field, cell, context).value if field.table else nested.entry(field, text, context.rows)
 
@@ -215,6 +218,8 @@ def _two_values(text: str) -> TiltyardError:
 
 
 def _nothing(field: Field, text: str) -> Any:
+    if nested.has_parts(field) and nested.of_one_part(field).kind in FIGURES:
+        return 0
     if (declared := dict(field.keywords).get("none")) is not None:
         return declared
     if field.kind == "choice":

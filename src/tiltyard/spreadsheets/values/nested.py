@@ -3,18 +3,31 @@
 import json
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from tiltyard import names
 from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
 from tiltyard.rules import Fields, schema
-from tiltyard.rules.schema import Field
+from tiltyard.rules.schema import KINDS, Field
 from tiltyard.spreadsheets.formats.worksheet import text_of
 from tiltyard.spreadsheets.values.quoting import MOST_CHARACTERS
 
 Rows = Mapping[str, Mapping[str, str]]
 ReadCell = Callable[[Field, str], Any]
+
+
+def has_parts(field: Field) -> bool:
+    """Whether a field has one value for each of some parts, as a soak may have for head, body and leg."""
+    return field.kind == "table" and not (field.table or field.record) and bool(field.default)
+
+
+def of_one_part(field: Field) -> Field:
+    """A field for the value of any one of its parts."""
+    default = next(iter(field.default.values()))
+    is_dice = isinstance(default, str) and re.fullmatch(r"\d*d\d.*|\d+", default)
+    return replace(field, kind="dice" if is_dice else KINDS.get(type(default), "table"), default=None)
 
 
 def read(field: Field, text: str, rows: Rows, read_cell: ReadCell) -> Any:
@@ -30,12 +43,23 @@ def read(field: Field, text: str, rows: Rows, read_cell: ReadCell) -> Any:
         if len(table) < len(pairs):
             raise TiltyardError(f'"{text[:60]}" gives one entry twice. Keep one.')
         return table
+    if has_parts(field) and len(entries) == 1 and (one := of_one_part(field)).kind != "table":
+        return read_cell(one, text)
     if any(pairs) or (field.kind == "table" and not field.table):
         shape = "a list, such as 3, 4" if field.kind == "list" else "a table, such as first: 1; second: 2"
         raise TiltyardError(f'"{text[:60]}" is not {shape}.')
-    items = [entry(field, each.removeprefix("and "), rows) for each in entries]
+    entries = [one for each in entries for one in _repeated(field, each.removeprefix("and "), rows)]
+    items = [entry(field, each, rows) for each in entries]
     flat = [each for item in items for each in (item if field.table and isinstance(item, list) else [item])]
     return flat[0] if field.kind == "table" and len(flat) == 1 else flat
+
+
+def _repeated(field: Field, text: str, rows: Rows) -> list[str]:
+    """In a list of rows, "2 x bolt" and "bolt x2" are the bolt twice."""
+    found = re.fullmatch(r"(\d\d?) ?[x\u00d7] (.+)|(.+) \(?[x\u00d7] ?(\d\d?)\)?", text)
+    if not found or field.kind != "list" or not field.table or names.key(text) in rows.get(field.table, {}):
+        return [text]
+    return [found[2] or found[3]] * int(found[1] or found[4])
 
 
 def _record(model: type[Fields], text: str, read_cell: ReadCell) -> dict[str, Any]:

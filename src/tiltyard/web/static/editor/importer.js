@@ -110,10 +110,11 @@ class Importer {
     });
     this.replacing = h("input", { type: "checkbox", onchange });
     this.skipping = h("input", { type: "checkbox", onchange });
-    const tables = TABLES.filter((each) => work.draft.parts[each]).map((each) => [each, words(each)]);
-    setOptions(this.table, [...tables, ["all", "Every table"]]);
+    this.offerTables(
+      TABLES.filter((each) => work.draft.parts[each]),
+      table,
+    );
     setOptions(this.encoding, [["", "Automatic"], ...ENCODINGS]);
-    this.table.value = table;
     const element = h(
       "div",
       { class: "controls" },
@@ -128,6 +129,12 @@ class Importer {
     );
     this.offerChoices({ sheets: [], lines: [], encoding: null });
     return element;
+  }
+
+  offerTables(tables, chosen) {
+    const listed = [...new Set([...tables, chosen])].filter((each) => each !== "all");
+    setOptions(this.table, [...listed.map((each) => [each, words(each)]), ["all", "Every table"]]);
+    this.table.value = chosen;
   }
 
   /** The lists that depend on the file. One with nothing to choose from is hidden. */
@@ -208,6 +215,7 @@ class Importer {
     if (answer) this.grids().forEach((each, at) => each.scrollTo(...(this.scrolled[at] ?? [0, 0])));
     this.applying.disabled = !answer?.game;
     if (answer) this.offerChoices(answer.figures);
+    if (answer) this.offerTables(answer.figures.tables, this.table.value);
     if (error && this.file) this.encoding.parentElement.hidden = false; // it may not be text in any other
     if (this.focused)
       this.dialog.querySelector(`[data-key="${CSS.escape(this.focused)}"]`)?.focus({ preventScroll: true });
@@ -263,6 +271,6 @@ class Importer {
     this.dialog.close();
     if (!(await propose({ before: this.before, after: answer.game }))) return;
     toast(answer.report.headline);
-    if (question.table !== "all") tell("edit-part", question.table);
+    if (work.draft.parts[question.table]) tell("edit-part", question.table);
   }
 }
