@@ -21,8 +21,32 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).first.click()
 
 
+QUESTIONS = {
+    "Report card": ["Report card"],
+    "Who wins?": ["Duel", "One attack", "Best play", "Battle", "Play it out"],
+    "Is it balanced?": ["Each against each", "Verdicts", "Goals and tuning", "Prices"],
+    "What if?": ["Vary a number", "What is +1 worth?", "What my edits moved"],
+}
+
+
 def view(page, name):
-    page.get_by_role("link", name=name).click()
+    """Go to a page, by way of the question that it is under."""
+    if under := next((each for each, pages in QUESTIONS.items() if name in pages), None):
+        page.locator("#views").get_by_role("link", name=under).click()
+        if name != under:
+            page.locator("#pages").get_by_role("link", name=name).click()
+    else:
+        page.locator("#views summary").click()
+        press(page, name)
+    expect(page.locator("#pages [aria-current]")).to_have_text(name)
+
+
+def setting(page, label):
+    """One of those that are folded away under an answer."""
+    fold = page.locator("#answers details.settings")
+    if fold.get_attribute("open") is None:
+        fold.locator("summary").click()
+    return fold.get_by_label(label)
 
 
 def cell(page, label):
@@ -54,7 +78,7 @@ def downloaded(page, name):
 
 def from_file_menu(page, name):
     page.locator("#actions summary").click()
-    press(page, name)
+    press(page.locator("#actions"), name)
 
 
 def question(page):
@@ -99,31 +123,49 @@ def held(page, route):
         each.continue_()
 
 
-def new_game(page, name, rules, title=None):
-    press(page, "New game")
+def new_game(page, name, rules, title=None, samples=False):
+    page.get_by_title("My games").or_(page.get_by_role("button", name="Write my rules")).filter(
+        visible=True
+    ).click()
+    if page.get_by_role("dialog", name="My games").count():
+        press(page.get_by_role("dialog"), "New game")
     page.get_by_role("dialog").get_by_label("Name", exact=True).fill(name)
     page.get_by_role("radio", name=rules).check()
+    page.get_by_label("Start with sample").set_checked(samples)
     press(page, "Create")
-    expect(page).to_have_title(f"{title or name}.toml · Tiltyard")
+    expect(page).to_have_title(f"{title or name} · Tiltyard")
+
+
+def my_games(page):
+    page.get_by_title("My games").click()
+    return page.get_by_role("dialog", name="My games")
 
 
 def open_game(page, name):
-    cell(page, "Game").select_option(label=name)
+    press(my_games(page), name)
     expect(page).to_have_title(f"{name} · Tiltyard")
 
 
-WAYS = {  # to each kind of question: its view, then the buttons to press
-    "grid": ["Overview"],
-    "duel": ["Matchup", "Duel and attack"],
-    "tactics": ["Matchup", "Best play"],
+def open_example(page, name, then="Each against each"):
+    page.get_by_role("link", name="Tiltyard").click()
+    page.get_by_role("region", name="Examples").get_by_role("button", name=f"({name})").click()
+    expect(page).to_have_title(f"{name} · Tiltyard")
+    view(page, then)
+
+
+WAYS = {  # to each kind of question: its page, then any button to press
+    "card": ["Report card"],
+    "grid": ["Each against each"],
+    "duel": ["Duel"],
+    "tactics": ["Best play"],
     "battle": ["Battle"],
-    "worth": ["Explore", "Worth"],
-    "diff": ["Explore", "What my edits moved"],
-    "verdicts": ["Balance", "Verdicts"],
-    "check": ["Balance", "Goals and tuning"],
-    "tune": ["Balance", "Goals and tuning", "Tune"],
-    "price": ["Balance", "Prices", "Price"],
-    "play": ["Play"],
+    "worth": ["What is +1 worth?"],
+    "diff": ["What my edits moved"],
+    "verdicts": ["Verdicts"],
+    "check": ["Goals and tuning"],
+    "tune": ["Goals and tuning", "Tune"],
+    "price": ["Prices", "Price"],
+    "play": ["Play it out"],
 }
 
 
@@ -132,3 +174,8 @@ def ask(page, kind):
     view(page, name)
     for each in buttons:
         press(page.locator("#answers"), each)
+
+
+def goals(page):
+    """The sentence on the goals, which is under any tuning."""
+    return page.locator("#answers .headline").last

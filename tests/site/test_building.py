@@ -23,6 +23,7 @@ ROOT = Path(__file__).parents[2]
 DESKTOP_ONLY = {
     "fastapi",
     "loky",
+    "markdown-it-py",
     "numba",
     "platformdirs",
     "rich",

@@ -7,7 +7,19 @@ import random
 from pathlib import Path
 
 import pytest
-from driving import answered, cell, from_file_menu, headline, press, settled, shared_link, type_in, view
+from driving import (
+    answered,
+    cell,
+    from_file_menu,
+    headline,
+    open_game,
+    press,
+    setting,
+    settled,
+    shared_link,
+    type_in,
+    view,
+)
 from playwright.sync_api import expect
 
 import tiltyard
@@ -24,8 +36,8 @@ def link_to(game, **more):
     return fragment({"name": "theirs", "game": game, "view": "overview", "settings": {}, **more})
 
 
-def games(page):
-    return page.get_by_label("Game", exact=True)
+def stored(page):
+    return page.evaluate("Object.keys(localStorage)")
 
 
 def test_a_link_of_format_1_opens(page, serve):
@@ -38,8 +50,8 @@ def test_a_link_of_format_1_opens(page, serve):
 
 def test_a_link_opens_the_same_answer_beside_the_readers_own_work(page, opened):
     type_in(page, "Sword: damage", "2d6")
-    view(page, "Matchup")
-    page.get_by_label("First blow").select_option("b")
+    view(page, "Duel")
+    setting(page, "First blow").select_option("b")
     settled(page)
     answered(page)
     link, shared = shared_link(page), headline(page).inner_text()
@@ -48,19 +60,19 @@ def test_a_link_opens_the_same_answer_beside_the_readers_own_work(page, opened):
 
     for copy, edit in ("shared", None), ("shared", "1d8"), ("shared 2", None):
         page.goto(link)
-        expect(games(page).locator("option:checked")).to_have_text(f"marches ({copy})")
+        expect(page).to_have_title(f"marches ({copy}) · Tiltyard")
         expect(page).not_to_have_url(link)
         expect(headline(page)).to_have_text(shared)
         if edit:
             type_in(page, "Sword: damage", edit)
             settled(page)
     for name, damage in ("marches.toml", "1d4"), ("marches (shared)", "1d8"):
-        games(page).select_option(label=name)
+        open_game(page, name)
         expect(cell(page, "Sword: damage")).to_have_value(damage)
 
 
 def test_a_link_from_another_address_can_be_pasted_and_leaves_the_readers_dice(page, opened, game_file):
-    view(page, "Dice")
+    view(page, "Dice odds")
     dice = page.locator("#answers textarea")
     dice.fill("7d7")
     expect(headline(page)).to_contain_text("7d7")
@@ -69,14 +81,14 @@ def test_a_link_from_another_address_can_be_pasted_and_leaves_the_readers_dice(p
     page.get_by_label("Link", exact=True).fill(f"https://example.org/{link[:70]}\n{link[70:]}).")
     page.keyboard.press("Enter")
     expect(headline(page)).to_contain_text("2d9")
-    games(page).select_option(label="marches.toml")
+    open_game(page, "marches.toml")
     expect(headline(page)).to_contain_text("7d7")
 
 
 def test_a_link_opens_though_a_mail_program_has_escaped_its_marks(page, opened, game_file):
     link = link_to(game_file.read_text())
     page.goto(opened.address + link.translate({ord(mark): f"%{ord(mark):X}" for mark in "=.-_"}))
-    expect(games(page).locator("option:checked")).to_have_text("theirs (shared)")
+    expect(page).to_have_title("theirs (shared) · Tiltyard")
 
 
 def test_a_shared_game_without_gear_opens_on_its_fighters_and_asks_for_no_more(page, serve):
@@ -90,7 +102,7 @@ def test_a_shared_game_without_gear_opens_on_its_fighters_and_asks_for_no_more(p
 def test_a_bad_link_gets_its_message_and_changes_nothing(page, opened, game_file, tmp_path):
     text, marker = game_file.read_text(), tmp_path / "ran"
     (rules := tmp_path / "rules.py").write_text(f"open({str(marker)!r}, 'w')")
-    good, before = link_to(text), games(page).inner_text()
+    good, before = link_to(text), stored(page)
     for link, message in [
         (good[:-9], "damaged, or was cut short"),
         (fragment({}, version=2), "a later version"),
@@ -105,13 +117,13 @@ def test_a_bad_link_gets_its_message_and_changes_nothing(page, opened, game_file
     ]:
         page.goto(opened.address + link)
         expect(page.locator("#notices")).to_contain_text(message)
-    assert games(page).inner_text() == before and not marker.exists()
+    assert stored(page) == before and not marker.exists()
 
 
 def test_a_game_too_large_for_a_link_is_refused(page, serve, tmp_path):
     notes = "".join(f"# {random.Random(line).randbytes(50).hex()}\n" for line in range(1200))
     (path := tmp_path / "long.toml").write_text(notes + tiltyard.load("hitpoints").to_toml())
-    page.goto(serve(path).address)
+    page.goto(f"{serve(path).address}/#overview")
     answered(page)
     press(page, "Share")
     expect(page.locator("#notices")).to_contain_text("too large for a link")
@@ -132,3 +144,28 @@ def test_a_link_is_tried_again_after_a_failed_download(page, stock, game_file):
     expect(page.locator("#notices")).to_contain_text("The link will open as soon as it can")
     expect(page).to_have_title("theirs (shared) · Tiltyard")
     expect(page.locator("#notices")).to_be_empty()
+
+
+def test_a_link_to_dice_carries_no_game_and_opening_it_twice_makes_one_copy(page, stock):
+    page.goto(f"{stock.address}/#dice")
+    page.locator("#answers textarea").fill("7d7")
+    expect(headline(page)).to_contain_text("7d7")
+    link = shared_link(page)
+    assert len(link) < 300
+    for typed in "1d4", "2d4":
+        page.goto(link)
+        expect(page).to_have_title("Dice (shared) · Tiltyard")
+        expect(headline(page)).to_contain_text("7d7")
+        page.locator("#answers textarea").fill(typed)
+        expect(headline(page)).to_contain_text(typed)
+
+
+def test_a_link_of_the_last_release_opens_in_the_matching_page(page, stock, game_file):
+    for name, tab, shown in [
+        ("matchup", "sheets", "#answers .columns .headline"),
+        ("matchup", "best", "#pages [aria-current]:text('Best play')"),
+        ("balance", "goals", "#pages [aria-current]:text('Goals and tuning')"),
+        ("explore", "rulebook", "#pages [aria-current]:text('Tables for print')"),
+    ]:
+        page.goto(stock.address + link_to(game_file.read_text(), view=name, settings={name: {"tab": tab}}))
+        expect(page.locator(shown).first).to_be_visible()

@@ -11,7 +11,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from driving import answered, cell, headline, press, settled, shared_link, type_in, view
+from driving import answered, cell, headline, press, setting, settled, shared_link, type_in, view
 from playwright.sync_api import expect
 from web.test_firefox import eventually, firefox, started  # noqa: F401
 
@@ -180,7 +180,7 @@ def test_a_first_visit_every_view_and_a_shared_link(page, browser, own_host):
     page.unroute("**/python/*.zip")
     page.reload()
     settled(page)
-    view(page, "Matchup")
+    view(page, "Duel")
     answered(page)
     expect(page.locator("#notices")).to_be_empty()
     expect(cell(page, SWORD)).to_have_value("8")
@@ -271,7 +271,7 @@ def test_firefox_gives_the_desktops_answer_and_then_works_offline(firefox, own_h
 
 def test_long_work_shows_progress_lets_edits_through_and_can_be_stopped(page, host):
     page.goto(host.address + "#balance")
-    press(page, "Goals and tuning")
+    view(page, "Goals and tuning")
     press(page, "Cancel")
     expect(page.locator("#answers")).to_contain_text("Canceled.")
     press(page, "Tune")
@@ -286,17 +286,16 @@ def test_long_work_shows_progress_lets_edits_through_and_can_be_stopped(page, ho
 
 def test_long_work_never_holds_up_a_duel_and_a_question_that_waits_says_so(page, host):
     page.goto(host.address + "#balance")
-    press(page, "Prices")  # the verdicts go on out of sight
-    page.get_by_label("Runs of each battle").fill("100000")
-    press(page, "Goals and tuning")
+    view(page, "Prices")  # the verdicts go on out of sight
+    setting(page, "Runs of each battle").fill("100000")
+    view(page, "Goals and tuning")
     press(page, "Tune")
-    press(page, "Prices")
+    view(page, "Prices")
     press(page, "Price")
     expect(page.locator("#answers")).to_contain_text("Waiting for an earlier question")
-    view(page, "Matchup")
+    view(page, "Duel")
     answered(page)
-    view(page, "Balance")
-    press(page, "Goals and tuning")
+    view(page, "Goals and tuning")
     expect(page.get_by_role("button", name="Stop and keep the best")).to_be_visible()
 
 
@@ -336,7 +335,7 @@ def test_offline_use_and_a_new_version_that_opens_on_a_game(page, own_host, tmp_
     until(page, "navigator.serviceWorker.getRegistration().then(each => each.waiting !== null)")
     own_host.stop()
     page.reload()
-    view(page, "Matchup")
+    view(page, "Duel")
     answered(page)
     assert versions() == {new}
     assert f"{tiltyard.duel(game, 'guard', 'bandit').win:.1%}" in headline(page).inner_text()

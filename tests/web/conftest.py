@@ -137,6 +137,6 @@ def page(browser):
 @pytest.fixture
 def opened(page, serve, game_file):
     served = serve(game_file)
-    page.goto(served.address)
+    page.goto(f"{served.address}/#overview")
     answered(page)
     return served

@@ -3,7 +3,7 @@
 import tomllib
 
 import pytest
-from driving import cell, downloaded, from_file_menu, headline, press, view
+from driving import cell, downloaded, from_file_menu, goals, headline, press, setting, view
 from playwright.sync_api import expect
 
 UNEVEN = """format = 1
@@ -29,7 +29,7 @@ forbid = ["duplicate", "trap"]
 def visit(page, serve, game_file, tab):
     game_file.write_text(UNEVEN)
     page.goto(f"{serve(game_file).address}/#balance")
-    press(page, tab)
+    view(page, tab)
 
 
 def weapons(page):
@@ -47,22 +47,22 @@ def test_one_table_takes_another_s_place_and_a_refused_edit_does_not_come_back(p
     expect(decision).to_contain_text("These edits are applied")
     offered.get_by_role("button", name="simplest").click()
     edits = page.locator("table.edits tbody tr").count()
-    expect(page.locator("#answers .headline").last).to_contain_text(f"With {edits} edit")
+    expect(headline(page)).to_contain_text(f"With {edits} edit")
     press(page, "Apply")
     expect(decision).to_contain_text("These edits are applied")
-    expect(headline(page)).to_contain_text("meets")
+    expect(goals(page)).to_contain_text("meets")
     assert sum(bool(row.get("attack")) for row in weapons(page).values()) < 2
     press(page, "Undo the tuning")
-    expect(headline(page)).to_contain_text("fails")
+    expect(goals(page)).to_contain_text("fails")
     assert weapons(page) == tomllib.loads(UNEVEN)["weapons"]
 
     offered.get_by_role("button", name="Fewest edits").click()
     label = page.locator("table.edits button").first.get_attribute("aria-label")
     page.locator("table.edits button").first.click()
     expect(page.get_by_title("Allow it again")).to_contain_text(label.removeprefix("Refuse "))
-    expect(page.locator("#answers .panel").last).to_have_attribute("data-state", "done", timeout=120_000)
+    expect(page.locator("#answers .panel").first).to_have_attribute("data-state", "done", timeout=120_000)
     expect(page.get_by_label(label, exact=True)).to_have_count(0)
-    expect(page.locator("#answers .headline").last).to_contain_text("every goal is met")
+    expect(headline(page)).to_contain_text("every goal is met")
 
 
 def test_prices_are_applied_as_an_edit_and_then_count_in_a_grid_and_in_print(page, serve, game_file):
@@ -71,13 +71,13 @@ def test_prices_are_applied_as_an_edit_and_then_count_in_a_grid_and_in_print(pag
     press(page, "Apply")
     press(page, "Fighters")
     expect(cell(page, "guard: cost")).to_have_value("100")
-    press(page, "Verdicts")
+    view(page, "Verdicts")
     expect(headline(page)).to_contain_text("none is underpriced or overpriced")
 
-    view(page, "Explore")
-    page.get_by_label("Divide by").select_option("a")
+    view(page, "Vary a number")
+    setting(page, "Divide by").select_option("a")
     expect(headline(page)).to_contain_text("per point of A")
-    press(page, "Tables for print")
+    view(page, "Tables for print")
     expect(headline(page)).to_contain_text("The weapons and fighters")
     page.locator("#answers").get_by_label("Download Fighters").click()
     assert "| guard | 12 | Sword | 100 |" in downloaded(page, "Markdown").path().read_text()

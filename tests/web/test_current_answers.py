@@ -3,7 +3,21 @@
 import re
 
 import pytest
-from driving import PASTE, answered, cell, downloaded, headline, held, press, question, settled, type_in, view
+from driving import (
+    PASTE,
+    answered,
+    cell,
+    downloaded,
+    goals,
+    headline,
+    held,
+    press,
+    question,
+    setting,
+    settled,
+    type_in,
+    view,
+)
 from playwright.sync_api import expect
 
 import tiltyard
@@ -20,10 +34,9 @@ def slow_double_click(page, target, between):
 
 @pytest.mark.slow
 def test_a_tuning_goes_out_of_date_and_is_applied_once(page, opened):
-    view(page, "Balance")
-    press(page, "Goals and tuning")
+    view(page, "Goals and tuning")
     press(page, "Tune")
-    tuning = page.locator("#answers .panel").last
+    tuning = page.locator("#answers .panel").first
     expect(tuning).to_have_attribute("data-state", "done")
     cell(page, "Sword: name").click()
     page.evaluate(PASTE, "Axe\t\n")
@@ -38,7 +51,7 @@ def test_a_tuning_goes_out_of_date_and_is_applied_once(page, opened):
     press(page, "Undo the tuning")
     type_in(page, "Mail: cost", "5")
     press(page, "Make its edits anyway")
-    expect(headline(page)).to_contain_text("meets")
+    expect(goals(page)).to_contain_text("meets")
     expect(cell(page, "Mail: cost")).to_have_value("5")
 
 
@@ -46,7 +59,7 @@ def test_deleting_a_goal_says_nothing_of_the_others(page, serve, game_file):
     failing = '\n[[goals]]\nname = "Over at once"\nmeasure = "rounds"\nat_most = 1\n'
     game_file.write_text(game_file.read_text() + failing + failing.replace("once", "last").replace("1", "99"))
     page.goto(f"{serve(game_file).address}/#balance")
-    press(page, "Goals and tuning")
+    view(page, "Goals and tuning")
     press(page, "Goals")
     expect(headline(page)).to_contain_text("3 goals")
     page.get_by_role("region", name="Goal 1").get_by_role("button", name="Delete").click()
@@ -57,13 +70,13 @@ def test_deleting_a_goal_says_nothing_of_the_others(page, serve, game_file):
 @pytest.mark.slow
 def test_a_square_opens_its_own_figure_and_swap_takes_everything_along(page, serve):
     page.goto(f"{serve('stagger').address}/#matchup")
-    page.get_by_label("First blow").select_option("b")
-    view(page, "Explore")
+    setting(page, "First blow").select_option("b")
+    view(page, "Vary a number")
     page.get_by_label("Vary").select_option("a")
     page.get_by_label("Against").select_option("b")
     for at, values in enumerate(["soldier", "soldier, joe"]):
         page.get_by_label("Values").nth(at).fill(values)
-    page.get_by_label("Tactics").first.select_option("best")
+    setting(page, "Tactics").select_option("best")
     page.get_by_label("Measure").first.select_option("win")
     expect(page.locator(".heat button")).to_have_count(2)
     answered(page)
@@ -72,10 +85,10 @@ def test_a_square_opens_its_own_figure_and_swap_takes_everything_along(page, ser
     square.click()
     expect(headline(page)).to_contain_text(figure)
 
-    tactics = page.get_by_role("combobox", name="Tactics")
+    tactics = setting(page, "Tactics")
     tactics.last.select_option("plain")
     page.get_by_label("First blow").select_option("a")
-    press(page, "⇅ Swap")
+    press(page, "Swap")
     assert [each.input_value() for each in tactics.all()] == ["plain", "best"]
     expect(page.get_by_label("First blow")).to_have_value("b")
 
@@ -106,7 +119,7 @@ def test_a_reference_to_a_deleted_row_is_marked_and_saving_it_asks(page, serve, 
     cell(page, "bandit: name").click()
     press(page, "Delete")
     press(page, "Balance, reference")
-    expect(cell(page, "Reference")).to_have_attribute("aria-invalid", "true")
+    expect(cell(page, "Usual fighter")).to_have_attribute("aria-invalid", "true")
     press(page, "Save")
     expect(question(page)).to_contain_text('there is no fighter "bandit"')
     press(page, "Cancel")
@@ -125,7 +138,7 @@ def test_a_log_of_half_a_fight_names_no_winner(page, serve, game_file):
 
 
 def test_on_a_phone_a_double_click_answers_once_and_an_error_is_in_sight(page, opened):
-    view(page, "Play")
+    view(page, "Play it out")
     page.get_by_role("combobox", name="Dice").select_option("typed")
     page.set_viewport_size({"width": 375, "height": 667})
     page.reload()
@@ -141,8 +154,7 @@ def test_on_a_phone_a_double_click_answers_once_and_an_error_is_in_sight(page, o
 
 
 def test_prices_are_grayed_by_any_change_and_tried_again_on_the_game_as_it_is(page, opened):
-    view(page, "Balance")
-    press(page, "Prices")
+    view(page, "Prices")
     panel = page.locator("#answers .panel")
     press(page, "Fighters")
     with held(page, "jobs"):
@@ -155,7 +167,7 @@ def test_prices_are_grayed_by_any_change_and_tried_again_on_the_game_as_it_is(pa
     assert "hit_points = 8" not in asked.value.post_data_json["game"]
     expect(panel).to_have_attribute("data-state", "done")
     for size, state in ("3", "stale"), ("", "done"):
-        page.get_by_label("Force size").fill(size)
+        setting(page, "Force size").fill(size)
         expect(panel).to_have_attribute("data-state", state)
     press(page, "Apply")
     expect(panel).to_have_attribute("data-state", "stale")
@@ -164,6 +176,6 @@ def test_prices_are_grayed_by_any_change_and_tried_again_on_the_game_as_it_is(pa
 
 
 def test_a_chances_bar_is_full_only_at_certainty(page, opened, game_file):
-    view(page, "Matchup")
+    view(page, "Duel")
     share = page.locator(".bar div").first.evaluate("bar => parseFloat(bar.style.width)")
     assert share == pytest.approx(100 * tiltyard.duel(game_file, "guard", "bandit").win, abs=0.01)

@@ -7,6 +7,7 @@ as current unless it is to those values.
 import random
 import tomllib
 from functools import partial
+from itertools import count
 
 import pytest
 from driving import (
@@ -29,7 +30,7 @@ import tiltyard
 ROWS = ["Jack", "Mail", "Hide"]
 MOST_TABS = 3
 GOAL = {"table": "armor", "column": "defense", "at_most": 9}  # which every edit breaks, for a tuning to mend
-JOBS = ["grid", "duel", "tactics", "battle", "worth", "diff", "verdicts", "check", "price", "play"]
+JOBS = ["card", "grid", "duel", "tactics", "battle", "worth", "diff", "verdicts", "check", "price", "play"]
 CURRENT = (
     """() => [...document.querySelectorAll("#answers [data-state=done]")].map(({ panel }) => panel.shown)"""
 )
@@ -50,6 +51,7 @@ class Session:
         self.random, self.context, self.serve, self.path = random.Random(seed), page.context, serve, path
         self.values = iter(range(10, 1000))  # no two edits are alike
         self.shown = self.base = self.disk = dict.fromkeys(ROWS, 1)
+        self.visits = count()  # going to the same address would be no reload
         self.added = 0  # rows, which would show an edit that is made twice
         changes = {f"armor.{row}": {"defense": 1} for row in ROWS}
         changes |= {"goals.1": GOAL, "balance.ranges": {"armor.*.defense": [1, 99]}}
@@ -89,7 +91,7 @@ class Session:
 
     def visit(self, tab):
         self.tab, self.undos[tab] = tab, []
-        tab.goto(self.served.address)
+        tab.goto(f"{self.served.address}/?{next(self.visits)}#overview")
         expect(cell(tab, "Jack: defense")).to_be_visible()
         self.take_up_file()
 

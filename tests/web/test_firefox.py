@@ -142,14 +142,14 @@ def cell(label):
 
 
 def test_pasted_cells_and_tables_outlast_a_move_to_another_port_and_are_saved(firefox, serve, game_file):
-    firefox.visit(serve(game_file).address)
+    firefox.visit(f"{serve(game_file).address}/#overview")
     firefox.find(".heat", "Sword")
     firefox.paste(cell("Jack: defense"), "2\t1\r\n5\t1d2\r\n")
     firefox.find(cell("Mail: reduction"), "1d2")
-    firefox.paste("h1 span", "Weapon\tDamage\nAxe\t1d8\n")
+    firefox.paste(".headline", "Weapon\tDamage\nAxe\t1d8\n")
     firefox.click("dialog footer button", "Import")
     firefox.find(".heat", "Axe")
-    firefox.visit(serve(game_file).address)
+    firefox.visit(f"{serve(game_file).address}/#overview")
     firefox.find(cell("Axe: damage"), "1d8")
     firefox.click("#actions button", "Save")
     firefox.find(".state", "Saved")
@@ -158,7 +158,7 @@ def test_pasted_cells_and_tables_outlast_a_move_to_another_port_and_are_saved(fi
 
 
 def test_a_game_file_opens_and_everything_downloads(firefox, stock, game_file):
-    firefox.visit(stock.address)
+    firefox.visit(f"{stock.address}/#overview")
     firefox.find(cell("Shortsword: dice"))
     text = game_file.read_text()
     (mine := game_file.with_name("mine.toml")).write_text(text, encoding="utf-16")
@@ -174,5 +174,6 @@ def test_a_game_file_opens_and_everything_downloads(firefox, stock, game_file):
     firefox.click(cell("Download Weapons"))
     firefox.click(".menu button", "CSV")
     assert "Sword" in firefox.downloaded("weapons.csv").read_text(encoding="utf-8-sig")
-    firefox.click("#views a", "Dice")
+    firefox.click("#views summary")
+    firefox.click("#views button", "Dice")
     firefox.find(".plot svg")

@@ -2,7 +2,7 @@
 
 import tomllib
 
-from driving import PASTE, cell, downloaded, press, type_in
+from driving import PASTE, cell, downloaded, open_example, press, type_in
 from playwright.sync_api import expect
 
 
@@ -11,8 +11,8 @@ def data(page):
 
 
 def test_a_suit_of_armor_and_a_body_are_forms(page, stock):
-    page.goto(f"{stock.address}/#matchup")
-    cell(page, "Game").select_option(label="stagger")
+    page.goto(stock.address)
+    open_example(page, "stagger", "Duel")
     press(page, "Fighters")
     type_in(page, "joe: armor", "chain")
     cell(page, "joe: armor").click()

@@ -12,6 +12,7 @@ from driving import (
     downloaded,
     from_file_menu,
     look_at_disk,
+    open_example,
     open_game,
     press,
     question,
@@ -95,27 +96,27 @@ def test_edits_made_in_two_tabs_while_the_server_is_stopped_are_all_kept(page, o
 
 @pytest.mark.slow
 def test_looking_at_a_game_on_another_port_keeps_its_unsaved_edits(page, serve, stock):
-    page.goto(stock.address)
+    page.goto(f"{stock.address}/#overview")
     type_in(page, "Shortsword: dice", "9")
-    cell(page, "Game").select_option(label="wargame")
+    open_example(page, "wargame")
     expect(page).to_have_title(re.compile("wargame"))
     page.locator("[data-part=weapons]").get_by_role("button", name="Add").click()  # this one now travels
     expect(cell(page, "New weapon: name")).to_be_visible()
-    page.goto(serve().address)
+    page.goto(f"{serve().address}/#overview")
     expect(cell(page, "New weapon: name")).to_be_visible()
-    cell(page, "Game").select_option(label="pool")
+    open_example(page, "pool")
     type_in(page, "Polearm: dice", "3")
     settled(page)
     expect(page.locator("[data-state=working]")).to_have_count(0)
-    page.goto(stock.address)
-    cell(page, "Game").select_option(label="pool")
+    page.goto(f"{stock.address}/#overview")
+    open_example(page, "pool")
     expect(cell(page, "Shortsword: dice")).to_have_value("9")
     expect(cell(page, "Polearm: dice")).to_have_value("3")
 
 
 @pytest.mark.slow
 def test_discarding_edits_asks_first_and_a_file_of_the_same_name_replaces_none(page, stock, game_file):
-    page.goto(stock.address)
+    page.goto(f"{stock.address}/#overview")
     expect(cell(page, "Shortsword: dice")).to_be_visible()
     page.locator("#editor").evaluate(DROP, ["mine.toml", game_file.read_text()])
     type_in(page, "Sword: damage", "1d10")
@@ -151,7 +152,7 @@ def test_work_that_the_first_release_stored_opens_whole(page, stock, game_file):
 
 
 def test_a_typed_fight_keeps_its_rules_and_its_dice(page, opened):
-    view(page, "Play")
+    view(page, "Play it out")
     page.get_by_label("First blow").select_option("a")
     page.get_by_role("combobox", name="Dice").select_option("typed")
     faces, turn = cell(page, "The dice that you rolled"), page.locator(".turn")

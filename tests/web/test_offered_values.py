@@ -7,7 +7,7 @@ import tiltyard
 
 def test_explore_keeps_within_a_fields_bounds(page, serve):
     page.goto(f"{serve('wargame').address}/#explore")
-    for path, values in ("a.weapon.skill", "2..5"), ("b.ignore_wounds", "4..7"):
+    for path, values in ("a.weapon.skill", "2 to 5"), ("b.ignore_wounds", "4 to 7"):
         page.get_by_label("Vary").select_option(path)
         expect(page.get_by_label("Values").first).to_have_value(values)
 
@@ -26,6 +26,6 @@ def test_an_even_fight_does_not_ask_for_the_number_that_it_finds(page, serve):
     page.goto(f"{serve('stagger').address}/#battle")
     side = page.get_by_role("region", name="Side B")
     expect(side.get_by_label("Number")).to_be_visible()
-    page.get_by_role("button", name="How many make an even fight").click()
+    page.get_by_role("combobox", name="Question").select_option("even_fight")
     expect(side.get_by_label("Number")).to_be_hidden()
     expect(side.get_by_label("To be found")).to_be_disabled()

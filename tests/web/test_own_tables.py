@@ -37,10 +37,9 @@ def finish(page, dialog, headline):
 
 def test_a_newcomer_gets_a_heat_map_of_only_their_own_tables(page, stock):
     page.goto(stock.address)
-    answered(page)
     new_game(page, "Marches", "hit points, as in d20")
     steps = page.get_by_role("region", name="Next steps")
-    for name in "Matchup", "Battle", "Balance", "Play", "Overview":
+    for name in "Duel", "Battle", "Verdicts", "Play it out", "Each against each":
         view(page, name)
         expect(steps).to_contain_text("Fill in your game")
 
@@ -131,7 +130,7 @@ def test_the_preview_shows_the_rows_that_the_import_gives(stock):
 
 
 def test_a_column_with_two_likely_readings_is_asked_about(page, stock):
-    page.goto(stock.address)
+    page.goto(f"{stock.address}/#overview")
     answered(page)
     new_game(page, "Marches", "hit points, as in d20")
     press(page, "Paste fighters")
@@ -146,13 +145,13 @@ def test_a_column_with_two_likely_readings_is_asked_about(page, stock):
 
 
 def test_an_unknown_column_is_declared_in_written_rules(page, stock):
-    page.goto(stock.address)
+    page.goto(f"{stock.address}/#overview")
     answered(page)
     new_game(page, "Reaches", "A d20 against armor")
     press(page, "Paste weapons")
     dialog = page.get_by_role("dialog")
     dialog.get_by_label("Pasted table").fill("Weapon,Damage,Reach (yards)\nPike,1d10,3")
-    press(page, "Declare reach")
+    press(page, "Add the column reach")
     expect(dialog.get_by_label("Read Reach (yards) as")).to_have_value("reach")
     finish(page, dialog, "1 weapon")
     expect(cell(page, "Pike: reach")).to_have_value("3")

@@ -2,10 +2,25 @@
 
 import re
 import tomllib
+from itertools import chain
 from pathlib import Path
 
 import pytest
-from driving import DROP, PASTE, answered, cell, downloaded, headline, press, type_in, view
+from driving import (
+    DROP,
+    PASTE,
+    QUESTIONS,
+    answered,
+    cell,
+    downloaded,
+    goals,
+    headline,
+    open_example,
+    press,
+    setting,
+    type_in,
+    view,
+)
 from playwright.sync_api import expect
 
 import tiltyard
@@ -21,18 +36,18 @@ def test_a_designers_whole_job(page, opened, game_file):
     dialog.get_by_role("button", name="Import").click()
     expect(cell(page, "Axe: damage")).to_have_value("1d6+2")
 
-    view(page, "Balance")
+    view(page, "Verdicts")
     expect(headline(page)).to_contain_text("the obvious choice is Axe")
-    press(page, "Goals and tuning")
-    expect(headline(page)).to_contain_text("fails")
+    view(page, "Goals and tuning")
+    expect(goals(page)).to_contain_text("fails")
     press(page, "Tune")
     expect(page.locator("#answers")).to_contain_text("every goal is met")
     press(page, "Apply")
-    expect(headline(page)).to_contain_text("meets")
+    expect(goals(page)).to_contain_text("meets")
     press(page, "Undo the tuning")
-    expect(headline(page)).to_contain_text("fails")
+    expect(goals(page)).to_contain_text("fails")
     press(page, "Apply")
-    expect(headline(page)).to_contain_text("meets")
+    expect(goals(page)).to_contain_text("meets")
 
     assert "Axe" not in game_file.read_text()
     press(page, "Save")
@@ -41,7 +56,7 @@ def test_a_designers_whole_job(page, opened, game_file):
     assert "# Everyone's first blade." in game_file.read_text()
 
     page.reload()
-    expect(headline(page)).to_contain_text("meets")
+    expect(goals(page)).to_contain_text("meets")
     expect(cell(page, "Axe: damage")).to_have_value(
         tomllib.loads(game_file.read_text())["weapons"]["Axe"]["damage"]
     )
@@ -54,6 +69,7 @@ def test_an_edit_shows_what_moved_and_a_square_opens_its_matchup(page, opened):
     expect(square).to_contain_text(f"was {before}")
     expect(page.locator(".moved")).to_have_count(1)
     square.click()
+    view(page, "Duel")
     expect(headline(page)).to_contain_text("guard in Mail")
     answered(page)
     press(page, "Pin")
@@ -72,13 +88,13 @@ def test_a_squares_own_figure_leads_its_matchup(page, opened, measure):
     square = page.get_by_label("Sword against Mail")
     figure = square.inner_text()
     square.click()
-    expect(page.locator(".columns .headline")).to_have_count(2)
-    assert figure in headline(page).inner_text()
+    expect(page.locator("#pages [aria-current]")).to_have_text({"lost": "One attack", "win": "Duel"}[measure])
+    expect(headline(page)).to_contain_text(figure)
 
 
 def test_on_a_laptop_the_opening_grid_fits_and_scrolls_to_what_moved(page, stock):
     page.set_viewport_size({"width": 1280, "height": 650})
-    page.goto(stock.address)
+    page.goto(f"{stock.address}/#overview")
     answered(page)
     expect(page.get_by_label("Unarmed against Full Plate")).to_be_in_viewport(ratio=0.95)
     square = page.get_by_label("Polearm against Clothes")
@@ -167,7 +183,7 @@ def test_unsaved_work_outlasts_a_restart_on_another_port(page, opened, serve, ga
     expect(page.locator(".moved")).to_have_count(2)
     again = serve(game_file)
     opened.stop()
-    page.goto(again.address)
+    page.goto(f"{again.address}/#overview")
     expect(cell(page, "Sword: damage")).to_have_value("1d10")
     expect(page.locator(".state")).to_have_text("Not saved")
 
@@ -224,7 +240,7 @@ def test_a_late_answer_never_replaces_a_newer_one(page, stock):
 
 
 def test_a_fight_with_typed_dice(page, opened):
-    view(page, "Play")
+    view(page, "Play it out")
     page.get_by_label("First blow").select_option("a")
     page.get_by_role("combobox", name="Dice").select_option("typed")
     faces = cell(page, "The dice that you rolled")
@@ -240,7 +256,7 @@ def test_a_fight_with_typed_dice(page, opened):
 
 def test_a_fight_with_rolled_dice_says_how_it_stands_at_each_turn(page, opened, game_file):
     with page.expect_request("**/api/jobs") as asked:
-        view(page, "Play")
+        view(page, "Play it out")
     fight = tiltyard.play(game_file, "guard", "bandit", seed=asked.value.post_data_json["seed"])
     standing = page.locator(".standing")
     expect(page.locator(".turn")).to_contain_text("Chance that guard wins from here")
@@ -271,7 +287,7 @@ def test_a_chart_is_drawn_with_its_pin_and_reads_out_its_figures(page, stock):
 
 def test_explore_lists_dice_in_order(page, stock):
     page.goto(f"{stock.address}/#explore")
-    cell(page, "Game").select_option(label="stagger")
+    open_example(page, "stagger", "Vary a number")
     expect(page.get_by_label("Values").first).to_have_value("1d6-1, 1d6, 1d6+1, 1d6+4, 1d6+16")
 
 
@@ -279,7 +295,7 @@ def test_a_long_battle_shows_progress_and_can_be_canceled(page, opened):
     view(page, "Battle")
     page.get_by_label("Number").last.fill("400")
     page.get_by_label("Number").first.fill("400")
-    page.get_by_label("Battles").select_option("1000000")
+    setting(page, "Battles").select_option("1000000")
     expect(page.get_by_role("progressbar")).to_have_attribute("max", "1000000")
     with page.expect_request(lambda request: request.method == "DELETE"):
         press(page, "Cancel")
@@ -287,10 +303,10 @@ def test_a_long_battle_shows_progress_and_can_be_canceled(page, opened):
 
 
 def test_stock_games_switch_and_save_as_downloads_and_a_file_opens(page, stock, game_file):
-    page.goto(stock.address)
+    page.goto(f"{stock.address}/#overview")
     expect(page.locator(".heat")).to_contain_text("Broadsword")
     cell(page, "Shortsword: dice").fill("7")  # still being typed, and no business of the next game
-    cell(page, "Game").select_option(label="wargame")
+    open_example(page, "wargame")
     expect(page).to_have_title(re.compile("wargame"))
     assert downloaded(page, "Save").path().read_text() == tiltyard.load("wargame").to_toml()
     expect(page.locator("#notices")).to_be_empty()
@@ -309,16 +325,11 @@ def test_every_view_answers_and_fits(page, serve, game_file, game, rules, width)
     page.set_viewport_size({"width": width, "height": 800})
     page.goto(serve(game or game_file, rules).address)
     answered(page)
-    for link in page.locator("#views a").all():
-        link.click()
-        expect(link).to_have_attribute("aria-current", "page")
-        for tab in page.locator("#answers .tabs button").all() or [link]:
-            tab.click()
-            if tab.inner_text() == "Prices":  # it asks nothing until it is told to
-                expect(page.get_by_role("button", name="Price", exact=True)).to_be_visible()
-            else:
-                answered(page)
-            assert page.evaluate("[document.body, answers].every(e => e.scrollWidth <= e.clientWidth)")
+    for name in [*chain(*QUESTIONS.values()), "Dice odds", "Joules into damage", "Tables for print"]:
+        view(page, name)
+        if name != "Prices":  # it asks nothing until it is told to
+            answered(page)
+        assert page.evaluate("[document.body, answers].every(e => e.scrollWidth <= e.clientWidth)")
 
 
 def test_a_block_of_cells_is_copied_filled_and_emptied(page, opened):
@@ -357,7 +368,7 @@ def test_blank_cells_in_a_copied_block_land_as_blanks(page, opened):
     expect(jack).to_have_value("5")
     expect(mail).to_have_value("0")
 
-    page.get_by_label("Game", exact=True).select_option("stock:firepower")
+    open_example(page, "firepower")
     shots = page.locator("[data-part=weapons] [aria-label$=': shots']")
     shots.first.click()
     page.evaluate(PASTE, "7\t\t\n8\t\t\n")

@@ -4,7 +4,7 @@ import shutil
 import tomllib
 from pathlib import Path
 
-from driving import answered, cell, headline, press, view
+from driving import answered, cell, headline, press, setting, view
 from playwright.sync_api import expect
 
 import tiltyard
@@ -16,19 +16,19 @@ def test_a_game_master_sizes_an_encounter_and_plans_a_day(page, serve, tmp_path)
     tiltyard.battle(PARTY, "rogue", "goblin", runs=1)  # so that the page does not wait for the compiler
     page.goto(serve(shutil.copy(PARTY, tmp_path)).address)
     view(page, "Battle")
-    page.get_by_label("Battles").select_option("10000")
+    setting(page, "Battles").select_option("10000")
     page.get_by_label("Number").first.fill("2")
     page.get_by_role("region", name="Side B").get_by_label("Fighter", exact=True).select_option("goblin")
     expect(headline(page)).to_contain_text("goblin, in")
     expect(headline(page)).to_contain_text("targeting: weakest against random")
     expect(page.locator("#answers")).to_contain_text("rules of thumb")
 
-    page.get_by_text("How many give a risk").click()
+    page.get_by_role("combobox", name="Question").select_option("foes_for_risk")
     expect(page.get_by_role("region", name="Side B").get_by_label("Number")).to_be_hidden()
     cell(page, "Chance").fill("10%")
     expect(headline(page)).to_contain_text("the nearest to a 10.0% chance that someone goes down")
 
-    page.get_by_text("A day of fights").click()
+    page.get_by_role("combobox", name="Question").select_option("day")
     press(page, "+ Fight")
     press(page, "+ Fight")
     page.get_by_role("region", name="Fight 3").get_by_label("Rest before it").select_option("long")
@@ -55,14 +55,15 @@ def test_actions_are_a_list_of_forms(page, serve, tmp_path):
     assert [(each["name"], each["when"], each["save"]) for each in saved] == [("blast", "alone", 13)]
 
 
-def test_a_new_action_begins_as_an_empty_form(page, serve, tmp_path):
+def test_a_new_action_begins_with_a_name_and_no_error(page, serve, tmp_path):
     page.goto(serve(shutil.copy(PARTY, tmp_path)).address)
     press(page, "Fighters")
     cell(page, "ogre: actions").click()
     press(page, "Edit as a form")
     form = page.get_by_role("dialog")
     press(form, "+ Add")
-    expect(cell(form, "Name")).to_have_value("")
+    expect(cell(form, "Name")).to_have_value("new")
+    expect(page.locator(".error:not(:empty)")).to_have_count(0)
     more = form.get_by_role("button", name="More fields")
     assert more.evaluate("button => button.scrollWidth <= button.clientWidth")
     cell(form, "Name").fill("stomp")

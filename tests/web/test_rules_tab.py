@@ -1,11 +1,11 @@
 """Writing one's own rules on the page."""
 
 import tomllib
-from textwrap import indent
 
 import pytest
-from driving import answered, cell, headline, press, question, settled, type_in, view
+from driving import PASTE, answered, cell, headline, new_game, press, question, settled, type_in, view
 from playwright.sync_api import expect
+from web.test_firefox import eventually
 
 import tiltyard
 from tiltyard.games import starters
@@ -68,13 +68,27 @@ def rules_box(page):
     return page.get_by_role("textbox", name="Rules", exact=True)
 
 
+VIEW = "const view = (await import('/vendor/codemirror.js')).EditorView.findFromDOM(box);"
+
+
+def rules_text(page):
+    return rules_box(page).evaluate(f"async box => {{ {VIEW} return view.state.doc.toString(); }}")
+
+
+def select(page, old):
+    at = rules_text(page).index(old)
+    selection = {"selection": {"anchor": at, "head": at + len(old)}, "scrollIntoView": True}
+    rules_box(page).evaluate(f"async (box, to) => {{ {VIEW} view.focus(); view.dispatch(to); }}", selection)
+
+
 def retype(page, old, new):
-    """Select some of the rules and type over them."""
-    box = rules_box(page)
-    at = box.input_value().index(old)
-    box.focus()
-    box.evaluate("(box, [start, end]) => box.setSelectionRange(start, end)", [at, at + len(old)])
+    select(page, old)
     page.keyboard.type(new)
+
+
+def replace_rules(page, text):
+    select(page, rules_text(page))
+    rules_box(page).evaluate(PASTE.replace("text =>", "(_, text) =>"), text)
 
 
 def moved(page, before):
@@ -85,12 +99,8 @@ def moved(page, before):
 
 def test_a_designer_makes_a_game_of_their_own_and_finds_it_again(page, stock):
     page.goto(stock.address)
-    press(page, "New game")
-    page.get_by_role("radio", name="A d20 against armor").check()
-    page.get_by_label("Start with sample").check()
-    press(page, "Create")
-    expect(page).to_have_title("My game.toml · Tiltyard")
-    view(page, "Matchup")
+    new_game(page, "My game", "A d20 against armor", samples=True)
+    view(page, "Duel")
     answered(page)
     first = headline(page).inner_text()
 
@@ -103,7 +113,7 @@ def test_a_designer_makes_a_game_of_their_own_and_finds_it_again(page, stock):
     expect(page.locator(".remarks .warning")).to_contain_text('The column "keen" is never read')
     retype(page, "- 3", "- 3 + keen")
     expect(page.locator(".remarks .error")).to_contain_text('Did you mean "my.weapon.keen"')
-    expect(page.locator(".code .error .marked")).to_have_text("keen")
+    expect(page.locator(".cm-lintRange-error")).to_have_text("keen")
     retype(page, "+ keen", "+ my.weapon.keen")
     expect(page.locator(".remarks p")).to_have_count(0)
 
@@ -112,14 +122,15 @@ def test_a_designer_makes_a_game_of_their_own_and_finds_it_again(page, stock):
     third = moved(page, second)
 
     press(page, "Rules")
+    page.get_by_text("A sample fight, line by line").click()
     page.locator(".sample li", has_text="foe.hp goes from").first.get_by_role("button").hover()
     expect(page.locator(".code .lit")).to_contain_text("foe.hp -= max(damage - 3 + my.weapon.keen, 1)")
     retype(page, "# Roll a d20", "# Mine. Roll a d20")  # with no pause before the page is left
     page.reload()
     expect(headline(page)).to_have_text(third)
     settled(page)
-    assert rules_box(page).input_value().startswith("# Mine.")
-    assert "max(damage - 3 + my.weapon.keen, 1)" in rules_box(page).input_value()
+    assert rules_text(page).startswith("# Mine.")
+    assert "max(damage - 3 + my.weapon.keen, 1)" in rules_text(page)
     press(page, "Weapons & armor")
     expect(cell(page, "sword: keen")).to_have_value("4")
 
@@ -127,14 +138,14 @@ def test_a_designer_makes_a_game_of_their_own_and_finds_it_again(page, stock):
 def test_a_column_that_is_renamed_or_removed_keeps_its_values_until_asked(page, serve, tmp_path):
     (path := tmp_path / "mine.toml").write_text(D20)
     page.goto(serve(path).address)
-    rules_box(page).fill(RULES.replace("threat", "keen"))
+    replace_rules(page, RULES.replace("threat", "keen"))
     expect(page.locator(".remarks")).to_contain_text("its values in 3 rows of weapons")
     press(page, "Move to keen")
     press(page, "Weapons & armor")
     expect(cell(page, "rapier: keen")).to_have_value("18")
 
     press(page, "Rules")
-    rules_box(page).fill(RULES.replace("my.weapon.threat", "20").replace("threat =", "#"))
+    replace_rules(page, RULES.replace("my.weapon.threat", "20").replace("threat =", "#"))
     press(page, "Delete…")
     question(page).get_by_role("button", name="Cancel").click()
     press(page, "Delete…")
@@ -144,32 +155,104 @@ def test_a_column_that_is_renamed_or_removed_keeps_its_values_until_asked(page, 
     expect(page.locator(".remarks")).to_contain_text('no longer declare "keen"')
 
 
-def test_the_examples_under_the_editor_are_rules_that_work(page, serve, tmp_path):
-    (path := tmp_path / "mine.toml").write_text(
-        starters.text_of("d20").split("[weapons]")[0] + "[fighters.a]\n"
+@pytest.fixture
+def written(page, serve, tmp_path):
+    (path := tmp_path / "mine.toml").write_text(D20)
+    page.goto(f"{serve(path).address}/#dice")  # which asks little of the server
+    view(page, "Duel")
+    answered(page)
+
+
+def test_every_recipe_fits_every_starter(page, stock):
+    page.goto(f"{stock.address}/#dice")
+    insert_all = """async (text) => {
+        const { RECIPES, insertions } = await import("/editor/recipes.js");
+        for (const recipe of Object.values(RECIPES)) {
+            const found = insertions(recipe, text, "    ").sort((a, b) => a.from - b.from);
+            for (const { from, insert } of found.reverse())
+                text = text.slice(0, from) + insert + text.slice(from);
+        }
+        return text;
+    }"""
+    for name in starters.names():
+        before = tomllib.loads(game := starters.text_of(name))["rules"]
+        editing = {"kind": "rules", "before": before, "after": page.evaluate(insert_all, before)}
+        assert draft(stock, editing, game=game).json()["faults"] == [], name
+
+
+def test_a_recipe_is_inserted_by_name_and_moves_the_answer(page, written):
+    before = headline(page).inner_text()
+    page.get_by_text("Insert a recipe").click()
+    press(page, "Morale")
+    moved(page, before)
+    assert "out when hp <= 0\nout when running as fled" in rules_text(page)
+    page.keyboard.press("Control+z")
+    expect(headline(page)).to_have_text(before)
+    assert rules_text(page) == RULES
+
+
+def test_the_editor_indents_completes_explains_and_lets_the_keyboard_out(page, written):
+    retype(page, "\n\nrest:", "\nif hit:\nstop\nelse:\nbonus = my.weapon.th")
+    expect(page.get_by_role("listbox").get_by_role("option")).to_have_text(["threat"])
+    page.wait_for_timeout(100)  # a list that has only just opened ignores keys
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    margin = " " * 12
+    assert (
+        f"\n{margin}if hit:\n{margin}    stop\n{margin}else:\n{margin}    bonus = my.weapon.threat"
+        in rules_text(page)
     )
-    page.goto(serve(path).address)
-    expect(page.locator(".about")).to_contain_text("Roll a d20")
-    page.get_by_text("How to write rules").click()
-    declarations, turn = (
-        each.locator("dd").all_inner_texts() for each in page.locator(".phrasebook dl").all()
+    page.locator(".is-fighter", has_text="my.strength").hover(position={"x": 60, "y": 8})
+    expect(page.locator(".cm-tooltip .help")).to_contain_text("Added to damage")
+    page.keyboard.press("Escape")
+    page.keyboard.press("Tab")
+    expect(rules_box(page)).not_to_be_focused()
+
+
+def test_a_grid_lines_up_once_the_caret_leaves_it(page, written):
+    retype(page, "rest:", 'table spot:\nroll|part|bonus\n1 to 5|"a|b"|0\n6|"head"|\n')
+    assert '    roll   | part   | bonus\n    1 to 5 | "a|b"  | 0\n    6      | "head" |\n' in rules_text(page)
+
+
+def test_typing_stays_in_its_line_when_another_tab_adds_one_above(page, written):
+    retype(page, "/ 4", "/ 1")
+    expect(page.locator(".state")).to_have_text("Not saved")
+    other = page.context.new_page()
+    other.goto(page.url)
+    settled(other)
+    retype(other, "# Roll a d20", "# Mine.\n# Roll a d20")
+    eventually(lambda: rules_text(page).startswith("# Mine."))
+    page.keyboard.type("0")
+    assert rules_text(page) == "# Mine.\n" + RULES.replace("/ 4", "/ 10")
+
+
+def test_new_rules_in_place_of_a_samples_raise_one_question(page, written):
+    replace_rules(
+        page,
+        "fighter:\n  life = 5\nweapon:\n  edge = 1\narmor:\n  soak = 0\n"
+        "tracks:\n  hp = life\nhealth hp\nturn:\n  foe.hp -= 1d4\n",
     )
-    rules_box(page).fill("\n".join(["# All of them.", *declarations, indent("\n".join(turn), "    ")]))
-    expect(page.locator(".about")).to_have_text("All of them.")
-    page.get_by_text("A sample fight, line by line").click()
-    expect(page.locator(".sample li").first).to_be_visible()
+    press(page, "Delete them all…")
+    press(question(page), "Delete")
     expect(page.locator(".remarks .error")).to_have_count(0)
+    answered(page)
 
 
-def test_a_new_game_waits_for_the_starters_and_lists_them_first(page, stock):
-    held = []
-    page.route("**/api/games", lambda route: held.append(route))
-    with page.expect_request("**/api/games"):
-        page.goto(stock.address)
-    expect(page.get_by_role("button", name="New game", exact=True)).to_be_disabled()
-    held[0].continue_()
-    press(page, "New game")
-    expect(page.get_by_role("radio").first).to_be_checked()
+def test_each_line_says_how_often_it_runs_and_what_it_gives(page, written, stock):
+    soldier = {"name": "soldier"}
+    lines = stock.ask(kind="lines", game=D20, a=soldier, b=soldier)["answer"]["figures"]["lines"]
+
+    def at(text):
+        return lines[str(RULES[: RULES.index(text)].count("\n") + 1)]
+
+    # A soldier needs 11 on a d20 against its double. A hit does 1d8 + 2, and one hit in five a die more.
+    assert (at("die = 1d20")["runs"], at("armor_class = foe")["gives"]) == (1, "15.0")
+    assert at("if hit:")["mean"] == at("foe.hp -=")["runs"] == pytest.approx(0.5, abs=0.05)
+    assert at("damage = damage_roll")["mean"] == pytest.approx(6.5, abs=0.3)
+    assert at("damage += ")["runs"] == pytest.approx(0.1, abs=0.03)
+    expect(page.locator(".tallies")).to_contain_text("% yes")
+    retype(page, "max(damage, 1)", "max(")
+    expect(page.locator(".tallies")).to_have_text("")
 
 
 def test_each_goal_on_offer_is_ready_to_check(page, serve, tmp_path):

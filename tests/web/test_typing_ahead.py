@@ -105,7 +105,7 @@ def test_a_column_declared_in_a_canceled_import_is_not_kept(page, serve, tmp_pat
     press(page, "Weapons & armor")
     cell(page, "sword: name").click()
     page.evaluate(PASTE, "Weapon\tDamage\tReach\nPike\t1d10\t3")
-    press(page, "Declare reach")
+    press(page, "Add the column reach")
     expect(page.get_by_label("Read Reach as")).to_have_value("reach")
     press(page, "Cancel")
     assert saved(page, path) == tomllib.loads(D20)
@@ -113,19 +113,19 @@ def test_a_column_declared_in_a_canceled_import_is_not_kept(page, serve, tmp_pat
 
 def test_a_new_game_replaces_no_other_and_says_that_it_is_only_in_the_browser(page, stock):
     page.add_init_script("navigator.storage.persist = async () => (window.isPersisted = true)")
-    page.goto(stock.address)
+    page.goto(f"{stock.address}/#overview")
     new_game(page, "Mine", "A d20 against armor")
     expect(page.locator(".state")).to_have_text("Only in this browser")
     assert page.evaluate("isPersisted")
     new_game(page, "mine", "Dwindling dice", title="mine 2")
-    open_game(page, "Mine.toml")
+    open_game(page, "Mine")
     assert "Roll a d20" in tiltyard.load(downloaded(page, "Save").path()).data["rules"]
     expect(page.locator(".state")).to_be_empty()
 
 
 def test_a_browser_that_is_too_old_is_told_so(page, stock):
     page.add_init_script("CSS.supports = () => false")
-    page.goto(stock.address)
+    page.goto(f"{stock.address}/#overview")
     expect(page.locator("#notices")).to_contain_text("Safari 17.5")
 
 
@@ -143,6 +143,6 @@ def test_the_page_tells_names_apart_as_the_server_does(page, stock):
         "½ pike",
         "?",
     ]
-    page.goto(stock.address)
+    page.goto(f"{stock.address}/#overview")
     keys = page.evaluate("async all => all.map((await import('/work/rows.js')).nameKey)", spelled)
     assert keys == list(map(names.key, spelled))

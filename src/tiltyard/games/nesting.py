@@ -59,6 +59,8 @@ class Node:
             if not data.get(str(about.table)):
                 raise TiltyardError(f"add a row to {about.table} first.")
             return next(iter(data[str(about.table)]))
+        if about.name == "name" and about.kind == "text":
+            return "new"  # a record with no name would be a fault at once
         return about.choices[0] if about.choices else BLANKS.get(about.kind, max(about.least or 0, 0))
 
 

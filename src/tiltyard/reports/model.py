@@ -103,6 +103,8 @@ class Report:
     blocks: Sequence[Table | Remarks] = ()
     basis: str = ""
     """Whether the figures are exact, cut off or sampled, and under what settings."""
+    lead: tuple[str, str] | None = None
+    """Filled in for the page: the one figure that answers the question, and its caption."""
 
     @property
     def tables(self) -> list[Table]:

@@ -20,13 +20,15 @@ from tiltyard.messages import remedy
 from tiltyard.reports import charts
 from tiltyard.site import opening, runtime, tools
 from tiltyard.site.bridge import linking
+from tiltyard.web import manual
 
 PACKAGE = Path(tiltyard.__file__).parent
 PAGE, OURS = PACKAGE / "web" / "static", PACKAGE / "site" / "static"
 VERSION = re.compile(r"tiltyard-[0-9a-f]{16}")
-LEFT_OUT = re.compile(r"__pycache__|^cli/|/static/")
+LEFT_OUT = re.compile(r"__pycache__|^cli/|/static/|^web/manual_source/")
 # What any answer needs, and so is downloaded at once. The other libraries wait until they are imported.
 FIRST = ("annotated_types", "numpy", "pydantic", "pydantic_core", "typing_extensions", "typing_inspection")
+ENGINE = ("pyodide.asm.bin", "stdlib.zip")
 POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'none'"
 
 Files = dict[str, bytes]
@@ -52,9 +54,10 @@ def _files(game: Game | None) -> Files:
         _read(PAGE) | _read(OURS, "site/") | _read(runtime.packed(), "python/") | _read(_package(), "python/")
     )
     files["transport.js"] = files.pop("site/transport.js")
+    files |= {f"manual/{name}": content for name, content in manual.files().items()}
     files["vega.js"] = charts.vega_script().encode()
     files["site/prepared.js"] = _module(opening.replies(game))
-    files["site/settings.js"] = _module(_settings() | {"rules": rules and asdict(rules)})
+    files["site/settings.js"] = _module(_settings(files) | {"rules": rules and asdict(rules)})
     return files
 
 
@@ -86,11 +89,14 @@ def _package() -> Path:
     return tools.cached("package", _parts(files), pack)
 
 
-def _settings() -> dict[str, Any]:
+def _settings(files: Files) -> dict[str, Any]:
     lock = json.loads((runtime.downloaded() / "package" / "pyodide-lock.json").read_bytes())
+    first = [f"{name}.zip" for name in ("tiltyard", *FIRST)]
     return {
+        "first_bytes": sum(len(files[f"python/{name}"]) for name in (*first, *ENGINE)),
+        "engine": ENGINE,
         "homes": runtime.homes(runtime.packed()),
-        "first": [f"{name}.zip" for name in ("tiltyard", *FIRST)],
+        "first": first,
         "lock": {"info": lock["info"], "packages": {}},  # so that Pyodide fetches no package itself
     }
 

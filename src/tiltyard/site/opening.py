@@ -8,7 +8,7 @@ from tiltyard.games.game import Game, origin_of
 from tiltyard.site import tools
 from tiltyard.systems import registry
 from tiltyard.systems.registry import RulesFile
-from tiltyard.web import routes
+from tiltyard.web import card, routes
 from tiltyard.web.game_store import GameStore, Offer
 
 FIRST_GAME = "stock:pool"  # as in work/games.js
@@ -36,7 +36,9 @@ def replies(game: Game | None) -> list[dict[str, Any]]:
         offers.served = own.id
     text = next(each.game for each in offers.games if each.id == (offers.served or FIRST_GAME))
     found = [{"request": {"route": "games"}, "reply": offers.model_dump(mode="json")}]
-    for route, body in ("draft", {"game": text, "edits": []}), ("jobs", {**FIRST_QUESTION, "game": text}):
+    questions = [FIRST_QUESTION, *({"kind": "card", "line": line} for line in card.LINES if game)]
+    requests = [("draft", {"game": text, "edits": []}), ("jobs", {"kind": "demo"})]
+    for route, body in [*requests, *(("jobs", {**each, "game": text}) for each in questions)]:
         status, reply = routes.call(store, route, body)
         if status == 200:
             found.append({"request": {"route": route, "body": body}, "reply": reply})

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 import pydantic
@@ -15,6 +16,7 @@ from tiltyard.reports.model import Cell, Figure, Table, number_of, text_of, valu
 from tiltyard.reports.model import Report as Report
 from tiltyard.reports.shades import Shades
 from tiltyard.results import Json, Result
+from tiltyard.web.leads import lead_of
 from tiltyard.web.shapes import Shape
 from tiltyard.web.terms import REMEDIES, say
 
@@ -40,15 +42,19 @@ class Answer(Shape):
 
 
 def answer_of(result: Result) -> Answer:
-    proposed = getattr(result, "game", None)
+    proposed, figures = getattr(result, "game", None), result.to_json()
     tunings = [result._preferring(each) for each in result.tables] if isinstance(result, Tuning) else []
     return Answer(
-        report=report_of(result, say),
-        figures=worded(result.to_json(), REMEDIES),
+        report=_led(result, figures),
+        figures=worded(figures, REMEDIES),
         game=proposed.to_toml() if isinstance(proposed, Game) else None,
         games=[each.game.to_toml() for each in tunings] or None,
-        reports=[report_of(each, say) for each in tunings] or None,
+        reports=[_led(each, each.to_json()) for each in tunings] or None,
     )
+
+
+def _led(result: Result, figures: Json) -> Report:
+    return replace(report_of(result, say), lead=lead_of(result, figures))
 
 
 def restored(report: Report, is_picture: bool) -> Report:

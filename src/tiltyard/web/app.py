@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from tiltyard.errors import TiltyardError
 from tiltyard.reports import charts
-from tiltyard.web import routes
+from tiltyard.web import manual, routes
 from tiltyard.web.drafts import Draft
 from tiltyard.web.game_store import GameStore, Offers
 from tiltyard.web.guards import Guards
@@ -22,7 +22,13 @@ from tiltyard.web.shapes import Refusal
 
 STATIC = Path(__file__).with_name("static")
 # Stated here because Windows takes these from its registry, where .js is often text/plain.
-TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+    ".png": "image/png",
+}
 BYTES = "application/octet-stream"
 A_FILE: dict[str, Any] = {"response_class": Response, "responses": {200: {"content": {BYTES: {}}}}}
 
@@ -106,6 +112,12 @@ def _add_page(app: FastAPI) -> None:
     @app.get("/vega.js", include_in_schema=False)
     def vega() -> Response:
         return Response(charts.vega_script(), media_type=TYPES[".js"])
+
+    @app.get("/manual/{name:path}", include_in_schema=False)
+    def manual_page(name: str) -> Response:
+        if content := manual.files().get(name):
+            return Response(content, media_type=TYPES[Path(name).suffix])
+        raise HTTPException(404, "the manual has no such page.")
 
     @app.get("/{name:path}", include_in_schema=False)
     async def page(name: str) -> Response:

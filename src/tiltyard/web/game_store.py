@@ -81,7 +81,9 @@ class GameStore:
             )
 
     def offers(self) -> Offers:
-        known = dict.fromkeys([*registry.own_systems(self._rules), *registry.stock_names()])
+        known = dict.fromkeys(
+            [*registry.own_systems(self._rules), *registry.stock_names(), *starters.names()]
+        )
         games = [Offer(id=f"stock:{name}", name=name, is_file=False, game=self.stock(name)) for name in known]
         own = registry.own_systems(self._rules)
         templates = [

@@ -16,6 +16,7 @@ from tiltyard.results import Result
 from tiltyard.spreadsheets import preview
 from tiltyard.spreadsheets.outline import Request
 from tiltyard.systems.bruise.fields import Options as BruiseOptions
+from tiltyard.web import card, demo, line_tally
 from tiltyard.web.answers import Answer, Report, answer_of
 from tiltyard.web.game_store import GameStore
 from tiltyard.web.shapes import GameText, Phrase, Shape
@@ -139,6 +140,17 @@ class Sample(Fight):
         for turn, told in zip(answer.figures["turns"], fight.turns, strict=True):
             turn["rule_lines"] = [getattr(each, "line", 0) for each in told.lines]
         return answer
+
+
+class Lines(Fight):
+    """For each line of the written rules, how often it runs and what it gives."""
+
+    kind: Literal["lines"]
+
+    def answer(self, store: GameStore) -> Answer:
+        game = store.game(self.game)
+        report, figures = line_tally.tallied(game, self.a.of(game), self.b.of(game))
+        return Answer(report=report, figures=figures)
 
 
 class Sampled(GameQuestion):
@@ -283,6 +295,27 @@ class Rulebook(GameQuestion):
     kind: Literal["rulebook"]
 
 
+class Card(Question):
+    """One line of the game's report card."""
+
+    kind: Literal["card"]
+    game: GameText
+    line: card.Line
+    lane = "card"
+
+    def answer(self, store: GameStore) -> Answer:
+        return Answer(report=card.report(store.game(self.game), self.line), figures={})
+
+
+class Demo(Question):
+    """The example on the first screen."""
+
+    kind: Literal["demo"]
+
+    def answer(self, store: GameStore) -> Answer:
+        return Answer(report=Report("Example", ""), figures=demo.figures())
+
+
 class Energy(Question):
     kind: Literal["energy"]
     game: GameText | None = None
@@ -363,6 +396,7 @@ AnyQuestion = Annotated[
     | Tactics
     | Play
     | Sample
+    | Lines
     | Battle
     | FoesForRisk
     | Day
@@ -377,6 +411,8 @@ AnyQuestion = Annotated[
     | Tune
     | Price
     | Rulebook
+    | Card
+    | Demo
     | Energy
     | Import
     | Preview

@@ -11,10 +11,22 @@ const download = self.fetch.bind(self);
 
 class NotFetched extends Error {}
 
+let downloaded = 0;
+
+/** Tells the page how much of the first download has come. */
+const counting = () =>
+  new TransformStream({
+    transform(piece, stream) {
+      postMessage({ download: { done: (downloaded += piece.length), total: settings.first_bytes } });
+      stream.enqueue(piece);
+    },
+  });
+
 async function bytesOf(name) {
   try {
     const response = await download(HOME + name);
-    if (response.ok) return new Uint8Array(await response.arrayBuffer());
+    if (response.ok)
+      return new Uint8Array(await new Response(response.body.pipeThrough(counting())).arrayBuffer());
   } catch {
     // It is reported below, as is a refusal.
   }
@@ -34,7 +46,7 @@ function fetchNow(address) {
 }
 
 async function startPyodide() {
-  const [engine, stdlib] = await Promise.all(["pyodide.asm.bin", "stdlib.zip"].map(bytesOf));
+  const [engine, stdlib] = await Promise.all(settings.engine.map(bytesOf));
   const unpacked = new Blob([engine]).stream().pipeThrough(new DecompressionStream("gzip"));
   // Pyodide fetches these two files itself. It gets them from here, whatever headers the host would send.
   const headers = { "content-type": "application/wasm" };

@@ -3,7 +3,7 @@
 const MOST_WORKERS = 4; // of which one is always left for edits
 const MOST_IN_LANES = 2; // so that one is also left for the view that the designer turns to
 // Questions that may take minutes. As on the desktop, those of one lane take turns and share their answers.
-const LANES = { verdicts: "judgment", check: "judgment", tune: "tune", price: "price" };
+const LANES = { card: "card", verdicts: "judgment", check: "judgment", tune: "tune", price: "price" };
 const PATIENCE_MILLISECONDS = 1500; // a question waits so long for the first worker, whose caches are warm
 const RETRY_MILLISECONDS = 5000; // after a worker has failed to start
 
@@ -12,7 +12,8 @@ const waiting = [];
 let failure = null; // of the latest worker to start, until it is worth trying again
 let state = null;
 
-/** Tells of each new "state": "starting", "awaited" (starting, and needed), "busy" or "idle". */
+/** Tells of each new "state": "starting", "failed" (to start), "busy" or "idle".
+ * Also of the solver's "download", as { done, total } bytes. */
 export const events = new EventTarget();
 
 export class Task {
@@ -78,6 +79,8 @@ class PythonWorker {
   }
 
   hear(message) {
+    if (message.download)
+      return events.dispatchEvent(new CustomEvent("download", { detail: message.download }));
     if (message.progress) return this.task && (this.task.progress = message.progress);
     clearTimeout(this.timer);
     // After a fault its state is in doubt, and only ending it gives its memory back.
@@ -123,7 +126,7 @@ function assign() {
 function tellState() {
   const isBusy = waiting.length || workers.some((each) => each.task);
   const isStarted = workers.some((each) => each.isReady);
-  const now = isStarted ? (isBusy ? "busy" : "idle") : isBusy ? "awaited" : "starting";
+  const now = isStarted ? (isBusy ? "busy" : "idle") : workers.length ? "starting" : "failed";
   if (now !== state) events.dispatchEvent(new CustomEvent("state", { detail: (state = now) }));
 }
 

@@ -1,6 +1,6 @@
 // The JSON API. All of the page's requests go through `send`.
 
-import { transport } from "./transport.js";
+import { IS_SITE, transport } from "./transport.js";
 
 /** A request that was refused. Its status is 0 if the server could not be reached. */
 export class Refusal extends Error {
@@ -10,9 +10,11 @@ export class Refusal extends Error {
   }
 }
 
+let servedFile = ""; // as it follows "tiltyard serve"
+
 async function send(method, path, body) {
   const response = await transport(method, path, body).catch((error) => {
-    throw new Refusal(error.message, 0);
+    throw new Refusal(error.message + (IS_SITE ? "" : servedFile), 0);
   });
   if (response.ok) return response;
   const reply = await response.json().catch(() => ({}));
@@ -30,7 +32,13 @@ export function base64(blob) {
   });
 }
 
-export const games = () => json("GET", "games");
+export async function games() {
+  const listed = await json("GET", "games");
+  const name = listed.games.find(({ id }) => id === listed.served)?.name;
+  servedFile = name ? ` ${/\s/.test(name) ? `"${name}"` : name}` : "";
+  return listed;
+}
+
 export const draft = (game, edits = []) => json("POST", "draft", { game, edits });
 export const read = async (file) => json("POST", "draft", { game: "", content: await base64(file) });
 export const save = (id, game, replaces) => send("PUT", "file", { id, game, replaces });

@@ -61,6 +61,12 @@ export function tabs(options, chosen, choose, attributes = {}) {
   return element;
 }
 
+/** The address of a page of the manual, such as "docs/rules". */
+export const manual = (page = "README") => new URL(`manual/${page}.html`, import.meta.url).href;
+
+export const manualLink = (label, page, attributes) =>
+  h("a", { href: manual(page), target: "_blank", ...attributes }, label);
+
 /** A button that drops down a list of [label, action] pairs. */
 export function menu(label, items, attributes = {}) {
   const summary = h("summary", { tabindex: 0, ...attributes }, label);

@@ -1,12 +1,13 @@
 // The bar at the top: which game, undo, and saving.
 
 import * as api from "./api.js";
-import { button, chooseFile, h, menu, put, saveFile, setOptions } from "./dom.js";
+import { button, chooseFile, h, manual, manualLink, menu, put, saveFile } from "./dom.js";
 import { chooseSheet } from "./editor/importer.js";
 import { newGame } from "./editor/newgame.js";
+import { showMyGames } from "./home/mygames.js";
 import { askForLink, share } from "./share/share.js";
 import { downloadGame, fileName, save } from "./work/file.js";
-import { discardEdits, isOnlyHere, offers, openFile, switchTo } from "./work/games.js";
+import { discardEdits, isOnlyHere, openFile } from "./work/games.js";
 import { afterEdits, isUnsaved, on, redo, undo, work } from "./work/work.js";
 
 const downloadWorkbook = () =>
@@ -22,21 +23,22 @@ function state() {
 function onShortcut(event) {
   if (!(event.ctrlKey || event.metaKey) || event.altKey) return;
   const key = event.key.toLowerCase();
-  const hasOwnUndo = event.target.matches("input[type=text], textarea") && !event.target.place;
+  const hasOwnUndo =
+    event.target.matches("input[type=text], textarea, [contenteditable]") && !event.target.place;
   const action = { s: save, ...(!hasOwnUndo && { z: event.shiftKey ? redo : undo, y: redo }) }[key];
-  if (!action || document.querySelector("dialog.question")) return;
+  if (!action || !work.draft || document.querySelector("dialog.question")) return;
   event.preventDefault();
   event.target.commit?.();
   action();
 }
 
 export function mountHeader() {
-  const onchange = () => switchTo(offers().find((offer) => offer.id === games.value));
-  const games = h("select", { "aria-label": "Game", onchange });
+  const name = h("b");
+  const games = button(name, showMyGames, { title: "My games", "aria-haspopup": "dialog" });
   const status = h("span", { class: "state", role: "status" });
   const back = button("↶", undo, { class: "icon", "aria-label": "Undo", title: "Undo (Ctrl+Z)" });
   const forward = button("↷", redo, { class: "icon", "aria-label": "Redo", title: "Redo (Ctrl+Shift+Z)" });
-  const saving = button("Save", save, { class: "primary", disabled: true });
+  const saving = button("Save", save, { class: "primary" });
   const file = menu("File", [
     ["New game…", newGame],
     ["Open a game file…", () => chooseFile(".toml", openFile)],
@@ -45,27 +47,23 @@ export function mountHeader() {
     ["Download the game file", downloadGame],
     ["Download as an Excel workbook", downloadWorkbook],
     ["Discard my edits", discardEdits],
+    ["Share a link…", share],
+    ["Manual", () => open(manual())],
   ]);
-  const starting = button("New game", newGame, { class: "new", disabled: true });
-  const sharing = button("Share", share, { disabled: true });
-  put(document.getElementById("games"), games, starting, status);
-  put(document.getElementById("actions"), back, forward, file, sharing, saving);
+  const sharing = button("Share", share, { class: "wide" });
+  put(document.getElementById("games"), games, status);
+  put(document.getElementById("actions"), back, forward, file, sharing, saving, manualLink("Manual"));
   document.addEventListener("keydown", onShortcut);
   on("waiting", () => work.draft && put(status, state()));
+  on("games", () => work.draft && put(name, work.offer.name));
   on("change", () => {
     if (!work.draft) return;
-    starting.disabled = sharing.disabled = saving.disabled = false;
-    setOptions(
-      games,
-      offers().map(({ id, name }) => [id, name]),
-    );
-    games.value = work.offer.id;
+    put(name, work.offer.name);
     put(status, state());
     back.disabled = !work.past.length;
     forward.disabled = !work.future.length;
     saving.title = work.offer.is_file
       ? `Write ${work.offer.name} (Ctrl+S)`
       : "Download the game file (Ctrl+S)";
-    document.title = `${work.offer.name} · Tiltyard`;
   });
 }

@@ -1,37 +1,18 @@
-// The workbench: the game on the left, and one view of its answers on the right.
+// The workbench: the first screen, or else a game on the left and one page of its answers on the right.
 
 import { h, put, tabs } from "./dom.js";
 import { mountEditor } from "./editor/editor.js";
 import { guide } from "./editor/newgame.js";
 import { mountHeader } from "./header.js";
+import { home } from "./home/home.js";
 import { complain } from "./notices.js";
 import { openAddress } from "./share/share.js";
 import { mountSplitter } from "./splitter.js";
-import { balance } from "./views/balance.js";
-import { battle } from "./views/battle.js";
-import { dice } from "./views/dice.js";
-import { energy } from "./views/energy.js";
-import { explore } from "./views/explore.js";
-import { matchup } from "./views/matchup.js";
-import { overview } from "./views/overview.js";
-import { play } from "./views/play.js";
-import { start } from "./work/games.js";
+import { MAKERS, navigation, pageAt } from "./views/navigation.js";
+import { HOME, followAddress, start } from "./work/games.js";
 import { on, work } from "./work/work.js";
 
-// Each makes { element, update }, and says `isAlone` if it has no use for the game's tables.
-const VIEWS = {
-  Overview: overview,
-  Matchup: matchup,
-  Battle: battle,
-  Explore: explore,
-  Balance: balance,
-  Play: play,
-  Dice: dice,
-  Energy: energy,
-};
-
 const answers = document.getElementById("answers");
-const links = Object.keys(VIEWS).map((name) => h("a", { href: `#${name.toLowerCase()}` }, name));
 const panes = tabs(
   [
     ["editor", "Edit the game"],
@@ -42,46 +23,53 @@ const panes = tabs(
 );
 const made = new Map();
 const steps = guide();
+const links = navigation(() => showPane("answers"));
+const shown = h("div");
+let firstScreen = null;
 
 function showPane(pane) {
   document.body.dataset.pane = pane;
   panes.show(pane);
 }
 
-/** scrollIntoView would also scroll any page that has the workbench in a frame. */
-function center(link) {
-  const [own, bar] = [link, link.parentElement].map((each) => each.getBoundingClientRect());
-  link.parentElement.scrollBy(own.x + own.width / 2 - bar.x - bar.width / 2, 0);
+function showHome() {
+  document.body.dataset.screen = "home";
+  document.title = "Tiltyard";
+  firstScreen ??= home(document.getElementById("home"));
+  firstScreen.update();
 }
 
-function showView() {
+function show() {
+  if (location.hash === HOME) return showHome();
   if (!work.draft) return;
-  document.getElementById("views").inert = false;
-  const link = links.find((each) => each.hash === location.hash) ?? links[0];
-  const name = link.textContent;
-  if (!made.has(name)) made.set(name, VIEWS[name]());
-  const view = made.get(name);
-  const canAnswer = steps.update(view === made.get("Overview")) || view.isAlone;
-  if (answers.lastChild !== view.element) {
-    put(answers, !view.isAlone && steps.element, view.element).scrollTo(0, 0);
-    for (const each of links) each.setAttribute("aria-current", each === link && "page");
-    center(link);
-    document.body.classList.toggle("alone", Boolean(view.isAlone));
-  }
+  const page = pageAt(location.hash);
+  if (!made.has(page.view)) made.set(page.view, MAKERS[page.view]());
+  const view = made.get(page.view);
+  const canAnswer = steps.update(["report", "overview"].includes(page.view)) || view.isAlone;
+  document.body.dataset.screen = view.isAlone ? "tool" : "game";
+  document.title = `${work.offer.name} · Tiltyard`;
+  if (shown.lastChild !== view.element) put(shown, !view.isAlone && steps.element, view.element);
+  if (links.show(page)) answers.scrollTo(0, 0);
   view.element.hidden = !canAnswer;
   if (canAnswer) view.update();
 }
 
-put(document.getElementById("views"), links).addEventListener("click", () => showPane("answers"));
+async function navigate() {
+  if (!(await openAddress())) await followAddress();
+  show();
+}
+
+put(answers, links.pages, shown);
 put(document.getElementById("panes"), panes);
 document.getElementById("skip").addEventListener("click", () => answers.focus());
 
-addEventListener("hashchange", async () => (work.draft && (await openAddress())) || showView());
 on("edit-part", () => showPane("editor"));
 on("open", () => made.clear());
-on("change", showView);
+on("change", show);
+on("games", show);
 // These listen after the view does, so that its question is on its way while the tables redraw.
 mountHeader();
 mountEditor();
 mountSplitter();
-start(openAddress).catch(complain);
+// Browsers tell of every move through the history this way, and of a click on a link within the page too.
+start(() => addEventListener("popstate", navigate), openAddress).then(show, complain);

@@ -78,6 +78,7 @@ export function drawChart({ drawing, chart, columns }, pinned) {
       fitted(drawing, pinned?.drawing, area.clientWidth),
       EMBEDDING,
     );
+    picture.querySelector("svg").ariaHidden = true; // its label and its table speak for it
     view.finalize(); // it needs no listeners, which would keep it alive
     area.onpointermove = (event) => readOut(view, series, columns[0], event);
   }).observe(area);

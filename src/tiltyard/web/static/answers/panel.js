@@ -16,14 +16,16 @@ const OTHER_QUESTION = "The settings have changed since this answer.";
 
 const busy = new Set();
 
-const reviewAll = () => document.querySelectorAll(".panel").forEach((each) => each.panel.review());
+const reviewAll = () =>
+  work.draft && document.querySelectorAll(".panel").forEach((each) => each.panel.review());
 
 on("waiting", reviewAll);
-on("open", () => busy.forEach((panel) => panel.drop()));
+for (const type of ["open", "close"])
+  on(type, () => busy.forEach((panel) => panel.question.game && panel.drop()));
 on("change", () => {
   // A tuning is the designer's to stop, and its edits can still be made to the changed game.
   for (const panel of busy) {
-    const isOutdated = panel.followsGame && panel.question.game !== work.draft.game;
+    const isOutdated = panel.followsGame && panel.question.game !== work.draft?.game;
     if (isOutdated && panel.question.kind !== "tune") panel.halt("Stopped, because the game has changed.");
   }
   reviewAll();
@@ -46,7 +48,7 @@ export class Panel {
    * Options: `doing` names the work; `draw` replaces the drawing of an answer; `isPlain` leaves out pins and
    * downloads; `onAnswer` and `onEnd` hear of it, and `onChange` of any halt too; `squares` gives each square of a heat map its action;
    * `keepsGame` is for questions about a game of their own, and not the one being edited;
-   * `isOpen` unfolds the figures under a chart, and `isFolded` folds long remarks.
+   * `pictures` is how many of its charts show before the rest is folded away; `isOpen` unfolds the figures under a chart, and `isFolded` folds long remarks.
    */
   constructor(options = {}) {
     this.options = options;
@@ -214,10 +216,10 @@ export class Panel {
 
   draw() {
     const { answer, question } = this.shown;
-    const { draw, isPlain, isOpen, isFolded, squares } = this.options;
-    if (draw) return put(this.body, draw(answer));
+    const { draw, isPlain, isOpen, isFolded, pictures, squares } = this.options;
+    if (draw) return put(this.body, draw(answer, this.before));
     const { pinned, unfolded } = this;
-    const shared = { unfolded, isOpen, isFolded, isPlain };
+    const shared = { unfolded, isOpen, isFolded, isPlain, pictures };
     const pinning = button(pinned ? "Pin this instead" : "Pin", () => this.pin(answer.report), {
       class: "pin",
       title: "Keep this answer, to compare with the next",

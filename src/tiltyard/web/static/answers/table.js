@@ -63,7 +63,7 @@ export function drawTable(table, old) {
       return [box, barred.includes(x) && bar(cell, x)];
     });
   const headings = columns.map((name, x) => [
-    h("th", { scope: "col", class: classes(numeric[x] && "number") }, name),
+    name ? h("th", { scope: "col", class: classes(numeric[x] && "number") }, name) : h("td"),
     barred.includes(x) && h("td", { "aria-hidden": true }),
   ]);
   const isWordy = columns.length > 2 && rows.some((row) => row.at(-1).text.length > MOST_SHORT);

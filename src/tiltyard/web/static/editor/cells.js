@@ -1,6 +1,6 @@
 // The control for one field of one row, in a table or a form. `show` gives it the game's value.
 
-import { button, debounced, h, setOptions } from "../dom.js";
+import { button, debounced, h, setOptions, words } from "../dom.js";
 import { edit, measures, rowNames, tell, work } from "../work/work.js";
 
 const TYPING_MILLISECONDS = 10;
@@ -14,6 +14,16 @@ export const FORMATS = {
   list: "Put commas between its items; a dash is none.",
   table: "Write it as name: value; name: value.",
 };
+
+const LABELS = {
+  bare: "Stands for none",
+  start: "Starts the fight with",
+  reference: "Usual fighter",
+  spread: "Widest gap",
+};
+
+/** A column's heading. A few of the game file's names would puzzle a newcomer. */
+export const labelOf = ({ name }) => LABELS[name] ?? words(name);
 
 export const isNumeric = (column) => NUMBERS.includes(column.kind);
 export const canStep = (column) => isNumeric(column) || column.kind === "dice";

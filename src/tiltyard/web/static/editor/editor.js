@@ -2,7 +2,7 @@
 
 import { button, capital, elements, h, put, tabs, words } from "../dom.js";
 import { openFile } from "../work/games.js";
-import { edit, on, rowNames, tell, work } from "../work/work.js";
+import { edit, gearTables, hasGear, on, rowNames, tell, work } from "../work/work.js";
 import { FORMATS, NAME, canStep, problems } from "./cells.js";
 import { chosenRow, form } from "./form.js";
 import { goals } from "./goals.js";
@@ -11,13 +11,14 @@ import { isNested } from "./nested.js";
 import { RulesEditor } from "./rules.js";
 import { TableEditor } from "./table.js";
 
-const PAGES = {
+/** The parts of the game on each tab. */
+const partsByTab = () => ({
   rules: ["rules"],
-  gear: ["weapons", "armor"],
+  gear: gearTables(),
   fighters: ["fighters"],
   options: ["options"],
   goals: ["goals", "balance"],
-};
+});
 const FORMS = {
   rules: () => (rules ??= new RulesEditor()),
   options: () => form("options", "Options"),
@@ -36,14 +37,13 @@ let bar = null;
 let rules = null; // outlives the other editors, which are made anew when the rules declare other columns
 let built = null; // the tables and columns that they were made for
 
-const partsOf = (name) => PAGES[name].filter((part) => work.draft.parts[part] ?? work.draft[part]);
+const partsOf = (name) => partsByTab()[name].filter((part) => work.draft.parts[part] ?? work.draft[part]);
 const layout = () => ({
   tables: Object.keys(work.draft.parts).join(),
   columns: work.draft.rules && JSON.stringify(Object.values(work.draft.parts).map((each) => each.columns)),
 });
-const hasRows = (part) => rowNames(part).length > 0;
-const isOnlyFighters = () => hasRows("fighters") && !PAGES.gear.some(hasRows);
-const pageOf = (part) => Object.keys(PAGES).find((name) => PAGES[name].includes(part));
+const isOnlyFighters = () => rowNames("fighters").length > 0 && !hasGear();
+const pageOf = (part) => Object.entries(partsByTab()).find(([, parts]) => parts.includes(part))[0];
 
 /** Fighters have many fields and few rows, so the chosen one is also laid out as a form. */
 function editorsOf(part) {
@@ -52,9 +52,13 @@ function editorsOf(part) {
   return part === "fighters" ? [table, chosenRow(table)] : table;
 }
 
+const isNeeded = (name) =>
+  name === "options" ? work.draft.parts.options.columns.length : partsOf(name).length;
+
 function build() {
-  const names = Object.keys(PAGES).filter((name) => partsOf(name).length);
-  const title = (name) => capital(name === "gear" ? partsOf(name).join(" & ") : name);
+  const names = Object.keys(partsByTab()).filter(isNeeded);
+  const title = (name) =>
+    words(name === "gear" && partsOf(name).length < 3 ? partsOf(name).join(" & ") : name);
   const isSameGame = rules?.offer === work.offer.id;
   if (!isSameGame) rules = null;
   if (!isSameGame && work.draft.rules) page = "rules";
@@ -131,9 +135,10 @@ function explain() {
   const column = document.activeElement.closest(".table-editor") && document.activeElement.place?.column;
   const more =
     faults.length > MOST_FAULTS && h("p", { class: "error" }, `And ${faults.length - MOST_FAULTS} more.`);
+  const locked = body.inert && h("p", {}, "These are locked until the rules are mended.");
   const how = column && column !== NAME && howToEdit(column);
   const about = column ? [h("b", {}, words(column.name)), ` ${column.about} ${how || ""}`] : HINT;
-  const key = JSON.stringify(faults);
+  const key = JSON.stringify([faults, body.inert]);
   if (faults.length && status.key === key) return; // or a link would vanish under the click that focused it
   status.key = key;
   status.role = faults.length ? "alert" : null;
@@ -141,7 +146,7 @@ function explain() {
   put(
     status,
     faults.length
-      ? [faults.slice(0, MOST_FAULTS).map(faultLine), more]
+      ? [locked, faults.slice(0, MOST_FAULTS).map(faultLine), more]
       : isTable && h("p", { class: "note" }, about),
   );
 }
@@ -154,14 +159,15 @@ function onDrag(event) {
   if (event.type !== "drop" || !file) return;
   document.querySelector("dialog:not(.question)")?.close();
   if (/\.toml$/i.test(file.name)) openFile(file);
-  else importFile(event.target.closest?.(".table-editor")?.dataset.part ?? "all", file);
+  else if (work.draft) importFile(event.target.closest?.(".table-editor")?.dataset.part ?? "all", file);
 }
 
 /** A table pasted outside any table or text box is imported. */
 function onPaste(event) {
   const text = event.clipboardData.getData("text/plain");
   const isTaken =
-    document.activeElement.closest(".table-editor, input, textarea") || document.querySelector("dialog");
+    document.activeElement.closest(".table-editor, input, textarea, [contenteditable]") ||
+    document.querySelector("dialog");
   if (isTaken || !work.draft || !text.trim().includes("\n")) return;
   event.preventDefault();
   importText("all", text);
@@ -169,8 +175,9 @@ function onPaste(event) {
 
 export function mountEditor() {
   on("open", build);
+  on("close", () => (rules = null));
   on("change", update);
-  on("waiting", () => pages.get(page)?.some((each) => each.isResized) && update());
+  on("waiting", () => work.draft && pages.get(page)?.some((each) => each.isResized) && update());
   for (const type of ["pagehide", "beforeunload"]) addEventListener(type, () => rules?.flush(), true);
   on("edit-part", (part) => show(pageOf(part)));
   body.addEventListener("focusin", explain);

@@ -1,10 +1,11 @@
 // One row of the game as a form: each field labeled, with its line of explanation.
 
-import { button, capital, classes, dialog, elements, h, put, words } from "../dom.js";
+import { button, capital, classes, dialog, elements, h, put } from "../dom.js";
 import { edit, on, work } from "../work/work.js";
-import { FORMATS, canStep, faultAt, makeCell, setting, step, stepButton } from "./cells.js";
+import { FORMATS, canStep, faultAt, labelOf, makeCell, setting, step, stepButton } from "./cells.js";
 import { isNested, nestedForm } from "./nested.js";
 
+const FEW_FIELDS = 10;
 let made = 0;
 
 function onKey(event) {
@@ -27,7 +28,7 @@ function field(part, row, column, x) {
   const cell = isNested(column) ? nestedForm(place) : makeCell(place, { hasRoom: true });
   const resetting =
     isNested(column) && column.default && button("Use the default", () => edit([setting(place, "")]));
-  const label = h("label", { for: id, id: `${id}-label` }, words(column.name));
+  const label = h("label", { for: id, id: `${id}-label` }, labelOf(column));
   const error = h("p", { class: "error", id: `${id}-error` });
   cell.id = id;
   cell.title = (cell.commit && FORMATS[column.kind]) || "";
@@ -84,9 +85,26 @@ export function openForm({ part, row, column }) {
 /** The options or the balance settings. */
 export function form(part, title) {
   const all = fields(part, 0);
-  const none = !all.length && h("p", { class: "note" }, "This system has none.");
-  const element = h("section", { class: "form" }, h("h2", {}, title), none, elements(all));
-  return { element, update: () => all.forEach((each) => each.update()) };
+  const update = () => all.forEach((each) => each.update());
+  const heading = h("div", { class: "tools" }, h("h2", {}, title), all.length > FEW_FIELDS && finder(all));
+  return { element: h("section", { class: "form" }, heading, grouped(all)), update };
+}
+
+/** In a long form, the fields that the game sets come first. */
+function grouped(all) {
+  const { true: set, false: rest } = Object.groupBy(all, (each) => each.isSet());
+  if (all.length <= FEW_FIELDS || !set || !rest) return elements(all);
+  return [h("h3", {}, "Set in this game"), elements(set), h("h3", {}, "At their defaults"), elements(rest)];
+}
+
+function finder(all) {
+  const oninput = ({ target }) => {
+    for (const { element, column } of all)
+      element.hidden = !`${labelOf(column)} ${column.about}`
+        .toLowerCase()
+        .includes(target.value.trim().toLowerCase());
+  };
+  return h("input", { type: "search", placeholder: "Find one", "aria-label": "Find a setting", oninput });
 }
 
 /** The active row of a table. */

@@ -1,7 +1,7 @@
 // The game's goals, a card each. A card shows the fields that its goal uses, and the rest on request.
 
 import { button, capital, elements, h, put } from "../dom.js";
-import { edit, work } from "../work/work.js";
+import { edit, rowNames, work } from "../work/work.js";
 import { fields } from "./form.js";
 
 const part = "goals";
@@ -72,6 +72,7 @@ function card(row) {
       each.update();
       if (each.isSet() || each.column.name === "name") shown.add(each.column.name); // and stays, if it is emptied
       each.element.title = isWhole ? "" : each.column.about;
+      each.element.classList.toggle("explained", each.column.name === "spread");
       each.element.hidden = !isWhole && !shown.has(each.column.name);
     }
     const fault = work.draft.faults.find((each) => each.part === part && each.row === row && !each.field);
@@ -104,7 +105,7 @@ export function goals() {
   const update = () => {
     const offered = starts();
     for (const [key, each] of adding)
-      each.hidden = !offered[key] || (offered[key].table && !work.draft.parts[offered[key].table]);
+      each.hidden = !offered[key] || (offered[key].table && !rowNames(offered[key].table).length);
     const { rows } = work.draft.parts.goals;
     if (rows.length !== cards.length || !list.firstChild) {
       cards = rows.map((_, row) => card(row));
@@ -114,9 +115,9 @@ export function goals() {
   };
   const tools = h(
     "div",
-    { class: "tools" },
-    h("h2", {}, "Goals"),
+    { class: "tools adding" },
+    h("h2", {}, "Add a goal"),
     adding.map(([, each]) => each),
   );
-  return { element: h("section", { class: "form" }, tools, list), update };
+  return { element: h("section", { class: "form" }, h("h2", {}, "Goals"), list, tools), update };
 }

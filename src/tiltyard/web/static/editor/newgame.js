@@ -3,8 +3,8 @@
 import * as api from "../api.js";
 import { button, dialog, h, put, words } from "../dom.js";
 import { complain } from "../notices.js";
-import { addGame, isAnothers, offers, templates } from "../work/games.js";
-import { edit, tell, work } from "../work/work.js";
+import { addGame, isAnothers, templates, unusedName } from "../work/games.js";
+import { edit, gearTables, tell, work } from "../work/work.js";
 import { chooseSheet, importText } from "./importer.js";
 
 const TABLES = {
@@ -12,32 +12,27 @@ const TABLES = {
   armor: "Fights work without it, but then no armor can be compared.",
   fighters: "Every question needs at least one. The first tries out each weapon and armor.",
 };
+const RULES_FIRST = "First choose the rules that are most like yours. Your tables come next.";
 const GROUPS = [
   [true, "Your own rules: take the nearest starter, and change it line by line"],
   [false, "Stock systems, with options to set"],
 ];
-
-function freeName() {
-  const taken = offers().map(({ name }) => name);
-  let name = "My game";
-  for (let number = 2; taken.includes(`${name}.toml`); number++) name = `My game ${number}`;
-  return name;
-}
 
 function choice({ name, title, about }, at) {
   const radio = h("input", { type: "radio", name: "rules", value: name, checked: at === 0, required: "" });
   return h("label", { class: "choice" }, radio, h("span", {}, h("b", {}, title), about));
 }
 
-export function newGame() {
+/** `isEmpty` leaves out the sample rows at first, for a designer who has tables of their own. */
+export function newGame({ isEmpty = false } = {}) {
   const name = h("input", {
     type: "text",
-    value: freeName(),
+    value: unusedName("My game"),
     required: "",
     maxlength: 80,
     pattern: ".*\\S.*",
   });
-  const samples = h("input", { type: "checkbox" });
+  const samples = h("input", { type: "checkbox", checked: !isEmpty });
   const choices = new Map(templates().map((each, at) => [each, choice(each, at)]));
   const groups = GROUPS.map(([isWritten, legend]) => {
     const own = templates().filter((each) => each.is_written === isWritten);
@@ -57,8 +52,9 @@ export function newGame() {
     const question = { kind: "new", template: form.elements.rules.value, empty: !samples.checked };
     const { answer, error } = await api.ask(question, () => {}).ended;
     if (!answer) return complain(new Error(error));
-    await addGame(name.value.trim(), answer.game);
-    location.hash = "overview";
+    if (!(await addGame(name.value.trim(), answer.game))) return;
+    location.hash = "report";
+    if (samples.checked && work.draft.rules) tell("edit-part", "rules");
   };
   const form = h(
     "form",
@@ -73,7 +69,12 @@ export function newGame() {
       h("button", { class: "primary" }, "Create"),
     ),
   );
-  const element = dialog({ "aria-label": "New game", class: "new-game" }, h("h2", {}, "New game"), form);
+  const element = dialog(
+    { "aria-label": "New game", class: "new-game" },
+    h("h2", {}, "New game"),
+    isEmpty && h("p", {}, RULES_FIRST),
+    form,
+  );
   name.select();
 }
 
@@ -85,7 +86,7 @@ function step(table) {
     button("Paste them", () => importText(table, ""), { "aria-label": `Paste ${table}` }),
     button("Type one in", add, { "aria-label": `Type in ${table}`, once: true }),
   ];
-  const about = count ? `${count.toLocaleString("en")} so far.` : TABLES[table];
+  const about = count ? `${count.toLocaleString("en")} so far.` : (TABLES[table] ?? "");
   return h("li", {}, h("p", {}, h("b", {}, `${words(table)}.`), ` ${about}`), !count && ways);
 }
 
@@ -93,10 +94,12 @@ function step(table) {
 export function guide() {
   const element = h("section", { class: "guide", "aria-label": "Next steps" });
   const update = (isOverview) => {
-    const tables = Object.keys(TABLES).filter((table) => work.draft.parts[table]);
+    const tables = [...gearTables(), "fighters"];
     const empty = tables.filter((table) => !work.draft.parts[table].rows.length);
     const canAnswer = !empty.includes("fighters");
-    element.hidden = !empty.length || (canAnswer && (!isOverview || isAnothers(work.offer)));
+    element.hidden =
+      !empty.length ||
+      (canAnswer && (!isOverview || isAnothers(work.offer) || !work.offer.id.startsWith("opened:")));
     put(
       element,
       !canAnswer && h("h2", {}, "Fill in your game"),

@@ -36,7 +36,7 @@ function heading(column, { table, targets, columns }, actions) {
     h("div", {}, h("span", { class: "note" }, letter), ` ${column.heading}`),
     select,
     offer && button(`Read as ${label(offer).toLowerCase()}`, () => choose(offer), { class: "offer" }),
-    actions.declare && declaration && button(`Declare ${declaration.name}`, declare, { once: true }),
+    actions.declare && declaration && button(`Add the column ${declaration.name}`, declare, { once: true }),
   );
 }
 

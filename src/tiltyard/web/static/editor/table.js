@@ -4,7 +4,7 @@ import { downloads } from "../answers/downloads.js";
 import { button, capital, classes, h, words } from "../dom.js";
 import { toast } from "../notices.js";
 import { edit, work } from "../work/work.js";
-import { NAME, canStep, faultAt, isNumeric, makeCell, stepButton } from "./cells.js";
+import { NAME, canStep, faultAt, isNumeric, labelOf, makeCell, stepButton } from "./cells.js";
 import { openForm } from "./form.js";
 import { importText } from "./importer.js";
 import { handleKey } from "./keys.js";
@@ -39,7 +39,7 @@ export class TableEditor {
       onmouseover: (event) => this.drag(event),
     });
     this.headings = this.columns.map((column) =>
-      h("th", { scope: "col", class: column.kind, title: column.about }, words(column.name)),
+      h("th", { scope: "col", class: column.kind, title: column.about }, labelOf(column)),
     );
     const head = h("thead", {}, h("tr", {}, this.headings));
     const scroll = h("div", { class: "scroll" }, h("table", { "aria-label": words(part) }, head, this.body));

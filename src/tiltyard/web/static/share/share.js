@@ -4,12 +4,14 @@ import * as api from "../api.js";
 import { button, dialog, h, put } from "../dom.js";
 import { dismiss, notice, toast } from "../notices.js";
 import { IS_SITE } from "../transport.js";
+import { pageAt } from "../views/navigation.js";
 import { SHARED, offers, switchTo } from "../work/games.js";
 import * as storage from "../work/storage.js";
 import { afterEdits, patiently, work } from "../work/work.js";
 import { isLink, pack, unpack } from "./link.js";
 
 const SETTINGS_OF = { play: ["play", "fight"] }; // any other view's question is under its own name
+const NO_GAME = 'format = 1\nsystem = "hitpoints"\n';
 const MOST_NAME = 60;
 const CHAT_CHARACTERS = 2000;
 const ABOUT =
@@ -19,17 +21,20 @@ const LOCAL =
   "As it stands, it opens only on a computer that is running Tiltyard, under File > Open a link. " +
   "For a link that anyone can open, give the address of a site made with: tiltyard site";
 
+/** The page that is open, and the game if it needs one. */
 function openQuestion() {
-  const view = document.querySelector("#views [aria-current=page]").hash.slice(1);
-  const settings = (SETTINGS_OF[view] ?? [view]).map((name) => [name, work.settings[name]]);
-  const isAboutEdits = view === "explore" && work.settings.explore.tab === "diff";
-  return { view, settings: Object.fromEntries(settings), base: isAboutEdits ? work.base : undefined };
+  const { view, tab } = pageAt(location.hash);
+  const settings = Object.fromEntries(
+    (SETTINGS_OF[view] ?? [view]).map((name) => [name, work.settings[name] ?? {}]),
+  );
+  const name = work.offer.name.replace(/( \(shared[ \d]*\))?(\.toml)?$/i, "");
+  if (view === "dice") return { name: "Dice", game: NO_GAME, view, settings };
+  return { name, game: work.draft.game, view, settings, base: tab === "diff" ? work.base : undefined };
 }
 
 export function share() {
   return afterEdits("Sharing", async () => {
-    const name = work.offer.name.replace(/( \(shared[ \d]*\))?(\.toml)?$/i, "");
-    showLink(await pack({ name, game: work.draft.game, ...openQuestion() }));
+    showLink(await pack(openQuestion()));
   });
 }
 
@@ -44,14 +49,16 @@ function showLink(fragment) {
     put(note, link.value.length > CHAT_CHARACTERS && length);
   }
   async function copy() {
-    try {
-      await navigator.clipboard.writeText(link.value);
-      element.close();
-      toast("The link is copied.");
-    } catch {
-      link.focus();
-      put(note, "The browser did not allow that. The link is selected, so press Ctrl+C.");
-    }
+    link.focus();
+    // In a frame on another site, only the older way is allowed.
+    const isCopied = await navigator.clipboard?.writeText(link.value).then(
+      () => true,
+      () => false,
+    );
+    if (!isCopied && !document.execCommand("copy"))
+      return put(note, "The browser did not allow that. The link is selected, so press Ctrl+C.");
+    element.close();
+    toast("The link is copied.");
   }
   const element = dialog(
     { "aria-label": "Share" },
@@ -105,7 +112,7 @@ async function openLink(link) {
     });
     dismiss("link");
     const offer = copyOf(shared);
-    history.replaceState(history.state, "", `#${shared.view}`);
+    history[isLink(location.hash) ? "replaceState" : "pushState"](null, "", `#${shared.view}`);
     for (const [view, settings] of Object.entries(shared.settings))
       storage.storeSettings(offer.id, view, settings);
     return await switchTo(offer);
@@ -115,13 +122,10 @@ async function openLink(link) {
   }
 }
 
-/** A new game on the list, unless this link has been opened before and its copy is as it was. */
-function copyOf({ name, game, base = game, settings }) {
+/** A new game on the list, unless this link has been opened before and its copy has not been edited. */
+function copyOf({ name, game, base = game }) {
   const isUntouched = ({ id }) =>
-    storage.stored(id).base === base &&
-    storage.stored(id).game === game &&
-    !storage.waiting(id).length &&
-    Object.keys(settings).every((view) => isSame(storage.storedSettings(id)[view], settings[view]));
+    storage.stored(id).base === base && storage.stored(id).game === game && !storage.waiting(id).length;
   const earlier = offers().find((offer) => offer.id.startsWith(SHARED) && isUntouched(offer));
   for (let count = 1; !earlier; count++) {
     const copy = `${name.slice(0, MOST_NAME)} (shared${count > 1 ? ` ${count}` : ""})`;
@@ -129,5 +133,3 @@ function copyOf({ name, game, base = game, settings }) {
   }
   return earlier;
 }
-
-const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);

@@ -7,12 +7,6 @@ import { Controls, line, settingsOf } from "./controls.js";
 import { prices } from "./prices.js";
 import { hasGoals, tuning } from "./tuning.js";
 
-const TABS = [
-  ["verdicts", "Verdicts"],
-  ["goals", "Goals and tuning"],
-  ["prices", "Prices"],
-];
-
 export function balance() {
   const settings = settingsOf("balance", { tab: "verdicts" });
   const controls = new Controls(settings, update);
@@ -25,10 +19,10 @@ export function balance() {
   const [tuner, pricer] = [tuning(controls), prices(controls)];
   const editing = button("Edit the goals", () => tell("edit-part", "goals"));
 
-  const goals = h("div", {}, h("div", { class: "tools" }, h("h2", {}, "Goals"), editing), check.element);
+  const goals = h("div", {}, check.element, line(editing));
   const pages = {
-    verdicts: h("div", {}, everyDuel, verdicts.element),
-    goals: h("div", { class: "stack" }, goals, tuner.element),
+    verdicts: h("div", {}, verdicts.element, everyDuel),
+    goals: h("div", { class: "stack" }, tuner.element, goals),
     prices: pricer.element,
   };
   const page = h("div");
@@ -40,8 +34,8 @@ export function balance() {
     else if (settings.tab === "prices") pricer.update();
     else if (hasGoals()) check.ask({ kind: "check" });
     else check.hold("This game has no goals yet. Add one under Goals.");
-    tuner.update();
+    if (settings.tab === "goals") tuner.update();
   }
 
-  return { element: h("div", {}, controls.tabs("tab", "Parts of the balance", TABS), page), update };
+  return { element: page, update };
 }

@@ -2,7 +2,7 @@
 
 import { Panel } from "../answers/panel.js";
 import { button, h, put } from "../dom.js";
-import { Controls, FIRST, line, settingsOf } from "./controls.js";
+import { Controls, FIRST, line, more, settingsOf } from "./controls.js";
 import { fielded, newPick, picker } from "./fighters.js";
 
 const TARGETING = [
@@ -17,10 +17,10 @@ const ORDER = [
 ];
 const RUNS = [10_000, 100_000, 1_000_000].map((runs) => [String(runs), runs.toLocaleString("en")]);
 const KINDS = [
-  ["battle", "Who wins"],
-  ["even_fight", "How many make an even fight"],
-  ["foes_for_risk", "How many give a risk"],
-  ["day", "A day of fights"],
+  ["battle", "Who wins this battle?"],
+  ["even_fight", "How many foes make an even fight?"],
+  ["foes_for_risk", "How many foes give a chosen risk?"],
+  ["day", "Can they last a day of fights?"],
 ];
 const SEARCHES = ["even_fight", "foes_for_risk"]; // for the number in side B's last unit
 const RISKS = [
@@ -39,7 +39,7 @@ const RESTS = [
 const newUnit = (count) => ({ pick: newPick(0), count });
 
 /** The controls of one side, whose units come and go. */
-function side(controls, key, title, ...more) {
+function side(controls, key, title, showsGear, ...tools) {
   const list = h("div");
   let units = [];
   const change = (changed) => controls.set({ [key]: changed });
@@ -60,7 +60,7 @@ function side(controls, key, title, ...more) {
       number.hidden = key === "b" && SEARCHES.includes(controls.settings.kind) && own === units.at(-1);
       sought.hidden = !number.hidden;
     });
-    return line(number, sought, picker(own, "pick", "Fighter"), removing);
+    return line(number, sought, picker(own, "pick", "Fighter", showsGear), removing);
   };
   controls.refreshers.push(() => {
     if (units.length !== controls.settings[key].length) {
@@ -72,9 +72,10 @@ function side(controls, key, title, ...more) {
     }
     for (const own of units) own.refresh();
   });
-  const adding = button("+ Unit", () => change([...controls.settings[key], newUnit(1)]));
-  const tools = h("div", { class: "tools" }, h("h2", {}, title), more, adding);
-  const element = h("section", { class: "side", "aria-label": title }, tools, list);
+  const adding = button("+ Fighters", () => change([...controls.settings[key], newUnit(1)]));
+  const heading = h("h2");
+  const element = h("section", { class: "side" }, h("div", { class: "tools" }, heading, adding, tools), list);
+  controls.refreshers.push(() => put(heading, (element.ariaLabel = title())));
   return {
     element,
     units: () => units.map((own) => ({ ...fielded(own.settings.pick), count: own.whole("count") ?? 1 })),
@@ -82,18 +83,18 @@ function side(controls, key, title, ...more) {
 }
 
 /** The fights of a day that follow the one with side B. Each has its foes, and the rest before it. */
-function laterFights(controls) {
-  const list = h("div");
+function laterFights(controls, showsGear) {
+  const list = h("div", { class: "later" });
   let fights = [];
   const change = (later) => controls.set({ later });
   const fight = (settings, place) => {
     const own = new Controls(settings, controls.update);
     const remove = () => change(controls.settings.later.filter((each) => each !== settings));
     const rest = own.select("rest", "Rest before it", RESTS);
-    return {
-      own,
-      ...side(own, "foes", `Fight ${place + 2}`, rest, button("Remove this fight", remove, { once: true })),
-    };
+    const removing = button("✕", remove, { once: true, class: "icon", "aria-label": "Remove this fight" });
+    const foes = side(own, "foes", () => `Fight ${place + 2}`, showsGear, removing);
+    foes.element.append(line(rest));
+    return { own, ...foes };
   };
   controls.refreshers.push(() => {
     if (fights.length !== controls.settings.later.length) {
@@ -110,7 +111,7 @@ function laterFights(controls) {
     change([...later, structuredClone(later.at(-1) ?? { foes: b, rest: "none" })]);
   };
   return {
-    element: h("div", {}, list, line(button("+ Fight", add))),
+    element: h("div", { class: "later" }, list, line(button("+ Fight", add))),
     foes: () => fights.map((each) => each.units()),
     rests: () => fights.map((each) => each.own.settings.rest),
   };
@@ -120,17 +121,17 @@ export function battle() {
   const defaults = { a: [newUnit(5)], b: [newUnit(6)], later: [], kind: "battle", seed: 1, chance: "1/3" };
   const settings = settingsOf("battle", defaults);
   const controls = new Controls(settings, update);
-  const panel = new Panel({ doing: "Fighting" });
-  const [a, b] = ["A", "B"].map((name) =>
-    side(
-      controls,
-      name.toLowerCase(),
-      `Side ${name}`,
-      controls.select(`targeting${name}`, "Attacks", TARGETING),
-    ),
+  const panel = new Panel({ doing: "Fighting", pictures: 2 });
+  const showsGear = () => settings.showsGear;
+  const a = side(controls, "a", () => "Side A", showsGear);
+  const b = side(controls, "b", () => (settings.kind === "day" ? "Fight 1" : "Side B"), showsGear);
+  const later = laterFights(controls, showsGear);
+  const risk = h(
+    "div",
+    { class: "pair" },
+    controls.select("risk", "Risk to A", RISKS),
+    controls.text("chance", "Chance"),
   );
-  const later = laterFights(controls);
-  const risk = line(controls.select("risk", "Risk to A", RISKS), controls.text("chance", "Chance"));
 
   function foes() {
     if (settings.kind === "day") return { foes: [b.units(), ...later.foes()], rests: later.rests() };
@@ -163,19 +164,18 @@ export function battle() {
     controls.select("order", "Who acts", ORDER),
     controls.number("most", "Most on one target", { placeholder: "any" }),
     controls.select("runs", "Battles", RUNS),
-    controls.number("seed", "Seed", { min: 0 }),
+    controls.seed(),
+    ["A", "B"].map((name) => controls.select(`targeting${name}`, `Side ${name} attacks`, TARGETING)),
+    controls.check("showsGear", "Change the fighters' gear"),
   );
   return {
     element: h(
       "div",
       {},
-      a.element,
-      b.element,
-      rules,
-      controls.tabs("kind", "Questions", KINDS),
-      risk,
-      later.element,
+      line(controls.select("kind", "Question", KINDS), risk),
+      h("div", { class: "sides" }, a.element, b.element, later.element),
       panel.element,
+      more(rules),
     ),
     update,
   };

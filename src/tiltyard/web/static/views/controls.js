@@ -12,11 +12,14 @@ export const FIRST = [
   ["b", "B"],
 ];
 export const TACTICS = [
-  ["plain", "Plain"],
+  ["plain", "No plan"],
   ["best", "Best play"],
 ];
 
 export const line = (...controls) => h("div", { class: "controls" }, controls);
+/** Settings that few will change, folded away under the answer. */
+export const more = (...lines) =>
+  h("details", { class: "figures settings" }, h("summary", {}, "More settings"), lines);
 export const newSeed = () => Math.floor(Math.random() * 1e6);
 
 /** A view's settings, as they were kept, with defaults for the rest. */
@@ -75,6 +78,12 @@ export class Controls {
 
   number(name, label, attributes = {}) {
     return this.text(name, label, { type: "number", min: 1, ...attributes });
+  }
+
+  /** Random numbers come from a seed, so that the same question gets the same answer. */
+  seed(attributes = {}) {
+    const title = "The same number gives the same rolls. Change it for other ones.";
+    return this.number("seed", "Dice seed", { min: 0, title, ...attributes });
   }
 
   /** A number's setting, or undefined if it is blank. */

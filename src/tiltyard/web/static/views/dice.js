@@ -22,7 +22,7 @@ const EXAMPLES = {
 export function dice() {
   const settings = settingsOf("dice", { text: "3d6\n4d6kh3", show: "exactly" });
   const controls = new Controls(settings, update);
-  const panel = new Panel({ isOpen: true });
+  const panel = new Panel();
 
   function update() {
     controls.refresh();

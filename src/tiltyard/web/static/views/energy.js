@@ -34,8 +34,8 @@ export function energy() {
   const metal = () => [["", "As the reference plate"], ...grades.map((each) => [each, each])];
   const fields = {
     joules: controls.text("joules", "Joules, or a range"),
-    mass: controls.text("mass", "Mass (kg, g, lb, oz, gr)"),
-    speed: controls.text("speed", "Speed (m/s, mph, fps)"),
+    mass: controls.text("mass", "Mass (kg, or g, lb, oz, gr)"),
+    speed: controls.text("speed", "Speed (m/s, or mph, fps)"),
     armor: controls.text("armor", "Joules that it stops"),
     thickness: controls.text("thickness", "Thickness (mm, in)"),
     grade: controls.select("grade", "Metal", metal),

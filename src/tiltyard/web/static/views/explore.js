@@ -3,17 +3,10 @@
 import { Panel } from "../answers/panel.js";
 import { h, put } from "../dom.js";
 import { isEdited, measures, rowNames, work } from "../work/work.js";
-import { Controls, TACTICS, line, settingsOf } from "./controls.js";
+import { Controls, TACTICS, line, more, settingsOf } from "./controls.js";
 import { fielded, newPick, picker } from "./fighters.js";
 import { axes, numbers, filledNumbers, usualValues } from "./paths.js";
 import { squares } from "./squares.js";
-
-const TABS = [
-  ["grid", "Grid"],
-  ["worth", "Worth"],
-  ["diff", "What my edits moved"],
-  ["rulebook", "Tables for print"],
-];
 
 const PER_POINT = [
   ["", "Nothing"],
@@ -29,7 +22,7 @@ function defaults() {
   return {
     tab: "grid",
     a: newPick(0),
-    b: newPick(0),
+    b: newPick(1),
     rows,
     rowsValues: usualValues(rows),
     columns,
@@ -55,12 +48,12 @@ export function explore() {
         (path) => ({ [`${name}Values`]: usualValues(path) }),
       ),
       controls.text(`${name}Values`, "Values", {
-        placeholder: "all",
-        title: "A range such as 1..6, or a list with commas",
+        placeholder: "all, or 1 to 6",
+        title: "A range such as 1 to 6 or 0 to 200 by 25, or a list with commas",
       }),
     ]);
   const varied = (name) => {
-    const values = settings[`${name}Values`]?.trim();
+    const values = settings[`${name}Values`]?.trim().replace(/(?<=(?:^|,)\s*-?\d+)\s+to\s+(?=-?\d)/g, "..");
     return settings[name] && values ? `${settings[name]}=${values}` : settings[name];
   };
   const effect = () => {
@@ -68,28 +61,23 @@ export function explore() {
     controls.refreshers.push(() => (field.hidden = settings.measure !== EFFECT));
     return field;
   };
-  const measuring = (...more) => [
-    line(
-      controls.select("measure", "Measure", () => [...measures(), [EFFECT, "The chance of an effect…"]]),
-      effect(),
-      controls.select("tactics", "Tactics", [["", "As under Goals"], ...TACTICS]),
-      more,
-    ),
-    h(
-      "details",
-      { class: "figures" },
-      h("summary", {}, "Who fights"),
+  const measuring = () => [
+    controls.select("measure", "Measure", () => [...measures(), [EFFECT, "The chance of an effect…"]]),
+    effect(),
+  ];
+  const settingsFor = (...others) =>
+    more(
       line(picker(controls, "a", "Fighter A")),
       line(picker(controls, "b", "Fighter B")),
-    ),
-  ];
+      line(controls.select("tactics", "Tactics", [["", "As under Goals"], ...TACTICS]), others),
+    );
   const pages = {
     grid: h(
       "div",
       {},
-      line(axis("rows", "Vary"), axis("columns", "Against", "Nothing else")),
-      measuring(controls.select("perPoint", "Divide by", PER_POINT)),
+      line(axis("rows", "Vary"), axis("columns", "Against", "Nothing else"), measuring()),
       grid.element,
+      settingsFor(controls.select("perPoint", "Divide by", PER_POINT)),
     ),
     worth: h(
       "div",
@@ -99,9 +87,10 @@ export function explore() {
         controls.number("by", "Of", { min: null }),
         controls.select("unit", "Is worth how much", numbers),
         axis("over", "For each of", "Just once"),
+        measuring(),
       ),
-      measuring(),
       worth.element,
+      settingsFor(),
     ),
     diff: diff.element,
     rulebook: rulebook.element,
@@ -137,5 +126,5 @@ export function explore() {
     else diff.hold("Nothing is edited yet. Change a cell, and this lists the matchups that move.");
   }
 
-  return { element: h("div", {}, controls.tabs("tab", "Ways to explore", TABS), page), update };
+  return { element: page, update };
 }

@@ -17,11 +17,11 @@ function ownGear(name, slot) {
   const own = rows.find((row) => row.name === name)?.cells[
     columns.findIndex((column) => column.name === slot.name)
   ];
-  return slot.kind === "row" ? `${own || "None"} (as listed)` : "As listed";
+  return slot.kind === "row" ? `${own || "None"} (its own)` : "Its own";
 }
 
 /** The controls for the pick that `controls.settings[key]` holds. */
-export function picker(controls, key, title) {
+export function picker(controls, key, title, showsGear = () => true) {
   const pick = () => fielded(controls.settings[key]);
   const choose = (chosen) => controls.set({ [key]: chosen });
   const name = h("select", {
@@ -35,14 +35,16 @@ export function picker(controls, key, title) {
       choose({ name: pick().name, changes });
     };
     const select = h("select", { "aria-label": `${title}: ${slot.name}`, onchange });
+    const element = controls.labeled(words(slot.name), select);
     controls.refreshers.push(() => {
+      element.hidden = !pick().changes[slot.name] && !(showsGear() && rowNames(slot.table).length);
       setOptions(select, [
         ["", ownGear(pick().name, slot)],
         ...rowOptions(slot.table, pick().changes[slot.name]),
       ]);
       select.value = pick().changes[slot.name] ?? "";
     });
-    return controls.labeled(words(slot.name), select);
+    return element;
   });
   controls.refreshers.push(() => {
     setOptions(name, rowOptions("fighters", pick().name));

@@ -1,70 +1,76 @@
-// Two fighters: their duel and one attack, best play, a sample fight, and their sheets.
+// Two fighters: their duel, one attack, and best play.
 
 import { Panel } from "../answers/panel.js";
 import { button, h, put } from "../dom.js";
-import { Controls, FIRST, TACTICS, newSeed, line, settingsOf } from "./controls.js";
+import { Controls, FIRST, TACTICS, newSeed, line, more, settingsOf } from "./controls.js";
 import { fielded, newPick, picker } from "./fighters.js";
-
-const TABS = [
-  ["fight", "Duel and attack"],
-  ["best", "Best play"],
-  ["sample", "Sample fight"],
-  ["sheets", "Sheets"],
-];
 
 export function matchup() {
   const settings = settingsOf("matchup", { a: newPick(0), b: newPick(1), tab: "fight", seed: 1 });
+  // In kept work and links, the sample fight and the sheets may be tabs of their own.
+  if (["sample", "sheets"].includes(settings.tab))
+    Object.assign(settings, { [settings.tab]: true, tab: "fight" });
   const controls = new Controls(settings, update);
-  const duel = new Panel({ doing: "Solving the duel" });
-  const best = new Panel({ doing: "Trying the options" });
-  const [attack, sample, sheetA, sheetB] = [new Panel(), new Panel(), new Panel(), new Panel()];
-  const titled = (title, ...parts) => h("div", {}, h("h2", {}, title), parts);
-  const given = controls.text("given", "Given that", {
+  const duel = new Panel({ doing: "Solving the duel", pictures: 2 });
+  const attack = new Panel({ pictures: 2 });
+  const best = new Panel({ doing: "Trying the options", pictures: 1 });
+  const [sample, sheetA, sheetB] = [new Panel(), new Panel(), new Panel()];
+  const given = controls.text("given", "Suppose that", {
     placeholder: "hit=true",
     title: "Force a roll or a stage",
   });
   const another = button("Another fight", () => controls.set({ seed: newSeed() }));
-  const halves = [titled("The duel", duel.element), titled("One attack, by A", attack.element, line(given))];
-  const pages = {
-    fight: h("div", { class: "columns" }),
-    best: best.element,
-    sample: h("div", {}, line(another, controls.number("seed", "Seed", { min: 0 })), sample.element),
-    sheets: h("div", { class: "columns slim" }, sheetA.element, sheetB.element),
+  const folded = (name, title, ...parts) => {
+    const ontoggle = ({ target }) => controls.set({ [name]: target.open });
+    return h(
+      "details",
+      { class: "figures", open: Boolean(settings[name]), ontoggle },
+      h("summary", {}, title),
+      parts,
+    );
   };
+  // A square of a grid may bring tactics that the game spells out for itself.
+  const tacticsOf = (side) => {
+    const key = `tactics${side}`;
+    const isOwn = () => settings[key] && !TACTICS.some(([value]) => value === settings[key]);
+    return controls.select(key, `Tactics of ${side}`, () =>
+      isOwn() ? [...TACTICS, [settings[key], settings[key]]] : TACTICS,
+    );
+  };
+  const [first, tacticsA, tacticsB] = [
+    controls.select("first", "First blow", FIRST),
+    tacticsOf("A"),
+    tacticsOf("B"),
+  ];
+  const extras = h(
+    "div",
+    {},
+    folded("sample", "A sample fight", line(another, controls.seed()), sample.element),
+    folded("sheets", "Both fighters' sheets", h("div", { class: "columns" }, sheetA.element, sheetB.element)),
+  );
+  const pages = { fight: duel.element, attack: attack.element, best: best.element };
   const page = h("div");
 
   function update() {
     controls.refresh();
-    if (page.firstChild !== pages[settings.tab]) put(page, pages[settings.tab]);
+    const { tab } = settings;
+    if (page.firstChild !== pages[tab]) put(page, pages[tab]);
+    given.hidden = tab !== "attack";
+    first.hidden = tab === "attack";
+    extras.hidden = tacticsA.hidden = tacticsB.hidden = tab !== "fight";
     const [a, b] = [settings.a, settings.b].map(fielded);
     const fight = { a, b, first: settings.first };
     const tactics = [settings.tacticsA, settings.tacticsB];
-    if (settings.tab === "fight") {
-      const ordered = settings.isAttackFirst ? halves.toReversed() : halves;
-      if (pages.fight.firstChild !== ordered[0]) put(pages.fight, ordered);
-      duel.ask({ kind: "duel", ...fight, tactics });
-      attack.ask({ kind: "attack", a, b, given: settings.given });
-    } else if (settings.tab === "best") {
-      best.ask({ kind: "tactics", ...fight });
-    } else if (settings.tab === "sample") {
-      sample.ask({ kind: "play", ...fight, tactics, seed: controls.whole("seed") ?? 0 });
-    } else {
-      sheetA.ask({ kind: "sheet", fighter: a });
-      sheetB.ask({ kind: "sheet", fighter: b });
-    }
+    if (tab === "attack") return attack.ask({ kind: "attack", a, b, given: settings.given });
+    if (tab === "best") return best.ask({ kind: "tactics", ...fight });
+    duel.ask({ kind: "duel", ...fight, tactics });
+    if (settings.sample) sample.ask({ kind: "play", ...fight, tactics, seed: controls.whole("seed") ?? 0 });
+    if (!settings.sheets) return;
+    sheetA.ask({ kind: "sheet", fighter: a });
+    sheetB.ask({ kind: "sheet", fighter: b });
   }
 
-  // A square of a grid may bring tactics that the game spells out for itself.
-  const tacticsOf = (key) => () => {
-    const own = settings[key] && !TACTICS.some(([value]) => value === settings[key]);
-    return own ? [...TACTICS, [settings[key], settings[key]]] : TACTICS;
-  };
-  const side = (key, name) =>
-    line(
-      picker(controls, key, `Fighter ${name}`),
-      controls.select(`tactics${name}`, "Tactics", tacticsOf(`tactics${name}`)),
-    );
-  const swap = button("⇅ Swap", () => {
+  const swap = () => {
     const { a, b, tacticsA, tacticsB, first } = settings;
     controls.set({
       a: b,
@@ -73,12 +79,12 @@ export function matchup() {
       tacticsB: tacticsA,
       first: { a: "b", b: "a" }[first] ?? first,
     });
-  });
+  };
   const sides = h(
     "div",
     { class: "setup" },
-    h("div", {}, side("a", "A"), side("b", "B")),
-    line(controls.select("first", "First blow", FIRST), swap),
+    h("div", {}, line(picker(controls, "a", "Fighter A")), line(picker(controls, "b", "Fighter B"))),
+    button("⇅", swap, { class: "icon", "aria-label": "Swap", title: "Swap A and B" }),
   );
-  return { element: h("div", {}, sides, controls.tabs("tab", "Parts of the matchup", TABS), page), update };
+  return { element: h("div", {}, sides, page, more(line(first, tacticsA, tacticsB, given)), extras), update };
 }

@@ -3,12 +3,14 @@
 import { words } from "../dom.js";
 import { canStep } from "../editor/cells.js";
 import { slots } from "../work/choices.js";
-import { work } from "../work/work.js";
+import { rowNames, work } from "../work/work.js";
 
 const OUTSIDE_A_FIGHT = ["cost", "bare"];
 const MOST_STEPS = 12;
 
 const isListed = (column) => ["flag", "choice"].includes(column.kind);
+
+const filledSlots = () => slots().filter((slot) => rowNames(slot.table).length > 0);
 
 function fieldsOf(part, prefix, owner) {
   const { columns, rows } = work.draft.parts[part];
@@ -18,7 +20,7 @@ function fieldsOf(part, prefix, owner) {
       label: `${owner}: ${column.name.replaceAll("_", " ")}`,
       column,
       used: rows.map((row) => row.cells[x] || column.default).filter(Boolean),
-      isFilled: rows.every((row) => row.cells[x] || column.default),
+      isFilled: rows.length > 0 && rows.every((row) => row.cells[x] || column.default),
     }))
     .filter(({ column }) => (canStep(column) || isListed(column)) && !OUTSIDE_A_FIGHT.includes(column.name));
 }
@@ -26,7 +28,7 @@ function fieldsOf(part, prefix, owner) {
 /** Every field that can vary, as { path, label, column, used, isFilled }. A's weapon comes first, then B's armor. */
 function fields() {
   const gear = (isUsual) =>
-    slots().flatMap((slot) => {
+    filledSlots().flatMap((slot) => {
       const side = (slot.table === "weapons") === isUsual ? "a" : "b";
       return fieldsOf(slot.table, `${side}.${slot.name}`, `${side.toUpperCase()}'s ${slot.name}`);
     });
@@ -50,7 +52,7 @@ export const filledNumbers = () =>
     .map(({ path }) => path);
 
 export function axes() {
-  const tables = [...new Set(slots().map((slot) => slot.table))].map((table) => [table, words(table)]);
+  const tables = [...new Set(filledSlots().map((slot) => slot.table))].map((table) => [table, words(table)]);
   return [...tables, ["a", "Fighters, as A"], ["b", "Fighters, as B"], ...options(fields())];
 }
 
@@ -73,5 +75,5 @@ export function usualValues(path) {
   const high = Math.min(Math.max(lowest + 3, ...whole), most);
   const low = Math.max(Math.min(lowest, high - 3), least);
   const step = Math.ceil((high - low) / MOST_STEPS);
-  return `${low}..${high}${step > 1 ? ` by ${step}` : ""}`;
+  return `${low} to ${high}${step > 1 ? ` by ${step}` : ""}`;
 }

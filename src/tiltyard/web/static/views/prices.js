@@ -1,15 +1,15 @@
 // Fair point costs for the fighters or their gear. They are worked out when asked, and proposed as edits.
 
 import { Panel } from "../answers/panel.js";
-import { button, capital, h } from "../dom.js";
-import { inTurn, rowNames, work } from "../work/work.js";
-import { line } from "./controls.js";
+import { button, h, words } from "../dom.js";
+import { gearTables, inTurn, rowNames, work } from "../work/work.js";
+import { line, more } from "./controls.js";
 import { decision } from "./decision.js";
 
 const ABOUT =
   "Pricing fights many battles, and fits the costs at which forces of equal points are as even as they can be.";
 
-const tables = () => ["fighters", "weapons", "armor"].filter((part) => rowNames(part).length > 1);
+const tables = () => ["fighters", ...gearTables()].filter((part) => rowNames(part).length > 1);
 
 export function prices(controls) {
   const panel = new Panel({ doing: "Pricing", onChange: update });
@@ -41,15 +41,12 @@ export function prices(controls) {
     bar.update();
   }
 
+  const table = controls.select("priced", "What to price", () => tables().map((part) => [part, words(part)]));
+  const heading = h("div", { class: "offering" }, table, starting, h("p", { class: "note" }, ABOUT));
   const settings = line(
-    starting,
-    controls.select("priced", "What to price", () => tables().map((part) => [part, capital(part)])),
     controls.number("size", "Force size", { placeholder: 4, title: "How many of the dearest fighter" }),
-    controls.number("runs", "Runs of each battle", { placeholder: 400 }),
+    controls.number("runs", "Runs of each battle", { placeholder: "usual" }),
     controls.text("stats", "Stats for a formula", { placeholder: "the best few" }),
   );
-  return {
-    element: h("div", {}, h("p", { class: "note" }, ABOUT), settings, bar.element, panel.element),
-    update,
-  };
+  return { element: h("div", {}, heading, bar.element, panel.element, more(settings)), update };
 }

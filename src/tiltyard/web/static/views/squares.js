@@ -18,11 +18,11 @@ export function squares({ figures }, question) {
       if (field) pick.changes[field] = values[places[at]];
       else pick.name = values[places[at]];
     });
-    const isAttackFirst = !OF_A_DUEL.includes(figures.measure); // the square's own figure leads
+    const tab = OF_A_DUEL.includes(figures.measure) ? "fight" : "attack"; // the square's own figure leads
     const fight = { first: "toss", tacticsA: figures.tactics.a, tacticsB: figures.tactics.b };
-    Object.assign(settingsOf("matchup"), { a, b, ...fight, tab: "fight", given: "", isAttackFirst });
+    Object.assign(settingsOf("matchup"), { a, b, ...fight, tab, given: "" });
     tell("settings");
-    location.hash = "matchup";
+    location.hash = `matchup/${tab}`;
     document.getElementById("answers").focus();
   };
 }

@@ -3,15 +3,15 @@
 import { Panel, reportDownloads } from "../answers/panel.js";
 import { drawReport } from "../answers/report.js";
 import { button, capital, h, put, tabs, words } from "../dom.js";
-import { inTurn, rowNames, work } from "../work/work.js";
-import { line } from "./controls.js";
+import { hasGear, inTurn, rowNames, work } from "../work/work.js";
+import { line, more } from "./controls.js";
 import { decision } from "./decision.js";
 
 const ABOUT =
   "Tuning looks for the fewest, smallest edits that meet every goal. Nothing changes until you apply them.";
 
 /** Without goals of its own, a game with gear is held to the usual ones. */
-export const hasGoals = () => ["goals", "weapons", "armor"].some((part) => rowNames(part).length);
+export const hasGoals = () => rowNames("goals").length > 0 || hasGear();
 
 const cellName = (path) => `${path.at(-2)}: ${words(path.at(-1)).toLowerCase()}`;
 const exists = ([part, row]) => part === "options" || rowNames(part).includes(row);
@@ -64,7 +64,7 @@ export function tuning(controls) {
         cells.map((each, at) => h("td", { class: at === 1 ? "long" : null }, each)),
       );
     };
-    const headings = ["Cell", "Edit", "Why", ""].map((each) => h("th", { scope: "col" }, each));
+    const headings = ["Cell", "Edit", "Why", "Veto"].map((each) => h("th", { scope: "col" }, each));
     const table = [h("thead", {}, h("tr", {}, headings)), h("tbody", {}, edits.map(row))];
     return edits.length > 0 && h("div", { class: "scroll" }, h("table", { class: "figures edits" }, table));
   }
@@ -76,7 +76,7 @@ export function tuning(controls) {
     const blocks = report.blocks.filter((block) => !block.title.startsWith("Edits"));
     const element = drawReport(
       { ...report, blocks },
-      { unfolded: new Map(), tools: reportDownloads(report) },
+      { unfolded: panel.unfolded, pictures: 1, isFolded: true, tools: reportDownloads(report) },
     );
     const labels = tables.map(({ merits }, at) => [at, capital(merits.join(", "))]);
     const choice = tables.length > 1 && tabs(labels, chosen, choose, { "aria-label": "Tables on offer" });
@@ -98,11 +98,12 @@ export function tuning(controls) {
     bar.update();
   }
 
-  const settings = line(
-    starting,
-    controls.number("budget", "Tables to try", { placeholder: "usual" }),
-    controls.number("seed", "Seed", { min: 0, placeholder: 0 }),
+  const settings = more(
+    line(
+      controls.number("budget", "Tables to try", { placeholder: "usual" }),
+      controls.seed({ placeholder: 0 }),
+    ),
   );
-  const heading = [h("h2", {}, "Tuning"), h("p", { class: "note" }, ABOUT)];
-  return { element: h("div", {}, heading, settings, refusals, bar.element, panel.element), update };
+  const heading = h("div", { class: "offering" }, starting, h("p", { class: "note" }, ABOUT));
+  return { element: h("div", {}, heading, refusals, bar.element, panel.element, settings), update };
 }

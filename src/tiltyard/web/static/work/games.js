@@ -9,6 +9,7 @@ import * as storage from "./storage.js";
 import {
   applyWaiting,
   catchUp,
+  close,
   commit,
   inTurn,
   isUnsaved,
@@ -20,6 +21,8 @@ import {
   work,
 } from "./work.js";
 
+export const HOME = "#home";
+const FIRST_PAGE = "#report";
 const FIRST_GAME = "stock:pool";
 const MOST_BYTES = 1_000_000;
 const OWN_VIEWS = ["dice", "energy"]; // whose settings belong to no game
@@ -31,7 +34,22 @@ let settingsSeen = {}; // so that a tab stores only the views that it has change
 /** The server's games, then the files that were opened from the page. */
 export function offers() {
   const opened = storage.allStored().filter((record) => record.id.startsWith("opened:"));
-  return [...served.games, ...opened.map(({ id, name, base }) => ({ id, name, game: base }))];
+  const all = [...served.games, ...opened.map(({ id, name, base }) => ({ id, name, game: base }))];
+  return all.map((offer) => ({ ...offer, name: storage.givenName(offer.id) ?? offer.name }));
+}
+
+export const offerOf = (id) => offers().find((each) => each.id === id);
+
+/** The served game, and those that the designer has made, opened or edited. The latest come first. */
+export function myGames() {
+  const isMine = ({ id }) => {
+    const record = storage.stored(id);
+    return id === served.served || (record && (!id.startsWith("stock:") || storage.hasEdits(record)));
+  };
+  const time = ({ id }) => storage.stored(id)?.at ?? 0;
+  return offers()
+    .filter(isMine)
+    .sort((one, other) => time(other) - time(one));
 }
 
 /** Whether someone else published or shared the game, and so has already chosen which tables it needs. */
@@ -39,26 +57,76 @@ export const isAnothers = ({ id }) => id.startsWith("site:") || id.startsWith(SH
 
 export const templates = () => served.templates;
 
-/** `openLink` gives whether it has opened a game. If not, the designer's own latest opens. */
-export async function start(openLink) {
+/** `onListed` is called once the games are known. `openLink` gives whether it has opened one. */
+export async function start(onListed, openLink) {
   [served] = await Promise.all([api.games(), storage.collect()]);
   on("settings", storeSettings);
-  storage.onStoredElsewhere(
-    (id) => id === work.offer?.id && inTurn(() => patiently(catchUp)),
-    () => tell("waiting"),
-  );
+  on("open", noteInHistory);
+  storage.onStoredElsewhere(onRecordChanged, () => tell("waiting"));
   addEventListener("focus", () => work.offer?.is_file && inTurn(lookAtFile));
   addEventListener("beforeunload", (event) => {
     document.activeElement.commit?.();
-    if (!storage.isAllStored() && isUnsaved()) event.preventDefault();
+    if (!storage.isAllStored() && work.draft && isUnsaved()) event.preventDefault();
   });
-  if (await openLink()) return;
-  const before = history.state?.served === served.served && history.state.id; // this tab, reloaded
-  const wanted = [before, served.served, storage.lastOpened(), storage.allStored()[0]?.id, FIRST_GAME];
-  for (const offer of new Set(wanted.map((id) => offers().find((each) => each.id === id)))) {
-    if (offer && (await switchTo(offer))) return;
-  }
+  onListed();
+  if (!(await openLink())) await followAddress();
 }
+
+function onRecordChanged(id) {
+  if (id !== work.offer?.id) tell("games");
+  else if (storage.stored(id)) inTurn(() => patiently(catchUp));
+  else inTurn(goHome); // another tab has deleted it
+}
+
+function goHome() {
+  close();
+  history.replaceState(null, "", HOME);
+  tell("games");
+}
+
+/** Each entry of the browser's history has its game, so that Back and a reload return to it. */
+function noteInHistory() {
+  storage.storeLastOpened(work.offer.id);
+  const state = { served: served.served, id: work.offer.id };
+  if (location.hash === HOME) history.pushState(state, "", FIRST_PAGE);
+  else history[(history.state?.id ?? state.id) === state.id ? "replaceState" : "pushState"](state, "");
+}
+
+/** Open the game that this entry of the history had, or else the designer's latest. A newcomer has none. */
+export async function followAddress() {
+  if (location.hash === HOME) return;
+  const before = history.state?.served === served.served && offerOf(history.state.id);
+  if (work.draft) return before && before.id !== work.offer.id ? switchTo(before) : noteInHistory();
+  // A site's own game opens on the first visit after it was published, and always in a frame.
+  const isFamiliar = served.served?.startsWith("site:") && storage.stored(served.served) && top === self;
+  const latest = [storage.lastOpened(), storage.allStored()[0]?.id];
+  const wanted = [before?.id, !isFamiliar && served.served, ...latest, location.hash && FIRST_GAME];
+  for (const id of new Set(wanted)) if (offerOf(id) && (await switchTo(offerOf(id)))) return;
+  history.replaceState(null, "", HOME);
+}
+
+export function rename(offer, wanted) {
+  const name = unusedName(wanted, offer);
+  storage.storeName(offer.id, name);
+  if (work.offer?.id === offer.id) work.offer.name = name;
+  tell("games");
+}
+
+export async function copy(offer) {
+  await inTurn(() => work.draft && applyWaiting());
+  return addGame(`${stem(offer.name)} copy`, storage.stored(offer.id)?.game ?? offer.game);
+}
+
+/** An example goes back to how it came. */
+export const remove = (offer) =>
+  inTurn(() => {
+    if (work.offer?.id === offer.id) goHome();
+    storage.remove(offer.id);
+    served.games = served.games.filter(
+      ({ id }) => id !== offer.id || !id.startsWith("site:") || id === served.served,
+    );
+    tell("games");
+  });
 
 export function switchTo(offer) {
   document.activeElement.commit?.(); // what is being typed belongs to the game that is closing
@@ -75,8 +143,6 @@ export function switchTo(offer) {
       throw error;
     });
     settingsSeen = structuredClone(storage.storedSettings(offer.id));
-    storage.storeLastOpened(offer.id);
-    history.replaceState({ served: served.served, id: offer.id }, "");
     if (offer.is_file) await lookAtFile().catch(complain);
   });
 }
@@ -120,14 +186,19 @@ export function isOnlyHere({ id, is_file: isFile }) {
 
 const stem = (name) => name.replace(/\.toml$/i, "");
 
-/** Open a game of the designer's own. It gets a name that no other has, so that it replaces none. */
-export function addGame(wanted, game) {
-  const name = `${freeName(
+/** The name wanted, with a number after it if a game other than `own` has it. */
+export function unusedName(wanted, own) {
+  const others = myGames().filter(({ id }) => id !== own?.id);
+  const free = freeName(
     stem(wanted),
-    offers()
-      .filter(({ name }) => name !== stem(name))
-      .map(({ name }) => stem(name)),
-  )}.toml`;
+    others.map(({ name }) => stem(name)),
+  );
+  return free + wanted.slice(stem(wanted).length);
+}
+
+/** Open a game of the designer's own, beside the others. */
+export function addGame(wanted, game) {
+  const name = unusedName(wanted);
   storage.askToPersist();
   return switchTo({ id: `opened:${crypto.getRandomValues(new Uint32Array(1))}`, name, game });
 }
@@ -153,6 +224,7 @@ const startFrom = (text) =>
   });
 
 function storeSettings() {
+  if (!work.draft) return;
   for (const [view, settings] of Object.entries(work.settings)) {
     if (JSON.stringify(settings) !== JSON.stringify(settingsSeen[view]))
       storage.storeSettings(work.offer.id, view, settings);

@@ -1,17 +1,23 @@
 // Work stored in the browser, and shared by its tabs. These are stored for each game:
-//   its record, { format, id, name, base, game, history, settings, at }, where `history` lists its latest changes' keys;
+//   its record, { format, id, name, base, game, history, settings, created, at }, where `history` lists its latest changes' keys;
 //   each batch of edits that is waiting its turn, { id, key, edits, seen, at }, made when `seen` was the latest change;
 //   each view's settings, { id, view, settings, at };
-//   the text of it that was last in a file, having been opened from one or downloaded.
+//   the text of it that was last in a file, having been opened from one or downloaded;
+//   any name that the designer has given it.
 // Batches and settings have a storage key each, so that no tab's write can replace another's.
 
 import { notice } from "../notices.js";
 import { carried, carry } from "./cookies.js";
 
 const FORMAT = 1; // in the keys too, so that no version writes over another's work
-const [RECORD, WAITING, VIEW, LAST, COPIED] = ["", "-waiting", "-view", "-last", "-copied"].map(
-  (kind) => `tiltyard${kind}:${FORMAT}:`,
-);
+const [RECORD, WAITING, VIEW, LAST, COPIED, NAMED] = [
+  "",
+  "-waiting",
+  "-view",
+  "-last",
+  "-copied",
+  "-named",
+].map((kind) => `tiltyard${kind}:${FORMAT}:`);
 
 const unwritten = new Map(); // what the browser would not store
 let inCookie = null;
@@ -61,7 +67,7 @@ export const isAllStored = () => unwritten.size === 0;
 export const stored = (id) => checked(read(RECORD + id));
 export const allStored = () => readAll(RECORD).map(checked).filter(Boolean).reverse();
 export const store = (record) =>
-  write(RECORD + record.id, { settings: {}, ...record, format: FORMAT, at: Date.now() });
+  write(RECORD + record.id, { settings: {}, created: Date.now(), ...record, format: FORMAT, at: Date.now() });
 
 export const waiting = (id) => readAll(WAITING).filter((batch) => batch.id === id);
 export function storeBatch(batch) {
@@ -73,6 +79,16 @@ export const dropBatch = (key) => write(WAITING + key, null);
 
 export const copied = (id) => read(COPIED + id);
 export const storeCopied = (id, text) => write(COPIED + id, text);
+
+export const givenName = (id) => read(NAMED + id);
+export const storeName = (id, name) => write(NAMED + id, name);
+
+export function remove(id) {
+  for (const { key } of waiting(id)) dropBatch(key);
+  for (const view of Object.keys(storedSettings(id))) write(`${VIEW}${view}:${id}`, null);
+  for (const kind of [COPIED, NAMED, RECORD]) write(kind + id, null);
+  if (inCookie?.id === id) carry((inCookie = null)); // or it would come back from there
+}
 
 let isPersistAsked = false;
 
@@ -95,7 +111,8 @@ export function storeSettings(id, view, settings, at = Date.now()) {
   if (!(read(key)?.at > at)) write(key, { id, view, settings, at });
 }
 
-const hasEdits = (record, batches) => record.game !== record.base || batches.length > 0;
+export const hasEdits = (record, batches = waiting(record.id)) =>
+  record.game !== record.base || batches.length > 0;
 
 /** Offer a game's work to other ports. There is room for one game, and unsaved edits come first. */
 export function offerToOtherPorts(id) {

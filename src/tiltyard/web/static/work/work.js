@@ -4,7 +4,7 @@
 import * as api from "../api.js";
 import { capital } from "../dom.js";
 import { complain, confirmed, dismiss, notice } from "../notices.js";
-import { byName, followed, moves, rowsAhead } from "./rows.js";
+import { byName, followed, moves, rowsAhead, tablesOf } from "./rows.js";
 import { dropBatch, offerToOtherPorts, store, storeBatch, stored, waiting } from "./storage.js";
 
 const MOST_UNDOS = 200;
@@ -33,7 +33,7 @@ let lastTime = 0;
 
 /**
  * The events: "open", of another game; "change", of its text; "waiting", of an edit; "settings", of a view;
- * "rename", of a row; and "edit-part", to bring a part of the game into sight.
+ * "games", when the list of them changes; "rename", of a row; and "edit-part", to bring a part of the game into sight.
  */
 export const on = (type, listener, options) =>
   events.addEventListener(type, (event) => listener(event.detail), options);
@@ -52,6 +52,8 @@ for (const type of ["open", "change", "waiting"]) {
 export const isEdited = () => work.draft.game !== work.base;
 export const isUnsaved = () => isEdited() || work.isFileChanged || waiting(work.offer.id).length > 0;
 export const rowNames = (part) => work.draft.parts[part]?.rows.map((row) => row.name) ?? [];
+export const gearTables = () => tablesOf(work.draft).filter((part) => part !== "fighters");
+export const hasGear = () => gearTables().some((part) => rowNames(part).length > 0);
 export const measures = () =>
   Object.entries(work.draft.measures).map(([name, title]) => [name, capital(title)]);
 
@@ -242,6 +244,12 @@ export async function open(offer, { base, game, history = [] }, settings) {
   await applyWaiting();
 }
 
+/** Leave the game, as when it has been deleted. */
+export function close() {
+  Object.assign(work, { offer: null, draft: null, isBehind: false });
+  tell("close");
+}
+
 /** Make some edits to the rows as they are shown. If they are made, gives the game `before` and `after`. */
 export async function edit(edits, group, onRefused) {
   const [key, own, { id }] = [newKey(), { group, onRefused }, work.offer];
@@ -253,7 +261,7 @@ export async function edit(edits, group, onRefused) {
   tell("waiting");
   await inTurn(() => applyWaiting(at));
   ours.delete(key);
-  const isMade = !own.isRefused && work.offer.id === id && work.history.includes(key);
+  const isMade = !own.isRefused && work.offer?.id === id && work.history.includes(key);
   return isMade && (own.made ?? { before, after: work.draft.game }); // another tab may have made them
 }
 
