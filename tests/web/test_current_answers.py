@@ -64,7 +64,7 @@ def test_deleting_a_goal_says_nothing_of_the_others(page, serve, game_file):
     expect(headline(page)).to_contain_text("3 goals")
     page.get_by_role("region", name="Goal 1").get_by_role("button", name="Delete").click()
     expect(headline(page)).to_contain_text("2 goals")
-    expect(page.locator(".was")).to_have_count(0)
+    expect(page.locator("table .was")).to_have_count(0)
 
 
 @pytest.mark.slow

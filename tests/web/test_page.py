@@ -255,7 +255,7 @@ def test_a_fight_with_typed_dice(page, opened):
 
 
 def test_a_fight_with_rolled_dice_says_how_it_stands_at_each_turn(page, opened, game_file):
-    with page.expect_request("**/api/jobs") as asked:
+    with page.expect_request(lambda request: '"kind":"play"' in (request.post_data or "")) as asked:
         view(page, "Play it out")
     fight = tiltyard.play(game_file, "guard", "bandit", seed=asked.value.post_data_json["seed"])
     standing = page.locator(".standing")

@@ -12,8 +12,8 @@ export const FIRST = [
   ["b", "B"],
 ];
 export const TACTICS = [
-  ["plain", "No plan"],
   ["best", "Best play"],
+  ["plain", "No plan"],
 ];
 
 export const line = (...controls) => h("div", { class: "controls" }, controls);
