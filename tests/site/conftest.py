@@ -6,7 +6,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from web.conftest import browser, game_file, opened, page, serve  # noqa: F401
+from web.conftest import browser, game_file, opened, page, serve, stock  # noqa: F401
 
 from tiltyard.cli import main
 
