@@ -134,4 +134,10 @@ def with_goals(game: Game) -> Game:
     if not tables:
         fault = f"{game.source} has no goals, and no weapons or armor to hold to the usual ones."
         raise TiltyardError(joined(" ", filter(None, [fault, next_step(game, ["weapons"])])))
-    return game.set({"goals": [{"table": table, "forbid": USUAL_FLAWS[table]} for table in tables]})
+    return game.set(
+        {
+            "goals": [
+                {"table": table, "forbid": USUAL_FLAWS.get(table, USUAL_FLAWS["weapons"])} for table in tables
+            ]
+        }
+    )

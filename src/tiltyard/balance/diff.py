@@ -17,7 +17,8 @@ from tiltyard.balance.matchups.racing import doubt_between, is_close, margin_of
 from tiltyard.balance.vary import axes
 from tiltyard.errors import TiltyardError
 from tiltyard.fights.method import Method, Sampling
-from tiltyard.games.game import TABLES, Game, GameLike, load, rows_of
+from tiltyard.games import grids
+from tiltyard.games.game import Game, GameLike, load, rows_of, tables_of
 from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json
 from tiltyard.rules import Fields, schema
@@ -124,7 +125,7 @@ class Diff(Answer):
         listed = [(sides[0], {}, sides[1])] if sides else list(_shared_matchups(before, after.game))
         axes.check_size(len(listed))
         for a, gear, b in listed:
-            title = " ".join([a, *(f"{'with' if t == 'weapons' else 'in'} {row}" for t, row in gear.items())])
+            title = " ".join([a, *(f"{'in' if t == 'armor' else 'with'} {row}" for t, row in gear.items())])
             try:
                 found[title, b] = [
                     (side_of(each, a, _spelled_in(each.game, gear)), side_of(each, b, {}))
@@ -178,7 +179,7 @@ def _move(a: str, b: str, old: Figures, new: Figures) -> Move:
 
 def edits_between(before: Game, after: Game) -> list[Edit]:
     found = list(_cells(("options",), before, after, before.options, after.options))
-    for table in TABLES:
+    for table in filter(tables_of(after).__contains__, tables_of(before)):
         old, new = rows_of(before, table), rows_of(after, table)
         for name, row in old.items():
             if same := names.match(name, new):
@@ -186,7 +187,11 @@ def edits_between(before: Game, after: Game) -> list[Edit]:
             else:
                 found.append(Edit((table, name), before.data[table][name], None))
         found += [Edit((table, n), None, after.data[table][n]) for n in new if not names.match(n, old)]
-    return found
+    cells = {cell.path: cell.value for cell in grids.cells_of(after.system)}
+    edited = (
+        cell for cell in grids.cells_of(before.system) if cells.get(cell.path, cell.value) != cell.value
+    )
+    return found + [Edit(cell.path, cell.value, cells[cell.path]) for cell in edited]
 
 
 def _cells(at: tuple[str, ...], before: Game, after: Game, old: Fields, new: Fields) -> Iterator[Edit]:
@@ -217,10 +222,12 @@ def _shared_matchups(before: Loadouts, after: Game) -> Iterator[tuple[str, dict[
     for goal in game.goals:
         if not goal.table and (is_group(game, goal.attacker) or is_group(game, goal.target)):
             yield goal.attacker or reference, {}, goal.target or reference
-    for table in gear_tables(game):
+    for table in filter(tables_of(after).__contains__, gear_tables(game)):
         rows = [row for row in rows_of(game, table) if names.match(row, rows_of(after, table))]
         yield from ((reference, {table: row}, reference) for row in rows)
 
 
 def _spelled_in(game: Game, gear: Mapping[str, str]) -> dict[str, str]:
-    return {table: names.find(row, rows_of(game, table), TABLES[table]) for table, row in gear.items()}
+    return {
+        table: names.find(row, rows_of(game, table), tables_of(game)[table]) for table, row in gear.items()
+    }

@@ -22,7 +22,7 @@ from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights.matchup import Tactics
 from tiltyard.fights.method import SIMULATED, Method
 from tiltyard.games import phrases
-from tiltyard.games.game import TABLES, Game, GameLike, load, model_of, rows_of
+from tiltyard.games.game import Game, GameLike, load, model_of, rows_of, tables_of
 from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json, Result
 from tiltyard.rules import schema
@@ -210,7 +210,8 @@ def price(
     if exact:
         raise TiltyardError("prices are found by simulating battles, so they cannot be exact.")
     Method(simulate=simulate, precision=precision)  # refuses a precision that is out of range
-    game, table = load(game), names.find(table, TABLES, "table")
+    game = load(game)
+    table = names.find(table, tables_of(game), "table")
     sampling = Terms(runs, seed, size, targeting, max_attackers)
     stats = [formula] if isinstance(formula, str) else formula
     with reporting_to(progress):

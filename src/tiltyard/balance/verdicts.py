@@ -179,7 +179,7 @@ def _first_answer(loadouts: Loadouts, search: Contenders) -> str:
     held = [row.name for row in gear_of(loadouts.equipped({}).fighter) if row.table != group.table]
     gear = next((at for at, name in enumerate(group.gear) if name in held), 0)
     best = search.best_in(gear)
-    both = f", both {'in' if group.table == 'weapons' else 'with'} {group.gear[gear]}" if group.gear else ""
+    both = f", both {'with' if group.table == 'armor' else 'in'} {group.gear[gear]}" if group.gear else ""
     shown = names.listed(best if len(best) <= MOST_NAMED else [*best[:MOST_NAMED], "others"], "or")
     return f"Best of the {group.title} for {loadouts.reference} against its like{both}: {shown}."
 

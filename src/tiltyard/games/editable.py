@@ -14,7 +14,7 @@ from tiltyard.games.checker import MOST_NAME
 from tiltyard.games.document import rewritten
 from tiltyard.games.faults import Fault, GameError
 from tiltyard.games.game import TABLES
-from tiltyard.games.goals import Balance, Goal
+from tiltyard.games.goals import Balance, goal_model
 from tiltyard.games.nesting import Node, nodes
 from tiltyard.games.phrases import Path
 from tiltyard.games.references import map_references
@@ -102,7 +102,7 @@ class EditableGame:
     def __init__(self, text: str, system: System, faults: Sequence[Fault] = ()) -> None:
         self.text, self.data, self.system, self.faults = text, phrases.parse(text), system, faults
         models = {table: getattr(system, row) for table, row in TABLES.items()}
-        models |= {"options": system.options, "balance": Balance, "goals": Goal}
+        models |= {"options": system.options, "balance": Balance, "goals": goal_model(tuple(system.gear))}
         self.models: dict[Any, type[Fields]] = {part: model for part, model in models.items() if model}
         self._unwritten: set[tuple[str, str]] = set()  # rows added since the text was last written
         if not all(map(self._is_tabular, models)):

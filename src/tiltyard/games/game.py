@@ -10,7 +10,7 @@ from tiltyard.errors import RuleError, TiltyardError
 from tiltyard.games import edits, grids, labels, layout, phrases, starters
 from tiltyard.games.checker import Checker
 from tiltyard.games.faults import Fault, GameError, spell
-from tiltyard.games.goals import Balance, Goal
+from tiltyard.games.goals import Balance, Goal, goal_model
 from tiltyard.language.reading.source import WritingError
 from tiltyard.messages import remedy
 from tiltyard.results import Json, Result
@@ -109,7 +109,7 @@ class Game(Result):
             fields = Balance if top == "balance" else self.system.options
             return {**data, top: edits.in_fields(data.get(top), fields, path[1:], value)}
         if top == "goals" and len(path) > 1:
-            return {**data, top: _with_goal(data.get(top, []), path[1:], value)}
+            return {**data, top: _with_goal(self.system, data.get(top, []), path[1:], value)}
         model = model_of(self, top) if top in tables else None
         if model is None or len(path) < 3:
             return edits.in_data(data, [top, *path[1:]], value)
@@ -278,16 +278,21 @@ def _goals(checker: Checker, data: Any) -> tuple[Goal, ...]:
     if not isinstance(data, list | tuple):
         checker.fault(("goals",), "each goal goes under a heading of its own, [[goals]].")
         return ()
-    goals = [checker.fields(Goal, each, ("goals", index)) for index, each in enumerate(data)]
+    goals = [
+        checker.fields(goal_model(tuple(checker.system.gear)), each, ("goals", index))
+        for index, each in enumerate(data)
+    ]
     return tuple(filter(None, goals))
 
 
-def _with_goal(goals: Sequence[Any], path: Sequence[Any], value: Any) -> list[Any]:
+def _with_goal(system: System, goals: Sequence[Any], path: Sequence[Any], value: Any) -> list[Any]:
     """Goals go by number, from 1. The number after the last adds one."""
     numbers = [str(number) for number in range(1, len(goals) + 2)]
     at = numbers.index(names.find(str(path[0]), numbers, "goal numbered"))
     if len(path) > 1:
-        value = edits.in_fields(goals[at] if at < len(goals) else {}, Goal, path[1:], value)
+        value = edits.in_fields(
+            goals[at] if at < len(goals) else {}, goal_model(tuple(system.gear)), path[1:], value
+        )
     return [*goals[:at], *([] if value is None else [value]), *goals[at + 1 :]]
 
 

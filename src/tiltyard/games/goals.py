@@ -6,13 +6,13 @@ a row renamed without making the whole game unreadable.
 
 import math
 import re
+from functools import cache
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator, create_model, model_validator
 
 from tiltyard.rules import Fields, field
 
-OTHER = {"weapons": "armor", "armor": "weapons", "fighters": "fighters"}  # what each table is tried against
 Flaw = Literal["duplicate", "dominated", "trap", "obvious_choice"]
 Counted = Literal["modifiers", "modified_rows", "different_rows"]
 Kind = Literal["forbid", "spread", "no_worse_than", "column", "measure"] | Counted
@@ -29,6 +29,11 @@ TAKES: dict[Kind, tuple[str, ...]] = {
     "column": ("column", "order"),
 }
 RATE = re.compile(r"\s*(\d*\.?\d+)\s*(%?)\s*(?:(?:per|/)\s*(\d*\.?\d+)\s*)?")
+
+
+def other_table(table: str) -> str:
+    """What a table's rows are tried against."""
+    return {"armor": "weapons", "fighters": "fighters"}.get(table, "armor")
 
 
 def _as_list(value: Any) -> Any:
@@ -141,7 +146,7 @@ class Goal(Fields):
     def _check_kind(self) -> None:
         kind = self.kind
         called = f'count = "{kind}"' if kind == self.count else kind
-        if self.compares_rows and self.table not in ("weapons", "armor"):
+        if self.compares_rows and self.table in (None, "fighters"):
             raise ValueError(f'{called} needs table = "weapons" or table = "armor".')
         if kind != "measure" and not self.table:
             raise ValueError(f'{called} needs a table, such as table = "weapons".')
@@ -155,3 +160,14 @@ class Goal(Fields):
             raise ValueError(f'{called} needs the columns that count, as in modifiers = ["attack", "parry"].')
         if kind == "no_worse_than" and not self.rows:
             raise ValueError('no_worse_than needs the rows that it is about, as in rows = "Greatsword".')
+
+
+@cache
+def goal_model(further_tables: tuple[str, ...]) -> type[Goal]:
+    """The fields of a goal, in a game whose rules declare these further tables of gear."""
+    if not further_tables:
+        return Goal
+    tables: Any = Literal[("weapons", "armor", *further_tables, "fighters")]
+    return create_model(
+        "Goal", __base__=Goal, table=(tables | None, field(None, "The table whose rows it is about."))
+    )

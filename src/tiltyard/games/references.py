@@ -8,7 +8,7 @@ from tiltyard import names
 from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
 from tiltyard.games.game import TABLES
-from tiltyard.games.goals import OTHER
+from tiltyard.games.goals import other_table
 from tiltyard.games.nesting import Node
 from tiltyard.games.phrases import Path
 
@@ -102,5 +102,5 @@ def _settings(data: dict[str, Any]) -> Iterator[tuple[Path, Any, Mapping[str, st
     for index, goal in enumerate(data.get("goals", [])):
         kinds = {"attacker": "side", "target": "side"}
         if (table := str(goal.get("table"))) in TABLES:
-            kinds |= {"rows": table, "order": table, "no_worse_than": table, "against": OTHER[table]}
+            kinds |= {"rows": table, "order": table, "no_worse_than": table, "against": other_table(table)}
         yield ("goals", index), goal, kinds

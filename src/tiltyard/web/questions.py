@@ -285,7 +285,7 @@ class Tune(GameQuestion):
 
 class Price(GameQuestion):
     kind: Literal["price"]
-    table: Literal["fighters", "weapons", "armor"] | None = None
+    table: Phrase | None = None
     formula: list[Phrase] | None = None
     size: int | None = None
     runs: int | None = None

@@ -17,7 +17,7 @@ from tiltyard.balance.vary.variant import Variant, gear_of, table_path
 from tiltyard.errors import LimitError, RuleError, TiltyardError
 from tiltyard.games import phrases
 from tiltyard.games.game import Game
-from tiltyard.games.goals import OTHER, Goal
+from tiltyard.games.goals import Goal, other_table
 
 COUNTS = {
     "modifiers": "Modifiers on a row",
@@ -82,7 +82,7 @@ def empty(game: Game, goal: Goal) -> list[str]:
     own = [
         name for name in goal.order or goal.rows if covered.isdisjoint(rows_named(game, goal.table, [name]))
     ]
-    return own + [name for name in goal.against if not rows_named(game, OTHER[goal.table], [name])]
+    return own + [name for name in goal.against if not rows_named(game, other_table(goal.table), [name])]
 
 
 def _values(
@@ -93,11 +93,11 @@ def _values(
     rows: Sequence[str | None],
     close: Callable[[dict[Case, float]], Iterable[Case]],
 ) -> dict[Case, float]:
-    """The measure in each case of a goal. The attacker takes weapons, and the target armor.
+    """The measure in each case of a goal. The target takes armor, and the attacker any other gear.
 
     `close` picks the cases that need more fights.
     """
-    other = OTHER[goal.table or "fighters"]
+    other = other_table(goal.table or "fighters")
     against: Sequence[str | None] = rows_named(loadouts.game, other, goal.against) if goal.against else [None]
     if not against:
         raise TiltyardError(f"it is against no row of {other}.")
@@ -105,15 +105,17 @@ def _values(
     steps = range(len(over.values)) if over else [0]
     axes.check_size(len(rows) * len(against) * len(steps))
 
+    held = "weapons" if goal.table == "armor" else str(goal.table)
+
     def pair(loadouts: Loadouts, row: str | None, foe: str | None, step: int) -> Pair:
         a, b, weapon, armor = (
             goal.attacker,
             goal.target,
-            *((row, foe) if goal.table == "weapons" else (foe, row)),
+            *((foe, row) if goal.table == "armor" else (row, foe)),
         )
         if goal.table in (None, "fighters"):
             a, b, weapon, armor = row or a, foe or b, None, None
-        gear = [{table: each} if each else {} for table, each in (("weapons", weapon), ("armor", armor))]
+        gear = [{table: each} if each else {} for table, each in ((held, weapon), ("armor", armor))]
         if not over:
             return groups.side_of(loadouts, a, gear[0]), groups.side_of(loadouts, b, gear[1])
         variant = Variant.of(loadouts.game, a, b)
@@ -168,7 +170,7 @@ def _bounded(cache: Measurer, loadouts: Loadouts, goal: Goal, measure: Measure) 
         if over:
             place = f"{over.name} {phrases.spell_value(over.values[step])}"
             subject = f"{subject}, at {place}" if row else place
-        blamed = tuple((each, name) for each, name in ((table, row), (OTHER[table], foe)) if name)
+        blamed = tuple((each, name) for each, name in ((table, row), (other_table(table), foe)) if name)
         flaw, off = against_bounds(goal, value, measure.is_chance)
         near = near_bound(goal, value)
         yield Finding(subject, flaw, value, shortfall=off, blamed=blamed).in_doubt(bool(near), near)

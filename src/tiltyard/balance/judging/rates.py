@@ -12,7 +12,7 @@ import numpy as np
 from tiltyard import names
 from tiltyard.balance.judging.equilibrium import Floats
 from tiltyard.errors import TiltyardError
-from tiltyard.games.game import TABLES, Game, model_of, rows_of
+from tiltyard.games.game import Game, model_of, rows_of, tables_of
 from tiltyard.rules import schema
 
 WORSE_STEP = {"more": 1, "less": -1}  # the way in which a drawback gets worse
@@ -33,7 +33,7 @@ def given(game: Game, table: str) -> dict[str, float]:
     """The rates of a table's drawbacks. One for `armor.cost` overrides one for `cost`."""
     if not game.balance.rates:
         return {}
-    known = [(each, field.name) for each in TABLES for field in drawback_fields(game, each)]
+    known = [(each, field.name) for each in tables_of(game) for field in drawback_fields(game, each)]
     spellings = [*dict.fromkeys(name for _, name in known), *map(".".join, known)]
     try:
         found = {names.find(key, spellings, "drawback"): rate for key, rate in game.balance.rates.items()}

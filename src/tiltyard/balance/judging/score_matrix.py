@@ -27,7 +27,7 @@ from tiltyard.balance.matchups.loadouts import (
 from tiltyard.balance.matchups.measures import SCORE
 from tiltyard.errors import LimitError
 from tiltyard.games.game import Game, rows_of
-from tiltyard.games.goals import OTHER
+from tiltyard.games.goals import other_table
 
 MOST_DUELS = 200_000
 DRAWS = 30  # of the scores as they might truly be. The furthest of so many is about two deviations out.
@@ -56,7 +56,7 @@ class Pairing(NamedTuple):
 
 
 def groups(game: Game, table: str, against: Sequence[str] = ()) -> list[Group]:
-    other, found = OTHER[table], dict[tuple[str, bool], list[str]]()
+    other, found = other_table(table), dict[tuple[str, bool], list[str]]()
     wanted = against or getattr(game.balance, other)
     gear = rows_named(game, other, wanted) if wanted or other in gear_tables(game) else []
     for name, row in rows_of(game, table).items():
@@ -72,7 +72,7 @@ def groups(game: Game, table: str, against: Sequence[str] = ()) -> list[Group]:
 
 
 def in_each_gear(loadouts: Loadouts, group: Group, row: str) -> list[Loadout]:
-    sets = [{OTHER[group.table]: each} for each in group.gear] or [{}]
+    sets = [{other_table(group.table): each} for each in group.gear] or [{}]
     return [loadouts.equipped(dict(sorted({**each, group.table: row}.items()))) for each in sets]
 
 
@@ -82,7 +82,7 @@ def pairings(loadouts: Loadouts, group: Group) -> Iterator[Pairing]:
     if count > MOST_DUELS:
         raise LimitError(
             f"comparing the {group.title} takes {count:,} duels, past the limit of {MOST_DUELS:,}. "
-            f"Split them into classes, or name fewer rows in balance.{OTHER[group.table]}."
+            f"Split them into classes, or name fewer rows in balance.{other_table(group.table)}."
         )
     by_row = [in_each_gear(loadouts, group, row) for row in group.rows]
     for at, fighters in enumerate(zip(*by_row, strict=True)):

@@ -51,7 +51,7 @@ def _lengths(cache: MatchupCache, loadouts: Loadouts, fought: Fought) -> Iterato
     pairs = {f"{loadouts.reference} against itself": (own, own)}
     for group, listed in fought.items():
         for gear, ours, theirs, pair in listed:
-            word = "in" if group.table == "weapons" else "with"
+            word = "with" if group.table == "armor" else "in"
             both = f", both {word} {group.gear[gear]}" if group.gear else ""
             pairs[f"{group.rows[ours]} against {group.rows[theirs]}{both}"] = pair
     duels = dict(zip(pairs, cache.solve(cache.rivalries(list(pairs.values()))), strict=True))
@@ -192,7 +192,7 @@ def _choices(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
     own = loadouts.equipped({})
     if cache.size(own) == math.inf or own.game.system.lead or not _has_choices(cache, own):
         return
-    tried = [own, *_equipped(loadouts, "weapons").values(), *_equipped(loadouts, "armor").values()]
+    tried = [own, *(each for table in gear_tables(own.game) for each in _equipped(loadouts, table).values())]
     jobs = [
         (label, str(option), Bout("duel", fighter, fighter, (f"best,always={label}.{option}", "best")))
         for fighter, offers in zip(tried, cache.attempt([Bout("offers", e, e) for e in tried]), strict=True)

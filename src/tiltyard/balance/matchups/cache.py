@@ -138,8 +138,8 @@ class MatchupCache:
             return figures(pairs, effort)
         # With the same dice from each side, fighters who play alike score exactly a half.
         ours, theirs = (
-            figures([pair[::way] for pair in pairs], max(1, effort / 2) if effort >= 1 else effort)
-            for way in (1, -1)
+            figures(each, max(1, effort / 2) if effort >= 1 else effort)
+            for each in (pairs, [(b, a) for a, b in pairs])
         )
         return [racing.from_both_sides(*each) for each in zip(ours, theirs, strict=True)]
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from tiltyard import names
 from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
-from tiltyard.games.game import TABLES, Game, model_of, rows_of
+from tiltyard.games.game import Game, model_of, rows_of, tables_of
 from tiltyard.rules import Fields, Fighter, System, schema
 from tiltyard.rules.rows import Gear, Row
 from tiltyard.systems.registry import is_stock
@@ -22,7 +22,7 @@ class Loadout(NamedTuple):
     game: Game
     fighter: Fighter
     key: str
-    options: str  # a key to the game's options alone
+    options: str  # a key to the game's options and written rules alone
     units: tuple[tuple[int, Fighter], ...] = ()  # if it is a group: each fighter with its number
 
 
@@ -53,8 +53,8 @@ def slot(game: Game, table: str) -> str | None:
 
 
 def gear_tables(game: Game) -> list[str]:
-    """Those of `weapons` and `armor` that have rows that a fighter can take."""
-    return [table for table in ("weapons", "armor") if rows_of(game, table) and slot(game, table)]
+    """The tables of gear that have rows that a fighter can take."""
+    return [table for table in tables_of(game) if rows_of(game, table) and slot(game, table)]
 
 
 def class_of(row: Row) -> str:
@@ -88,7 +88,7 @@ def rows_named(game: Game, table: str, wanted: Sequence[str], *, bare: bool = Tr
             fields = schema.describe(model_of(game, table)).values()
             possible = [str(choice) for each in fields if each.is_class for choice in each.choices]
             known = dict.fromkeys([*possible, *filter(None, classes.values()), *rows, "all"])
-            class_ = names.find(name, known, f"{TABLES[table]} or class")
+            class_ = names.find(name, known, f"{tables_of(game)[table]} or class")
             found += [each for each in usual if class_ in ("all", classes[each])]
     return list(dict.fromkeys(found))
 
@@ -98,7 +98,7 @@ class Loadouts:
 
     def __init__(self, game: Game, built: dict[Any, Loadout] | None = None) -> None:
         self.game, self.built = game, {} if built is None else built
-        self._options = _digest(game.options)
+        self._options = _digest(game.options, game.data.get("rules"))
         self._bases: dict[tuple[Any, ...], str] = {}
         self._rows: dict[tuple[str, str], str] = {}
         self._unread = unread_labels(game.system)

@@ -9,14 +9,13 @@ from typing import Any, Literal
 
 from tiltyard import dice, names
 from tiltyard.balance.judging import rates
-from tiltyard.balance.judging.columns import is_set, level, modifier_fields
+from tiltyard.balance.judging.columns import level, modifier_fields
 from tiltyard.balance.matchups import groups
-from tiltyard.balance.matchups.loadouts import gear_tables, is_bare, rows_named
+from tiltyard.balance.matchups.loadouts import gear_tables
+from tiltyard.balance.tuning.addresses import Addresses
 from tiltyard.balance.vary import steps
 from tiltyard.balance.vary.variant import Variant, gear_of
-from tiltyard.errors import TiltyardError
-from tiltyard.games import phrases
-from tiltyard.games.game import TABLES, Game, model_of, rows_of
+from tiltyard.games.game import Game
 from tiltyard.rules import schema
 
 Path = tuple[str, ...]
@@ -33,6 +32,7 @@ MOST_PRICE = 20  # in log odds
 @dataclass(frozen=True, eq=False)
 class Cell:
     path: Path
+    target: Path  # the same as `Game.set` takes it
     start: Any
     least: float
     most: float
@@ -42,6 +42,7 @@ class Cell:
     is_price: bool  # a drawback with a rate, in a unit so fine that the size of an edit does not matter
     signs: tuple[float, float]  # the range that keeps to the signs that its column has
     unmodified: float | None  # for a modifier, the level at which the row does not have it
+    is_gear: bool
     is_main: bool  # its column is one that ranks the rows, and neither a drawback nor a special rule
     special: Literal["shared", "unused", ""]  # if its column is a special rule: whether some row has it
     usual: float  # the level of a row that leaves the column out
@@ -121,42 +122,55 @@ class Cell:
 
 def tunable(game: Game, refused: Sequence[str] = ()) -> list[Cell]:
     """By default, each whole number or dice in a column of gear that some row fills in; then spare cells."""
-    ranges, spare = _default_ranges(game)
+    cells = Addresses(game)
+    ranges, spare = _default_ranges(cells)
     # A range for a few cells overrides one for many.
-    given = [(_matches(game, each, "balance.ranges"), bounds) for each, bounds in game.balance.ranges.items()]
+    given = [(cells.matches(each, "balance.ranges"), bounds) for each, bounds in game.balance.ranges.items()]
     for paths, bounds in sorted(given, key=lambda each: -len(each[0])):
         ranges |= dict.fromkeys(paths, bounds)
     opened = {path for paths, _ in given for path in paths}
-    locked = {path for pattern in game.balance.locked for path in _matches(game, pattern, "balance.locked")}
-    locked |= {path for pattern in refused for path in _matches(game, pattern, "the refused edit")}
+    locked = {path for pattern in game.balance.locked for path in cells.matches(pattern, "balance.locked")}
+    locked |= {path for pattern in refused for path in cells.matches(pattern, "the refused edit")}
     spare = {path: bounds for path, bounds in spare.items() if path not in ranges}
-    columns = {(path[0], path[-1]): path for path in ranges | spare if _start(game, path) is not None}
-    traits = {column: _column_traits(game, path) for column, path in columns.items()}
+    columns = {(path[0], path[-1]): path for path in ranges | spare if cells.value(path) is not None}
+    traits = {column: _column_traits(cells, path) for column, path in columns.items()}
     found = []
     for path, (least, most) in (ranges | spare).items():
-        field, start = _field(game, path), _start(game, path)
+        field, start = cells.field(path), cells.value(path)
         least = max(least, 0 if field.kind == "flag" else -math.inf if field.least is None else field.least)
         most = min(most, 1 if field.kind == "flag" else math.inf if field.most is None else field.most)
         if path not in locked and start is not None:
             column = traits[path[0], path[-1]]
             column = column | {"special": "", "is_unvalued": False} if path in opened else column
-            found.append(Cell(path, start, least, most, _weight(game, path), path in spare, **column))
+            found.append(
+                Cell(
+                    path,
+                    cells.target(path),
+                    start,
+                    least,
+                    most,
+                    _weight(cells, path),
+                    path in spare,
+                    **column,
+                )
+            )
     return found
 
 
-def _default_ranges(game: Game) -> tuple[Ranges, Ranges]:
+def _default_ranges(cells: Addresses) -> tuple[Ranges, Ranges]:
     """The cells that are open unless the game says otherwise, and the spare ones."""
-    tables, usual, spare = gear_tables(game), Ranges(), Ranges()
+    game, usual, spare = cells.game, Ranges(), Ranges()
+    tables = gear_tables(game)
     if not tables or any(goal.table in (None, "fighters") for goal in game.goals):
-        tables.append("fighters")
+        tables += ["fighters", *cells.grids]
     for table in tables:
-        for name, field in schema.describe(model_of(game, table)).items():
+        for name, field in cells.columns(table).items():
             if field.kind in steps.NUMBERS and not field.is_class and _matters(game, field):
                 is_whole = field.kind in ("integer", "dice") or field.drawback
-                is_used = rates.given(game, table).get(name) or any(
-                    name in r for r in game.data[table].values()
+                is_used = table in cells.tables and (
+                    rates.given(game, table).get(name) or cells.filled(table, name)
                 )
-                (usual if is_whole and is_used else spare).update(_usual_ranges(game, table, field))
+                (usual if is_whole and is_used else spare).update(_usual_ranges(cells, table, field))
     kept = _party_rows(game)
     return (
         {path: each for path, each in usual.items() if path[:2] not in kept},
@@ -185,14 +199,14 @@ def _matters(game: Game, field: schema.Field) -> bool:
     return bool(field.drawback) or (field.in_fights and is_on)
 
 
-def _column_traits(game: Game, path: Path) -> dict[str, Any]:
-    table, field = path[0], _field(game, path)
+def _column_traits(cells: Addresses, path: Path) -> dict[str, Any]:
+    game, table, field = cells.game, path[0], cells.field(path)
     is_gear = table in gear_tables(game)
     is_modifier = is_gear and field in modifier_fields(game, table) and field.default is not None
     unmodified = _default_level(field) if is_modifier else None
-    rows = [row for row in rows_of(game, table).values() if not is_bare(row)] if table in TABLES else []
-    holders = sum(is_set(row, field) for row in rows)
-    is_rare = holders * 2 < len(rows) and not (field.essential or field.required)
+    levels = list(_levels(cells, table, field).values())
+    holders = sum(each != _default_level(field) for each in levels)
+    is_rare = holders * 2 < len(cells.rows(table)) and not (field.essential or field.required)
     is_special = is_gear and not field.drawback and (is_modifier or is_rare or field.kind == "flag")
     is_rated = is_gear and bool(rates.given(game, table).get(field.name))
     is_named = any(g.table == table and g.column and names.match(g.column, [field.name]) for g in game.goals)
@@ -200,9 +214,10 @@ def _column_traits(game: Game, path: Path) -> dict[str, Any]:
     return {
         "worse_step": rates.WORSE_STEP.get(field.drawback or "", 0),
         "is_price": is_gear and (field.kind == "number" or field.name == "cost") and is_rated,
-        "signs": _signs(field, list(_levels(game, table, field).values()) if table in TABLES else [-1, 1]),
+        "signs": _signs(field, [-1, 1] if table == "options" else levels),
         "unmodified": unmodified,
-        "is_main": table in TABLES and not (field.drawback or is_special),
+        "is_gear": is_gear,
+        "is_main": table in cells.tables and not (field.drawback or is_special),
         "special": ("shared" if holders else "unused") if is_special else "",
         "usual": _default_level(field),
         "is_unvalued": is_outside and not (is_rated or is_named or (field.name == "cost" and holders > 0)),
@@ -214,21 +229,20 @@ def _default_level(field: schema.Field) -> float:
     return level(dice.parse(str(default)) if field.kind == "dice" else Fraction(default))
 
 
-def _weight(game: Game, path: Path) -> float:
+def _weight(cells: Addresses, path: Path) -> float:
     """Designers mind least a change to a figure that every row has, and most to a rare modifier."""
-    if path[0] not in TABLES:
+    if path[0] not in cells.tables:
         return 1
-    table, name, field = path
-    filled = [each for each, row in game.data[table].items() if field in row]
-    if name not in filled:
+    table, name, column = path
+    if name not in (filled := cells.filled(table, column)):
         return 1.3 if filled else 1.6
-    is_rare = len(filled) * 2 < len(game.data[table]) and not _field(game, path).drawback
+    is_rare = len(filled) * 2 < len(cells.game.data[table]) and not cells.field(path).drawback
     return 2.5 if is_rare else 1
 
 
-def _levels(game: Game, table: str, field: schema.Field) -> dict[Path, float]:
-    paths = [(table, name, field.name) for name, row in rows_of(game, table).items() if not is_bare(row)]
-    return {path: level(start) for path in paths if (start := _start(game, path)) is not None}
+def _levels(cells: Addresses, table: str, field: schema.Field) -> dict[Path, float]:
+    paths = [(*row, field.name) for row in cells.rows(table)]
+    return {path: level(start) for path in paths if (start := cells.value(path)) is not None}
 
 
 def _signs(field: schema.Field, levels: Sequence[float]) -> tuple[float, float]:
@@ -238,49 +252,14 @@ def _signs(field: schema.Field, levels: Sequence[float]) -> tuple[float, float]:
     return -math.inf if min(levels) < 0 else 0, math.inf if max(levels) > 0 else 0
 
 
-def _usual_ranges(game: Game, table: str, field: schema.Field) -> Ranges:
+def _usual_ranges(cells: Addresses, table: str, field: schema.Field) -> Ranges:
     """A little beyond what a column spans, within the signs that it has."""
-    if not (found := _levels(game, table, field)):
+    if not (found := _levels(cells, table, field)):
         return {}
     levels = list(found.values())
     # A drawback has room to set every row apart, and one with a rate has room to pay for any lead.
     margin = max(2, max(map(abs, levels)) // 2, len(levels) if field.drawback and not any(levels) else 0)
-    if field.kind == "number" and (rate := rates.given(game, table).get(field.name)):
+    if field.kind == "number" and (rate := rates.given(cells.game, table).get(field.name)):
         margin = max(margin, MOST_PRICE // rates.in_log_odds(rate))
     least, most = _signs(field, levels) if field.drawback or any(levels) else (0, math.inf)
     return dict.fromkeys(found, (max(least, min(levels) - margin), min(most, max(levels) + margin)))
-
-
-def _matches(game: Game, pattern: str, setting: str) -> list[Path]:
-    """The cells that TABLE.ROW.FIELD or options.NAME stands for. `*`, or a part left off the end, is any."""
-    try:
-        top, *rest = phrases.path(pattern)
-        top = names.find(top, ["options", *TABLES], "table")
-        model = game.system.options if top == "options" else model_of(game, top)
-        if top in TABLES and rest[:1] in ([], ["*"]) and not rows_of(game, top):
-            return []
-        if model is None or len(rest) > 1 + (top in TABLES):
-            raise TiltyardError("expected a cell of this game, such as weapons.ROW.FIELD or options.NAME.")
-        rest, fields = [*rest, "*", "*"], schema.describe(model)
-        rows: list[Path] = [(top,)]
-        if top in TABLES:
-            row = rest.pop(0)
-            rows = [(top, name) for name in rows_named(game, top, [row] * (row != "*"), bare=False)]
-        wanted = list(fields) if rest[0] == "*" else [names.find(rest[0], fields, "field")]
-        kinds = (*steps.NUMBERS, "flag")
-        if setting == "balance.ranges" and (rest[0] == "*" or fields[wanted[0]].kind not in kinds):
-            raise TiltyardError("a range is for one field that holds a number, dice or a flag.")
-    except TiltyardError as error:
-        raise TiltyardError(f'{game.source}: {setting}, "{pattern}": {error}') from None
-    return [(*row, name) for row in rows for name in wanted]
-
-
-def _field(game: Game, path: Path) -> schema.Field:
-    return schema.describe(game.system.options if path[0] == "options" else model_of(game, path[0]))[path[-1]]
-
-
-def _start(game: Game, path: Path) -> Any:
-    field = _field(game, path)
-    row = game.options if path[0] == "options" else rows_of(game, path[0])[path[1]]
-    value = getattr(row, field.attribute)
-    return 0 if value is None and field.drawback else value

@@ -19,8 +19,9 @@ from numpy.typing import NDArray
 from tiltyard import dice, names
 from tiltyard.balance.judging.columns import level
 from tiltyard.balance.matchups.loadouts import class_of, figures, gear_tables, is_bare, is_ranged
+from tiltyard.balance.tuning.addresses import Addresses
 from tiltyard.balance.tuning.cells import Cell, Path, Shift
-from tiltyard.games.game import Game, model_of, rows_of
+from tiltyard.games.game import Game, rows_of
 from tiltyard.rules import schema
 
 Shifts = Mapping[int, Shift]  # by the number of each edited cell
@@ -40,20 +41,16 @@ class Rank(NamedTuple):
 
 class Character:
     def __init__(self, game: Game, cells: Sequence[Cell]) -> None:
-        self.cells = cells
+        self.cells, addresses = cells, Addresses(game)
         tables = [*gear_tables(game), *{"fighters"}.intersection(goal.table for goal in game.goals)]
         rows = {(t, name): row for t in tables for name, row in rows_of(game, t).items() if not is_bare(row)}
         self._bound = [cell.row in rows for cell in cells]
         self._sizes = Counter(table for table, _ in rows)
         numbers = {cell.path: at for at, cell in enumerate(cells)}
-        fields = {table: schema.describe(model_of(game, table)) for table in tables}
+        fields = {table: addresses.columns(table) for table in tables}
         self._columns: dict[tuple[str, str], list[Rank]] = {}
         for table, name in dict.fromkeys(cell.column for cell in cells if cell.is_main and cell.row in rows):
-            values = {
-                path: getattr(row, fields[table][name].attribute)
-                for path, row in rows.items()
-                if path[0] == table
-            }
+            values = {path: addresses.value((*path, name)) for path in rows if path[0] == table}
             self._columns[table, name] = [
                 Rank(
                     path,
@@ -66,11 +63,11 @@ class Character:
             ]
         self._figures: dict[Path, dict[str, Any]] = {  # by row and column, all that a fight reads
             path: {
-                name: _spelled(getattr(row, field.attribute))
+                name: _spelled(addresses.value((*path, name)))
                 for name, field in fields[path[0]].items()
                 if field.in_fights and name not in schema.OUTSIDE_FIGHTS
             }
-            for path, row in rows.items()
+            for path in rows
         }
         self._likeness: dict[Path, str] = {row: self._look(row, {}) for row in rows}
 

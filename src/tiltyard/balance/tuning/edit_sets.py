@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from tiltyard.balance.matchups.loadouts import figures
 from tiltyard.balance.tuning.cells import Cell, Path, Shift
 from tiltyard.balance.tuning.character import Character
-from tiltyard.games.game import Game, rows_of
+from tiltyard.games.game import Game, rows_of, tables_of
 
 EditSet = tuple[tuple[int, Shift], ...]
 """The cells that are edited, by number and in order, each with its shift."""
@@ -39,7 +39,7 @@ class EditSpace:
     def applied(self, edits: EditSet, game: Game) -> Game:
         """A modifier that is taken away leaves no 0 behind in the file."""
         moved = ((self.cells[at], shift) for at, shift in edits)
-        return game.set({c.path: None if c.added_modifiers(by) < 0 else c.value(by) for c, by in moved})
+        return game.set({c.target: None if c.added_modifiers(by) < 0 else c.value(by) for c, by in moved})
 
     def cost(self, edits: EditSet) -> float:
         total = 0.0
@@ -67,7 +67,7 @@ class EditSpace:
         That is left to the goals in a table where one of them counts different rows.
         """
         edited = {self.cells[at].row for at, _ in edits}
-        for table in {row[0] for row in edited} - {"options", *allow_duplicates(game)}:
+        for table in {row[0] for row in edited}.intersection(tables_of(game)) - allow_duplicates(game):
             rows = {name: repr(figures(row, ("name", "note"))) for name, row in rows_of(game, table).items()}
             counts = Counter(rows.values())
             if any(counts[each] > 1 for name, each in rows.items() if (table, name) in edited):

@@ -33,8 +33,9 @@ class Effect:
 
 
 def reasons(evaluator: Evaluator, before: Evaluation, after: Evaluation) -> dict[Path, str]:
+    """By the path of each edited column. One that has parts gets the reason of the last part edited."""
     effects = _effects(evaluator, before, after)
-    return {each.cell.path: _reason(each, before, effects) for each in effects}
+    return {each.cell.target[:3]: _reason(each, before, effects) for each in effects}
 
 
 def _effects(evaluator: Evaluator, before: Evaluation, after: Evaluation) -> list[Effect]:
@@ -93,7 +94,7 @@ def _reason(effect: Effect, before: Evaluation, effects: Sequence[Effect]) -> st
         return f"This takes a modifier off {name}, and {does}."
     if opposed:
         return f"This {does}, to offset the change to its {names.listed(opposed)}."
-    if cell.row[0] in ("weapons", "armor"):
+    if cell.is_gear:
         return f"This {does}, to keep {name} level with the rest of its class as tuned."
     return "It helps to balance the rows that the goals compare."
 

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, takewhile
 
 from tiltyard.balance.judging.findings import FAILING, Finding, shortfall
+from tiltyard.balance.matchups.loadouts import gear_tables
 from tiltyard.balance.tuning import drawbacks
 from tiltyard.balance.tuning.cells import Path
 from tiltyard.balance.tuning.class_search import ClassSearch
 from tiltyard.balance.tuning.edit_sets import EditSet, joined
 from tiltyard.balance.tuning.evaluator import Evaluation, Evaluator, Part, better
-from tiltyard.games.game import TABLES
 
 COST_WEIGHT = 0.004  # of an edit's cost, in shortfall, while a part still fails
 TEMPERATURE = 0.005  # how much worse a step may be and still be taken, typically
@@ -58,7 +58,10 @@ class Search:
         self.evaluator.use_surrogate()
         while True:
             rows = [self.space.cells[at].row for at, _ in best.edits]
-            tables = (self.space.without(best.edits, [r for r in rows if r[0] == each]) for each in TABLES)
+            tables = (
+                self.space.without(best.edits, [r for r in rows if r[0] == each])
+                for each in dict.fromkeys(row[0] for row in rows)
+            )
             smaller = self.evaluator.each(chain(tables, self.space.smaller(best.edits)))
             guesses = filter(None, chain([self.evaluator.evaluate(())], smaller))
             checked = (self.evaluator.exactly(g.edits) for g in guesses if g.standing < best.standing)
@@ -158,8 +161,10 @@ class Search:
         """Each row, once for each failure that it has a hand in. If none of those may change, every row."""
         failures, rows = result.failures(part), self.space.rows
         found: list[Path] = [row for each in failures for row in each.blamed if row in rows]
-        # An option or a fighter that the designer has opened to tuning may bear on anything.
-        found += [row for row in rows if row[0] not in ("weapons", "armor")] if found else list(rows)
+        # An option, a grid's cell or a fighter that the designer has opened to tuning may bear on anything.
+        found += (
+            [row for row in rows if row[0] not in gear_tables(self.evaluator.game)] if found else list(rows)
+        )
         return found if failures else []
 
     def _pruned(self, now: Evaluation) -> Evaluation:

@@ -13,7 +13,7 @@ from tiltyard.balance.matchups.loadouts import gear_tables, rows_named
 from tiltyard.balance.vary.variant import ON_SIDES, SIDES, Path, Variant, table_path
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.games import phrases
-from tiltyard.games.game import TABLES
+from tiltyard.games.game import tables_of
 
 MOST_CELLS = 10_000
 RANGE = re.compile(r"(-?\d{1,9})\s*\.\.\s*(-?\d{1,9})(?:\s*(?::|by)\s*([1-9]\d{0,8}))?")
@@ -45,7 +45,7 @@ def corners(variant: Variant, varied: Sequence[Axis]) -> Iterator[Pair]:
 def axis(variant: Variant, text: str) -> Axis:
     game, (name, *rest) = variant.game, phrases.split(text, "=")
     listed = [part for part in phrases.split("=".join(rest), ",") if part]
-    table = next((each for each, row in TABLES.items() if names.match(name, [each, row])), None)
+    table = next((each for each, row in tables_of(game).items() if names.match(name, [each, row])), None)
     path = table_path(game, table) if table else variant.path(name)
     field, title, typed = variant.field_at(path), table or _in_words(path), phrases.spell_path(path)
     table = "fighters" if path[0] in ON_SIDES and len(path) == 1 else field.table if field else None
@@ -67,9 +67,7 @@ def axis(variant: Variant, text: str) -> Axis:
 def usual(variant: Variant) -> list[str]:
     """The default axes: weapons by armor, with fighters in place of a table that the game lacks."""
     tables = gear_tables(variant.game)
-    return (
-        tables if len(tables) == 2 else ["a", *tables] if tables == ["armor"] else [*(tables or ["a"]), "b"]
-    )
+    return [next((each for each in tables if each != "armor"), "a"), "armor" if "armor" in tables else "b"]
 
 
 def check_size(cells: int) -> None:

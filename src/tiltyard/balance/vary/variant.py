@@ -9,15 +9,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tiltyard import names, progress
+from tiltyard import dice, names, progress
 from tiltyard.balance.matchups import groups
 from tiltyard.balance.matchups.cache import Given, Measurer, Pair
 from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, own_name, slot
 from tiltyard.balance.matchups.measures import Measure
 from tiltyard.balance.vary import steps
 from tiltyard.errors import TiltyardError
-from tiltyard.games import labels, phrases
-from tiltyard.games.game import TABLES, Game, model_of, rows_of
+from tiltyard.games import grids, labels, phrases
+from tiltyard.games.game import Game, model_of, rows_of, tables_of
 from tiltyard.rules import Fields, Fighter, schema
 from tiltyard.rules.rows import Gear
 
@@ -25,7 +25,6 @@ Path = tuple[str, ...]
 
 SIDES = ("a", "b")
 ON_SIDES = (*SIDES, "both")
-TOPS = (*ON_SIDES, *TABLES, "options", "given")
 
 
 @dataclass(frozen=True)
@@ -93,11 +92,14 @@ class Variant:
     def path(self, text: str) -> Path:
         """A path in the game's own spelling."""
         top, *rest = phrases.path(text)
-        top = names.find(top, TOPS, "thing to vary")
-        if top in TABLES and rest:
-            rest[0] = names.find(rest[0], rows_of(self.game, top), TABLES[top])
-        if top not in ON_SIDES and len(rest) < 1 + (top in TABLES):
-            example = f"{top}.ROW.FIELD" if top in TABLES else f"{top}.NAME"
+        tables, known = tables_of(self.game), grids.grids_of(self.game.system)
+        top = names.find(top, [*ON_SIDES, *tables, *known, "options", "given"], "thing to vary")
+        if top in known:
+            return grids.cell_at(self.game.system, [top, *rest]).path
+        if top in tables and rest:
+            rest[0] = names.find(rest[0], rows_of(self.game, top), tables[top])
+        if top not in ON_SIDES and len(rest) < 1 + (top in tables):
+            example = f"{top}.ROW.FIELD" if top in tables else f"{top}.NAME"
             raise TiltyardError(f'"{text}" names no one value. Write it as {example}.')
         path = (top, *rest)
         for at, found in self._fields(path):
@@ -131,6 +133,11 @@ class Variant:
         top, found, game = path[0], self.field_at(path), self.game.set(self.changes)
         if top == "given" and path[1] in self.given:
             return self.given[path[1]]
+        if top in grids.grids_of(game.system):
+            cell = grids.cell_at(game.system, path)
+            return dice.parse(str(cell.value)) if cell.kind == "dice" else cell.value
+        if found is None and (whole := self.field_at(path[:-1])) and parts_of(whole):
+            return self.get(path[:-1])[names.find(path[-1], parts_of(whole), "part")]
         if found is None:
             raise TiltyardError(f"{phrases.spell_path(path)} has no number to go up or down from.")
         if top not in ON_SIDES:
@@ -195,10 +202,10 @@ class Variant:
 
     def _fields(self, path: Path) -> Iterator[tuple[int, schema.Field]]:
         """The fields that a path passes through, by their places in it."""
-        system, top = self.game.system, path[0]
+        system, top, tables = self.game.system, path[0], tables_of(self.game)
         model: type[Fields] | None = system.options if top == "options" else None
-        model = system.fighter if top in ON_SIDES else model_of(self.game, top) if top in TABLES else model
-        for at in range(1 + (top in TABLES), len(path)):
+        model = system.fighter if top in ON_SIDES else model_of(self.game, top) if top in tables else model
+        for at in range(1 + (top in tables), len(path)):
             if model is None:
                 return
             found = schema.describe(model)[names.find(path[at], schema.describe(model), "field")]
@@ -219,13 +226,21 @@ def measured(cache: Measurer, measure: Measure, variants: list[Variant]) -> list
     return [found[at] for at in range(len(variants))]
 
 
+def parts_of(column: schema.Field) -> list[str]:
+    """The parts that a column has a value for, such as "head" and "body", if it is such a column."""
+    is_by_part = (
+        column.kind == "table" and isinstance(column.default, Mapping) and not (column.table or column.record)
+    )
+    return list(column.default) if is_by_part else []
+
+
 def table_path(game: Game, table: str) -> Path:
-    """The path that a table varies: A's weapon, B's armor, or A itself."""
+    """The path that a table varies: B's armor, any other gear of A's, or A itself."""
     if table == "fighters":
         return ("a",)
     if not (held := slot(game, table)) or not rows_of(game, table):
         raise TiltyardError(f"{game.source} has no {table} table.")
-    return ("a" if table == "weapons" else "b", held)
+    return ("b" if table == "armor" else "a", held)
 
 
 def gear_of(value: Any) -> list[Gear]:

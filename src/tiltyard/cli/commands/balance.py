@@ -249,7 +249,7 @@ def tune(
 @command("price wargame", "price wargame weapons -o priced.toml", doing="Pricing")
 def price(
     game: "Game",
-    table: Annotated[str, typer.Argument(metavar="TABLE", help="fighters, weapons or armor.")] = "fighters",
+    table: Annotated[str, typer.Argument(metavar="TABLE", help="fighters, or a table of gear.")] = "fighters",
     output: Annotated[
         str | None, typer.Option("--output", "-o", metavar="FILE", help="Write the game with the fair costs.")
     ] = None,

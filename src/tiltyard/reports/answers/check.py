@@ -138,7 +138,7 @@ def explained(outcome: Outcome, finding: Finding) -> str:
 
 
 def _duel(finding: Finding) -> str:
-    are_weapons = any(row[0] == "weapons" for row in finding.blamed[:1])
+    are_weapons = any(row[0] != "armor" for row in finding.blamed[:1])
     both = f", both {'in' if are_weapons else 'with'} {finding.gear}"
     score = measures.figure(SCORE, finding.value).text
     return f" scores {score} against {names.listed(finding.others)}{both * bool(finding.gear)}"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tiltyard import names
 from tiltyard.balance.tune import Conflict, Proposal, Tuning
-from tiltyard.games.game import TABLES, Game
+from tiltyard.games.game import Game, tables_of
 from tiltyard.messages import Say, remedy
 from tiltyard.reports import measures, numbers
 from tiltyard.reports.answers import check
@@ -120,8 +120,8 @@ def _side_by_side(tables: Sequence[Proposal]) -> list[Table]:
 def _place(game: Game, path: Sequence[str]) -> tuple[int, int]:
     """A row's place in the game file."""
     return (
-        (list(TABLES).index(path[0]), list(game.data[path[0]]).index(path[1]))
-        if path[0] in TABLES
+        (list(tables_of(game)).index(path[0]), list(game.data[path[0]]).index(path[1]))
+        if path[0] in tables_of(game)
         else (-1, 0)
     )
 
