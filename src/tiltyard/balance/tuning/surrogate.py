@@ -17,6 +17,7 @@ from tiltyard.balance.matchups.bouts import Bout
 from tiltyard.balance.matchups.cache import Given, MatchupCache, Pair
 from tiltyard.balance.matchups.loadouts import Loadout
 from tiltyard.balance.matchups.measures import SCORE, Measure
+from tiltyard.balance.tuning.trend import Trend
 
 Key = tuple[str, str]
 
@@ -53,6 +54,7 @@ class Surrogate:
         self.exact, self.built, self.efforts = exact, exact.built, ()
         self._summaries: dict[Key, tuple[float, ...]] = {}
         self._coefficients: dict[Measure, Floats] = {}
+        self._trends: dict[Measure, Trend] = {}
         self._alike: dict[Any, float] = {}  # exact results, by what an estimate can see of them
         self._found: dict[Measure, dict[Key, float]] = {}
 
@@ -60,9 +62,11 @@ class Surrogate:
         """Learn from the exact results so far, and say whether anything can be estimated."""
         self._coefficients, self._found = {}, {}
         for (measure, given), known in self.exact.known.items():
-            if given != "()" or measure.name not in LEAST_KNOWN:
+            if given == "()" and self._is_sampled(measure):
+                for pair, value in known.values():
+                    self._trend(measure).learn(pair, value)
                 continue
-            if self._is_sampled(measure):
+            if given != "()" or measure.name not in LEAST_KNOWN:
                 continue
             self._found[measure] = {key: value for key, (_, value) in known.items()}
             if measure == UNLIKE_SCORE:  # too varied to fit to
@@ -88,12 +92,7 @@ class Surrogate:
         self, measure: Measure, pairs: Sequence[Pair], given: Given = (), effort: float = 1
     ) -> list[float]:
         if not given and self._is_sampled(measure):
-            known, rough = self.exact.known.get((measure, "()"), {}), self._found.setdefault(measure, {})
-            wanted = {
-                _key(pair): pair for pair in pairs if _key(pair) not in known and _key(pair) not in rough
-            }
-            rough |= zip(wanted, self.exact.measure(measure, list(wanted.values()), (), ROUGH), strict=True)
-            return [float(known[key][1] if key in known else rough[key]) for key in map(_key, pairs)]
+            return self._roughly(measure, pairs)
         if given or measure not in self._coefficients:
             return self.exact.measure(measure, pairs, given)
         found = self._found.setdefault(measure, {})
@@ -103,6 +102,27 @@ class Surrogate:
             for (key, seen), value in zip(new.items(), values.round(9).tolist(), strict=True):
                 found[key] = self._alike.get((measure, *seen), value)
         return [found[_key(pair)] for pair in pairs]
+
+    def _roughly(self, measure: Measure, pairs: Sequence[Pair]) -> list[float]:
+        """What is known; or else a guess from the trend; or else a few runs, which the trend learns from."""
+        known, trend = self.exact.known.get((measure, "()"), {}), self._trend(measure)
+        found = self._found.setdefault(measure, {})
+        wanted = {}
+        for key, pair in zip(map(_key, pairs), pairs, strict=True):
+            if key not in known and key not in found:
+                # Rows that are compared differ too little, and in too many numbers, for a trend.
+                if measure.on_even_terms or (guess := trend.guess(pair)) is None:
+                    wanted[key] = pair
+                else:
+                    found[key] = guess
+        rough = self.exact.measure(measure, list(wanted.values()), (), ROUGH)
+        for (key, pair), value in zip(wanted.items(), rough, strict=True):
+            found[key] = value
+            trend.learn(pair, value)
+        return [float(known[key][1] if key in known else found[key]) for key in map(_key, pairs)]
+
+    def _trend(self, measure: Measure) -> Trend:
+        return self._trends.setdefault(measure, Trend(measure.is_chance))
 
     def _is_sampled(self, measure: Measure) -> bool:
         """Whether it is simulated, for which a few runs are a better guide than one attack is."""

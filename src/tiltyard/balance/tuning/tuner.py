@@ -22,7 +22,6 @@ from tiltyard.games.goals import Goal
 KEPT_BACK = 5  # one part in so many of the budget is kept from each search, for what may follow it
 FREE_PART = 4  # likewise, for a search that may depart from the tables' character
 SLOW_EVALUATIONS = 10  # the most that are spent without estimates, on a game of large fights
-BATTLE_EVALUATIONS = 400  # the most for one search, if each means simulating battles
 # A search stops at so many times the duels that checking the goals takes, and so many more.
 TIMES_THE_DUELS, MORE_DUELS, MORE_SMALL_DUELS = 4, 600, 3_000
 LEAST_SEARCH = 30  # evaluations, for a search that fails to say anything about a conflict
@@ -88,7 +87,6 @@ class Tuner:
     def _attempt(self, wanted: Goals, start: EditSet, allowed: int) -> Evaluation:
         """Search with these goals in mind, and give the best result so far by all of them."""
         evaluator, search = self.evaluator, Search(self.evaluator)
-        allowed = min(allowed, BATTLE_EVALUATIONS) if self.cache.has_battles else allowed
         found = search.run(
             sorted(wanted), start, allowed, self.budget if self._has_small_fights else SLOW_EVALUATIONS
         )
