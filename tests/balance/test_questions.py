@@ -5,11 +5,12 @@ from itertools import product
 import numpy as np
 import pytest
 from games_to_balance import spar
-from written_games import game
+from written_games import game, text
 
 import tiltyard
 from tiltyard.balance.building import search
 from tiltyard.balance.judging.equilibrium import equilibrium
+from tiltyard.games.game import from_text
 from tiltyard.reports import report_of
 
 RULES = """fighter:
@@ -55,11 +56,12 @@ ogre = { life = 16, blow = "2d4" }
 """
 
 
-def stopping_after(calls):
-    left = iter(range(calls))
+def stopping_after(fights):
+    stopped = []
 
     def progress(done, total):
-        if next(left, None) is None:
+        if done >= fights and not stopped:
+            stopped.append(done)
             raise KeyboardInterrupt
 
     tiltyard.clear_cache()
@@ -201,14 +203,70 @@ def test_foes_beyond_the_budgets_still_get_an_answer():
 
 
 @pytest.mark.parametrize(
-    ("ask", "calls"),
+    ("ask", "fights"),
     [
-        (lambda **more: tiltyard.matters(game(RULES, BESTIARY), "hero", "rat+orc+ogre", **more), 45),
+        (lambda **more: tiltyard.matters(game(RULES, BESTIARY), "hero", "rat+orc+ogre", **more), 24),
         (lambda **more: tiltyard.builds(game(RULES, GEAR), 8, **more), 12),
-        (lambda **more: tiltyard.encounters(game(RULES, BESTIARY), "4*hero", **more), 70),
+        (lambda **more: tiltyard.encounters(game(RULES, BESTIARY), "4*hero", **more), 50),
     ],
 )
-def test_a_stopped_question_gives_its_best_so_far(ask, calls):
-    found = ask(progress=stopping_after(calls))
+def test_a_stopped_question_gives_its_best_so_far(ask, fights):
+    found = ask(progress=stopping_after(fights))
     assert found.interrupted and "stopped" in report_of(found).headline.lower()
     assert report_of(found).tables[0].rows and found.to_json()["interrupted"]
+
+
+SPELLS = """gear spell:
+    damage = 1
+    aim = 0
+table luck:
+    roll   | bonus
+    1 to 3 | 0
+    else   | 1
+fighter:
+    life = 3 for each of "head", "body"
+    spells = list of spell
+tracks:
+    left = life
+out when left["head"] = 0 or left["body"] = 0
+turn:
+    cast = choose(my.spells)
+    rolled = luck(1d6)
+    if 1d6 + cast.aim + rolled.bonus >= 5:
+        foe.left["head" if 1d3 = 1 else "body"] -= cast.damage
+"""
+MAGES = """[spell]
+spark = {}
+dart = { aim = 2 }
+bolt = { damage = 2, aim = 1 }
+[fighters]
+a = { spells = ["spark", "dart"] }
+b = { spells = ["bolt"] }
+"""
+
+
+def mages():
+    return from_text(text(SPELLS, MAGES).replace("format = 2", "format = 3"), "mages.toml")
+
+
+@pytest.mark.parametrize(
+    ("path", "change"),
+    [
+        ("a.life.body", {"fighters.a.life.body": 4}),
+        ("spell.spark.damage", {"spell.spark.damage": 2}),
+        ("luck.else.bonus", {"luck.else.bonus": 2}),
+    ],
+)
+def test_parts_listed_gear_and_the_rules_own_tables_matter_too(path, change):
+    found = tiltyard.matters(mages(), "a", "b")
+    lever = next(each for each in found.figures if ".".join(each.path) == path)
+    assert lever.up == pytest.approx(
+        tiltyard.duel(mages().set(change), "a", "b").score - found.value, abs=1e-9
+    )
+    assert lever.effect > 0 and "spark's damage" in str(found)
+
+
+def test_a_build_picks_as_many_spells_as_the_fighter_has():
+    found = tiltyard.builds(mages(), fighter="a")
+    assert found.tried == 3 and "bolt" in found.builds[0].name and "bolt" not in found.builds[-1].name
+    assert tiltyard.duel(mages(), found.builds[-1].name, found.builds[0].name).score < 0.45

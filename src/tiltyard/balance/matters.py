@@ -1,23 +1,24 @@
 """Which numbers of a matchup matter most: what one step of each does to the score."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Unpack
+from typing import Any, Unpack
 
+from tiltyard import dice
 from tiltyard.balance.matchups.answer import Answer, finite
 from tiltyard.balance.matchups.cache import MatchupCache, Pair
 from tiltyard.balance.matchups.groups import RUNS, Estimate
 from tiltyard.balance.matchups.measures import Measure, measure_named
 from tiltyard.balance.vary import steps
-from tiltyard.balance.vary.variant import Path, Variant
+from tiltyard.balance.vary.variant import Path, Variant, gear_of
 from tiltyard.errors import TiltyardError
 from tiltyard.fights.matchup import Tactics
 from tiltyard.fights.method import Method, Sampling
-from tiltyard.games import phrases
-from tiltyard.games.game import GameLike, load, model_of
+from tiltyard.games import grids, phrases
+from tiltyard.games.game import Game, GameLike, load, rows_of
 from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json
 from tiltyard.rules import Fields, schema
@@ -25,7 +26,7 @@ from tiltyard.rules import Fields, schema
 SAME = 1e-9
 FIRST_RUNS = 5_000  # of each battle, to find the figures that are worth measuring in full
 MOST_IN_FULL = 8
-AT_ONCE = 24  # figures, so that a stopped question still has most of what it measured
+AT_ONCE = 10  # figures, so that a stopped question still has most of what it measured
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Lever:
 
     path: Path
     fighter: str
-    """Whose it is, or "" for an option."""
+    """Whose it is, or "" if it holds for the whole game."""
     value: object
     up: float | None
     """The change in the measure for one step up. None if it cannot go up, or if the measure is "never"."""
@@ -127,33 +128,51 @@ def _lever(trial: _Trial, before: Estimate, after: list[Estimate]) -> Lever:
 
 def _trials(variant: Variant) -> Iterator[_Trial]:
     """Each number with the fights in which it is a step higher and lower, for each fighter of a group."""
-    game = variant.game
+    game, listed = variant.game, dict[Path, Any]()
     for name, side in variant.sides.items():
         for place, (_, member) in enumerate(side.units):
+
+            def put_back(changed: Variant, name: str = name, place: int = place) -> Variant:
+                whole = variant.sides[name].with_member(place, changed.sides[name])
+                return replace(variant, sides={**variant.sides, name: whole})
+
             alone = replace(variant, sides={**variant.sides, name: member})
-            for path in _paths(variant, (name,), game.system.fighter):
-                stepped = {by: alone.stepped(path, by) for by in (1, -1)}
-                pairs = {
-                    by: replace(
-                        variant, sides={**variant.sides, name: side.with_member(place, each.sides[name])}
-                    ).pair({})
-                    for by, each in stepped.items()
-                    if each
-                }
-                if pairs:
-                    yield _Trial(path, member.name, schema.plain(alone.get(path)), pairs)
-    for path in _paths(variant, ("options",), game.system.options):
-        pairs = {by: each.pair({}) for by in (1, -1) if (each := variant.stepped(path, by))}
-        # From 0, a step of range is another kind of fight, in which no melee attack reaches.
-        if pairs and (path[1] != "range" or variant.get(path)):
-            yield _Trial(path, "", schema.plain(variant.get(path)), pairs)
+            for path, value in _numbers(game, (name,), member.fighter(game)):
+                if path[0] == name:
+                    yield from _trial(alone, path, value, member.name, put_back)
+                else:
+                    listed[path] = value
+    # From 0, a step of range is another kind of fight, in which no melee attack reaches.
+    listed |= {path: x for path, x in _numbers(game, ("options",), game.options) if x or path[1] != "range"}
+    for cell in grids.cells_of(game.system):
+        if cell.kind in ("number", "dice"):
+            listed[cell.path] = dice.parse(str(cell.value)) if cell.kind == "dice" else cell.value
+    for path, value in listed.items():
+        yield from _trial(variant, path, value, "", lambda changed: changed)
 
 
-def _paths(variant: Variant, top: Path, model: type[Fields] | None) -> Iterator[Path]:
-    """The numbers and dice that a fight can read, in a model and in the gear that it names."""
-    for name, field in schema.describe(model).items() if model else ():
-        is_on = all(getattr(variant.game.options, option) in values for option, values in field.needs_options)
+def _trial(
+    variant: Variant, path: Path, value: Any, fighter: str, whole: Callable[[Variant], Variant]
+) -> Iterator[_Trial]:
+    pairs = {}
+    for by in 1, -1:
+        with suppress(TiltyardError):  # it is past the field's bounds
+            pairs[by] = whole(variant.set(path, steps.stepped(value, by))).pair({})
+    if pairs:
+        yield _Trial(path, fighter, schema.plain(value), pairs)
+
+
+def _numbers(game: Game, top: Path, row: Fields) -> Iterator[tuple[Path, Any]]:
+    """The numbers and dice that a fight can read, in a row and in the gear that it holds.
+
+    Where it holds several rows of a table, each goes by its own name, and changes for whoever holds it.
+    """
+    for name, field in schema.describe(type(row)).items():
+        value = getattr(row, field.attribute)
         if field.table:
-            yield from _paths(variant, (*top, name), model_of(variant.game, field.table))
-        elif field.kind in steps.NUMBERS and field.in_fights and is_on:
-            yield (*top, name)
+            held = list({each.name: each for each in gear_of(value)}.values())
+            for each in (each for each in held if each.name in rows_of(game, field.table)):
+                yield from _numbers(game, (field.table, each.name) if held[1:] else (*top, name), each)
+        elif field.in_fights and all(getattr(game.options, x) in values for x, values in field.needs_options):
+            parts = {(str(k),): v for k, v in value.items()} if isinstance(value, dict) else {(): value}
+            yield from (((*top, name, *part), x) for part, x in parts.items() if steps.can_step(x))

@@ -1,24 +1,26 @@
 """What a budget of points can buy: one fighter's gear, or a squad of several kinds of fighter."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import permutations, product
-from math import floor, inf
-from typing import Protocol
+from itertools import combinations, permutations, product
+from math import comb, floor, inf
+from typing import Any, Protocol
 
 from tiltyard.balance.matchups import groups
-from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, gear_tables, is_bare, own_name, slot
-from tiltyard.balance.vary.variant import cost_of
+from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, is_bare, own_name, slot
+from tiltyard.balance.vary.variant import cost_of, gear_of
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights.battle.battlefield import MOST_FIGHTERS
 from tiltyard.games import labels
 from tiltyard.games.game import rows_of
 from tiltyard.rules import schema
+from tiltyard.rules.rows import Row
 
 Picks = tuple[int, ...]
 """One build: the place of a row in each table of gear, or the number of each kind of fighter."""
 
 MOST_KINDS = 200
+MOST_LISTS = 2_000  # for one field
 SLACK = 1e-9  # for costs that are decimals
 
 
@@ -42,12 +44,18 @@ class Gear:
     def __init__(self, loadouts: Loadouts, fighter: str, points: float | None) -> None:
         game, self.points = loadouts.game, inf if points is None else points + SLACK
         self.loadouts, (self.name, self.changes) = loadouts, own_name(game, fighter)
-        self.rows: dict[str, list[str]] = {}
-        for table in gear_tables(game):
-            rows, held = rows_of(game, table), str(slot(game, table))
-            is_optional = not schema.describe(game.system.fighter)[held].required
-            has_none = is_optional and all(row.cost > 0 and not is_bare(row) for row in rows.values())
-            self.rows[held] = [*rows, *["none"] * has_none]
+        fields = schema.describe(game.system.fighter).values()
+        own = game.fighter(self.name, **self.changes)
+        self.rows: dict[str, list[Any]] = {}  # by field: what it may hold
+        for field in (each for each in fields if each.table and rows_of(game, each.table)):
+            rows = rows_of(game, str(field.table))
+            if field.name == slot(game, str(field.table)) and field.table in ("weapons", "armor"):
+                has_none = not field.required and all(e.cost > 0 and not is_bare(e) for e in rows.values())
+                self.rows[field.name] = [*rows, *["none"] * has_none]
+            elif field.kind == "row":
+                self.rows[field.name] = list(rows)
+            elif field.kind == "list" and (held := len(gear_of(getattr(own, field.attribute)))):
+                self.rows[field.name] = _lists(rows, held)
         if not self.rows:
             raise TiltyardError(f"{game.source} has no gear to choose, and no fighters with a cost to mix.")
         self._made: dict[Picks, Loadout | None] = {}
@@ -80,7 +88,7 @@ class Gear:
     def label(self, picks: Picks) -> str:
         return labels.fighter(self.name, self._gear(picks))
 
-    def _gear(self, picks: Picks) -> dict[str, str]:
+    def _gear(self, picks: Picks) -> dict[str, Any]:
         return self.changes | {
             held: rows[at] for (held, rows), at in zip(self.rows.items(), picks, strict=True)
         }
@@ -96,6 +104,17 @@ class Gear:
                 fighter = self.loadouts.game.fighter(self.name, **self._gear(picks))
                 self._made[picks] = self.loadouts.entry(fighter)
         return self._made[picks] is not None and self.cost(picks) <= self.points
+
+
+def _lists(rows: Mapping[str, Row], held: int) -> list[list[str]]:
+    """Lists of so many different rows, in the table's order; and shorter ones, if rows have a cost."""
+    most = min(held, len(rows))
+    sizes = range(0 if any(row.cost > 0 for row in rows.values()) else most, most + 1)
+    if (count := sum(comb(len(rows), size) for size in sizes)) > MOST_LISTS:
+        raise LimitError(
+            f"{count:,} ways to pick {most} of {len(rows)} rows are past the limit of {MOST_LISTS:,}."
+        )
+    return [list(each) for size in sizes for each in combinations(rows, size)]
 
 
 class Squads:

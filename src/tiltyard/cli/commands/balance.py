@@ -93,8 +93,10 @@ def grid(
     from tiltyard.balance.matchups.groups import is_group
 
     asked: dict[str, Any] = {"measure": measure, "a": a, "b": b, "given": forced(given)}
-    usual = "win" if is_group(game, a) or is_group(game, b) else "lost"
-    sides = _sides(game, measure or usual, first, tactics_a or tactics, tactics_b or tactics)
+    has_groups = is_group(game, a) or is_group(game, b) or "*" in f"{rows} {columns}"
+    sides = _sides(
+        game, measure or ("win" if has_groups else "lost"), first, tactics_a or tactics, tactics_b or tactics
+    )
     return tiltyard.grid(
         game,
         rows,

@@ -2,6 +2,7 @@
 
 from tiltyard import names
 from tiltyard.balance.matters import Lever, Matters
+from tiltyard.games.game import tables_of
 from tiltyard.messages import Say
 from tiltyard.reports import measures, numbers
 from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Report, Table
@@ -47,6 +48,9 @@ def _called(found: Matters, lever: Lever) -> str:
     words = " ".join(map(names.words, rest))
     if top == "options":
         return f"the option {words}"
+    if not lever.fighter:  # a row of gear, or of a grid in the rules
+        row = rest[0] if top in tables_of(found._game) else f"{names.words(top)} {rest[0]}"
+        return f"{row}'s {' '.join(map(names.words, rest[1:]))}"
     sides = found._variant.sides.values()
     is_on_both = all(any(each.name == lever.fighter for _, each in side.units) for side in sides)
     return f"{lever.fighter}{f' ({top.upper()})' * is_on_both}'s {words}"
