@@ -60,6 +60,7 @@ def test_a_question_shows_both_readings_on_one_row():
 
 # As above, with the last row as it comes in, and the other reading that the report offers.
 TAKEN = {
+    "hitpoints armor id,armor_kind,defense|a,soft,1|b,hard,4|c,hard,4|d,iron,7": ({"defense": 7}, "name"),
     "hitpoints armor Armor,AC|Targe,2|Hide,7 [12]|Mail,5 [14]": ({"defense": 4}, "defense"),
     "hitpoints fighters Name,Atk|Rat,2|Ogrin,6": ({"attack": 6}, "attacks"),
     "hitpoints fighters Name,HD,Atk|Rat,1,1|Ghast,2,3": ({"attacks": 3}, "attack"),

@@ -91,6 +91,7 @@ def test_a_game_without_actions_says_which_attack_it_could_not_make():
         "sword +11/+6 (1d8+4)": mean(11, 4.5, 4) + mean(6, 4.5, 4),
         "2 x claw (1d4), 1 x bite (1d8)": 2 * mean(0, 2.5, 0) + mean(0, 4.5, 0),
         "Melee jaws +9 (finesse), Damage 1d8+3 piercing plus 1d6 fire": mean(9, 8, 3),
+        "Bite +5 (1d6+2), Claws (2) +5 (1d4)": mean(5, 3.5, 2) + 2 * mean(5, 2.5, 0),
         "Claw x2: +5 (1d6+3)": 2 * mean(5, 3.5, 3),
         "Slam +5 (2d6+3) x2": 2 * mean(5, 7, 3),
         "Multiattack (2). Slam +5 (2d6+3)": 2 * mean(5, 7, 3),
@@ -109,6 +110,27 @@ def test_each_kind_of_damage_meets_its_own_immunity():
     for immune, expected in {"poison": mean(5, 2.5, 2), "pierce": mean(5, 10.5, 0)}.items():
         attack = tiltyard.attack(game, "Imp", f'fighter,hit_points=200,immune=["{immune}"]')
         assert attack.mean_lost == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "actions",
+    [
+        "Touch: +5, 2d6 (fire)",
+        "Touch. +5 to hit; 2d6 points of fire damage",
+        [{"Name": "Touch", "Content": "Melee Attack: +5 to hit. Hit: 7 (2d6) fire damage."}],
+        [
+            {
+                "name": "Touch",
+                "attack_bonus": 5,
+                "damage": [{"damage_type": {"name": "Fire"}, "damage_dice": "2d6"}],
+            }
+        ],
+    ],
+    ids=range(4),
+)
+def test_ways_to_give_an_attacks_kind(actions):
+    result = imported(json.dumps([{"name": "Imp", "hp": 9, "actions": actions}]), "fighters", "hitpoints")
+    assert (figures(result)["Imp"]["damage"], figures(result)["Imp"]["damage_kind"]) == ("2d6", "fire")
 
 
 def test_a_weapons_damage_of_two_kinds():
@@ -178,6 +200,7 @@ def gun(rules):
     ("rules", "expected"),
     {
         "Each time an attack is made with this weapon, that attack automatically hits.": {"auto_hit": True},
+        "Shred (re-roll failed wound rolls)": {"reroll_wounds": "failed"},
         "Autohit": {"auto_hit": True},
         "No hit roll is needed": {"auto_hit": True},
         "Reroll - Wounds - 1": {"reroll_wounds": "ones"},
@@ -236,7 +259,7 @@ def test_the_report_says_what_each_row_does(tmp_path, capsys):
     )
     assert main(["import", "hitpoints", "fighters", str(sheet), "-o", str(tmp_path / "game.toml")]) == 0
     figure = 3 * mean(7, 7, 4)
-    assert f"3 attacks, +7, 2d6+4 fire, hit points 9: {figure:.3g} a round" in capsys.readouterr().out
+    assert f"3 attacks, +7, 2d6+4 fire: {figure:.3g} a round; hit points 9" in capsys.readouterr().out
 
 
 def test_rows_are_tried_in_a_game_without_fighters():

@@ -42,11 +42,12 @@ class InPlay:
     """The traits and phrases of its row that look like rules, but set nothing."""
 
     def in_words(self, table: str) -> str:
-        """As in "3 attacks, +7, 2d6+4 fire: 20.6 a round"."""
+        """As in "3 attacks, +7, 2d6+4 fire: 20.6 a round; hit points 88"."""
         figure = (
             "" if self.mean_lost is None else f"{'takes ' * (table == 'armor')}{self.mean_lost:.3g} a round"
         )
-        return ": ".join(filter(None, [self.does, figure]))
+        attack, joint, rest = self.does.partition("; ")
+        return ": ".join(filter(None, [attack, figure])) + joint + rest
 
 
 @dataclass

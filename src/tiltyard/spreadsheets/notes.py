@@ -18,8 +18,8 @@ NOTES_HEADINGS = {*KEYWORD_HEADINGS, "note", "description", "desc", "effect", "t
 CLASS_HEADINGS = {"type", "category", "class", "group"}
 ATTACK_HEADINGS = {"attack", "atk", "att", "damage", "dmg", "dam", "melee", "weapon", "routine"}
 COMBAT = re.compile(
-    r"\b(?:attacks?|atks?|att|hits?|wounds?|damage|dmg|sav(?:es?|ing)|dc|ac|ap|hp|armou?r class|crit\w*|"
-    r"thac0|shots?|strikes?|blows?|swings?|toughness|defen[cs]e|parry|dodge|"
+    r"\b(?:actions?|attacks?|atks?|att|hits?|wounds?|damage|dmg|sav(?:es?|ing)|dc|ac|ap|hp|armou?r class|"
+    r"crit\w*|thac0|shots?|strikes?|blows?|swings?|toughness|defen[cs]e|parry|dodge|"
     r"regen\w*|heal\w*|resist\w*|immun\w*|vulnerab\w*)\b",
     re.IGNORECASE,
 )
@@ -37,7 +37,7 @@ PROFILE = {
 }  # the headings of a wargame's figures
 RULE = re.compile(
     r"\bre[- ]?roll|\bauto\w*[- ]?(?:hit|wound)|\b(?:(?:dis)?advantage|hit roll|to hit|to wound)\b|"
-    r"(?<![\w/])[-+]\d|\d\+",
+    r"\bmiss(?:es)?\b|(?<![\w/])[-+]\d|\d\+",
     re.I,
 )
 DISTANCE = re.compile(r"[\d/]+ ?(?:ft|feet)\b|(?<=range )[\d/]+", re.IGNORECASE)
@@ -195,15 +195,20 @@ class Account:
         self.unused += [weightiest] if title and weightiest else unused
 
     def _not_understood(self, phrase: str, text: Text, is_headed: bool) -> Iterator[str]:
-        """The part of a phrase that sets nothing: all of it, or what stands in brackets after a keyword."""
-        if not self._understands(phrase, text, is_headed):
-            outside = re.fullmatch(r"([^()]+)\(([^()]+)\)", phrase)
-            is_aside = outside and not prose.CONDITION.search(outside[2])
-            yield (
-                outside[2]
-                if outside and is_aside and self._understands(outside[1], text, is_headed)
-                else phrase
-            )
+        """The part of a phrase that sets nothing: all of it, or an aside in brackets after a keyword."""
+        if self._understands(phrase, text, is_headed):
+            return
+        both = re.fullmatch(r"([^()]+)\(([^()]+)\)", phrase)
+        if not both or prose.CONDITION.search(phrase) or prose.OPENER.match(phrase):
+            yield phrase
+        elif self._understands(both[1], text, is_headed):
+            yield both[2]
+        elif (
+            len(both[1].split()) > 2
+            or len(both[2].split()) < 3
+            or not self._understands(both[2], text, is_headed)
+        ):
+            yield phrase
 
     def _understands(self, phrase: str, text: Text, is_headed: bool) -> bool:
         """Whether a phrase sets fields. One that only contradicts the row's own cells does not."""

@@ -26,16 +26,17 @@ FEWEST_FOR_A_TREND = 5
 
 
 def in_words(row: Mapping[str, Any], headings: Headings) -> str:
-    """A row's figures that count in a fight, such as "3 attacks, +7, 2d6+4 fire, hit points 88"."""
+    """A row's figures that count in a fight, such as "3 attacks, +7, 2d6+4 fire; hit points 88"."""
     shown = {name: each for name, each in headings.fields.items() if each.in_fights and not each.is_class}
     left = {
         name: each for name, each in row.items() if name in shown and each is not None and each is not False
     }
-    said = list(_attack_in_words(left, headings)) if "damage" in left and headings.table != "armor" else []
+    has_attack = "damage" in left and headings.table != "armor"
+    attack, said = ", ".join(_attack_in_words(left, headings)) if has_attack else "", []
     for name, value in left.items():
-        spelled = (shown[name].written or "{}").format(nested.plainly(value))
+        spelled = (shown[name].written or "{}").format(nested.plainly(value).replace("; ", ", "))
         said.append(names.words(name) + f" {spelled}" * (value is not True))
-    return ", ".join(said)
+    return "; ".join(filter(None, [attack, ", ".join(said)]))
 
 
 def _attack_in_words(left: dict[str, Any], headings: Headings) -> Iterator[str]:

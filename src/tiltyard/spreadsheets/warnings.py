@@ -270,7 +270,7 @@ def _words_in(game: Game, table: str, kind: str) -> dict[str, dict[str, list[str
                 for word in (
                     each
                     for text in phrases.texts_in(row.get(key))
-                    for each in re.split(" and | or |/|, ", text)
+                    for each in re.split(" and | or | ?[/,&;+] ?", text)
                 ):
                     found[word.lower()][key].append(name)
     return found

@@ -131,7 +131,11 @@ class Weigher:
         free = {x: each for x, each in self.block.all_columns().items() if not each.field and share(x) >= 0.9}
         named = [x for x, each in free.items() if NAME_WORDS & set(words(each.heading))]
         is_weak = old.match == Match.LOOSE and not NAME_WORDS & set(words(old.heading))
-        if old.match == Match.CHOSEN or not free or (share(at) >= 0.7 and not (named and is_weak)):
+        if (
+            old.match == Match.CHOSEN
+            or not free
+            or (share(at) >= (0.9 if is_weak else 0.7) and not (named and is_weak))
+        ):
             return
         x = min(named or free, key=lambda x: bool(ID.search(free[x].heading)))
         readings = [Reading(at, old, "the names"), Reading(x, replace(free[x], field=NAME), "the names")]
@@ -149,7 +153,7 @@ class Weigher:
         is_bonus = seen.field.name == self.headings.roles.get("to hit") and seen.field.least is None
         if not (count and is_bonus and seen.is_bare) or self._place(count) is not None:
             return None
-        if seen.heading == "attack" and median(seen.figures) <= 2 and 1 in seen.figures:
+        if seen.heading == "attack" and median(seen.figures) <= 3 and 1 in seen.figures:
             likelier = PLAIN
         elif seen.heading not in ("atk", "att"):
             return None

@@ -9,7 +9,8 @@ from tiltyard.spreadsheets.values.cells import Context, is_physical
 
 DICE = r"\d{0,3}d[1-9]\d{0,2}(?: ?[-+] ?\d{1,4}(?!\d*d\d)){0,3}"
 NO_KIND = r"(?:damage|dmg|plus|and|or|to|if|on|each|x|per)\b"
-KIND = rf"(?: (?!{NO_KIND})(?P<kind>[a-z]+(?: (?:and|or) [a-z]+(?= damage)|/[a-z]{{3,}})?)\b)?"
+KIND = rf"(?: (?:points of |\((?=[a-z]+\)))?(?!{NO_KIND})"
+KIND += r"(?P<kind>[a-z]+(?: (?:and|or) [a-z]+(?= damage)|/[a-z]{3,})?)\b)?"
 KIND += "(?: damage| dmg)?"
 FLAT = r"(?:(?<=hit: )|(?<=plus )|(?=\d+ (?:\w+ )?damage))\d{1,4}"
 AMOUNT = rf"(?:\d+ ?\((?P<dice>{DICE})\)|(?P<bare>{DICE}|{FLAT}))"
@@ -23,7 +24,7 @@ BONUS = r"(?P<bonus>[-+] ?\d\d?(?:/[-+]\d\d?){0,5})(?!\d)"
 NAME = (
     r"(?:(?P<count>\d\d?|one|two|three|four) ?x? )?(?P<name>(?:\+\d )?(?:(?!or |and )[a-z][a-z'-]*+ ?){1,4})"
 )
-NAME += r"(?:\(?x ?(?P<times>\d)\)? ?)?"
+NAME += r"(?:(?:\(?x ?|\((?=\d\)))(?P<times>\d)\)? ?)?"
 BETWEEN = r"(?:to hit|melee|ranged|touch|attack|vs\.? ac|damage|dmg|for|one \w++"
 BETWEEN += r"|(?:reach|range) [\d/]++ ?+(?:ft|feet)?|\([a-z][^()]*\)|[ ,.:;/(-])*"
 LEADS = [  # what may stand before an attack's damage

@@ -1,7 +1,8 @@
 """Cutting a cell of prose into passages, such as a monster's traits, and a passage into phrases."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from tiltyard.spreadsheets.values import numbers
@@ -21,7 +22,7 @@ MARKUP = [  # of HTML, Markdown, 5etools, and a list of objects that was saved i
     ("\u00d7", "x"),
     (r"(\d{20})\d+", r"\1"),  # no figure is longer, and the patterns would be slow on one
 ]
-RECORD = re.compile(r"([a-z_]\w*): ")
+RECORD = re.compile(r"([a-z_]\w*|Name|Title): ")
 SENTENCE_END = re.compile(r"(?<!\bft)(?<!\bvs)(?<!\be\.g)(?<!\bp)[.!] +|\. ?/? ?(?=[A-Z][a-z])|\.$|[\n|]")
 TITLE = re.compile(r"((?:[^\W\d](?:[^\W\d]|['\u2019-])*+ ?){1,5}(?:\([^()]*\))?)(?::(.*))?")
 NO_TITLE = re.compile(
@@ -56,7 +57,7 @@ def plain(text: str) -> str:
 def passages(cell: str) -> list[Passage]:
     """`Bite. It bites. Spit: it spits.` has two passages, and so has a JSON list of two objects."""
     text = plain(cell)
-    if (first := RECORD.match(text)) and re.search(r"; [a-z_]\w*: ", text):
+    if (first := RECORD.match(text)) and re.search(r"; \w+: ", text):
         return list(map(_record, re.split(rf" \| (?={first[0]})", text)))
     found: list[tuple[str, list[str]]] = [("", [])]
     listed = sentences(text)
@@ -96,26 +97,27 @@ def phrases(text: str) -> Iterator[str]:
 
 def _record(text: str) -> Passage:
     """An object such as `name: Claw; desc: ...`. An attack's keys are put as a stat block has them."""
-    keys: dict[str, str] = {}
-    for key, value in re.findall(r"(\w+): (.*?)(?=; \w+: |$)", text, re.DOTALL):
-        inner = RECORD.match(value)
-        keys.setdefault(key.lower().replace("_", ""), value[inner.end() :] if inner else value)
-    title = _first(keys, "name", "title", "action", "weapon")
-    body = _first(keys, "desc", "description", "text", "entries", "effect")
+    keys: dict[str, list[str]] = {}
+    for key, value in re.findall(r"(\w+): (?![a-z_]+: )(.*?)(?=(?:;| \|) \w+: |$)", text, re.DOTALL):
+        keys.setdefault(key.lower().replace("_", ""), []).append(value.strip())
+
+    def every(*wanted: str) -> list[str]:
+        return next((keys[each] for each in wanted if each in keys), [""])
+
+    title = every("name", "title", "action", "weapon")[0].rstrip(".")
+    body = every("desc", "description", "text", "entries", "content", "effect")[0]
     bonus = re.fullmatch(
-        r"[-+]?\d\d?", _first(keys, "attackbonus", "tohit", "bonus", "attack", "hit", "hitbonus")
+        r"[-+]?\d\d?", every("attackbonus", "tohit", "bonus", "attack", "hit", "hitbonus")[0]
     )
-    dice = _first(keys, "damagedice", "damage", "dmg", "dice")
-    if bonus and dice and not re.search(r"\dd\d|hit:", body, re.IGNORECASE):
-        dice += f"+{keys.get('damagebonus', 0)}".replace("+-", "-").replace("++", "+").removesuffix("+0")
-        count, kind = (
-            _first(keys, "count", "times", "number", "attacks"),
-            _first(keys, "damagetype", "type", "kind"),
-        )
-        reach, kind = (kind, "") if kind.lower() in ("melee", "ranged") else ("", kind)
-        return Passage(title, f"{count} {title} {int(bonus[0]):+} {reach} ({dice} {kind}). {body}".strip())
-    return Passage(title.rstrip("."), body or re.sub(r"^name: [^;]*(?:; |$)", "", text))
-
-
-def _first(keys: Mapping[str, str], *wanted: str) -> str:
-    return next((keys[each].strip() for each in wanted if each in keys), "")
+    first, *more = every("damagedice", "damage", "dmg", "dice")
+    if not bonus or not first or re.search(r"\dd\d|hit:", body, re.IGNORECASE):
+        return Passage(title, body or re.sub(r"(?i)^name: [^;]*(?:; |$)", "", text))
+    first += f"+{every('damagebonus')[0].lstrip('+') or 0}".replace("+-", "-").removesuffix("+0")
+    kinds, reach = every("damagetype", "type", "kind"), ""
+    if kinds[0].lower() in ("melee", "ranged"):
+        reach, *kinds = kinds
+    damage = " plus ".join(
+        f"{dice} {kind}".strip() for dice, kind in zip([first, *more], chain(kinds, repeat("")), strict=False)
+    )
+    count = every("count", "times", "number", "attacks")[0]
+    return Passage(title, f"{count} {title} {int(bonus[0]):+} {reach} ({damage}). {body}".strip())

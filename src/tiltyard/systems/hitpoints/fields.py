@@ -20,7 +20,7 @@ MOST_ROLLS = 10  # of a critical's damage
 CRITICALS = ("critical", "criticals", "criticalhit", "criticalhits", "crit", "crits")
 Critical = Literal["none", "double_dice", "multiply", "roll_again", "maximum", "extra_dice"]
 Targeting = Literal["weakest", "spread", "random"]
-BETWEEN_KINDS = re.compile(r" and | or |[/,&]", re.IGNORECASE)
+BETWEEN_KINDS = re.compile(r" and | or |[/,&;+]|(?<=^[bps])(?=[bps]$)", re.IGNORECASE)
 
 
 @lru_cache(maxsize=1024)
@@ -213,13 +213,17 @@ class Fighter(rules.Fighter):
         ],
     )
     resists: tuple[str, ...] = field(
-        (), "Kinds of damage that it takes less of.", also=["resistances", "damage resistances"]
+        (),
+        "Kinds of damage that it takes less of.",
+        also=["resistances", "damage resistances", "resistant to"],
     )
     vulnerable: tuple[str, ...] = field(
-        (), "Kinds that it takes more of.", also=["vulnerabilities", "damage vulnerabilities"]
+        (),
+        "Kinds that it takes more of.",
+        also=["vulnerabilities", "damage vulnerabilities", "vulnerable to"],
     )
     immune: tuple[str, ...] = field(
-        (), "Kinds that it takes none of.", also=["immunities", "damage immunities"]
+        (), "Kinds that it takes none of.", also=["immunities", "damage immunities", "immune to"]
     )
     immune_to_criticals: bool = field(False, "A critical hit on it is an ordinary hit.")
     ranged: bool = field(False, "Its attack without a weapon works at range.")

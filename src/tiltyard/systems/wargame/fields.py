@@ -165,7 +165,7 @@ class Weapon(rules.Weapon):
         False,
         "It hits without a roll, and so never critically.",
         also=["torrent"],
-        keywords=["torrent", "auto hit", "always hits", *NO_ROLL],
+        keywords=["torrent", "auto hit", "always hits", "never misses", *NO_ROLL],
     )
     critical_hit: int = face(6, "A natural roll to hit of this or more is critical, and hits.")
     critical_wound: int = face(6, "A natural roll to wound of this or more is critical, and wounds.", "anti")
@@ -258,7 +258,10 @@ class Fighter(rules.Fighter):
         descends_from=NEVER,
     )
     attacks: Dice | None = field(
-        None, "Each model's attacks with its first melee weapon, in place of the weapon's.", also=["a", "atk"]
+        None,
+        "Each model's attacks with its first melee weapon, in place of the weapon's.",
+        also=["a", "atk"],
+        written="{} in melee",
     )
     toughness: int = field(4, "Set against Strength.", least=1, also=["t"], usual=(1, 16), essential=True)
     save: int = face(
