@@ -23,9 +23,9 @@ def press(page, name):
 
 QUESTIONS = {
     "Report card": ["Report card"],
-    "Who wins?": ["Duel", "One attack", "Best play", "Battle", "Play it out"],
-    "Is it balanced?": ["Each against each", "Verdicts", "Goals and tuning", "Prices"],
-    "What if?": ["Vary a number", "What is +1 worth?", "What my edits moved"],
+    "Who wins?": ["Duel", "One attack", "Best play", "Battle", "Encounter budget", "Play it out"],
+    "Is it balanced?": ["Each against each", "Verdicts", "Goals and tuning", "Prices", "Best builds"],
+    "What if?": ["Vary a number", "What is +1 worth?", "What matters most?", "What my edits moved"],
 }
 
 
@@ -166,6 +166,9 @@ WAYS = {  # to each kind of question: its page, then any button to press
     "tune": ["Goals and tuning", "Tune"],
     "price": ["Prices", "Price"],
     "play": ["Play it out"],
+    "matters": ["What matters most?", "Rank the numbers"],
+    "encounters": ["Encounter budget", "Work out the budget"],
+    "builds": ["Best builds", "Search"],
 }
 
 

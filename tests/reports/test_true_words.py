@@ -220,3 +220,12 @@ def test_an_exploding_die_does_not_stretch_its_chart(show):
 def test_values_typed_out_of_order_are_drawn_in_order():
     _, chart = drawn(tiltyard.grid("stagger", "a.strength=3,1,2"))
     assert [point["x"] for point in chart["data"]["values"]] == [1, 2, 3]
+
+
+def test_two_checks_are_compared_by_their_chances_and_a_strike_says_if_it_gets_through():
+    checks = repr(tiltyard.odds("1d20+5>=15", "2d6 >= 7")).replace("\n", " ")
+    assert "passes 55.0% of the time; 2d6 >= 7 passes 58.3%" in checks
+    for joules, word in ("40", "no"), ("500", "yes"):
+        assert f"Piercing, {word};" in " ".join(
+            repr(tiltyard.energy("bruise", joules=joules, armor="60")).split()
+        )

@@ -12,6 +12,7 @@ from itertools import count
 import pytest
 from driving import (
     DROP,
+    WAYS,
     answered,
     ask,
     cell,
@@ -31,6 +32,7 @@ ROWS = ["Jack", "Mail", "Hide"]
 MOST_TABS = 3
 GOAL = {"table": "armor", "column": "defense", "at_most": 9}  # which every edit breaks, for a tuning to mend
 JOBS = ["card", "grid", "duel", "tactics", "battle", "worth", "diff", "verdicts", "check", "price", "play"]
+JOBS += ["matters", "encounters", "builds"]
 CURRENT = (
     """() => [...document.querySelectorAll("#answers [data-state=done]")].map(({ panel }) => panel.shown)"""
 )
@@ -139,7 +141,7 @@ class Session:
             self.edit()
             settled(tab)
             assert tab.evaluate(CURRENT) == []
-        if kind == "price":
+        if len(WAYS[kind]) > 1:  # it is asked only with a button
             press(tab, "Try again")
         answered(tab)
         assert kind in [each["question"]["kind"] for each in tab.evaluate(CURRENT)]

@@ -10,6 +10,7 @@ from driving import (
     DROP,
     PASTE,
     QUESTIONS,
+    WAYS,
     answered,
     cell,
     downloaded,
@@ -327,7 +328,9 @@ def test_every_view_answers_and_fits(page, serve, game_file, game, rules, width)
     answered(page)
     for name in [*chain(*QUESTIONS.values()), "Dice odds", "Joules into damage", "Tables for print"]:
         view(page, name)
-        if name != "Prices":  # it asks nothing until it is told to
+        if name not in [
+            way[0] for kind, way in WAYS.items() if way[1:] and kind != "tune"
+        ]:  # it asks nothing until it is told to
             answered(page)
         assert page.evaluate("[document.body, answers].every(e => e.scrollWidth <= e.clientWidth)")
 

@@ -9,10 +9,19 @@ from tiltyard import names
 from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
 from tiltyard.games.editable import ConflictError, EditableGame
-from tiltyard.games.game import TABLES
+from tiltyard.games.game import KEYS, TABLES
 from tiltyard.rules import System, schema
 
 HEADINGS = {**TABLES, "options": "options"}  # in the rules, by part of the game
+
+
+def heading_of(part: str) -> str:
+    return HEADINGS.get(part, f"gear {part}")
+
+
+def further_tables(data: Mapping[str, Any]) -> list[str]:
+    """Those of a game's data that only a `gear` heading could declare."""
+    return [key for key, part in data.items() if key not in KEYS and isinstance(part, dict)]
 
 
 class Stray(NamedTuple):
@@ -26,7 +35,7 @@ class Stray(NamedTuple):
 
 
 def strays(game: EditableGame) -> Iterator[Stray]:
-    for part in filter(game.models.__contains__, HEADINGS):
+    for part in filter(game.models.__contains__, [*game.tables, "options"]):
         rows, declared = [row for _, row in game.rows(part)], game.fields(part)
         filled = dict.fromkeys(field for row in rows for field in row)
         free = [
@@ -76,12 +85,12 @@ def with_column(rules: str, part: str, name: str, default: str, about: str = "")
     line = f"{inner[1] if inner else margin + '    '}{entry}\n"
     rules += "\n" * (not rules.endswith("\n"))
     entries = rf"(?:(?:[ \t]*(?:#.*)?\n)*+{margin}[ \t]+[^\s#].*\n)*+"
-    if block := re.search(rf"^{margin}{HEADINGS[part]} *:.*\n{entries}", rules, re.MULTILINE):
+    if block := re.search(rf"^{margin}{re.escape(heading_of(part))} *:.*\n{entries}", rules, re.MULTILINE):
         last = re.findall(r"\n([ \t]+)[^\s#]", block[0])
         return rules[: block.end()] + (f"{last[-1]}{entry}\n" if last else line) + rules[block.end() :]
     tracks = re.search(rf"^{margin}tracks *:", rules, re.MULTILINE)
     at = tracks.start() if tracks else len(rules)
-    return f"{rules[:at]}{margin}{HEADINGS[part]}:\n{line}\n{rules[at:]}"
+    return f"{rules[:at]}{margin}{heading_of(part)}:\n{line}\n{rules[at:]}"
 
 
 def stand_in_system(data: Mapping[str, Any]) -> System:
@@ -99,8 +108,8 @@ def stand_in_system(data: Mapping[str, Any]) -> System:
     gear = [
         kind for part, kind in TABLES.items() if part in data or re.search(rf"\b{kind} *:", data["rules"])
     ]
-    parts = [part for part, kind in HEADINGS.items() if kind in (*gear, "options")]
+    parts = [part for part, kind in HEADINGS.items() if kind in (*gear, "options")] + further_tables(data)
     fight = "tracks:\n  no_track = 1\nout when no_track = 0\nturn: stop\n"
     with suppress(TiltyardError):
-        return written_system("".join(f"{HEADINGS[part]}:\n{columns(part)}" for part in parts) + fight)
-    return written_system("".join(f"{HEADINGS[part]}:\n" for part in parts) + fight)
+        return written_system("".join(f"{heading_of(part)}:\n{columns(part)}" for part in parts) + fight)
+    return written_system("".join(f"{heading_of(part)}:\n" for part in parts) + fight)

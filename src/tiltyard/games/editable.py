@@ -12,17 +12,17 @@ from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
 from tiltyard.games.checker import MOST_NAME
 from tiltyard.games.document import rewritten
+from tiltyard.games.edits import inherits
 from tiltyard.games.faults import Fault, GameError
-from tiltyard.games.game import TABLES
+from tiltyard.games.game import model_of, tables_of
 from tiltyard.games.goals import Balance, goal_model
 from tiltyard.games.nesting import Node, nodes
 from tiltyard.games.phrases import Path
 from tiltyard.games.references import map_references
 from tiltyard.rules import Fields, System
-from tiltyard.rules.rows import BARE_NAMES
+from tiltyard.rules.rows import BARE_NAMES, LIKE
 
 SINGLE = ("options", "balance")  # the parts that have one row, without a name
-PARTS = (*TABLES, *SINGLE, "goals")
 FIRST_DICE = "1d6"
 FIRST_GOAL = {"measure": "rounds", "at_most": 10}  # it suits a game of any system
 
@@ -101,7 +101,9 @@ class EditableGame:
 
     def __init__(self, text: str, system: System, faults: Sequence[Fault] = ()) -> None:
         self.text, self.data, self.system, self.faults = text, phrases.parse(text), system, faults
-        models = {table: getattr(system, row) for table, row in TABLES.items()}
+        self.tables = tables_of(system)
+        """Each table, and the word for one of its rows."""
+        models: dict[str, Any] = {table: model_of(system, table) for table in self.tables}
         models |= {"options": system.options, "balance": Balance, "goals": goal_model(tuple(system.gear))}
         self.models: dict[Any, type[Fields]] = {part: model for part, model in models.items() if model}
         self._unwritten: set[tuple[str, str]] = set()  # rows added since the text was last written
@@ -131,7 +133,7 @@ class EditableGame:
         if part in SINGLE:
             self.data.setdefault(part, {})
         if isinstance(key, str):
-            if part not in TABLES or key not in self.data.get(part, {}):
+            if part not in self.tables or key not in self.data.get(part, {}):
                 raise ConflictError(f'"{key}" is no longer in {part}.')
             return key, self.data[part][key]
         if not -len(rows := self.rows(part)) <= key < len(rows):
@@ -165,8 +167,8 @@ class EditableGame:
 
     def rename(self, part: str, old: str, new: str) -> None:
         """Rename a row, and whatever refers to it."""
-        if part not in TABLES:
-            raise TiltyardError("only a weapon, an armor or a fighter can be renamed.")
+        if part not in self.tables:
+            raise TiltyardError("only a row of a table can be renamed.")
         self.row(part, old)
         known = list(self.data[part])
         if (part, old) in self._unwritten:
@@ -183,6 +185,9 @@ class EditableGame:
             return new if is_old else name
 
         map_references(self.data, self.fields("fighters"), follow)
+        for row in self.data[part].values() if inherits(self.models[part]) else ():
+            if isinstance(row.get(LIKE), str):
+                row[LIKE] = follow((), part, row[LIKE])
 
     def dangling(self) -> list[Fault]:
         """Where the goals and the balance settings name a row that the game lacks. It still opens."""
@@ -191,7 +196,7 @@ class EditableGame:
         def check(at: Path, table: str, name: str) -> str:
             known = self._names_in(table)
             if names.match(name, [*known, *BARE_NAMES, "all", "*"]) is None:
-                found.append(Fault(at, names.unknown(name, known, TABLES[table])))
+                found.append(Fault(at, names.unknown(name, known, self.tables.get(table, "row"))))
             return name
 
         data: dict[str, Any] = {
@@ -219,7 +224,7 @@ class EditableGame:
         required = [name for name, field in self.fields(part).items() if field.about.required]
         last: dict[str, Any] = next((row for _, row in reversed(self.rows(part))), {})
         first = {name: FIRST_DICE for name in required if self.fields(part)[name].about.kind == "dice"}
-        return f"New {TABLES[part]}", first | {name: last[name] for name in last if name in required}
+        return f"New {self.tables[part]}", first | {name: last[name] for name in last if name in required}
 
     def _is_tabular(self, part: str) -> bool:
         if part in self.data and not isinstance(self.data[part], list if part == "goals" else dict):

@@ -9,7 +9,7 @@ from tiltyard import names
 from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
 from tiltyard.games.document import renamed_rows, rewritten, same
-from tiltyard.games.editable import PARTS, ConflictError, EditableGame
+from tiltyard.games.editable import SINGLE, ConflictError, EditableGame
 from tiltyard.games.phrases import Path
 
 MISSING = object()
@@ -31,14 +31,17 @@ def merged(before: EditableGame, after: EditableGame, now: EditableGame, *, forc
     _share_renames(before, after, now)
     _share_renames(before, now, after)
     conflicts: list[Path] = []
-    versions = [_keyed(each.data, before.data) for each in (before, after, now)]
+    parts = dict.fromkeys([*now.tables, *after.tables, *before.tables, *SINGLE, "goals"])
+    versions = [
+        {part: {} for part in parts} | _keyed(each.data, before.data) for each in (before, after, now)
+    ]
     data = _merged_value(versions, (), conflicts)
     if conflicts and not force:
         places = [", ".join(map(_in_words, path)) for path in conflicts[:MOST_LISTED]]
         more = f"; and {len(conflicts) - MOST_LISTED} more" * (len(conflicts) > MOST_LISTED)
         raise ConflictError(f"these have been changed in another way meanwhile: {'; '.join(places)}{more}.")
     data["goals"] = _in_order(data["goals"], list(versions[1]["goals"]), versions[2]["goals"])
-    data = {key: part for key, part in data.items() if part or key not in PARTS or now.data.get(key) == part}
+    data = {key: part for key, part in data.items() if part or key not in parts or now.data.get(key) == part}
     with suppress(ValueError):
         if text is not None:
             phrases.parse(text)
@@ -75,7 +78,7 @@ def _merged_value(versions: list[Any], at: Path, conflicts: list[Path]) -> Any:
 
 
 def _keyed(data: dict[str, Any], before: dict[str, Any]) -> dict[str, Any]:
-    """A game's data with every part present, and each goal under the number that it had before."""
+    """A game's data with each goal under the number that it had before."""
     old, new = dict(enumerate(before.get("goals", []))), data.get("goals", [])
     keys: dict[int, Any] = {}
     for is_same_goal in same, _has_same_name, _is_alike:
@@ -87,7 +90,7 @@ def _keyed(data: dict[str, Any], before: dict[str, Any]) -> dict[str, Any]:
     goals = {
         keys.get(index, (phrases.toml(goal), new[:index].count(goal))): goal for index, goal in enumerate(new)
     }
-    return {**{part: {} for part in PARTS}, **data, "goals": goals}
+    return {**data, "goals": goals}
 
 
 def _in_order(goals: dict[Any, Any], after: list[Any], now: dict[Any, Any]) -> list[Any]:

@@ -57,7 +57,11 @@ def map_references(data: dict[str, Any], fields: Mapping[str, Node], change: Cha
     def path(text: str, at: Path) -> str:
         """As in `weapons.Mace.dice`."""
         top, *rest = phrases.path(text)
-        if rest and (table := names.match(top, TABLES)) and (new := change(at, table, rest[0])) != rest[0]:
+        if (
+            rest
+            and (table := names.match(top, [*TABLES, *data]))
+            and (new := change(at, table, rest[0])) != rest[0]
+        ):
             return ".".join([top, phrases.spell_key(new), *phrases.split(text, ".")[2:]])
         return text
 
@@ -101,6 +105,6 @@ def _settings(data: dict[str, Any]) -> Iterator[tuple[Path, Any, Mapping[str, st
     yield ("balance",), data.get("balance", {}), IN_BALANCE
     for index, goal in enumerate(data.get("goals", [])):
         kinds = {"attacker": "side", "target": "side"}
-        if (table := str(goal.get("table"))) in TABLES:
+        if (table := str(goal.get("table"))) in (*TABLES, *data):
             kinds |= {"rows": table, "order": table, "no_worse_than": table, "against": other_table(table)}
         yield ("goals", index), goal, kinds

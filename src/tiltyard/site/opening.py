@@ -1,7 +1,7 @@
 """The game that a site opens on, and the replies that its first page needs."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from tiltyard.errors import TiltyardError
 from tiltyard.games.game import Game, origin_of
@@ -12,7 +12,7 @@ from tiltyard.web import card, routes
 from tiltyard.web.game_store import GameStore, Offer
 
 FIRST_GAME = "stock:pool"  # as in work/games.js
-FIRST_QUESTION = {"kind": "grid", "measure": "lost"}  # as in views/overview.js
+FIRST_QUESTION = {"kind": "grid", "measure": "lost", "rough": True}  # as in views/overview.js
 
 
 def rules_of(game: Game | None) -> RulesFile | None:
@@ -36,7 +36,10 @@ def replies(game: Game | None) -> list[dict[str, Any]]:
         offers.served = own.id
     text = next(each.game for each in offers.games if each.id == (offers.served or FIRST_GAME))
     found = [{"request": {"route": "games"}, "reply": offers.model_dump(mode="json")}]
-    questions = [FIRST_QUESTION, *({"kind": "card", "line": line} for line in card.LINES if game)]
+    questions = [
+        FIRST_QUESTION,
+        *({"kind": "card", "line": line, "rough": True} for line in get_args(card.Line) if game),
+    ]
     requests = [("draft", {"game": text, "edits": []}), ("jobs", {"kind": "demo"})]
     for route, body in [*requests, *(("jobs", {**each, "game": text}) for each in questions)]:
         status, reply = routes.call(store, route, body)

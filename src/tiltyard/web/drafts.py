@@ -1,7 +1,7 @@
 """A game being edited, as the page shows it: tables of cells, with each fault at its cell."""
 
 import unicodedata
-from typing import Any, Literal
+from typing import Any
 
 import pydantic
 
@@ -9,15 +9,15 @@ from tiltyard.balance.matchups.measures import MEASURES
 from tiltyard.errors import TiltyardError
 from tiltyard.games import columns, faults, phrases
 from tiltyard.games.editable import SINGLE, EditableGame
-from tiltyard.games.game import TABLES
 from tiltyard.games.nesting import Node
 from tiltyard.language.reading.source import Remark
 from tiltyard.rules import schema
 from tiltyard.spreadsheets.values.cells import read_cell, write_cell
-from tiltyard.web.shapes import Shape
+from tiltyard.web.shapes import Phrase, Shape
 from tiltyard.web.terms import say
 
-Part = Literal["weapons", "armor", "fighters", "options", "balance", "goals"]
+Part = Phrase
+"""A table's name, or "options", "balance" or "goals"."""
 
 
 class Column(Shape):
@@ -94,7 +94,7 @@ class Draft(Shape):
     about: str
     measures: dict[str, str]
     """What a grid or a goal can measure, each with its title."""
-    parts: dict[Part, PartCells]
+    parts: dict[str, PartCells]
     faults: list[Fault]
     warnings: list[Fault]
     """References to rows that the game lacks. Only the answers that use them fail."""
@@ -150,7 +150,7 @@ def _cells(game: EditableGame, part: str) -> PartCells:
         )
         for name, row in game.rows(part)
     ]
-    return PartCells(columns=list(map(_column, fields.values())), rows=rows, noun=TABLES.get(part))
+    return PartCells(columns=list(map(_column, fields.values())), rows=rows, noun=game.tables.get(part))
 
 
 def _shortest(node: Node, value: Any) -> Any:

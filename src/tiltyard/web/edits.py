@@ -18,7 +18,6 @@ from tiltyard.web.drafts import Part
 from tiltyard.web.game_store import SOURCE, GameStore
 from tiltyard.web.shapes import GameText, Phrase, Shape
 
-Declared = Literal["weapons", "armor", "fighters", "options"]
 RowKey = Annotated[int, pydantic.Field(ge=-1)] | Phrase
 
 
@@ -119,10 +118,12 @@ class Add(Shape):
     """Add a row at the end."""
 
     kind: Literal["add"]
-    part: Literal["weapons", "armor", "fighters", "goals"]
+    part: Part
     copy_of: RowKey | None = None
 
     def apply(self, game: EditableGame) -> None:
+        if self.part not in (*game.tables, "goals"):
+            raise TiltyardError(f'"{self.part}" is not a table of this game.')
         game.add(self.part, self.copy_of)
 
 
@@ -164,7 +165,7 @@ class Declare(Shape):
     """Add a column or an option to the written rules."""
 
     kind: Literal["declare"]
-    part: Declared
+    part: Part
     name: Phrase
     default: Phrase
     """As the rules would write it."""
@@ -180,7 +181,7 @@ class MoveValues(Shape):
     """Give the values of a column that is no longer declared to an empty one, or delete them."""
 
     kind: Literal["move_values"]
-    part: Declared
+    part: Part
     field: Phrase
     to: Phrase | None
 

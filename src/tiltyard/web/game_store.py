@@ -7,15 +7,17 @@ from pathlib import Path
 from tiltyard import files, names
 from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases, starters
-from tiltyard.games.columns import stand_in_system
-from tiltyard.games.editable import PARTS, EditableGame
-from tiltyard.games.faults import GameError
-from tiltyard.games.game import MOST_BYTES, Game, from_text, origin_of, stock_game, system_of
+from tiltyard.games.columns import further_tables, stand_in_system
+from tiltyard.games.editable import EditableGame
+from tiltyard.games.faults import Fault, GameError
+from tiltyard.games.game import MOST_BYTES, TABLES, Game, from_text, origin_of, stock_game, system_of
+from tiltyard.language.reading.source import Source
 from tiltyard.systems import registry
 from tiltyard.systems.registry import Rules
 from tiltyard.web.shapes import Shape
 
 SOURCE = "this game"  # what messages call a game that came from the page
+EDITABLE = (*TABLES, "options", "balance", "goals")
 TITLES = {  # of the stock systems, the most familiar first
     "hitpoints": "Armor class and hit points, as in d20 games",
     "wargame": "Squads that roll to hit, to wound and to save",
@@ -71,14 +73,20 @@ class GameStore:
         try:
             return EditableGame(text, self.game(text).system)
         except GameError as error:
-            if not all(fault.remark or (fault.path and fault.path[0] in PARTS) for fault in error.faults):
+            if not all(fault.remark or fault.path for fault in error.faults):
                 raise
             data = phrases.parse(text)
             if error.faults[0].remark:
                 return EditableGame(text, stand_in_system(data), error.faults)
-            return EditableGame(
-                text, system_of(data, SOURCE, text, self.rules_for(data.get("system"))), error.faults
-            )
+            if not all(fault.path[0] in (*EDITABLE, *further_tables(data)) for fault in error.faults):
+                raise
+            system = system_of(data, SOURCE, text, self.rules_for(data.get("system")))
+            undeclared = [table for table in further_tables(data) if table not in system.gear]
+            if undeclared and "rules" not in data:
+                raise
+            if undeclared:
+                return EditableGame(text, stand_in_system(data), list(map(_undeclared, undeclared)))
+            return EditableGame(text, system, error.faults)
 
     def offers(self) -> Offers:
         known = dict.fromkeys(
@@ -147,6 +155,13 @@ class GameStore:
         if self._path is None or not self._path.exists():
             return ""
         return files.decode(files.read(self._path, MOST_BYTES), self._path.name)
+
+
+def _undeclared(table: str) -> Fault:
+    """It is told in the rules, which stay as they were typed."""
+    message = f'the game has a table "{table}", so the rules need the heading "gear {table}:".'
+    message += " To drop the table, delete its rows first."
+    return Fault(("rules",), message, remark=Source("").remark(0, message))
 
 
 def _digest(text: str) -> str:

@@ -23,6 +23,7 @@ from tiltyard.web.shapes import GameText, Phrase, Shape
 from tiltyard.web.terms import REMEDIES, say
 
 SAMPLE_ROUNDS = 20
+ROUGH_RUNS = 1_000
 
 
 class Fighter(Shape):
@@ -44,6 +45,13 @@ class Unit(Fighter):
 
     def __str__(self) -> str:
         return f"{self.count}*{super().__str__()}"
+
+
+Side = Fighter | Annotated[list[Unit], pydantic.Field(min_length=1)]
+
+
+def _typed(side: Side) -> str:
+    return "+".join(map(str, side)) if isinstance(side, list) else str(side)
 
 
 class Question(Shape):
@@ -78,6 +86,24 @@ class GameQuestion(Question):
         return value.of(game) if isinstance(value, Fighter) else value
 
 
+class Estimated(GameQuestion):
+    """A question that is solved exactly if that is quick, and otherwise simulated."""
+
+    exact: bool | None = None
+    simulate: bool | None = None
+    runs: int | None = None
+    precision: float | None = None
+    seed: int | None = None
+    rough: bool = False
+    """If it is simulated, make few runs, so that there is something to show at once."""
+
+    def _given(self, *left_out: str) -> dict[str, Any]:
+        given = super()._given("rough", *left_out)
+        if self.rough and not self.exact:
+            given |= {"runs": min(self.runs or ROUGH_RUNS, ROUGH_RUNS), "precision": None}
+        return given
+
+
 class Odds(Question):
     kind: Literal["odds"]
     expressions: list[Phrase]
@@ -93,7 +119,7 @@ class Sheet(GameQuestion):
     fighter: Fighter
 
 
-class Attack(GameQuestion):
+class Attack(Estimated):
     kind: Literal["attack"]
     a: Fighter
     b: Fighter
@@ -107,22 +133,29 @@ class Fight(GameQuestion):
     first: First | None = None
 
 
-class Duel(Fight):
+class Duel(Fight, Estimated):
     kind: Literal["duel"]
     tactics: tuple[Phrase, Phrase] | None = None
 
 
-class Tactics(Fight):
+class Tactics(Fight, Estimated):
     kind: Literal["tactics"]
 
 
-class Play(Fight):
+class Play(GameQuestion):
     kind: Literal["play"]
+    a: Side
+    b: Side
+    first: First | None = None
     tactics: tuple[Phrase, Phrase] | None = None
     seed: int | None = None
     players: Literal["none", "a", "b", "both"] | None = None
     typed_dice: bool | None = None
     answers: list[Phrase] | None = None
+
+    def _argument(self, game: Game, name: str, value: Any) -> Any:
+        is_party = name in ("a", "b") and isinstance(value, list)
+        return _typed(value) if is_party else super()._argument(game, name, value)
 
 
 class Sample(Fight):
@@ -153,11 +186,10 @@ class Lines(Fight):
         return Answer(report=report, figures=figures)
 
 
-class Sampled(GameQuestion):
+class Sampled(Estimated):
     a: list[Unit] = pydantic.Field(min_length=1)
     first: First | None = None
-    runs: int | None = None
-    seed: int | None = None
+    tactics: Phrase | None = None
     order: TurnOrder | None = None
     targeting: tuple[Targeting | None, Targeting | None] | None = None
     max_attackers: int | None = None
@@ -186,14 +218,7 @@ class Day(Sampled):
     rests: list[Phrase] | None = None
 
 
-Side = Fighter | Annotated[list[Unit], pydantic.Field(min_length=1)]
-
-
-def _typed(side: Side) -> str:
-    return "+".join(map(str, side)) if isinstance(side, list) else str(side)
-
-
-class Sided(GameQuestion):
+class Sided(Estimated):
     """A question whose sides are each one fighter or a group."""
 
     tactics: Phrase | None = None
@@ -260,12 +285,12 @@ class Diff(Question):
         )
 
 
-class Check(GameQuestion):
+class Check(Estimated):
     kind: Literal["check"]
     lane = "judgment"
 
 
-class Verdicts(GameQuestion):
+class Verdicts(Estimated):
     kind: Literal["verdicts"]
     quick: bool | None = None
     lane = "judgment"
@@ -295,16 +320,16 @@ class Rulebook(GameQuestion):
     kind: Literal["rulebook"]
 
 
-class Card(Question):
+class Card(Estimated):
     """One line of the game's report card."""
 
     kind: Literal["card"]
-    game: GameText
     line: card.Line
     lane = "card"
 
     def answer(self, store: GameStore) -> Answer:
-        return Answer(report=card.report(store.game(self.game), self.line), figures={})
+        found = card.Card(store.game(self.game), self._given("line"))
+        return Answer(report=found.report(self.line), figures={"method": found.method})
 
 
 class Demo(Question):

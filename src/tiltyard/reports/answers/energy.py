@@ -57,6 +57,9 @@ def _headline(energy: Energy) -> str:
         f"one point of damage or soak is {energy._options.joules_per_point:g} J, "
         "as is one standard deviation of strength"
     )
+    if strike and armor:
+        pierce, slash = (WORDS[energy.defeats(kind)[strike.name][armor.name]] for kind in ("pierce", "slash"))
+        text += f". Does it get through? Piercing, {pierce}; slashing, {slash}"
     return f"{text[0].upper()}{text[1:]}."
 
 

@@ -22,6 +22,8 @@ def report(odds: Odds) -> Report:
 def _headline(odds: Odds) -> str:
     means = [(dice.text, each.mean) for dice, each in zip(odds.dice, odds.distributions, strict=True)]
     first = odds.distributions[0]
+    if len(means) > 1 and all(set(each.weights) <= {0, 1} for each in odds.distributions):
+        return "; ".join(f"{text} passes {numbers.percent(mean)} of the time" for text, mean in means) + "."
     if len(means) > 1:
         return (
             "On average, "

@@ -3,7 +3,16 @@
 const MOST_WORKERS = 4; // of which one is always left for edits
 const MOST_IN_LANES = 2; // so that one is also left for the view that the designer turns to
 // Questions that may take minutes. As on the desktop, those of one lane take turns and share their answers.
-const LANES = { card: "card", verdicts: "judgment", check: "judgment", tune: "tune", price: "price" };
+const LANES = {
+  card: "card",
+  verdicts: "judgment",
+  check: "judgment",
+  tune: "tune",
+  price: "price",
+  matters: "search",
+  encounters: "search",
+  builds: "search",
+};
 const PATIENCE_MILLISECONDS = 1500; // a question waits so long for the first worker, whose caches are warm
 const RETRY_MILLISECONDS = 5000; // after a worker has failed to start
 
@@ -73,9 +82,9 @@ class PythonWorker {
     }, PATIENCE_MILLISECONDS);
   }
 
-  /** One long compiled pass notices nothing. A tuning's best so far is worth waiting for. */
+  /** One long compiled pass notices nothing. A search's best so far is worth waiting for. */
   get isDeaf() {
-    return this.isSlow && this.task?.isStopped && this.task.request.body.kind !== "tune";
+    return this.isSlow && this.task?.isStopped && !["tune", "search"].includes(this.task.lane);
   }
 
   hear(message) {

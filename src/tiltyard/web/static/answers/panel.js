@@ -14,6 +14,11 @@ const STALE =
 const OTHER_GAME = "The game has changed since this answer.";
 const OTHER_QUESTION = "The settings have changed since this answer.";
 
+// If these have to be simulated, a rough answer comes first.
+const SHARPENED = ["duel", "attack", "battle", "day", "grid", "card"];
+// If these are stopped, they answer with their best so far.
+const SEARCHES = ["tune", "matters", "encounters", "builds"];
+
 const busy = new Set();
 
 const reviewAll = () =>
@@ -65,7 +70,7 @@ export class Panel {
   }
 
   get isAnswered() {
-    return Boolean(this.shown) && this.shown.question === this.question;
+    return Boolean(this.shown) && this.shown.question === this.question && !this.shown.isRough;
   }
 
   /** Why the answer to the question last asked no longer holds, if so. A tuning's holds for its own tables too. */
@@ -134,12 +139,17 @@ export class Panel {
   async run(question) {
     this.drop();
     const { step } = work;
-    const job = api.ask(question, (status) => this.job === job && this.showProgress(status));
-    Object.assign(this, { job, question, progress: null });
+    Object.assign(this, { question, progress: null });
     busy.add(this);
     this.mark("working");
-    const status = await job.ended;
-    if (this.job !== job) return;
+    const isSharpened = SHARPENED.includes(question.kind);
+    let status = await this.follow(isSharpened ? { ...question, rough: true } : question);
+    if (isSharpened && status?.answer?.figures.method === "simulated") {
+      this.accept({ question, step, answer: status.answer, isRough: true });
+      this.showProgress({});
+      status = await this.follow(question);
+    }
+    if (!status) return;
     this.job = null;
     busy.delete(this);
     if (status.answer) this.accept({ question, step, answer: status.answer });
@@ -150,6 +160,18 @@ export class Panel {
     this.options.onEnd?.(status);
   }
 
+  /** Gives the job's last status, or null if it has been given up meanwhile. */
+  async follow(question) {
+    const job = api.ask(question, (status) => this.job === job && this.showProgress(status));
+    this.job = job;
+    const status = await job.ended;
+    return this.job === job ? status : null;
+  }
+
+  get isRough() {
+    return Boolean(this.shown?.isRough) && this.shown.question === this.question;
+  }
+
   drop() {
     this.job?.stop();
     this.job = this.question = null;
@@ -157,20 +179,20 @@ export class Panel {
   }
 
   cancel() {
-    if (this.question.kind === "tune")
-      this.job.stop(); // it answers with its best so far
-    else this.halt("Canceled.");
+    if (SEARCHES.includes(this.question.kind)) this.job.stop();
+    else this.halt(this.isRough ? "Canceled, so this answer is only rough." : "Canceled.");
   }
 
   mark(state, ...message) {
     this.element.dataset.state = state;
+    this.element.classList.toggle("rough", this.isRough);
     this.element.ariaBusy = state === "working";
     put(this.message, message);
   }
 
   showProgress({ done = 0, total, waiting_for: why }) {
     if (!this.progress) {
-      const label = this.question.kind === "tune" ? "Stop and keep the best" : "Cancel";
+      const label = SEARCHES.includes(this.question.kind) ? "Stop and keep the best" : "Cancel";
       this.progress = {
         bar: h("progress", { "aria-label": "Progress" }),
         text: h("span", { class: "note" }),
@@ -186,7 +208,7 @@ export class Panel {
         ),
       );
     }
-    const text = `${why ?? this.options.doing ?? "Working"}…`;
+    const text = `${why ?? (this.isRough ? "Sharpening a rough answer" : (this.options.doing ?? "Working"))}…`;
     if (this.progress.text.textContent !== text) put(this.progress.text, text);
     if (done && total) Object.assign(this.progress.bar, { max: total, value: done });
   }
@@ -196,8 +218,9 @@ export class Panel {
     const last = this.shown;
     const isEdit = last && now.question.game && apartFromGame(last.question) === apartFromGame(now.question);
     if (!isEdit) this.before = null;
-    else if (last.step !== now.step) this.before = last.answer.report;
+    else if (last.step !== now.step && !last.isRough) this.before = last.answer.report;
     this.shown = now;
+    if (now.isRough) this.progress = null;
     this.review();
     const scrolled = [...this.body.querySelectorAll(".scroll")].map((each) => each.scrollLeft);
     this.draw();
@@ -217,7 +240,8 @@ export class Panel {
   draw() {
     const { answer, question } = this.shown;
     const { draw, isPlain, isOpen, isFolded, pictures, squares } = this.options;
-    if (draw) return put(this.body, draw(answer, this.before));
+    const earlier = this.isRough ? null : this.before; // or noise would show as a change
+    if (draw) return put(this.body, draw(answer, earlier));
     const { pinned, unfolded } = this;
     const shared = { unfolded, isOpen, isFolded, isPlain, pictures };
     const pinning = button(pinned ? "Pin this instead" : "Pin", () => this.pin(answer.report), {
@@ -225,7 +249,7 @@ export class Panel {
       title: "Keep this answer, to compare with the next",
     });
     const tools = !isPlain && [pinned !== answer.report && pinning, reportDownloads(answer.report)];
-    const before = isPlain ? null : (pinned ?? this.before);
+    const before = isPlain ? null : (pinned ?? earlier);
     const unpinning = button("Unpin", () => this.pin(null), { class: "pin", "aria-pressed": true });
     const isAlone = !pinned || pinned === answer.report;
     put(

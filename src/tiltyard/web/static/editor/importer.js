@@ -4,12 +4,12 @@ import { Panel } from "../answers/panel.js";
 import { base64, draft } from "../api.js";
 import { button, capital, chooseFile, debounced, dialog, h, setOptions, words } from "../dom.js";
 import { complain, toast } from "../notices.js";
+import { tablesOf } from "../work/rows.js";
 import { on, propose, tell, work } from "../work/work.js";
 import { drawGrid, drawQuestion } from "./preview.js";
 
 const ENDINGS = ".csv,.tsv,.txt,.md,.json,.xlsx,.xls,.ods";
 const MOST_BYTES = 10_000_000;
-const TABLES = ["weapons", "armor", "fighters"];
 const ENCODINGS = [
   ["cp1252", "Western (Windows-1252)"],
   ["cp1250", "Central European (Windows-1250)"],
@@ -110,10 +110,7 @@ class Importer {
     });
     this.replacing = h("input", { type: "checkbox", onchange });
     this.skipping = h("input", { type: "checkbox", onchange });
-    this.offerTables(
-      TABLES.filter((each) => work.draft.parts[each]),
-      table,
-    );
+    this.offerTables(tablesOf(work.draft), table);
     setOptions(this.encoding, [["", "Automatic"], ...ENCODINGS]);
     const element = h(
       "div",

@@ -22,6 +22,17 @@ const WORDS = {
   abs: "A number without its minus sign.",
   ceil: "Division that rounds up: ceil(damage / 2)",
   round: "Division that rounds to the nearest: round(damage / 2)",
+  foes: "The other side's fighters who are standing.",
+  party: "My side's fighters who are not out, me included.",
+  allies: "My side's fighters who are not out, without me.",
+  where: "Keeps the members of a group that pass a test: foes where it.hp > 2",
+  it: "In where and by, the member that is being looked at.",
+  first: "The first few of a group: first(foes, 3)",
+  random: "One member of a group, at random.",
+  draw: "Takes a card from a pile: draw(my.pile)",
+  shuffle: "Puts every card back into a pile.",
+  has: 'Tests for a keyword: my.weapon has "rending"',
+  while: "Repeats the lines under it for as long as its test holds.",
   choose: 'A choice for the player, which best play works out: choose("attack", "defend")',
 };
 const HEADINGS = {
@@ -37,6 +48,11 @@ const HEADINGS = {
   health: "The number that reports count as lost: health hp",
   "out when": "How a fighter loses: out when hp = 0",
   initiative: "The higher goes first: initiative 1d6 + speed",
+  "down when": "When a fighter is down, but can still be healed: down when hp = 0",
+  table: "A table to look things up in, with | between its cells: table location:",
+  die: "A die with symbols, as a grid of its faces: die red:",
+  deck: "A deck, as a grid of its cards: deck modifiers:",
+  gear: "The columns of one more table: gear spell:",
   define: "Names a rule to use in several places: define knock_down():",
 };
 const NAME = String.raw`[\p{L}_][\p{L}\d_]*`;
@@ -79,10 +95,17 @@ export function namesAfter(path, text, isHeading = false) {
   const all = declared(text);
   const under = (...headings) => all.filter(({ heading }) => headings.includes(heading)).map(entry);
   const gear = ["weapon", "armor"].filter((each) => under(each).length);
+  const further = all
+    .filter(({ heading }) => heading.startsWith("gear "))
+    .map((each) => entry({ ...each, heading: "weapon" }));
   const last = path.split(".").at(-2);
   if (gear.includes(last)) return under(last);
   if (last)
-    return [...under("fighter", "tracks"), ...gear.map((label) => ({ label, info: `Its ${label}.` }))];
+    return [
+      ...under("fighter", "tracks"),
+      ...(["my", "foe"].includes(last) ? [] : further),
+      ...gear.map((label) => ({ label, info: `Its ${label}.` })),
+    ];
   const defines = [...text.matchAll(new RegExp(`^define +(${NAME})`, "gmu"))].map(([, label]) => ({
     label,
     info: "A define.",

@@ -3,7 +3,7 @@
 import { Panel } from "../answers/panel.js";
 import { button, h, put } from "../dom.js";
 import { Controls, FIRST, line, more, settingsOf } from "./controls.js";
-import { fielded, newPick, picker } from "./fighters.js";
+import { newUnit, side } from "./sides.js";
 
 const TARGETING = [
   ["", "As the game says"],
@@ -36,63 +36,17 @@ const RESTS = [
   ["long", "Long"],
 ];
 
-const newUnit = (count) => ({ pick: newPick(0), count });
-
-/** The controls of one side, whose units come and go. */
-function side(controls, key, title, showsGear, ...tools) {
-  const list = h("div");
-  let units = [];
-  const change = (changed) => controls.set({ [key]: changed });
-  const unitLine = (unit, own) => {
-    const remove = () => change(controls.settings[key].filter((each) => each !== unit));
-    const removing = button("✕", remove, {
-      once: true,
-      class: "icon",
-      "aria-label": "Remove this unit",
-      disabled: units.length < 2,
-    });
-    const number = own.number("count", "Number");
-    const sought = own.labeled(
-      "To be found",
-      h("input", { disabled: true, type: "number", placeholder: "?" }),
-    );
-    own.refreshers.push(() => {
-      number.hidden = key === "b" && SEARCHES.includes(controls.settings.kind) && own === units.at(-1);
-      sought.hidden = !number.hidden;
-    });
-    return line(number, sought, picker(own, "pick", "Fighter", showsGear), removing);
-  };
-  controls.refreshers.push(() => {
-    if (units.length !== controls.settings[key].length) {
-      units = controls.settings[key].map((unit) => new Controls(unit, controls.update));
-      put(
-        list,
-        units.map((own) => unitLine(own.settings, own)),
-      );
-    }
-    for (const own of units) own.refresh();
-  });
-  const adding = button("+ Fighters", () => change([...controls.settings[key], newUnit(1)]));
-  const heading = h("h2");
-  const element = h("section", { class: "side" }, h("div", { class: "tools" }, heading, adding, tools), list);
-  controls.refreshers.push(() => put(heading, (element.ariaLabel = title())));
-  return {
-    element,
-    units: () => units.map((own) => ({ ...fielded(own.settings.pick), count: own.whole("count") ?? 1 })),
-  };
-}
-
 /** The fights of a day that follow the one with side B. Each has its foes, and the rest before it. */
 function laterFights(controls, showsGear) {
   const list = h("div", { class: "later" });
   let fights = [];
   const change = (later) => controls.set({ later });
   const fight = (settings, place) => {
-    const own = new Controls(settings, controls.update);
+    const own = controls.within(settings);
     const remove = () => change(controls.settings.later.filter((each) => each !== settings));
     const rest = own.select("rest", "Rest before it", RESTS);
     const removing = button("✕", remove, { once: true, class: "icon", "aria-label": "Remove this fight" });
-    const foes = side(own, "foes", () => `Fight ${place + 2}`, showsGear, removing);
+    const foes = side(own, "foes", { title: () => `Fight ${place + 2}`, showsGear, tools: removing });
     foes.element.append(line(rest));
     return { own, ...foes };
   };
@@ -118,13 +72,17 @@ function laterFights(controls, showsGear) {
 }
 
 export function battle() {
-  const defaults = { a: [newUnit(5)], b: [newUnit(6)], later: [], kind: "battle", seed: 1, chance: "1/3" };
+  const defaults = { a: [newUnit(3)], b: [newUnit(3, 1)], later: [], kind: "battle", seed: 1, chance: "1/3" };
   const settings = settingsOf("battle", defaults);
   const controls = new Controls(settings, update);
   const panel = new Panel({ doing: "Fighting", pictures: 2 });
   const showsGear = () => settings.showsGear;
-  const a = side(controls, "a", () => "Side A", showsGear);
-  const b = side(controls, "b", () => (settings.kind === "day" ? "Fight 1" : "Side B"), showsGear);
+  const a = side(controls, "a", { title: () => "Side A", showsGear });
+  const b = side(controls, "b", {
+    title: () => (settings.kind === "day" ? "Fight 1" : "Side B"),
+    showsGear,
+    isSought: () => SEARCHES.includes(settings.kind),
+  });
   const later = laterFights(controls, showsGear);
   const risk = h(
     "div",
@@ -143,7 +101,7 @@ export function battle() {
   function update() {
     controls.refresh();
     const { kind, first, order, targetingA, targetingB } = settings;
-    const [runs, seed, most] = ["runs", "seed", "most"].map((name) => controls.whole(name));
+    const [seed, most] = ["seed", "most"].map((name) => controls.whole(name));
     later.element.hidden = kind !== "day";
     risk.hidden = kind !== "foes_for_risk";
     panel.ask({
@@ -153,7 +111,8 @@ export function battle() {
       first,
       order,
       targeting: [targetingA || null, targetingB || null],
-      runs,
+      tactics: settings.tactics || undefined,
+      ...(settings.runs === "exact" ? { exact: true } : { runs: controls.whole("runs") }),
       seed: seed ?? 0,
       max_attackers: most,
     });
@@ -163,7 +122,15 @@ export function battle() {
     controls.select("first", "First blow", FIRST),
     controls.select("order", "Who acts", ORDER),
     controls.number("most", "Most on one target", { placeholder: "any" }),
-    controls.select("runs", "Battles", RUNS),
+    controls.select("runs", "Battles", [
+      ["", "As many as it takes"],
+      ...RUNS,
+      ["exact", "None: solve it exactly"],
+    ]),
+    controls.select("tactics", "Tactics", [
+      ["", "Best play, if the rules are written"],
+      ["plain", "No plan"],
+    ]),
     controls.seed(),
     ["A", "B"].map((name) => controls.select(`targeting${name}`, `Side ${name} attacks`, TARGETING)),
     controls.check("showsGear", "Change the fighters' gear"),

@@ -16,6 +16,16 @@ export const TACTICS = [
   ["plain", "No plan"],
 ];
 
+const ACCURACIES = [
+  ["", "Exact if quick, or within half a point"],
+  ["fine", "Exact if quick, or within a tenth of a point"],
+  ["exact", "Exact, even if that takes a minute"],
+];
+
+/** What a question takes for the accuracy that `Controls.accuracy` has set. */
+export const accuracyOf = ({ accuracy }) =>
+  ({ fine: { precision: 0.001 }, exact: { exact: true } })[accuracy];
+
 export const line = (...controls) => h("div", { class: "controls" }, controls);
 /** Settings that few will change, folded away under the answer. */
 export const more = (...lines) =>
@@ -39,6 +49,11 @@ export class Controls {
     Object.assign(this.settings, changes);
     this.update();
     tell("settings");
+  }
+
+  /** The controls for some settings inside these, such as one unit of a side. */
+  within(settings) {
+    return new Controls(settings, this.update);
   }
 
   /** Show the settings, and move any that the game no longer offers to one that it does. */
@@ -78,6 +93,10 @@ export class Controls {
 
   number(name, label, attributes = {}) {
     return this.text(name, label, { type: "number", min: 1, ...attributes });
+  }
+
+  accuracy() {
+    return this.select("accuracy", "Accuracy", ACCURACIES);
   }
 
   /** Random numbers come from a seed, so that the same question gets the same answer. */

@@ -1,13 +1,15 @@
 // Joules into damage dice and soak.
 
 import { Panel } from "../answers/panel.js";
-import { h } from "../dom.js";
+import { h, put } from "../dom.js";
 import { work } from "../work/work.js";
 import { Controls, line, settingsOf } from "./controls.js";
 
 // Each way to give a strike or an armor, with the settings that it sends.
 const STRIKES = { joules: ["joules"], motion: ["mass", "speed"] };
 const ARMORS = { none: [], joules: ["armor"], plate: ["thickness", "grade"] };
+
+const UNITS = { mass: "kg", speed: "m/s", thickness: "mm" }; // of a number that is typed without one
 
 export function energy() {
   const settings = settingsOf("energy", {
@@ -21,6 +23,7 @@ export function energy() {
   });
   const controls = new Controls(settings, update);
   const panel = new Panel();
+  const assumed = h("p", { class: "note" });
   // The game's metals come from a question that names none, and so cannot fail over one.
   let grades = [settings.grade].filter(Boolean);
   const metals = new Panel({
@@ -49,6 +52,11 @@ export function energy() {
     const given = Object.fromEntries(used.map((name) => [name, settings[name]?.trim() || undefined]));
     const question = { kind: "energy", game: work.draft.faults.length ? undefined : work.draft.game };
     metals.askOnce(question);
+    const bare = used.filter((name) => UNITS[name] && /^[\d.,\s-]+$/.test(given[name] ?? ""));
+    put(
+      assumed,
+      bare.map((name) => `The ${name} is read as ${given[name]} ${UNITS[name]}. `),
+    );
     panel.askOnce({ ...question, ...given });
   }
 
@@ -88,5 +96,9 @@ export function energy() {
       "This uses the scale of the bruise system, with your options if your game is of that system.",
     ),
   );
-  return { element: h("div", { class: "split" }, inputs, panel.element), update, isAlone: true };
+  return {
+    element: h("div", { class: "split" }, inputs, h("div", {}, assumed, panel.element)),
+    update,
+    isAlone: true,
+  };
 }

@@ -3,7 +3,7 @@
 import { Panel } from "../answers/panel.js";
 import { h, put } from "../dom.js";
 import { isEdited, measures, rowNames, work } from "../work/work.js";
-import { Controls, TACTICS, line, more, settingsOf } from "./controls.js";
+import { Controls, TACTICS, accuracyOf, line, more, settingsOf } from "./controls.js";
 import { fielded, newPick, picker } from "./fighters.js";
 import { axes, numbers, filledNumbers, usualValues } from "./paths.js";
 import { squares } from "./squares.js";
@@ -67,9 +67,13 @@ export function explore() {
   ];
   const settingsFor = (...others) =>
     more(
-      line(picker(controls, "a", "Fighter A")),
-      line(picker(controls, "b", "Fighter B")),
-      line(controls.select("tactics", "Tactics", [["", "As under Goals"], ...TACTICS]), others),
+      line(controls.number("countA", "How many", { placeholder: 1 }), picker(controls, "a", "Fighter A")),
+      line(controls.number("countB", "How many", { placeholder: 1 }), picker(controls, "b", "Fighter B")),
+      line(
+        controls.select("tactics", "Tactics", [["", "As under Goals"], ...TACTICS]),
+        controls.accuracy(),
+        others,
+      ),
     );
   const pages = {
     grid: h(
@@ -97,12 +101,23 @@ export function explore() {
   };
   const page = h("div");
 
+  function side(key, number) {
+    const count = controls.whole(number) ?? 1;
+    return count > 1 ? [{ ...fielded(settings[key]), count }] : fielded(settings[key]);
+  }
+
   function update() {
     controls.refresh();
     if (page.firstChild !== pages[settings.tab]) put(page, pages[settings.tab]);
     const { tab, tactics, change, unit } = settings;
     const measure = settings.measure === EFFECT ? settings.effect?.trim() || "hit" : settings.measure;
-    const measured = { measure, tactics: tactics || null, a: fielded(settings.a), b: fielded(settings.b) };
+    const measured = {
+      measure,
+      tactics: tactics || null,
+      a: side("a", "countA"),
+      b: side("b", "countB"),
+      ...accuracyOf(settings),
+    };
     const by = controls.whole("by") ?? 1;
     if (tab === "grid")
       grid.ask({

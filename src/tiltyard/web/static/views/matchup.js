@@ -2,7 +2,7 @@
 
 import { Panel } from "../answers/panel.js";
 import { button, h, put } from "../dom.js";
-import { Controls, FIRST, TACTICS, newSeed, line, more, settingsOf } from "./controls.js";
+import { Controls, FIRST, TACTICS, accuracyOf, newSeed, line, more, settingsOf } from "./controls.js";
 import { fielded, newPick, picker } from "./fighters.js";
 
 export function matchup() {
@@ -61,9 +61,10 @@ export function matchup() {
     const [a, b] = [settings.a, settings.b].map(fielded);
     const fight = { a, b, first: settings.first };
     const tactics = [settings.tacticsA, settings.tacticsB];
-    if (tab === "attack") return attack.ask({ kind: "attack", a, b, given: settings.given });
-    if (tab === "best") return best.ask({ kind: "tactics", ...fight });
-    duel.ask({ kind: "duel", ...fight, tactics });
+    if (tab === "attack")
+      return attack.ask({ kind: "attack", a, b, given: settings.given, ...accuracyOf(settings) });
+    if (tab === "best") return best.ask({ kind: "tactics", ...fight, ...accuracyOf(settings) });
+    duel.ask({ kind: "duel", ...fight, tactics, ...accuracyOf(settings) });
     if (settings.sample) sample.ask({ kind: "play", ...fight, tactics, seed: controls.whole("seed") ?? 0 });
     if (!settings.sheets) return;
     sheetA.ask({ kind: "sheet", fighter: a });
@@ -86,5 +87,15 @@ export function matchup() {
     h("div", {}, line(picker(controls, "a", "Fighter A")), line(picker(controls, "b", "Fighter B"))),
     button("⇅", swap, { class: "icon", "aria-label": "Swap", title: "Swap A and B" }),
   );
-  return { element: h("div", {}, sides, page, more(line(first, tacticsA, tacticsB, given)), extras), update };
+  return {
+    element: h(
+      "div",
+      {},
+      sides,
+      page,
+      more(line(first, tacticsA, tacticsB, given, controls.accuracy())),
+      extras,
+    ),
+    update,
+  };
 }

@@ -14,11 +14,26 @@ import { matchup } from "./matchup.js";
 import { overview } from "./overview.js";
 import { filledNumbers } from "./paths.js";
 import { play } from "./play.js";
+import { builds, encounters, matters } from "./searches.js";
 
 /** Each makes { element, update }, and says `isAlone` if it has no use for the game's tables. */
-export const MAKERS = { report: reportCard, matchup, battle, play, overview, balance, explore, dice, energy };
+export const MAKERS = {
+  report: reportCard,
+  matchup,
+  battle,
+  play,
+  overview,
+  balance,
+  explore,
+  encounters,
+  builds,
+  matters,
+  dice,
+  energy,
+};
 
 const TOOLS = "Tools";
+const hasRivals = () => rowNames("fighters").length > 1;
 const mayChoose = () => !work.draft.rules || /\bchoose\b/.test(work.draft.rules.text);
 
 // Each page is [address, title, and perhaps whether it fits the game].
@@ -29,17 +44,20 @@ const QUESTIONS = {
     ["matchup/attack", "One attack"],
     ["matchup/best", "Best play", mayChoose],
     ["battle", "Battle"],
+    ["encounters", "Encounter budget", hasRivals],
     ["play", "Play it out"],
   ],
   "Is it balanced?": [
     ["overview", "Each against each"],
     ["balance/verdicts", "Verdicts"],
     ["balance/goals", "Goals and tuning"],
-    ["balance/prices", "Prices", () => hasGear() || rowNames("fighters").length > 1],
+    ["balance/prices", "Prices", () => hasGear() || hasRivals()],
+    ["builds", "Best builds", () => hasGear() || hasRivals()],
   ],
   "What if?": [
     ["explore/grid", "Vary a number"],
     ["explore/worth", "What is +1 worth?", () => filledNumbers().length > 0],
+    ["matters", "What matters most?"],
     ["explore/diff", "What my edits moved"],
   ],
   [TOOLS]: [

@@ -38,12 +38,14 @@ function fields() {
     ...fieldsOf("fighters", "b", "B"),
     ...fieldsOf("options", "options", "Option"),
     ...gear(false),
+    ...fieldsOf("fighters", "both", "Both sides"),
   ];
 }
 
 const options = (listed) => listed.map(({ path, label }) => [path, label]);
 
-export const numbers = () => options(fields().filter(({ column }) => canStep(column)));
+export const numbers = () =>
+  options(fields().filter(({ column, path }) => canStep(column) && !path.startsWith("both.")));
 
 /** The numbers that every row has, and so any fighter. */
 export const filledNumbers = () =>

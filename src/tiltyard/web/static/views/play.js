@@ -2,11 +2,12 @@
 
 import { Panel, reportDownloads } from "../answers/panel.js";
 import { drawRemarks } from "../answers/report.js";
-import { button, capital, h, put } from "../dom.js";
+import { button, capital, elements, h, put } from "../dom.js";
 import { confirmed } from "../notices.js";
 import { tell, work } from "../work/work.js";
 import { Controls, FIRST, TACTICS, newSeed, line, settingsOf } from "./controls.js";
 import { fielded, newPick, picker } from "./fighters.js";
+import { newUnit, side } from "./sides.js";
 
 const PLAYERS = [
   ["a", "A's choices"],
@@ -23,10 +24,11 @@ const KEPT =
 const HOW = "Type the number on each die, with nothing added.";
 
 function prompt({ question, turns }, faces, hasHints, reply) {
-  const { kind, prompt: text, options, best } = question;
+  const { kind, prompt: text, options, best, mix = [] } = question;
   const answer = (label, given, style) => button(label, () => reply(given()), { class: style, once: true });
-  const label = (option) =>
-    capital(option.replaceAll("_", " ")) + (hasHints && option === best ? " ★ best" : "");
+  const hint = (option) =>
+    mix.length ? ` (${percent(mix[options.indexOf(option)])} of the time)` : option === best ? " ★ best" : "";
+  const label = (option) => capital(option.replaceAll("_", " ")) + (hasHints ? hint(option) : "");
   faces.onkeydown = (event) => {
     if (event.key === "Enter" && !event.repeat) reply(faces.value);
   };
@@ -58,6 +60,11 @@ class SetupControls extends Controls {
     Object.assign(this, { fight, onEnded });
   }
 
+  /** A unit's own controls ask too. */
+  within(settings) {
+    return new SetupControls(settings, this.update, this.fight, this.onEnded);
+  }
+
   async set(changes) {
     const question = "This starts a new fight, and discards the one that you are playing.";
     if (this.fight.answers.length && !(await confirmed(question, "Start a new fight"))) return this.refresh();
@@ -83,7 +90,18 @@ function meter({ a }, chance) {
 }
 
 /** How the two stand after some of the turns, each of which tells of those that it changed. */
-function standings({ a, b, turns, standing, shared }, count) {
+function standings({ a, b, turns, standing, shared }, count, isParty) {
+  if (isParty && count < turns.length) {
+    const latest = new Map(
+      turns.slice(0, count).flatMap((turn) => turn.after.map((text) => [text.split(": ")[0], text])),
+    );
+    return h(
+      "div",
+      {},
+      h("b", {}, `${a} against ${b}`),
+      [...latest.values()].map((text) => h("p", {}, text)),
+    );
+  }
   const told = (name, some) =>
     some.flatMap((turn) => turn.after).findLast((text) => text.startsWith(`${name}: `));
   const sides = [a, b].map((name, side) => {
@@ -102,7 +120,13 @@ function standings({ a, b, turns, standing, shared }, count) {
 }
 
 export function play() {
-  const settings = settingsOf("play", { a: newPick(0), b: newPick(1), seed: newSeed() });
+  const settings = settingsOf("play", {
+    a: newPick(0),
+    b: newPick(1),
+    partyA: [newUnit(2)],
+    partyB: [newUnit(2, 1)],
+    seed: newSeed(),
+  });
   // `began` is the question that the fight began with, game and all, as JSON so that no rename reaches it.
   const fight = settingsOf("fight", {
     answers: settings.answers ?? [],
@@ -177,7 +201,7 @@ export function play() {
       h(
         "div",
         { class: "turn" },
-        standings(figures, isCaughtUp ? turns.length : shown),
+        standings(figures, isCaughtUp ? turns.length : shown, Array.isArray(panel.shown.question.a)),
         meter(figures, (isWaiting ? question.chance : null) ?? chances[Math.min(shown, chances.length - 1)]),
         isWaiting ? prompt(figures, faces, settings.hints, reply) : isCaughtUp ? ending : next,
         slip,
@@ -208,7 +232,10 @@ export function play() {
     setup.refresh();
     controls.refresh();
     const { seed, first, players, dice, tactics } = settings;
-    const [a, b] = [settings.a, settings.b].map(fielded);
+    const isParty = settings.isParty && Boolean(work.draft.rules);
+    const [a, b] = isParty ? parties.map((each) => each.units()) : [settings.a, settings.b].map(fielded);
+    withParties.hidden = !work.draft.rules;
+    [duelists.hidden, groups.hidden] = [isParty, !isParty];
     const asked = {
       kind: "play",
       a,
@@ -231,6 +258,10 @@ export function play() {
     else panel.ask({ ...asked, answers });
   }
 
+  const duelists = h("div", {}, line(picker(setup, "a", "Fighter A")), line(picker(setup, "b", "Fighter B")));
+  const parties = ["A", "B"].map((name) => side(setup, `party${name}`, { title: () => `Side ${name}` }));
+  const groups = h("div", { class: "sides" }, elements(parties));
+  const withParties = setup.check("isParty", "Several on a side");
   const hints = controls.check("hints", "Mark the best choice");
   hints.addEventListener("change", () => panel.shown && show());
   const newFight = () => {
@@ -244,13 +275,14 @@ export function play() {
       "details",
       { class: "figures", open: matchMedia("(min-width: 900px)").matches },
       h("summary", {}, "Fighters and settings"),
-      line(picker(setup, "a", "Fighter A")),
-      line(picker(setup, "b", "Fighter B")),
+      duelists,
+      groups,
       line(
         setup.select("players", "I make", PLAYERS),
         setup.select("dice", "Dice", DICE),
         setup.select("first", "First blow", FIRST),
         setup.select("tactics", "The computer's tactics", TACTICS),
+        withParties,
       ),
     ),
     line(button("New fight", newFight), back, hints),

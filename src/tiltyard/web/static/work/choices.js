@@ -6,7 +6,8 @@ import { on, rowNames, tell, work } from "./work.js";
 const AXES = { weapons: "weapons", armor: "armor", a: "fighters", b: "fighters" };
 
 /** The fighters' fields that take a row of another table. */
-export const slots = () => work.draft.parts.fighters.columns.filter((column) => column.table);
+export const slots = () =>
+  work.draft.parts.fighters.columns.filter((column) => column.table && column.kind !== "list");
 
 /** The picks, each { name, changes }, in some settings or a question. */
 function* picksIn(value) {
