@@ -24,7 +24,14 @@ def report(found: Builds, say: Say) -> Report:
         ]
         for each in found.builds
     ]
-    columns = ["Build", "Score", "In the mix", *["Cost"] * has_costs, "Worst foe", "Score against it"]
+    columns = [
+        "Build",
+        "Score",
+        "Best players take it",
+        *["Cost"] * has_costs,
+        "Worst foe",
+        "Score against it",
+    ]
     blocks: list[Table | Remarks] = [
         Table("The best builds", columns, rows, MIX, Chart("bars", "Score", [1]))
     ]

@@ -142,7 +142,7 @@ def _tables(game: Game, reference: str, within: Comparison) -> list[Table]:
     tables = [
         Table(
             title,
-            ["Row", "Verdict", "In the mix", "Against the mix", "If banned", "Why"],
+            ["Row", "Verdict", "Best players take it", "Wins against them", "Wins without it", "Why"],
             rows,
             _counted(within),
         )
