@@ -207,8 +207,13 @@ def test_a_gap_among_the_keys_is_pointed_out():
     assert "no row is for 3" in said(imported("Roll,Part\n1-2,head\n4+,body", "location", GAME))
 
 
+def test_a_grid_takes_no_filter():
+    with pytest.raises(tiltyard.TiltyardError, match="read whole"):
+        imported("Roll,Part\n1-2,head\n3+,body", "location", GAME, where="head")
+
+
 def test_faults_in_a_grid_are_placed():
-    found = faults("Roll,Part,Extra\n02-Jan,head,\nlow,body,lots", "location", GAME)
+    found = faults("Roll,Part,Extra\n02-Jan,head,\nlow,body,(1)", "location", GAME)
     assert (list(found), "date" in found["A2"]) == (["A2", "A3", "C3"], True)
 
 

@@ -68,6 +68,10 @@ def import_sheet(
     request = Request(table, columns or {}, replace, sheets, header, skip_bad_rows, encoding)
     content = opening.content_of(path) if content is None else content
     outline = Outline(load(game), str(path), content, request)
+    if outline.grids and (where or rows):
+        raise TiltyardError(
+            f"the rows of {names.listed(outline.grids)} are read whole, so they take no filter."
+        )
     outline.choose(lambda part: filters.numbered(filters.meeting(part.rows, where, outline.blocks), rows))
     return Import(outline).finish()
 

@@ -17,7 +17,7 @@ from tiltyard.spreadsheets.formats.worksheet import Cell, Line, SheetFault, Work
 from tiltyard.spreadsheets.imported import Change, ColumnRead, TableRead
 from tiltyard.spreadsheets.layout.headings import COUNT_WORDS, IGNORE, NOTE, words
 from tiltyard.spreadsheets.layout.rows import TOTALS
-from tiltyard.spreadsheets.values import cells, numbers, quoting
+from tiltyard.spreadsheets.values import cells, compounds, numbers, quoting
 
 if TYPE_CHECKING:
     from tiltyard.language.checking.grids import Grid
@@ -33,7 +33,7 @@ KEYS = [  # as rulebooks print them, and as the rules spell them
     (r"else|otherwise|(?:any )?other", "else"),
 ]
 COUNTS = {*COUNT_WORDS, "copie", "quantity", "card", "face", "side"}
-KINDS: dict[str, schema.Kind] = {"flag": "flag", "number": "dice", "dice": "dice"}
+KINDS: dict[str, schema.Kind] = {"flag": "flag", "number": "integer", "dice": "dice"}
 
 Rows = list[list[str]]
 """A grid's cells as the rules spell them, with the names of its columns first."""
@@ -179,8 +179,8 @@ class GridSheet:
         kind = self.grid.columns[title].kind
         if kind == "word":
             return _quoted(quoting.checked_text(cell))
-        # A column of empty cells has no type yet, so it takes a yes as well.
-        kind = "flag" if text.lower() in ("yes", "no") else kind
+        # The rules take a column's type from its cells, so a column of numbers may gain dice or a yes.
+        kind = "flag" if text.lower() in ("yes", "no") else "dice" if compounds.has_dice(text) else kind
         value = cells.read_cell(replace(schema.describe(Row)[NOTE], name=title, kind=KINDS[kind]), text)
         return text_of(value) if isinstance(value, bool) else str(value)
 

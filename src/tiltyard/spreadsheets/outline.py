@@ -134,9 +134,13 @@ class Outline:
                 or (words(x.name) == words(name) and titles[name] == name.capitalize())
             ]
             if not self.wanted and name == _table(self.game, request.table):
-                if not named and len(sheets) != 1:
+                if not sheets:
                     raise TiltyardError(
-                        f"{self.source} has no one sheet for {name}. " + remedy("choose_sheets")
+                        f"{self.source} has no rows" + " on that sheet" * bool(request.sheets) + "."
+                    )
+                if not named and len(sheets) > 1:
+                    raise TiltyardError(
+                        f"{self.source} has no sheet named for {name}. " + remedy("choose_sheets")
                     )
                 found[name] = (named or sheets)[0]
             elif named and names.key(request.table) == "all":
