@@ -158,6 +158,8 @@ class Duel:
         rules, run = self.rules, Run(self.rules, state, lead, path)
         is_anew = rules["initiative"] and rules["is_rolled_anew"]
         if stage == "order":
+            if is_anew and self.first == "toss" and not self.rolls_initiative():
+                state = (*state, (("toss", None), run.answer(None, [0, 1])))  # one toss settles every tie
             return "round", None if is_anew else self.order(run), state
         if stage == "round":
             run.lines(rules["opening"], {})
@@ -171,6 +173,11 @@ class Duel:
         goes_on = stage == "first" and not rules["is_exchange"]
         return "second" if goes_on else "round", lead, tuple(run.state.items())
 
+    def rolls_initiative(self):
+        written = repr(self.rules["initiative"])
+        written += repr(self.rules["defines"]["work"]) * ("'call'" in written)
+        return "'dice'" in written or "'roll'" in written
+
     def order(self, run):
         scores = [0, 0]
         for side in (0, 1) if self.rules["initiative"] else ():
@@ -178,6 +185,8 @@ class Duel:
             scores[side] = run.value(self.rules["initiative"], {})
         if scores[0] != scores[1]:
             return int(scores[1] > scores[0])
+        if ("toss", None) in run.state:
+            return run.state["toss", None]
         return run.answer(None, [0, 1]) if self.first == "toss" else "ab".index(self.first)
 
     def chances(self, node):

@@ -14,7 +14,7 @@ from tiltyard.language import keywords, limits
 from tiltyard.language.checking.declarations import GEAR
 from tiltyard.language.checking.rules import CheckedRules
 from tiltyard.language.models import FRESH, Models
-from tiltyard.language.program import RESULT, Const, reads, terms
+from tiltyard.language.program import RESULT, Const, Program, reads, terms
 from tiltyard.language.reading import syntax
 from tiltyard.language.reading.source import Remark, Source
 from tiltyard.language.running.interpreter import Routine
@@ -147,6 +147,12 @@ class WrittenSystem(System):
     @property
     def is_exchange(self) -> bool:
         return "exchange" in self.checked.blocks
+
+    @property
+    def rolls_initiative(self) -> bool:
+        return any(
+            each.branches_out for each in self.checked.formulas.get("initiative", Program()).instructions
+        )
 
     @property
     def initiative_needs_condition(self) -> bool:

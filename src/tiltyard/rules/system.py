@@ -249,6 +249,17 @@ class System:
         )
 
     @property
+    def rolls_initiative(self) -> bool:
+        return self.initiative is not None and 0 not in unused_parameters(self.initiative)
+
+    def on_a_tie(self, first: str) -> str:
+        """Who wins a tie of initiative.
+
+        One toss settles all, unless dice roll it anew, and so its ties too.
+        """
+        return "each" if first == "toss" and self.initiative_each_round and self.rolls_initiative else first
+
+    @property
     def initiative_needs_condition(self) -> bool:
         return self.initiative is not None and 2 not in unused_parameters(self.initiative)
 

@@ -81,7 +81,7 @@ def terms_of(field: Battlefield, catalog: Catalog) -> Terms:
         targeting=np.array([TARGETINGS.index(each) for each in field.aims], np.int32)[field.fighters],
         shared=catalog.number(shared_at_start(field.game)),
         a_first={"a": 1.0, "b": 0.0}.get(field.first, 0.5),
-        tosses_each_round=field.first == "each",
+        tosses_each_round=system.on_a_tie(field.first) == "each",
         initiative_each_round=rerolled,
         is_exchange=system.is_exchange,
         alternating=field.order == "alternating",

@@ -13,7 +13,7 @@ from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.transitions.index import Ints, Longs
 from tiltyard.language.limits import MOST_VALUE
 
-# What each operation does with the operands a, b and c: "w"rites, "r"eads, "m"odifies, or none of those.
+# What each operation does with the operands: "w"rites, "r"eads, "m"odifies, or none of those.
 ROLES = {
     **dict.fromkeys([k.MOVE, k.COPY, k.ROLL, k.PICK], "wr"),
     **dict.fromkeys([*range(k.ADD, k.JUMP), k.LOAD, k.LOAD_LIST, k.ITEM, k.LEAST, k.CHOOSE, k.SECRET], "wrr"),
@@ -24,6 +24,7 @@ ROLES = {
     k.GATHER: "mrr",
     k.SORT_DOWN: "m",
     k.ASK: "w",
+    k.WITHIN: "wrrr",
 }
 ARITHMETIC: dict[int, Callable[[int, int], int]] = {
     k.ADD: operator.add,
@@ -207,16 +208,19 @@ class Assembler:
     # The finished program
 
     def code(self) -> Ints:
+        rows = [(line.op, *line.operands, 0, 0, 0, 0)[: k.WIDTH] for line in self.lines]
         rows = [
-            (
-                line.op,
-                *line.operands,
-                *(0,) * (3 - len(line.operands)),
-                k.WIDTH * line.to.place if line.to else 0,
-            )
-            for line in self.lines
+            (*row[:-1], k.WIDTH * self._past_jumps(x.to)) if x.to else row
+            for row, x in zip(rows, self.lines, strict=True)
         ]
         return np.array(rows, np.int32).ravel()
+
+    def _past_jumps(self, label: Label) -> int:
+        """Where a jump to a label ends up. A short way is enough, and is safe from a loop of jumps."""
+        for _ in range(3):
+            line = self.lines[label.place]
+            label = line.to if line.op == k.JUMP and line.to else label
+        return label.place
 
     def memory(self) -> Longs:
         memory = np.zeros(self.size + k.LIST_ROOM + 2, np.int64)

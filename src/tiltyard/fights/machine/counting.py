@@ -47,11 +47,11 @@ class Counting:
         if self.is_battle:
             self.host.count(("rounds of fight",), fight)
 
-    def falls(self, gathered: Gather) -> None:
+    def falls(self) -> None:
         """Note who is down as a turn ends."""
         asm = self.asm
         if self.is_battle:
-            with asm.each(gathered()) as fighter:
+            with asm.each(self.upkeep.fallen) as fighter:
                 is_down = self._is(fighter, melee.DOWN, melee.FALLEN, melee.DEAD)
                 asm.store(fighter, f.WAS_DOWN, asm.apply(k.MAXIMUM, asm.load(fighter, f.WAS_DOWN), is_down))
 

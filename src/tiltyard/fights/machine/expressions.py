@@ -10,7 +10,7 @@ from tiltyard.fights.machine.assembler import COMPARISONS, OPPOSITES, Label
 from tiltyard.fights.machine.host import UNSET
 from tiltyard.fights.machine.layout import Layout
 from tiltyard.language.limits import MOST_REPEATS, MOST_ROWS
-from tiltyard.language.program import IT, MY, STANDING, Const, Expr, Op, Program, Read, can_fail
+from tiltyard.language.program import IT, MY, STANDING, Const, Expr, Op, Program, Read, can_fail, terms
 from tiltyard.language.running.evaluation import function_of
 
 ARITHMETIC = {
@@ -127,6 +127,8 @@ class Expressions:
             case Op("against", (track, foe)):
                 base, offset = self.place(track, foe)
                 return asm.result(k.LOAD, base, asm.constant(offset), into=into)
+            case Op("not", (Op("not", (Op(name) as inner,)),)) if name in (*COMPARISONS, "and", "or", "not"):
+                return self.value(inner, into)
             case Op("and" | "or" | "if" | "nth"):
                 return self._lazy(expr, self.value, asm.register() if into is None else into)
             case Op("sum" | "length" | "item"):
@@ -143,7 +145,7 @@ class Expressions:
         if name in COMPARISONS or name == "same word":
             return asm.compare(values[0], name if name in COMPARISONS else "=", values[1], into)
         if name == "within":
-            return asm.apply(k.MINIMUM, asm.apply(k.MAXIMUM, values[0], values[1]), values[2], into)
+            return asm.result(k.WITHIN, *values, into=into)
         if name == "repeats":
             total = asm.apply(k.MULTIPLY, *values)
             with asm.when(total, ">", asm.constant(MOST_REPEATS)):
@@ -195,6 +197,8 @@ class Expressions:
         match test:
             case Op("not", (inner,)):
                 self.jump(inner, to, not when)
+            case Op("same word", sides):
+                self.jump(Op("=", sides), to, when)
             case Op("and" | "or" as name, (left, right)):
                 is_decisive, past = when == (name == "or"), Label()
                 self.jump(left, to if is_decisive else past, name == "or")
@@ -305,8 +309,11 @@ class Expressions:
             case Op("append", (group, member)) if into and group == self._named(into):
                 asm.emit(k.APPEND, into, self.value(member))
                 return into
-            case Op("list", ()) if into:
-                return asm.set(into, 0)
+            case Op(name) if (
+                into and name in LISTING and name != "descending" and self._named(into) not in terms(expr)
+            ):
+                self._extend(asm.set(into, 0), expr)
+                return into
             case _:
                 found = self._new_list(expr)
         if into is not None and into != found:

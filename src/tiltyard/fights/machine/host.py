@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -20,13 +21,18 @@ from tiltyard.rules.chances import Chance
 OBJECTS = 1 << 48  # the number of the first word, row or other object. No arithmetic comes near it
 UNSET = OBJECTS - 1  # in a working value that has none yet
 MOST_QUESTIONS = 500_000
-_CAUSES: dict[int, Exception] = {
-    k.DIVIDES_BY_ZERO: ZeroDivisionError(),
-    k.TOO_GREAT: LimitError(f"a number here has grown past the limit of {MOST_VALUE:,}."),
-    k.LIST_TOO_LONG: LimitError(f"a list here is past the limit of {k.LIST_ROOM:,} items."),
-    k.OUT_OF_BOUNDS: TiltyardError("this uses a fighter or a list that has no value."),
-    k.OUT_OF_FUEL: LimitError("these loops inside loops are past the limit of work for one turn."),
+_FAILURES: dict[int, Exception] = {  # by operation
+    k.DIVIDE: ZeroDivisionError(),
+    **dict.fromkeys(
+        [k.ADD, k.SUBTRACT, k.MULTIPLY],
+        LimitError(f"a number here has grown past the limit of {MOST_VALUE:,}."),
+    ),
+    **dict.fromkeys(
+        [k.APPEND, k.EXTEND], LimitError(f"a list here is past the limit of {k.LIST_ROOM:,} items.")
+    ),
+    k.BURN: LimitError("these loops inside loops are past the limit of work for one turn."),
 }
+_NO_VALUE = TiltyardError("this uses a fighter or a list that has no value.")
 
 
 class Host:
@@ -89,6 +95,9 @@ class Host:
     def ask(self, function: Callable[..., int], arguments: Sequence[int], into: int | None = None) -> int:
         """Emit a question. `function` is handed the values at `arguments`, once for each set of them."""
         asm = self.asm
+        if all(each in asm.constants for each in arguments):
+            with suppress(*FAULTS):  # a fault counts only if a fight comes to it
+                return asm.move(into, asm.constant(function(*(asm.constants[each] for each in arguments))))
         listed = asm.reserve([len(arguments), *arguments])
         self._functions[listed] = function
         asm.emit(k.ASK, into := asm.register() if into is None else into, listed, reads=arguments)
@@ -97,15 +106,12 @@ class Host:
     def count(self, key: tuple[Hashable, ...], *values: int, amount: int | None = None) -> None:
         """Emit the adding of 1, or of an amount, to the total that is named by a key and then some values."""
         asm = self.asm
-        if all(each in asm.constants for each in values):
-            cell = asm.constant(self.cell(*key, *(asm.constants[each] for each in values)))
-        else:
-            cell = self.ask(lambda *now: self.cell(*key, *now), values)
+        cell = self.ask(lambda *now: self.cell(*key, *now), values)
         asm.emit(k.COUNT, cell, asm.constant(1) if amount is None else amount, 0)
 
     def fail(self, error: Exception) -> None:
         """Emit a fault."""
-        self.asm.emit(k.FAULT, k.FIRST_OWN_CAUSE + len(self._faults))
+        self.asm.emit(k.FAULT, len(self._faults))
         self._faults.append(error)
 
     def served(self, machine: k.Machine, stop: int) -> k.Machine:
@@ -116,7 +122,9 @@ class Host:
         memory = machine.memory
         line, cause = self.asm.lines[memory[k.PC] // k.WIDTH], int(memory[k.CAUSE])
         if stop == k.FAULT:
-            raise self._placed(_CAUSES.get(cause) or self._faults[cause - k.FIRST_OWN_CAUSE], line.at)
+            raise self._placed(
+                self._faults[cause] if line.op == k.FAULT else _FAILURES.get(line.op, _NO_VALUE), line.at
+            )
         with self._lock:
             if cause not in self._answers:
                 if len(self._answers) == MOST_QUESTIONS:

@@ -25,7 +25,7 @@ SAMPLING = 3  # set if `advance` rolls the dice itself
 WATCHED = 4  # set if it stops at each NOTE
 COUNTING = 5  # set if the figures of a report are wanted
 FUEL = 6  # rounds of nested loops left in this turn
-CAUSE = 7  # of a fault; or the hash of what Python is asked
+CAUSE = 7  # the outcome, the fault's number, or the hash of what Python is asked
 STRIDE = 8  # from one fighter's record to the next
 HEADER = 9
 
@@ -33,30 +33,33 @@ HEADER = 9
 MOVE, ADD, SUBTRACT, MULTIPLY, DIVIDE, MINIMUM, MAXIMUM, LESS, AT_MOST, EQUAL, UNEQUAL = range(11)
 # Jumps to d: always; or if a OP b. CALL leaves the way back in a, and RETURN takes it.
 JUMP, IF_LESS, IF_AT_MOST, IF_EQUAL, IF_UNEQUAL, CALL, RETURN = range(11, 18)
-# Between a and the address b + c: one value, or a whole list.
-LOAD, STORE, LOAD_LIST, STORE_LIST = range(18, 22)
-ITEM = 22  # a = item c of the list b
-NEXT = 23  # if the list b has an item c: a = that item, c += 1, and jump to d
-APPEND, REMOVE, COPY = 24, 25, 26  # to the list a, the value b; from it, the first b; a = the list b
-EXTEND = 27  # to the list a, the list at place b of the pool
-SORT = 28  # the list a by the list of keys b, keeping the order of equals
-SORT_DOWN = 29  # the list a, from the highest
-GATHER = 30  # to the list a, the fighters of side b whose state is at most c
-LEAST = 31  # a = the first fighter of the list b with the least field c, or 0
-ASK = 32  # a = what Python makes of the values whose addresses are in the list b
-COUNT = 33  # add b to total a + c
-SEEK = 34  # begin the random stream of round a and fighter b
-BURN = 35  # use one unit of FUEL
+LOAD, STORE = 18, 19  # between a and the address b + c
+WITHIN = 20  # a = b, but at least c and at most d
+ITEM = 21  # a = item c of the list b
+NEXT = 22  # if the list b has an item c: a = that item, c += 1, and jump to d
+APPEND = 23  # to the list a, the value b
+SEEK = 24  # begin the random stream of round a and fighter b
+# Those that go through a list.
+LOAD_LIST, STORE_LIST = 25, 26  # as LOAD and STORE
+REMOVE, COPY = 27, 28  # from the list a, the first b; a = the list b
+EXTEND = 29  # to the list a, the list at place b of the pool
+SORT = 30  # the list a by the list of keys b, keeping the order of equals
+SORT_DOWN = 31  # the list a, from the highest
+GATHER = 32  # to the list a, the fighters of side b whose state is at most c
+LEAST = 33  # a = the first fighter of the list b with the least field c, or 0
+# Others.
+ASK = 34  # a = what Python makes of the values whose addresses are in the list b
+COUNT = 35  # add b to total a + c
+BURN = 36  # use one unit of FUEL
 # Those at which `advance` can stop, as it does at an ASK that is new. It gives the operation.
-ROLL = 36  # a = an outcome of the dice at place b of the pool
-PICK = 37  # a = an item of the list b, each as likely as the next
-CHOOSE = 38  # a = the item of the list b that side c takes
-SECRET = 39  # the same, and at the same time as the CHOOSE that follows
-MARK = 40  # a position that the solver must have a node for, with the mark a
-NOTE = 41  # something for a narrator
-END = 42  # with the outcome a
-FAULT = 43  # with the CAUSE a
-DIVIDES_BY_ZERO, TOO_GREAT, LIST_TOO_LONG, OUT_OF_BOUNDS, OUT_OF_FUEL, FIRST_OWN_CAUSE = range(6)
+ROLL = 37  # a = an outcome of the dice at place b of the pool
+PICK = 38  # a = an item of the list b, each as likely as the next
+CHOOSE = 39  # a = the item of the list b that side c takes
+SECRET = 40  # the same, and at the same time as the CHOOSE that follows
+MARK = 41  # a position that the solver must have a node for, with the mark a
+NOTE = 42  # something for a narrator
+END = 43  # with the outcome a
+FAULT = 44  # the fault numbered a
 
 LOW, HIGH = 0, 1  # in a side's record: its fighters are LOW:HIGH. A fighter's own begins with its state
 WIN, LOSE, DRAW, CUT_OFF = range(4)
@@ -162,48 +165,39 @@ def _hash(memory: Longs, addresses: Any) -> Any:
     return np.int64(bits >> np.uint64(1)) | 1
 
 
-@kernel
-def advance(machine: Machine) -> int:
-    """Run until an instruction needs an answer, and give its operation. `memory[PC]` is then its place.
+@inlined
+def _operands(code: Ints, pc: Any) -> tuple[Any, Any, Any, Any]:
+    one = np.uint64(1)
+    a, b, c = pc + one, pc + one + one, pc + one + one + one
+    return np.uint64(code[a]), np.uint64(code[b]), np.uint64(code[c]), np.uint64(code[c + one])
 
-    Operands are made by the assembler and are in bounds. Addresses that are worked out are checked here, and
-    memory ends with room for a list, so that one may begin at any address that passes.
+
+@kernel
+def _run_simple(code: Ints, memory: Longs, pool: Longs, place: int) -> int:
+    """Run the instructions that need no loop of their own, and give the place of the first that is not one.
+
+    That includes one that fails. Kept apart from the rest, this loop's values stay in the processor's
+    registers.
     """
-    code, memory, memo, pool, totals = machine
-    pc, last_address = np.uint64(memory[PC]), np.uint64(len(memory) - LIST_ROOM - 2)
-    cause: Any = OUT_OF_BOUNDS
-    stop = FAULT
+    pc, last_address = np.uint64(place), np.uint64(len(memory) - LIST_ROOM - 2)
     while True:
-        op, here = code[pc], pc
-        a, b = np.uint64(code[pc + np.uint64(1)]), np.uint64(code[pc + np.uint64(2)])
-        c, d = np.uint64(code[pc + np.uint64(3)]), np.uint64(code[pc + np.uint64(4)])
-        pc += np.uint64(WIDTH)
+        op, (a, b, c, d) = code[pc], _operands(code, pc)
         if op == MOVE:
             memory[a] = memory[b]
-        elif op == ADD:
+        elif op == ADD and abs(memory[b] + memory[c]) <= MOST_VALUE:
             memory[a] = memory[b] + memory[c]
-            if abs(memory[a]) > MOST_VALUE:
-                cause = TOO_GREAT
-                break
-        elif op == SUBTRACT:
+        elif op == SUBTRACT and abs(memory[b] - memory[c]) <= MOST_VALUE:
             memory[a] = memory[b] - memory[c]
-            if abs(memory[a]) > MOST_VALUE:
-                cause = TOO_GREAT
-                break
-        elif op == MULTIPLY:
-            if abs(float(memory[b]) * float(memory[c])) > MOST_VALUE:
-                cause = TOO_GREAT
-                break
+        elif op == MULTIPLY and abs(float(memory[b]) * float(memory[c])) <= MOST_VALUE:
             memory[a] = memory[b] * memory[c]
-        elif op == DIVIDE:
-            if memory[c] == 0:
-                cause = DIVIDES_BY_ZERO
-                break
+        elif op == DIVIDE and memory[c] != 0:
             memory[a] = memory[b] // memory[c]
         elif op == MINIMUM:
             memory[a] = min(memory[b], memory[c])
         elif op == MAXIMUM:
             memory[a] = max(memory[b], memory[c])
+        elif op == WITHIN:
+            memory[a] = min(max(memory[b], memory[c]), memory[d])
         elif op == LESS:
             memory[a] = memory[b] < memory[c]
         elif op == AT_MOST:
@@ -214,135 +208,128 @@ def advance(machine: Machine) -> int:
             memory[a] = memory[b] != memory[c]
         elif op == JUMP:
             pc = d
+            continue
         elif op == IF_LESS:
-            pc = d if memory[a] < memory[b] else pc
+            if memory[a] < memory[b]:
+                pc = d
+                continue
         elif op == IF_AT_MOST:
-            pc = d if memory[a] <= memory[b] else pc
+            if memory[a] <= memory[b]:
+                pc = d
+                continue
         elif op == IF_EQUAL:
-            pc = d if memory[a] == memory[b] else pc
+            if memory[a] == memory[b]:
+                pc = d
+                continue
         elif op == IF_UNEQUAL:
-            pc = d if memory[a] != memory[b] else pc
+            if memory[a] != memory[b]:
+                pc = d
+                continue
         elif op == CALL:
             memory[a], pc = pc, d
+            continue
         elif op == RETURN:
             pc = np.uint64(memory[a])
-        elif op == LOAD:
-            address = np.uint64(memory[b] + memory[c])
-            if address > last_address:
-                break
-            memory[a] = memory[address]
-        elif op == STORE:
-            address = np.uint64(memory[b] + memory[c])
-            if address > last_address or address < HEADER:
-                break
-            memory[address] = memory[a]
-        elif op == LOAD_LIST:
-            if np.uint64(memory[b] + memory[c]) > last_address or not _copy(
-                memory, np.int64(a), memory[b] + memory[c]
-            ):
-                break
-        elif op == STORE_LIST:
-            if np.uint64(memory[b] + memory[c]) > last_address or not _copy(
-                memory, memory[b] + memory[c], np.int64(a)
-            ):
-                break
-        elif op == ITEM:
-            if not 0 <= memory[c] < memory[b]:
-                break
+        elif op == LOAD and np.uint64(memory[b] + memory[c]) <= last_address:
+            memory[a] = at(memory, memory[b] + memory[c])
+        elif op == STORE and np.uint64(memory[b] + memory[c] - HEADER) <= last_address - np.uint64(HEADER):
+            memory[np.uint64(memory[b] + memory[c])] = memory[a]
+        elif op == ITEM and 0 <= memory[c] < memory[b]:
             memory[a] = at(memory, np.int64(b) + 1 + memory[c])
         elif op == NEXT:
             if memory[c] < memory[b]:
                 memory[c] += 1
                 memory[a], pc = at(memory, np.int64(b) + memory[c]), d
-        elif op == APPEND:
-            if not 0 <= memory[a] < LIST_ROOM:
-                cause = LIST_TOO_LONG
-                break
+                continue
+        elif op == APPEND and 0 <= memory[a] < LIST_ROOM:
             memory[a] += 1
             memory[a + np.uint64(memory[a])] = memory[b]
-        elif op == REMOVE:
-            _remove(memory, np.int64(a), memory[b])
-        elif op == COPY:
-            if not _copy(memory, np.int64(a), np.int64(b)):
-                break
-        elif op == EXTEND:
-            source, length = memory[b], memory[a]
-            if length + pool[source] > LIST_ROOM:
-                cause = LIST_TOO_LONG
-                break
-            for place in range(1, pool[source] + 1):
-                memory[a + np.uint64(length + place)] = at(pool, source + place)
-            memory[a] += pool[source]
-        elif op == SORT:
-            _sort(memory, np.int64(a), np.int64(b))
-        elif op == SORT_DOWN:
-            _sort_down(memory, np.int64(a))
-        elif op == GATHER:
-            side, length = memory[b], memory[a]
-            for fighter in range(at(memory, side + LOW), at(memory, side + HIGH), memory[STRIDE]):
-                memory[a + np.uint64(length + 1)] = fighter
-                length += at(memory, fighter) <= memory[c]
-            memory[a] = length
-        elif op == LEAST:
-            found, least = 0, 0
-            for place in range(1, memory[b] + 1):
-                fighter = memory[b + np.uint64(place)]
-                value = at(memory, fighter + memory[c])
-                is_less = (place == 1) | (value < least)
-                found, least = fighter if is_less else found, value if is_less else least
-            memory[a] = found
-        elif op == ASK:
-            question = _hash(memory, np.int64(b))
+        elif op == SEEK:
+            memory[STREAM] = (memory[a] << 36) + (memory[b] << 20)
+        elif op == ROLL and memory[SAMPLING]:
+            memory[a] = at(pool, memory[b] + 1 + sampled(pool, memory[b], random_bits(memory)))
+        else:
+            return np.int64(pc)  # type: ignore[return-value]
+        pc += np.uint64(WIDTH)
+
+
+@inlined
+def _run_on_lists(memory: Longs, pool: Longs, op: Any, a: Any, b: Any, c: Any) -> bool:
+    """Gives False if the list would be too long, or is nowhere."""
+    if op == GATHER:
+        side, length = memory[b], memory[a]
+        for fighter in range(at(memory, side + LOW), at(memory, side + HIGH), memory[STRIDE]):
+            memory[np.uint64(a + length + 1)] = fighter
+            length += at(memory, fighter) <= memory[c]
+        memory[a] = length
+    elif op == LEAST:
+        found, least = 0, 0
+        for place in range(1, memory[b] + 1):
+            value = at(memory, at(memory, b + place) + memory[c])
+            is_less = (place == 1) | (value < least)
+            found, least = at(memory, b + place) if is_less else found, value if is_less else least
+        memory[a] = found
+    elif op == COPY:
+        return _copy(memory, a, b)
+    elif op <= STORE_LIST:
+        address = memory[b] + memory[c]
+        to, source = (a, address) if op == LOAD_LIST else (address, a)
+        return bool(HEADER <= address < len(memory) - LIST_ROOM - 1) and _copy(memory, to, source)
+    elif op == EXTEND:
+        source, length = memory[b], memory[a]
+        if length + pool[source] > LIST_ROOM:
+            return False
+        for place in range(1, pool[source] + 1):
+            memory[np.uint64(a + length + place)] = at(pool, source + place)
+        memory[a] += pool[source]
+    elif op == REMOVE:
+        _remove(memory, a, memory[b])
+    elif op == SORT:
+        _sort(memory, a, b)
+    else:
+        _sort_down(memory, a)
+    return True
+
+
+@kernel
+def advance(machine: Machine) -> int:
+    """Run until an instruction needs an answer, and give its operation. `memory[PC]` is then its place.
+
+    Operands are made by the assembler and are in bounds. Addresses that are worked out are checked, and
+    memory ends with room for a list, so that one may begin at any address that passes. An instruction that
+    fails gives FAULT.
+    """
+    code, memory, memo, pool, totals = machine
+    pc = memory[PC]
+    while True:
+        pc = memory[PC] = _run_simple(code, memory, pool, pc)
+        op, a, b, c = at(code, pc), np.int64(at(code, pc + 1)), np.int64(at(code, pc + 2)), at(code, pc + 3)
+        if op == ASK:
+            question = _hash(memory, b)
             slot = (question >> 8) & (len(memo) - 2)
             while at(memo, slot) != question and at(memo, slot):
                 slot = (slot + 2) & (len(memo) - 2)
             if not at(memo, slot):
-                stop, cause = ASK, question
-                break
-            memory[a] = at(memo, slot + 1)
+                memory[CAUSE] = question
+                return ASK
+            memory[np.uint64(a)] = at(memo, slot + 1)
         elif op == COUNT:
-            totals[np.uint64(memory[a]) + c] += totals[0] * memory[b]
-        elif op == SEEK:
-            memory[STREAM] = (memory[a] << 36) + (memory[b] << 20)
-        elif op == BURN:
+            totals[np.uint64(at(memory, a) + c)] += totals[0] * at(memory, b)
+        elif LOAD_LIST <= op <= LEAST:
+            if not _run_on_lists(memory, pool, op, a, b, c):
+                return FAULT
+        elif op == ROLL and pool[memory[b]] == 1:
+            memory[a] = pool[memory[b] + 1]
+        elif op == PICK and memory[b] > 0 and (memory[SAMPLING] or memory[b] == 1):
+            memory[a] = at(memory, b + 1 + random_below(random_bits(memory), memory[b]))
+        elif op == CHOOSE and memory[b] == 1:
+            memory[a] = memory[b + 1]
+        elif op == BURN and memory[FUEL] > 0:
             memory[FUEL] -= 1
-            if memory[FUEL] < 0:
-                cause = OUT_OF_FUEL
-                break
-        elif op == ROLL:
-            dice = memory[b]
-            if at(pool, dice) > 1 and not memory[SAMPLING]:
-                stop = ROLL
-                break
-            memory[a] = at(pool, dice + 1 + sampled(pool, dice, random_bits(memory)))
-        elif op == PICK:
-            if memory[b] < 1:
-                break
-            if memory[b] > 1 and not memory[SAMPLING]:
-                stop = PICK
-                break
-            memory[a] = at(memory, np.int64(b) + 1 + random_below(random_bits(memory), memory[b]))
-        elif op == CHOOSE:
-            if memory[b] != 1:
-                stop = CHOOSE if memory[b] > 1 else FAULT
-                break
-            memory[a] = memory[b + np.uint64(1)]
-        elif op == SECRET:
-            stop = SECRET
-            break
-        elif op == MARK:
-            if not memory[SAMPLING]:
-                stop = MARK
-                break
-        elif op == NOTE:
-            if memory[WATCHED]:
-                stop = NOTE
-                break
-        else:
-            stop, cause = op, np.int64(a)
-            break
-    memory[PC], memory[CAUSE] = here, cause
-    return stop
+        elif not ((op == MARK and memory[SAMPLING]) or (op == NOTE and not memory[WATCHED])):
+            memory[CAUSE] = a
+            return FAULT if op < ROLL or (PICK <= op <= SECRET and memory[b] < 1) else int(op)
+        pc += WIDTH
 
 
 @inlined

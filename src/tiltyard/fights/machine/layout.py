@@ -30,7 +30,7 @@ FIELDS = 13
 STANDING, DOWN, OUT = range(3)  # states. Each way of being out has its own, from OUT on
 ANY_STATE = 1_000_000
 # A side's record, after LOW and HIGH. Its tracks follow.
-INDEX, OTHER, FACING, STAND, LAST_ENDING, SIDE_FIELDS = range(2, 8)
+INDEX, OTHER, FACING, STAND, LAST_ENDING, WEAKEST, SIDE_FIELDS = range(2, 9)  # WEAKEST is 0 if not known
 
 
 class Layout:

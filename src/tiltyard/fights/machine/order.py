@@ -13,7 +13,7 @@ from tiltyard.fights.machine.job import ROUND, Note
 from tiltyard.fights.machine.translation import Translation, formula, open_to_attack
 from tiltyard.fights.machine.upkeep import Upkeep
 from tiltyard.language.limits import MOST_WORK
-from tiltyard.language.program import FOE, FOUGHT, MY, Program
+from tiltyard.language.program import FOE, FOUGHT, MY, Program, Read
 from tiltyard.language.reading.syntax import LATE_LOSSES
 
 ROUNDS_A_FIGHT = 1 << 20  # so that each fight of a day has random streams of its own
@@ -34,7 +34,7 @@ class OrderOfBattle:
         self.initiative = self.checked.formulas.get("initiative")
         self.is_rerolled = bool(self.initiative and self.layout.system.initiative_each_round)
         self.is_day, self.is_alternating = len(self.field.sides) > 2, self.field.order == "alternating"
-        self.fight = self.layout.fight
+        self.fight, self.first = self.layout.fight, self.layout.system.on_a_tie(self.field.first)
         self.lead = self.layout.new_cell()  # the side that goes first among equals: 0 for A
         self.round, self.clock, self.over = asm.register(), asm.register(), Label()
         self.by_round = [f.MOBBED] * bool(
@@ -135,6 +135,7 @@ class OrderOfBattle:
             asm.store(foes, offset, asm.result(k.ITEM, asm.constant_list(values), self.fight))
         layout.state += [layout.sides[1] + k.LOW, layout.sides[1] + k.HIGH]
         asm.store(foes, f.LAST_ENDING, zero)
+        asm.store(foes, f.WEAKEST, zero)
         self._refresh(foes, "side")
         self._refresh(asm.constant(layout.shared), "shared")
         self._clear(f.ATTACKED, f.RANK)
@@ -164,11 +165,11 @@ class OrderOfBattle:
         asm.apply(k.MULTIPLY, self.fight, asm.constant(ROUNDS_A_FIGHT), self.clock)
         self._seek(asm.constant(0))
         self._settle()
-        if self.field.first != "each":
+        if self.first != "each":
             self._toss()
         if self.initiative and not self.is_rerolled:
             self._roll_initiative(self.initiative)
-        is_fixed = not (self.is_rerolled or self.is_alternating or self.field.first == "each")
+        is_fixed = not (self.is_rerolled or self.is_alternating or self.first == "each")
         queue = self._queue() if is_fixed else None
         again = asm.place()
         if job.is_limited:
@@ -189,14 +190,16 @@ class OrderOfBattle:
     def _begin_round(self) -> None:
         asm = self.asm
         self._clear(*self.by_round)
-        if self.field.first == "each":
+        if self.first == "each":
             asm.set(self.lead, 0)
         self._clear(*[f.RANK] * self.is_rerolled)
         if self.has_late_losses:
             with asm.each(self.gathered()) as fighter:
                 asm.store(fighter, f.DUE, asm.compare(asm.load(fighter, f.STATE), "<", asm.constant(f.OUT)))
         if self.job.is_listed:
-            symmetry.put_in_order(self.upkeep, self.gathered)
+            if "spread" in self.field.aims:
+                symmetry.count_attacks_from_the_least(self.layout, self.gathered)
+            symmetry.put_in_order(self.upkeep)
             asm.emit(k.MARK, ROUND)
         else:
             asm.add(self.clock, 1)
@@ -204,7 +207,7 @@ class OrderOfBattle:
         self.counting.round(self.fight)
         self.upkeep.note(Note("round"))
         self._block("each round", {})
-        if self.field.first == "each":
+        if self.first == "each":
             self._toss()
         if self.initiative and self.is_rerolled:
             self._roll_initiative(self.initiative)
@@ -224,7 +227,7 @@ class OrderOfBattle:
             self._settle()
 
     def _toss(self) -> None:
-        asm, first = self.asm, self.field.first
+        asm, first = self.asm, self.first
         if first in ("a", "b"):
             asm.set(self.lead, first == "b")
         else:
@@ -235,7 +238,7 @@ class OrderOfBattle:
         """Each fighter gets its rank. Only the order is kept, so that like rolls come to one position."""
         asm, fighters, keys = self.asm, self.gathered(), self.asm.new_list()
         # A tie goes to the lead. If that is settled for good, and sides do not alternate, it is settled here.
-        is_settled = not self.is_alternating and (self.field.first != "each" or self.is_rerolled)
+        is_settled = not self.is_alternating and (self.first != "each" or self.is_rerolled)
         with asm.each(fighters) as fighter:
             key = asm.set(asm.register(), 0)
             with asm.when(asm.load(fighter, f.STATE), "<", asm.constant(f.OUT)):
@@ -274,15 +277,15 @@ class OrderOfBattle:
             with asm.each(queue) as fighter:
                 asm.emit(k.APPEND, keys, asm.load(fighter, f.RANK))
             asm.emit(k.SORT, queue, keys)
-        elif self.field.first != "each" and not self.is_alternating:
+        elif self.first != "each" and not self.is_alternating:
             asm.set(self.lead, 0)  # the queue says it from here on
         return queue
 
     def _settle(self) -> None:
         """Judge whether the fight is over."""
         asm, zero = self.asm, self.asm.constant(0)
-        self.counting.falls(self.gathered)
-        asm.set(self.upkeep.fell, 0)
+        self.counting.falls()
+        asm.set(self.upkeep.fallen, 0)
         for side in self.sides:
             asm.jump_if(asm.load(side, f.STAND), "=", zero, self.over)
         for side in self.sides:
@@ -340,20 +343,23 @@ class OrderOfBattle:
 
     def _turn(self, actor: int, only_foe: int | None) -> None:
         asm, upkeep, done = self.asm, self.upkeep, Label()
+        if self.job.is_listed and not (self.is_alternating or self.has_late_losses):
+            symmetry.put_in_order(upkeep, actor)
         upkeep.tick(actor)
         self._unless_due(actor, done)
         self._seek(asm.apply(k.ADD, self.layout.fixed(actor, f.NUMBER), asm.constant(1)))
         self._act(actor, only_foe or self._target(actor, done))
         asm.place(done)
         if not self.has_late_losses:
-            with asm.when(upkeep.fell, "!=", asm.constant(0)):
+            with asm.when(upkeep.fallen, "!=", asm.constant(0)):
                 self._settle()
 
     def _act(self, actor: int, foe: int) -> None:
         asm, upkeep, zero, one = self.asm, self.upkeep, self.asm.constant(0), self.asm.constant(1)
         me = actor
         if self.checked.declared.changes_foe:
-            me, foe = asm.move(asm.register(), actor), asm.move(asm.register(), foe)
+            me = asm.move(asm.register(), actor) if self._has_reactions else actor
+            foe = asm.move(asm.register(), foe)
         self._refuel()
         for mark in upkeep.marks.values() if upkeep.tracks_attacks else ():
             asm.set(mark, 0)
@@ -370,6 +376,14 @@ class OrderOfBattle:
             with asm.when(foe, "!=", zero):
                 asm.increase(foe, f.FOUGHT, one)
 
+    @property
+    def _has_reactions(self) -> bool:
+        return any(
+            line.target == Read("fighter", MY)
+            for each in self.checked.blocks.values()
+            for line in each.instructions
+        )
+
     def _refuel(self) -> None:
         if any(len(program.loops) > 1 for program in self.checked.blocks.values()):
             self.asm.set(k.FUEL, MOST_WORK + 4 * len(self.layout.fighters) ** 2)
@@ -381,9 +395,12 @@ class OrderOfBattle:
         turn = self.checked.blocks["exchange" if self.is_exchange else "turn"]
         if not (self.is_exchange or has_tests or self.job.is_watched or _looks_at_foe(turn)):
             return asm.set(foe, 0)
-        foes = self.gathered(self.layout.fixed(self.layout.fixed(actor, f.SIDE), f.OTHER), most=f.STANDING)
+        side, picked = self.layout.fixed(self.layout.fixed(actor, f.SIDE), f.OTHER), Label()
+        if self.upkeep.remembers_weakest:
+            with asm.when(asm.load(actor, f.AIM), "=", asm.constant(TARGETINGS.index("weakest"))):
+                asm.jump_if(asm.load(side, f.WEAKEST, foe), "!=", zero, picked)
+        foes = self.gathered(side, most=f.STANDING)
         asm.jump_if(foes, "=", zero, waits)
-        picked = Label()
         if most:
             with asm.when(asm.load(actor, f.STATE), "=", asm.constant(f.DOWN)):  # it still has its turn
                 asm.emit(k.ITEM, foe, foes, zero)
@@ -401,6 +418,8 @@ class OrderOfBattle:
                     asm.emit(k.PICK, foe, foes)
                 else:
                     asm.emit(k.LEAST, foe, foes, asm.constant(f.HEALTH if aim == "weakest" else f.ATTACKED))
+                if aim == "weakest" and self.upkeep.remembers_weakest:
+                    asm.store(side, f.WEAKEST, foe)
                 asm.jump(picked)
         asm.set(foe, 0)
         asm.place(picked)
@@ -438,7 +457,7 @@ class OrderOfBattle:
         ):  # the target's blows must not end the count
             asm.set(cell := layout.fighters[0] + layout.offsets["track", name], layout.initial(cell))
         upkeep.judge(a, zero)
-        asm.set(upkeep.fell, 0)
+        asm.set(upkeep.fallen, 0)
         with asm.when(asm.load(a, f.STATE), "!=", asm.constant(f.STANDING)):
             asm.emit(k.END, k.LOSE)
         if not self.job.is_listed:

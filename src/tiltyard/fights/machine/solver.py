@@ -48,7 +48,9 @@ class _Game(Solution):
 
     @cached_property
     def blocks(self) -> Blocks:
-        """An ending has a node even if nothing leads to it, so they are always searched for from the start."""
+        """An ending has a node even if nothing leads to it, so they are always searched for from
+        the start.
+        """
         return blocks_from(self.graph, self._roots)
 
     def beginning(self) -> Floats:

@@ -1,43 +1,51 @@
 """Counting as one the positions that differ only in which of some like fighters is which.
 
-As a round begins, each unit's fighters are put in a standard order. That must not change any figure, and the
+Between turns, each unit's fighters are put in a standard order. That must not change any figure, and the
 order in which fighters are listed can matter: it is the order of their turns, and it breaks ties. So those
 who are out move to the end, which is always sound; and the rest are sorted only where `_are_interchangeable`.
 """
 
 from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.machine import layout as f
+from tiltyard.fights.machine.assembler import Label
 from tiltyard.fights.machine.counting import Gather
 from tiltyard.fights.machine.upkeep import Upkeep
 from tiltyard.language.program import IT, MY, RESULT, Const, Expr, Instruction, Op, Program, Read, terms
 
 
-def put_in_order(upkeep: Upkeep, gathered: Gather) -> None:
+def put_in_order(upkeep: Upkeep, actor: int | None = None) -> None:
+    """As a round begins; or before a turn, for each unit whose fighters have all had theirs, or none has."""
     layout, asm, field = upkeep.layout, upkeep.asm, upkeep.job.field
-    offsets = layout.changing_offsets()
-    if f.ATTACKED in offsets:
-        _count_attacks_from_the_least(layout, gathered)
-    if not is_applied(upkeep):
-        return
-    for number, unit in enumerate(field.units):
-        if unit.count == 1 or unit.count * len(offsets) > k.LIST_ROOM:
-            continue
-        records = [each for each, own in zip(layout.fighters, field.fighters, strict=True) if own == number]
-        fighters, keys, cells = asm.new_list(*map(asm.constant, records)), asm.new_list(), asm.new_list()
-        is_sorted = _are_interchangeable(upkeep, number)
-        with asm.each(fighters) as fighter:
-            key = asm.load(fighter, f.HEALTH, asm.register()) if is_sorted else asm.set(asm.register(), 0)
-            with asm.when(state := asm.load(fighter, f.STATE), ">=", asm.constant(f.OUT)):
-                asm.apply(k.ADD, state, asm.constant(10**8), key)
-                for offset in layout.track_cells("track") * (not field.rests):  # nothing reads them again
-                    asm.store(fighter, offset, asm.constant(0))
-            asm.emit(k.APPEND, keys, key)
-        asm.emit(k.SORT, fighters, keys)
-        with asm.each(fighters) as fighter:
-            for offset in offsets:
-                asm.emit(k.APPEND, cells, asm.load(fighter, offset))
-        for place, cell in enumerate(record + offset for record in records for offset in offsets):
-            asm.emit(k.ITEM, cell, cells, asm.constant(place))
+    for number, unit in enumerate(field.units) if is_applied(upkeep) else ():
+        if unit.count > 1 and unit.count * len(layout.changing_offsets()) <= k.LIST_ROOM:
+            records = [
+                each for each, own in zip(layout.fighters, field.fighters, strict=True) if own == number
+            ]
+            is_between, past = Label(), Label()
+            if actor:
+                asm.jump_if(actor, "<=", asm.constant(records[0]), is_between)
+                asm.jump_if(actor, "<=", asm.constant(records[-1]), past)
+            asm.place(is_between)
+            _sort(layout, records, _are_interchangeable(upkeep, number))
+            asm.place(past)
+
+
+def _sort(layout: f.Layout, records: list[int], by_health: bool) -> None:
+    asm, offsets = layout.asm, layout.changing_offsets()
+    fighters, keys, cells = asm.new_list(*map(asm.constant, records)), asm.new_list(), asm.new_list()
+    with asm.each(fighters) as fighter:
+        key = asm.load(fighter, f.HEALTH, asm.register()) if by_health else asm.set(asm.register(), 0)
+        with asm.when(state := asm.load(fighter, f.STATE), ">=", asm.constant(f.OUT)):
+            asm.apply(k.ADD, state, asm.constant(10**8), key)
+            for offset in layout.track_cells("track"):  # nothing reads them again
+                asm.store(fighter, offset, asm.constant(0))
+        asm.emit(k.APPEND, keys, key)
+    asm.emit(k.SORT, fighters, keys)
+    with asm.each(fighters) as fighter:
+        for offset in offsets:
+            asm.emit(k.APPEND, cells, asm.load(fighter, offset))
+    for place, cell in enumerate(record + offset for record in records for offset in offsets):
+        asm.emit(k.ITEM, cell, cells, asm.constant(place))
 
 
 def is_applied(upkeep: Upkeep) -> bool:
@@ -49,7 +57,7 @@ def is_applied(upkeep: Upkeep) -> bool:
     )
 
 
-def _count_attacks_from_the_least(layout: f.Layout, gathered: Gather) -> None:
+def count_attacks_from_the_least(layout: f.Layout, gathered: Gather) -> None:
     """Spread targeting looks only at the differences between the counts, which would otherwise rise for
     ever.
     """

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import Any
 
 from tiltyard.errors import LimitError
@@ -22,6 +23,7 @@ from tiltyard.language.program import (
     RESULT,
     TOLD,
     Const,
+    Expr,
     Instruction,
     Op,
     Program,
@@ -57,6 +59,7 @@ class Translation(Expressions):
         for key in sorted(program.doubtful & self.kinds.keys()):
             asm.set(self.register(key), UNSET)
         self._forget_stages(range(len(lines)))
+        shortcuts = {} if self.job.is_watched or self.job.goal != "fight" else dict(self._shortcuts())
         for place, line in enumerate(lines):
             asm.place(self._labels[place])
             asm.at, loops = line.at if at is None else at, [each for each in program.loops if place in each]
@@ -66,9 +69,34 @@ class Translation(Expressions):
                 self._forget_stages(loop)
             if line.kind == "secret":
                 self._secret(*lines[place + 1 : place + 3])
+            elif place in shortcuts:
+                shortcuts[place]()
             elif not any(each.kind == "secret" for each in lines[max(0, place - 2) : place]):
                 self._line(place, line)
         asm.place(self._labels[-1])
+
+    def _shortcuts(self) -> Iterator[tuple[int, Callable[[], Any]]]:
+        """By place: what to emit instead of a line, where the kernel can do the work of several
+        lines in one.
+        """
+        lines, labels = self.program.instructions, self._labels
+        for loop in self.program.loops:
+            match lines[loop.start].value:
+                case Op("item", (members, Read() as index)):  # it goes through a group
+                    yield from dict.fromkeys([loop.start, loop.stop - 2], list).items()
+                    yield loop.start - 1, partial(self.asm.jump, labels[loop.stop - 1])
+                    yield (
+                        loop.stop - 1,
+                        partial(self._next, lines[loop.start], members, index, labels[loop.start]),
+                    )
+        targets = {each.to for each in lines if each.kind in ("test", "jump")}
+        for place, (line, after) in enumerate(pairwise(lines)):
+            if (line.kind, line.to, after.kind) == ("test", place + 2, "jump") and place + 1 not in targets:
+                yield place, partial(self.jump, line.value, labels[after.to], when=True)
+                yield place + 1, list
+
+    def _next(self, line: Instruction, members: Expr, index: Read, body: Label) -> None:
+        self.asm.emit(k.NEXT, self._target(line), self.listed(members), self.register(index.key), to=body)
 
     def _line(self, place: int, line: Instruction) -> None:
         asm = self.asm
@@ -145,8 +173,14 @@ class Translation(Expressions):
         asm, upkeep, track = self.asm, self.upkeep, line.target
         assert track
         is_list = self.layout.is_list(track)
-        value = self.listed(line.value) if is_list else self.value(line.value)
         base, offset = self.place(Op("of", (line.owner, track)) if line.owner else track, line.against)
+        fighter = self.known.get(track.side, 0)
+        is_direct = base in asm.constants and line.kind == "set" and not self.job.is_watched
+        value = (
+            self.listed(line.value)
+            if is_list
+            else self.value(line.value, asm.constants[base] + offset if is_direct else None)
+        )
         cell = partial(asm.apply, k.ADD, base, asm.constant(offset))
         if line.kind == "lasts":
             # An exchange is a whole round for both, so the rounds that count are those after it.
@@ -162,7 +196,7 @@ class Translation(Expressions):
         else:
             asm.store(base, offset, value)
         if track.scope == "track":
-            self._after_changing(self.known[track.side], track)
+            self._after_changing(fighter, track)
 
     def _after_changing(self, fighter: int, track: Read) -> None:
         asm, upkeep, me = self.asm, self.upkeep, self.known[MY]
@@ -210,8 +244,7 @@ class Translation(Expressions):
             arguments, evaluate = self.template(line.value if is_merged else whole)
             self.upkeep.note(Note("chance", [target, *arguments], line, self.program, evaluate, past))
             if line.kind == "roll":
-                dice = host.ask(lambda *numbers: self._dice(*evaluate(numbers)), arguments)
-                asm.emit(k.ROLL, target, dice)
+                asm.emit(k.ROLL, target, host.ask(lambda *numbers: self._dice(*evaluate(numbers)), arguments))
             else:
                 self._faces(target, host.ask(lambda *numbers: self._handfuls(*evaluate(numbers)), arguments))
         asm.place(past)

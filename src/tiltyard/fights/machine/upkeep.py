@@ -11,6 +11,7 @@ from tiltyard.fights.running.given import Given
 from tiltyard.language.program import Program
 
 DEALT, TAKEN, HEALED = range(3)  # a fighter's first totals
+CROWD = 8  # on one side
 Formula = Callable[[Program, int], int]  # emits a formula about a fighter, and gives its value's address
 
 
@@ -21,7 +22,12 @@ class Upkeep:
         self.given = Given(job.given)
         self.choices: dict[int, Choice] = {}  # by place in the program
         self.notes: list[Note] = []
-        self.fell = layout.new_cell()  # set if anyone's state has changed in this turn
+        self.fallen = asm.reserve([], 1 + k.LIST_ROOM)
+        """The fighters whose state has changed since the fight was last judged."""
+        layout.state_lists.append(self.fallen)
+        is_crowded = max(job.field.sizes) > CROWD and not job.is_listed and not job.field.max_attackers
+        self.remembers_weakest = is_crowded and "weakest" in job.field.aims
+        layout.state += [each + f.WEAKEST for each in layout.sides if self.remembers_weakest]
         self.tracks_attacks = (
             job.goal != "fight" or bool(job.field.max_attackers) or "spread" in job.field.aims
         )
@@ -77,12 +83,21 @@ class Upkeep:
         asm, health = self.asm, self.layout.checked.formulas.get("health")
         for fighter, label in self._judges.items():
             asm.place(label)
-            left = asm.apply(k.MAXIMUM, formula(health, fighter), asm.constant(0)) if health else None
+            left = formula(health, fighter) if health else None
+            if left and not self._is_never_negative():
+                left = asm.apply(k.MAXIMUM, left, asm.constant(0))
             state = self._state(fighter, left, formula)
-            self._keep_health(fighter, left or asm.compare(state, "=", asm.constant(f.STANDING)))
+            left = left or asm.compare(state, "=", asm.constant(f.STANDING))
+            if self.remembers_weakest:
+                self._keep_weakest(fighter, left, state)
+            self._keep_health(fighter, left)
             with asm.when(state, "!=", before := asm.load(fighter, f.STATE)):
                 self._change_state(fighter, before, state)
             asm.emit(k.RETURN, self._way_back)
+
+    def _is_never_negative(self) -> bool:
+        track = self.layout.system.health_track
+        return all(each.bounds.get(f"{track} least", -1) >= 0 for each in self.layout.fresh)
 
     def _state(self, fighter: int, health: int | None, formula: Formula) -> int:
         asm, checked, zero = self.asm, self.layout.checked, self.asm.constant(0)
@@ -124,7 +139,21 @@ class Upkeep:
         with asm.when(state, "=", standing):
             asm.increase(side, f.STAND, asm.constant(1))
         asm.store(fighter, f.STATE, state)
-        asm.set(self.fell, 1)
+        asm.emit(k.REMOVE, self.fallen, fighter)
+        asm.emit(k.APPEND, self.fallen, fighter)
+
+    def _keep_weakest(self, fighter: int, health: int, state: int) -> None:
+        """A side's weakest stays so while it alone loses health, which spares a search of the
+        crowd in each turn.
+        """
+        asm, side, done = self.asm, self.asm.load(fighter, f.SIDE), Label()
+        asm.jump_if(weakest := asm.load(side, f.WEAKEST), "=", asm.constant(0), done)
+        with asm.when(weakest, "!=", fighter):
+            asm.jump_if(health, ">", asm.load(weakest, f.HEALTH), done)
+        with asm.when(weakest, "=", fighter), asm.when(state, "=", asm.constant(f.STANDING)):
+            asm.jump_if(health, "<=", asm.load(fighter, f.HEALTH), done)
+        asm.store(side, f.WEAKEST, asm.constant(0))
+        asm.place(done)
 
     # What wears off
 

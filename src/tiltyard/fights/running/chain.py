@@ -89,7 +89,7 @@ class Chain:
 def duel_chain(system: System, first: str, with_actions: bool = False) -> Chain:
     """It begins at "a", "b" or "each", by who has the lead; or before that, at "initiative"."""
     parts: dict[str, _Part] = {}
-    turn = _turn(system, with_actions)
+    turn, first = _turn(system, with_actions), system.on_a_tie(first)
     if system.ordering and not system.initiative_each_round:
         parts["initiative"] = _Part(system.ordering, A, 0, ("end", "a", "b"))
     is_rerolled = bool(system.ordering and system.initiative_each_round)
@@ -167,5 +167,5 @@ def _in_a_row(name: str, parts: Sequence[_Part], then: str, mark: int = ROUND) -
 
 def after_a_tie(chain: Chain, first: str) -> dict[int, float]:
     """The chance of beginning at each link, if initiative does not settle it."""
-    names = list(SIDES) if first == "toss" else [first]
+    names = ["each"] if "each" in chain.begins else list(SIDES) if first == "toss" else [first]
     return {chain.begins[name]: 1 / len(names) for name in names}

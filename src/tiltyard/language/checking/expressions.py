@@ -206,7 +206,7 @@ class Expressions(ABC):
 
     def kept(self, at: int, found: Typed) -> Typed:
         """A value as it is now, whatever later lines change."""
-        if isinstance(found.expr, Const):
+        if isinstance(found.expr, Const) or (isinstance(found.expr, Read) and found.expr.key.startswith("#")):
             return found
         self.store(at, copy := self.temporary(), found)
         return found._replace(expr=copy)
