@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tiltyard import files, names
+from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
 from tiltyard.games.checker import Checker
 from tiltyard.games.edits import with_entry
