@@ -97,7 +97,7 @@ RACES = [
         f"grid {PARTY} both.attack=0..9 --a {HEROES} --b 6*goblin+ogre",
         in_units=True,
     ),
-    Race("question: how it feels", "grid pool both.wounds=8..16:2 --measure idle_turns", in_units=True),
+    Race("question: how it feels", "grid pool both.wounds=12..24:3 --measure idle_turns", in_units=True),
     Race("question: encounters for a party", f"encounters {PARTY} {HEROES}", in_units=True),
     Race("question: encounters in stagger", "encounters stagger 4*soldier", in_units=True),
     Race("question: builds in pool", "builds pool", in_units=True),
