@@ -65,3 +65,9 @@ def test_a_drawn_card_is_a_roll_and_changes_nothing_by_itself():
     draws = sum(min(2 * i - 1, 2 * j) for i in range(1, 5) for j in range(1, 5)) / 16
     assert rolls.values[0][0] == pytest.approx(draws, abs=2 * rolls.margin)
     assert idle.values[0][0] == pytest.approx(1 - 1 / draws, abs=2 * idle.margin)
+
+
+def test_a_fight_feels_as_it_is_played():
+    rules = game(turn('way = choose("wait", "strike")\nif way = "strike":\n    foe.hp -= 4'))
+    best, plain = (tiltyard.grid(rules, "a", measure="idle_turns", tactics=x) for x in ("best", "plain"))
+    assert best.values[0][0] < 0.2 and plain.values[0][0] == 1

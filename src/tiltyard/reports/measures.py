@@ -80,7 +80,8 @@ def basis(answer: Answer, has_duels: bool = True) -> str:
     found = answer._basis
     learned = ", with good play learned by self-play" * found.is_learned
     runs = numbers.counted(found.runs, "fight")
-    how = f"Simulated where not solved: {runs} for each figure, seed {found.seed}{learned}"
+    fewer = " (far fewer for how it feels)" * any(measure_named(x).study == "feel" for x in answer._margins)
+    how = f"Simulated where not solved: {runs} for each figure{fewer}, seed {found.seed}{learned}"
     return f"{how}{f'; {within} (95%)' * bool(within)}.{fights}"
 
 

@@ -83,7 +83,7 @@ def solve(bout: Bout) -> Figures:
     if bout.study == "first_blow":
         return _first_blow(*(solve(bout._replace(study="", first=side)) for side in SIDES))
     if bout.study == "feel":
-        return groups.felt(bout.a, bout.b, without_skill(bout.tactics), bout.first, method)
+        return groups.felt(bout.a, bout.b, in_battles(bout.game, bout.tactics), bout.first, method)
     if bout.kind == "offers":
         return {"offers": offered(Matchup.of(game, a, b, "toss", "best", question)), "missing": 0}
     if bout.kind == "summary":

@@ -102,9 +102,17 @@ def felt(a: Loadout, b: Loadout, tactics: tuple[str, str], first: str, method: M
     if not method.runs:
         raise TiltyardError("how a fight feels is only ever simulated, so it cannot be exact.")
     runs = max(2, method.runs // FEEL_SHARE)
-    found = feel(field_of(a.game, _units(a), _units(b), tactics, first=first), runs)
+    field = field_of(a.game, _units(a), _units(b), tactics, first=first)
+    found = feel(field, runs, method.seed)
+    is_learned = any(each.best for each in field.orders) and a.game.system.has_choices
     values, margins = ({name: each[part] for name, each in found.items()} for part in range(2))
-    return values | {"runs": runs, "margins": margins, "has_choices": False, "missing": 0}
+    return values | {
+        "runs": runs,
+        "margins": margins,
+        "has_choices": False,
+        "is_learned": is_learned,
+        "missing": 0,
+    }
 
 
 def field_of(game: Game, a: Side, b: Side, tactics: tuple[str, str], **engagement: Any) -> Battlefield:

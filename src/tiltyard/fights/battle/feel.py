@@ -33,12 +33,12 @@ class Watched(NamedTuple):
     outcome: str
 
 
-def feel(field: Battlefield, runs: int) -> dict[str, tuple[float, float]]:
+def feel(field: Battlefield, runs: int, seed: int) -> dict[str, tuple[float, float]]:
     """The mean `rolls`, and the shares of `idle_turns` and `comebacks`, each with half its 95% interval."""
     with blaming_rules():
         full = [each.health(field.game.system.start(each.fighter)) for each in field.entrants]
     counts, work = [], 0
-    for fight in islice((_on_machine if field.game.system.is_written else _by_rules)(field), runs):
+    for fight in islice((_on_machine if field.game.system.is_written else _by_rules)(field, seed), runs):
         behind, turns = _underdog(fight.healths, full, field.sizes[0]), fight.has_happened
         came_back = behind is not None and fight.outcome == OUTCOMES[behind]
         counts.append((fight.rolls, len(turns), turns.count(False), behind is not None, came_back))
@@ -63,19 +63,19 @@ def _underdog(healths: Sequence[Sequence[int]], full: Sequence[int], size: int) 
     return None
 
 
-def _on_machine(field: Battlefield) -> Iterator[Watched]:
+def _on_machine(field: Battlefield, seed: int) -> Iterator[Watched]:
     from tiltyard.fights.machine.watcher import Watcher
 
-    outlook = machine_outlook(field, Method(simulate=True))
-    for seed in count():
-        watcher = Watcher(outlook, players := _CountingPlayers(seed))
+    outlook = machine_outlook(field, Method(simulate=True, seed=seed))
+    for own in count(seed << 32):
+        watcher = Watcher(outlook, players := _CountingPlayers(own))
         outcome = watcher.run(field.max_rounds)
         yield Watched(players.counted.rolls, watcher.has_happened, watcher.healths, outcome)
 
 
-def _by_rules(field: Battlefield) -> Iterator[Watched]:
-    for seed in count():
-        battle = _WatchedBattle(field, seed)
+def _by_rules(field: Battlefield, seed: int) -> Iterator[Watched]:
+    for own in count(seed << 32):
+        battle = _WatchedBattle(field, own)
         battle.run()
         turns, outcome = list(battle.has_happened.values()), OUTCOMES[m.outcome(battle.melee)]
         yield Watched(battle.counted.rolls, turns, battle.healths, outcome)
