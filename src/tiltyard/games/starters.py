@@ -16,6 +16,16 @@ TITLES = {  # the most familiar first
     "dwindle": "Dwindling dice",
     "guard": "Guard, then strength, with morale",
     "saves": "Hits and criticals against saves",
+    "criticals": "Hit locations, with a critical table",
+    "symbols": "Dice with symbols",
+    "cards": "A deck of modifiers",
+    "spells": "Spells and mana",
+    "scripts": "A duel of secret moves",
+    "actions": "Three actions a turn, with keywords",
+    "healer": "A party with a healer",
+    "ranks": "A skirmish with ranks and ranges",
+    "armies": "Armies whose owners pick the losses",
+    "smallest": "The smallest game",
 }
 
 
