@@ -43,8 +43,10 @@ def _fields(row: Fields) -> Sheet:
     entries: Sheet = {}
     for name, field in schema.describe(type(row)).items():
         value, caption = getattr(row, field.attribute), names.words(name).capitalize()
-        if isinstance(value, Row):
-            entries[caption] = [{"Name": value.name, **_fields(value)}]
+        if gear := [
+            each for each in (value if isinstance(value, tuple) else [value]) if isinstance(each, Row)
+        ]:
+            entries[caption] = [{"Name": each.name, **_fields(each)} for each in gear]
         elif name not in schema.COMMON and value is not None:
             entries[caption] = value
     return entries

@@ -15,7 +15,7 @@ from tiltyard.games.layout import Statement, statements
 from tiltyard.games.phrases import TOKENS, Path, toml, toml_key
 from tiltyard.rules import schema
 
-SECTION_DEPTH = {"weapons": 2, "armor": 2, "fighters": 2}  # below these depths, tables are written inline
+NOT_ROWS = ("options", "balance", "goals")  # any other table at the top of a game holds named rows
 GONE = object()
 
 
@@ -88,7 +88,7 @@ class _Edit:
             above, passed = line, []
 
     def _is_removed(self, line: Statement | None) -> bool:
-        row = line.path[:2] if line and line.path[0] in (*SECTION_DEPTH, "goals") else ()
+        row = line.path[:2] if line and line.path[0] not in ("options", "balance") else ()
         return len(row) == 2 and _at(self.data, self.renamed.get(row, row)) is GONE
 
     def _keep(self, statement: Statement) -> None:
@@ -135,14 +135,19 @@ class _Edit:
 
 def renamed_rows(old: Mapping[str, Any], data: Mapping[str, Any]) -> Iterator[tuple[Path, Path]]:
     """Each renamed row's old and new path. A row counts as renamed if a new one has the same fields."""
-    for table in SECTION_DEPTH:
-        before, after = old.get(table, {}), data.get(table, {})
+    for table in (each for each in old if each not in NOT_ROWS):
+        before, after = _rows(old[table]), _rows(data.get(table))
         fresh: dict[str, list[str]] = {}
         for name in reversed([name for name in after if name not in before]):
             fresh.setdefault(toml(sorted(after[name].items())), []).append(name)
         for name in before:
             if name not in after and (twins := fresh.get(toml(sorted(before[name].items())))):
                 yield (table, name), (table, twins.pop())
+
+
+def _rows(table: Any) -> dict[str, Mapping[str, Any]]:
+    entries = table.items() if isinstance(table, Mapping) else ()
+    return {name: row for name, row in entries if isinstance(row, Mapping)}
 
 
 def _aligned(old: Any, new: Any) -> Any:
@@ -189,8 +194,9 @@ def _is_repeated(value: Any) -> bool:
 
 
 def _is_section(value: Any, path: Path) -> bool:
+    """Whether it has a header of its own. What is inside a row is written inline."""
     if isinstance(value, Mapping):
-        return isinstance(path[-1], int) or len(path) <= SECTION_DEPTH.get(str(path[0]), 1)
+        return isinstance(path[-1], int) or len(path) <= (1 if path[0] in NOT_ROWS else 2)
     return len(path) == 1 and _is_repeated(value)
 
 

@@ -81,7 +81,8 @@ class Game(Result):
         try:
             found = names.find(name, self.fighters, "fighter")
         except TiltyardError as error:
-            raise TiltyardError(f"{self.source}: {error}") from None
+            several = " Several fighters on a side make a battle." * ("+" in name or "*" in name)
+            raise TiltyardError(f"{self.source}: {error}{several}") from None
         fighter = self._changed_fighter(found, changes) if changes else self.fighters[found]
         if reason := fighter.unfit():
             raise GameError([Fault(("fighters", found), reason)], self.source, self._origin.text)
@@ -155,6 +156,21 @@ def model_of(game: Game | System, table: str) -> type[Row] | None:
     system = game.system if isinstance(game, Game) else game
     model: type[Row] | None = system.gear.get(table) or getattr(system, TABLES[table])
     return model
+
+
+def figures_of(game: Game, table: str) -> dict[str, dict[str, Any]]:
+    """Each row as its file spells it, with what it takes from a row that it is like and what is
+    worked out.
+    """
+    model, data = model_of(game, table), game.data.get(table, {})
+    if model is None or "rules" not in game.data:
+        return dict(data)
+    worked_out = [each for each in schema.describe(model).values() if each.default is None and not each.table]
+    return {
+        name: {each.name: schema.plain(getattr(row, each.attribute)) for each in worked_out}
+        | edits.inherited(data, name, model)
+        for name, row in rows_of(game, table).items()
+    }
 
 
 def format_needed(data: Mapping[str, Any], system: System) -> int:

@@ -1,6 +1,7 @@
 """The cells of the rules' grids, as numbers of the game that a path can reach: `location.6.extra`.
 
 A lookup table's row is named by a key that fits it. A die's or a deck's row is named by its number, from 1.
+A row with a word of its own, such as "head", can be named by that.
 """
 
 import re
@@ -38,6 +39,15 @@ def cells_of(system: System) -> Iterator[Cell]:
                 yield Cell((name, called, column), plain, grid.columns[column].kind)
 
 
+def printed(grid: "Grid") -> tuple[str, list[str], list[list[str]]]:
+    """A grid's title, such as "location table", its columns' names, and its cells as a rulebook
+    prints them.
+    """
+    written = grid.written
+    rows = [[cell.text.strip('"') for cell in row] for row in written.rows]
+    return f"{names.words(written.name)} {written.kind}", [each.text for each in written.columns], rows
+
+
 def cell_at(system: System, path: Sequence[str]) -> Cell:
     grid = grids_of(system)[name := names.find(path[0], grids_of(system), "grid")]
     row, column = _place(grid, path[1:])
@@ -68,6 +78,10 @@ def _place(grid: "Grid", path: Sequence[str]) -> tuple[int, int]:
     if len(path) != 2:
         raise TiltyardError(f"a cell is named by its row and its column, as in {name}.1.{titles[-1]}.")
     column = titles.index(names.find(path[1], titles[bool(grid.keys) :], "column"))
+    words = [names.key(each) for each in grid.rows]
+    is_key = any(key.word is not None and key.fits(path[0]) for key in grid.keys)
+    if words.count(word := names.key(path[0])) == 1 and word.isalpha() and not is_key:
+        return words.index(word), column
     if not grid.keys:
         numbers = [str(each + 1) for each in range(len(grid.rows))]
         return numbers.index(names.find(path[0], numbers, "row numbered")), column

@@ -7,10 +7,11 @@ from typing import Any
 
 from tiltyard import names
 from tiltyard.errors import TiltyardError
-from tiltyard.games.game import TABLES, Game, GameLike, load, model_of, rows_of
+from tiltyard.games import edits, grids
+from tiltyard.games.game import Game, GameLike, figures_of, load, model_of, rows_of, tables_of
 from tiltyard.results import Json, Result
 from tiltyard.rules import schema
-from tiltyard.rules.rows import Row
+from tiltyard.rules.rows import LIKE, Row
 
 NOTHING = "-"
 SMALL_WORDS = frozenset({"a", "an", "and", "of", "or", "the", "to"})
@@ -18,7 +19,7 @@ SMALL_WORDS = frozenset({"a", "an", "and", "of", "or", "the", "to"})
 
 @dataclass(frozen=True)
 class Section:
-    """The rows of one class."""
+    """The rows of one class, or a lookup table, a die or a deck."""
 
     title: str
     table: str
@@ -29,10 +30,16 @@ class Section:
 class Rulebook(Result):
     def __init__(self, game: Game, tables: Sequence[str], notation: Mapping[str, str]) -> None:
         self._game = game
-        templates = _templates(game, tables, notation)
-        self.sections = [
-            each for table in tables for each in _Layout(game, table, templates[table]).sections()
-        ]
+        known, self.sections = grids.grids_of(game.system), list[Section]()
+        templates = _templates(game, [each for each in tables if each not in known], notation)
+        for table in tables:
+            if table in known:
+                title, columns, rows = grids.printed(known[table])
+                self.sections.append(
+                    Section(_title(title), table, [_title(names.words(x)) for x in columns], rows)
+                )
+            else:
+                self.sections += _Layout(game, table, templates[table]).sections()
 
     def to_json(self) -> Json:
         return {"sections": [asdict(each) for each in self.sections]}
@@ -43,8 +50,11 @@ def rulebook(game: GameLike, table: str = "all", *, notation: Mapping[str, str] 
 
     `notation` says how a column is written, as in {"dice": "{}d"}, where the system does not or you differ.
     """
-    game, table = load(game), names.find(table, [*TABLES, "all"], "table")
-    tables = [each for each in TABLES if table in (each, "all") and rows_of(game, each)]
+    game = load(game)
+    of_rows, of_rules = tables_of(game), grids.grids_of(game.system)
+    table = names.find(table, [*of_rows, *of_rules, "all"], "table")
+    filled = [*(each for each in of_rows if rows_of(game, each)), *of_rules]
+    tables = [each for each in filled if table in (each, "all")]
     if not tables:
         raise TiltyardError(f"{game.source} has no {'rows' if table == 'all' else table}.")
     return Rulebook(game, tables, notation or {})
@@ -69,15 +79,12 @@ class _Layout:
     """
 
     def __init__(self, game: Game, table: str, templates: Mapping[str, str]) -> None:
-        self.table, self.templates, self.rows, self.data = (
-            table,
-            templates,
-            rows_of(game, table),
-            game.data[table],
-        )
+        self.table, self.templates, self.kind = table, templates, tables_of(game)[table]
+        self.rows, self.data = rows_of(game, table), figures_of(game, table)
+        hidden = ["bare", "note", *[LIKE] * edits.inherits(model_of(game, table))]
         fields = schema.describe(model_of(game, table)).values()
         self.class_field = next((each for each in fields if each.is_class), None)
-        shown = [each for each in fields if not each.is_class and each.name not in ("bare", "note")]
+        shown = [each for each in fields if not each.is_class and each.name not in hidden]
         self.used = [
             field for field in shown if self._is_main(field) or any(self._is_set(r, field) for r in self.rows)
         ]
@@ -104,7 +111,7 @@ class _Layout:
         else:
             columns["Special"] = special
         columns["Notes"] = [row.note for row in self.rows.values()]
-        columns = {TABLES[self.table].capitalize(): list(self.rows), **columns}
+        columns = {_title(names.words(self.kind)): list(self.rows), **columns}
         classes, found = [self._class_of(row) for row in self.rows.values()], []
         for class_ in dict.fromkeys(classes):
             own = {
@@ -112,7 +119,7 @@ class _Layout:
             }
             own = {heading: cells for heading, cells in own.items() if set(cells) - {"", NOTHING}}
             rows = [list(row) for row in zip(*own.values(), strict=True)]
-            found.append(Section(_title(f"{class_} {self.table}"), self.table, list(own), rows))
+            found.append(Section(_title(f"{class_} {names.words(self.table)}"), self.table, list(own), rows))
         return found
 
     def _class_of(self, row: Row) -> str:
@@ -142,7 +149,8 @@ class _Layout:
         return "".join([self._figure(row, field) * (not is_absent) or NOTHING, *joined])
 
     def _figure(self, row: str, field: schema.Field) -> str:
-        text = _text(self._value(row, field))
+        value = self._value(row, field)
+        text = ", ".join(value) if field.table and isinstance(value, list) else _text(value)
         return text and (self.templates[field.name] or "{}").replace("{}", text)
 
     def _phrase(self, row: str, field: schema.Field) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tiltyard import files, names
 from tiltyard.errors import TiltyardError
-from tiltyard.games.game import TABLES, Game, GameLike, check_game_file, load, model_of, with_data
+from tiltyard.games.game import TABLES, Game, GameLike, check_game_file, load, model_of, tables_of, with_data
 from tiltyard.games.phrases import toml as toml
 from tiltyard.rules import schema
 from tiltyard.systems import registry
@@ -27,7 +27,7 @@ def new_system(path: str | Path, *, force: bool = False) -> None:
 def emptied(game: Game) -> Game:
     """A game's rules and options, without its rows or the goals that speak of them."""
     return with_data(
-        game, {k: part for k, part in game.data.items() if k not in (*TABLES, "balance", "goals")}
+        game, {k: part for k, part in game.data.items() if k not in (*tables_of(game), "balance", "goals")}
     )
 
 

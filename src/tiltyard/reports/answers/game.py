@@ -3,8 +3,9 @@
 from typing import Any
 
 from tiltyard import names
+from tiltyard.games import grids
 from tiltyard.games.edits import with_entry
-from tiltyard.games.game import TABLES, Game, model_of, rows_of
+from tiltyard.games.game import Game, figures_of, model_of, rows_of, tables_of
 from tiltyard.games.goals import Balance
 from tiltyard.games.guidance import next_step
 from tiltyard.games.template import meaning, toml
@@ -15,18 +16,23 @@ from tiltyard.rules import schema
 
 
 def report(game: Game, say: Say) -> Report:
-    tables = [table for table in TABLES if rows_of(game, table)]
+    kinds = tables_of(game)
+    tables = [table for table in kinds if rows_of(game, table)]
     sizes = (
-        names.listed(numbers.counted(len(rows_of(game, table)), TABLES[table]) for table in tables)
+        names.listed(
+            numbers.counted(len(rows_of(game, table)), names.words(kinds[table])) for table in tables
+        )
         or "no rows"
     )
     blocks: list[Table | Remarks] = [_rows(game, table) for table in tables]
+    for title, columns, rows in map(grids.printed, grids.grids_of(game.system).values()):
+        blocks.append(Table(title.capitalize(), columns, [list[Cell](row) for row in rows]))
     if step := next_step(game):
         blocks.append(Remarks("Next", [say(step)]))
     if schema.describe(game.system.options):
         blocks.append(_options(game))
     blocks += _goals(game)
-    blocks += [_fields(game, table) for table in TABLES if model_of(game, table)]
+    blocks += [_fields(game, table) for table in kinds if model_of(game, table)]
     kind = "written rules" if "rules" in game.data else f"the {game.system.name} system"
     headline = f"{game.source} is a game of {kind}, with {sizes}. {game.system.about}"
     return Report(game.source, headline.strip(), blocks)
@@ -34,7 +40,7 @@ def report(game: Game, say: Say) -> Report:
 
 def _rows(game: Game, table: str) -> Table:
     """Only the fields that some row sets. Where a row does not, its default shows unless that is nothing."""
-    data, fields = game.data[table], schema.describe(model_of(game, table))
+    data, fields = figures_of(game, table), schema.describe(model_of(game, table))
     used = [field for name, field in fields.items() if any(name in row for row in data.values())]
     rows = [
         [name, *(_cell(row.get(field.name, field.default or None)) for field in used)]
