@@ -156,8 +156,11 @@ def _remembered(what: Hashable, field: Battlefield, work: Callable[[], T]) -> T:
 
 
 def _refusal(error: TooLargeError) -> TooLargeError:
-    cause = str(error).partition("\n")[0].rpartition("solve exactly: ")[2].rstrip(".")
-    return TooLargeError(f"this fight is too large to solve exactly: {cause}. " + remedy("simulate"))
+    first, newline, place = str(error).partition("\n")
+    cause = first.rpartition("solve exactly: ")[2].rstrip(".")
+    return TooLargeError(
+        f"this fight is too large to solve exactly: {cause}. " + remedy("simulate") + newline + place
+    )
 
 
 class Fought:

@@ -1,9 +1,11 @@
 """The study of best play for a party, for secret choices, or for a duel that is too large to solve."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from tiltyard import progress
+from tiltyard.errors import TooLargeError
 from tiltyard.fights.advice.observing import Decision, decisions
 from tiltyard.fights.advice.standing_orders import advise
 from tiltyard.fights.advice.study import NOTHING, BestPlay, Counsel, OptionWorth
@@ -24,7 +26,7 @@ MOST_OPTIONS = 12  # of a side, whose worth is measured
 def study(field: Battlefield, matchup: Matchup, method: Method) -> BestPlay:
     outlook = machine_outlook(field, method, is_watched=False)
     is_learned = isinstance(outlook, LearnedOutlook)
-    method = replace(method, simulate=True) if is_learned else Method(exact=True)
+    method = replace(method, simulate=is_learned)
     made = decisions(outlook, method.seed) if outlook.assembly.has_choices else []
 
     def job(side: int, orders: Orders, foes: Orders = BEST) -> Job:
@@ -33,6 +35,9 @@ def study(field: Battlefield, matchup: Matchup, method: Method) -> BestPlay:
     def fought(side: int, orders: Orders, foes: Orders = BEST) -> Fought:
         """Against a foe who knows these orders, and answers them as best it can."""
         with progress.subtask():
+            with suppress(TooLargeError):  # orders can make of a small fight one that has no exact answer
+                if not is_learned:
+                    return by_machine(job(side, orders, foes), Method(exact=True))
             return by_machine(job(side, orders, foes), method)
 
     def tried(side: int, orders: Orders) -> Fought:

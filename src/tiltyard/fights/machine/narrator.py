@@ -10,10 +10,11 @@ from tiltyard.errors import LimitError
 from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.machine import layout as f
 from tiltyard.fights.machine.job import Note
+from tiltyard.fights.machine.order import looks_at_foe
 from tiltyard.fights.machine.outlook import Outlook, shape
 from tiltyard.fights.play.players import Outcome, Players, Question
 from tiltyard.fights.running.narrator import Said, Told
-from tiltyard.language.program import Instruction, Pile, Type
+from tiltyard.language.program import FIGHTER, Instruction, Pile, Type
 from tiltyard.language.running.interpreter import CHANCES, FAULTS, placed
 from tiltyard.language.running.sums import Pick
 from tiltyard.rules.chances import spell
@@ -42,6 +43,9 @@ class Narrator:
         self._lines: list[str] = []
         self._actor = self._foe = self.layout.fighters[0]
         self._before, self._prefix = self.memory.copy(), ""
+        turn = self.layout.checked.blocks.get("turn")
+        self._picks_own = bool(turn and self.layout.fighters[2:] and not looks_at_foe(turn))
+        self._picked = 0  # the last fighter that this turn chose, or drew at random
 
     def run(self, rounds: int) -> Outcome:
         """Raises the players' WaitingError at a question that they have not answered."""
@@ -132,7 +136,7 @@ class Narrator:
     def _chooser(self, side: int) -> str:
         own = [
             each
-            for each in (self._actor, self._foe)
+            for each in (self._actor, 0 if self._picks_own and not self._picked else self._foe)
             if each and self.memory[each + f.SIDE] == self.layout.sides[side]
         ]
         return self.name(own[0]) if own else self.layout.field.names[side]
@@ -144,7 +148,7 @@ class Narrator:
         if note.kind == "round":
             self.round += 1
         elif note.kind == "turn":
-            self._actor, self._foe = values
+            (self._actor, self._foe), self._picked = values, 0
         elif note.kind == "toss" and not self.layout.system.initiative:
             self._say(f"{self.layout.field.names[values[0]]} wins the toss and goes first")
         elif note.kind == "initiative":
@@ -157,7 +161,7 @@ class Narrator:
             self._tell(note, note.line, values)
         k.answer(self.machine, 0)
         if note.kind == "done":
-            self._end_turn(values[0])
+            self._end_turn(self._picked if self._picks_own else values[0])
 
     def _has_said_initiative(self, value: int) -> bool:
         """It has, if the whole of it was one roll."""
@@ -179,6 +183,7 @@ class Narrator:
                 among = [spell(self._value(each, line.offers)) for each in self._items(note.values[1])]
                 chosen, how = self.players.roll(line.label, Pick(among, line.value.arguments[1].value))  # type: ignore[union-attr]
                 result = items[chosen]
+                self._picked = result if line.offers == FIGHTER else self._picked
         except FAULTS as error:
             raise placed(error, line, self.host.source) from None
         cells = [len(result), *result] if isinstance(result, tuple) else [result]
@@ -201,6 +206,7 @@ class Narrator:
                 self._say(
                     f"{names.words(line.label)}: {self._chooser(values[2])} chooses {spell(chosen)}", line
                 )
+            self._picked = values[0] if line.offers == FIGHTER else self._picked
         elif line.kind == "say":
             self._say(line.label, line)
         elif line.kind == "test":
@@ -209,7 +215,8 @@ class Narrator:
                 if values[1:]
                 else ""
             )
-            self._say(f"{line.label}: {spell(bool(values[0]))}{compared}", line)
+            if [told := f"{line.label}: {spell(bool(values[0]))}{compared}"] != self._lines[-1:]:
+                self._say(told, line)
         elif line.target and line.target.scope in ("value", "fighter"):
             type_ = note.program.types[line.target.key]
             now = self._track(note.values[0], type_)

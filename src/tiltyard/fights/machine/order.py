@@ -393,7 +393,7 @@ class OrderOfBattle:
         asm, zero, foe, most = self.asm, self.asm.constant(0), self.asm.register(), self.field.max_attackers
         has_tests = any(each.has_tests for each in self.field.orders)
         turn = self.checked.blocks["exchange" if self.is_exchange else "turn"]
-        if not (self.is_exchange or has_tests or self.job.is_watched or _looks_at_foe(turn)):
+        if not (self.is_exchange or has_tests or self.job.is_watched or looks_at_foe(turn)):
             return asm.set(foe, 0)
         side, picked = self.layout.fixed(self.layout.fixed(actor, f.SIDE), f.OTHER), Label()
         if self.upkeep.remembers_weakest:
@@ -467,7 +467,7 @@ class OrderOfBattle:
         asm.jump(again)
 
 
-def _looks_at_foe(turn: Program) -> bool:
+def looks_at_foe(turn: Program) -> bool:
     """Whether any line can use `foe` before one sets it."""
     waiting, seen = [0], {len(turn.instructions)}
     while waiting:

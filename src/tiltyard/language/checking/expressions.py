@@ -176,6 +176,13 @@ class Expressions(ABC):
         }.get(type_.kind)
         what = f'"{written}"' if isinstance(node, syntax.Name) else "this"
         hint = f' Did you mean "{fix}({written})"?' if fix and wanted in ("a number", "a test") else ""
+        if type_.kind in ("row", "symbols") and wanted in ("a number", "a test"):
+            columns = type_.words if type_.kind == "symbols" else self.known.cells(type_.table)
+            hint = "".join(f' Name a column after a dot, as in ".{each}".' for each in [*(columns or ())][:1])
+        if type_.kind == "each foe":
+            hint = f' Say which, as in "{written}[foe]".'
+        if type_.kind == "keywords":
+            hint = ' Test for one with "has", as in my.weapon has "heavy".'
         if wanted == TO_ROLL and isinstance(node, syntax.Name) and "." in written:
             hint = " For a column to hold dice, give it dice as its default, without quotes."
         cause = f"{what} holds {KINDS[type_.kind]}, where {wanted} is needed.{hint}"
@@ -193,6 +200,9 @@ class Expressions(ABC):
             words = one.words and other.words and tuple(dict.fromkeys(one.words + other.words))
             member = one.member and other.member and self.joined(node, one.member, other.member)
             return Type(one.kind, words, one.is_single and other.is_single, one.table, member)
+        if {one.kind, other.kind} == {"row", "word"}:  # as in choose("attack", my.spells)
+            words = one.words and other.words and one.words + other.words
+            return Type("row", words, table=one.table or other.table)
         if {one.kind, other.kind} != {"number", "flag"}:
             raise self.mismatch(node, other, KINDS[one.kind] if one.kind != "flag" else "a test")
         return NUMBER

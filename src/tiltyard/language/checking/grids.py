@@ -82,7 +82,10 @@ def read_grid(source: Source, grid: syntax.Grid) -> Grid:
         raise source.fault(grid.at, "a table's keys are all numbers or all words, not some of each.")
     read = {title: _column(source, [row[at] for row in grid.rows]) for at, title in enumerate(titles, 1)}
     cells = [{title: values[at] for title, (_, values) in read.items()} for at in range(len(grid.rows))]
-    called = _row_names(firsts, cells) if keys else [_face_name(grid.kind, each) for each in cells]
+    called = _first_words(cells) or [
+        first.text.strip('"') if keys else _face_name(grid.kind, each)
+        for first, each in zip(firsts, cells, strict=True)
+    ]
     rows = tuple(Row(name, each) for name, each in zip(called, cells, strict=True))
     return Grid(grid, {title: type_ for title, (type_, _) in read.items()}, rows, keys, counts)
 
@@ -199,11 +202,11 @@ def _value(source: Source, cell: syntax.Cell) -> Any:
         raise source.fault(cell.at, str(error) if re.search(r"(?i)\d*d\d", text) else advice) from None
 
 
-def _row_names(keys: Sequence[syntax.Cell], rows: Sequence[dict[str, Any]]) -> list[str]:
-    """A table's rows go by their first word, such as "head", unless two share it. Then they go by key."""
+def _first_words(rows: Sequence[dict[str, Any]]) -> list[str] | None:
+    """Rows go by their first word, such as "head", if each has one of its own."""
     words = [next((each for each in row.values() if isinstance(each, str)), "") for row in rows]
     is_unique = len({word_key(each) for each in words if each}) == len(rows)
-    return words if is_unique else [key.text.strip('"') for key in keys]
+    return words if is_unique else None
 
 
 def _face_name(kind: str, cells: dict[str, Any]) -> str:

@@ -215,6 +215,7 @@ class Compiler(Rows):
             expr = expr if read.scope == "value" else Op("within", (expr, *_bounds(track.expr)))
         elif found.type.kind != type_.kind or type_.kind not in ("flag", "word"):
             fix = " To count with it, start it at a number." * (found.type == NUMBER and type_ == FLAG)
+            fix += f' Say which, as in "{line.target}[foe]".' * (type_.kind == "each foe")
             cause = f'"{line.target}" holds {KINDS[type_.kind]}, so it cannot take {KINDS[found.type.kind]}.'
             raise self.source.fault(at, cause + fix)
         elif type_.kind == "flag":

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 
 from tiltyard import names
+from tiltyard.language.checking import folding
 from tiltyard.language.checking.grids import Grid
 from tiltyard.language.checking.groups import Groups, member_of
 from tiltyard.language.checking.scopes import Typed, cell, owned
@@ -31,7 +32,8 @@ class Rows(Groups):
                 raise self.source.fault(node.at, "shuffle gives no value, so it goes on a line of its own.")
             case Call(name="doubled"):
                 self.findings.is_format_3 = True
-                return Typed(Op("doubled", (self.dice(self.only_argument(node)),)), DICE)
+                written = self.only_argument(node)
+                return Typed(Op("doubled", (self.dice(folding.unrolled(written) or written),)), DICE)
             case Call(name="keyword"):
                 return self._keywords_value(node)
             case Operation(sign="has", arguments=(row, word)):
@@ -75,10 +77,12 @@ class Rows(Groups):
             else (Constant(node.at, 1), node)
         )
         known = {name: each for name, each in self.known.declared.grids.items() if each.written.kind == "die"}
-        if not isinstance(die, syntax.Name) or die.text not in known:
+        if not isinstance(die, syntax.Name):
             raise self.source.fault(
-                syntax.start_of(die), names.unknown(getattr(die, "text", "..."), known, "die")
+                syntax.start_of(die), "dice with symbols are rolled apart from other dice."
             )
+        if die.text not in known:
+            raise self.source.fault(die.at, names.unknown(die.text, known, "die"))
         self.findings.used.add(die.text)
         if any(each.kind == "word" for each in known[die.text].columns.values()):
             raise self.source.fault(die.at, "the columns of a die are added up, so they cannot hold words.")

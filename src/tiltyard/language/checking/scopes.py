@@ -186,7 +186,10 @@ class Names:
                 )
             return cell(whole, name, cells[name])
         if kind not in ("symbols", "parts"):
-            raise self.source.fault(at, f'this holds {KINDS[kind]}, so it has nothing named "{name[:100]}".')
+            fix = ' Take one member with "choose" or "random", or use "for each".' * (kind == "group")
+            raise self.source.fault(
+                at, f'this holds {KINDS[kind]}, so it has nothing named "{name[:100]}".{fix}'
+            )
         if name not in (parts := whole.parts()):
             raise self.source.fault(at, names.unknown(name, parts, "symbol" if kind == "symbols" else "part"))
         return parts[name]
@@ -217,8 +220,16 @@ class Names:
             return f'{part.title} cannot use "{name}": it sees {seen}.'
         if name in self.shared:
             return f'{part.title} cannot use the shared track "{name}".'
-        if name in self.sides and part.chooses:
-            return f'"{name}" belongs to a side. Did you mean "our.{name}" or "their.{name}"?'
+        if (track := rest if side in (MY, FOE) else name) in self.sides and part.chooses:
+            return f'"{track}" belongs to a side. Did you mean "our.{track}" or "their.{track}"?'
+        if side in GROUPS and rest and part.chooses and side not in assigned(scope.lines):
+            return (
+                f'"{side}" is a group. To reach its members, write "for each one in {side}:" and '
+                f'"one.{rest}".'
+            )
+        whole, _, last = rest.rpartition(".")
+        if whole in self.own and self.own[whole][1].kind == "parts":
+            return f'a part goes in square brackets, as in {side}.{whole}["{last}"].'
         if side in SIDES and part.chooses:
             return f'{names.unknown(rest, self.sides, "track")} Declare it under "each side:".'
         if side == IT and name not in assigned(scope.lines):
@@ -229,7 +240,9 @@ class Names:
             use = f"{name}(1d6)" if grid.written.kind == "table" else f"roll(2 of {name})"
             return f'"{name}" is a {grid.written.kind}, which is used as in "{use}".'
         if name in self.own and part.sides:
-            meant = names.listed((f'"{each}.{name}"' for each in part.sides), "or")
+            meant = names.listed(
+                (f'"{each}.{name}"' for each in ([IT] if IT in scope.values else part.sides)), "or"
+            )
             later = ", and no working value of that name is set yet" * (name in assigned(scope.lines))
             return f'"{name}" belongs to a fighter{later}. Did you mean {meant}?'
         if name in assigned(scope.lines):
@@ -265,6 +278,8 @@ class Names:
         if nearest := alike[:4] or (side not in part.sides and names.near(name, known)):
             meant = names.listed(map(names.quoted, nearest), "or")
             return f'there is nothing named "{name[:100]}". Did you mean {meant}?'
+        if name in ("enemies", "opponents", "friends") and part.chooses:
+            return f'there is nothing named "{name}". The groups are "foes", "party" and "allies".'
         if side in part.sides:
             gear = rest.partition(".")[0]
             heading = f'"{gear}:"' if gear in GEAR else '"fighter:" or "tracks:"'

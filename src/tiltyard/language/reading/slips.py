@@ -71,6 +71,9 @@ def check(source: Source) -> None:
         mark, at = piece[0], piece.start()
         if re.match(r"\w['\u2019]s\b", source.text[max(at - 1, 0) : at + 3]):
             raise source.fault(at, 'write a dot for whose it is, as in "foe.hp" or "my.skill".')
+        if mark == "|" and (heading := _meant_as_grid(source.text, at)):
+            examples = '"table hit_location:", "die red:" or "deck fate:"'
+            raise source.fault(heading.start(1), f"the heading of a grid is written {examples}.")
         if len(mark) == 1 and (cause := stray(mark)):
             raise source.fault(at, cause)
         if mark in ("(", "["):
@@ -86,6 +89,12 @@ def check(source: Source) -> None:
     if opened:
         raise source.fault(opened[-1], "this bracket is never closed.")
     _check_tabs(source)
+
+
+def _meant_as_grid(text: str, at: int) -> re.Match[str] | None:
+    """The line above a place, if it looks like the heading of a grid."""
+    heading = re.compile(r"(?im)^[ \t]*((?:table|die|dice|deck|cards)\b[^\n=]*)\n[^\n]*\Z")
+    return heading.search(text, max(0, at - 1_000), at)
 
 
 def stray(mark: str) -> str | None:
@@ -161,6 +170,12 @@ def _misused(before: str, found: str, after: str, expected: Collection[str]) -> 
         return 'square brackets name a part, as in my.soak["head"]. Elsewhere, use round ones.'
     if found in ("up", "down") and "for each" in before:
         return 'bounds go before "for each".'
+    if found == "until" or (re.search(r"=.*\bfor\b", before) and "_ROUNDS" in expected):
+        return 'a track wears off "until my next turn" or "for 3 rounds".'
+    if re.match(r"for +each\b", before) and "IN" in expected:
+        return 'name each member and its group, as in "for each victim in foes:".'
+    if re.search(r"\bhas +not$", before) or (found == "in" and before.endswith('"')):
+        return 'test a keyword with my.weapon has "heavy", or with not my.weapon has "heavy".'
     if found == "then":
         return 'write a colon in place of "then", and indent what follows on the next line.'
     if found == "down" and "up to" in before:

@@ -63,8 +63,16 @@ def _place(word: str, parts: tuple[str, ...]) -> int:
 
 
 def _without(pile: Pile, card: Row) -> Pile:
-    at = pile.index(card)
+    """A card that was forced on the draw may not be in the pile."""
+    at = pile.index(card) if card in pile else len(pile)
     return Pile(pile[:at] + pile[at + 1 :])
+
+
+def _cell(row: str, table: str, name: str) -> Any:
+    """A choice may offer plain words beside the rows of a table."""
+    if not isinstance(row, Row):
+        raise TiltyardError(f'"{row}" is a word and not a row of "{table}", so it has no "{name}".')
+    return row.cells[name]
 
 
 def _as_dice(text: object) -> dice.Dice:
@@ -116,7 +124,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "sorted": lambda group, keys: tuple(group[at] for at in sorted(range(len(keys)), key=keys.__getitem__)),
     # Rows, parts and piles
     "look up": lambda grid, key: grid.row_for(key),
-    "cell": lambda row, _, name: row.cells[name],
+    "cell": _cell,
     "name": lambda row: "".join(row),
     "place": _place,
     "nth": lambda place, *parts: parts[place],
