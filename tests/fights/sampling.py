@@ -16,6 +16,7 @@ def through_the_rules(ask, *arguments, **settings):
 
 
 def check_against_the_duel(game, a, b, narrated=300, **settings):
+    settings = {"tactics": "plain", **settings}
     duel = tiltyard.duel(game, a, b, **settings)
     compiled = tiltyard.battle(game, a, b, runs=30_000, seed=1, **settings)
     for battle in compiled, through_the_rules(tiltyard.battle, game, a, b, runs=narrated, seed=1, **settings):

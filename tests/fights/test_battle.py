@@ -68,7 +68,8 @@ def test_battles_cut_off_are_draws_and_are_shown():
 @pytest.mark.parametrize("seed", [1, 3, 7, 13, 14])
 def test_one_against_one_agrees_with_the_duel_when_both_can_fall(seed):
     game = tiltyard.load(Tangle(seed, recoils=True).system())
-    duel, battle = tiltyard.duel(game, "a", "b"), tiltyard.battle(game, "a", "b", runs=20_000, seed=seed)
+    duel = tiltyard.duel(game, "a", "b", tactics="plain")
+    battle = tiltyard.battle(game, "a", "b", runs=20_000, seed=seed)
     exact = duel.after(1_000)  # when a battle is cut off
     expected = {
         "win": exact.win,
@@ -115,7 +116,7 @@ def test_precision_is_reached_without_waste():
 
 def test_intervals_cover_the_truth_about_95_times_in_100():
     game = tiltyard.load("stagger")
-    truth = tiltyard.duel(game, "joe", "joe", first="a").win
+    truth = tiltyard.duel(game, "joe", "joe", first="a", tactics="plain").win
     found = [
         tiltyard.battle(game, "joe", "joe", first="a", runs=200, seed=seed, workers=1) for seed in range(300)
     ]
@@ -137,7 +138,7 @@ def test_an_even_fight():
         ({"runs": 10**9}, "limit of 100,000,000"),
         ({"precision": 5}, "precision"),
         ({"targeting": "weekest"}, 'Did you mean "weakest"'),
-        ({"tactics": "best"}, "duels only"),
+        ({"tactics": "best"}, "written rules"),
     ],
 )
 def test_bad_battles_are_refused(rules, message):

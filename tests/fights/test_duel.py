@@ -2,7 +2,6 @@
 
 import gc
 import math
-import shlex
 import time
 import weakref
 from collections import Counter
@@ -14,7 +13,6 @@ from tangles import Tangle
 
 import tiltyard
 from tiltyard import progress
-from tiltyard.cli import main
 from tiltyard.cli.terms import say
 from tiltyard.fights.duel import Duel
 from tiltyard.fights.matchup import Matchup
@@ -70,7 +68,10 @@ def ended(sides, pairs):
 def test_every_figure_agrees_with_a_walk(game, a, b, first):
     game = tiltyard.load(game)
     a, b = (each if isinstance(each, str) else list(game.fighters)[each] for each in (a, b))
-    duel, (sides, history) = tiltyard.duel(game, a, b, first=first), walk(game, a, b, first, 400)
+    duel, (sides, history) = (
+        tiltyard.duel(game, a, b, first=first, tactics="plain"),
+        walk(game, a, b, first, 400),
+    )
     last = ended(sides, history[-1])
     assert (duel.win, duel.lose) == pytest.approx((last[False, True], last[True, False]), abs=1e-9)
     assert duel.endless == pytest.approx(last[False, False], abs=1e-9)
@@ -102,7 +103,7 @@ def test_conditions_after_a_round_agree_with_a_walk():
 def test_the_headline_figures():
     duel = tiltyard.duel("pool", "hero", "hero,weapon=greatsword", first="a")
     assert (round(duel.win, 9), round(duel.rounds.mean, 4), duel.draw) == (0.320960042, 6.9698, 0)
-    assert round(tiltyard.duel("stagger", "conan", "conan", first="a").win, 9) == 0.619373416
+    assert round(tiltyard.duel("stagger", "conan", "conan", first="a", tactics="plain").win, 9) == 0.619373416
 
 
 def test_a_toss_is_the_mean_of_both_orders():
@@ -118,7 +119,7 @@ def test_a_toss_is_the_mean_of_both_orders():
 def test_merging_like_conditions_changes_nothing(tactics):
     matchup = Matchup.of("pool", "hero,focus=1", "thug", "toss", tactics)
     merged, whole = Duel(matchup), Duel(matchup, lump=False)
-    assert len(merged._fight.graph.row) < len(whole._fight.graph.row) / 2
+    assert len(merged._way.fight.graph.row) < len(whole._way.fight.graph.row) / 2
     assert (merged.win, merged.rounds.mean) == pytest.approx((whole.win, whole.rounds.mean), rel=1e-12)
     assert merged.health_left["b"] == pytest.approx(whole.health_left["b"], abs=1e-12)
 
@@ -174,7 +175,7 @@ def test_healing_that_joins_the_whole_fight_into_one_loop():
         tiltyard.duel(game, fighter, fighter, first="a"),
         walk(game, fighter, fighter, "a", 130),
     )
-    blocks = duel._fight.blocks.bounds
+    blocks = duel._way.fight.blocks.bounds
     assert (blocks[1:] - blocks[:-1]).max() > 1000
     assert duel.win == pytest.approx(ended(sides, history[-1])[False, True], abs=1e-9)
 
@@ -189,7 +190,7 @@ def test_a_large_loop_that_hardly_ever_ends_is_still_exact(tactics):
         start=lambda fighter: 20, act=act, suffer=lambda ref, a, t, health, harm: health - 1
     )
     duel = tiltyard.duel(system, "x", "x", tactics=tactics)
-    blocks = duel._fight.blocks.bounds
+    blocks = duel._way.fight.blocks.bounds
     assert (blocks[1:] - blocks[:-1]).max() > 1000
     assert (duel.win, duel.lose, duel.draw) == pytest.approx((0.5, 0.5, 0), abs=1e-9)
     # A round loses a point 1 time in 8 and gains one 3 times in 8, but any hit takes the last point.
@@ -209,8 +210,8 @@ def test_sweeps_a_hub_and_elimination_agree_on_a_large_loop(regeneration, monkey
         monkeypatch.setattr(large, "PLAIN_SWEEPS", plain)
         monkeypatch.setattr(large, "MOST_SWEEPS", most)
         duel = Duel(matchup)
-        assert max(np.diff(duel._fight.blocks.bounds)) > 1000
-        found.append((duel.win, duel._fight.scores[0], duel.rounds.mean))
+        assert max(np.diff(duel._way.fight.blocks.bounds)) > 1000
+        found.append((duel.win, duel._way.fight.scores[0], duel.rounds.mean))
     assert found[0][0] == pytest.approx(found[0][1], abs=1e-13)
     assert found[1:] == [pytest.approx(found[0], rel=1e-12)] * 2
 
@@ -231,14 +232,16 @@ def test_an_unlikely_loss_is_not_rounded_away():
     assert "100%" not in repr(duel).split("\n")[0]
 
 
-def test_a_duel_too_large_is_refused_with_a_battle_that_runs():
-    game = tiltyard.load("hitpoints").set({"fighters.fighter.hit_points": 6000})
-    with pytest.raises(tiltyard.LimitError, match="too large") as refusal:
-        tiltyard.duel(game, "fighter", "fighter,attack=6")
-    command = shlex.split(say(str(refusal.value)).splitlines()[-1])
-    assert command[:2] == ["tiltyard", "battle"]
-    assert "fighters.fighter.hit_points=6000" in command
-    assert main([*command[1:], "--runs", "20"]) == 0
+def test_a_duel_too_large_to_solve_is_simulated_unless_it_must_be_exact():
+    sides = (
+        "goblin,hit_points=6000,weapon=none,damage=1d99",
+        "goblin,hit_points=6000,weapon=none,damage=1d999",
+    )
+    with pytest.raises(tiltyard.LimitError, match="too large to solve exactly") as refusal:
+        tiltyard.duel("hitpoints", *sides, exact=True)
+    assert "Leave out --exact" in say(str(refusal.value))
+    duel = tiltyard.duel("hitpoints", *sides, runs=20)
+    assert (duel.method, duel.lose) == ("simulated", 1)
 
 
 @pytest.mark.parametrize(
@@ -252,8 +255,8 @@ def test_a_duel_too_large_is_refused_with_a_battle_that_runs():
 def test_a_refusal_comes_before_much_work(system, fighter):
     tiltyard.clear_cache()
     game = tiltyard.load(system)
-    with pytest.raises(tiltyard.LimitError, match="Simulate it instead"):
-        tiltyard.duel(game, fighter, fighter)
+    with pytest.raises(tiltyard.LimitError, match="too large to solve exactly"):
+        tiltyard.duel(game, fighter, fighter, exact=True)
     assert 0 < CACHE.tables(game.system, game.options, None).runs < 500_000
 
 
@@ -268,7 +271,7 @@ def test_a_duel_frees_its_graph_without_the_garbage_collector(tactics):
     try:
         duel = tiltyard.duel("stagger", "conan", "knight", tactics=tactics)
         assert duel.to_json()["rounds"]["mean"] > 1
-        graph = weakref.ref(duel._fight)
+        graph = weakref.ref(duel._way.fight)
         del duel
         assert graph() is None
     finally:

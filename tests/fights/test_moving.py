@@ -78,12 +78,12 @@ def test_play_can_wait_for_the_initiative_dice():
 
 
 def test_each_round_is_tossed_for_from_the_command_line(capsys):
-    assert main(["duel", "stagger", "conan", "knight", "--first", "each"]) == 0
+    assert main(["duel", "stagger", "conan", "knight", "--first", "each", "--tactics", "plain"]) == 0
     assert "0.978542772" in capsys.readouterr().out
 
 
 def test_play_tells_the_distance():
-    play = tiltyard.play(closing("stagger", 20.5), "knight", "soldier", first="a", seed=1)
+    play = tiltyard.play(closing("stagger", 20.5), "knight", "soldier", first="a", seed=1, tactics="plain")
     assert play.shared[:4] == ("distance: 20.5", "distance: 11.5", "distance: 0", "distance: 0")
     assert [turn.after for turn in play.turns[:2]] == [("distance: 11.5",), ("distance: 0",)]
     assert not any(tiltyard.play("stagger", "knight", "soldier", seed=1).shared)
@@ -143,8 +143,13 @@ def test_each_fight_of_a_gauntlet_begins_at_the_full_distance():
 
 def test_the_starting_distance_is_an_axis():
     game = closing("stagger", 0)
-    grid = tiltyard.grid(game, "options.range=0..60:30", a="archer", b="knight", measure="win")
-    duels = [tiltyard.duel(closing("stagger", each), "archer", "knight").win for each in (0, 30, 60)]
+    grid = tiltyard.grid(
+        game, "options.range=0..60:30", a="archer", b="knight", measure="win", tactics="plain"
+    )
+    duels = [
+        tiltyard.duel(closing("stagger", each), "archer", "knight", tactics="plain").win
+        for each in (0, 30, 60)
+    ]
     assert [row[0] for row in grid.values] == pytest.approx(duels, abs=1e-9)
     assert duels == sorted(set(duels))
 
@@ -237,7 +242,7 @@ def test_goals_about_blows_are_judged_once_a_melee_fighter_has_closed():
 
 @pytest.mark.parametrize(("begins", "change"), [(30, "+=70"), (130, "-=70")])
 def test_a_change_can_be_worth_many_yards(begins, change):
-    asked = {"over": "none", "measure": "win", "a": "archer", "b": "knight"}
+    asked = {"over": "none", "measure": "win", "a": "archer", "b": "knight", "tactics": "plain"}
     found = tiltyard.worth(closing("stagger", begins), f"options.range{change}", "options.range", **asked)
     assert found.rates[0].worth == pytest.approx(int(change.replace("=", "")))
 

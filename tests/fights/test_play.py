@@ -34,7 +34,7 @@ def test_every_stock_system_conforms(system):
 def test_every_stock_system_keeps_its_playthrough(system):
     """If a rule's telling changes on purpose, write the new text to the file and read the difference."""
     a, b = PLAYED[system].split()
-    told = repr(tiltyard.play(system, a, b, seed=2, first="a", max_rounds=2))
+    told = repr(tiltyard.play(system, a, b, seed=2, first="a", max_rounds=2, tactics="plain"))
     assert told + "\n" == (PLAYTHROUGHS / f"{system}.txt").read_text(encoding="utf-8")
 
 
@@ -61,8 +61,10 @@ def test_cards_and_a_d10s_zero_can_be_typed():
 
 
 def test_the_chance_shown_is_that_of_a_duel_from_there():
-    play = conan_at_the_table("5 2 3 1", "6", "6", foe="knight")
-    duel = tiltyard.duel("stagger", "conan", "knight,start={wounds=1,staggered=true}", first="b")
+    play = conan_at_the_table("5 2 3 1", "6", "6", foe="knight", tactics="plain")
+    duel = tiltyard.duel(
+        "stagger", "conan", "knight,start={wounds=1,staggered=true}", first="b", tactics="plain"
+    )
     assert play.chances[1] == pytest.approx(duel.win, abs=1e-12)
 
 

@@ -13,6 +13,7 @@ import pytest
 import tiltyard
 from tiltyard import rules
 from tiltyard.fights.matchup import Matchup
+from tiltyard.fights.play.players import Players
 from tiltyard.fights.play.playing import Playthrough
 
 STANDING, ENDINGS, DISTANCES = (1, 2, 3), {0: "felled", -1: "fled"}, (0, 1, 2)
@@ -188,8 +189,8 @@ def test_every_kind_of_round_agrees_with_a_walk(seed):
     game, first = Random(seed), ["a", "b", "toss", "each"][seed % 4 if seed < 20 else seed // 2 % 4]
     system, walked = game.system(), game.solve(first, best=False)
     for duel in (
-        tiltyard.duel(system, "a", "b", first=first),
-        tiltyard.duel(system, "a", "b", first=first, rounds=2),
+        tiltyard.duel(system, "a", "b", first=first, tactics="plain"),
+        tiltyard.duel(system, "a", "b", first=first, tactics="plain", rounds=2),
     ):
         assert (duel.score, duel.rounds.mean) == pytest.approx((walked["score"], walked["rounds"]), abs=1e-9)
         listed = sum(count * chance for count, chance in duel.rounds.distribution.items())
@@ -205,8 +206,11 @@ def test_every_kind_of_round_agrees_with_a_walk(seed):
 @pytest.mark.parametrize(("seed", "first"), [(1, "each"), (2, "toss"), (6, "toss"), (9, "b"), (10, "each")])
 def test_narrated_rounds_agree_with_the_solver(seed, first):
     system = Random(seed).system()
-    matchup, duel = Matchup.of(system, "a", "b", first, "plain"), tiltyard.duel(system, "a", "b", first=first)
-    fights = [Playthrough(matchup, seed) for seed in range(1500)]
+    matchup, duel = (
+        Matchup.of(system, "a", "b", first, "plain"),
+        tiltyard.duel(system, "a", "b", first=first, tactics="plain"),
+    )
+    fights = [Playthrough(matchup, Players(seed)) for seed in range(1500)]
     wins = sum(each.run(ROUNDS) == "win" for each in fights)
     assert wins / len(fights) == pytest.approx(duel.win, abs=0.05)
     assert sum(each.round for each in fights) / len(fights) == pytest.approx(duel.rounds.mean, rel=0.08)

@@ -42,7 +42,7 @@ def test_as_notepad_saves_it(encoding, newline, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format = 1", "format = 3", "line 2: format: format 3 is from a newer Tiltyard"),
+        ("format = 1", "format = 4", "line 2: format: format 4 is from a newer Tiltyard"),
         ("system", "sytem", 'line 3: sytem: there is no key "sytem". Did you mean "system"?'),
         (
             "dice = 7",

@@ -8,6 +8,7 @@ from written_games import HEAD, game, text, turn
 
 import tiltyard
 from tiltyard import TiltyardError
+from tiltyard.fights import evaluation
 from tiltyard.games.game import from_text
 
 
@@ -140,7 +141,7 @@ DOUBLING = (
     + "define f30(): return 1\n"
 )
 PAST_LIMITS = {
-    "text": (turn("x = 1\n" * 9_000), "50,000 characters"),
+    "text": (turn("x = 1\n" * 12_000), "100,000 characters"),
     "brackets": (turn(f"x = {'(' * 999}1{')' * 999}"), "16 deep"),
     "blocks": (turn("".join(f"{' ' * n}if yes:\n" for n in range(99)) + " " * 99 + "stop"), "16 deep"),
     "signs": (turn(f"x = {'-' * 2_000}my.hp"), "80 operations"),
@@ -153,14 +154,24 @@ PAST_LIMITS = {
     "sums": (turn("x = 2\nrepeat 999 times: x += x\nfoe.hp -= x"), "1,000,000,000"),
     "work": (turn("x = 1d6\nrepeat 1000 times:\n" + "  x = x + 1 - 1\n" * 60 + "foe.hp -= x"), "operations"),
     "dice": (turn("foe.hp -= (1000000)d(1000000)"), "limit"),
-    "faces": (turn("foe.hp -= sum(faces(100d100))"), "too many ways"),
-    "values": (
-        turn("a = 1d99\nb = 1d99\nc = 1d99\ne = 1d99\nfoe.hp -= (a + e) * (b + e) / (c + e)"),
-        "700,000 steps",
-    ),
-    "rounds": (turn("t += 1\nfoe.hp -= t / 999999", "shared:\n    t = 0 up to 1000000\n"), "700,000 steps"),
-    "health": (turn("foe.hp -= 1d6").replace("life = 10", "life = 1000000"), "50,000 conditions"),
 }
+TOO_LARGE_TO_SOLVE = {
+    "faces": turn("foe.hp -= sum(faces(100d100))"),
+    "values": turn("a = 1d99\nb = 1d99\nc = 1d99\ne = 1d99\nfoe.hp -= (a + e) * (b + e) / (c + e)"),
+    "rounds": turn("t += 1\nfoe.hp -= t / 999999 + (1d9 = 1)", "shared:\n    t = 0 up to 1000000\n"),
+    "health": turn("foe.hp -= 1d6 * 1d999").replace("life = 10", "life = 100000"),
+}
+
+
+@pytest.mark.parametrize("name", TOO_LARGE_TO_SOLVE)
+def test_rules_too_large_to_solve_are_simulated_unless_they_must_be_exact(name, monkeypatch):
+    for limit in "FIRST_STEPS", "QUICK_STEPS", "MOST_STEPS", "MOST_OUTCOMES":
+        monkeypatch.setattr(evaluation, limit, 20_000)
+    rules = game(TOO_LARGE_TO_SOLVE[name])
+    duel = tiltyard.duel(rules, "a", "b", runs=400)
+    assert (duel.method, duel.score) == ("simulated", pytest.approx(0.5, abs=0.1))
+    with pytest.raises(tiltyard.LimitError, match="too large to solve exactly"):
+        tiltyard.duel(rules, "a", "b", exact=True)
 
 
 @pytest.mark.parametrize("name", PAST_LIMITS)

@@ -2,11 +2,11 @@
 
 import re
 from fractions import Fraction
+from functools import partial
 
 import pytest
 
 import tiltyard
-from tiltyard.cli.terms import say
 from tiltyard.errors import TooLargeError
 from tiltyard.fights.matchup import Matchup
 from tiltyard.games.game import from_text
@@ -77,11 +77,11 @@ def test_a_figure_that_recurs_in_one_attack_adds_up():
             lambda: tiltyard.battle(
                 "stagger", "conan", "9*joe", runs=99, max_attackers=2, targeting="random"
             ),
-            ["95% interval", "at most 2 on one target", "targeting: random"],
+            ["simulated, ±", "at most 2 on one target", "targeting: random"],
         ),
         (
             lambda: tiltyard.even_fight("stagger", "conan+archer", "2*soldier+3*joe", runs=99, seed=1),
-            ["2*soldier+", "conan+archer", "95% interval"],
+            ["2*soldier+", "conan+archer", "simulated, ±"],
         ),
         (
             lambda: tiltyard.even_fight("stagger", "conan", "5*knight+joe", runs=99, seed=1),
@@ -133,7 +133,7 @@ def test_a_side_that_rolls_in_vain_is_named(game, a, b, verb):
     for answer in tiltyard.duel(game, a, b), tiltyard.duel(game, b, a, tactics="best"):
         (said,) = report_of(answer).blocks[0].lines
         assert said.startswith(f"{a} can never {verb} {b}")
-    for answer in tiltyard.gauntlet(game, b, a), tiltyard.battle(game, b, f"2*{a}", runs=9):
+    for answer in tiltyard.gauntlet(game, b, a, tactics="plain"), tiltyard.battle(game, b, f"2*{a}", runs=9):
         (said,) = report_of(answer).blocks[0].lines
         assert said.startswith(f"{a} cannot {verb} {b} as the fight begins")
 
@@ -152,19 +152,18 @@ def test_a_side_that_seldom_hits_is_not_said_never_to():
     assert "cannot" not in repr(tiltyard.battle(game, "troll", "troll,attack=0", runs=9))
 
 
-def test_a_refused_gauntlet_offers_a_day_of_the_same_fights(monkeypatch):
-    def refuse(matchup, *_, **__):
-        raise matchup.too_large("duel", TooLargeError("it is vast"))
+def test_a_gauntlet_too_large_to_solve_is_simulated_and_says_so(monkeypatch):
+    def refuse(*_, **__):
+        raise TooLargeError("it is vast")
 
+    ask = partial(tiltyard.gauntlet, "stagger", "conan", "2*joe+knight", first="a", tactics="plain")
+    exact = ask()
     monkeypatch.setattr(Matchup, "fight", refuse)
-    with pytest.raises(
-        tiltyard.LimitError, match=r"^one of this gauntlet's duels .* it is vast\n"
-    ) as refused:
-        tiltyard.gauntlet("stagger", "conan", "2*joe+knight", first="a")
-    assert "tiltyard.day(game, 'conan', ['joe', 'joe', 'knight'], first='a'," in str(refused.value)
-    assert say(str(refused.value)).endswith("tiltyard day stagger conan joe joe knight --first a")
-    with pytest.raises(tiltyard.LimitError, match=r"it is vast$"):  # too many fights for a day
-        tiltyard.gauntlet("stagger", "conan", "21*joe")
+    simulated = ask()
+    assert "simulated, ±" in report_of(simulated).headline
+    assert simulated.win == pytest.approx(exact.win, abs=2 * simulated.margin)
+    with pytest.raises(tiltyard.LimitError, match="too large to solve exactly: it is vast"):
+        ask(exact=True)
 
 
 def test_a_games_dice_are_explained_wherever_they_count():

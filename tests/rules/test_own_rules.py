@@ -126,7 +126,7 @@ def test_a_faulty_rule_is_pointed_out_by_line(question, line, message, rules):
 )
 def test_other_slips_are_named(text, message, rules):
     with pytest.raises(tiltyard.TiltyardError, match=message):
-        tiltyard.duel(tiltyard.load("mine", rules(text)), "x", "x")
+        tiltyard.duel(tiltyard.load("mine", rules(text)), "x", "x", exact=True)
 
 
 def test_what_a_rule_prints_stays_out_of_the_json(rules, capsys):
@@ -158,7 +158,7 @@ def test_a_house_rule_replaces_one_nested_step():
     always_the_head = stagger.system.house_rule(hit_location=lambda ref, faces: "head")
     assert set(tiltyard.attack(always_the_head, "conan", "conan").stages["location"]) == {"head"}
     aiming = tiltyard.load("stagger").set({"options.called_shot_d6": 0})
-    assert tiltyard.duel(always_the_head, "conan", "knight").win == pytest.approx(
+    assert tiltyard.duel(always_the_head, "conan", "knight", tactics="plain").win == pytest.approx(
         tiltyard.duel(aiming, "conan", "knight", tactics="always=head").win, abs=1e-13
     )
     assert len(tiltyard.attack("stagger", "conan", "conan").stages["location"]) == 5

@@ -29,7 +29,7 @@ def test_attack(game, expected):
 
 @pytest.mark.parametrize(("game", "expected"), cases("duel"))
 def test_duel(game, expected):
-    duel = tiltyard.duel(build(game, "case"), "a", "b", first="a")
+    duel = tiltyard.duel(build(game, "case"), "a", "b", first="a", tactics="plain")
     for outcome in ("win", "lose", "draw"):
         assert getattr(duel, outcome) == pytest.approx(expected[outcome], abs=1e-9)
     assert duel.rounds.mean == (expected["rounds"] and pytest.approx(expected["rounds"], rel=1e-8))

@@ -333,7 +333,7 @@ def test_the_faster_weapon_goes_first(first):
 @pytest.mark.parametrize("case", json.loads((Path(__file__).parents[1] / "data" / "moving.json").read_text()))
 def test_published_cases(case):
     game = tiltyard.load("stagger").set({f"options.{name}": value for name, value in case["options"].items()})
-    duel = tiltyard.duel(game, case["a"], case["b"], first=case["first"])
+    duel = tiltyard.duel(game, case["a"], case["b"], first=case["first"], tactics="plain")
     found = {"win": duel.win, "lose": duel.lose, "rounds": duel.rounds.mean}
     assert found == pytest.approx({name: case[name] for name in found}, abs=1e-9)
 

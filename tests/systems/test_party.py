@@ -244,7 +244,7 @@ def test_a_duel_with_every_kind_of_action_agrees_with_its_battle(closing):
     check_against_the_duel(rules, "hero", "beast", narrated=100)
     day, gauntlet = (
         tiltyard.day(rules, "hero", ["beast"] * 2, runs=20_000, seed=1),
-        tiltyard.gauntlet(rules, "hero", "2*beast"),
+        tiltyard.gauntlet(rules, "hero", "2*beast", tactics="plain"),
     )
     assert agrees(day.win, gauntlet.win, day.runs)
 

@@ -163,7 +163,9 @@ def test_conans_best_blow_fells_joe():
 
 def test_the_stock_figures():
     assert tiltyard.attack("stagger", "conan", "joe").out_fraction == Fraction(40, 81)
-    assert tiltyard.duel("stagger", "conan", "conan", first="a").win == pytest.approx(0.619373416, abs=1e-9)
+    assert tiltyard.duel("stagger", "conan", "conan", first="a", tactics="plain").win == pytest.approx(
+        0.619373416, abs=1e-9
+    )
 
 
 @pytest.mark.parametrize(
