@@ -180,7 +180,7 @@ def test_a_declared_column_holds_its_cells(stock):
 
 
 def test_a_lookup_table_is_imported_into_the_rules(page, stock):
-    page.goto(stock.address)
+    page.goto(f"{stock.address}/#overview")
     answered(page)
     rules = "weapon:\n    damage = 1d3\ntable wound:\n    roll | extra\n    else | 0\n"
     rules += "tracks:\n    hp = 9\nhealth hp\n"
