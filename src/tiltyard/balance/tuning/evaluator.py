@@ -62,7 +62,7 @@ class Evaluator:
         self.judge: Measurer = exact
         self.end = 0  # the count of evaluations at which the present work stops
         self.most_duels = math.inf  # likewise, of duels fought
-        self._close: set[tuple[int, str, str]] = set()
+        self._close: set[tuple[int, str]] = set()
         self._tried: set[EditSet] = set()
         self._versions: dict[EditSet, Loadouts] = {}
         self._failures: dict[tuple[EditSet, Part], list[Finding] | None] = {}
@@ -155,13 +155,15 @@ class Evaluator:
         return loadouts
 
     def _findings(self, judge: Measurer, loadouts: Loadouts, edits: EditSet, part: Part) -> list[Finding]:
-        """A call that was too close before any edit is no reason for one. An edit may not make another."""
+        """A close call is no reason to edit a table. But an edited one must be clear of the noise."""
+        self.exact.efforts = () if edits else self.exact.cache.efforts
         found = goals.judge(judge, loadouts, *part)
         if not edits and judge is self.exact:
-            self._close |= {(part[0], each.subject, each.too_close) for each in found if each.too_close}
+            self._close |= {(part[0], each.subject) for each in found if each.too_close}
+        is_edited = self.game.goals[part[0]].table in {self.space.cells[at].path[0] for at, _ in edits}
         return [
             replace(each, flaw=each.too_close)
-            if each.too_close and (part[0], each.subject, each.too_close) not in self._close
+            if each.too_close and (is_edited or (part[0], each.subject) not in self._close)
             else each
             for each in found
         ]

@@ -18,6 +18,7 @@ from tiltyard.balance.tuning.evaluator import Evaluation, Evaluator, Part, bette
 COST_WEIGHT = 0.004  # of an edit's cost, in shortfall, while a part still fails
 TEMPERATURE = 0.005  # how much worse a step may be and still be taken, typically
 NEARLY = FAILING + 0.005  # an estimated shortfall that may yet be none
+DUELS_TO_TRIM = 80  # that are always allowed, for dropping useless edits
 MOST_ROUNDS = 8
 MOST_VERSIONS = 100  # of one row
 MOST_SHARES = 4  # into which the budget is cut, since most parts use little of theirs
@@ -55,6 +56,7 @@ class Search:
     def trimmed(self, best: Evaluation, allowed: int) -> Evaluation:
         """Without the edits that meet no part of any goal."""
         self.evaluator.end = self.evaluator.spent + allowed
+        self.evaluator.most_duels = max(self.evaluator.most_duels, self.evaluator.exact.duels + DUELS_TO_TRIM)
         self.evaluator.use_surrogate()
         while True:
             rows = [self.space.cells[at].row for at, _ in best.edits]
@@ -72,14 +74,15 @@ class Search:
     def _repair_all(self, start: Evaluation, end: int) -> Evaluation:
         evaluator = self.evaluator
         now = evaluator.evaluate(start.edits) or start
-        parts = sorted(now.failing(), key=self._turn)
+        parts, most_duels = sorted(now.failing(), key=self._turn), evaluator.most_duels
         for done, part in enumerate(parts):
             # Some of the budget is kept back, for whatever the exact check turns up.
             shares = 1 + min(MOST_SHARES, sum(bool(now.failures(each)) for each in parts[done:]))
             evaluator.end = min(end, evaluator.spent + 1 + (end - evaluator.spent - 1) // shares)
+            evaluator.most_duels = min(most_duels, (2 * most_duels + evaluator.exact.duels) / 3)
             if now.failures(part):
                 now = self._repair(now, part)
-        evaluator.end = end
+        evaluator.end, evaluator.most_duels = end, most_duels
         return self._pruned(now)
 
     def _turn(self, part: Part) -> int:

@@ -25,6 +25,7 @@ LEAST_KNOWN = {"score": 20, "win": 20, "rounds": 15, "blows": 12, "attacks": 12}
 MOST_ERROR = 0.12  # in log odds or log counts: about three points of score
 MARGIN = 1.06  # a lead is overstated by this much, so that a table that barely passes is not proposed
 TINY = 1e-6
+SETTING_UP = 0.05  # a simulated duel, as a share of the time that its usual runs take
 ROUGH = 0.05  # of the usual runs, for a simulated figure that only guides the search
 
 
@@ -35,11 +36,15 @@ class ExactResults:
         self.cache, self.built = cache, cache.built
         self.known: dict[tuple[Measure, str], dict[Key, tuple[Pair, float]]] = {}
         self.duels, self.efforts = 0.0, cache.efforts
+        self._counted: set[tuple[Measure, float, Key]] = set()
 
     def measure(
         self, measure: Measure, pairs: Sequence[Pair], given: Given = (), effort: float = 1
     ) -> list[float]:
         if effort != 1:
+            fresh = {(measure, effort, _key(pair)) for pair in pairs} - self._counted
+            self._counted |= fresh
+            self.duels += len(fresh) * (effort + SETTING_UP)
             return self.cache.measure(measure, pairs, given, effort)
         known = self.known.setdefault((measure, repr(given)), {})
         new = [pair for pair in pairs if _key(pair) not in known]

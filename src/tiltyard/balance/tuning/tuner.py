@@ -23,7 +23,7 @@ KEPT_BACK = 5  # one part in so many of the budget is kept from each search, for
 FREE_PART = 4  # likewise, for a search that may depart from the tables' character
 SLOW_EVALUATIONS = 10  # the most that are spent without estimates, on a game of large fights
 # A search stops at so many times the duels that checking the goals takes, and so many more.
-TIMES_THE_DUELS, MORE_DUELS, MORE_SMALL_DUELS = 4, 600, 3_000
+TIMES_THE_DUELS, MORE_DUELS, MORE_SMALL_DUELS = 4, 200, 3_000
 LEAST_SEARCH = 30  # evaluations, for a search that fails to say anything about a conflict
 MOST_CONFLICTING = 5  # goals, in the sets that are searched for a conflict
 
@@ -62,7 +62,7 @@ class Tuner:
             return
         self._note(self.first)
         more = MORE_SMALL_DUELS if self._has_small_fights else MORE_DUELS
-        self.evaluator.most_duels = (TIMES_THE_DUELS * self.evaluator.exact.duels + more) / (
+        self.evaluator.most_duels = TIMES_THE_DUELS * self.evaluator.exact.duels + more / (
             1 + self.space.is_free
         )
         best = self._attempt(self._every, (), self._share(1))
@@ -95,8 +95,10 @@ class Tuner:
         if wanted != self._every:
             evaluator.wanted, evaluator.best = sorted(self._every), None
             found = evaluator.exactly(found.edits)
-        if self._note(found).shortfall:
-            found = self._note(search.trimmed(found, self._share(1)))
+        if self._note(found).shortfall and found.edits:
+            found = self._note(
+                search.trimmed(found, min(max(self._share(1), LEAST_SEARCH), self.budget - evaluator.spent))
+            )
         self.final = min(self.final or found, found, key=lambda each: each.standing)
         return self.final
 
