@@ -16,7 +16,7 @@ from tiltyard.site.bridge import signatures
 TRIPLE = "wasm32-unknown-emscripten"
 FEATURES = "+bulk-memory,+mutable-globals,+nontrapping-fptoint,+sign-ext"
 # What Pyodide supplies. Anything else that a kernel needs, such as Numba's allocator, is refused.
-SUPPLIED = {"pow", "exp", "exp2", "log", "log2", "log1p", "expm1", "ldexp", "fmod"}
+SUPPLIED = {"pow", "sqrt", "exp", "exp2", "log", "log2", "log1p", "expm1", "ldexp", "fmod"}
 
 
 def emit(folder: Path) -> None:

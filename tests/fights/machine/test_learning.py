@@ -1,0 +1,100 @@
+"""Learned play against solved play. `pytest -m slow -s` on this file prints each gap, in points."""
+
+from functools import partial
+
+import numba
+import plain_interpreter
+import pytest
+from machine_games import PARTY, PARTY_ROWS, game
+from random_rules import Writer, text_of
+
+import tiltyard
+from tiltyard.errors import LimitError
+from tiltyard.fights.battle.battlefield import Battlefield
+from tiltyard.fights.machine import kernel as k
+from tiltyard.fights.machine import learner, simulator
+from tiltyard.fights.machine.assembly import Assembly
+from tiltyard.fights.machine.job import Job
+from tiltyard.fights.machine.simulator import Simulation, learned
+from tiltyard.games import starters
+from tiltyard.games.game import from_text
+
+MOST_GAP = 0.03
+CROWD = "2*guard,life=9+2*medic,life=6,potions=2,bombs=2", "5*rat,life=3+2*bear"
+
+
+def check(name, ask, *sides):
+    """As a best reply to plain tactics, on either side, and against itself."""
+    for tactics in ("best", "plain"), ("plain", "best"), ("best", "best"):
+        exact = ask(*sides, tactics=tactics, first="a", exact=True).score
+        runs = 2_000 if exact == 0.5 else 40_000  # a fight that never ends is slow to simulate
+        gap = ask(*sides, tactics=tactics, first="a", simulate=True, runs=runs).score - exact
+        print(f"\n{name} {'/'.join(tactics)} {100 * gap:+.1f}", end="")
+        assert abs(gap) < MOST_GAP
+
+
+def test_a_small_party_learns_its_targets_and_its_uses():
+    check("party", tiltyard.battle, game(PARTY, PARTY_ROWS), "guard+medic", "2*rat+bear")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "name", [each for each in starters.names() if tiltyard.load(each).system.has_choices]
+)
+def test_the_starters(name):
+    stock = tiltyard.load(name)
+    try:
+        check(name, tiltyard.duel, stock, *list(stock.fighters)[:2])
+    except LimitError:
+        pytest.skip("too large to solve")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(40))
+def test_random_rules(seed):
+    rules = text_of(Writer(seed).rules())
+    written = from_text(f"format = 2\nrules = '''{rules}'''\n{plain_interpreter.TABLES}", "random")
+    if written.system.has_choices:
+        check(f"random {seed}", tiltyard.duel, written, "a", "b")
+    else:
+        pytest.skip("no choices")
+
+
+@pytest.mark.slow
+def test_in_a_large_battle_it_beats_plain_tactics_and_every_single_order():
+    def score(tactics):
+        return tiltyard.battle(game(PARTY, PARTY_ROWS), *CROWD, tactics=(tactics, "plain"), runs=20_000).score
+
+    simple = max(map(score, ["plain", "plain,always=bomb", "plain,always=dose", "plain,always=strike"]))
+    assert score("best") > simple
+
+
+@numba.njit
+def play_against(machine, start, cursor, outcomes, senses, network, mind, fixed, fixed_mind, fixed_side):
+    """Self-play, but for one side, whose choices are left to a network that does not learn."""
+    while cursor[simulator.DONE_SO_FAR] < len(outcomes):
+        simulator._begin(machine, start, cursor)
+        stop = k.advance(machine)
+        if stop == k.CHOOSE and machine.memory[machine.code[machine.memory[k.PC] + 3]] == fixed_side:
+            learner.choose(fixed_mind, fixed, machine, senses)
+        elif stop == k.CHOOSE:
+            learner.choose(mind, network, machine, senses)
+        elif stop == k.END:
+            learner.learn(mind, network, machine.memory[k.CAUSE])
+            simulator._end(machine, cursor, outcomes)
+        else:
+            return stop
+    return simulator.DONE
+
+
+@pytest.mark.slow
+def test_a_fresh_learner_gains_little_against_it(monkeypatch):
+    job = Job(Battlefield.of(game(PARTY, PARTY_ROWS), *CROWD, tactics="best"))
+    play, mind = learned(job, seed=1), learner.new_mind()
+    usual = Simulation(Assembly(job), 3, play).run_to(20_000).score
+    for side, sign in enumerate((1, -1)):
+        fixed = {"fixed": play.network, "fixed_mind": mind, "fixed_side": 1 - side}
+        monkeypatch.setattr(simulator, "_self_play", partial(play_against, **fixed))
+        gain = sign * (Simulation(Assembly(job), 3, learned(job, seed=2)).run_to(20_000).score - usual)
+        print(f"\na fresh learner on side {side} gains {100 * gain:+.1f} from {usual:.3f}", end="")
+        assert gain < MOST_GAP
