@@ -67,7 +67,7 @@ def test_the_starter_system(run, tmp_path, capsys):
     assert run("attack starter knight brute --given swing=wild", rules)["mean_lost"] == pytest.approx(
         5.5 * 26 / 36
     )
-    assert run("duel starter knight knight --tactics-a best", rules)["win"] > 0.51
+    assert run("duel starter knight knight --tactics-b plain", rules)["win"] > 0.51
 
 
 def test_the_commands_in_the_examples_run(run):

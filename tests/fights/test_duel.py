@@ -6,6 +6,7 @@ import time
 import weakref
 from collections import Counter
 from functools import cache
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from tangles import Tangle
 import tiltyard
 from tiltyard import progress
 from tiltyard.cli.terms import say
+from tiltyard.errors import TooLargeError
 from tiltyard.fights.duel import Duel
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.running.enumerator import Enumerator
@@ -232,16 +234,14 @@ def test_an_unlikely_loss_is_not_rounded_away():
     assert "100%" not in repr(duel).split("\n")[0]
 
 
-def test_a_duel_too_large_to_solve_is_simulated_unless_it_must_be_exact():
-    sides = (
-        "goblin,hit_points=6000,weapon=none,damage=1d99",
-        "goblin,hit_points=6000,weapon=none,damage=1d999",
-    )
+def test_a_duel_too_large_to_solve_is_simulated_unless_it_must_be_exact(monkeypatch):
     with pytest.raises(tiltyard.LimitError, match="too large to solve exactly") as refusal:
-        tiltyard.duel("hitpoints", *sides, exact=True)
+        tiltyard.duel("hitpoints", *["fighter,hit_points=6000"] * 2, exact=True)
     assert "Leave out --exact" in say(str(refusal.value))
-    duel = tiltyard.duel("hitpoints", *sides, runs=20)
-    assert (duel.method, duel.lose) == ("simulated", 1)
+    solved = tiltyard.duel("hitpoints", "goblin", "skeleton")
+    monkeypatch.setattr(Matchup, "fight", Mock(side_effect=TooLargeError("it is vast")))
+    duel = tiltyard.duel("hitpoints", "goblin", "skeleton")
+    assert (duel.method, duel.win) == ("simulated", pytest.approx(solved.win, abs=2 * duel.margin))
 
 
 @pytest.mark.parametrize(
