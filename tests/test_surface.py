@@ -12,6 +12,7 @@ import os
 import re
 from functools import cache
 from pathlib import Path
+from typing import get_args
 
 import httpx
 import typer
@@ -27,6 +28,7 @@ from tiltyard.web.game_store import GameStore
 from tiltyard.web.jobs import Jobs
 
 LISTED = Path(__file__).parent / "data/surface.txt"
+CHANGED = {"--tactics='plain'", "tactics='plain'"}  # defaults whose upgrade step is in the changelog
 SMALL = """format = 1
 system = "hitpoints"
 weapons.club.damage = "1d4"
@@ -74,6 +76,12 @@ def asked():
     yield tiltyard.import_sheet(game, "weapons", "pasted", content=b"Name,Damage\nWhip,1d4")
 
 
+def keywords(function):
+    """Those that a function takes as `**flags: Unpack[Flags]`."""
+    last = [each for each in inspect.signature(function).parameters.values() if each.kind == each.VAR_KEYWORD]
+    return [name for each in last for flags in get_args(each.annotation) for name in flags.__annotations__]
+
+
 def offered():
     yield "tiltyard", tiltyard.__all__
     yield "tiltyard.rules", tiltyard.rules.__all__
@@ -81,7 +89,7 @@ def offered():
     yield "tiltyard.dice.parse() gives", public(tiltyard.dice.parse("d4"))
     for name in sorted(tiltyard.__all__):
         if inspect.isfunction(function := getattr(tiltyard, name)):
-            yield f"tiltyard.{name}()", inspect.signature(function).parameters
+            yield f"tiltyard.{name}()", [*inspect.signature(function).parameters, *keywords(function)]
     for name in "System", "field":
         parameters = inspect.signature(getattr(tiltyard.rules, name)).parameters
         yield f"tiltyard.rules.{name}()", [each for each in parameters if not each.startswith("_")]
@@ -112,7 +120,7 @@ def parameters(title, function):
             required.append(each.name)
         elif isinstance(each.default, str | int | float | tuple | None):
             words.append(f"{each.name}={each.default!r}")
-    yield title, words
+    yield title, words + [word for name in keywords(function) for word in (name, f"{name}=None")]
     yield f"{title} requires", required
 
 
@@ -194,7 +202,7 @@ def read(path):
 def test_the_first_releases_defaults_orders_and_keys_still_hold():
     now = {title: {word.replace(" ", "_") for word in words} for title, words in details()}
     broken = {
-        title: now[title] - words if title.endswith(" requires") else words - now[title]
+        title: now[title] - words if title.endswith(" requires") else words - now[title] - CHANGED
         for title, words in read(LISTED.with_name("surface-0.1.txt")).items()
     }
     assert not {title: words for title, words in broken.items() if words}
