@@ -32,7 +32,7 @@ def merged(before: EditableGame, after: EditableGame, now: EditableGame, *, forc
     _share_renames(before, now, after)
     conflicts: list[Path] = []
     parts = dict.fromkeys([*now.tables, *after.tables, *before.tables, *SINGLE, "goals"])
-    versions = [
+    versions: list[Any] = [
         {part: {} for part in parts} | _keyed(each.data, before.data) for each in (before, after, now)
     ]
     data = _merged_value(versions, (), conflicts)

@@ -148,7 +148,7 @@ def without_intervals(blocks: list[Table | Remarks], battle: Sampled) -> list[Ta
     def exactly(cell: Cell) -> Cell:
         return (
             numbers.chance(cell.value)
-            if isinstance(cell, Figure) and cell.is_chance and cell.value is not None
+            if isinstance(cell, Figure) and cell.is_chance and isinstance(cell.value, int | float)
             else cell
         )
 

@@ -310,7 +310,7 @@ class Expressions:
                 asm.emit(k.APPEND, into, self.value(member))
                 return into
             case Op(name) if (
-                into and name in LISTING and name != "descending" and self._named(into) not in terms(expr)
+                into and name in LISTING and name != "descending" and self._named(into) not in [*terms(expr)]
             ):
                 self._extend(asm.set(into, 0), expr)
                 return into
