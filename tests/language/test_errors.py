@@ -33,7 +33,7 @@ from tiltyard.games.game import from_text
         ("else:\n    stop", "16, column 9", 'has no "if" above it'),
         ("x = (1 + 2\ny = 3", "16, column 9", "never closed"),
         ("x = 1 +", "16, column 12", "expected a number, dice or a name"),
-        ("x = 1.5", "16, column 10", "numbers must be whole"),
+        ("x = 1.5", "16, column 5", "this can be a fraction"),
         ("x = my.skill d6", "16, column 18", '"(my.dice)d6"'),
         ("x = 3d6>=10", "16, column 12", "count dice or test their total"),
         ("x = 1d6!>=my.skill", "16, column 13", "count dice or test their total"),

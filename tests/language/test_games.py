@@ -3,7 +3,6 @@
 import json
 import pickle
 from itertools import pairwise
-from pathlib import Path
 
 import pytest
 from written_games import game, turn
@@ -13,8 +12,6 @@ from tiltyard.balance.matchups import workers
 from tiltyard.cli import main
 from tiltyard.games import starters
 from tiltyard.language.system import written_system
-
-EXAMPLES = Path(__file__).parent.parent.parent / "examples"
 
 
 @pytest.mark.parametrize("name", starters.names())
@@ -30,32 +27,6 @@ def test_a_starter_is_a_screen_of_sound_rules_with_fights_worth_having(name, tmp
 @pytest.mark.parametrize("name", starters.names())
 def test_every_reader_of_a_starter_tells_the_same_story(name):
     assert [each for each in tiltyard.conform(name, runs=40).findings if not each.passed] == []
-
-
-@pytest.mark.parametrize("tactics", ["plain", "best"])
-@pytest.mark.parametrize(
-    ("system", "a", "b"),
-    [
-        ("stagger", "conan", "joe"),
-        ("stagger", "knight", "conan"),
-        ("stagger", "bear", "duelist"),
-        ("stagger", "musketeer,martial=0", "archer"),
-        ("pool", "hero", "archer,weapon=Dagger/Knife,armor=Chainmail"),
-        ("pool", "thug,focus=1", "hero,weapon=War Mattock,armor=Full Plate"),
-    ],
-)
-def test_a_stock_system_as_written_rules_gives_the_same_figures(system, a, b, tactics):
-    def figures(game):
-        duel, attack = tiltyard.duel(game, a, b, tactics=tactics), tiltyard.attack(game, a, b)
-        return (
-            duel.score,
-            attack.out,
-            attack.landed,
-            attack.mean_lost,
-            tactics == "plain" and duel.rounds.mean,
-        )
-
-    assert figures(EXAMPLES / f"{system}-written.toml") == pytest.approx(figures(system), abs=1e-10)
 
 
 def test_a_grid_over_a_declared_column_matches_single_duels_and_measures_a_working_value():

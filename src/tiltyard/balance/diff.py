@@ -19,6 +19,7 @@ from tiltyard.errors import TiltyardError
 from tiltyard.fights.method import Method, Sampling
 from tiltyard.games import grids
 from tiltyard.games.game import Game, GameLike, load, rows_of, tables_of
+from tiltyard.games.stock_rules import in_the_terms_of
 from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json
 from tiltyard.rules import Fields, schema
@@ -77,7 +78,9 @@ class Move:
 
 class Diff(Answer):
     def __init__(self, before: Game, after: Game, cache: MatchupCache, sides: tuple[str, str] | None) -> None:
-        self.edits = edits_between(before, after)
+        alike = in_the_terms_of(before, after), in_the_terms_of(after, before)
+        self.edits = edits_between(*alike)
+        self._systems = [each.system.name for each in alike]
         self.skipped: list[str] = []
         """Why any matchup could not be compared."""
         matchups = self._matchups(Loadouts(before), Loadouts(after), sides)

@@ -12,9 +12,27 @@ from tiltyard.rules import schema
 from tiltyard.systems import registry
 
 
-def new(game: GameLike, path: str | Path, *, force: bool = False, empty: bool = False) -> None:
-    """Write a game, usually a system's stock game, as a commented file to edit; if `empty`, with no rows."""
-    check_game_file(path, force=force).write(commented(emptied(load(game)) if empty else load(game)))
+def new(
+    game: GameLike,
+    path: str | Path,
+    *,
+    force: bool = False,
+    empty: bool = False,
+    with_rules: bool = False,
+    trim: bool = False,
+) -> None:
+    """Write a game, usually a system's stock game, as a commented file to edit; if `empty`, with no rows.
+
+    `with_rules` writes out a stock system's rules, to be changed. `trim` does too, but leaves out the
+    branches of options that the game does not use.
+    """
+    output, found = check_game_file(path, force=force), load(game)
+    found = emptied(found) if empty else found
+    if with_rules or trim:
+        from tiltyard.games import stock_rules
+
+        found = stock_rules.with_rules(found, trim=trim)
+    output.write(commented(found))
 
 
 def new_system(path: str | Path, *, force: bool = False) -> None:

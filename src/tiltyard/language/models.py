@@ -9,15 +9,26 @@ from typing import Annotated, Any, Literal, NamedTuple
 import pydantic
 
 from tiltyard import names, rules
-from tiltyard.language import keywords
-from tiltyard.language.checking.declarations import GEAR, Column
+from tiltyard.language import cells, keywords
+from tiltyard.language.checking.columns import Column
+from tiltyard.language.checking.declarations import GEAR
 from tiltyard.language.checking.rules import CheckedRules
-from tiltyard.language.program import RESULT, Pile, Program, Row, Type
+from tiltyard.language.program import ABSENT, BARE, RESULT, Pile, Program, Row, Type
+from tiltyard.language.reading import syntax
 from tiltyard.language.running.interpreter import Routine
 from tiltyard.language.running.records import Record, record_type
+from tiltyard.rules import suits
 from tiltyard.rules.rows import INHERITS, LIKE, Gear
 
-ANNOTATIONS = {"number": int, "flag": bool, "word": str, "keywords": str, "dice": rules.Dice, "pile": Pile}
+ANNOTATIONS = {
+    "number": int,
+    "flag": bool,
+    "word": str,
+    "keywords": str,
+    "dice": rules.Dice,
+    "pile": Pile,
+    "fraction": rules.Ratio,
+}
 BASES: dict[str, type[rules.Fields]] = {
     "fighter": rules.Fighter,
     "weapon": rules.Weapon,
@@ -59,9 +70,13 @@ class Models:
             kind: (model | None, rules.field(None, f"Its {kind}. Without one, it has one with the defaults."))
             for kind, model in worn.items()
         }
+        readers: dict[str, Any] = {f"({kind})": _gear(kind, model()) for kind, model in worn.items()}
+        if checked.declared.layers:
+            slots["armor"], readers["(armor)"] = self._layers(checked.declared.layers)
         self.fighter = self._model("fighter", **slots)
-        for kind, model in worn.items():
-            setattr(self.fighter, f"({kind})", _gear(kind, model()))
+        for name, reader in readers.items():
+            _cache(self.fighter, name, reader)
+        self.fighter.unfit = _unfit([(self.routine(test), reason) for test, reason in checked.unfits])
         self._add_tracks(self.fighter, "tracks")
         self._add_tracks(self.options, "shared")
 
@@ -119,28 +134,49 @@ class Models:
         )
         return model
 
+    def _layers(self, entry: syntax.Entry) -> tuple[Any, Callable[[Any], Any]]:
+        """A fighter's field for armor that is worn in layers, and what reads it."""
+        model, columns, places = (
+            self.gear["armor"],
+            self._checked.declared.columns["armor"],
+            entry.parts or (),
+        )
+        attributes, plain = {name: _attribute(name, rules.Armor) for name in columns}, model()
+
+        def checked(suit: Any) -> Any:
+            suits.check_locations(suit, places)
+            return suit
+
+        def read(fighter: Any) -> Any:
+            worn = {f"[{at}]": suits.layers_at(fighter.armor, at) for at in places} or {"": fighter.armor}
+            return cells.layered(worn, columns, attributes, plain)
+
+        if not places:
+            listed = _before(GenericAlias(tuple, (model, ...)), _as_list)
+            return (listed, rules.field((), entry.about or "One armor, or several layers.")), read
+        suit = Annotated[suits.Suit[model], pydantic.AfterValidator(checked)]  # type: ignore[valid-type]
+        return (suit, rules.field({}, entry.about or suits.ABOUT_SUIT)), read
+
     def _getters(self, table: str, attributes: Mapping[str, str]) -> dict[str, Callable[[Any], Any]]:
         """By each name that the rules can read of a row."""
         getters: dict[str, Callable[[Any], Any]] = {}
         columns = self._checked.declared.columns[table]
         for name, column in columns.items():
-            whole = attrgetter(attributes[name])
-            if column.type.kind == "parts":
-                getters |= {
-                    f"{name}[{part}]": partial(_part, whole, part) for part in column.type.words or ()
-                }
-            else:
-                getters[name] = partial(_rows, whole) if column.type.kind == "group" else whole
-        cells = [getters[name] for name, column in columns.items() if column.type.kind == "keywords"]
+            getters |= cells.getters_of(name, column, attrgetter(attributes[name]))
+        if table in GEAR:
+            getters |= {BARE: lambda row: row.is_bare or not row.name, ABSENT: lambda row: not row.name}
+        listed = [getters[name] for name, column in columns.items() if column.type.kind == "keywords"]
         return getters | {
-            each: partial(_keyword, cells, each) for each in self._checked.keywords.get(table, ())
+            each: partial(_keyword, listed, each) for each in self._checked.keywords.get(table, ())
         }
 
     def _field(self, table: str, name: str, column: Column, attribute: str) -> Any:
         is_row, type_, default = table != "options", column.type, column.default
         if type_.kind == "group" and type_.member:
-            listed = GenericAlias(tuple, (self.gear[type_.member.table], ...))
-            annotation = _before(listed, _as_list)
+            member = self.gear[type_.member.table] if type_.member.table else _annotation(type_.member)
+            annotation = _before(GenericAlias(tuple, (member, ...)), _as_list)
+        elif type_.kind == "steps" and type_.member:
+            annotation = GenericAlias(dict, (rules.Count, _annotation(type_.member)))
         elif type_.kind == "parts" and type_.member:
             default = dict.fromkeys(type_.words or (), default)
             each = Annotated[_annotation(type_.member), pydantic.Field(ge=column.least, le=column.most)]  # type: ignore[valid-type]
@@ -148,7 +184,7 @@ class Models:
         elif type_.kind == "keywords":
             annotation = _before(str, _as_text)
         else:
-            annotation = _annotation(type_) | None if column.formula else _annotation(type_)
+            annotation = _annotation(type_) | None if default is None else _annotation(type_)
         return annotation, rules.field(
             default,
             column.about,
@@ -176,24 +212,20 @@ def _cache(model: Any, name: str, getter: Callable[[Any], Any]) -> None:
     setattr(model, name, cached)
 
 
-def _gear(kind: str, with_defaults: Any) -> property:
-    return property(lambda fighter: getattr(fighter, kind) or with_defaults)
+def _gear(kind: str, with_defaults: Any) -> Callable[[Any], Any]:
+    return lambda fighter: getattr(fighter, kind) or with_defaults
+
+
+def _unfit(tests: list[tuple[Routine, str | None]]) -> Callable[[Any], str | None]:
+    return lambda fighter: next((why for test, why in tests if test.values(fighter, None)[RESULT]), None)
 
 
 def _bound(key: str) -> property:
     return property(lambda row: getattr(row, FRESH).bounds[key])
 
 
-def _part(whole: Callable[[Any], Any], part: str, row: Any) -> Any:
-    return whole(row)[part]
-
-
-def _rows(listed: Callable[[Any], Any], row: Any) -> tuple[Row, ...]:
-    return tuple(getattr(each, "(#row)") for each in listed(row))
-
-
-def _keyword(cells: list[Callable[[Any], Any]], wanted: str, row: Any) -> Any:
-    return keywords.value_in(", ".join(each(row) for each in cells), wanted)
+def _keyword(listed: list[Callable[[Any], Any]], wanted: str, row: Any) -> Any:
+    return keywords.value_in(", ".join(each(row) for each in listed), wanted)
 
 
 def _before(annotation: Any, read: Callable[[Any], Any]) -> Any:
@@ -201,7 +233,9 @@ def _before(annotation: Any, read: Callable[[Any], Any]) -> Any:
 
 
 def _as_list(value: Any) -> Any:
-    """One row may be named without square brackets."""
+    """A list of one needs no square brackets."""
+    if isinstance(value, int):
+        return [value]
     return [value] * bool(value) if isinstance(value, str) else value
 
 

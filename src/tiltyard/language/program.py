@@ -13,7 +13,7 @@ from tiltyard import names
 
 Kind = Literal[
     "number", "flag", "word", "dice", "faces", "passes", "row", "fighter", "group", "parts", "symbols",
-    "pile", "keywords", "each foe",
+    "pile", "keywords", "each foe", "fraction", "steps",
 ]  # fmt: skip
 KINDS: dict[Kind, str] = {
     "number": "a number",
@@ -30,6 +30,8 @@ KINDS: dict[Kind, str] = {
     "pile": "a pile of cards",
     "keywords": "keywords",
     "each foe": "a value for each foe",
+    "fraction": "a fraction",
+    "steps": "steps",
 }
 LISTS = ("faces", "passes", "group", "pile", "each foe")  # the kinds whose values are tuples
 TOLD = ("number", "flag", "word", "row")  # the kinds of working value that an attack's report lists
@@ -53,6 +55,21 @@ class Type(NamedTuple):
 
 
 NUMBER, FLAG, DICE, FIGHTER = Type("number"), Type("flag"), Type("dice"), Type("fighter")
+FRACTION, WORD = Type("fraction"), Type("word")
+
+# A column of fractions is read as two whole numbers, so that both ways of running the rules can hold it.
+TOP, BOTTOM, BLANK = "[#top]", "[#bottom]", "[#blank]"  # the ends of the names of such hidden cells
+BARE, ABSENT = "#bare", "#absent"  # hidden cells of a weapon or an armor
+
+
+@dataclass(frozen=True)
+class Steps:
+    """Values that each hold from some number on, in rising order of those numbers."""
+
+    steps: tuple[tuple[int, Any], ...]
+
+    def at(self, number: Any, below: Any) -> Any:
+        return next((value for start, value in reversed(self.steps) if start <= number), below)
 
 
 class Row(str):
@@ -203,6 +220,8 @@ def can_fail(expr: Expr) -> bool:
         match op:
             case Op("/" | "//", (_, Const(divisor))) if divisor:
                 pass
+            case Op("/", (_, Read(key=key))) if key.endswith(BOTTOM):
+                pass
             case Op(
                 "/"
                 | "//"
@@ -214,6 +233,8 @@ def can_fail(expr: Expr) -> bool:
                 | "range"
                 | "highest roll"
                 | "lowest roll"
+                | "as chance"
+                | "extra dice"
             ):
                 return True
     return False

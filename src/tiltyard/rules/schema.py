@@ -34,6 +34,11 @@ PRINTED = {
     "total_includes": re.compile(r"\btotals include (\d{1,9})\b", re.IGNORECASE),
     "descends_from": re.compile(r"\bdescends from (\d{1,9})\b", re.IGNORECASE),
 }
+MARKED = {
+    "drawback": re.compile(r"\bDrawback: (more|less)\b"),
+    "written": re.compile(r"\bPrinted: ([^\s{}]*\{\}[^\s.{}]*)"),
+    "essential": re.compile(r"\bEssential\b(?:: (\w+))?\."),
+}
 USUALLY = re.compile(r"\busually:? ([-+]?\d{1,9}) to ([-+]?\d{1,9})\b", re.IGNORECASE)
 
 
@@ -97,7 +102,7 @@ def parts(annotation: Any) -> Iterator[Any]:
 def _describe(attribute: str, info: FieldInfo) -> Field:
     marks: dict[str, Any] = info.json_schema_extra if isinstance(info.json_schema_extra, dict) else {}
     said = _marks_in(info.description or "")
-    essential, in_fights = marks.get("essential"), marks.get("in_fights", True)
+    essential, in_fights = marks.get("essential") or said.get("essential"), marks.get("in_fights", True)
     needs = in_fights if isinstance(in_fights, dict) else {}
     annotation = _core(info.annotation)
     kind = _kind(annotation)
@@ -116,8 +121,8 @@ def _describe(attribute: str, info: FieldInfo) -> Field:
         record=next((each for each in parts(annotation) if _is_record(each)), None),
         also=(*marks.get("also", ()), *said.get("also", ())),
         is_class=marks.get("is_class", False),
-        drawback=marks.get("drawback"),
-        written=marks.get("written", ""),
+        drawback=marks.get("drawback") or said.get("drawback"),
+        written=marks.get("written") or said.get("written", ""),
         usual=marks.get("usual") or said.get("usual"),
         keywords=tuple({**dict.fromkeys(said.get("keyword", ())), **marks.get("keywords", {})}.items()),
         essential=attribute if essential is True else essential or None,
@@ -138,6 +143,7 @@ def _marks_in(about: str) -> dict[str, Any]:
     }
     if found := USUALLY.search(about):
         marks["usual"] = tuple(sorted(map(int, found.groups())))
+    marks |= {key: found[1] or True for key, each in MARKED.items() if (found := each.search(about))}
     return marks | {key: int(found[1]) for key, each in PRINTED.items() if (found := each.search(about))}
 
 

@@ -1,10 +1,13 @@
 """Units of several kinds of model, as `wargame` and `firepower` share them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar, cast
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from tiltyard.rules import Fields, Fighter, field
+
+if TYPE_CHECKING:
+    from tiltyard.systems.conversion import Conversion
 
 F = TypeVar("F", bound=Fighter)
 MOST_KINDS = 12  # of model in a unit, and of weapon on a model
@@ -58,3 +61,15 @@ def check_size(unit: Any) -> None:
     lists = [unit.other_models, unit.other_weapons, *(each.other_weapons or () for each in unit.other_models)]
     if max(map(len, lists)) > MOST_KINDS:
         raise ValueError(f"other_models and other_weapons can each list at most {MOST_KINDS}.")
+
+
+def check_conversion(to: "Conversion", can_attack: Callable[[Any], bool]) -> None:
+    """Refuse the units that written rules would get wrong."""
+    to.refuse_fields("other_models")
+    for name, unit in to.game.fighters.items():
+        if len({each.name for each in unit.weapons}) < len(unit.weapons):
+            to.refuse(f'the unit "{name}" lists one weapon twice.')
+        if unit.other_weapons and not all(map(can_attack, unit.weapons)):
+            to.refuse(
+                f'the unit "{name}" has several weapons, so each needs an attack, and one must be its weapon.'
+            )

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import tiltyard
+from tiltyard import files
 from tiltyard.cli.app import Changes, Force, RulesPath, command, open_game, tell
 from tiltyard.errors import TiltyardError
 from tiltyard.results import Result
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 @command(
     "new d20 my-game.toml",
     "new pool my-game.toml",
+    "new pool my-game.toml --with-rules --trim",
     "new hitpoints my-game.toml --empty",
     "new system my-rules.py",
 )
@@ -23,26 +25,45 @@ def new(
     system: Annotated[
         str,
         typer.Argument(
-            metavar="SYSTEM", help='A starter or a system to copy, or "system" to write one in Python.'
+            metavar="SYSTEM",
+            help='A starter, a system or a game file to copy, or "system" to write one in Python.',
         ),
     ],
     file: Annotated[str, typer.Argument(metavar="FILE", help="The file to write.")],
     empty: Annotated[bool, typer.Option("--empty", help="Leave out the sample rows and goals.")] = False,
+    with_rules: Annotated[
+        bool,
+        typer.Option("--with-rules", help="Write out the stock system's rules, so that you can change them."),
+    ] = False,
+    trim: Annotated[
+        bool,
+        typer.Option("--trim", help="The same, without the branches of options that the game does not use."),
+    ] = False,
     changes: Changes = None,
     rules: RulesPath = None,
     force: Force = False,
 ) -> None:
     """Write a commented game file, or a starter system, to edit."""
     if system == "system":
-        if changes or rules or empty:
+        if changes or rules or empty or with_rules or trim:
             raise TiltyardError(
-                "a starter system is always the same, so it takes no --set, --rules or --empty."
+                "a starter system is always the same, so it takes no --set, --rules, --empty, "
+                "--with-rules or --trim."
             )
         tiltyard.new_system(file, force=force)
         tell(f"Wrote {file}. Try: tiltyard show starter --rules {file}")
     else:
-        tiltyard.new(open_game(system, changes, rules), file, force=force, empty=empty)
+        tiltyard.new(
+            open_game(system, changes, rules),
+            file,
+            force=force,
+            empty=empty,
+            with_rules=with_rules,
+            trim=trim,
+        )
         step = f"import {file} weapons SHEET -o {file} --force" if empty else f"show {file}"
+        if (with_rules or trim) and not empty and not files.is_same(system, file):
+            step = f"diff {system} {file}, once you have changed a rule"
         tell(f"Wrote {file}. Try: tiltyard {step}{f' --rules {rules}' if rules else ''}")
 
 

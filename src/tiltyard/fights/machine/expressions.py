@@ -34,7 +34,11 @@ ASKED = (
     "name",
     "place",
     "one of",
+    "step",
+    "count steps",
     "as dice",
+    "as chance",
+    "extra dice",
     "doubled",
     "highest roll",
     "lowest roll",
@@ -124,6 +128,10 @@ class Expressions:
             case Op("of", (fighter, inner)):
                 self.known[IT] = self.value(fighter)
                 return self.value(inner, into)
+            case Op("among", (value, listed)):
+                return self.value(
+                    Op(">", (Op("sum", (Op("each", (Const("="), listed, value)),)), Const(0))), into
+                )
             case Op("against", (track, foe)):
                 base, offset = self.place(track, foe)
                 return asm.result(k.LOAD, base, asm.constant(offset), into=into)

@@ -1,16 +1,15 @@
 """What written rules declare, sorted by kind: columns, tracks, grids, formulas, blocks and defines."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
-from tiltyard import dice, names
-from tiltyard.errors import TiltyardError
+from tiltyard import names
+from tiltyard.language.checking.columns import LISTS_OF, SINGLE, Column, check_parts, column_of
 from tiltyard.language.checking.grids import Grid, read_grid
-from tiltyard.language.limits import MOST_COLUMNS, MOST_DEPTH, MOST_PARTS
-from tiltyard.language.program import DICE, FLAG, NUMBER, Type
+from tiltyard.language.limits import MOST_COLUMNS, MOST_DEPTH
+from tiltyard.language.program import NUMBER
 from tiltyard.language.reading import syntax
 from tiltyard.language.reading.source import Source
 
@@ -31,21 +30,10 @@ FUNCTIONS = (
     "lowest",
     "choose",
 )
-NEWER_FUNCTIONS = ("first", "random", "draw", "shuffle", "doubled", "keyword")  # a game's own define wins
+GIVE_DICE = ("doubled", "keyword", "step", "with_advantage", "with_disadvantage")  # or may
+NEWER_FUNCTIONS = ("first", "random", "draw", "shuffle", "chance", "is_blank", *GIVE_DICE)  # a define wins
 TAKEN = {"fighter": ("name", "note", "start", "options"), "gear": ("name", "note", "bare")}
 GAME_KEYS = ("format", "system", "rules", "options", "weapons", "fighters", "balance", "goals", *TABLES)
-
-
-class Column(NamedTuple):
-    """Or an option."""
-
-    at: int
-    type: Type
-    default: Any  # of each part, if it has parts
-    about: str
-    formula: syntax.Expression | None = None  # in place of a default, if it is worked out from others
-    least: int | None = None
-    most: int | None = None
 
 
 @dataclass
@@ -60,6 +48,8 @@ class Declarations:
     formulas: dict[str, syntax.Formula] = field(default_factory=dict)
     outs: list[syntax.Formula] = field(default_factory=list)
     downs: list[syntax.Formula] = field(default_factory=list)
+    unfits: list[syntax.Formula] = field(default_factory=list)
+    layers: syntax.Entry | None = None  # the line `armor = layers`, if armor is worn so
     blocks: dict[str, syntax.Block] = field(default_factory=dict)
     defines: dict[str, syntax.Define] = field(default_factory=dict)
     settings: set[str] = field(default_factory=set)
@@ -86,10 +76,14 @@ class Declarations:
                     self.gear.append(name)
                 columns = self.columns.setdefault(name, {})
                 for entry in declared.entries:
-                    self._put(columns, entry, _column(self.source, entry))
+                    if (name, entry.name, getattr(entry.value, "text", "")) == ("fighter", "armor", "layers"):
+                        check_parts(self.source, entry, is_a_fighters_track=False)
+                        self.layers = entry
+                    else:
+                        self._put(columns, entry, column_of(self.source, entry))
             case syntax.Heading():
                 for entry in declared.entries:
-                    _check_parts(self.source, entry, is_a_fighters_track=declared.name == "tracks")
+                    check_parts(self.source, entry, is_a_fighters_track=declared.name == "tracks")
                     self._put(self.tracks[declared.name], entry, entry)
             case syntax.Grid():
                 self._check_free(declared)
@@ -98,6 +92,8 @@ class Declarations:
                 self.settings.add(declared.name)
             case syntax.Formula(name="down"):
                 self.downs.append(declared)
+            case syntax.Formula(name="unfit"):
+                self.unfits.append(declared)
             case syntax.Formula(name="out"):
                 self.outs.append(declared)
             case syntax.Formula():
@@ -109,7 +105,7 @@ class Declarations:
 
     def _check_free(self, table: syntax.Heading | syntax.Grid) -> None:
         """A table of gear and a grid are named in paths such as `spell.bolt.mana`, as a game's keys are."""
-        if same := names.match(table.name, [*GAME_KEYS, *FUNCTIONS, *self.gear, *self.grids]):
+        if same := names.match(table.name, [*GAME_KEYS, *FUNCTIONS, *LISTS_OF, *self.gear, *self.grids]):
             raise self.source.fault(table.at, f'"{same}" already means something, so choose another name.')
 
     def _put(self, known: dict[str, Any], named: syntax.Entry | syntax.Declaration, value: Any) -> None:
@@ -126,69 +122,10 @@ def declared(source: Source, parts: Iterable[syntax.Declaration]) -> Declaration
         found.add(part)
     _check_names(found)
     _check_lists(found)
+    _check_layers(found)
     _check_complete(found)
     _check_defines(found)
     return found
-
-
-def _column(source: Source, entry: syntax.Entry) -> Column:
-    _check_parts(source, entry, is_a_fighters_track=False)
-    column = Column(entry.at, *_default(source, entry), entry.about)
-    if column.default is None and not isinstance(entry.value, tuple | syntax.ListOf):
-        column = column._replace(formula=entry.value)
-    for bound in entry.least, entry.most:
-        if bound and not (
-            isinstance(bound, syntax.Constant) and type(bound.value) is int and column.type == NUMBER
-        ):
-            raise source.fault(
-                bound.at, "only a column of numbers can have a range, and its ends are plain numbers."
-            )
-    column = column._replace(
-        least=getattr(entry.least, "value", None), most=getattr(entry.most, "value", None)
-    )
-    if not column.formula and column.type == NUMBER:
-        ends = [each for each in (column.least, column.default, column.most) if each is not None]
-        if ends != sorted(ends):
-            raise source.fault(entry.at, "this column's default is outside its own range.")
-    if entry.parts and (column.formula or column.type.kind in ("group", "keywords")):
-        raise source.fault(
-            entry.at, "a column with parts holds numbers, dice, words or yes and no, with a plain default."
-        )
-    return column._replace(type=Type("parts", entry.parts, member=column.type)) if entry.parts else column
-
-
-def _default(source: Source, entry: syntax.Entry) -> tuple[Type, Any]:
-    """A column's type and default. One that is worked out from others has neither until it is compiled."""
-    match entry.value:
-        case tuple(words):
-            if len(set(map(names.key, words))) < len(words):
-                raise source.fault(entry.at, "two of these words differ only in case or punctuation.")
-            return Type("word", words), words[0]
-        case syntax.ListOf(table=table):
-            return Type("group", member=Type("row", table={"weapons": "weapon"}.get(table, table))), ()
-        case syntax.Name(text="keywords"):
-            return Type("keywords"), ""
-        case syntax.Constant(value=value):
-            return {bool: FLAG, int: NUMBER, str: Type("word")}[type(value)], value
-    kinds = set(map(type, syntax.walk(entry.value)))
-    if syntax.Name in kinds or syntax.Dice not in kinds:
-        return NUMBER, None
-    try:
-        return DICE, dice.parse(entry.written).text
-    except TiltyardError as error:
-        raise source.fault(syntax.start_of(entry.value), str(error)) from None
-
-
-def _check_parts(source: Source, entry: syntax.Entry, is_a_fighters_track: bool) -> None:
-    parts = entry.parts or ()
-    if entry.parts == () and not is_a_fighters_track:
-        raise source.fault(entry.at, 'only a track under "tracks:" can have a value for each foe.')
-    if len(parts) > MOST_PARTS:
-        raise source.fault(entry.at, f"these parts are past the limit of {MOST_PARTS}.")
-    if len(set(map(names.key, parts))) < len(parts):
-        raise source.fault(entry.at, "two of these parts have the same name.")
-    if not all(re.fullmatch(r"\w[\w -]*", each) for each in parts):
-        raise source.fault(entry.at, "the name of a part holds only letters, digits, spaces and hyphens.")
 
 
 def _check_names(found: Declarations) -> None:
@@ -217,7 +154,7 @@ def _check_lists(found: Declarations) -> None:
     for table, columns in found.columns.items():
         for column in columns.values():
             listed = column.type.member.table if column.type.member and column.type.kind == "group" else None
-            if table == "options" and (listed or column.formula or column.type.kind == "keywords"):
+            if table == "options" and (column.formula or column.type.kind not in (*SINGLE, "parts")):
                 raise found.source.fault(
                     column.at, "an option is a number, yes or no, dice or a word in quotes."
                 )
@@ -226,6 +163,15 @@ def _check_lists(found: Declarations) -> None:
                 raise found.source.fault(column.at, f"{names.unknown(listed, known, 'table of gear')} {fix}")
             if listed and table in known and known.index(listed) >= known.index(table):
                 raise found.source.fault(column.at, "gear can list only the gear that is declared above it.")
+
+
+def _check_layers(found: Declarations) -> None:
+    if found.layers and "armor" not in found.columns:
+        raise found.source.fault(found.layers.at, 'layers need the heading "armor:", with its columns.')
+    for column in found.columns["armor"].values() if found.layers else ():
+        if column.type.kind not in SINGLE or column.may_be_blank:
+            cause = "armor that is worn in layers holds one number, word, dice, or yes or no in each column."
+            raise found.source.fault(column.at, cause)
 
 
 def _check_complete(found: Declarations) -> None:

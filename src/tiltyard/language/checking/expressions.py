@@ -3,19 +3,22 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 
 from tiltyard import names
 from tiltyard.errors import TiltyardError
 from tiltyard.language.checking import folding
-from tiltyard.language.checking.declarations import FUNCTIONS, NEWER_FUNCTIONS
-from tiltyard.language.checking.scopes import Names, Part, Scope, Typed
+from tiltyard.language.checking.declarations import FUNCTIONS, GIVE_DICE, NEWER_FUNCTIONS
+from tiltyard.language.checking.scopes import PARTS, Names, Part, Scope, Typed
 from tiltyard.language.limits import MOST_DEPTH, MOST_INSTRUCTIONS, MOST_TERMS
 from tiltyard.language.program import (
     CHANCES,
     DICE,
     FLAG,
+    FRACTION,
     KINDS,
     NUMBER,
+    RESULT,
     Const,
     Expr,
     Instruction,
@@ -23,6 +26,7 @@ from tiltyard.language.program import (
     Program,
     Read,
     Type,
+    word_key,
 )
 from tiltyard.language.reading import syntax
 from tiltyard.language.reading.source import WritingError
@@ -31,6 +35,7 @@ from tiltyard.language.reading.syntax import Call, Expression, Operation
 COMPARISONS = ("<", "<=", ">", ">=", "=", "!=")
 ROUNDINGS = ("floor", "ceil", "round")
 CHOICES = ("choose", "my.choose", "foe.choose")
+KEEP_FRACTIONS = ("+", "-", "*", "negative", "abs", "min", "max", "within", "list", "joined")
 TO_ROLL = "something to roll, such as 1d6,"
 OF_FACES = {
     "count": "count(faces(3d6) >= 5)",
@@ -53,6 +58,7 @@ class Findings:
     used: set[str] = field(default_factory=set)  # the defines
     warnings: dict[int, str] = field(default_factory=dict)  # by place
     keywords: dict[str, set[str]] = field(default_factory=dict)  # by table: the cells that stand for them
+    tested: set[str] = field(default_factory=set)  # the keys of the words that comparisons have named
     is_format_3: bool = False
 
 
@@ -64,6 +70,7 @@ class Expressions(ABC):
         self.depth = 0
         self.one_part = ""  # that a track is being started for, and that stands for any value with parts
         self.is_exact = False  # inside a rounding, where division keeps its fraction
+        self.fractions: set[str] = set()  # the keys of the values without a name that may hold one
 
     @abstractmethod
     def use(self, call: Call, wants_value: bool) -> Typed:
@@ -77,8 +84,32 @@ class Expressions(ABC):
         if len(self.program.instructions) == MOST_INSTRUCTIONS:
             size = f"{MOST_INSTRUCTIONS:,} steps, with each define counted wherever it is used"
             raise self.source.fault(instruction.at, f"{self.part.title} is past the limit of {size}.")
+        if instruction.kind != "test" and self.is_fraction(instruction.value):
+            self._hold_fraction(instruction)
         self.program.instructions.append(instruction)
         return instruction
+
+    def is_fraction(self, expr: Expr) -> bool:
+        """Whether it may be anything but a whole number."""
+        match expr:
+            case Op("if" | "nth", (_, *values)):
+                return any(map(self.is_fraction, values))
+            case Op(name, values):
+                return name == "/" or (name in KEEP_FRACTIONS and any(map(self.is_fraction, values)))
+        return isinstance(expr, Read) and expr.key in self.fractions
+
+    def _hold_fraction(self, line: Instruction) -> None:
+        """A column can be a fraction. Tracks and working values are whole, since reports count them."""
+        key = line.target.key if line.kind == "set" and line.target and line.target.scope == "value" else ""
+        if not key or key in self.program.labels or (key == RESULT and self.part is not PARTS["column"]):
+            raise self._not_whole(line.at)
+        self.fractions.add(key)
+
+    def _not_whole(self, at: int) -> TiltyardError:
+        fix = 'Round it with "floor(...)", "ceil(...)" or "round(...)".'
+        return KindError(
+            self.source.remark(at, f"this can be a fraction, where a whole number is needed. {fix}")
+        )
 
     @property
     def here(self) -> int:
@@ -107,6 +138,9 @@ class Expressions(ABC):
         match node:
             case syntax.Constant(value=str(word)):
                 found = Typed(Const(word), Type("word", (word,)))
+            case syntax.Constant(value=Fraction() as value):
+                self.findings.is_format_3 = True
+                found = Typed(Op("/", (Const(value.numerator), Const(value.denominator))), FRACTION)
             case syntax.Constant(value=value):
                 found = Typed(Const(value), FLAG if isinstance(value, bool) else NUMBER)
             case syntax.Name():
@@ -150,7 +184,7 @@ class Expressions(ABC):
         """Yes counts as 1, and in a test any number but 0 counts as yes."""
         if found.type.is_single:
             return Op("sum", (found.expr,))
-        if found.type.kind not in ("number", "flag"):
+        if found.type.kind not in ("number", "flag", "fraction"):
             raise self.mismatch(node, found.type, wanted)
         return found.expr
 
@@ -160,6 +194,15 @@ class Expressions(ABC):
     def whole(self, node: Expression) -> Expr:
         """A number in which division rounds down, even inside a rounding."""
         was_exact, self.is_exact = self.is_exact, False
+        found = self.number(node)
+        self.is_exact = was_exact
+        if self.is_fraction(found):
+            raise self._not_whole(syntax.start_of(node))
+        return found
+
+    def exact(self, node: Expression) -> Expr:
+        """A number in which division keeps its fraction."""
+        was_exact, self.is_exact = self.is_exact, True
         found = self.number(node)
         self.is_exact = was_exact
         return found
@@ -203,7 +246,7 @@ class Expressions(ABC):
         if {one.kind, other.kind} == {"row", "word"}:  # as in choose("attack", my.spells)
             words = one.words and other.words and one.words + other.words
             return Type("row", words, table=one.table or other.table)
-        if {one.kind, other.kind} != {"number", "flag"}:
+        if not {one.kind, other.kind} <= {"number", "flag", "fraction"}:
             raise self.mismatch(node, other, KINDS[one.kind] if one.kind != "flag" else "a test")
         return NUMBER
 
@@ -241,8 +284,8 @@ class Expressions(ABC):
             return Typed(Op(sign, tuple(map(self.test, arguments))), FLAG)
         if sign in COMPARISONS:
             return self._comparison(node)
-        sign = "//" if sign == "/" and not self.is_exact else sign
         numbers = tuple(map(self.number, arguments))
+        sign = "//" if sign == "/" and not (self.is_exact or any(map(self.is_fraction, numbers))) else sign
         if sign in ("/", "//") and numbers[1] == Const(0) and isinstance(arguments[1], syntax.Constant):
             raise self.source.fault(node.at, "this divides by zero.")
         return Typed(Op(sign, numbers), NUMBER)
@@ -290,8 +333,19 @@ class Expressions(ABC):
                 raise self.mismatch(written, each.type, "a word")
         if node.sign not in ("=", "!="):
             raise self.source.fault(node.at, "words can be compared only with = and !=.")
+        # A define may be handed other words elsewhere.
+        handed = self.scope.define.parameters if self.scope.define else ()
+        is_handed = any(getattr(each, "text", None) in handed for each in node.arguments)
         for word, other in (left.expr, right.type.words), (right.expr, left.type.words):
-            if isinstance(word, Const) and other and len(other) > 1 and not names.match(word.value, other):
+            if isinstance(word, Const):
+                self.findings.tested.add(word_key(word.value))
+            if (
+                isinstance(word, Const)
+                and not is_handed
+                and other
+                and len(other) > 1
+                and not names.match(word.value, other)
+            ):
                 self.findings.warnings[node.at] = names.unknown(word.value, other, "such word as")
         same = Op("same word", (as_word(left), as_word(right)))
         return Typed(same if node.sign == "=" else Op("not", (same,)), FLAG)
@@ -318,9 +372,7 @@ class Expressions(ABC):
             parts = [part for term in _added(argument) for part in (Const("+"), self.dice(term))]
             listing = Instruction("faces", node.at, Op("list", (Op("text", tuple(parts[1:])),)))
             return Typed(self.draw(listing, target), Type("faces"))
-        was_exact, self.is_exact = self.is_exact, self.is_exact or name in ROUNDINGS
-        inner, self.is_exact = self.number(argument), was_exact
-        return Typed(Op(name, (inner,)), NUMBER)
+        return Typed(Op(name, ((self.exact if name in ROUNDINGS else self.number)(argument),)), NUMBER)
 
     def _of_list(self, node: Call) -> Typed:
         name = {"max": "highest", "min": "lowest"}.get(node.name, node.name)
@@ -329,6 +381,8 @@ class Expressions(ABC):
         listed, type_ = _as_faces(self.value(written))
         if node.name == "count" and type_.kind in ("group", "pile"):
             return Typed(Op("length", (listed,)), NUMBER)
+        if node.name == "count" and type_.kind == "steps":
+            return Typed(Op("count steps", (listed,)), NUMBER)
         if name != node.name and type_ == DICE:
             self.findings.is_format_3 = True
             return Typed(Op(f"{name} roll", (listed,)), NUMBER)
@@ -449,8 +503,7 @@ def _each_rolled(node: Expression) -> Expression:
     is_column = isinstance(node, syntax.Name) or getattr(node, "sign", getattr(node, "name", "")) in (
         "part",
         "field",
-        "doubled",
-        "keyword",
+        *GIVE_DICE,
     )
     return Call(node.at, "roll", (node,)) if is_column else node
 

@@ -37,6 +37,7 @@ class Groups(Expressions):
                 raise self.source.fault(node.at, 'first takes a group and a number, as in "first(foes, 3)".')
             case Call(name="random"):
                 found = self._not_empty(node.at, self.group(self.only_argument(node)))
+                self.findings.used.add(member_of(found).table)
                 picking = Instruction(
                     "pick", node.at, Op("list", (found.expr, Const("a random pick"))), offers=member_of(found)
                 )
@@ -51,12 +52,17 @@ class Groups(Expressions):
         return None
 
     def group(self, node: Expression) -> Typed:
-        """The names of a value's parts serve as a group of words, and a list of faces as one of numbers."""
+        """The names of a value's parts serve as a group of words, and a list of faces as one of numbers.
+
+        A deck or a pile serves as a group of its cards.
+        """
         found, self.findings.is_format_3 = self.value(node), True
         if found.type.kind == "parts":
             return Typed(Const(found.type.words), Type("group", member=Type("word", found.type.words)))
         if found.type.kind == "faces":
             return Typed(found.expr, Type("group", member=NUMBER))
+        if found.type.kind == "pile":
+            return Typed(found.expr, Type("group", member=self.known.declared.grids[found.type.table].type))
         if found.type.kind != "group":
             raise self.mismatch(node, found.type, 'a group such as "foes"')
         return found

@@ -13,6 +13,7 @@ from tiltyard.language.program import (
     FIGHTER,
     FLAG,
     FOE,
+    FRACTION,
     KINDS,
     MY,
     NUMBER,
@@ -50,7 +51,7 @@ class Compiler(Rows):
         else:
             found = self.alike(node, self.value(node, result))
         self.store(node.at, result, found)
-        self.program.types[RESULT] = found.type
+        self.program.types[RESULT] = FRACTION if RESULT in self.fractions else found.type
         return self.program
 
     def _lines(self, lines: syntax.Lines) -> None:

@@ -8,7 +8,20 @@ from tiltyard.language.checking import folding
 from tiltyard.language.checking.grids import Grid
 from tiltyard.language.checking.groups import Groups, member_of
 from tiltyard.language.checking.scopes import Typed, cell, owned
-from tiltyard.language.program import DICE, FLAG, IT, NUMBER, Const, Expr, Instruction, Op, Read, Type
+from tiltyard.language.program import (
+    BLANK,
+    DICE,
+    FLAG,
+    IT,
+    NUMBER,
+    Const,
+    Expr,
+    Instruction,
+    Op,
+    Read,
+    Type,
+    word_key,
+)
 from tiltyard.language.reading import syntax
 from tiltyard.language.reading.syntax import Call, Constant, Expression, Operation
 
@@ -36,8 +49,11 @@ class Rows(Groups):
                 return Typed(Op("doubled", (self.dice(folding.unrolled(written) or written),)), DICE)
             case Call(name="keyword"):
                 return self._keywords_value(node)
+            case Call(name="chance" | "is_blank" | "step" | "with_advantage" | "with_disadvantage"):
+                self.findings.is_format_3 = True
+                return self._function(node)
             case Operation(sign="has", arguments=(row, word)):
-                return self._keyword(row, word, "has", FLAG)
+                return self._has(row, word)
             case Operation(sign="field", arguments=(call, Constant(value=name))):
                 return self.known.member(self.value(call), str(name), node.at + 1, self.part)
             case Operation(sign="part", arguments=(whole, part)):
@@ -45,6 +61,57 @@ class Rows(Groups):
             case Operation(sign="of"):
                 raise self.source.fault(node.at, '"of" counts dice with symbols, as in "roll(2 of red)".')
         return super().special(node, target)
+
+    def _function(self, node: Call) -> Typed:
+        match node.name, node.arguments:
+            case "chance", _:
+                dice = Op("as chance", (self.exact(self.only_argument(node)),))
+                rolled = self.draw(Instruction("roll", node.at, Op("list", (dice,))), None)
+                return Typed(Op(">", (rolled, Const(0))), FLAG)
+            case "is_blank", _:
+                return Typed(self._blank(node, self.value(self.only_argument(node)).expr), FLAG)
+            case "step", (written, number, below):
+                steps = self.value(written)
+                if steps.type.kind != "steps":
+                    raise self.mismatch(written, steps.type, 'a column such as "bands = steps of dice"')
+                holds_dice = member_of(steps) == DICE
+                otherwise = Op("as dice", (self.dice(below),)) if holds_dice else self.whole(below)
+                return Typed(Op("step", (steps.expr, self.number(number), otherwise)), member_of(steps))
+            case "step", _:
+                example = "step(my.weapon.bands, distance, my.weapon.damage)"
+                raise self.source.fault(node.at, f"step takes three values, as in {example}.")
+            case name, (rolled, *more) if len(more) < 2:
+                extra, keep = self.whole(more[0]) if more else Const(1), "kl" if "dis" in name else "kh"
+                return Typed(Op("extra dice", (self.dice(rolled), extra, Const(keep))), DICE)
+        raise self.source.fault(node.at, f"{node.name} takes dice, and may take how many to add to them.")
+
+    def _blank(self, node: Call, read: Expr) -> Expr:
+        """What reads whether a cell is blank, given what reads the cell."""
+        table = name = ""
+        match read:
+            case Op("/", (top, _)):
+                return self._blank(node, top)
+            case Op("of", (fighter, inner)):
+                return Op("of", (fighter, self._blank(node, inner)))
+            case Op("cell", (row, Const(table), Const(name))):
+                name = name.partition("[")[0]
+                read = Op("cell", (row, Const(table), Const(name + BLANK)))
+            case Read("column" | "option"):
+                table, _, name = read.name.partition("[")[0].rpartition(".")
+                table = "options" if read.scope == "option" else table or self.known.table
+                read = Read(read.scope, read.key.partition("[")[0] + BLANK, read.at)
+        column = self.known.declared.columns.get(table, {}).get(name)
+        if not column or not column.may_be_blank:
+            raise self.source.fault(node.at, 'only a column such as "reach = number or blank" can be blank.')
+        return read
+
+    def _has(self, written: Expression, member: Expression) -> Typed:
+        """Whether a list of words or numbers holds one, or a row has a keyword."""
+        listed = self.value(written) if isinstance(written, syntax.Name) else None
+        if not listed or listed.type.kind != "group" or member_of(listed).kind not in ("word", "number"):
+            return self._keyword(written, member, "has", FLAG)
+        wanted = self._word(member).expr if member_of(listed).kind == "word" else self.whole(member)
+        return Typed(Op("among", (wanted, listed.expr)), FLAG)
 
     # Lookup tables, dice and decks
 
@@ -162,7 +229,9 @@ class Rows(Groups):
         """Which of a value's parts is meant, counting from 0."""
         word, parts = self._word(part), whole.type.words or ()
         for each in filter(None, word.type.words or ()):
-            if names.match(each, parts) is None:
+            # A word that an earlier line has tested for is taken to have been dealt with there.
+            is_tested = not isinstance(word.expr, Const) and word_key(each) in self.findings.tested
+            if names.match(each, parts) is None and not is_tested:
                 cause = names.unknown(each, parts, "part")
                 if isinstance(word.expr, Const):
                     raise self.source.fault(syntax.start_of(part), cause)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from tiltyard import names
 from tiltyard.language.checking import grids, lists
+from tiltyard.language.checking.columns import SINGLE
 from tiltyard.language.checking.declarations import GEAR, declared
 from tiltyard.language.checking.expressions import Findings, KindError
 from tiltyard.language.checking.lines import Compiler, gives_value
@@ -17,6 +18,8 @@ from tiltyard.language.checking.ranges import EITHER, Known, Range, Survey
 from tiltyard.language.checking.rows import parts_named
 from tiltyard.language.checking.scopes import GROUPS, PARTS, Names, Typed, assigned
 from tiltyard.language.program import (
+    ABSENT,
+    BARE,
     FOE,
     KINDS,
     MY,
@@ -36,6 +39,7 @@ from tiltyard.language.reading.parser import parse, parse_expression
 from tiltyard.language.reading.source import Remark, Source
 
 READ_BY_REPORTS = ("class", "ranged", "cost")  # columns that balance reports go by
+OUTSIDE_FIGHTS = ("outside the fight", "drawback:")  # in the comment of a column that is not meant to be read
 
 
 class Track(NamedTuple):
@@ -63,6 +67,9 @@ class CheckedRules:
             if table in self.declared.columns
         }
         """By table: the program of each column that is worked out from others."""
+        self.unfits = [
+            (self._number(each.value, "unfit", "unfit"), each.ending) for each in self.declared.unfits
+        ]
         self.tracks, self.shared, self.sides = (dict(self._tracks(each)) for each in self.declared.tracks)
         self.formulas = {
             name: self._number(each.value, name, name) for name, each in self.declared.formulas.items()
@@ -124,7 +131,7 @@ class CheckedRules:
 
     @cached_property
     def is_format_3(self) -> bool:
-        found, newer = self.declared, ("parts", "group", "keywords")
+        found, newer = self.declared, ("parts", "group", "keywords", "fraction", "steps")
         columns = [column for each in found.columns.values() for column in each.values()]
         reads = [read for program in self._programs for each in program.instructions for read in each.reads()]
         return bool(
@@ -133,12 +140,17 @@ class CheckedRules:
             or found.grids
             or found.gear
             or found.settings
+            or found.unfits
+            or found.layers
             or any("[" in name for name in (*self.tracks, *self.shared))
             or any(
-                each.type.kind in newer or each.formula or (each.least, each.most) != (None, None)
+                each.type.kind in newer
+                or each.default is None
+                or each.is_number_or_dice
+                or (each.least, each.most) != (None, None)
                 for each in columns
             )
-            or any(each.scope == "fight" or each.key.endswith("#row") for each in reads)
+            or any(each.scope == "fight" or each.key.endswith(("#row", BARE, ABSENT)) for each in reads)
         )
 
     def condition(self, text: str) -> Program:
@@ -180,7 +192,7 @@ class CheckedRules:
         """
         known, columns = self._names, self.declared.columns[table]
         if table != "fighter":
-            known = Names(self.declared)
+            known = Names(self.declared, table)
             known.options = {}
         for name, column in columns.items():
             if column.formula:
@@ -188,7 +200,7 @@ class CheckedRules:
                     Compiler(known, PARTS["column"], self._findings).formula(column.formula, name)
                 )
                 type_ = Type(program.types[RESULT].kind)
-                if type_.kind not in ("number", "flag", "word", "dice"):
+                if type_.kind not in SINGLE:
                     raise self.source.fault(
                         column.at, f"a column cannot be worked out as {KINDS[type_.kind]}."
                     )
@@ -311,6 +323,8 @@ class CheckedRules:
                 is_asked_for = column.type.kind == "keywords" and table in self.keywords
                 if (table, name) not in read and not is_for_reports and not is_asked_for:
                     self.unread.add((table, name))
+                    if any(each in column.about.lower() for each in OUTSIDE_FIGHTS):
+                        continue
                     self._findings.warnings[column.at] = (
                         f'the {kind} "{name}" is never read, so it makes no difference to a fight.'
                     )

@@ -1,13 +1,17 @@
 """What a name means where it stands, and what the designer most likely meant if it means nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tiltyard import names
 from tiltyard.errors import TiltyardError
-from tiltyard.language.checking.declarations import GEAR, Column, Declarations
+from tiltyard.language.checking.columns import Column
+from tiltyard.language.checking.declarations import GEAR, Declarations
 from tiltyard.language.program import (
+    ABSENT,
+    BARE,
+    BOTTOM,
     FIGHTER,
     FLAG,
     FOE,
@@ -17,6 +21,7 @@ from tiltyard.language.program import (
     MY,
     NUMBER,
     STANDING,
+    TOP,
     Const,
     Expr,
     Op,
@@ -67,6 +72,7 @@ PARTS = {
     "health": Part('"health"'),
     "out": Part('"out when"'),
     "down": Part('"down when"'),
+    "unfit": Part('"unfit when"'),
     "column": Part("a column"),
     "tracks": Part("the start of a track", supplies=FACING),
     "shared": Part("the start of a shared track", (), shares=True),
@@ -95,43 +101,54 @@ def assigned(lines: syntax.Lines) -> list[str]:
 
 def with_parts(read: Read, type_: Type) -> Typed:
     """A column, an option or a track. If it has parts, each has a key of its own, such as "my.soak[head]"."""
-    if type_.kind != "parts":
-        return Typed(read, type_)
-    return Typed(
-        Op("parts", tuple(Read(read.scope, f"{read.key}[{each}]", read.at) for each in type_.words or ())),
-        type_,
-    )
+    return Typed(_assembled(lambda key: Read(read.scope, key, read.at), read.key, type_), type_)
+
+
+def _assembled(read: Callable[[str], Expr], name: str, type_: Type) -> Expr:
+    """A value from the cells that hold it."""
+    if type_.kind == "parts":
+        parts = (_assembled(read, f"{name}[{each}]", type_.member or NUMBER) for each in type_.words or ())
+        return Op("parts", tuple(parts))
+    return Op("/", (read(name + TOP), read(name + BOTTOM))) if type_.kind == "fraction" else read(name)
 
 
 def owned(fighter: Expr, found: Typed) -> Typed:
     """What was read of `it`, as read of a fighter."""
-    if found.type.kind == "parts":
-        return found._replace(
-            expr=Op("parts", tuple(owned(fighter, each).expr for each in found.parts().values()))
+
+    def of(expr: Expr) -> Expr:
+        return (
+            Op(expr.name, tuple(map(of, expr.arguments)))
+            if isinstance(expr, Op)
+            else Op("of", (fighter, expr))
         )
-    return found._replace(expr=Op("of", (fighter, found.expr)))
+
+    return found._replace(expr=of(found.expr))
 
 
 def cell(row: Typed, name: str, type_: Type) -> Typed:
-    if type_.kind != "parts":
-        return Typed(Op("cell", (row.expr, Const(row.type.table), Const(name))), type_)
     return Typed(
-        Op("parts", tuple(cell(row, f"{name}[{each}]", NUMBER).expr for each in type_.words or ())), type_
+        _assembled(lambda key: Op("cell", (row.expr, Const(row.type.table), Const(key))), name, type_), type_
     )
 
 
 class Names:
     """The declared names. Columns and tracks are added as their types become known."""
 
-    def __init__(self, declared: Declarations) -> None:
-        self.declared, self.source = declared, declared.source
+    def __init__(self, declared: Declarations, table: str = "fighter") -> None:
+        """`table` is the one whose columns go by their bare names."""
+        self.declared, self.source, self.table = declared, declared.source, table
         self.own: dict[str, tuple[bool, Type]] = {}  # a fighter's: whether it is a track, and its type
         self.shared: dict[str, Type] = {}
         self.sides: dict[str, Type] = {}
         self.options = {name: column.type for name, column in declared.columns["options"].items()}
 
     def add_column(self, name: str, column: Column) -> None:
-        self.own[name] = (False, column.type)
+        self.own[name] = (False, self._as_worn(name, column.type))
+
+    def _as_worn(self, name: str, type_: Type) -> Type:
+        """Armor that is worn by location has a value for each."""
+        parts = self.declared.layers and name.startswith("armor.") and self.declared.layers.parts
+        return Type("parts", parts, member=type_) if parts else type_
 
     def cells(self, table: str) -> dict[str, Type]:
         """The columns of a grid, or of a table of gear."""
@@ -145,7 +162,8 @@ class Names:
         if name in scope.values:
             expr, type_ = scope.values[name]
             return Typed(Read(expr.scope, expr.key, at) if isinstance(expr, Read) else expr, type_)
-        if name in self.own and part.sides and not part.is_block:
+        is_about_gear = side in GEAR and f"#{rest}" in (BARE, ABSENT)
+        if (name in self.own or is_about_gear) and part.sides and not part.is_block:
             side, rest = MY, name
         if side in part.sides and (found := self.of_fighter(side, rest, at, part)):
             return found
@@ -161,8 +179,13 @@ class Names:
         if name in self.own:
             is_track, type_ = self.own[name]
             return with_parts(Read("track" if is_track else "column", f"{side}.{name}", at), type_)
-        if name in GEAR and name in self.declared.columns and part is not PARTS["column"]:
-            return Typed(Read("column", f"{side}.{name}.#row", at), Type("row", table=name))
+        gear, _, rest = name.partition(".")
+        is_layered = gear == "armor" and self.declared.layers
+        if gear in GEAR and gear in self.declared.columns:
+            if not rest and not is_layered and part is not PARTS["column"]:
+                return Typed(Read("column", f"{side}.{name}.#row", at), Type("row", table=name))
+            if f"#{rest}" == BARE or (f"#{rest}" == ABSENT and not is_layered):
+                return with_parts(Read("column", f"{side}.{gear}.#{rest}", at), self._as_worn(name, FLAG))
         if name in KEPT_BY_THE_FIGHT and part.chooses:
             track, type_ = KEPT_BY_THE_FIGHT[name]
             return Typed(Read("track", f"{side}.{track}", at), type_)
@@ -252,6 +275,10 @@ class Names:
             and "track" in part.title
         ):
             return f'{part.title} can use only the tracks above it, of its own kind, so not "{name}".'
+        if part is PARTS["unfit"] and (rest or name) in self.declared.tracks["tracks"]:
+            return f'{part.title} is judged before the fight, so it cannot use the track "{name}".'
+        if self.declared.layers and "armor" in (name, rest):
+            return f'armor that is worn in layers is read a column at a time, as in "{name}.soak".'
         if part is PARTS["column"] and any(name in each for each in self.declared.columns.values()):
             return f'a column is worked out from those above it in its own row, so not from "{name}".'
         if side in (MY, FOE) and (rest in self.shared or rest in self.options):

@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -127,6 +128,9 @@ class _Builder(lark.visitors.Transformer_NonRecursive[Token, Any]):
     def down(self, name: Token, value: Expression) -> syntax.Formula:
         return syntax.Formula(_at(name), "down", value)
 
+    def unfit(self, name: Token, value: Expression, reason: Token) -> syntax.Formula:
+        return syntax.Formula(_at(name), "unfit", value, self.say(reason).text)
+
     def initiative(self, name: Token, value: Expression, each_round: Token | None) -> syntax.Formula:
         return syntax.Formula(_at(name), "initiative", value, each_round=bool(each_round))
 
@@ -225,9 +229,9 @@ class _Builder(lark.visitors.Transformer_NonRecursive[Token, Any]):
         return self._measured(syntax.Call(_at(name), str(name), arguments))
 
     def number(self, digits: Token) -> Expression:
-        if len(digits) > 20 or int(digits) > MOST_NUMBER:
+        if len(digits) > 20 or Fraction(digits) > MOST_NUMBER:
             raise self.source.fault(_at(digits), f"this number is past the limit of {MOST_NUMBER:,}.")
-        return syntax.Constant(_at(digits), int(digits))
+        return syntax.Constant(_at(digits), Fraction(digits) if "." in digits else int(digits))
 
     def word(self, text: Token) -> Expression:
         return syntax.Constant(_at(text), self._word(text))

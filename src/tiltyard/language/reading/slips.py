@@ -28,6 +28,7 @@ DECLARATIONS = (
     "health",
     "out when",
     "down when",
+    "unfit when",
     "initiative",
     "define",
     "gear",
@@ -181,7 +182,7 @@ def _misused(before: str, found: str, after: str, expected: Collection[str]) -> 
     if found == "down" and "up to" in before:
         return '"down to" goes before "up to".'
     if re.match(r"\.\d", after):
-        return 'numbers must be whole. For one and a half times, write "* 3 / 2".'
+        return 'a decimal has one point, with a digit on each side, as in "0.5".'
     if re.match(r"d[\d(]", after) or (found == "d" and "SIGN" in expected):
         return 'dice are written without spaces, as in "3d6". A name goes in brackets, as in "(my.dice)d6".'
     if found == "%":

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Literal, TypeAlias
 
 
 @dataclass(frozen=True)
 class Constant:
     at: int
-    value: int | bool | str
+    value: int | bool | str | Fraction
 
 
 @dataclass(frozen=True)
@@ -195,12 +196,12 @@ LATE_LOSSES, A_FIRST = "losses at end of round", "side A goes first"
 
 @dataclass(frozen=True)
 class Formula:
-    """`health`, `out`, `down` or `initiative`."""
+    """`health`, `out`, `down`, `unfit` or `initiative`."""
 
     at: int
     name: str
     value: Expression
-    ending: str | None = None
+    ending: str | None = None  # or why a fighter is unfit
     each_round: bool = False
 
 

@@ -86,6 +86,24 @@ def _extreme(rolled: dice.Dice, pick: Callable[[Iterable[int]], int]) -> int:
     return pick(rolled.distribution().weights)
 
 
+def _as_chance(chance: Any) -> dice.Dice:
+    """Dice that give 1 with some chance, and otherwise 0."""
+    chance = Fraction(min(max(chance, 0), 1))
+    return _as_dice(chance if chance.denominator == 1 else f"1d{chance.denominator}cs<={chance.numerator}")
+
+
+def _extra_dice(text: object, extra: int, keep: str) -> dice.Dice:
+    """So many more dice, of which as many are kept as there were."""
+    if (plain := _as_dice(text).simple) is None:
+        raise TiltyardError(f'only plain dice such as "2d6+1" can have dice added to them, not {text}.')
+    count, sides, plus = plain
+    return _as_dice(f"{count + max(extra, 0)}d{sides}{keep}{count}{plus:+}".removesuffix("+0"))
+
+
+def _among(value: Any, listed: Iterable[Any]) -> bool:
+    return word_key(value) in map(word_key, listed) if isinstance(value, str) else value in listed
+
+
 OPERATIONS: dict[str, Callable[..., Any]] = {
     **COMPARISONS,
     **ROUNDINGS,
@@ -119,6 +137,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "first": lambda group, many: group[: max(many, 0)],
     "range": _numbers,
     "item": operator.getitem,
+    "among": _among,
     "append": lambda group, member: (*group, member),
     "joined": lambda *groups: tuple(member for each in groups for member in each),
     "sorted": lambda group, keys: tuple(group[at] for at in sorted(range(len(keys)), key=keys.__getitem__)),
@@ -129,8 +148,12 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "place": _place,
     "nth": lambda place, *parts: parts[place],
     "without": _without,
+    "step": lambda steps, number, below: steps.at(number, below),
+    "count steps": lambda steps: len(steps.steps),
     # Dice that are not yet rolled
     "as dice": _as_dice,
+    "as chance": _as_chance,
+    "extra dice": _extra_dice,
     "doubled": lambda text: _as_dice(text).doubled(),
     "highest roll": lambda rolled: _extreme(rolled, max),
     "lowest roll": lambda rolled: _extreme(rolled, min),

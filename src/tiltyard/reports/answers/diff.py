@@ -44,7 +44,8 @@ def report(diff: Diff, say: Say) -> Report:
         headline += f"; for {move.a}, the {MEASURES[name].words} goes from {before} to {after}"
     if diff.skipped:
         headline += "; but some could not be compared"
-    if (old := diff._game.system.name) != (new := diff._after.system.name):
+    old, new = diff._systems
+    if old != new:
         headline = f"The games are of different systems, {old} and {new}, matched by name alone. {headline}"
     close = sum(bool(each.too_close) and not each.has_moved for each in diff.matchups)
     headline += f"; for {close}, it is too close to call" * bool(close)

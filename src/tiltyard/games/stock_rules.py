@@ -1,0 +1,82 @@
+"""Making a stock system's rules a game's own, as written rules that its designer can change."""
+
+import importlib
+import re
+from contextlib import suppress
+from typing import Any
+
+from tiltyard.errors import TiltyardError
+from tiltyard.games.document import rewritten
+from tiltyard.games.faults import GameError
+from tiltyard.games.game import NEWEST_FORMAT, TABLES, Game, from_text, origin_of
+from tiltyard.language.trimming import trimmed
+from tiltyard.rules import schema
+from tiltyard.systems import registry
+from tiltyard.systems.conversion import Conversion, ConversionError
+
+
+def with_rules(game: Game, *, trim: bool = False) -> Game:
+    """The same game with `rules` in place of `system`, or a message that says why it cannot be.
+
+    With `trim`, the rules leave out the branches of options that the game does not use.
+    """
+    if game.system.is_written and not trim:
+        return game
+    if not registry.is_stock(game.system):
+        kind = "has written rules already" if game.system.is_written else "has its rules in a Python file"
+        raise TiltyardError(
+            f"{game.source} {kind}. Only a stock system's rules can be written out or trimmed."
+        )
+    to = Conversion(game)
+    importlib.import_module(f"tiltyard.systems.{game.system.name}.conversion").convert(to)
+    try:
+        whole = _built(to, to.text)
+    except GameError as error:
+        fault = error.faults[0]
+        to.refuse(f"in {'.'.join(map(str, fault.path))}, {fault.message}")
+    return _trimmed(to, whole) if trim else whole
+
+
+def in_the_terms_of(game: Game, other: Game) -> Game:
+    """A game, with its stock rules written out if the other's rules began as those, so that cells compare."""
+    if registry.is_stock(game.system) and other.system.is_written:
+        with suppress(ConversionError):
+            written = with_rules(game)
+            if len(_names(other) & _names(written)) * 2 > len(_names(other)):
+                return written
+    return game
+
+
+def _names(game: Any) -> set[str]:
+    """A written game's tracks, and its fighters' columns."""
+    return {*game.system.checked.tracks, *game.system.checked.declared.columns["fighter"]}
+
+
+def _built(to: Conversion, rules: str) -> Game:
+    data = {key: part for key, part in to.data.items() if key != "system"}
+    data |= {"format": NEWEST_FORMAT, "rules": rules}
+    return from_text(rewritten(origin_of(to.game).text, data), to.game.source)
+
+
+def _trimmed(to: Conversion, whole: Game) -> Game:
+    """What a goal or a balance setting names is kept, and so is any column that a row fills in."""
+    asked = [{key: part for key, part in goal.items() if key != "name"} for goal in to.data.get("goals", [])]
+    named = set(re.findall(r"\w+", str([asked, to.data.get("balance")])))
+    varied = {name for goal in whole.goals for name in (*goal.options, *re.findall(r"\w+", goal.over or ""))}
+    settings: dict[str, Any] = {
+        name: getattr(whole.options, field.attribute)
+        for name, field in schema.describe(whole.system.options).items()
+        if field.kind in ("flag", "choice") and name not in varied
+    }
+    tables = {kind: to.data.get(table, {}) for table, kind in TABLES.items()}
+
+    def is_kept(table: str, name: str) -> bool:
+        if table == "options":
+            return name in varied
+        return name in named or any(name in row for row in tables[table].values())
+
+    rules = trimmed(to.text, settings, is_kept)
+    declared = re.findall(r"(?m)^ +(\w+) =", re.findall(r"(?m)^options:\n((?: .*\n)*)", rules)[0])
+    if "options" in to.data:
+        to.data["options"] = {name: each for name, each in to.data["options"].items() if name in declared}
+    return _built(to, rules)

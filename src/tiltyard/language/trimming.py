@@ -1,0 +1,141 @@
+"""Leaving out of a stock system's text the branches of options that a game does not use.
+
+It works line by line, so that comments and layout stay. It follows an option that is tested as `closing`,
+`not closing` or `harm = "tracks"`, and leaves in place any option that the text uses in another way.
+"""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import takewhile
+
+from tiltyard.language.checking.rules import CheckedRules
+from tiltyard.language.program import word_key
+from tiltyard.language.reading.source import Source
+
+Settings = Mapping[str, bool | str]  # the options whose values are settled
+YES, NO = "yes", "no"
+_BRANCH = re.compile(r"( +)(if|elif|else) ?(.*):")
+_VALUE = re.compile(r"( *(?:[\w.]+ [-+]?= |return |unfit when )?)(.*?)((?:,| as \".*)? *(?:#.*)?)")
+
+
+def declaration(name: str) -> str:
+    """The pattern of a define or a grid, with its lines."""
+    return rf"^(?:define|table|deck) {name}\b.*\n(?:\n* .*\n)+"
+
+
+def trimmed(text: str, settings: Settings, is_kept: Callable[[str, str], bool]) -> str:
+    """`is_kept` says, of a table and a column or an option, whether it must stay though nothing reads it."""
+    lines = "\n".join(_block(text.split("\n"), settings))
+    if used := [name for name in settings if name in _options_read(_without_unused(lines))]:
+        return trimmed(text, {name: each for name, each in settings.items() if name not in used}, is_kept)
+    meant = CheckedRules(Source(text)).unread  # such as a weight that counts outside the fight
+    while True:
+        checked = CheckedRules(Source(lines := _without_unused(lines)))
+        unread = [each for each in checked.unread - meant if not is_kept(*each)]
+        if not unread:
+            return lines
+        places = {checked.declared.columns[table][name].at for table, name in unread}
+        lines = re.sub(
+            r"(?m)^ +(\w).*\n", lambda line, places=places: line[0] * (line.start(1) not in places), lines
+        )  # type: ignore[misc]
+
+
+def _options_read(text: str) -> Collection[str]:
+    checked = CheckedRules(Source(text))
+    return [name for name in checked.declared.columns["options"] if ("options", name) not in checked.unread]
+
+
+def _without_unused(text: str) -> str:
+    """Without the defines, grids and tracks that nothing names, and the headings that leaves empty."""
+    code = re.sub(r'"[^"\n]*"|#.*', "", text)
+    for name in re.findall(r"(?m)^(?:define|table|deck) (\w+)", code):
+        if (
+            len(re.findall(rf"(?<![\w.]){name}\(|\({name}\)|^(?:table|deck) {name}:", code, re.MULTILINE))
+            == 1
+        ):
+            return _without_unused(re.sub(rf"(?m)(?:^#.*\n)*{declaration(name)}\n?", "", text))
+    for name in re.findall(r"(?m)^ +(\w+) =", "".join(re.findall(r"(?m)^tracks:\n((?: .*\n)+)", code))):
+        if len(re.findall(rf"\b{name}\b", code)) == 1:
+            text = re.sub(rf"(?m)^ +{name} =.*\n", "", text)
+    return re.sub(r"(?m)(?:^#.*\n)*^(?:tracks|rest):\n(?! )\n?", "", text).rstrip() + "\n"
+
+
+def _block(lines: Sequence[str], settings: Settings) -> Iterator[str]:
+    place, chain = (
+        0,
+        "",
+    )  # of the `if` in hand: "none" of its branches is left yet, "some" are, or it is "over"
+    while place < len(lines):
+        line, place = lines[place], place + 1
+        if not (branch := _BRANCH.fullmatch(line)):
+            yield from _line(line, settings)
+            continue
+        margin, word, test = branch.groups()
+        body = _under(margin, lines[place:])
+        place, chain = place + len(body), "none" if word == "if" else chain
+        test = YES if word == "else" else _settled(test, settings)
+        if test == NO or chain == "over":
+            continue
+        if test == YES and chain == "none":
+            yield from (each.removeprefix("    ") for each in _block(body, settings))
+        else:
+            yield (
+                f"{margin}else:" if test == YES else f"{margin}{'if' if chain == 'none' else 'elif'} {test}:"
+            )
+            yield from _block(body, settings)
+        chain = "over" if test == YES else "some"
+
+
+def _under(margin: str, lines: Sequence[str]) -> list[str]:
+    body = list(takewhile(lambda line: not line or line.startswith(f"{margin} "), lines))
+    while body and not body[-1]:
+        body.pop()
+    return body
+
+
+def _line(line: str, settings: Settings) -> Iterator[str]:
+    """A line with its value settled, or nothing if it is an offer or an `unfit` that never holds."""
+    lead, value, tail = _VALUE.fullmatch(line).groups()  # type: ignore[union-attr]
+    if (
+        value.startswith("one of")
+        or value.count("(") != value.count(")")
+        or (found := _settled(value, settings)) == value
+    ):
+        yield line
+    elif not found.endswith(f" if {NO}") and (lead, found) != ("unfit when ", NO):
+        yield lead + found.removesuffix(f" if {YES}") + tail
+
+
+def _settled(text: str, settings: Settings) -> str:
+    """An expression with the settled options' tests worked out."""
+    if len(parts := _split(text, " if ", 1)) > 1:
+        test, *otherwise = (_settled(each, settings) for each in _split(parts[1], " else ", 1))
+        then = _settled(parts[0], settings)
+        if otherwise and test in (YES, NO):
+            return then if test == YES else otherwise[0]
+        return " else ".join([f"{then} if {test}", *otherwise])
+    for joint, decisive, idle in (" or ", YES, NO), (" and ", NO, YES):
+        if len(parts := _split(text, joint)) > 1:
+            parts = [_settled(each, settings) for each in parts]
+            return decisive if decisive in parts else joint.join(x for x in parts if x != idle) or idle
+    if (test := re.fullmatch(r'(not )?(\w+)(?: (!?=) "(.*)")?', text)) and test[2] in settings:
+        value = settings[test[2]]
+        holds = (word_key(str(value)) == word_key(test[4])) == (test[3] == "=") if test[3] else value
+        return YES if bool(holds) != bool(test[1]) else NO
+    return re.sub(r"(?<!\w)\(((?:[^()]|\([^()]*\))*)\)", lambda each: _bracketed(each[1], settings), text)
+
+
+def _bracketed(text: str, settings: Settings) -> str:
+    found = _settled(text, settings)
+    return found if found != text and " " not in found else f"({found})"
+
+
+def _split(text: str, joint: str, most: int = -1) -> list[str]:
+    """At a joining word, wherever it is outside brackets and quotes."""
+    places = [
+        each.start()
+        for each in re.finditer(joint, text)
+        if (before := text[: each.start()]).count("(") == before.count(")") and before.count('"') % 2 == 0
+    ][: None if most < 0 else most]
+    starts = [0, *(each + len(joint) for each in places)]
+    return [text[start:end] for start, end in zip(starts, [*places, None], strict=True)]
