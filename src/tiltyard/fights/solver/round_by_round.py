@@ -1,39 +1,51 @@
-"""Following a fight one count at a time: round by round, or blow by blow."""
+"""The distribution of a count, such as rounds or blows, in a solved fight.
+
+This is transient analysis of an absorbing Markov chain. The graph is cut at the counted nodes, and each
+forward pass carries the chance that is waiting at them on to the next count. Far-off counts are reached by
+repeated squaring. Where the passes would take long, `sample` follows random walks through the graph.
+"""
 
 import itertools
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
 from tiltyard import progress
 from tiltyard.fights.solver import passes
-from tiltyard.fights.solver.elimination import room_for
-from tiltyard.fights.solver.graph import NONE, Blocks, Nodes, blocks_from
+from tiltyard.fights.solver.elimination import Factors, room_for
+from tiltyard.fights.solver.graph import NONE, Blocks, Graph, Nodes, blocks_from
 from tiltyard.fights.solver.solution import Solution
-from tiltyard.fights.transitions.index import Flags, Floats
+from tiltyard.fights.transitions.index import Flags, Floats, Longs
 
 MOST_WORK = 6_000_000_000  # nodes and edges visited, over all the counts of one counter
 MOST_SQUARED = 1_200  # counted nodes, for a leap over many counts
 NEGLIGIBLE = 1e-24
 STEADY = 4e-15  # chances that all shrink by one factor to this precision differ only by rounding
 COUNTS_BETWEEN_CHECKS = 32
+MOST_STEPS = 20_000  # of a random walk
 
 
 class Counter:
-    """Counts one each time that the fight passes one of the `counted` nodes."""
+    """Counts each pass through a `counted` node, in the fights that come to one of the `goal` endings."""
 
     def __init__(self, fight: Solution, beginning: Floats, counted: Flags, goal: Flags) -> None:
-        self.fight, self.beginning, self.goal = fight, beginning, goal
+        self.fight, self.beginning, self.goal, self._counted = fight, beginning, goal, counted
         self.nodes: Nodes = np.flatnonzero(counted & fight.reached).astype(np.uint32)
         self.ends = fight.chance_of(goal)[self.nodes]
         self._work = 0
-        self._stopped = fight.graph._replace(pick=np.where(counted, NONE, fight.graph.pick).astype(np.int32))
-        # The counted nodes come first, and are left out. The rest keep their order, which is quick to read.
-        roots = np.concatenate([self.nodes, np.flatnonzero(fight.reached).astype(np.uint32)])
-        order, *by_block, place = blocks_from(self._stopped, roots)
-        self._blocks = Blocks._make([order, *(each[len(self.nodes) :] for each in by_block), place])
-        self._room = room_for(self._blocks)
         self._powers: list[Floats] = []
+
+    @cached_property
+    def _cut(self) -> tuple[Graph, Blocks, Factors]:
+        """The graph in which nothing leaves a counted node, its blocks, and room to solve them."""
+        pick = self.fight.graph.pick
+        graph = self.fight.graph._replace(pick=np.where(self._counted, NONE, pick).astype(np.int32))
+        # The counted nodes come first, and are left out. The rest keep their order, which is quick to read.
+        roots = np.concatenate([self.nodes, np.flatnonzero(self.fight.reached).astype(np.uint32)])
+        order, *by_block, place = blocks_from(graph, roots)
+        blocks = Blocks._make([order, *(each[len(self.nodes) :] for each in by_block), place])
+        return graph, blocks, room_for(blocks)
 
     def counts(self) -> Iterator[tuple[Floats, Floats]]:
         """For a count of 0, 1, 2 and so on: the chance of each ending, and of waiting at each node.
@@ -53,6 +65,27 @@ class Counter:
         while self._work < MOST_WORK:
             yield ended, waiting
             ended, waiting, self._work = ended * factor, waiting * factor, self._work + len(waiting)
+
+    def sample(self, walks: int, random: np.random.Generator) -> Longs | None:
+        """The counts of those random walks that come to the goal; or None if one takes too many steps."""
+        graph, can_end = self.fight.graph, self.fight.chance_of(self.goal) > 0
+        starts, is_ending = np.flatnonzero(self.beginning), graph.first[1:] == graph.first[:-1]
+        at = random.choice(starts, walks, p=self.beginning[starts] / self.beginning.sum())
+        below = np.append(0, np.cumsum(graph.weight))  # by edge of a row: the weight of all earlier edges
+        counts, ended = np.zeros(walks, np.int64), []
+        for _ in range(MOST_STEPS):
+            progress.checkpoint()
+            is_live, is_over = can_end[at], is_ending[at]
+            ended.append(counts[is_live & is_over])
+            at, counts = at[is_live & ~is_over], counts[is_live & ~is_over]
+            if not len(at):
+                return np.concatenate(ended)
+            counts += self._counted[at]
+            row, pick = graph.row[at], graph.pick[at]
+            first, last = graph.row_start[row], graph.row_start[row + 1]
+            rolled = np.searchsorted(below, below[first] + random.random(len(at)), "right").clip(max=last) - 1
+            at = graph.child[graph.first[at] + np.where(pick < 0, rolled - first, pick)]
+        return None
 
     def can_leap(self) -> bool:
         return len(self.nodes) <= MOST_SQUARED
@@ -74,7 +107,8 @@ class Counter:
         return self._run(mass)
 
     def _run(self, mass: Floats) -> tuple[Floats, Floats]:
-        passes.forward(self._stopped, self._blocks, mass, self._room)
+        graph, blocks, room = self._cut
+        passes.forward(graph, blocks, mass, room)
         return mass.take(self.fight.endings), mass.take(self.nodes)
 
 

@@ -1,8 +1,14 @@
-"""How many rounds or blows a fight takes."""
+"""How many rounds or blows a fight takes: the mean, the distribution and its percentiles.
+
+The distribution is listed by `round_by_round` when it is first asked for, since most questions need only the
+mean. That module is not imported here, so that a question which solves nothing need not load Numba.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from tiltyard import progress
 from tiltyard.results import Json
@@ -14,6 +20,8 @@ if TYPE_CHECKING:
 MOST_LISTED = 2_000
 TAIL = 1e-12
 LONG = 50_000  # counted nodes, from which each counter is worth a thread
+QUICK_WORK = 50_000_000  # counted nodes times the mean count, for a listing of about a second
+WALKS, SEED = 5_000, 1  # of the sample that stands in for a slow listing
 ROUNDING = 1e-12  # so that a median that falls exactly on a half is not missed
 
 
@@ -29,7 +37,7 @@ class Tally:
     def __init__(self, mean: float | None, ends: float, counters: Callable[[], Sequence["Counter"]]) -> None:
         self.mean = mean
         """None if no fight ends."""
-        self._ends, self._counters = ends, counters
+        self._ends, self._counters = ends, cache(counters)
 
     @classmethod
     def of(cls, totals: Mapping[int, float]) -> "Tally":
@@ -72,6 +80,21 @@ class Tally:
             if self._left(later) > beyond:
                 waiting, count = later, count + 2**power
         return count + 1
+
+    def _sample_if_slow(self) -> dict[int, int]:
+        """How often each count comes up in seeded random walks; or nothing, if the exact listing is quick."""
+        counters = self._counters() if self.mean else []
+        if sum(len(each.nodes) for each in counters) * (self.mean or 0) <= QUICK_WORK:
+            return {}
+        random, samples = np.random.default_rng(SEED), []
+        shares = np.array([each.beginning.sum() for each in counters])
+        for counter, walks in zip(counters, random.multinomial(WALKS, shares / shares.sum()), strict=True):
+            if (sample := counter.sample(walks, random)) is None:
+                return {}
+            samples.append(sample)
+        return {
+            count: times for count, times in enumerate(np.bincount(np.concatenate(samples)).tolist()) if times
+        }
 
     def to_json(self) -> Json:
         return {

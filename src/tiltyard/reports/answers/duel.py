@@ -4,6 +4,8 @@ from tiltyard import names
 from tiltyard.fights import figures
 from tiltyard.fights.duel import Duel
 from tiltyard.fights.factored import Standing
+from tiltyard.fights.method import margin
+from tiltyard.fights.solver.tally import SEED, Tally
 from tiltyard.reports import battles, numbers, tables, warnings
 from tiltyard.reports.model import Cell, Chart, Figure, Report, Table
 
@@ -91,20 +93,24 @@ def _rounds(duel: Duel) -> list[Table]:
     if rounds.mean is None:
         return []
     marks = {"Mean": Figure(rounds.mean, f"{rounds.mean:,.{2 if duel._basis.runs else 4}f}")}
+    sample, note = {} if duel._method.exact else rounds._sample_if_slow(), ""
+    if runs := sum(sample.values()):
+        rounds = Tally.of(sample)
+        note = (
+            f"The mean is exact. The percentiles and the chance of each round are from {runs:,} simulated "
+            f"fights (seed {SEED}, \u00b1{numbers.margin(margin([runs // 2, runs - runs // 2]))} points at most), "
+            "since listing them takes long. An exact answer, if you ask for one, lists them."
+        )
     marks |= {
         name: numbers.number(rounds.percentile(at))
         for name, at in (("10th percentile", 10), ("Median", 50), ("90th percentile", 90))
     }
-    summary = Table("Length in rounds", list(marks), [list(marks.values())])
+    summary = Table("Length in rounds", list(marks), [list(marks.values())], note)
     if rounds.missing > UNLISTED:
         return [summary]
-    if duel._basis.runs:
-        return [
-            summary,
-            tables.side_by_side(
-                "The round that it ends in", "Round", {"Chance": rounds.distribution}, sampled=True
-            ),
-        ]
+    if duel._basis.runs or sample:
+        title = "The round that it ends in" + " (simulated)" * bool(sample)
+        return [summary, tables.side_by_side(title, "Round", {"Chance": rounds.distribution}, sampled=True)]
     beyond = (
         f"Beyond round {max(rounds.distribution):,}: {numbers.percent(rounds.missing)}."
         if rounds.missing
