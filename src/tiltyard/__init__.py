@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from tiltyard.dice.questions import Rolls as Rolls
     from tiltyard.dice.questions import odds as odds
     from tiltyard.dice.questions import roll as roll
-    from tiltyard.fights.advice.study import BestPlay as BestPlay
+    from tiltyard.fights.advice.counsel import BestPlay as BestPlay
     from tiltyard.fights.advice.study import tactics as tactics
     from tiltyard.fights.attack import Attack as Attack
     from tiltyard.fights.attack import attack as attack
@@ -89,7 +89,8 @@ _HOMES = {
     "games.template": ("new", "new_system"),
     "fights.attack": ("Attack", "attack"),
     "fights.duel": ("Duel", "duel"),
-    "fights.advice.study": ("BestPlay", "tactics"),
+    "fights.advice.counsel": ("BestPlay",),
+    "fights.advice.study": ("tactics",),
     "fights.battle.results": ("Battle", "Day", "battle", "day"),
     "fights.battle.sizing": ("EvenFight", "FoesForRisk", "even_fight", "foes_for_risk"),
     "fights.battle.story": ("BattleStory", "narrate_battle"),

@@ -10,6 +10,8 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from machine_games import PARTY, PARTY_ROWS, by_whole_positions
+from machine_games import game as machine_game
 from tangles import Tangle
 
 import tiltyard
@@ -19,7 +21,7 @@ from tiltyard.errors import TooLargeError
 from tiltyard.fights.duel import Duel
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.running.enumerator import Enumerator
-from tiltyard.fights.solver import graph, large, round_by_round
+from tiltyard.fights.solver import graph, large, round_by_round, tally
 from tiltyard.fights.transitions.cache import CACHE
 
 
@@ -225,6 +227,25 @@ def test_the_steady_tail_of_a_long_fight_is_the_same_as_following_it(monkeypatch
     followed = tiltyard.duel("hitpoints", troll, troll).rounds.distribution
     assert len(quick) > 500 and quick != followed
     assert quick == pytest.approx(followed, rel=1e-11, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("ask", "matchup"),
+    [
+        (lambda ask, *matchup: ask(*matchup), ("stagger", "knight", "duelist")),
+        (by_whole_positions, (machine_game(PARTY, PARTY_ROWS), "medic,life=5", "bear")),
+    ],
+)
+def test_a_report_samples_rounds_that_are_slow_to_list(ask, matchup, monkeypatch):
+    duel = ask(tiltyard.duel, *matchup)
+    exact = duel.rounds.distribution
+    assert "simulated" not in repr(duel)
+    monkeypatch.setattr(tally, "QUICK_WORK", 0)
+    monkeypatch.setattr(tally, "WALKS", 100_000)
+    sampled = tally.Tally.of(duel.rounds._sample_if_slow()).distribution
+    assert sampled == pytest.approx({count: exact[count] for count in sampled}, abs=0.006)
+    assert ("(simulated)" in repr(duel)) != duel._method.exact
+    assert duel.to_json()["rounds"]["distribution"] == {str(count): p for count, p in exact.items()}
 
 
 def test_an_unlikely_loss_is_not_rounded_away():

@@ -114,7 +114,7 @@ class Attack(Result, WithBasis):
 
     @cached_property
     def blows(self) -> Blows:
-        from tiltyard.fights.solver.blows import blows_to_fell
+        from tiltyard.fights.factored import blows_to_fell
 
         found = self._by_phases(lambda: Blows(*blows_to_fell(self._matchup, self._given)), is_one_turn=False)
         return found or self._blows_from_machine()
@@ -286,7 +286,14 @@ def attack(
     tactics: Tactics = "plain",
     **flags: Unpack[Flags],
 ) -> Attack:
-    """The odds of A's first turn against B. `given` forces the value of a label, such as {"hit": True}."""
+    """The odds of A's first turn against B, both fresh: the health lost, and the chance that B goes out.
+
+    `given` forces the value of a label, such as {"hit": True}. `tactics` and the flags are those of `duel`.
+    The result's `blows` counts the attacks that it takes to fell B, and is solved when it is first read.
+
+    >>> attack("stagger", "conan", "joe").out_fraction
+    Fraction(40, 81)
+    """
     matchup = Matchup.of(game, a, b, "a", tactics)
     if any(each.best for each in matchup.orders) and not matchup.game.system.is_written:
         raise TiltyardError(

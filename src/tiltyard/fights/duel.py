@@ -7,14 +7,13 @@ from typing import Protocol, Unpack
 
 from tiltyard.fights import figures
 from tiltyard.fights.battle.battlefield import Battlefield, check_orders
-from tiltyard.fights.evaluation import Simulated, Solved, by_machine, by_phases
+from tiltyard.fights.evaluation import Solved, by_machine, by_phases
 from tiltyard.fights.factored import Factored, Standing
 from tiltyard.fights.matchup import FighterLike, First, Matchup, Tactics, check_rounds, terms_json
 from tiltyard.fights.method import Basis, Flags, Method, WithBasis
 from tiltyard.fights.running.chain import SIDES, A
 from tiltyard.fights.running.orders import without_skill
 from tiltyard.fights.solver.tally import Tally
-from tiltyard.fights.transitions.index import Floats
 from tiltyard.games.game import GameLike
 from tiltyard.results import Json, Result
 
@@ -22,7 +21,7 @@ MOST_ROUNDS = 100_000
 
 
 class _Way(Protocol):
-    """A duel as one method has it. Sides are A and B."""
+    """A duel's figures as one method gives them. A `side` is `chain.A` or `chain.B`."""
 
     basis: Basis
     chances: list[float]  # of a win, a loss, both out, and no end
@@ -79,7 +78,7 @@ class Duel(Result, WithBasis):
 
     @cached_property
     def plain_score(self) -> float | None:
-        """A's score if nobody plans; None if nobody had a choice to think about."""
+        """A's score under plain play, which takes a second solve; None if best play had no choice to make."""
         if not self._way.has_choices:
             return None
         return Duel(
@@ -108,11 +107,6 @@ class Duel(Result, WithBasis):
             "missing_per_roll": self.missing_per_roll,
             **({} if self._standing is None else {"after": self._standing.to_json()}),
         }
-
-    def _scores(self) -> Floats | None:
-        """A's score in each run, if it was simulated. Run n has the same dice in every variant of a game."""
-        fought = getattr(self._way, "fought", None)
-        return fought.simulation.scores if isinstance(fought, Simulated) else None
 
     @cached_property
     def _standing(self) -> Standing | None:
@@ -196,10 +190,19 @@ def duel(
     rounds: int | None = None,
     **flags: Unpack[Flags],
 ) -> Duel:
-    """Who wins a fight: exactly if that is quick, and otherwise by simulation.
+    """Who wins a fight to the end between A and B, how long it takes, and how hurt the winner is.
 
-    With `rounds`, its report also says where it stands after so many. The flags are `exact`, `simulate`,
-    `runs`, `precision`, `seed` and `workers`.
+    `game` is a `Game`, a file or a stock game's name. A fighter is a row, or its name with any changes.
+    `first` is "a", "b", "toss" (once) or "each" (a toss in every round). `tactics` is "best" or "plain", with
+    any ",always=OPTION" or ",never=OPTION", or a pair of those. With `rounds`, the report also says where the
+    fight stands after so many. Bad input raises `TiltyardError`.
+
+    The answer is exact if that is quick, and otherwise simulated, as its `method` and `margin` say. The flags
+    `exact`, `simulate`, `runs`, `precision`, `seed` and `workers` change that: see `Method`.
+
+    >>> found = duel("pool", "hero", "hero,weapon=greatsword", first="a")
+    >>> found.method, round(found.win, 3), found.rounds.median
+    ('exact', 0.321, 7)
     """
     matchup, method = Matchup.of(game, a, b, first, tactics), Method.of(**flags)
     if rounds is not None:

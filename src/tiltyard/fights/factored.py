@@ -1,8 +1,13 @@
-"""A duel's figures, as the factored solver gives them."""
+"""The figures of a duel, and the blows that it takes to fell a target, from the factored solver.
+
+That solver (`transitions` and `solver`) runs the rules for each fighter's conditions apart, and pairs them up
+only in compiled code.
+"""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -12,15 +17,19 @@ from tiltyard.errors import LimitError
 from tiltyard.fights import figures
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.method import Basis
-from tiltyard.fights.running.chain import SIDES, A, B
+from tiltyard.fights.running.chain import SIDES, A, B, attack_chain
+from tiltyard.fights.running.given import Given
 from tiltyard.fights.solver.fight import Fight
 from tiltyard.fights.solver.graph import Nodes
 from tiltyard.fights.solver.round_by_round import Counter
 from tiltyard.fights.solver.tally import Tally
 from tiltyard.fights.transitions.index import Floats
+from tiltyard.fights.transitions.reachable import Reachable
+from tiltyard.fights.transitions.tables import Tables
 from tiltyard.results import Json
 from tiltyard.rules import conditions
 from tiltyard.rules.faults import blaming_rules
+from tiltyard.rules.phases import ATTACK, LANDED
 
 
 @dataclass(frozen=True)
@@ -40,14 +49,16 @@ class Standing:
 
 
 class Factored:
-    """If `lump`, conditions that play alike stand for one another, which is quicker and gives the same
-    figures.
+    """Solves a duel as it is made.
+
+    If `lump`, conditions that play alike are merged, which is quicker and gives the same figures.
     """
 
     basis = Basis()
 
     def __init__(self, matchup: Matchup, lump: bool) -> None:
         self._matchup = matchup
+        self._unlumped: Factored | None = None
         fight = self.fight = matchup.fight(lump=lump)
         self._visits = fight.visits(fight.beginning())
         self._arrivals, endless = self._visits[fight.endings], float(self._visits[fight.endless].sum())
@@ -61,10 +72,6 @@ class Factored:
         )
 
     def rounds(self) -> Tally:
-        return self._rounds
-
-    @cached_property
-    def _rounds(self) -> Tally:
         fight, ending = self.fight, sum(self.chances[:3])
         if not ending:
             return Tally(None, 0, list)
@@ -87,7 +94,8 @@ class Factored:
 
     def after(self, rounds: int) -> Standing:
         if self.fight.is_lumped:
-            return self._in_full.after(rounds)
+            self._unlumped = self._unlumped or Factored(self._matchup, lump=False)
+            return self._unlumped.after(rounds)
         fight, ended = self.fight, np.zeros(len(self.fight.endings))
         nodes, chances = [], []
         for counter in _counters(fight):
@@ -103,19 +111,14 @@ class Factored:
             chances.append(waiting[waiting > 0])
         at, going = np.concatenate(nodes), np.concatenate(chances)
         totals = [*(ended[fight.winners == side].sum() for side in (A, B, 0)), going.sum()]
-        may_go_on = (
-            totals[3] > 0 or self.rounds().missing > 0 or rounds < max(self.rounds().distribution, default=0)
-        )
+        length = self.rounds()
+        may_go_on = totals[3] > 0 or length.missing > 0 or rounds < max(length.distribution, default=0)
         win, lose, draw, still = figures.honest(
             totals, [*(bool(total > 0) for total in totals[:3]), bool(may_go_on)]
         )
         health = {name: self._health(at, going, side) for name, side in SIDES.items()}
         states = {name: self._states(at, going, side) for name, side in SIDES.items()}
         return Standing(rounds, win, lose, draw, still, health, states)
-
-    @cached_property
-    def _in_full(self) -> "Factored":
-        return Factored(self._matchup, lump=False)
 
     def _health(self, nodes: Nodes, chances: Floats, side: int) -> dict[int, float]:
         health = self.fight.entrants[side].health
@@ -152,3 +155,25 @@ def shares(fight: Fight, nodes: Nodes, chances: Floats, side: int) -> list[tuple
     numbers, index = np.unique(fight.conditions(nodes, side), return_inverse=True)
     totals = np.maximum(np.bincount(index, chances), figures.LEAST)
     return list(zip((fight.values[each] for each in numbers), (totals / totals.sum()).tolist(), strict=True))
+
+
+def blows_to_fell(matchup: Matchup, given: Mapping[str, Any]) -> tuple[Tally, Tally, float]:
+    """If the target never acts: the attacks attempted, those landed, and the chance that it never falls."""
+    system, chain = matchup.game.system, attack_chain(matchup.game.system, "a", matchup.has_actions)
+    tables = Tables(system, matchup.game.options, given=Given(given)) if given else matchup.tables
+    found = Reachable(tables, chain, matchup.entrants, matchup.orders, [matchup.start(chain.begins["a"])])
+    fight = Fight(found, [1.0], counted=ATTACK | LANDED, lump=True)
+    felled = fight.winners != B
+    beginning, ends = fight.beginning(), fight.chance_of(felled)
+    visits, reached = fight.visits(beginning), fight.reached[fight.endings]
+    arrivals = visits[fight.endings]
+    chances = [arrivals[felled].sum(), arrivals[~felled].sum() + visits[fight.endless].sum()]
+    possible = [bool(reached[felled].any()), bool(reached[~felled].any() or len(fight.endless))]
+    falls, never = figures.honest(chances, possible)
+
+    def tally(mark: int) -> Tally:
+        counted = fight.marked(mark)
+        mean = float((visits * ends)[counted].sum()) / falls if falls else None
+        return Tally(mean, falls, lambda: [Counter(fight, beginning, counted, felled)])
+
+    return tally(ATTACK), tally(LANDED), never

@@ -1,4 +1,4 @@
-"""Small sums over chances that several kinds of answer share."""
+"""Arithmetic on chances and distributions that several kinds of answer share."""
 
 import math
 from collections import defaultdict
@@ -15,7 +15,7 @@ MOST = math.nextafter(1, 0)
 
 
 def honest(chances: Sequence[float], possible: Sequence[bool]) -> list[float]:
-    """The chances of outcomes that exclude each other, such that only the impossible is 0 and the sure 1."""
+    """Clamp the chances of exclusive outcomes, so that rounding makes none look impossible or certain."""
     if sum(possible) == 1:
         return [float(each) for each in possible]
     return [
@@ -25,7 +25,7 @@ def honest(chances: Sequence[float], possible: Sequence[bool]) -> list[float]:
 
 
 def settled(chance: float) -> float:
-    """A sum of chances that is 1 but for rounding, as 1. Else 1 less it would pass for a tiny chance."""
+    """Round a sum of chances that is all but 1 up to 1, so that its complement is not a tiny chance."""
     return 1.0 if chance > 1 - ROUNDING else float(chance)
 
 

@@ -75,9 +75,14 @@ def gauntlet(
     tactics: Tactics = "best",
     **flags: Unpack[Flags],
 ) -> Gauntlet:
-    """The chance to get past each foe in turn. It takes the same flags as `duel`.
+    """The chance that A gets past each foe in turn, with the system's rest between fights.
 
-    Under written rules, best play saves what later fights need. Otherwise it looks at the present fight only.
+    The other arguments are those of `duel`. Under written rules, best play saves what later fights need. In a
+    system in Python, it looks at the present fight only.
+
+    >>> found = gauntlet("stagger", "joe", ["joe", "joe"])
+    >>> round(found.legs[0].past, 3), found.win < 0.5
+    (0.5, True)
     """
     game, question, method = load(game), object(), Method.of(**flags)
     matchups = [Matchup.of(game, a, foe, first, tactics, question) for foe in _each_foe(foes)]
@@ -95,7 +100,7 @@ def gauntlet(
 
 
 def _as_a_day(matchups: Sequence[Matchup], method: Method) -> Gauntlet:
-    from tiltyard.fights.battle import counts, written
+    from tiltyard.fights.battle import counts
     from tiltyard.fights.battle.runs import run
     from tiltyard.fights.machine.job import Job
 
@@ -104,7 +109,7 @@ def _as_a_day(matchups: Sequence[Matchup], method: Method) -> Gauntlet:
             Job(Battlefield.of_duel(*matchups), figures="battle", is_limited=False, rests_last=True), method
         )
         (sums, ways, missing), basis, rested = (
-            written.sample(fought),
+            counts.from_machine(fought),
             fought.basis,
             fought.shares("health after rest"),
         )

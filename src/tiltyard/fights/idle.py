@@ -9,8 +9,7 @@ from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.running import walks
 from tiltyard.fights.running.chain import OUT, attack_chain
 from tiltyard.fights.running.enumerator import Enumerator
-from tiltyard.fights.running.narrator import Narrator, SeededHand, following
-from tiltyard.fights.running.shared import shared_in_words
+from tiltyard.fights.running.narrator import Narrator, SeededHand, following, shared_in_words
 from tiltyard.rules.faults import blaming_rules
 from tiltyard.rules.phases import ATTACK, LANDED
 from tiltyard.rules.referee import Role

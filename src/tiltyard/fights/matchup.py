@@ -1,4 +1,4 @@
-"""Two fighters of a game, who goes first, and each side's orders: what every exact fight starts from."""
+"""A matchup: two fighters of a game, who goes first, and each side's orders."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
@@ -9,8 +9,20 @@ from tiltyard import names
 from tiltyard.errors import LimitError, RuleError
 from tiltyard.fights.running import orders as ordering
 from tiltyard.fights.running import walks
-from tiltyard.fights.running.chain import JUDGED, OUT, SIDES, Chain, Position, after_a_tie, duel_chain
+from tiltyard.fights.running.chain import (
+    JUDGED,
+    OUT,
+    ROUND,
+    SIDES,
+    A,
+    B,
+    Chain,
+    Position,
+    after_a_tie,
+    duel_chain,
+)
 from tiltyard.fights.running.entrant import Entrant
+from tiltyard.fights.running.enumerator import Enumerator
 from tiltyard.fights.running.orders import PLAIN, Orders
 from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.fights.transitions.tables import Tables
@@ -28,6 +40,8 @@ Tactics = str | tuple[str, str]
 FighterLike = str | Fighter
 
 FIRSTS = ("a", "b", "toss", "each")
+
+TIE = 0  # in place of a side that has the lead
 
 
 @dataclass(frozen=True)
@@ -85,7 +99,7 @@ class Matchup:
         starts: Mapping[Any, float] | None = None,
         lump: bool = False,
     ) -> "Fight":
-        """A may begin in any of the conditions `starts`, each with its chance."""
+        """Solve the duel with the factored solver. A may begin in any of `starts`, each with its chance."""
         from tiltyard.fights.solver.fight import Fight
         from tiltyard.fights.transitions.reachable import Reachable
 
@@ -120,7 +134,7 @@ class Matchup:
 
 
 def first_side(game: Game, first: str) -> str:
-    """Nobody tosses in a game whose sides have roles."""
+    """Who goes first. If the rules name a side, that takes the place of a toss."""
     first = names.find(first, FIRSTS, "first side")
     return first if first in SIDES else game.system.lead or first
 
@@ -150,3 +164,18 @@ def distinct(a: str, b: str) -> tuple[str, str]:
 def check_rounds(rounds: int, least: int, most: int) -> None:
     if not least <= rounds <= most:
         raise LimitError(f"rounds must be from {least} to the limit of {most:,}, not {rounds:,}.")
+
+
+def possible_leads(matchup: Matchup) -> set[int]:
+    """The sides that initiative, if it is settled once, can put first; and TIE if it can leave that open."""
+    game = matchup.game
+    if game.system.needs_field:
+        return {TIE, A, B} if game.system.initiative else {TIE}
+    chain = matchup.chain
+    if "initiative" not in chain.begins:
+        return {TIE}
+    start, enumerator = matchup.start(chain.begins["initiative"]), Enumerator(game.system, game.options)
+    with blaming_rules():
+        ends, _ = walks.forward(chain, enumerator, matchup.entrants, start, JUDGED)
+    marks = {chain.links[end.link].mark for end, _ in ends}
+    return {TIE if mark & OUT else mark & ROUND for mark in marks}

@@ -159,9 +159,7 @@ def model_of(game: Game | System, table: str) -> type[Row] | None:
 
 
 def figures_of(game: Game, table: str) -> dict[str, dict[str, Any]]:
-    """Each row as its file spells it, with what it takes from a row that it is like and what is
-    worked out.
-    """
+    """Each row as its file spells it, with its inherited and worked-out figures."""
     model, data = model_of(game, table), game.data.get(table, {})
     if model is None or "rules" not in game.data:
         return dict(data)

@@ -40,9 +40,7 @@ def cells_of(system: System) -> Iterator[Cell]:
 
 
 def printed(grid: "Grid") -> tuple[str, list[str], list[list[str]]]:
-    """A grid's title, such as "location table", its columns' names, and its cells as a rulebook
-    prints them.
-    """
+    """A grid's title, such as "location table", its columns' names, and its cells as they are printed."""
     written = grid.written
     rows = [[cell.text.strip('"') for cell in row] for row in written.rows]
     return f"{names.words(written.name)} {written.kind}", [each.text for each in written.columns], rows

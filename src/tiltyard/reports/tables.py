@@ -5,8 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from math import fsum
 
 from tiltyard import names
-from tiltyard.fights.initiative import TIE, possible_leads
-from tiltyard.fights.matchup import Matchup
+from tiltyard.fights.matchup import TIE, Matchup, possible_leads
 from tiltyard.fights.method import Basis
 from tiltyard.fights.running.chain import A
 from tiltyard.games.game import Game, origin_of

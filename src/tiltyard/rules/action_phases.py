@@ -3,18 +3,15 @@
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from tiltyard.errors import RuleError
 from tiltyard.rules import phases
 from tiltyard.rules.actions import Action
 from tiltyard.rules.faults import place_of_rule
-from tiltyard.rules.phases import END, Move, Phase
+from tiltyard.rules.phases import END, Move, Phase, Rules
 from tiltyard.rules.referee import Referee
 from tiltyard.rules.rows import Fighter
-
-if TYPE_CHECKING:
-    from tiltyard.rules.system import System
 
 MOST_ACTIONS = 100  # in one turn
 
@@ -34,7 +31,7 @@ class Carried(NamedTuple):
         return Carried(message, self.then, self.taken, (type(message), type(self.then)))
 
 
-def several_actions(system: "System") -> tuple[Phase, ...]:
+def several_actions(system: Rules) -> tuple[Phase, ...]:
     """The five steps, for a plain intent. An Action goes on to copies of them that carry its `then`."""
     _, strike, *later = system.turn
     steps = replace(strike, sees=system.rule("guard_with_actions") or strike.sees), *later
@@ -67,7 +64,7 @@ def several_actions(system: "System") -> tuple[Phase, ...]:
     )
 
 
-def _deciding(system: "System", name: str, aiming: int) -> Phase:
+def _deciding(system: Rules, name: str, aiming: int) -> Phase:
     rule = system.rule(name) or system.rule("act")  # without `act_again`, no action has a `then`
 
     @functools.wraps(rule)
@@ -81,7 +78,7 @@ def _deciding(system: "System", name: str, aiming: int) -> Phase:
         if type(intent) is not Action:
             return after, 1, intent
         taken = before.taken + 1 if before else 1
-        if (intent.then, intent.then_if_landed) != (None, None) and not system.act_again:
+        if (intent.then, intent.then_if_landed) != (None, None) and not system.rule("act_again"):
             raise RuleError(f"{place_of_rule(rule)}\nAn action with `then` needs the step `act_again`.")
         if taken > MOST_ACTIONS:
             raise RuleError(f"{place_of_rule(rule)}\nA turn can hold at most {MOST_ACTIONS} actions.")

@@ -7,7 +7,7 @@ conditions, each is worked out once for each input, and Python never runs for ea
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from tiltyard.errors import RuleError
 from tiltyard.rules import conditions
@@ -15,9 +15,6 @@ from tiltyard.rules.actions import Action
 from tiltyard.rules.faults import place_of_rule
 from tiltyard.rules.referee import Referee, Role
 from tiltyard.rules.rows import Fighter
-
-if TYPE_CHECKING:
-    from tiltyard.rules.system import System
 
 Move = tuple[Any, int, Any]
 """What a phase comes to: the new condition or None if unchanged, the next phase's place, and its message."""
@@ -47,7 +44,25 @@ class Phase:
     goes_back: bool = False  # it can lead to itself, or to an earlier phase
 
 
-def five_steps(system: "System") -> tuple[Phase, ...]:
+class Rules(Protocol):
+    """The part of a `System` that phases are made from."""
+
+    @property
+    def turn(self) -> tuple[Phase, ...]: ...
+
+    @property
+    def rest(self) -> Any: ...
+
+    def rule(self, name: str) -> Any: ...
+
+    def ending(self, fighter: Fighter, condition: Any) -> str | None: ...
+
+    def health_of(self, fighter: Fighter, condition: Any) -> int: ...
+
+    def rested(self, ref: Referee, fighter: Fighter, condition: Any) -> Any: ...
+
+
+def five_steps(system: Rules) -> tuple[Phase, ...]:
     """A turn of `act`, `strike`, `damage`, `suffer` and `recoil`."""
     act, strike, damage, suffer, recoil = map(system.rule, ("act", "strike", "damage", "suffer", "recoil"))
 
@@ -88,7 +103,7 @@ def _harming(name: str, who: Role, rule: Callable[..., Any], then: int) -> Phase
     return Phase(name, who, harming)
 
 
-def exchange(system: "System") -> tuple[Phase, ...]:
+def exchange(system: Rules) -> tuple[Phase, ...]:
     """A round in which one step serves both sides, and then each suffers its own harm."""
     rule, guard, suffer = map(system.rule, ("exchange", "guard", "suffer"))
 
@@ -156,7 +171,7 @@ def each_round(rule: Callable[..., Any]) -> tuple[Phase, ...]:
     return (Phase("each_round", "attacker", opening, nothing),)
 
 
-def resting(system: "System", length: str) -> tuple[Phase, ...]:
+def resting(system: Rules, length: str) -> tuple[Phase, ...]:
     """What passes between two fights of a day: the step `rest`, and then any longer rest."""
     rest, recover = system.rest, system.rule("recover")
 
@@ -172,7 +187,7 @@ def resting(system: "System", length: str) -> tuple[Phase, ...]:
     return (Phase("rest", "attacker", rested),)
 
 
-def unharming(system: "System") -> tuple[Phase, ...]:
+def unharming(system: Rules) -> tuple[Phase, ...]:
     """Gives the attacker back the health that it began the fight with, and leaves its other tracks alone."""
 
     def unharmed(ref: Referee, fighter: Fighter, _: Fighter, now: Any, message: None) -> Move:

@@ -186,8 +186,10 @@ class Step(Generic[P, R]):
 
 
 def step(rule: Callable[Concatenate[Referee, P], R]) -> Step[P, R]:
-    """Make a rule a named step: it is worked out once for each distinct input, and a house rule can
-    replace it. Its arguments and its result must be hashable."""
+    """Make a rule a named step, which is worked out once for each distinct input.
+
+    A house rule can replace it. Its arguments and its result must be hashable.
+    """
     return Step(rule)
 
 

@@ -67,7 +67,9 @@ def test_any_number_of_threads_gives_the_same_figures(monkeypatch):
 
 def test_variants_share_their_dice():
     ours, theirs = (
-        Duel(Matchup.of(game(LARGE), a, "b", "toss", "plain"), method=Method(runs=4_000))._scores()
+        Duel(
+            Matchup.of(game(LARGE), a, "b", "toss", "plain"), method=Method(runs=4_000)
+        )._way.fought.simulation.scores
         for a in ("a", "a,skill=1")
     )
     assert np.var(theirs - ours) < (np.var(ours) + np.var(theirs)) / 4

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from tiltyard import names
 from tiltyard.fights.running.chain import A, B
-from tiltyard.fights.running.shared import shared_name
+from tiltyard.fights.running.narrator import shared_name
 from tiltyard.fights.solver.fight import Fight
 from tiltyard.fights.solver.graph import Nodes
 from tiltyard.fights.transitions.index import Flags, Floats, Ints

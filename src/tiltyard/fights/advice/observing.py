@@ -1,6 +1,4 @@
-"""Watching good play on the register machine: the decisions that come up, and what a player could
-notice at each.
-"""
+"""Watching good play on the register machine: its decisions, and what a player could notice at each."""
 
 import random
 from collections.abc import Iterator
@@ -183,9 +181,7 @@ def _of_the_field(layout: f.Layout, memory: Any, side: int) -> Iterator[tuple[Qu
 
 
 def signs(quantity: Quantity, values: list[Any]) -> Iterator[tuple[str, str, Any]]:
-    """Each test of a quantity that is worth trying: in the rules' words, in plain words, and
-    where it holds.
-    """
+    """Each test of a quantity that is worth trying: as rules, in plain words, and where it holds."""
     known = sorted({each for each in values if each is not None})
 
     def sign(test: str, words: str, holds: Any) -> tuple[str, str, Any]:

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from tiltyard import progress
 from tiltyard.errors import TooLargeError
+from tiltyard.fights.advice.counsel import NOTHING, BestPlay, Counsel, OptionWorth
 from tiltyard.fights.advice.observing import Decision, decisions
 from tiltyard.fights.advice.standing_orders import advise
-from tiltyard.fights.advice.study import NOTHING, BestPlay, Counsel, OptionWorth
 from tiltyard.fights.battle.battlefield import Battlefield
 from tiltyard.fights.evaluation import Fought, Simulated, by_machine, machine_outlook
 from tiltyard.fights.machine.assembly import Assembly

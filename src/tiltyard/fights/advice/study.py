@@ -1,75 +1,24 @@
-"""A matchup under best play: the advice for each side, and what each option is worth."""
+"""The question `tactics`, and its answer for a duel that the factored solver can solve."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import replace
 from typing import Unpack
 
 from tiltyard.errors import TooLargeError
 from tiltyard.fights.advice.adviser import Adviser, in_words
+from tiltyard.fights.advice.counsel import NOTHING, BestPlay, Counsel, OptionWorth
 from tiltyard.fights.advice.decisions import Decisions
 from tiltyard.fights.battle.battlefield import Battlefield
 from tiltyard.fights.duel import Duel
 from tiltyard.fights.evaluation import by_phases
 from tiltyard.fights.factored import Factored
 from tiltyard.fights.matchup import FighterLike, First, Matchup
-from tiltyard.fights.method import Basis, Flags, Method, WithBasis
+from tiltyard.fights.method import Flags, Method
 from tiltyard.fights.running.chain import SIDES, A
 from tiltyard.fights.running.orders import BEST, PLAIN, Orders
 from tiltyard.games.game import GameLike, load
 from tiltyard.progress import Progress, report, reporting_to
-from tiltyard.results import Json, Result
 from tiltyard.rules.faults import blaming_rules
-
-NOTHING = 1e-11
-
-
-@dataclass(frozen=True)
-class OptionWorth:
-    choice: str
-    option: str
-    score_lost: float
-    """When this side alone may not take it, and both still play their best."""
-    win_lost: float
-    ever_best: bool
-    """Whether best play gains by it in any position at all, however that came about."""
-
-
-@dataclass(frozen=True)
-class Counsel:
-    """For one side. Each score is that side's, against a foe who plays best."""
-
-    fighter: str
-    advice: tuple[str, ...]
-    plain_score: float
-    advice_score: float
-    best_score: float
-    options: tuple[OptionWorth, ...]
-    orders: str | None = None
-    """The advice as tactics that any question takes, if it can be written so."""
-
-
-@dataclass(frozen=True, repr=False)
-class BestPlay(Result, WithBasis):
-    """Scores are A's."""
-
-    a: str
-    b: str
-    score: float
-    both_plain_score: float
-    sides: dict[str, Counsel]
-    """For "a" and "b"."""
-    missing_per_roll: float
-    _matchup: Matchup
-    _basis: Basis = field(default_factory=Basis)
-
-    def to_json(self) -> Json:
-        return {
-            **{name: getattr(self, name) for name in ("a", "b", "score", "both_plain_score")},
-            "first": self._matchup.first,
-            **self._basis.to_json(),
-            "sides": {name: asdict(counsel) for name, counsel in self.sides.items()},
-            "missing_per_roll": self.missing_per_roll,
-        }
 
 
 def tactics(
@@ -83,7 +32,11 @@ def tactics(
 ) -> BestPlay:
     """Best play as advice that a person can follow, how near that comes, and what each option is worth.
 
-    Under written rules, a side may be a party, such as "knight+priest".
+    The arguments are those of `duel`. Under written rules, a side may be a party, such as "knight+priest",
+    and play is learned where it cannot be solved. A system in Python that is too large raises `LimitError`.
+
+    >>> tactics("stagger", "knight", "duelist").sides["b"].advice[0]
+    'Aim for a chink.'
     """
     game, method, sides = (
         load(game),

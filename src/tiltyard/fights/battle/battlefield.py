@@ -1,4 +1,4 @@
-"""Who takes the field, and under what rules of engagement."""
+"""Who fights in a battle or a day, and under what rules of engagement: tactics, targeting and order."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -20,7 +20,6 @@ from tiltyard.rules.faults import blaming_rules
 
 Targeting = Literal["weakest", "spread", "random"]
 TurnOrder = Literal["side", "alternating"]
-Rest = Literal["none", "short", "long"]
 Side = str | Sequence[tuple[int, FighterLike]]
 """As typed, such as "conan+3*joe"; or each fighter with its number."""
 
@@ -84,13 +83,9 @@ class Battlefield:
     ) -> "Battlefield":
         game = load(game)
         ours, theirs = (tactics, tactics) if tactics is None or isinstance(tactics, str) else tactics
-        can_think = hasattr(
-            game.system, "checked"
-        )  # best play in a battle is solved or learned on the machine
-        orders = ordering.both(
-            (ours or ("best" if can_think else "plain"), theirs or ("best" if can_think else "plain"))
-        )
-        if any(each.best for each in orders) and not can_think:
+        usual = "best" if game.system.is_written else "plain"  # only the machine can solve or learn a battle
+        orders = ordering.both((ours or usual, theirs or usual))
+        if any(each.best for each in orders) and not game.system.is_written:
             raise TiltyardError(
                 "best play in a battle needs written rules. In this system, use "
                 "plain,always=OPTION or never=."
@@ -132,7 +127,7 @@ class Battlefield:
         return _rebuilt, (self.game, sides, [getattr(self, each.name) for each in fields(self)[2:]])
 
     def spelled(self) -> str:
-        """All that a fight on this field depends on, but its system."""
+        """A key for caches: all that a fight on this field depends on, except its system."""
         sides = [[(unit.count, unit.entrant.fighter) for unit in side] for side in self.sides]
         settings = (
             self.first,
@@ -261,8 +256,9 @@ def _offers(matchups: Sequence[Matchup]) -> dict[int, list[tuple[str, Any]]]:
 
 
 def _check_shared(field: Battlefield) -> None:
-    """Format 2 gave each fighter a copy of a shared track, so its rules cannot say which they mean in a
-    crowd.
+    """Refuse written rules of format 2 whose shared tracks are ambiguous in a crowd.
+
+    That format gave each fighter a copy of such a track, so its rules cannot say which copy they mean.
     """
     if field.game.data["format"] == WRITTEN_FORMAT and "rules" in field.game.data and max(field.sizes) > 1:
         system: Any = field.game.system
@@ -277,7 +273,7 @@ def _check_shared(field: Battlefield) -> None:
 
 
 def _rests(rests: str | Sequence[str], fights: int) -> tuple[str, ...]:
-    """One rest stands for all of them."""
+    """The rest between each two fights. If only one is given, it is taken every time."""
     given = [
         names.find(each, RESTS, "rest") for each in (rests.split(",") if isinstance(rests, str) else rests)
     ]

@@ -1,14 +1,18 @@
-"""What many battles came to, as sums."""
+"""The sums from which a battle's report is made: outcomes, risks, rounds and each fighter's fate.
 
-from typing import NamedTuple
+`record` adds one battle of a system in Python. `from_machine` converts the register machine's totals.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tiltyard.fights.battle import melee as m
 from tiltyard.fights.battle.battlefield import Battlefield
-from tiltyard.fights.battle.figures import MOST_ENDINGS
+from tiltyard.fights.battle.figures import MOST_ENDINGS, state_of
 from tiltyard.fights.battle.melee import Melee
 from tiltyard.fights.compiled import inlined
+from tiltyard.fights.evaluation import Fought
 from tiltyard.fights.transitions.index import Longs
 
 RISKS = ("any_down", "any_dead", "all_down", "all_dead", "dead_or_dying")
@@ -27,6 +31,12 @@ class Counts(NamedTuple):
     fights: Longs
     fighters: Longs
     endings: Longs  # by fighter and ending
+
+
+class Sample(NamedTuple):
+    counts: Counts
+    endings: list[str | None]  # by their numbers in the counts
+    missing: float  # the most that was cut off any one roll
 
 
 def new_counts(field: Battlefield, endings: int = MOST_ENDINGS + 1) -> Counts:
@@ -85,3 +95,57 @@ def _record_fighter(own: Longs, sums: Longs, has_won: bool) -> None:
     sums[HEALTH] += own[m.HEALTH] * has_won
     for ability in range(len(own) - m.USES):
         sums[USES + ability] += own[m.USES + ability] * has_won
+
+
+def from_machine(fought: Fought) -> Sample:
+    """The sums are over all the runs; or if the battle was solved, they are chances and means."""
+    layout, field = fought.assembly.layout, fought.assembly.job.field
+    endings = list(dict.fromkeys(layout.endings))
+    numbers = [endings.index(each) for each in layout.endings]  # by the machine's state
+    sums = Counts._make(each.astype(float) for each in new_counts(field, len(endings)))
+    sums.outcomes[:] = fought.chances
+    for side in range(2):
+        for standing, share in fought.shares("survivors", side).items():
+            sums.survivors[side, standing] = share
+        for state, share in fought.shares("lost", side).items():
+            sums.losses[side, numbers[state]] += share
+    _add_fights(fought, sums)
+    _add_fighters(fought, sums, numbers)
+    if runs := fought.basis.runs:
+        sums = Counts._make(np.rint(each * runs).astype(np.int64) for each in sums)
+    return Sample(sums, endings, fought.missing)
+
+
+def _add_fights(fought: Fought, sums: Counts) -> None:
+    for (fight, outcome, was_down, dead, dying, all_down, all_dead), share in fought.shares("fight").items():
+        is_last = outcome != m.WIN or fight == len(sums.fights) - 1
+        so_far = np.array([was_down, dead, dead or (dying and outcome in (m.LOSE, m.DRAW))]) * share
+        sums.fights[fight, outcome] += share
+        sums.fights[fight : None if is_last else fight + 1, [DOWN_SO_FAR, DEAD_SO_FAR, DYING_SO_FAR]] += (
+            so_far
+        )
+        sums.risks[:] += is_last * np.array([*so_far[:2], all_down * share, all_dead * share, so_far[2]])
+    for fight, rounds in fought.shares("rounds of fight").items():
+        sums.fights[fight, ROUNDS] = rounds
+    for (fight, outcome), health in fought.shares("health after fight").items():
+        sums.fights[fight, HEALTH_LEFT] += health * (outcome == m.WIN)
+
+
+def _add_fighters(fought: Fought, sums: Counts, numbers: list[int]) -> None:
+    from tiltyard.fights.machine import counting, upkeep
+    from tiltyard.fights.machine.layout import DOWN
+
+    layout = fought.assembly.layout
+    columns = {upkeep.DEALT: DEALT, upkeep.TAKEN: TAKEN, upkeep.HEALED: HEALED}
+    columns |= {counting.WAS_DOWN: GOES_DOWN, counting.HEALTH_AFTER_A_WIN: HEALTH}
+    for (fighter, total), mean in fought.shares("fighter").items():
+        if (state := total - counting.FIRST_STATE) < 0:
+            sums.fighters[fighter, columns[total]] = mean
+            continue
+        kind = state_of(layout.system, layout.endings[state], state == DOWN)
+        sums.endings[fighter, numbers[state]] += mean
+        sums.fighters[fighter, [FALLS, DIES]] += mean * np.array([kind != m.STANDING, kind == m.DEAD])
+    units: Any = np.array(layout.field.fighters)
+    for unit in set(units) if fought.assembly.merges_fighters else ():
+        for each in sums.fighters, sums.endings:
+            each[units == unit] = each[units == unit].mean(axis=0)

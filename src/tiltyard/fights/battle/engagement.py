@@ -1,6 +1,8 @@
-"""The order of a battle: fights, rounds, turns and actions. The compiled and the narrated battle both run it.
+"""The order of a battle for a system in Python: fights, rounds, turns and actions.
 
-They differ only in their Reader, which walks the chain through tables or through the rules themselves.
+A *walk* follows the chain of phases from one link to the next mark, with dice that are rolled. The compiled
+battle and the narrated one both run this code. They differ only in their `Reader`, which makes each walk
+through the transition tables or through the rules themselves.
 """
 
 from collections.abc import Callable

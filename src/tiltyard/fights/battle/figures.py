@@ -1,4 +1,4 @@
-"""What a battle needs to know of conditions and messages, as rows of numbers."""
+"""A battle's conditions and messages as rows of numbers, such as health and state, for compiled code."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""What a battle, or a day of them, comes to over many runs."""
+"""The questions `battle` and `day`, and their results."""
 
 import math
 from collections.abc import Hashable, Sequence
@@ -9,11 +9,10 @@ from typing import Any, Unpack
 from tiltyard.errors import TiltyardError
 from tiltyard.fights import figures
 from tiltyard.fights.battle import counts as columns
-from tiltyard.fights.battle import written
 from tiltyard.fights.battle.battlefield import USUAL_ROUNDS, Battlefield, Engagement, Side
-from tiltyard.fights.battle.counts import RISKS
+from tiltyard.fights.battle.counts import RISKS, Sample
 from tiltyard.fights.battle.melee import CUT_OFF, WIN
-from tiltyard.fights.battle.runs import Sample, run
+from tiltyard.fights.battle.runs import run
 from tiltyard.fights.evaluation import Fought, simulated, solved_by_machine
 from tiltyard.fights.matchup import terms_json
 from tiltyard.fights.method import Basis, Flags, Method, WithBasis, Z, interval, margin
@@ -70,9 +69,9 @@ class Encounter:
 
 
 class Sampled(Result, WithBasis):
-    """Chances are A's; a battle cut off at the round limit counts as a draw.
+    """What `Battle` and `Day` share. It is solved or simulated as it is made, and if solved has 0 `runs`.
 
-    If it is exact, it has no runs.
+    Chances are A's. A battle that is cut off at the round limit counts as a draw.
     """
 
     def __init__(
@@ -81,7 +80,9 @@ class Sampled(Result, WithBasis):
         self._field, self._method, self.seed, (self.a, self.b) = field, method, method.seed, field.names
         with reporting_to(progress):
             self._fought = self._on_machine() if field.game.system.is_written else None
-            sample = written.sample(self._fought) if self._fought else self._in_python(question or object())
+            sample = (
+                columns.from_machine(self._fought) if self._fought else self._in_python(question or object())
+            )
         self._sums, self._endings, self.missing_per_roll = sample
         win, lose, both_out, cut_off = outcomes = self._sums.outcomes.tolist()
         self._basis = (
@@ -105,7 +106,7 @@ class Sampled(Result, WithBasis):
         """95% intervals."""
 
     def _on_machine(self) -> Fought:
-        """It is solved if that is asked for; or if that is quick, and would otherwise take learning."""
+        """Solve it if that is asked for, or is quick and saves learning to play. Otherwise simulate it."""
         from tiltyard.fights.machine.job import Job
 
         field, method = self._field, self._method
@@ -125,7 +126,7 @@ class Sampled(Result, WithBasis):
 
     @cached_property
     def plain_score(self) -> float | None:
-        """A's score if nobody plans; None if nobody had a choice to think about."""
+        """A's score under plain play, from a second battle; None if best play had no choice to make."""
         if not self._fought or not self._fought.has_choices:
             return None
         method = replace(self._method, exact=not self.runs)
@@ -256,10 +257,15 @@ def battle(
     progress: Progress | None = None,
     **settings: Unpack[Settings],
 ) -> Battle:
-    """Two sides, such as "conan+3*joe", simulated for a number of runs or until a precision is reached.
+    """The outcome of a fight between two sides, such as "conan+3*joe", its risks, and each fighter's fate.
 
-    The `settings` are `first`, `tactics`, `targeting`, `order`, `max_attackers` and `max_rounds`; and
-    `exact`, `simulate`, `runs`, `precision`, `seed`, `workers` and `scheduler`.
+    It is simulated, unless `exact` is given or best play is quick to solve; the result's `method` says which.
+    The `settings` are `first`, `tactics`, `targeting`, `order`, `max_attackers` and `max_rounds`, and the
+    flags of `duel` with `scheduler`. `progress` is called with (done, total), and may raise to cancel.
+
+    >>> found = battle("stagger", "conan", "2*joe", runs=1000, seed=1)
+    >>> found.method, found.runs, found.win > 0.9
+    ('simulated', 1000, True)
     """
     method, engagement = sorted_out(settings)
     return Battle(Battlefield.of(game, a, b, **engagement), method, progress)
@@ -274,17 +280,21 @@ def day(
     progress: Progress | None = None,
     **settings: Unpack[Settings],
 ) -> Day:
-    """A side against each side of `foes` in turn, carrying its wounds and uses over. It takes what `battle`
-    does.
+    """Side A against each side of `foes` in turn, carrying over its wounds and its spent abilities.
 
-    `rests` is "none", "short" or "long": one for the whole day, or one between each two fights.
+    A wins the day by winning every fight. `rests` is "none", "short" or "long": one for the whole day, or one
+    between each two fights. The other arguments are those of `battle`.
+
+    >>> found = day("stagger", "conan", ["2*joe", "3*joe"], runs=1000, seed=1)
+    >>> found.fights[0].past > found.fights[1].past == found.win
+    True
     """
     (method, engagement), fights = sorted_out(settings), [foes] if isinstance(foes, str) else foes
     return Day(Battlefield.of(game, a, *fights, rests=rests, **engagement), method, progress)
 
 
 def sorted_out(settings: Settings) -> tuple[Method, Any]:
-    """The method, and the rules of engagement."""
+    """Split keywords into the method and the rules of engagement."""
     flags: Any = {name: value for name, value in settings.items() if name in Flags.__annotations__}
     return Method.of(**flags), {name: value for name, value in settings.items() if name not in flags}
 

@@ -1,16 +1,16 @@
-"""Running many battles of a system in Python: sharing them among workers, and stopping at a number or at a
-precision.
+"""Running many battles of a system in Python, in batches that threads share.
+
+It stops at a number of runs, or at a precision.
 """
 
 from collections.abc import Hashable
 from contextlib import suppress
-from typing import NamedTuple
 
 import numpy as np
 
 from tiltyard.errors import TooLargeError
 from tiltyard.fights.battle.battlefield import Battlefield
-from tiltyard.fights.battle.counts import ROUNDS, Counts, new_counts, record
+from tiltyard.fights.battle.counts import ROUNDS, Counts, Sample, new_counts, record
 from tiltyard.fights.battle.figures import Figures
 from tiltyard.fights.battle.melee import new_melee
 from tiltyard.fights.battle.simulator import new_memo, simulate
@@ -34,14 +34,11 @@ MOST_WANTED = 16_000  # gaps in the tables that one worker lists at a time
 BATCH_TURNS = 4_000_000  # so that progress shows, and Ctrl-C is heard, several times a second
 
 
-class Sample(NamedTuple):
-    counts: Counts
-    endings: list[str | None]  # by their numbers in the counts
-    missing: float  # the most that was cut off any one roll
-
-
 def run(field: Battlefield, method: Method, question: Hashable) -> Sample:
-    """Whether the tables grow too large must not depend on what was asked before, so new ones decide."""
+    """Simulate from transition tables; or if those grow too large, through the rules themselves.
+
+    Tables that are kept from earlier questions may be the cause, so it tries again with new ones first.
+    """
     system, options = field.game.system, field.game.options
     kept = CACHE.tables(system, options, question, in_battle=True)
     with kept.lock, suppress(TooLargeError):

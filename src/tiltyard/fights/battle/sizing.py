@@ -1,4 +1,4 @@
-"""How many foes make an even fight, or give a chosen risk."""
+"""How many foes make an even fight, or give a chosen risk, by exponential search and bisection."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

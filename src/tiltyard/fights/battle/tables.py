@@ -1,4 +1,4 @@
-"""The tables of a compiled battle, filled as its runs come to need them."""
+"""The transition tables of a compiled battle, filled as its runs come to need them."""
 
 from itertools import islice, product
 from typing import Any

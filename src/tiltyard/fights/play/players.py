@@ -1,6 +1,4 @@
-"""The people at the table: their answers so far, and the question that a fight stops at when
-those run out.
-"""
+"""The people at the table: their answers so far, and the next question for them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

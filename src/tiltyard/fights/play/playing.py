@@ -15,9 +15,8 @@ from tiltyard.fights.play.outlook import Outlook
 from tiltyard.fights.play.players import Outcome, Players, Question, WaitingError
 from tiltyard.fights.running.chain import JUDGED, OUT, ROUND, TURN, A, B, after_a_tie
 from tiltyard.fights.running.entrant import Entrant
-from tiltyard.fights.running.narrator import Narrator, Told, changes
+from tiltyard.fights.running.narrator import Narrator, Told, changes, shared_in_words
 from tiltyard.fights.running.orders import BEST, both, without_skill
-from tiltyard.fights.running.shared import shared_in_words
 from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.games.game import GameLike, load
 from tiltyard.results import Json, Result
@@ -179,10 +178,15 @@ def play(
     exact: bool = False,
     simulate: bool = False,
 ) -> Play:
-    """Play one fight, as far as the answers go. Under written rules, a side may be a party: "knight+priest".
+    """Play one fight blow by blow, as far as the answers go. The same seed and answers give the same fight.
 
     The `players` make their own choices, and with `typed_dice` give the dice really rolled. While the result
-    has a `question`, call again with its seed and one more answer.
+    has a `question`, call again with its seed and one more answer. Under written rules, a side may be a
+    party, such as "knight+priest". The other arguments are those of `duel`.
+
+    >>> found = play("stagger", "conan", "joe", seed=1)
+    >>> found.outcome, found.question
+    ('win', None)
     """
     game, seed, method = load(game), seed_or_new(seed), Method(exact, simulate)
     check_rounds(max_rounds, 1, MOST_ROUNDS)

@@ -1,4 +1,9 @@
-"""The chain: a system's phases, linked up for two fighters. Every reader of a fight walks one of these."""
+"""The order of a fight between two fighters, as a control-flow graph of phases.
+
+A *link* is one phase with a given fighter as the attacker. Its *exits* are the links that can follow it, and
+its *marks* are bits that say what begins there: a round, a turn or the end. The side with the *lead* goes
+first in a round. The solver, the narrator and battles all follow a `Chain`, so they agree on the order.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""A fighter as it enters a fight."""
+"""A fighter as it enters a fight: its row, its system and its first condition."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,10 @@
-"""The enumerator: every outcome of a rule, found by running it again for each way its dice can fall."""
+"""Every outcome of a rule, found by running it again for each way that its dice can fall.
+
+This is exact inference by enumeration, as in a probabilistic programming language: a depth-first search that
+replays the rule with a recorded list of answers. The result is a *spread*, which lists each outcome with its
+chance. A choice under best play is left open, with a spread for each option. A *step* is a part of a rule
+that is memoized by its arguments, and a *stage* is a labeled value that reports show.
+"""
 
 import itertools
 import math

@@ -1,4 +1,8 @@
-"""Forced values: a given value replaces a roll, a choice or a noted value. It never conditions."""
+"""Values that a user forces, as with `--given hit=true`.
+
+A given value replaces the roll, choice or noted value with its label. This is an intervention, and not
+conditioning: the odds of what came before it do not change.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar

@@ -1,4 +1,8 @@
-"""The narrator: a referee who rolls, and writes down every die, modifier and rule that applied."""
+"""The narrator: a referee who rolls, and writes down every die, modifier and rule that applied.
+
+Its dice come from a *hand*, which is a seeded generator or a player. The functions at the end put the shared
+state, such as a distance, into words.
+"""
 
 import random
 from collections.abc import Callable, Sequence
@@ -11,7 +15,7 @@ from tiltyard.fights.running.chain import A, B, Chain, Position
 from tiltyard.fights.running.entrant import Entrant
 from tiltyard.fights.running.enumerator import Changed
 from tiltyard.fights.running.orders import Orders
-from tiltyard.rules import Referee
+from tiltyard.rules import Referee, System, conditions
 from tiltyard.rules.chances import Chance, spell
 from tiltyard.rules.faults import blaming_rules
 from tiltyard.rules.phases import A_LEADS, TOSS
@@ -163,3 +167,24 @@ def changes(*fighters: tuple[str, Entrant, Any, Any]) -> tuple[str, ...]:
             for name, entrant, before, after in fighters
             if after != before
         )
+
+
+def shared_name(system: System, field: str) -> str:
+    """A plain value has no field's name to go by, so a system's `wording` may give one for "shared"."""
+    if field == "condition":
+        return system.wording.get("shared", "shared state")
+    return system.wording.get(field, names.words(field))
+
+
+def shared_in_words(system: System, now: Any, before: Any = None) -> list[str]:
+    """A phrase for each field, such as "distance: 24"; or only for those that differ from `before`."""
+    earlier = {} if before is None else conditions.fields_of(before)
+    return [
+        f"{shared_name(system, name)}: {_spelled(value)}"
+        for name, value in ({} if now is None else conditions.fields_of(now)).items()
+        if name not in earlier or earlier[name] != value
+    ]
+
+
+def _spelled(value: Any) -> str:
+    return f"{float(value):.10g}" if isinstance(value, Fraction | float) else spell(value)

@@ -1,4 +1,8 @@
-"""Following a chain exactly from one position, in Python: forward for odds, and backward for worth."""
+"""Following a chain exactly through one turn, without the solver.
+
+`forward` gives the chance of each way that the turn can end. `backward` is memoized recursion, for what a
+position is worth.
+"""
 
 import heapq
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""A fight between two fighters as a graph of positions, with each side's picks settled."""
+"""A duel as a solved graph: each position pairs one of its `rows` with a condition of the other fighter."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,8 +9,8 @@ import numpy as np
 from tiltyard.errors import TooLargeError
 from tiltyard.fights.running.chain import OUT, ROUND, TURN, A, B, Position
 from tiltyard.fights.solver.graph import EVERY, Graph, Nodes, run, unfold
-from tiltyard.fights.solver.joining import join
 from tiltyard.fights.solver.lumping import lumped
+from tiltyard.fights.solver.rows import join
 from tiltyard.fights.solver.solution import Solution
 from tiltyard.fights.transitions.index import Flags, Floats, Ints
 from tiltyard.fights.transitions.reachable import Reachable
@@ -21,10 +21,10 @@ MOST_CELLS = 500_000_000  # in the table that numbers positions; those never rea
 
 
 class Fight(Solution):
-    """It begins at each of the positions that the search began from, with the given chances.
+    """Builds and solves a duel that begins at the positions that `found` began from, with the given chances.
 
-    Links with the marks `counted` can be counted. If `lump`, conditions that play alike stand for one
-    another: endings' health and the counts hold, but a position can no longer be looked up.
+    Links with the marks `counted` keep nodes of their own, so that they can be counted. If `lump`, conditions
+    that play alike are merged: the final health and the counts still hold, but `node_at` does not work.
     """
 
     def __init__(

@@ -1,4 +1,8 @@
-"""The graph of a duel's positions, each a row and a held condition, and its strongly connected blocks."""
+"""The graph of a fight's positions, and its blocks, which are its strongly connected components.
+
+The graph is in compressed sparse row form. `unfold` builds it from a duel's `rows` by breadth-first search,
+and `find_blocks` is Tarjan's algorithm.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple

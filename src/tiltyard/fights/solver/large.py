@@ -1,10 +1,10 @@
-"""Large blocks, as when healing joins most of a fight into one loop.
+"""Solving a large block, as when healing joins most of a fight into one loop.
 
-Eliminating such a block fills it in, so it is swept instead: the chance of still being inside is carried
-along, and the answer stands only once that is below a float's precision, or shrinks as a geometric series. A
-block that drains slowly is cut at its most visited node, the hub, as in the regenerative method. An excursion
-from the hub is short, and the chance that one leaves the block says how many there are. Failing that too, the
-block is put in a band and eliminated after all.
+Elimination would fill such a block in, so it gets Gauss-Seidel *sweeps* instead. The chance of still being
+inside is carried along, and the answer stands only once that is below a float's precision, or shrinks as a
+geometric series. A block that drains slowly is cut at its most visited node, the *hub*, as in the
+regenerative method: an excursion from the hub is short, and the chance that one leaves the block says how
+many there are. Failing that too, the block is reordered into a band and eliminated after all.
 """
 
 import numpy as np

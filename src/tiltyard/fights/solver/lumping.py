@@ -1,7 +1,8 @@
 """Merging rows and conditions that no course of the fight can tell apart, before any pairs are formed.
 
-A limb that is numb for good is as bad as one that is crippled, say. Halving one fighter's conditions
-quarters the graph. Classes begin as coarse as the reports allow and are split until each is uniform.
+A limb that is numb for good is as bad as one that is crippled, say. Halving each fighter's conditions
+quarters the graph. This is lumping, or probabilistic bisimulation, by partition refinement: classes begin as
+coarse as the reports allow, and are split by a hash of where their members lead until none splits.
 """
 
 import numpy as np

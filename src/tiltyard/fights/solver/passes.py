@@ -1,6 +1,8 @@
-"""The passes over a duel's blocks: backward for what each position is worth, forward for how often it comes.
+"""The two passes over a graph's blocks, in topological order.
 
-A compiled pass stops at a large block, and goes on once that has been solved by other means.
+The backward pass is backward induction: it gives the *value* of each position, and makes the best picks for
+the sides that are *free* to change theirs. The forward pass gives the mean visits to each position. A
+compiled pass stops at a large block, and goes on once `large` has solved it.
 """
 
 import itertools

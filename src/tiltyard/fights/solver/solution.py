@@ -1,4 +1,7 @@
-"""A graph of positions, solved: the best pick at each choice, and how often each position is come to."""
+"""A graph of positions, solved: the best pick at each choice, and how often each position is visited.
+
+Once the picks are fixed, the game is an absorbing Markov chain.
+"""
 
 from functools import cached_property
 

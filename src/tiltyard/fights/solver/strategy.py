@@ -1,8 +1,10 @@
-"""Best play within one block, by strategy iteration. Values are A's score, so an endless fight is worth 1/2.
+"""Best play within one block, by Hoffman and Karp's strategy iteration.
 
+Values are A's score, so an endless fight is worth 1/2. Values within `slack` of each other count as equal.
 B improves until it is answering A's picks as well as it can; then A improves once; and so on. Comparing
 options one at a time is not enough: a losing side may gain by stalling, though each stalling option alone
-looks no better than the one it has. So when no single option improves, each side looks for a trap.
+looks no better than the one it has. So when no single option improves, each side looks for a *trap*: a set of
+nodes in which it can keep the fight going forever.
 """
 
 from tiltyard.fights.compiled import inlined

@@ -1,4 +1,7 @@
-"""A hash table for compiled code. It numbers keys of five integers in the order in which they are added."""
+"""A hash table for compiled code, with open addressing and linear probing.
+
+It numbers keys of five integers in the order in which they are added.
+"""
 
 from typing import Any, NamedTuple
 

@@ -1,4 +1,8 @@
-"""How compiled code reads the transition tables. What it cannot find, it lists, and Python then works out."""
+"""How compiled code reads the transition tables. It lists what it cannot find, for Python to work out.
+
+A *slot* is one fight's number for a table. A *view* is the part of a condition that a phase sees, such as its
+guard; a *status* is a condition's health or ending. Views and statuses have tables too.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,12 +20,11 @@ from tiltyard.fights.transitions.index import (
     Ints,
     add,
     find,
-    new_index,
     room_in,
     store,
     with_room,
 )
-from tiltyard.fights.transitions.outcome_trees import OutcomeTrees, Trees
+from tiltyard.fights.transitions.outcome_trees import Trees
 from tiltyard.fights.transitions.tables import Table, Tables
 from tiltyard.rules import Fighter, phases
 from tiltyard.rules.faults import blaming_rules
@@ -34,21 +37,6 @@ VALUE = 5  # the column that holds what a key stands for
 # A link's columns. VIEW is the slot of what its phase sees, or WHOLE or NOTHING. Its exits come last.
 SIDE, ATTACKER, MARK, RETURNS, PHASE, VIEW, EXITS = range(7)
 WHOLE, NOTHING = -1, -2
-
-
-class Store:
-    """What has been worked out, by (table, condition or view, message, shared state or 0).
-
-    A phase's entry is the root of a tree, and a view's is a catalog number. A condition's status is its
-    health, or if it is out, the complement of its ending's number.
-    """
-
-    def __init__(self) -> None:
-        self.trees, self.known = OutcomeTrees(), new_index()
-
-    @property
-    def size(self) -> int:
-        return self.trees.edges + int(self.known.size[0])
 
 
 class Lookup(NamedTuple):

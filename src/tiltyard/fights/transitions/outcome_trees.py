@@ -1,4 +1,8 @@
-"""Every phase's outcomes as trees in flat arrays, which compiled code can read."""
+"""Every phase's outcomes as game trees in flat arrays, which compiled code can read.
+
+A node is a roll or a choice. A leaf is a *move*: the new condition, the exit to take, the message and the
+shared state. Python's values are interned in a `Catalog`, so that the arrays hold only their numbers.
+"""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -6,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tiltyard.fights.running.enumerator import Changed, Choice, Spread
-from tiltyard.fights.transitions.index import Floats, Ints
+from tiltyard.fights.transitions.index import Floats, Ints, new_index
 
 CHANCE, ATTACKER, TARGET = 0, 1, 2  # who decides at a node
 DECIDER, SIZE, FIRST, LAST = range(4)  # a node's columns. Its edges are FIRST:LAST
@@ -109,6 +113,21 @@ class OutcomeTrees:
         )
         self.nodes, self.edges = self.nodes + len(nodes) // 4, self.edges + len(weights)
         return roots
+
+
+class Store:
+    """What has been worked out, by (table, condition or view, message, shared state or 0).
+
+    A phase's entry is the root of a tree, and a view's is a catalog number. A condition's status is its
+    health, or if it is out, the complement of its ending's number.
+    """
+
+    def __init__(self) -> None:
+        self.trees, self.known = OutcomeTrees(), new_index()
+
+    @property
+    def size(self) -> int:
+        return self.trees.edges + int(self.known.size[0])
 
 
 def _extended(array: Any, used: int, flat: list[Any]) -> Any:

@@ -1,4 +1,8 @@
-"""Finding what two fighters can come to, and refusing a fight early if that is too much."""
+"""Running `search` to the end for two fighters, and refusing a fight early if it is too large.
+
+Between the compiled passes, it fills gaps in the tables and enlarges the arrays. Where a designer's field
+grows without bound, the refusal names that field.
+"""
 
 import itertools
 from collections.abc import Iterable, Sequence
@@ -185,7 +189,7 @@ def _grown(values: Iterable[Any], begins: Any) -> list[Any]:
 
 
 def _foreseen(statuses: Ints) -> float:
-    """A low guess at how many times as many conditions there are, from the share of health lost so far."""
+    """A low estimate of all the conditions over those found so far, from the share of health lost."""
     if not len(statuses) or statuses[0] <= FEW_LOST:
         return 1
     lost = int(statuses[0]) - max(0, int(statuses[statuses != -1].min()))

@@ -1,10 +1,18 @@
-"""The compiled search for what each fighter can come to, one fighter at a time and never in pairs.
+"""The compiled search for the conditions that each fighter can reach, without ever forming pairs.
 
-A node is one fighter's place in the chain: a link, a message, the shared state and its own condition. When
-the chain passes to the other fighter, the first is held, and hands over a token: the link, message and shared
-state, and whether it is itself out. It then waits in a channel for the tokens that come back. A token that
-can be answered within the turn has a channel to itself, so that a rule never meets the answer to another
-message. The other tokens of one link share a channel.
+It is a worklist algorithm, much like compositional reachability analysis: the fighters are two processes that
+exchange messages. It finds every condition that can occur, and perhaps some that cannot.
+
+- A *node* is one fighter's place in the chain: a link, a message, the shared state and its own condition.
+- A *gate* is a node at which the chain passes to the other fighter. The first is then *held* in its condition
+  until the chain comes back.
+- A *token* is all that passes through a gate: the link, the message, the shared state, and whether the sender
+  is out.
+- A *channel* is where held conditions wait for the tokens that come back, its *replies*. Each waiting
+  condition is matched with each reply, which gives an *entry*: the node at which that fighter goes on.
+
+A token that can be answered within the turn has a channel to itself, so that a rule never meets the answer to
+another message. The other tokens of one link share a channel.
 """
 
 from typing import NamedTuple

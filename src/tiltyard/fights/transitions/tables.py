@@ -1,4 +1,8 @@
-"""Transition tables: each phase's outcomes by input, shared by the fighters whom it treats alike."""
+"""Transition tables: each phase's outcomes by input, shared by the fighters whom it treats alike.
+
+This is memoization with dependency tracking. A rule is handed stand-ins that record which figures it reads
+(`rules.read_tracking`), and its table then serves any fighters who agree on those figures.
+"""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -17,7 +21,7 @@ from tiltyard.rules.read_tracking import StandIn, agrees, paths_read, stand_in_f
 from tiltyard.rules.referee import NeedsShared
 
 if TYPE_CHECKING:
-    from tiltyard.fights.transitions.lookups import Store
+    from tiltyard.fights.transitions.outcome_trees import Store
 
 REPEATED_INPUTS = 4  # of each table of a designer's own system, to catch a rule that keeps state
 MOST_RUNS = 4_000_000  # of the rules, for one phase of one fight
@@ -92,7 +96,7 @@ class Tables:
     @cached_property
     def store(self) -> "Store":
         """Their entries, for compiled code. One attack needs none, and so does not wait for the compiler."""
-        from tiltyard.fights.transitions.lookups import Store
+        from tiltyard.fights.transitions.outcome_trees import Store
 
         return Store()
 

@@ -1,7 +1,7 @@
 """Best play: advice for each side, and what each option is worth."""
 
 from tiltyard import names
-from tiltyard.fights.advice.study import BestPlay, Counsel
+from tiltyard.fights.advice.counsel import BestPlay, Counsel
 from tiltyard.fights.running.chain import SIDES
 from tiltyard.reports import numbers, tables, warnings
 from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Report, Table

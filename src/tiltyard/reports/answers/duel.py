@@ -95,11 +95,11 @@ def _rounds(duel: Duel) -> list[Table]:
     marks = {"Mean": Figure(rounds.mean, f"{rounds.mean:,.{2 if duel._basis.runs else 4}f}")}
     sample, note = {} if duel._method.exact else rounds._sample_if_slow(), ""
     if runs := sum(sample.values()):
-        rounds = Tally.of(sample)
+        rounds, widest = Tally.of(sample), numbers.margin(margin([runs // 2, runs - runs // 2]))
         note = (
-            f"The mean is exact. The percentiles and the chance of each round are from {runs:,} simulated "
-            f"fights (seed {SEED}, \u00b1{numbers.margin(margin([runs // 2, runs - runs // 2]))} points at most), "
-            "since listing them takes long. An exact answer, if you ask for one, lists them."
+            "The mean is exact. To save time, the percentiles and the chance of each round are from "
+            f"{runs:,} simulated fights (seed {SEED}, \u00b1{widest} points). Ask for an exact answer "
+            "to have them solved too."
         )
     marks |= {
         name: numbers.number(rounds.percentile(at))
