@@ -11,7 +11,19 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from driving import answered, cell, headline, press, setting, settled, shared_link, type_in, view
+from driving import (
+    answered,
+    cell,
+    headline,
+    my_games,
+    open_example,
+    press,
+    setting,
+    settled,
+    shared_link,
+    type_in,
+    view,
+)
 from playwright.sync_api import expect
 from web.test_firefox import eventually, firefox, started  # noqa: F401
 
@@ -168,11 +180,11 @@ def test_a_first_visit_every_view_and_a_shared_link(page, browser, own_host):
     page.route("**/python/*.zip", lambda route: held.append(route))
     held = []
     page.goto(own_host.address)
-    answered(page)  # though Python cannot start
-    expect(page.locator("#notices")).to_contain_text("Change any number")
-    press(page, "Got it")
+    expect(page.locator(".demo .figure")).to_contain_text("%")  # though Python cannot start
+    expect(page.locator("#notices")).to_contain_text(re.compile(r"Downloading the solver: [\d.]+ of 1\d"))
+    page.goto(own_host.address + "#overview")
+    answered(page)
     type_in(page, SWORD, "8")
-    expect(page.locator("#notices")).to_contain_text("Starting the solver")
     expect(page.locator("#answers [data-state=done]")).to_have_count(0)
     page.reload()
     expect(cell(page, SWORD)).to_have_value("8")
@@ -193,10 +205,9 @@ def test_a_first_visit_every_view_and_a_shared_link(page, browser, own_host):
     expect(cell(elsewhere, SWORD)).to_have_value("8")
     elsewhere.context.close()
 
-    page.locator("#games select").select_option("stock:hitpoints")
-    for name in page.locator("#views a").all_inner_texts():
+    open_example(page, "hitpoints")
+    for name in "Report card", "Battle", "Play it out", "Vary a number", "Dice odds", "Joules into damage":
         view(page, name)
-        expect(page.locator("#views [aria-current=page]")).to_have_text(name)
         expect(page.locator("#answers [data-state=working]")).to_have_count(0)
         assert page.locator("#answers .message .error").all_inner_texts() == []
 
@@ -222,15 +233,15 @@ def test_a_site_with_its_own_python_works_in_a_frame_and_leaves_the_post_unscrol
 def test_a_framed_site_takes_edits_where_third_party_cookies_are_blocked(browser, own_host, tmp_path):
     (profile := tmp_path / "profile/Default").mkdir(parents=True)
     (profile / "Preferences").write_text(json.dumps({"profile": {"cookie_controls_mode": 1}}))
-    (own_host.folder / "post.html").write_text(f'<iframe src="{own_host.address}" width="1200" height="700">')
+    (own_host.folder / "post.html").write_text(
+        f'<iframe src="{own_host.address}#overview" width=1200 height=700>'
+    )
     launch = browser.browser_type.launch_persistent_context
     with launch(profile.parent, executable_path=shutil.which("chromium")) as context:
         page = context.new_page()
         page.goto(own_host.address.replace("127.0.0.1", "localhost") + "post.html")  # another site
         frame = page.frame_locator("iframe")
         expect(frame.locator("#notices")).to_contain_text("cannot keep your work")
-        expect(frame.locator("#notices")).not_to_contain_text("keeps your work")
-        press(frame, "Got it")
         press(frame, "Dismiss")
         cell(frame, SWORD).focus()
         page.keyboard.insert_text("8")
@@ -250,10 +261,13 @@ def test_a_changed_game_is_shown_and_edits_to_the_earlier_one_are_kept(page, own
     type_in(page, "Knife: damage", "1d3")
     settled(page)
     publish("mine.toml", "1d6+1")
-    expect(page.locator("#notices")).to_contain_text('kept in the list of games, as "mine (earlier)"')
+    expect(page.locator("#notices")).to_contain_text('kept under My games, as "mine (earlier)"')
     publish("renamed.toml", "1d6+2")
-    expect(page.locator("#games option", has_text="mine")).to_have_count(1)  # the other has no edits
-    page.locator("#games select").select_option(label="mine (earlier)")
+    listed = my_games(page)
+    expect(listed.get_by_role("listitem").filter(has_text="mine")).to_have_count(1)  # the other has no edits
+    press(listed, "mine (earlier)")
+    expect(page).to_have_title("mine (earlier) · Tiltyard")
+    page.reload()
     expect(cell(page, "Knife: damage")).to_have_value("1d3")
     expect(cell(page, "Maul: damage")).to_have_value("1d6+3")
 
@@ -270,8 +284,7 @@ def test_firefox_gives_the_desktops_answer_and_then_works_offline(firefox, own_h
 
 
 def test_long_work_shows_progress_lets_edits_through_and_can_be_stopped(page, host):
-    page.goto(host.address + "#balance")
-    view(page, "Goals and tuning")
+    page.goto(host.address + "#balance/goals")
     press(page, "Cancel")
     expect(page.locator("#answers")).to_contain_text("Canceled.")
     press(page, "Tune")
@@ -280,7 +293,7 @@ def test_long_work_shows_progress_lets_edits_through_and_can_be_stopped(page, ho
     settled(page)
     expect(page.locator("#games .state")).to_have_text("Only in this browser")
     press(page, "Stop and keep the best")
-    expect(page.locator("#answers .headline").last).to_contain_text("Interrupted")
+    expect(headline(page)).to_contain_text("Interrupted")
     expect(cell(page, SWORD)).to_have_value("8")
 
 
@@ -304,7 +317,7 @@ def test_running_out_of_memory_loses_nothing(browser, host):
         executable_path=shutil.which("chromium"), args=["--js-flags=--wasm-max-mem-pages=2400"]
     )
     page = small.new_context(service_workers="block").new_page()
-    page.goto(host.address)
+    page.goto(host.address + "#overview")
     type_in(page, SWORD, "8")
     giant = named("fighter", hit_points=1500)
     failed = page.evaluate(ASK, {"kind": "duel", "game": STORE.stock("hitpoints"), "a": giant, "b": giant})
@@ -319,6 +332,7 @@ def test_offline_use_and_a_new_version_that_opens_on_a_game(page, own_host, tmp_
         return set(re.findall(r"tiltyard-[0-9a-f]{16}", json.dumps(page.evaluate(LOADED))))
 
     page.goto(own_host.address)
+    expect(page.get_by_text("It is ready to work offline")).to_be_visible()
     until(page, "navigator.serviceWorker.controller !== null")
     (old,) = versions()
     (game := tmp_path / "mine.toml").write_text(small_game())
@@ -328,7 +342,7 @@ def test_offline_use_and_a_new_version_that_opens_on_a_game(page, own_host, tmp_
     # The open page goes on with its own version, though the host no longer has it.
     assert zipfile.is_zipfile(io.BytesIO(base64.b64decode(page.evaluate(WORKBOOK, small_game()))))
 
-    page.reload()
+    page.goto(own_host.address)
     expect(cell(page, "Maul: damage")).to_have_value("1d6+3")
     (new,) = versions()
     assert new != old
@@ -340,6 +354,8 @@ def test_offline_use_and_a_new_version_that_opens_on_a_game(page, own_host, tmp_
     assert versions() == {new}
     assert f"{tiltyard.duel(game, 'guard', 'bandit').win:.1%}" in headline(page).inner_text()
     assert zipfile.is_zipfile(io.BytesIO(base64.b64decode(page.evaluate(WORKBOOK, small_game()))))
+    page.goto(page.get_by_role("link", name="Manual").get_attribute("href"))
+    expect(page.get_by_role("heading", level=1)).to_have_text("Tiltyard")
 
 
 def test_the_offline_copy_takes_no_error_page_and_is_of_the_version_last_published(page, own_host, tmp_path):

@@ -3,7 +3,7 @@
 import tomllib
 
 import pytest
-from driving import PASTE, cell, downloaded, held, new_game, open_game, press, settled, type_in
+from driving import PASTE, cell, downloaded, held, look_at_disk, new_game, open_game, press, settled, type_in
 from playwright.sync_api import expect
 
 import tiltyard
@@ -146,3 +146,36 @@ def test_the_page_tells_names_apart_as_the_server_does(page, stock):
     page.goto(f"{stock.address}/#overview")
     keys = page.evaluate("async all => all.map((await import('/work/rows.js')).nameKey)", spelled)
     assert keys == list(map(names.key, spelled))
+
+
+def test_a_switch_of_tab_in_mid_typing_keeps_what_was_typed(page, opened, game_file):
+    cell(page, "Mail: name").click()
+    page.keyboard.type("Hauberk")
+    press(page, "Fighters")
+    cell(page, "bandit: hit points").click()
+    page.keyboard.type("1")
+    other = page.context.new_page()
+    other.goto(page.url)
+    expect(cell(other, "Hauberk: defense")).to_have_value("3")
+    page.bring_to_front()
+    look_at_disk(page)
+    page.keyboard.type("5")
+    assert saved(page, game_file)["fighters"]["bandit"]["hit_points"] == 15
+
+
+@pytest.mark.parametrize(
+    ("text", "has_picture"),
+    [
+        pytest.param('Axe\t"two\nhands"\t1d8\r\nPike\t\t1d10\r\n', True, id="Excel"),
+        pytest.param('Axe\t"two\nhands"\t1d8\nPike\t\t1d10', False, id="Google Sheets"),
+    ],
+)
+def test_rows_are_pasted_as_spreadsheets_copy_them(page, opened, game_file, text, has_picture):
+    """Both also offer a table in HTML. Excel ends its lines with CRLF, and offers a picture too."""
+    cell(page, "Sword: name").click()
+    offers = """clipboardData.setData("text/html", "<table><tr><td>Axe</td></tr></table>");"""
+    offers += """clipboardData.items.add(new File([""], "image.png", { type: "image/png" }));""" * has_picture
+    page.evaluate(PASTE.replace("const event", f"{offers} const event"), text)
+    weapons = saved(page, game_file)["weapons"]
+    assert [each["damage"] for each in weapons.values()] == ["1d6", "1d8", "1d10"]
+    assert weapons["Axe"]["class"].split() == ["two", "hands"]

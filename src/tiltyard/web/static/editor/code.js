@@ -181,8 +181,15 @@ export class CodeBox {
     });
     // The turn is what a reader looks for, and in long rules it comes after a screen of columns.
     const turn = old ? -1 : text.search(/^(turn|exchange) *:/m);
-    if (turn > 0)
-      this.view.dispatch({ effects: cm.EditorView.scrollIntoView(turn, { y: "start", yMargin: 80 }) });
+    if (turn < 0) return;
+    this.view.dispatch({ selection: { anchor: turn } });
+    this.showCaret();
+  }
+
+  /** An element that is put back into the page has lost its place. */
+  showCaret() {
+    const { head } = this.view.state.selection.main;
+    this.view.dispatch({ effects: cm.EditorView.scrollIntoView(head, { y: "start", yMargin: 100 }) });
   }
 
   onUpdate({ docChanged, transactions, state, changes }, onInput) {

@@ -79,7 +79,10 @@ function show(name) {
   page = name;
   if (!pages.has(name)) pages.set(name, partsOf(name).flatMap(editorsOf));
   const shown = elements(pages.get(name));
-  if (body.firstChild !== shown[0]) put(body, shown).scrollTo(0, 0); // or the rules would lose the caret
+  if (body.firstChild !== shown[0]) {
+    put(body, shown).scrollTo(0, 0); // only then, or the rules would lose the caret
+    if (name === "rules") rules.box.showCaret();
+  }
   bar.show(name);
   update();
 }

@@ -38,7 +38,7 @@ function draw({ figures: { lines, numbers, answers } }) {
     const number = numbers.find(({ name }) => name === each.textContent);
     return number ? stepper(number, chosen, show) : each;
   };
-  const rules = lines.map((line) => h("div", {}, highlighted(line).map(piece)));
+  const rules = lines.map((line) => h("div", {}, highlighted(line.replaceAll("    ", "\t")).map(piece)));
   show();
   return h(
     "div",
