@@ -28,8 +28,9 @@ function hasHeadings(table, text) {
   const known = new Set(
     [table.part, ...table.columns.flatMap(({ name, also = [] }) => [name, ...also])].map(singular),
   );
-  const parting = text.includes("\t") ? "\t" : /[,;|]| {2,}/;
-  const lines = text.split("\n").map((line) => line.split(parting));
+  const lines = text.includes("\t")
+    ? cellsOf(text)
+    : text.split("\n").map((line) => line.split(/[,;|]| {2,}/));
   const isNamed = (cells) =>
     cells.filter((cell) => known.has(singular(cell))).length > (cells.some(isFigure) ? 1 : 0);
   const [first, second] = lines;
