@@ -123,6 +123,13 @@ def test_best_play(site):
     as_on_the_desktop(site, {"kind": "tactics", **conan, "a": named("knight"), "b": named("duelist")})
 
 
+def test_learned_play(site):
+    duel = fight("duel", starters.text_of("push"))
+    learned = site.evaluate(ASK, duel | {"simulate": True, "runs": 4000})["answer"]["figures"]
+    exact = routes.call(STORE, "jobs", duel)[1]["figures"]
+    assert (learned["method"], learned["score"]) == ("simulated", pytest.approx(exact["score"], abs=0.05))
+
+
 def test_a_fight_that_is_one_large_loop(site):
     healer = named("fighter", hit_points=24, regeneration=1)
     as_on_the_desktop(site, {"kind": "duel", "game": STORE.stock("hitpoints"), "a": healer, "b": healer})

@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 from tiltyard.errors import TiltyardError
 from tiltyard.site import tools
+from tiltyard.site.packing import APART
 
 HERE = Path(__file__).parent
 PYODIDE = "pyodide@314.0.8"
@@ -68,10 +69,11 @@ def compile_archives(archives: Mapping[str, Path], folder: Path) -> None:
 
 
 def homes(folder: Path) -> dict[str, str]:
-    """The archive that holds each library's top-level modules."""
+    """The archive that holds each library's top-level modules, and each package that is kept apart."""
     found: dict[str, str] = {}
     for path in sorted(set(folder.glob("*.zip")) - {folder / "stdlib.zip"}):
         with zipfile.ZipFile(path) as archive:
             tops = {name.partition("/")[0].removesuffix(".pyc") for name in archive.namelist()}
-        found |= dict.fromkeys(sorted(filter(str.isidentifier, tops)), path.name)
+        modules = [path.stem] if path.stem in APART.values() else sorted(filter(str.isidentifier, tops))
+        found |= dict.fromkeys(modules, path.name)
     return found
