@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 FOLDER = Path(__file__).parent.parent / "language" / "starters"
-TITLES = {  # the most familiar first
+TITLES = {  # the one to begin with, and then the most familiar first
+    "smallest": "The smallest game",
     "d20": "A d20 against armor",
     "parry": "Roll under, with parry and hit locations",
     "degrees": "Degrees of success, with damage on a miss",
@@ -25,7 +26,6 @@ TITLES = {  # the most familiar first
     "healer": "A party with a healer",
     "ranks": "A skirmish with ranks and ranges",
     "armies": "Armies whose owners pick the losses",
-    "smallest": "The smallest game",
 }
 
 
