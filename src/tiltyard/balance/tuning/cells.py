@@ -26,7 +26,6 @@ Shift = tuple[int, ...]
 SIZES = (2, 3, 4, 6, 8, 10, 12, 20)
 MOST_REACH = 200  # of one move
 WRONG_SIGN = 6  # what it adds to an edit to give a cell a sign that its column has nowhere else
-ODD_DIE = 1  # likewise, in steps, to change to a size of die that few tables use
 MOST_PRICE = 20  # in log odds
 
 
@@ -111,7 +110,6 @@ class Cell:
         if not size:
             return 0
         keeps_sign = self.signs[0] <= level(self.start) + shift[0] <= self.signs[1]
-        size += ODD_DIE * bool(any(shift[2:]) and self.parsed(shift).simple[1] in (2, 3, 20))
         return self.weight + (1 if self.is_price else size**1.3) / 2 + WRONG_SIGN * (not keeps_sign)
 
     def added_modifiers(self, shift: Shift) -> int:

@@ -156,7 +156,7 @@ class Evaluator:
 
     def _findings(self, judge: Measurer, loadouts: Loadouts, edits: EditSet, part: Part) -> list[Finding]:
         """A close call is no reason to edit a table. But an edited one must be clear of the noise."""
-        self.exact.efforts = () if edits else self.exact.cache.efforts
+        self.exact.efforts = self.exact.cache.efforts[: 1 if edits else None]
         found = goals.judge(judge, loadouts, *part)
         if not edits and judge is self.exact:
             self._close |= {(part[0], each.subject) for each in found if each.too_close}
