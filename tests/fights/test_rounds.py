@@ -142,7 +142,7 @@ class Random:
             return leads
 
         tie = {"a": {0: 1}, "b": {1: 1}}.get(first, {0: 0.5, 1: 0.5})
-        fixed = {None: 1} if first == "each" else tie
+        fixed = {None: 1} if first == "each" or self.initiative == "each round" else tie
         leads = order((3, 3), fixed) if self.initiative == "once" else fixed
         worth = {key: Counter() for key in product(product(STANDING, repeat=2), DISTANCES, leads)}
         for _ in range(ROUNDS):
