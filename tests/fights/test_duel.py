@@ -248,6 +248,12 @@ def test_a_report_samples_rounds_that_are_slow_to_list(ask, matchup, monkeypatch
     assert duel.to_json()["rounds"]["distribution"] == {str(count): p for count, p in exact.items()}
 
 
+def test_a_very_long_fight_is_not_walked(monkeypatch):
+    monkeypatch.setattr(tally, "QUICK_WORK", 0)
+    monkeypatch.delattr(round_by_round.Counter, "sample")
+    assert "simulated" not in repr(tiltyard.duel(coin_fight(1e-5), "x", "x"))
+
+
 def test_an_unlikely_loss_is_not_rounded_away():
     duel = tiltyard.duel("hitpoints", "veteran,hit_points=400", "goblin")
     assert 0 < duel.lose < 1e-30

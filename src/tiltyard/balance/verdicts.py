@@ -17,13 +17,13 @@ from tiltyard.balance.matchups.answer import Answer
 from tiltyard.balance.matchups.bouts import tossed
 from tiltyard.balance.matchups.cache import SKILL_COUNTS, MatchupCache, Measurer
 from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables
-from tiltyard.balance.matchups.workers import ClusterError
 from tiltyard.balance.price import Prices
 from tiltyard.balance.pricing.fit import Terms
 from tiltyard.balance.vary.variant import gear_of
 from tiltyard.errors import RuleError, TiltyardError
 from tiltyard.fights.method import Method, Sampling
 from tiltyard.games.game import Game, GameLike, load
+from tiltyard.process import ClusterError
 from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json
 

@@ -41,7 +41,7 @@ def _reporting_errors(arguments: Sequence[str] | None) -> int:
         with streams.quiet_if_unread():
             status = _run(arguments)
     except TiltyardError as error:
-        from tiltyard.reports.terminal import inert
+        from tiltyard.reports.model import inert
 
         print(f"Error: {inert(say(str(error)))}", file=sys.stderr)
         return BAD_INPUT

@@ -206,7 +206,7 @@ def forced(given: list[str] | None) -> dict[str, Any]:
 
 def tell(news: str) -> None:
     """Say what was written, apart from any report."""
-    from tiltyard.reports.terminal import inert
+    from tiltyard.reports.model import inert
 
     print(inert(news), file=sys.stderr)
 

@@ -12,6 +12,7 @@ from tiltyard.fights.play.players import Question
 from tiltyard.fights.play.playing import Play
 from tiltyard.reports import numbers, terminal
 from tiltyard.reports.answers import play as play_report
+from tiltyard.reports.model import inert
 
 HELP = "Enter alone leaves it to the computer. Also: undo, hint, quit."
 
@@ -21,7 +22,7 @@ def converse(play: Callable[[Sequence[str]], Play], hints: bool) -> Play:
     screen = terminal.console()
 
     def say(text: str, style: str = "") -> None:
-        screen.print(Text(terminal.inert(text), style), soft_wrap=True)
+        screen.print(Text(inert(text), style), soft_wrap=True)
 
     answers: list[str] = []
     now, shown = play(answers), 0

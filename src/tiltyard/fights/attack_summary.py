@@ -1,7 +1,8 @@
 """The main figures of one attack, quickly enough for a grid that follows a designer's typing.
 
-`attack` follows a whole turn afresh. Here the rest of a turn from each phase on is shared by all the fighters
-whom those phases treat alike, so a new pair costs a few sums.
+`attack` follows a whole turn afresh. This is dynamic programming instead: the expected figures from each
+phase on are kept, and shared by all the fighters whom those phases treat alike. So a new pair costs a few
+sums.
 """
 
 from collections.abc import Generator, Hashable
@@ -102,6 +103,7 @@ def _summed(matchup: Matchup) -> dict[str, Any]:
     return found | dict(zip(MEANS + CHANCES, sums[: len(MEANS)] + chances, strict=True))
 
 
+# Where a blow lands, these set the chance of "landed" to 1, and that of its opposite to 0.
 _KEPT_ON_LANDING = np.array([*[1] * len(MEANS), 1, 1, 1, 0, 1, 1, 1, 0])
 _LANDING = np.array([*[0] * len(MEANS), 0, 0, 0, 1, 0, 0, 0, 0])
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from tiltyard import files, names
 from tiltyard.errors import TiltyardError
 from tiltyard.games.game import TABLES, Game, GameLike, check_game_file, load, model_of, tables_of, with_data
-from tiltyard.games.phrases import toml as toml
+from tiltyard.games.phrases import toml
 from tiltyard.rules import schema
 from tiltyard.systems import registry
 

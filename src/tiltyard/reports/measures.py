@@ -11,7 +11,7 @@ from tiltyard.balance.matchups.answer import Answer
 from tiltyard.balance.matchups.measures import Measure, measure_named
 from tiltyard.balance.vary.variant import Variant
 from tiltyard.games import phrases
-from tiltyard.games.template import toml
+from tiltyard.games.phrases import toml
 from tiltyard.messages import Say
 from tiltyard.reports import numbers, tables
 from tiltyard.reports.model import Cell, Figure, Table, text_of

@@ -9,8 +9,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from tiltyard.reports.model import Cell, Figure, Remarks, Report, Table, number_of, text_of
-from tiltyard.reports.model import inert as inert
+from tiltyard.reports.model import Cell, Figure, Remarks, Report, Table, inert, number_of, text_of
 from tiltyard.reports.shades import Shades
 
 TONES = {"good": "blue", "bad": "bold red", "warning": "yellow", None: ""}

@@ -12,8 +12,7 @@ from tiltyard.errors import LimitError
 from tiltyard.games.game import Game
 from tiltyard.messages import worded
 from tiltyard.reports import charts, report_of
-from tiltyard.reports.model import Cell, Figure, Table, number_of, text_of, value_of
-from tiltyard.reports.model import Report as Report
+from tiltyard.reports.model import Cell, Figure, Report, Table, number_of, text_of, value_of
 from tiltyard.reports.shades import Shades
 from tiltyard.results import Json, Result
 from tiltyard.web.leads import lead_of

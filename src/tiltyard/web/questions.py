@@ -12,12 +12,13 @@ from tiltyard.games import labels, phrases
 from tiltyard.games.game import Game
 from tiltyard.games.template import commented, emptied
 from tiltyard.messages import worded
+from tiltyard.reports.model import Report
 from tiltyard.results import Result
 from tiltyard.spreadsheets import preview
 from tiltyard.spreadsheets.outline import Request
 from tiltyard.systems.bruise.fields import Options as BruiseOptions
 from tiltyard.web import card, demo, line_tally
-from tiltyard.web.answers import Answer, Report, answer_of
+from tiltyard.web.answers import Answer, answer_of
 from tiltyard.web.game_store import GameStore
 from tiltyard.web.shapes import GameText, Phrase, Shape
 from tiltyard.web.terms import REMEDIES, say

@@ -10,8 +10,9 @@ from tiltyard.errors import TiltyardError
 from tiltyard.games.editable import ConflictError
 from tiltyard.games.game import MOST_BYTES
 from tiltyard.reports.exports import FORMS
+from tiltyard.reports.model import Report
 from tiltyard.spreadsheets import workbook as workbooks
-from tiltyard.web.answers import Report, restored
+from tiltyard.web.answers import restored
 from tiltyard.web.drafts import Draft, draft_of
 from tiltyard.web.edits import Edit, edited
 from tiltyard.web.game_store import SOURCE, GameStore

@@ -11,13 +11,13 @@ from tiltyard.balance.matchups import groups, racing
 from tiltyard.balance.matchups.cache import Measurer, Pair
 from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, is_ranged, rows_named
 from tiltyard.balance.matchups.measures import Measure, measure_named
-from tiltyard.balance.matchups.workers import ClusterError
 from tiltyard.balance.vary import axes
 from tiltyard.balance.vary.variant import Variant, gear_of, table_path
 from tiltyard.errors import LimitError, RuleError, TiltyardError
 from tiltyard.games import phrases
 from tiltyard.games.game import Game
 from tiltyard.games.goals import Goal, other_table
+from tiltyard.process import ClusterError
 
 COUNTS = {
     "modifiers": "Modifiers on a row",

@@ -13,7 +13,7 @@ from typing import Any, Protocol
 from tiltyard import process
 from tiltyard.errors import LimitError
 from tiltyard.games.game import Game, origin_of
-from tiltyard.process import ClusterError as ClusterError
+from tiltyard.process import ClusterError
 from tiltyard.rules import System
 
 Answer = Any  # what a job gives, or a LimitError if it is too large

@@ -11,11 +11,11 @@ from tiltyard.balance.judging.equilibrium import SAME
 from tiltyard.balance.judging.findings import Finding, shortfall
 from tiltyard.balance.matchups.cache import Measurer
 from tiltyard.balance.matchups.loadouts import Loadouts
-from tiltyard.balance.matchups.workers import ClusterError
 from tiltyard.balance.tuning.edit_sets import EditSet, EditSpace
 from tiltyard.balance.tuning.surrogate import ExactResults, Surrogate
 from tiltyard.errors import RuleError, TiltyardError
 from tiltyard.games.game import Game
+from tiltyard.process import ClusterError
 
 Part = tuple[int, str]
 """A goal's index, and a part of it that can be judged alone, such as one class."""

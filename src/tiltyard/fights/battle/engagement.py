@@ -29,10 +29,10 @@ class Reader(NamedTuple):
     """(entry, attacker, target, message, shared state): go to the end or a mark, and note it on the clock."""
     figures: Callable[..., Any]
     """(ITSELF, STATUS or USES + n, fighter, a value's number) -> three numbers, as Figures gives them."""
-    luck: Callable[..., float]
+    uniform: Callable[..., float]
     """() -> a number from 0 to below 1."""
     reseed: Callable[..., None]
-    """(luck): from here on, the dice follow from this luck."""
+    """(a number from `uniform`): seed the dice with it."""
 
 
 @inlined
@@ -73,7 +73,7 @@ def _fight(reader: Reader) -> None:
             own = melee.fighters[fighter]
             own[m.ATTACKED], own[m.EXCHANGED], own[m.CHANGED], own[m.COPY] = 0, 0, 0, terms.shared
             clock[m.STAND + side] += own[m.STATE] == m.STANDING
-    clock[m.ROUND], clock[m.LEAD] = 0, reader.luck(reader.source) >= terms.a_first
+    clock[m.ROUND], clock[m.LEAD] = 0, reader.uniform(reader.source) >= terms.a_first
     if terms.entries[m.INITIATIVE] and not terms.initiative_each_round:
         _roll_initiative(reader)
     while clock[m.ROUND] < terms.max_rounds and not is_over(melee):
@@ -113,7 +113,7 @@ def _begin_round(reader: Reader) -> None:
     if terms.entries[m.EACH_ROUND]:
         _each_round(reader)
     if terms.tosses_each_round and clock[m.ROUND] > 1:
-        clock[m.LEAD] = reader.luck(reader.source) >= terms.a_first
+        clock[m.LEAD] = reader.uniform(reader.source) >= terms.a_first
     if terms.initiative_each_round:
         _roll_initiative(reader)
     if terms.entries[m.INITIATIVE]:
@@ -122,14 +122,14 @@ def _begin_round(reader: Reader) -> None:
 
 @inlined
 def _each_round(reader: Reader) -> None:
-    """Every fighter's copy of the shared state takes the same step with the same luck."""
-    melee, luck = reader.melee, reader.luck(reader.source)
+    """Every fighter's copy of the shared state takes the same step with the same dice."""
+    melee, uniform = reader.melee, reader.uniform(reader.source)
     before = after = np.int64(-1)
     for side in range(2):
         for fighter in m.on_side(melee, side):
             if melee.fighters[fighter, m.STATE] <= m.DOWN:
                 if melee.fighters[fighter, m.COPY] != before:
-                    reader.reseed(reader.source, luck)
+                    reader.reseed(reader.source, uniform)
                     before = melee.fighters[fighter, m.COPY]
                     _alone(reader, m.EACH_ROUND, fighter, before)
                     after = melee.clock[m.SHARED]
@@ -191,7 +191,7 @@ def _turn(reader: Reader, attacker: int) -> None:
     entry, message = m.TURN, np.int64(0)
     while True:
         clock[m.ACTIONS] += 1
-        foe = facing = pick_foe(terms, melee, attacker, reader.luck(reader.source))
+        foe = facing = pick_foe(terms, melee, attacker, reader.uniform(reader.source))
         if foe < 0:
             if entry == m.TURN and melee.fighters[attacker, m.STATE] == m.STANDING:
                 return
@@ -214,7 +214,7 @@ def _action(reader: Reader, attacker: int, foe: int, facing: int) -> None:
         if aim != AT_FOES:
             target = pick_friend(terms, melee, attacker, aim, reaches_down)
         else:
-            target = pick_foe(terms, melee, attacker, reader.luck(reader.source)) if done else foe
+            target = pick_foe(terms, melee, attacker, reader.uniform(reader.source)) if done else foe
         if done and (target < 0 or melee.clock[m.STOPPED]):
             return
         entry = m.AT_NOBODY if target < 0 else m.AT_SELF if target == attacker else m.AT_OTHER

@@ -1,7 +1,9 @@
-"""The compiled battle. Each has its own random stream, so workers can share them out in any way.
+"""The compiled Monte Carlo simulator for battles of a system in Python. It samples from transition tables.
 
-Tables are filled only as battles come to need them. A battle that meets a gap is put aside, and is fought
-again from its start once the gap is filled.
+Each battle has its own random stream, so workers can share them out in any way. Tables are filled only as
+battles come to need them: a battle that meets a gap is put aside, and is fought again from its start once the
+gap is filled. A *memo* is a worker's direct-mapped cache of table lookups, and a *guide table* lets a random
+number find its outcome in about one step.
 """
 
 from typing import Any, NamedTuple
@@ -25,7 +27,7 @@ from tiltyard.rules.action_phases import ACTED, AIMING
 
 State = NDArray[np.uint64]
 
-LUCK_BITS = 53
+RANDOM_BITS = 53
 SLICES = 4  # of a guide table, for each edge
 MEMO_BITS = 14
 NUMBER_BITS = 22  # of a catalog number in a memo's key. A slot has the rest
@@ -46,7 +48,7 @@ class Forces(NamedTuple):
     steps: Longs  # a row for each of those links
     edges: Ints  # the trees' own
     figures: Floats  # by catalog number
-    bounds: Longs  # by edge: the least luck that is past it
+    bounds: Longs  # by edge: the least random number that is past it
     guide: Ints
     questions: Ints  # by node, where the field decides: the headcount, and the number that it must reach
 
@@ -79,7 +81,7 @@ def simulate(
 ) -> int:
     """Fight the numbered battles. Gives how many were put aside, and leaves those first in `battles`."""
     source = _Source(lookup, forces, terms, melee, memo, state)
-    reader, aside = Reader(terms, melee, source, _walk, _figures, _luck, _reseed), 0
+    reader, aside = Reader(terms, melee, source, _walk, _figures, _uniform, _reseed), 0
     for battle in battles:
         state[0] = mix(mix(np.uint64(seed)) + np.uint64(battle) * GAMMA)
         fight_day(reader)
@@ -93,15 +95,15 @@ def simulate(
 
 @kernel
 def prepare(trees: Trees, first: int, last: int, bounds: Longs, guide: Ints) -> None:
-    """Make some nodes' guide tables (Chen and Asau): the edge at which each slice of luck begins."""
+    """Make some nodes' guide tables (Chen and Asau): the edge at which each slice of [0, 1) begins."""
     for node in range(first, last):
         low, high, total = trees.nodes[node, tree.FIRST], trees.nodes[node, tree.LAST], 0.0
         for edge in range(low, high):
             total += trees.weight[edge]
-            bounds[edge] = np.int64(total * 2.0**LUCK_BITS)
-        bounds[high - 1], edge = 1 << LUCK_BITS, low
+            bounds[edge] = np.int64(total * 2.0**RANDOM_BITS)
+        bounds[high - 1], edge = 1 << RANDOM_BITS, low
         for part in range(SLICES * (high - low)):
-            while bounds[edge] <= (1 << LUCK_BITS) // (SLICES * (high - low)) * part:
+            while bounds[edge] <= (1 << RANDOM_BITS) // (SLICES * (high - low)) * part:
                 edge += 1
             guide[SLICES * low + part] = edge
 
@@ -109,17 +111,17 @@ def prepare(trees: Trees, first: int, last: int, bounds: Longs, guide: Ints) -> 
 @inlined
 def _bits(source: _Source) -> Any:
     source.state[0] += GAMMA
-    return np.int64(mix(source.state[0]) >> np.uint64(64 - LUCK_BITS))
+    return np.int64(mix(source.state[0]) >> np.uint64(64 - RANDOM_BITS))
 
 
 @inlined
-def _luck(source: _Source) -> float:
-    return float(_bits(source)) * 2.0**-LUCK_BITS
+def _uniform(source: _Source) -> float:
+    return float(_bits(source)) * 2.0**-RANDOM_BITS
 
 
 @inlined
-def _reseed(source: _Source, luck: float) -> None:
-    source.state[0] = mix(np.uint64(luck * 2.0**LUCK_BITS))
+def _reseed(source: _Source, uniform: float) -> None:
+    source.state[0] = mix(np.uint64(uniform * 2.0**RANDOM_BITS))
 
 
 @inlined
@@ -225,8 +227,8 @@ def _sample(source: _Source, first: Any, size: Any) -> Any:
     """One of a chance node's edges."""
     if size == 1:
         return first
-    luck = _bits(source)
-    edge = _at(source.forces.guide, SLICES * first + ((luck >> 23) * SLICES * size >> LUCK_BITS - 23))
-    while _at(source.forces.bounds, edge) <= luck:
+    bits = _bits(source)
+    edge = _at(source.forces.guide, SLICES * first + ((bits >> 23) * SLICES * size >> RANDOM_BITS - 23))
+    while _at(source.forces.bounds, edge) <= bits:
         edge += 1
     return edge

@@ -74,7 +74,7 @@ class NarratedBattle:
 
     def run(self) -> None:
         own = NarratedBattle
-        fight_day(Reader(self.terms, self.melee, self, own._walk, own._figures, own._luck, own._reseed))
+        fight_day(Reader(self.terms, self.melee, self, own._walk, own._figures, own._uniform, own._reseed))
 
     def condition(self, fighter: int) -> Any:
         return self.catalog.values[self.melee.fighters[fighter, m.CONDITION]]
@@ -103,11 +103,11 @@ class NarratedBattle:
                 )
         return (*self.figures.of(value)[max(0, what - USES) :], 0, 0, 0)[:3]
 
-    def _luck(self) -> float:
+    def _uniform(self) -> float:
         return self.hand.random.random()
 
-    def _reseed(self, luck: float) -> None:
-        self.hand.random.seed(int(luck * 2**53))
+    def _reseed(self, uniform: float) -> None:
+        self.hand.random.seed(int(uniform * 2**53))
 
 
 class _ToldBattle(NarratedBattle):

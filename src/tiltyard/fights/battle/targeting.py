@@ -13,11 +13,11 @@ PLACE_BITS, NOBODY = 16, 2**62  # foes are ranked by one number: a measure, and 
 
 
 @inlined
-def pick_foe(terms: Terms, melee: Melee, attacker: int, luck: float) -> int:
+def pick_foe(terms: Terms, melee: Melee, attacker: int, uniform: float) -> int:
     """Gives -1 if no foe is open to this action."""
     side, way = side_of(melee, attacker), terms.targeting[np.uint64(attacker)]
     if way == RANDOM:
-        return _any_foe(terms, melee, 1 - side, luck)
+        return _any_foe(terms, melee, 1 - side, uniform)
     measure = m.HEALTH if way == WEAKEST else m.ATTACKED
     foe = _least(terms, melee, 1 - side, measure, False)  # quicker, and usually open
     return foe if foe < 0 or _is_open(terms, melee, foe) else _least(terms, melee, 1 - side, measure, True)
@@ -34,11 +34,11 @@ def _least(terms: Terms, melee: Melee, side: int, measure: int, only_open: bool)
 
 
 @inlined
-def _any_foe(terms: Terms, melee: Melee, side: int, luck: float) -> int:
+def _any_foe(terms: Terms, melee: Melee, side: int, uniform: float) -> int:
     open_ = 0
     for foe in on_side(melee, side):
         open_ += _is_open(terms, melee, foe)
-    skipped = int(luck * open_)
+    skipped = int(uniform * open_)
     for foe in on_side(melee, side):
         skipped -= _is_open(terms, melee, foe)
         if skipped < 0:

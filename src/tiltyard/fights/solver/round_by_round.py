@@ -23,7 +23,7 @@ MOST_SQUARED = 1_200  # counted nodes, for a leap over many counts
 NEGLIGIBLE = 1e-24
 STEADY = 4e-15  # chances that all shrink by one factor to this precision differ only by rounding
 COUNTS_BETWEEN_CHECKS = 32
-MOST_STEPS = 20_000  # of a random walk
+MOST_STEPS = 100_000  # of a random walk
 
 
 class Counter:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 MOST_LISTED = 2_000
 TAIL = 1e-12
 LONG = 50_000  # counted nodes, from which each counter is worth a thread
-QUICK_WORK = 50_000_000  # counted nodes times the mean count, for a listing of about a second
+QUICK_WORK = 8_000_000  # counted nodes times the mean count, for a listing of about a second
 WALKS, SEED = 5_000, 1  # of the sample that stands in for a slow listing
 ROUNDING = 1e-12  # so that a median that falls exactly on a half is not missed
 
@@ -83,8 +83,10 @@ class Tally:
 
     def _sample_if_slow(self) -> dict[int, int]:
         """How often each count comes up in seeded random walks; or nothing, if the exact listing is quick."""
-        counters = self._counters() if self.mean else []
-        if sum(len(each.nodes) for each in counters) * (self.mean or 0) <= QUICK_WORK:
+        if not self.mean or self.mean > MOST_LISTED:  # walks would be slower still
+            return {}
+        counters = self._counters()
+        if sum(len(each.nodes) for each in counters) * self.mean <= QUICK_WORK:
             return {}
         random, samples = np.random.default_rng(SEED), []
         shares = np.array([each.beginning.sum() for each in counters])

@@ -8,7 +8,8 @@ from tiltyard.games.edits import with_entry
 from tiltyard.games.game import Game, figures_of, model_of, rows_of, tables_of
 from tiltyard.games.goals import Balance
 from tiltyard.games.guidance import next_step
-from tiltyard.games.template import meaning, toml
+from tiltyard.games.phrases import toml
+from tiltyard.games.template import meaning
 from tiltyard.messages import Say
 from tiltyard.reports import numbers
 from tiltyard.reports.model import Cell, Remarks, Report, Table
