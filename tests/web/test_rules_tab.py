@@ -135,6 +135,37 @@ def test_a_designer_makes_a_game_of_their_own_and_finds_it_again(page, stock):
     expect(cell(page, "sword: keen")).to_have_value("4")
 
 
+def test_a_stock_games_rules_become_its_own_and_undo_brings_them_back(page, serve, tmp_path):
+    tiltyard.new("pool", path := tmp_path / "mine.toml")
+    page.goto(serve(path).address)
+    view(page, "Duel")
+    answered(page)
+    first = headline(page).inner_text()
+    press(page, "Rules")
+    shown = page.get_by_role("region", name="Stock rules")
+    expect(shown).to_contain_text("define retreat")
+    page.get_by_label("Leave out the options that I do not use").check()
+    expect(shown).not_to_contain_text("define retreat")
+    press(page, "Edit these rules")
+    expect(page.get_by_role("textbox", name="Rules")).to_be_visible()
+    settled(page)
+    press(page, "Undo")
+    expect(shown).to_contain_text("define retreat")
+    press(page, "Redo")
+    retype(page, "lead > 0 or", "lead > -2 or")
+    moved(page, first)
+
+
+def test_a_stock_game_that_cannot_be_written_out_still_shows_its_systems_rules(stock):
+    game = tiltyard.load("hitpoints").set({"fighters.goblin.morale": 7}).to_toml()
+    status = stock.http.post("/api/jobs", json={"kind": "stock_rules", "game": game}).json()
+    while status["state"] == "working":
+        status = stock.http.get(f"/api/jobs/{status['id']}").json()
+    assert '"goblin" has morale' in status["answer"]["figures"]["refusal"]
+    assert "\nturn:\n" in status["answer"]["figures"]["rules"]
+    assert "has morale" in draft(stock, {"kind": "own_rules"}, game=game).json()["error"]
+
+
 def test_a_column_that_is_renamed_or_removed_keeps_its_values_until_asked(page, serve, tmp_path):
     (path := tmp_path / "mine.toml").write_text(D20)
     page.goto(serve(path).address)

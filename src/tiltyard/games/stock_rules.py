@@ -9,7 +9,6 @@ from tiltyard.errors import TiltyardError
 from tiltyard.games.document import rewritten
 from tiltyard.games.faults import GameError
 from tiltyard.games.game import NEWEST_FORMAT, TABLES, Game, from_text, origin_of
-from tiltyard.language.trimming import trimmed
 from tiltyard.rules import schema
 from tiltyard.systems import registry
 from tiltyard.systems.conversion import Conversion, ConversionError
@@ -60,6 +59,8 @@ def _built(to: Conversion, rules: str) -> Game:
 
 def _trimmed(to: Conversion, whole: Game) -> Game:
     """What a goal or a balance setting names is kept, and so is any column that a row fills in."""
+    from tiltyard.language.trimming import trimmed  # it loads the parser, which a stock game does without
+
     asked = [{key: part for key, part in goal.items() if key != "name"} for goal in to.data.get("goals", [])]
     named = set(re.findall(r"\w+", str([asked, to.data.get("balance")])))
     varied = {name for goal in whole.goals for name in (*goal.options, *re.findall(r"\w+", goal.over or ""))}

@@ -10,17 +10,12 @@ from itertools import takewhile
 
 from tiltyard.language.checking.rules import CheckedRules
 from tiltyard.language.program import word_key
-from tiltyard.language.reading.source import Source
+from tiltyard.language.reading.source import Source, declaration
 
 Settings = Mapping[str, bool | str]  # the options whose values are settled
 YES, NO = "yes", "no"
 _BRANCH = re.compile(r"( +)(if|elif|else) ?(.*):")
 _VALUE = re.compile(r"( *(?:[\w.]+ [-+]?= |return |unfit when )?)(.*?)((?:,| as \".*)? *(?:#.*)?)")
-
-
-def declaration(name: str) -> str:
-    """The pattern of a define or a grid, with its lines."""
-    return rf"^(?:define|table|deck) {name}\b.*\n(?:\n* .*\n)+"
 
 
 def trimmed(text: str, settings: Settings, is_kept: Callable[[str, str], bool]) -> str:
@@ -34,10 +29,8 @@ def trimmed(text: str, settings: Settings, is_kept: Callable[[str, str], bool]) 
         unread = [each for each in checked.unread - meant if not is_kept(*each)]
         if not unread:
             return lines
-        places = {checked.declared.columns[table][name].at for table, name in unread}
-        lines = re.sub(
-            r"(?m)^ +(\w).*\n", lambda line, places=places: line[0] * (line.start(1) not in places), lines
-        )  # type: ignore[misc]
+        for at in sorted((checked.declared.columns[table][name].at for table, name in unread), reverse=True):
+            lines = lines[: lines.rfind("\n", 0, at)] + lines[lines.index("\n", at) :]
 
 
 def _options_read(text: str) -> Collection[str]:
@@ -118,10 +111,10 @@ def _settled(text: str, settings: Settings) -> str:
         if len(parts := _split(text, joint)) > 1:
             parts = [_settled(each, settings) for each in parts]
             return decisive if decisive in parts else joint.join(x for x in parts if x != idle) or idle
-    if (test := re.fullmatch(r'(not )?(\w+)(?: (!?=) "(.*)")?', text)) and test[2] in settings:
-        value = settings[test[2]]
-        holds = (word_key(str(value)) == word_key(test[4])) == (test[3] == "=") if test[3] else value
-        return YES if bool(holds) != bool(test[1]) else NO
+    if (asked := re.fullmatch(r'(not )?(\w+)(?: (!?=) "(.*)")?', text)) and asked[2] in settings:
+        value = settings[asked[2]]
+        holds = (word_key(str(value)) == word_key(asked[4])) == (asked[3] == "=") if asked[3] else value
+        return YES if bool(holds) != bool(asked[1]) else NO
     return re.sub(r"(?<!\w)\(((?:[^()]|\([^()]*\))*)\)", lambda each: _bracketed(each[1], settings), text)
 
 

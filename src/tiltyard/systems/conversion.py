@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 
 from tiltyard import names
 from tiltyard.errors import TiltyardError
-from tiltyard.language.trimming import declaration
+from tiltyard.language.reading.source import declaration
 
 FOLDER = Path(__file__).parent
 

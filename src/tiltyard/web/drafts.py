@@ -13,6 +13,7 @@ from tiltyard.games.nesting import Node
 from tiltyard.language.reading.source import Remark
 from tiltyard.rules import schema
 from tiltyard.spreadsheets.values.cells import read_cell, write_cell
+from tiltyard.systems import registry
 from tiltyard.web.shapes import Phrase, Shape
 from tiltyard.web.terms import say
 
@@ -100,6 +101,8 @@ class Draft(Shape):
     """References to rows that the game lacks. Only the answers that use them fail."""
     rules: Rules | None
     """If the game has written rules."""
+    is_stock: bool
+    """Whether its system is a stock one, whose rules can be written out."""
 
 
 def draft_of(game: EditableGame) -> Draft:
@@ -113,6 +116,7 @@ def draft_of(game: EditableGame) -> Draft:
         faults=_faults(game, rules.strays if rules else []),
         warnings=[_placed(game, fault) for fault in game.dangling()],
         rules=rules,
+        is_stock=registry.is_stock(game.system),
     )
 
 

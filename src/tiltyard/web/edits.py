@@ -13,6 +13,7 @@ from tiltyard.games import columns
 from tiltyard.games.editable import ConflictError, EditableGame, Place
 from tiltyard.games.game import system_of
 from tiltyard.games.merge import merged, merged_lines
+from tiltyard.games.stock_rules import with_rules
 from tiltyard.spreadsheets.values.cells import read_cell
 from tiltyard.web.drafts import Part
 from tiltyard.web.game_store import SOURCE, GameStore
@@ -161,6 +162,13 @@ class WriteRules(Shape):
         game.data["rules"] = text
 
 
+class OwnRules(Shape):
+    """Make a stock system's rules the game's own."""
+
+    kind: Literal["own_rules"]
+    trim: bool = False
+
+
 class Declare(Shape):
     """Add a column or an option to the written rules."""
 
@@ -206,6 +214,7 @@ Edit = Annotated[
     | Remove
     | Merge
     | WriteRules
+    | OwnRules
     | Declare
     | MoveValues,
     pydantic.Field(discriminator="kind"),
@@ -218,6 +227,9 @@ def edited(store: GameStore, text: str, edits: list[Edit]) -> str:
         if isinstance(edit, Merge):
             before, after = store.editable(edit.before), store.editable(edit.after)
             game = store.editable(merged(before, after, game, force=edit.force))
+        elif isinstance(edit, OwnRules):
+            if "rules" not in game.data:  # or another tab has done it
+                game = store.editable(with_rules(store.game(game.to_toml()), trim=edit.trim).to_toml())
         elif isinstance(edit, WriteRules | Declare):
             edit.apply(game)
             game = store.editable(game.to_toml())

@@ -10,6 +10,7 @@ from tiltyard.fights.battle.battlefield import Targeting, TurnOrder
 from tiltyard.fights.matchup import First
 from tiltyard.games import labels, phrases
 from tiltyard.games.game import Game
+from tiltyard.games.stock_rules import with_rules
 from tiltyard.games.template import commented, emptied
 from tiltyard.messages import worded
 from tiltyard.reports.model import Report
@@ -17,6 +18,7 @@ from tiltyard.results import Result
 from tiltyard.spreadsheets import preview
 from tiltyard.spreadsheets.outline import Request
 from tiltyard.systems.bruise.fields import Options as BruiseOptions
+from tiltyard.systems.conversion import ConversionError
 from tiltyard.web import card, demo, line_tally
 from tiltyard.web.answers import Answer, answer_of
 from tiltyard.web.game_store import GameStore
@@ -342,6 +344,23 @@ class Demo(Question):
         return Answer(report=Report("Example", ""), figures=demo.figures())
 
 
+class StockRules(GameQuestion):
+    """A stock system's rules as this game would get them, and why it cannot get them, if so."""
+
+    kind: Literal["stock_rules"]
+    trim: bool = False
+
+    def answer(self, store: GameStore) -> Answer:
+        game, refusal = store.game(self.game), None
+        try:
+            written = with_rules(game, trim=self.trim)
+        except ConversionError as error:
+            written, refusal = with_rules(store.game(store.stock(game.system.name))), say(str(error))
+        return Answer(
+            report=Report("Rules", ""), figures={"rules": written.data["rules"], "refusal": refusal}
+        )
+
+
 class Energy(Question):
     kind: Literal["energy"]
     game: GameText | None = None
@@ -439,6 +458,7 @@ AnyQuestion = Annotated[
     | Rulebook
     | Card
     | Demo
+    | StockRules
     | Energy
     | Import
     | Preview

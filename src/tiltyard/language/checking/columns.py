@@ -38,7 +38,8 @@ class Column(NamedTuple):
 def column_of(source: Source, entry: syntax.Entry) -> Column:
     check_parts(source, entry, is_a_fighters_track=False)
     found = _default(source, entry)
-    column = Column(entry.at, *(found or (NUMBER, None)), entry.about)
+    type_, default = found or (NUMBER, None)
+    column = Column(entry.at, type_, default, entry.about)
     if not found and not isinstance(entry.value, tuple | syntax.ListOf):
         column = column._replace(formula=entry.value)
     column = column._replace(

@@ -56,3 +56,8 @@ class Source:
         shown = "".join(c if c.isprintable() else " " for c in line).rstrip()
         margin = min(len(shown) - len(shown.lstrip()), at - start)
         return f"\n    {shown[margin:]}\n    {' ' * (at - start - margin)}^" if shown else ""
+
+
+def declaration(name: str) -> str:
+    """The pattern of a define or a grid, with its lines."""
+    return rf"^(?:define|table|deck) {name}\b.*\n(?:\n* .*\n)+"

@@ -9,6 +9,7 @@ import { goals } from "./goals.js";
 import { importFile, importText } from "./importer.js";
 import { isNested } from "./nested.js";
 import { RulesEditor } from "./rules.js";
+import { StockRules } from "./stockrules.js";
 import { TableEditor } from "./table.js";
 
 /** The parts of the game on each tab. */
@@ -20,7 +21,7 @@ const partsByTab = () => ({
   goals: ["goals", "balance"],
 });
 const FORMS = {
-  rules: () => (rules ??= new RulesEditor()),
+  rules: () => (work.draft.rules ? (rules ??= new RulesEditor()) : new StockRules()),
   options: () => form("options", "Options"),
   balance: () => form("balance", "Balance settings"),
   goals,
@@ -37,7 +38,9 @@ let bar = null;
 let rules = null; // outlives the other editors, which are made anew when the rules declare other columns
 let built = null; // the tables and columns that they were made for
 
-const partsOf = (name) => partsByTab()[name].filter((part) => work.draft.parts[part] ?? work.draft[part]);
+const hasPart = (part) =>
+  part === "rules" ? work.draft.rules || work.draft.is_stock : work.draft.parts[part];
+const partsOf = (name) => partsByTab()[name].filter(hasPart);
 const layout = () => ({
   tables: Object.keys(work.draft.parts).join(),
   columns: work.draft.rules && JSON.stringify(Object.values(work.draft.parts).map((each) => each.columns)),
@@ -60,8 +63,9 @@ function build() {
   const title = (name) =>
     words(name === "gear" && partsOf(name).length < 3 ? partsOf(name).join(" & ") : name);
   const isSameGame = rules?.offer === work.offer.id;
-  if (!isSameGame) rules = null;
+  if (!isSameGame || !work.draft.rules) rules = null;
   if (!isSameGame && work.draft.rules) page = "rules";
+  else if (!isSameGame && page === "rules") page = null; // a stock game opens at its tables
   pages = new Map();
   built = layout();
   bar = tabs(
@@ -72,7 +76,8 @@ function build() {
   );
   if (pane.contains(body)) pane.firstChild.replaceWith(bar);
   else put(pane, bar, body, status);
-  show(names.includes(page) ? page : isOnlyFighters() ? "fighters" : names[0]);
+  const firstTable = isOnlyFighters() ? "fighters" : names.find((name) => name !== "rules");
+  show(names.includes(page) ? page : firstTable);
 }
 
 function show(name) {
@@ -81,7 +86,7 @@ function show(name) {
   const shown = elements(pages.get(name));
   if (body.firstChild !== shown[0]) {
     put(body, shown).scrollTo(0, 0); // only then, or the rules would lose the caret
-    if (name === "rules") rules.box.showCaret();
+    if (name === "rules") rules?.box.showCaret();
   }
   bar.show(name);
   update();

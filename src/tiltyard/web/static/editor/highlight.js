@@ -6,11 +6,11 @@ const KINDS = {
   comment: /#.*/,
   word: /"[^"]*"?/,
   heading:
-    /^(?:fighter|weapon|armor|options|tracks|shared|turn|exchange|each round|end of round|each side|rest|health|out when|down when|initiative|define|table|die|deck|gear)\b(?! *[+-]?=)/,
+    /^(?:fighter|weapon|armor|options|tracks|shared|turn|exchange|each round|end of round|each side|rest|health|out when|down when|unfit when|initiative|define|table|die|deck|gear)\b(?! *[+-]?=)/,
   keyword:
     /\b(?:if|elif|else|repeat|times|stop|say|return|and|or|not|as|one of|down to|up to|each round|for each|in secret|in|of|while|where|by|has|list of)\b(?! *[+-]?=)/,
   dice: /(?:\b\d*|(?<=\)))[dD](?:\d+|%|F\b|(?=[({]))(?:[a-z!]+(?:[<>]?=?\d+|[<>]?=?(?=\())?)*/,
-  number: /\b(?:\d+|yes|no)\b/,
+  number: /\b(?:\d+(?:\.\d+)?|yes|no)\b/,
   fighter: /\b(?:my|foe)(?:\.[\p{L}\d_]+)+/u,
   name: /[\p{L}_][\p{L}\d_]*/u,
 };
