@@ -28,6 +28,8 @@ MOST_FRESH_STARTS = 3  # in a row that find nothing better
 class Search:
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator, self.space = evaluator, evaluator.space
+        self.mended: list[Evaluation] = []
+        """As things stood after each repair that worked. A later one that fails may spoil them again."""
 
     def run(self, wanted: Sequence[int], start: EditSet, allowed: int, exact_allowed: int) -> Evaluation:
         """The best that `allowed` evaluations find. Once estimates fail, `exact_allowed` more at most."""
@@ -82,6 +84,7 @@ class Search:
             evaluator.most_duels = min(most_duels, (2 * most_duels + evaluator.exact.duels) / 3)
             if now.failures(part):
                 now = self._repair(now, part)
+                self.mended += [now] * (not now.failures(part))
         evaluator.end, evaluator.most_duels = end, most_duels
         return self._pruned(now)
 

@@ -95,7 +95,10 @@ class Tuner:
         if wanted != self._every:
             evaluator.wanted, evaluator.best = sorted(self._every), None
             found = evaluator.exactly(found.edits)
-        if self._note(found).shortfall and found.edits:
+        mended = min(search.mended, key=lambda each: each.standing, default=found)
+        if self._note(found).shortfall and wanted == self._every and mended.standing[:2] < found.standing[:2]:
+            found = min(found, self._note(evaluator.exactly(mended.edits)), key=lambda each: each.standing)
+        if found.shortfall and found.edits:
             found = self._note(
                 search.trimmed(found, min(max(self._share(1), LEAST_SEARCH), self.budget - evaluator.spent))
             )
