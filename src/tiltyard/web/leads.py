@@ -44,7 +44,7 @@ def _verdicts(found: Json) -> Lead:
         for row in rows
     )
     more = "" if all(each["complete"] for each in found["classes"]) else "+"
-    return (f"{flawed}{more} of {len(rows)}", "rows of gear need a look") if rows else None
+    return (f"{flawed}{more} of {len(rows)}", "rows need a look") if rows else None
 
 
 def _check(found: Json) -> Lead:

@@ -12,14 +12,15 @@ const TABLES = {
   armor: "Fights work without it, but then no armor can be compared.",
   fighters: "Every question needs at least one. The first tries out each weapon and armor.",
 };
+const WITH_GEAR = "d20"; // the first starter has no tables for weapons and armor
 const RULES_FIRST = "First choose the rules that are most like yours. Your tables come next.";
 const GROUPS = [
   [true, "Your own rules: take the nearest starter, and change it line by line"],
   [false, "Stock systems, with options to set"],
 ];
 
-function choice({ name, title, about }, at) {
-  const radio = h("input", { type: "radio", name: "rules", value: name, checked: at === 0, required: "" });
+function choice({ name, title, about }, checked) {
+  const radio = h("input", { type: "radio", name: "rules", value: name, checked, required: "" });
   return h("label", { class: "choice" }, radio, h("span", {}, h("b", {}, title), about));
 }
 
@@ -33,7 +34,9 @@ export function newGame({ isEmpty = false } = {}) {
     pattern: ".*\\S.*",
   });
   const samples = h("input", { type: "checkbox", checked: !isEmpty });
-  const choices = new Map(templates().map((each, at) => [each, choice(each, at)]));
+  const choices = new Map(
+    templates().map((each, at) => [each, choice(each, isEmpty ? each.name === WITH_GEAR : at === 0)]),
+  );
   const groups = GROUPS.map(([isWritten, legend]) => {
     const own = templates().filter((each) => each.is_written === isWritten);
     return (
