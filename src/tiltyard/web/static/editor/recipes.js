@@ -2,7 +2,9 @@
 
 import { declared } from "./vocabulary.js";
 
-const BLOW = /^([ \t]+)foe\.([\p{L}\d_]+) *([-+])= *([^#\n]*[^#\s]).*$/mu;
+const blowAt = (victim, signs) =>
+  new RegExp(String.raw`^([ \t]+)(${victim})\.([\p{L}\d_]+) *([${signs}])= *([^#\n]*[^#\s]).*$`, "mu");
+const BLOWS = [blowAt("foe", "-+"), blowAt(String.raw`(?!my\.|our\.)[\p{L}\d_]+`, "-")]; // the likelier first
 const TURN = /^(?:turn|exchange) *:[ \t]*(?:#.*)?$/m;
 
 // Each gives any new `tracks` and `ending`, and the lines for the `start` of a turn or for `after` its blow.
@@ -27,7 +29,7 @@ export const RECIPES = {
       `${name("penalty")} = 1 if ${isHurt("my")} else 0`,
     ],
   }),
-  "Hit locations": ({ name, harm }) => ({
+  "Hit locations": ({ name, harm, victim }) => ({
     tracks: [`${name("winded")} = no`],
     start: [`if my.${name("winded")}:`, `\tmy.${name("winded")} = no`, "\tstop"],
     after: [
@@ -36,16 +38,16 @@ export const RECIPES = {
       `if ${name("location")} = 6:`,
       `\t${harm(2)}`,
       `elif ${name("location")} = 5:`,
-      `\tfoe.${name("winded")} = yes`,
+      `\t${victim}.${name("winded")} = yes`,
     ],
   }),
-  Morale: ({ name, isHurt }) => ({
+  Morale: ({ name, isHurt, victim }) => ({
     tracks: [`${name("running")} = no`],
     ending: `out when ${name("running")} as fled`,
     after: [
       "# Morale: a badly hurt foe runs unless it rolls 7 or less.",
-      `if ${isHurt("foe")} and 2d6 > 7:`,
-      `\tfoe.${name("running")} = yes`,
+      `if ${isHurt(victim)} and 2d6 > 7:`,
+      `\t${victim}.${name("running")} = yes`,
     ],
   }),
   Healing: ({ name, isHurt, heal }) => ({
@@ -63,14 +65,15 @@ export const RECIPES = {
 };
 
 /** The words in which these rules harm and heal, on a track that counts down or up. */
-function termsOf(text, [, , track, sign, amount]) {
+function termsOf(text, [, , victim, track, sign, amount]) {
   const all = declared(text);
   const start = all.find(({ heading, name }) => heading === "tracks" && name === track)?.value ?? "";
   const [, full = "4"] = /^([\p{L}\d_]+)(?: down to .*| up to .*)?$/u.exec(start) ?? [];
   const isColumn = all.some(({ heading, name }) => heading === "fighter" && name === full);
   return {
     amount,
-    harm: (by) => `foe.${track} ${sign}= ${by}`,
+    victim,
+    harm: (by) => `${victim}.${track} ${sign}= ${by}`,
     heal: (by) => `my.${track} ${sign === "-" ? "+" : "-"}= ${by}`,
     isHurt: (who) =>
       `${who}.${track} ${sign === "+" ? ">= 2" : `<= ${isColumn ? `${who}.` : ""}${full} / 2`}`,
@@ -85,7 +88,8 @@ function termsOf(text, [, , track, sign, amount]) {
 /** The insertions, each { from, insert }, that add a recipe. Its own lines are the last. */
 export function insertions(recipe, text, unit) {
   const [turn, heading] = [TURN.exec(text), /^tracks *:.*(?:\n[ \t]+\S.*)*/m.exec(text)];
-  const blow = turn && (BLOW.exec(text.slice(turn.index)) ?? BLOW.exec(text));
+  const blow =
+    turn && BLOWS.map((each) => each.exec(text.slice(turn.index)) ?? each.exec(text)).find(Boolean);
   if (!blow || !heading)
     throw new Error('A recipe needs tracks, and a turn with a line such as "foe.hp -= damage".');
   const { tracks = [], ending, start = [], after = [] } = recipe(termsOf(text, blow));
