@@ -37,6 +37,33 @@ def test_a_stock_game_keeps_its_tables_goals_and_comments(system):
     assert all(comment in written.to_toml() for comment in re.findall("#.*", stock.to_toml()))
 
 
+@pytest.mark.parametrize("system", ["stagger", "firepower"])
+def test_the_stock_goals_measure_the_same_by_the_rules_own_labels(system):
+    def values(game):
+        return [
+            each["value"] for goal in tiltyard.check(game).to_json()["goals"] for each in goal["findings"]
+        ]
+
+    assert values(with_rules(tiltyard.load(system))) == pytest.approx(values(system))
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_a_winner_rests_alike_between_fights(system):
+    game = random_game(system, 1)
+    old, new = (
+        tiltyard.gauntlet(each, "a", ["b", "b"], tactics="plain") for each in (game, with_rules(game))
+    )
+    assert new.win == pytest.approx(old.win, abs=1e-9)
+
+
+def test_a_sheet_names_the_layers_at_each_location():
+    entries = tiltyard.sheet(with_rules(tiltyard.load("stagger")), "conan").entries
+    assert [(each["Location"], each["Name"], each["Soak"]) for each in entries["Armor"][:2]] == [
+        ("torso", "standard plate", 6),
+        ("torso", "padded", 1),
+    ]
+
+
 def test_healing_a_wound_each_turn_moves_the_duel(tmp_path):
     tiltyard.new("pool", path := tmp_path / "mine.toml", trim=True)
     same = tiltyard.diff("pool", path, a="thug", b="hero", tactics="plain")
@@ -56,7 +83,7 @@ def test_trimming_keeps_only_the_branches_that_the_game_or_a_goal_uses():
     assert 'piercing = "wounds_on"' in code
 
 
-def test_in_a_battle_a_fast_ally_does_not_carry_a_slow_one_along():
+def test_in_a_battle_the_foes_do_not_gain_the_ground_that_a_dog_covers():
     game = from_text(
         """
         format = 1
@@ -70,7 +97,9 @@ def test_in_a_battle_a_fast_ally_does_not_carry_a_slow_one_along():
         """,
         "game",
     )
-    assert tiltyard.battle(with_rules(game), "archer", "dog+zombie", tactics="plain", runs=1000).score > 0.9
+    assert (
+        tiltyard.battle(with_rules(game), "4*archer+dog", "8*zombie", tactics="plain", runs=500).score > 0.95
+    )
 
 
 @pytest.mark.parametrize(

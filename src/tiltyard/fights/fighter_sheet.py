@@ -47,6 +47,11 @@ def _fields(row: Fields) -> Sheet:
             each for each in (value if isinstance(value, tuple) else [value]) if isinstance(each, Row)
         ]:
             entries[caption] = [{"Name": each.name, **_fields(each)} for each in gear]
+        elif field.table and isinstance(value, dict):
+            worn = [(location, each) for location, layers in value.items() for each in layers]
+            entries[caption] = [
+                {"Location": at, "Name": each.name, **_fields(each)} for at, each in worn
+            ] or "none"
         elif name not in schema.COMMON and value is not None:
             entries[caption] = value
     return entries

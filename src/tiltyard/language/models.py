@@ -126,6 +126,10 @@ class Models:
             _finished, derived, [getters[each] for each in self._checked.keywords.get(table, ())]
         )
         more["__validators__"] = {"_finish": pydantic.model_validator(mode="after")(lambda row: finish(row))}
+        # A row is tried out in the first field that takes it, so a fighter's own weapon goes before a list.
+        for name, column in columns.items():
+            if column.type.member and column.type.member.table in GEAR:
+                more[attributes[name]] = fields.pop(attributes[name])
         model = pydantic.create_model(base.__name__, __base__=base, __module__=__name__, **fields, **more)
         for name, getter in getters.items():
             setattr(model, f"({name})", property(getter))
