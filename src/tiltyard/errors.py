@@ -22,3 +22,7 @@ class TooLargeError(LimitError):
 
 class RuleError(TiltyardError):
     """A fault in a system's own rules. The message points at the line or the field."""
+
+
+class NotWrittenError(TiltyardError):
+    """A question needs written rules, and the game's are in Python and cannot be written out."""

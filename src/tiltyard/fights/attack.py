@@ -20,7 +20,7 @@ from tiltyard.fights.running import purity_check, walks
 from tiltyard.fights.running.chain import attack_chain
 from tiltyard.fights.running.enumerator import Enumerator, Spread, Stages
 from tiltyard.fights.running.given import Given
-from tiltyard.fights.running.orders import PLAIN
+from tiltyard.fights.running.orders import PLAIN, without_skill
 from tiltyard.fights.solver.tally import Tally
 from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.games.game import GameLike
@@ -116,6 +116,9 @@ class Attack(Result, WithBasis):
     def blows(self) -> Blows:
         from tiltyard.fights.factored import blows_to_fell
 
+        if (orders := without_skill(self._matchup.orders)) != self._matchup.orders:
+            # Against a target that never acts, every way to play wins, so none is the best.
+            return Attack(replace(self._matchup, orders=orders), self._given, self._method).blows
         found = self._by_phases(lambda: Blows(*blows_to_fell(self._matchup, self._given)), is_one_turn=False)
         return found or self._blows_from_machine()
 

@@ -1,10 +1,12 @@
 """A duel: who wins, how long it takes, and how hurt the winner is."""
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Protocol, Unpack
 
+from tiltyard.errors import NotWrittenError
 from tiltyard.fights import figures
 from tiltyard.fights.battle.battlefield import Battlefield, check_orders
 from tiltyard.fights.evaluation import Solved, by_machine, by_phases
@@ -47,10 +49,12 @@ class Duel(Result, WithBasis):
         self._method, self._after, (self.a, self.b) = method or Method(), rounds, matchup.names
         field = Battlefield.of_duel(matchup)
         way: _Way | None = by_phases(field, self._method, partial(Factored, matchup, lump))
-        self._wanted_best = (
-            way is None and not matchup.game.system.is_written and any(x.best for x in matchup.orders)
-        )
-        if way is None and not matchup.game.system.is_written:  # only written rules can be learned
+        if way is None:
+            with suppress(NotWrittenError):
+                field = field.as_written("learned play")
+        is_in_python = way is None and not field.game.system.is_written
+        self._wanted_best = is_in_python and any(each.best for each in matchup.orders)
+        if is_in_python:
             matchup = replace(matchup, orders=without_skill(matchup.orders))
             way = _FromBattles(Battlefield.of_duel(matchup), self._method)
         self._matchup, self._way = matchup, way or _FromMachine(field, self._method)

@@ -52,6 +52,7 @@ MOST_BYTES = 1_300_000_000  # of listed positions; solving them takes half as mu
 
 FIRST_RUNS = 1_000
 USUAL_RUNS, USUAL_TURNS = 40_000, 20_000_000  # so that every share is within half a point, if that is cheap
+SPREAD = "Spread targeting adds positions, since it counts the attacks on each fighter. "
 LONG_FIGHT = 30_000  # rounds, for a duel that needs more than the usual limit
 
 
@@ -155,11 +156,11 @@ def _remembered(what: Hashable, field: Battlefield, work: Callable[[], T]) -> T:
     return found  # type: ignore[no-any-return]
 
 
-def _refusal(error: TooLargeError) -> TooLargeError:
+def _refusal(error: TooLargeError, more: str = "") -> TooLargeError:
     first, newline, place = str(error).partition("\n")
     cause = first.rpartition("solve exactly: ")[2].rstrip(".")
     return TooLargeError(
-        f"this fight is too large to solve exactly: {cause}. " + remedy("simulate") + newline + place
+        f"this fight is too large to solve exactly: {cause}. {more}" + remedy("simulate") + newline + place
     )
 
 
@@ -300,13 +301,8 @@ def solved_by_machine(job: "Job", method: Method) -> Solved | None:
     from tiltyard.fights.machine.solver import WholeFight
 
     assembly = Assembly(job := replace(job, is_listed=True))
-    most = (
-        MOST_OUTCOMES
-        if method.exact
-        else OUTCOMES_TO_SAVE_LEARNING
-        if assembly.has_choices
-        else QUICK_OUTCOMES
-    )
+    saves_learning = assembly.has_choices and max(job.field.sizes) == 1  # a crowd's positions cost more
+    most = MOST_OUTCOMES if method.exact else OUTCOMES_TO_SAVE_LEARNING if saves_learning else QUICK_OUTCOMES
     try:
         if (edges := _size(job).edges) * (1 if method.exact else UNDERESTIMATE) > most:
             raise TooLargeError(
@@ -315,7 +311,7 @@ def solved_by_machine(job: "Job", method: Method) -> Solved | None:
         return Solved(WholeFight(Positions(assembly, most, MOST_BYTES)))
     except TooLargeError as error:
         if method.exact:
-            raise _refusal(error) from None
+            raise _refusal(error, SPREAD * ("spread" in job.field.aims)) from None
     return None
 
 

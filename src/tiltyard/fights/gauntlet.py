@@ -1,8 +1,9 @@
 """A gauntlet: one fighter against several foes in a row, with a rest between."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any, Unpack
 
 from tiltyard import progress
@@ -44,6 +45,12 @@ class Gauntlet(Result, WithBasis):
     endings: dict[str, float] = field(default_factory=dict)
     """The chance that some foe stops the run in each way, such as "fled". An unnamed way is "out"."""
     _basis: Basis = field(default_factory=Basis)
+    _without_skill: "Callable[[], Gauntlet] | None" = field(default=None, compare=False)
+
+    @cached_property
+    def plain_win(self) -> float | None:
+        """The chance to get past them all if nobody plans, which is worked out when first asked for."""
+        return self._without_skill().win if self._without_skill else None
 
     @property
     def _matchup(self) -> Matchup:
@@ -60,6 +67,7 @@ class Gauntlet(Result, WithBasis):
             **terms_json(self._matchup.first, self._matchup.orders),
             **self._basis.to_json(),
             "win": self.win,
+            "plain_win": self.plain_win,
             "legs": [asdict(leg) for leg in self.legs],
             "endings": self.endings,
             "missing_per_roll": self.missing_per_roll,
@@ -87,6 +95,15 @@ def gauntlet(
     game, question, method = load(game), object(), Method.of(**flags)
     matchups = [Matchup.of(game, a, foe, first, tactics, question) for foe in _each_foe(foes)]
     check_orders(*matchups)
+    found, orders = _run(matchups, method), matchups[0].orders
+    if orders == without_skill(orders) or not getattr(game.system, "has_choices", True):
+        return found
+    plain = [replace(each, orders=without_skill(orders)) for each in matchups]
+    return replace(found, _without_skill=partial(_run, plain, method))
+
+
+def _run(matchups: Sequence[Matchup], method: Method) -> Gauntlet:
+    game = matchups[0].game
     whole = Battlefield.of_duel(*matchups)
     plans_ahead = (
         len(matchups) > 1

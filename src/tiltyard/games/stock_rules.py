@@ -3,9 +3,10 @@
 import importlib
 import re
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
-from tiltyard.errors import TiltyardError
+from tiltyard.errors import NotWrittenError, TiltyardError
 from tiltyard.games.document import rewritten
 from tiltyard.games.faults import GameError
 from tiltyard.games.game import NEWEST_FORMAT, TABLES, Game, from_text, origin_of
@@ -34,6 +35,20 @@ def with_rules(game: Game, *, trim: bool = False) -> Game:
         fault = error.faults[0]
         to.refuse(f"in {'.'.join(map(str, fault.path))}, {fault.message}")
     return _trimmed(to, whole) if trim else whole
+
+
+def written_out(game: Game, need: str) -> Game:
+    """A stock game under its system's text. Otherwise a message, which begins with what needs that."""
+    if not registry.is_stock(game.system):
+        raise NotWrittenError(f"{need} needs written rules, and this system is in Python.")
+    try:
+        return _remembered_with_rules(game)
+    except ConversionError as error:
+        cause = str(error).removesuffix(" It still works as it is.")
+        raise NotWrittenError(f"{need} needs written rules, and {cause}") from None
+
+
+_remembered_with_rules = lru_cache(maxsize=4)(with_rules)
 
 
 def in_the_terms_of(game: Game, other: Game) -> Game:

@@ -14,7 +14,7 @@ from tiltyard.language import keywords, limits
 from tiltyard.language.checking.declarations import GEAR
 from tiltyard.language.checking.rules import CheckedRules
 from tiltyard.language.models import FRESH, Models
-from tiltyard.language.program import RESULT, Const, Program, reads, terms
+from tiltyard.language.program import FOE, FOUGHT, RESULT, Const, Program, reads, terms
 from tiltyard.language.reading import syntax
 from tiltyard.language.reading.source import Remark, Source
 from tiltyard.language.running.interpreter import Routine
@@ -119,6 +119,29 @@ class WrittenSystem(System):
                     for each in options.get(type_.kind) or type_.words or [*written, *named]
                 ]
         return found
+
+    def picks_targets(self) -> bool:
+        """Whether no line of a turn can use `foe` before one sets it, so that targeting plays no part."""
+        if self.is_exchange:
+            return False
+        turn = self.checked.blocks["turn"]
+        waiting, seen = [0], {len(turn.instructions)}
+        while waiting:
+            if (place := waiting.pop()) in seen:
+                continue
+            seen.add(place)
+            line = turn.instructions[place]
+            if line.changes == FOE or any(
+                each.side == FOE and each.scope != "value" for each in line.reads()
+            ):
+                return False
+            if not (line.target and line.target.scope == "fighter" and line.target.key == FOE):
+                waiting += turn.following(place)
+        return True
+
+    def asks_who_fought(self) -> bool:
+        lines = (line for block in self.checked.blocks.values() for line in block.instructions)
+        return any((read.scope, read.name) == ("track", FOUGHT) for line in lines for read in line.reads())
 
     def shared_tracks_set_in_turns(self) -> list[str]:
         turn = self.checked.blocks["exchange" if self.is_exchange else "turn"]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
+from typing import Any
 
 from tiltyard import names
 from tiltyard.fights.battle.battlefield import USUAL_ROUNDS
@@ -16,6 +17,11 @@ from tiltyard.reports.model import Cell, Chart, Figure, Remarks, Table
 from tiltyard.rules.system import OUT
 
 RULES_OF_THUMB = "Plain tactics are rules of thumb, not best play: real players may do better."
+STRIKES_BACK = (
+    "One who is outnumbered strikes back in every exchange, so numbers count for little. "
+    "Written rules can change that by reading foe.fought."
+)
+BY_THE_RULES = "by the rules' own lines, whatever is set"
 LEFT_DYING = "A fighter is left dying if it is down when its whole side is, with nobody to help it."
 NO_DEATHS = "Nobody dies unless the rules name an ending dead, as in: out when hp = 0 as dead."
 RISKS = {
@@ -49,6 +55,9 @@ def basis(battle: Sampled, a: str, b: str, noun: str = "battle") -> str:
         f"tactics: {' against '.join(dict.fromkeys(map(str, field.orders)))}",
         *([f"at most {field.max_attackers} on one target"] if field.max_attackers else []),
     ]
+    system: Any = field.game.system
+    is_mobbed = system.is_exchange and max(field.sizes) > 1 and field.max_attackers != 1
+    strikes_back = is_mobbed and not (system.is_written and system.asks_who_fought())
     how = tables.cut_off(battle.missing_per_roll)
     if battle.runs:
         learned = ", and good play learned by self-play" * battle._basis.is_learned
@@ -58,10 +67,17 @@ def basis(battle: Sampled, a: str, b: str, noun: str = "battle") -> str:
     has_plain = not all(each.best for each in field.orders) and getattr(
         field.game.system, "has_choices", True
     )
-    return f"{how}. Settings: {'; '.join(parts)}." + f" {RULES_OF_THUMB}" * has_plain
+    return (
+        f"{how}. Settings: {'; '.join(parts)}."
+        + f" {RULES_OF_THUMB}" * has_plain
+        + f" {STRIKES_BACK}" * strikes_back
+    )
 
 
 def _targeting(battle: Sampled) -> str:
+    system: Any = battle._field.game.system
+    if system.is_written and system.picks_targets():
+        return BY_THE_RULES
     aims, ours = battle._field.aims, len(battle._field.sides[0])
     return " against ".join(
         dict.fromkeys(" or ".join(dict.fromkeys(each)) for each in (aims[:ours], aims[ours:]))
@@ -75,7 +91,7 @@ def qualified(headline: str, battle: Sampled, a: str, b: str) -> str:
         *tables.how_sure(battle._basis),
         *tables.unusual(field.first, field.orders, a, b, "best" if field.game.system.is_written else "plain"),
         "turns alternate" * (field.order != "side"),
-        f"targeting: {targeting}" * (targeting != "weakest"),
+        f"targeting: {targeting}" * (targeting not in ("weakest", BY_THE_RULES)),
         f"at most {field.max_attackers} on one target" * bool(field.max_attackers),
     ]
     skill = tables.skill(a, battle.score, battle.plain_score)

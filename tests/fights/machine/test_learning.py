@@ -1,7 +1,5 @@
 """Learned play against solved play. `pytest -m slow -s` on this file prints each gap, in points."""
 
-from functools import partial
-
 import numba
 import plain_interpreter
 import pytest
@@ -9,7 +7,6 @@ from machine_games import PARTY, PARTY_ROWS, game
 from random_rules import Writer, text_of
 
 import tiltyard
-from tiltyard.errors import LimitError
 from tiltyard.fights.battle.battlefield import Battlefield
 from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.machine import learner, simulator
@@ -43,21 +40,15 @@ def test_a_small_party_learns_its_targets_and_its_uses():
 )
 def test_the_starters(name):
     stock = tiltyard.load(name)
-    try:
-        check(name, tiltyard.duel, stock, *list(stock.fighters)[:2])
-    except LimitError:
-        pytest.skip("too large to solve")
+    check(name, tiltyard.duel, stock, *list(stock.fighters)[:2])
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", [seed for seed in range(100) if "choose" in text_of(Writer(seed).rules())])
 def test_random_rules(seed):
     rules = text_of(Writer(seed).rules())
     written = from_text(f"format = 2\nrules = '''{rules}'''\n{plain_interpreter.TABLES}", "random")
-    if written.system.has_choices:
-        check(f"random {seed}", tiltyard.duel, written, "a", "b")
-    else:
-        pytest.skip("no choices")
+    check(f"random {seed}", tiltyard.duel, written, "a", "b")
 
 
 @pytest.mark.slow
@@ -93,8 +84,8 @@ def test_a_fresh_learner_gains_little_against_it(monkeypatch):
     play, mind = learned(job, seed=1), learner.new_mind()
     usual = Simulation(Assembly(job), 3, play).run_to(20_000).score
     for side, sign in enumerate((1, -1)):
-        fixed = {"fixed": play.network, "fixed_mind": mind, "fixed_side": 1 - side}
-        monkeypatch.setattr(simulator, "_self_play", partial(play_against, **fixed))
+        fixed = play.network, mind, 1 - side
+        monkeypatch.setattr(simulator, "_self_play", lambda *own, fixed=fixed: play_against(*own, *fixed))
         gain = sign * (Simulation(Assembly(job), 3, learned(job, seed=2)).run_to(20_000).score - usual)
         print(f"\na fresh learner on side {side} gains {100 * gain:+.1f} from {usual:.3f}", end="")
         assert gain < MOST_GAP

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Unpack
 
-from tiltyard.errors import TooLargeError
 from tiltyard.fights.advice.adviser import Adviser, in_words
 from tiltyard.fights.advice.counsel import NOTHING, BestPlay, Counsel, OptionWorth
 from tiltyard.fights.advice.decisions import Decisions
@@ -32,8 +31,9 @@ def tactics(
 ) -> BestPlay:
     """Best play as advice that a person can follow, how near that comes, and what each option is worth.
 
-    The arguments are those of `duel`. Under written rules, a side may be a party, such as "knight+priest",
-    and play is learned where it cannot be solved. A system in Python that is too large raises `LimitError`.
+    The arguments are those of `duel`. A side may be a party, such as "knight+priest",
+    and play is learned where it cannot be solved. A system in your own Python that is too large raises
+    `LimitError`.
 
     >>> tactics("stagger", "knight", "duelist").sides["b"].advice[0]
     'Aim for a chink.'
@@ -53,10 +53,8 @@ def tactics(
         )
         if solved:
             return _study(matchup, solved)
-        if not game.system.is_written:
-            raise TooLargeError(
-                "advice for a system in Python needs a duel that is solved. Written rules can be learned."
-            )
+        whole = whole.as_written("advice for a party, or for a duel that is too large to solve,")
+        matchup = Matchup(whole.game, whole.entrants[0], whole.entrants[-1], whole.first, whole.orders)
         from tiltyard.fights.advice.on_machine import study
 
         return study(whole, matchup, method)

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Literal, TypedDict
 
 from tiltyard import names
-from tiltyard.errors import LimitError, TiltyardError, TooLargeError
+from tiltyard.errors import LimitError, NotWrittenError, TiltyardError, TooLargeError
 from tiltyard.fights.matchup import FighterLike, First, Matchup, check_rounds, distinct, first_side
 from tiltyard.fights.running import orders as ordering
 from tiltyard.fights.running.chain import SIDES, A, B, Chain, battle_chain
@@ -17,6 +17,7 @@ from tiltyard.games import phrases
 from tiltyard.games.game import WRITTEN_FORMAT, Game, GameLike, load
 from tiltyard.rules.chances import spell
 from tiltyard.rules.faults import blaming_rules
+from tiltyard.systems import registry
 
 Targeting = Literal["weakest", "spread", "random"]
 TurnOrder = Literal["side", "alternating"]
@@ -83,13 +84,8 @@ class Battlefield:
     ) -> "Battlefield":
         game = load(game)
         ours, theirs = (tactics, tactics) if tactics is None or isinstance(tactics, str) else tactics
-        usual = "best" if game.system.is_written else "plain"  # only the machine can solve or learn a battle
-        orders = ordering.both((ours or usual, theirs or usual))
-        if any(each.best for each in orders) and not game.system.is_written:
-            raise TiltyardError(
-                "best play in a battle needs written rules. In this system, use "
-                "plain,always=OPTION or never=."
-            )
+        orders = ordering.both((ours or "best", theirs or "best"))
+        asked_to_think = any(each.best for each in ordering.both((ours or "plain", theirs or "plain")))
         if max_attackers is not None and max_attackers < 1:
             raise TiltyardError(f"the most attackers on one target must be 1 or more, not {max_attackers}.")
         check_rounds(max_rounds, 1, MOST_ROUNDS)
@@ -107,9 +103,9 @@ class Battlefield:
             game, sides, first, orders, aims, order, max_attackers, max_rounds, _rests(rests, len(foes))
         )
         _check_shared(field)
-        question = object()
-        pairs = ((x, y) for x in sides[0] for side in sides[1:] for y in side)
-        check_orders(*(Matchup(game, x.entrant, y.entrant, first, orders, question) for x, y in pairs))
+        field, question = _under_fitting_rules(field, asked_to_think), object()
+        pairs = ((x.entrant, y.entrant) for x in field.sides[0] for side in field.sides[1:] for y in side)
+        check_orders(*(Matchup(field.game, *pair, first, field.orders, question) for pair in pairs))
         return field
 
     @classmethod
@@ -125,6 +121,19 @@ class Battlefield:
         """An entrant's system cannot be pickled, so another process makes it again from the game."""
         sides = [[(unit.count, unit.entrant.fighter) for unit in side] for side in self.sides]
         return _rebuilt, (self.game, sides, [getattr(self, each.name) for each in fields(self)[2:]])
+
+    def as_written(self, need: str) -> "Battlefield":
+        """The same fight under written rules, which the register machine can run.
+
+        A stock system's are written out. If that cannot be done, the message begins with the `need`.
+        """
+        if self.game.system.is_written:
+            return self
+        from tiltyard.games.stock_rules import written_out
+
+        game = written_out(self.game, need)
+        units = ([(unit.count, unit.entrant.fighter) for unit in side] for side in self.sides)
+        return replace(self, game=game, sides=tuple(_side(game, side) for side in units))
 
     def spelled(self) -> str:
         """A key for caches: all that a fight on this field depends on, except its system."""
@@ -253,6 +262,34 @@ def _offers(matchups: Sequence[Matchup]) -> dict[int, list[tuple[str, Any]]]:
         ]
         for side in SIDES.values()
     }
+
+
+def _under_fitting_rules(field: Battlefield, asked_to_think: bool) -> Battlefield:
+    """A system in Python has no places, and no best play in a battle. A stock system's text has both."""
+    if field.game.system.is_written:
+        return field
+    if any(each.has_tests for each in field.orders):
+        return field.as_written("an order with a test")
+    needs_places = max(field.sizes) > 1 and getattr(field.game.options, "closing", False)
+    if needs_places or (any(each.best for each in field.orders) and _may_offer_choices(field)):
+        try:
+            return field.as_written("best play in a battle")
+        except NotWrittenError:
+            if asked_to_think:
+                raise
+    return replace(field, orders=ordering.without_skill(field.orders))
+
+
+def _may_offer_choices(field: Battlefield) -> bool:
+    """By the duels of each kind of fighter against the first of the other side."""
+    system, (ours, *others), question = field.game.system, field.sides, object()
+    with blaming_rules():
+        if not registry.is_stock(system) or system.needs_actions(x.entrant.fighter for x in field.units):
+            return True
+    pairs = [(x, others[0][0]) for x in ours] + [(ours[0], y) for side in others for y in side]
+    duels = [Matchup(field.game, x.entrant, y.entrant, field.first, field.orders, question) for x, y in pairs]
+    offers = _offers(duels)
+    return not offers or any(offers.values())
 
 
 def _check_shared(field: Battlefield) -> None:

@@ -235,6 +235,8 @@ def _against(reader: Reader, entry: int, attacker: int, target: int, foe: int, m
     if target == foe and clock[m.PASSED] & ATTACK:
         theirs[m.ATTACKED] += 1
         theirs[m.MOBBED] += theirs[m.STRUCK] != clock[m.TURNS]
+        if reader.terms.is_exchange:  # the target has struck at the attacker too
+            melee.fighters[np.uint64(attacker), m.MOBBED] += theirs[m.STRUCK] != clock[m.TURNS]
         theirs[m.STRUCK] = clock[m.TURNS]
     if reader.terms.is_exchange:
         theirs[m.EXCHANGED] = clock[m.ROUND]

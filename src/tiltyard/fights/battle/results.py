@@ -6,11 +6,10 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, Unpack
 
-from tiltyard.errors import TiltyardError
 from tiltyard.fights import figures
 from tiltyard.fights.battle import counts as columns
 from tiltyard.fights.battle.battlefield import USUAL_ROUNDS, Battlefield, Engagement, Side
-from tiltyard.fights.battle.counts import RISKS, Sample
+from tiltyard.fights.battle.counts import RISKS
 from tiltyard.fights.battle.melee import CUT_OFF, WIN
 from tiltyard.fights.battle.runs import run
 from tiltyard.fights.evaluation import Fought, simulated, solved_by_machine
@@ -77,11 +76,15 @@ class Sampled(Result, WithBasis):
     def __init__(
         self, field: Battlefield, method: Method, progress: Progress | None = None, question: Hashable = None
     ) -> None:
+        if method.exact or method.scheduler:
+            field = field.as_written("solving a battle" if method.exact else "sharing out a battle")
         self._field, self._method, self.seed, (self.a, self.b) = field, method, method.seed, field.names
         with reporting_to(progress):
             self._fought = self._on_machine() if field.game.system.is_written else None
             sample = (
-                columns.from_machine(self._fought) if self._fought else self._in_python(question or object())
+                columns.from_machine(self._fought)
+                if self._fought
+                else run(field, method, question or object())
             )
         self._sums, self._endings, self.missing_per_roll = sample
         win, lose, both_out, cut_off = outcomes = self._sums.outcomes.tolist()
@@ -115,14 +118,6 @@ class Sampled(Result, WithBasis):
         may_think = any(each.best for each in field.orders) and field.game.system.has_choices
         solved = solved_by_machine(job, method) if method.exact or (may_think and not is_sampled) else None
         return solved or simulated(replace(job, is_limited=True), method)
-
-    def _in_python(self, question: Hashable) -> Sample:
-        if self._method.exact or self._method.scheduler:
-            what = "solved" if self._method.exact else "shared out on a cluster"
-            raise TiltyardError(
-                f"only a battle of written rules can be {what}, and this system is in Python."
-            )
-        return run(self._field, self._method, question)
 
     @cached_property
     def plain_score(self) -> float | None:

@@ -10,7 +10,6 @@ from tiltyard.errors import LimitError
 from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.machine import layout as f
 from tiltyard.fights.machine.job import Note
-from tiltyard.fights.machine.order import looks_at_foe
 from tiltyard.fights.machine.outlook import Outlook, shape
 from tiltyard.fights.play.players import Outcome, Players, Question
 from tiltyard.fights.running.narrator import Said, Told
@@ -43,8 +42,7 @@ class Narrator:
         self._lines: list[str] = []
         self._actor = self._foe = self.layout.fighters[0]
         self._before, self._prefix = self.memory.copy(), ""
-        turn = self.layout.checked.blocks.get("turn")
-        self._picks_own = bool(turn and self.layout.fighters[2:] and not looks_at_foe(turn))
+        self._picks_own = len(self.layout.fighters) > 2 and self.layout.system.picks_targets()
         self._picked = 0  # the last fighter that this turn chose, or drew at random
 
     def run(self, rounds: int) -> Outcome:

@@ -10,7 +10,7 @@ from tiltyard.fights.machine import symmetry
 from tiltyard.fights.machine.assembler import Label
 from tiltyard.fights.machine.counting import Counting
 from tiltyard.fights.machine.job import ROUND, Note
-from tiltyard.fights.machine.translation import Translation, formula, open_to_attack
+from tiltyard.fights.machine.translation import Translation, formula, harms_side, open_to_attack
 from tiltyard.fights.machine.upkeep import Upkeep
 from tiltyard.language.limits import MOST_WORK
 from tiltyard.language.program import FOE, FOUGHT, MY, Program, Read
@@ -217,14 +217,16 @@ class OrderOfBattle:
         if "end of round" in self.checked.blocks:
             self._seek(asm.constant(0xFFFF))
             with asm.each(self.gathered(most=f.DOWN)) as fighter:
-                self._refuel()
                 self.upkeep.note(Note("turn", [fighter, fighter]))
-                self._block(
-                    "end of round", {MY: asm.move(asm.register(), fighter), FOE: asm.set(asm.register(), 0)}
-                )
+                self._end_round_for(fighter)
                 self.upkeep.note(Note("done", [fighter]))
         if self.has_late_losses or "end of round" in self.checked.blocks:
             self._settle()
+
+    def _end_round_for(self, fighter: int) -> None:
+        asm = self.asm
+        self._refuel()
+        self._block("end of round", {MY: asm.move(asm.register(), fighter), FOE: asm.set(asm.register(), 0)})
 
     def _toss(self) -> None:
         asm, first = self.asm, self.first
@@ -372,6 +374,8 @@ class OrderOfBattle:
             with asm.when(next(iter(upkeep.marks.values())), "!=", zero), asm.when(foe, "!=", zero):
                 for each in counted:
                     asm.increase(foe, each, one)
+                if self.is_exchange and f.MOBBED in counted:  # the foe has struck at the actor too
+                    asm.increase(actor, f.MOBBED, one)
         if self.is_exchange:
             with asm.when(foe, "!=", zero):
                 asm.increase(foe, f.FOUGHT, one)
@@ -392,8 +396,7 @@ class OrderOfBattle:
         """The foe that a turn begins with, or 0 if the rules pick their own before they look."""
         asm, zero, foe, most = self.asm, self.asm.constant(0), self.asm.register(), self.field.max_attackers
         has_tests = any(each.has_tests for each in self.field.orders)
-        turn = self.checked.blocks["exchange" if self.is_exchange else "turn"]
-        if not (self.is_exchange or has_tests or self.job.is_watched or looks_at_foe(turn)):
+        if self.layout.system.picks_targets() and not (has_tests or self.job.is_watched):
             return asm.set(foe, 0)
         side, picked = self.layout.fixed(self.layout.fixed(actor, f.SIDE), f.OTHER), Label()
         if self.upkeep.remembers_weakest:
@@ -441,14 +444,16 @@ class OrderOfBattle:
         upkeep.tick(a)
         self._act(a, b)
         if self.job.goal == "attack":
+            if any(
+                map(harms_side, self.checked.blocks["exchange" if self.is_exchange else "turn"].instructions)
+            ):
+                self._end_round_for(b)
             self.counting.attack()
             asm.emit(k.END, k.WIN)
             return
         upkeep.tick(b)
         for fighter in a, b:
-            self._block(
-                "end of round", {MY: asm.move(asm.register(), fighter), FOE: asm.set(asm.register(), 0)}
-            )
+            self._end_round_for(fighter)
         with asm.when(asm.load(b, f.STATE), "!=", asm.constant(f.STANDING)):
             self.counting.blows()
             asm.emit(k.END, k.WIN)
@@ -465,18 +470,3 @@ class OrderOfBattle:
             with asm.when(self.clock, ">=", asm.constant(self.field.max_rounds)):
                 asm.emit(k.END, k.CUT_OFF)
         asm.jump(again)
-
-
-def looks_at_foe(turn: Program) -> bool:
-    """Whether any line can use `foe` before one sets it."""
-    waiting, seen = [0], {len(turn.instructions)}
-    while waiting:
-        if (place := waiting.pop()) in seen:
-            continue
-        seen.add(place)
-        line = turn.instructions[place]
-        if line.changes == FOE or any(each.side == FOE and each.scope != "value" for each in line.reads()):
-            return True
-        if not (line.target and line.target.scope == "fighter" and line.target.key == FOE):
-            waiting += turn.following(place)
-    return False

@@ -197,6 +197,8 @@ class Translation(Expressions):
             asm.store(base, offset, value)
         if track.scope == "track":
             self._after_changing(fighter, track)
+        elif self.is_a_turn and harms_side(line) and not self._says_when_landed:
+            upkeep.mark(LANDED)
 
     def _after_changing(self, fighter: int, track: Read) -> None:
         asm, upkeep, me = self.asm, self.upkeep, self.known[MY]
@@ -220,7 +222,8 @@ class Translation(Expressions):
     def _may_land(self) -> list[bool]:
         """By place: whether a blow can land from there on."""
         program, lines = self.program, self.program.instructions
-        lands = [x.kind == "land" if self._says_when_landed else x.changes not in (None, MY) for x in lines]
+        harms = [x.changes not in (None, MY) or harms_side(x) for x in lines]
+        lands = [x.kind == "land" for x in lines] if self._says_when_landed else harms
         found, before = [self.is_a_turn and each for each in lands] + [False], None
         while found != before:
             before = list(found)
@@ -467,3 +470,8 @@ def open_to_attack(layout: f.Layout, fighters: int, most: int) -> int:
     with asm.each(fighters) as fighter, asm.when(asm.load(fighter, f.MOBBED), "<", asm.constant(most)):
         asm.emit(k.APPEND, found, fighter)
     return found
+
+
+def harms_side(line: Instruction) -> bool:
+    """Whether it changes a track of the other side, such as the hits that it takes as the round ends."""
+    return line.target is not None and (line.target.scope, line.target.side) == ("side", "their")

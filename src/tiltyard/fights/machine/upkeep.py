@@ -125,7 +125,7 @@ class Upkeep:
                 )
                 with asm.when(lost, ">", zero):
                     asm.emit(k.COUNT, asm.load(fighter, f.CELLS), lost, TAKEN)
-                    with asm.when(self._cause, "!=", fighter):
+                    with asm.when(asm.load(self._cause, f.SIDE), "!=", asm.load(fighter, f.SIDE)):
                         asm.emit(k.COUNT, causes, lost, DEALT)
                 with asm.when(lost, "<", zero):
                     asm.emit(k.COUNT, causes, asm.apply(k.SUBTRACT, zero, lost), HEALED)

@@ -193,8 +193,9 @@ def play(
     table = Players(seed, PLAYERS[names.find(players, PLAYERS, "side for players")], typed_dice, answers)
     sides = [each if isinstance(each, str) else [(1, each)] for each in (a, b)]
     asked = Battlefield.of(game, *sides, first=first, tactics=tactics if game.system.is_written else "plain")
-    if max(asked.sizes) > 1 and not game.system.is_written:
-        raise TiltyardError("a party can be played only under written rules. To watch one, narrate a battle.")
+    if max(asked.sizes) > 1:
+        asked = asked.as_written("playing a party")
+        game = asked.game
     matchup = Matchup(game, asked.entrants[0], asked.entrants[-1], asked.first, both(tactics))
     if not game.system.is_written:
         check_orders(matchup)

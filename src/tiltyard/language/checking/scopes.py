@@ -225,7 +225,7 @@ class Names:
             return Typed(Read("fight", name, at), NUMBER if name in FACING else FLAG)
         if name in GROUPS and part.chooses:
             return Typed(Op(name, ()), Type("group", member=FIGHTER))
-        if side in SIDES and rest in self.sides and part.chooses:
+        if side in SIDES and rest in self.sides and _sees(side, part):
             return with_parts(Read("side", name, at), self.sides[rest])
         if (grid := self.declared.grids.get(name)) and grid.written.kind == "deck":
             return Typed(Const(grid.pile), Type("pile", table=name))
@@ -253,7 +253,9 @@ class Names:
         whole, _, last = rest.rpartition(".")
         if whole in self.own and self.own[whole][1].kind == "parts":
             return f'a part goes in square brackets, as in {side}.{whole}["{last}"].'
-        if side in SIDES and part.chooses:
+        if side in SIDES and not _sees(side, part):
+            return f'{part.title} cannot use "{name}".'
+        if side in SIDES:
             return f'{names.unknown(rest, self.sides, "track")} Declare it under "each side:".'
         if side == IT and name not in assigned(scope.lines):
             return '"it" stands for each member of a group, so it goes only after "where" or "by".'
@@ -316,3 +318,8 @@ class Names:
     def _all(self, scope: Scope) -> Iterator[str]:
         yield from (*scope.values, *self.shared, *self.options, *self.own)
         yield from (f"{side}.{name}" for side in (MY, FOE) for name in self.own)
+
+
+def _sees(side: str, part: Part) -> bool:
+    """Whether some part of the rules can use the tracks of "our" or "their" side. A rest has no foes."""
+    return part.chooses or (side == "our" and RESTS[0] in part.supplies)

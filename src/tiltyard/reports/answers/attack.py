@@ -136,6 +136,7 @@ def _blows(attack: Attack, say: Say) -> Table | Remarks:
     )
     is_exchange = attack._matchup.game.system.is_exchange
     target = "The target's own blows cost no health." if is_exchange else "On a target that does not act."
+    target += " Tactics are plain here." * any(each.best for each in attack._matchup.orders)
     return Table(
         title,
         ["Attacks", "Mean", "Median", "90th percentile"],

@@ -5,7 +5,6 @@ from dataclasses import replace
 from tiltyard.fights.battle.story import BattleStory
 from tiltyard.fights.running.narrator import Told
 from tiltyard.reports import narration
-from tiltyard.reports.battles import RULES_OF_THUMB
 from tiltyard.reports.model import Remarks, Report
 
 
@@ -15,7 +14,7 @@ def report(story: BattleStory) -> Report:
         Remarks("Left standing", story.survivors or ["Nobody."]),
     ]
     headline = narration.ending(story.a, story.b, story.outcome, story.rounds)
-    basis = f"One battle, with seed {story.seed}. {RULES_OF_THUMB}"
+    basis = f"One battle, with seed {story.seed}."
     return Report(f"{story.a} against {story.b}", headline, blocks, basis)
 
 

@@ -31,8 +31,8 @@ def report(found: Encounters, say: Say) -> Report:
         blocks.append(_checked(found, say))
     basis = (
         f"Simulated with a fixed seed, each toll to within {100 * found.margin:.2g} points (95%). "
-        f"The party begins each fight fresh. {battles.RULES_OF_THUMB}"
-    )
+        "The party begins each fight fresh."
+    ) + f" {battles.RULES_OF_THUMB}" * (not found._game.system.is_written)
     headline = tables.qualified("Stopped early. " * found.interrupted + f"{headline}.", found._game)
     return Report(f"Encounters for {party}", headline, blocks, basis)
 

@@ -32,7 +32,8 @@ def report(gauntlet: Gauntlet) -> Report:
     table = Table("", columns, rows, chart=Chart("bars", "Chance to get past", [1]))
     return Report(
         f"A gauntlet for {gauntlet.a}",
-        tables.qualified(headline, matchup.game, *tables.how_sure(gauntlet._basis), *unusual),
+        tables.qualified(headline, matchup.game, *tables.how_sure(gauntlet._basis), *unusual)
+        + tables.skill(gauntlet.a, gauntlet.win, gauntlet.plain_win),
         [*idle, table, *tables.endings("How the run is lost", {gauntlet.a: gauntlet.endings})],
         basis,
     )
