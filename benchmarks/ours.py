@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import tiltyard
 from tiltyard.fights.battle.battlefield import Battlefield
@@ -19,6 +20,7 @@ Work = Callable[[], float]
 
 RISK = registry.find("risk", registry.RulesFile.read(Path(__file__).parents[1] / "examples" / "risk.py"))
 PARTY = Path(__file__).parents[1] / "examples" / "party.toml"
+FIVE_TRACKS = Path(__file__).parent / "games" / "five-tracks.toml"
 FIVE = ("stagger", "5*soldier", "5*soldier")
 
 
@@ -65,6 +67,25 @@ def written(name: str, size: int | None = None) -> Work:
     return _warmed(work, (9,), size)
 
 
+def simulated(runs: int, each: int = 1) -> Work:
+    """Fights of games/five-tracks.toml on one core, with so many fighters on each side."""
+
+    def work(runs: int) -> float:
+        ask: Any = tiltyard.duel if each == 1 else tiltyard.battle
+        sides = ("a", "b") if each == 1 else (f"{each}*a", f"{each}*b")
+        return float(ask(FIVE_TRACKS, *sides, first="a", simulate=True, runs=runs, workers=1).win)
+
+    return _warmed(work, (10,), runs)
+
+
+def written_party(runs: int) -> Work:
+    def work(runs: int) -> float:
+        sides = PARTY.with_name("party-written.toml"), "fighter+rogue+cleric+wizard", "6*goblin+ogre"
+        return tiltyard.battle(*sides, tactics="plain", runs=runs, workers=1).win
+
+    return _warmed(work, (10,), runs)
+
+
 def closing(yards: int) -> Work:
     def work(yards: int) -> float:
         game = tiltyard.load("stagger").set({"options.closing": True, "options.range": yards})
@@ -94,14 +115,14 @@ def dice(expression: str, outcome: int) -> Work:
 
 def battles(runs: int) -> Work:
     def work(runs: int) -> float:
-        return tiltyard.battle(*FIVE, runs=runs, seed=1, first="a").win
+        return tiltyard.battle(*FIVE, runs=runs, first="a", tactics="plain").win
 
     return _warmed(work, (10,), runs)
 
 
 def narrated_battles(runs: int) -> Work:
     def work(runs: int) -> float:
-        field, wins = Battlefield.of(*FIVE, first="a"), 0
+        field, wins = Battlefield.of(*FIVE, first="a", tactics="plain"), 0
         for seed in range(runs):
             battle = NarratedBattle(field, Figures(), seed)
             battle.run()

@@ -126,3 +126,37 @@ def icepool_keep(number: int, kept: int, outcome: int) -> Work:
     from icepool import d20
 
     return lambda: float(d20.pool(number).highest(kept).sum().probability(outcome))
+
+
+def numba_five_tracks(runs: int) -> Work:
+    """The duel of games/five-tracks.toml, as a loop written for that game alone."""
+    import numba
+    import numpy as np
+
+    @numba.njit
+    def wins(runs: int) -> float:
+        prowess, sides, weight, block, won = (1, 0), (10, 12), (1, 2), (3, 1), 0
+        life, breath, shield, gashes, edge = np.zeros((5, 2), np.int64)
+        for _ in range(runs):
+            life[0], life[1], shield[0], shield[1], breath[:], gashes[:], edge[:] = 32, 38, 6, 3, 9, 0, 0
+            my, foe = 1, 0
+            while life[0] > 0 and life[1] > 0:
+                my, foe = foe, my
+                life[my] -= gashes[my]
+                if life[my] > 0 and breath[my] < weight[my]:
+                    breath[my] = min(9, breath[my] + np.random.randint(1, 7))
+                elif life[my] > 0:
+                    breath[my] -= weight[my]
+                    dice = np.random.randint(216)
+                    if dice % 6 + dice // 6 % 6 + dice // 36 + 3 + prowess[my] + edge[my] - edge[foe] > 10:
+                        wound = max(0, np.random.randint(1, sides[my] + 1) - block[foe] * (shield[foe] > 0))
+                        edge[my], gashes[foe] = min(3, edge[my] + 1), min(3, gashes[foe] + (wound > 5))
+                        life[foe] -= wound
+                        shield[foe] -= 1
+                    else:
+                        edge[my] = 0
+            won += life[0] > 0
+        return won / runs
+
+    wins(1)
+    return lambda: float(wins(runs))

@@ -18,8 +18,8 @@ from typing import NamedTuple
 
 REPEATS = 7
 PATIENCE = 5  # seconds, after which a contender is not repeated again
-# Storm's default solver promises 1e-6. The narrator's is four standard errors of its 1,000 battles.
-TOLERANCES = {"Storm": 1e-6, "narrator": 0.064}
+# Storm's default solver promises 1e-6. The others are four standard errors.
+TOLERANCES = {"Storm": 1e-6, "narrator": 0.064, "Numba": 0.003}
 CHILD = """
 import gc, json, time, {module}
 work = {call}
@@ -50,6 +50,7 @@ class Timing(NamedTuple):
 
 UNIT = "duel pool hero hero,weapon=mace"  # a whole command, which the longer ones are measured in
 PARTY, HEROES = "party.toml", "fighter+rogue+cleric+wizard"
+WRITTEN, TRACKS = "party-written.toml", "five-tracks.toml"
 TROLL = "troll,regeneration=10,hit_points=84"
 HIT_POINT_PEERS = {"Storm": "peers.storm_hit_points(200)", "icepool": "peers.icepool_hit_points(200)"}
 RISK_PEERS = {"icepool": "peers.icepool_risk(100)"}
@@ -79,6 +80,16 @@ RACES = [
     Race("stagger duel from 100 yards, best play", "ours.closing(100)"),
     Race("100,000 battles of a party", "ours.party(100_000)"),
     Race("100,000 days of three fights", "ours.party(100_000, fights=3)"),
+    Race("machine: a million duels", "ours.simulated(10**6)", {"Numba": "peers.numba_five_tracks(10**6)"}),
+    Race("machine: 100,000 battles of a party", "ours.written_party(100_000)"),
+    Race("machine: 10,000 battles, 5 a side", "ours.simulated(10_000, 5)"),
+    Race("machine: 1,000 battles, 50 a side", "ours.simulated(1_000, 50)"),
+    Race("machine: 100 battles, 500 a side", "ours.simulated(100, 500)"),
+    Race("machine: duel", f"duel {TRACKS} a b", in_units=True),
+    Race("machine: balance", f"balance {TRACKS}", in_units=True),
+    Race("machine: a million 3 v 3", f"battle {TRACKS} 3*a 3*b --runs 1000000", in_units=True),
+    Race("machine: ten million duels", f"duel {TRACKS} a b --runs 10000000", in_units=True),
+    Race("machine: a party that learns", f"battle {WRITTEN} {HEROES} 6*goblin+ogre", in_units=True),
     Race("command: --help", "--help"),
     Race("command: odds 3d6", "odds 3d6"),
     Race("command: stock duel", UNIT),
@@ -176,9 +187,15 @@ def main(words: list[str]) -> None:
         lines = (f"Blade {n},medium,{4 + n % 9}d,+{n % 2}\n" for n in range(rows))
         Path(f"{rows}.csv").write_text("Weapon,Class,Damage,Attack\n" + "".join(lines), encoding="utf-8")
     once(f"ours.write_armory({str(Path('200.toml').resolve())!r})")
-    shutil.copy(Path(__file__).parents[1] / "examples" / PARTY, PARTY)
+    for game in f"examples/{PARTY}", f"examples/{WRITTEN}", f"benchmarks/games/{TRACKS}":
+        shutil.copy(Path(__file__).parents[1] / game, ".")
     once("price hitpoints -o priced.toml")
-    for compiling in "ours.pool('', 'best')", "ours.battles(10)", "duel pool hero hero":
+    for compiling in (
+        "ours.pool('', 'best')",
+        "ours.battles(10)",
+        "duel pool hero hero",
+        "battle healer knight+cleric knight+cleric",
+    ):
         once(compiling)
     print("| Work | Tiltyard | Peak memory | Units, or peers: time, memory, times as long |")
     print("|---|---:|---:|---|")

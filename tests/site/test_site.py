@@ -130,6 +130,22 @@ def test_learned_play(site):
     assert (learned["method"], learned["score"]) == ("simulated", pytest.approx(exact["score"], abs=0.05))
 
 
+def test_a_game_too_large_to_solve_gets_a_duel_a_heat_map_and_verdicts(site):
+    game = (DATA.parents[1] / "benchmarks/games/five-tracks.toml").read_text("utf-8")
+    assert as_on_the_desktop(site, fight("duel", game))["figures"]["method"] == "simulated"
+    as_on_the_desktop(site, fight("grid", game, rows="weapons", columns="armor", measure="win"))
+    as_on_the_desktop(site, {"kind": "verdicts", "game": game})
+
+
+def test_play_is_learned(site):
+    """Its arithmetic is not of whole numbers, so a browser may learn a little differently."""
+    question = fight("duel", tiltyard.load("spells").to_toml())
+    exact = as_on_the_desktop(site, question | {"exact": True})["figures"]["score"]
+    learned = site.evaluate(ASK, question | {"simulate": True})["answer"]
+    assert "learned play" in learned["report"]["headline"]
+    assert learned["figures"]["score"] == pytest.approx(exact, abs=0.03)
+
+
 def test_a_fight_that_is_one_large_loop(site):
     healer = named("fighter", hit_points=24, regeneration=1)
     as_on_the_desktop(site, {"kind": "duel", "game": STORE.stock("hitpoints"), "a": healer, "b": healer})

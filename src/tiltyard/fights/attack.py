@@ -12,7 +12,8 @@ from tiltyard import names
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights import figures
 from tiltyard.fights.battle.battlefield import Battlefield, check_orders
-from tiltyard.fights.evaluation import Fought, Solved, by_machine, by_phases, simulated
+from tiltyard.fights.evaluation import by_machine, by_phases, simulated
+from tiltyard.fights.fought import Fought, Solved
 from tiltyard.fights.idle import changes_instead
 from tiltyard.fights.matchup import FighterLike, Matchup, Tactics
 from tiltyard.fights.method import Basis, Flags, Method, WithBasis, margin

@@ -9,8 +9,9 @@ from typing import Protocol, Unpack
 from tiltyard.errors import NotWrittenError
 from tiltyard.fights import figures
 from tiltyard.fights.battle.battlefield import Battlefield, check_orders
-from tiltyard.fights.evaluation import Solved, by_machine, by_phases
+from tiltyard.fights.evaluation import by_machine, by_phases
 from tiltyard.fights.factored import Factored, Standing
+from tiltyard.fights.fought import Solved
 from tiltyard.fights.matchup import FighterLike, First, Matchup, Tactics, check_rounds, terms_json
 from tiltyard.fights.method import Basis, Flags, Method, WithBasis
 from tiltyard.fights.running.chain import SIDES, A

@@ -12,6 +12,10 @@ from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.machine import learner, simulator
 from tiltyard.fights.machine.assembly import Assembly
 from tiltyard.fights.machine.job import Job
+from tiltyard.fights.machine.network import (
+    learn,
+    new_mind,
+)
 from tiltyard.fights.machine.simulator import Simulation, learned
 from tiltyard.games import starters
 from tiltyard.games.game import from_text
@@ -71,7 +75,7 @@ def play_against(machine, start, cursor, outcomes, senses, network, mind, fixed,
         elif stop == k.CHOOSE:
             learner.choose(mind, network, machine, senses)
         elif stop == k.END:
-            learner.learn(mind, network, machine.memory[k.CAUSE])
+            learn(mind, network, machine.memory[k.CAUSE])
             simulator._end(machine, cursor, outcomes)
         else:
             return stop
@@ -81,7 +85,7 @@ def play_against(machine, start, cursor, outcomes, senses, network, mind, fixed,
 @pytest.mark.slow
 def test_a_fresh_learner_gains_little_against_it(monkeypatch):
     job = Job(Battlefield.of(game(PARTY, PARTY_ROWS), *CROWD, tactics="best"))
-    play, mind = learned(job, seed=1), learner.new_mind()
+    play, mind = learned(job, seed=1), new_mind()
     usual = Simulation(Assembly(job), 3, play).run_to(20_000).score
     for side, sign in enumerate((1, -1)):
         fixed = play.network, mind, 1 - side

@@ -10,7 +10,8 @@ from tiltyard.fights.advice.counsel import NOTHING, BestPlay, Counsel, OptionWor
 from tiltyard.fights.advice.observing import Decision, decisions
 from tiltyard.fights.advice.standing_orders import advise
 from tiltyard.fights.battle.battlefield import Battlefield
-from tiltyard.fights.evaluation import Fought, Simulated, by_machine, machine_outlook
+from tiltyard.fights.evaluation import by_machine, machine_outlook
+from tiltyard.fights.fought import Fought, Simulated
 from tiltyard.fights.machine.assembly import Assembly
 from tiltyard.fights.machine.job import Job
 from tiltyard.fights.machine.outlook import LearnedOutlook

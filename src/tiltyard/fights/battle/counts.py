@@ -12,7 +12,7 @@ from tiltyard.fights.battle.battlefield import Battlefield
 from tiltyard.fights.battle.figures import MOST_ENDINGS, state_of
 from tiltyard.fights.battle.melee import Melee
 from tiltyard.fights.compiled import inlined
-from tiltyard.fights.evaluation import Fought
+from tiltyard.fights.fought import Fought
 from tiltyard.fights.transitions.index import Longs
 
 RISKS = ("any_down", "any_dead", "all_down", "all_dead", "dead_or_dying")

@@ -12,7 +12,8 @@ from tiltyard.fights.battle.battlefield import USUAL_ROUNDS, Battlefield, Engage
 from tiltyard.fights.battle.counts import RISKS
 from tiltyard.fights.battle.melee import CUT_OFF, WIN
 from tiltyard.fights.battle.runs import run
-from tiltyard.fights.evaluation import Fought, simulated, solved_by_machine
+from tiltyard.fights.evaluation import simulated, solved_by_machine
+from tiltyard.fights.fought import Fought
 from tiltyard.fights.matchup import terms_json
 from tiltyard.fights.method import Basis, Flags, Method, WithBasis, Z, interval, margin
 from tiltyard.fights.running.orders import without_skill

@@ -23,26 +23,16 @@ ARITHMETIC = {
 }
 ROUNDINGS = ("floor", "ceil", "round", "whole")
 GROUPS = ("foes", "party", "allies")
-# The operations that give a list; those that give one of their first argument's members; and Python's own.
+# The operations that give a list; those that give one of their first argument's members.
 LISTING = ("list", "joined", "range", "each", "pairs", "descending", *GROUPS)
 SIFTING = ("highest", "lowest", "first", "sorted", "append", "without")
-ASKED = (
-    "/",
-    "text",
-    "look up",
-    "cell",
-    "name",
-    "place",
-    "one of",
-    "step",
-    "count steps",
-    "as dice",
-    "as chance",
-    "extra dice",
-    "doubled",
-    "highest roll",
-    "lowest roll",
-)
+NATIVE = {  # the operations on single values that have instructions. Python is asked for any other.
+    *ARITHMETIC,
+    *COMPARISONS,
+    *ROUNDINGS,
+    *("same word", "within", "repeats", "negative", "abs", "not", "and", "or", "if", "nth"),
+    *("of", "among", "against", "sum", "length", "item"),
+}
 # What an expression gives. A fraction is an object, as a word is, and so only Python can add it up.
 VALUE, FRACTION, FIGHTER, LIST, FIGHTERS = range(5)
 
@@ -121,7 +111,7 @@ class Expressions:
                 self.kind, parts
             ):
                 return self._rounded(name, self.value(parts[0]), self.value(parts[1]), into)
-            case Op(name, arguments) if name in ASKED or (
+            case Op(name, arguments) if name not in NATIVE or (
                 name != "each" and FRACTION in map(self.kind, arguments)
             ):
                 return self.asked(expr, self.host.encoded, into)

@@ -9,6 +9,12 @@ from tiltyard.fights import figures
 from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.machine import learner
 from tiltyard.fights.machine.assembly import Assembly, Start
+from tiltyard.fights.machine.features import Senses, senses_of
+from tiltyard.fights.machine.network import (
+    FEATURES,
+    Mind,
+    new_mind,
+)
 from tiltyard.fights.machine.simulator import Play, Simulation
 from tiltyard.fights.machine.solver import WholeFight
 from tiltyard.fights.method import Basis, margin
@@ -127,12 +133,12 @@ class LearnedOutlook:
 
     def _weigh(self, machine: k.Machine) -> tuple[int, int]:
         assert self.play
-        self._mind.counts[learner.FEATURES] = 0
+        self._mind.counts[FEATURES] = 0
         return learner.weigh(self._mind, self.play.network, machine, self._senses)[:2]
 
     @cached_property
-    def _mind(self) -> learner.Mind:
-        return learner.new_mind(self.play.plain if self.play else (False, False))
+    def _mind(self) -> Mind:
+        return new_mind(self.play.plain if self.play else (False, False))
 
     def scores(self, machine: k.Machine) -> Floats | None:
         rows, columns = shape(machine)
@@ -145,8 +151,8 @@ class LearnedOutlook:
         return np.array(found)
 
     @cached_property
-    def _senses(self) -> learner.Senses:
-        return learner.senses_of(self.assembly)
+    def _senses(self) -> Senses:
+        return senses_of(self.assembly)
 
     def _simulated(self, machine: k.Machine) -> Floats:
         """The share of each outcome."""

@@ -18,9 +18,18 @@ from tiltyard.fights.compiled import GAMMA, inlined, kernel, mix, side_by_side
 from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.machine import learner
 from tiltyard.fights.machine.assembly import Assembly, Start, Totals
+from tiltyard.fights.machine.features import Senses, senses_of
 from tiltyard.fights.machine.job import Job
 from tiltyard.fights.machine.kernel import Machine
-from tiltyard.fights.machine.learner import Mind, Network, Senses
+from tiltyard.fights.machine.network import (
+    IS_PLAIN,
+    WORK,
+    Mind,
+    Network,
+    learn,
+    new_mind,
+    new_network,
+)
 from tiltyard.fights.transitions.index import Longs
 from tiltyard.process import cluster, cores
 
@@ -94,7 +103,7 @@ def _self_play(
         if stop == k.CHOOSE or stop == k.SECRET:
             learner.choose(mind, network, machine, senses)
         elif stop == k.END:
-            learner.learn(mind, network, machine.memory[k.CAUSE])
+            learn(mind, network, machine.memory[k.CAUSE])
             _end(machine, cursor, outcomes)
         else:
             return stop
@@ -109,7 +118,7 @@ class _Worker:
             simulation,
             simulation.assembly.machine(k.SAMPLING, *[k.COUNTING] * simulation.counts),
         )
-        self.mind = learner.new_mind(simulation.play.plain) if simulation.play else None
+        self.mind = new_mind(simulation.play.plain) if simulation.play else None
 
     def fight(self, runs: range) -> Outcomes:
         of, outcomes = self._of, np.zeros(len(runs), np.uint8)
@@ -146,7 +155,7 @@ class Simulation:
             first_run,
             workers or cores(),
         )
-        self.senses = learner.senses_of(assembly) if play else None
+        self.senses = senses_of(assembly) if play else None
         self.runs, self.tally = 0, np.zeros(k.CUT_OFF + 1, np.int64)
         """How many runs have had each outcome."""
         self.outcomes: Outcomes = np.zeros(0, np.uint8)  # of the first million or so
@@ -224,7 +233,7 @@ def _fought_elsewhere(pickled: bytes, runs: range) -> tuple[Outcomes, Totals]:
 def learned(job: Job, seed: int, effort: float = 1) -> Play:
     """Play that was learned in a job's whole fight. A side that did better with plain tactics keeps those."""
     assembly = Assembly(Job(job.field))
-    play = Play(learner.new_network(seed % 2**63))
+    play = Play(new_network(seed % 2**63))
     simulation = Simulation(assembly, seed + LEARNING_SEED, play, counts=False)
     mind, most_fights, most_work = (
         simulation.workers[0].mind,
@@ -232,8 +241,8 @@ def learned(job: Job, seed: int, effort: float = 1) -> Play:
         effort * MOST_WORK_TO_LEARN,
     )
     assert mind
-    while (done := max(simulation.runs / most_fights, mind.counts[learner.WORK] / most_work)) < 1:
-        mind.settings[: learner.IS_PLAIN] = 0.1 * min(1, 2.2 - 2 * done), 0.3 - 0.25 * done, 0.5
+    while (done := max(simulation.runs / most_fights, mind.counts[WORK] / most_work)) < 1:
+        mind.settings[:IS_PLAIN] = 0.1 * min(1, 2.2 - 2 * done), 0.3 - 0.25 * done, 0.5
         simulation.run_to(
             simulation.runs + max(1, min(simulation.runs, int(simulation.runs / max(done, 1e-9) / LESSONS)))
         )
