@@ -8,8 +8,9 @@ import pytest
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 FIRST_FIGHTS = (
-    "tiltyard.duel('stagger', 'conan', 'knight', tactics='best').to_json()",
-    "tiltyard.battle('stagger', 'conan', 'joe', runs=1)",
+    "tiltyard.duel('stagger', 'conan', 'knight').to_json(); tiltyard.battle('hitpoints', 'troll', "
+    "'troll', runs=1)",
+    "[tiltyard.battle('healer', 'cleric', '2*goblin', simulate=each).to_json() for each in (True, False)]",
 )
 
 

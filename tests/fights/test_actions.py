@@ -119,7 +119,7 @@ def test_faults_in_actions_are_named(ask, act, steps, message):
 def test_a_day_of_one_fighter_agrees_with_the_gauntlet():
     foes = ["joe", "soldier", "joe"]
     day, gauntlet = (
-        tiltyard.day("stagger", "conan", foes, runs=30_000, seed=1),
+        tiltyard.day("stagger", "conan", foes, runs=30_000, tactics="plain"),
         tiltyard.gauntlet("stagger", "conan", foes),
     )
     assert all(

@@ -90,7 +90,12 @@ def test_pinned_tactics_agree_with_the_duel():
 
 def test_without_tables_the_rules_are_run_directly_and_agree(monkeypatch):
     sides = ("stagger", "knight+joe", "soldier+duelist")
-    rules = {"targeting": ("spread", "random"), "order": "alternating", "max_attackers": 1, "seed": 3}
+    rules = {
+        "targeting": ("spread", "random"),
+        "order": "alternating",
+        "max_attackers": 1,
+        "tactics": "plain",
+    }
     compiled = tiltyard.battle(*sides, **rules)
     monkeypatch.setattr("tiltyard.fights.battle.tables.MOST_RULE_RUNS", 2)
     direct = tiltyard.battle(*sides, **rules)
@@ -102,14 +107,15 @@ def test_without_tables_the_rules_are_run_directly_and_agree(monkeypatch):
 @pytest.mark.parametrize("size", [{"runs": 30_001}, {"precision": 0.006}])
 def test_a_seed_gives_the_same_result_with_any_workers(size):
     one, *others = (
-        tiltyard.battle("stagger", "conan", "4*joe", seed=5, workers=n, **size).to_json() for n in (1, 2, 7)
+        tiltyard.battle("stagger", "conan", "4*joe", seed=5, tactics="plain", workers=n, **size).to_json()
+        for n in (1, 2, 7)
     )
     assert others == [one, one]
-    assert one != tiltyard.battle("stagger", "conan", "4*joe", seed=6, **size).to_json()
+    assert one != tiltyard.battle("stagger", "conan", "4*joe", seed=6, tactics="plain", **size).to_json()
 
 
 def test_precision_is_reached_without_waste():
-    battle = tiltyard.battle("stagger", "conan", "conan", precision=0.01, seed=2)
+    battle = tiltyard.battle("stagger", "conan", "conan", precision=0.01, tactics="plain")
     assert all(abs(end - battle.win) <= 0.01 for end in battle.intervals["win"])
     assert 9_000 < battle.runs < 11_000
 
@@ -118,13 +124,14 @@ def test_intervals_cover_the_truth_about_95_times_in_100():
     game = tiltyard.load("stagger")
     truth = tiltyard.duel(game, "joe", "joe", first="a", tactics="plain").win
     found = [
-        tiltyard.battle(game, "joe", "joe", first="a", runs=200, seed=seed, workers=1) for seed in range(300)
+        tiltyard.battle(game, "joe", "joe", first="a", tactics="plain", runs=200, seed=seed, workers=1)
+        for seed in range(300)
     ]
     assert 270 <= sum(low <= truth <= high for low, high in (each.intervals["win"] for each in found)) <= 297
 
 
 def test_an_even_fight():
-    even = tiltyard.even_fight("stagger", "3*soldier", "soldier", seed=1)
+    even = tiltyard.even_fight("stagger", "3*soldier", "soldier", tactics="plain")
     assert even.count == 3
     assert even.battles[2].win > 0.6 > 0.4 > even.battles[4].win
 
@@ -138,9 +145,14 @@ def test_an_even_fight():
         ({"runs": 10**9}, "limit of 100,000,000"),
         ({"precision": 5}, "precision"),
         ({"targeting": "weekest"}, 'Did you mean "weakest"'),
-        ({"tactics": "best"}, "written rules"),
     ],
 )
 def test_bad_battles_are_refused(rules, message):
     with pytest.raises(tiltyard.TiltyardError, match=message):
         tiltyard.battle("stagger", **{"a": "conan", "b": "joe", **rules})
+
+
+@pytest.mark.parametrize("asked", [{"tactics": "best"}, {"exact": True}, {"tactics": "always=x if 1 = 1"}])
+def test_what_needs_written_rules_is_refused_in_python(asked):
+    with pytest.raises(tiltyard.TiltyardError, match="needs written rules"):
+        tiltyard.battle(SURE, "man", "ogre", **asked)

@@ -105,9 +105,7 @@ def _has_few_conditions(field: Battlefield, method: Method) -> bool:
 
 
 def _suits_phases(field: Battlefield, method: Method) -> bool:
-    """Whether more steps are likely to be enough, and to take less time than listing whole
-    positions would.
-    """
+    """Whether more steps are likely to be enough, and quicker than listing whole positions."""
     from tiltyard.fights.machine.assembly import Assembly
     from tiltyard.fights.machine.positions import Positions
 

@@ -43,9 +43,7 @@ class Fought:
         return {rest[0] if len(rest) == 1 else rest: found[rest] for rest in sorted(found)}
 
     def after(self, rounds: int, method: Method) -> tuple[list[float], dict[Hashable, dict[int, float]]]:
-        """A duel after some rounds: its `chances`, and the shares of each side's health and flags if it goes
-        on.
-        """
+        """A duel's `chances` after some rounds, and the shares of health and flags if it goes on."""
         raise NotImplementedError
 
     def _watched(self) -> dict[tuple[Hashable, ...], int]:
@@ -108,9 +106,7 @@ class Solved(Fought):
         return figures.honest(totals, [bool(each > 0) for each in totals]), going
 
     def tally(self, mark: int, goal: Any, chance: float) -> Tally:
-        """How often a mark is passed, over the fights that come to some endings, which they do with a
-        chance.
-        """
+        """How often a mark is passed in the fights that reach a `goal`, which has this `chance`."""
         from tiltyard.fights.solver.round_by_round import Counter
 
         fight, counted = self.fight, self.fight.marked(mark)

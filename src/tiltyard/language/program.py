@@ -33,7 +33,6 @@ KINDS: dict[Kind, str] = {
     "fraction": "a fraction",
     "steps": "steps",
 }
-LISTS = ("faces", "passes", "group", "pile", "each foe")  # the kinds whose values are tuples
 TOLD = ("number", "flag", "word", "row")  # the kinds of working value that an attack's report lists
 
 # A "side" is a track of `our` or `their` side, a "fighter" is `my` or `foe` itself, and "fight" holds what
@@ -180,9 +179,7 @@ class Program:
     instructions: list[Instruction] = field(default_factory=list)
     types: dict[str, Type] = field(default_factory=dict)  # of its values, by key
     labels: dict[str, str] = field(default_factory=dict)  # the working values' own names, by key
-    doubtful: set[str] = field(
-        default_factory=set
-    )  # the keys of values that are used where they may be unset
+    doubtful: set[str] = field(default_factory=set)  # values that are used where they may be unset
     loops: list[range] = field(default_factory=list)
     lines: list[tuple[int, int, int]] = field(default_factory=list)
     """For each line and branch: where it is, where the one that leads to it is, and its first instruction."""

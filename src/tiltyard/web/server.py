@@ -92,4 +92,5 @@ def _warm_up() -> None:
     fighter = next(iter(game.fighters))
     duel(game, fighter, fighter).to_json()
     duel("stagger", "conan", "knight", tactics="best")
-    battle(game, fighter, fighter, runs=1, seed=0, workers=1)
+    battle(game, fighter, fighter, runs=1, tactics="plain", workers=1)
+    battle("healer", "cleric", "2*goblin", runs=1, workers=1)  # the simulator and the learner

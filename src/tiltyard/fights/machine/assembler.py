@@ -1,6 +1,4 @@
-"""Writing a program for the kernel: addresses for values, jumps to labels, and which values are
-live where.
-"""
+"""Writing a program for the kernel: addresses for values, jumps to labels, and liveness analysis."""
 
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -228,9 +226,7 @@ class Assembler:
         return memory
 
     def live_at_stops(self) -> dict[int, list[int]]:
-        """By the place of each roll, choice and mark: the registers that may be read before they are
-        written.
-        """
+        """By the place of each roll, choice and mark: the registers whose values may yet be read."""
         uses, writes = zip(*map(self._uses_and_writes, self.lines), strict=True)
         following = [self._following(place) for place in range(len(self.lines))]
         live, is_settled = [0] * len(self.lines), False
@@ -260,9 +256,7 @@ class Assembler:
         return uses, writes
 
     def _following(self, place: int) -> list[int]:
-        """A subroutine holds no stop and writes no register of its caller's, so its RETURN can
-        lead nowhere.
-        """
+        """A subroutine holds no stop and writes no caller's register, so its RETURN need not be followed."""
         line = self.lines[place]
         goes_on = line.op not in (k.JUMP, k.RETURN, k.END, k.FAULT)
         return [place + 1] * goes_on + ([line.to.place] if line.to else [])

@@ -56,9 +56,7 @@ class Counting:
                 asm.store(fighter, f.WAS_DOWN, asm.apply(k.MAXIMUM, asm.load(fighter, f.WAS_DOWN), is_down))
 
     def fight(self, fight: int, outcome: int, gathered: Gather) -> None:
-        """Side A as one fight ends: whether any was down, is dead or is dying; all are down, or dead; its
-        health.
-        """
+        """Count side A's risks and its health, as one fight ends."""
         asm, side = self.asm, self.asm.constant(self.layout.sides[0])
         if not self.is_battle:
             return

@@ -155,9 +155,7 @@ class Host:
             return machine._replace(memo=memo, pool=self.pool, totals=totals)
 
     def _pooled(self, values: Sequence[int]) -> int:
-        """Other threads may be reading the pool, so it is only ever added to, or replaced by a
-        longer copy.
-        """
+        """Other threads may be reading the pool, so it only ever grows."""
         place, self._used = self._used, self._used + len(values)
         if self._used > len(self.pool):
             more = np.zeros(2 * self._used - len(self.pool), np.int64)

@@ -146,9 +146,7 @@ class Layout:
         return self.fighters[number] if 0 <= number < len(self.fighters) else 0
 
     def fresh_value(self, cell: int) -> int:
-        """What a track's cell holds when nothing has happened, even to a fighter who begins the
-        fight hurt.
-        """
+        """What a track's cell holds when nothing has happened, even for a fighter who begins hurt."""
         if not (fighter := self.fighter_at(cell)):
             return self.initial(cell)
         start, values = self.fresh[self.initial(fighter + UNIT)].start, list[int]()

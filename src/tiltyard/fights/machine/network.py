@@ -89,9 +89,7 @@ def take_in(mind: Mind, network: Network, begin: int, end: int) -> None:
 
 @kernel
 def score_of(mind: Mind, network: Network, begin: int, end: int) -> float:
-    """A's score, given the position that was taken in and the option whose features lie between
-    two places.
-    """
+    """A's score in the position that was taken in, after the option with the features `begin` to `end`."""
     units = mind.units
     for unit in range(HIDDEN):
         units[HIDDEN + unit], units[2 * HIDDEN + unit] = units[unit], network.outputs[unit]
@@ -116,9 +114,7 @@ def _step(
 
 @kernel
 def _fit(mind: Mind, network: Network, begin: int, middle: int, end: int, target: float) -> None:
-    """One step of gradient descent on the cross-entropy, for the position and the option with these
-    features.
-    """
+    """One step of gradient descent on the cross-entropy, for one position and option."""
     take_in(mind, network, begin, middle)
     error, units, rate = (
         np.float32(score_of(mind, network, middle, end) - target),

@@ -22,11 +22,8 @@ from tiltyard.fights.running.chain import A
 from tiltyard.fights.solver import passes
 from tiltyard.fights.transitions.index import Floats
 
-MOST_RUNS, LEAST_RUNS, WORK = (
-    2_000,
-    100,
-    100_000,
-)  # simulated from a position: WORK over the fighters, squared
+# The fights simulated from a position are WORK over the square of the fighters, within these bounds.
+MOST_RUNS, LEAST_RUNS, WORK = 2_000, 100, 100_000
 MOST_HINTS = 12
 
 

@@ -20,10 +20,8 @@ from tiltyard.fights.machine.kernel import Machine, at
 from tiltyard.fights.solver.graph import Nodes
 from tiltyard.fights.transitions.index import Floats, Ints, Longs
 
-UNFOLLOWED, ROOT = (
-    k.CUT_OFF + 1,
-    k.CUT_OFF + 2,
-)  # the node for loops too unlikely to follow; the first position
+UNFOLLOWED = k.CUT_OFF + 1  # the node for loops too unlikely to follow
+ROOT = UNFOLLOWED + 1  # the first position
 NEGLIGIBLE = 1e-20  # a chance within one round, below which a `while` is not followed further
 NODE, OUTCOME, OUTCOMES, IS_RUNNING, NODES, EDGES = range(6)  # the cursor
 DONE, FULL = -1, -2
@@ -344,9 +342,7 @@ class Positions:
         return found
 
     def totals(self, visits: Floats, shares: Floats) -> Totals:
-        """The mean of each total, given each node's mean visits and the share of them that take
-        each option.
-        """
+        """The mean of each total, given each node's mean visits and the share that takes each option."""
         self.listed.cursor[:NODES], self.listed.weight[: self.edges] = (ROOT, 0, 0, 0), shares
         for _ in self._passes(self.assembly.machine(k.COUNTING), visits):
             pass

@@ -48,9 +48,7 @@ class _Game(Solution):
 
     @cached_property
     def blocks(self) -> Blocks:
-        """An ending has a node even if nothing leads to it, so they are always searched for from
-        the start.
-        """
+        """They are searched for from the start, since an ending has a node even if nothing leads to it."""
         return blocks_from(self.graph, self._roots)
 
     def beginning(self) -> Floats:

@@ -58,9 +58,7 @@ def is_applied(upkeep: Upkeep) -> bool:
 
 
 def count_attacks_from_the_least(layout: f.Layout, gathered: Gather) -> None:
-    """Spread targeting looks only at the differences between the counts, which would otherwise rise for
-    ever.
-    """
+    """Spread targeting needs only the differences between the counts, which themselves never stop rising."""
     asm = layout.asm
     for side in map(asm.constant, layout.sides):
         with asm.when(

@@ -76,9 +76,7 @@ class Translation(Expressions):
         asm.place(self._labels[-1])
 
     def _shortcuts(self) -> Iterator[tuple[int, Callable[[], Any]]]:
-        """By place: what to emit instead of a line, where the kernel can do the work of several
-        lines in one.
-        """
+        """By place: what to emit instead of a line, where one instruction does the work of several."""
         lines, labels = self.program.instructions, self._labels
         for loop in self.program.loops:
             match lines[loop.start].value:

@@ -31,9 +31,7 @@ class Turns:
         )
         self.is_alternating = self.field.order == "alternating"
         self.round, self.clock, self.over = asm.register(), asm.register(), Label()
-        self.by_round = [f.MOBBED] * bool(
-            self.field.max_attackers
-        )  # the fields that a round begins by clearing
+        self.by_round = [f.MOBBED] * bool(self.field.max_attackers)  # fields that each round clears
         self.by_round += [f.FOUGHT] * (self.is_exchange or ("track", FOUGHT) in self.layout.reads)
         self.layout.keep(*self.by_round, *[f.ATTACKED] * ("spread" in self.field.aims))
         self.layout.keep(*[f.DUE] * self.has_late_losses)
@@ -50,9 +48,7 @@ class Turns:
         return listed
 
     def _seek(self, number: int) -> None:
-        """Each turn has a random stream of its own, so two variants of a game stay in step (common random
-        numbers).
-        """
+        """Each turn has its own random stream, so that two variants of a game meet the same luck."""
         if not self.job.is_listed:
             self.asm.emit(k.SEEK, self.clock, number)
 
@@ -82,9 +78,7 @@ class Turns:
 
     @contextmanager
     def _alternating(self, queue: int) -> Iterator[int]:
-        """After each turn, the first of the other side with the same initiative goes next, if
-        there is one.
-        """
+        """After each turn, the first of the other side with the same initiative goes next, if any."""
         asm, zero, last, done = self.asm, self.asm.constant(0), self.asm.set(self.asm.register(), 0), Label()
         again, found = asm.place(), Label()
         asm.jump_if(queue, "=", zero, done)

@@ -46,8 +46,7 @@ class Upkeep:
             (line.target.scope, line.target.name) for line in lines if line.kind == "lasts" and line.target
         }
         self.timers = asm.reserve([], 1 + k.LIST_ROOM * bool(self.timed))
-        """For each change that will wear off: its cell, the fighter whose turns count, and the rounds left.
-        """
+        """For each change that will wear off: its cell, the fighter whose turns count, and rounds left."""
         layout.state_lists += [self.timers] * bool(self.timed)
         self._subject, self._cause, self._way_back = asm.register(), asm.register(), asm.register()
         self._judges: dict[int, Label] = {}  # by the address of the fighter that each is for
@@ -143,9 +142,7 @@ class Upkeep:
         asm.emit(k.APPEND, self.fallen, fighter)
 
     def _keep_weakest(self, fighter: int, health: int, state: int) -> None:
-        """A side's weakest stays so while it alone loses health, which spares a search of the
-        crowd in each turn.
-        """
+        """A side's weakest stays so while it alone loses health, which spares a search in each turn."""
         asm, side, done = self.asm, self.asm.load(fighter, f.SIDE), Label()
         asm.jump_if(weakest := asm.load(side, f.WEAKEST), "=", asm.constant(0), done)
         with asm.when(weakest, "!=", fighter):

@@ -1,6 +1,4 @@
-"""What the grids of written rules hold: the rows of lookup tables, the faces of dice and the
-cards of decks.
-"""
+"""What the grids of written rules hold: rows of lookup tables, faces of dice and cards of decks."""
 
 import math
 import re

@@ -99,9 +99,7 @@ class CheckedRules:
 
     @cached_property
     def sees_groups(self) -> bool:
-        """Whether a line can look at, or change, any fighter but `my` and the `foe` that a turn
-        begins with.
-        """
+        """Whether a line can read or change any fighter but `my` and the `foe` that a turn begins with."""
         lines = [each for program in self.blocks.values() for each in program.instructions]
         return self.declared.changes_foe or any(
             isinstance(term, Op) and term.name in (*GROUPS, "of") for each in lines for term in _terms(each)
@@ -109,9 +107,7 @@ class CheckedRules:
 
     @cached_property
     def needs_field(self) -> bool:
-        """Whether only the register machine can run these rules, since a turn is more than two fighters'
-        tracks.
-        """
+        """Whether only the register machine can run these rules, since they do not cut into phases."""
         lines = [each for program in self._programs for each in program.instructions]
         reads = [read for each in lines for read in each.reads()]
         return bool(

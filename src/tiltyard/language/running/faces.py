@@ -88,9 +88,7 @@ class Listing(Chance):
         return _ordered(faces), str(self)
 
     def apart(self) -> list["Listing"]:
-        """Lists that together make this one, each as small as it can be: a die, or a handful with some
-        dropped.
-        """
+        """The smallest lists that together make this one: each a die, or a handful with some dropped."""
         parts = list[Listing]()
         for (_, term), handful in zip(self._terms, self.handfuls, strict=True):
             if handful.keeps:

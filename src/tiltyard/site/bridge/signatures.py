@@ -83,7 +83,7 @@ def _fight() -> None:
     fighter = next(iter(game.fighters))
     for tactics in "plain", "best":
         tiltyard.duel(game, fighter, fighter, tactics=tactics).to_json()
-    tiltyard.battle(game, fighter, fighter, runs=1, seed=0)
+    tiltyard.battle(game, fighter, fighter, runs=1, tactics="plain")
     written = tiltyard.load("push")
     fighter = next(iter(written.fighters))
     tiltyard.battle(written, fighter, fighter, tactics="plain", exact=True)
