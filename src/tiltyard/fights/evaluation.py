@@ -213,6 +213,7 @@ def run_until_sure(simulation: "Simulation", method: Method) -> "Simulation":
             total=needed,
             scheduler=method.scheduler,
         )
+    progress.report(simulation.runs, simulation.runs)
     return simulation
 
 

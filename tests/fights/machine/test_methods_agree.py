@@ -101,7 +101,7 @@ ENGAGEMENTS = [
 ]
 
 
-@pytest.mark.parametrize(("blows", "settings"), itertools.product(BLOWS, ENGAGEMENTS), ids=str)
+@pytest.mark.parametrize(("blows", "settings"), list(itertools.product(BLOWS, ENGAGEMENTS)), ids=str)
 def test_the_order_of_battle_is_that_of_the_engine_for_python_systems(blows, settings):
     sides = game(SIMPLE + BLOWS[blows], "a = { life = 4, speed = 1 }\nb = { life = 2 }\n"), "a+b", "3*b"
     solved, sampled = (
