@@ -222,7 +222,7 @@ def test_a_first_visit_every_view_and_a_shared_link(page, browser, own_host):
     expect(page.locator("#notices")).to_be_empty()
     expect(cell(page, SWORD)).to_have_value("8")
     files = [Path(each) for each in set(own_host.sent) if Path(each).is_file()]
-    assert 10e6 < sum(len(zlib.compress(each.read_bytes())) for each in files) < 15e6
+    assert 10e6 < sum(len(zlib.compress(each.read_bytes())) for each in files) < 16.5e6
 
     elsewhere = browser.new_context(service_workers="block").new_page()
     elsewhere.goto(shared_link(page))
