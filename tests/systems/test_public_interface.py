@@ -8,7 +8,8 @@ import pytest
 from tiltyard import rules, systems
 
 FOLDER = Path(systems.__file__).parent
-FILES = sorted(set(FOLDER.rglob("*.py")) - {FOLDER / "registry.py"})  # which loads systems, and is none
+NOT_RULES = ("registry.py", "conversion.py")  # these load systems, and turn games into written rules
+FILES = sorted(each for each in FOLDER.rglob("*.py") if each.name not in NOT_RULES)
 PUBLIC = {"tiltyard.rules", *(f"tiltyard.rules.{name}" for name in rules.__all__)}
 
 

@@ -112,6 +112,7 @@ def test_in_a_battle_the_foes_do_not_gain_the_ground_that_a_dog_covers():
         ("firepower", {"fighters.troll.other_models": [{"models": 1}]}, '"troll" has other_models'),
         ("wargame", {"options.closing": True, "options.charge_roll": "2d6kh1"}, "charge_roll"),
         ("hitpoints", {"fighters.goblin.morale": 7}, '"goblin" has morale'),
+        ("hitpoints", {"goals.1.given": {"hit": True}, "goals.1.attacker": "troll"}, "several attacks"),
         ("hitpoints", {"weapons.dagger.kind": "piercing"}, 'spell "piercing"'),
     ],
 )

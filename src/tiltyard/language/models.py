@@ -17,7 +17,6 @@ from tiltyard.language.program import ABSENT, BARE, RESULT, Pile, Program, Row, 
 from tiltyard.language.reading import syntax
 from tiltyard.language.running.interpreter import Routine
 from tiltyard.language.running.records import Record, record_type
-from tiltyard.rules import suits
 from tiltyard.rules.rows import INHERITS, LIKE, Gear
 
 ANNOTATIONS = {
@@ -36,6 +35,7 @@ BASES: dict[str, type[rules.Fields]] = {
     "options": rules.Options,
 }
 FRESH = "(fresh tracks)"
+EVERYWHERE = "everywhere"  # in a table of armor by location: at those that it does not name
 
 
 class Fresh(NamedTuple):
@@ -147,19 +147,20 @@ class Models:
         )
         attributes, plain = {name: _attribute(name, rules.Armor) for name in columns}, model()
 
-        def checked(suit: Any) -> Any:
-            suits.check_locations(suit, places)
-            return suit
-
         def read(fighter: Any) -> Any:
-            worn = {f"[{at}]": suits.layers_at(fighter.armor, at) for at in places} or {"": fighter.armor}
+            worn = {f"[{at}]": fighter.armor.get(at, fighter.armor.get(EVERYWHERE, ())) for at in places} or {
+                "": fighter.armor
+            }
             return cells.layered(worn, columns, attributes, plain)
 
+        listed = _before(GenericAlias(tuple, (model, ...)), _as_list)
         if not places:
-            listed = _before(GenericAlias(tuple, (model, ...)), _as_list)
             return (listed, rules.field((), entry.about or "One armor, or several layers.")), read
-        suit = Annotated[suits.Suit[model], pydantic.AfterValidator(checked)]  # type: ignore[valid-type]
-        return (suit, rules.field({}, entry.about or suits.ABOUT_SUIT)), read
+        suit = _before(GenericAlias(dict, (str, listed)), partial(_by_location, places))
+        return (
+            suit,
+            rules.field({}, entry.about or "One armor or several layers, or a table of them by location."),
+        ), read
 
     def _getters(self, table: str, attributes: Mapping[str, str]) -> dict[str, Callable[[Any], Any]]:
         """By each name that the rules can read of a row."""
@@ -256,6 +257,14 @@ def _by_part(defaults: dict[str, Any], value: Any) -> dict[str, Any]:
     if not isinstance(value, dict):
         return dict.fromkeys(defaults, value)
     return defaults | {names.find(part, defaults, "part"): each for part, each in value.items()}
+
+
+def _by_location(places: tuple[str, ...], worn: Any) -> dict[str, Any]:
+    if not isinstance(worn, dict):
+        return {EVERYWHERE: worn}
+    for place in worn.keys() - {*places, EVERYWHERE}:
+        raise ValueError(names.unknown(place, places, "location"))
+    return worn
 
 
 def _bounded(start: int, least: int | None, most: int | None) -> tuple[int, int, int]:

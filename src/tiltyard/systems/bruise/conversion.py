@@ -1,9 +1,9 @@
 """From a game of `bruise` to its written rules."""
 
 from tiltyard import names
-from tiltyard.rules.suits import layers_at
 from tiltyard.systems.bruise import joules
 from tiltyard.systems.conversion import Conversion, by_face, by_step, word
+from tiltyard.systems.suits import layers_at
 
 
 def convert(to: Conversion) -> None:

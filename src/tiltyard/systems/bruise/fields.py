@@ -8,9 +8,9 @@ from pydantic import Field, model_validator
 
 from tiltyard import rules
 from tiltyard.rules import Count, Dice, Fields, field
-from tiltyard.rules.suits import ABOUT_SUIT, Layer, Suit, check_suit, layers_at
 from tiltyard.systems.bruise import joules
 from tiltyard.systems.closing import ABOUT_CLOSING, WITH_CLOSING
+from tiltyard.systems.suits import ABOUT_SUIT, Layer, Suit, check_suit, layers_at
 
 MOST_JOULES = 1_000_000
 MOST_THICKNESS = 100

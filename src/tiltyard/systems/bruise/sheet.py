@@ -1,9 +1,9 @@
 """What a player of `bruise` writes down."""
 
 from tiltyard.rules import Sheet
-from tiltyard.rules.suits import layers_at
 from tiltyard.systems.bruise.fields import Fighter, Protection
 from tiltyard.systems.bruise.rules import dice_against
+from tiltyard.systems.suits import layers_at
 
 TARGETS = {
     "no armor": Protection(0, armored=False, metal=False),

@@ -1,5 +1,7 @@
 """From a game of `hitpoints` to its written rules, which have the ordinary attack and no other action."""
 
+import re
+
 from tiltyard import names
 from tiltyard.language.program import word_key
 from tiltyard.systems.conversion import Conversion
@@ -12,6 +14,7 @@ def convert(to: Conversion) -> None:
     if to.take_options("targeting"):
         to.refuse("it sets the option targeting, which the written rules lack.")
     to.rename_starts(hit_points="hp")
+    _check_goals(to)
     fighters = to.game.fighters
     weapons = [*to.game.weapons.values(), *(each.wielded for each in fighters.values())]
     for one, other in ((each.kind, each.extra_kind) for each in weapons):
@@ -25,6 +28,23 @@ def convert(to: Conversion) -> None:
             to.refuse(
                 f'written rules match kinds of damage word for word, so spell "{kind}" as one kind, and just '
                 f"as the fighter {names.quoted(name)} lists it."
+            )
+
+
+def _check_goals(to: Conversion) -> None:
+    """The system's label `hit` is about a turn's first attack, and the text's is about each of them."""
+    game = to.game
+    more = max([0, *(each.extra_attacks for each in game.weapons.values())])
+    for goal in game.goals:
+        if "hit" not in (*goal.given, *re.findall(r"\w+", goal.measure or "")):
+            continue
+        name = goal.attacker or game.balance.reference or next(iter(game.fighters), "")
+        one = goal.table != "fighters" and names.match(name.partition(",")[0], game.fighters)
+        attackers = [game.fighters[one]] if one else game.fighters.values()
+        if "attacks" in name or any(each.attacks + more > 1 for each in attackers):
+            to.refuse(
+                'a goal uses "hit" where there are several attacks in a turn, and it would then '
+                "mean each of them."
             )
 
 

@@ -8,8 +8,8 @@ from pydantic import model_validator
 
 from tiltyard import rules
 from tiltyard.rules import Count, Dice, Fields, Ratio, field
-from tiltyard.rules.suits import ABOUT_SUIT, Layer, Suit, check_suit, layers_at
 from tiltyard.systems.closing import ABOUT_CLOSING, MOVES
+from tiltyard.systems.suits import ABOUT_SUIT, Layer, Suit, check_suit, layers_at
 
 TORSO = "torso"
 CHINK = "chink"

@@ -1,8 +1,8 @@
 """What a player of `stagger` writes down."""
 
 from tiltyard.rules import Sheet
-from tiltyard.rules.suits import layers_at
 from tiltyard.systems.stagger.fields import TORSO, Fighter
+from tiltyard.systems.suits import layers_at
 
 
 def sheet(fighter: Fighter) -> Sheet:

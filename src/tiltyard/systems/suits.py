@@ -1,13 +1,11 @@
-"""Armor worn in layers and by location."""
+"""Armor worn in layers and by location, as `stagger` and `bruise` both have it."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator
 
-from tiltyard import names
-from tiltyard.rules.fields import field
-from tiltyard.rules.rows import Armor
+from tiltyard.rules import Armor, field, unknown_name
 
 EVERYWHERE = "everywhere"
 
@@ -16,7 +14,7 @@ class Layer(Armor):
     underlayer: bool = field(False, "It may be worn under another armor.", also=["stacks"])
 
 
-L = TypeVar("L", bound=Armor)
+L = TypeVar("L", bound=Layer)
 
 
 def _by_location(worn: Any) -> Any:
@@ -34,15 +32,10 @@ def layers_at(suit: Mapping[str, Sequence[L]], location: str) -> tuple[L, ...]:
     return tuple(suit.get(location, suit.get(EVERYWHERE, ())))
 
 
-def check_locations(suit: Mapping[str, Any], locations: Collection[str]) -> None:
-    for location in suit:
-        if location not in (*locations, EVERYWHERE):
-            raise ValueError(f"in its armor, {names.unknown(location, locations, 'location')}")
-
-
 def check_suit(suit: Mapping[str, Sequence[Layer]], locations: Collection[str]) -> None:
-    check_locations(suit, locations)
-    for layers in suit.values():
+    for location, layers in suit.items():
+        if location not in (*locations, EVERYWHERE):
+            raise ValueError(f"in its armor, {unknown_name(location, locations, 'location')}")
         outer = [f'"{layer.name}"' for layer in layers if not layer.underlayer]
         if len(outer) > 1:
             raise ValueError(f"its armor has {' and '.join(outer)} together, but only an underlayer stacks.")
