@@ -168,3 +168,12 @@ def test_a_price_is_simulated_to_a_precision_and_is_never_exact():
     assert (found.method, found.margin <= 0.01, found.runs > 50) == ("simulated", True, True)
     with pytest.raises(TiltyardError, match="cannot be exact"):
         tiltyard.price(GAME, exact=True)
+
+
+def test_a_duel_simulated_only_for_a_warning_leaves_exact_verdicts_exact(monkeypatch):
+    def simulating(cache, *_):
+        cache.is_sampled = True
+        return []
+
+    monkeypatch.setattr("tiltyard.balance.judging.warnings.about", simulating)
+    assert tiltyard.verdicts(GAME).method == "exact"

@@ -116,8 +116,9 @@ class Verdicts(Answer):
         }
         self.fighters, self._unpriced = _fighters(game, cache)
         """Verdicts on the fighters for their costs, if two or more have one."""
+        super().__init__(game, cache)  # before the warnings, whose duels have no part in the verdicts
         self.warnings = warnings.about(cache, loadouts, fought)
-        super().__init__(game, cache)
+        self.missing_per_roll = cache.missing
 
     def to_json(self) -> Json:
         return self._json(
