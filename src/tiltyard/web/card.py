@@ -90,9 +90,9 @@ class Card:
         if self.game.system.is_written and not self.game.system.has_choices:
             return Report(title, "The rules offer no choices, so the dice decide.", lead=("Nothing", ""))
         duel = partial(tiltyard.duel, self.game, **self.flags)
-        duels = {name: duel(name, name, tactics=("best", "plain")) for name in fighters}
+        duels = {name: duel(a=name, b=name, tactics=("best", "plain")) for name in fighters}
         best = max(duels, key=lambda name: duels[name].score)
-        skilled, plain = duels[best], duel(best, best, tactics="plain")
+        skilled, plain = duels[best], duel(a=best, b=best, tactics="plain")
         self.method = "exact" if all(each.method == "exact" for each in duels.values()) else "simulated"
         rows: list[list[Cell]] = [[name, self._percent(each.score)] for name, each in duels.items()]
         note = "A fighter with no plan always takes the first option on offer. A draw counts as half."
