@@ -50,9 +50,9 @@ def asked():
         yield ask(small)
     yield from (
         tiltyard.battle(*pair, runs=9, seed=1),
-        tiltyard.even_fight(*pair, runs=9, seed=1),
+        tiltyard.even_fight(*pair, runs=9, tactics="plain"),
         tiltyard.day(*pair, runs=9, seed=1),
-        tiltyard.foes_for_risk(*pair, runs=9, seed=1),
+        tiltyard.foes_for_risk(*pair, runs=9, tactics="plain"),
         tiltyard.duel(*pair, rounds=1),
     )
     yield from (

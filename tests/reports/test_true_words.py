@@ -80,11 +80,13 @@ def test_a_figure_that_recurs_in_one_attack_adds_up():
             ["simulated, ±", "at most 2 on one target", "targeting: random"],
         ),
         (
-            lambda: tiltyard.even_fight("stagger", "conan+archer", "2*soldier+3*joe", runs=99, seed=1),
+            lambda: tiltyard.even_fight(
+                "stagger", "conan+archer", "2*soldier+3*joe", runs=99, tactics="plain"
+            ),
             ["2*soldier+", "conan+archer", "simulated, ±"],
         ),
         (
-            lambda: tiltyard.even_fight("stagger", "conan", "5*knight+joe", runs=99, seed=1),
+            lambda: tiltyard.even_fight("stagger", "conan", "5*knight+joe", runs=99, tactics="plain"),
             ["5*knight+joe has the upper hand"],
         ),
         (
@@ -133,7 +135,8 @@ def test_a_side_that_rolls_in_vain_is_named(game, a, b, verb):
     for answer in tiltyard.duel(game, a, b), tiltyard.duel(game, b, a, tactics="best"):
         (said,) = report_of(answer).blocks[0].lines
         assert said.startswith(f"{a} can never {verb} {b}")
-    for answer in tiltyard.gauntlet(game, b, a, tactics="plain"), tiltyard.battle(game, b, f"2*{a}", runs=9):
+    for ask in tiltyard.gauntlet, tiltyard.battle:
+        answer = ask(game, b, f"2*{a}", tactics="plain", runs=9)
         (said,) = report_of(answer).blocks[0].lines
         assert said.startswith(f"{a} cannot {verb} {b} as the fight begins")
 
@@ -172,7 +175,7 @@ def test_a_games_dice_are_explained_wherever_they_count():
         game,
         tiltyard.duel(game, "conan", "joe"),
         tiltyard.gauntlet(game, "joe", "joe+conan"),
-        tiltyard.even_fight(game, "conan", "joe", runs=9),
+        tiltyard.even_fight(game, "conan", "joe", runs=9, tactics="plain"),
         tiltyard.grid(game),
         tiltyard.import_sheet("stagger", "weapons", "pasted", content="Name,Damage\nWhip,1d6ro<2"),
     ):

@@ -67,12 +67,17 @@ def by_phases(
             if method.exact:
                 raise _refusal(error) from None
             return None
+    # A failed try leaves tables behind, with which the next might succeed. One question must have one answer.
+    key = (system, "too large", getattr(solve, "func", solve).__qualname__, method.exact, field.spelled())
+    if CACHE.answer(key):
+        return None
     if is_one_turn or _most_pairs(field) <= MOST_PAIRS or _has_few_conditions(field, method):
         with suppress(TooLargeError), limits.allowing(FIRST_STEPS):
             return solve()
         if not is_one_turn and _suits_phases(field, method):
             with suppress(TooLargeError), limits.allowing(MOST_STEPS if method.exact else QUICK_STEPS):
                 return solve()
+    CACHE.keep(key, True)
     return None
 
 
