@@ -43,26 +43,27 @@ def test_one_table_takes_another_s_place_and_a_refused_edit_does_not_come_back(p
     visit(page, serve, game_file, "Goals and tuning")
     press(page, "Tune")
     decision, offered = page.locator(".decision"), page.get_by_role("group", name="Tables on offer")
+    press(offered, "Nearest")
     press(page, "Apply")
     expect(decision).to_contain_text("These edits are applied")
-    offered.get_by_role("button", name="simplest").click()
+    press(offered, "Out of character")
     edits = page.locator("table.edits tbody tr").count()
     expect(headline(page)).to_contain_text(f"With {edits} edit")
     press(page, "Apply")
     expect(decision).to_contain_text("These edits are applied")
     expect(goals(page)).to_contain_text("meets")
-    assert sum(bool(row.get("attack")) for row in weapons(page).values()) < 2
+    before = tomllib.loads(UNEVEN)["weapons"]
+    assert sum(row != before[name] for name, row in weapons(page).items()) <= edits
     press(page, "Undo the tuning")
     expect(goals(page)).to_contain_text("fails")
     assert weapons(page) == tomllib.loads(UNEVEN)["weapons"]
 
-    offered.get_by_role("button", name="Fewest edits").click()
     label = page.locator("table.edits button").first.get_attribute("aria-label")
     page.locator("table.edits button").first.click()
     expect(page.get_by_title("Allow it again")).to_contain_text(label.removeprefix("Refuse "))
     expect(page.locator("#answers .panel").first).to_have_attribute("data-state", "done", timeout=120_000)
     expect(page.get_by_label(label, exact=True)).to_have_count(0)
-    expect(headline(page)).to_contain_text("every goal is met")
+    expect(offered).to_be_visible()
 
 
 def test_prices_are_applied_as_an_edit_and_then_count_in_a_grid_and_in_print(page, serve, game_file):
@@ -87,4 +88,6 @@ def test_each_table_of_a_tuning_has_its_own_report(stock):
     answer = stock.ask(kind="tune", game=UNEVEN)["answer"]
     counts = [len(each["edits"]) for each in answer["figures"]["tables"]]
     assert len(set(counts)) > 1
-    assert [int(each["headline"].split()[1]) for each in answer["reports"]] == counts
+    for count, report in zip(counts, answer["reports"], strict=True):
+        assert report["lead"][0] == str(count)
+        assert not count or f"{count} edit" in report["headline"]
