@@ -58,7 +58,7 @@ class MatchupCache:
         self.tactics = " against ".join(dict.fromkeys(self.orders))
         self.first = names.find(first, FIRSTS, "first side")
         self.method = method or Method()
-        self.efforts = () if self.method.runs or self.method.precision else EFFORTS
+        self.efforts: Sequence[float] = () if self.method.runs or self.method.precision else EFFORTS
         self.scheduler, self.question = scheduler, uuid.uuid4().hex
         self.done = self.total = 0  # the total grows as more work comes to light
         self.missing = 0.0  # the most that was cut off any one roll of unbounded dice
@@ -311,7 +311,8 @@ class _Unplanned:
     """Measures as its cache does, but each side takes the first option that its orders allow."""
 
     def __init__(self, cache: MatchupCache) -> None:
-        self.cache, self.built, self.efforts = cache, cache.built, ()
+        self.cache, self.built = cache, cache.built
+        self.efforts: Sequence[float] = ()
 
     def measure(
         self, measure: Measure, pairs: Sequence[Pair], given: Given = (), effort: float = 1

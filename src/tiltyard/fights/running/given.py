@@ -1,4 +1,4 @@
-"""Values that a user forces, as with `--given hit=true`.
+"""Values that a user forces, such as that an attack hits.
 
 A given value replaces the roll, choice or noted value with its label. This is an intervention, and not
 conditioning: the odds of what came before it do not change.
