@@ -13,6 +13,7 @@ from tiltyard.balance.pricing.even_ratio import EvenRatio
 from tiltyard.balance.pricing.fit import regression
 from tiltyard.balance.pricing.formula import formula
 from tiltyard.cli import main
+from tiltyard.games.game import from_text
 
 WEAPONS = 'club = { damage = "1d6" }\naxe = { damage = "1d6+3" }\npin = { damage = "1" }'
 
@@ -218,3 +219,11 @@ def test_ten_units_are_more_even_than_by_a_yardstick_in_battles_that_were_not_fi
     by_price = miss({name: math.log(cost) for name, cost in tiltyard.price(game).costs.items()})
     assert by_price < by_yardstick[game.balance.reference]
     assert by_price < 0.85 * np.mean(list(by_yardstick.values()))
+
+
+def test_going_first_by_the_rules_does_not_raise_a_price():
+    rules = "fighter:\n    life = 2\n    tag = 0\ntracks:\n    hp = life\nhealth hp\nside A goes first\n"
+    rules += "turn:\n    foe.hp -= 1d3 - 1 + my.tag / 9\n"
+    twins = from_text(f"format = 3\nrules = '''{rules}'''\n[fighters]\nx = {{}}\ny.tag = 1\n", "twins.toml")
+    x, y = (each.cost for each in tiltyard.price(twins).game.fighters.values())
+    assert x == pytest.approx(y, rel=0.05)

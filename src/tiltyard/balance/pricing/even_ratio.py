@@ -52,7 +52,12 @@ class RatioSearch(NamedTuple):
         steps = [(n, 1) for n in COUNTS[::-1] if n > self.number] + [(self.number, n) for n in COUNTS]
         guessed = min(steps, key=lambda each: abs(math.log(each[1] / each[0]) - self.guess))
         effort = EFFORT if self.runs > PILOT_RUNS else PILOT_EFFORT
-        method, learned = Method(workers=1, effort=effort, learned_in=(self._field(guessed), self.seed)), []
+        # Where the rules give the sides roles, each row takes each role in half of the battles.
+        roles, learned = (False, True) if self.game.system.lead else (False,), []
+        methods = [
+            Method(workers=1, effort=effort, learned_in=(self._field(guessed, each), self.seed))
+            for each in roles
+        ]
 
         @cache
         def fought(counts: Counts, runs: int) -> Counts:
@@ -60,17 +65,22 @@ class RatioSearch(NamedTuple):
             from tiltyard.fights.battle.results import Battle
 
             dice = (self.seed * 1_000_003 + counts[0] * 1_009 + counts[1]) % 2**31
-            with progress.subtask():
-                found = Battle(self._field(counts), replace(method, runs=runs, seed=dice))
-            learned.append(found._basis.is_learned)
-            return found.counts["win"], found.counts["lose"]
+            wins = losses = 0
+            for is_swapped, method in zip(roles, methods, strict=True):
+                share = replace(method, runs=-(-runs // len(roles)), seed=dice)
+                with progress.subtask():
+                    found = Battle(self._field(counts, is_swapped), share)
+                learned.append(found._basis.is_learned)
+                wins += found.counts["lose" if is_swapped else "win"]
+                losses += found.counts["win" if is_swapped else "lose"]
+            return wins, losses
 
         return self._searched(steps, fought)._replace(is_learned=any(learned))
 
-    def _field(self, counts: Counts) -> Battlefield:
-        return field_of(
-            self.game, f"{counts[0]}*{self.a}", f"{counts[1]}*{self.b}", self.tactics, **self.settings
-        )
+    def _field(self, counts: Counts, is_swapped: bool) -> Battlefield:
+        sides = [(f"{counts[0]}*{self.a}", self.tactics[0]), (f"{counts[1]}*{self.b}", self.tactics[1])]
+        (a, ours), (b, theirs) = reversed(sides) if is_swapped else sides
+        return field_of(self.game, a, b, (ours, theirs), **self.settings)
 
     def _searched(self, steps: list[Counts], fought: Callable[[Counts, int], Counts]) -> EvenRatio:
         """Bracket the even battle with few runs, then with all, and read between the two in log odds."""
