@@ -109,7 +109,7 @@ def test_a_duel_an_attack_and_a_seeded_battle_in_each_stock_system(site, name):
     as_on_the_desktop(site, duel | {"kind": "attack"})
     sides = {side: [duel[side] | {"count": 3}] for side in "ab"}
     as_on_the_desktop(
-        site, duel | sides | {"kind": "battle", "seed": 2**40 + 1, "runs": 3000, "tactics": ["plain"] * 2}
+        site, duel | sides | {"kind": "battle", "seed": 2**40 + 1, "runs": 3000, "tactics": "plain"}
     )
 
 
