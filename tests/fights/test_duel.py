@@ -17,7 +17,7 @@ from tangles import Tangle
 import tiltyard
 from tiltyard import progress
 from tiltyard.cli.terms import say
-from tiltyard.errors import TooLargeError
+from tiltyard.errors import NotWrittenError, TooLargeError
 from tiltyard.fights.duel import Duel
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.running.enumerator import Enumerator
@@ -267,6 +267,10 @@ def test_a_duel_too_large_to_solve_is_simulated_unless_it_must_be_exact(monkeypa
     assert "Leave out --exact" in say(str(refusal.value))
     solved = tiltyard.duel("hitpoints", "goblin", "skeleton")
     monkeypatch.setattr(Matchup, "fight", Mock(side_effect=TooLargeError("it is vast")))
+    assert tiltyard.duel("hitpoints", "goblin", "skeleton").win == pytest.approx(solved.win)  # by its text
+    monkeypatch.setattr(
+        "tiltyard.games.stock_rules.written_out", Mock(side_effect=NotWrittenError("no text"))
+    )
     duel = tiltyard.duel("hitpoints", "goblin", "skeleton")
     assert (duel.method, duel.win) == ("simulated", pytest.approx(solved.win, abs=2 * duel.margin))
 
