@@ -17,7 +17,7 @@ SYSTEMS = ("pool", "stagger", "bruise", "firepower", "wargame", "hitpoints")
 def figures(game, a="a", b="b"):
     attack = tiltyard.attack(game, a, b, tactics="plain", exact=True)
     plain, best = (tiltyard.duel(game, a, b, tactics=each, exact=True) for each in ("plain", "best"))
-    return attack.out, attack.landed, attack.mean_lost, plain.score, plain.rounds.mean, best.score
+    return attack.out, attack.landed, attack.mean_lost, plain.score, plain.rounds.mean or 0, best.score
 
 
 @pytest.mark.parametrize("seed", range(3))
