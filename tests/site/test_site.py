@@ -301,7 +301,7 @@ def test_firefox_gives_the_desktops_answer_and_then_works_offline(firefox, own_h
     expected = f"{tiltyard.duel('pool', 'hero', 'archer').win:.1%}"
     firefox.visit(own_host.address + "#matchup")
     firefox.find(".headline", expected)
-    eventually(lambda: firefox.evaluate("navigator.serviceWorker.controller !== null")["value"])
+    eventually(lambda: firefox.evaluate("navigator.serviceWorker.controller?.state === 'activated'")["value"])
     own_host.stop()
     firefox.visit("about:blank")
     firefox.visit(own_host.address + "#matchup")

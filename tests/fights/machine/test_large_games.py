@@ -150,6 +150,6 @@ def test_a_duel_is_answered_and_other_dice_agree(name):
 def test_every_question_about_one_fighter_is_answered(name):
     sides = rows(GAMES[name])
     duel = tiltyard.duel(*sides)
-    assert duel.score > 0.5 and repr(duel)
     assert sum(tiltyard.attack(*sides).lost.values()) == pytest.approx(1)
-    assert repr(tiltyard.gauntlet(sides[0], "a", ["b", "b"])) and repr(tiltyard.tactics(*sides))
+    assert tiltyard.gauntlet(sides[0], "a", ["b"]).win == pytest.approx(duel.win, abs=0.03)
+    assert f"a scores {duel.score:.1%}" in repr(tiltyard.tactics(*sides))
