@@ -52,6 +52,7 @@ class Session:
     def __init__(self, seed, page, serve, path):
         self.random, self.context, self.serve, self.path = random.Random(seed), page.context, serve, path
         self.values = iter(range(10, 1000))  # no two edits are alike
+        self.bonuses = iter(range(2, 7))  # to import, since a higher one would be read as a total
         self.shown = self.base = self.disk = dict.fromkeys(ROWS, 1)
         self.visits = count()  # going to the same address would be no reload
         self.added = 0  # rows, which would show an edit that is made twice
@@ -187,7 +188,7 @@ class Session:
             expect(cell(tab, f"{row}: defense")).to_have_value(str(value))
 
     def import_(self):
-        (row, value), tab = self.any_change(), self.tab
+        row, value, tab = self.random.choice(ROWS), next(self.bonuses), self.tab
         tab.locator("[data-part=armor]").evaluate(DROP, ["armor.csv", f"Name,Defense\n{row},{value}\n"])
         importing = tab.get_by_role("dialog").get_by_role("button", name="Import")
         expect(importing).to_be_enabled()

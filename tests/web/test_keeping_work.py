@@ -85,7 +85,7 @@ def test_edits_made_in_two_tabs_while_the_server_is_stopped_are_all_kept(page, o
     opened.stop()
     type_in(page, "Jack: name", "Gambeson")
     page.locator("[data-part=weapons]").get_by_role("button", name="Add").click()
-    type_in(other, "Jack: defense", "2")
+    type_in(other, "Gambeson: defense", "2")  # each tab shows the edits that are waiting
     expect(page.locator(".state")).to_have_text("Not saved")
     page.close()
     serve(game_file, port=opened.port)
