@@ -30,7 +30,7 @@ import tiltyard
 
 ROWS = ["Jack", "Mail", "Hide"]
 MOST_TABS = 3
-GOAL = {"table": "armor", "column": "defense", "at_most": 9}  # which every edit breaks, for a tuning to mend
+GOAL = {"table": "armor", "column": "defense", "at_most": 9}  # for a tuning to meet
 JOBS = ["card", "grid", "duel", "tactics", "battle", "worth", "diff", "verdicts", "check", "price", "play"]
 JOBS += ["matters", "encounters", "builds"]
 CURRENT = (
@@ -51,7 +51,7 @@ def defenses(game):
 class Session:
     def __init__(self, seed, page, serve, path):
         self.random, self.context, self.serve, self.path = random.Random(seed), page.context, serve, path
-        self.values = iter(range(10, 1000))  # no two edits are alike
+        self.values = iter(range(11, 1000))  # no two edits are alike
         self.bonuses = iter(range(2, 7))  # to import, since a higher one would be read as a total
         self.shown = self.base = self.disk = dict.fromkeys(ROWS, 1)
         self.visits = count()  # going to the same address would be no reload
@@ -153,8 +153,10 @@ class Session:
 
     def tune(self):
         """Change a cell during a tuning, apply the tuning over it, and undo the tuning."""
-        self.edit()
-        tab, row = self.tab, max(ROWS, key=self.shown.get)
+        for row, value in zip(ROWS, (7, 8, 10), strict=True):  # the last is one edit from the goal
+            type_in(self.tab, f"{row}: defense", str(value))
+            self.become(self.shown | {row: value})
+        tab = self.tab
         before = self.shown
         with held(tab, "jobs"):
             ask(tab, "tune")
