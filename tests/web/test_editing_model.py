@@ -58,6 +58,7 @@ class Session:
         self.added = 0  # rows, which would show an edit that is made twice
         changes = {f"armor.{row}": {"defense": 1} for row in ROWS}
         changes |= {"goals.1": GOAL, "balance.ranges": {"armor.*.defense": [1, 99]}}
+        changes["fighters.guard.armor"] = None  # or the guard would soon be too hard to hit to have a price
         tiltyard.load(path).set(changes).save(path, force=True)
         self.served, self.ports, self.undos = serve(path), [], {}
         self.visit(page)
