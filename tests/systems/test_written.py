@@ -83,7 +83,8 @@ def test_trimming_keeps_only_the_branches_that_the_game_or_a_goal_uses():
     assert 'piercing = "wounds_on"' in code
 
 
-def test_in_a_battle_the_foes_do_not_gain_the_ground_that_a_dog_covers():
+@pytest.mark.parametrize("tactics", ["plain", "best"])
+def test_in_a_battle_the_foes_do_not_gain_the_ground_that_a_dog_covers(tactics):
     game = from_text(
         """
         format = 1
@@ -97,9 +98,7 @@ def test_in_a_battle_the_foes_do_not_gain_the_ground_that_a_dog_covers():
         """,
         "game",
     )
-    assert (
-        tiltyard.battle(with_rules(game), "4*archer+dog", "8*zombie", tactics="plain", runs=500).score > 0.95
-    )
+    assert tiltyard.battle(game, "4*archer+dog", "8*zombie", tactics=tactics, runs=500).score > 0.95
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pickle
 import time
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -250,6 +250,7 @@ def learned(job: Job, seed: int, effort: float = 1) -> Play:
 
 
 def _no_worse_than_plain(assembly: Assembly, play: Play, seed: int, runs: int) -> Play:
+    @cache
     def scores(plain: tuple[bool, bool]) -> NDArray[np.float64]:
         return (
             Simulation(assembly, seed + 2 * LEARNING_SEED, play._replace(plain=plain), counts=False)
@@ -257,8 +258,15 @@ def _no_worse_than_plain(assembly: Assembly, play: Play, seed: int, runs: int) -
             .scores
         )
 
-    both, plain = scores((False, False)), [False, False]
-    for side in (each for each in range(2) if assembly.job.field.orders[each].best):
-        gains = (scores((side == 0, side == 1)) - both) * (-1 if side else 1)
-        plain[side] = bool(gains.mean() > 1.5 * gains.std() / runs**0.5)
-    return play._replace(plain=(plain[0], plain[1]))
+    def gains_by_plain(side: int, is_foe_plain: bool) -> bool:
+        before, after = (
+            scores((is_foe_plain, own) if side else (own, is_foe_plain)) for own in (False, True)
+        )
+        gains = (after - before) * (-1 if side else 1)
+        return bool(gains.mean() > 1.5 * gains.std() / runs**0.5)
+
+    thinks = [each.best for each in assembly.job.field.orders]
+    first = [thinks[side] and gains_by_plain(side, False) for side in range(2)]
+    # What a side learned may fail against a foe who has gone back to plain tactics.
+    a, b = (first[x] or (thinks[x] and first[1 - x] and gains_by_plain(x, True)) for x in range(2))
+    return play._replace(plain=(a, b))
