@@ -36,9 +36,8 @@ T = TypeVar("T")
 FIRST_STEPS, QUICK_STEPS, MOST_STEPS = 150_000, 700_000, 10_000_000
 QUICK_PAIRS, MOST_PAIRS = 4_000_000, 10_000_000  # of conditions, likewise
 QUICK_CONDITIONS = 3_000  # of one fighter, each of which costs steps
-HEAVY_TURN = (
-    150_000  # outcomes of rolls and choices in one turn, which would use up the steps of a quick answer
-)
+# Outcomes of rolls and choices in one turn, which would use up the steps of a quick answer.
+HEAVY_TURN = 150_000
 # The whole-position solver's outcomes. A quick answer may take more if it saves learning.
 QUICK_OUTCOMES, OUTCOMES_TO_SAVE_LEARNING, MOST_OUTCOMES = 1_200_000, 4_000_000, 150_000_000
 UNDERESTIMATE = 3  # about how many times too few outcomes an estimate gives
@@ -117,7 +116,7 @@ def _suits_phases(field: Battlefield, method: Method) -> bool:
     job = _listed_job(field)
     if UNDERESTIMATE * _size(job).edges <= QUICK_OUTCOMES or not _has_few_conditions(field, method):
         return False
-    one_turn = replace(job, field=replace(field, sides=field.sides[:2], rests=()), goal="attack")
+    one_turn = replace(job, goal="attack")
     with suppress(TooLargeError):
         Positions(Assembly(one_turn), HEAVY_TURN * (20 if method.exact else 1), MOST_BYTES)
         return True

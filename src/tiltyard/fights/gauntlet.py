@@ -96,7 +96,7 @@ def gauntlet(
     matchups = [Matchup.of(game, a, foe, first, tactics, question) for foe in _each_foe(foes)]
     check_orders(*matchups)
     found, orders = _run(matchups, method), matchups[0].orders
-    if orders == without_skill(orders) or not getattr(game.system, "has_choices", True):
+    if orders == without_skill(orders) or not game.system.has_choices:
         return found
     plain = [replace(each, orders=without_skill(orders)) for each in matchups]
     return replace(found, _without_skill=partial(_run, plain, method))

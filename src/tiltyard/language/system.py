@@ -74,7 +74,7 @@ class WrittenSystem(System):
 
     @cached_property
     def turn(self) -> tuple[Phase, ...]:
-        return self._phases("exchange" if self.is_exchange else "turn")
+        return self._phases(self.turn_heading)
 
     @cached_property
     def opening(self) -> tuple[Phase, ...]:
@@ -120,6 +120,11 @@ class WrittenSystem(System):
                 ]
         return found
 
+    @property
+    def turn_heading(self) -> str:
+        """The heading of the block that a fighter's turn runs."""
+        return "exchange" if self.is_exchange else "turn"
+
     def picks_targets(self) -> bool:
         """Whether no line of a turn can use `foe` before one sets it, so that targeting plays no part."""
         if self.is_exchange:
@@ -144,7 +149,7 @@ class WrittenSystem(System):
         return any((read.scope, read.name) == ("track", FOUGHT) for line in lines for read in line.reads())
 
     def shared_tracks_set_in_turns(self) -> list[str]:
-        turn = self.checked.blocks["exchange" if self.is_exchange else "turn"]
+        turn = self.checked.blocks[self.turn_heading]
         return [
             each.target.name for each in turn.instructions if each.target and each.target.scope == "shared"
         ]

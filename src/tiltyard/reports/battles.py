@@ -64,9 +64,7 @@ def basis(battle: Sampled, a: str, b: str, noun: str = "battle") -> str:
         how = (
             f"Sampled: {numbers.counted(battle.runs, noun)}, seed {battle.seed}, with 95% intervals{learned}"
         )
-    has_plain = not all(each.best for each in field.orders) and getattr(
-        field.game.system, "has_choices", True
-    )
+    has_plain = not all(each.best for each in field.orders) and system.has_choices
     return (
         f"{how}. Settings: {'; '.join(parts)}."
         + f" {RULES_OF_THUMB}" * has_plain

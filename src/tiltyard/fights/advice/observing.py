@@ -121,7 +121,7 @@ def _noticed(assembly: Any, memory: Any, place: int, side: int) -> Iterator[tupl
             if (scope, name) in layout.changed and track.type.kind != "pile" and not track.is_for_each_foe:
                 value = _value(assembly, memory[record + layout.offsets[scope, name]], track.type)
                 yield _quantity(whose, name, track.type.kind, layout.system), value
-    turn = layout.checked.blocks["exchange" if layout.system.is_exchange else "turn"]
+    turn = layout.checked.blocks[layout.system.turn_heading]
     for name, (address, _) in choice.values.items():
         type_ = turn.types.get(name)
         if (

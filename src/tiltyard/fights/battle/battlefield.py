@@ -117,10 +117,18 @@ class Battlefield:
             matchup.game, sides, matchup.first, matchup.orders, aims, "side", None, USUAL_ROUNDS, rests
         )
 
+    @property
+    def _listed_sides(self) -> list[list[tuple[int, Any]]]:
+        """For each side: each of its fighters, with their number."""
+        return [[(unit.count, unit.entrant.fighter) for unit in side] for side in self.sides]
+
     def __reduce__(self) -> tuple[Any, ...]:
         """An entrant's system cannot be pickled, so another process makes it again from the game."""
-        sides = [[(unit.count, unit.entrant.fighter) for unit in side] for side in self.sides]
-        return _rebuilt, (self.game, sides, [getattr(self, each.name) for each in fields(self)[2:]])
+        return _rebuilt, (
+            self.game,
+            self._listed_sides,
+            [getattr(self, each.name) for each in fields(self)[2:]],
+        )
 
     def as_written(self, need: str) -> "Battlefield":
         """The same fight under written rules, which the register machine can run.
@@ -132,12 +140,10 @@ class Battlefield:
         from tiltyard.games.stock_rules import written_out
 
         game = written_out(self.game, need)
-        units = ([(unit.count, unit.entrant.fighter) for unit in side] for side in self.sides)
-        return replace(self, game=game, sides=tuple(_side(game, side) for side in units))
+        return replace(self, game=game, sides=tuple(_side(game, side) for side in self._listed_sides))
 
     def spelled(self) -> str:
         """A key for caches: all that a fight on this field depends on, except its system."""
-        sides = [[(unit.count, unit.entrant.fighter) for unit in side] for side in self.sides]
         settings = (
             self.first,
             self.orders,
@@ -147,7 +153,7 @@ class Battlefield:
             self.max_rounds,
             self.rests,
         )
-        return repr((self.game.options, sides, settings))
+        return repr((self.game.options, self._listed_sides, settings))
 
     @property
     def names(self) -> tuple[str, str]:

@@ -264,9 +264,7 @@ class OrderOfBattle(Turns):
         upkeep.tick(a)
         self._act(a, b)
         if self.job.goal == "attack":
-            if any(
-                map(harms_side, self.checked.blocks["exchange" if self.is_exchange else "turn"].instructions)
-            ):
+            if any(map(harms_side, self.checked.blocks[self.layout.system.turn_heading].instructions)):
                 self._end_round_for(b)
             self.counting.attack()
             asm.emit(k.END, k.WIN)

@@ -15,7 +15,7 @@ from tiltyard.fights.machine.network import (
     Mind,
     new_mind,
 )
-from tiltyard.fights.machine.simulator import Play, Simulation
+from tiltyard.fights.machine.simulator import SCORES, Play, Simulation
 from tiltyard.fights.machine.solver import WholeFight
 from tiltyard.fights.method import Basis, margin
 from tiltyard.fights.running.chain import A
@@ -144,7 +144,7 @@ class LearnedOutlook:
         found = []
         for outcome in range(rows * columns):
             k.answer(after := machine._replace(memory=machine.memory.copy()), outcome)
-            found.append(self._simulated(after) @ [1, 0, 0.5, 0.5])
+            found.append(self._simulated(after) @ SCORES)
         return np.array(found)
 
     @cached_property

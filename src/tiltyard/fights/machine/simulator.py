@@ -37,6 +37,7 @@ Outcomes = NDArray[np.uint8]  # by run: WIN, LOSE, DRAW or CUT_OFF
 
 SEED, RUN, DONE_SO_FAR, IS_RUNNING = range(4)  # the cursor
 DONE = -1
+SCORES = np.array([1, 0, 0.5, 0.5])  # A's, by outcome
 BATCH_SECONDS = 0.1  # so that progress shows, and Ctrl-C is heard
 MOST_IN_A_BATCH = 1 << 20
 SHARED_FROM_SECONDS = 0.01  # less work than this is not worth a thread
@@ -208,11 +209,11 @@ class Simulation:
     @property
     def scores(self) -> NDArray[np.float64]:
         """A's, by run."""
-        return np.array([1, 0, 0.5, 0.5])[self.outcomes]
+        return SCORES[self.outcomes]
 
     @property
     def score(self) -> float:
-        return float(self.tally @ [1, 0, 0.5, 0.5]) / self.runs
+        return float(self.tally @ SCORES) / self.runs
 
     def totals(self) -> Totals:
         """Each is a sum of whole numbers, so it is the same however the runs were shared out."""

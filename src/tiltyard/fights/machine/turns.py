@@ -131,7 +131,7 @@ class Turns:
         for mark in upkeep.marks.values() if upkeep.tracks_attacks else ():
             asm.set(mark, 0)
         upkeep.note(Note("turn", [actor, foe]))
-        self._block("exchange" if self.is_exchange else "turn", {MY: me, FOE: foe, "actor": actor})
+        self._block(self.layout.system.turn_heading, {MY: me, FOE: foe, "actor": actor})
         upkeep.note(Note("done", [foe]))
         if f.FOUGHT in self.by_round:
             asm.increase(actor, f.FOUGHT, one)
