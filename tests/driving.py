@@ -1,6 +1,10 @@
 """Using the page as a designer would, for the browser tests."""
 
-from contextlib import contextmanager
+import base64
+import gzip
+import json
+import zlib
+from contextlib import contextmanager, suppress
 
 from playwright.sync_api import expect
 
@@ -103,6 +107,23 @@ def settled(page):
             await new Promise((resume) => setTimeout(resume, 5));
         }
     }""")
+
+
+def carried(page):
+    """Wait until the cookie that takes work to other ports has every edit. It is written a moment later."""
+    stored = """async () => {
+        const { stored, waiting } = await import("/work/storage.js");
+        const { id } = (await import("/work/work.js")).work.offer;
+        return JSON.stringify([stored(id).game, waiting(id)]);
+    }"""
+    for _ in range(1200):
+        pieces = sorted((each["name"], each["value"]) for each in page.context.cookies())
+        with suppress(ValueError, EOFError, OSError, zlib.error):  # none yet, or half replaced
+            found = json.loads(gzip.decompress(base64.b64decode("".join(value for _, value in pieces))))
+            if [found["game"], found["waiting"]] == json.loads(page.evaluate(stored)):
+                return
+        page.wait_for_timeout(50)
+    raise AssertionError("the cookie lacks some edits")
 
 
 def shared_link(page):

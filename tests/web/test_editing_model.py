@@ -15,6 +15,7 @@ from driving import (
     WAYS,
     answered,
     ask,
+    carried,
     cell,
     from_file_menu,
     held,
@@ -270,7 +271,7 @@ class Session:
         self.edit_while_stopped()
         self.ports.append(self.served.port)
         self.served = self.serve(self.path, port=self.random.choice([0, *self.ports[:-1]]))
-        self.tab.wait_for_timeout(300)  # as a person would: the cookie is written a moment after the edit
+        carried(self.tab)
         tabs, fresh = list(self.undos), self.context.new_page()
         for tab in tabs:
             self.close(tab)

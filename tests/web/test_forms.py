@@ -2,7 +2,7 @@
 
 import tomllib
 
-from driving import PASTE, cell, downloaded, open_example, press, type_in
+from driving import PASTE, cell, downloaded, held, open_example, press, type_in
 from playwright.sync_api import expect
 
 
@@ -41,6 +41,24 @@ def test_a_suit_of_armor_and_a_body_are_forms(page, stock):
     written = data(page)["options"]["bodies"]
     assert written["blob"]["faces"] == ["torso", "torso", "chink"]
     assert "humanoid" in written
+
+
+def test_an_edit_reaches_its_entry_while_others_are_being_renamed_moved_and_removed(page, stock):
+    page.goto(stock.address)
+    open_example(page, "stagger", "Duel")
+    press(page, "Fighters")
+    type_in(page, "joe: armor", "head: padded + chain + light plate")
+    cell(page, "joe: armor").click()
+    press(page, "Edit as a form")
+    form = page.get_by_role("dialog")
+    expect(cell(form, "Head 3")).to_have_value("light plate")
+    with held(page, "draft"):
+        cell(form, "Rename head").fill("torso")
+        press(form, "Move Head 3 up")
+        press(form, "Remove Head 1")
+        cell(form, "Head 2").select_option("padded")
+    press(form, "Done")
+    assert data(page)["fighters"]["joe"]["armor"] == {"torso": ["light plate", "padded"]}
 
 
 def test_delete_takes_every_selected_row_but_only_a_word_inside_a_cell(page, opened):

@@ -8,6 +8,7 @@ from driving import (
     DROP,
     PASTE,
     answered,
+    carried,
     cell,
     downloaded,
     from_file_menu,
@@ -102,12 +103,13 @@ def test_looking_at_a_game_on_another_port_keeps_its_unsaved_edits(page, serve, 
     expect(page).to_have_title(re.compile("wargame"))
     page.locator("[data-part=weapons]").get_by_role("button", name="Add").click()  # this one now travels
     expect(cell(page, "New weapon: name")).to_be_visible()
+    carried(page)
     page.goto(f"{serve().address}/#overview")
     expect(cell(page, "New weapon: name")).to_be_visible()
     open_example(page, "pool")
     type_in(page, "Polearm: dice", "3")
     settled(page)
-    expect(page.locator("[data-state=working]")).to_have_count(0)
+    carried(page)
     page.goto(f"{stock.address}/#overview")
     open_example(page, "pool")
     expect(cell(page, "Shortsword: dice")).to_have_value("9")

@@ -12,6 +12,7 @@ from driving import (
     QUESTIONS,
     WAYS,
     answered,
+    carried,
     cell,
     downloaded,
     goals,
@@ -182,6 +183,7 @@ def test_options_fighters_and_goals_are_forms(page, opened, game_file):
 def test_unsaved_work_outlasts_a_restart_on_another_port(page, opened, serve, game_file):
     type_in(page, "Sword: damage", "1d10")
     expect(page.locator(".moved")).to_have_count(2)
+    carried(page)
     again = serve(game_file)
     opened.stop()
     page.goto(f"{again.address}/#overview")

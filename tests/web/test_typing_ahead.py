@@ -42,6 +42,60 @@ def test_keys_after_adding_or_deleting_a_row_go_to_the_right_row(page, opened, g
     assert {name: row["defense"] for name, row in armor.items()} == {"Jack": 4, "Scale": 5, "Plate": 7}
 
 
+def test_typing_and_pasting_reach_rows_that_are_still_being_added_or_renamed(page, opened, game_file):
+    cell(page, "Sword: name").click()
+    with held(page, "draft"):
+        page.evaluate(PASTE, "Axe\t\t1d8\nPike\t\t1d10\n")
+        type_in(page, "Axe: damage", "1d6+3")
+        type_in(page, "Sword: name", "Saber")
+        page.evaluate(PASTE, "Sword\t\t2d4\nPike\t\t1d12\nSaber\t\t1d4\n")
+        type_in(page, "Sword: attack", "1")
+        for name, dice in ("Club", "1d3"), ("Whip", "1d2"):
+            page.keyboard.press("Control+Enter")
+            along_row(page, name, "", dice)
+        press(page, "Fighters")
+        cell(page, "bandit: weapon").select_option("Saber")
+    game = saved(page, game_file)
+    assert game["weapons"] == {
+        "Saber": {"damage": "1d4"},
+        "Axe": {"damage": "1d6+3"},
+        "Pike": {"damage": "1d12"},
+        "Sword": {"damage": "2d4", "attack": 1},
+        "Club": {"damage": "1d3"},
+        "Whip": {"damage": "1d2"},
+    }
+    assert [each["weapon"] for each in game["fighters"].values()] == ["Saber", "Saber"]
+
+
+@pytest.mark.parametrize("change", ["Control+Enter", "Control+Delete"])
+def test_typing_reaches_a_row_that_is_added_before_an_undo_is_made(page, opened, game_file, change):
+    """The undo frees the name "New armor", or takes it."""
+    cell(page, "Mail: name").click()
+    page.keyboard.press("Control+Enter")
+    page.keyboard.press(change)
+    settled(page)
+    with held(page, "draft"):
+        press(page, "Undo")
+        press(page.locator("[data-part=armor]"), "Add")
+        along_row(page, "Scale", "", "5\n")
+    armor = saved(page, game_file)["armor"]
+    assert list(armor) == ["Jack", "Mail", "New armor", "Scale"]
+    assert (armor["New armor"], armor["Scale"]) == ({}, {"defense": 5})
+
+
+def test_typing_reaches_its_goal_when_an_identical_one_above_is_being_deleted(page, opened, game_file):
+    press(page, "Goals")
+    first = page.get_by_role("region", name="Goal 1")
+    press(first, "Duplicate")
+    settled(page)
+    with held(page, "draft"):
+        press(first, "Delete")
+        cell(first, "Name").fill("Fair")
+    settled(page)
+    page.keyboard.type(" arms")
+    assert [goal["name"] for goal in saved(page, game_file)["goals"]] == ["Fair arms"]
+
+
 def test_a_figure_that_equals_the_default_is_stored_unless_it_is_taken_back(page, opened, game_file):
     type_in(page, "Sword: attack", "0")
     cell(page, "Jack: reduction").click()

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 
-from tiltyard import dice
+from tiltyard import dice, names
 from tiltyard.balance.vary import steps
 from tiltyard.errors import TiltyardError
 from tiltyard.games import columns
@@ -121,11 +121,16 @@ class Add(Shape):
     kind: Literal["add"]
     part: Part
     copy_of: RowKey | None = None
+    name: Phrase | None = None
+    """If it is taken, or none is given, the row gets a free one."""
 
     def apply(self, game: EditableGame) -> None:
         if self.part not in (*game.tables, "goals"):
             raise TiltyardError(f'"{self.part}" is not a table of this game.')
         game.add(self.part, self.copy_of)
+        *others, added = (name for name, _ in game.rows(self.part))
+        if self.name and names.key(self.name) not in map(names.key, others):
+            game.rename(self.part, added, self.name)
 
 
 class Remove(RowEdit):

@@ -1,7 +1,7 @@
 // The control for one field of one row, in a table or a form. `show` gives it the game's value.
 
 import { button, debounced, h, setOptions, words } from "../dom.js";
-import { edit, measures, rowNames, tell, work } from "../work/work.js";
+import { edit, measures, tell, work } from "../work/work.js";
 
 const TYPING_MILLISECONDS = 10;
 const USUAL_EFFECT = "hit";
@@ -31,10 +31,12 @@ export const canStep = (column) => isNumeric(column) || column.kind === "dice";
 /** How an edit names a place, which is { part, row, column }, and within a nested field also { field, path }. */
 export const address = ({ part, row, column, field = column.name, path }) => ({ part, row, field, path });
 
+export const tidyName = (text) => text.trim().replace(/\s+/g, " ");
+
 /** The edit that puts some text in a place. */
 export const setting = (place, text) =>
   place.column === NAME
-    ? { kind: "rename", part: place.part, row: place.row, name: text.trim().replace(/\s+/g, " ") }
+    ? { kind: "rename", part: place.part, row: place.row, name: tidyName(text) }
     : { kind: "set", ...address(place), text };
 
 export function step(control, by) {
@@ -66,7 +68,7 @@ function choice(place) {
   const select = h("select", { onchange: () => edit([setting(place, select.value)]) });
   select.show = (value) => {
     const shown = value || column.default;
-    const known = column.table ? rowNames(column.table) : column.choices;
+    const known = column.table ? work.rows[column.table].map(({ name }) => name) : column.choices;
     const blank = column.required || column.default ? [] : [""];
     const all = [...new Set([...blank, ...known, shown])];
     setOptions(
@@ -190,8 +192,8 @@ function measure(place) {
 
 function name(place) {
   const box = textBox(place, (value) => {
-    const row = work.rows[place.part][place.row].name;
-    const isStillHere = () => work.rows[place.part][place.row]?.name === row;
+    const row = work.rows[place.part][place.row].key;
+    const isStillHere = () => work.rows[place.part][place.row]?.key === row;
     let reason;
     edit([setting(place, value)], undefined, (why) => (reason = why)).then(() => {
       if (!reason || !isStillHere()) return;

@@ -185,7 +185,7 @@ export function mountEditor() {
   on("open", build);
   on("close", () => (rules = null));
   on("change", update);
-  on("waiting", () => work.draft && pages.get(page)?.some((each) => each.isResized) && update());
+  on("waiting", () => work.draft && pages.get(page)?.some((each) => each.isResized?.()) && update());
   for (const type of ["pagehide", "beforeunload"]) addEventListener(type, () => rules?.flush(), true);
   on("edit-part", (part) => show(pageOf(part)));
   body.addEventListener("focusin", explain);

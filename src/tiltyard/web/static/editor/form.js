@@ -63,8 +63,7 @@ export const fields = (part, row) =>
 
 /** A table's nested cell as a form, in a dialog. */
 export function openForm({ part, row, column }) {
-  const rowName = () => work.rows[part]?.[row]?.name;
-  const name = rowName();
+  const { name } = work.rows[part][row];
   const x = work.draft.parts[part].columns.findIndex((each) => each.name === column.name);
   const { element, update } = field(part, row, column, x);
   const done = h(
@@ -79,7 +78,9 @@ export function openForm({ part, row, column }) {
     h("div", { class: "preview" }, element),
     done,
   );
-  on("change", () => (rowName() === name ? update() : shown.close()), { signal: shown.signal });
+  on("change", () => (work.rows[part]?.[row]?.name === name ? update() : shown.close()), {
+    signal: shown.signal,
+  });
 }
 
 /** The options or the balance settings. */

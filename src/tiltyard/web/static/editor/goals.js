@@ -93,8 +93,9 @@ function card(row) {
 }
 
 export function goals() {
-  let cards = [];
-  const list = h("div");
+  const cards = [];
+  const none = h("p", { class: "note" }, NONE);
+  const list = h("div", {}, none);
   const add = async (start) => {
     const cells = Object.entries(start.table ? { ...UNBOUNDED, ...start } : start);
     const sets = cells.map(([field, text]) => ({ kind: "set", part, row: -1, field, text }));
@@ -106,11 +107,10 @@ export function goals() {
     const offered = starts();
     for (const [key, each] of adding)
       each.hidden = !offered[key] || (offered[key].table && !rowNames(offered[key].table).length);
-    const { rows } = work.draft.parts.goals;
-    if (rows.length !== cards.length || !list.firstChild) {
-      cards = rows.map((_, row) => card(row));
-      put(list, cards.length ? elements(cards) : h("p", { class: "note" }, NONE));
-    }
+    const count = work.rows.goals.length;
+    if (count < cards.length) cards.splice(0).forEach((each) => each.element.remove());
+    while (cards.length < count) list.append(cards[cards.push(card(cards.length)) - 1].element);
+    none.hidden = count > 0;
     cards.forEach((each) => each.update());
   };
   const tools = h(
@@ -119,5 +119,6 @@ export function goals() {
     h("h2", {}, "Add a goal"),
     adding.map(([, each]) => each),
   );
-  return { element: h("section", { class: "form" }, h("h2", {}, "Goals"), list, tools), update };
+  const element = h("section", { class: "form" }, h("h2", {}, "Goals"), list, tools);
+  return { element, update, isResized: () => cards.length !== work.rows.goals.length };
 }

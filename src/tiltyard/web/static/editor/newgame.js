@@ -4,7 +4,7 @@ import * as api from "../api.js";
 import { button, dialog, h, put, words } from "../dom.js";
 import { complain } from "../notices.js";
 import { addGame, isAnothers, templates, unusedName } from "../work/games.js";
-import { edit, gearTables, tell, work } from "../work/work.js";
+import { adding, edit, gearTables, tell, work } from "../work/work.js";
 import { chooseSheet, importText } from "./importer.js";
 
 const TABLES = {
@@ -83,7 +83,8 @@ export function newGame({ isEmpty = false } = {}) {
 
 function step(table) {
   const count = work.draft.parts[table].rows.length;
-  const add = async () => (await edit([{ kind: "add", part: table }])) && tell("edit-part", table);
+  const add = async () =>
+    (await edit([adding(table, `New ${work.draft.parts[table].noun}`)])) && tell("edit-part", table);
   const ways = [
     button(`Import ${table}…`, () => chooseSheet(table), { class: "primary" }),
     button("Paste them", () => importText(table, ""), { "aria-label": `Paste ${table}` }),

@@ -2,8 +2,8 @@
 
 import { toast } from "../notices.js";
 import { nameKey } from "../work/rows.js";
-import { edit, work } from "../work/work.js";
-import { setting } from "./cells.js";
+import { adding, edit, work } from "../work/work.js";
+import { setting, tidyName } from "./cells.js";
 import { importText } from "./importer.js";
 
 const CELL = /(?:"((?:[^"]|"")*)"|([^\t\n]*))(\t|\n)/g;
@@ -40,25 +40,29 @@ function hasHeadings(table, text) {
 }
 
 /** Named rows go to the rows of those names, or are added. Any other block goes by its place. */
-function editsFor(table, lines, top, left) {
-  const { part, columns } = table;
-  const named = new Map(table.rows.map(({ name }) => [nameKey(name), name]));
-  const isFresh = !left && /^New \w+( \d+)?$/.test(table.rows[top].name);
-  return lines.flatMap((cells, y) => {
-    const known = left ? table.rows[top + y]?.name : named.get(nameKey(cells[0]));
-    if (!known && !cells.some((text) => text.trim())) return [];
-    const isAdded = !known && !(isFresh && y === 0);
-    const row = known ?? (isAdded ? -1 : table.rows[top].name);
-    const edits = cells
+function editsFor({ part, columns, rows }, lines, top, left) {
+  const keys = new Map(rows.map(({ name, key }) => [nameKey(name), key]));
+  const [edits, renames] = [[], []];
+  /** Gives its key. The first takes over the row with the focus, if that has only just been added. */
+  const newRow = (name, y) => {
+    const isFresh = !left && y === 0 && /^New \w+( \d+)?$/.test(rows[top].name);
+    if (!isFresh) edits.push(adding(part, name, edits));
+    const key = isFresh ? rows[top].key : edits.at(-1).name;
+    if (left) return key;
+    if (key !== name || isFresh) renames.push({ kind: "rename", part, row: key, name });
+    keys.set(nameKey(name), key);
+    return key;
+  };
+  lines.forEach((cells, y) => {
+    const known = left ? rows[top + y]?.key : keys.get(nameKey(cells[0]));
+    if (!known && !cells.some((text) => text.trim())) return;
+    const row = known ?? newRow(left ? `New ${work.draft.parts[part].noun}` : tidyName(cells[0]), y);
+    const sets = cells
       .slice(0, columns.length - left)
       .map((text, x) => setting({ part, row, column: columns[left + x] }, text));
-    const [renaming] = left ? [] : edits.splice(0, 1);
-    if (renaming && !known) {
-      edits.push(renaming); // last, since the others go by the old name
-      named.set(nameKey(cells[0]), cells[0].trim().replace(/\s+/g, " "));
-    }
-    return isAdded ? [{ kind: "add", part }, ...edits] : edits;
+    edits.push(...sets.slice(left ? 0 : 1));
   });
+  return [...edits, ...renames]; // last, since the others go by the keys
 }
 
 export async function paste(table, event) {

@@ -3,7 +3,7 @@
 import { downloads } from "../answers/downloads.js";
 import { button, capital, classes, h, words } from "../dom.js";
 import { toast } from "../notices.js";
-import { edit, work } from "../work/work.js";
+import { adding, edit, work } from "../work/work.js";
 import { NAME, canStep, faultAt, isNumeric, labelOf, makeCell, stepButton } from "./cells.js";
 import { openForm } from "./form.js";
 import { importText } from "./importer.js";
@@ -17,7 +17,7 @@ export class TableEditor {
     this.part = part;
     this.columns = [NAME, ...work.draft.parts[part].columns];
     this.cells = []; // by row, then column
-    this.names = []; // of the rows, as last shown
+    this.keys = []; // of the rows, as last shown
     this.active = 0;
     this.selection = new Selection(this);
     const arrow = (label, by) => stepButton(label, by, () => document.activeElement);
@@ -90,9 +90,9 @@ export class TableEditor {
     const focused = this.body.contains(document.activeElement) && document.activeElement;
     const follow = focused.place && this.leaveMovedRow(focused);
     while (this.cells.length > rows.length) this.cells.pop()[0].closest("tr").remove();
-    this.names = rows.map(({ name }) => name);
-    rows.forEach(({ name, newName = name, cells }, y) =>
-      [newName, ...cells].forEach((text, x) => this.show(this.cells[y][x], newName, text)),
+    this.keys = rows.map(({ key }) => key);
+    rows.forEach(({ name, cells }, y) =>
+      [name, ...cells].forEach((text, x) => this.show(this.cells[y][x], name, text)),
     );
     if (follow) follow();
     this.headings.forEach((heading, x) => {
@@ -105,9 +105,9 @@ export class TableEditor {
   /** If the row with the focus has moved or gone, gives the function that takes the focus and the typing along. */
   leaveMovedRow(cell) {
     const { row, column } = cell.place;
-    const moved = this.rows.findIndex(({ name }) => name === this.names[row]);
-    const isRenamed = moved < 0 && this.rows.length === this.names.length;
-    if (moved === row || isRenamed || (moved < 0 && this.rows.length > this.names.length)) return null;
+    const moved = this.rows.findIndex(({ key }) => key === this.keys[row]);
+    const isRenamed = moved < 0 && this.rows.length === this.keys.length;
+    if (moved === row || isRenamed || (moved < 0 && this.rows.length > this.keys.length)) return null;
     const typed = cell.release?.();
     return () => {
       this.focus(within(moved < 0 ? row : moved, this.rows.length), this.columns.indexOf(column));
@@ -191,7 +191,8 @@ export class TableEditor {
 
   /** The new row shows at once, ahead of the server, so that what is typed next goes into it. */
   add(copied) {
-    edit([{ kind: "add", part: this.part, copy_of: copied }]);
+    const name = this.rows[copied]?.name.trim() || `New ${work.draft.parts[this.part].noun}`;
+    edit([{ ...adding(this.part, name), copy_of: copied }]);
     this.focus(this.cells.length - 1, 0);
   }
 
@@ -204,7 +205,7 @@ export class TableEditor {
     if ((await removing) && rows.length > 1) toast(`Deleted ${rows.length} rows. Undo brings them back.`);
   }
 
-  get isResized() {
+  isResized() {
     return this.rows.length !== this.cells.length;
   }
 

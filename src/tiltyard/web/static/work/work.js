@@ -4,7 +4,7 @@
 import * as api from "../api.js";
 import { capital } from "../dom.js";
 import { complain, confirmed, dismiss, notice } from "../notices.js";
-import { byName, followed, moves, rowsAhead, tablesOf } from "./rows.js";
+import { byKey, followed, freeName, moves, namesInUse, rowsAhead, tablesOf } from "./rows.js";
 import { dropBatch, offerToOtherPorts, store, storeBatch, stored, waiting } from "./storage.js";
 
 const MOST_UNDOS = 200;
@@ -56,6 +56,13 @@ export const gearTables = () => tablesOf(work.draft).filter((part) => part !== "
 export const hasGear = () => gearTables().some((part) => rowNames(part).length > 0);
 export const measures = () =>
   Object.entries(work.draft.measures).map(([name, title]) => [name, capital(title)]);
+
+/** The edit that adds a row, under this name or the nearest that is free, even of any `others` being added with it. */
+export const adding = (part, name, others = []) => ({
+  kind: "add",
+  part,
+  name: freeName(name, namesInUse(work.draft, [...waitingEdits(), ...others], part)),
+});
 
 /** The edit that makes the changes which lead from one text of the game to another. */
 export const merge = (before, after, force = false) => ({ kind: "merge", before, after, force });
@@ -154,13 +161,17 @@ function show(draft, history, edits = []) {
   const isOtherSystem = draft.system !== work.draft.system;
   const moved = moves(work.draft, draft, edits);
   for (const batch of waiting(work.offer.id).filter(({ seen }) => seen === latest()))
-    storeBatch({ ...batch, seen: history.at(-1), edits: batch.edits.map((each) => followed(each, moved)) });
+    storeBatch({
+      ...batch,
+      seen: history.at(-1),
+      edits: batch.edits.map((each) => followed(each, moved, edits)),
+    });
   Object.assign(work, { draft, history });
   if (isOtherSystem) {
     work.settings = {};
     tell("open");
   }
-  for (const move of moved) if (move.part !== "goals") tell("rename", move);
+  for (const move of moved) if (move.part !== "goals" && !move.isNew) tell("rename", move);
   tell("change");
 }
 
@@ -255,7 +266,7 @@ export async function edit(edits, group, onRefused) {
   const [key, own, { id }] = [newKey(), { group, onRefused }, work.offer];
   const before = work.draft.game;
   const at = (lastTime = Math.max(Date.now(), lastTime + 0.01));
-  storeBatch({ id, key, edits: edits.map((each) => byName(each, work.rows)), seen: latest(), at });
+  storeBatch({ id, key, edits: edits.map((each) => byKey(each, work.rows)), seen: latest(), at });
   ours.set(key, own);
   offerToOtherPorts(id);
   tell("waiting");
