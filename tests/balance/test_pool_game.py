@@ -1,7 +1,6 @@
 """The stock pool game in full. These share their duels with each other and with the studies."""
 
 import json
-import re
 import tomllib
 from itertools import permutations
 from pathlib import Path
@@ -60,10 +59,9 @@ def test_the_tuned_game_keeps_the_designer_s_common_sense():
     assert tiltyard.duel(game, *hands).score >= 0.5 - 1e-9
 
 
-def test_the_manual_s_settings_and_goals_work():
-    manual = (Path(__file__).parents[2] / "docs/balance.md").read_text(encoding="utf-8")
-    blocks = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
-    game = tiltyard.load("pool").set(tomllib.loads("".join(blocks)))
+def test_settings_and_goals_of_each_kind_work():
+    settings = (Path(__file__).parents[1] / "data/goals-of-each-kind.toml").read_text(encoding="utf-8")
+    game = tiltyard.load("pool").set(tomllib.loads(settings))
     assert len(tiltyard.check(game).goals) == 7
     paths = {cell.path for cell in cells.tunable(game) if not cell.is_spare}
     assert ("weapons", "Polearm", "fixed") in paths

@@ -8,23 +8,23 @@ import re
 import shlex
 from pathlib import Path
 
+import manual
 import pytest
 
 import tiltyard
 from tiltyard.balance.diff import edits_between
 from tiltyard.cli import main
-from tiltyard.reports import report_of
-from tiltyard.reports.exports import markdown_table
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted((ROOT / "docs/studies").glob("*-*.md"))
+TUNED = ROOT / "docs/studies/pool-tuned.md"
 BLOCK = re.compile(r"^```console\n\$ tiltyard ((?:.*\\\n)*.*)\n(?:(?!```).*\n)*```$", re.MULTILINE)
 FIGURE = re.compile(r"\d+\.\d+%?|1 in [\d,]*\d")
 UPDATE = bool(os.environ.get("UPDATE_STUDIES"))
 
 
-def printed(command, capsys, tmp_path, paragraphs):
-    """The answer and, if the page shows two paragraphs, the first table without its bars."""
+def printed(command, capsys, tmp_path):
+    """The report's headline and its first table."""
     words = shlex.split(command.replace("\\\n", ""))
     if "--save" in words:
         at = words.index("--save") + 1
@@ -36,10 +36,7 @@ def printed(command, capsys, tmp_path, paragraphs):
             chart.write_text(drawn, encoding="utf-8")
         (texts, values), (kept_texts, kept) = plotted(drawn), plotted(chart.read_text(encoding="utf-8"))
         assert (kept_texts, [number for number, _ in kept]) == (texts, [about(*each) for each in values])
-    lines = (
-        "\n\n".join(capsys.readouterr().out.split("\n\n")[:paragraphs]).replace("\u2588", " ").splitlines()
-    )
-    return "\n".join(line.rstrip() for line in lines if not line.startswith("\u2500"))
+    return capsys.readouterr().out.split("\n\n")[:2]
 
 
 def plotted(svg):
@@ -62,8 +59,9 @@ def test_a_study_shows_what_its_commands_print(page, capsys, tmp_path, monkeypat
     outputs = []
 
     def rerun(block):
-        outputs.append(printed(block[1], capsys, tmp_path, 1 + ("\n\n" in block[0])))
-        return f"```console\n$ tiltyard {block[1]}\n{outputs[-1]}\n```"
+        headline, *table = printed(block[1], capsys, tmp_path)
+        outputs.extend([headline, *table])
+        return f"```console\n$ tiltyard {block[1]}\n{headline}\n```"
 
     fresh = BLOCK.sub(rerun, text)
     if UPDATE:
@@ -77,13 +75,21 @@ def test_a_study_shows_what_its_commands_print(page, capsys, tmp_path, monkeypat
 
 def test_the_tuned_game_has_the_stock_game_s_goals_and_the_edits_that_its_page_counts():
     stock, tuned = tiltyard.load("pool"), tiltyard.load(ROOT / "examples/pool-tuned.toml")
-    page = (ROOT / "docs/studies/pool-tuned.md").read_text(encoding="utf-8")
+    page = TUNED.read_text(encoding="utf-8")
     assert (tuned.goals, tuned.balance) == (stock.goals, stock.balance)
     assert f"{len(edits_between(stock, tuned))} edits" in page
-    for section in report_of(tiltyard.rulebook(tuned)).tables[:-1]:
-        assert markdown_table(section) in page
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_every_example_of_a_study_is_run(page):
+    others = manual.examples(BLOCK.sub("", page.read_text(encoding="utf-8")))
+    assert page == TUNED or not list(others)
 
 
 @pytest.mark.slow
-def test_the_tuned_game_is_what_tune_writes():
-    assert tiltyard.tune("pool").game.data == tiltyard.load(ROOT / "examples/pool-tuned.toml").data
+def test_the_tuned_game_is_what_its_page_writes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("examples").mkdir()
+    manual.run(BLOCK.sub("", TUNED.read_text(encoding="utf-8")))
+    written, kept = (tiltyard.load(each / "examples/pool-tuned.toml") for each in (tmp_path, ROOT))
+    assert written.data == kept.data

@@ -1,12 +1,11 @@
-"""The systems' pages name the labels that the rules really use, and their commands run."""
+"""The systems' pages name the labels and columns that the systems really have."""
 
 import re
-import shlex
 from pathlib import Path
 
 import pytest
 
-from tiltyard.cli import main
+import tiltyard
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted(path for path in (ROOT / "docs" / "systems").glob("*.md") if path.stem != "README")
@@ -24,10 +23,17 @@ def test_a_page_lists_every_label(page):
     assert {label for label in labels if "{" not in label} - listed == REPORTED_ONLY.get(page.stem, set())
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "docs" / "energy.md"], ids=lambda page: page.stem)
-def test_a_pages_commands_run(page):
-    commands = re.findall(r"tiltyard ((?:attack|duel|energy --)[^`\n]+)", page.read_text())
-    commands = [each for each in commands if ".toml" not in each]  # test_manual writes those files first
-    assert commands
-    for command in commands:
-        assert main(shlex.split(command)) == 0, command
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_a_page_lists_only_columns_that_its_system_has(page):
+    system = tiltyard.load(page.stem).system
+    tables = {
+        "Fighters": system.fighter,
+        "Weapons": system.weapon,
+        "Armor": system.armor,
+        "Options": system.options,
+    }
+    rows = re.findall(rf"(?m)^\| ({'|'.join(tables)}) \|(.*)", page.read_text())
+    assert len(rows) >= 3
+    for table, names in rows:
+        fields = {field.alias or name for name, field in tables[table].model_fields.items()}
+        assert set(re.findall(r"`(\w+)`", names)) <= fields

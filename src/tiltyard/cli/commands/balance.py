@@ -89,7 +89,12 @@ def grid(
         str | None, typer.Option(metavar="a|b", help="Divide by what that side costs.")
     ] = None,
 ) -> Result:
-    """Any measure as one or two things vary: by default, weapons by armor."""
+    """Any measure as one or two things vary: by default, weapons by armor.
+
+    A grid has at most 10,000 cells. A flag or a choice needs no values. For --per-point, a fighter's cost
+    covers its own gear, and other gear adds the difference; a fighter without a cost costs what its gear
+    does.
+    """
     from tiltyard.balance.matchups.groups import is_group
 
     asked: dict[str, Any] = {"measure": measure, "a": a, "b": b, "given": forced(given)}
@@ -134,7 +139,11 @@ def worth(
     first: First = "toss",
     scheduler: Scheduler = None,
 ) -> Result:
-    """The exchange rate between two changes."""
+    """The exchange rate between two changes.
+
+    UNIT moves up to 20 steps either way (320 for options.range) until it has the same effect as CHANGE.
+    Fractions of a step are read off a straight line. Dice step by their bonus.
+    """
     asked: dict[str, Any] = {"over": over, "measure": measure, "a": a, "b": b, "given": forced(given)}
     sides = _sides(game, measure, first, tactics_a or tactics, tactics_b or tactics)
     return tiltyard.worth(
@@ -164,6 +173,9 @@ def diff(
 
     With two games, --set changes both. With one, it is compared without and with --set; or, if there is no
     --set, without and with the house rule in --rules.
+
+    It compares every pair of fighters that both games have, the reference fighter with each weapon and armor,
+    and the groups that goals name. With more than 12 fighters, each meets only the reference fighter.
     """
     if after is None and not changes and not rules:
         raise TiltyardError("say what to compare it with: another game, --set PATH=VALUE or --rules FILE.py.")
@@ -190,7 +202,19 @@ def balance(
     as_json: bool = False,
     saves: list[str] | None = None,
 ) -> Result:
-    """Obvious choices, traps and dominated rows, and warnings about the rules."""
+    """Obvious choices, traps and dominated rows, and warnings about the rules.
+
+    Bare hands and no armor are left out. Before a row is called a duplicate or dominated, it also duels the
+    game's first 12 fighters, and any others against whom one attack favors it. If 2 to 30 fighters have a
+    cost, their prices are judged too.
+
+    A rate multiplies the odds once for each unit of its drawback, so two units at 5% turn an even fight into
+    40.1 to 59.9. Rates count toward traps and obvious choices, but not toward duplicates or domination.
+
+    Simulated rows are fought with the same dice. A close call gets up to 16 times the runs, unless you set
+    --runs or --precision, and under learned play it must be clear by a further 1.5 points. The warnings about
+    rules that never apply, and choices that are always right, need exact fights.
+    """
     quick = not (as_json or saves) if complete is None else not complete
     return tiltyard.verdicts(
         game, tactics=tactics, first=first, scheduler=scheduler, quick=quick, early=tell, **method
@@ -201,7 +225,15 @@ def balance(
 def check(
     game: "Game", method: Any, tactics: Tactics = None, first: Toss = "toss", scheduler: Scheduler = None
 ) -> Result:
-    """Whether a game meets its goals. The exit status is 1 if not."""
+    """Whether a game meets its goals. The exit status is 1 if not.
+
+    An order by a measure compares averages, and a tie fails. An order by a column needs every row to be at
+    least as high as every row of the next class. A spread, and no_worse_than, must hold in each gear
+    separately. A class without rows is passed over.
+
+    With closing, a goal about attacks or blows takes a melee attacker to have closed already, unless the
+    goal's own options give a range.
+    """
     return tiltyard.check(game, tactics=tactics, first=first, scheduler=scheduler, **method)
 
 
@@ -236,6 +268,18 @@ def tune(
     """Find few, small edits that meet a game's goals, and write the tuned game.
 
     Ctrl-C stops the search and writes the best so far. The exit status is 1 unless every goal is met.
+
+    It may change any whole number, dice or drawback in a column of gear that some row fills in, within about
+    the range that the column spans. It changes fighters only for goals about fighters or one matchup. If that
+    is not enough, it tries the other columns of numbers, and the rules' own tables, dice and decks. It leaves
+    classes, bare hands and no armor alone.
+
+    A drawback changes only if it has a rate, a goal is about its column, or it is a cost that your rows
+    already have. A cell named under balance.ranges may always change. For dice, its range is of their
+    average, and for yes or no it is [0, 1].
+
+    The simplest table has the fewest modifiers, and in the most even one each class's worst matchup is
+    nearest to 50%. This is a search, so a smaller set of edits may exist.
     """
     from tiltyard.games.game import output_for
 
@@ -282,7 +326,15 @@ def price(
     scheduler: Scheduler = None,
     force: bool = False,
 ) -> Result:
-    """Point costs at which forces of equal points are as even as they can be."""
+    """Point costs at which forces of equal points are as even as they can be.
+
+    Battles find the numbers at which each pair of fighters is even, and the costs are fitted to all pairs
+    together. With more than 14 fighters, each meets about eight others. One that is even with nobody at up to
+    200 to 1 has no fair cost. If the game has no costs, the reference fighter costs 100.
+
+    Gear is priced as upgrades: the weakest row keeps its cost, and each other costs more by what it adds to
+    the reference fighter's worth. A table may have 500 rows.
+    """
     from tiltyard.games.game import output_for
 
     file = output and output_for(game, output, force=force)
@@ -333,7 +385,11 @@ def encounters(
     first: First = "toss",
     scheduler: Scheduler = None,
 ) -> Result:
-    """Threat points for each foe against a party, and budgets for easy, hard and deadly fights."""
+    """Threat points for each foe against a party, and budgets for easy, hard and deadly fights.
+
+    A hard fight is always 100 points. The points are fitted to groups of one kind and to mixed groups, at
+    1,000 battles each, and checked on mixed groups that were kept out of the fit.
+    """
     return tiltyard.encounters(
         game, party, foes or (), tactics=tactics, first=first, scheduler=scheduler, **method
     )

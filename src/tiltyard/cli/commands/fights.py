@@ -28,7 +28,11 @@ MaxRounds = Annotated[int, typer.Option(metavar="N", help="Cut a fight off after
 
 @command("attack stagger conan joe", "attack stagger joe conan --given hit=true --given location=head")
 def attack(game: "Game", a: A, b: B, method: Any, given: Given = None, tactics: Tactics = "plain") -> Result:
-    """The odds of one attack, stage by stage."""
+    """The odds of one attack, stage by stage.
+
+    A roll can be forced only to a result that it can give. Forcing a stage, such as hit, leaves the odds of
+    the rolls before it as they are. Blows to fell are counted under plain tactics.
+    """
     return tiltyard.attack(game, a, b, given=forced(given), tactics=tactics, **method)
 
 
@@ -49,7 +53,12 @@ def duel(
         int | None, typer.Option(metavar="N", help="Also show where it stands after N rounds.")
     ] = None,
 ) -> Result:
-    """Who wins, how long it takes and how hurt the winner is."""
+    """Who wins, how long it takes and how hurt the winner is.
+
+    If listing a large duel's rounds would be slow, the report samples their percentiles and chart, and says
+    so; --exact and --json still solve them. Rounds are listed up to 2,000, or until under 1 chance in 10^12
+    is left.
+    """
     return tiltyard.duel(
         game, a, b, first=first, tactics=(tactics_a or tactics, tactics_b or tactics), rounds=rounds, **method
     )
@@ -57,7 +66,11 @@ def duel(
 
 @command("tactics stagger conan knight")
 def tactics(game: "Game", a: A, b: B, method: Any, first: First = "toss") -> Result:
-    """Best play as advice, and what each option is worth."""
+    """Best play as advice, and what each option is worth.
+
+    A piece of advice is given only if it gains about 0.2% of score. They are added one at a time, so better
+    short advice may exist. A side can be a party.
+    """
     return tiltyard.tactics(game, a, b, first=first, **method)
 
 
@@ -151,7 +164,14 @@ def battle(
     ] = None,
     narrate: Annotated[bool, typer.Option("--narrate", help="Tell one battle, blow by blow.")] = False,
 ) -> Result:
-    """Groups against groups."""
+    """Groups against groups.
+
+    The weakest foe is the one with the least health, and spread picks the one attacked least so far. Ties go
+    to the first listed. Each simulated chance has a 95% Wilson interval, and does not depend on --workers.
+
+    The risk any_dead can fall again with very many foes, since a party that is swept away has no time to die.
+    The risk dead_or_dying does not.
+    """
     settings = _engagement(locals())
     if narrate:
         if even or any(each is not None for each in (risk, method["runs"], method["precision"])):

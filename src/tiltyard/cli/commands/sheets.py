@@ -73,7 +73,15 @@ def import_(
     ] = None,
     force: Force = False,
 ) -> Result:
-    """Read a spreadsheet's rows into a game, merging them by name."""
+    """Read a spreadsheet's rows into a game, merging them by name.
+
+    Rows with the same name merge if their figures agree, and are otherwise numbered, as in "Cleaver (2)". A
+    fighter's weapon or armor that the game lacks waits in its note until you import that table. Mixed coins
+    are changed into gold, at 10 cp to 1 sp and 10 sp to 1 gp. A cell that no fight uses never stops an
+    import.
+
+    The first 60 rows are each tried in one attack, against the reference fighter with 200 hit points.
+    """
     from tiltyard import files
     from tiltyard.games.game import output_for
     from tiltyard.spreadsheets.formats.opening import MOST_BYTES
@@ -122,6 +130,9 @@ def export(
     ] = None,
     force: Force = False,
 ) -> None:
-    """Write a whole game as one workbook, or one table as CSV, to edit and import again."""
+    """Write a whole game as one workbook, or one table as CSV, to edit and import again.
+
+    A CSV file that keeps exactly the exported headings is read back cell for cell, with nothing inferred.
+    """
     tiltyard.export(game, output, table=table, force=force)
     tell(f"Wrote {output}. Read it back with: tiltyard import GAME {table or 'all'} {output} -o FILE")
