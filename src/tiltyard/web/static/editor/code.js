@@ -220,10 +220,10 @@ export class CodeBox {
     const found = find(this.text, unitOf(this.text));
     const changes = this.view.state.changes(found);
     const { from, insert } = found.at(-1);
-    const anchor = changes.mapPos(from, -1) + 1;
+    const start = changes.mapPos(from, -1);
     this.view.dispatch({
       changes,
-      selection: { anchor, head: anchor + insert.length - 1 },
+      selection: { anchor: start + insert.search(/\S/), head: start + insert.length },
       scrollIntoView: true,
     });
     this.view.focus();

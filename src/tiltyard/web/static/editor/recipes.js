@@ -1,13 +1,18 @@
-// Common rules, to insert by name. Each is fitted to the rules in hand, around the line that harms the foe.
+// Common rules, to insert by name. Each is fitted to the rules in hand: to the line that harms the foe, or to the roll to hit.
 
+import { attackRolls } from "./attackroll.js";
 import { declared } from "./vocabulary.js";
 
 const blowAt = (victim, signs) =>
-  new RegExp(String.raw`^([ \t]+)(${victim})\.([\p{L}\d_]+) *([${signs}])= *([^#\n]*[^#\s]).*$`, "mu");
+  new RegExp(
+    String.raw`^([ \t]+)(${victim})\.([\p{L}\d_]+)(\[[^\]\n]*\])? *([${signs}])= *([^#\n]*[^#\s]).*$`,
+    "mud",
+  );
 const BLOWS = [blowAt("foe", "-+"), blowAt(String.raw`(?!my\.|our\.)[\p{L}\d_]+`, "-")]; // the likelier first
 const TURN = /^(?:turn|exchange) *:[ \t]*(?:#.*)?$/m;
 
-// Each gives any new `tracks` and `ending`, and the lines for the `start` of a turn or for `after` its blow.
+// Each gives any new `tracks`, `ending` and `define`, the lines for the `start` of a turn or for `after` its blow,
+// and what becomes of the `roll` to hit.
 export const RECIPES = {
   "Critical hits": ({ name, harm, amount }) => ({
     after: [
@@ -18,16 +23,20 @@ export const RECIPES = {
     ],
   }),
   Advantage: ({ name, isHurt }) => ({
-    start: [
-      `# Advantage: against a hurt foe, keep the better of two dice. Use ${name("best_die")} in your roll to hit.`,
-      `${name("best_die")} = 2d20kh1 if ${isHurt("foe")} else 1d20`,
+    define: [
+      "# Advantage: a fighter attacks better when its target is badly hurt.",
+      `define ${name("advantage")}(target):`,
+      `\treturn ${isHurt("target")}`,
     ],
+    roll: ({ target, twice, plus }) => (twice ?? plus)(`${name("advantage")}(${target})`),
   }),
   "Wound penalty": ({ name, isHurt }) => ({
-    start: [
-      `# Wound penalty: 1 when badly hurt. Subtract ${name("penalty")} from your roll to hit.`,
-      `${name("penalty")} = 1 if ${isHurt("my")} else 0`,
+    define: [
+      "# Wound penalty: a badly hurt fighter attacks less well.",
+      `define ${name("wound_penalty")}(fighter):`,
+      `\treturn 1 if ${isHurt("fighter")} else 0`,
     ],
+    roll: ({ roller, minus }) => minus(`${name("wound_penalty")}(${roller})`),
   }),
   "Hit locations": ({ name, harm, victim }) => ({
     tracks: [`${name("winded")} = no`],
@@ -58,51 +67,72 @@ export const RECIPES = {
       `\t${name("remedy")} = choose("drink", "fight on")`,
       `\tif ${name("remedy")} = "drink":`,
       `\t\tmy.${name("potions")} -= 1`,
-      `\t\t${heal("2d4")}`,
+      ...heal("2d4").map((line) => `\t\t${line}`),
       "\t\tstop",
     ],
   }),
 };
 
-/** The words in which these rules harm and heal, on a track that counts down or up. */
-function termsOf(text, [, , victim, track, sign, amount]) {
-  const all = declared(text);
-  const start = all.find(({ heading, name }) => heading === "tracks" && name === track)?.value ?? "";
-  const [, full = "4"] = /^([\p{L}\d_]+)(?: down to .*| up to .*)?$/u.exec(start) ?? [];
-  const isColumn = all.some(({ heading, name }) => heading === "fighter" && name === full);
+/** How a fighter's track stands now and when it is full, as the rules would write them. It may have parts. */
+function healthOf(all, track, hasParts) {
+  const valueOf = (heading, name) =>
+    all.find((each) => each.heading === heading && each.name === name)?.value;
+  const start = valueOf("tracks", track) ?? "";
+  const [, full = "4"] = /^([\p{L}\d_]+)(?: (?:down to|up to|for each) .*)?$/u.exec(start) ?? [];
+  const column = valueOf("fighter", full);
+  const whole = (who) => (column ? `${who}.${full}` : full);
+  if (!hasParts) return { now: (who) => `${who}.${track}`, whole };
+  const count = start.split(",").length;
   return {
-    amount,
-    victim,
-    harm: (by) => `${victim}.${track} ${sign}= ${by}`,
-    heal: (by) => `my.${track} ${sign === "-" ? "+" : "-"}= ${by}`,
-    isHurt: (who) =>
-      `${who}.${track} ${sign === "+" ? ">= 2" : `<= ${isColumn ? `${who}.` : ""}${full} / 2`}`,
-    name: (wanted) => {
-      let free = wanted;
-      for (let number = 2; all.some(({ name }) => name === free); number++) free = `${wanted}_${number}`;
-      return free;
-    },
+    now: (who) => `sum(${who}.${track})`,
+    whole: (who) => (column?.includes("for each") ? `sum(${whole(who)})` : `${count} * ${whole(who)}`),
   };
 }
 
-/** The insertions, each { from, insert }, that add a recipe. Its own lines are the last. */
+/** The words in which these rules harm and heal, on a track that counts down or up. */
+function termsOf(text, [, , victim, track, part = "", sign, amount]) {
+  const { now, whole } = healthOf(declared(text), track, Boolean(part));
+  const taken = new Set(text.replace(/#.*|"[^"\n]*"/g, "").match(/[\p{L}\d_]+/gu));
+  const name = (wanted) => {
+    let free = wanted;
+    for (let number = 2; taken.has(free); number++) free = `${wanted}_${number}`;
+    return free;
+  };
+  const mend = sign === "-" ? "+=" : "-=";
+  return {
+    amount,
+    victim,
+    name,
+    harm: (by) => `${victim}.${track}${part} ${sign}= ${by}`,
+    heal: (by) =>
+      part
+        ? [`for each ${name("limb")} in my.${track}:`, `\tmy.${track}[${name("limb")}] ${mend} 1`]
+        : [`my.${track} ${mend} ${by}`],
+    isHurt: (who) => `${now(who)} ${sign === "+" ? ">= 2" : `<= ${whole(who)} / 2`}`,
+  };
+}
+
+/** The changes, each { from, to, insert }, that add a recipe. The last is the one to show. */
 export function insertions(recipe, text, unit) {
   const [turn, heading] = [TURN.exec(text), /^tracks *:.*(?:\n[ \t]+\S.*)*/m.exec(text)];
-  const blow =
-    turn && BLOWS.map((each) => each.exec(text.slice(turn.index)) ?? each.exec(text)).find(Boolean);
+  const inTurn = turn && " ".repeat(turn.index) + text.slice(turn.index);
+  const blow = turn && BLOWS.map((each) => each.exec(inTurn) ?? each.exec(text)).find(Boolean);
   if (!blow || !heading)
     throw new Error('A recipe needs tracks, and a turn with a line such as "foe.hp -= damage".');
-  const { tracks = [], ending, start = [], after = [] } = recipe(termsOf(text, blow));
-  const end = (found) => found.index + found[0].length + text.length - found.input.length;
+  const { tracks = [], ending, define, roll, start = [], after = [] } = recipe(termsOf(text, blow));
+  const end = (found) => found.index + found[0].length;
   const marginUnder = (found) => /\n([ \t]+)\S/.exec(text.slice(found.index))?.[1] ?? unit;
   const lines = (some, margin) => some.map((line) => `\n${margin}${line.replaceAll("\t", unit)}`).join("");
   // Without an ending of their own, rules end at 0 health. That must be said once there is another.
   const usual = !/^out when/m.test(text) && /^health +([^#\n]*[^#\s])/m.exec(text);
-  const endings = ending ? [...(usual ? [`out when ${usual[1]} <= 0`] : []), ending, ""] : [];
+  const above = ending ? [...(usual ? [`out when ${usual[1]} <= 0`] : []), ending] : define;
+  const comments = /(?<=^|\n)(?:#.*\n)*$/.exec(text.slice(0, turn.index))[0]; // which stay with the turn
+  const rolls = roll ? attackRolls(text, turn, { victim: blow[2], amount: blow.indices[6] }) : [];
   return [
     { from: end(heading), insert: lines(tracks, marginUnder(heading)) },
-    { from: turn.index, insert: endings.map((line) => `${line}\n`).join("") },
+    { from: turn.index - comments.length, insert: above && `${lines(above, "").slice(1)}\n\n` },
     { from: end(turn), insert: lines(start, marginUnder(turn)) },
     { from: end(blow), insert: lines(after, blow[1]) },
+    ...rolls.map((each) => roll(each)),
   ].filter(({ insert }) => insert);
 }
