@@ -9,6 +9,7 @@ from web.test_firefox import eventually
 
 import tiltyard
 from tiltyard.games import starters
+from tiltyard.games.game import from_text
 
 D20 = starters.text_of("d20")
 RULES = tomllib.loads(D20)["rules"]
@@ -194,21 +195,71 @@ def written(page, serve, tmp_path):
     answered(page)
 
 
-def test_every_recipe_fits_every_starter(page, stock):
+INSERT = """async ([text, names]) => {
+    const { RECIPES, insertions } = await import("/editor/recipes.js");
+    for (const name of names ?? Object.keys(RECIPES)) {
+        const found = insertions(RECIPES[name], text, "    ").sort((a, b) => a.from - b.from);
+        for (const { from, to = from, insert } of found.reverse())
+            text = text.slice(0, from) + insert + text.slice(to);
+    }
+    return text;
+}"""
+BY_PART = """format = 3
+rules = '''
+fighter:
+    points = 2 for each of "head", "body"
+tracks:
+    left = points for each of "head", "body"
+health sum(left)
+turn:
+    if 1d6 < 4:
+        stop
+    part = "head" if 1d6 = 6 else "body"
+    foe.left[part] -= 1
+'''
+[fighters.a]
+"""
+
+
+def with_recipes(page, stock, game, names=None):
+    before = tomllib.loads(game)["rules"]
+    editing = {"kind": "rules", "before": before, "after": page.evaluate(INSERT, [before, names])}
+    found = draft(stock, editing, game=game).json()
+    assert found["faults"] == [], editing["after"]
+    return found["game"]
+
+
+def test_every_recipe_fits_every_starter_and_health_by_part(page, stock):
     page.goto(f"{stock.address}/#dice")
-    insert_all = """async (text) => {
-        const { RECIPES, insertions } = await import("/editor/recipes.js");
-        for (const recipe of Object.values(RECIPES)) {
-            const found = insertions(recipe, text, "    ").sort((a, b) => a.from - b.from);
-            for (const { from, insert } of found.reverse())
-                text = text.slice(0, from) + insert + text.slice(from);
-        }
-        return text;
-    }"""
-    for name in starters.names():
-        before = tomllib.loads(game := starters.text_of(name))["rules"]
-        editing = {"kind": "rules", "before": before, "after": page.evaluate(insert_all, before)}
-        assert draft(stock, editing, game=game).json()["faults"] == [], name
+    for game in [*map(starters.text_of, starters.names()), BY_PART]:
+        with_recipes(page, stock, game)
+
+
+@pytest.mark.parametrize(
+    ("roll", "usual", "with_advantage", "with_penalty"),
+    [
+        ("die = 1d20\n    if die = 20 or die + 1 >= 21:", 0.05, 1 - 0.95**2, 0.05),
+        ("if 1d6 + 1 >= 5:", 1 / 2, 3 / 4, 1 / 3),
+        ("hit = 1d100 <= 40\n    if hit:", 0.4, 0.64, 0.3),
+        ("die = 1d10\n    if die <= 4:", 0.4, 0.64, 0.3),
+        ("if 1d6 < 4:\n        stop\n    else:", 1 / 2, 3 / 4, 1 / 3),
+        ("if 1d6 > 3:\n        stop\n    else:", 1 / 2, 3 / 4, 1 / 3),
+        ("pool = faces(2d6)\n    if count(pool >= 4) > 0:", 3 / 4, 7 / 8, 1 / 2),
+    ],
+)
+def test_advantage_and_a_wound_penalty_change_the_chance_to_hit(
+    page, stock, roll, usual, with_advantage, with_penalty
+):
+    """A fighter with 0 for its hit points is badly hurt from the start, though it is not out."""
+    page.goto(f"{stock.address}/#dice")
+    rules = "fighter:\n    life = 0\ntracks:\n    hp = life down to -1\nhealth hp + 1\n"
+    game = f"format = 3\nrules = '''\n{rules}turn:\n    {roll}\n        foe.hp -= 1\n'''\n[fighters.a]\n"
+    for names, chance in ([], usual), (["Advantage"], with_advantage), (["Wound penalty"], with_penalty):
+        changed = from_text(with_recipes(page, stock, game, names), "game")
+        assert tiltyard.attack(changed, "a", "a").out == pytest.approx(chance), names
+    both = ["Advantage", "Wound penalty"]
+    one, other = (from_text(with_recipes(page, stock, game, each), "game") for each in (both, both[::-1]))
+    assert tiltyard.attack(one, "a", "a").out == pytest.approx(tiltyard.attack(other, "a", "a").out)
 
 
 def test_a_recipe_is_inserted_by_name_and_moves_the_answer(page, written):
@@ -284,6 +335,19 @@ def test_each_line_says_how_often_it_runs_and_what_it_gives(page, written, stock
     expect(page.locator(".tallies")).to_contain_text("% yes")
     retype(page, "max(damage, 1)", "max(")
     expect(page.locator(".tallies")).to_have_text("")
+
+
+@pytest.mark.parametrize("target", ["foe", "choose(foes)"], ids=["in phases", "on the machine"])
+def test_a_lines_figures_do_not_depend_on_how_it_is_told(stock, target):
+    turn = ["repeat 2 times:", "  die = 1d6", "hit = die > 3", "if hit:", '  say "Ouch: 7"', "  foe.hp -= 2"]
+    aiming = [f"foe = {target}"] * (target != "foe")
+    rules = "\n  ".join(["tracks:\n  hp = 20\nhealth hp\nturn:", *turn[:2], *aiming, *turn[2:]])
+    game = f"format = 3\nrules = '''\n{rules}\n'''\n[fighters.a]\n"
+    lines = stock.ask(kind="lines", game=game, a={"name": "a"}, b={"name": "a"})["answer"]["figures"]["lines"]
+    die, *_, hit, test, say, blow = (lines[each] for each in sorted(lines, key=int))
+    assert (die["runs"], die["mean"]) == (2, pytest.approx(3.5, abs=0.15))
+    assert (hit["runs"], test["runs"], say["gives"], blow["gives"]) == (1, 1, "", "-2.0")
+    assert hit["mean"] == test["mean"] == say["runs"] == blow["runs"] == pytest.approx(0.5, abs=0.05)
 
 
 def test_each_goal_on_offer_is_ready_to_check(page, serve, tmp_path):

@@ -150,6 +150,9 @@ class Referee(ABC):
     def say(self, text: str) -> None:  # noqa: B027 (only a narrator has anything to do)
         """Tell the players of a rule that applied."""
 
+    def _record(self, value: Any, before: Any = None) -> None:  # noqa: B027
+        """Note what the line of written rules in hand gave. For a track, `before` is what it held."""
+
     def _field_has(self, number: int, of: Headcount) -> bool:
         return of == "foes" and number <= 1
 

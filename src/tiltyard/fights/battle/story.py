@@ -42,7 +42,7 @@ class BattleStory(Result):
     """Its fighters, as the turns name them."""
 
     def to_json(self) -> Json:
-        return asdict(self)
+        return asdict(self) | {"turns": tuple(each.to_json() for each in self.turns)}
 
 
 class _Narrator(Narrator):

@@ -12,7 +12,7 @@ from tiltyard.fights.machine import layout as f
 from tiltyard.fights.machine.job import Note
 from tiltyard.fights.machine.outlook import Outlook, shape
 from tiltyard.fights.play.players import Outcome, Players, Question
-from tiltyard.fights.running.narrator import Said, Told
+from tiltyard.fights.running.narrator import Event, Said, Told
 from tiltyard.language.program import FIGHTER, Instruction, Pile, Type
 from tiltyard.language.running.interpreter import CHANCES, FAULTS, placed
 from tiltyard.language.running.sums import Pick
@@ -40,6 +40,7 @@ class Narrator:
         self.chances: list[float | None] = []  # at the start, and after each turn
         self.shared: list[str] = []  # likewise
         self._lines: list[str] = []
+        self._events: list[Event] = []
         self._actor = self._foe = self.layout.fighters[0]
         self._before, self._prefix = self.memory.copy(), ""
         self._picks_own = len(self.layout.fighters) > 2 and self.layout.system.picks_targets()
@@ -189,16 +190,22 @@ class Narrator:
         self._say(
             f"{names.words(line.label)}: {spell(result) if note.arguments else chosen}, from {how}", line
         )
+        if note.program and line.target and line.target.key in note.program.labels:
+            self._record(line, result if note.arguments else chosen)
 
     # Sentences
 
     def _say(self, text: str, line: Instruction | None = None) -> None:
         self._lines.append(Said(self._prefix + text, self.host.source.line(line.at) if line else 0))
 
+    def _record(self, line: Instruction, value: Any = None, before: Any = None) -> None:
+        self._events.append(Event(self.host.source.line(line.at), value, before))
+
     def _tell(self, note: Note, line: Instruction, values: Sequence[int]) -> None:
         assert note.program
         if note.kind == "chose":
             chosen = self._value(values[0], line.offers)
+            self._record(line, chosen)
             self._foe = values[0] if line.target and line.target.scope == "fighter" else self._foe
             if values[1] > 1:
                 self._say(
@@ -207,7 +214,9 @@ class Narrator:
             self._picked = values[0] if line.offers == FIGHTER else self._picked
         elif line.kind == "say":
             self._say(line.label, line)
+            self._record(line)
         elif line.kind == "test":
+            self._record(line, bool(values[0]))
             compared = (
                 " ({} against {})".format(*(spell(self.host.decoded(each)) for each in values[1:]))
                 if values[1:]
@@ -218,10 +227,13 @@ class Narrator:
         elif line.target and line.target.scope in ("value", "fighter"):
             type_ = note.program.types[line.target.key]
             now = self._track(note.values[0], type_)
+            self._record(line, now)
             self._say(f"{names.words(note.program.labels[line.target.key])}: {spell(now) or 'none'}", line)
         else:
             called, type_ = self._cell(values[0])
-            before, now = spell(self._track(values[0], type_)), spell(self._track(note.values[1], type_))
+            held, now = self._track(values[0], type_), self._track(note.values[1], type_)
+            self._record(line, now, held)
+            before, now = spell(held), spell(now)
             self._say(
                 f"{called} stays at {now}" if before == now else f"{called} goes from {before} to {now}", line
             )
@@ -297,9 +309,10 @@ class Narrator:
                     self.name(target),
                     tuple(self._lines),
                     (*after, *moved),
+                    tuple(self._events),
                 )
             )
-        self._lines = []
+        self._lines, self._events = [], []
         progress.checkpoint()
         if len(self.turns) > MOST_TURNS:
             raise LimitError(

@@ -48,7 +48,7 @@ class Play(Result, WithBasis):
     """That of its chances and hints."""
 
     def to_json(self) -> Json:
-        figures = asdict(self)
+        figures = asdict(self) | {"turns": tuple(each.to_json() for each in self.turns)}
         del figures["_basis"]
         return figures | {"method": self.method, "margin": self.margin, "learned": self._basis.is_learned}
 
@@ -127,8 +127,9 @@ class Playthrough:
                 *zip(called, self.matchup.entrants, before.conditions, after.conditions, strict=True)
             )
             changed += tuple(shared_in_words(narrator.system, after.shared, before.shared))
-            self.turns.append(Told(self.round, attacker, target, tuple(narrator.lines), changed))
-            narrator.lines = []
+            lines, events = tuple(narrator.lines), tuple(narrator.events)
+            self.turns.append(Told(self.round, attacker, target, lines, changed, events))
+            narrator.lines, narrator.events = [], []
 
     def _roll(self, label: str, chance: Chance) -> tuple[Any, str]:
         side = self.narrator.thrower

@@ -8,7 +8,7 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from tiltyard import names
 from tiltyard.fights.running.chain import A, B, Chain, Position
@@ -58,6 +58,14 @@ class Said(str):
         return said
 
 
+class Event(NamedTuple):
+    """One run of a line of written rules, and its value. If it set a track, `before` is what that held."""
+
+    line: int
+    value: Any = None
+    before: Any = None
+
+
 @dataclass(frozen=True)
 class Told:
     """One turn, as told."""
@@ -68,6 +76,10 @@ class Told:
     lines: tuple[str, ...]
     after: tuple[str, ...] = ()
     """How each fighter stands, if the turn changed it."""
+    events: tuple[Event, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "events"}
 
 
 class Narrator(Referee):
@@ -81,6 +93,7 @@ class Narrator(Referee):
         self.chain, self.entrants, self.at, self.roller, self.chooser = chain, entrants, at, roller, chooser
         self.system, self.options = entrants[0].system, entrants[0].fighter.options
         self.lines: list[str] = []
+        self.events: list[Event] = []
         self.answers: list[Any] = []
 
     def run(self, until: int) -> int:
@@ -143,6 +156,9 @@ class Narrator(Referee):
 
     def say(self, text: str) -> None:
         self.lines.append(Said(text, self._line))
+
+    def _record(self, value: Any, before: Any = None) -> None:
+        self.events.append(Event(self._line, value, before))
 
     def _answer(self, label: str, make: Callable[..., Chance], *arguments: Any) -> Any:
         value, how = self.roller(label, make(*arguments))

@@ -59,6 +59,7 @@ class Watcher:
             result, values[key] = None, value
         if ref._narrates:
             self._tell(instruction, values, before, fails=result is True)
+            self._record(instruction, key, values, before, fails=result is True)
         if ref._keeps_stages:
             self._stage(key if label else None, values, node.next_places[result is True])
         return result
@@ -82,6 +83,19 @@ class Watcher:
                 self.ref.say(f"{target.key.removeprefix('shared.')} {change}")
             elif label := self.program.labels.get(target.key):
                 self.ref.say(f"{names.words(label)}: {spell(self._typed(target.key, now)) or 'none'}")
+
+    def _record(self, instruction: Instruction, key: str, values: Values, before: Any, fails: bool) -> None:
+        if instruction.kind in ("say", "test") and instruction.label:
+            self.ref._record(None if instruction.kind == "say" else not fails)
+        elif key in self.program.labels and key in values:
+            self.ref._record(self._typed(key, values[key]))
+        elif (
+            instruction.kind == "set"
+            and key in values
+            and instruction.target
+            and instruction.target.scope != "value"
+        ):
+            self.ref._record(values[key], before)
 
     def _compared(self, test: Expr, values: Values) -> str:
         if not isinstance(test, Op) or test.name not in COMPARISONS:
