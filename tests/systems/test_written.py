@@ -68,7 +68,7 @@ def test_healing_a_wound_each_turn_moves_the_duel(tmp_path):
     tiltyard.new("pool", path := tmp_path / "mine.toml", trim=True)
     same = tiltyard.diff("pool", path, a="thug", b="hero", tactics="plain")
     assert same.edits == []
-    assert str(same).count("None of 1") == 1
+    assert str(same).count("The one matchup does not move") == 1
     assert "different systems" not in str(same)
     path.write_text(path.read_text().replace("\nturn:\n", "\nturn:\n    my.left += 1\n"))
     assert tiltyard.diff("pool", path, a="thug", b="hero", tactics="plain").matchups[0].has_moved

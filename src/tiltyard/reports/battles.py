@@ -147,13 +147,13 @@ def outcomes(battle: Sampled, a: str, b: str, counted: str = "Battles") -> Table
 
 
 def cut_off(battle: Sampled) -> str:
-    """For a headline: the battles that did not end."""
+    """A sentence for a headline: the battles that did not end."""
     if not battle.cut_off:
         return ""
     if battle.runs or battle._field.max_rounds < USUAL_ROUNDS:
         many = f"{battle.counts['cut_off']:,}" if battle.runs else numbers.percent(battle.cut_off)
-        return f"; {many} were cut off at round {battle._field.max_rounds:,}"
-    return f"; {numbers.percent(battle.cut_off)} never end"
+        return f" {many} were cut off at round {battle._field.max_rounds:,}."
+    return f" {numbers.percent(battle.cut_off)} never end."
 
 
 def without_intervals(blocks: list[Table | Remarks], battle: Sampled) -> list[Table | Remarks]:
@@ -179,7 +179,7 @@ def chance(value: float | None) -> Cell:
 
 
 def dangers(battle: Sampled) -> str:
-    """For a headline: the risks to A, if it is a party."""
+    """A sentence for a headline: the risks to A, if it is a party."""
     if battle._field.sizes[0] == 1 or not battle.any_down:
         return ""
     down, dead = (
@@ -187,9 +187,9 @@ def dangers(battle: Sampled) -> str:
         for each in (battle.any_down, battle.dead_or_dying)
     )
     if battle.any_dead == battle.any_down:
-        return f"; it loses someone in {down}"
+        return f" It loses someone in {down}."
     deaths = f", and {RISKS[death(battle)]} in {dead}" * bool(battle.dead_or_dying)
-    return f"; someone goes down in {down}{deaths}"
+    return f" Someone goes down in {down}{deaths}."
 
 
 def death(*battles: Sampled) -> str:

@@ -13,6 +13,7 @@ from tiltyard.reports.model import Cell, Figure, Remarks, Report, Table, inert, 
 from tiltyard.reports.shades import Shades
 
 TONES = {"good": "blue", "bad": "bold red", "warning": "yellow", None: ""}
+FIRST_SENTENCE = r"^.*?(?:\.(?= [A-Z\d])|$)"
 PIPED_WIDTH = 120
 BAR = 30
 PADDING = 2
@@ -32,7 +33,9 @@ def as_text(report: Report) -> str:
 
 
 def show(report: Report, screen: Console) -> None:
-    _say(screen, report.headline, "bold")
+    headline = Text(inert(report.headline))
+    headline.highlight_regex(FIRST_SENTENCE, "bold")  # which is the answer; any others add to it
+    screen.print(headline, soft_wrap=not screen.is_terminal)
     for block in report.blocks:
         screen.print()
         if block.title:

@@ -1,8 +1,11 @@
 """The one figure that the page shows large above an answer, with the few words that say what it is."""
 
+import math
 from collections.abc import Callable
 
-from tiltyard.reports import numbers
+from tiltyard.balance.diff import Diff
+from tiltyard.balance.grid import Grid
+from tiltyard.reports import measures, numbers
 from tiltyard.results import Json, Result
 from tiltyard.web.terms import say
 
@@ -10,8 +13,12 @@ Lead = tuple[str, str] | None
 
 
 def lead_of(result: Result, figures: Json) -> Lead:
-    """`figures` is the result's JSON. A table of equals, such as a grid, has no one figure."""
+    """`figures` is the result's JSON. Some answers, such as tables for print, have no one figure."""
     find = LEADS.get(type(result).__name__)
+    if isinstance(result, Grid):
+        return _grid(result)
+    if isinstance(result, Diff):
+        return _diff(result)
     return find(figures) if find else None
 
 
@@ -51,6 +58,30 @@ def _check(found: Json) -> Lead:
     return f"{sum(each['passed'] for each in found['goals'])} of {len(found['goals'])}", "goals met"
 
 
+def _span(low: str, high: str) -> str:
+    return low if low == high else f"{low} to {high}"
+
+
+def _grid(grid: Grid) -> Lead:
+    values = sorted(math.inf if each is None else each for row in grid.values for each in row)
+    ends = (measures.figure(grid._measure, values[at], grid.method != "exact").text for at in (0, -1))
+    return _span(*ends), ""
+
+
+def _worth(found: Json) -> Lead:
+    steps = sorted(each["worth"] for each in found["rates"] if each["worth"] is not None)
+    return (_span(*map(numbers.amount, (steps[0], steps[-1]))), "steps") if steps else None
+
+
+def _diff(diff: Diff) -> Lead:
+    return f"{sum(each.has_moved for each in diff.matchups)} of {len(diff.matchups)}", "matchups move"
+
+
+def _prices(found: Json) -> Lead:
+    costs = sorted(each["fair"] for each in found["rows"] if each["fair"] is not None)
+    return _span(f"{costs[0]:,.10g}", f"{costs[-1]:,.10g}"), "points are fair"
+
+
 def _count(found: Json) -> Lead:
     return f"{found['count']:,}", f"\u00d7 {say(found['foe'])}"
 
@@ -71,4 +102,7 @@ LEADS: dict[str, Callable[[Json], Lead]] = {
     "Verdicts": _verdicts,
     "Check": _check,
     "Tuning": _edits,
+    "Worth": _worth,
+    "Prices": _prices,
+    "Encounters": lambda found: (str(found["budgets"]["hard"]), "points of foes make a hard fight"),
 }

@@ -29,9 +29,9 @@ def report(battle: Battle, say: Say) -> Report:
 
 def _headline(battle: Battle, a: str, b: str) -> str:
     mean = figures.mean(battle.rounds)
-    length = f", in {numbers.counted(mean, 'round')} on average" if mean else ""
+    length = f" A battle lasts {numbers.counted(mean, 'round')} on average." if mean else ""
     more = length + battles.cut_off(battle) + battles.dangers(battle)
-    return f"{a} {battles.wins(battle)} against {b}{more}."
+    return f"{a} {battles.wins(battle)} against {b}.{more}"
 
 
 def _endings(battle: Battle, a: str, b: str) -> list[Table]:

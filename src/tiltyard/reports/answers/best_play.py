@@ -15,8 +15,10 @@ def report(play: BestPlay) -> Report:
     sides = [ours] if is_mirror else [ours, theirs]
     blocks = [block for counsel in sides for block in _counsel(counsel, play.margin)]
     best, plain = numbers.percent(play.score), numbers.percent(play.both_plain_score)
-    alone = f"; if it alone plays plain, {numbers.percent(ours.plain_score)}" * bool(ours.options)
-    headline = f"{a} scores {best} against {b} when both play best, and {plain} when both play plain{alone}."
+    alone = f", and {numbers.percent(ours.plain_score)} if it alone does" * bool(ours.options)
+    headline = (
+        f"{a} scores {best} against {b} when both play best. It scores {plain} if both play plain{alone}."
+    )
     if not ours.options and not theirs.options:
         headline, blocks = (
             f"Neither side has a choice to make; {a} scores {numbers.percent(play.score)} against {b}.",

@@ -16,7 +16,7 @@ def report(day: Day, say: Say) -> Report:
     days = (
         f"{won} of {numbers.counted(day.runs, 'day')}" if day.runs else f"{numbers.percent(day.win)} of days"
     )
-    headline = f"{a} wins {fights}{_rests(day)} on {days}{battles.cut_off(day)}{battles.dangers(day)}."
+    headline = f"{a} wins {fights}{_rests(day)} on {days}.{battles.cut_off(day)}{battles.dangers(day)}"
     blocks: list[Table | Remarks] = [
         *battles.idle(day),
         _fights(day, foes),

@@ -27,28 +27,33 @@ def report(diff: Diff, say: Say) -> Report:
         blocks.append(_table("The risks to the first side", "Change, in points", risks))
     if diff.skipped:
         blocks.append(Remarks("Not compared", list(map(say, diff.skipped)), "warning"))
-    headline = f"{len(moved) or 'None'} of {numbers.counted(len(diff.matchups), 'matchup')} move"
+    headline = f"{len(moved) or 'None'} of {len(diff.matchups):,} matchups move{'s' * (len(moved) == 1)}"
+    if len(diff.matchups) == 1:
+        headline = f"The one matchup {'moves' if moved else 'does not move'}"
     if scores:
         name, before, after, _ = _score(scores[0])
-        headline += f"; most of all {name}, from a score of {text_of(before)} to {text_of(after)}"
+        headline += (
+            f". The largest change is to {name}, from a score of {text_of(before)} to {text_of(after)}"
+        )
     elif lengths:
         name, before, after, _ = _length(lengths[0])
         headline += (
-            f", in length alone; most of all {name}, from {text_of(before)} rounds to {text_of(after)}"
+            f", in length alone. The largest change is to {name}, from {text_of(before)} rounds to "
+            f"{text_of(after)}"
         )
     if risks:
         move, name = max(
             ((e, name) for e in moved for name in e.risks), key=lambda x: abs(sub(*x[0].risks[x[1]]))
         )
         before, after = map(numbers.sampled, move.risks[name])
-        headline += f"; for {move.a}, the {MEASURES[name].words} goes from {before} to {after}"
+        headline += f". For {move.a}, the {MEASURES[name].words} goes from {before} to {after}"
     if diff.skipped:
-        headline += "; but some could not be compared"
+        headline += ". Some could not be compared"
     old, new = diff._systems
     if old != new:
         headline = f"The games are of different systems, {old} and {new}, matched by name alone. {headline}"
     close = sum(bool(each.too_close) and not each.has_moved for each in diff.matchups)
-    headline += f"; for {close}, it is too close to call" * bool(close)
+    headline += f". For {close}, it is too close to call" * bool(close)
     headline += f" ({'; '.join(measures.how_sure(diff))})" * (diff.method != "exact")
     basis = f"{measures.basis(diff)} {measures.SCORE}"
     return Report(f"Changes to {diff._game.source}", f"{headline}.", blocks, basis)

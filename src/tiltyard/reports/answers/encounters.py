@@ -17,7 +17,7 @@ def report(found: Encounters, say: Say) -> Report:
         f"For {party}, an easy fight is {easy} points of foes, a hard one {hard} and a deadly one {deadly}"
     )
     if found.miss is not None:
-        headline += f"; a mixed group's points are typically off by {found.miss:.0%}"
+        headline += f". A mixed group's points are typically off by {found.miss:.0%}"
     blocks: list[Table | Remarks] = [_threats(found), _budgets(found, say)]
     if found.not_additive:
         lines = [

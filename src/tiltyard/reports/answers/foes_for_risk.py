@@ -20,9 +20,9 @@ def report(found: FoesForRisk, say: Say) -> Report:
     else:
         headline = f"For {a}, the nearest to {wanted} is {number}"
     reached = getattr(nearest, found.risk)
-    then = {0: "that was never seen to happen", 1: "that happened every time"}.get(reached)
-    then = then or f"the chance is then {numbers.sampled(reached)}"
-    headline += f": {then}, and {a} {battles.wins(nearest)}."
+    then = {0: "That was never seen to happen", 1: "That happened every time"}.get(reached)
+    then = then or f"The chance is then {numbers.sampled(reached)}"
+    headline += f". {then}, and {a} {battles.wins(nearest)}."
     death = battles.death(*found.battles.values())
     others = [name for name in ("any_down", death, "lose") if name != found.risk]
     rows: list[list[Cell]] = [

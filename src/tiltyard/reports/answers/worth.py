@@ -25,7 +25,7 @@ def report(worth: Worth, say: Say) -> Report:
     steps = f"steps of {unit}"
     columns = [worth.over or "Change", "Without", "With", "Worth"]
     table = Table(f"{change}, in {steps}", columns, rows, note, Chart("bars", f"Worth, in {steps}", [3]))
-    headline = f"By {title}, {change} {_verdict(worth, unit)}."
+    headline = f"{change} {_verdict(worth, unit)}. That is measured by {title}."
     headline = measures.qualified(headline, worth, worth._variant, measure, say, [worth._over_path])
     return Report(
         f"What {change} is worth", headline, [table], measures.setting(worth, worth._variant, measure, say)

@@ -7,6 +7,8 @@ import { drawHeat, drawTable } from "./table.js";
 
 const MOST_UNFOLDED = 3; // lines
 
+const SETTINGS = /^(.*?)( \((?:[^()]*[:;]|simulated|both sides|[AB] is )[^()]*\)\.|(?<=\)); [^()]*\.)?$/s;
+
 const badge = (label) => h("span", { class: "badge" }, label);
 
 export function drawLead({ lead }, before) {
@@ -16,9 +18,9 @@ export function drawLead({ lead }, before) {
   return h("p", { class: "figure" }, h("b", {}, lead[0]), " ", h("span", {}, lead[1]), " ", was);
 }
 
-/** The settings that a sentence ends with, in brackets, are set apart from the answer itself. */
+/** The settings that a sentence ends with are set apart from the answer itself. */
 export function drawSentence({ headline }, label) {
-  const [, sentence, settings] = /^(.*?)( \([^()]*[:;][^()]*\)\.)?$/s.exec(headline);
+  const [, sentence, settings] = SETTINGS.exec(headline);
   return h(
     "p",
     { class: "headline" },
