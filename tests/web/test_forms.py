@@ -87,3 +87,29 @@ def test_enter_in_the_last_row_leaves_its_cell_ready_to_be_typed_over(page, open
 
 def test_a_menus_buttons_take_the_focus_in_safari_too(page, opened):
     expect(page.locator(".menu :is(button, summary):not([tabindex='0'])")).to_have_count(0)
+
+
+def test_a_goals_names_are_tags_even_if_they_hold_commas(page, stock):
+    page.goto(stock.address)
+    open_example(page, "pool", "One attack")
+    press(page, "Goals")
+    rows = page.get_by_role("group", name="Rows", exact=True)
+    expect(rows.locator(".tag")).to_have_text(["Bastard Sword, Two-Handed✕"])
+    with held(page, "draft"):
+        for name in "Spear, Thrown", "Mace":
+            rows.get_by_role("combobox").fill(name)
+            page.keyboard.press("Enter")
+        press(rows, "Remove Bastard Sword, Two-Handed")
+    assert [goal["rows"] for goal in data(page)["goals"] if "no_worse_than" in goal] == [
+        ["Spear, Thrown", "Mace"]
+    ]
+
+
+def test_options_stand_under_the_comments_that_the_rules_have_among_them(page, stock):
+    page.goto(stock.address)
+    open_example(page, "hitpoints", "One attack")
+    press(page, "Options")
+    titles = page.locator(".form h3:visible")
+    expect(titles).to_contain_text(["Rolling to hit", "Critical hits", "Distance"])
+    page.get_by_label("Find a setting").fill("critical hits")
+    expect(titles).to_have_text(["Critical hits"])

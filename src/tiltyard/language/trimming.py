@@ -50,6 +50,7 @@ def _without_unused(text: str) -> str:
     for name in re.findall(r"(?m)^ +(\w+) =", "".join(re.findall(r"(?m)^tracks:\n((?: .*\n)+)", code))):
         if len(re.findall(rf"\b{name}\b", code)) == 1:
             text = re.sub(rf"(?m)^ +{name} =.*\n", "", text)
+    text = re.sub(r"(?m)^    # [\w ]+\n(?=    # [\w ]+\n|\n)", "", text)  # the title of no options
     return re.sub(r"(?m)(?:^#.*\n)*^(?:tracks|rest):\n(?! )\n?", "", text).rstrip() + "\n"
 
 

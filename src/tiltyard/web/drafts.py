@@ -1,6 +1,8 @@
 """A game being edited, as the page shows it: tables of cells, with each fault at its cell."""
 
+import re
 import unicodedata
+from pathlib import Path
 from typing import Any
 
 import pydantic
@@ -11,11 +13,14 @@ from tiltyard.games import columns, faults, phrases
 from tiltyard.games.editable import SINGLE, EditableGame
 from tiltyard.games.nesting import Node
 from tiltyard.language.reading.source import Remark
-from tiltyard.rules import schema
+from tiltyard.rules import System, schema
 from tiltyard.spreadsheets.values.cells import read_cell, write_cell
 from tiltyard.systems import registry
 from tiltyard.web.shapes import Phrase, Shape
 from tiltyard.web.terms import say
+
+OPTIONS = re.compile(r"^options *:.*\n((?:[ \t].*\n|\n)*)", re.MULTILINE)
+OPTION_LINE = re.compile(r"^[ \t]+(?:#(.*)|(\w+) *=)", re.MULTILINE)
 
 Part = Phrase
 """A table's name, or "options", "balance" or "goals"."""
@@ -41,6 +46,8 @@ class Column(Shape):
     """For a dictionary, what names an entry."""
     least: float | None = None
     most: float | None = None
+    section: str = ""
+    """For an option, the comment on a line of its own that it stands under in the rules."""
 
 
 class Row(Shape):
@@ -154,7 +161,24 @@ def _cells(game: EditableGame, part: str) -> PartCells:
         )
         for name, row in game.rows(part)
     ]
-    return PartCells(columns=list(map(_column, fields.values())), rows=rows, noun=game.tables.get(part))
+    listed = list(map(_column, fields.values()))
+    if part == "options":
+        sections = _sections(game.data["rules"] if "rules" in game.data else _stock_text(game.system))
+        listed = [each.model_copy(update={"section": sections.get(each.name, "")}) for each in listed]
+    return PartCells(columns=listed, rows=rows, noun=game.tables.get(part))
+
+
+def _stock_text(system: System) -> str:
+    path = Path(registry.__file__).parent / system.name / "rules.txt"
+    return path.read_text("utf-8") if registry.is_stock(system) else ""
+
+
+def _sections(rules: str) -> dict[str, str]:
+    found, title = {}, ""
+    for comment, name in OPTION_LINE.findall("".join(OPTIONS.findall(rules))):
+        title = comment.strip() or title
+        found[name] = title
+    return found
 
 
 def _shortest(node: Node, value: Any) -> Any:

@@ -25,6 +25,21 @@ const LABELS = {
 /** A column's heading. A few of the game file's names would puzzle a newcomer. */
 export const labelOf = ({ name }) => LABELS[name] ?? words(name);
 
+// These fields' own descriptions show how a game file writes them.
+const ABOUT = {
+  "balance.rates": 'What a drawback is worth in score: for "armor.cost", say "2% per 10".',
+  "balance.ranges":
+    'The least and the most that tuning may set: for "weapons.*.dice", say "4, 12". A * is every row.',
+  "balance.locked":
+    "What tuning must leave alone: a row, a column of every row, or one cell, as in weapons.Mace.dice.",
+  "goals.forbid": "What no row may be.",
+  "goals.measure": "What to measure.",
+  "goals.given": 'Rolls or stages of the attack to force, as in "hit: yes; location: head".',
+  "goals.options": 'Options that differ for this goal, as in "range: 25".',
+};
+
+export const aboutOf = ({ part, column }) => ABOUT[`${part}.${column.name}`] ?? column.about;
+
 export const isNumeric = (column) => NUMBERS.includes(column.kind);
 export const canStep = (column) => isNumeric(column) || column.kind === "dice";
 

@@ -2,7 +2,8 @@
 
 import { button, capital, classes, dialog, elements, h, put } from "../dom.js";
 import { edit, on, work } from "../work/work.js";
-import { FORMATS, canStep, faultAt, labelOf, makeCell, setting, step, stepButton } from "./cells.js";
+import { FORMATS, aboutOf, canStep, faultAt, labelOf, makeCell, setting, step, stepButton } from "./cells.js";
+import { isNameList, nameList } from "./namelist.js";
 import { isNested, nestedForm } from "./nested.js";
 
 const FEW_FIELDS = 10;
@@ -25,7 +26,8 @@ function onKey(event) {
 function field(part, row, column, x) {
   const id = `field-${made++}`;
   const place = { part, row, column };
-  const cell = isNested(column) ? nestedForm(place) : makeCell(place, { hasRoom: true });
+  const make = isNested(column) ? nestedForm : isNameList(place) ? nameList : makeCell;
+  const cell = make(place, { hasRoom: true });
   const resetting =
     isNested(column) && column.default && button("Use the default", () => edit([setting(place, "")]));
   const label = h("label", { for: id, id: `${id}-label` }, labelOf(column));
@@ -37,7 +39,7 @@ function field(part, row, column, x) {
   const arrow = (text, by) => stepButton(text, by, () => cell);
   const hasArrows = column.kind === "integer" || column.kind === "dice";
   const entry = h("div", { class: "entry" }, hasArrows && arrow("−", -1), cell, hasArrows && arrow("+", 1));
-  const about = h("p", { class: "note", id: `${id}-about` }, column.about);
+  const about = h("p", { class: "note", id: `${id}-about` }, aboutOf(place));
   const element = h("div", { onkeydown: onKey }, label, entry, about, resetting, error);
   const update = () => {
     const { cells, forms } = work.rows[part][row];
@@ -83,29 +85,36 @@ export function openForm({ part, row, column }) {
   });
 }
 
-/** The options or the balance settings. */
+/** The options or the balance settings, in the sections that the rules give them. */
 export function form(part, title) {
   const all = fields(part, 0);
-  const update = () => all.forEach((each) => each.update());
-  const heading = h("div", { class: "tools" }, h("h2", {}, title), all.length > FEW_FIELDS && finder(all));
-  return { element: h("section", { class: "form" }, heading, grouped(all)), update };
-}
-
-/** In a long form, the fields that the game sets come first. */
-function grouped(all) {
-  const { true: set, false: rest } = Object.groupBy(all, (each) => each.isSet());
-  if (all.length <= FEW_FIELDS || !set || !rest) return elements(all);
-  return [h("h3", {}, "Set in this game"), elements(set), h("h3", {}, "At their defaults"), elements(rest)];
-}
-
-function finder(all) {
-  const oninput = ({ target }) => {
-    for (const { element, column } of all)
-      element.hidden = !`${labelOf(column)} ${column.about}`
-        .toLowerCase()
-        .includes(target.value.trim().toLowerCase());
+  const sections = [...Map.groupBy(all, ({ column }) => column.section)]
+    .sort(([one], [other]) => !one - !other)
+    .map(([name, some], at) => {
+      const heading = (name || at > 0) && h("h3", {}, name || "Other options");
+      return { some, element: h("div", {}, heading, elements(some)) };
+    });
+  const filter = () => {
+    const wanted = search.value.trim().toLowerCase();
+    const isFound = ({ column }) =>
+      `${labelOf(column)} ${column.about} ${column.section}`.toLowerCase().includes(wanted);
+    for (const each of all) each.element.hidden = !isFound(each) || (onlySet.checked && !each.isSet());
+    for (const { some, element } of sections) element.hidden = some.every((each) => each.element.hidden);
   };
-  return h("input", { type: "search", placeholder: "Find one", "aria-label": "Find a setting", oninput });
+  const search = h("input", {
+    type: "search",
+    placeholder: "Find one",
+    "aria-label": "Find a setting",
+    oninput: filter,
+  });
+  const onlySet = h("input", { type: "checkbox", onchange: filter });
+  const filters = all.length > FEW_FIELDS && [
+    h("label", { class: "check" }, onlySet, "Only those I set"),
+    search,
+  ];
+  const heading = h("div", { class: "tools" }, h("h2", {}, title), filters);
+  const update = () => all.forEach((each) => each.update());
+  return { element: h("section", { class: "form" }, heading, elements(sections)), update };
 }
 
 /** The active row of a table. */

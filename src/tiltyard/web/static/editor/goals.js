@@ -2,6 +2,7 @@
 
 import { button, capital, elements, h, put } from "../dom.js";
 import { edit, rowNames, work } from "../work/work.js";
+import { aboutOf } from "./cells.js";
 import { fields } from "./form.js";
 
 const part = "goals";
@@ -71,7 +72,7 @@ function card(row) {
     for (const each of all) {
       each.update();
       if (each.isSet() || each.column.name === "name") shown.add(each.column.name); // and stays, if it is emptied
-      each.element.title = isWhole ? "" : each.column.about;
+      each.element.title = isWhole ? "" : aboutOf({ part, column: each.column });
       each.element.classList.toggle("explained", each.column.name === "spread");
       each.element.hidden = !isWhole && !shown.has(each.column.name);
     }

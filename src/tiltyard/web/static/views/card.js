@@ -7,6 +7,7 @@ import { button, h, put, saveFile } from "../dom.js";
 import { complain } from "../notices.js";
 import { fileName } from "../work/file.js";
 import { hasGear, work } from "../work/work.js";
+import { mayChoose } from "./controls.js";
 import { hasGoals } from "./tuning.js";
 
 const card = (line) => ({ kind: "card", line });
@@ -47,14 +48,11 @@ function line([title, question, step, href, fits = () => true], onChange) {
     return h("details", { open: isOpen, ontoggle }, summary, evidence);
   };
   const panel = new Panel({ draw, onChange });
-  const element = h(
-    "li",
-    {},
-    h("div", { class: "lead" }, h("h2", {}, title), h("a", { href }, step)),
-    panel.element,
-  );
+  const next = h("a", { href }, step);
+  const element = h("li", {}, h("div", { class: "lead" }, h("h2", {}, title), next), panel.element);
   const update = () => {
     element.hidden = !fits();
+    next.hidden = question.line === "skill" && !mayChoose();
     if (element.hidden) panel.drop();
     else panel.ask(question);
   };

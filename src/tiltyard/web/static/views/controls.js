@@ -16,6 +16,8 @@ export const TACTICS = [
   ["plain", "No plan"],
 ];
 
+export const mayChoose = () => !work.draft.rules || /\bchoose\b/.test(work.draft.rules.text);
+
 const ACCURACIES = [
   ["", "Exact if quick, or within half a point"],
   ["fine", "Exact if quick, or within a tenth of a point"],

@@ -6,7 +6,7 @@ import { hasGear, rowNames, tell, work } from "../work/work.js";
 import { balance } from "./balance.js";
 import { battle } from "./battle.js";
 import { reportCard } from "./card.js";
-import { settingsOf } from "./controls.js";
+import { mayChoose, settingsOf } from "./controls.js";
 import { dice } from "./dice.js";
 import { energy } from "./energy.js";
 import { explore } from "./explore.js";
@@ -34,7 +34,6 @@ export const MAKERS = {
 
 const TOOLS = "Tools";
 const hasRivals = () => rowNames("fighters").length > 1;
-const mayChoose = () => !work.draft.rules || /\bchoose\b/.test(work.draft.rules.text);
 
 // Each page is [address, title, and perhaps whether it fits the game].
 const QUESTIONS = {

@@ -5,7 +5,7 @@ import { drawRemarks } from "../answers/report.js";
 import { button, capital, elements, h, put } from "../dom.js";
 import { confirmed } from "../notices.js";
 import { tell, work } from "../work/work.js";
-import { Controls, FIRST, TACTICS, newSeed, line, settingsOf } from "./controls.js";
+import { Controls, FIRST, TACTICS, newSeed, line, mayChoose, settingsOf } from "./controls.js";
 import { fielded, newPick, picker } from "./fighters.js";
 import { newUnit, side } from "./sides.js";
 
@@ -235,6 +235,7 @@ export function play() {
     const isParty = settings.isParty && Boolean(work.draft.rules);
     const [a, b] = isParty ? parties.map((each) => each.units()) : [settings.a, settings.b].map(fielded);
     withParties.hidden = !work.draft.rules;
+    for (const each of [whose, skill, hints]) each.hidden = !isParty && !mayChoose();
     [duelists.hidden, groups.hidden] = [isParty, !isParty];
     const asked = {
       kind: "play",
@@ -262,6 +263,8 @@ export function play() {
   const parties = ["A", "B"].map((name) => side(setup, `party${name}`, { title: () => `Side ${name}` }));
   const groups = h("div", { class: "sides" }, elements(parties));
   const withParties = setup.check("isParty", "Several on a side");
+  const whose = setup.select("players", "I make", PLAYERS);
+  const skill = setup.select("tactics", "The computer's tactics", TACTICS);
   const hints = controls.check("hints", "Mark the best choice");
   hints.addEventListener("change", () => panel.shown && show());
   const newFight = () => {
@@ -278,10 +281,10 @@ export function play() {
       duelists,
       groups,
       line(
-        setup.select("players", "I make", PLAYERS),
+        whose,
         setup.select("dice", "Dice", DICE),
         setup.select("first", "First blow", FIRST),
-        setup.select("tactics", "The computer's tactics", TACTICS),
+        skill,
         withParties,
       ),
     ),
