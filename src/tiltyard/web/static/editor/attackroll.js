@@ -5,7 +5,7 @@ const BRACKETS = String.raw`\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*\))*\))*\)`;
 const NUMBER = String.raw`(?:\d+|${BRACKETS})`;
 const DICE = String.raw`(?<count>${NUMBER})?d${NUMBER}(?:(?:[a-z]+|!+)(?:[<>=]*${NUMBER})?)*`;
 const TWICE = String.raw`\((?:max|min)\((?<once>.+), \k<once>\) if .+ else \k<once>\)`; // as `twice` writes it
-const SETS_HIT = /^\s+(?:to_)?hits? \+?= /;
+const SETS_HIT = /^\s+(?:to_)?hits? = /;
 const ABOUT_HITTING = /attack(?!s)|skill|fight|_hit\b/;
 const PERCENTILE_STEP = 10;
 
@@ -31,10 +31,10 @@ function rollPattern(text) {
 
 /** A low roll is the better if it always passes by being less, or ends the turn by being more. */
 function isRollUnder(rest, later, name) {
-  const usesIt = (line) => line.split(/[<>]/)[0].match(new RegExp(NAME, "gu"))?.includes(name);
-  const tests = (/[<>]/.test(rest) ? [rest] : later.filter(usesIt)).filter((line) => /[<>]/.test(line));
+  const usesIt = (line) => line.match(new RegExp(NAME, "gu"))?.includes(name);
+  const tests = /[<>]/.test(rest) ? [rest] : later.filter(usesIt);
   const stops = (test) => test.trim().endsWith(":") && later[later.indexOf(test) + 1]?.trim() === "stop";
-  return tests.length > 0 && tests.every((test) => (/[<>]/.exec(test)[0] === "<") !== stops(test));
+  return tests.length > 0 && tests.every((test) => /[<>]/.exec(test)?.[0] === (stops(test) ? ">" : "<"));
 }
 
 /** A pool is made better or worse by its number of dice. */
@@ -62,9 +62,9 @@ function total(found, { from, line }, later) {
     );
   const step = /d100\b/.test(dice) ? `${PERCENTILE_STEP} * ` : "";
   const instead = (insert) => ({ from: from + start, to: from + start + dice.length, insert });
-  const isWhole = name && before.endsWith(" = ") && !rest.trim();
+  const isLone = before.endsWith(" = ") && !rest.trim() && /^(\(\w+\()?1?d\d+(,|$)/.test(dice);
   // A penalty goes where a lone die is added up, so that the die itself still tells of a natural 20.
-  const sum = isWhole && new RegExp(String.raw`(?<![\p{L}\d_.])${name}(?= [-+] )`, "u");
+  const sum = isLone && new RegExp(String.raw`(?<![\p{L}\d_.])${name}(?= [-+] )`, "u");
   const adding = sum && later.find((each) => sum.test(each.line));
   const at = adding ? adding.from + sum.exec(adding.line).index + name.length : instead().to;
   return {
