@@ -80,6 +80,8 @@ def test_the_contracts_keys(ask):
         "1",
         "--first",
         "b",
+        "--tactics",
+        "plain",
     )
     assert battle["win"] + battle["lose"] + battle["draw"] == pytest.approx(1)
     assert (battle["runs"], battle["cut_off"], len(battle["fighters"])) == (999, 0, 6)

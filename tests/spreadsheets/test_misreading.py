@@ -191,3 +191,10 @@ def test_an_oversized_sheet_that_is_not_asked_for(save):
             imported(content, sheets=sheets)
     with pytest.raises(TiltyardError, match='mean "Gear"'):
         imported(content, sheets=["Gears"])
+
+
+@pytest.mark.parametrize(("heading", "is_pointed_out"), [("CR", True), ("Name", False)])
+def test_figures_that_are_taken_for_names_are_pointed_out(heading, is_pointed_out):
+    sheet = f"HP,AC,Damage,{heading}\n7,15,1d6,0.25\n59,11,2d8,2"
+    result = tiltyard.import_sheet("hitpoints", "fighters", "pasted", content=sheet)
+    assert any("holds only figures" in each for each in result.warnings) == is_pointed_out

@@ -1,11 +1,12 @@
-"""The `tiltyard` command: a thin front on the Python API."""
+"""The `tiltyard` command. Each of `commands` calls the Python API, and `app` prints or saves its result."""
 
 import importlib
 import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 from tiltyard import process
 from tiltyard.cli import streams
@@ -13,7 +14,7 @@ from tiltyard.cli.terms import say
 from tiltyard.errors import TiltyardError
 
 # The modules of cli/commands, in the order that --help lists them.
-MODULES = ("serve", "site", "dice", "games", "sheets", "fights", "balance", "energy")
+MODULES = ("page", "dice", "games", "sheets", "fights", "balance", "energy")
 INTERRUPTED, BAD_INPUT = 130, 2
 
 
@@ -49,12 +50,20 @@ def _reporting_errors(arguments: Sequence[str] | None) -> int:
 
 
 def _run(arguments: Sequence[str] | None) -> int:
+    try:
+        _commands()(args=arguments, prog_name="tiltyard", windows_expand_args=False)
+    except SystemExit as stop:
+        return stop.code if isinstance(stop.code, int) else 0
+    return 0
+
+
+@cache
+def _commands() -> Callable[..., object]:
+    """All the commands as one. Building it takes longer than many of them do."""
+    import typer
+
     from tiltyard.cli.app import app
 
     for module in MODULES:
         importlib.import_module(f"tiltyard.cli.commands.{module}")
-    try:
-        app(args=arguments, prog_name="tiltyard", windows_expand_args=False)
-    except SystemExit as stop:
-        return stop.code if isinstance(stop.code, int) else 0
-    return 0
+    return typer.main.get_command(app)

@@ -157,7 +157,11 @@ def command(
                 with redirect_stdout(sys.stderr if as_json else sys.stdout), progress_bar(doing):
                     if takes_game:
                         given["game"] = open_game(given["game"], given["changes"], given["rules"])
-                    with _guiding(given["game"]) if takes_game and name != "import" else nullcontext():
+                    with (
+                        _with_advice_if_empty(given["game"])
+                        if takes_game and name != "import"
+                        else nullcontext()
+                    ):
                         result = function(**{key: given[key] for key in own.parameters})
                     deliver = None if result is None else _prepared(result, as_json, saves)
                 if deliver:
@@ -176,7 +180,7 @@ def command(
 
 
 @contextmanager
-def _guiding(game: "Game") -> Iterator[None]:
+def _with_advice_if_empty(game: "Game") -> Iterator[None]:
     """A question about a game without fighters can only fail, so say how to add some."""
     from tiltyard.games.guidance import next_step
 

@@ -14,7 +14,10 @@ CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)  # Windows gives the second
 
 
 class ReaderGoneError(Exception):
-    """Nobody reads the output any longer, as after `| head`. No OSError, on which libraries exit with 1."""
+    """Nobody reads the output any longer, as after `| head`.
+
+    It is not an OSError, because libraries catch those and exit with 1.
+    """
 
 
 class _Guarded:
@@ -41,10 +44,8 @@ class _Guarded:
         try:
             yield
         except OSError as error:
-            with (
-                suppress(OSError),
-                Path(os.devnull).open("wb") as nowhere,
-            ):  # Python flushes again as it exits
+            # Python flushes again as it exits, so the stream has to lead somewhere.
+            with suppress(OSError), Path(os.devnull).open("wb") as nowhere:
                 os.dup2(nowhere.fileno(), self._stream.fileno())
             if self._raises and error.errno in CLOSED_PIPE:
                 raise ReaderGoneError from None
@@ -55,9 +56,8 @@ class _Guarded:
 @contextmanager
 def guarded() -> Iterator[None]:
     """Inside, a failure of standard output is a TiltyardError or a ReaderGoneError."""
-    with Path(os.devnull).open(
-        "w", encoding="utf-8"
-    ) as nowhere:  # for a stream that was closed from the start
+    # A stream is None if it was closed from the start.
+    with Path(os.devnull).open("w", encoding="utf-8") as nowhere:
         out: Any = _Guarded(sys.stdout or nowhere, raises=True)
         errors: Any = _Guarded(sys.stderr or nowhere, raises=False)
         with redirect_stdout(out), redirect_stderr(errors):

@@ -1,4 +1,4 @@
-"""Remedies in the terminal's words: flags and commands."""
+"""How the terminal words the remedies in messages, which is with flags and commands."""
 
 import shlex
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Refuse what makes no sense, from the range that each part of an expression can take."""
+"""Refusing dice that make no sense, by interval arithmetic on each part of the expression."""
 
 import math
 from collections.abc import Sequence
@@ -38,8 +38,8 @@ class Span(NamedTuple):
 
     low: End
     high: End
-    size: int
-    grain: int = 1
+    numerator: int
+    denominator: int = 1
 
 
 class Checker:
@@ -52,7 +52,7 @@ class Checker:
 
     def span(self, node: Node, exact: bool = False) -> Span:
         span = self._span(node, exact)
-        self.largest = max(self.largest, span.size, span.grain)
+        self.largest = max(self.largest, span.numerator, span.denominator)
         return span
 
     def _span(self, node: Node, exact: bool) -> Span:
@@ -60,26 +60,28 @@ class Checker:
             case Number(value):
                 return Span(value, value, value)
             case Pool():
-                return self._sized(_pool_span(node, self._count(node.count)))
+                return self._within_limit(_pool_span(node, self._count(node.count)))
             case Group(members):
-                return self._sized(_group_span(node, [self.span(member, exact) for member in members]))
+                return self._within_limit(_group_span(node, [self.span(member, exact) for member in members]))
             case Negative(inner):
                 return _negative(self.span(inner, exact))
             case Call(name, (inner,)) if name in ROUNDINGS:
                 return _rounded(self.span(inner, exact=True), name)
             case Call(name, arguments):
-                lows, highs, sizes, grains = zip(*(self.span(each, exact) for each in arguments), strict=True)
+                lows, highs, numerators, denominators = zip(
+                    *(self.span(each, exact) for each in arguments), strict=True
+                )
                 pick = min if name == "min" else max
-                return Span(pick(lows), pick(highs), max(sizes), max(grains))
+                return Span(pick(lows), pick(highs), max(numerators), max(denominators))
             case Chain(first, rest):
                 span = self.span(first, exact)
                 for sign, part in rest:
                     other = self._divisor(part, exact) if sign == "/" else self.span(part, exact)
-                    span = self._sized(_combine(span, sign, other, exact))
+                    span = self._within_limit(_combine(span, sign, other, exact))
                 return span
 
-    def _sized(self, span: Span) -> Span:
-        if max(span.size, span.grain) > LARGEST_NUMBER:
+    def _within_limit(self, span: Span) -> Span:
+        if max(span.numerator, span.denominator) > LARGEST_NUMBER:
             raise LimitError(
                 f"the dice {shown(self.text)} can pass the limit of {LARGEST_NUMBER:,} on numbers."
             )
@@ -125,13 +127,15 @@ def _combine(left: Span, sign: str, right: Span, exact: bool) -> Span:
 
 
 def _sum(left: Span, right: Span) -> Span:
-    size = left.size * right.grain + right.size * left.grain
-    return Span(left.low + right.low, left.high + right.high, size, left.grain * right.grain)
+    size = left.numerator * right.denominator + right.numerator * left.denominator
+    return Span(left.low + right.low, left.high + right.high, size, left.denominator * right.denominator)
 
 
 def _product(left: Span, right: Span) -> Span:
     corners = [a * b if a and b else 0 for a in (left.low, left.high) for b in (right.low, right.high)]
-    return Span(min(corners), max(corners), left.size * right.size, left.grain * right.grain)
+    return Span(
+        min(corners), max(corners), left.numerator * right.numerator, left.denominator * right.denominator
+    )
 
 
 def _negative(span: Span) -> Span:
@@ -140,15 +144,15 @@ def _negative(span: Span) -> Span:
 
 def _reciprocal(span: Span) -> Span:
     if span.low <= 0 <= span.high:
-        return Span(-span.grain, span.grain, span.grain, span.size)
+        return Span(-span.denominator, span.denominator, span.denominator, span.numerator)
     low, high = (0 if math.isinf(end) else 1 / Fraction(end) for end in (span.high, span.low))
-    return Span(low, high, span.grain, span.size)
+    return Span(low, high, span.denominator, span.numerator)
 
 
 def _rounded(span: Span, name: str) -> Span:
     low, high = (end if math.isinf(end) else ROUNDINGS[name](Fraction(end)) for end in (span.low, span.high))
     reach = max(-low, high)
-    return Span(low, high, span.size if math.isinf(reach) else min(span.size, int(reach)))
+    return Span(low, high, span.numerator if math.isinf(reach) else min(span.numerator, int(reach)))
 
 
 def _tallied(tally: Tally) -> Span:
@@ -195,7 +199,7 @@ def _pool_span(pool: Pool, count: Span) -> Span:
         else:
             low, high = min(low, least), max(high, most)
     die = _tallied(pool.tally) if pool.tally else Span(low, high, size)
-    return _product(Span(fewest, dice, count.size * repeats), die)
+    return _product(Span(fewest, dice, count.numerator * repeats), die)
 
 
 def _after_keep(dice: End, keep: Keep) -> End:

@@ -19,7 +19,7 @@ class Distribution:
 
     _weights: Mapping[int, SupportsInt]
     total: int
-    _work: float = 0  # that it took, in about nanoseconds
+    _work: float = 0  # what working it out cost, in the units of `limits.MOST_WORK`
 
     @cached_property
     def weights(self) -> Mapping[int, int]:

@@ -23,6 +23,8 @@ KEEP_ALL = Keep(0, highest=False, drop=True)
 
 
 class PoolOdds:
+    """Works out one term. A kind of die is a table of its values, and goes by its place in `kinds`."""
+
     def __init__(self, pool: Pool, calculator: Calculator) -> None:
         self.pool, self.calculator, self.work = pool, calculator, calculator.work
         self.die = calculator.die(pool.faces)
@@ -77,7 +79,7 @@ class PoolOdds:
         if not passed.weights:
             return values
         if isinstance(modifier, Reroll):
-            fresh = self.die if modifier.once else _given(calculator.split(self.die, modifier.when)[1])
+            fresh = self.die if modifier.once else _conditional(calculator.split(self.die, modifier.when)[1])
             return calculator.merge(failed, calculator.scale(fresh, passed.mass, passed.total))
         return self._exploded(passed, failed, *self._extra_rolls(modifier))
 
@@ -104,7 +106,7 @@ class PoolOdds:
         weights = {value: int(weight) // common for value, weight in values.weights.items()}
         number = self.numbers.setdefault(frozenset(weights.items()), len(self.kinds))
         if number == len(self.kinds):
-            self.kinds.append(_given(Table(weights)))
+            self.kinds.append(_conditional(Table(weights)))
         return number
 
     def _values(self, hands: Hands) -> set[Value]:
@@ -125,7 +127,7 @@ class PoolOdds:
             for kind, count in hand:  # a compounded kind is cut off, and its lost tail stays lost
                 self.work.allow_bits(count * math.log2(shares[kind].denominator))
                 chance *= shares[kind] ** count
-            self._note(after, [(numbers[kind], count) for kind, count in hand], chance)
+            self._add_hand(after, [(numbers[kind], count) for kind, count in hand], chance)
         return after
 
     def _explode_hands(self, hands: Hands, explode: Explode) -> Hands:
@@ -137,7 +139,7 @@ class PoolOdds:
         for hand, chance in hands.items():
             for dice, streaks, share in self._ways_to_pass(hand, splits, chance, least):
                 for extra, part in _extra_dice(streaks, repeats, share, least):
-                    self._note(after, [*dice, (again_kind, extra), (stop_kind, streaks)], part)
+                    self._add_hand(after, [*dice, (again_kind, extra), (stop_kind, streaks)], part)
         return after
 
     def _reroll_few(self, hands: Hands, reroll: Reroll, few: Keep) -> Hands:
@@ -153,12 +155,12 @@ class PoolOdds:
                         now = min(taken + showing, few.count)
                         left = [*dice, (shown, taken - now)]
                         if now == few.count:
-                            self._note(after, [*left, (fresh, now)], share)
+                            self._add_hand(after, [*left, (fresh, now)], share)
                         else:
-                            self._note(by_taken.setdefault(now, defaultdict(Fraction)), left, share)
+                            self._add_hand(by_taken.setdefault(now, defaultdict(Fraction)), left, share)
         for taken, unfinished in by_taken.items():
             for hand, chance in unfinished.items():
-                self._note(after, [*hand, (fresh, taken)], chance)
+                self._add_hand(after, [*hand, (fresh, taken)], chance)
         return after
 
     def _splits(self, hands: Hands, test: Callable[[Value], bool]) -> dict[int, tuple[int, int, Fraction]]:
@@ -204,10 +206,10 @@ class PoolOdds:
             for kind in kinds:
                 code, count = divmod(code, base)
                 dice += [(kind, count)] if count else []
-            self._note(after, dice, Fraction(int(weight), table.total))
+            self._add_hand(after, dice, Fraction(int(weight), table.total))
         return after
 
-    def _note(self, hands: Hands, dice: Sequence[tuple[int, int]], chance: Fraction) -> None:
+    def _add_hand(self, hands: Hands, dice: Sequence[tuple[int, int]], chance: Fraction) -> None:
         """Add to the chance of the hand that these dice make."""
         bits = chance.denominator.bit_length()
         self.work.spend(4 * (FRACTION + entry_cost(bits, bits)) + len(dice) * CALL / 2)
@@ -229,8 +231,8 @@ def _extra_dice(
         extra += 1
 
 
-def _given(part: Table) -> Table:
-    """Part of a table as a table of its own."""
+def _conditional(part: Table) -> Table:
+    """A part of a table, as the chances given that the outcome is in that part."""
     return Table(part.weights, part.mass)
 
 

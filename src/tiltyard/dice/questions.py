@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Literal
 
 from tiltyard import names, progress
-from tiltyard.dice.denominators import denominator
+from tiltyard.dice.cut_off import chance_of
 from tiltyard.dice.distribution import Distribution
 from tiltyard.dice.notation import Dice, parse
 from tiltyard.dice.roller import Roll
@@ -17,7 +17,6 @@ from tiltyard.results import Json, Result
 MOST_EXPRESSIONS = 12
 MOST_ROLLS = 10_000
 MOST_THROWS = 200_000
-SIMPLE = 100_000  # the largest denominator that is looked for in a chance that was cut off
 
 Show = Literal["exactly", "at-least", "at-most"]
 
@@ -88,35 +87,6 @@ class Rolls(Result):
             "total": self.total,
             "rolls": rolls,
         }
-
-
-def chance_of(dice: Dice, view: str, low: int, high: int) -> Fraction:
-    """The chance of exactly `low` to `high`, of at least `low`, or of at most `high`.
-
-    Of exploding dice it is known only to lie within `missing` above the listed chance. This gives the
-    simplest fraction there, so that at least 2 on `1d6!` is 5/6.
-    """
-    odds, (floor, ceiling) = dice.distribution(), dice._bounds
-    if view == "at-least":
-        listed, is_certain = odds.at_least(low), low <= floor
-    elif view == "at-most":
-        listed, is_certain = odds.at_most(high), high >= ceiling
-    else:
-        listed, is_certain = odds.at_most(high) - odds.at_most(low - 1), False
-    if not odds.missing or not listed:
-        return listed
-    most = listed + odds.missing
-    known = (each for each in (listed, most, listed.limit_denominator(SIMPLE)) if listed <= each <= most)
-    return min((each for each in known if each < 1 or is_certain), key=lambda each: each.denominator)
-
-
-def is_proved(dice: Dice, chance: Fraction, high: int) -> bool:
-    """Whether a `chance_of` outcomes up to `high`, or of all those above it, is sure to be the true one."""
-    missing = dice.distribution().missing
-    if not missing or chance in (0, 1):
-        return True
-    cases = denominator(dice._node, high)
-    return 0 < cases * missing < 1 and cases % chance.denominator == 0
 
 
 def odds(*expressions: str, show: Show | None = None, exact: bool = False) -> Odds:

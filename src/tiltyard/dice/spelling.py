@@ -94,7 +94,7 @@ def _spell_modifier(modifier: Modifier, top: int | None) -> str:
         case Reroll(test, once):
             return ("ro" if once else "rr") + (_spell_condition(test) if test else "")
         case Explode(when, compound, penetrate, once):
-            mark = ("!!" if compound else "!") + "p" * penetrate + "o" * once
+            mark = ("!!" if compound else "!") + ("p" if penetrate else "") + ("o" if once else "")
             return mark if (when.sign, when.number) == ("=", top) else mark + _spell_condition(when)
 
 

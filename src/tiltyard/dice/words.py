@@ -116,9 +116,8 @@ def _modifier(modifier: Modifier) -> str:
             )
         case Explode(when, compound, penetrate, once):
             extra = "another roll to the same die" if compound else "another die"
-            return (
-                f"adding {extra}{' (at -1)' if penetrate else ''} whenever {_when(when)} comes up"
-                + " (once only)" * once
+            return f"adding {extra}{' (at -1)' if penetrate else ''} whenever {_when(when)} comes up" + (
+                " (once only)" if once else ""
             )
 
 

@@ -34,6 +34,8 @@ class Rating(NamedTuple):
 
 
 class Energy(Result):
+    """The points of a strike and of an armor, beside those of the reference strikes and armors."""
+
     def __init__(
         self, options: Options, rows: Mapping[str, Armor], strike: Span | None, armor: "OwnArmor"
     ) -> None:
@@ -210,7 +212,8 @@ def suggest(low: int, high: int) -> tuple[str, ...]:
                 misfit = abs(count + plus - low) + abs(count * sides + plus - high)
                 fits.append((misfit, count + abs(plus), sides != 6, count, sides, plus))
     return tuple(
-        f"{count}d{sides}" + f"{plus:+}" * bool(plus) for *_, count, sides, plus in sorted(fits)[:SUGGESTED]
+        f"{count}d{sides}" + (f"{plus:+}" if plus else "")
+        for *_, count, sides, plus in sorted(fits)[:SUGGESTED]
     )
 
 

@@ -51,8 +51,8 @@ class Entry:
     remarks: list[str] = field(default_factory=list)
     extras: list[str] = field(default_factory=list)
     """The cells of columns that give no field, each after its heading."""
-    doubts: list[tuple[str, str]] = field(default_factory=list)
-    """What to point out: each a kind in `warnings.DOUBTS`, and its field or subject."""
+    cautions: list[tuple[str, str]] = field(default_factory=list)
+    """What to point out: each a kind in `warnings.CAUTIONS`, and its field or subject."""
     faults: list[SheetFault] = field(default_factory=list)
     unreadable: set[str] = field(default_factory=set)
     merged: dict[str, Any] = field(default_factory=dict)
@@ -70,16 +70,18 @@ class Entry:
         column = self.row.block.columns.get(self.places.get(name, -1))
         return column is not None and column.target == name
 
-    def set_aside(self, name: str, doubt: str) -> None:
+    def set_aside(self, name: str, caution: str) -> None:
         """Keep a field's cell in the note, in place of a value."""
         self.extras.append(f"{names.words(name).capitalize()}: {self.typed(name)[:200]}")
-        self.doubts.append((doubt, name))
+        self.cautions.append((caution, name))
         self.values.pop(name, None)
         self.places.pop(name, None)
 
 
 class RowReader:
-    def __init__(self, headings: Headings, known: cells.Rows, literal: bool) -> None:
+    """Reads the rows of one table as entries. `known` has the names that a cell may refer to."""
+
+    def __init__(self, headings: Headings, known: cells.KnownRows, literal: bool) -> None:
         self.headings, self.fields, self.known, self.literal = headings, headings.fields, known, literal
         self.keywords = Keywords(self.fields)
         self.parts = {name: parts_of(each, self.fields) for name, each in self.fields.items()}
@@ -138,20 +140,20 @@ class RowReader:
         texts = entry.texts + [notes.Text(at, "", each) for each in [*listed, *entry.row.remarks]]
         given = {name: value for name, value in entry.values.items() if value is not None}
         try:
-            account = notes.Account(texts, given, self.keywords, context)
+            found = notes.NoteReader(texts, given, self.keywords, context)
         except TiltyardError as error:  # dice that are past a limit
             entry.fail(str(error), None)
             return
-        for name, (value, x) in account.values.items():
+        for name, (value, x) in found.values.items():
             if name not in given and (value is not None or name not in entry.places):
                 entry.values[name], entry.implied[name] = value, x
         columns = entry.row.block.columns
         entry.unused += [
-            each for each in account.unused if not columns.get(each.source.x, Column("", None)).is_explained
+            each for each in found.unused if not columns.get(each.source.x, Column("", None)).is_explained
         ]
 
     def _take_parts_off(self, entry: Entry) -> None:
-        """A total, as an attack line always gives, loses the figures that the game will add to it again."""
+        """Take off a printed total the fields that the game adds by itself, such as Strength from damage."""
         totals = [(each.field or "", each.less) for each in entry.row.block.columns.values() if each.less]
         totals += [
             (name, part) for name in entry.implied for part in self.parts[name] if part in entry.places
@@ -193,12 +195,12 @@ class RowReader:
         if type(reading.value) in (int, float):
             reading.value = _converted(reading.value, text_of(cell), column, own)
         if reading.value and not self.literal:
-            self._look_into(entry, x, own, reading)
-        if reading.remark and reading.doubt in ("", "unread word"):
+            self._read_words_in(entry, x, own, reading)
+        if reading.remark and reading.caution in ("", "unread word"):
             entry.texts.append(notes.Text(x, column.heading, reading.remark))
         self._take(entry, x, own, reading)
 
-    def _look_into(self, entry: Entry, x: int, own: Field, reading: cells.Reading) -> None:
+    def _read_words_in(self, entry: Entry, x: int, own: Field, reading: cells.Reading) -> None:
         """Find the keywords in a note, a class or a type, and the conditions in a list of kinds."""
         heading, cell = entry.row.block.columns[x].heading, str(entry.row.line.cells[x])
         if own.kind == "list" and isinstance(reading.value, list) and not (own.table or own.record):
@@ -230,7 +232,8 @@ class RowReader:
             entry.values[name] = old if value is None else value
             entry.places.setdefault(name, x)
         entry.units |= {own.name: reading.unit} if reading.unit else {}
-        entry.doubts += [(reading.doubt, own.name)] * bool(reading.doubt)
+        if reading.caution:
+            entry.cautions.append((reading.caution, own.name))
         entry.remarks.extend(filter(None, [reading.remark]))
 
     def _part(self, entry: Entry, own: Field, part: str, cell: Cell, context: cells.Context) -> None:
@@ -247,7 +250,7 @@ class RowReader:
 
     def _joined_dice(self, entry: Entry, name: str, parts: Mapping[str, str]) -> Any:
         count, sides = parts.get("count", ""), parts.get("sides")
-        text = count + f"d{sides}" * bool(sides)
+        text = count + (f"d{sides}" if sides else "")
         if "0" in (count, sides) or sides == "1":
             text = "0" if sides == "0" else count or "1"
         bonus = parts.get("bonus", "0").lstrip("+")
@@ -263,7 +266,7 @@ class RowReader:
         block, text = entry.row.block, text_of(cell)
         is_stray = not column.heading and x > max(block.header.cells, default=x)
         if is_stray and re.fullmatch(r"[-+]?\d[\d.,dD+-]*", text):
-            hint = " If a cell holds a comma, put it in quotes." * (block.sheet.separator == ",")
+            hint = " If a cell holds a comma, put it in quotes." if block.sheet.separator == "," else ""
             raise TiltyardError(f'"{text}" stands under no heading. Give its column one.{hint}')
         if not text or quoting.DASH.fullmatch(text):
             return

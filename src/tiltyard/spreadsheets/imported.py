@@ -1,4 +1,4 @@
-"""The account of an import: the new game, and what was read to make it."""
+"""The result of an import: the new game, and what was read to make it."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field

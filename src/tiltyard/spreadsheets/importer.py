@@ -26,15 +26,15 @@ from tiltyard.games.game import (
 from tiltyard.games.grids import grids_of
 from tiltyard.messages import remedy
 from tiltyard.rules import schema
-from tiltyard.spreadsheets import filters, lookups, merging, playing, questions, warnings, workbook
+from tiltyard.spreadsheets import filters, in_play, lookups, merging, questions, warnings, workbook
 from tiltyard.spreadsheets.columns import remembered
 from tiltyard.spreadsheets.entries import Entry
 from tiltyard.spreadsheets.formats import opening
 from tiltyard.spreadsheets.formats.worksheet import SheetError, SheetFault, by_cause, letter
-from tiltyard.spreadsheets.gathering import read_entries
 from tiltyard.spreadsheets.imported import ColumnRead, Imported, TableRead
 from tiltyard.spreadsheets.layout.rows import SheetRow
-from tiltyard.spreadsheets.outline import Outline, Part, Request, known_rows
+from tiltyard.spreadsheets.outline import FoundTable, Outline, Request, known_rows
+from tiltyard.spreadsheets.whole_table import read_entries
 
 
 def import_sheet(
@@ -63,6 +63,10 @@ def import_sheet(
     names the code page of a text that is not Unicode.
 
     A `SheetError` has every fault. With `skip_bad_rows`, a row that has one is left out instead.
+
+    >>> read = import_sheet("d20", "weapons", "pasted", content="Weapon,Dmg\\nWhip,1d3")
+    >>> read.tables["weapons"].added, str(read.game.weapons["Whip"].damage)
+    (['Whip'], '1d3')
     """
     sheets, where = ([each] if isinstance(each, str) else each for each in (sheets, where))
     rows = [rows] if isinstance(rows, str) else rows
@@ -131,14 +135,11 @@ class Import:
 
     def read(self, table: str, rows: Sequence[SheetRow]) -> None:
         """Merge these rows into the table, but for those with faults."""
-        part, known, old = (
-            self.outline.parts[table],
-            known_rows(self.game, self.data),
-            self.data.get(table, {}),
-        )
-        entries = self.entries[table] = read_entries(rows, part.headings, known, self.outline.is_ours)
+        part, old = self.outline.parts[table], self.data.get(table, {})
+        known = known_rows(self.game, self.data)
+        entries = self.entries[table] = read_entries(rows, part.headings, known, self.outline.is_exported)
         fields, checker = part.headings.fields, self._checker(table)
-        missing = merging.MissingGear(fields, known, self._bad_names(), are_faults=self.outline.is_ours)
+        missing = merging.MissingGear(fields, known, self._bad_names(), are_faults=self.outline.is_exported)
         for entry in entries:
             if not self.exported:
                 entry.name = known[table].get(names.key(entry.name), entry.name)
@@ -161,7 +162,7 @@ class Import:
         read.columns = _columns(part, entries)
 
     def _read_grids(self) -> None:
-        """Write each grid's sheet into the rules. Our own workbook has the grid among its rules too."""
+        """Write each grid's sheet into the rules. An exported workbook has the grid among its rules too."""
         request = self.outline.request
         chosen, header = ({}, None) if self.outline.wanted else (request.columns, request.header)
         exported = self.exported.original_grids() if self.exported else {}
@@ -180,7 +181,7 @@ class Import:
                 read.faults.append(SheetFault(message, sheet.name))
             self.faults += read.faults
             self.warnings += read.warnings
-            self.grid_reads = {name: read.account()} | self.grid_reads
+            self.grid_reads = {name: read.summary()} | self.grid_reads
             if read.is_changed and not read.faults:
                 self.data["rules"] = lookups.with_rows(self.data["rules"], grid, read.rows)
 
@@ -197,12 +198,14 @@ class Import:
 
     def _try_out(self, game: Game) -> list[str]:
         """Note what each row now does, and point out those that are far out of line."""
-        trial, said = playing.Trial(game, self.outline.tables), list[str]()
+        trial, said = in_play.Trial(game, self.outline.tables), list[str]()
         for table, read in self.reads.items():
             if entries := self._good(table):
                 read.in_play = trial.rows(table, entries)
-                read.reference = "one model of " * bool(trial.alone and table != "fighters") + trial.name
-                said += playing.out_of_line(entries, read.in_play, self.outline.tables[table])
+                read.reference = (
+                    "one model of " if trial.one_model and table != "fighters" else ""
+                ) + trial.name
+                said += in_play.out_of_line(entries, read.in_play, self.outline.tables[table])
         return said
 
     def _good(self, table: str) -> list[Entry]:
@@ -233,7 +236,7 @@ class Import:
                 continue
             if field in entry.places or not field:
                 is_blank = field and not entry.typed(field)
-                entry.fail("it is blank, but " * bool(is_blank) + fault.message, entry.places.get(field))
+                entry.fail(("it is blank, but " if is_blank else "") + fault.message, entry.places.get(field))
             else:
                 offered = (
                     c.heading or letter(x) for x, c in entry.row.block.columns.items() if c.offer == field
@@ -247,9 +250,8 @@ class Import:
         if table == "fighters" or "fighters" not in self.data:
             return []
         self.data["fighters"], armed = merging.with_awaited_gear(self.data, self.game, table)
-        return [
-            f"The {tables_of(self.game)[table]} that was named for {warnings.some(armed)} is now in use."
-        ] * bool(armed)
+        gear = tables_of(self.game)[table]
+        return [f"The {gear} that was named for {warnings.some(armed)} is now in use."] if armed else []
 
     def _settle_bad_rows(self) -> None:
         faults = [fault for each in self.entries.values() for entry in each for fault in entry.faults]
@@ -261,7 +263,7 @@ class Import:
             self._refuse(remedy("skip_bad_rows") if can_go_on else "")
 
     def _open_exported(self) -> None:
-        """Our own workbook is a whole game, so "all" takes its options, sections and comments too."""
+        """An exported workbook is a whole game, so "all" takes its options, sections and comments too."""
         outline, request = self.outline, self.outline.request
         is_whole = not request.sheets and all(len(p.chosen) == len(p.rows) for p in outline.parts.values())
         is_all = names.key(request.table) == "all" and is_whole
@@ -341,13 +343,13 @@ class Import:
         options = [f"options.{key}" for key in {**old, **new} if old.get(key) != new.get(key)]
         sections = workbook.other_sections({**self.game.data, **game.data}, game)
         return (
-            ["rules"] * self.outline.has_new_rules
+            (["rules"] if self.outline.has_new_rules else [])
             + options
             + [key for key in sections if self.game.data.get(key) != game.data.get(key)]
         )
 
 
-def _columns(part: Part, entries: Sequence[Entry]) -> list[ColumnRead]:
+def _columns(part: FoundTable, entries: Sequence[Entry]) -> list[ColumnRead]:
     """Each column once, however often its header is repeated, with the other fields that its cells gave."""
     gave: dict[tuple[int, int], dict[str, None]] = {}
     for entry in entries:

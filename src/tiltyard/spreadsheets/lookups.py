@@ -35,11 +35,11 @@ KEYS = [  # as rulebooks print them, and as the rules spell them
 COUNTS = {*COUNT_WORDS, "copie", "quantity", "card", "face", "side"}
 KINDS: dict[str, schema.Kind] = {"flag": "flag", "number": "integer", "dice": "dice"}
 
-Rows = list[list[str]]
+GridCells = list[list[str]]
 """A grid's cells as the rules spell them, with the names of its columns first."""
 
 
-def rows_of(grid: "Grid") -> Rows:
+def rows_of(grid: "Grid") -> GridCells:
     titles, *rows = ([cell.text for cell in row] for row in (grid.written.columns, *grid.written.rows))
     return [titles, *([_key(first, grid) if grid.keys else first, *rest] for first, *rest in rows)]
 
@@ -59,7 +59,7 @@ def _key(text: str, grid: "Grid") -> str:
     return _quoted(text)
 
 
-def as_typed(grid: "Grid") -> Rows:
+def as_typed(grid: "Grid") -> GridCells:
     """A grid's cells for a spreadsheet, where a word needs no quotes."""
     words = ([cell[1:-1] if re.fullmatch(r'".+"', cell) else cell for cell in row] for row in rows_of(grid))
     return [
@@ -74,7 +74,7 @@ def _is_plain(word: str) -> bool:
     )
 
 
-def with_rows(rules: str, grid: "Grid", rows: Rows) -> str:
+def with_rows(rules: str, grid: "Grid", rows: GridCells) -> str:
     """The rules with other rows in a grid. A comment stays with the row of its key, or of its place."""
     first, last = grid.written.columns[0].at, grid.written.rows[-1][-1]
     start, end = rules.rfind("\n", 0, first) + 1, (rules + "\n").index("\n", last.at)
@@ -213,7 +213,7 @@ class GridSheet:
                 message += "\n  " + remedy("other_reading", heading=heading, meaning=meaning, target=target)
             self._fault(message, self.header, x)
 
-    def account(self) -> TableRead:
+    def summary(self) -> TableRead:
         """Which columns were read, and which rows changed. A row goes by its key, or else its number."""
         old, new = (
             {row[0].strip('"') if self.grid.keys else str(at + 1): row for at, row in enumerate(rows)}
@@ -225,18 +225,18 @@ class GridSheet:
             read.columns.append(ColumnRead(self.sheet.name, letter(x), text_of(cell), title, title))
         for key, row in new.items():
             cells_ = zip(self.titles, old.get(key, row), row, strict=True)
-            changes = [Change(key, *each) for each in cells_ if _meant(each[1]) != _meant(each[2])]
+            changes = [Change(key, *each) for each in cells_ if _normalized(each[1]) != _normalized(each[2])]
             (read.added if key not in old else read.changed if changes else read.unchanged).append(key)
             read.changes += changes
         return read
 
     @property
     def is_changed(self) -> bool:
-        old, new = ([list(map(_meant, row)) for row in rows] for rows in (self.old, self.rows[1:]))
+        old, new = ([list(map(_normalized, row)) for row in rows] for rows in (self.old, self.rows[1:]))
         return old != new
 
 
-def _meant(cell: str) -> str:
+def _normalized(cell: str) -> str:
     """One spelling for cells that mean the same."""
     plain = (
         cell

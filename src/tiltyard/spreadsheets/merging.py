@@ -59,23 +59,23 @@ class MissingGear:
     """Lets fighters come in before their weapons and armor. Each name waits in the fighter's note."""
 
     def __init__(
-        self, fields: Mapping[str, Field], known: cells.Rows, bad: set[str], *, are_faults: bool
+        self, fields: Mapping[str, Field], known: cells.KnownRows, bad: set[str], *, are_faults: bool
     ) -> None:
         self.slots = [field for field in fields.values() if field.table and not field.record]
         self.known, self.bad, self.are_faults = known, bad, are_faults
-        self._is_slip = cache(self._find_slip)
+        self._is_typo = cache(self._find_typo)
 
     def set_aside(self, entry: Entry) -> None:
-        """A slip for a name that the game has is left in, for the game's check to point out."""
+        """A typo for a name that the game has is left in, for the game's check to point out."""
         for field in self.slots:
             table = field.table or ""
             keys = set(map(names.key, phrases.texts_in(entry.values.get(field.name))))
             missing = keys - self.known[table].keys() - BARE_NAMES
-            are_faults = (self.are_faults or self._is_slip(key, table) for key in missing - self.bad)
+            are_faults = (self.are_faults or self._is_typo(key, table) for key in missing - self.bad)
             if missing and not any(are_faults) and not field.required:
                 entry.set_aside(field.name, "missing gear")
 
-    def _find_slip(self, key: str, table: str) -> bool:
+    def _find_typo(self, key: str, table: str) -> bool:
         alike = [each for each in self.known[table] if each[0] == key[:1] and abs(len(each) - len(key)) < 2]
         return bool(difflib.get_close_matches(key[:100], alike, 1, 0.75 if len(key) < 6 else 0.85))
 
@@ -97,7 +97,7 @@ def with_awaited_gear(data: Mapping[str, Any], game: Game, table: str) -> tuple[
     return fighters, armed
 
 
-def _gear(field: Field, text: str, known: cells.Rows) -> Any:
+def _gear(field: Field, text: str, known: cells.KnownRows) -> Any:
     with suppress(TiltyardError):
         value = cells.read(field, text, cells.Context(rows=known)).value
         if all(names.key(each) in known[field.table or ""] for each in phrases.texts_in(value)):
@@ -127,11 +127,8 @@ def in_use(data: Mapping[str, Any], game: Game, table: str) -> dict[str, str]:
 
 def compare(read: TableRead, before: Game, after: Game, table: str, given: Iterable[str]) -> None:
     """Fill in which rows are new, changed and gone. Two spellings of one value are no change."""
-    fields, old_rows, new_rows = (
-        schema.describe(model_of(after, table)),
-        rows_of(before, table),
-        rows_of(after, table),
-    )
+    fields = schema.describe(model_of(after, table))
+    old_rows, new_rows = rows_of(before, table), rows_of(after, table)
     read.removed = [name for name in old_rows if name not in new_rows]
     for name in given:
         if name not in old_rows:

@@ -1,4 +1,4 @@
-"""Accounting for the words in a row: each phrase either sets fields, or is listed as not used."""
+"""Reading the words in a row. Each phrase either sets fields, or is listed as not used."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -23,18 +23,8 @@ COMBAT = re.compile(
     r"regen\w*|heal\w*|resist\w*|immun\w*|vulnerab\w*)\b",
     re.IGNORECASE,
 )
-PROFILE = {
-    "a",
-    "s",
-    "t",
-    "w",
-    "d",
-    "ws",
-    "bs",
-    "sv",
-    "str",
-    "strength",
-}  # the headings of a wargame's figures
+# The headings of a wargame's figures.
+PROFILE = {"a", "s", "t", "w", "d", "ws", "bs", "sv", "str", "strength"}
 RULE = re.compile(
     r"\bre[- ]?roll|\bauto\w*[- ]?(?:hit|wound)|\b(?:(?:dis)?advantage|hit roll|to hit|to wound)\b|"
     r"\bmiss(?:es)?\b|(?<![\w/])[-+]\d|\d\+",
@@ -81,7 +71,7 @@ class Unused(NamedTuple):
     is_partly_read: bool = False
 
 
-class Account:
+class NoteReader:
     """Reads one row's texts. `given` has the values of its other cells, which count before any text."""
 
     def __init__(
@@ -106,7 +96,8 @@ class Account:
             is_several, need_bonus = bool(SEVERAL.search(title)), not is_about_attacks(text.heading)
             found, rest = attacks.routines_in(body, "" if is_several else title, need_bonus=need_bonus)
             offered += [(text, routine) for routine in found]
-            left += [(text, Passage(title, rest))] * bool(rest or is_several or not found)
+            if rest or is_several or not found:
+                left.append((text, Passage(title, rest)))
         if not offered:  # then columns give the attack, and a Multiattack says only how often
             if "attacks" in self.context.roles and self.context.roles["damage"] in self.given:
                 at, routine = self._multiattack(left, [attacks.Attack("", None, (), False)])
@@ -144,9 +135,9 @@ class Account:
                 routine, is_whole = attacks.multiattack(sentence, every)
                 if len(routine) > 1:
                     unread = [x for x in listed if re.search(r"(?i)\d|attack", x) and x != sentence]
-                    unread = [sentence] * (has_condition or not is_whole) + unread
+                    unread = ([sentence] if has_condition or not is_whole else []) + unread
                     others = [] if title else [x for x in listed if x != sentence]
-                    left[at : at + 1] = [(text, Passage("", ". ".join(others)))] * bool(others)
+                    left[at : at + 1] = [(text, Passage("", ". ".join(others)))] if others else []
                     self.unused += [
                         Unused(text, title, x, Weight.ATTACKS, "", True)
                         for x in unread[:1]
@@ -184,7 +175,8 @@ class Account:
             conditions = [each for each in left if prose.CONDITION.search(each)]
             self.unused += [Unused(text, title, each, Weight.FIGURE, "", True) for each in conditions[:1]]
             return
-        left += [title] * bool(title and not is_read and (left or not phrases))
+        if title and not is_read and (left or not phrases):
+            left.append(title)
         unused = [found for each in left if (found := self._unused(text, title, each, is_headed))]
         # A trait is one cause, shown by its weightiest phrase, or by its name if none looks like a figure.
         weightiest = max(

@@ -12,18 +12,18 @@ from tiltyard.messages import remedy
 from tiltyard.rules import schema
 from tiltyard.spreadsheets import workbook
 from tiltyard.spreadsheets.columns import mapping, remembered
-from tiltyard.spreadsheets.columns.matching import Matcher
-from tiltyard.spreadsheets.columns.readings import Doubt, Weigher
+from tiltyard.spreadsheets.columns.matching import ColumnMatcher
+from tiltyard.spreadsheets.columns.readings import Doubt, ReadingChooser
 from tiltyard.spreadsheets.formats import opening
-from tiltyard.spreadsheets.formats.worksheet import SheetFault, Worksheet, letter
+from tiltyard.spreadsheets.formats.worksheet import SheetFault, Worksheet, letter, text_of
 from tiltyard.spreadsheets.layout import blocks
 from tiltyard.spreadsheets.layout.blocks import Block
-from tiltyard.spreadsheets.layout.finding import Finder
+from tiltyard.spreadsheets.layout.finding import TableFinder
 from tiltyard.spreadsheets.layout.headings import IGNORE, NAME, NOTE, Headings, Match, table_named, words
-from tiltyard.spreadsheets.layout.rows import RowFinder, SheetRow
+from tiltyard.spreadsheets.layout.rows import LineSorter, SheetRow
 from tiltyard.spreadsheets.notes import KEYWORD_HEADINGS, holds_attack
 from tiltyard.spreadsheets.values import numbers
-from tiltyard.spreadsheets.values.cells import Rows
+from tiltyard.spreadsheets.values.cells import KnownRows
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Request:
 
 
 @dataclass
-class Part:
+class FoundTable:
     """What a file holds for one of the game's tables."""
 
     headings: Headings
@@ -52,14 +52,17 @@ class Part:
 
 
 class Outline:
-    """Faults in headers are gathered in `faults`. A file that cannot be opened at all raises an error."""
+    """A file's tables, found and matched to the game's, before any row is read.
+
+    Faults in headers are gathered in `faults`. A file that cannot be opened at all raises an error.
+    """
 
     def __init__(self, game: Game, source: str, content: bytes | str, request: Request) -> None:
         self.game, self.source, self.request = game, source, request
         self.faults: list[SheetFault] = []
         self.warnings: list[str] = []
         self.doubts: list[Doubt] = []
-        self.parts: dict[str, Part] = {}
+        self.parts: dict[str, FoundTable] = {}
         self._use_tables_of(game)
         self._open(content)
         self.has_new_rules = self._take_rules()
@@ -75,10 +78,10 @@ class Outline:
         }
         sheets = [each for each in self.worksheets if each not in self.grids.values()]
         tables, titles = self._with_chosen(self.recalled), workbook.titles_of(self.game)
-        self.finder = Finder(sheets, tables, self.wanted, source, titles)
+        self.finder = TableFinder(sheets, tables, self.wanted, source, titles)
         found = self._find() if self.wanted else {}
         self.faults += self.finder.faults if found or not self.grids else []
-        self.skipped, self.is_ours = self.finder.skipped, self.finder.is_ours
+        self.skipped, self.is_exported = self.finder.skipped, self.finder.is_exported
         for table in _in_order(self.game):
             if table in found:
                 self.parts[table] = self._part(self.tables[table], found[table])
@@ -89,7 +92,7 @@ class Outline:
     def blocks(self) -> list[Block]:
         return [block for part in self.parts.values() for block in part.blocks]
 
-    def choose(self, pick: Callable[[Part], list[SheetRow]]) -> None:
+    def choose(self, pick: Callable[[FoundTable], list[SheetRow]]) -> None:
         """Import only some of each table's rows."""
         for table, part in self.parts.items():
             part.chosen = pick(part)
@@ -108,9 +111,9 @@ class Outline:
         self.memories = [each for each in memories if each.table in self.wanted]
 
     def _take_rules(self) -> bool:
-        """Our own workbook, read whole, brings its written rules, and those say what its columns are."""
+        """An exported workbook, read whole, brings its written rules, and those say what its columns are."""
         is_all = names.key(self.request.table) == "all" and not self.request.sheets
-        if not is_all or not any(map(workbook.ExportedWorkbook.marks, self.worksheets)):
+        if not is_all or not any(map(workbook.ExportedWorkbook.is_first_sheet, self.worksheets)):
             return False
         rules = workbook.ExportedWorkbook(self.worksheets, self.game).rules()
         if rules is None or rules == self.game.data.get("rules"):
@@ -136,7 +139,7 @@ class Outline:
             if not self.wanted and name == _table(self.game, request.table):
                 if not sheets:
                     raise TiltyardError(
-                        f"{self.source} has no rows" + " on that sheet" * bool(request.sheets) + "."
+                        f"{self.source} has no rows" + (" on that sheet" if request.sheets else "") + "."
                     )
                 if not named and len(sheets) > 1:
                     raise TiltyardError(
@@ -162,13 +165,13 @@ class Outline:
         if not self.is_unicode and not self.encoding:
             self.encoding = remembered.encoding_for(self.memories, self.source)
         tables = list(self._with_chosen({}).values())
-        only = [*self.request.sheets, workbook.ABOUT] * bool(self.request.sheets)
+        only = [*self.request.sheets, workbook.ABOUT] if self.request.sheets else []
         self.worksheets = opening.worksheets_of(
             content, self.source, self.encoding or detected, lambda row: blocks.fit(row, tables), only
         )
 
     def _find(self) -> dict[str, list[Block]]:
-        """The blocks under a header that is known or chosen. Failing that, letters need no header."""
+        """Each wanted table's blocks. If no header is found, columns that were chosen by letter need none."""
         request, table = self.request, self.wanted[0]
         found = self.finder.find(request.sheets, request.header)
         if len(self.wanted) > 1 or (found and request.header):
@@ -186,30 +189,36 @@ class Outline:
             )
         return self.finder.find(request.sheets, header)
 
-    def _part(self, headings: Headings, found: Sequence[Block]) -> Part:
+    def _part(self, headings: Headings, found: Sequence[Block]) -> FoundTable:
         known = known_rows(self.game)
         for block in found:
             mapping.apply(block, self.request.columns, self.recalled[block.table], headings)
-            if not self.is_ours and any(column.field == NAME for column in block.columns.values()):
+            if not self.is_exported and any(column.field == NAME for column in block.columns.values()):
                 self._match(block, headings, known)
             self._check_header(block, headings)
         self._say_remembered(found, headings)
-        finder = RowFinder(headings, known, literal=self.is_ours)
+        finder = LineSorter(headings, known, literal=self.is_exported)
         finder.read([each for each in found if any(c.field == NAME for c in each.columns.values())])
         self.faults += finder.faults
         self.skipped += [each.located("").lstrip(", ") for each in finder.skipped]
         self.warnings += ["In " + each.located("") for each in finder.warnings]
-        if not finder.rows and not self.faults and not self.is_ours:
+        if not finder.rows and not self.faults and not self.is_exported:
             message = f"there are no rows of {headings.table} under this header."
             self.faults.append(found[0].fault(found[0].header, None, message))
-        return Part(headings, found, finder.sections, finder.rows, finder.rows)
+        return FoundTable(headings, found, finder.sections, finder.rows, finder.rows)
 
-    def _match(self, block: Block, headings: Headings, known: Rows) -> None:
-        matcher = Matcher(block, headings, headings.context(known, block.sheet))
+    def _match(self, block: Block, headings: Headings, known: KnownRows) -> None:
+        matcher = ColumnMatcher(block, headings, headings.context(known, block.sheet))
         said, rows = matcher.match(), list(self.game.data.get(block.table, {}).values())
-        doubts = list(Weigher(block, headings, matcher.samples, rows).weigh())
+        doubts = list(ReadingChooser(block, headings, matcher.samples, rows).choose())
         self.doubts += [each for each in doubts if not each.is_settled]
         said += [each.said() for each in doubts if each.is_settled]
+        named, cells = block.columns[block.name_column], matcher.samples.get(block.name_column, [])
+        if named.match == Match.LOOSE and cells and all(blocks.FIGURE.fullmatch(text_of(x)) for x in cells):
+            title = named.heading or letter(block.name_column)
+            said.append(
+                f'The column "{title}" is read as the names, but holds only figures. Add one headed Name.'
+            )
         self.warnings += [each for each in said if each not in self.warnings]
 
     def _check_header(self, block: Block, headings: Headings) -> None:
@@ -230,7 +239,7 @@ class Outline:
         if (NAME, "") not in seen:
             fault(None, "no column gives the names. " + remedy("match_columns"))
         elif (
-            not self.is_ours
+            not self.is_exported
             and not any(map(headings.field_of, block.columns.values()))
             and not _has_attacks(block, headings)
         ):

@@ -16,12 +16,12 @@ from tiltyard.spreadsheets.entries import Entry
 from tiltyard.spreadsheets.formats.worksheet import SheetError, by_cause, letter, text_of
 from tiltyard.spreadsheets.imported import Imported
 from tiltyard.spreadsheets.importer import Import
+from tiltyard.spreadsheets.in_play import in_words
 from tiltyard.spreadsheets.layout import titles
 from tiltyard.spreadsheets.layout.blocks import Block
 from tiltyard.spreadsheets.layout.headings import DICE_PARTS, IGNORE, NAME, NOTE, Match
 from tiltyard.spreadsheets.layout.rows import SheetRow
-from tiltyard.spreadsheets.outline import Outline, Part, Request
-from tiltyard.spreadsheets.playing import in_words
+from tiltyard.spreadsheets.outline import FoundTable, Outline, Request
 from tiltyard.spreadsheets.questions import Question
 from tiltyard.spreadsheets.values import cells, numbers
 from tiltyard.spreadsheets.workbook import titles_of
@@ -74,7 +74,7 @@ class Preview:
             (table, each.row): each for table, read in self.job.reads.items() for each in read.in_play
         }
 
-    def _ticked_rows(self, part: Part) -> list[SheetRow]:
+    def _ticked_rows(self, part: FoundTable) -> list[SheetRow]:
         if (table := part.headings.table) in self.ticked:
             return filters.numbered(part.rows, self.ticked[table])
         return [row for row in self.matching[table] if row.cell not in self.unticked]
@@ -101,7 +101,8 @@ class Preview:
     def _other_changes(self) -> Iterator[str]:
         for table, read in self.imported.tables.items() if self.imported else ():
             if table in self.outline.grids:  # it has no rows in sight
-                yield from [f"Added to {table}: {'; '.join(read.added)}"] * bool(read.added)
+                if read.added:
+                    yield f"Added to {table}: {'; '.join(read.added)}"
                 yield from (
                     f"In {table}, {x.field} of row {x.row} becomes {x.new or 'empty'}." for x in read.changes
                 )
@@ -110,7 +111,7 @@ class Preview:
         if self.imported and self.imported.settings:
             yield f"Also changed: {', '.join(self.imported.settings)}"
 
-    def _grids(self, table: str, part: Part) -> Iterator[Json]:
+    def _grids(self, table: str, part: FoundTable) -> Iterator[Json]:
         """One grid for each set of columns. Blocks that only repeat a header share theirs."""
         shown, chosen = self.matching[table][:MOST_ROWS], {row.cell for row in part.chosen}
         entries = self._entries(table, shown, chosen)
@@ -142,7 +143,7 @@ class Preview:
             others.read(table, [row for row in shown if read is None or row.cell not in chosen])
         return {entry.row.cell: entry for entry in [*others.entries.get(table, []), *(read or [])]}
 
-    def _row(self, row: SheetRow, entry: Entry | None, places: Sequence[int], part: Part) -> Json:
+    def _row(self, row: SheetRow, entry: Entry | None, places: Sequence[int], part: FoundTable) -> Json:
         typed = [{"text": _short(text_of(row.line.cells.get(x, "")))} for x in places]
         about = {"id": row.cell, "number": row.line.number, "name": row.name}
         if entry is None:
@@ -164,7 +165,8 @@ class Preview:
         table = part.headings.table
         tried = self.in_play.get((table, entry.name))
         listed = tried.in_words(table) if tried else in_words(entry.merged, part.headings)
-        listed += f". It keeps its {names.listed(kept)}." * bool(kept)
+        if kept:
+            listed += f". It keeps its {names.listed(kept)}."
         return about | {
             "state": state,
             "cells": typed,
@@ -173,7 +175,7 @@ class Preview:
         }
 
 
-def _key(block: Block, x: int, part: Part) -> str:
+def _key(block: Block, x: int, part: FoundTable) -> str:
     """A column as a mapping names it. A letter serves best, unless another block has other columns there."""
     heading = block.columns[x].heading if x in block.columns else ""
     if len(_layouts(part)) > 1 and heading and mapping.places(heading, block) == [x]:
@@ -181,7 +183,7 @@ def _key(block: Block, x: int, part: Part) -> str:
     return f"{block.table} column {letter(x)}"
 
 
-def _layouts(part: Part) -> list[list[Block]]:
+def _layouts(part: FoundTable) -> list[list[Block]]:
     """The blocks that have each set of columns."""
     found: dict[tuple[Any, ...], list[Block]] = {}
     for block in part.blocks:
@@ -189,7 +191,7 @@ def _layouts(part: Part) -> list[list[Block]]:
     return list(found.values())
 
 
-def _column(block: Block, x: int, part: Part) -> Json:
+def _column(block: Block, x: int, part: FoundTable) -> Json:
     column = block.all_columns().get(x)
     heading = column.heading if column else ""
     is_unknown = column and column.field is None and part.headings.proposed(heading).match == Match.LOOSE
@@ -218,7 +220,7 @@ def _question(question: Question, outline: Outline) -> Json:
     return {"text": question.text, "answers": answers}
 
 
-def _targets(part: Part) -> list[str]:
+def _targets(part: FoundTable) -> list[str]:
     fields = [name for name in part.headings.fields if name != NOTE]
     damage = part.headings.fields.get(part.headings.roles.get("damage", ""))
     parts = [f"{damage.name}.{each}" for each in DICE_PARTS] if damage and damage.kind == "dice" else []

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from tiltyard.messages import joined
 from tiltyard.spreadsheets.columns.readings import Doubt, Reading
 from tiltyard.spreadsheets.formats.worksheet import SheetFault, text_of
-from tiltyard.spreadsheets.gathering import read_entries
+from tiltyard.spreadsheets.in_play import in_words
 from tiltyard.spreadsheets.layout.headings import NAME
 from tiltyard.spreadsheets.outline import Outline, known_rows
-from tiltyard.spreadsheets.playing import in_words
 from tiltyard.spreadsheets.values.cells import leading_figure
+from tiltyard.spreadsheets.whole_table import read_entries
 
 
 class Question(NamedTuple):

@@ -19,12 +19,12 @@ from tiltyard.spreadsheets.formats.worksheet import text_of
 from tiltyard.spreadsheets.layout.headings import NOTE, Match, words
 from tiltyard.spreadsheets.merging import Rows
 from tiltyard.spreadsheets.notes import Unused, Weight
-from tiltyard.spreadsheets.outline import Outline, Part
+from tiltyard.spreadsheets.outline import FoundTable, Outline
 from tiltyard.spreadsheets.values import cells
 
 MOST_NAMED = 8
 MOST_CAUSES = 12  # of each weight
-DOUBTS = {
+CAUTIONS = {
     "words": "In the {subject} of {rows}, only the figure is read. The words beside it join the note, and do "
     "not touch a fight.",
     "unused": "The {subject} of {rows} is not a figure like the others, so it joins the note. "
@@ -44,9 +44,9 @@ DOUBTS = {
 
 
 class Review:
-    """Looks over the entries of one table, beside the rows that they make and those that were there."""
+    """Finds the warnings about one table. `rows` are what its entries make, and `old` what it had before."""
 
-    def __init__(self, game: Game, part: Part, entries: Sequence[Entry], rows: Rows, old: Rows) -> None:
+    def __init__(self, game: Game, part: FoundTable, entries: Sequence[Entry], rows: Rows, old: Rows) -> None:
         self.game, self.part, self.entries, self.rows, self.old = game, part, entries, rows, old
         self.headings, self.fields = part.headings, part.headings.fields
         self.new = [entry for entry in entries if entry.name not in old and not entry.values.get(LIKE)]
@@ -55,13 +55,10 @@ class Review:
     def warnings(self) -> list[str]:
         found = [*self._missing(), *self._defaults(), *self._overlaps(), *self._blanks(), *self._samples()]
         for field in self.fields.values():
-            given = [entry for entry in self.entries if entry.values.get(field.name) is not None]
-            found += (
-                [*self._range(field, given), *self._flat(field, given), *self._switched_off(field, given)]
-                if given
-                else []
-            )
-        found += [*self._doubts(), *self._titles()]
+            if given := [entry for entry in self.entries if entry.values.get(field.name) is not None]:
+                for check in self._range, self._flat, self._switched_off:
+                    found += check(field, given)
+        found += [*self._cautions(), *self._titles()]
         lacking = self.old.keys() - self.rows.keys()
         return found + list(_near_names([entry.name for entry in self.new], lacking))
 
@@ -73,14 +70,10 @@ class Review:
                 groups[field.essential or field.name].append(field)
         for group in groups.values():
             if lacking := [each.name for each in self.new if not any(_gives(each, field) for field in group)]:
-                first, (it_is, it_has) = (
-                    group[0],
-                    ("it is", "it has") if len(lacking) == 1 else ("they are", "they have"),
-                )
-                verb, value = (
-                    it_is if first.is_class else it_has,
-                    "none" if first.default is None else first.default,
-                )
+                first = group[0]
+                it_is, it_has = ("it is", "it has") if len(lacking) == 1 else ("they are", "they have")
+                verb = it_is if first.is_class else it_has
+                value = "none" if first.default is None else first.default
                 yield f"Nothing gives the {names.words(first.name)} of {some(lacking)}, so {verb} {value}."
 
     def _defaults(self) -> Iterator[str]:
@@ -146,7 +139,7 @@ class Review:
             return
         (low, high), name = field.usual, names.words(field.name)
         if not low <= median(figures) <= high and self._is_usual_here(field):
-            span = f"{min(figures):g}" + f" to {max(figures):g}" * (min(figures) < max(figures))
+            span = f"{min(figures):g}" + (f" to {max(figures):g}" if min(figures) < max(figures) else "")
             usual = f"the usual {low:g} to {high:g}"
             yield f"The {name} figures, {span}, are mostly outside {usual}. Check what they mean."
         elif none := [
@@ -175,15 +168,17 @@ class Review:
                 said += f"the option {option} is {names.listed(map(phrases.toml, values), 'or')}. "
                 yield said + remedy("set_option", option=option, value=values[0])
 
-    def _doubts(self) -> Iterator[str]:
+    def _cautions(self) -> Iterator[str]:
         rows: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         for entry in self.entries:
-            for kind, subject in entry.doubts:
+            for kind, subject in entry.cautions:
                 rows[kind, subject][entry.name] = None
         for (kind, subject), named in rows.items():
-            if kind in DOUBTS:
-                yield DOUBTS[kind].format(subject=names.words(subject), rows=some(list(named)))
-        unread = [each.name for each in self.entries if any(kind == "unread word" for kind, _ in each.doubts)]
+            if kind in CAUTIONS:
+                yield CAUTIONS[kind].format(subject=names.words(subject), rows=some(list(named)))
+        unread = [
+            each.name for each in self.entries if any(kind == "unread word" for kind, _ in each.cautions)
+        ]
         for field in _kinds(self.fields):
             if lacking := [name for name in unread if field.name not in self.rows[name]]:
                 yield (
@@ -216,17 +211,15 @@ class Review:
                 yield f"No field stands for {some(keywords)}, so such keywords do not touch a fight."
 
     def _not_used(self, found: Sequence[tuple[str, Unused]]) -> str:
-        (source, title, phrase, _, field, is_partly_read), rows = (
-            found[0][1],
-            list(dict.fromkeys(name for name, _ in found)),
-        )
+        source, title, phrase, _, field, is_partly_read = found[0][1]
+        rows = list(dict.fromkeys(name for name, _ in found))
         quoted = names.quoted(phrase if len(phrase) < 160 else f"{phrase[:157]}...")
         if not source.is_notes and not title:
             whose = some(rows[:1] if len(rows) == len(self.entries) else rows)
             return f'Not used: the column "{source.heading}", as in {quoted} of {whose}.'
         said = f"{title}, {quoted}," if title and title not in phrase else quoted
-        like = ", or the like" * (len({each.phrase for _, each in found}) > 1)
-        advice = f' To make it count, add a column "{names.words(field).title()}".' * bool(field)
+        like = ", or the like" if len({each.phrase for _, each in found}) > 1 else ""
+        advice = f' To make it count, add a column "{names.words(field).title()}".' if field else ""
         return (
             f"{'Read only in part' if is_partly_read else 'Not used'}: {said} of {some(rows)}{like}.{advice}"
         )
@@ -241,18 +234,16 @@ class Review:
 
 
 def about_game(game: Game, tables: Iterable[str]) -> list[str]:
-    """Words that no longer meet: a weapon's kind "blunt", and a fighter that resists "bludgeon"."""
+    """Kinds of damage that look alike but do not match, such as "blunt" and a resisted "bludgeon"."""
     if not {"weapons", "fighters"} & set(tables) or not model_of(game, "weapons"):
         return []
-    kinds, lists = (
-        _words_in(game, "fighters", "text") | _words_in(game, "weapons", "text"),
-        _words_in(game, "fighters", "list"),
-    )
+    kinds = _words_in(game, "fighters", "text") | _words_in(game, "weapons", "text")
+    lists = _words_in(game, "fighters", "list")
     pairs = [
         (kind, listed)
         for kind in list(kinds)[:100]
         for listed in list(lists)[:100]
-        if _ending_aside(kind) != _ending_aside(listed) and _is_same_word(kind, listed)
+        if _without_ending(kind) != _without_ending(listed) and _is_same_word(kind, listed)
     ]
     return [
         f'"{kind}", {_whose(kinds[kind])}, does not match "{listed}", {_whose(lists[listed])}. '
@@ -280,7 +271,7 @@ def _whose(places: Mapping[str, list[str]]) -> str:
     return names.listed(f"in the {names.words(key)} of {some(rows)}" for key, rows in places.items())
 
 
-def _ending_aside(kind: str) -> str:
+def _without_ending(kind: str) -> str:
     return re.sub("(?:ing|e)$", "", names.key(kind))
 
 
@@ -301,7 +292,7 @@ def about_encoding(outline: Outline) -> list[str]:
     )
     shown = next((text for each in (named, others) for text in each if not text.isascii()), "")
     said = f'This file is not Unicode, so Windows-1252 was assumed. It reads "{shown[:60]}". '
-    return [said + remedy("choose_encoding")] * bool(shown)
+    return [said + remedy("choose_encoding")] if shown else []
 
 
 def _sample_rows(game: Game, table: str) -> list[Rows]:
@@ -312,14 +303,12 @@ def _sample_rows(game: Game, table: str) -> list[Rows]:
 
 
 def _gives(entry: Entry, field: Field) -> bool:
-    """Bare hands and no armor need no figures."""
-    is_waiting = ("missing gear", field.name) in entry.doubts
-    is_none = (
-        field.default is None or field.default == field.most or field.kind == "choice"
-    )  # so a dash says as much
+    """Whether an entry says enough about a field. Bare hands and no armor need say nothing."""
+    is_waiting = ("missing gear", field.name) in entry.cautions
+    dash_is_an_answer = field.default is None or field.default == field.most or field.kind == "choice"
     return (
         entry.values.get(field.name) is not None
-        or (is_none and field.name in entry.values)
+        or (dash_is_an_answer and field.name in entry.values)
         or is_waiting
         or names.key(entry.name) in BARE_NAMES
     )
@@ -373,12 +362,13 @@ def _near_names(added: Iterable[str], kept: Iterable[str]) -> Iterator[str]:
 
 
 def _forms(name: str) -> set[str]:
-    """What like names share: all but a qualifier or a letter, the words in any order, or one of "A/B"."""
+    """Keys that like names share: without a qualifier or one letter, in any word order, or half of "A/B"."""
     key, stem = names.key(name)[:40], re.split(r"[(\[,]| - ", name)[0]
     typos = [key[:at] + key[at + 1 :] for at in range(len(key)) if len(key) > 4 and key[at].isalpha()]
     return {key, *typos, "".join(sorted(words(name))), *map(names.key, stem.split("/"))} - {""}
 
 
 def some(listed: list[str]) -> str:
-    more = [f"{len(listed) - MOST_NAMED:,} more"] * (len(listed) > MOST_NAMED)
+    """The first few names in quotes, and how many more there are."""
+    more = [f"{len(listed) - MOST_NAMED:,} more"] if len(listed) > MOST_NAMED else []
     return names.listed([*map(names.quoted, listed[:MOST_NAMED]), *more])

@@ -157,7 +157,7 @@ def _write_string(sheet: Any, y: int, x: int, text: str, style: Any) -> None:
 
 
 class ExportedWorkbook:
-    """What our own workbook holds beside its tables."""
+    """What an exported workbook holds beside its tables."""
 
     def __init__(self, worksheets: Sequence[Worksheet], game: Game) -> None:
         self.worksheets, self.game = {names.key(sheet.name): sheet for sheet in worksheets}, game
@@ -165,7 +165,7 @@ class ExportedWorkbook:
         self.option_rows: dict[str, int] = {}
 
     @staticmethod
-    def marks(sheet: Worksheet) -> bool:
+    def is_first_sheet(sheet: Worksheet) -> bool:
         return bool(sheet.lines) and sheet.lines[0].cells.get(0) == MARK
 
     def check(self, about: Worksheet, *, system: bool) -> None:
@@ -197,18 +197,22 @@ class ExportedWorkbook:
 
     def rules(self) -> str | None:
         """Its written rules, if it has any. Unless edited, they are the original's to the letter."""
-        original = self.original()[1].get("rules") if names.key(ORIGINAL) in self.worksheets else None
+        original = self._original_rules()
         if names.key(RULES) not in self.worksheets:
-            return original if isinstance(original, str) else None
+            return original
         text = self._text(RULES) + "\n"
-        is_same = isinstance(original, str) and _trimmed(original) == _trimmed(text)
-        return original if is_same else text
+        return original if original is not None and _trimmed(original) == _trimmed(text) else text
+
+    def _original_rules(self) -> str | None:
+        rules = self.original()[1].get("rules") if names.key(ORIGINAL) in self.worksheets else None
+        return rules if isinstance(rules, str) else None
 
     def original_grids(self) -> Mapping[str, Any]:
         """The grids as they were exported, by which to tell on which sheet one was edited."""
-        rules = self.original()[1].get("rules") if names.key(ORIGINAL) in self.worksheets else None
         try:
-            return grids_of(build({"format": NEWEST_FORMAT, "rules": rules}, ORIGINAL).system)
+            return grids_of(
+                build({"format": NEWEST_FORMAT, "rules": self._original_rules()}, ORIGINAL).system
+            )
         except TiltyardError:
             return {}
 

@@ -302,7 +302,7 @@ def price(
     formula: Annotated[
         str, typer.Option(metavar="STAT,STAT", help="The formula's stats, as in wounds,weapon.damage.")
     ] = "",
-    size: Annotated[int, typer.Option(metavar="N", help="A force has the points of N of the dearest.")] = 4,
+    size: Annotated[int, typer.Option(metavar="N", help="A force has the points of N of the costliest.")] = 4,
     runs: Annotated[int, typer.Option(metavar="N", help="The battles behind each figure.")] = 400,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same costs.")] = 0,
     targeting: Annotated[

@@ -1,7 +1,8 @@
 """The odds of dice, alone or side by side."""
 
 from tiltyard.dice import Dice
-from tiltyard.dice.questions import Odds, chance_of, is_proved
+from tiltyard.dice.cut_off import chance_of, is_proved
+from tiltyard.dice.questions import Odds
 from tiltyard.reports import numbers
 from tiltyard.reports.model import Cell, Chart, Figure, Report, Table
 from tiltyard.reports.tables import NEARLY_ONE

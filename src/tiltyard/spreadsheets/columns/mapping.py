@@ -1,4 +1,4 @@
-"""The designer's own word on what a column gives, as in `Stops=soak`, `C=damage` or `AC=defense-10`."""
+"""The fields that the designer chose for columns, as in `Stops=soak`, `C=damage` or `AC=defense-10`."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -49,9 +49,12 @@ def target_of(text: str, headings: Headings) -> Column | None:
         )
     name, _, part = text.strip().lower().partition(".")
     whole = headings.fields.get(_field(name, headings) or "")
-    parts = {"dice": DICE_PARTS, "integer": [SCORE], "table": [part], "list": [part] * part.isdigit()}.get(
-        whole.kind if whole else "", ()
-    )
+    parts = {
+        "dice": DICE_PARTS,
+        "integer": [SCORE],
+        "table": [part],
+        "list": [part] if part.isdigit() else [],
+    }.get(whole.kind if whole else "", ())
     if whole and part and part in parts:
         return Column("", whole.name, Match.CHOSEN, part=part)
     return None

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import median
 
@@ -52,7 +52,7 @@ SIDES_WORDS = {"die", "side", "size", "face", "type"}
 BONUS_WORDS = {"bonus", "mod", "modifier", "plus", "add"}
 
 
-class Matcher:
+class ColumnMatcher:
     """`match` settles the fields of a block's columns, and says what the designer should check."""
 
     def __init__(self, block: Block, headings: Headings, context: cells.Context) -> None:
@@ -93,12 +93,12 @@ class Matcher:
         return self.warnings
 
     def _is_open(self, column: Column) -> bool:
-        """Whether only its heading speaks for its field so far."""
+        """Whether its field is only a guess from its heading, which its cells may yet overturn."""
         field = self.headings.field_of(column)
         return bool(field and column.match != Match.CHOSEN and not (field.kind == "dice" and column.part))
 
     def _kinds(self, x: int, proposal: Column) -> int:
-        """How well a column suits the kind of damage. Its cells count most, and then its heading."""
+        """A score for a column as the kind of damage: 4 if its cells name kinds, and less for hints."""
         if proposal.field != self.context.roles.get("damage type"):
             return 0
         said = [words(text_of(cell)) or ("",) for cell in self.samples.get(x, [])]
@@ -167,7 +167,7 @@ class Matcher:
         return None if too_low or too_high or (is_count and reading.unit not in ("", "points")) else reading
 
     def _must_be_read(self, x: int, proposal: Column) -> bool:
-        """Whether cells that do not fit are faults to mend, and not a sign that the heading misleads."""
+        """Whether a column keeps its field even though its cells do not fit, so that they become faults."""
         field, sample = self.fields[proposal.field or ""], self.samples.get(x, [])
         if proposal.match == Match.LOOSE or field.kind == "text" or field.table or field.record:
             return False
@@ -205,13 +205,12 @@ class Matcher:
         """The columns that could be one part of a field's dice, by their headings' words and their cells."""
         found = []
         for x, column in self.block.columns.items():
-            said, sample = (
-                set(words(re.sub(r"^\w+\.(?=\w+\.)", "", column.heading))) - {"of"},
-                self.samples.get(x),
-            )
+            said = set(words(re.sub(r"^\w+\.(?=\w+\.)", "", column.heading))) - {"of"}
+            sample = self.samples.get(x)
             is_about = said and said <= own | others and (said & own or column.field is None)
-            if is_about and sample and column.match != Match.CHOSEN and column.field != NAME:
-                found += [x] * all(pattern.fullmatch(text_of(cell)) for cell in sample)
+            is_free = column.match != Match.CHOSEN and column.field != NAME
+            if is_about and is_free and sample and all(pattern.fullmatch(text_of(cell)) for cell in sample):
+                found.append(x)
         return found
 
     def _find_class(self) -> None:
@@ -250,13 +249,13 @@ class Matcher:
                 self._offer(x, winner.field or "", f"{title} is kept only as a note, {reason}")
 
     def _hint(self, unknown: Sequence[int]) -> None:
-        """Offer a field for a column whose heading is a slip for it, or whose figures could be its own."""
+        """Offer a field for a column whose heading is a typo for it, or whose figures could be its own."""
         given = {column.field for column in self.block.columns.values()}
         covered = {each.essential for each in self.fields.values() if each.name in given}
         for field in self.fields.values():
             if field.name in given or field.name in (NOTE, IGNORE):
                 continue
-            likely = [x for x in unknown if _is_slip(self.block.columns[x].heading, field)]
+            likely = [x for x in unknown if _is_typo(self.block.columns[x].heading, field)]
             if not likely and field.required and field.kind == "dice":
                 likely = [x for x in unknown if all(map(compounds.has_dice, self.samples[x]))]
             if not likely and field.essential:  # figures under "Armor" may be the defense that it stands for
@@ -280,6 +279,7 @@ class Matcher:
         return len(figures) > 1 and all(each is not None and low <= each <= high for each in figures)
 
     def _stands_for(self, x: int, field: Field) -> bool:
+        """Whether a column is headed as gear that does this field's job, as "Armor" does that of defense."""
         proposed = self.headings.field_of(self.headings.proposed(self.block.columns[x].heading))
         return bool(proposed and proposed.table and proposed.essential == field.essential)
 
@@ -304,17 +304,8 @@ def _samples(block: Block, headings: Headings) -> dict[int, list[Cell]]:
     return {x: sample for x, sample in samples.items() if sample}
 
 
-def _is_slip(heading: str, field: Field) -> bool:
+def _is_typo(heading: str, field: Field) -> bool:
     typed = names.key(heading)
-    return len(typed) > 3 and any(
-        typed[0] == each[0] and abs(len(typed) - len(each)) < 3 and _likeness(typed, each) > 0.72
-        for each in _spellings(field)
-    )
-
-
-def _spellings(field: Field) -> Iterator[str]:
-    return (key for key in map(names.key, (field.name, *field.also)) if len(key) > 3)
-
-
-def _likeness(one: str, other: str) -> float:
-    return difflib.SequenceMatcher(None, one, other).ratio()
+    spellings = [key for key in map(names.key, (field.name, *field.also)) if len(key) > 3]
+    alike = (each for each in spellings if typed[0] == each[0] and abs(len(typed) - len(each)) < 3)
+    return len(typed) > 3 and any(difflib.SequenceMatcher(None, typed, each).ratio() > 0.72 for each in alike)

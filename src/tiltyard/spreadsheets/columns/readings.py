@@ -27,8 +27,8 @@ ARMOR_CLASS = ("ac", "armorclass")
 DIE_SIZES = {4, 6, 8, 10, 12, 20}
 MOST_COMPARED = 60
 
-Likelier = Enum("Likelier", "PLAIN NEITHER OTHER")
-PLAIN, NEITHER, OTHER = Likelier
+Likelier = Enum("Likelier", "AS_TYPED NEITHER OTHER")
+AS_TYPED, NEITHER, OTHER = Likelier
 
 
 class Reading(NamedTuple):
@@ -46,7 +46,7 @@ class Reading(NamedTuple):
 
 
 class Doubt(NamedTuple):
-    """Two readings in one block. The first is taken, for good if the doubt is settled."""
+    """Two readings of a block. The first is used, and unless `is_settled` the designer must confirm it."""
 
     block: Block
     readings: Sequence[Reading]
@@ -54,12 +54,12 @@ class Doubt(NamedTuple):
 
     def said(self) -> str:
         taken, other = self.readings
-        target = f" ({taken.column.target})" * (taken.column.target != taken.column.field)
+        target = f" ({taken.column.target})" if taken.column.target != taken.column.field else ""
         return f'The column "{taken.heading}" is read as {taken.meaning}{target}. ' + other.remedy()
 
 
 @dataclass
-class _Seen:
+class _Sample:
     """A column that gives a field, with a sample of its cells."""
 
     x: int
@@ -75,7 +75,7 @@ class _Seen:
         return all(map(str.isdigit, self.texts))
 
 
-class Weigher:
+class ReadingChooser:
     """Looks over a block whose columns have their fields. `rows` are those that the game's table has."""
 
     def __init__(
@@ -84,27 +84,30 @@ class Weigher:
         self.block, self.headings, self.fields, self.rows = block, headings, headings.fields, rows
         self.texts = {x: [numbers.plain_signs(text_of(cell)) for cell in each] for x, each in samples.items()}
 
-    def weigh(self) -> Iterator[Doubt]:
+    def choose(self) -> Iterator[Doubt]:
         """Give each doubtful column its likelier reading."""
         yield from self._names()
         first = self._count_or_bonus, self._other_field, self._die_size, self._score
         for check in *first, self._base, self._rating, self._descending, self._total:
             for x, column in list(self.block.columns.items()):
                 is_open = column.match != Match.CHOSEN and column.target == column.field and not column.offer
-                if is_open and (seen := self._seen(x)) and (doubt := check(seen)):
+                if is_open and (sample := self._sample(x)) and (doubt := check(sample)):
                     taken, other = doubt.readings
                     self.block.columns[x] = replace(taken.column, offer=other.column.target or "")
                     yield doubt
 
-    def _seen(self, x: int | None) -> _Seen | None:
+    def _sample(self, x: int | None) -> _Sample | None:
         if x not in self.texts or not (field := self.headings.field_of(self.block.columns.get(x))):
             return None
         figures = [each for each in map(leading_figure, self.texts[x]) if each is not None]
-        return _Seen(x, field, self._heading(x), self.texts[x], figures) if figures else None
+        return _Sample(x, field, self._heading(x), self.texts[x], figures) if figures else None
 
-    def _doubt(self, seen: _Seen, likelier: Likelier, plain: str, other: str, **changes: Any) -> Doubt:
-        column = self.block.columns[seen.x]
-        readings = [Reading(seen.x, column, plain), Reading(seen.x, replace(column, **changes), other)]
+    def _doubt(self, sample: _Sample, likelier: Likelier, plain: str, other: str, **changes: Any) -> Doubt:
+        """The column as typed, which means `plain`, against the column with `changes`, which
+        means `other`.
+        """
+        column = self.block.columns[sample.x]
+        readings = [Reading(sample.x, column, plain), Reading(sample.x, replace(column, **changes), other)]
         return Doubt(self.block, readings[::-1] if likelier is OTHER else readings, likelier is not NEITHER)
 
     def _place(self, name: str) -> int | None:
@@ -147,96 +150,96 @@ class Weigher:
         elif named or are_figures:
             yield Doubt(self.block, readings, True)
 
-    def _count_or_bonus(self, seen: _Seen) -> Doubt | None:
+    def _count_or_bonus(self, sample: _Sample) -> Doubt | None:
         """In newer games "Atk" is a bonus to hit, and in older ones a number of attacks."""
         count = self.headings.roles.get("attacks", "")
-        is_bonus = seen.field.name == self.headings.roles.get("to hit") and seen.field.least is None
-        if not (count and is_bonus and seen.is_bare) or self._place(count) is not None:
+        is_bonus = sample.field.name == self.headings.roles.get("to hit") and sample.field.least is None
+        if not (count and is_bonus and sample.is_bare) or self._place(count) is not None:
             return None
-        if seen.heading == "attack" and median(seen.figures) <= 3 and 1 in seen.figures:
-            likelier = PLAIN
-        elif seen.heading not in ("atk", "att"):
+        if sample.heading == "attack" and median(sample.figures) <= 3 and 1 in sample.figures:
+            likelier = AS_TYPED
+        elif sample.heading not in ("atk", "att"):
             return None
-        elif median(seen.figures) > 3 or min(seen.figures) > 2:
-            likelier = PLAIN
+        elif median(sample.figures) > 3 or min(sample.figures) > 2:
+            likelier = AS_TYPED
         else:  # where hit dice say how well a monster hits, its attacks are counted
             aims = [x for x in self.block.columns if self._heading(x) in ("hd", "hitdice")]
-            likelier = OTHER if aims and self.texts.get(aims[0]) != seen.texts else NEITHER
-        return self._doubt(seen, likelier, "a bonus to hit", "a number of attacks", field=count)
+            likelier = OTHER if aims and self.texts.get(aims[0]) != sample.texts else NEITHER
+        return self._doubt(sample, likelier, "a bonus to hit", "a number of attacks", field=count)
 
-    def _other_field(self, seen: _Seen) -> Doubt | None:
+    def _other_field(self, sample: _Sample) -> Doubt | None:
         """A heading that serves two fields, as "Critical" does, gives the one that suits its figures."""
-        field = seen.field
+        field = sample.field
         if (
-            not seen.is_bare
+            not sample.is_bare
             or not field.usual
-            or _is_usual(field, seen.figures)
+            or _is_usual(field, sample.figures)
             or self._has_own_scale(field)
         ):
             return None
-        proposed = map(self.headings.field_of, self.headings.proposals(self.block.columns[seen.x].heading))
+        proposed = map(self.headings.field_of, self.headings.proposals(self.block.columns[sample.x].heading))
         for other in filter(None, proposed):
-            if self._place(other.name) is None and _is_usual(other, seen.figures):
+            if self._place(other.name) is None and _is_usual(other, sample.figures):
                 meanings = names.words(field.name), names.words(other.name)
-                return self._doubt(seen, OTHER, *meanings, field=other.name)
+                return self._doubt(sample, OTHER, *meanings, field=other.name)
         return None
 
-    def _die_size(self, seen: _Seen) -> Doubt | None:
+    def _die_size(self, sample: _Sample) -> Doubt | None:
         """Damage of 4, 6 and 12 may be flat, or the sizes of dice."""
-        name, sizes = seen.field.name, DIE_SIZES & set(seen.figures)
-        if name != self.headings.roles.get("damage") or seen.field.kind != "dice" or not seen.is_bare:
+        name, sizes = sample.field.name, DIE_SIZES & set(sample.figures)
+        if name != self.headings.roles.get("damage") or sample.field.kind != "dice" or not sample.is_bare:
             return None
-        share = mean(each in sizes for each in seen.figures)
-        if len(sizes) < 2 or share < 0.6 or max(set(seen.figures) - sizes, default=0) > 3:
+        share = mean(each in sizes for each in sample.figures)
+        if len(sizes) < 2 or share < 0.6 or max(set(sample.figures) - sizes, default=0) > 3:
             return None
         rolls = [compounds.has_dice(str(row[name])) for row in self.rows if name in row]
-        if re.search("die|dice", seen.heading):
+        if re.search("die|dice", sample.heading):
             likelier = OTHER
         elif rolls and mean(rolls) < 0.5:
-            likelier = PLAIN
+            likelier = AS_TYPED
         else:
             likelier = OTHER if rolls and len(sizes) > 2 and share == 1 else NEITHER
-        return self._doubt(seen, likelier, "flat damage", "the size of a die", part="sides")
+        return self._doubt(sample, likelier, "flat damage", "the size of a die", part="sides")
 
-    def _score(self, seen: _Seen) -> Doubt | None:
+    def _score(self, sample: _Sample) -> Doubt | None:
         """A Strength of 16, for a field that holds modifiers such as +3."""
-        field = seen.field
+        field = sample.field
         is_modifier = field.name in ABILITIES and field.usual and field.usual[0] < 0
-        if not (is_modifier and seen.is_bare) or median(seen.figures) < 8 or self._has_own_scale(field):
+        if not (is_modifier and sample.is_bare) or median(sample.figures) < 8 or self._has_own_scale(field):
             return None
-        return self._doubt(seen, OTHER, "modifiers", "scores, where 12 gives +1", part=SCORE)
+        return self._doubt(sample, OTHER, "modifiers", "scores, where 12 gives +1", part=SCORE)
 
-    def _base(self, seen: _Seen) -> Doubt | None:
+    def _base(self, sample: _Sample) -> Doubt | None:
         """An armor class of 14, for a field that is added to the wearer's 10."""
-        base = seen.field.total_includes
-        ascending = (text.rpartition("[")[2] for text in seen.texts if text[0] != "+")  # of "7 [12]"
+        base = sample.field.total_includes
+        ascending = (text.rpartition("[")[2] for text in sample.texts if text[0] != "+")  # of "7 [12]"
         totals = [each for each in map(leading_figure, ascending) if each is not None]
-        if not base or not totals or median(totals) < base or self._has_own_scale(seen.field):
+        if not base or not totals or median(totals) < base or self._has_own_scale(sample.field):
             return None
         meanings = "a bonus on top of the wearer's own", f"totals that include the base of {base}"
         is_clear = not any(base / 2 <= each < base for each in totals)  # a shield's 2 is no total
-        return self._doubt(seen, OTHER if is_clear else NEITHER, *meanings, shift=-base)
+        return self._doubt(sample, OTHER if is_clear else NEITHER, *meanings, shift=-base)
 
-    def _rating(self, seen: _Seen) -> Doubt | None:
+    def _rating(self, sample: _Sample) -> Doubt | None:
         """Older wargames print BS as a rating. One answer serves for WS too, so only the first is asked."""
-        start = seen.field.descends_from
+        start = sample.field.descends_from
         if not (
-            start and seen.is_bare and re.fullmatch("(?:[bw]s|ballisticskill|weaponskill)+", seen.heading)
+            start and sample.is_bare and re.fullmatch("(?:[bw]s|ballisticskill|weaponskill)+", sample.heading)
         ):
             return None
         places = (self._place(name) for name, each in self.fields.items() if each.descends_from == start)
         alike = [self.block.columns[x] for x in places if x is not None]
         chosen = next((each for each in alike if each.match == Match.CHOSEN), None)
-        if not chosen and alike[0].field != seen.field.name:
+        if not chosen and alike[0].field != sample.field.name:
             return None
-        likelier = NEITHER if not chosen else OTHER if chosen.sign < 0 else PLAIN
+        likelier = NEITHER if not chosen else OTHER if chosen.sign < 0 else AS_TYPED
         meanings = "the roll needed", f"a rating that is taken from {start}"
-        return self._doubt(seen, likelier, *meanings, sign=-1, shift=start)
+        return self._doubt(sample, likelier, *meanings, sign=-1, shift=start)
 
-    def _descending(self, seen: _Seen) -> Doubt | None:
-        """An armor class that falls as its rows grow mightier or dearer."""
-        field, middle = seen.field, median(seen.figures)
-        is_marked = any(re.search(r"^\+|\[", text) for text in seen.texts) or "bonus" in seen.heading
+    def _descending(self, sample: _Sample) -> Doubt | None:
+        """An armor class that falls as its rows rise in level or cost."""
+        field, middle = sample.field, median(sample.figures)
+        is_marked = any(re.search(r"^\+|\[", text) for text in sample.texts) or "bonus" in sample.heading
         if (
             not (field.descends_from and field.usual)
             or middle > 10
@@ -244,17 +247,17 @@ class Weigher:
             or self._has_own_scale(field)
         ):
             return None
-        falls, rises = self._trend(seen.x)
+        falls, rises = self._trend(sample.x)
         is_low, is_falling = middle < field.usual[0], falls > 3 * rises
-        runs_down = not rises and len(seen.figures) > 2 and all(a > b for a, b in pairwise(seen.figures))
-        if seen.heading not in ARMOR_CLASS:
-            likelier = PLAIN if is_falling else None
+        runs_down = not rises and len(sample.figures) > 2 and all(a > b for a, b in pairwise(sample.figures))
+        if sample.heading not in ARMOR_CLASS:
+            likelier = AS_TYPED if is_falling else None
         elif is_falling and (is_low or not field.usual[0]):
             likelier = OTHER
         else:
             likelier = NEITHER if is_falling or is_low or runs_down else None
         meanings = "an ascending armor class", "a descending armor class"
-        return likelier and self._doubt(seen, likelier, *meanings, sign=-1, shift=field.descends_from)
+        return likelier and self._doubt(sample, likelier, *meanings, sign=-1, shift=field.descends_from)
 
     def _trend(self, x: int) -> tuple[int, int]:
         """How often, in pairs of rows, a figure falls and rises with their level, cost or main figures."""
@@ -276,30 +279,30 @@ class Weigher:
                 pairs.append((one, other))
         return pairs
 
-    def _total(self, seen: _Seen) -> Doubt | None:
+    def _total(self, sample: _Sample) -> Doubt | None:
         """An AC beside a Dex, or damage beside a Str, in a game that adds the one to the other."""
-        found = (self._seen(self._place(name)) for name in parts_of(seen.field, self.fields))
+        found = (self._sample(self._place(name)) for name in parts_of(sample.field, self.fields))
         part, columns = next(filter(None, found), None), self.block.columns
-        if not part or not any(part.figures) or re.search("base|natural", seen.heading):
+        if not part or not any(part.figures) or re.search("base|natural", sample.heading):
             return None
-        if seen.field.kind == "dice":
-            pairs = self._side_by_side(seen.x, part.x, r"d\d+ ?([-+] ?\d+)")
-            if 3 * len(pairs) <= len(seen.texts):
+        if sample.field.kind == "dice":
+            pairs = self._side_by_side(sample.x, part.x, r"d\d+ ?([-+] ?\d+)")
+            if 3 * len(pairs) <= len(sample.texts):
                 return None  # its dice have no bonus that could be the part
             is_score = columns[part.x].part == SCORE
             same = mean(bonus == ((own - 10) // 2 if is_score else own) for bonus, own in pairs)
             likelier = OTHER if same >= 0.5 else NEITHER
-        elif all(columns[each.x].heading == each.field.name for each in (seen, part)):
+        elif all(columns[each.x].heading == each.field.name for each in (sample, part)):
             return None  # headed as the game spells them, so written for this game
-        elif set(seen.figures) == {seen.field.default}:
+        elif set(sample.figures) == {sample.field.default}:
             return None
         else:
-            is_ours = all(columns[each.x].match == Match.OWN for each in (seen, part))
-            is_printed = seen.heading in ARMOR_CLASS and not is_ours and self._place("armor") is None
+            is_own_heading = all(columns[each.x].match == Match.OWN for each in (sample, part))
+            is_printed = sample.heading in ARMOR_CLASS and not is_own_heading and self._place("armor") is None
             likelier = OTHER if is_printed else NEITHER
         name = names.words(part.field.name)
         meanings = f"figures to which {name} is added", f"totals that include {name}"
-        return self._doubt(seen, likelier, *meanings, less=part.field.name)
+        return self._doubt(sample, likelier, *meanings, less=part.field.name)
 
 
 def parts_of(field: Field, fields: Mapping[str, Field]) -> list[str]:

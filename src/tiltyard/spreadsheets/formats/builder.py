@@ -11,14 +11,14 @@ MOST_SHEETS = 200
 MOST_CHARACTERS = 10_000_000
 
 
-class Budget:
+class SizeCounter:
     """Counts a workbook's sheets, cells and characters against the limits. `only` names sheets to read."""
 
     def __init__(self, source: str, only: Sequence[str] = ()) -> None:
         self.source, self.only = source, only
         self.sheets = self.cells = self.characters = 0
 
-    def spend(self, *, sheets: int = 0, cells: int = 0, characters: int = 0) -> None:
+    def count(self, *, sheets: int = 0, cells: int = 0, characters: int = 0) -> None:
         self.sheets += sheets
         self.cells += cells
         self.characters += characters
@@ -32,10 +32,10 @@ class Budget:
 class SheetBuilder:
     """The cells of one sheet, as they are found. Rows and columns count from 0."""
 
-    def __init__(self, name: str, budget: Budget, *, hidden: bool = False) -> None:
-        budget.spend(sheets=1)
-        self.name, self.budget, self.hidden = name, budget, hidden
-        self.is_unread = bool(budget.only) and names.match(name, budget.only) is None
+    def __init__(self, name: str, counter: SizeCounter, *, hidden: bool = False) -> None:
+        counter.count(sheets=1)
+        self.name, self.counter, self.hidden = name, counter, hidden
+        self.is_unread = bool(counter.only) and names.match(name, counter.only) is None
         self.height = self.width = 0
         self.rows: dict[int, dict[int, Cell]] = defaultdict(dict)
         self.merges: list[tuple[int, int, int]] = []  # top, bottom and left
@@ -44,8 +44,8 @@ class SheetBuilder:
         """Extend the sheet to a cell, unless that is past a limit."""
         if y >= self.height or x >= self.width:
             height, width = max(self.height, y + 1), max(self.width, x + 1)
-            check_extent(height, width, f'{self.budget.source}, sheet "{self.name}"')
-            self.budget.spend(cells=height * width - self.height * self.width)
+            check_extent(height, width, f'{self.counter.source}, sheet "{self.name}"')
+            self.counter.count(cells=height * width - self.height * self.width)
             self.height, self.width = height, width
 
     def put(self, y: int, x: int, cell: Cell) -> None:
@@ -56,9 +56,9 @@ class SheetBuilder:
         """A cell that is merged downward stands for each of its rows."""
         for top, bottom, x in self.merges:
             below = range(top + 1, min(bottom + 1, self.height))
-            self.budget.spend(characters=len(below))
+            self.counter.count(characters=len(below))
             if (cell := self.rows[top].get(x)) is not None:
-                self.budget.spend(characters=len(below) * len(str(cell)))
+                self.counter.count(characters=len(below) * len(str(cell)))
                 for y in filter(self.rows.get, below):
                     self.put(y, x, cell)
         lines = [Line(y + 1, dict(sorted(row.items()))) for y, row in sorted(self.rows.items()) if row]

@@ -4,22 +4,22 @@ import datetime
 import re
 
 from tiltyard.spreadsheets.formats import zipped
-from tiltyard.spreadsheets.formats.builder import Budget, SheetBuilder
+from tiltyard.spreadsheets.formats.builder import SheetBuilder, SizeCounter
 from tiltyard.spreadsheets.formats.worksheet import Cell, Worksheet
 
 CELLS = ("table-cell", "covered-table-cell")
 DRAWINGS = ("annotation", "frame", "custom-shape", "shapes")  # their text is not the cell's
 
 
-def sheets_of(xml: bytes, budget: Budget) -> list[Worksheet]:
-    book = _Book(budget)
+def sheets_of(xml: bytes, counter: SizeCounter) -> list[Worksheet]:
+    book = _Book(counter)
     zipped.walk(xml, book.start, book.end, book.add_text)
     return [sheet.build() for sheet in book.sheets]
 
 
 class _Book:
-    def __init__(self, budget: Budget) -> None:
-        self.budget = budget
+    def __init__(self, counter: SizeCounter) -> None:
+        self.counter = counter
         self.sheets: list[SheetBuilder] = []
         self.hidden_styles: set[str] = set()
         self.style = ""
@@ -41,7 +41,7 @@ class _Book:
             self.add_text(" " if tag in ("s", "tab") else "\n")
         elif tag == "table":
             name, hidden = said.get("name") or "Sheet", said.get("style-name") in self.hidden_styles
-            self.sheets.append(SheetBuilder(name, self.budget, hidden=hidden))
+            self.sheets.append(SheetBuilder(name, self.counter, hidden=hidden))
             self.y = 0
         elif tag == "style":
             self.style = said.get("name", "")
@@ -64,7 +64,7 @@ class _Book:
         sheet, width, value = self.sheets[-1], _count(self.cell, "number-columns-repeated"), self._value()
         if value != "" and not sheet.is_unread:
             sheet.reach(self.y + self.height - 1, self.x + width - 1)
-            self.budget.spend(characters=self.height * width * len(str(value)))
+            self.counter.count(characters=self.height * width * len(str(value)))
             for y in range(self.y, self.y + self.height):
                 for x in range(self.x, self.x + width):
                     sheet.put(y, x, value)

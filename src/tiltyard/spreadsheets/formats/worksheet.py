@@ -70,8 +70,8 @@ class SheetFault:
         place = [
             source,
             self.sheet and f'sheet "{self.sheet}"',
-            self.row and f"row {self.row}" + f" ({self.name[:60]})" * bool(self.name),
-            self.column and f"column {self.column}" + f" ({self.heading[:60]})" * bool(self.heading),
+            self.row and f"row {self.row}" + (f" ({self.name[:60]})" if self.name else ""),
+            self.column and f"column {self.column}" + (f" ({self.heading[:60]})" if self.heading else ""),
             self.row and self.column and f"cell {self.column}{self.row}",
         ]
         return f"{', '.join(str(part) for part in place if part)}: " + self.message
@@ -95,7 +95,7 @@ def by_cause(faults: Sequence[SheetFault], source: str) -> list[str]:
         cause = re.sub(r'"[^"]*"+|\d+', "", fault.message) if fault.row else fault.message
         causes.setdefault((fault.sheet, fault.column, cause), []).append(fault)
     lines = [first.located(source) + _other_rows(others) for first, *others in causes.values()]
-    more = [f"... and {len(lines) - MOST_SHOWN:,} more causes."] * (len(lines) > MOST_SHOWN)
+    more = [f"... and {len(lines) - MOST_SHOWN:,} more causes."] if len(lines) > MOST_SHOWN else []
     return lines[:MOST_SHOWN] + more
 
 
@@ -103,12 +103,14 @@ def _other_rows(faults: Sequence[SheetFault]) -> str:
     if not faults:
         return ""
     if len(faults) <= MOST_ROWS_NAMED:
-        rows = [f"{fault.row}" + f" ({fault.name[:60]})" * bool(fault.name) for fault in faults]
+        rows = [f"{fault.row}" + (f" ({fault.name[:60]})" if fault.name else "") for fault in faults]
         return f" The same goes for row{'s' * (len(rows) > 1)} {names.listed(rows)}."
     numbers = {fault.row or 0 for fault in faults}
     firsts, lasts = (sorted(n for n in numbers if n + step not in numbers) for step in (-1, 1))
-    spans = [f"{first}" + f"-{last}" * (last > first) for first, last in zip(firsts, lasts, strict=True)]
-    listed = ", ".join(spans[:MOST_ROWS_NAMED] + ["..."] * (len(spans) > MOST_ROWS_NAMED))
+    spans = [
+        f"{first}" + (f"-{last}" if last > first else "") for first, last in zip(firsts, lasts, strict=True)
+    ]
+    listed = ", ".join(spans[:MOST_ROWS_NAMED] + (["..."] if len(spans) > MOST_ROWS_NAMED else []))
     return f" The same goes for {len(faults):,} more rows: {listed}{'.' * (not listed.endswith('.'))}"
 
 

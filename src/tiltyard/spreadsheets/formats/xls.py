@@ -4,13 +4,13 @@ import io
 from typing import Any
 
 from tiltyard.errors import TiltyardError
-from tiltyard.spreadsheets.formats.builder import Budget, SheetBuilder
+from tiltyard.spreadsheets.formats.builder import SheetBuilder, SizeCounter
 from tiltyard.spreadsheets.formats.worksheet import Cell, Worksheet
 
 MARK = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
 
-def sheets_of(content: bytes, budget: Budget) -> list[Worksheet]:
+def sheets_of(content: bytes, counter: SizeCounter) -> list[Worksheet]:
     import xlrd
 
     try:
@@ -21,15 +21,15 @@ def sheets_of(content: bytes, budget: Budget) -> list[Worksheet]:
             on_demand=True,
             ragged_rows=True,
         )
-        return [_sheet(book, name, budget) for name in book.sheet_names()]
+        return [_sheet(book, name, counter) for name in book.sheet_names()]
     except TiltyardError:
         raise
     except Exception as error:  # xlrd meets a damaged file with errors of every class
         raise ValueError from error
 
 
-def _sheet(book: Any, name: str, budget: Budget) -> Worksheet:
-    builder = SheetBuilder(name, budget)
+def _sheet(book: Any, name: str, counter: SizeCounter) -> Worksheet:
+    builder = SheetBuilder(name, counter)
     if not builder.is_unread:
         sheet = book.sheet_by_name(name)
         builder.hidden = bool(sheet.visibility)
@@ -38,7 +38,7 @@ def _sheet(book: Any, name: str, budget: Budget) -> Worksheet:
             for x, value in enumerate(sheet.row_values(y)):
                 if value != "":
                     builder.reach(y, x)
-                    budget.spend(characters=len(str(value)))
+                    counter.count(characters=len(str(value)))
                     builder.put(y, x, _cell(sheet.cell_type(y, x), value, book.datemode))
         book.unload_sheet(name)
     return builder.build()

@@ -10,14 +10,14 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from tiltyard.spreadsheets.formats import zipped
-from tiltyard.spreadsheets.formats.builder import Budget, SheetBuilder
+from tiltyard.spreadsheets.formats.builder import SheetBuilder, SizeCounter
 from tiltyard.spreadsheets.formats.worksheet import UNSAVED, Worksheet
 
 
-def sheets_of(parts: Mapping[str, bytes], budget: Budget) -> list[Worksheet]:
+def sheets_of(parts: Mapping[str, bytes], counter: SizeCounter) -> list[Worksheet]:
     from python_calamine import CalamineError, CalamineWorkbook
 
-    builders = _scan(parts, budget)
+    builders = _scan(parts, counter)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(zipped.packed(parts)))
         read = [name for name, builder in builders.items() if not builder.is_unread]
@@ -34,9 +34,9 @@ def sheets_of(parts: Mapping[str, bytes], budget: Budget) -> list[Worksheet]:
     return [builder.build() for builder in builders.values()]
 
 
-def _scan(parts: Mapping[str, bytes], budget: Budget) -> dict[str, SheetBuilder]:
+def _scan(parts: Mapping[str, bytes], counter: SizeCounter) -> dict[str, SheetBuilder]:
     builders: dict[str, SheetBuilder] = {}
-    lengths = _string_lengths(parts.get("xl/sharedstrings.xml", b"<sst/>"), budget)
+    lengths = _string_lengths(parts.get("xl/sharedstrings.xml", b"<sst/>"), counter)
     links = {each["Id"]: each for each in zipped.tagged(parts["xl/_rels/workbook.xml.rels"], "Relationship")}
     for sheet in zipped.tagged(parts["xl/workbook.xml"], "sheet"):
         link, name = links[sheet["id"]], sheet["name"]
@@ -44,14 +44,14 @@ def _scan(parts: Mapping[str, bytes], budget: Budget) -> dict[str, SheetBuilder]
             xml = parts.get(posixpath.join("/xl", link["Target"]).lstrip("/").lower(), b"")
             if name in builders or sum(each["Target"] == link["Target"] for each in links.values()) > 1:
                 raise ValueError("one sheet twice")
-            builders[name] = SheetBuilder(name, budget, hidden=sheet.get("state", "visible") != "visible")
+            builders[name] = SheetBuilder(name, counter, hidden=sheet.get("state", "visible") != "visible")
             if not builders[name].is_unread:
                 scanner = _Scanner(builders[name], lengths)
                 zipped.walk(xml, scanner.start, scanner.end, scanner.text.append)
     return builders
 
 
-def _string_lengths(xml: bytes, budget: Budget) -> list[int]:
+def _string_lengths(xml: bytes, counter: SizeCounter) -> list[int]:
     """The length of each shared string, since calamine copies it for every cell that uses it."""
     lengths = [0]
 
@@ -59,7 +59,7 @@ def _string_lengths(xml: bytes, budget: Budget) -> list[int]:
         if tag == "si":
             lengths.append(0)
         elif tag == "sst":
-            budget.spend(characters=int(attributes.get("uniqueCount", 0)))
+            counter.count(characters=int(attributes.get("uniqueCount", 0)))
 
     def count(text: str) -> None:
         lengths[-1] += len(text)
@@ -98,7 +98,7 @@ class _Scanner:
             value = "".join(self.text)
             self.has_value = bool(value) or self.type == "str"
             if self.type == "s" and value:
-                self.builder.budget.spend(characters=self.lengths[int(value)])
+                self.builder.counter.count(characters=self.lengths[int(value)])
             elif self.type == "e":
                 self.builder.put(self.y, self.x, value)
         elif tag == "c" and self.has_formula and not self.has_value:

@@ -112,7 +112,7 @@ def _has_header(sheet: Worksheet, start: int, end: int, tables: Sequence[Heading
 
 
 def _stacked(sheet: Worksheet, tables: Sequence[Headings], blocks: list[Block]) -> list[Block]:
-    """The blocks one below another, after any that is already known."""
+    """The blocks that stand one below another in a sheet, added to those in `blocks`."""
     titles: list[Line] = []
     can_be_title = not blocks
     for index, line in enumerate(sheet.lines):
@@ -169,7 +169,10 @@ def _cut_at_counts(block: Block, tables: Sequence[Headings]) -> Iterator[Block]:
 
 
 def _if_relevant(block: Block, earlier: Sequence[Block], tables: Sequence[Headings]) -> Block:
-    """After a table of weapons, one that only prices other things, such as arrows, is something else."""
+    """Mark a later block as no table of the game if it has other names and no figures for a fight.
+
+    A price list of arrows below the weapons is such a block.
+    """
     headings = next((each for each in tables if each.table == block.table), None)
 
     def has_figures(each: Block) -> bool:

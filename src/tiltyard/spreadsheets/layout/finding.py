@@ -17,7 +17,9 @@ def _is_exported(sheet: Worksheet, headings: Headings) -> bool:
     return bool(sheet.lines) and list(sheet.lines[0].cells.values()) == [NAME, *headings.fields]
 
 
-class Finder:
+class TableFinder:
+    """Finds the blocks of the `wanted` tables, and notes in `skipped` what it leaves out."""
+
     def __init__(
         self,
         worksheets: Sequence[Worksheet],
@@ -26,19 +28,21 @@ class Finder:
         source: str,
         titles: Mapping[str, str],
     ) -> None:
-        """`titles` has the name of each table's sheet in our own workbook."""
+        """`titles` has the name of each table's sheet in an exported workbook."""
         self.titles = {names.key(title): table for table, title in titles.items()}
         self.worksheets, self.tables, self.wanted, self.source = worksheets, tables, wanted, source
-        self.about = next(filter(ExportedWorkbook.marks, worksheets), None)  # it marks our own workbook
-        self.ours = [self.about.name, OPTIONS, RULES, OTHER, ORIGINAL] if self.about else []
-        self.is_ours = self.about is not None
+        self.about = next(
+            filter(ExportedWorkbook.is_first_sheet, worksheets), None
+        )  # it marks an exported workbook
+        self.own_sheets = [self.about.name, OPTIONS, RULES, OTHER, ORIGINAL] if self.about else []
+        self.is_exported = self.about is not None
         self.offered: list[Worksheet] = []
         self.faults: list[SheetFault] = []
         self.skipped: list[str] = []
 
     def find(self, sheets: Sequence[str], header: int | None) -> dict[str, list[Block]]:
         """Each wanted table's blocks. `header` is the header's row, 0 for none, or None to look for it."""
-        shown = [each for each in self.worksheets if not each.hidden and each.name not in self.ours]
+        shown = [each for each in self.worksheets if not each.hidden and each.name not in self.own_sheets]
         self.offered, self.faults = self._picked(sheets) or shown, []
         every = self._blocks(header)
         found = {table: [block for block in every if block.table == table] for table in self.wanted}
@@ -46,7 +50,9 @@ class Finder:
         if not found:
             self.faults.append(SheetFault(self._nothing_found(every)))
         used = {block.sheet.name for each in found.values() for block in each}
-        unused = [each for each in self.worksheets if each.name and each.name not in (*used, *self.ours)]
+        unused = [
+            each for each in self.worksheets if each.name and each.name not in (*used, *self.own_sheets)
+        ]
         self.skipped = [f'sheet "{each.name}"' for each in unused if each.lines or each.is_unread]
         self.skipped += [
             f"row {block.header.number} on: "
@@ -86,11 +92,11 @@ class Finder:
         return again if fields - {None, NAME, NOTE, "cost", "weight", "class"} else every
 
     def _blocks_in(self, sheet: Worksheet, tables: Sequence[Headings]) -> list[Block]:
-        """In our own workbook the first row is the only header, whatever the rows below are named."""
+        """In an exported workbook the first row is the only header, whatever the rows below are named."""
         headings = self.tables.get(self.titles.get(names.key(sheet.name), "")) if self.about else None
         headings = headings or next((each for each in tables if _is_exported(sheet, each)), None)
         if headings and sheet.lines and sheet.lines[0].cells.get(0) == NAME:
-            self.is_ours = True
+            self.is_exported = True
             columns = {**headings.columns(sheet.lines[0]), 0: Column(NAME, NAME)}
             return [Block(sheet, headings.table, sheet.lines[0], columns, [], list(sheet.lines[1:]))]
         return blocks.blocks_in(sheet, tables)
@@ -120,7 +126,7 @@ class Finder:
             for line in sheet.lines[:10]:
                 columns = (self.tables[table].columns(line).values() for table in self.wanted)
                 if any(len(each) > 1 and all(c.field not in (None, NAME) for c in each) for each in columns):
-                    where = f"row {line.number}" + f' of sheet "{sheet.name}"' * bool(sheet.name)
+                    where = f"row {line.number}" + (f' of sheet "{sheet.name}"' if sheet.name else "")
                     return f"the header in {where} has no column of names. Add one headed Name."
         if found and found[0].table:
             return f"this looks like a table of {found[0].table}, not of {self.wanted[0]}."

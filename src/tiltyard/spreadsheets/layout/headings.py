@@ -115,8 +115,8 @@ class Column:
         """What it gives, as the designer would write it: `soak`, `damage.sides` or `defense-10`."""
         if self.sign < 0:
             return f"{self.shift}-{self.field}"
-        change = f"-{self.less}" if self.less else f"{self.shift:+}" * bool(self.shift)
-        return self.field and self.field + f".{self.part}" * bool(self.part) + change
+        change = f"-{self.less}" if self.less else (f"{self.shift:+}" if self.shift else "")
+        return self.field and self.field + (f".{self.part}" if self.part else "") + change
 
 
 @lru_cache(maxsize=1 << 14)
@@ -169,7 +169,7 @@ class Headings:
         headings.chosen = chosen
         return headings
 
-    def context(self, rows: cells.Rows, sheet: Worksheet) -> cells.Context:
+    def context(self, rows: cells.KnownRows, sheet: Worksheet) -> cells.Context:
         damage, bonus = (self.fields.get(self.roles.get(role, "")) for role in ("damage", "to hit"))
         has_lines = (
             self.table == "fighters" and damage and damage.kind == "dice" and bonus and not bonus.least
@@ -239,7 +239,7 @@ class Headings:
         if re.fullmatch(r"\w+", outer) and inner[:1].isalpha():
             is_attack = self.table == "fighters" and outer.lower() in ("melee", "weapon", "strike")
             is_group = bool(self._field_for(outer) or outer.lower() in GROUPS)
-            keys = [f"attack.{inner}"] * is_attack + [inner] * is_group
+            keys = ([f"attack.{inner}"] if is_attack else []) + ([inner] if is_group else [])
             found = (each for key in keys for each in self.proposals(key) if each.field != NAME)
             yield from (replace(each, heading=heading, match=Match.LOOSE) for each in found)
         for inside in BRACKETS.findall(heading) if not self._field_for(outside) else ():
@@ -263,7 +263,7 @@ class Headings:
                 yield Column(heading, name, min(match, most), order + LAST * (text != heading), unit=unit)
 
     def _part(self, heading: str) -> Column | None:
-        """One entry of a table or a list: "Armor (torso)", "Torso Armor", "Bands 200" or "Spell 2"."""
+        """The one part of a field that a heading names, as "Armor (torso)", "Bands 200" or "Spell 2" does."""
         said, spelled = words(heading), _split(heading)
         for listed in self.fields.values():
             own = {"".join(words(each)) for each in (listed.name, *listed.also)}
@@ -341,7 +341,7 @@ class Headings:
         for word in title.strip(":").split():
             flags = self.section(word)
             given |= flags or {}
-            rest += [word.lower()] * (flags is None)
+            rest += [word.lower()] if flags is None else []
         return {**given, class_.name: " ".join(rest)}
 
     def class_named(self, word: str) -> Any:

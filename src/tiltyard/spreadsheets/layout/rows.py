@@ -41,13 +41,13 @@ class SheetRow:
     def cell(self) -> str:
         """The cell of its name, such as A7 or Melee!A7, which no other row shares."""
         sheet = self.block.sheet.name
-        return f"{sheet}!" * bool(sheet) + f"{letter(self.block.name_column)}{self.line.number}"
+        return (f"{sheet}!" if sheet else "") + f"{letter(self.block.name_column)}{self.line.number}"
 
 
-class RowFinder:
-    """Reads a table's blocks in order. With `literal`, as for our own workbook, every line is a row."""
+class LineSorter:
+    """Reads a table's blocks in order. With `literal`, as for an exported workbook, every line is a row."""
 
-    def __init__(self, headings: Headings, known: cells.Rows, literal: bool) -> None:
+    def __init__(self, headings: Headings, known: cells.KnownRows, literal: bool) -> None:
         self.headings, self.known, self.literal = headings, known, literal
         self.rows: list[SheetRow] = []
         self.faults: list[SheetFault] = []
@@ -97,7 +97,7 @@ class RowFinder:
             self.faults.append(block.fault(line, min(line.cells), f"{fault} Or add a {class_.name} column."))
         flags = self.headings.section(tail) or {}
         self._section, self._last = {**flags, **(given or {})}, None
-        self._section_remarks = [*[tail] * bool(tail and not flags), *beside]
+        self._section_remarks = [*([tail] if tail and not flags else []), *beside]
         if self._section:
             self.sections.append(text)
         else:
@@ -147,7 +147,7 @@ class RowFinder:
                 with suppress(TiltyardError):
                     given[field.name] = cells.read_cell(field, cell)
                     continue
-            remarks.append(f"{column.heading}: " * bool(column.heading and not field) + text_of(cell))
+            remarks.append((f"{column.heading}: " if column.heading and not field else "") + text_of(cell))
         self._enter(block, line, text, remarks)
         self._section = {**{name: value for name, value in given.items() if value}, **self._section}
         return True

@@ -28,7 +28,7 @@ def split(text: str, headings: Headings) -> tuple[str, str]:
 
 
 def is_sure(text: str, headings: Headings) -> bool:
-    """Whether text is a title whatever stands beside it. "Leather Armor" and "Monster" may be rows."""
+    """Whether text can only be a section's title. "Leather Armor" and "Monster" could be rows."""
     if headings.section(text):
         return True
     is_kind = headings.is_title(text) or len(words(text)) == 1

@@ -1,1 +1,1 @@
-"""One cell to one field's value, and back."""
+"""Reading the text of a cell as the value of a field, and writing it back."""

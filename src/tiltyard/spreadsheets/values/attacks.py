@@ -31,7 +31,7 @@ LEADS = [  # what may stand before an attack's damage
     re.compile(rf"(?:(?:melee|ranged)[a-z ]{{0,30}}:? ?)?{BONUS}(?:(?!hit:).){{0,200}}?\bhit: ?$", re.I),
     re.compile(rf"(?<![\w+/-])(?:{NAME}[:(, ]*)?{BONUS}{BETWEEN}$", re.I),
 ]
-UNAIMED = re.compile(rf"(?:^|(?<=[,;&/.] )|(?<=\band )|(?<=\bor )){NAME}[(: ]*$", re.I)  # 2 claws (1d4)
+WITHOUT_BONUS = re.compile(rf"(?:^|(?<=[,;&/.] )|(?<=\band )|(?<=\bor )){NAME}[(: ]*$", re.I)  # 2 claws (1d4)
 COUNTS = {"once": 1, "twice": 2, "thrice": 3, "pair": 2} | {
     word: at + 1
     for at, word in enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"])
@@ -65,11 +65,14 @@ def routines_in(text: str, title: str = "", *, need_bonus: bool = True) -> tuple
     rest, done = [], 0
     for found in DAMAGE.finditer(text):
         start = max(done, found.start() - 300)
-        leads = (each.search(text[start : found.start()]) for each in [*LEADS, *[UNAIMED] * (not need_bonus)])
+        leads = (
+            each.search(text[start : found.start()])
+            for each in [*LEADS, *([WITHOUT_BONUS] if not need_bonus else [])]
+        )
         if found.start() < done or not (lead := next(filter(None, leads), None)):
             continue
         gap, said = text[done : start + lead.start()], lead.groupdict()
-        if lead.re is UNAIMED and not re.fullmatch(r"(?:\W|and|or)*", gap):
+        if lead.re is WITHOUT_BONUS and not re.fullmatch(r"(?:\W|and|or)*", gap):
             continue  # without a bonus to hit, only a bare list of attacks is one
         damage, done = damage_at(text, found)
         if repeat := REPEAT.match(text, done):

@@ -16,6 +16,7 @@ from tiltyard.games import phrases
 from tiltyard.rules.schema import Field
 from tiltyard.spreadsheets.formats.worksheet import Cell, text_of
 from tiltyard.spreadsheets.values import nested, numbers, trailing_notes
+from tiltyard.spreadsheets.values.nested import KnownRows as KnownRows
 from tiltyard.spreadsheets.values.quoting import (
     DASH,
     checked_text,
@@ -49,9 +50,6 @@ TWO = re.compile(r"(?:[\d+d]|\d[dw]) ?(?:/|\bor\b|\bto\b|\() ?[-+]?(?:\d|[dw]\d)
 TWO_DICE = re.compile(r"(?:/|\bor\b|[\d ]\() ?\d*[dw]\d|^\d+ ?/ ?\d[^dw]*$", re.IGNORECASE)
 RANGE = re.compile(r"\d+ ?- ?\d(?!.*[dw]\d)", re.IGNORECASE)
 
-Rows = Mapping[str, Mapping[str, str]]
-"""For each table, its rows' names by `names.key`."""
-
 
 @dataclass
 class Reading:
@@ -62,8 +60,8 @@ class Reading:
     """Other fields that the same cell gives, as in `6+/5+` or `1d8 slashing`."""
     remark: str = ""
     unit: str = ""
-    doubt: str = ""
-    """What to point out about it: a kind in `warnings.DOUBTS`."""
+    caution: str = ""
+    """What to point out about it: a kind in `warnings.CAUTIONS`."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +69,7 @@ class Context:
     """What is known around a cell."""
 
     fields: Mapping[str, Field] = default(default_factory=dict)
-    rows: Rows = default(default_factory=dict)
+    rows: KnownRows = default(default_factory=dict)
     has_decimal_commas: bool = False
     roles: Mapping[str, str] = default(default_factory=dict)
     """The field for each of `compounds.ROLES` that the table has."""
@@ -115,7 +113,10 @@ def write_cell(field: Field, value: Any) -> str:
 
 
 def read(field: Field, cell: Cell, context: Context, *, words_after: bool = False) -> Reading:
-    """With `words_after`, a figure may be followed by words that are only a remark, as in `3 + Agility`."""
+    """What a cell says of a field, or an error that says how to write it.
+
+    With `words_after`, a figure may be followed by words that are only a remark, as in `3 + Agility`.
+    """
     text = checked_text(cell, dates=field.kind == "text")
     if not text:
         return Reading(None)
@@ -151,7 +152,7 @@ def read(field: Field, cell: Cell, context: Context, *, words_after: bool = Fals
     except TiltyardError:
         if words_after and (found := trailing_notes.after_number(numbers.plain_signs(text), field)):
             return replace(
-                _number(field, found[0], context, mark), remark=found[1], doubt="words" * bool(found[1])
+                _number(field, found[0], context, mark), remark=found[1], caution="words" if found[1] else ""
             )
         raise
 
@@ -218,6 +219,7 @@ def _two_values(text: str) -> TiltyardError:
 
 
 def _nothing(field: Field, text: str) -> Any:
+    """The value of a dash or "none" in this field. None is its default."""
     if nested.has_parts(field) and nested.of_one_part(field).kind in FIGURES:
         return 0
     if (declared := dict(field.keywords).get("none")) is not None:
@@ -319,7 +321,7 @@ def _dice(field: Field, text: str, context: Context) -> Reading:
             meant[name] = choice
     if len(meant) == 1:
         return Reading(notation, meant)
-    return Reading(notation, remark=word, doubt="unread word")
+    return Reading(notation, remark=word, caution="unread word")
 
 
 def _notation(text: str) -> int | str:

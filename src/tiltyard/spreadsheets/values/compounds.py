@@ -62,7 +62,7 @@ def read(field: Field, cell: Cell, context: Context) -> Reading:
     if field.usual and field.usual[0] < 0 and (both := SCORE_AND_MODIFIER.fullmatch(text)):
         return Reading(int(both[1]))
     if "attacks" in roles and (counted := COUNT_AND_NAME.fullmatch(text)):
-        return Reading(int(counted[1]), remark=text, doubt="words")
+        return Reading(int(counted[1]), remark=text, caution="words")
     try:
         return cells.read(field, cell, context, words_after=not (roles and has_dice(text)))
     except TiltyardError:
@@ -72,7 +72,7 @@ def read(field: Field, cell: Cell, context: Context) -> Reading:
             return found
         if "damage" in roles and field.kind == "dice" and (other := OTHER_DICE.fullmatch(text)):
             first = cells.read(field, other["dice"] + (other["kind"] or "") + other["rest"], context)
-            return replace(first, remark=text_of(cell), doubt="other dice")
+            return replace(first, remark=text_of(cell), caution="other dice")
         raise
 
 
@@ -107,10 +107,9 @@ def _saves(field: Field, text: str, context: Context) -> Reading | None:
 
 def _shared(field: Field, text: str, said: Mapping[str, float], context: Context) -> Reading:
     """A cell that gives a figure for each of several roles. One that no field plays joins the note."""
-    values = {context.roles[role]: each for role, each in said.items() if role in context.roles}
-    if len(values) < len(said):
-        return Reading(values.pop(field.name, None), values, remark=text, doubt="words")
-    return Reading(values.pop(field.name, None), values)
+    values = context.by_role(said)
+    remark = text if len(values) < len(said) else ""
+    return Reading(values.pop(field.name, None), values, remark=remark, caution="words" if remark else "")
 
 
 def _average_and_dice(text: str) -> re.Match[str] | None:
@@ -122,11 +121,11 @@ def hit_points(text: str) -> Reading | None:
     text = _plain(text)
     if found := _average_and_dice(text):
         rest = found["rest"].strip(" ,;.")
-        return Reading(int(found["average"]), remark=rest, doubt="words" if rest else "")
+        return Reading(int(found["average"]), remark=rest, caution="words" if rest else "")
     if found := HIT_DICE_AND_POINTS.fullmatch(text):
         return Reading(int(found[1]))
     if re.fullmatch(DICE, text) and (average := cells.figure_of(text)) is not None:
-        return Reading(max(1, math.floor(average)), doubt="hit dice")
+        return Reading(max(1, math.floor(average)), caution="hit dice")
     return None
 
 

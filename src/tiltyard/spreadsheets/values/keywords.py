@@ -54,7 +54,7 @@ class Keywords:
             if phrase not in cells.NOTHING
         ]
         self.named = [
-            _keyword(names.words(name).lower() + " N" * (field.kind != "flag"), field, None)
+            _keyword(names.words(name).lower() + (" N" if field.kind != "flag" else ""), field, None)
             for field in fields.values()
             if field.in_fights and field.kind in ("flag", *cells.FIGURES)
             for name in (field.name, *field.also)

@@ -14,7 +14,8 @@ from tiltyard.rules.schema import KINDS, Field
 from tiltyard.spreadsheets.formats.worksheet import text_of
 from tiltyard.spreadsheets.values.quoting import MOST_CHARACTERS
 
-Rows = Mapping[str, Mapping[str, str]]
+KnownRows = Mapping[str, Mapping[str, str]]
+"""For each table, its rows' names by `names.key`."""
 ReadCell = Callable[[Field, str], Any]
 
 
@@ -30,7 +31,7 @@ def of_one_part(field: Field) -> Field:
     return replace(field, kind="dice" if is_dice else KINDS.get(type(default), "table"), default=None)
 
 
-def read(field: Field, text: str, rows: Rows, read_cell: ReadCell) -> Any:
+def read(field: Field, text: str, rows: KnownRows, read_cell: ReadCell) -> Any:
     """`3, 4`, `chain + padded`, `torso: chain; head: none`, or records: `name: bite; uses: 2 | ...`."""
     if text.startswith(("[", "{")):
         return phrases.value(text, MOST_CHARACTERS)
@@ -54,7 +55,7 @@ def read(field: Field, text: str, rows: Rows, read_cell: ReadCell) -> Any:
     return flat[0] if field.kind == "table" and len(flat) == 1 else flat
 
 
-def _repeated(field: Field, text: str, rows: Rows) -> list[str]:
+def _repeated(field: Field, text: str, rows: KnownRows) -> list[str]:
     """In a list of rows, "2 x bolt" and "bolt x2" are the bolt twice."""
     found = re.fullmatch(r"(\d\d?) ?[x\u00d7] (.+)|(.+) \(?[x\u00d7] ?(\d\d?)\)?", text)
     if not found or field.kind != "list" or not field.table or names.key(text) in rows.get(field.table, {}):
@@ -76,7 +77,7 @@ def _record(model: type[Fields], text: str, read_cell: ReadCell) -> dict[str, An
     return {name: value for name, value in record.items() if value is not None}
 
 
-def entry(field: Field, text: str, rows: Rows) -> Any:
+def entry(field: Field, text: str, rows: KnownRows) -> Any:
     """One item of a list or a table."""
     text = text_of(text)
     if not field.table or text.startswith(("[", '"')):

@@ -121,7 +121,7 @@ def _decimal(digits: str, field: Field, text: str, decimal_mark: str) -> Fractio
             digits = digits.replace(mark, "")
         elif mark == "," or decimal_mark == ",":
             whole, part = digits.replace(mark, ""), f"{float(digits.replace(',', '.')):g}"
-            part += "0" * (len(part) == len(digits))
+            part += "0" if len(part) == len(digits) else ""
             raise TiltyardError(f'"{text}" could be {whole} or {part}. Write one of those.')
     try:
         return Fraction(digits.replace(",", "."))

@@ -11,10 +11,7 @@ from tiltyard.messages import remedy
 from tiltyard.rules.schema import Field
 from tiltyard.spreadsheets.entries import Entry, RowReader
 from tiltyard.spreadsheets.formats.worksheet import text_of
-from tiltyard.spreadsheets.layout.headings import (
-    NOTE,
-    Headings,
-)
+from tiltyard.spreadsheets.layout.headings import NOTE, Headings
 from tiltyard.spreadsheets.layout.rows import SheetRow
 from tiltyard.spreadsheets.values import cells, numbers, quoting
 
@@ -22,9 +19,9 @@ MOST_NOTES = MOST_BYTES // 2
 
 
 def read_entries(
-    rows: Sequence[SheetRow], headings: Headings, known: cells.Rows, literal: bool
+    rows: Sequence[SheetRow], headings: Headings, known: cells.KnownRows, literal: bool
 ) -> list[Entry]:
-    """With `literal`, as for our own workbook, a cell gives its own field and nothing is inferred."""
+    """With `literal`, as for an exported workbook, a cell gives its own field and nothing is inferred."""
     _check_size(rows, headings)
     reader = RowReader(headings, known, literal)
     entries = [reader.read(row) for row in rows]
@@ -69,7 +66,7 @@ def _settle_units(entries: Sequence[Entry], own: Field) -> None:
             continue
         if own.kind == "number" and {unit, usual} <= numbers.COINS.keys():
             entry.values[own.name] = value * numbers.COINS[unit] / numbers.COINS[usual]
-            entry.doubts.append(("coins", usual))
+            entry.cautions.append(("coins", usual))
         elif own.in_fights:
             entry.fail(
                 f"this is in {unit}, and other rows are in {usual}. Use one unit.", entry.places[own.name]
@@ -100,7 +97,7 @@ def _without_repeats(entries: Iterable[Entry], literal: bool) -> list[Entry]:
                 number += 1
             entry.name = name
             taken.add(names.key(name))
-            entry.doubts.append(("renamed", ""))
+            entry.cautions.append(("renamed", ""))
         group[figures] = entry
         kept.append(entry)
     return kept
@@ -119,7 +116,7 @@ def _absorb(first: Entry, repeat: Entry) -> None:
         note for note in [repeat.values.get(NOTE), *repeat.remarks] if note and len(first.remarks) < 9
     ]
     first.values = repeat.values | first.values
-    first.doubts.append(("merged", ""))
+    first.cautions.append(("merged", ""))
 
 
 def _shorten_notes(entries: Sequence[Entry]) -> None:
@@ -135,4 +132,4 @@ def _shorten_notes(entries: Sequence[Entry]) -> None:
             entry.values.pop(NOTE, None)
             entry.places.pop(NOTE, None)
             entry.remarks, entry.extras = [], [f"{text}..."]
-            entry.doubts.append(("shortened", ""))
+            entry.cautions.append(("shortened", ""))

@@ -20,8 +20,8 @@ from tiltyard.spreadsheets.values import cells, nested
 
 MOST_TRIED = 60  # rows of one table, since a dragon's attack takes a tenth of a second
 MOST_COMPARED = 60
-STURDY = 200  # the hit points of the target, so that hardly any damage is wasted on it
-FAR = 3  # times more or less than the trend
+TARGET_HEALTH = 200  # so that hardly any damage is wasted on it
+FAR_FROM_TREND = 3  # times more or less than the trend
 FEWEST_FOR_A_TREND = 5
 
 
@@ -35,7 +35,7 @@ def in_words(row: Mapping[str, Any], headings: Headings) -> str:
     attack, said = ", ".join(_attack_in_words(left, headings)) if has_attack else "", []
     for name, value in left.items():
         spelled = (shown[name].written or "{}").format(nested.plainly(value).replace("; ", ", "))
-        said.append(names.words(name) + f" {spelled}" * (value is not True))
+        said.append(names.words(name) + (f" {spelled}" if value is not True else ""))
     return "; ".join(filter(None, [attack, ", ".join(said)]))
 
 
@@ -54,7 +54,9 @@ def _attack_in_words(left: dict[str, Any], headings: Headings) -> Iterator[str]:
     yield f"{damage} plus {extra} {take('extra kind') or ''}".rstrip() if extra else damage
     for each in take("actions") or ():
         if "damage" in each:
-            yield f"{each.get('times')} x " * ("times" in each) + f"{each.get('name', '')} {each['damage']}"
+            yield (
+                f"{each.get('times')} x " if "times" in each else ""
+            ) + f"{each.get('name', '')} {each['damage']}"
 
 
 class Trial:
@@ -66,10 +68,16 @@ class Trial:
     def __init__(self, game: Game, headings: Mapping[str, Headings]) -> None:
         self.headings, self.name = headings, game.balance.reference or next(iter(game.fighters), "")
         self.game, fighters = game, headings["fighters"]
-        self.alone = {"models": 1} if "models" in fighters.fields else {}
+        self.one_model = {"models": 1} if "models" in fighters.fields else {}
         hit_points = fighters.fields.get(fighters.roles.get("hit points", ""))
-        can_grow = hit_points and (hit_points.most or STURDY) >= STURDY and hit_points.kind == "integer"
-        self.sturdy = {hit_points.name: STURDY, **self.alone} if hit_points and can_grow else {}
+        can_grow = (
+            hit_points
+            and (hit_points.most or TARGET_HEALTH) >= TARGET_HEALTH
+            and hit_points.kind == "integer"
+        )
+        self.target_changes = (
+            {hit_points.name: TARGET_HEALTH, **self.one_model} if hit_points and can_grow else {}
+        )
         if not self.name:
             with suppress(TiltyardError):  # a system may have no fighter of defaults alone
                 self.game = with_data(game, {**game.data, "fighters": {"a plain fighter": {}}})
@@ -78,7 +86,9 @@ class Trial:
     def rows(self, table: str, entries: Sequence[Entry]) -> list[InPlay]:
         found = []
         for at, entry in enumerate(entries):
-            is_quick = at < MOST_TRIED and (_rolled(entry.merged, self.headings[table]) or 0) < 2 * STURDY
+            is_quick = (
+                at < MOST_TRIED and (_rolled(entry.merged, self.headings[table]) or 0) < 2 * TARGET_HEALTH
+            )
             lost = self._lost(table, entry.name) if is_quick else None
             unused = dict.fromkeys(each.title or each.phrase[:60] for each in entry.unused)
             found.append(InPlay(entry.name, in_words(entry.merged, self.headings[table]), lost, list(unused)))
@@ -92,8 +102,10 @@ class Trial:
         gear = {slot.name: [row] if slot.kind == "list" else row} if slot else {}
         held, worn = ({}, gear) if table == "armor" else (gear, {})
         try:
-            attacker = self.game.fighter(self.name, **held, **self.alone) if slot else self.game.fighter(row)
-            target = self.game.fighter(self.name, **worn, **self.sturdy)
+            attacker = (
+                self.game.fighter(self.name, **held, **self.one_model) if slot else self.game.fighter(row)
+            )
+            target = self.game.fighter(self.name, **worn, **self.target_changes)
             found = attack_summary(self.game, attacker, target, self)
         except TiltyardError:
             return None
@@ -157,6 +169,6 @@ def _far_from_trend(points: Mapping[str, tuple[float, float]]) -> Iterator[tuple
         slope = max(0, median(slopes or [0]))
         offset = median(y - slope * x for x, y in logs.values())
         misses = {name: abs(y - slope * x - offset) for name, (x, y) in logs.items()}
-        far = max(math.log(FAR), 4 * median(misses.values()))
+        far = max(math.log(FAR_FROM_TREND), 4 * median(misses.values()))
         for name in sorted((name for name in misses if misses[name] > far), key=lambda name: -misses[name]):
             yield name, math.exp(offset + slope * logs[name][0])
