@@ -186,7 +186,7 @@ def test_a_full_standard_output_is_an_error_and_not_a_failed_goal(words, tmp_pat
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
-@pytest.mark.parametrize("wait", [0, 2])
+@pytest.mark.parametrize("wait", [0, pytest.param(2, marks=pytest.mark.slow)])
 def test_ctrl_c_ends_quietly(wait, tmp_path):
     rules = tmp_path / "loud.py"
     rules.write_text(

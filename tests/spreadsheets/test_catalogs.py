@@ -46,6 +46,7 @@ def test_a_filter_that_does_not_serve(settings, reason):
         imported(BESTIARY, "fighters", "hitpoints", **settings)
 
 
+@pytest.mark.slow
 def test_forty_of_ten_thousand(tmp_path, capsys):
     lines = (f"Beast {n},{n % 250},{n % 90 + 1},12,{'Old. ' * 50}" for n in range(10_000))
     sheet, output = tmp_path / "beasts.csv", tmp_path / "game.toml"
@@ -76,6 +77,7 @@ def test_a_bad_row_is_skipped_whatever_is_wrong_and_its_old_self_stays():
     assert list(faults("Name,Dice\nMace,500", skip_bad_rows=True)) == ["B2"]
 
 
+@pytest.mark.slow
 def test_descriptions_are_cut_short_before_they_overfill_the_game():
     result = imported("Name,Dice,Note\n" + "".join(f"w{n},1,{'x' * 20_000}\n" for n in range(60)))
     assert len(result.game.to_toml()) < 600_000

@@ -170,6 +170,7 @@ def test_messages_name_the_real_fault(tmp_path):
         tiltyard.import_sheet("pool", "weapons", path)
 
 
+@pytest.mark.slow
 def test_long_dice_are_parsed_once_and_only_sampled_past_the_limit():
     formula = "+".join(f"d{sides}" for sides in range(2, 152))
     imported("Weapon,Damage\nWhip,1d6", game="stagger")

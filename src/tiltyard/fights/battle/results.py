@@ -259,7 +259,7 @@ def battle(
     The `settings` are `first`, `tactics`, `targeting`, `order`, `max_attackers` and `max_rounds`, and the
     flags of `duel` with `scheduler`. `progress` is called with (done, total), and may raise to cancel.
 
-    >>> found = battle("stagger", "conan", "2*joe", runs=1000, seed=1)
+    >>> found = battle("stagger", "conan", "2*joe", tactics="plain", runs=1000, seed=1)
     >>> found.method, found.runs, found.win > 0.9
     ('simulated', 1000, True)
     """
@@ -281,7 +281,7 @@ def day(
     A wins the day by winning every fight. `rests` is "none", "short" or "long": one for the whole day, or one
     between each two fights. The other arguments are those of `battle`.
 
-    >>> found = day("stagger", "conan", ["2*joe", "3*joe"], runs=1000, seed=1)
+    >>> found = day("stagger", "conan", ["2*joe", "3*joe"], tactics="plain", runs=1000, seed=1)
     >>> found.fights[0].past > found.fights[1].past == found.win
     True
     """
