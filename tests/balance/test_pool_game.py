@@ -13,6 +13,7 @@ from tiltyard.balance.tuning import cells
 from tiltyard.cli import main
 
 
+@pytest.mark.slow
 def test_the_broadsword_is_the_obvious_medium_melee_weapon():
     found = tiltyard.verdicts("pool")
     medium = next(each for each in found.classes if each.title == "medium melee weapons")
@@ -29,6 +30,7 @@ def test_the_broadsword_is_the_obvious_medium_melee_weapon():
 RELEASED = Path(__file__).parents[1] / "data/format-1/pool.toml"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "failed"), [("pool", [1, 4, 6, 9]), (str(RELEASED), [1, 4])])
 def test_the_stock_pool_game_fails_some_goals_and_the_released_one_those_that_it_did(game, failed, capsys):
     assert main(["check", game, "--json"]) == 1
@@ -59,6 +61,7 @@ def test_the_tuned_game_keeps_the_designer_s_common_sense():
     assert tiltyard.duel(game, *hands).score >= 0.5 - 1e-9
 
 
+@pytest.mark.slow
 def test_settings_and_goals_of_each_kind_work():
     settings = (Path(__file__).parents[1] / "data/goals-of-each-kind.toml").read_text(encoding="utf-8")
     game = tiltyard.load("pool").set(tomllib.loads(settings))

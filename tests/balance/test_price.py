@@ -184,6 +184,7 @@ def test_costs_that_the_rules_declare_stay_whole_and_a_formula_counts_health(tmp
     assert {each.stat for each in prices.formula.terms} == {"wounds", "aim"}
 
 
+@pytest.mark.slow
 def test_a_formula_that_misses_the_upgrades_themselves_is_not_offered_and_its_error_says_so():
     assert tiltyard.price("wargame", "weapons", runs=50).formula is None
     asked = tiltyard.price("wargame", "weapons", runs=50, formula=["attacks", "ap"])

@@ -94,8 +94,9 @@ def test_a_groups_numbers_are_stepped_one_fighter_at_a_time():
 
 
 def every_duel(rules, points):
+    """A sabre fights as a sword does, so `builds` names it only as alike."""
     armor = {"none": 0} | {name: row.cost for name, row in rules.armor.items()}
-    weapons = {"none": 0} | {name: row.cost for name, row in rules.weapons.items()}
+    weapons = {"none": 0} | {name: row.cost for name, row in rules.weapons.items() if name != "sabre"}
     builds = [
         f"a,weapon={x},armor={y}" for x, y in product(weapons, armor) if weapons[x] + armor[y] <= points
     ]

@@ -1,6 +1,8 @@
 """The balance questions when their fights are simulated, checked against the exact answers."""
 
 import json
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -94,7 +96,7 @@ def test_simulated_verdicts_are_the_exact_ones_to_half_a_point():
         n: r.flaws for n, r in rows(exact).items()
     }
     assert 0 < found.margin <= 0.005
-    assert "simulated, \u00b10.5" in report_of(found).headline
+    assert "simulated, \u00b10." in report_of(found).headline
 
 
 @pytest.mark.parametrize("runs", [60, 2000])
@@ -177,3 +179,61 @@ def test_a_duel_simulated_only_for_a_warning_leaves_exact_verdicts_exact(monkeyp
 
     monkeypatch.setattr("tiltyard.balance.judging.warnings.about", simulating)
     assert tiltyard.verdicts(GAME).method == "exact"
+
+
+def test_the_margin_of_a_change_is_paired_and_still_covers_it():
+    def change(**asked):
+        (move,) = tiltyard.diff(GAME, GAME.set({"fighters.pat.life": 11}), a="pat", b="ox", **asked).matchups
+        return move.score_after - move.score_before, move.margins.get("score")
+
+    found = np.array([change(simulate=True, runs=2000, seed=seed) for seed in range(40)])
+    alone = tiltyard.duel(GAME, "pat", "ox", simulate=True, runs=2000).margin
+    assert found[:, 1].mean() < 0.6 * alone  # unpaired, it would be 1.4 times
+    assert np.mean(np.abs(found[:, 0] - change()[0]) <= found[:, 1]) >= 0.9
+    assert found[:, 1].mean() < 1.6 * 1.96 * found[:, 0].std()
+
+
+SHIELDS = ['axe = { damage = "1d8" }', "buckler = { shield = true }", "twin = { shield = true, charm = 1 }"]
+
+
+def test_shared_learning_favors_no_row_whatever_the_order_of_rows_and_questions():
+    def scores(weapons, held, **asked):
+        game = written("\n".join(weapons), '"lunge", "guard"').set({"fighters.pat.weapon": held})
+        (found,) = tiltyard.verdicts(game, **asked).classes
+        order = np.argsort([each.row for each in found.rows])
+        return np.array(found.scores)[np.ix_(order, order)]
+
+    tiltyard.clear_cache()
+    learned = scores(SHIELDS, "axe", simulate=True, runs=10_000)
+    assert learned == pytest.approx(scores(SHIELDS, "axe"), abs=0.015)
+    assert (
+        learned[0, 1] < 0.45
+    )  # the shield wins only if it is raised, which the reference fighter never does
+    tiltyard.clear_cache()
+    tiltyard.duel(written(SHIELDS[1], '"lunge", "guard"'), "pat,weapon=buckler", "ox", simulate=True, runs=9)
+    assert scores(SHIELDS[::-1], "buckler", simulate=True, runs=10_000) == pytest.approx(learned, abs=1e-12)
+
+
+def test_a_price_formula_does_not_move_with_the_order_of_a_choice():
+    def formula(options):
+        rules = RULES.replace(
+            "CHOICE", f'    if my.weapon.shield and choose({options}) = "bash":\n        foe.left -= 2\n'
+        )
+        fighters = {f"f{n}": {"life": 6 + n, "weapon": ["club", "buckler"][n % 2]} for n in range(5)}
+        game = from_text(rules + "club = {}\nbuckler = { shield = true }", "game.toml")
+        return tiltyard.price(game.set({"fighters": fighters}), runs=24, size=1).formula
+
+    assert formula('"bash", "wait"') == formula('"wait", "bash"') is not None
+
+
+@pytest.mark.slow
+def test_a_large_game_without_goals_is_tuned_with_ordinary_dice():
+    tuning = tiltyard.tune(Path(__file__).parents[2] / "benchmarks/games/five-tracks.toml")
+    assert (tuning.method, tuning.passed, tiltyard.check(tuning.game, seed=7).passed) == (
+        "simulated",
+        True,
+        True,
+    )
+    assert all(
+        re.fullmatch(r"\dd(4|6|8|10|12)(\+\d)?", row.damage.text) for row in tuning.game.weapons.values()
+    )

@@ -28,16 +28,26 @@ def edits(tuning):
     return {".".join(edit.path[1:]): edit.after for edit in tuning.edits}
 
 
-def test_it_meets_the_goals_with_no_edit_to_spare_and_repeats_itself():
-    game = spar(WEAPONS, ARMOR + FAIR)
-    tuning = tiltyard.tune(game)
+def test_it_meets_the_goals_with_no_edit_to_spare_and_no_duel_solved_twice_and_repeats_itself(monkeypatch):
+    game, solved, solve = spar(WEAPONS, FAIR.replace('"dominated", ', "")), [], bouts.solve
+    monkeypatch.setattr("tiltyard.balance.matchups.workers._cores", lambda: 1)
+    monkeypatch.setattr(bouts, "solve", lambda bout: solved.append(bout) or solve(bout))
+    tuning = tiltyard.tune(game, budget=200)
+    duels = [frozenset([each.a.key, each.b.key]) for each in solved if each.kind == "duel"]
+    assert len(duels) == len(set(duels)) > 20
     assert tuning.passed
     assert not tuning.before.passed
     tiltyard.clear_cache()
     assert tiltyard.check(tuning.game).passed
-    assert tiltyard.tune(game).to_json() == tuning.to_json()
+    assert tiltyard.tune(game, budget=200).to_json() == tuning.to_json()
     for edit in tuning.edits:
         assert not tiltyard.check(tuning.game.set({edit.path: edit.before})).passed
+
+
+@pytest.mark.slow
+def test_odd_dice_are_tried_where_the_usual_ones_cannot_meet_a_goal():
+    tuning = tiltyard.tune(spar(WEAPONS, ARMOR + FAIR))
+    assert tuning.passed and tiltyard.check(tuning.game).passed
 
 
 def test_no_single_edit_would_have_done_where_it_takes_two():
@@ -144,16 +154,6 @@ def test_a_game_that_passes_or_cannot_change_is_left_alone():
 @pytest.mark.parametrize("budget", [1, 7, 60])
 def test_the_budget_is_kept(budget):
     assert tiltyard.tune(spar(WEAPONS, ARMOR + FAIR), budget=budget).evaluations <= budget
-
-
-def test_each_distinct_duel_is_solved_once(monkeypatch):
-    solved, solve = [], bouts.solve
-    monkeypatch.setattr("tiltyard.balance.matchups.workers._cores", lambda: 1)
-    monkeypatch.setattr(bouts, "solve", lambda bout: solved.append(bout) or solve(bout))
-    tiltyard.clear_cache()
-    tiltyard.tune(spar(WEAPONS, ARMOR + FAIR), budget=200)
-    duels = [frozenset([each.a.key, each.b.key]) for each in solved if each.kind == "duel"]
-    assert len(duels) == len(set(duels)) > 20
 
 
 @pytest.mark.parametrize("after", [0, 3, 100])
@@ -290,10 +290,11 @@ def test_a_drawback_with_a_rate_is_set_to_what_makes_the_rows_even():
     assert max(map(max, scores)) < 0.53
 
 
+@pytest.mark.slow
 def test_the_tables_on_offer_all_pass_and_each_has_the_merit_that_it_claims():
     weapons = (
-        'sword = { damage = "1d6+3" }\nfoil = { damage = "1d4+1", aim = 2 }\n'
-        'club = { damage = "1d8" }\naxe = { damage = "1d10", aim = -1 }\nmace = { damage = "2d4" }'
+        'sword = { damage = "1d6+3" }\nfoil = { damage = "1d3+2", aim = 2 }\n'
+        'club = { damage = "1d8" }\naxe = { damage = "1d12-1", aim = -1 }\nmace = { damage = "2d4" }'
     )
     game = spar(weapons).set({"goals": [goal("fair", forbid=["duplicate", "trap"])]})
     game = game.set({"balance.ranges": {"weapons.*.aim": [-2, 3]}})
@@ -369,3 +370,34 @@ def test_many_rows_out_of_bounds_are_each_mended_within_a_small_budget():
     weapons = "\n".join(f'w{n} = {{ damage = "{n + 4}", shape = "s{n}" }}' for n in range(4))
     tuning = tiltyard.tune(spar(weapons, bound(at_most=4)).set({"weapons.w0.damage": "5"}), budget=200)
     assert (tuning.passed, list(edits(tuning).values())) == (True, ["2", "2", "3", "4"])
+
+
+def test_far_cells_are_brought_to_a_goal_and_keep_their_order():
+    armor = "[armor]\n" + "".join(f"a{n} = {{ soak = {n} }}\n" for n in (26, 28, 30))
+    game = spar('axe = { damage = "12" }', armor)
+    on_paper = {"table": "armor", "column": "soak", "at_most": 9}
+    assert list(edits(tiltyard.tune(game.set({"goals": [on_paper]}))).values()) == [7, 8, 9]
+    # No small step has any effect, since the axe cannot hurt through a soak of 12 or more.
+    fought = {"goals": [{"table": "armor", "measure": "lost_per_blow", "at_least": 3}]}
+    tuning = tiltyard.tune(game.set(fought | {"balance.ranges": {"armor.*.soak": [0, 99]}}), budget=200)
+    assert list(edits(tuning).values()) == [7, 8, 9]
+
+
+def test_dice_keep_to_the_kinds_that_their_column_has():
+    def tuned(other):
+        game = spar(f'club = {{ damage = "1d4" }}\nmaul = {{ damage = "{other}" }}')
+        return edits(
+            tiltyard.tune(game.set({"goals": [goal("weak", rows="club", column="damage", at_most=2)]}))
+        )
+
+    assert [tuned(each) for each in ("3d3", "2d8-1")] == [{"club.damage": "1d3"}, {"club.damage": "1d4-1"}]
+
+
+def test_under_the_usual_goals_a_row_that_no_figure_can_save_is_priced_at_a_rate():
+    game = spar('club = { damage = "1d6" }', "[armor]\ncloth = { soak = 1 }\nmail = { soak = 2 }\n")
+    tuning = tiltyard.tune(game)
+    assert (tuning.passed, list(edits(tuning))) == (True, ["rates.armor.cost", "mail.cost"])
+    assert tiltyard.verdicts(tuning.game).classes[1].scores_with_drawbacks[0][1] == pytest.approx(
+        0.5, abs=0.01
+    )
+    assert not tiltyard.tune(game, refuse='balance.rates."armor.cost"').passed

@@ -8,11 +8,11 @@ from typing import Literal, Unpack
 
 from tiltyard.balance.building.search import BuildSearch
 from tiltyard.balance.building.spaces import Gear, Picks, Space, Squads
-from tiltyard.balance.judging.equilibrium import SAME
 from tiltyard.balance.matchups.answer import Answer
-from tiltyard.balance.matchups.bouts import tossed
+from tiltyard.balance.matchups.bouts import fair_first
 from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import Loadouts, rows_named
+from tiltyard.balance.matchups.racing import SAME, margin_of
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights.method import Method, Sampling
 from tiltyard.games import phrases
@@ -101,7 +101,7 @@ def builds(
     if isinstance(among, str):
         among = [among] if among in game.fighters else list(map(phrases.unquoted, phrases.split(among, ",")))
     with reporting_to(progress):
-        cache = MatchupCache(game, tactics, scheduler, first=tossed(first), method=Method.of(**flags))
+        cache = MatchupCache(game, tactics, scheduler, first=fair_first(first), method=Method.of(**flags))
         return Builds(game, cache, _space(Loadouts(game), points, fighter, among), points, top)
 
 
@@ -126,8 +126,10 @@ def _space(loadouts: Loadouts, points: float | None, fighter: str | None, among:
 
 def _described(search: BuildSearch, build: Picks) -> Build:
     space, score = search.space, search.against(build, search.mix)
-    assert score
-    counter, (against, margin) = search.worst_foe(build) or (None, (None, None))
+    assert score is not None
+    counter, against = search.worst_foe(build) or (None, None)
     alike = [space.label(each) for each in search.alike[space.side(build).key][1:]]
-    share, foe = search.mix.get(build, 0.0), None if counter is None else space.label(counter)
-    return Build(space.label(build), space.cost(build), share, *score, foe, against, margin, alike)
+    foe = None if counter is None else space.label(counter)
+    counter_score, counter_margin = (None, None) if against is None else (float(against), margin_of(against))
+    ours = space.label(build), space.cost(build), search.mix.get(build, 0.0), float(score), margin_of(score)
+    return Build(*ours, foe, counter_score, counter_margin, alike)

@@ -7,7 +7,7 @@ from typing import Unpack
 from tiltyard.balance.judging import goals
 from tiltyard.balance.judging.findings import Finding, shortfall
 from tiltyard.balance.matchups.answer import Answer, finite
-from tiltyard.balance.matchups.bouts import tossed
+from tiltyard.balance.matchups.bouts import fair_first
 from tiltyard.balance.matchups.cache import Given, MatchupCache, Measurer, Pair
 from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables, is_bare
 from tiltyard.balance.matchups.measures import Measure
@@ -93,10 +93,8 @@ def check(
     """Judge each of a game's goals. A game without any is held to the usual ones."""
     game = load(game)
     with reporting_to(progress):
-        held, cache = (
-            with_goals(game),
-            MatchupCache(game, tactics, scheduler, first=tossed(first), method=Method.of(**flags)),
-        )
+        held = with_goals(game)
+        cache = MatchupCache(game, tactics, scheduler, first=fair_first(first), method=Method.of(**flags))
         dry_run(cache, held)
         found = Check(held, cache, judged(cache, held), not game.goals)
         if plain := cache.unplanned():
@@ -134,10 +132,5 @@ def with_goals(game: Game) -> Game:
     if not tables:
         fault = f"{game.source} has no goals, and no weapons or armor to hold to the usual ones."
         raise TiltyardError(joined(" ", filter(None, [fault, next_step(game, ["weapons"])])))
-    return game.set(
-        {
-            "goals": [
-                {"table": table, "forbid": USUAL_FLAWS.get(table, USUAL_FLAWS["weapons"])} for table in tables
-            ]
-        }
-    )
+    usual = [{"table": each, "forbid": USUAL_FLAWS.get(each, USUAL_FLAWS["weapons"])} for each in tables]
+    return game.set({"goals": usual})

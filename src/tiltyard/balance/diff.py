@@ -1,6 +1,5 @@
 """What moves between two games."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from itertools import combinations_with_replacement
@@ -8,12 +7,11 @@ from typing import Any, Unpack
 
 from tiltyard import names
 from tiltyard.balance.matchups.answer import Answer, finite
-from tiltyard.balance.matchups.bouts import Figures, tossed
+from tiltyard.balance.matchups.bouts import Figures, fair_first
 from tiltyard.balance.matchups.cache import MatchupCache, Pair
-from tiltyard.balance.matchups.groups import is_group, side_of
-from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables, own_name
+from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables, is_group, own_name, side_of
 from tiltyard.balance.matchups.measures import MEASURES, SCORE
-from tiltyard.balance.matchups.racing import doubt_between, is_close, margin_of
+from tiltyard.balance.matchups.racing import SAME, difference, doubt_of, is_close, margin_of
 from tiltyard.balance.vary import axes
 from tiltyard.errors import TiltyardError
 from tiltyard.fights.method import Method, Sampling
@@ -25,7 +23,6 @@ from tiltyard.results import Json
 from tiltyard.rules import Fields, schema
 
 MOST_PAIRED = 12  # with more fighters than this, each meets only the reference fighter
-SAME = 1e-9
 RISKS = ("any_down", "dead_or_dying", "all_down")
 
 
@@ -83,11 +80,12 @@ class Diff(Answer):
         self._systems = [each.system.name for each in alike]
         self.skipped: list[str] = []
         """Why any matchup could not be compared."""
+        self._score_margins: dict[tuple[str, str], float] = {}
         matchups = self._matchups(Loadouts(before), Loadouts(after), sides)
         moves = self._moves(cache, matchups)
         super().__init__(before, cache)
         self._after = after
-        self.margin = max(each.margins.get("score", 0.0) for each in moves) / math.sqrt(2)  # of one score
+        self.margin = max(self._score_margins.values())
         self.matchups = sorted(moves, key=lambda move: (-round(abs(move.shift), 9), -abs(move.stretch)))
         """The most moved first."""
 
@@ -103,16 +101,14 @@ class Diff(Answer):
         found: dict[tuple[str, str], Move] = {}
         wanted, refusals = list(matchups), list[TiltyardError]()
         for effort in (1, *cache.efforts[:1]):
-            fights = cache.attempt(
-                cache.duels([matchups[each][side] for side in (0, 1) for each in wanted], effort)
-            )
+            pairs = [matchups[each][side] for side in (0, 1) for each in wanted]
+            fights = cache.attempt(cache.fights(MEASURES["score"], pairs, effort))
             close = []
             for (a, b), old, new in zip(wanted, fights, fights[len(wanted) :], strict=False):
                 if isinstance(old, dict) and isinstance(new, dict):
                     found[a, b] = _move(a, b, old, new)
-                    close += [(a, b)] * (
-                        is_close(SCORE.read(old), SCORE.read(new)) and not old.get("is_learned")
-                    )
+                    self._score_margins[a, b] = max(margin_of(SCORE.read(each)) for each in (old, new))
+                    close += [(a, b)] * ("score" in found[a, b].too_close and not old.get("is_learned"))
                 else:
                     refusals += [each for each in (old, new) if isinstance(each, TiltyardError)]
                     self.skipped.append(f"{a} against {b} is too large to solve exactly.")
@@ -159,21 +155,18 @@ def diff(
     before, after = load(before), load(after)
     sides = (a or Loadouts(before).reference, b or Loadouts(before).reference) if a or b else None
     with reporting_to(progress):
-        return Diff(
-            before,
-            after,
-            MatchupCache(before, tactics, scheduler, first=tossed(first), method=Method.of(**flags)),
-            sides,
-        )
+        cache = MatchupCache(before, tactics, scheduler, first=fair_first(first), method=Method.of(**flags))
+        return Diff(before, after, cache, sides)
 
 
 def _move(a: str, b: str, old: Figures, new: Figures) -> Move:
     named = ["score", "rounds", *(each for each in RISKS if each in old)]
     read = {name: (MEASURES[name].read(old), MEASURES[name].read(new)) for name in named}
-    moved = {name for name, each in read.items() if abs(each[0] - each[1]) > max(SAME, doubt_between(*each))}
+    changes = {name: difference(*each) for name, each in read.items()}
+    moved = {name for name, each in changes.items() if abs(each) > doubt_of(each)}
     risks = {name: (old[name], new[name]) for name in RISKS if name in moved}
     is_sampled = old.get("runs") or new.get("runs")
-    margins = {name: math.hypot(*map(margin_of, read[name])) for name in named[:2] if is_sampled}
+    margins = {name: margin_of(changes[name]) for name in named[:2] if is_sampled}
     close = [name for name in named[:2] if is_close(*read[name])]
     return Move(
         a, b, old["score"], new["score"], finite(old["rounds"]), finite(new["rounds"]), risks, margins, close
@@ -206,9 +199,8 @@ def _cells(at: tuple[str, ...], before: Game, after: Game, old: Fields, new: Fie
 
     theirs = schema.describe(type(new))
     for name, field in schema.describe(type(old)).items():
-        if name in theirs and (was := written(before, old, field)) != (
-            now := written(after, new, theirs[name])
-        ):
+        was = written(before, old, field)
+        if name in theirs and was != (now := written(after, new, theirs[name])):
             yield Edit((*at, name), was, now)
 
 

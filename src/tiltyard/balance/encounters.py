@@ -12,10 +12,9 @@ from dataclasses import asdict, dataclass
 from statistics import fmean
 from typing import Unpack
 
-from tiltyard.balance.matchups import groups
 from tiltyard.balance.matchups.answer import Answer
-from tiltyard.balance.matchups.cache import MatchupCache
-from tiltyard.balance.matchups.loadouts import Loadouts, own_name, rows_named
+from tiltyard.balance.matchups.cache import RUNS, MatchupCache
+from tiltyard.balance.matchups.loadouts import Loadouts, as_group, own_name, rows_named, side_of, units_in
 from tiltyard.balance.matchups.measures import MEASURES
 from tiltyard.balance.matchups.racing import margin_of
 from tiltyard.balance.pricing import threat
@@ -51,7 +50,7 @@ class Trial:
 class Encounters(Answer):
     def __init__(self, game: Game, cache: MatchupCache, party: str, foes: Sequence[str]) -> None:
         self.party, self._cache, self._loadouts = party, cache, Loadouts(game)
-        self._party = groups.side_of(self._loadouts, party, {})
+        self._party = side_of(self._loadouts, party, {})
         alone, mixed, tried = list[Fought](), list[Fought](), list[str]()
         self.interrupted = True
         with suppress(KeyboardInterrupt):
@@ -60,7 +59,7 @@ class Encounters(Answer):
                 tried += foes[start : start + AT_ONCE]
             wanted = _mixed_groups(self._fitted(alone))
             for start in range(0, len(wanted), 4 * AT_ONCE):
-                mixed += self._fought(wanted[start : start + 4 * AT_ONCE], threat.RUNS)
+                mixed += self._fought(wanted[start : start + 4 * AT_ONCE])
             self.interrupted = False
         if self.interrupted and not any(each.tells for each in alone):
             raise KeyboardInterrupt
@@ -95,30 +94,28 @@ class Encounters(Answer):
     def _each_alone(self, foes: Sequence[str]) -> list[Fought]:
         """Find how many of each foe take each level's toll. The searches go in step, to share the cores."""
         found: dict[str, list[Fought]] = {foe: [] for foe in foes}
-        size = sum(count for count, _ in self._party.units) or 1
+        size = sum(count for count, _ in self._party.members)
         while wanted := [
             each for foe in foes for each in threat.next_groups(foe, found[foe], LEVELS.values(), size)
         ]:
-            for each in self._fought(wanted, threat.RUNS):
+            for each in self._fought(wanted):
                 found[next(iter(each.foes))].append(each)
         return [each for listed in found.values() for each in listed]
 
-    def _fought(self, wanted: Sequence[Group], runs: int) -> list[Fought]:
-        ours = [(count, self._loadouts.entry(each)) for count, each in self._party.units] or [
-            (1, self._party)
-        ]
+    def _fought(self, wanted: Sequence[Group]) -> list[Fought]:
+        ours = [(count, self._loadouts.entry(each)) for count, each in self._party.members]
         pairs = [
             (
-                groups.group([(count * each.parties, member) for count, member in ours]),
-                groups.group([(count, self._loadouts.equipped({}, foe)) for foe, count in each.foes.items()]),
+                as_group([(count * each.parties, member) for count, member in ours]),
+                as_group([(count, self._loadouts.equipped({}, foe)) for foe, count in each.foes.items()]),
             )
             for each in wanted
         ]
+        toll = MEASURES["toll"]
+        battles = self._cache.solve(self._cache.fights(toll, pairs, threat.RUNS / RUNS))
         return [
-            Fought(each.foes, each.parties, found, margin_of(MEASURES["toll"].read(found)))
-            for each, found in zip(
-                wanted, self._cache.solve(self._cache.battles(pairs, runs / groups.RUNS)), strict=True
-            )
+            Fought(each.foes, each.parties, found, margin_of(toll.read(found)))
+            for each, found in zip(wanted, battles, strict=True)
         ]
 
     def _fitted(self, fought: Sequence[Fought]) -> ThreatFit:
@@ -158,7 +155,7 @@ def encounters(
     A KeyboardInterrupt ends the work, and keeps the foes measured so far.
     """
     game = load(game)
-    ours = {own_name(game, each)[0] for _, each in groups.units_in(game, party)}
+    ours = {own_name(game, each)[0] for _, each in units_in(game, party)}
     if isinstance(foes, str):
         foes = [foes] if foes in game.fighters else list(map(phrases.unquoted, phrases.split(foes, ",")))
     able = [each for each in game.fighters if not game.fighters[each].unfit()]
@@ -166,9 +163,8 @@ def encounters(
     if len(rows) > MOST_FOES:
         raise LimitError(f"{len(rows):,} foes are past the limit of {MOST_FOES}. Name some, or a class.")
     with reporting_to(progress):
-        return Encounters(
-            game, MatchupCache(game, tactics, scheduler, first=first, method=Method.of(**flags)), party, rows
-        )
+        cache = MatchupCache(game, tactics, scheduler, first=first, method=Method.of(**flags))
+        return Encounters(game, cache, party, rows)
 
 
 def _mixed_groups(fit: ThreatFit) -> list[Group]:

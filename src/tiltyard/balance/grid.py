@@ -104,12 +104,9 @@ def grid(
         )
     axes.check_size(math.prod(len(each.values) for each in varied))
     with reporting_to(progress):
-        cache, side = (
-            MatchupCache(
-                variant.game, tactics, scheduler, axes.corners(variant, varied), first, Method.of(**flags)
-            ),
-            per_point and names.find(per_point, SIDES, "side"),
-        )
+        corners = axes.corners(variant, varied)
+        cache = MatchupCache(variant.game, tactics, scheduler, corners, first, Method.of(**flags))
+        side = per_point and names.find(per_point, SIDES, "side")
         has_groups = not measure and any(a.units or b.units for a, b in axes.corners(variant, varied))
         return Grid(variant, cache, measure_named(measure or ("win" if has_groups else "lost")), varied, side)
 

@@ -9,9 +9,9 @@ from typing import Any, Unpack
 
 from tiltyard import dice
 from tiltyard.balance.matchups.answer import Answer, finite
-from tiltyard.balance.matchups.cache import MatchupCache, Pair
-from tiltyard.balance.matchups.groups import RUNS, Estimate
+from tiltyard.balance.matchups.cache import RUNS, MatchupCache, Pair
 from tiltyard.balance.matchups.measures import Measure, measure_named
+from tiltyard.balance.matchups.racing import difference, margin_of
 from tiltyard.balance.vary import steps
 from tiltyard.balance.vary.variant import Path, Variant, gear_of
 from tiltyard.errors import TiltyardError
@@ -23,7 +23,6 @@ from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json
 from tiltyard.rules import Fields, schema
 
-SAME = 1e-9
 FIRST_RUNS = 5_000  # of each battle, to find the figures that are worth measuring in full
 MOST_IN_FULL = 8
 AT_ONCE = 10  # figures, so that a stopped question still has most of what it measured
@@ -62,14 +61,14 @@ class Matters(Answer):
     def __init__(self, variant: Variant, cache: MatchupCache, measure: Measure) -> None:
         self._variant, self._measure, self.measure = variant, measure, measure.name
         pair, trials = variant.pair({}), list(_trials(variant))
-        base = cache.estimates(measure, [pair])[0]
-        if math.isinf(base.value):
+        base = cache.measure(measure, [pair])[0]
+        if math.isinf(base):
             raise TiltyardError(f'in this matchup {measure.name} is "never", so no step can change it.')
         levers: dict[int, Lever] = {}
 
         def try_out(wanted: list[int], runs: int) -> None:
             pairs = [each for at in wanted for each in trials[at].pairs.values()]
-            before, *after = cache.estimates(measure, [pair, *pairs], runs)
+            before, *after = cache.measure(measure, [pair, *pairs], effort=runs / RUNS)
             found = iter(after)
             for at in wanted:
                 levers[at] = _lever(trials[at], before, list(islice(found, len(trials[at].pairs))))
@@ -82,7 +81,7 @@ class Matters(Answer):
             try_out(sampled[:MOST_IN_FULL], RUNS)
             self.interrupted = False
         super().__init__(variant.game, cache)
-        self.value, self.margin = base
+        self.value, self.margin = float(base), margin_of(base)
         self.figures = sorted(levers.values(), key=lambda each: -round(each.effect, 9))
         """Those with the largest effect first."""
 
@@ -118,12 +117,10 @@ def matters(
         return Matters(variant, cache, measure_named(measure))
 
 
-def _lever(trial: _Trial, before: Estimate, after: list[Estimate]) -> Lever:
-    changes = {by: finite(each.value - before.value) for by, each in zip(trial.pairs, after, strict=True)}
-    up, down = (None if (x := changes.get(by)) is None else x if abs(x) > SAME else 0.0 for by in (1, -1))
-    # A figure that the rules never read gives the very same battles, so its 0 is sure.
-    margin = max(math.hypot(before.margin, each.margin) * (each != before) for each in after)
-    return Lever(trial.path, trial.fighter, trial.value, up, down, margin)
+def _lever(trial: _Trial, before: float, after: list[float]) -> Lever:
+    changes = {by: difference(each, before) for by, each in zip(trial.pairs, after, strict=True)}
+    up, down = (finite(changes.get(by, math.inf)) for by in (1, -1))
+    return Lever(trial.path, trial.fighter, trial.value, up, down, max(map(margin_of, changes.values())))
 
 
 def _trials(variant: Variant) -> Iterator[_Trial]:

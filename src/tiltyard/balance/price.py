@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from tiltyard import names
 from tiltyard.balance.diff import edits_between
-from tiltyard.balance.judging.equilibrium import Floats
 from tiltyard.balance.matchups.bouts import in_battles
 from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import Loadouts, own_name
+from tiltyard.balance.matchups.racing import Floats
 from tiltyard.balance.pricing import formula as formulas
 from tiltyard.balance.pricing import hybrids, scales
 from tiltyard.balance.pricing.fit import FORCE, MOST_FORCE, RUNS, Fit, Terms, fitted

@@ -10,14 +10,15 @@ from tiltyard import names
 from tiltyard.balance.check import Check, dry_run, judged
 from tiltyard.balance.diff import Edit, edits_between
 from tiltyard.balance.judging import columns, goals
+from tiltyard.balance.judging.findings import OUTDONE
 from tiltyard.balance.matchups.answer import Answer
-from tiltyard.balance.matchups.bouts import tossed
+from tiltyard.balance.matchups.bouts import fair_first
 from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import gear_tables, is_bare
 from tiltyard.balance.tuning.cells import Path
+from tiltyard.balance.tuning.drawbacks import going_rates
 from tiltyard.balance.tuning.edit_sets import EditSet
 from tiltyard.balance.tuning.evaluator import Evaluation
-from tiltyard.balance.tuning.going_rate import going_rates
 from tiltyard.balance.tuning.reasons import reasons
 from tiltyard.balance.tuning.tuner import Tuner
 from tiltyard.errors import LimitError
@@ -32,6 +33,10 @@ MOST_BUDGET = 1_000_000
 Merit = Literal["fewest edits", "simplest", "most even", "most goals met", "nearest", "out of character"]
 PREFERABLE: tuple[Merit, ...] = ("fewest edits", "simplest", "most even", "nearest", "out of character")
 ADDED_RATE = "Costs count only at a rate. At {}, their span about pays for that of the rows."
+LAST_RATE = "1%"  # of a point of cost, in a table that has no drawback at all
+NO_DRAWBACK = (
+    "No figures were found that leave no row dominated, so the better rows get a price at this rate."
+)
 MORE_EVEN = 0.003  # of score: any less is no reason to offer another table
 
 
@@ -82,14 +87,16 @@ class Tuning(Answer):
         self, game: Game, cache: MatchupCache, seed: int, budget: int, refused: Sequence[str], prefer: str
     ) -> None:
         super().__init__(game, cache)
+        self.seed, self.budget, self.refused, self.evaluations = seed, budget, list(refused), 0
         self._cache, self._cells = cache, [each for each in refused if phrases.path(each)[0] != "balance"]
-        self._rates: dict[Path, str] = {}  # those that the tuning adds to the game's settings
-        self._tuners = [Tuner(game, cache, seed, budget, self._cells)]
+        self._rates: list[TunedEdit] = []  # those that the tuning adds to the game's settings
+        self._tuners: list[Tuner] = []  # all that have searched
+        self._tuner = self._new_tuner()  # the one whose table, which is in character, is offered
         self.interrupted, self.tables = True, list[Proposal]()
         """The tables on offer. `game`, `edits` and `after` are those of the one preferred."""
         self._untuned: Evaluation | None = None
         with suppress(KeyboardInterrupt):
-            self._search(seed, budget, may_add_rates=len(self._cells) == len(refused))
+            self._search(may_add_rates=len(self._cells) == len(refused))
             self.interrupted = False
         tuner = self._tuner
         self.tables = self.tables or [self._best_so_far()]
@@ -106,48 +113,71 @@ class Tuning(Answer):
             Conflict(titles[number], [titles[each] for each in sorted(together - {number})] or None)
             for number, together in tuner.conflicts.items()
         ]
-        self.seed, self.budget, self.evaluations, self.refused = (
-            seed,
-            budget,
-            sum(each.evaluator.spent for each in self._tuners),
-            list(refused),
-        )
-        self._tunable = len(tuner.space.cells)
-        del self._tuners, self._cache, self._untuned  # with all their estimates
+        self.evaluations, self._tunable = self._spent, len(tuner.space.cells)
+        del self._tuner, self._tuners, self._cache, self._untuned  # with all their estimates
 
     @property
-    def _tuner(self) -> Tuner:
-        """The one that keeps the tables' character."""
-        return self._tuners[0]
+    def _spent(self) -> int:
+        return sum(each.evaluator.spent for each in self._tuners)
 
-    def _search(self, seed: int, budget: int, may_add_rates: bool) -> None:
-        cache, tuner = self._cache, self._tuner
-        dry_run(cache, tuner.game)
-        cache.total += budget
-        self._untuned = first = tuner.evaluator.exactly(())
-        priced = {
-            cell.row[0] for cell in tuner.space.cells if cell.column[1] == "cost" and not cell.is_unvalued
-        }
-        if (
-            may_add_rates
-            and first.shortfall
-            and (rates := going_rates(tuner.evaluator.exact, tuner.game, priced))
-        ):
-            self._rates, self._tuners = (
-                rates,
-                [Tuner(self._game.set(rates), cache, seed, budget, self._cells)],
-            )
+    def _new_tuner(self, *more: TunedEdit, free: bool = False) -> Tuner:
+        """With the budget that is left, for the game with the rates added so far and some `more`."""
+        game = self._game.set({each.path: each.after for each in (*self._rates, *more)})
+        self._tuners.append(
+            Tuner(game, self._cache, self.seed, self.budget - self._spent, self._cells, free=free)
+        )
+        return self._tuners[-1]
+
+    def _search(self, may_add_rates: bool) -> None:
+        """Search in character. Only if that falls short, search out of character from where it ended."""
+        dry_run(self._cache, self._tuner.game)
+        self._cache.total += self.budget
+        self._untuned = self._tuner.evaluator.exactly(())
+        if may_add_rates and self._untuned.shortfall:
+            self._add_going_rates()
         self._tuner.run()
-        self.tables = self._offered()
-        kept, left = self._tuner.final or self._tuner.first or first, budget - self._tuner.evaluator.spent
-        if kept.shortfall and left > 1:
-            self._tuners.append(free := Tuner(self._tuner.game, cache, seed, left, self._cells, free=True))
-            free.run()
+        if may_add_rates and not self._game.goals:
+            self._add_prices(self._untuned)
+        self._tuner.follow_up()
+        self.tables, tuner = self._offered(), self._tuner
+        kept = tuner.final or tuner.first or self._untuned
+        if kept.shortfall and self.budget - self._spent > 1:
+            (free := self._new_tuner(free=True)).run(tuner.space.by_path(kept.edits))
             if free.final and free.final.standing[:2] < kept.standing[:2]:
                 found = self._proposal(free, free.final, "out of character")
-                self.tables = (
-                    [*self.tables, found] if found.gives_up else [replace(found, merits=("fewest edits",))]
-                )
+                in_character = replace(found, merits=("fewest edits",))
+                self.tables = [*self.tables, found] if found.gives_up else [in_character]
+
+    def _add_going_rates(self) -> None:
+        cells = self._tuner.space.cells
+        priced = {cell.row[0] for cell in cells if cell.column[1] == "cost" and not cell.is_unvalued}
+        if found := going_rates(self._tuner.evaluator.exact, self._tuner.game, priced):
+            self._rates = [
+                TunedEdit(path, None, rate, ADDED_RATE.format(rate)) for path, rate in found.items()
+            ]
+            self._tuner = self._new_tuner()
+
+    def _add_prices(self, untuned: Evaluation) -> None:
+        """The usual goals expect a better row to be paid for. One with no drawback gets a fair price."""
+        tuner, kept = self._tuner, self._tuner.final
+        if not kept or not tuner.nearest or self.budget - self._spent < 2:
+            return
+        rates = []
+        for table in dict.fromkeys(str(tuner.game.goals[number].table) for number in kept.unmet()):
+            drawbacks = [cell for cell in tuner.space.cells if cell.row[0] == table and cell.worse_step]
+            if drawbacks and all(cell.is_unvalued and not cell.start for cell in drawbacks):
+                rates.append(TunedEdit(("balance", "rates", f"{table}.cost"), None, LAST_RATE, NO_DRAWBACK))
+        if not rates:
+            return
+        # Where rows were traps or obvious choices, the figures that best evened them out are kept.
+        faults = (each for listed in untuned.findings.values() for each in listed if each.flaw)
+        uneven = {each.blamed[0][0] for each in faults if each.flaw not in OUTDONE}
+        start = {
+            path: by for path, by in tuner.space.by_path(tuner.nearest.edits).items() if path[0] in uneven
+        }
+        (priced := self._new_tuner(*rates)).run(start)
+        if priced.final and priced.final.standing[0] < kept.standing[0]:
+            self._tuner, self._rates = priced, [*self._rates, *rates]
 
     def _preferring(self, table: Proposal) -> "Tuning":
         """The same tuning, with another of its `tables` as the one preferred."""
@@ -189,9 +219,8 @@ class Tuning(Answer):
         return [replace(t, merits=tuple(merit for merit in winners if winners[merit] is t)) for t in tables]
 
     def _proposal(self, tuner: Tuner, result: Evaluation, *merits: Merit) -> Proposal:
-        game, edits = self._edited(
-            tuner, result.edits, reasons(tuner.evaluator, self._untuned or result, result)
-        )
+        why = reasons(tuner.evaluator, self._untuned or result, result)
+        game, edits = self._edited(tuner, result.edits, why)
         gives_up = list(tuner.space.character.departures(dict(result.edits)))
         lopsided = tuner.lopsidedness(result)
         return Proposal(
@@ -203,13 +232,15 @@ class Tuning(Answer):
         if not self._cache.is_sampled or not result.edits:
             return self._check(result)
         game, fresh = tuner.space.applied(result.edits, tuner.game), self._cache.afresh()
+        fresh.efforts = fresh.efforts[:1]  # as in the search
         return Check(game, fresh, judged(fresh, game), not self._game.goals)
 
     def _edited(self, tuner: Tuner, made: EditSet, why: Mapping[Path, str]) -> tuple[Game, list[TunedEdit]]:
-        game = tuner.space.applied(made, self._game.set(self._rates))
-        edits = [TunedEdit(path, None, rate, ADDED_RATE.format(rate)) for path, rate in self._rates.items()]
-        cells = edits_between(self._game, game)
-        return game, edits + [TunedEdit(e.path, e.before, e.after, why.get(e.path, "")) for e in cells]
+        game = tuner.space.applied(made, self._game.set({each.path: each.after for each in self._rates}))
+        cells = [
+            TunedEdit(e.path, e.before, e.after, why.get(e.path, "")) for e in edits_between(self._game, game)
+        ]
+        return game, [*self._rates, *cells]
 
     def _best_so_far(self) -> Proposal:
         """What there is to show without searching any further. A second interruption skips the reasons."""
@@ -267,11 +298,5 @@ def tune(
     method = Method(exact, simulate, runs, precision, seed or USUAL_SEED)  # by default, the dice of `check`
     refused = [refuse] if isinstance(refuse, str) else refuse
     with reporting_to(progress):
-        return Tuning(
-            game,
-            MatchupCache(game, tactics, scheduler, first=tossed(first), method=method),
-            seed,
-            budget,
-            refused,
-            prefer,
-        )
+        cache = MatchupCache(game, tactics, scheduler, first=fair_first(first), method=method)
+        return Tuning(game, cache, seed, budget, refused, prefer)

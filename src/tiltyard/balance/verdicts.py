@@ -11,12 +11,12 @@ from tiltyard import names
 from tiltyard.balance.judging import rates, warnings
 from tiltyard.balance.judging.break_even import BreakEven, BreakEvens
 from tiltyard.balance.judging.contenders import MANY_ROWS, Contenders
-from tiltyard.balance.judging.equilibrium import SAME, Floats
 from tiltyard.balance.judging.score_matrix import Group, ScoreMatrix, groups, pairings, score_matrices
 from tiltyard.balance.matchups.answer import Answer
-from tiltyard.balance.matchups.bouts import tossed
+from tiltyard.balance.matchups.bouts import fair_first
 from tiltyard.balance.matchups.cache import SKILL_COUNTS, MatchupCache, Measurer
 from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables
+from tiltyard.balance.matchups.racing import SAME, Floats
 from tiltyard.balance.price import Prices
 from tiltyard.balance.pricing.fit import Terms
 from tiltyard.balance.vary.variant import gear_of
@@ -148,12 +148,8 @@ def verdicts(
     """
     game = load(game)
     with reporting_to(progress):
-        return Verdicts(
-            game,
-            MatchupCache(game, tactics, scheduler, first=tossed(first), method=Method.of(**flags)),
-            quick,
-            early,
-        )
+        cache = MatchupCache(game, tactics, scheduler, first=fair_first(first), method=Method.of(**flags))
+        return Verdicts(game, cache, quick, early)
 
 
 def _fighters(game: Game, cache: MatchupCache) -> tuple[Prices | None, str]:
@@ -162,10 +158,8 @@ def _fighters(game: Game, cache: MatchupCache) -> tuple[Prices | None, str]:
     if len(costed) < 2:
         return None, ""
     if len(costed) > MOST_PRICED:
-        return (
-            None,
-            f"{len(costed):,} fighters have costs, and at most {MOST_PRICED} are judged here: use price.",
-        )
+        limit = f"at most {MOST_PRICED} are judged here"
+        return None, f"{len(costed):,} fighters have costs, and {limit}: use price."
     try:
         return Prices(game, "fighters", costed, cache, Terms(), None), ""
     except (RuleError, ClusterError):

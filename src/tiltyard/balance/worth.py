@@ -10,7 +10,7 @@ from tiltyard.balance.matchups.answer import Answer, finite
 from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import gear_tables
 from tiltyard.balance.matchups.measures import Measure, measure_named
-from tiltyard.balance.matchups.racing import Sampled, doubt_between, is_close, margin_of
+from tiltyard.balance.matchups.racing import Sampled, difference, doubt_of, is_close, margin_of, weighted
 from tiltyard.balance.vary import axes
 from tiltyard.balance.vary.axes import Axis
 from tiltyard.balance.vary.variant import Path, Variant, measured
@@ -111,14 +111,8 @@ def worth(
     over = over or ("armor" if "armor" in gear_tables(variant.game) else "none")
     varied = None if over.lower() == "none" else axes.axis(variant, over)
     with reporting_to(progress):
-        cache = MatchupCache(
-            variant.game,
-            tactics,
-            scheduler,
-            axes.corners(variant, [varied] if varied else []),
-            first,
-            Method.of(**flags),
-        )
+        corners = axes.corners(variant, [varied] if varied else [])
+        cache = MatchupCache(variant.game, tactics, scheduler, corners, first, Method.of(**flags))
         return Worth(variant, cache, measure_named(measure), change, variant.path(unit), varied)
 
 
@@ -167,14 +161,11 @@ def _matching_steps(
             if math.isclose(now, goal, rel_tol=SAME):
                 found.setdefault(at, float(way * count))
             elif min(then, now) < goal < max(then, now) and math.isfinite(now - then):
-                steps = way * (count - 1 + (goal - then) / (now - then))
-                found.setdefault(
-                    at, Sampled(steps, math.hypot(margin_of(goal), margin_of(now)) / abs(now - then))
-                )
-            elif not abs(now - goal) > abs(then - goal) + SAME + doubt_between(
-                then, now
-            ):  # it is not leading away
-                walks[at, way] = now
+                part = (goal - then) / (now - then)
+                margin = margin_of(weighted([(1, goal), (part - 1, then), (-part, now)])) / abs(now - then)
+                found.setdefault(at, Sampled(way * (count - 1 + part), margin))
+            elif not abs(now - goal) > abs(then - goal) + SAME + doubt_of(difference(then, now)):
+                walks[at, way] = now  # it is not leading away
     return found
 
 

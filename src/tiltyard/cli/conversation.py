@@ -29,6 +29,8 @@ def converse(play: Callable[[Sequence[str]], Play], hints: bool) -> Play:
     opening = (
         "" if now.chances[0] is None else f" Chance that {now.a} wins: {numbers.percent(now.chances[0])}."
     )
+    if now._basis.is_learned:
+        opening += " Play is learned, so chances and hints are estimates."
     say(f"Seed {now.seed}.{opening} {HELP}", "dim")
     while True:
         lines = _lines(now)
@@ -40,7 +42,7 @@ def converse(play: Callable[[Sequence[str]], Play], hints: bool) -> Play:
             say(f"\n{play_report.headline(now)}", "bold")
             return now
         where = f" ({now.shared[-1]})" if now.shared[-1] and question.kind == "choice" else ""
-        say(_prompt(replace(question, prompt=question.prompt + where), hints), "bold")
+        say(_prompt(replace(question, prompt=question.prompt + where), hints, now), "bold")
         typed = sys.stdin.readline()
         word = typed.strip().lower()
         if word in map(str.lower, question.options) or (typed and word not in ("undo", "hint", "quit")):
@@ -52,7 +54,7 @@ def converse(play: Callable[[Sequence[str]], Play], hints: bool) -> Play:
             except TiltyardError as error:
                 say(f"{terms.say(str(error))} {HELP}", "red")
         elif word == "hint":
-            say(_prompt(question, True) if question.hints else "There is no hint for this.")
+            say(_prompt(question, True, now) if question.hints else "There is no hint for this.")
         elif word == "undo":
             say("Undone." if answers else "There is nothing to undo.", "dim")
             answers = answers[:-1]
@@ -71,16 +73,16 @@ def _lines(play: Play) -> list[tuple[str, str]]:
     ]
 
 
-def _prompt(question: Question, hints: bool) -> str:
+def _prompt(question: Question, hints: bool, play: Play) -> str:
     options = list(question.options)
     if hints and question.hints:
         scored = zip(options, question.hints, strict=True)
-        options = [
-            f"{name} {numbers.percent(score)}{' (best)' * (name == question.best)}" for name, score in scored
-        ]
+        percent = "about {:.0%}".format if play._basis.runs else numbers.percent
+        mark = " (seems best)" if play._basis.runs else " (best)"
+        options = [f"{name} {percent(score)}{mark * (name == question.best)}" for name, score in scored]
     if hints and question.mix:
         options = [
-            f"{name}, to take {share:.0%} of the time"
+            f"{name}, to take {'about ' * play._basis.is_learned}{share:.0%} of the time"
             for name, share in zip(options, question.mix, strict=True)
         ]
     if _is_numbered(question):

@@ -19,7 +19,7 @@ from tiltyard.fights.method import Method
 from tiltyard.fights.running import walks
 from tiltyard.fights.running.chain import OUT, A, B, Position, attack_chain
 from tiltyard.fights.running.entrant import Entrant
-from tiltyard.fights.running.orders import PLAIN
+from tiltyard.fights.running.orders import PLAIN, Orders
 from tiltyard.games.game import Game
 from tiltyard.rules import Fighter, conditions
 from tiltyard.rules.faults import blaming_rules
@@ -30,11 +30,16 @@ CHANCES = ("hurt", "out", "changed", "landed")
 
 
 def attack_summary(
-    game: Game, a: Fighter, b: Fighter, question: Hashable, method: Method | None = None
+    game: Game,
+    a: Fighter,
+    b: Fighter,
+    question: Hashable,
+    method: Method | None = None,
+    orders: Orders = PLAIN,
 ) -> dict[str, Any]:
     """The MEANS and the CHANCES, the target's "health", and what is "missing" of any one roll."""
     entrants = Entrant.of(game.system, a), Entrant.of(game.system, b)
-    matchup = Matchup(game, *entrants, "a", (PLAIN, PLAIN), question or object())
+    matchup = Matchup(game, *entrants, "a", (orders, orders), question or object())
     if not game.system.is_written:
         return _summed(matchup)
     found = by_phases(
@@ -65,9 +70,9 @@ def _summed(matchup: Matchup) -> dict[str, Any]:
     tables, start, chain = matchup.tables, matchup.b.start, attack_chain(system, "end", matchup.has_actions)
     with tables.lock, blaming_rules():
         tables.refill()
-        judge = tables.table("summary", pair[1:], (PLAIN, PLAIN))
+        judge = tables.table("summary", pair[1:], matchup.orders)
         pairs = {A: pair, B: pair[::-1]}  # by a link's attacker
-        used = [tables.table(x.phase, pairs[x.attacker], (PLAIN, PLAIN)) for x in chain.links if x.exits]
+        used = [tables.table(x.phase, pairs[x.attacker], matchup.orders) for x in chain.links if x.exits]
         # A phase's table reads its view too, so the tables from a link on decide all that follows it.
         numbers = (*(table.number for table in used), judge.number)
         first = len(chain.links) - len(used)

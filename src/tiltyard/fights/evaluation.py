@@ -209,7 +209,9 @@ def run_until_sure(simulation: "Simulation", method: Method) -> "Simulation":
     turns = (
         (1 + rounds + field.max_rounds * simulation.tally[-1] / simulation.runs) * crowd * (1 + crowd / 20)
     )
-    usual = min(USUAL_RUNS, int(USUAL_TURNS / turns / len(field.sides[1:]) / (10 if simulation.play else 1)))
+    usual = min(
+        USUAL_RUNS, int(USUAL_TURNS / turns / len(field.sides[1:]) / (10 if simulation.is_learned else 1))
+    )
     while simulation.runs < (needed := method.needed(simulation.tally.tolist(), usual)):
         end = min(max(needed, simulation.runs + FIRST_RUNS // 5), method.runs or needed + FIRST_RUNS)
         simulation.run_to(
@@ -234,16 +236,12 @@ def _with_room_to_end(assembly: "Assembly", seed: int) -> "Assembly":
 
 def learned_play(assembly: "Assembly", method: Method) -> "Play | None":
     """None if no side has anything to think about."""
-    from tiltyard.fights.machine.simulator import learned
+    from tiltyard.fights.machine.training import play_for
 
     if not assembly.has_choices:
         return None
-    field, seed = method.learned_in or (assembly.job.field, method.seed)
     with progress.subtask():
-        return CACHE.play(
-            (field.game.system, field.spelled(), seed, method.effort),
-            lambda: learned(replace(assembly.job, field=field), seed, method.effort),
-        )
+        return play_for(assembly.job.field, method)
 
 
 def machine_outlook(field: Battlefield, method: Method, is_watched: bool = True) -> "Outlook":

@@ -117,7 +117,7 @@ class Solved(Fought):
 class Simulated(Fought):
     def __init__(self, simulation: "Simulation") -> None:
         self.simulation, self.assembly, tally = simulation, simulation.assembly, simulation.tally.tolist()
-        self.basis = Basis(simulation.runs, margin(tally), simulation.seed, simulation.play is not None)
+        self.basis = Basis(simulation.runs, margin(tally), simulation.seed, simulation.is_learned)
         self.has_choices = self.basis.is_learned
         self.chances = [each / simulation.runs for each in tally]
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from tiltyard.errors import LimitError, TiltyardError
@@ -38,6 +38,21 @@ class Flags(Sampling, total=False):
 
 
 @dataclass(frozen=True)
+class WarmStart:
+    """Neighboring fights, in which play is learned once so that it need only be fine-tuned for each."""
+
+    fields: "tuple[Battlefield, ...]" = field(compare=False, repr=False)
+    key: tuple[str, ...]
+    seed: int
+    """For all the learning, so that more runs of a fight, with other dice, have the same play."""
+    effort: float
+
+    @classmethod
+    def of(cls, fields: "Sequence[Battlefield]", seed: int, effort: float = 1) -> "WarmStart":
+        return cls(tuple(fields), tuple(each.spelled() for each in fields), seed, effort)
+
+
+@dataclass(frozen=True)
 class Method:
     """By default a fight is solved exactly if that is quick, and is otherwise simulated to half a point."""
 
@@ -53,9 +68,8 @@ class Method:
     workers: int | None = None
     """Cores to use; by default, all."""
     effort: float = 1
-    """How long to learn for, as a share of the usual."""
-    learned_in: "tuple[Battlefield, int] | None" = None
-    """A fight with other numbers on each side, and a seed: the play learned there serves for this one."""
+    """How long to learn for, as a share of the usual. With a warm start it may be 0."""
+    warm_start: WarmStart | None = None
     scheduler: str | None = None
     """The address of a Dask cluster to simulate on."""
 

@@ -9,14 +9,12 @@ from random_rules import Writer, text_of
 import tiltyard
 from tiltyard.fights.battle.battlefield import Battlefield
 from tiltyard.fights.machine import kernel as k
-from tiltyard.fights.machine import learner, simulator
+from tiltyard.fights.machine import learner, simulator, training
 from tiltyard.fights.machine.assembly import Assembly
 from tiltyard.fights.machine.job import Job
-from tiltyard.fights.machine.network import (
-    learn,
-    new_mind,
-)
-from tiltyard.fights.machine.simulator import Simulation, learned
+from tiltyard.fights.machine.network import learn, new_mind
+from tiltyard.fights.machine.simulator import Simulation
+from tiltyard.fights.machine.training import learned
 from tiltyard.games import starters
 from tiltyard.games.game import from_text
 
@@ -75,7 +73,7 @@ def play_against(machine, start, cursor, outcomes, senses, network, mind, fixed,
         elif stop == k.CHOOSE:
             learner.choose(mind, network, machine, senses)
         elif stop == k.END:
-            learn(mind, network, machine.memory[k.CAUSE])
+            learn(mind, network, learner.reward(mind, machine.memory, senses))
             simulator._end(machine, cursor, outcomes)
         else:
             return stop
@@ -85,11 +83,63 @@ def play_against(machine, start, cursor, outcomes, senses, network, mind, fixed,
 @pytest.mark.slow
 def test_a_fresh_learner_gains_little_against_it(monkeypatch):
     job = Job(Battlefield.of(game(PARTY, PARTY_ROWS), *CROWD, tactics="best"))
-    play, mind = learned(job, seed=1), new_mind()
+    play, mind = learned([job.field], seed=1), new_mind()
     usual = Simulation(Assembly(job), 3, play).run_to(20_000).score
     for side, sign in enumerate((1, -1)):
         fixed = play.network, mind, 1 - side
         monkeypatch.setattr(simulator, "_self_play", lambda *own, fixed=fixed: play_against(*own, *fixed))
-        gain = sign * (Simulation(Assembly(job), 3, learned(job, seed=2)).run_to(20_000).score - usual)
+        gain = sign * (
+            Simulation(Assembly(job), 3, learned([job.field], seed=2)).run_to(20_000).score - usual
+        )
         print(f"\na fresh learner on side {side} gains {100 * gain:+.1f} from {usual:.3f}", end="")
         assert gain < MOST_GAP
+
+
+CHASE = """format = 1
+system = "hitpoints"
+options = { closing = true, range = 300 }
+weapons.bow = { damage = "1d8", ranged = true }
+[fighters]
+archer = { hit_points = 8, attack = 4, defense = 12, weapon = "bow" }
+dog = { hit_points = 3, attack = 2, defense = 10, damage = "1d2", move = 60 }
+zombie = { hit_points = 15, attack = 4, defense = 8, damage = "1d8+2", move = 10 }
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(5))
+def test_a_side_that_always_wins_learns_to_beat_a_foe_who_has_not_given_up(seed):
+    field = Battlefield.of(from_text(CHASE, "chase"), "4*archer+dog", "8*zombie")
+    against_plain = learned([field], seed)._replace(plain=(False, True))
+    assert Simulation(Assembly(Job(field)), 3, against_plain).run_to(200).score > 0.97
+
+
+def written(turn):
+    rules = f"fighter:\n    life = 3\n    sly = no\ntracks:\n    hp = life\nhealth hp\nturn:\n{turn}"
+    return from_text(f"format = 3\nrules = '''{rules}'''\n[fighters]\na = {{}}\nb = {{}}\n", "game")
+
+
+def test_a_sure_winner_still_spares_its_health():
+    game = written(
+        '    if my.sly and choose("rash", "wary") = "rash":\n        my.hp -= 1\n    foe.hp -= 1\n'
+    )
+    for seed in range(4):
+        found = tiltyard.duel(game, "a,sly=true,life=20", "b", first="a", simulate=True, runs=10, seed=seed)
+        assert found.health_left["a"] == {18: 1}
+
+
+def test_nothing_is_learned_where_no_side_meets_a_real_choice():
+    game = written("    foe = choose(foes)\n    foe.hp -= 1d2 - 1\n")
+    best, plain = (
+        tiltyard.battle(game, "2*a,life=1", "3*b,life=1", tactics=x, runs=500) for x in ("best", "plain")
+    )
+    assert (best.to_json()["learned"], best.counts) == (False, plain.counts)
+    assert tiltyard.battle(game, "2*a", "3*b", runs=500).to_json()["learned"]
+
+
+def test_an_even_fight_shares_its_learning_among_the_counts(monkeypatch):
+    efforts = []
+    monkeypatch.setattr(training, "learned", lambda *asked: efforts.append(asked[2]) or learned(*asked))
+    tiltyard.clear_cache()
+    found = tiltyard.even_fight(written("    foe = choose(foes)\n    foe.hp -= 1d3\n"), "3*a", "b", runs=500)
+    assert found.count == 3 and efforts.count(1) < len(found.battles) - 1

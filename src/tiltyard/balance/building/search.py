@@ -10,10 +10,10 @@ from itertools import combinations, islice
 import numpy as np
 
 from tiltyard.balance.building.spaces import Picks, Space
-from tiltyard.balance.judging.equilibrium import SAME, equilibrium
-from tiltyard.balance.matchups.cache import MatchupCache
-from tiltyard.balance.matchups.groups import RUNS, Estimate
+from tiltyard.balance.judging.equilibrium import equilibrium
+from tiltyard.balance.matchups.cache import RUNS, MatchupCache
 from tiltyard.balance.matchups.measures import SCORE
+from tiltyard.balance.matchups.racing import SAME, margin_of, opposite, weighted
 
 Mix = Mapping[Picks, float]
 
@@ -33,7 +33,7 @@ class BuildSearch:
         self.alike: dict[str, list[Picks]] = {}  # builds that fight the same, led by the one that is fought
         self.listed = self._distinct(sorted(listed, key=space.cost))
         self.mix: Mix = {self.listed[-1]: 1.0}
-        self.scores: dict[tuple[Picks, Picks], Estimate] = {}
+        self.scores: dict[tuple[Picks, Picks], float] = {}
         self._contenders = list(self.mix)
         self._runs: dict[tuple[Picks, Picks], int] = {}
 
@@ -58,34 +58,31 @@ class BuildSearch:
 
     def leaders(self, count: int) -> list[Picks]:
         """Those of the mix by their share, and then the others by their score against it."""
-        known = [each for each, *_ in self.alike.values() if self.against(each, self.mix)]
+        found = {each: self.against(each, self.mix) for each, *_ in self.alike.values()}
+        least = {
+            each: round(score - margin_of(score), 9) for each, score in found.items() if score is not None
+        }
+        ranked = sorted(least, key=lambda each: (-self.mix.get(each, 0), -least[each], self.space.cost(each)))
+        return ranked[: max(count, len(self.mix))]
 
-        def rank(build: Picks) -> tuple[float, float, float]:
-            score = self.against(build, self.mix) or Estimate(0, 0)
-            return -self.mix.get(build, 0), -round(score.value - score.margin, 9), self.space.cost(build)
-
-        return sorted(known, key=rank)[: max(count, len(self.mix))]
-
-    def against(self, build: Picks, mix: Mix) -> Estimate | None:
+    def against(self, build: Picks, mix: Mix) -> float | None:
         """A build's score against a mix, if it has met all of it."""
-        found = [(share, self._score(build, other)) for other, share in mix.items()]
-        if not all(score for _, score in found):
-            return None
-        values, margins = np.array([np.array(score) * share for share, score in found]).T
-        return Estimate(float(values.sum()), float(np.linalg.norm(margins)))
+        if all(other == build or (build, other) in self.scores for other in mix):
+            return weighted((share, self._score(build, other)) for other, share in mix.items())
+        return None
 
-    def worst_foe(self, build: Picks) -> tuple[Picks, Estimate] | None:
+    def worst_foe(self, build: Picks) -> tuple[Picks, float] | None:
         """Of the builds that it has met, the one against which it is surest to score little."""
         met = [(b, score) for (a, b), score in self.scores.items() if a == build]
-        return min(met, key=lambda each: round(each[1].value + each[1].margin, 9), default=None)
+        return min(met, key=lambda each: round(each[1] + margin_of(each[1]), 9), default=None)
 
-    def _score(self, build: Picks, other: Picks) -> Estimate | None:
-        return Estimate(0.5, 0) if build == other else self.scores.get((build, other))
+    def _score(self, build: Picks, other: Picks) -> float:
+        return 0.5 if build == other else self.scores[build, other]
 
     def _admit(self, builds: Iterable[Picks]) -> bool:
         """Make contenders of those that surely beat the mix, and say whether any did."""
         scores = {each: self.against(each, self.mix) for each in builds if each not in self._contenders}
-        new = [each for each, score in scores.items() if score and score.value - score.margin > 0.5 + SAME]
+        new = [each for each, score in scores.items() if score and score - margin_of(score) > 0.5 + SAME]
         if not new or len(self._contenders) >= MOST_CONTENDERS:
             return False
         self._contenders += new
@@ -101,12 +98,9 @@ class BuildSearch:
     def _find_mix(self) -> None:
         builds = self._contenders
         self._fight(combinations(builds, 2), HEATS[-1][0])
-        scores = np.array([[(self._score(a, b) or (0,))[0] for b in builds] for a in builds])
-        self.mix = {
-            build: share
-            for build, share in zip(builds, equilibrium(scores)[0].tolist(), strict=True)
-            if share
-        }
+        scores = np.array([[self._score(a, b) for b in builds] for a in builds])
+        shares = zip(builds, equilibrium(scores)[0].tolist(), strict=True)
+        self.mix = {build: share for build, share in shares if share}
 
     def _candidates(self, mix: Mix) -> Sequence[Picks]:
         return self.listed if self.is_complete else self._climbed(mix, self._contenders)
@@ -125,7 +119,7 @@ class BuildSearch:
     ) -> list[Picks]:
         for runs, kept in heats:
             self._fight([(each, other) for other in mix for each in builds], runs)
-            builds = sorted(builds, key=lambda each: -round((self.against(each, mix) or (0,))[0], 9))
+            builds = sorted(builds, key=lambda each: -round(self.against(each, mix) or 0, 9))
             builds = builds[: kept + count]
         return list(builds[:count])
 
@@ -134,9 +128,9 @@ class BuildSearch:
         wanted = list(dict.fromkeys((max(pair), min(pair)) for pair in pairs if pair[0] != pair[1]))
         wanted = [pair for pair in wanted if self._runs.get(pair, 0) < runs]
         sides = [(self.space.side(a), self.space.side(b)) for a, b in wanted]
-        for (a, b), score in zip(wanted, self.cache.estimates(SCORE, sides, runs), strict=True):
-            self.scores[a, b], self.scores[b, a] = score, score._replace(value=1 - score.value)
-            self._runs[a, b] = runs if score.margin else RUNS
+        for (a, b), score in zip(wanted, self.cache.measure(SCORE, sides, effort=runs / RUNS), strict=True):
+            self.scores[a, b], self.scores[b, a] = score, opposite(score)
+            self._runs[a, b] = runs if margin_of(score) else RUNS
 
     def _distinct(self, builds: Iterable[Picks]) -> list[Picks]:
         found: dict[Picks, None] = {}

@@ -6,8 +6,7 @@ from itertools import combinations, permutations, product
 from math import comb, floor, inf
 from typing import Any, Protocol
 
-from tiltyard.balance.matchups import groups
-from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, is_bare, own_name, slot
+from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, as_group, is_bare, own_name, slot
 from tiltyard.balance.vary.variant import cost_of, gear_of
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights.battle.battlefield import MOST_FIGHTERS
@@ -160,7 +159,7 @@ class Squads:
         return sum(count * cost for count, cost in zip(picks, self.costs, strict=True))
 
     def side(self, picks: Picks) -> Loadout:
-        return groups.group([(count, self.loadouts.equipped({}, name)) for count, name in self._units(picks)])
+        return as_group([(count, self.loadouts.equipped({}, name)) for count, name in self._units(picks)])
 
     def label(self, picks: Picks) -> str:
         return labels.side(self._units(picks), self.kinds)

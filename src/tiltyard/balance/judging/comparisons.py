@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from tiltyard.balance.judging.columns import STEP
-from tiltyard.balance.judging.equilibrium import SAME
 from tiltyard.balance.judging.findings import FAILING, Finding, against_bounds, chosen
 from tiltyard.balance.judging.score_matrix import (
     Flags,
@@ -16,10 +15,10 @@ from tiltyard.balance.judging.score_matrix import (
     in_each_gear,
     score_matrices,
 )
-from tiltyard.balance.matchups.cache import Measurer
+from tiltyard.balance.matchups.cache import Measurer, raced
 from tiltyard.balance.matchups.loadouts import Loadouts, rows_named
 from tiltyard.balance.matchups.measures import SCORE
-from tiltyard.balance.matchups.racing import is_close, raced
+from tiltyard.balance.matchups.racing import SAME, is_close
 from tiltyard.errors import TiltyardError
 from tiltyard.games.game import Game
 from tiltyard.games.goals import Goal
@@ -78,7 +77,7 @@ def _flaws_of(matrix: ScoreMatrix, goal: Goal, row: int) -> Iterator[Finding]:
         yield finding("duplicate", None, duplicates, [], 0)
     if "dominated" in goal.forbid and ((betters := matrix.dominators(row)) or "dominated" in close):
         gap = sum(FAILING / 2 + max(0, matrix.lead[each, row]) / 4 for each in betters)
-        yield finding("dominated", None, betters, [], gap)
+        yield finding("dominated", None, betters, [] if betters else matrix.possible_dominators(row), gap)
     if "trap" in goal.forbid and (matrix.is_poor(score := matrix.score(row)) or "trap" in close):
         mix = [each for each in range(len(group.rows)) if matrix.share(each)]
         yield finding("trap", score, [], mix, matrix.threshold - score)
@@ -113,6 +112,10 @@ def _different(matrix: ScoreMatrix, goal: Goal, rows: list[int]) -> Iterator[Fin
     yield Finding(group.title, flaw, count, shortfall=off, blamed=blamed, part=group.title)
 
 
+def _near_even(scores: list[float]) -> list[int]:
+    return [at for at, score in enumerate(scores) if is_close(score, 0.5)]
+
+
 def _no_worse(
     cache: Measurer, loadouts: Loadouts, goal: Goal, group: Group, rows: list[str]
 ) -> Iterator[Finding]:
@@ -120,12 +123,7 @@ def _no_worse(
     for row in rows:
         for rival in rivals(loadouts.game, goal):
             pairs = zip(in_each_gear(loadouts, group, row), in_each_gear(loadouts, group, rival), strict=True)
-            scores = raced(
-                cache,
-                SCORE,
-                list(pairs),
-                lambda found: (at for at, s in enumerate(found) if is_close(s, 0.5)),
-            )
+            scores = raced(cache, SCORE, list(pairs), _near_even)
             score, gear = min(zip(scores, group.gear or [""], strict=True))
             flaw = "worse" if score < 0.5 - SAME else None
             blamed = (group.table, row), (group.table, rival)

@@ -11,37 +11,43 @@ import numpy as np
 
 from tiltyard import progress
 from tiltyard.balance.judging import rates
-from tiltyard.balance.judging.equilibrium import SAME, Floats, equilibrium
-from tiltyard.balance.judging.score_matrix import Flags, Group, Pairing, ScoreMatrix, in_each_gear, matrix_of
+from tiltyard.balance.judging.equilibrium import equilibrium
+from tiltyard.balance.judging.score_matrix import (
+    Flags,
+    Group,
+    Pairing,
+    ScoreMatrix,
+    even_duels,
+    in_each_gear,
+    matrix_of,
+)
 from tiltyard.balance.matchups.cache import Measurer
 from tiltyard.balance.matchups.loadouts import Loadouts
 from tiltyard.balance.matchups.measures import MEASURES, SCORE
-from tiltyard.balance.matchups.racing import doubt_of
+from tiltyard.balance.matchups.racing import SAME, Floats, opposite
 
 MANY_ROWS = 16  # different ones in a class, from which the method saves enough to be worth its gaps
 
 
 class Contenders:
-    """A duel that has not been fought stands in `scores` as an even one."""
+    """A duel that has not been fought stands in `duels` as an even one."""
 
     def __init__(self, cache: Measurer, loadouts: Loadouts, group: Group) -> None:
         self.cache, self.loadouts, self.group = cache, loadouts, group
         self.fighters = list(zip(*(in_each_gear(loadouts, group, row) for row in group.rows), strict=True))
-        kinds = np.unique([[each.key for each in own] for own in self.fighters], axis=1, return_inverse=True)[
-            1
-        ]
+        keys = [[each.key for each in own] for own in self.fighters]
+        kinds = np.unique(keys, axis=1, return_inverse=True)[1]
         self.alike: Flags = kinds[:, None] == kinds
         self.is_large = kinds.max() + 1 >= MANY_ROWS
-        self.scores = np.full((len(self.fighters), len(kinds), len(kinds)), 0.5)
-        self.doubts = np.zeros(self.scores.shape)
-        self.has_met_all = np.zeros(self.scores.shape[:2], np.bool_)  # by gear and row
+        self.duels = even_duels(group)
+        self.has_met_all = np.zeros(self.duels.shape[:2], np.bool_)  # by gear and row
         self.fought: list[Pairing] = []
         self._handicaps = self._matrix().handicaps
 
     def best_in(self, gear: int) -> list[str]:
         """The rows of the mix in one gear."""
         for turn in range(len(self.alike)):
-            scores = rates.handicapped(self.scores[gear], self._handicaps)
+            scores = rates.handicapped(self.duels[gear].astype(float), self._handicaps)
             mix = equilibrium(scores)[0]
             if not self._admit([gear], scores @ mix >= 0.5 - SAME, scores, turn):
                 break
@@ -61,14 +67,8 @@ class Contenders:
 
     def _matrix(self) -> ScoreMatrix:
         is_whole = self.has_met_all.all(axis=0)
-        return matrix_of(
-            self.cache,
-            self.loadouts,
-            self.group,
-            self.scores.copy(),
-            self.doubts.copy(),
-            np.outer(is_whole, is_whole) | self.alike,
-        )
+        comparable = np.outer(is_whole, is_whole) | self.alike
+        return matrix_of(self.cache, self.loadouts, self.group, self.duels, comparable)
 
     def _in_equilibria(self, matrix: ScoreMatrix) -> Iterator[Flags]:
         """The rows that hold their own against the mix; then those that either side takes under a ban."""
@@ -106,12 +106,10 @@ class Contenders:
             for foe in np.flatnonzero(~self.has_met_all[each] & ~self.alike[row]).tolist()
             if self.fighters[each][row].key != self.fighters[each][foe].key
         ]
-        copies = self.alike[row]
-        for (each, _, foe, _), score in zip(
-            new, self.cache.measure(SCORE, [e.pair for e in new]), strict=True
-        ):
-            self.scores[each, copies, foe], self.scores[each, foe, copies] = score, 1 - score
-            self.doubts[each, copies, foe] = self.doubts[each, foe, copies] = doubt_of(score)
+        copies, scores = self.alike[row], self.cache.measure(SCORE, [each.pair for each in new])
+        for (each, _, foe, _), score in zip(new, scores, strict=True):
+            for copy in np.flatnonzero(copies):
+                self.duels[each, copy, foe], self.duels[each, foe, copy] = score, opposite(score)
         self.has_met_all[np.ix_(np.array(gear, int), copies)] = True
         self.fought += new
 

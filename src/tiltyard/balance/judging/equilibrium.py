@@ -1,16 +1,18 @@
 """The best mix of rows when both sides pick in secret: a zero-sum game, solved by the simplex method."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from tiltyard.balance.matchups.racing import SAME, Floats
 
-SAME = 1e-9
 ZERO = 1e-11  # in the simplex tableau
 
 
 def equilibrium(scores: Floats) -> tuple[Floats, float]:
-    """The mix of rows that scores most against the best column, and that score."""
+    """The mix of rows that scores most against the best column, and that score.
+
+    >>> equilibrium(np.array([[1.0, 0.0], [0.0, 1.0]]))[0].round(6).tolist()
+    [0.5, 0.5]
+    """
     worst = scores.min(axis=1)
     if worst.max() >= scores.max(axis=0).min() - SAME:  # one row is enough, as it usually is
         best = worst >= worst.max() - SAME

@@ -4,14 +4,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from tiltyard.balance.judging.equilibrium import SAME
 from tiltyard.balance.matchups.loadouts import is_ranged, rows_named
-from tiltyard.balance.matchups.racing import doubt_of
+from tiltyard.balance.matchups.racing import SAME, doubt_of
 from tiltyard.errors import TiltyardError
 from tiltyard.games.game import Game, rows_of
 from tiltyard.games.goals import Goal
 
 FAILING = 0.02  # what any failure adds to the shortfall, however near it is to passing
+OUTDONE = ("duplicate", "dominated")  # the flaws that a row may have however evenly it fights
 
 RowPath = tuple[str, str]  # a table, and the name of a row
 

@@ -5,12 +5,12 @@ from itertools import pairwise, product
 
 from tiltyard import names
 from tiltyard.balance.judging import columns, comparisons
-from tiltyard.balance.judging.equilibrium import SAME
 from tiltyard.balance.judging.findings import Finding, against_bounds, chosen, gap, near_bound, ranks
-from tiltyard.balance.matchups import groups, racing
-from tiltyard.balance.matchups.cache import Measurer, Pair
-from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, is_ranged, rows_named
+from tiltyard.balance.matchups import racing
+from tiltyard.balance.matchups.cache import Measurer, Pair, raced
+from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, is_ranged, rows_named, side_of
 from tiltyard.balance.matchups.measures import Measure, measure_named
+from tiltyard.balance.matchups.racing import SAME
 from tiltyard.balance.vary import axes
 from tiltyard.balance.vary.variant import Variant, gear_of, table_path
 from tiltyard.errors import LimitError, RuleError, TiltyardError
@@ -38,9 +38,8 @@ def judge(cache: Measurer, loadouts: Loadouts, number: int, part: str = "") -> l
             return list(comparisons.judge(cache, loadouts, goal, part))
         if not goal.measure:
             return list(columns.judge(loadouts.game, goal))
-        return list(
-            (_ordered if goal.order else _bounded)(cache, loadouts, goal, measure_named(goal.measure))
-        )
+        judged = _ordered if goal.order else _bounded
+        return list(judged(cache, loadouts, goal, measure_named(goal.measure)))
     except ClusterError:
         raise
     except TiltyardError as error:
@@ -108,16 +107,13 @@ def _values(
     held = "weapons" if goal.table == "armor" else str(goal.table)
 
     def pair(loadouts: Loadouts, row: str | None, foe: str | None, step: int) -> Pair:
-        a, b, weapon, armor = (
-            goal.attacker,
-            goal.target,
-            *((foe, row) if goal.table == "armor" else (row, foe)),
-        )
+        a, b = goal.attacker, goal.target
+        weapon, armor = (foe, row) if goal.table == "armor" else (row, foe)
         if goal.table in (None, "fighters"):
             a, b, weapon, armor = row or a, foe or b, None, None
         gear = [{table: each} if each else {} for table, each in ((held, weapon), ("armor", armor))]
         if not over:
-            return groups.side_of(loadouts, a, gear[0]), groups.side_of(loadouts, b, gear[1])
+            return side_of(loadouts, a, gear[0]), side_of(loadouts, b, gear[1])
         variant = Variant.of(loadouts.game, a, b)
         for table, each in (gear[0] | gear[1]).items():
             variant = variant.set(table_path(loadouts.game, table), each)
@@ -135,9 +131,7 @@ def _values(
     def places(values: list[float]) -> Iterator[int]:
         return map(cases.index, close(dict(zip(cases, values, strict=True))))
 
-    return dict(
-        zip(cases, racing.raced(cache, measure, pairs, places, tuple(goal.given.items())), strict=True)
-    )
+    return dict(zip(cases, raced(cache, measure, pairs, places, tuple(goal.given.items())), strict=True))
 
 
 def _over(game: Game, goal: Goal) -> axes.Axis | None:
@@ -199,13 +193,5 @@ def _ordered(cache: Measurer, loadouts: Loadouts, goal: Goal, measure: Measure) 
             continue
         blamed = tuple((str(goal.table), row) for row in (*members[name], *members[lower]))
         off = gap(means[name], means[lower], measure.is_chance)
-        found = Finding(
-            name,
-            "out_of_order",
-            means[name],
-            (lower,),
-            other_value=means[lower],
-            shortfall=off,
-            blamed=blamed,
-        )
+        found = Finding(name, "out_of_order", means[name], (lower,), "", means[lower], off, blamed)
         yield found.in_doubt(is_close, "out_of_order")

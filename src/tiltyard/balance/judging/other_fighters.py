@@ -8,11 +8,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from tiltyard.balance.judging.equilibrium import SAME
-from tiltyard.balance.matchups.cache import Measurer
+from tiltyard.balance.matchups.cache import Measurer, raced
 from tiltyard.balance.matchups.loadouts import Loadout, Loadouts
 from tiltyard.balance.matchups.measures import MEASURES, SCORE
-from tiltyard.balance.matchups.racing import is_close, raced
+from tiltyard.balance.matchups.racing import SAME, is_close
 from tiltyard.errors import LimitError
 
 MOST_FOES = 12  # that each row duels. Of a longer roster, single attacks pick which others to duel.
@@ -45,12 +44,8 @@ def _upsets(
     compared = [(places[a, name], places[b, name]) for (a, b), name in tries]
 
     def close(scores: list[float]) -> list[int]:
-        return [
-            at
-            for a, b in compared
-            if scores[b] > scores[a] and is_close(scores[a], scores[b])
-            for at in (a, b)
-        ]
+        unsure = (pair for pair in compared if is_close(scores[pair[0]], scores[pair[1]]))
+        return [at for a, b in unsure if scores[b] > scores[a] for at in (a, b)]
 
     scores = raced(cache, UNLIKE_SCORE, [(holders[row], foes[name]) for row, name in duels], close)
     found, pairs = dict[RowPair, list[str]](), {pair for pair, _ in tries}

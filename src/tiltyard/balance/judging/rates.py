@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tiltyard import names
-from tiltyard.balance.judging.equilibrium import Floats
+from tiltyard.balance.matchups.racing import Floats
 from tiltyard.errors import TiltyardError
 from tiltyard.games.game import Game, model_of, rows_of, tables_of
 from tiltyard.rules import schema

@@ -1,20 +1,25 @@
-"""One class of rows, each tried against each in every gear, and what follows from those scores."""
+"""One class of rows, each tried against each in every gear, and what follows from those scores.
+
+**Gear** is the row of the other table that both sides are given: an armor, where weapons are compared. The
+**mix** is the equilibrium of the game in which both sides pick a row in secret. A **trap** scores under the
+threshold against the mix, and a side that may not take an **obvious choice** scores under it.
+"""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tiltyard import progress
 from tiltyard.balance.judging import other_fighters, rates
-from tiltyard.balance.judging.equilibrium import SAME, Floats, equilibrium
+from tiltyard.balance.judging.equilibrium import equilibrium
 from tiltyard.balance.judging.other_fighters import RowPair
 from tiltyard.balance.matchups import racing
-from tiltyard.balance.matchups.cache import Measurer, Pair
+from tiltyard.balance.matchups.cache import Measurer, Pair, raced
 from tiltyard.balance.matchups.loadouts import (
     Loadout,
     Loadouts,
@@ -25,6 +30,7 @@ from tiltyard.balance.matchups.loadouts import (
     rows_named,
 )
 from tiltyard.balance.matchups.measures import SCORE
+from tiltyard.balance.matchups.racing import SAME, Floats
 from tiltyard.errors import LimitError
 from tiltyard.games.game import Game, rows_of
 from tiltyard.games.goals import other_table
@@ -35,6 +41,8 @@ LOPSIDED = 0.002  # from 0 or 1: two simulated scores as extreme as this count a
 NEAR = 0.03  # of the threshold: the rows whose duels may bear on a close call
 
 Flags = NDArray[np.bool_]
+Duels = NDArray[np.object_]
+"""By gear, row and foe: a score, which is `Sampled` if it was simulated."""
 
 
 class Group(NamedTuple):
@@ -103,28 +111,25 @@ def score_matrices(
     places = [(number, *one[:3]) for number, each in enumerate(listed) for one in each]
 
     def matrices(values: list[float]) -> list[ScoreMatrix]:
-        shapes = [(max(1, len(group.gear)), len(group.rows), len(group.rows)) for group in wanted]
-        scores, doubts = [np.full(each, 0.5) for each in shapes], [np.zeros(each) for each in shapes]
+        duels = list(map(even_duels, wanted))
         for (number, gear, ours, theirs), score in zip(places, values, strict=True):
-            scores[number][gear, ours, theirs], scores[number][gear, theirs, ours] = score, 1 - score
-            if doubt := racing.doubt_of(score):
-                doubts[number][gear, ours, theirs] = doubts[number][gear, theirs, ours] = doubt
-        return [matrix_of(cache, loadouts, *each) for each in zip(wanted, scores, doubts, strict=True)]
+            duels[number][gear, ours, theirs] = score
+            duels[number][gear, theirs, ours] = racing.opposite(score)
+        return [matrix_of(cache, loadouts, *each) for each in zip(wanted, duels, strict=True)]
 
     def undecided(values: list[float]) -> list[int]:
         masks = [mask | mask.swapaxes(1, 2) for mask in map(close, matrices(values))] if close else []
         return [at for at, (number, *duel) in enumerate(places) if masks and masks[number][tuple(duel)]]
 
-    return matrices(racing.raced(cache, SCORE, [one.pair for each in listed for one in each], undecided))
+    return matrices(raced(cache, SCORE, [one.pair for each in listed for one in each], undecided))
+
+
+def even_duels(group: Group) -> Duels:
+    return np.full((max(1, len(group.gear)), len(group.rows), len(group.rows)), 0.5, object)
 
 
 def matrix_of(
-    cache: Measurer,
-    loadouts: Loadouts,
-    group: Group,
-    scores: Floats,
-    doubts: Floats,
-    comparable: Flags | bool = True,
+    cache: Measurer, loadouts: Loadouts, group: Group, duels: Duels, comparable: Flags | bool = True
 ) -> "ScoreMatrix":
     def against_others(pairs: Sequence[RowPair]) -> dict[RowPair, list[str]]:
         holders = [loadouts.equipped({group.table: row}) for row in group.rows if pairs]
@@ -133,9 +138,13 @@ def matrix_of(
     game = loadouts.game
     costs = np.array([rates.drawbacks(game, group.table, row) for row in group.rows])
     handicaps = costs @ rates.weights(game, group.table)
-    return ScoreMatrix(
-        group, scores, doubts, costs, handicaps, game.balance.threshold, comparable, against_others
-    )
+    scores, doubts, errors = duels.astype(float), np.zeros(duels.shape), np.zeros((*duels.shape, 0))
+    if sampled := [(at, each) for at, each in np.ndenumerate(duels) if isinstance(each, racing.Sampled)]:
+        errors = np.zeros((*duels.shape, racing.BATCHES))
+        for at, each in sampled:
+            doubts[at], errors[at] = each.doubt, racing.SURE * each.errors
+    threshold = game.balance.threshold
+    return ScoreMatrix(group, scores, doubts, errors, costs, handicaps, threshold, comparable, against_others)
 
 
 @dataclass(frozen=True)
@@ -145,6 +154,7 @@ class ScoreMatrix:
     group: Group
     scores: Floats  # by gear, row and foe
     doubts: Floats  # likewise: how far off each may be, if it was simulated
+    errors: Floats  # likewise, and by batch: the part of that doubt which can be paired
     drawbacks: Floats  # by row and field; more is worse
     handicaps: Floats  # by row: what its rated drawbacks count for, in log odds
     threshold: float
@@ -165,7 +175,10 @@ class ScoreMatrix:
     def _leads(self, row: int) -> tuple[Floats, Floats]:
         """By gear, rival and foe: how far a row outscores the rival, and the doubt in that."""
         own = self.scores[:, [row]]
+        unpaired = self.doubts - np.linalg.norm(self.errors, axis=3)
+        paired = np.linalg.norm(self.errors[:, [row]] - self.errors, axis=3)
         leads, doubts = own - self.scores, np.hypot(self.doubts[:, [row]], self.doubts)
+        doubts = np.minimum(doubts, paired + np.hypot(unpaired[:, [row]], unpaired))
         is_extreme = (np.maximum(own, self.scores) < LOPSIDED) | (np.minimum(own, self.scores) > 1 - LOPSIDED)
         is_tie = (np.abs(leads) < SAME) | (is_extreme & (doubts > 0))
         return np.where(is_tie, 0, leads), np.where(is_tie, 0, doubts)
@@ -215,6 +228,10 @@ class ScoreMatrix:
         """The rows that are nowhere worse, in any fight or drawback, and somewhere better."""
         return np.flatnonzero(self._no_worse[:, row] > self._no_worse[row]).tolist()
 
+    def possible_dominators(self, row: int) -> list[int]:
+        """The rows for which that is too close to call."""
+        return np.flatnonzero(self._perhaps_no_worse[:, row]).tolist()
+
     @cached_property
     def _equilibrium(self) -> Floats:
         """Duplicates are one row, and split its share."""
@@ -253,10 +270,8 @@ class ScoreMatrix:
         for _ in range(DRAWS // 2 * bool(self.doubts.any())):
             noise = np.triu(chance.standard_normal(self.mean.shape), 1)
             for way in 1, -1:
-                found.append(
-                    replace(self, scores=(self.scores + way * (noise - noise.T) * self.doubts / 2).clip(0, 1))
-                )
-                vars(found[-1])["_no_worse"] = self._no_worse
+                scores = self.scores + way * (noise - noise.T) * self.doubts / 2
+                found.append(self._but(scores=scores.clip(0, 1)))
         return found
 
     def too_close(self, row: int) -> list[str]:
@@ -265,7 +280,7 @@ class ScoreMatrix:
             return []
         own = self.unfairness(row)
         found = sorted({flaw for each in self._plausible for flaw in each.unfairness(row) ^ own})
-        return found + ["dominated"] * bool(self._perhaps_no_worse[:, row].any() and not self.dominators(row))
+        return found + ["dominated"] * bool(self.possible_dominators(row) and not self.dominators(row))
 
     def deciding(self, flaws: Collection[str]) -> Flags:
         """By gear, row and foe: the duels on which any close calls about these flaws turn."""
@@ -277,9 +292,7 @@ class ScoreMatrix:
                 least = self.threshold - NEAR if "obvious_choice" in close else 0.5 - 2 * self.doubts.max()
                 rivals = [row, *np.flatnonzero(scores > least)]
                 found[np.ix_(range(len(found)), rivals, rivals)] = True
-            for rival in (
-                np.flatnonzero(self._perhaps_no_worse[:, row]).tolist() if "dominated" in close else ()
-            ):
+            for rival in self.possible_dominators(row) if "dominated" in close else ():
                 leads, doubts = (each[:, row] for each in self._leads(rival))
                 # One duel is enough to clear a row, but it takes them all to condemn it.
                 wanted = leads == leads.min() if leads.min() < 0 else leads < doubts
@@ -292,8 +305,12 @@ class ScoreMatrix:
         return not self.is_poor(self.score(row)) and not (self.share(row) and self.is_poor(self.banned(row)))
 
     def with_handicaps(self, more: Floats) -> "ScoreMatrix":
-        changed = replace(self, handicaps=self.handicaps + more)
-        vars(changed)["_no_worse"] = self._no_worse  # the slowest part, which no handicap changes
+        return self._but(handicaps=self.handicaps + more)
+
+    def _but(self, **changes: Any) -> "ScoreMatrix":
+        """With other figures, but the same duplicates and dominated rows, which are slow to find."""
+        changed = replace(self, **changes)
+        vars(changed)["_no_worse"] = self._no_worse
         return changed
 
     @cached_property

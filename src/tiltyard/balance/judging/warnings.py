@@ -1,4 +1,8 @@
-"""Faults in the rules that show only over many fights."""
+"""Faults in the rules that show only over many fights.
+
+They are fights that stall or drag, attacks that cannot hurt, branches that never occur, stats whose increase
+lowers the score (they **backfire**), and choices in which one option is always right.
+"""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,25 +12,28 @@ from itertools import product
 from typing import Any, Literal
 
 from tiltyard import names, progress
-from tiltyard.balance.judging.equilibrium import SAME
 from tiltyard.balance.judging.score_matrix import Group, Pairing
 from tiltyard.balance.matchups.bouts import Bout
 from tiltyard.balance.matchups.cache import MatchupCache, Pair
 from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, gear_tables, slot
 from tiltyard.balance.matchups.measures import SCORE
-from tiltyard.balance.matchups.racing import doubt_of
-from tiltyard.balance.matchups.reachable import Occurrences
+from tiltyard.balance.matchups.racing import SAME, doubt_of
 from tiltyard.balance.vary import steps
 from tiltyard.balance.vary.variant import Path, Variant
 from tiltyard.errors import LimitError, TiltyardError
-from tiltyard.fights.matchup import shared_at_start
+from tiltyard.fights.matchup import Matchup, shared_at_start
+from tiltyard.fights.method import Method
+from tiltyard.fights.running.chain import SIDES, after_a_tie
+from tiltyard.fights.running.orders import both
+from tiltyard.fights.transitions.tables import Tables
 from tiltyard.games.game import model_of, rows_of
 from tiltyard.messages import remedy
-from tiltyard.rules import schema
+from tiltyard.rules import Options, System, conditions, schema
 from tiltyard.rules.chances import spell
 
 BACKFIRE = 0.001  # the least loss of score that is worth a warning
 ROUGH = 0.25  # of the usual runs, for each duel that looks for one
+SCREENING_RUNS = 2_000  # from each side, to pick the stats that are worth trying in large fights
 MOST_FIGHTERS = 30  # of a long roster, that are searched for faults, since each meets each
 
 Fought = Mapping[Group, Iterable[Pairing]]
@@ -52,9 +59,10 @@ def _lengths(cache: MatchupCache, loadouts: Loadouts, fought: Fought) -> Iterato
     for group, listed in fought.items():
         for gear, ours, theirs, pair in listed:
             word = "with" if group.table == "armor" else "in"
-            both = f", both {word} {group.gear[gear]}" if group.gear else ""
-            pairs[f"{group.rows[ours]} against {group.rows[theirs]}{both}"] = pair
-    duels = dict(zip(pairs, cache.solve(cache.rivalries(list(pairs.values()))), strict=True))
+            held = f", both {word} {group.gear[gear]}" if group.gear else ""
+            pairs[f"{group.rows[ours]} against {group.rows[theirs]}{held}"] = pair
+    fights = cache.fights(SCORE, list(pairs.values()))[: len(pairs)]
+    duels = dict(zip(pairs, cache.solve(fights), strict=True))
     if stalls := [name for name, duel in duels.items() if duel["endless"]]:
         worst = max(stalls, key=lambda name: duels[name]["endless"])
         which = ":" if len(stalls) == 1 else ", such as"
@@ -107,6 +115,27 @@ def _harmless(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
         yield Caution("harmless", f"An opening attack by {names.listed(weapons, 'or')} cannot hurt {whom}.")
 
 
+class Occurrences:
+    """Each value of a label, and each flag of a condition, that any turn of some fights can have."""
+
+    def __init__(self, system: System, options: Options, tactics: str) -> None:
+        self._tactics, self._tables = tactics, Tables(system, options, staged=True)
+        enumerator = self._tables.enumerator(both(tactics))
+        self.among, self.seen = enumerator.among, enumerator.seen
+        self.flags: dict[str, bool] = {}
+
+    def add(self, a: Loadout, b: Loadout) -> None:
+        from tiltyard.fights.transitions.reachable import Reachable
+
+        matchup = Matchup.of(a.game, a.fighter, b.fighter, "toss", self._tactics)
+        begins = [matchup.start(link) for link in after_a_tie(matchup.chain, "toss")]
+        found = Reachable(self._tables, matchup.chain, matchup.entrants, matchup.orders, begins)
+        for condition in (each for side in SIDES.values() for each in found.conditions(side)):
+            for name, value in conditions.fields_of(condition).items():
+                if isinstance(value, bool):
+                    self.flags[name] = value or self.flags.get(name, False)
+
+
 def _never(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
     game, own = loadouts.game, loadouts.equipped({})
     if game.system.needs_field or cache.size(own) == math.inf:
@@ -115,7 +144,7 @@ def _never(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
     armed, armored = (_equipped(loadouts, table).values() for table in ("weapons", "armor"))
     pairs = [(own, own), *product(armed, armored), *((each, own) for each in _fighters(loadouts).values())]
     unseen: list[str] = []
-    for pair in pairs:
+    for pair in {(a.key, b.key): (a, b) for a, b in pairs}.values():
         progress.checkpoint()
         try:
             found.add(*pair)
@@ -167,10 +196,12 @@ def _backfires(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
                 continue  # a count below 0 is often allowed, but means nothing
             higher, lower = (variant.set(path, value).pair(made)[0] for value in (high, low))
             pairs[path, f"from {low} to {high}"] = (higher, lower)
+    if own.game.system.is_written and not cache.is_small(own):
+        suspects = _losing_stats(cache, pairs)
+        pairs = {step: pair for step, pair in pairs.items() if step[0] in suspects}
     gains: dict[Path, dict[str, float]] = {}
-    for (path, step), duel in zip(
-        pairs, cache.attempt(cache.rivalries(list(pairs.values()), ROUGH)), strict=True
-    ):
+    duels = cache.attempt(cache.fights(SCORE, list(pairs.values()), ROUGH))
+    for (path, step), duel in zip(pairs, duels, strict=True):
         if isinstance(duel, dict) and abs(duel["score"] - 0.5) > max(BACKFIRE, doubt_of(SCORE.read(duel))):
             gains.setdefault(path, {})[step] = duel["score"] - 0.5
     for path, each in gains.items():
@@ -187,25 +218,39 @@ def _backfires(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
         yield Caution("backfire", f"{text}, which suits only a number to roll or a penalty.")
 
 
+def _losing_stats(cache: MatchupCache, pairs: Mapping[tuple[Path, str], Pair]) -> set[Path]:
+    """Those of which a step up seems to lose, in a quick simulation with the same dice from each side."""
+    method = Method(simulate=True, runs=SCREENING_RUNS, seed=cache.method.seed)
+    sides = [Bout("duel", *each, method=method) for pair in pairs.values() for each in (pair, pair[::-1])]
+    scores = [duel["score"] if isinstance(duel, dict) else 0 for duel in cache.attempt(sides)]
+    return {step[0] for step, up, down in zip(pairs, scores[::2], scores[1::2], strict=True) if up < down}
+
+
 def _choices(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
     """An option is always right if a side that always takes it gives up nothing to best play."""
     own = loadouts.equipped({})
     if cache.size(own) == math.inf or own.game.system.lead or not _has_choices(cache, own):
         return
-    tried = [own, *(each for table in gear_tables(own.game) for each in _equipped(loadouts, table).values())]
-    jobs = [
-        (label, str(option), Bout("duel", fighter, fighter, (f"best,always={label}.{option}", "best")))
-        for fighter, offers in zip(tried, cache.attempt([Bout("offers", e, e) for e in tried]), strict=True)
-        if isinstance(offers, dict)
-        for label, options in offers["offers"].items()
+    equipped = (each for table in gear_tables(own.game) for each in _equipped(loadouts, table).values())
+    tried = [own, *(each for each in equipped if each.key != own.key)]
+    offers = zip(tried, cache.attempt([Bout("offers", each, each) for each in tried]), strict=True)
+    cases = [
+        (label, str(option), fighter)
+        for fighter, found in offers
+        if isinstance(found, dict)
+        for label, options in found["offers"].items()
         for option in options
     ]
     is_right: dict[str, dict[str, bool]] = {}
-    for (label, option, _), duel in zip(jobs, cache.attempt([job for *_, job in jobs]), strict=True):
-        so_far = is_right.setdefault(label, {}).get(option, True)
-        is_right[label][option] = (
-            so_far and isinstance(duel, dict) and not duel.get("runs") and duel["score"] >= 0.5 - SAME
+    # Where duels are slow, the reference's own gear is tried first, since that rules most options out.
+    for wanted in [cases] if cache.is_small(own) else [[each for each in cases if each[2] is own], cases]:
+        left = [(x, y, who) for x, y, who in wanted if is_right.get(x, {}).get(y, True)]
+        duels = cache.attempt(
+            [Bout("duel", who, who, (f"best,always={x}.{y}", "best")) for x, y, who in left]
         )
+        for (label, option, _), duel in zip(left, duels, strict=True):
+            is_even = isinstance(duel, dict) and not duel.get("runs") and duel["score"] >= 0.5 - SAME
+            is_right[label][option] = is_right.setdefault(label, {}).get(option, True) and is_even
     for label, options in is_right.items():
         if right := [names.quoted(option) for option, is_so in options.items() if is_so]:
             always = f"is no choice: {names.listed(right, 'or')} is always right"

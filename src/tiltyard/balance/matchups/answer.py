@@ -11,17 +11,16 @@ from tiltyard.results import Json, Result
 
 
 class Answer(Result):
+    """It records how the fights of a cache have been fought so far, so it is set up after them."""
+
     def __init__(self, game: Game, cache: MatchupCache) -> None:
         orders = in_battles(game, cache.orders) if cache.has_battles and not cache.has_duels else cache.orders
         self._game, self.missing_per_roll = game, cache.missing
-        self.tactics, self._tactics = (
-            dict(zip("ab", orders, strict=True)),
-            " against ".join(dict.fromkeys(orders)),
-        )
+        self.tactics = dict(zip("ab", orders, strict=True))
+        self._tactics = " against ".join(dict.fromkeys(orders))
         self._has_duels, self._has_battles = cache.has_duels, cache.has_battles
-        self._basis = Basis(
-            cache.method_for(1).runs or 0 if cache.is_sampled else 0, 0, cache.method.seed, cache.is_learned
-        )
+        runs = cache.method_for(1).runs if cache.is_sampled else 0
+        self._basis = Basis(runs or 0, 0, cache.method.seed, cache.is_learned)
         self._first, self._margins = cache.first, dict(cache.margins)
         self.method = self._basis.method
         self.margin = max(cache.margins.values(), default=0.0)

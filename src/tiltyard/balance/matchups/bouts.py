@@ -1,21 +1,33 @@
-"""Evaluates one matchup for the balance questions, and returns its figures."""
+"""Evaluates one matchup for the balance questions, and returns its figures.
+
+A **bout** is a matchup with the terms on which it is fought, and the kind of answer that is wanted:
+
+- "attack": A's first attack on B, with every effect that it may have.
+- "summary": the main figures of that attack, at a small part of the cost.
+- "blows": the attacks that A needs to fell a B who does not act.
+- "duel": the whole fight, which is a battle if a side is a group.
+- "offers": the options that A is offered in it.
+"""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from tiltyard import names, progress
-from tiltyard.balance.matchups import groups
+from tiltyard.balance.matchups import racing
 from tiltyard.balance.matchups.loadouts import Loadout
 from tiltyard.errors import TiltyardError
 from tiltyard.fights import figures
 from tiltyard.fights.attack import Attack
 from tiltyard.fights.attack_summary import attack_summary
+from tiltyard.fights.battle.battlefield import Battlefield, Side
 from tiltyard.fights.evaluation import offered
+from tiltyard.fights.fought import Simulated
 from tiltyard.fights.matchup import FIRSTS, Matchup, Tactics
-from tiltyard.fights.method import Method
+from tiltyard.fights.method import Method, Z
 from tiltyard.fights.running.chain import SIDES
+from tiltyard.fights.running.entrant import Entrant
 from tiltyard.fights.running.orders import both
 from tiltyard.games.game import Game
 from tiltyard.rules.chances import spell
@@ -24,32 +36,51 @@ Kind = Literal["summary", "attack", "blows", "duel", "offers"]
 Study = Literal["", "feel", "first_blow"]
 """What else a `duel` is fought for: how it feels, or what going first is worth."""
 Figures = dict[str, Any]
+"""By name. If simulated, they include "runs", and "margins" for those that are no plain share."""
+
+FEEL_SHARE = 20  # a fight that is watched roll by roll is slow, so only one run in so many is
+BATTLE_CHANCES = ("win", "lose", "draw", "any_down", "any_dead", "dead_or_dying", "all_down", "all_dead")
 
 
 class Bout(NamedTuple):
-    """A `summary` gives the main figures of an `attack` at a small part of the cost.
-
-    Figures that were simulated include "runs", and "margins" for those measures that are no plain share.
-    """
-
     kind: Kind
     a: Loadout
     b: Loadout
     tactics: tuple[str, str] = ("plain", "plain")
-    given: tuple[tuple[str, Any], ...] = ()
-    question: str = ""  # that it is part of, if any
-    first: str = "toss"
     method: Method = Method()
     is_battle: bool = False  # a `duel` is fought as a battle, which has groups and risks
     study: Study = ""
+    first: str = "toss"
+    given: tuple[tuple[str, Any], ...] = ()
+    question: str = ""  # that it is part of, if any
 
     @property
     def game(self) -> Game:
         return self.a.game
 
     @property
-    def is_slight(self) -> bool:
+    def is_cheap(self) -> bool:
         return self.kind == "summary"
+
+    @property
+    def may_learn(self) -> bool:
+        thinks = any(each.startswith("best") for each in self.tactics)
+        return thinks and self.game.system.is_written and self.game.system.has_choices
+
+    @property
+    def shape(self) -> Hashable:
+        """The same for bouts that differ only in their fighters' figures."""
+        return self.a.options, *(tuple(count for count, _ in side.members) for side in (self.a, self.b))
+
+    def unplanned(self) -> "Bout":
+        return self._replace(
+            tactics=without_skill(self.tactics), method=replace(self.method, warm_start=None)
+        )
+
+    def turned(self) -> "Bout":
+        """The same fight, as B sees it. `for_the_foe` turns its figures back."""
+        first = {"a": "b", "b": "a"}.get(self.first, self.first)
+        return self._replace(a=self.b, b=self.a, tactics=self.tactics[::-1], first=first)
 
     def solve(self) -> Figures:
         return solve(self)
@@ -66,8 +97,8 @@ def without_skill(tactics: tuple[str, str]) -> tuple[str, str]:
     return ours, theirs
 
 
-def tossed(first: str) -> str:
-    """Who goes first, where rows are compared and so neither side may be favored."""
+def fair_first(first: str) -> str:
+    """Who goes first, where rows are compared. Refuses a setting that favors a side."""
     if (found := names.find(first, FIRSTS, "first side")) in SIDES:
         raise TiltyardError(f'rows are compared on even terms, so first is "toss" or "each", not "{found}".')
     return found
@@ -78,50 +109,125 @@ def in_battles(game: Game, tactics: tuple[str, str]) -> tuple[str, str]:
     return tactics if game.system.is_written else without_skill(tactics)
 
 
+def battlefield(game: Game, a: Side, b: Side, tactics: tuple[str, str], **engagement: Any) -> Battlefield:
+    """An order that this one battle never meets is not refused, since another of the many may meet it."""
+    return replace(Battlefield.of(game, a, b, tactics="plain", **engagement), orders=both(tactics))
+
+
+def field_of(bout: Bout) -> Battlefield:
+    if not bout.is_battle:
+        return Battlefield.of_duel(_matchup(bout))
+    tactics = in_battles(bout.game, bout.tactics)
+    return battlefield(bout.game, bout.a.members, bout.b.members, tactics, first=bout.first)
+
+
 def solve(bout: Bout) -> Figures:
-    game, a, b, question, method = bout.a.game, bout.a.fighter, bout.b.fighter, bout.question, bout.method
+    """A's figures. Raises LimitError if the bout is too large for its method."""
     if bout.study == "first_blow":
         return _first_blow(*(solve(bout._replace(study="", first=side)) for side in SIDES))
     if bout.study == "feel":
-        return groups.felt(bout.a, bout.b, in_battles(bout.game, bout.tactics), bout.first, method)
+        return _feel(field_of(bout), bout.method)
     if bout.kind == "offers":
-        return {"offers": offered(Matchup.of(game, a, b, "toss", "best", question)), "missing": 0}
+        return {"offers": offered(_matchup(bout._replace(tactics=("best", "best")))), "missing": 0}
     if bout.kind == "summary":
-        return attack_summary(game, a, b, question, method)
+        orders = both(bout.tactics)[0]
+        return attack_summary(bout.game, bout.a.fighter, bout.b.fighter, bout.question, bout.method, orders)
     with progress.subtask():
-        if bout.is_battle:
-            return groups.fought(bout.a, bout.b, in_battles(game, bout.tactics), bout.first, method)
         if bout.kind == "duel":
-            return _duel(Matchup.of(game, a, b, bout.first, bout.tactics, question), method)
-        found = Attack(Matchup.of(game, a, b, "a", "plain"), dict(bout.given), method)
+            return _battle(bout) if bout.is_battle else _duel(bout)
+        matchup = Matchup.of(bout.game, bout.a.fighter, bout.b.fighter, "a", "plain")
+        found = Attack(matchup, dict(bout.given), bout.method)
         return _attack(found) if bout.kind == "attack" else _blows(found)
+
+
+def for_the_foe(duel: Figures) -> Figures:
+    turned = {**duel, "win": duel["lose"], "lose": duel["win"], "score": duel["lose"] + duel["draw"] / 2}
+    if batches := duel.get("batches"):
+        turned["batches"] = _by_share(batches["lose"], batches["win"])
+    return turned
+
+
+def _matchup(bout: Bout) -> Matchup:
+    return Matchup.of(bout.game, bout.a.fighter, bout.b.fighter, bout.first, bout.tactics, bout.question)
 
 
 def _first_blow(first: Figures, second: Figures) -> Figures:
     found = {**first, "first_blow": round(100 * (first["score"] - second["score"]), 9)}
     if runs := first.get("runs") or second.get("runs"):
-        margins = (each.get("margins", {}).get("score", 0) for each in (first, second))
-        found |= {"runs": runs, "margins": {"first_blow": 100 * math.hypot(*margins)}}
+        gain = racing.weighted([(100, _score(first)), (-100, _score(second))])
+        found |= {"runs": runs, "margins": {"first_blow": racing.margin_of(gain)}}
     return found
 
 
-def _duel(matchup: Matchup, method: Method) -> Figures:
+def _score(duel: Figures) -> float:
+    if not duel.get("runs"):
+        return float(duel["score"])
+    return racing.share(
+        duel["score"], duel["margins"]["score"], 0, duel["batches"].get("score"), duel["runs"]
+    )
+
+
+def _duel(bout: Bout) -> Figures:
     from tiltyard.fights.duel import Duel
 
     # Not `duel()`, which refuses an order that this one fight never meets. Another of the many may.
-    duel = Duel(matchup, method=method)
-    found: Figures = {
-        name: _steady(getattr(duel, name)) for name in ("win", "lose", "draw", "endless", "score")
-    }
+    duel = Duel(_matchup(bout), method=bout.method)
+    found: Figures = {x: _rounded(getattr(duel, x)) for x in ("win", "lose", "draw", "endless", "score")}
     found |= {"size": duel._way.size, "has_choices": duel._way.has_choices}
     if runs := duel._basis.runs:
-        lengths = groups.margin_of_mean(duel.rounds.distribution, runs * (1 - duel.endless))
+        lengths = _margin_of_mean(duel.rounds.distribution, runs * (1 - duel.endless))
         found |= {
             "runs": runs,
             "is_learned": duel._basis.is_learned,
             "margins": {"score": duel.margin, "rounds": lengths},
+            "batches": _batches(getattr(duel._way, "fought", None)),
         }
-    return {**found, "rounds": _steady(duel.rounds.mean), "missing": duel.missing_per_roll}
+    return {**found, "rounds": _rounded(duel.rounds.mean), "missing": duel.missing_per_roll}
+
+
+def _battle(bout: Bout) -> Figures:
+    from tiltyard.fights.battle.results import Battle
+
+    found = Battle(field_of(bout), bout.method)
+    entrants = [(count, Entrant.of(bout.game.system, fighter)) for count, fighter in bout.a.members]
+    health = sum(count * each.health(each.start) for count, each in entrants)
+    left = sum(each.health_left or 0 for each in found.fighters if each.side == "a") * found.win
+    lengths = _margin_of_mean(found.rounds, found.runs * (1 - found.cut_off))
+    return {name: getattr(found, name) for name in (*BATTLE_CHANCES, "score", "runs")} | {
+        "toll": max(0.0, 1 - left / health) if health else 1 - found.win,
+        "rounds": figures.mean(found.rounds) or math.inf,
+        "endless": found.cut_off,
+        "margins": {"score": found.margin, "rounds": lengths},
+        "batches": _batches(found._fought),
+        "has_choices": bool(found._fought and found._fought.has_choices),
+        "is_learned": found._basis.is_learned,
+        "missing": found.missing_per_roll,
+    }
+
+
+def _batches(fought: object) -> dict[str, racing.Floats]:
+    """What `racing` needs to pair the errors of two fights. Only written rules keep each run's outcome."""
+    if not isinstance(fought, Simulated):
+        return {}
+    scores = fought.simulation.scores
+    return _by_share(racing.batched(scores == 1), racing.batched(scores == 0))
+
+
+def _by_share(win: racing.Floats, lose: racing.Floats) -> dict[str, racing.Floats]:
+    return {"win": win, "lose": lose, "draw": -win - lose, "score": (win - lose) / 2}
+
+
+def _feel(field: Battlefield, method: Method) -> Figures:
+    from tiltyard.fights.battle.feel import feel
+
+    if not method.runs:
+        raise TiltyardError("how a fight feels is only ever simulated, so it cannot be exact.")
+    runs = max(2, method.runs // FEEL_SHARE)
+    found = feel(field, runs, method.seed)
+    is_learned = any(each.best for each in field.orders) and field.game.system.has_choices
+    values, margins = ({name: each[part] for name, each in found.items()} for part in range(2))
+    terms = {"runs": runs, "margins": margins, "has_choices": False, "is_learned": is_learned, "missing": 0}
+    return values | terms
 
 
 def _attack(found: Attack) -> Figures:
@@ -146,15 +252,22 @@ def _blows(found: Attack) -> Figures:
     counts = {"attacks": found.blows.attempted.mean, "blows": found.blows.landed.mean}
     if found.blows.never > 0.5:  # the mean of a few lucky runs would pass for a quick kill
         counts = dict.fromkeys(counts)
-    means: Figures = {name: _steady(mean) for name, mean in counts.items()}
+    means: Figures = {name: _rounded(mean) for name, mean in counts.items()}
     if runs := found.blows._basis.runs:
         tallies = {"attacks": found.blows.attempted, "blows": found.blows.landed}
         felled = runs * (1 - found.blows.never)
         means |= {
             "runs": runs,
-            "margins": {n: groups.margin_of_mean(e.distribution, felled) for n, e in tallies.items()},
+            "margins": {n: _margin_of_mean(e.distribution, felled) for n, e in tallies.items()},
         }
     return means | {"missing": found.missing_per_roll}
+
+
+def _margin_of_mean(shares: Mapping[int, float], runs: float) -> float:
+    """Half the 95% interval of the mean of some counts, given the share of the runs that had each."""
+    mean = figures.mean(shares) or 0
+    variance = sum(share * (each - mean) ** 2 for each, share in shares.items())
+    return Z * math.sqrt(variance / max(1, runs - 1)) if runs else 0.0
 
 
 def _whole(stage: dict[Any, float]) -> list[tuple[Any, float]]:
@@ -167,7 +280,7 @@ def _chance(outcomes: Iterable[tuple[bool, float]]) -> float:
     return float(figures.merged(outcomes).get(True, 0.0))
 
 
-def _steady(value: float | None) -> float:
+def _rounded(value: float | None) -> float:
     """Without the last digits, which depend on what a process solved before. Never is infinity."""
     if value is None:
         return math.inf

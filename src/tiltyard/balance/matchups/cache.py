@@ -1,37 +1,42 @@
-"""Where many matchups are solved: each distinct one once, with progress shown."""
+"""Measuring many matchups for one question: each distinct one once, with progress shown.
+
+An **effort** is a multiple of the usual number of runs, for a fight that is simulated. A search uses small
+efforts to look around, and a close call gets large ones.
+"""
 
 import copy
 import math
 import uuid
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 
 from tiltyard import names, progress
 from tiltyard.balance.matchups import bouts, racing, workers
 from tiltyard.balance.matchups.bouts import Bout, Figures
-from tiltyard.balance.matchups.groups import RUNS, Estimate
 from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, gear_tables
 from tiltyard.balance.matchups.measures import MEASURES, Measure, effect_named
-from tiltyard.balance.matchups.racing import Sampled
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights.matchup import FIRSTS, Tactics
-from tiltyard.fights.method import MOST_RUNS, Method, Z
+from tiltyard.fights.method import MOST_RUNS, Method, WarmStart, Z
 from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.games.game import Game, rows_of
 
 Pair = tuple[Loadout, Loadout]
-Given = tuple[tuple[str, Any], ...]
+Given = tuple[tuple[str, Any], ...]  # the rolls that are forced, by label
 
+RUNS = 40_000  # which keeps the margin of any chance under half a point
+EFFORTS = (4, 16)  # spent in turn on a close call
+ROUGH, ROUGH_LEARNING = 0.1, 0.25  # a figure with less effort than the first gets this share of the learning
+MOST_PRETRAINED = 32  # matchups, on which one network is pretrained
 SMALL_FIGHT = 20_000  # positions
-EFFORTS = (4, 16)  # times the usual runs, spent in turn on a close call
 SKILL_COUNTS = 0.02  # a gap between best and plain play, past which a report gives both figures
 
 
 class Measurer(Protocol):
     """A MatchupCache, or something that estimates what one would find."""
 
-    built: dict[Any, Loadout]
+    built: dict[Any, Loadout]  # see `Loadouts`
 
     @property
     def efforts(self) -> Sequence[float]:
@@ -40,10 +45,29 @@ class Measurer(Protocol):
     def measure(
         self, measure: Measure, pairs: Sequence[Pair], given: Given = (), effort: float = 1
     ) -> list[float]:
-        """Of each pair's first side against its second. A simulation makes `effort` times the usual runs."""
+        """Of each pair's first side against its second."""
+
+
+def raced(
+    cache: Measurer,
+    measure: Measure,
+    pairs: Sequence[Pair],
+    close: Callable[[list[float]], Iterable[int]],
+    given: Given = (),
+) -> list[float]:
+    """A measure of each pair. `close` picks, from the figures so far, which need more runs."""
+    values = cache.measure(measure, pairs, given)
+    for effort in cache.efforts if any(map(racing.doubt_of, values)) else ():
+        wanted = sorted({at for at in close(values) if racing.needs_more_runs(values[at])})
+        found = cache.measure(measure, [pairs[at] for at in wanted], given, effort)
+        for at, value in zip(wanted, found, strict=True):
+            values[at] = value
+    return values
 
 
 class MatchupCache:
+    """The terms of one question's fights, and a record of how their figures were come by."""
+
     def __init__(
         self,
         game: Game,
@@ -65,11 +89,12 @@ class MatchupCache:
         self.margins: dict[str, float] = {}  # by measure: the widest so far, if it was simulated
         self.is_sampled = self.is_learned = False  # whether any figure was simulated; or any play learned
         self.has_duels = self.has_battles = False  # whether there has been any
-        self.built: dict[Any, Loadout] = {}
         self.has_choices = False  # whether anyone had a choice to think about, in the duels so far
-        self._choiceless: dict[tuple[str, str], Figures] = {}  # the duels in which nobody had
+        self.built: dict[Any, Loadout] = {}
+        self._choiceless: dict[Hashable, Figures] = {}  # the duels in which nobody had
+        self._warm_starts: dict[Hashable, WarmStart] = {}
         self._loadouts = Loadouts(game, self.built)
-        self._simulates: bool | None = None  # see `rivalries`
+        self._simulates: bool | None = None  # see `simulates_rivals`
         self._mirrors: bool | None = False if game.system.lead else None  # see `_may_turn`
         self._effects: set[str] = set()  # those known to exist
         self._check_orders(game, also)
@@ -87,125 +112,125 @@ class MatchupCache:
         effort: float = 1,
         is_plain: bool = False,
     ) -> list[float]:
+        """Of each pair's first side against its second. If `is_plain`, nobody plans."""
         if measure.kind != "duel" and any(a.units or b.units for a, b in pairs):
             raise TiltyardError(
                 f"{measure.name} is about one fighter's attack. For a group, measure win, rounds or any_down."
             )
         if given and measure.kind == "duel":
             raise TiltyardError(f"given forces a roll of one attack, so it cannot go with {measure.name}.")
-        kind = "attack" if given and measure.kind == "summary" else measure.kind
-        if kind == "duel":
-            values = self._of_fights(measure, pairs, effort, is_plain)
+        if measure.kind == "duel":
+            found = self._fought(self.fights(measure, pairs, effort, effort < ROUGH), is_plain)
         else:
-            found = self.solve(
-                [Bout(kind, a, b, given=given, method=self.method_for(effort)) for a, b in pairs]
+            kind = "attack" if given and measure.kind == "summary" else measure.kind
+            method = self.method_for(effort)
+            found = self.solve([Bout(kind, a, b, given=given, method=method) for a, b in pairs])
+        if measure.kind == "attack" and pairs:
+            self._check_effect(measure.name, pairs[0][0].game, found)
+        values = list(map(measure.read, found))
+        if theirs := values[len(pairs) :]:
+            values = list(map(racing.from_both_sides, values, theirs))
+        if effort == 1 and any(isinstance(each, racing.Sampled) for each in values):
+            self.margins[measure.name] = max(
+                self.margins.get(measure.name, 0), *map(racing.margin_of, values)
             )
-            if measure.kind == "attack" and pairs:
-                self._check_effect(measure.name, pairs[0][0].game, found)
-            values = list(map(measure.read, found))
-        if effort == 1 and (margins := [each.margin for each in values if isinstance(each, Sampled)]):
-            self.margins[measure.name] = max(self.margins.get(measure.name, 0), *margins)
         return values
 
-    def _of_fights(
-        self, measure: Measure, pairs: Sequence[Pair], effort: float, is_plain: bool
-    ) -> list[float]:
-        def figures(pairs: Sequence[Pair], effort: float) -> list[float]:
-            fights = (
-                self.battles
-                if measure.in_battles
-                else self.rivalries
-                if measure.on_even_terms
-                else self.duels
-            )
-            known = self._choiceless if is_plain and not (measure.in_battles or measure.study) else {}
-            tactics = bouts.without_skill(self.orders) if is_plain else self.orders
-            new = [
-                e._replace(tactics=tactics, study=measure.study)
-                for e in fights(pairs, effort)
-                if (e.a.key, e.b.key) not in known
-            ]
-            solved = iter(self.solve(new))
-            found = [known.get((a.key, b.key)) or next(solved) for a, b in pairs]
-            for (a, b), each in zip(pairs, found, strict=True) if not is_plain else ():
-                self.has_choices |= each["has_choices"]
-                if not (each["has_choices"] or measure.in_battles or measure.study) and effort == 1:
-                    self._choiceless[a.key, b.key] = each
-            return list(map(measure.read, found))
+    def fights(
+        self, measure: Measure, pairs: Sequence[Pair], effort: float = 1, is_rough: bool = False
+    ) -> list[Bout]:
+        """The fight of each pair; and after those, if the measure needs it, each with its sides changed.
 
-        has_roles = any(a.game.system.lead for a, _ in pairs[:1])
-        if not (measure.on_even_terms and (effort > 1 or has_roles)):
-            return figures(pairs, effort)
-        # With the same dice from each side, fighters who play alike score exactly a half.
-        ours, theirs = (
-            figures(each, max(1, effort / 2) if effort >= 1 else effort)
-            for each in (pairs, [(b, a) for a, b in pairs])
-        )
-        return [racing.from_both_sides(*each) for each in zip(ours, theirs, strict=True)]
+        With the same dice from each side, fighters who play alike score exactly a half, whichever comes
+        first. A fight that `is_rough` only guides a search, so less is learned for it.
+        """
+        method = self.method_for(effort)
+        if measure.on_even_terms and pairs:
+            has_groups = any(a.units or b.units for a, b in pairs)
+            simulates = not has_groups and self.simulates_rivals()
+            if pairs[0][0].game.system.lead or effort > 1 or (effort == 1 and (simulates or has_groups)):
+                pairs, method = [*pairs, *((b, a) for a, b in pairs)], self.method_for(effort / 2)
+            method = replace(method, simulate=method.simulate or simulates)
+        method = replace(method, effort=ROUGH_LEARNING if is_rough else 1)
+        fights = []
+        for a, b in pairs:
+            is_battle = measure.in_battles or bool(a.units or b.units)
+            fights.append(Bout("duel", a, b, self.orders, method, is_battle, measure.study, self.first))
+        return self._warm_started(fights)
 
-    def estimates(self, measure: Measure, pairs: Sequence[Pair], runs: int = RUNS) -> list[Estimate]:
-        """Each figure with its margin. `runs` are the fights behind one that is simulated, by default."""
+    def _warm_started(self, fights: list[Bout]) -> list[Bout]:
+        """The first fights of each shape are learned together, and all of that shape start from there.
+
+        They are taken in the order of their keys, so the order of the rows cannot change what is learned.
+        """
+        learning = [each for each in fights if each.may_learn]
+        for shape in {each.shape for each in learning} - self._warm_starts.keys():
+            alike = {(each.a.key, each.b.key): each for each in learning if each.shape == shape}
+            keys = sorted(alike)[:: math.ceil(len(alike) / MOST_PRETRAINED)]
+            fields = [bouts.field_of(alike[key]) for key in keys]
+            self._warm_starts[shape] = WarmStart.of(fields, self.method.seed)
         return [
-            Estimate(float(e), racing.margin_of(e)) for e in self.measure(measure, pairs, effort=runs / RUNS)
+            each._replace(method=replace(each.method, warm_start=self._warm_starts[each.shape]))
+            if each.may_learn
+            else each
+            for each in fights
         ]
+
+    def _fought(self, fights: Sequence[Bout], is_plain: bool) -> list[Figures]:
+        """A fight in which nobody had a choice need not be fought again under plain tactics."""
+        keyed = [((_key(each), each.method), each) for each in fights]
+        if is_plain:
+            again = iter(self.solve([each.unplanned() for key, each in keyed if key not in self._choiceless]))
+            return [self._choiceless.get(key) or next(again) for key, _ in keyed]
+        found = self.solve(fights)
+        for (key, fight), figures in zip(keyed, found, strict=True):
+            self.has_choices |= figures["has_choices"]
+            if not (figures["has_choices"] or fight.study):
+                self._choiceless[key] = figures
+        return found
 
     def method_for(self, effort: float) -> Method:
         """Every fight of one effort has the same seed, so variants are compared with the same dice.
 
         Each effort has a seed of its own, so what a rough search picks out is judged on fresh fights.
         """
-        asked = self.method
+        asked, usual = self.method, self.method.runs or RUNS
         if asked.exact:
             return asked
-        usual = (
-            min(asked.runs or MOST_RUNS, math.ceil((Z / 2 / asked.precision) ** 2))
-            if asked.precision
-            else asked.runs
-        )
-        runs = min(MOST_RUNS, max(1, round((usual or RUNS) * effort)))
+        if asked.precision:
+            usual = min(asked.runs or MOST_RUNS, math.ceil((Z / 2 / asked.precision) ** 2))
+        runs = min(MOST_RUNS, max(1, math.ceil(usual * effort - racing.SAME)))
         seed = asked.seed if effort == 1 else (asked.seed * 1_000_003 + runs) % 2**31
         return replace(asked, runs=runs, precision=None, seed=seed)
 
     def afresh(self) -> "MatchupCache":
-        """The same question with other dice."""
+        """The same question with other dice, and with its play learned anew."""
         other = copy.copy(self)
-        other.method, other._choiceless = replace(self.method, seed=self.method.seed + 2**30), {}
+        other.method, other._warm_starts = replace(self.method, seed=self.method.seed + 2**30), {}
         return other
 
     def unplanned(self) -> "Measurer | None":
         """The same fights under plain tactics, if a choice has come up and so skill may have counted."""
         return _Unplanned(self) if self.has_choices else None
 
-    def duels(self, pairs: Sequence[Pair], effort: float = 1) -> list[Bout]:
-        """They are battles if either side is a group."""
-        method = self.method_for(effort)
-        return [
-            Bout("duel", a, b, self.orders, method=method, is_battle=bool(a.units or b.units))
-            for a, b in pairs
-        ]
-
-    def rivalries(self, pairs: Sequence[Pair], effort: float = 1) -> list[Bout]:
-        """Duels between variants of the reference fighter. If its own is simulated, so are they all."""
-        duels = self.duels(pairs, effort)
-        if self._simulates is None and duels and not duels[0].is_battle:
+    def simulates_rivals(self) -> bool:
+        """If the reference fighter's own duel is simulated, so are those between its variants."""
+        if self._simulates is None:
             self._simulates = not self.method.exact and self.size(self._loadouts.equipped({})) == math.inf
-        if not self._simulates:
-            return duels
-        return [each._replace(method=replace(each.method, simulate=True)) for each in duels]
+        return self._simulates
 
-    def battles(self, pairs: Sequence[Pair], effort: float = 1) -> list[Bout]:
-        return [each._replace(is_battle=True) for each in self.duels(pairs, effort)]
-
-    def size(self, entry: Loadout) -> float:
+    def size(self, fighter: Loadout) -> float:
         """The positions in a fighter's duel with itself; infinity if that is not solved."""
-        duel = self.attempt(self.duels([(entry, entry)]))[0]
+        least = replace(self.method_for(0), effort=0.001)
+        duel = self.attempt([Bout("duel", fighter, fighter, self.orders, method=least)])[0]
         return duel["size"] or math.inf if isinstance(duel, dict) else math.inf
 
-    def is_small(self, entry: Loadout) -> bool:
+    def is_small(self, fighter: Loadout) -> bool:
         """Whether a fighter's duels are cheap. This goes by size, since no answer may depend on a clock."""
-        return self.size(entry) <= SMALL_FIGHT
+        return self.size(fighter) <= SMALL_FIGHT
 
     def solve(self, jobs: Sequence[Bout]) -> list[Figures]:
+        """The figures of each bout. Raises LimitError if one is too large."""
         found = []
         for answer in self.attempt(jobs):
             if isinstance(answer, LimitError):
@@ -219,39 +244,37 @@ class MatchupCache:
         jobs = [job._replace(method=self.method_for(1)) if job.method == Method() else job for job in jobs]
         self.has_duels |= any(job.kind == "duel" and not job.is_battle for job in jobs)
         self.has_battles |= any(job.is_battle for job in jobs)
-        turned = [_turned(job) if _is_backward(job) and self._may_turn(job) else job for job in jobs]
+        turned = [job.turned() if self._may_turn(job) else job for job in jobs]
         return [
-            each if job is asked or isinstance(each, LimitError) else _for_the_foe(each)
+            each if job is asked or isinstance(each, LimitError) else bouts.for_the_foe(each)
             for asked, job, each in zip(jobs, turned, self._figures(turned), strict=True)
         ]
 
     def _may_turn(self, job: Bout) -> bool:
         """A duel and its mirror image are solved as one. Turning a simulated one would unpair its dice."""
-        if job.method.simulate:
+        if job.kind != "duel" or job.is_battle or job.study or job.method.simulate or job.a.key <= job.b.key:
             return False
         if self._mirrors is None:
-            first = self._figures([_turned(job)])[0]
+            first = self._figures([job.turned()])[0]
             self._mirrors = isinstance(first, dict) and not first.get("runs")
         return self._mirrors
 
     def _figures(self, jobs: Sequence[Bout]) -> list[Figures | LimitError]:
         """An exact answer serves for any runs and seed."""
-        matchups = [_key(job) for job in jobs]
-        solved = [CACHE.answer(self._scoped(job, key)) for job, key in zip(jobs, matchups, strict=True)]
+        exact = [CACHE.answer(self._scoped(job, _key(job))) for job in jobs]
         new = [
-            (job._replace(question=self.question), (key, job.method))
-            for job, key, known in zip(jobs, matchups, solved, strict=True)
-            if not known
+            job._replace(question=self.question) for job, known in zip(jobs, exact, strict=True) if not known
         ]
-        answers = iter(self.answers([job for job, _ in new], [key for _, key in new]))
-        found = [known or next(answers) for known in solved]
-        for job, key, known, each in zip(jobs, matchups, solved, found, strict=True):
-            if isinstance(each, dict):
-                self.missing = max(self.missing, each["missing"])
-                self.is_sampled |= bool(each.get("runs"))
-                self.is_learned |= each.get("is_learned", False)
-                if not known and not each.get("runs"):
-                    CACHE.keep(self._scoped(job, key), each)
+        answers = self.answers(new, [(_key(job), job.method) for job in new])
+        for job, each in zip(new, answers, strict=True):
+            if isinstance(each, dict) and not each.get("runs"):
+                CACHE.keep(self._scoped(job, _key(job)), each)
+        left = iter(answers)
+        found = [known or next(left) for known in exact]
+        for each in (each for each in found if isinstance(each, dict)):
+            self.missing = max(self.missing, each["missing"])
+            self.is_sampled |= bool(each.get("runs"))
+            self.is_learned |= each.get("is_learned", False)
         return found
 
     def _scoped(self, job: workers.Job, key: Hashable) -> Hashable:
@@ -265,7 +288,7 @@ class MatchupCache:
         if new := {key: job for key, job in zip(keys, jobs, strict=True) if key not in known}:
             self.total += len(new)
             self.advance()
-            order, scheduler = list(new), None if all(job.is_slight for job in jobs) else self.scheduler
+            order, scheduler = list(new), None if all(job.is_cheap for job in jobs) else self.scheduler
             for at, answer in workers.solve(list(new.values()), scheduler, self.advance):
                 known[order[at]] = answer
                 CACHE.keep(order[at], answer)
@@ -280,10 +303,8 @@ class MatchupCache:
         if effect_named(name, effects) is None:
             for each in self.solve([Bout("attack", *pair) for pair in _sample(game)]):
                 effects |= each["effects"]
-        label, _, value = name.partition("=")
-        is_count = value.strip().lstrip("-").isdigit() and names.match(
-            label, (e.split("=")[0] for e in effects)
-        )
+        (label, _, value), labels = name.partition("="), (each.partition("=")[0] for each in effects)
+        is_count = value.strip().lstrip("-").isdigit() and names.match(label, labels)
         if effect_named(name, effects) is None and not is_count:
             if not value and effect_named(f"{name}=mean", effects):
                 raise TiltyardError(
@@ -297,12 +318,8 @@ class MatchupCache:
         """Refuse an order that names no option, which would silently do nothing."""
         if wanted := [part.partition("=")[2] for each in self.orders for part in each.split(",")[1:]]:
             offers = self.solve([Bout("offers", *pair) for pair in [*_sample(game), *also]])
-            options = {
-                str(option): None
-                for each in offers
-                for listed in each["offers"].values()
-                for option in listed
-            }
+            lists = (listed for each in offers for listed in each["offers"].values())
+            options = dict.fromkeys(str(option) for listed in lists for option in listed)
             for name in wanted:
                 names.find(name.rpartition(".")[2], options, "option")
 
@@ -311,8 +328,7 @@ class _Unplanned:
     """Measures as its cache does, but each side takes the first option that its orders allow."""
 
     def __init__(self, cache: MatchupCache) -> None:
-        self.cache, self.built = cache, cache.built
-        self.efforts: Sequence[float] = ()
+        self.cache, self.built, self.efforts = cache, cache.built, ()
 
     def measure(
         self, measure: Measure, pairs: Sequence[Pair], given: Given = (), effort: float = 1
@@ -330,16 +346,3 @@ def _sample(game: Game) -> list[Pair]:
 def _key(job: Bout) -> Hashable:
     terms = job.tactics, job.first, repr(job.given), job.is_battle, job.study
     return job.kind, job.a.key, job.b.key, *terms, job.method.simulate, job.method.exact
-
-
-def _is_backward(job: Bout) -> bool:
-    return job.kind == "duel" and not (job.is_battle or job.study) and job.a.key > job.b.key
-
-
-def _turned(job: Bout) -> Bout:
-    first = {"a": "b", "b": "a"}.get(job.first, job.first)
-    return job._replace(a=job.b, b=job.a, tactics=job.tactics[::-1], first=first)
-
-
-def _for_the_foe(duel: Figures) -> Figures:
-    return {**duel, "win": duel["lose"], "lose": duel["win"], "score": duel["lose"] + duel["draw"] / 2}

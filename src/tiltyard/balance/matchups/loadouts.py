@@ -1,4 +1,7 @@
-"""A game's fighters in other gear, each known by its figures, so that like matchups are solved once."""
+"""The sides of a matchup: a game's fighters in other gear, alone or in groups.
+
+A **loadout** is one such side. Its key is a hash of its figures, so that like matchups are solved once.
+"""
 
 import hashlib
 from collections.abc import Collection, Mapping, Sequence
@@ -9,7 +12,7 @@ from tiltyard import names
 from tiltyard.errors import TiltyardError
 from tiltyard.games import phrases
 from tiltyard.games.game import Game, model_of, rows_of, tables_of
-from tiltyard.rules import Fields, Fighter, System, schema
+from tiltyard.rules import Fields, Fighter, schema
 from tiltyard.rules.rows import Gear, Row
 from tiltyard.systems.registry import is_stock
 
@@ -25,12 +28,18 @@ class Loadout(NamedTuple):
     options: str  # a key to the game's options and written rules alone
     units: tuple[tuple[int, Fighter], ...] = ()  # if it is a group: each fighter with its number
 
+    @property
+    def members(self) -> tuple[tuple[int, Fighter], ...]:
+        """Like `units`, for a group or for one fighter."""
+        return self.units or ((1, self.fighter),)
 
-def unread_labels(system: System) -> frozenset[str]:
+
+def unread_labels(game: Game) -> frozenset[str]:
     """Those that its rules are certain not to read. A designer's Python may single a row out by any."""
-    if not system.is_built_in:
+    if not game.system.is_built_in:
         return frozenset()
-    return LABELS if is_stock(system) else LABELS - {"cost"}
+    may_read_cost = not is_stock(game.system) and "cost" in game.data.get("rules", "cost").lower()
+    return LABELS - {"cost"} if may_read_cost else LABELS
 
 
 def figures(value: Any, without: Collection[str] = LABELS) -> Any:
@@ -101,7 +110,7 @@ class Loadouts:
         self._options = _digest(game.options, game.data.get("rules"))
         self._bases: dict[tuple[Any, ...], str] = {}
         self._rows: dict[tuple[str, str], str] = {}
-        self._unread = unread_labels(game.system)
+        self._unread = unread_labels(game)
 
     @cached_property
     def reference(self) -> str:
@@ -158,6 +167,52 @@ def own_name(game: Game, fighter: str) -> tuple[str, dict[str, Any]]:
     is_plain = fighter in game.fighters or ("=" not in fighter and names.match(fighter, game.fighters))
     name, changes = (fighter, {}) if is_plain else phrases.fighter(fighter)
     return names.find(name, game.fighters, "fighter"), changes
+
+
+def units_in(game: Game, side: str) -> list[tuple[int, str]]:
+    """`conan+3*joe` as each fighter with its number. A fighter's own name or changes may hold a + or a *."""
+    if "=" not in side:
+        return [(1, side)] if side in game.fighters or _is_spelling(game, side) else phrases.side(side)
+    units = phrases.side(side)
+    try:
+        for _, each in units:
+            game.fighter(each)
+    except TiltyardError:
+        if len(units) > 1 and _is_fighter(game, side):
+            return [(1, side)]
+    return units
+
+
+def _is_spelling(game: Game, side: str) -> bool:
+    """Names ignore punctuation, but `2*orc` is no spelling of "2 orc"."""
+    found = names.match(side, game.fighters)
+    return found is not None and all(side.count(sign) <= found.count(sign) for sign in "+*")
+
+
+def _is_fighter(game: Game, text: str) -> bool:
+    try:
+        game.fighter(text)
+    except TiltyardError:
+        return False
+    return True
+
+
+def is_group(game: Game, side: str | None) -> bool:
+    return bool(side) and [count for count, _ in units_in(game, str(side))] != [1]
+
+
+def as_group(units: Sequence[tuple[int, Loadout]]) -> Loadout:
+    """One side, from each of its fighters and their number. One alone is no group, so its duels are exact."""
+    if [count for count, _ in units] == [1]:
+        return units[0][1]
+    key = "+".join(f"{count}*{each.key}" for count, each in units)
+    return units[0][1]._replace(key=key, units=tuple((count, each.fighter) for count, each in units))
+
+
+def side_of(loadouts: Loadouts, side: str | None, gear: Mapping[str, str]) -> Loadout:
+    """A fighter or a group, by default the reference, in which everyone has the named row of some tables."""
+    units = units_in(loadouts.game, side) if side else [(1, loadouts.reference)]
+    return as_group([(count, loadouts.equipped(gear, each)) for count, each in units])
 
 
 def _digest(*parts: Any) -> str:

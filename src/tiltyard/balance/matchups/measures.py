@@ -1,11 +1,11 @@
-"""What can be measured of two fighters."""
+"""What can be measured of two sides, and the reading of a measure and its margin from a bout's figures."""
 
 import math
 from dataclasses import dataclass, replace
 
 from tiltyard import names
+from tiltyard.balance.matchups import racing
 from tiltyard.balance.matchups.bouts import Figures, Kind, Study
-from tiltyard.balance.matchups.racing import LEARNING_ERROR, SURE, Sampled
 from tiltyard.fights.method import Z, interval
 
 
@@ -17,7 +17,7 @@ class Measure:
     is_chance: bool = False
     in_battles: bool = False  # only a simulated battle gives it, even of one against one
     study: Study = ""
-    on_even_terms: bool = False  # if the sides have roles, each fighter takes each in turn
+    on_even_terms: bool = False  # it compares two rivals, so neither may gain by the side that it is on
 
     def title(self, health: str) -> str:
         return self.words.replace("{health}", health)
@@ -27,10 +27,10 @@ class Measure:
         value = self._value(figures)
         if not figures.get("runs") or math.isinf(value):
             return value
-        margin, size = self._margin(figures, value), 1 if self.is_chance else 100 if self.study else value
-        return Sampled(
-            value, margin, SURE * margin + LEARNING_ERROR * size * figures.get("is_learned", False)
-        )
+        size = 1 if self.is_chance else 100 if self.study else value
+        bias = racing.LEARNING_ERROR * size * figures.get("is_learned", False)
+        batches = figures.get("batches", {}).get(self.name)
+        return racing.share(value, self._margin(figures, value), bias, batches, figures["runs"])
 
     def _margin(self, figures: Figures, value: float) -> float:
         if self.name in figures.get("margins", {}):

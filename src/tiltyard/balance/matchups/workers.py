@@ -37,7 +37,7 @@ class Job(Protocol):
     def game(self) -> Game: ...
 
     @property
-    def is_slight(self) -> bool:
+    def is_cheap(self) -> bool:
         """Whether it is quicker done than sent."""
 
     def solve(self) -> Any: ...
@@ -53,7 +53,7 @@ def solve(jobs: Sequence[Job], scheduler: str | None, waiting: Callable[[], None
         now = time.monotonic()
         second = now if done == 1 else second  # the first job also loads the solver, so it is no guide
         left = (now - second) / max(1, done - 1) * (len(jobs) - done)
-        is_worth_sending = now - _last_shared < SECONDS_IDLE and not job.is_slight
+        is_worth_sending = now - _last_shared < SECONDS_IDLE and not job.is_cheap
         least = SECONDS_TO_SHARE if is_worth_sending else SECONDS_TO_START
         if done > 1 and now - began > least / 10 and left > least and _cores() > 1 and _can_travel(job):
             yield from ((done + at, answer) for at, answer in _on_cores(jobs[done:], waiting))

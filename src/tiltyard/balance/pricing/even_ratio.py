@@ -8,9 +8,10 @@ from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from tiltyard import progress
-from tiltyard.balance.matchups.groups import field_of
+from tiltyard.balance.matchups.bouts import battlefield
+from tiltyard.balance.vary.steps import first_true
 from tiltyard.fights.battle.battlefield import Battlefield
-from tiltyard.fights.method import Method
+from tiltyard.fights.method import Method, WarmStart
 from tiltyard.games.game import Game
 
 MOST_COUNT = 200  # on a side
@@ -44,7 +45,7 @@ class RatioSearch(NamedTuple):
     tactics: tuple[str, str]
 
     @property
-    def is_slight(self) -> bool:
+    def is_cheap(self) -> bool:
         return False
 
     def solve(self) -> EvenRatio:
@@ -54,10 +55,8 @@ class RatioSearch(NamedTuple):
         effort = EFFORT if self.runs > PILOT_RUNS else PILOT_EFFORT
         # Where the rules give the sides roles, each row takes each role in half of the battles.
         roles, learned = (False, True) if self.game.system.lead else (False,), []
-        methods = [
-            Method(workers=1, effort=effort, learned_in=(self._field(guessed, each), self.seed))
-            for each in roles
-        ]
+        starts = (WarmStart.of([self._field(guessed, each)], self.seed, effort) for each in roles)
+        methods = [Method(workers=1, effort=0, warm_start=each) for each in starts]
 
         @cache
         def fought(counts: Counts, runs: int) -> Counts:
@@ -80,14 +79,14 @@ class RatioSearch(NamedTuple):
     def _field(self, counts: Counts, is_swapped: bool) -> Battlefield:
         sides = [(f"{counts[0]}*{self.a}", self.tactics[0]), (f"{counts[1]}*{self.b}", self.tactics[1])]
         (a, ours), (b, theirs) = reversed(sides) if is_swapped else sides
-        return field_of(self.game, a, b, (ours, theirs), **self.settings)
+        return battlefield(self.game, a, b, (ours, theirs), **self.settings)
 
     def _searched(self, steps: list[Counts], fought: Callable[[Counts, int], Counts]) -> EvenRatio:
         """Bracket the even battle with few runs, then with all, and read between the two in log odds."""
         ratios = [math.log(b / a) for a, b in steps]
 
         def crossing(start: int, runs: int) -> int:
-            return _first_true(lambda at: _is_lost(*fought(steps[at], runs)), start, len(steps))
+            return first_true(lambda at: _is_lost(*fought(steps[at], runs)), start, len(steps))
 
         near = crossing(bisect_left(ratios, self.guess), min(PILOT_RUNS, self.runs))
         runs = self.runs if 0 < near < len(steps) else min(PILOT_RUNS, self.runs)
@@ -105,22 +104,6 @@ class RatioSearch(NamedTuple):
 
 def _is_lost(wins: int, losses: int) -> bool:
     return wins <= losses
-
-
-def _first_true(test: Callable[[int], bool], start: int, size: int) -> int:
-    """The first index that passes a test, or `size`: by galloping out from a guess, then by bisection."""
-    low, high, stride, at = -1, size, 1, min(start, size - 1)
-    while high - low > 1:
-        low, high = (low, at) if test(at) else (at, high)
-        at = (
-            max(0, high - stride)
-            if low < 0
-            else min(size - 1, low + stride)
-            if high == size
-            else (low + high) // 2
-        )
-        stride *= 2
-    return high
 
 
 def _between(low: float, high: float, before: Counts, after: Counts) -> EvenRatio:

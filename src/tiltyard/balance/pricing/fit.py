@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tiltyard.balance.judging.equilibrium import Floats
 from tiltyard.balance.matchups.bouts import in_battles
 from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import Loadouts
+from tiltyard.balance.matchups.racing import Floats
 from tiltyard.balance.pricing.even_ratio import PILOT_RUNS, EvenRatio, RatioSearch
 from tiltyard.errors import LimitError
 from tiltyard.games.game import Game

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tiltyard import names, progress
 from tiltyard.balance.judging.columns import level
-from tiltyard.balance.judging.equilibrium import Floats
+from tiltyard.balance.matchups.racing import Floats
 from tiltyard.balance.vary.steps import NUMBERS
 from tiltyard.errors import TiltyardError
 from tiltyard.rules import schema

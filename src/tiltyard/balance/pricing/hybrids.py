@@ -3,26 +3,33 @@
 In six rows, the stats that happen to go with a high cost fit as well as those that cause it. A hybrid takes
 each stat from a random row, so its stats do not go together. Its worth is estimated from one attack each way
 against the real rows, and that estimate is calibrated on their fair costs.
+
+An attack does not plan, so where the rules offer choices it follows the order of preference with which the
+real rows deal most. Taking the first option instead would make a formula depend on how the rules are written
+down.
 """
 
 import math
 import random
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from itertools import product
+from statistics import fmean
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tiltyard import progress
-from tiltyard.balance.judging.equilibrium import Floats
 from tiltyard.balance.matchups.bouts import Bout
-from tiltyard.balance.matchups.cache import MatchupCache
+from tiltyard.balance.matchups.cache import MatchupCache, Pair
 from tiltyard.balance.matchups.loadouts import Loadout
+from tiltyard.balance.matchups.racing import Floats
 from tiltyard.balance.vary.variant import Path, Variant
 from tiltyard.errors import TiltyardError
 from tiltyard.games.game import Game
 from tiltyard.rules import Fighter, schema
+from tiltyard.rules.chances import spell
 
 ENOUGH_ROWS = 60  # real and made up together
 MOST_FOES = 4
@@ -57,16 +64,30 @@ def bred(cache: MatchupCache, game: Game, fighters: Sequence[str], stats: Sequen
     with suppress(TiltyardError):
         real = [each.pair({})[0] for each in parents if made]
         foes = real[:: math.ceil(len(real) / MOST_FOES) or 1]
-        strengths = [np.array([_strength(cache, each, foes) for each in rows]) for rows in (made, real)]
+        pairs = list(product(real, foes))
+        orders = max(_preferences(game, real), key=lambda each: round(_rate(cache, pairs, each), 9))
+        strengths = [
+            np.array([_strength(cache, each, foes, orders) for each in rows]) for rows in (made, real)
+        ]
         return Hybrids([each.fighter for each in made], *strengths) if made else None
     return None
 
 
-def _strength(cache: MatchupCache, fighter: Loadout, foes: Sequence[Loadout]) -> float:
+def _preferences(game: Game, fighters: Sequence[Loadout]) -> list[str]:
+    """Tactics that put each option first in turn, and the rest in alphabetical order."""
+    system: Any = game.system
+    offered = system.options_on_offer([each.fighter for each in fighters]) if system.is_written else []
+    options = sorted({spell(each) for _, each in offered if each is not int and "," not in spell(each)})
+    return [",always=".join(["plain", *dict.fromkeys([first, *options])]) for first in options] or ["plain"]
+
+
+def _strength(cache: MatchupCache, fighter: Loadout, foes: Sequence[Loadout], orders: str) -> float:
     """The log of the attacks that it takes to fell a fighter, over those that it needs to fell its foes."""
+    dealt = _rate(cache, [(fighter, foe) for foe in foes], orders)
+    return math.log(dealt / _rate(cache, [(foe, fighter) for foe in foes], orders))
 
-    def rate(pairs: list[tuple[Loadout, Loadout]]) -> float:
-        found = cache.solve([Bout("summary", *pair) for pair in pairs])
-        return max(float(np.mean([each["lost"] / each["health"] for each in found])), 1 / MOST_ATTACKS)
 
-    return math.log(rate([(fighter, foe) for foe in foes]) / rate([(foe, fighter) for foe in foes]))
+def _rate(cache: MatchupCache, pairs: Sequence[Pair], orders: str) -> float:
+    """The mean share of the target's health that one attack takes."""
+    found = cache.solve([Bout("summary", *pair, (orders, orders)) for pair in pairs])
+    return max(fmean(each["lost"] / each["health"] for each in found), 1 / MOST_ATTACKS) if found else 0

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from tiltyard.balance.judging.equilibrium import Floats
+from tiltyard.balance.matchups.racing import Floats
 from tiltyard.balance.pricing.fit import Fit
 
 USUAL_COST = 100  # of the reference fighter, where the game has no costs to keep the scale of

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tiltyard.balance.judging.equilibrium import Floats
+from tiltyard.balance.matchups.racing import Floats
 
 RUNS = 1_000  # of each group
 HALF = 100  # the points that take half of the party's health

@@ -7,13 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltyard import progress
-from tiltyard.balance.judging.equilibrium import SAME
+from tiltyard.balance.matchups.racing import SAME
 
 Flags = NDArray[np.bool_]
 
-DUPLICATE = (
-    1  # added to the cost for each row that is like another: less than any edit, so it only breaks ties
-)
+DUPLICATE = 1  # added to the cost for each row that is like another: so little that it only breaks ties
 MOST_BRANCHES = 5_000
 
 
@@ -25,18 +23,16 @@ class Version(NamedTuple):
 
 
 class BranchAndBound:
-    """A version is given by its index. `fits` and `allowed` may be narrowed between searches."""
+    """A version is given by its index. `allowed` may be narrowed between searches."""
 
-    def __init__(
-        self, versions: Sequence[Version], fits: Flags, least_kinds: float, most_modified: float
-    ) -> None:
-        self.versions, self.fits, self.allowed = versions, fits, np.ones(len(versions), np.bool_)
+    def __init__(self, versions: Sequence[Version], least_kinds: float, most_modified: float) -> None:
+        self.versions, self.allowed = versions, np.ones(len(versions), np.bool_)
         self.least_kinds, self.most_modified = least_kinds, most_modified
 
-    def cheapest(self, under: float = np.inf) -> list[int] | None:
-        """One version for each row, in the order of the rows."""
+    def cheapest(self, fits: Flags, under: float = np.inf) -> list[int] | None:
+        """One version for each row, in the order of the rows. `fits` says which two may go together."""
         self._best: list[int] | None = None
-        self._bound, self._branches = under, 0
+        self.fits, self._bound, self._branches = fits, under, 0
         rows = np.array([each.row for each in self.versions])
         order = np.argsort([each.cost for each in self.versions], kind="stable")
         order = order[self.allowed[order]]

@@ -1,4 +1,9 @@
-"""The cells that tuning may change, and the values that each may take."""
+"""The cells that tuning may change, the values that each may take, and what an edit counts for.
+
+A **special rule** is a column that most rows do without, such as a keyword. Any other column of figures is a
+**main** one. A **spare** cell is in a column that no row fills in, and is tried only if the rest are not
+enough.
+"""
 
 import dataclasses
 import math
@@ -10,12 +15,12 @@ from typing import Any, Literal
 from tiltyard import dice, names
 from tiltyard.balance.judging import rates
 from tiltyard.balance.judging.columns import level, modifier_fields
-from tiltyard.balance.matchups import groups
-from tiltyard.balance.matchups.loadouts import gear_tables
+from tiltyard.balance.matchups.loadouts import gear_tables, is_group
 from tiltyard.balance.tuning.addresses import Addresses
 from tiltyard.balance.vary import steps
 from tiltyard.balance.vary.variant import Variant, gear_of
 from tiltyard.games.game import Game
+from tiltyard.games.goals import Goal
 from tiltyard.rules import schema
 
 Path = tuple[str, ...]
@@ -24,8 +29,11 @@ Shift = tuple[int, ...]
 """How far a cell has moved: in its number; or, for plain dice, in their bonus, their count and their size."""
 
 SIZES = (2, 3, 4, 6, 8, 10, 12, 20)
+USUAL_SIZES = (4, 6, 8, 10, 12)
 MOST_REACH = 200  # of one move
-WRONG_SIGN = 6  # what it adds to an edit to give a cell a sign that its column has nowhere else
+UNUSUAL = (
+    6  # what it adds to an edit to give a cell a sign, or a kind of dice, that its column has nowhere else
+)
 MOST_PRICE = 20  # in log odds
 
 
@@ -41,6 +49,7 @@ class Cell:
     worse_step: int  # for a drawback, the step that makes it worse; else 0
     is_price: bool  # a drawback with a rate, in a unit so fine that the size of an edit does not matter
     signs: tuple[float, float]  # the range that keeps to the signs that its column has
+    dice_seen: tuple[tuple[int, int, int], ...]  # the count, size and bonus of the plain dice in its column
     unmodified: float | None  # for a modifier, the level at which the row does not have it
     is_gear: bool
     is_main: bool  # its column is one that ranks the rows, and neither a drawback nor a special rule
@@ -68,11 +77,9 @@ class Cell:
             value = int(value)
         if any(shift[1:]):
             count, sides, bonus = value.simple
-            sizes = sorted({*SIZES, sides})
-            at = sizes.index(sides) + shift[2]
-            if count + shift[1] < 1 or not 0 <= at < len(sizes):
+            if count + shift[1] < 1 or not (sides := _resized(sides, shift[2])):
                 return None
-            value = dice.parse(f"{count + shift[1]}d{sizes[at]}{bonus:+}")
+            value = dice.parse(f"{count + shift[1]}d{sides}{bonus:+}")
         if not self.least <= level(value) + shift[0] <= self.most:
             return None
         value = steps.stepped(value, shift[0])
@@ -110,7 +117,16 @@ class Cell:
         if not size:
             return 0
         keeps_sign = self.signs[0] <= level(self.start) + shift[0] <= self.signs[1]
-        return self.weight + (1 if self.is_price else size**1.3) / 2 + WRONG_SIGN * (not keeps_sign)
+        unusual = self.oddities(shift) + (not keeps_sign)
+        return self.weight + (1 if self.is_price else size**1.3) / 2 + UNUSUAL * unusual
+
+    def oddities(self, shift: Shift) -> int:
+        """How many ways some dice would look out of place in their column, as 1d20-1 does beside 1d8."""
+        if len(shift) == 1:
+            return 0
+        (_, sides, bonus), (_, sizes, bonuses) = self.start.simple, zip(*self.dice_seen, strict=True)
+        is_odd_size = _resized(sides, shift[2]) not in (*USUAL_SIZES, *sizes)
+        return is_odd_size + bool(bonus + shift[0] < 0 <= min(bonuses))
 
     def added_modifiers(self, shift: Shift) -> int:
         """1 if an edit gives its row a modifier, -1 if it takes one away, and otherwise 0."""
@@ -118,6 +134,11 @@ class Cell:
             return 0
         start = level(self.start)
         return (start + shift[0] != self.unmodified or any(shift[1:])) - (start != self.unmodified)
+
+
+def _resized(sides: int, by: int) -> int | None:
+    sizes = sorted({*SIZES, sides})
+    return dict(enumerate(sizes)).get(sizes.index(sides) + by)
 
 
 def tunable(game: Game, refused: Sequence[str] = ()) -> list[Cell]:
@@ -142,18 +163,8 @@ def tunable(game: Game, refused: Sequence[str] = ()) -> list[Cell]:
         if path not in locked and start is not None:
             column = traits[path[0], path[-1]]
             column = column | {"special": "", "is_unvalued": False} if path in opened else column
-            found.append(
-                Cell(
-                    path,
-                    cells.target(path),
-                    start,
-                    least,
-                    most,
-                    _weight(cells, path),
-                    path in spare,
-                    **column,
-                )
-            )
+            target, weight = cells.target(path), _weight(cells, path)
+            found.append(Cell(path, target, start, least, most, weight, path in spare, **column))
     return found
 
 
@@ -182,7 +193,7 @@ def _party_rows(game: Game) -> set[Path]:
     """The attackers of goals about groups, and their gear. Such a goal is met by editing their foes."""
     found: set[Path] = set()
     for goal in game.goals:
-        if groups.is_group(game, goal.attacker) or groups.is_group(game, goal.target):
+        if is_group(game, goal.attacker) or is_group(game, goal.target):
             found |= _rows_on(game, goal.attacker) - _rows_on(game, goal.target)
     return {row for row in found if row[0] == "fighters" or all(goal.table != row[0] for goal in game.goals)}
 
@@ -205,23 +216,33 @@ def _column_traits(cells: Addresses, path: Path) -> dict[str, Any]:
     is_modifier = is_gear and field in modifier_fields(game, table) and field.default is not None
     unmodified = _default_level(field) if is_modifier else None
     levels = list(_levels(cells, table, field).values())
-    holders = sum(each != _default_level(field) for each in levels)
-    is_rare = holders * 2 < len(cells.rows(table)) and not (field.essential or field.required)
-    is_special = is_gear and not field.drawback and (is_modifier or is_rare or field.kind == "flag")
+    unusual = [each for each in levels if each != _default_level(field)]
+    is_rare = len(unusual) * 2 < len(cells.rows(table)) and not (field.essential or field.required)
+    # Where the usual row has 1 and others have 2 and 3, as with a swing's effort, every row has the rule.
+    is_scale = bool(_default_level(field)) and len(set(unusual)) > 1
+    is_special = (
+        is_gear and not field.drawback and (is_modifier or is_rare or field.kind == "flag") and not is_scale
+    )
+    values = (cells.value((*row, field.name)) for row in cells.rows(table))
     is_rated = is_gear and bool(rates.given(game, table).get(field.name))
-    is_named = any(g.table == table and g.column and names.match(g.column, [field.name]) for g in game.goals)
+    is_named = bool(_goals_on(game, table, field))
     is_outside = bool(field.drawback) and (not field.in_fights or field.name == "cost")
     return {
         "worse_step": rates.WORSE_STEP.get(field.drawback or "", 0),
         "is_price": is_gear and (field.kind == "number" or field.name == "cost") and is_rated,
         "signs": _signs(field, [-1, 1] if table == "options" else levels),
+        "dice_seen": tuple(each.simple for each in values if isinstance(each, dice.Dice) and each.simple),
         "unmodified": unmodified,
         "is_gear": is_gear,
         "is_main": table in cells.tables and not (field.drawback or is_special),
-        "special": ("shared" if holders else "unused") if is_special else "",
+        "special": ("shared" if unusual else "unused") if is_special else "",
         "usual": _default_level(field),
-        "is_unvalued": is_outside and not (is_rated or is_named or (field.name == "cost" and holders > 0)),
+        "is_unvalued": is_outside and not (is_rated or is_named or (field.name == "cost" and bool(unusual))),
     }
+
+
+def _goals_on(game: Game, table: str, field: schema.Field) -> list[Goal]:
+    return [g for g in game.goals if g.table == table and g.column and names.match(g.column, [field.name])]
 
 
 def _default_level(field: schema.Field) -> float:
@@ -253,13 +274,15 @@ def _signs(field: schema.Field, levels: Sequence[float]) -> tuple[float, float]:
 
 
 def _usual_ranges(cells: Addresses, table: str, field: schema.Field) -> Ranges:
-    """A little beyond what a column spans, within the signs that it has."""
+    """A little beyond what a column spans, with its default and its goals' bounds, keeping to its signs."""
     if not (found := _levels(cells, table, field)):
         return {}
     levels = list(found.values())
+    bounds = (each for goal in _goals_on(cells.game, table, field) for each in (goal.at_least, goal.at_most))
+    wanted = [*levels, *(each for each in bounds if each is not None), *filter(None, [_default_level(field)])]
     # A drawback has room to set every row apart, and one with a rate has room to pay for any lead.
     margin = max(2, max(map(abs, levels)) // 2, len(levels) if field.drawback and not any(levels) else 0)
     if field.kind == "number" and (rate := rates.given(cells.game, table).get(field.name)):
         margin = max(margin, MOST_PRICE // rates.in_log_odds(rate))
     least, most = _signs(field, levels) if field.drawback or any(levels) else (0, math.inf)
-    return dict.fromkeys(found, (max(least, min(levels) - margin), min(most, max(levels) + margin)))
+    return dict.fromkeys(found, (max(least, min(wanted) - margin), min(most, max(wanted) + margin)))

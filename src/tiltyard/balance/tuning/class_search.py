@@ -4,21 +4,24 @@ Each row has some versions, and each version is tried against one yardstick row 
 tells how any two versions fare against each other, so branch and bound can compare whole classes without
 another fight. They add up only roughly, so what it proposes is then judged like any other edits, and
 whatever goes wrong is ruled out for the next proposal.
+
+Where duels are simulated, a version gets only a few runs until it is proposed (lazy evaluation), and rows
+must be far enough apart for a check to tell them from noise.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import cycle
 
 import numpy as np
 
 from tiltyard.balance.judging import columns, comparisons, goals, rates
-from tiltyard.balance.judging.equilibrium import Floats
 from tiltyard.balance.judging.findings import Finding, chosen
 from tiltyard.balance.judging.score_matrix import Group, in_each_gear, score_matrices
 from tiltyard.balance.matchups.loadouts import Loadouts
 from tiltyard.balance.matchups.measures import SCORE
+from tiltyard.balance.matchups.racing import Floats
 from tiltyard.balance.tuning.branch_and_bound import BranchAndBound, Flags, Version
 from tiltyard.balance.tuning.cells import Path
 from tiltyard.balance.tuning.edit_sets import ANY_MODIFIER, EditSet, allow_duplicates, joined
@@ -29,6 +32,7 @@ from tiltyard.games.goals import Goal
 VERSIONS = (25, 100)  # of each row: at first, and if those are not enough
 FEW_FIGHTERS = 20  # rows times gear, for which the most versions are tried at once
 MOST_PROPOSALS = 40
+MOST_REMEASURED, CAREFUL = 80, 0.5  # versions that are proposed and simulated again, and their effort
 MOST_EXACT_CHECKS = 5
 EDGE = 0.02  # in log odds: the least lead in some gear that is trusted to keep a row from being dominated
 SPARE = 0.002  # of score, kept within each limit
@@ -37,6 +41,8 @@ EVEN_GAPS = (0.015, 0.025, 0.035)  # from an even score, tried in turn for the m
 
 class ClassSearch:
     """The search of the class with this title, from a table in which the other rows stay as they are."""
+
+    barred: Flags  # the pairs of versions that may not go together
 
     def __init__(self, evaluator: Evaluator, start: Evaluation, title: str) -> None:
         self.evaluator, self.space, self.start, game = evaluator, evaluator.space, start, evaluator.game
@@ -51,7 +57,9 @@ class ClassSearch:
         self.group = self.groups[min(self.groups)]
         self.rows: list[Path] = [(self.group.table, name) for name in self.group.rows]
         self.rest = self.space.without(start.edits, self.rows)
-        self.sizes = VERSIONS[len(self.rows) * len(self.group.gear) <= FEW_FIGHTERS :]
+        self.doubt, self.ignored = evaluator.exact.doubt, set[str]()
+        self.strengths: dict[int, Floats] = {}  # by goal
+        self.sizes = VERSIONS[len(self.rows) * len(self.group.gear) <= FEW_FIGHTERS and not self.doubt :]
 
     @property
     def can_be_reworked(self) -> bool:
@@ -61,14 +69,25 @@ class ClassSearch:
 
     def cheapest(self, under: float = math.inf, widens: bool = True) -> Evaluation | None:
         """The cheapest table in which the class meets its goals exactly, and nothing else seems to break."""
-        for most in dict.fromkeys(map(self._affordable, self.sizes if widens else self.sizes[:1])):
-            if (
-                most > 1
-                and self._prepare(most)
-                and (found := self._propose(under - self.space.cost(self.rest)))
-            ):
+        sizes = dict.fromkeys(map(self._affordable, self.sizes if widens else self.sizes[:1]))
+        tries = [(most, False) for most in sizes]
+        if (
+            widens
+            and not self.doubt
+            and any(cell.dice_seen for cell in self.space.cells if cell.row in self.rows)
+        ):
+            tries.append((self.sizes[-1], True))
+        for most, any_dice in tries:
+            most = self._affordable(most) if any_dice else most
+            is_ready = most > 1 and self._prepare(most, any_dice)
+            if is_ready and (found := self._propose(under - self.space.cost(self.rest))):
                 return found
         return None
+
+    def nearest(self) -> Evaluation | None:
+        """After `cheapest` has failed: the cheapest table in which the only flaws are dominated rows."""
+        self.ignored = {"dominated"}
+        return self._propose() if self.strengths else None
 
     def simplest(self) -> Evaluation | None:
         """Like `cheapest`, with fewer modifiers than now. The edit space must be seeking the simplest."""
@@ -83,15 +102,13 @@ class ClassSearch:
         most = self._affordable(self.sizes[0])
         if most < 2:
             return None
-        widest = score_matrices(self.evaluator.judge, self._loadouts(self.start.edits), [self.group])[
-            0
-        ].mean.max()
-        gaps = [gap for gap in EVEN_GAPS if 0.5 + gap + 2 * SPARE < widest]
+        (matrix,) = score_matrices(self.evaluator.judge, self._loadouts(self.start.edits), [self.group])
+        gaps = [gap for gap in EVEN_GAPS if 0.5 + gap + 2 * SPARE < matrix.mean.max()]
         if not gaps or not self._prepare(most):
             return None
-        fits, means = self.chooser.fits, _mean_scores(self.strengths - self.handicaps[:, None])
+        barred, means = self.barred, _mean_scores(self.strengths[min(self.groups)] - self.handicaps[:, None])
         for gap in gaps:
-            self.chooser.fits = fits & (np.abs(means - 0.5) <= gap)
+            self.barred = barred | (np.abs(means - 0.5) > gap)
             if found := self._propose():
                 return found
         return None
@@ -100,13 +117,13 @@ class ClassSearch:
         return min(versions, (self.evaluator.end - self.evaluator.spent - MOST_PROPOSALS) // len(self.rows))
 
     def _loadouts(self, edits: EditSet) -> Loadouts:
-        return goals.under_options(
-            self.evaluator.loadouts(edits), self.evaluator.game.goals[min(self.groups)]
-        )
+        goal = self.evaluator.game.goals[min(self.groups)]
+        return goals.under_options(self.evaluator.loadouts(edits), goal)
 
-    def _prepare(self, most: int) -> bool:
+    def _prepare(self, most: int, any_dice: bool = False) -> bool:
         """Make each row's versions, and work out which fit together. False if some row has none."""
-        made = self._versions(most)
+        made = self.made = self._versions(most, any_dice)
+        self.strengths = {}
         self.edits = [edits for _, edits in made]
         self.row_of = np.array([row for row, _ in made])
         if len(set(self.row_of.tolist())) < len(self.rows):
@@ -116,36 +133,26 @@ class ClassSearch:
             [rates.drawbacks(each.game, table, names[row]) for (row, _), each in made.items()]
         )
         self.handicaps = self.drawbacks @ rates.weights(game, table)
-        strengths: dict[int, Floats] = {}
+        self.is_rough = np.full(len(made), bool(self.doubt))
         with skipping_invalid():
-            strengths = {number: self._strengths(made, number) for number in self.groups}
-        if not strengths:
+            self.strengths = {number: self._strengths(range(len(made)), number) for number in self.groups}
+        if not self.strengths:
             return False
-        self.strengths = strengths[min(strengths)]
-        figures = np.column_stack([*strengths.values(), self.drawbacks]).round(7)
+        figures = np.column_stack([*self.strengths.values(), self.drawbacks]).round(7)
         self.kinds = np.unique(figures, axis=0, return_inverse=True)[1]
-        clashes = np.any(
-            [self._clashes(game.goals[number], each) for number, each in strengths.items()], axis=0
-        )
+        self.barred = np.zeros((len(made), len(made)), np.bool_)
         if not self.space.is_free:
-            clashes |= self._departures()
+            self.barred |= self._departures()
         elif table not in allow_duplicates(game):
-            clashes |= (self.kinds[:, None] == self.kinds) & np.array([bool(each) for each in self.edits])
-        most_modified, is_modified = self._modified(made)
-        versions = list(
-            map(
-                Version,
-                self.row_of.tolist(),
-                map(self.space.cost, self.edits),
-                self.kinds.tolist(),
-                is_modified,
-            )
-        )
-        counts = [game.goals[number].at_least or 0 for number in self.groups]
-        self.chooser = BranchAndBound(versions, ~(clashes | clashes.T), max(counts), most_modified)
+            self.barred |= (self.kinds[:, None] == self.kinds) & np.array([bool(each) for each in self.edits])
+        most_modified, is_modified = self._modified()
+        costs = map(self.space.cost, self.edits)
+        versions = list(map(Version, self.row_of.tolist(), costs, self.kinds.tolist(), is_modified))
+        least_kinds = max(game.goals[number].at_least or 0 for number in self.groups)
+        self.chooser = BranchAndBound(versions, least_kinds, most_modified)
         return True
 
-    def _versions(self, most: int) -> dict[tuple[int, EditSet], Loadouts]:
+    def _versions(self, most: int, any_dice: bool) -> dict[tuple[int, EditSet], Loadouts]:
         """By row and edits, the game with that version, unless its own cells break a goal."""
         game, made = self.evaluator.game, {}
         on_paper = [goal for goal in self._goals() if goal.kind in ("modifiers", "column") and not goal.order]
@@ -154,7 +161,8 @@ class ClassSearch:
             self.rest, [(self.group.table, name) for name in rows_of(game, self.group.table)]
         )
         for at, row in enumerate(self.rows):
-            for edits in self.space.versions(row, most, partial(self._suits_the_rest, row)):
+            allows = partial(self._suits_the_rest, row)
+            for edits in self.space.versions(row, most, allows, self.start.edits, any_dice):
                 with skipping_invalid():
                     loadouts = self.evaluator.version(joined(others, edits))
                     if not any(columns.breaks(loadouts.game, goal, row[1]) for goal in on_paper):
@@ -179,22 +187,21 @@ class ClassSearch:
         wanted = (self.evaluator.game.goals[number] for number in self.evaluator.wanted)
         return [goal for goal in wanted if goal.table == self.group.table]
 
-    def _strengths(self, made: dict[tuple[int, EditSet], Loadouts], number: int) -> Floats:
+    def _strengths(self, wanted: Iterable[int], number: int, effort: float = 1) -> Floats:
         """By version and gear, its log odds against the class's median row as the designer left it."""
         evaluator, goal = self.evaluator, self.evaluator.game.goals[number]
         group: Group = self.groups[number]
         loadouts = goals.under_options(evaluator.loadouts(self.rest), goal)
         order = score_matrices(evaluator.judge, loadouts, [group])[0].mean.mean(axis=1).argsort(kind="stable")
         yardstick = in_each_gear(loadouts, group, group.rows[order[len(order) // 2]])
-        fighters = [
-            fighter
-            for (row, _), each in made.items()
-            for fighter in in_each_gear(goals.under_options(each, goal), group, group.rows[row])
-        ]
+        made = list(self.made.values())
+        versions = ((goals.under_options(made[at], goal), group.rows[self.row_of[at]]) for at in wanted)
+        fighters = [fighter for each, row in versions for fighter in in_each_gear(each, group, row)]
+        judge = evaluator.judge if effort == 1 else evaluator.exact
         scores = np.clip(
-            evaluator.judge.measure(SCORE, list(zip(fighters, cycle(yardstick)))), 1e-9, 1 - 1e-9
+            judge.measure(SCORE, list(zip(fighters, cycle(yardstick))), (), effort), 1e-9, 1 - 1e-9
         )
-        odds: Floats = np.log(scores / (1 - scores)).reshape(len(made), -1)
+        odds: Floats = np.log(scores / (1 - scores)).reshape(-1, len(yardstick))
         return odds
 
     def _clashes(self, goal: Goal, strengths: Floats) -> Flags:
@@ -202,13 +209,14 @@ class ClassSearch:
         game = self.evaluator.game
         is_covered, is_alike = self._among(chosen(game, goal)), self.kinds[:, None] == self.kinds
         leads = np.array([(each - strengths).max(axis=1) for each in strengths])  # in its best gear
+        edge, spare = max(EDGE, 4 * math.sqrt(2) * self.doubt), max(SPARE, self.doubt)
         found = is_alike & ("duplicate" in goal.forbid)
-        if "dominated" in goal.forbid:
-            found |= (leads < EDGE) & (self.drawbacks[:, None] >= self.drawbacks).all(axis=2) & ~is_alike
+        if "dominated" in set(goal.forbid) - self.ignored:
+            found |= (leads < edge) & (self.drawbacks[:, None] >= self.drawbacks).all(axis=2) & ~is_alike
         if {"trap", "obvious_choice"} & set(goal.forbid):
-            found |= _mean_scores(strengths - self.handicaps[:, None]) < game.balance.threshold + SPARE
+            found |= _mean_scores(strengths - self.handicaps[:, None]) < game.balance.threshold + spare
         if goal.spread is not None:
-            found |= (rates.as_rate(leads) > max(0, goal.spread / 2 - SPARE)) & is_covered
+            found |= (rates.as_rate(leads) > max(0, goal.spread / 2 - spare)) & is_covered
         if goal.no_worse_than:
             found |= (leads.T > 0) & ~is_alike & self._among(comparisons.rivals(game, goal))
         clashes: Flags = found & is_covered[:, None]
@@ -218,11 +226,11 @@ class ClassSearch:
         """Which versions are of these rows."""
         return np.isin(self.row_of, [at for at, name in enumerate(self.group.rows) if name in names])
 
-    def _modified(self, made: dict[tuple[int, EditSet], Loadouts]) -> tuple[float, list[bool]]:
+    def _modified(self) -> tuple[float, list[bool]]:
         """How many of these rows a goal leaves room to have modifiers, and which versions would count."""
         goal = next((g for g in self._goals() if g.count == "modified_rows" and g.at_most is not None), None)
         if goal is None:
-            return math.inf, [False] * len(made)
+            return math.inf, [False] * len(self.made)
         covered = chosen(self.evaluator.game, goal)
 
         def counts(game: Game, row: str) -> bool:
@@ -230,28 +238,45 @@ class ClassSearch:
 
         rest = self.evaluator.loadouts(self.rest).game
         room = (goal.at_most or 0) - sum(counts(rest, row) for row in covered if row not in self.group.rows)
-        return max(0, room), [counts(each.game, self.group.rows[row]) for (row, _), each in made.items()]
+        return max(0, room), [counts(each.game, self.group.rows[row]) for (row, _), each in self.made.items()]
 
     def _propose(self, under: float = math.inf) -> Evaluation | None:
-        evaluator, checks = self.evaluator, 0
-        for _ in range(MOST_PROPOSALS):
-            if (
-                checks == MOST_EXACT_CHECKS
-                or not evaluator.has_budget
-                or not (picks := self.chooser.cheapest(under))
-            ):
+        evaluator, checks, clashes = self.evaluator, 0, self._all_clashes()
+        for _ in range(MOST_PROPOSALS + MOST_REMEASURED * bool(self.doubt)):
+            if checks == MOST_EXACT_CHECKS or not evaluator.has_budget:
                 break
+            if not (picks := self.chooser.cheapest(~(clashes | self.barred | self.barred.T), under)):
+                break
+            if rough := [at for at in picks if self.is_rough[at]]:
+                for number, strengths in self.strengths.items():
+                    strengths[rough] = self._strengths(rough, number, CAREFUL)
+                self.is_rough[rough], clashes = False, self._all_clashes()
+                continue
             edits, faults = joined(self.rest, *(self.edits[at] for at in picks)), []
             if result := evaluator.evaluate(edits):
-                broken = (
-                    each for each in result.failing() if each in self.parts or not self.start.failures(each)
-                )
-                faults = [fault for part in broken for fault in result.failures(part)]
+                faults = self._faults(result)
                 checks += not faults
-                if not (faults := faults or evaluator.exact_failures(edits, self.parts)):
+                faults = faults or evaluator.exact_failures(edits, self.parts)
+                if not (faults := [each for each in faults if each.flaw not in self.ignored]):
                     return evaluator.evaluate(edits)
             self._rule_out(picks, faults)
         return None
+
+    def _all_clashes(self) -> Flags:
+        each = [
+            self._clashes(self.evaluator.game.goals[number], own) for number, own in self.strengths.items()
+        ]
+        found: Flags = np.any(each, axis=0)
+        return found | found.T
+
+    def _faults(self, estimate: Evaluation) -> list[Finding]:
+        """Those of the class, and any new ones elsewhere. A few runs are too noisy to turn the class down."""
+        broken = (
+            part
+            for part in estimate.failing()
+            if (not self.doubt if part in self.parts else not self.start.failures(part))
+        )
+        return [fault for part in broken for fault in estimate.failures(part)]
 
     def _rule_out(self, picks: list[int], faults: list[Finding]) -> None:
         """Never again propose what went wrong: one version, or two kinds together."""
@@ -266,7 +291,7 @@ class ClassSearch:
             ones, twos = (self.kinds == self.kinds[one], self.kinds == self.kinds[others[0]])
             if ones[others[0]]:
                 ones, twos = (np.arange(len(ones)) == each for each in (one, others[0]))
-            self.chooser.fits[np.ix_(ones, twos)] = self.chooser.fits[np.ix_(twos, ones)] = False
+            self.barred[np.ix_(ones, twos)] = True
 
 
 def _mean_scores(strengths: Floats) -> Floats:

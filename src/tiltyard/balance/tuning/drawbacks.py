@@ -1,4 +1,9 @@
-"""Repairs that leave every fight as it is, and make the better rows pay outside it."""
+"""Repairs that leave every fight as it is, and make the better rows pay outside it.
+
+Without a rate, no change of cost can mend a trap or an obvious choice. A table's own costs imply one, its
+**going rate**: the gap between its cheapest and dearest rows is meant to buy that between its weakest and
+strongest.
+"""
 
 import math
 from collections.abc import Iterator
@@ -8,16 +13,20 @@ from itertools import pairwise, product
 import numpy as np
 
 from tiltyard.balance.judging import columns, comparisons, goals, rates
-from tiltyard.balance.judging.equilibrium import Floats
-from tiltyard.balance.judging.findings import ranks
+from tiltyard.balance.judging.findings import OUTDONE, ranks
 from tiltyard.balance.judging.score_matrix import ScoreMatrix, score_matrices
+from tiltyard.balance.matchups.cache import Measurer
+from tiltyard.balance.matchups.loadouts import Loadouts
+from tiltyard.balance.matchups.racing import Floats
 from tiltyard.balance.tuning.cells import Path
 from tiltyard.balance.tuning.edit_sets import EditSet
 from tiltyard.balance.tuning.evaluator import Evaluation, Evaluator, Part
 from tiltyard.errors import TiltyardError
+from tiltyard.games.game import Game, rows_of
 
 PRICE_STEP = 0.11  # in log odds: the most that one step between round prices may count for
 SURE = 0.001  # a score nearer than this to 0 or 1 is priced as if it were not
+STRETCHES = np.linspace(1, 2, 21)  # of the span of the costs, to find whole costs that make a class even
 
 
 def repairs(evaluator: Evaluator, start: Evaluation, part: Part) -> Iterator[EditSet]:
@@ -25,7 +34,7 @@ def repairs(evaluator: Evaluator, start: Evaluation, part: Part) -> Iterator[Edi
     goal = evaluator.game.goals[part[0]]
     found = [start.edits] if goal.column and goal.order else []
     if goal.forbid:
-        is_only_outdone = all(each.flaw in ("duplicate", "dominated") for each in start.failures(part))
+        is_only_outdone = all(each.flaw in OUTDONE for each in start.failures(part))
         found += [
             *_fair_prices(evaluator, start.edits, part),
             *(_ladders(evaluator, start, part) if is_only_outdone else ()),
@@ -101,3 +110,41 @@ def _in_order(evaluator: Evaluator, edits: EditSet) -> EditSet:
             by = math.ceil(max(way * cells[row] for row in milder) - min(way * cells[row] for row in worse))
             edits = space.with_drawback(edits, field.name, {(str(goal.table), r): max(0, by) for r in worse})
     return edits
+
+
+def going_rates(cache: Measurer, game: Game, tables: set[str]) -> dict[Path, str]:
+    """Settings for those of these tables in which a goal finds a trap or an obvious choice."""
+    found: dict[Path, str] = {}
+    for goal in game.goals:
+        table, forbids_unfair = str(goal.table), {"trap", "obvious_choice"} & {*goal.forbid}
+        if table not in tables or not forbids_unfair or "cost" in rates.given(game, table):
+            continue
+        loadouts = goals.under_options(Loadouts(game, cache.built), goal)
+        matrices = score_matrices(cache, loadouts, comparisons.groups_of(game, goal))
+        costs = [np.array([rows_of(game, table)[row].cost for row in each.group.rows]) for each in matrices]
+        span = sum(map(np.ptp, costs))
+        if span and any(map(_unfair_rows, matrices)):
+            weight = sum(np.ptp(strengths(each)) for each in matrices) / span
+            spelled = [_spelled(weight / each) for each in STRETCHES]
+            fairest, _ = min(spelled, key=lambda each: _left_unfair(matrices, each[1]))
+            found["balance", "rates", f"{table}.cost"] = fairest
+    return found
+
+
+def _spelled(weight: float) -> tuple[str, float]:
+    """A rate as a game file gives it, and what a point then counts for in log odds."""
+    units = 10 ** max(0, int(np.ceil(np.log10(0.04 / weight))))
+    percent = min(49.0, float(f"{100 * rates.as_rate(weight * units):.2g}"))
+    return f"{percent:g}%" + f" per {units}" * (units > 1), rates.in_log_odds(percent / 100) / units
+
+
+def _left_unfair(matrices: list[ScoreMatrix], weight: float) -> int:
+    """The traps and obvious choices that are left, once each row costs the whole points that it is worth."""
+    prices = (np.round((strengths(each) - strengths(each).min()) / weight) for each in matrices)
+    return sum(
+        _unfair_rows(m.with_handicaps(price * weight)) for m, price in zip(matrices, prices, strict=True)
+    )
+
+
+def _unfair_rows(matrix: ScoreMatrix) -> int:
+    return sum(not matrix.is_fair(row) for row in range(len(matrix.group.rows)))

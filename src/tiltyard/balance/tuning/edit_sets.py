@@ -1,11 +1,15 @@
-"""Sets of edits, and the ways to get from one to another."""
+"""Sets of edits, and the ways to get from one to another.
+
+A **version** of a row is a set of edits to that row alone. The **cost** of a set is how much a designer would
+mind it, which grows with the number and the size of its edits.
+"""
 
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from tiltyard.balance.matchups.loadouts import figures
-from tiltyard.balance.tuning.cells import Cell, Path, Shift
+from tiltyard.balance.tuning.cells import UNUSUAL, Cell, Path, Shift
 from tiltyard.balance.tuning.character import Character
 from tiltyard.games.game import Game, rows_of, tables_of
 
@@ -115,22 +119,49 @@ class EditSpace:
                 found += [_edit_set({**shifts, at: shift}) for shift in moved if shift]
         return sorted(dict.fromkeys(found), key=self.cost)
 
-    def versions(self, row: Path, most: int, allows: Callable[[EditSet], bool] = bool) -> list[EditSet]:
-        """The cheapest ways to edit one row, and to leave it be. Each cell's edit must pass `allows`."""
+    def versions(
+        self,
+        row: Path,
+        most: int,
+        allows: Callable[[EditSet], bool] = bool,
+        near: EditSet = (),
+        any_dice: bool = False,
+    ) -> list[EditSet]:
+        """The cheapest ways to edit one row, and to leave it be. Each cell's edit must pass `allows`.
+
+        A cell that is moved far in the edits `near` is varied around where it is there. With `any_dice`, odd
+        dice have as good a place as the usual ones.
+        """
+
+        def rank(edits: EditSet) -> float:
+            return self.cost(edits) - any_dice * UNUSUAL * sum(
+                self.cells[at].oddities(by) for at, by in edits
+            )
+
         found: list[EditSet] = [()]
         for at in sorted(self.rows.get(row, ())):
-            moves = self._moved((), [at])
+            far = tuple(edit for edit in near if edit[0] == at and abs(edit[1][0]) > max(NEAR))
+            far = far if not self.cells[at].worse_step else ()
+            moves = self._moved(far, [at])
             if len(self.cells[at].unmoved) > 1:  # other dice usually need another bonus, as 1d6+1 for 1d8
-                moves = list(
-                    dict.fromkeys(
-                        [*moves, *(each for move in moves for each in self._moved(move, [at]) if each)]
-                    )
-                )
-            moves = list(filter(allows, moves))
-            found = sorted([*found, *(edits + move for edits in found for move in moves)], key=self.cost)[
-                :most
-            ]
+                moves += [each for move in moves for each in self._moved(move, [at]) if each]
+            moves = list(filter(allows, dict.fromkeys(moves)))
+            found = [*(edits + far for edits in found), *(edits + move for edits in found for move in moves)]
+            found = sorted(dict.fromkeys(found), key=rank)[:most]
         return found if () in found else [*found[:-1], ()]
+
+    def stepped(self, edits: EditSet, at: int, by: int) -> EditSet | None:
+        """With one cell moved, and its column kept in order. None if that is out of its range."""
+        cell, shifts = self.cells[at], dict(edits)
+        moved = cell.step(shifts.get(at, cell.unmoved), 0, by)
+        return None if moved is None else self.in_order(_edit_set({**shifts, at: moved}), [cell.row])
+
+    def by_path(self, edits: EditSet) -> dict[Path, Shift]:
+        """In a form that `from_paths` can carry into another space."""
+        return {self.cells[at].path: shift for at, shift in edits}
+
+    def from_paths(self, shifts: Mapping[Path, Shift]) -> EditSet:
+        return _edit_set({at: shifts[cell.path] for at, cell in enumerate(self.cells) if cell.path in shifts})
 
     def varied(self, edits: EditSet, rows: Sequence[Path]) -> EditSet:
         """One row changed at random in a few cells, since a gain in one usually needs a loss in another."""

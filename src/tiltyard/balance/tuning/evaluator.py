@@ -7,12 +7,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tiltyard.balance.judging import goals
-from tiltyard.balance.judging.equilibrium import SAME
 from tiltyard.balance.judging.findings import Finding, shortfall
 from tiltyard.balance.matchups.cache import Measurer
 from tiltyard.balance.matchups.loadouts import Loadouts
+from tiltyard.balance.matchups.racing import SAME
 from tiltyard.balance.tuning.edit_sets import EditSet, EditSpace
-from tiltyard.balance.tuning.surrogate import ExactResults, Surrogate
+from tiltyard.balance.tuning.surrogate import Results, Surrogate
 from tiltyard.errors import RuleError, TiltyardError
 from tiltyard.games.game import Game
 from tiltyard.process import ClusterError
@@ -54,7 +54,7 @@ def better(one: Evaluation, other: Evaluation | None) -> Evaluation:
 class Evaluator:
     """`best` has been checked exactly. `unchecked` may be better, but is only estimated."""
 
-    def __init__(self, game: Game, space: EditSpace, exact: ExactResults) -> None:
+    def __init__(self, game: Game, space: EditSpace, exact: Results) -> None:
         self.game, self.space, self.exact, self.surrogate = game, space, exact, Surrogate(exact)
         self.wanted: Sequence[int] = range(len(game.goals))
         self.best: Evaluation | None = None
@@ -156,8 +156,14 @@ class Evaluator:
 
     def _findings(self, judge: Measurer, loadouts: Loadouts, edits: EditSet, part: Part) -> list[Finding]:
         """A close call is no reason to edit a table. But an edited one must be clear of the noise."""
-        self.exact.efforts = self.exact.cache.efforts[: 1 if edits else None]
+        self.exact.efforts = ()
         found = goals.judge(judge, loadouts, *part)
+        undecided = {each.part for each in found if each.too_close} - {
+            each.part for each in found if each.flaw
+        }
+        if undecided and judge is self.exact:  # more runs are wasted on a part that surely fails
+            self.exact.efforts = self.exact.cache.efforts[: 1 if edits else None]
+            found = goals.judge(judge, loadouts, *part)
         if not edits and judge is self.exact:
             self._close |= {(part[0], each.subject) for each in found if each.too_close}
         is_edited = self.game.goals[part[0]].table in {self.space.cells[at].path[0] for at, _ in edits}

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from tiltyard import names
 from tiltyard.balance.judging import goals
-from tiltyard.balance.judging.equilibrium import SAME
 from tiltyard.balance.judging.findings import shortfall
 from tiltyard.balance.judging.score_matrix import groups, in_each_gear
 from tiltyard.balance.matchups import racing
 from tiltyard.balance.matchups.cache import Measurer
 from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables
 from tiltyard.balance.matchups.measures import SCORE
+from tiltyard.balance.matchups.racing import SAME
 from tiltyard.balance.tuning.cells import Cell, Path
 from tiltyard.balance.tuning.evaluator import Evaluation, Evaluator, skipping_invalid
 

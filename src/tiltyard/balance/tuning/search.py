@@ -1,25 +1,29 @@
 """The search for few, small edits that meet some goals.
 
-It repairs one failing part at a time, such as one class of weapons, on the surrogate where that fits well.
-Its result is then checked exactly, and the surrogate is fitted again with those figures for the next round.
+It repairs one failing part at a time, such as one class of weapons, trying the gentlest ways first:
+drawbacks, single edits, versions of each row, the whole class, a line search for large edits, and simulated
+annealing. It judges by the surrogate where that fits well. Its result is then checked in full, and the
+surrogate is fitted again with those figures for the next round.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, takewhile
 
-from tiltyard.balance.judging.findings import FAILING, Finding, shortfall
+from tiltyard.balance.judging.findings import FAILING, OUTDONE, Finding, shortfall
 from tiltyard.balance.matchups.loadouts import gear_tables
 from tiltyard.balance.tuning import drawbacks
 from tiltyard.balance.tuning.cells import Path
 from tiltyard.balance.tuning.class_search import ClassSearch
 from tiltyard.balance.tuning.edit_sets import EditSet, joined
 from tiltyard.balance.tuning.evaluator import Evaluation, Evaluator, Part, better
+from tiltyard.balance.vary.steps import first_true
 
 COST_WEIGHT = 0.004  # of an edit's cost, in shortfall, while a part still fails
 TEMPERATURE = 0.005  # how much worse a step may be and still be taken, typically
 NEARLY = FAILING + 0.005  # an estimated shortfall that may yet be none
 DUELS_TO_TRIM = 80  # that are always allowed, for dropping useless edits
 MOST_ROUNDS = 8
+MOST_STEPS = 1 << 20  # of a line search, which a cell's range ends long before
 MOST_VERSIONS = 100  # of one row
 MOST_SHARES = 4  # into which the budget is cut, since most parts use little of theirs
 MOST_FRESH_STARTS = 3  # in a row that find nothing better
@@ -47,9 +51,8 @@ class Search:
                 best = better(best, now := evaluator.exactly(edits))
             elif is_estimated:
                 is_estimated, now, end = False, best, min(end, evaluator.spent + exact_allowed)
-                evaluator.most_duels = (
-                    most_duels + 2 * evaluator.exact.duels
-                ) / 3  # leaves some for other goals
+                # Some duels are left for the other goals.
+                evaluator.most_duels = (most_duels + 2 * evaluator.exact.duels) / 3
             else:
                 break
         evaluator.end, evaluator.most_duels = end, most_duels
@@ -86,7 +89,7 @@ class Search:
                 now = self._repair(now, part)
                 self.mended += [now] * (not now.failures(part))
         evaluator.end, evaluator.most_duels = end, most_duels
-        return self._pruned(now)
+        return now if evaluator.exact.doubt else self._pruned(now)
 
     def _turn(self, part: Part) -> int:
         """Goals that need no fight come first. Armor comes last, since it is tried against the weapons."""
@@ -94,19 +97,27 @@ class Search:
         return 1 + (goal.table == "armor") if goal.compares_rows or goal.measure else 0
 
     def _repair(self, start: Evaluation, part: Part) -> Evaluation:
-        """Try drawbacks, then single edits, then each row or the whole class, then annealing."""
         best, failing = start, set(start.failing())
-        ways = [self._drawbacks, self._single_edits, self._row_by_row, self._whole_class]
+        # Simulated rows can be told apart only with many runs, so a class of them is not searched at random.
+        is_noisy = bool(part[1] and self.evaluator.exact.doubt) and not self._is_loose(part)
+        ways = [self._drawbacks, *[self._single_edits] * (not is_noisy), self._row_by_row, self._whole_class]
         edited = (self.space.cells[at] for at, _ in start.edits)
-        if any(cell.row in self._blamed(start, part) and not cell.worse_step for cell in edited):
+        if not is_noisy and any(
+            cell.row in self._blamed(start, part) and not cell.worse_step for cell in edited
+        ):
             ways.append(ways.pop(0))  # a flaw that new figures have left is better mended in the figures
-        for way in ways:
-            for result in way(start, part):
+        for way in (*ways, self._far_edits):
+            for result in way(best if way == self._far_edits else start, part):
                 best = better(best, result)
                 if best is result and not result.failures(part) and set(result.failing()) < failing:
                     return best
         fresh_starts = 0
-        while self.space.rows and self.evaluator.has_budget and fresh_starts < MOST_FRESH_STARTS:
+        while (
+            not is_noisy
+            and self.space.rows
+            and self.evaluator.has_budget
+            and fresh_starts < MOST_FRESH_STARTS
+        ):
             found = self._anneal(start if fresh_starts else best, part, self._blamed(start, part))
             fresh_starts = 0 if found.rank < best.rank else fresh_starts + 1
             best = better(best, found)
@@ -137,11 +148,49 @@ class Search:
         yield from evaluator.each([edits])
 
     def _whole_class(self, start: Evaluation, part: Part) -> Iterator[Evaluation]:
-        goal = self.evaluator.game.goals[part[0]]
-        # Branch and bound keeps all rows near each other, which is more than such a goal asks.
-        is_loose = "obvious_choice" in goal.forbid and "trap" not in goal.forbid
-        if part[1] and not is_loose and (found := ClassSearch(self.evaluator, start, part[1]).cheapest()):
+        if not part[1] or self._is_loose(part):
+            return
+        search = ClassSearch(self.evaluator, start, part[1])
+        is_unfair = any(each.flaw not in OUTDONE for each in start.failures(part))
+        if found := search.cheapest() or (search.nearest() if search.doubt and is_unfair else None):
             yield found
+
+    def _is_loose(self, part: Part) -> bool:
+        """Whether keeping all the rows of a class near each other is more than a goal asks."""
+        forbid = self.evaluator.game.goals[part[0]].forbid
+        return "obvious_choice" in forbid and "trap" not in forbid
+
+    def _far_edits(self, start: Evaluation, part: Part) -> Iterator[Evaluation]:
+        """Mend each failure in turn by the cheapest move of one cell, however far. Then look around there."""
+        space, edits = self.space, start.edits
+        for fault in (each for each in start.failures(part) if each.flaw not in OUTDONE):
+            rows = [row for row in fault.blamed[:1] if row in space.rows] or self._blamed(start, part)
+            cells = (at for row in dict.fromkeys(rows) for at in space.rows[row])
+            moves = (self._line_search(edits, part, fault, at, way) for at in cells for way in (-1, 1))
+            edits = min((each for each in moves if each is not None), key=space.cost, default=edits)
+        for result in self.evaluator.each([edits] * (edits != start.edits)):
+            yield result
+            yield from self._whole_class(result, part)
+
+    def _line_search(self, edits: EditSet, part: Part, fault: Finding, at: int, way: int) -> EditSet | None:
+        """The least move of a cell that mends a failure. Steps double until it is mended or grows worse."""
+
+        def left(steps: int) -> tuple[EditSet | None, list[Finding] | None]:
+            moved = self.space.stepped(edits, at, way * steps) if steps else edits
+            found = (
+                self.evaluator.failures(moved, part)
+                if moved is not None and self.evaluator.has_budget
+                else None
+            )
+            return moved, found and [each for each in found if each.subject == fault.subject]
+
+        def is_far_enough(steps: int) -> bool:
+            same = [each.shortfall for each in left(steps)[1] or () if each.flaw == fault.flaw]
+            return not same or min(same) > fault.shortfall + FAILING
+
+        moved, found = left(first_true(is_far_enough, 0, MOST_STEPS))
+        remain = found and [each for each in found if each.flaw not in OUTDONE]
+        return moved if remain == [] else None
 
     def _anneal(self, start: Evaluation, part: Part, rows: list[Path]) -> Evaluation:
         """Simulated annealing. Once the part passes, keep only what is also cheaper."""

@@ -1,23 +1,26 @@
 """A surrogate model: quick estimates of whole fights, which guide a search and are never reported.
 
-It is a linear regression from the figures of one attack each way to the exact results known so far, and
-it is used only while it fits them well.
+For fights that are solved, it is a linear regression from the figures of one attack each way to the results
+known so far, and it is used only while it fits them well. For fights that are simulated, it is a few runs;
+or, once enough nearby tables have had those, a locally weighted linear regression on the fighters' own
+numbers (`Trend`).
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Hashable, Iterator, Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from tiltyard import progress
-from tiltyard.balance.judging.equilibrium import Floats
+from tiltyard import dice, progress
 from tiltyard.balance.judging.other_fighters import UNLIKE_SCORE
 from tiltyard.balance.matchups import bouts
 from tiltyard.balance.matchups.bouts import Bout
 from tiltyard.balance.matchups.cache import Given, MatchupCache, Pair
-from tiltyard.balance.matchups.loadouts import Loadout
+from tiltyard.balance.matchups.loadouts import Loadout, figures
 from tiltyard.balance.matchups.measures import SCORE, Measure
-from tiltyard.balance.tuning.trend import Trend
+from tiltyard.balance.matchups.racing import LEARNING_ERROR, SURE, Floats
 
 Key = tuple[str, str]
 
@@ -27,16 +30,25 @@ MARGIN = 1.06  # a lead is overstated by this much, so that a table that barely 
 TINY = 1e-6
 SETTING_UP = 0.05  # a simulated duel, as a share of the time that its usual runs take
 ROUGH = 0.05  # of the usual runs, for a simulated figure that only guides the search
+SAMPLES_A_NUMBER = 4  # that has varied, before anything is guessed
+NEARNESS = 2  # the power of its distance by which a sample counts for less
+EDGE = 0.002  # a chance is kept this far from 0 and 1, for its log odds
 
 
-class ExactResults:
-    """Every exact result of one tuning, kept to fit the surrogate to."""
+class Results:
+    """Every figure of one tuning that was measured in full, kept to fit the surrogate to."""
 
     def __init__(self, cache: MatchupCache) -> None:
         self.cache, self.built = cache, cache.built
         self.known: dict[tuple[Measure, str], dict[Key, tuple[Pair, float]]] = {}
         self.duels, self.efforts = 0.0, cache.efforts
         self._counted: set[tuple[Measure, float, Key]] = set()
+
+    @property
+    def doubt(self) -> float:
+        """How far off the score between two rows may be. It is 0 unless their duels are simulated."""
+        margin = self.cache.margins.get(SCORE.name, 0)
+        return margin and SURE * margin + LEARNING_ERROR * self.cache.is_learned
 
     def measure(
         self, measure: Measure, pairs: Sequence[Pair], given: Given = (), effort: float = 1
@@ -55,7 +67,7 @@ class ExactResults:
 
 
 class Surrogate:
-    def __init__(self, exact: ExactResults) -> None:
+    def __init__(self, exact: Results) -> None:
         self.exact, self.built, self.efforts = exact, exact.built, ()
         self._summaries: dict[Key, tuple[float, ...]] = {}
         self._coefficients: dict[Measure, Floats] = {}
@@ -124,9 +136,9 @@ class Surrogate:
         for (key, pair), value in zip(wanted.items(), rough, strict=True):
             found[key] = value
             trend.learn(pair, value)
-        return [float(known[key][1] if key in known else found[key]) for key in map(_key, pairs)]
+        return [known[key][1] if key in known else float(found[key]) for key in map(_key, pairs)]
 
-    def _trend(self, measure: Measure) -> Trend:
+    def _trend(self, measure: Measure) -> "Trend":
         return self._trends.setdefault(measure, Trend(measure.is_chance))
 
     def _is_sampled(self, measure: Measure) -> bool:
@@ -167,3 +179,55 @@ def _terms(measure: Measure, seen: Sequence[Any]) -> Floats:
     if measure.is_chance:
         return np.column_stack([*leads, *(lead * level for lead in leads), leads[0] * spread])
     return np.column_stack([np.ones(len(seen)), level, attacks.min(axis=0), spread, logs[0].mean(axis=0)])
+
+
+class Trend:
+    """One simulated measure. It guesses only within the range of numbers that it has seen."""
+
+    def __init__(self, is_chance: bool) -> None:
+        self._is_chance = is_chance
+        self._samples: dict[Hashable, dict[tuple[float, ...], float]] = {}  # by all that is not a number
+
+    def learn(self, pair: Pair, value: float) -> None:
+        if math.isfinite(value):
+            kind, numbers = _parted(pair)
+            share = min(max(value, EDGE), 1 - EDGE)
+            scaled = math.log(share / (1 - share)) if self._is_chance else math.asinh(value)
+            self._samples.setdefault(kind, {})[numbers] = scaled
+
+    def guess(self, pair: Pair) -> float | None:
+        kind, numbers = _parted(pair)
+        if not (samples := self._samples.get(kind)):
+            return None
+        offsets = np.array(list(samples)) - numbers
+        spans = np.ptp(offsets, axis=0)
+        is_inside = (offsets.min(axis=0) <= 0).all() and (offsets.max(axis=0) >= 0).all()
+        if not is_inside or len(samples) < SAMPLES_A_NUMBER * (1 + np.count_nonzero(spans)):
+            return None
+        offsets = offsets[:, spans > 0] / spans[spans > 0]
+        weights = (0.02 + (offsets**2).sum(axis=1)) ** -(NEARNESS / 2)
+        terms = np.column_stack([np.ones(len(offsets)), offsets]) * weights[:, None]
+        found = np.linalg.lstsq(terms, np.array(list(samples.values())) * weights)[0][0]
+        return 1 / (1 + math.exp(-min(max(found, -30), 30))) if self._is_chance else math.sinh(found)
+
+
+def _parted(pair: Pair) -> tuple[Hashable, tuple[float, ...]]:
+    """Two sides as what is not a number, and their numbers. Dice go by their mean."""
+    sides = [[(count, figures(each)) for count, each in side.members] for side in pair]
+    leaves = [
+        float(each.distribution().mean) if isinstance(each, dice.Dice) else each for each in _leaves(sides)
+    ]
+    kind = (pair[0].game.system, pair[0].options, repr([0 if _is_number(each) else each for each in leaves]))
+    return kind, tuple(map(float, filter(_is_number, leaves)))
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, list | tuple):
+        for part in value:
+            yield from _leaves(part)
+    else:
+        yield value
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float | Fraction)

@@ -1,6 +1,6 @@
 """The course of a tuning: meet the goals; then find other tables that do, or else the goals that conflict."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import combinations
 from statistics import fmean
 
@@ -11,11 +11,12 @@ from tiltyard.balance.judging.score_matrix import Group, score_matrices
 from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import Loadouts
 from tiltyard.balance.tuning import cells
+from tiltyard.balance.tuning.cells import Path, Shift
 from tiltyard.balance.tuning.class_search import ClassSearch
 from tiltyard.balance.tuning.edit_sets import EditSet, EditSpace
 from tiltyard.balance.tuning.evaluator import Evaluation, Evaluator, better
 from tiltyard.balance.tuning.search import Search
-from tiltyard.balance.tuning.surrogate import ExactResults
+from tiltyard.balance.tuning.surrogate import Results
 from tiltyard.games.game import Game
 from tiltyard.games.goals import Goal
 
@@ -46,7 +47,7 @@ class Tuner:
         """A `free` tuner need not keep the tables' character, and looks for one table only."""
         self.game, self.cache, self.budget = with_goals(game), cache, budget
         self.space = EditSpace(self.game, cells.tunable(self.game, refused), seed, free=free)
-        self.evaluator = Evaluator(self.game, self.space, ExactResults(cache))
+        self.evaluator = Evaluator(self.game, self.space, Results(cache))
         self.first: Evaluation | None = None
         self.final: Evaluation | None = None  # meets the most goals, and has no edit that meets none
         self.nearest: Evaluation | None = None  # falls short by the least
@@ -56,23 +57,25 @@ class Tuner:
         self._meeting: dict[Goals, Evaluation] = {}  # a table for each set of goals that one is known to meet
         self._unmet: list[Goals] = []  # the sets that were searched for in vain
 
-    def run(self) -> None:
+    def run(self, start: Mapping[Path, Shift] | None = None) -> None:
+        """Search, from the game as it is or from the edits that another tuner has found."""
         self.first = self.evaluator.exactly(())
         if not self.first.shortfall or not self.space.allowed:
             return
         self._note(self.first)
-        more = MORE_SMALL_DUELS if self._has_small_fights else MORE_DUELS
-        self.evaluator.most_duels = TIMES_THE_DUELS * self.evaluator.exact.duels + more / (
-            1 + self.space.is_free
-        )
-        best = self._attempt(self._every, (), self._share(1))
+        more = (MORE_SMALL_DUELS if self._has_small_fights else MORE_DUELS) / (1 + self.space.is_free)
+        self.evaluator.most_duels = TIMES_THE_DUELS * self.evaluator.exact.duels + more
+        best = self._attempt(self._every, self.space.from_paths(start or {}), self._share(1))
         if best.shortfall and self.space.open(spare=True):
-            best = self._attempt(self._every, best.edits, self._share(2))
-        if self.space.is_free:
+            self._attempt(self._every, best.edits, self._share(2))
+
+    def follow_up(self) -> None:
+        """After `run`: find the goals that conflict, or else other tables that meet them all."""
+        if not (best := self.final):
             return
         if best.shortfall:
             best = self._explain(best)
-        if not best.shortfall:
+        if not best.shortfall and not self.evaluator.exact.doubt:
             self._find_alternatives(best)
 
     def _share(self, ways: int) -> int:
@@ -87,9 +90,9 @@ class Tuner:
     def _attempt(self, wanted: Goals, start: EditSet, allowed: int) -> Evaluation:
         """Search with these goals in mind, and give the best result so far by all of them."""
         evaluator, search = self.evaluator, Search(self.evaluator)
-        found = search.run(
-            sorted(wanted), start, allowed, self.budget if self._has_small_fights else SLOW_EVALUATIONS
-        )
+        # A few runs are an honest guide, so nothing is gained by searching again with many.
+        in_full = 0 if evaluator.exact.doubt else self.budget if self._has_small_fights else SLOW_EVALUATIONS
+        found = search.run(sorted(wanted), start, allowed, in_full)
         if found.shortfall:
             self._unmet.append(wanted)
         if wanted != self._every:
@@ -99,9 +102,8 @@ class Tuner:
         if self._note(found).shortfall and wanted == self._every and mended.standing[:2] < found.standing[:2]:
             found = min(found, self._note(evaluator.exactly(mended.edits)), key=lambda each: each.standing)
         if found.shortfall and found.edits:
-            found = self._note(
-                search.trimmed(found, min(max(self._share(1), LEAST_SEARCH), self.budget - evaluator.spent))
-            )
+            allowed = min(max(self._share(1), LEAST_SEARCH), self.budget - evaluator.spent)
+            found = self._note(search.trimmed(found, allowed))
         self.final = min(self.final or found, found, key=lambda each: each.standing)
         return self.final
 
@@ -176,11 +178,8 @@ class Tuner:
         """By title, the classes whose rows a goal sets each against each, with the first such goal."""
         found: dict[str, tuple[Goal, Group]] = {}
         for goal in self.game.goals:
-            for group in (
-                comparisons.groups_of(self.game, goal)
-                if goal.compares_rows and not goal.no_worse_than
-                else ()
-            ):
+            is_each_against_each = goal.compares_rows and not goal.no_worse_than
+            for group in comparisons.groups_of(self.game, goal) if is_each_against_each else ():
                 found.setdefault(group.title, (goal, group))
         return found
 

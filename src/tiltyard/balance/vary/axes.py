@@ -7,9 +7,8 @@ from itertools import product
 from typing import Any
 
 from tiltyard import names
-from tiltyard.balance.matchups import groups
 from tiltyard.balance.matchups.cache import Pair
-from tiltyard.balance.matchups.loadouts import gear_tables, rows_named
+from tiltyard.balance.matchups.loadouts import gear_tables, is_group, rows_named
 from tiltyard.balance.vary.variant import ON_SIDES, SIDES, Path, Variant, table_path
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.games import phrases
@@ -49,7 +48,7 @@ def axis(variant: Variant, text: str) -> Axis:
     path = table_path(game, table) if table else variant.path(name)
     field, title, typed = variant.field_at(path), table or _in_words(path), phrases.spell_path(path)
     table = "fighters" if path[0] in ON_SIDES and len(path) == 1 else field.table if field else None
-    if table == "fighters" and any(groups.is_group(game, each) for each in listed):
+    if table == "fighters" and any(is_group(game, each) for each in listed):
         return Axis(title, tuple(dict.fromkeys(listed)), path)
     if table:
         rows = rows_named(game, table, [phrases.unquoted(each) for each in listed])

@@ -1,6 +1,7 @@
 """Whole-number steps of a field's value, for numbers, flags and dice alike."""
 
 import re
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -35,3 +36,20 @@ def split(value: dice.Dice) -> tuple[str, int]:
     if found:
         return found[1], int(found[2])
     return (text if re.fullmatch(r"[\w!+-]+", text) else f"({value.text})"), 0
+
+
+def first_true(test: Callable[[int], bool], start: int, size: int) -> int:
+    """The first index that passes a test, or `size`: by galloping out from a guess, then by bisection.
+
+    >>> first_true(lambda at: at * at > 1000, 0, 100)
+    32
+    """
+    low, high, stride, at = -1, size, 1, min(start, size - 1)
+    while high - low > 1:
+        low, high = (low, at) if test(at) else (at, high)
+        if low < 0:
+            at = max(0, high - stride)
+        else:
+            at = min(size - 1, low + stride) if high == size else (low + high) // 2
+        stride *= 2
+    return high

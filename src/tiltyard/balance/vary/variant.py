@@ -10,9 +10,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tiltyard import dice, names, progress
-from tiltyard.balance.matchups import groups
 from tiltyard.balance.matchups.cache import Given, Measurer, Pair
-from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, own_name, slot
+from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, as_group, own_name, slot, units_in
 from tiltyard.balance.matchups.measures import Measure
 from tiltyard.balance.vary import steps
 from tiltyard.errors import TiltyardError
@@ -36,7 +35,7 @@ class Side:
 
     @classmethod
     def of(cls, game: Game, text: str) -> "Side":
-        units = tuple((count, cls(*own_name(game, each))) for count, each in groups.units_in(game, text))
+        units = tuple((count, cls(*own_name(game, each))) for count, each in units_in(game, text))
         return units[0][1] if [count for count, _ in units] == [1] else cls(text, members=units)
 
     @property
@@ -188,7 +187,7 @@ class Variant:
 
         def loadout(side: Side) -> Loadout:
             if side.members:
-                return groups.group([(count, loadout(each)) for count, each in side.members])
+                return as_group([(count, loadout(each)) for count, each in side.members])
             key = (changes, repr(side))
             if key not in made:
                 made[key] = loadouts.entry(side.fighter(loadouts.game))
@@ -215,13 +214,13 @@ class Variant:
 
 def measured(cache: Measurer, measure: Measure, variants: list[Variant]) -> list[float]:
     made: dict[Any, Any] = {}
-    groups: dict[str, tuple[Given, dict[int, Pair]]] = {}
+    by_given: dict[str, tuple[Given, dict[int, Pair]]] = {}
     for at, variant in enumerate(variants):
         progress.checkpoint()
         given = tuple(variant.given.items())
-        groups.setdefault(repr(given), (given, {}))[1][at] = variant.pair(made)
+        by_given.setdefault(repr(given), (given, {}))[1][at] = variant.pair(made)
     found: dict[int, float] = {}
-    for given, pairs in groups.values():
+    for given, pairs in by_given.values():
         found |= zip(pairs, cache.measure(measure, list(pairs.values()), given), strict=True)
     return [found[at] for at in range(len(variants))]
 

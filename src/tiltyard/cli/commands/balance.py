@@ -95,7 +95,7 @@ def grid(
     covers its own gear, and other gear adds the difference; a fighter without a cost costs what its gear
     does.
     """
-    from tiltyard.balance.matchups.groups import is_group
+    from tiltyard.balance.matchups.loadouts import is_group
 
     asked: dict[str, Any] = {"measure": measure, "a": a, "b": b, "given": forced(given)}
     has_groups = is_group(game, a) or is_group(game, b) or "*" in f"{rows} {columns}"

@@ -9,7 +9,7 @@ from tiltyard import names
 from tiltyard.errors import TiltyardError
 from tiltyard.fights.battle.battlefield import MOST_FIGHTERS, Battlefield
 from tiltyard.fights.battle.results import Battle, Settings, sorted_out
-from tiltyard.fights.method import Method
+from tiltyard.fights.method import Method, WarmStart
 from tiltyard.games.game import GameLike
 from tiltyard.progress import Progress
 from tiltyard.results import Json, Result
@@ -19,6 +19,7 @@ Risk = Literal["any_down", "any_dead", "dead_or_dying", "all_down", "lose"]
 RISKS = ("any_down", "any_dead", "dead_or_dying", "all_down", "lose")
 USUAL_PRECISION = 0.01
 USUAL_RUNS = 20_000  # for a risk, which `precision` does not watch
+PILOT_RUNS, PILOT_EFFORT = 200, 0.1  # of each battle, in a first search for the numbers at which to learn
 
 
 @dataclass(frozen=True, repr=False)
@@ -103,6 +104,10 @@ def _chance(chance: float | str) -> float:
     return value
 
 
+def _may_learn(field: Battlefield) -> bool:
+    return field.game.system.has_choices and any(each.best for each in field.orders)
+
+
 def _search(
     field: Battlefield,
     method: Method,
@@ -111,6 +116,10 @@ def _search(
     stops_at_peak: bool,
 ) -> tuple[str, int, dict[int, Battle]]:
     """Double the foes and then bisect, to where `ease` falls to 0. Gives an EvenFight's fields."""
+    if method.effort > PILOT_EFFORT and not method.exact and _may_learn(field):
+        pilot = replace(method, runs=PILOT_RUNS, precision=None, effort=PILOT_EFFORT, scheduler=None)
+        near = _search(field, pilot, progress, ease, stops_at_peak)[1]
+        method = replace(method, warm_start=WarmStart.of([field.with_last(near)], method.seed))
     battles, question = dict[int, Battle](), object()
     most = MOST_FIGHTERS - field.with_last(0).sizes[1]
 

@@ -7,6 +7,6 @@ is asked of Python once and remembered (`host`).
 
 - `simulator` answers each roll with a seeded random number.
 - `positions` lists every position that a fight can reach, and `solver` finds what each is worth.
-- `learner` finds good play by self-play, where the positions are too many to list.
+- `training` finds good play by self-play, where the positions are too many to list, and `learner` plays it.
 - `narrator` runs one fight and tells it.
 """

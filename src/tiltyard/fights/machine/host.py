@@ -45,7 +45,7 @@ class Host:
         self.missing = 0.0  # the most that was cut off any one roll
         self.cells: dict[Any, int] = {}  # by what is counted: its place among the totals
         self._used, self._lock = 1, threading.RLock()
-        self._objects: list[Any] = []
+        self.objects: list[Any] = []  # by number, from OBJECTS on
         self._numbers: dict[Any, int] = {}
         self._places: dict[Hashable, int] = {}  # in the pool
         self._functions: dict[int, Callable[..., int]] = {}  # by the address of an ASK's list
@@ -60,12 +60,12 @@ class Host:
             return self.listed(map(self.encoded, value))
         key = word_key(value) if type(value) is str else (type(value), value)
         if key not in self._numbers:
-            self._numbers[key] = OBJECTS + len(self._objects)
-            self._objects.append(value)
+            self._numbers[key] = OBJECTS + len(self.objects)
+            self.objects.append(value)
         return self._numbers[key]
 
     def decoded(self, number: int) -> Any:
-        return self._objects[number - OBJECTS] if number >= OBJECTS else number
+        return self.objects[number - OBJECTS] if number >= OBJECTS else number
 
     def listed(self, items: Iterable[int]) -> int:
         if (key := tuple(items)) not in self._places:

@@ -10,11 +10,7 @@ from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.machine import learner
 from tiltyard.fights.machine.assembly import Assembly, Start
 from tiltyard.fights.machine.features import Senses, senses_of
-from tiltyard.fights.machine.network import (
-    FEATURES,
-    Mind,
-    new_mind,
-)
+from tiltyard.fights.machine.network import Mind, new_mind
 from tiltyard.fights.machine.simulator import SCORES, Play, Simulation
 from tiltyard.fights.machine.solver import WholeFight
 from tiltyard.fights.method import Basis, margin
@@ -110,7 +106,7 @@ class LearnedOutlook:
         self.assembly, self.play, self._seed = assembly, play, seed
         self._runs = min(MOST_RUNS, WORK // len(assembly.layout.fighters) ** 2)
         runs = max(self._runs, LEAST_RUNS)
-        self.basis = Basis(runs, margin([runs // 2, runs - runs // 2]), seed, play is not None)
+        self.basis = Basis(runs, margin([runs // 2, runs - runs // 2]), seed, bool(play and play.is_learned))
         self._known: dict[bytes, Any] = {}  # a fight is played afresh after each answer
 
     def win(self, machine: k.Machine) -> float | None:
@@ -130,8 +126,7 @@ class LearnedOutlook:
 
     def _weigh(self, machine: k.Machine) -> tuple[int, int]:
         assert self.play
-        self._mind.counts[FEATURES] = 0
-        return learner.weigh(self._mind, self.play.network, machine, self._senses)[:2]
+        return learner.weigh(self._mind, self.play.network, machine, self._senses)
 
     @cached_property
     def _mind(self) -> Mind:

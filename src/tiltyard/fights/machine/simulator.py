@@ -7,7 +7,7 @@ import pickle
 import time
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,17 +19,8 @@ from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.machine import learner
 from tiltyard.fights.machine.assembly import Assembly, Start, Totals
 from tiltyard.fights.machine.features import Senses, senses_of
-from tiltyard.fights.machine.job import Job
 from tiltyard.fights.machine.kernel import Machine
-from tiltyard.fights.machine.network import (
-    IS_PLAIN,
-    WORK,
-    Mind,
-    Network,
-    learn,
-    new_mind,
-    new_network,
-)
+from tiltyard.fights.machine.network import Mind, Network, learn, new_mind
 from tiltyard.fights.transitions.index import Longs
 from tiltyard.process import cluster, cores
 
@@ -42,17 +33,13 @@ BATCH_SECONDS = 0.1  # so that progress shows, and Ctrl-C is heard
 MOST_IN_A_BATCH = 1 << 20
 SHARED_FROM_SECONDS = 0.01  # less work than this is not worth a thread
 
-LESSONS = 40  # the parts that learning is done in, with less exploration in each
-MOST_FIGHTS_TO_LEARN = 40_000
-MOST_WORK_TO_LEARN = 150_000_000  # rows of weights read or written: about a second and a half
-LEARNING_SEED = 1 << 40  # added to a question's, so that no fight that is counted was also learned from
-
 
 class Play(NamedTuple):
     """Learned play. A side may be set to take the first option, as plain tactics do."""
 
     network: Network
     plain: tuple[bool, bool] = (False, False)
+    is_learned: bool = True  # False if neither side met a choice, so that there was nothing to learn
 
 
 @inlined
@@ -104,7 +91,7 @@ def _self_play(
         if stop == k.CHOOSE or stop == k.SECRET:
             learner.choose(mind, network, machine, senses)
         elif stop == k.END:
-            learn(mind, network, machine.memory[k.CAUSE])
+            learn(mind, network, learner.reward(mind, machine.memory, senses))
             _end(machine, cursor, outcomes)
         else:
             return stop
@@ -156,7 +143,7 @@ class Simulation:
             first_run,
             workers or cores(),
         )
-        self.senses = senses_of(assembly) if play else None
+        self.senses, self.is_learned = senses_of(assembly) if play else None, bool(play and play.is_learned)
         self.runs, self.tally = 0, np.zeros(k.CUT_OFF + 1, np.int64)
         """How many runs have had each outcome."""
         self.outcomes: Outcomes = np.zeros(0, np.uint8)  # of the first million or so
@@ -229,45 +216,3 @@ def _fought_elsewhere(pickled: bytes, runs: range) -> tuple[Outcomes, Totals]:
     job, seed, play = pickle.loads(pickled)
     (worker,) = (simulation := Simulation(Assembly(job), seed, play)).workers
     return worker.fight(runs), simulation.assembly.totals(worker.machine.totals)
-
-
-def learned(job: Job, seed: int, effort: float = 1) -> Play:
-    """Play that was learned in a job's whole fight. A side that did better with plain tactics keeps those."""
-    assembly = Assembly(Job(job.field))
-    play = Play(new_network(seed % 2**63))
-    simulation = Simulation(assembly, seed + LEARNING_SEED, play, counts=False)
-    mind, most_fights, most_work = (
-        simulation.workers[0].mind,
-        effort * MOST_FIGHTS_TO_LEARN,
-        effort * MOST_WORK_TO_LEARN,
-    )
-    assert mind
-    while (done := max(simulation.runs / most_fights, mind.counts[WORK] / most_work)) < 1:
-        mind.settings[:IS_PLAIN] = 0.1 * min(1, 2.2 - 2 * done), 0.3 - 0.25 * done, 0.5
-        simulation.run_to(
-            simulation.runs + max(1, min(simulation.runs, int(simulation.runs / max(done, 1e-9) / LESSONS)))
-        )
-    return _no_worse_than_plain(assembly, play, seed, max(20, simulation.runs // 10))
-
-
-def _no_worse_than_plain(assembly: Assembly, play: Play, seed: int, runs: int) -> Play:
-    @cache
-    def scores(plain: tuple[bool, bool]) -> NDArray[np.float64]:
-        return (
-            Simulation(assembly, seed + 2 * LEARNING_SEED, play._replace(plain=plain), counts=False)
-            .run_to(runs)
-            .scores
-        )
-
-    def gains_by_plain(side: int, is_foe_plain: bool) -> bool:
-        before, after = (
-            scores((is_foe_plain, own) if side else (own, is_foe_plain)) for own in (False, True)
-        )
-        gains = (after - before) * (-1 if side else 1)
-        return bool(gains.mean() > 1.5 * gains.std() / runs**0.5)
-
-    thinks = [each.best for each in assembly.job.field.orders]
-    first = [thinks[side] and gains_by_plain(side, False) for side in range(2)]
-    # What a side learned may fail against a foe who has gone back to plain tactics.
-    a, b = (first[x] or (thinks[x] and first[1 - x] and gains_by_plain(x, True)) for x in range(2))
-    return play._replace(plain=(a, b))

@@ -7,8 +7,8 @@ from itertools import compress
 from tiltyard import names
 from tiltyard.balance.judging import rates
 from tiltyard.balance.judging.break_even import BreakEven
-from tiltyard.balance.judging.equilibrium import SAME
 from tiltyard.balance.matchups.loadouts import own_name
+from tiltyard.balance.matchups.racing import SAME
 from tiltyard.balance.price import Prices
 from tiltyard.balance.verdicts import Comparison, Verdict, Verdicts
 from tiltyard.games import labels

@@ -23,11 +23,13 @@ const KEPT =
   "You have edited the game since this fight began. It goes on under the rules that it began with.";
 const HOW = "Type the number on each die, with nothing added.";
 
-function prompt({ question, turns }, faces, hasHints, reply) {
+function prompt({ question, turns, learned }, faces, hasHints, reply) {
   const { kind, prompt: text, options, best, mix = [] } = question;
   const answer = (label, given, style) => button(label, () => reply(given()), { class: style, once: true });
+  const share = (option) => (learned ? "about " : "") + percent(mix[options.indexOf(option)]);
+  const star = learned ? " ★ seems best" : " ★ best";
   const hint = (option) =>
-    mix.length ? ` (${percent(mix[options.indexOf(option)])} of the time)` : option === best ? " ★ best" : "";
+    mix.length ? ` (${share(option)} of the time)` : option === best ? star : "";
   const label = (option) => capital(option.replaceAll("_", " ")) + (hasHints ? hint(option) : "");
   faces.onkeydown = (event) => {
     if (event.key === "Enter" && !event.repeat) reply(faces.value);
