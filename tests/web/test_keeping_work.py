@@ -95,6 +95,27 @@ def test_edits_made_in_two_tabs_while_the_server_is_stopped_are_all_kept(page, o
     assert list(saved(other, game_file).weapons) == ["Sword", "New weapon"]
 
 
+def test_a_cookie_that_is_behind_does_not_undo_the_following_of_a_rename(page, opened):
+    """It is written a moment after each edit, so a reload can find it so."""
+    drafts = []
+    page.route("**/api/draft", lambda route: drafts.append(route))
+    type_in(page, "Jack: name", "Gambeson")
+    page.get_by_label(re.compile("^(Jack|Gambeson): defense")).fill("2")
+    page.keyboard.press("Enter")
+    carried(page)
+    cookies = page.context.cookies()
+    with page.expect_request(lambda request: '"defense"' in (request.post_data or "")):
+        drafts[0].continue_()
+    carried(page)
+    page.goto(f"{opened.address}/carried/index.html")
+    page.unroute("**/api/draft")
+    page.context.add_cookies(cookies)
+    page.goto(f"{opened.address}/#overview")
+    expect(cell(page, "Gambeson: defense")).to_be_visible()
+    settled(page)
+    assert cell(page, "Gambeson: defense").input_value() == "2"
+
+
 @pytest.mark.slow
 def test_looking_at_a_game_on_another_port_keeps_its_unsaved_edits(page, serve, stock):
     page.goto(f"{stock.address}/#overview")

@@ -130,12 +130,15 @@ export async function collect() {
   const { waiting: batches = [], ...theirs } = inCookie;
   const { id, base, game, history, settings, at } = theirs;
   const ours = stored(id);
-  if (!ours || !includes(ours, theirs)) {
+  const isBehind = ours && includes(ours, theirs);
+  if (!isBehind) {
     if (!ours || includes(theirs, ours) || ours.game === ours.base) store(theirs);
     else if (game !== base)
       storeBatch({ id, key: history.at(-1), edits: [{ kind: "merge", before: base, after: game }], at: 0 });
   }
-  batches.forEach(storeBatch);
+  // A batch that is here already may have been addressed anew since the cookie was written.
+  const known = new Set(isBehind ? waiting(id).map(({ key }) => key) : []);
+  batches.filter(({ key }) => !known.has(key)).forEach(storeBatch);
   for (const view of Object.keys(settings)) storeSettings(id, view, settings[view], at);
 }
 
