@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from statistics import median_low
 
 from tiltyard.balance.diff import Diff
 from tiltyard.balance.grid import Grid
@@ -63,9 +64,8 @@ def _span(low: str, high: str) -> str:
 
 
 def _grid(grid: Grid) -> Lead:
-    values = sorted(math.inf if each is None else each for row in grid.values for each in row)
-    ends = (measures.figure(grid._measure, values[at], grid.method != "exact").text for at in (0, -1))
-    return _span(*ends), ""
+    middle = median_low(math.inf if each is None else each for row in grid.values for each in row)
+    return measures.figure(grid._measure, middle, grid.method != "exact").text, "is typical"
 
 
 def _worth(found: Json) -> Lead:

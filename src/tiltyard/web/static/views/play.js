@@ -28,8 +28,7 @@ function prompt({ question, turns, learned }, faces, hasHints, reply) {
   const answer = (label, given, style) => button(label, () => reply(given()), { class: style, once: true });
   const share = (option) => (learned ? "about " : "") + percent(mix[options.indexOf(option)]);
   const star = learned ? " ★ seems best" : " ★ best";
-  const hint = (option) =>
-    mix.length ? ` (${share(option)} of the time)` : option === best ? star : "";
+  const hint = (option) => (mix.length ? ` (${share(option)} of the time)` : option === best ? star : "");
   const label = (option) => capital(option.replaceAll("_", " ")) + (hasHints ? hint(option) : "");
   faces.onkeydown = (event) => {
     if (event.key === "Enter" && !event.repeat) reply(faces.value);
