@@ -22,6 +22,21 @@ def test_a_modules_examples_work(module):
     assert results.attempted and not results.failed
 
 
-@pytest.mark.parametrize("name", ["attack", "duel", "gauntlet", "battle", "day", "tactics", "play"])
-def test_a_question_about_a_fight_has_an_example(name):
+ABOUT_A_FIGHT = ["attack", "duel", "gauntlet", "battle", "day", "tactics", "play"]
+ABOUT_MANY = [
+    "grid",
+    "worth",
+    "diff",
+    "verdicts",
+    "check",
+    "tune",
+    "price",
+    "builds",
+    "matters",
+    "encounters",
+]
+
+
+@pytest.mark.parametrize("name", ABOUT_A_FIGHT + ABOUT_MANY)
+def test_a_question_has_an_example(name):
     assert ">>> " in getattr(tiltyard, name).__doc__

@@ -43,6 +43,8 @@ class Build:
 
 
 class Builds(Answer):
+    """The best `builds` within the points, each with its counter."""
+
     def __init__(self, game: Game, cache: MatchupCache, space: Space, points: float | None, top: int) -> None:
         search, self.interrupted = BuildSearch(space, cache), True
         with suppress(KeyboardInterrupt):
@@ -92,6 +94,9 @@ def builds(
     With `fighter`, a build is its gear. Otherwise it is a squad of the fighters that have a cost, or of those
     `among` some names or classes; or, if no two have a cost, the reference fighter's gear.
     A KeyboardInterrupt ends the search, and keeps the best so far.
+
+    >>> builds("dwindle", top=1).builds[0].name
+    'veteran,weapon=flail'
     """
     if points is not None and not 0 <= points < math.inf:
         raise TiltyardError(f"the points must be a number of 0 or more, not {points:g}.")

@@ -57,15 +57,14 @@ class Outcome:
             | ({"too_close": each.too_close} if each.too_close else {})
             for each in self.findings
         ]
-        passed = {
-            "passed": self.passed,
-            "passed_plain": self.passed_plain,
-            "too_close": bool(self.close_calls),
-        }
-        return {"name": self.name, **passed, "findings": findings, "empty": self.empty}
+        passed = {"passed": self.passed, "passed_plain": self.passed_plain}
+        close = bool(self.close_calls)
+        return {"name": self.name, **passed, "too_close": close, "findings": findings, "empty": self.empty}
 
 
 class Check(Answer):
+    """An outcome for each of the `goals`. It has `passed` if none is shown to fail."""
+
     def __init__(
         self, game: Game, cache: MatchupCache, findings: Sequence[list[Finding]], is_usual: bool
     ) -> None:
@@ -90,7 +89,13 @@ def check(
     first: str = "toss",
     **flags: Unpack[Sampling],
 ) -> Check:
-    """Judge each of a game's goals. A game without any is held to the usual ones."""
+    """Judge each of a game's goals. A game without any is held to the usual ones.
+
+    >>> brisk = {"measure": "rounds", "attacker": "soldier", "target": "raider", "at_most": 4}
+    >>> (goal,) = check(load("d20").set({"goals": [brisk]})).goals
+    >>> [(each.flaw, round(each.value, 1)) for each in goal.failures]
+    [('too_high', 4.1)]
+    """
     game = load(game)
     with reporting_to(progress):
         held = with_goals(game)
@@ -109,6 +114,8 @@ def dry_run(cache: MatchupCache, game: Game) -> None:
 
 
 class _DryRun:
+    """Calls every fight even, and measures only the single attacks whose names may be misspelled."""
+
     def __init__(self, cache: MatchupCache) -> None:
         self.cache, self.built, self.efforts = cache, cache.built, ()
 

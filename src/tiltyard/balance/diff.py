@@ -74,6 +74,8 @@ class Move:
 
 
 class Diff(Answer):
+    """The `edits` between two games, and how their `matchups` move."""
+
     def __init__(self, before: Game, after: Game, cache: MatchupCache, sides: tuple[str, str] | None) -> None:
         alike = in_the_terms_of(before, after), in_the_terms_of(after, before)
         self.edits = edits_between(*alike)
@@ -151,6 +153,11 @@ def diff(
     """How scores and lengths move, for each pair of fighters and each row on the reference fighter.
 
     The groups that the goals name are compared too, with their risks. Given `a` or `b`, only that matchup is.
+
+    >>> stronger = load("d20").set({"weapons.sword.damage": "1d10"})
+    >>> (move,) = diff("d20", stronger, a="soldier", b="raider").matchups
+    >>> round(move.score_before, 3), round(move.score_after, 3)
+    (0.37, 0.45)
     """
     before, after = load(before), load(after)
     sides = (a or Loadouts(before).reference, b or Loadouts(before).reference) if a or b else None

@@ -48,6 +48,8 @@ class Trial:
 
 
 class Encounters(Answer):
+    """The `threat` points of each foe, and the `budgets` of such points for each level of fight."""
+
     def __init__(self, game: Game, cache: MatchupCache, party: str, foes: Sequence[str]) -> None:
         self.party, self._cache, self._loadouts = party, cache, Loadouts(game)
         self._party = side_of(self._loadouts, party, {})
@@ -153,6 +155,10 @@ def encounters(
 
     `foes` are fighters or their classes: by default, everyone who is not in the party.
     A KeyboardInterrupt ends the work, and keeps the foes measured so far.
+
+    >>> found = encounters("d20", "4*soldier", "raider")
+    >>> found.budgets["easy"] < found.budgets["hard"] == 100 < found.budgets["deadly"]
+    True
     """
     game = load(game)
     ours = {own_name(game, each)[0] for _, each in units_in(game, party)}

@@ -22,6 +22,8 @@ from tiltyard.results import Json
 
 
 class Grid(Answer):
+    """A measure for each value of `rows`, and of any `columns`."""
+
     def __init__(
         self,
         variant: Variant,
@@ -95,6 +97,9 @@ def grid(
     Each thing is a table, such as "weapons", or a path with its values, such as "a.weapon.dice=4..12".
     A side may be a group, such as "4*hero". The measure is then "win" by default, and otherwise "lost".
     With `per_point`, "a" or "b", each figure is divided by what that side costs.
+
+    >>> [round(value, 2) for (value,) in grid("d20", "a.attack=4..6", measure="landed").values]
+    [0.5, 0.55, 0.6]
     """
     variant = Variant.of(load(game), a, b, given)
     varied = [axes.axis(variant, text) for text in list(filter(None, (rows, columns))) or axes.usual(variant)]

@@ -58,6 +58,8 @@ class _Trial:
 
 
 class Matters(Answer):
+    """The measure's present `value`, and what a step of each of the `figures` does to it."""
+
     def __init__(self, variant: Variant, cache: MatchupCache, measure: Measure) -> None:
         self._variant, self._measure, self.measure = variant, measure, measure.name
         pair, trials = variant.pair({}), list(_trials(variant))
@@ -108,6 +110,9 @@ def matters(
     """Rank every number of two sides, their gear and the options by what one step of it does to a measure.
 
     Dice step by their bonus. A KeyboardInterrupt ends the work, and keeps the figures measured so far.
+
+    >>> matters("d20", "soldier", "raider", measure="lost").figures[0].path
+    ('a', 'attacks')
     """
     variant = Variant.of(load(game), a, b)
     with reporting_to(progress):

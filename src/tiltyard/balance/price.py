@@ -45,6 +45,8 @@ class Counter:
 
 
 class Prices(Result):
+    """The fair `costs` of a table's rows, and the pairs that no price makes even."""
+
     def __init__(
         self,
         game: Game,
@@ -55,12 +57,8 @@ class Prices(Result):
         stats: Sequence[str] | None,
     ) -> None:
         """`stats` are those for a formula: with none the best few are found, and with None there is none."""
-        self._game, self._sampling, self.table, self.reference = (
-            game,
-            sampling,
-            table,
-            Loadouts(game).reference,
-        )
+        self._game, self._sampling, self.table = game, sampling, table
+        self.reference = Loadouts(game).reference
         self.runs, self.seed, self.size = sampling.runs, sampling.seed, sampling.size
         fighters = _entrants(game, table, list(rows))
         formulas.varying_stats(rows, stats or ())  # so that a misspelled one is refused at once
@@ -73,11 +71,8 @@ class Prices(Result):
         self.costs = {each.row: each.fair for each in self.rows}
         """By row. For gear, that is what it adds to a fighter's cost."""
         self._compare(fit, present)
-        self.tactics, self._is_learned = (
-            dict(zip("ab", in_battles(game, cache.orders), strict=True)),
-            cache.is_learned,
-        )
-        self.method = SIMULATED
+        self.tactics = dict(zip("ab", in_battles(game, cache.orders), strict=True))
+        self.method, self._is_learned = SIMULATED, cache.is_learned
         spans = ((each.interval, whole) for each, whole in zip(self.rows, scale.wholes, strict=False))
         self.margin = max(float((ends[1] - ends[0]) / 2 / whole) for ends, whole in spans if ends)
         """The widest half of a cost's 95% interval, as a share of the fighter's worth."""
@@ -144,9 +139,8 @@ class Prices(Result):
                 misses.append(abs(miss))
                 if abs(miss) > math.log(COUNTER):
                     winner, loser = (a, b) if miss > 0 else (b, a)
-                    self.counters.append(
-                        Counter(self._names[winner], self._names[loser], math.exp(abs(miss)))
-                    )
+                    times = math.exp(abs(miss))
+                    self.counters.append(Counter(self._names[winner], self._names[loser], times))
                 if self.table == "fighters" and min(present[a], present[b]) > 0:
                     present_misses.append(abs(found.log_ratio - math.log(present[a] / present[b])))
         self.counters.sort(key=lambda each: -(each.times or math.inf))
@@ -155,22 +149,10 @@ class Prices(Result):
         self.present_miss = math.expm1(np.mean(present_misses)) if present_misses else None
 
     def to_json(self) -> Json:
-        plain = (
-            "table",
-            "costs",
-            "miss",
-            "present_miss",
-            "pairs",
-            "runs",
-            "seed",
-            "size",
-            "reference",
-            "tactics",
-            "method",
-            "margin",
-        )
+        found = ("table", "costs", "miss", "present_miss", "pairs")
+        terms = ("runs", "seed", "size", "reference", "tactics", "method", "margin")
         return {
-            **{name: getattr(self, name) for name in plain},
+            **{name: getattr(self, name) for name in (*found, *terms)},
             "rows": [asdict(each) for each in self.rows],
             "counters": [asdict(each) for each in self.counters],
             "stalemates": [list(each) for each in self.stalemates],
@@ -202,6 +184,10 @@ def price(
     with a `precision`, there are more until each cost is within that share of its fighter's worth.
     `targeting` overrides each fighter's own.
     `formula` names the stats for a formula; by default the few that fit best are used.
+
+    >>> costs = price("d20", runs=50).costs
+    >>> costs["soldier"], costs["duelist"] < costs["raider"]
+    (100, True)
     """
     if not 1 <= runs <= MOST_RUNS:
         raise LimitError(f"runs must be from 1 to the limit of {MOST_RUNS:,}, not {runs:,}.")

@@ -83,6 +83,8 @@ class Proposal:
 
 
 class Tuning(Answer):
+    """The tuned `game` with its `edits`, and a check of it `before` and `after`."""
+
     def __init__(
         self, game: Game, cache: MatchupCache, seed: int, budget: int, refused: Sequence[str], prefer: str
     ) -> None:
@@ -291,6 +293,10 @@ def tune(
     "fewest edits", "simplest" or "most even"; or, if none meets the goals, "nearest", or "out of character"
     for one that meets more of them by reordering rows, sharing out special rules or inventing costs.
     A KeyboardInterrupt, from Ctrl-C or from `progress`, ends the search and keeps the best so far.
+
+    >>> goal = {"table": "weapons", "rows": "dagger", "measure": "lost", "at_least": 3}
+    >>> [(each.path, each.after) for each in tune(load("d20").set({"goals": [goal]})).edits]
+    [(('weapons', 'dagger', 'damage'), '1d4+1'), (('weapons', 'rapier', 'damage'), '1d6+1'), (('weapons', 'sword', 'damage'), '1d8+1')]
     """
     if not 1 <= budget <= MOST_BUDGET:
         raise LimitError(f"the budget must be from 1 to the limit of {MOST_BUDGET:,}, not {budget:,}.")

@@ -90,6 +90,8 @@ class Comparison:
 
 
 class Verdicts(Answer):
+    """A verdict on each row of each of the `classes`, and `warnings` about the rules."""
+
     def __init__(
         self, game: Game, cache: MatchupCache, quick: bool, early: Callable[[str], None] | None
     ) -> None:
@@ -145,6 +147,9 @@ def verdicts(
 
     With `quick`, a large class fights only the duels that decide its traps and obvious choices, which
     come out the same. `early` is told a first finding about each large class, before the rest is done.
+
+    >>> {each.row: each.flaws for each in verdicts("dwindle").classes[0].rows}
+    {'cudgel': ['trap'], 'sword': ['trap'], 'flail': ['obvious_choice']}
     """
     game = load(game)
     with reporting_to(progress):
@@ -217,19 +222,10 @@ def _comparison(game: Game, matrix: ScoreMatrix, unfought: Any, explains: bool) 
         gaps = unfought if unfought.ndim <= scores.ndim else unfought.any(axis=0)
         return np.ma.masked_where(np.broadcast_to(gaps, scores.shape), scores).tolist()  # type: ignore[no-any-return]
 
+    heading = group.title, group.table, group.class_, group.ranged
     scores = known(matrix.scores.mean(axis=0)), known(matrix.scores) if group.gear else []
     counted = rates.given(game, group.table), known(matrix.mean)
-    return Comparison(
-        group.title,
-        group.table,
-        group.class_,
-        group.ranged,
-        rows,
-        list(group.gear),
-        *scores,
-        *counted,
-        is_complete,
-    )
+    return Comparison(*heading, rows, list(group.gear), *scores, *counted, is_complete)
 
 
 def _verdict(matrix: ScoreMatrix, row: int, fair_if: list[BreakEven]) -> Verdict:
@@ -244,17 +240,5 @@ def _verdict(matrix: ScoreMatrix, row: int, fair_if: list[BreakEven]) -> Verdict
     )
     verdict = "obvious_choice" if "obvious_choice" in flaws else "trap" if flaws else verdict
     alike, better = ([names[at] for at in each] for each in (matrix.duplicates(row), matrix.dominators(row)))
-    return Verdict(
-        names[row],
-        verdict,
-        alike,
-        better,
-        matrix.share(row),
-        score,
-        banned,
-        best,
-        poor,
-        fair_if,
-        matrix.better_against(row),
-        close,
-    )
+    figures, upsets = (matrix.share(row), score, banned), matrix.better_against(row)
+    return Verdict(names[row], verdict, alike, better, *figures, best, poor, fair_if, upsets, close)

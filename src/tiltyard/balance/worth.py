@@ -2,6 +2,7 @@
 
 import functools
 import math
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Unpack
@@ -41,6 +42,8 @@ class Rate:
 
 
 class Worth(Answer):
+    """One of `rates` for each value of the thing that it is `over`."""
+
     def __init__(
         self,
         variant: Variant,
@@ -68,13 +71,7 @@ class Worth(Answer):
         self.over = over.name if over else None
         self._over_path = over._path if over else ()
         self.rates = [
-            Rate(
-                against,
-                finite(before[at]),
-                finite(after[at]),
-                found.get(at) and float(found[at] or 0),
-                margin_of(found.get(at) or 0),
-            )
+            Rate(against, finite(before[at]), finite(after[at]), *_with_margin(found.get(at)))
             for at, against in enumerate(over.values if over else [None])
         ]
 
@@ -106,6 +103,9 @@ def worth(
 
     A change is PATH=VALUE, PATH+=N or PATH-=N, or several with commas between. There is a rate for each value
     of `over`: by default each armor, and with "none" just one.
+
+    >>> round(worth("d20", "a.attack+=1", "a.strength", over="none").rates[0].worth, 2)
+    0.65
     """
     variant = Variant.of(load(game), a, b, given)
     over = over or ("armor" if "armor" in gear_tables(variant.game) else "none")
@@ -114,6 +114,10 @@ def worth(
         corners = axes.corners(variant, [varied] if varied else [])
         cache = MatchupCache(variant.game, tactics, scheduler, corners, first, Method.of(**flags))
         return Worth(variant, cache, measure_named(measure), change, variant.path(unit), varied)
+
+
+def _with_margin(steps: float | None) -> tuple[float | None, float]:
+    return (None, 0) if steps is None else (float(steps), margin_of(steps))
 
 
 def _read(variant: Variant, change: str) -> tuple[Path, str, Any]:
@@ -187,9 +191,8 @@ def _matching_range(
     far = next((steps for steps in tries if variant.stepped(RANGE, steps) and has_passed(steps)), None)
     if far is None:
         return None
-    near = 0
-    while abs(far - near) > 1:
-        middle = (near + far) // 2
-        near, far = (near, middle) if has_passed(middle) else (middle, far)
+    way = 1 if far > 0 else -1
+    far = way * (1 + bisect_left(range(way, far, way), True, key=has_passed))
+    near = far - way
     rise = at(far) - at(near)
     return near + (far - near) * (goal - at(near)) / rise if math.isfinite(rise) else None

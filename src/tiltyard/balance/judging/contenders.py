@@ -13,7 +13,6 @@ from tiltyard import progress
 from tiltyard.balance.judging import rates
 from tiltyard.balance.judging.equilibrium import equilibrium
 from tiltyard.balance.judging.score_matrix import (
-    Flags,
     Group,
     Pairing,
     ScoreMatrix,
@@ -24,7 +23,7 @@ from tiltyard.balance.judging.score_matrix import (
 from tiltyard.balance.matchups.cache import Measurer
 from tiltyard.balance.matchups.loadouts import Loadouts
 from tiltyard.balance.matchups.measures import MEASURES, SCORE
-from tiltyard.balance.matchups.racing import SAME, Floats, opposite
+from tiltyard.balance.matchups.racing import SAME, Flags, Floats, opposite
 
 MANY_ROWS = 16  # different ones in a class, from which the method saves enough to be worth its gaps
 
@@ -59,9 +58,8 @@ class Contenders:
             self.best_in(each)
         for turn in range(len(self.alike) + 1):
             matrix = self._matrix()
-            if not any(
-                self._admit(gear, wanted, matrix.mean, turn) for wanted in self._in_equilibria(matrix)
-            ):
+            needed = self._in_equilibria(matrix)
+            if not any(self._admit(gear, wanted, matrix.mean, turn) for wanted in needed):
                 break
         return matrix
 

@@ -1,4 +1,7 @@
-"""What a goal finds when it looks at a game, and the rows that it looks at."""
+"""What a goal finds when it looks at a game, and the rows that it looks at.
+
+A failure's **shortfall** is how far it is from passing. Tuning works to shrink their sum.
+"""
 
 import math
 from collections.abc import Sequence

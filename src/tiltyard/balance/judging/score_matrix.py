@@ -30,7 +30,7 @@ from tiltyard.balance.matchups.loadouts import (
     rows_named,
 )
 from tiltyard.balance.matchups.measures import SCORE
-from tiltyard.balance.matchups.racing import SAME, Floats
+from tiltyard.balance.matchups.racing import SAME, Flags, Floats
 from tiltyard.errors import LimitError
 from tiltyard.games.game import Game, rows_of
 from tiltyard.games.goals import other_table
@@ -40,7 +40,6 @@ DRAWS = 30  # of the scores as they might truly be. The furthest of so many is a
 LOPSIDED = 0.002  # from 0 or 1: two simulated scores as extreme as this count as equal
 NEAR = 0.03  # of the threshold: the rows whose duels may bear on a close call
 
-Flags = NDArray[np.bool_]
 Duels = NDArray[np.object_]
 """By gear, row and foe: a score, which is `Sampled` if it was simulated."""
 

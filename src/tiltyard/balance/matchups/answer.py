@@ -27,12 +27,8 @@ class Answer(Result):
         """The widest half of a 95% interval, among its simulated figures."""
 
     def _json(self, **figures: Any) -> Json:
-        terms = {
-            "first": self._first,
-            "tactics": self.tactics,
-            **self._basis.to_json(),
-            "margin": self.margin,
-        }
+        basis = {**self._basis.to_json(), "margin": self.margin}
+        terms = {"first": self._first, "tactics": self.tactics, **basis}
         return {**terms, **figures, "missing_per_roll": self.missing_per_roll}
 
 

@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from tiltyard.fights.method import Z
 
 Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 
 SAME = 1e-9  # figures that are closer than this count as equal
 SURE = 1.7  # times a 95% margin, which makes it one of 99.9%, since a report makes many calls
@@ -47,7 +48,7 @@ class Sampled(float):
         return self
 
 
-def batched(values: NDArray[np.bool_]) -> Floats:
+def batched(values: Flags) -> Floats:
     """Given whether something happened in each run: by batch, how much more often than in the mean."""
     return np.bincount(np.arange(len(values)) % BATCHES, values - np.mean(values), BATCHES).astype(float)
 

@@ -31,6 +31,8 @@ Pair = tuple[int, int]
 
 
 class Terms(NamedTuple):
+    """How the battles of a pricing are fought."""
+
     runs: int = RUNS
     seed: int = 0
     size: int = FORCE
@@ -58,29 +60,18 @@ def fitted(cache: MatchupCache, game: Game, fighters: Sequence[str], sampling: T
     keys = {each: loadouts.entry(game.fighter(each)).key for each in fighters}
 
     def searched(pairs: list[Pair], logs: Floats, counts: Sequence[int], runs: int) -> Fit:
-        jobs = [
-            RatioSearch(
-                game,
-                fighters[a],
-                fighters[b],
-                counts[a],
-                logs[a] - logs[b],
-                runs,
-                seed + at,
-                settings,
-                tactics,
-            )
-            for at, (a, b) in enumerate(pairs)
-        ]
+        jobs = []
+        for at, (a, b) in enumerate(pairs):
+            sides, guess = (fighters[a], fighters[b]), logs[a] - logs[b]
+            jobs.append(RatioSearch(game, *sides, counts[a], guess, runs, seed + at, settings, tactics))
         found = cache.answers(jobs, [(keys[job.a], keys[job.b], repr(job[3:])) for job in jobs])
         if refusal := next((each for each in found if isinstance(each, LimitError)), None):
             raise refusal
         cache.is_learned |= any(each.is_learned for each in found)
         return regression(count, dict(zip(pairs, found, strict=True)))
 
-    rough = np.nan_to_num(
-        searched(_pairs(range(count), (1, 2)), np.zeros(count), [size] * count, PILOT_RUNS).log_costs
-    )
+    pilot = searched(_pairs(range(count), (1, 2)), np.zeros(count), [size] * count, PILOT_RUNS)
+    rough = np.nan_to_num(pilot.log_costs)
     points = max(rough.max(), min(rough.max() + math.log(size), rough.min() + math.log(MOST_FORCE)))
     counts = [min(MOST_FORCE, round(math.exp(points - each))) for each in rough]
     dearest_first = np.argsort(-rough, kind="stable").tolist()

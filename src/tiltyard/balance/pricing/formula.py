@@ -5,17 +5,15 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tiltyard import names, progress
 from tiltyard.balance.judging.columns import level
-from tiltyard.balance.matchups.racing import Floats
+from tiltyard.balance.matchups.racing import Flags, Floats
 from tiltyard.balance.vary.steps import NUMBERS
 from tiltyard.errors import TiltyardError
 from tiltyard.rules import schema
 from tiltyard.rules.rows import Gear, Row
 
-Flags = NDArray[np.bool_]
 Costs = Callable[[Flags], tuple[Floats, Floats]]
 """Given which real rows may be used: each row's cost, real then made up, and what its miss is a share of."""
 Form = Literal["sum", "product"]
@@ -118,13 +116,7 @@ def _first_best(lines: Sequence[_Line]) -> _Line:
 class _Regression:
     """Least squares on the relative misses. A product is a sum in logarithms."""
 
-    def __init__(
-        self,
-        stats: Mapping[str, Floats],
-        costs: Floats,
-        sizes: Floats,
-        takes_all: bool,
-    ) -> None:
+    def __init__(self, stats: Mapping[str, Floats], costs: Floats, sizes: Floats, takes_all: bool) -> None:
         self.stats, self.costs, self.sizes, self.takes_all = stats, costs, sizes, takes_all
         self.most_terms = len(stats) if takes_all else min(MOST_TERMS, len(stats), len(costs) // ROWS_A_TERM)
 

@@ -8,11 +8,12 @@ import numpy as np
 
 from tiltyard.balance.matchups.racing import Floats
 from tiltyard.balance.pricing.fit import Fit
+from tiltyard.fights.method import Z
 
 USUAL_COST = 100  # of the reference fighter, where the game has no costs to keep the scale of
 TOLERANCE = 0.1  # how far a cost may be from the fair one, as a share of the fighter's
-Z = 1.96  # for 95% intervals
 
+Basis = Literal["total", "reference", "usual"]
 Verdict = Literal["fair", "underpriced", "overpriced", "too_close_to_call"]
 
 
@@ -30,7 +31,7 @@ class Price:
 
 @dataclass(frozen=True)
 class Scale:
-    basis: Literal["total", "reference", "usual"]
+    basis: Basis
     """What stays as it is: the present costs' total, or the reference fighter's cost, or its usual one."""
     wholes: Floats  # each entrant's fair cost, gear and all
     anchor: Floats  # the weights of the log costs whose sum the scale holds still
@@ -48,10 +49,8 @@ class Scale:
         wholes = self.wholes
         if math.isnan(wholes[at]):
             return Price(name, present, None, None, None)
-        fair, slopes = (
-            wholes[at] + self.offset,
-            self._slopes(at) - (0 if self.base is None else self._slopes(self.base)),
-        )
+        fair = wholes[at] + self.offset
+        slopes = self._slopes(at) - (0 if self.base is None else self._slopes(self.base))
         half = Z * fit.error(slopes)
         verdict: Verdict | None = None
         off = (present - fair) / wholes[at]
@@ -94,14 +93,8 @@ def for_upgrades(fit: Fit, present: Floats, reference_cost: float) -> Scale:
         anchor[base] -= is_priced.sum() * own[base] / gained
         return Scale("total", costs * spent / gained, anchor, base, present[base].item(), len(present))
     wholes, anchor = _held(costs, len(present), reference_cost if reference_cost > 0 else USUAL_COST)
-    return Scale(
-        "reference" if reference_cost > 0 else "usual",
-        wholes,
-        anchor,
-        base,
-        present[base].item(),
-        len(present),
-    )
+    basis: Basis = "reference" if reference_cost > 0 else "usual"
+    return Scale(basis, wholes, anchor, base, present[base].item(), len(present))
 
 
 def _held(costs: Floats, at: int, cost: float) -> tuple[Floats, Floats]:

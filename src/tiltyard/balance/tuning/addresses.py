@@ -64,10 +64,8 @@ class Addresses:
         """An empty drawback is 0, and any other empty cell is None."""
         if cell := self._in_grids.get(path):
             return dice.parse(str(cell.value)) if cell.kind == "dice" else cell.value
-        field, row = (
-            self.field(path),
-            self.game.options if path[0] == "options" else rows_of(self.game, path[0])[path[1]],
-        )
+        field = self.field(path)
+        row = self.game.options if path[0] == "options" else rows_of(self.game, path[0])[path[1]]
         value = getattr(row, field.attribute)
         value = value[self.target(path)[-1]] if self.target(path) != path else value
         return 0 if value is None and field.drawback else value
@@ -88,11 +86,8 @@ class Addresses:
             rows = self._rows_named(top, "*" if top == "options" or not rest else rest.pop(0))
             wanted = self._columns_named(top, rest or ["*"]) if rows else []
             kinds = {self.columns(top)[name].kind for name in wanted}
-            if (
-                setting == "balance.ranges"
-                and rows
-                and (rest[:1] in ([], ["*"]) or kinds - {*steps.NUMBERS, "flag"})
-            ):
+            is_one_field = rest[:1] not in ([], ["*"]) and kinds <= {*steps.NUMBERS, "flag"}
+            if setting == "balance.ranges" and rows and not is_one_field:
                 raise TiltyardError("a range is for one field that holds a number, dice or a flag.")
         except TiltyardError as error:
             raise TiltyardError(f'{self.game.source}: {setting}, "{pattern}": {error}') from None

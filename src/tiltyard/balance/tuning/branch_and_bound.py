@@ -7,9 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltyard import progress
-from tiltyard.balance.matchups.racing import SAME
-
-Flags = NDArray[np.bool_]
+from tiltyard.balance.matchups.racing import SAME, Flags
 
 DUPLICATE = 1  # added to the cost for each row that is like another: so little that it only breaks ties
 MOST_BRANCHES = 5_000

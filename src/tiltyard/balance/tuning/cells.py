@@ -75,6 +75,8 @@ class Cell:
         value = self.start
         if isinstance(value, bool):
             value = int(value)
+        if len(shift) > 1 and shift[0] and not value.simple[0] + shift[1]:
+            return None  # 0d6 stands for no roll at all, and takes no bonus
         if any(shift[1:]):
             count, sides, bonus = value.simple
             if count + shift[1] < 1 or not (sides := _resized(sides, shift[2])):

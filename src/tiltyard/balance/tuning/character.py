@@ -14,11 +14,11 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tiltyard import dice, names
 from tiltyard.balance.judging.columns import level
 from tiltyard.balance.matchups.loadouts import class_of, figures, gear_tables, is_bare, is_ranged
+from tiltyard.balance.matchups.racing import SAME, Flags
 from tiltyard.balance.tuning.addresses import Addresses
 from tiltyard.balance.tuning.cells import Cell, Path, Shift
 from tiltyard.games.game import Game, rows_of
@@ -27,7 +27,6 @@ from tiltyard.rules import schema
 Shifts = Mapping[int, Shift]  # by the number of each edited cell
 NEW_RULE_SHARE = 3  # at most one row in so many gets a special rule that no row had
 MOST_PUSH = 40  # steps, by which a row is moved to keep it in order
-TIE = 1e-9
 
 
 class Rank(NamedTuple):
@@ -48,16 +47,12 @@ class Character:
         self._sizes = Counter(table for table, _ in rows)
         numbers = {cell.path: at for at, cell in enumerate(cells)}
         fields = {table: addresses.columns(table) for table in tables}
+        classes = {path: (class_of(row), is_ranged(row)) for path, row in rows.items()}
         self._columns: dict[tuple[str, str], list[Rank]] = {}
         for table, name in dict.fromkeys(cell.column for cell in cells if cell.is_main and cell.row in rows):
             values = {path: addresses.value((*path, name)) for path in rows if path[0] == table}
             self._columns[table, name] = [
-                Rank(
-                    path,
-                    level(value),
-                    (class_of(rows[path]), is_ranged(rows[path])),
-                    numbers.get((*path, name)),
-                )
+                Rank(path, level(value), classes[path], numbers.get((*path, name)))
                 for path, value in values.items()
                 if value is not None
             ]
@@ -83,12 +78,11 @@ class Character:
         yield from self._changed_rules(edited)
         yield from self._lost_order(shifts, ignoring)
         yield from self._new_duplicates(shifts, ignoring)
-        for table, name in dict.fromkeys(
-            self.cells[at].column for at in shifts if self.cells[at].is_unvalued
-        ):
+        unvalued = (self.cells[at].column for at in shifts if self.cells[at].is_unvalued)
+        for table, name in dict.fromkeys(unvalued):
             yield f"It sets {table} apart by {names.words(name)}, which no fight reads and no rate values."
 
-    def disorder(self, versions: Sequence[tuple[Path, Shifts]]) -> NDArray[np.bool_]:
+    def disorder(self, versions: Sequence[tuple[Path, Shifts]]) -> Flags:
         """For each two versions of the rows of one class, whether the first is no longer above the second."""
         found = np.zeros((len(versions), len(versions)), np.bool_)
         for column in self._columns.values():
@@ -98,7 +92,7 @@ class Character:
                 for row, own in versions
             )
             before, after = np.array(list(levels)).T
-            found |= (before[:, None] > before + TIE) & (after[:, None] < after + TIE)
+            found |= (before[:, None] > before + SAME) & (after[:, None] < after + SAME)
         return found
 
     def in_order(self, shifts: Shifts, at: int) -> dict[int, Shift]:
@@ -107,7 +101,7 @@ class Character:
         for own, way in ((rank, way) for rank in ranks if rank.cell == at for way in (1, -1)):
             pushers = [own]
             for rank in sorted(ranks, key=lambda each: way * each.level):
-                if way * (rank.level - own.level) > TIE:
+                if way * (rank.level - own.level) > SAME:
                     self._push(found, rank, pushers, way)
                     pushers.append(rank)
         return found
@@ -135,12 +129,11 @@ class Character:
         return self.cells[rank.cell].level(shifts[rank.cell])
 
     def _keep_order(self, shifts: Shifts, one: Rank, other: Rank) -> bool:
-        if abs(one.level - other.level) < TIE:
+        if abs(one.level - other.level) < SAME:
             return True
-        lead = (self._level(shifts, one) - self._level(shifts, other)) * (
-            1 if one.level > other.level else -1
-        )
-        return lead > (TIE if one.group == other.group else -TIE)
+        way = 1 if one.level > other.level else -1
+        lead = way * (self._level(shifts, one) - self._level(shifts, other))
+        return lead > (SAME if one.group == other.group else -SAME)
 
     def _lost_order(self, shifts: Shifts, ignoring: Collection[Path]) -> Iterator[str]:
         for column in dict.fromkeys(self.cells[at].column for at in shifts):
@@ -169,9 +162,8 @@ class Character:
                 changed[cell, "loses" if cell.has_rule(cell.unmoved) else "gains"] = None
         counts = Counter(cell.column for cell, _ in changed)
         for cell, how in changed:
-            if cell.special == "shared" or counts[cell.column] > max(
-                1, self._sizes[cell.row[0]] // NEW_RULE_SHARE
-            ):
+            most = max(1, self._sizes[cell.row[0]] // NEW_RULE_SHARE)
+            if cell.special == "shared" or counts[cell.column] > most:
                 yield f"{cell.row[1]} {how} the special rule {names.words(cell.path[-1])}."
 
 

@@ -19,10 +19,10 @@ import numpy as np
 from tiltyard.balance.judging import columns, comparisons, goals, rates
 from tiltyard.balance.judging.findings import Finding, chosen
 from tiltyard.balance.judging.score_matrix import Group, in_each_gear, score_matrices
-from tiltyard.balance.matchups.loadouts import Loadouts
+from tiltyard.balance.matchups.loadouts import Loadout, Loadouts
 from tiltyard.balance.matchups.measures import SCORE
-from tiltyard.balance.matchups.racing import Floats
-from tiltyard.balance.tuning.branch_and_bound import BranchAndBound, Flags, Version
+from tiltyard.balance.matchups.racing import SAME, Flags, Floats
+from tiltyard.balance.tuning.branch_and_bound import BranchAndBound, Version
 from tiltyard.balance.tuning.cells import Path
 from tiltyard.balance.tuning.edit_sets import ANY_MODIFIER, EditSet, allow_duplicates, joined
 from tiltyard.balance.tuning.evaluator import Evaluation, Evaluator, skipping_invalid
@@ -70,14 +70,10 @@ class ClassSearch:
     def cheapest(self, under: float = math.inf, widens: bool = True) -> Evaluation | None:
         """The cheapest table in which the class meets its goals exactly, and nothing else seems to break."""
         sizes = dict.fromkeys(map(self._affordable, self.sizes if widens else self.sizes[:1]))
-        tries = [(most, False) for most in sizes]
-        if (
-            widens
-            and not self.doubt
-            and any(cell.dice_seen for cell in self.space.cells if cell.row in self.rows)
-        ):
-            tries.append((self.sizes[-1], True))
-        for most, any_dice in tries:
+        has_dice = any(cell.dice_seen for cell in self.space.cells if cell.row in self.rows)
+        # Odd dice are the last resort, and are not worth the many runs that simulating them would take.
+        odd = [(self.sizes[-1], True)] * (widens and has_dice and not self.doubt)
+        for most, any_dice in [*((each, False) for each in sizes), *odd]:
             most = self._affordable(most) if any_dice else most
             is_ready = most > 1 and self._prepare(most, any_dice)
             if is_ready and (found := self._propose(under - self.space.cost(self.rest))):
@@ -123,7 +119,7 @@ class ClassSearch:
     def _prepare(self, most: int, any_dice: bool = False) -> bool:
         """Make each row's versions, and work out which fit together. False if some row has none."""
         made = self.made = self._versions(most, any_dice)
-        self.strengths = {}
+        self.strengths, self.yardsticks = {}, dict[int, list[Loadout]]()
         self.edits = [edits for _, edits in made]
         self.row_of = np.array([row for row, _ in made])
         if len(set(self.row_of.tolist())) < len(self.rows):
@@ -191,16 +187,18 @@ class ClassSearch:
         """By version and gear, its log odds against the class's median row as the designer left it."""
         evaluator, goal = self.evaluator, self.evaluator.game.goals[number]
         group: Group = self.groups[number]
-        loadouts = goals.under_options(evaluator.loadouts(self.rest), goal)
-        order = score_matrices(evaluator.judge, loadouts, [group])[0].mean.mean(axis=1).argsort(kind="stable")
-        yardstick = in_each_gear(loadouts, group, group.rows[order[len(order) // 2]])
+        if number not in self.yardsticks:
+            loadouts = goals.under_options(evaluator.loadouts(self.rest), goal)
+            (matrix,) = score_matrices(evaluator.judge, loadouts, [group])
+            order = matrix.mean.mean(axis=1).argsort(kind="stable")
+            self.yardsticks[number] = in_each_gear(loadouts, group, group.rows[order[len(order) // 2]])
+        yardstick = self.yardsticks[number]
         made = list(self.made.values())
         versions = ((goals.under_options(made[at], goal), group.rows[self.row_of[at]]) for at in wanted)
         fighters = [fighter for each, row in versions for fighter in in_each_gear(each, group, row)]
         judge = evaluator.judge if effort == 1 else evaluator.exact
-        scores = np.clip(
-            judge.measure(SCORE, list(zip(fighters, cycle(yardstick))), (), effort), 1e-9, 1 - 1e-9
-        )
+        pairs = list(zip(fighters, cycle(yardstick)))
+        scores = np.clip(judge.measure(SCORE, pairs, effort=effort), SAME, 1 - SAME)
         odds: Floats = np.log(scores / (1 - scores)).reshape(-1, len(yardstick))
         return odds
 
@@ -263,20 +261,18 @@ class ClassSearch:
         return None
 
     def _all_clashes(self) -> Flags:
-        each = [
-            self._clashes(self.evaluator.game.goals[number], own) for number, own in self.strengths.items()
-        ]
-        found: Flags = np.any(each, axis=0)
+        listed = self.evaluator.game.goals
+        found: Flags = np.any([self._clashes(listed[at], own) for at, own in self.strengths.items()], axis=0)
         return found | found.T
 
     def _faults(self, estimate: Evaluation) -> list[Finding]:
         """Those of the class, and any new ones elsewhere. A few runs are too noisy to turn the class down."""
-        broken = (
-            part
-            for part in estimate.failing()
-            if (not self.doubt if part in self.parts else not self.start.failures(part))
+        own = [] if self.doubt else self.parts
+        new = (
+            part for part in estimate.failing() if part not in self.parts and not self.start.failures(part)
         )
-        return [fault for part in broken for fault in estimate.failures(part)]
+        broken = {*own, *new}
+        return [fault for part in estimate.failing() if part in broken for fault in estimate.failures(part)]
 
     def _rule_out(self, picks: list[int], faults: list[Finding]) -> None:
         """Never again propose what went wrong: one version, or two kinds together."""

@@ -1,4 +1,8 @@
-"""Trying sets of edits against the goals, within a budget."""
+"""Trying sets of edits against the goals, within a budget.
+
+Here "exactly" means as `check` would judge them, and not by the surrogate. Their fights may still be
+simulated.
+"""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -167,9 +171,10 @@ class Evaluator:
         if not edits and judge is self.exact:
             self._close |= {(part[0], each.subject) for each in found if each.too_close}
         is_edited = self.game.goals[part[0]].table in {self.space.cells[at].path[0] for at, _ in edits}
+        excused = () if is_edited else self._close
         return [
             replace(each, flaw=each.too_close)
-            if each.too_close and (is_edited or (part[0], each.subject) not in self._close)
+            if each.too_close and (part[0], each.subject) not in excused
             else each
             for each in found
         ]

@@ -44,9 +44,8 @@ def _effects(evaluator: Evaluator, before: Evaluation, after: Evaluation) -> lis
     for at, shift in edits:
         cell, way, needed_by = space.cells[at], 0, ""
         with skipping_invalid():
-            undone = Loadouts(
-                space.applied(tuple(e for e in edits if e[0] != at), evaluator.game), exact.built
-            )
+            others = tuple(each for each in edits if each[0] != at)
+            undone = Loadouts(space.applied(others, evaluator.game), exact.built)
             needed_by = _failed_goal(evaluator, before, after, undone)
             if cell.worse_step:
                 way = -1 if shift[0] * cell.worse_step > 0 else 1

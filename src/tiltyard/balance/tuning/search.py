@@ -102,23 +102,19 @@ class Search:
         is_noisy = bool(part[1] and self.evaluator.exact.doubt) and not self._is_loose(part)
         ways = [self._drawbacks, *[self._single_edits] * (not is_noisy), self._row_by_row, self._whole_class]
         edited = (self.space.cells[at] for at, _ in start.edits)
-        if not is_noisy and any(
-            cell.row in self._blamed(start, part) and not cell.worse_step for cell in edited
-        ):
+        rows = self._blamed(start, part)
+        if not is_noisy and any(cell.row in rows and not cell.worse_step for cell in edited):
             ways.append(ways.pop(0))  # a flaw that new figures have left is better mended in the figures
         for way in (*ways, self._far_edits):
             for result in way(best if way == self._far_edits else start, part):
                 best = better(best, result)
                 if best is result and not result.failures(part) and set(result.failing()) < failing:
                     return best
+        if is_noisy or not self.space.rows:
+            return best
         fresh_starts = 0
-        while (
-            not is_noisy
-            and self.space.rows
-            and self.evaluator.has_budget
-            and fresh_starts < MOST_FRESH_STARTS
-        ):
-            found = self._anneal(start if fresh_starts else best, part, self._blamed(start, part))
+        while self.evaluator.has_budget and fresh_starts < MOST_FRESH_STARTS:
+            found = self._anneal(start if fresh_starts else best, part, rows)
             fresh_starts = 0 if found.rank < best.rank else fresh_starts + 1
             best = better(best, found)
         return best
@@ -139,9 +135,8 @@ class Search:
             return
         for row in rows:
             for version in takewhile(lambda _: evaluator.has_budget, space.versions(row, MOST_VERSIONS)):
-                found = evaluator.failures(
-                    tried := space.in_order(joined(space.without(edits, [row]), version), [row]), part
-                )
+                tried = space.in_order(joined(space.without(edits, [row]), version), [row])
+                found = evaluator.failures(tried, part)
                 if found is not None and all(each.blamed[0] != row for each in found):
                     edits = tried
                     break
@@ -175,22 +170,24 @@ class Search:
     def _line_search(self, edits: EditSet, part: Part, fault: Finding, at: int, way: int) -> EditSet | None:
         """The least move of a cell that mends a failure. Steps double until it is mended or grows worse."""
 
-        def left(steps: int) -> tuple[EditSet | None, list[Finding] | None]:
-            moved = self.space.stepped(edits, at, way * steps) if steps else edits
-            found = (
-                self.evaluator.failures(moved, part)
-                if moved is not None and self.evaluator.has_budget
-                else None
-            )
-            return moved, found and [each for each in found if each.subject == fault.subject]
+        def moved(steps: int) -> EditSet | None:
+            return self.space.stepped(edits, at, way * steps) if steps else edits
+
+        def failures(steps: int) -> list[Finding] | None:
+            """Those of the same subject. None if such a move is not valid, or the budget is spent."""
+            if (tried := moved(steps)) is None or not self.evaluator.has_budget:
+                return None
+            found = self.evaluator.failures(tried, part)
+            return found and [
+                each for each in found if each.subject == fault.subject and each.flaw not in OUTDONE
+            ]
 
         def is_far_enough(steps: int) -> bool:
-            same = [each.shortfall for each in left(steps)[1] or () if each.flaw == fault.flaw]
+            same = [each.shortfall for each in failures(steps) or () if each.flaw == fault.flaw]
             return not same or min(same) > fault.shortfall + FAILING
 
-        moved, found = left(first_true(is_far_enough, 0, MOST_STEPS))
-        remain = found and [each for each in found if each.flaw not in OUTDONE]
-        return moved if remain == [] else None
+        steps = first_true(is_far_enough, 0, MOST_STEPS)
+        return moved(steps) if failures(steps) == [] else None
 
     def _anneal(self, start: Evaluation, part: Part, rows: list[Path]) -> Evaluation:
         """Simulated annealing. Once the part passes, keep only what is also cheaper."""
@@ -217,9 +214,8 @@ class Search:
         failures, rows = result.failures(part), self.space.rows
         found: list[Path] = [row for each in failures for row in each.blamed if row in rows]
         # An option, a grid's cell or a fighter that the designer has opened to tuning may bear on anything.
-        found += (
-            [row for row in rows if row[0] not in gear_tables(self.evaluator.game)] if found else list(rows)
-        )
+        tables = gear_tables(self.evaluator.game)
+        found += [row for row in rows if row[0] not in tables] if found else list(rows)
         return found if failures else []
 
     def _pruned(self, now: Evaluation) -> Evaluation:

@@ -20,7 +20,7 @@ from tiltyard.balance.matchups.bouts import Bout
 from tiltyard.balance.matchups.cache import Given, MatchupCache, Pair
 from tiltyard.balance.matchups.loadouts import Loadout, figures
 from tiltyard.balance.matchups.measures import SCORE, Measure
-from tiltyard.balance.matchups.racing import LEARNING_ERROR, SURE, Floats
+from tiltyard.balance.matchups.racing import Floats, doubt_of
 
 Key = tuple[str, str]
 
@@ -42,13 +42,8 @@ class Results:
         self.cache, self.built = cache, cache.built
         self.known: dict[tuple[Measure, str], dict[Key, tuple[Pair, float]]] = {}
         self.duels, self.efforts = 0.0, cache.efforts
+        self.doubt = 0.0  # the most that a score between two rows may be off by, if those are simulated
         self._counted: set[tuple[Measure, float, Key]] = set()
-
-    @property
-    def doubt(self) -> float:
-        """How far off the score between two rows may be. It is 0 unless their duels are simulated."""
-        margin = self.cache.margins.get(SCORE.name, 0)
-        return margin and SURE * margin + LEARNING_ERROR * self.cache.is_learned
 
     def measure(
         self, measure: Measure, pairs: Sequence[Pair], given: Given = (), effort: float = 1
@@ -63,6 +58,7 @@ class Results:
         self.duels += len(new) * (measure.kind == "duel")
         for pair, value in zip(new, self.cache.measure(measure, new, given), strict=True):
             known[_key(pair)] = pair, value
+            self.doubt = max(self.doubt, doubt_of(value) * (measure == SCORE))
         return [known[_key(pair)][1] for pair in pairs]
 
 

@@ -63,7 +63,7 @@ class Tuner:
         if not self.first.shortfall or not self.space.allowed:
             return
         self._note(self.first)
-        more = (MORE_SMALL_DUELS if self._has_small_fights else MORE_DUELS) / (1 + self.space.is_free)
+        more = (MORE_SMALL_DUELS if self._has_small_fights() else MORE_DUELS) / (1 + self.space.is_free)
         self.evaluator.most_duels = TIMES_THE_DUELS * self.evaluator.exact.duels + more
         best = self._attempt(self._every, self.space.from_paths(start or {}), self._share(1))
         if best.shortfall and self.space.open(spare=True):
@@ -83,7 +83,6 @@ class Tuner:
         left = max(left, 0) * (self.evaluator.exact.duels < self.evaluator.most_duels)
         return (left - left // KEPT_BACK) // ways
 
-    @property
     def _has_small_fights(self) -> bool:
         return self.cache.is_small(Loadouts(self.game).equipped({}))
 
@@ -91,7 +90,9 @@ class Tuner:
         """Search with these goals in mind, and give the best result so far by all of them."""
         evaluator, search = self.evaluator, Search(self.evaluator)
         # A few runs are an honest guide, so nothing is gained by searching again with many.
-        in_full = 0 if evaluator.exact.doubt else self.budget if self._has_small_fights else SLOW_EVALUATIONS
+        in_full = (
+            0 if evaluator.exact.doubt else self.budget if self._has_small_fights() else SLOW_EVALUATIONS
+        )
         found = search.run(sorted(wanted), start, allowed, in_full)
         if found.shortfall:
             self._unmet.append(wanted)
@@ -153,7 +154,7 @@ class Tuner:
 
     def _find_alternatives(self, best: Evaluation) -> None:
         """Rework each class for the simplest table, and then for the most even."""
-        if not self.evaluator.use_surrogate() and not self._has_small_fights:
+        if not self.evaluator.use_surrogate() and not self._has_small_fights():
             return
         self.space.seeks_simplest = True
         self.alternatives.append(self._reworked(best, 2, ClassSearch.simplest))

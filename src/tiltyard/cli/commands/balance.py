@@ -278,6 +278,9 @@ def tune(
     already have. A cell named under balance.ranges may always change. For dice, its range is of their
     average, and for yes or no it is [0, 1].
 
+    A game with no goals is held to the usual ones. If no figures keep a row from being dominated, and its
+    table has no drawback, the better rows get a cost and a rate. Refuse balance.rates to prevent that.
+
     The simplest table has the fewest modifiers, and in the most even one each class's worst matchup is
     nearest to 50%. This is a search, so a smaller set of edits may exist.
     """
