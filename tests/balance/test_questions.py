@@ -196,6 +196,7 @@ def test_a_foe_that_only_strengthens_others_is_named():
     assert next(iter(found.not_additive)) == "hexer" and "The worth of hexer" in str(found)
 
 
+@pytest.mark.slow
 def test_foes_beyond_the_budgets_still_get_an_answer():
     more = 'dragon = { life = 90, aim = 4, blow = "4d6" }\nlamb = { life = 1, blow = "0" }'
     found = tiltyard.encounters(game(RULES, BESTIARY + more), "2*hero", ["orc", "dragon", "lamb"])

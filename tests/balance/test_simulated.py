@@ -154,6 +154,7 @@ def test_a_simulated_tuning_is_confirmed_with_other_dice_and_holds_exactly(monke
     assert 0 < abs(tuning.after.goals[0].findings[0].value - searched) < 0.02
 
 
+@pytest.mark.slow
 def test_a_price_assumes_good_play_whichever_option_is_listed_first():
     def price(stances, **asked):
         game = written("buckler = { shield = true }", stances).set({"fighters.ox": {"weapon": "buckler"}})

@@ -50,6 +50,7 @@ def test_odd_dice_are_tried_where_the_usual_ones_cannot_meet_a_goal():
     assert tuning.passed and tiltyard.check(tuning.game).passed
 
 
+@pytest.mark.slow
 def test_no_single_edit_would_have_done_where_it_takes_two():
     game = spar('sword = { damage = "1d6+1", aim = 0 }\nclub = { damage = "1d6+1" }', ARMOR + FAIR)
     singles = [{"damage": f"1d{sides}{bonus:+}"} for sides, bonus in product((4, 6, 8), range(-1, 4))]

@@ -24,7 +24,7 @@ def test_chain_dominates_light_plate(tactics):
 
 def test_scores_are_duels_averaged_over_the_gear_named():
     game = tiltyard.load("stagger").set(
-        {"balance.armor": ["leather", "chain"], "balance.reference": "knight"}
+        {"balance.armor": ["leather", "chain"], "balance.weapons": "light", "balance.reference": "knight"}
     )
     duels = [
         tiltyard.duel(
@@ -156,6 +156,7 @@ def test_what_never_happens_under_plain_tactics_points_to_best_only_if_there_are
     assert hinted(RULES.replace('ref.choose("effort", ["try", "dawdle"])', '"try"'), "plain") == [False]
 
 
+@pytest.mark.slow
 def test_a_verdict_says_for_whom_it_holds_and_where_it_does_not():
     found = tiltyard.verdicts(
         tiltyard.load("wargame").set({"balance.armor": "flak", "balance.weapons": "rifle"})

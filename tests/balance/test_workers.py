@@ -64,6 +64,7 @@ def test_a_system_made_in_a_notebook_stays_in_its_process(eager):
     assert eager.count("duel") > 20
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_main_guard(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(

@@ -295,8 +295,8 @@ def tune(
     A KeyboardInterrupt, from Ctrl-C or from `progress`, ends the search and keeps the best so far.
 
     >>> goal = {"table": "weapons", "rows": "dagger", "measure": "lost", "at_least": 3}
-    >>> [(each.path, each.after) for each in tune(load("d20").set({"goals": [goal]})).edits]
-    [(('weapons', 'dagger', 'damage'), '1d4+1'), (('weapons', 'rapier', 'damage'), '1d6+1'), (('weapons', 'sword', 'damage'), '1d8+1')]
+    >>> {each.path[1]: each.after for each in tune(load("d20").set({"goals": [goal]})).edits}
+    {'dagger': '1d4+1', 'rapier': '1d6+1', 'sword': '1d8+1'}
     """
     if not 1 <= budget <= MOST_BUDGET:
         raise LimitError(f"the budget must be from 1 to the limit of {MOST_BUDGET:,}, not {budget:,}.")

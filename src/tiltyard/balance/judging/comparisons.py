@@ -8,7 +8,6 @@ import numpy as np
 from tiltyard.balance.judging.columns import STEP
 from tiltyard.balance.judging.findings import FAILING, Finding, against_bounds, chosen
 from tiltyard.balance.judging.score_matrix import (
-    Flags,
     Group,
     ScoreMatrix,
     groups,
@@ -18,7 +17,7 @@ from tiltyard.balance.judging.score_matrix import (
 from tiltyard.balance.matchups.cache import Measurer, raced
 from tiltyard.balance.matchups.loadouts import Loadouts, rows_named
 from tiltyard.balance.matchups.measures import SCORE
-from tiltyard.balance.matchups.racing import SAME, is_close
+from tiltyard.balance.matchups.racing import SAME, Flags, is_close
 from tiltyard.errors import TiltyardError
 from tiltyard.games.game import Game
 from tiltyard.games.goals import Goal
