@@ -236,5 +236,5 @@ def test_a_large_game_without_goals_is_tuned_with_ordinary_dice():
         True,
     )
     assert all(
-        re.fullmatch(r"\dd(4|6|8|10|12)(\+\d)?", row.damage.text) for row in tuning.game.weapons.values()
+        re.fullmatch(r"\dd(4|6|8|10|12)(\+\d)?", row["harm"]) for row in tuning.game.data["weapons"].values()
     )
