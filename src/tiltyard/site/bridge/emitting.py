@@ -16,7 +16,8 @@ from tiltyard.site.bridge import signatures
 TRIPLE = "wasm32-unknown-emscripten"
 FEATURES = "+bulk-memory,+mutable-globals,+nontrapping-fptoint,+sign-ext"
 # What Pyodide supplies. Anything else that a kernel needs, such as Numba's allocator, is refused.
-SUPPLIED = {"pow", "sqrt", "exp", "exp2", "log", "log2", "log1p", "expm1", "ldexp", "fmod"}
+MATH = ("pow", "sqrt", "exp", "exp2", "log", "log2", "log1p", "expm1", "ldexp", "fmod")
+SUPPLIED = {*MATH, *(f"{each}f" for each in MATH)}  # for 64 bits, and for 32
 
 
 def emit(folder: Path) -> None:
