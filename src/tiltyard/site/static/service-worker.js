@@ -34,7 +34,6 @@ async function dropEarlier() {
   const names = await keptVersions();
   const ours = names.findLastIndex((name) => name.startsWith(OURS));
   await Promise.all(names.slice(0, Math.max(0, ours)).map((name) => caches.delete(name)));
-  await self.clients.claim();
 }
 
 async function keptPage() {
@@ -56,7 +55,8 @@ async function page() {
 const file = async (request) => (await caches.match(request, { ignoreVary: true })) ?? fetch(request);
 
 self.addEventListener("install", (event) => event.waitUntil(keep()));
-self.addEventListener("activate", (event) => event.waitUntil(dropEarlier()));
+// Activation waits for neither, since Firefox discards a worker whose activation fails, as when the page is left.
+self.addEventListener("activate", () => Promise.allSettled([self.clients.claim(), dropEarlier()]));
 self.addEventListener("fetch", (event) => {
   const { origin, pathname } = new URL(event.request.url);
   if (origin !== HOME.origin || event.request.method !== "GET") return;
