@@ -126,6 +126,15 @@ def carried(page):
     raise AssertionError("the cookie lacks some edits")
 
 
+def fragment(shared, version=1):
+    packed = gzip.compress(json.dumps(shared).encode())
+    return f"#share={version}.{base64.urlsafe_b64encode(packed).decode().rstrip('=')}"
+
+
+def link_to(game, **more):
+    return fragment({"name": "theirs", "game": game, "view": "overview", "settings": {}, **more})
+
+
 def shared_link(page):
     press(page, "Share")
     link = page.get_by_label("Link", exact=True).input_value()

@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from contextlib import ExitStack
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -52,6 +53,16 @@ def host(built):
 
 
 @pytest.fixture
-def own_host(built, tmp_path):
-    yield (server := Host(shutil.copytree(built, tmp_path / "copy")))
-    server.stop()
+def new_host():
+    with ExitStack() as stack:
+
+        def start(root):
+            stack.callback((server := Host(root)).stop)
+            return server
+
+        yield start
+
+
+@pytest.fixture
+def own_host(built, new_host, tmp_path):
+    return new_host(shutil.copytree(built, tmp_path / "copy"))

@@ -1,8 +1,5 @@
 """Sharing a game and its open question. The page is the same on the desktop, where these are quicker."""
 
-import base64
-import gzip
-import json
 import random
 from pathlib import Path
 
@@ -10,8 +7,10 @@ import pytest
 from driving import (
     answered,
     cell,
+    fragment,
     from_file_menu,
     headline,
+    link_to,
     open_game,
     press,
     setting,
@@ -25,15 +24,6 @@ from playwright.sync_api import expect
 import tiltyard
 
 SAMPLES = Path(__file__).parents[1] / "data/links"
-
-
-def fragment(shared, version=1):
-    packed = gzip.compress(json.dumps(shared).encode())
-    return f"#share={version}.{base64.urlsafe_b64encode(packed).decode().rstrip('=')}"
-
-
-def link_to(game, **more):
-    return fragment({"name": "theirs", "game": game, "view": "overview", "settings": {}, **more})
 
 
 def stored(page):

@@ -15,6 +15,7 @@ from driving import (
     answered,
     cell,
     headline,
+    link_to,
     my_games,
     open_example,
     press,
@@ -26,10 +27,12 @@ from driving import (
 )
 from playwright.sync_api import expect
 from web.test_firefox import eventually, firefox, started  # noqa: F401
+from web.test_rules_tab import rules_text
 
 import tiltyard
 from tiltyard.cli import main
 from tiltyard.games import starters
+from tiltyard.site import builder
 from tiltyard.systems import registry
 from tiltyard.web import routes
 from tiltyard.web.game_store import GameStore
@@ -132,11 +135,14 @@ def test_learned_play(site):
     assert (learned["method"], learned["score"]) == ("simulated", pytest.approx(exact["score"], abs=0.05))
 
 
-def test_a_game_too_large_to_solve_gets_a_duel_a_heat_map_and_verdicts(site):
+def test_a_game_too_large_to_solve_gets_a_duel_a_heat_map_verdicts_and_a_tuning(site):
     game = (DATA.parents[1] / "benchmarks/games/five-tracks.toml").read_text("utf-8")
     assert as_on_the_desktop(site, fight("duel", game))["figures"]["method"] == "simulated"
     as_on_the_desktop(site, fight("grid", game, rows="weapons", columns="armor", measure="win"))
     as_on_the_desktop(site, {"kind": "verdicts", "game": game})
+    goal = '[[goals]]\ntable = "weapons"\nrows = "dirk"\nmeasure = "rounds"\nat_most = %s\n'
+    tuning = as_on_the_desktop(site, {"kind": "tune", "game": game + goal % 14, "budget": 40})["figures"]
+    assert (tuning["method"], tuning["passed"], bool(tuning["edits"])) == ("simulated", True, True)
 
 
 def test_play_is_learned(site):
@@ -222,7 +228,7 @@ def test_a_first_visit_every_view_and_a_shared_link(page, browser, own_host):
     expect(page.locator("#notices")).to_be_empty()
     expect(cell(page, SWORD)).to_have_value("8")
     files = [Path(each) for each in set(own_host.sent) if Path(each).is_file()]
-    assert 10e6 < sum(len(zlib.compress(each.read_bytes())) for each in files) < 16.5e6
+    assert 10e6 < sum(len(zlib.compress(each.read_bytes())) for each in files) < 15e6
 
     elsewhere = browser.new_context(service_workers="block").new_page()
     elsewhere.goto(shared_link(page))
@@ -235,6 +241,15 @@ def test_a_first_visit_every_view_and_a_shared_link(page, browser, own_host):
         view(page, name)
         expect(page.locator("#answers [data-state=working]")).to_have_count(0)
         assert page.locator("#answers .message .error").all_inner_texts() == []
+
+
+def test_a_link_that_holds_a_game_of_format_3_opens(page, host):
+    text = starters.text_of("criticals")
+    assert "format = 3" in text
+    a, b, *_ = (game := STORE.game(text)).fighters
+    page.goto(host.address + link_to(text, view="matchup"))
+    expect(headline(page)).to_contain_text(f"{a} wins {tiltyard.duel(game, a, b).win:.1%}")
+    assert "table location" in rules_text(page)
 
 
 def test_a_page_opened_from_the_disk_says_that_it_needs_a_server(browser, host):
@@ -306,6 +321,28 @@ def test_firefox_gives_the_desktops_answer_and_then_works_offline(firefox, own_h
     firefox.visit("about:blank")
     firefox.visit(own_host.address + "#matchup")
     firefox.find(".headline", expected)
+
+
+def test_firefox_works_offline_though_the_page_is_left_as_its_copy_is_activated(
+    firefox,  # noqa: F811
+    new_host,
+    tmp_path,
+):
+    """A busy worker, such as the solver's, holds up the service worker's claim to the page."""
+    keeper = (builder.OURS / "service-worker.js").read_bytes()
+    page = {"index.html": b"<title></title><h1>Kept</h1>", "site/service-worker.js": keeper}
+    host = new_host(tmp_path)
+    builder._publish(page, host.folder)
+    (host.folder / "busy.js").write_text("postMessage(0); for (;;);")
+    firefox.visit(host.address)
+    firefox.evaluate("""new Promise((resolve) => {
+        navigator.serviceWorker.oncontrollerchange = () => resolve();
+        new Worker("busy.js").onmessage = () => navigator.serviceWorker.register("service-worker.js");
+    })""")
+    host.stop()
+    firefox.visit("about:blank")
+    firefox.visit(host.address)
+    firefox.find("h1", "Kept")
 
 
 def test_long_work_shows_progress_lets_edits_through_and_can_be_stopped(page, host):

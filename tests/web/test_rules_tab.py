@@ -69,7 +69,8 @@ def rules_box(page):
     return page.get_by_role("textbox", name="Rules", exact=True)
 
 
-VIEW = "const view = (await import('/vendor/codemirror.js')).EditorView.findFromDOM(box);"
+VIEW = "const MAIN = document.querySelector('[type=module]').src;"
+VIEW += "const view = (await import(new URL('vendor/codemirror.js', MAIN))).EditorView.findFromDOM(box);"
 
 
 def rules_text(page):

@@ -13,6 +13,8 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 UNUSED = re.compile(
     r"/$ | /tests?/ | /RECORD$ | \.(pyi|pxd|a)$ | ^pydantic/(v1/|mypy) | ^(_pyrepl/|pdb|pydoc|unittest/)"
+    r"| ^(doctest|ftplib|imaplib|mailbox|poplib|smtplib|socketserver)\. | ^(http/server|wsgiref/|xmlrpc/)"
+    r"| ^(bdb|cProfile|compileall|modulefinder|optparse|pickletools|profile|pstats|trace)\. | _tests\.cpython"
     r"| ^numpy/(f2py|fft|polynomial|random/_examples|testing|_core/include|_core/lib)/",
     re.VERBOSE,
 )
@@ -33,13 +35,15 @@ def repack(source: Path, folder: Path) -> None:
 
 
 def _entries(name: str, content: bytes) -> dict[str, bytes]:
-    """Tiltyard keeps its source, docstrings and assertions, so that it behaves as on the desktop."""
+    """Tiltyard keeps its docstrings, its assertions and, emptied, its files, which tell whose
+    line a fault is in.
+    """
     if not name.endswith(".py"):
         return {name: content}
     is_ours = name.startswith("tiltyard/")
     code = compile(content, name, "exec", dont_inherit=True, optimize=0 if is_ours else 2)
     compiled = MAGIC_NUMBER + UNCHECKED + source_hash(content) + marshal.dumps(code)
-    return {name: content, cache_from_source(name): compiled} if is_ours else {f"{name}c": compiled}
+    return {name: b"", cache_from_source(name): compiled} if is_ours else {f"{name}c": compiled}
 
 
 if __name__ == "__main__":
