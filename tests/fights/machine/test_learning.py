@@ -1,5 +1,7 @@
 """Learned play against solved play. `pytest -m slow -s` on this file prints each gap, in points."""
 
+import io
+
 import numba
 import plain_interpreter
 import pytest
@@ -7,6 +9,7 @@ from machine_games import PARTY, PARTY_ROWS, game
 from random_rules import Writer, text_of
 
 import tiltyard
+from tiltyard.cli import main
 from tiltyard.fights.battle.battlefield import Battlefield
 from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.machine import learner, simulator, training
@@ -143,3 +146,12 @@ def test_an_even_fight_shares_its_learning_among_the_counts(monkeypatch):
     tiltyard.clear_cache()
     found = tiltyard.even_fight(written("    foe = choose(foes)\n    foe.hp -= 1d3\n"), "3*a", "b", runs=500)
     assert found.count == 3 and efforts.count(1) < len(found.battles) - 1
+
+
+def test_hints_say_that_they_are_estimates_only_if_play_is_learned(tmp_path, monkeypatch, capsys):
+    written('    foe.hp -= 1d2 - (choose("hard", "soft") = "soft")\n').save(path := tmp_path / "game.toml")
+    for flags, marks in ([], ["(best)"]), (["--simulate"], ["hard about ", "(seems best)", "are estimates"]):
+        monkeypatch.setattr("sys.stdin", io.StringIO("quit\n"))
+        assert main(["play", str(path), "a", "b", "--players", "a", "--first", "a", "--hints", *flags]) == 0
+        printed = capsys.readouterr().out
+        assert all(each in printed for each in marks) and ("estimates" in printed) == bool(flags)
