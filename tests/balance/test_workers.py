@@ -48,6 +48,18 @@ def test_other_processes_give_the_same_figures(request):
     assert here.count("duel") < 20  # which is what the weapons alone take
 
 
+@pytest.mark.slow
+def test_other_processes_learn_the_same_play(request):
+    def learned():
+        tiltyard.clear_cache()
+        return tiltyard.grid("push", "weapons", "b.weapon", measure="win", simulate=True, runs=500).to_json()
+
+    alone = learned()
+    here = request.getfixturevalue("eager")
+    assert learned() == alone and alone["learned"]
+    assert here.count("duel") < 18  # the nine cells, and the same under plain tactics
+
+
 def test_each_thread_of_a_server_finds_the_same_workers_until_they_are_stopped():
     def worker():
         with ThreadPoolExecutor() as server:
