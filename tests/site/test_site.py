@@ -27,7 +27,7 @@ from driving import (
 )
 from playwright.sync_api import expect
 from web.test_firefox import eventually, firefox, started  # noqa: F401
-from web.test_rules_tab import rules_text
+from web.test_rules_tab import rules_box, rules_text, select
 
 import tiltyard
 from tiltyard.cli import main
@@ -154,6 +154,14 @@ def test_play_is_learned(site):
     assert learned["figures"]["score"] == pytest.approx(exact, abs=0.03)
 
 
+def test_learning_is_shared_by_the_fights_of_a_grid(site):
+    """Their runs are numbered past what a browser's usual integer holds."""
+    grid = fight("grid", starters.text_of("push"), rows="a.skill=1..4", measure="win")
+    exact = routes.call(STORE, "jobs", grid)[1]["figures"]["values"]
+    learned = site.evaluate(ASK, grid | {"simulate": True, "runs": 4000})["answer"]["figures"]["values"]
+    assert learned == [pytest.approx(row, abs=0.05) for row in exact]
+
+
 def test_a_fight_that_is_one_large_loop(site):
     healer = named("fighter", hit_points=24, regeneration=1)
     as_on_the_desktop(site, {"kind": "duel", "game": STORE.stock("hitpoints"), "a": healer, "b": healer})
@@ -250,6 +258,20 @@ def test_a_link_that_holds_a_game_of_format_3_opens(page, host):
     page.goto(host.address + link_to(text, view="matchup"))
     expect(headline(page)).to_contain_text(f"{a} wins {tiltyard.duel(game, a, b).win:.1%}")
     assert "table location" in rules_text(page)
+
+
+def test_a_stock_games_rules_are_edited_to_heal_a_wound_each_round(page, host):
+    page.goto(host.address + "#matchup")
+    answered(page)
+    expect(headline(page)).not_to_contain_text("simulated")
+    before = float(re.search(r"lasts ([\d.]+) rounds", headline(page).inner_text())[1])
+    press(page, "Rules")
+    press(page, "Edit these rules")
+    expect(rules_box(page)).to_be_visible()
+    select(page, "\nturn:\n")
+    page.keyboard.insert_text("\nend of round:\n    my.left += 1\n\nturn:\n")
+    expect(headline(page)).to_contain_text("simulated", timeout=600_000)
+    assert float(re.search(r"last\w* ([\d.]+) rounds", headline(page).inner_text())[1]) > 1.5 * before
 
 
 def test_a_page_opened_from_the_disk_says_that_it_needs_a_server(browser, host):

@@ -163,7 +163,7 @@ class Simulation:
             )
             threads = min(self._most_workers, size, 1 + int(size * self._seconds_a_run / SHARED_FROM_SECONDS))
             self.workers += [_Worker(self) for _ in range(threads - len(self.workers))]
-            bounds = np.linspace(0, size, threads + 1).astype(int) + self._first_run + self.runs
+            bounds = np.linspace(0, size, threads + 1).astype(np.int64) + self._first_run + self.runs
             began = time.perf_counter()
             parts = [
                 (worker, range(*bounds[at : at + 2].tolist()))
