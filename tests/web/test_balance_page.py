@@ -24,10 +24,12 @@ ogre = { hit_points = 30, weapon = "Club" }
 table = "weapons"
 forbid = ["duplicate", "trap"]
 """
+# Only a table out of character meets this goal, so a tuning offers several.
+HARDER = UNEVEN.replace('"duplicate", "trap"', '"obvious_choice", "dominated"')
 
 
-def visit(page, serve, game_file, tab):
-    game_file.write_text(UNEVEN)
+def visit(page, serve, game_file, tab, game=UNEVEN):
+    game_file.write_text(game)
     page.goto(f"{serve(game_file).address}/#balance")
     view(page, tab)
 
@@ -70,7 +72,7 @@ def test_one_table_takes_another_s_place_and_a_refused_edit_does_not_come_back(p
     def choose(table):
         press(page.get_by_role("group", name="Tables on offer"), ", ".join(table["merits"]).capitalize())
 
-    visit(page, serve, game_file, "Goals and tuning")
+    visit(page, serve, game_file, "Goals and tuning", HARDER)
     press(page, "Tune")
     *others, best = sorted((each for each in tables() if each["edits"]), key=meets_its_goals)
     assert not same_weapons(with_edits(others[0]), with_edits(best))
@@ -114,8 +116,9 @@ def test_prices_are_applied_as_an_edit_and_then_count_in_a_grid_and_in_print(pag
     assert "| guard | 12 | Sword | 100 |" in downloaded(page, "Markdown").path().read_text()
 
 
+@pytest.mark.slow
 def test_each_table_of_a_tuning_has_its_own_report(stock):
-    answer = stock.ask(kind="tune", game=UNEVEN)["answer"]
+    answer = stock.ask(kind="tune", game=HARDER)["answer"]
     counts = [len(each["edits"]) for each in answer["figures"]["tables"]]
     assert len(set(counts)) > 1
     for table, game, report in zip(
