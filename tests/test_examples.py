@@ -1,7 +1,6 @@
 """The files in examples/ and the starter system, run as a designer would run them."""
 
 import json
-import math
 import re
 import shlex
 from pathlib import Path
@@ -48,12 +47,6 @@ def test_risk_is_exact_whoever_starts(run, first):
 def test_each_throw_in_risk_is_one_round(run):
     duel = run("duel risk attacker,armies=10 defender,armies=10", EXAMPLES / "risk.py")
     assert duel["rounds"]["mean"] == pytest.approx(8.213407, abs=5e-7)
-
-
-def test_separate_toughness_dice(run):
-    command = "attack firepower infantry knights,toughness=2 --given penetrations=4"
-    lost = run(command, EXAMPLES / "separate_toughness.py")["lost"]
-    assert lost == pytest.approx({str(n): math.comb(4, n) * 3 ** (4 - n) / 4**4 for n in range(5)})
 
 
 def test_the_starter_system(run, tmp_path, capsys):

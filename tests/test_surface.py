@@ -16,7 +16,6 @@ from tiltyard.cli import main
 from tiltyard.cli.app import app
 from tiltyard.games.game import from_text
 from tiltyard.rules.referee import Step
-from tiltyard.systems import registry
 from tiltyard.web.app import create_app
 from tiltyard.web.game_store import GameStore
 from tiltyard.web.jobs import Jobs
@@ -87,9 +86,8 @@ def offered():
     for name in "System", "field":
         parameters = inspect.signature(getattr(tiltyard.rules, name)).parameters
         yield f"tiltyard.rules.{name}()", [each for each in parameters if not each.startswith("_")]
-    for name in registry.stock_names():
-        rules = vars(inspect.getmodule(tiltyard.load(name).system.strike))
-        yield f"steps of {name}", [each for each, value in rules.items() if isinstance(value, Step)]
+    rules = vars(inspect.getmodule(tiltyard.load("hitpoints").system.strike))
+    yield "steps of hitpoints", [each for each, value in rules.items() if isinstance(value, Step)]
     for result in results():
         yield f"{type(result).__name__} attributes", public(result)
         yield f"{type(result).__name__} JSON", result.to_json()

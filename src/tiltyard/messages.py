@@ -75,6 +75,7 @@ PYTHON: Wording = {
     "port": "Otherwise choose another port, as in port=8001.",
     "own_system": 'A system of your own needs load(game, rules="FILE.py").',
     "rules_file": "Give its name, and add rules={path!r}.",
+    "with_rules": "Write them out with tiltyard.new({name!r}, PATH, with_rules=True), and edit that file.",
     "import": 'Make one from it with tiltyard.import_sheet(SYSTEM, "all", {path!r}).',
     "export": "For a workbook, use tiltyard.export.",
     "simulate": "Leave out exact=True to have it simulated.",

@@ -190,9 +190,10 @@ def test_a_full_standard_output_is_an_error_and_not_a_failed_goal(words, tmp_pat
 def test_ctrl_c_ends_quietly(wait, tmp_path):
     rules = tmp_path / "loud.py"
     rules.write_text(
-        "from tiltyard.systems import stagger\nsystem = stagger.system.house_rule()\nprint('up', flush=True)"
+        "from tiltyard.systems import hitpoints\nsystem = "
+        "hitpoints.system.house_rule()\nprint('up', flush=True)"
     )
-    words = ["battle", "stagger", "50*conan", "50*conan", "--runs", "99000000", "--rules", str(rules)]
+    words = ["battle", "hitpoints", "50*veteran", "50*veteran", "--runs", "99000000", "--rules", str(rules)]
     process = subprocess.Popen([*TILTYARD, *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     process.stdout.readline()
     time.sleep(wait)

@@ -89,7 +89,7 @@ def test_pinned_tactics_agree_with_the_duel():
 
 
 def test_without_tables_the_rules_are_run_directly_and_agree(monkeypatch):
-    sides = ("stagger", "knight+joe", "soldier+duelist")
+    sides = ("hitpoints", "fighter+goblin", "archer+goblin")
     rules = {
         "targeting": ("spread", "random"),
         "order": "alternating",

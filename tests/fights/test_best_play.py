@@ -25,7 +25,7 @@ def test_each_sides_picks_hold_the_value_against_any_answer(seed):
     fight = Matchup.of(Tangle(seed).system(), "a", "b", "a", "best").fight()
     for answering in 1, 2:
         graph = fight.graph._replace(pick=fight.graph.pick.copy())
-        assert fight.play(graph, answering) == pytest.approx(fight.scores, abs=1e-12)
+        assert fight.play(graph, answering) == pytest.approx(fight.best_scores(), abs=1e-12)
 
 
 @pytest.mark.parametrize("seed", range(12))

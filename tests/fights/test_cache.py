@@ -10,7 +10,7 @@ import pytest
 
 import tiltyard
 from tiltyard import rules
-from tiltyard.systems import stagger
+from tiltyard.systems import starter
 
 
 class Blade(rules.Weapon):
@@ -110,10 +110,10 @@ def test_rows_that_differ_only_by_name_get_verdicts_of_their_own():
 
 def test_a_house_rule_is_handed_real_fighters():
     def damage(ref, attacker, target, blow):
-        is_real = type(attacker) is stagger.system.fighter and "knight" in vars(attacker)["name"]
-        return stagger.system.damage(ref, attacker, target, blow) if is_real else None
+        is_real = type(attacker) is starter.system.fighter and "knight" in vars(attacker)["name"]
+        return starter.system.damage(ref, attacker, target, blow) if is_real else None
 
-    system = stagger.system.house_rule(damage=damage)
+    system = starter.system.house_rule(damage=damage)
     game = tiltyard.load(system).set({"fighters.squire": tiltyard.load(system).data["fighters"]["knight"]})
     assert tiltyard.duel(game, "knight", "squire").lose == 0
     assert tiltyard.duel(game, "squire", "knight").win == 0

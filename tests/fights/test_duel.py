@@ -23,6 +23,7 @@ from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.running.enumerator import Enumerator
 from tiltyard.fights.solver import graph, large, round_by_round, tally
 from tiltyard.fights.transitions.cache import CACHE
+from tiltyard.systems import starter
 
 
 def take_turn(ref, attacker, target, ours, theirs):
@@ -66,7 +67,7 @@ def ended(sides, pairs):
 @pytest.mark.parametrize("first", ["a", "b"])
 @pytest.mark.parametrize(
     ("game", "a", "b"),
-    [("stagger", "conan", "knight"), ("bruise", 0, 1), ("firepower", 0, 1)]
+    [("hitpoints", "fighter", "archer"), (starter.system, 0, 1)]
     + [(Tangle(seed, recoils=True).system(), "a", "b") for seed in (1, 3, 9, 14)],
 )
 def test_every_figure_agrees_with_a_walk(game, a, b, first):
@@ -94,13 +95,18 @@ def test_every_figure_agrees_with_a_walk(game, a, b, first):
 
 
 def test_conditions_after_a_round_agree_with_a_walk():
-    _, history = walk("pool", "veteran", "hero", "a", 1)
-    going = {pair: p for pair, p in history[0].items() if not pair[0].out and not pair[1].out}
-    standing = tiltyard.duel("pool", "veteran", "hero", first="a").after(1)
-    crippled = sum(p for (_, y), p in going.items() if y.crippled) / sum(going.values())
-    assert standing.conditions["b"]["crippled"] == pytest.approx(crippled, abs=1e-12)
-    assert standing.health["b"][5] == pytest.approx(
-        sum(p for (_, y), p in going.items() if y.left == 5) / standing.going
+    def act(ref, attacker, target, now):
+        is_wild = ref.chance("wild", 0.25)
+        return now._replace(exposed=is_wild), "wild" if is_wild else "steady"
+
+    system = starter.system.house_rule(act=act)
+    _, history = walk(system, "knight", "brute,health=6", "a", 2)
+    going = {pair: p for pair, p in history[1].items() if pair[0].health and pair[1].health}
+    standing = tiltyard.duel(system, "knight", "brute,health=6", first="a").after(2)
+    exposed = sum(p for (x, _), p in going.items() if x.exposed) / sum(going.values())
+    assert standing.conditions["a"]["exposed"] == pytest.approx(exposed, abs=1e-12)
+    assert standing.health["b"][3] == pytest.approx(
+        sum(p for (_, y), p in going.items() if y.health == 3) / standing.going
     )
 
 
@@ -215,7 +221,7 @@ def test_sweeps_a_hub_and_elimination_agree_on_a_large_loop(regeneration, monkey
         monkeypatch.setattr(large, "MOST_SWEEPS", most)
         duel = Duel(matchup)
         assert max(np.diff(duel._way.fight.blocks.bounds)) > 1000
-        found.append((duel.win, duel._way.fight.scores[0], duel.rounds.mean))
+        found.append((duel.win, duel._way.fight.best_scores()[0], duel.rounds.mean))
     assert found[0][0] == pytest.approx(found[0][1], abs=1e-13)
     assert found[1:] == [pytest.approx(found[0], rel=1e-12)] * 2
 

@@ -41,7 +41,7 @@ def test_every_stock_system_keeps_its_playthrough(system):
 def test_typed_dice_play_the_designers_example():
     play = conan_at_the_table("5 2 3 1", "6")
     assert play.outcome == "win"
-    assert "damage: 11 (dice 7, strength +4)" in play.turns[0].lines
+    assert "damage: 11 (damage dice 7, strength +4)" in play.turns[0].lines
     assert play.chances == (pytest.approx(tiltyard.duel("stagger", "conan", "joe", first="a").win), 1)
 
 
@@ -133,7 +133,7 @@ def prompts(game, a, b, **settings):
 
 
 def test_a_prompt_says_whose_roll_it_is():
-    assert conan_at_the_table().question.prompt == "conan's skill: roll 4d6"
+    assert conan_at_the_table().question.prompt == "conan's skill dice: roll 4d6"
     asked = [each.partition(":")[0] for each in prompts("pool", "hero", "hero,combat=1", first="a")]
     assert asked[:2] == ["hero's attack pull", "hero,combat=1's defense pull"]
 

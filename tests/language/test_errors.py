@@ -70,7 +70,7 @@ def test_a_slip_is_explained_at_its_line_and_column(lines, place, message):
         (HEAD, 'need "turn:" or "exchange:"'),
         (turn("stop", "exchange: stop\n"), "not both"),
         (turn("stop").replace("weapon:", "weapons:"), 'Did you mean "weapon"?'),
-        (turn("stop").replace("hp = life", "life = life"), "already a column"),
+        (turn("stop").replace("hp = life", "life = 5"), "already a column"),
         (turn("stop").replace("skill = 0", "name = 0"), 'already has "name"'),
         (turn("stop").replace("skill = 0", "Life = 0"), "already declared"),
         (turn("stop").replace("hp = life", "hp = 2d6"), "cannot roll dice"),

@@ -159,7 +159,7 @@ def test_a_gauntlet_too_large_to_solve_is_simulated_and_says_so(monkeypatch):
     def refuse(*_, **__):
         raise TooLargeError("it is vast")
 
-    ask = partial(tiltyard.gauntlet, "stagger", "conan", "2*joe+knight", first="a", tactics="plain")
+    ask = partial(tiltyard.gauntlet, "hitpoints", "fighter", "2*goblin+skeleton", first="a", tactics="plain")
     exact = ask()
     monkeypatch.setattr(Matchup, "fight", refuse)
     simulated = ask()

@@ -153,17 +153,30 @@ def test_conformance_catches_a_rule_that_tells_two_stories(rules, capsys):
 
 
 def test_a_house_rule_replaces_one_nested_step():
-    from tiltyard.systems import stagger
+    from tiltyard.systems import hitpoints
 
-    always_the_head = stagger.system.house_rule(hit_location=lambda ref, faces: "head")
-    assert set(tiltyard.attack(always_the_head, "conan", "conan").stages["location"]) == {"head"}
-    aiming = tiltyard.load("stagger").set({"options.called_shot_d6": 0})
-    assert tiltyard.duel(always_the_head, "conan", "knight", tactics="plain").win == pytest.approx(
-        tiltyard.duel(aiming, "conan", "knight", tactics="always=head").win, abs=1e-13
+    always_hits = hitpoints.system.house_rule(
+        attack_roll=lambda ref, lead, tag, aim, penalty, defense: (True, False)
     )
-    assert len(tiltyard.attack("stagger", "conan", "conan").stages["location"]) == 5
-    with pytest.raises(tiltyard.RuleError, match='Did you mean "hit_location"'):
-        stagger.system.house_rule(hit_locaton=print)
+    assert tiltyard.attack(always_hits, "fighter", "goblin").landed == 1
+    assert tiltyard.attack("hitpoints", "fighter", "goblin").landed < 1
+    with pytest.raises(tiltyard.RuleError, match='Did you mean "attack_roll"'):
+        hitpoints.system.house_rule(atack_roll=print)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "from tiltyard.systems import stagger\nsystem = stagger.system.house_rule(hit_location=print)",
+        "from tiltyard.systems import stagger\nrule = stagger.rules.hit_location",
+        "from tiltyard.systems.stagger import rules",
+        "from tiltyard.systems.stagger.rules import Harm",
+    ],
+)
+def test_a_house_rule_on_a_system_of_written_rules_is_told_how_to_upgrade(lines, tmp_path):
+    (path := tmp_path / "house.py").write_text(lines)
+    with pytest.raises(tiltyard.RuleError, match=r"new\(.stagger., PATH, with_rules=True"):
+        tiltyard.load("stagger", rules=path)
 
 
 def test_rules_that_a_game_would_not_use_are_refused(rules, tmp_path):
@@ -201,15 +214,15 @@ def test_unlike_harms_that_compare_equal_are_kept_apart(rules):
 
 
 def test_a_rule_may_hand_a_weapon_from_step_to_step():
-    from tiltyard.systems import pool
+    from tiltyard.systems import starter
 
-    system = pool.system.house_rule(
-        strike=lambda ref, attacker, target, intent, guard: attacker.wielded,
-        damage=lambda ref, attacker, target, weapon: pool.rules.Harm(weapon.dice // 3, None),
+    system = starter.system.house_rule(
+        strike=lambda ref, attacker, target, intent, guard: attacker.weapon,
+        damage=lambda ref, attacker, target, weapon: 3 + weapon.accuracy,
     )
     game = tiltyard.load(system)
     blows = [
-        tiltyard.attack(game, f"hero,weapon={each},physical=-9", "hero,physical=-9").blows.landed.mean
-        for each in ("sabre", "greatsword", "mace")
+        tiltyard.attack(game, f"knight,weapon={each}", "knight,health=12").blows.landed.mean
+        for each in ("sword", "dagger", "axe")
     ]
-    assert blows == pytest.approx([12, 3, 6])
+    assert blows == pytest.approx([4, 3, 6])

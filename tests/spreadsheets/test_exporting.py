@@ -80,11 +80,15 @@ def test_text_is_never_a_formula_or_a_link():
     assert not [cell for cell in cells if cell.data_type == "f" or cell.hyperlink]
 
 
+def option_cell(book, name):
+    return next(row[1] for row in book["Options"] if row[0].value == name)
+
+
 def test_edits_in_the_workbook_are_read():
     def edit(book):
         book["Weapons"]["C4"] = "9d"
         book["Weapons"].delete_rows(5)
-        book["Options"]["B2"] = "Dice"
+        option_cell(book, "soak_from").value = "Dice"
 
     result = saving.imported(edited("pool", edit), "all")
     changes = {"weapons.shortsword.dice": 9, "weapons.sabre": None, "options.soak_from": "dice"}
@@ -97,7 +101,7 @@ def test_edits_in_the_workbook_are_read():
     [
         ("Game", "B1", 4, "format 4 is from a newer Tiltyard"),
         ("Game", "B2", "stagger", 'a game of "stagger"'),
-        ("Options", "B5", -1, "0 or more"),
+        ("Options", "B2", -51, "-50 or more"),
         ("Options", "A2", "soak_form", 'mean "soak_from"'),
     ],
 )

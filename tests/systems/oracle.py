@@ -7,6 +7,7 @@ from itertools import product
 import pytest
 
 import tiltyard
+from tiltyard.fights.running.enumerator import Enumerator
 from tiltyard.games.game import build
 
 
@@ -86,4 +87,6 @@ def sheet_of(game, fighter):
 def rested(game, fighter, **condition):
     game = tiltyard.load(game)
     fighter = game.fighter(fighter)
-    return game.system.rest(fighter, game.system.start(fighter)._replace(**condition))._asdict()
+    before = game.system.start(fighter)._replace(**condition)
+    ((after, _),) = Enumerator(game.system, game.options).spread(game.system.rested, fighter, before)
+    return after._asdict()

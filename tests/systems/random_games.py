@@ -2,6 +2,7 @@
 
 from random import Random
 
+import tiltyard
 from tiltyard.games.game import build
 
 REROLLS = ["none", "ones", "failed", "non_critical"]
@@ -18,6 +19,8 @@ def random_game(system, seed):
 
     options, weapon, armor, fighter = globals()[system](some)
     options |= rng.choice([{}, {}, {}, {"range": 2.5}, *[{"closing": True, "range": rng.randint(3, 14)}] * 2])
+    if options.get("closing") and rng.random() < 0.3:
+        options["range"] += 0.5
     data = {"format": 1, "system": system, "options": options, "weapons": {"x": weapon(), "y": weapon()}}
     data |= (
         {"armor": {"p": armor(), "q": armor() | ({"underlayer": True} if system in SUITS else {})}}
@@ -31,6 +34,12 @@ def random_game(system, seed):
         if "weapon" not in row:
             row.pop("other_weapons", None)
     return build(data, f"{system} {seed}")
+
+
+def figures(game, a="a", b="b"):
+    attack = tiltyard.attack(game, a, b, tactics="plain", exact=True)
+    plain, best = (tiltyard.duel(game, a, b, tactics=each, exact=True) for each in ("plain", "best"))
+    return [attack.out, attack.landed, attack.mean_lost, plain.score, plain.rounds.mean or 0, best.score]
 
 
 SUITS = ("stagger", "bruise")
@@ -140,7 +149,7 @@ def stagger(some):
         extra_sixes=[False],
         wound_clears_stagger=[True],
         prone_penalty=[1],
-        yards_per_inch=[2],
+        yards_per_inch=[2, "2/3"],
         staggered_penalty=[1],
         full_track_penalty=[2],
         disoriented_penalty=[2],
@@ -238,6 +247,13 @@ def bruise(some):
     )
 
 
+def other_models(some, weapon, **figures):
+    def kind():
+        return some(models=[2], falls_first=[True], weapon=[weapon], other_weapons=[[], [weapon]], **figures)
+
+    return [[kind()], [kind(), kind()]]
+
+
 def firepower(some):
     terrain = {"woods": {"cover": 2, "toughness": 1}, "ruins": {"concealed": True}}
     options = some(
@@ -288,6 +304,7 @@ def firepower(some):
                 at_the_double=FLAG,
                 other_weapons=[[other]],
                 start=[{"models": 1}],
+                other_models=other_models(some, other, skill=[1], armor=[0, 4], toughness=[1, 3]),
             )
         ),
     )
@@ -359,6 +376,9 @@ def wargame(some):
                 move=[0, 3],
                 reduction_dice=["1d2-1"],
                 other_weapons=[[other]],
+                other_models=other_models(
+                    some, other, wounds=[1, 2], skill=[2], toughness=[5], save=[2, 7], invulnerable=[5]
+                ),
                 **modifiers,
                 **saves,
             )

@@ -121,11 +121,12 @@ def test_the_tables_are_data():
 def test_armor_may_be_given_by_energy():
     plate = {"thickness": 2, "grade": "hardened", "padding": 30}
     game = tiltyard.load("bruise").set({"armor.milanese": plate, "armor.mail": {"joules": 80}})
-    worn = game.fighter("soldier,armor={torso=milanese,head=mail}").protection
-    assert (worn["torso"], worn["head"].soak) == ((12, True, True), 3)
-    assert (
-        game.set({"options.joules_per_point": 10}).fighter("soldier,armor=mail").protection["legs"].soak == 8
-    )
+    soaks = {
+        row["Location"]: row["Soak"]
+        for row in sheet_of(game, "soldier,armor={torso=milanese,head=mail}")["Soak"]
+    }
+    assert (soaks["torso"], soaks["head"], game.armor["milanese"].is_metal) == (12, 3, True)
+    assert sheet_of(game.set({"options.joules_per_point": 10}), "soldier,armor=mail")["Soak"][-1]["Soak"] == 8
     assert (
         "extrapolation"
         in sheet_of(game.set({"armor.milanese.thickness": 4}), "soldier,armor=milanese")["Warning"]
@@ -149,5 +150,5 @@ def test_refusals(changes, message):
 
 
 def test_rest_clears_bruises_and_heals_only_by_option():
-    assert rested("bruise", "soldier", bruises=4, wounds=3) == {"bruises": 0, "wounds": 3}
+    assert rested("bruise", "soldier", bruises=4, wounds=3) == {"bruises": 0, "wounds": 3, "advanced": 0}
     assert rested(tiltyard.load("bruise").set({"options.rest_heals": 2}), "soldier", wounds=3)["wounds"] == 1

@@ -149,3 +149,9 @@ def test_the_roster_covers_the_designers_chart():
 def test_refusals(weapon, target, message):
     with pytest.raises(tiltyard.TiltyardError, match=message):
         pair(weapon, target)
+
+
+def test_separate_toughness_dice_kill_only_if_all_succeed():
+    game = tiltyard.load("firepower").set({"options.separate_toughness": True})
+    lost = tiltyard.attack(game, "infantry", "knights,toughness=2", given={"penetrations": 4}).lost
+    assert lost == pytest.approx({n: math.comb(4, n) * 3 ** (4 - n) / 4**4 for n in range(5)})

@@ -9,18 +9,34 @@ import tiltyard
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted(path for path in (ROOT / "docs" / "systems").glob("*.md") if path.stem != "README")
-# Forcing these changes nothing.
-REPORTED_ONLY = {"pool": {"through_armor", "speed"}, "wargame": {"models_slain"}}
+# Forcing these changes nothing; or they are parts of another roll.
+UNLISTED = {
+    "pool": {"through_armor", "open_to_parry_roll"},
+    "stagger": {"skill_dice"},
+    "wargame": {"models_slain", "rapid_fire"},
+}
+
+
+def labels_of(name):
+    system = tiltyard.load(name).system
+    if system.is_written:
+        turn = system.checked.blocks["turn"]
+        drawn = (each.label for each in turn.instructions if each.branches_out)
+        return {*turn.labels.values(), *(each for each in drawn if not each.endswith("dice_roll"))}
+    rules = "".join(each.read_text() for each in (ROOT / "src/tiltyard/systems" / name).glob("*.py"))
+    calls = r'ref\.(?:roll|dice|successes|counts|draw|chance|choose|note|total|meets)\(\s*f?"([^"]+)"'
+    labels = {re.sub(r"\{(lead|tag|part)\}", "", label) for label in re.findall(calls, rules)}
+    return {label for label in labels if "{" not in label}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_a_page_lists_every_label(page):
-    rules = "".join(each.read_text() for each in (ROOT / "src/tiltyard/systems" / page.stem).glob("*.py"))
-    calls = r'ref\.(?:roll|dice|successes|counts|draw|chance|choose|note|total|meets)\(\s*f?"([^"]+)"'
-    labels = {re.sub(r"\{(lead|tag|part)\}", "", label) for label in re.findall(calls, rules)}
-    listed = set(re.findall(r"`(\w+)`", page.read_text().partition("## Labels")[2]))
+    labels, listed = (
+        labels_of(page.stem),
+        set(re.findall(r"`(\w+)`", page.read_text().partition("## Labels")[2])),
+    )
     assert len(labels) > 5
-    assert {label for label in labels if "{" not in label} - listed == REPORTED_ONLY.get(page.stem, set())
+    assert labels - listed == UNLISTED.get(page.stem, set())
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -186,7 +186,9 @@ def test_the_designers_tables():
         "medium": [7, 6, 7, 9, 7, 7, 8, 6],
         "heavy": [13, 10, 10, 11, 12, 11],
     }
-    armor = [f"{row.soak}/{row.wounds_on}/{row.against(pierce=True)}" for row in game.armor.values()]
+    armor = [
+        f"{row.soak}/{row.wounds_on}/{row.wounds_on_pierce or row.wounds_on}" for row in game.armor.values()
+    ]
     assert " ".join(armor) == "0/5/5 0/6/6 1/6/6 2/6/6 2/7/7 3/6/5 3/6/6 4/6/5 4/6/6 5/6/6 5/7/7"
 
 
@@ -197,7 +199,10 @@ def test_wounds_stay_within_the_designers_bounds():
 
 def test_rest_keeps_only_wounds_focus_and_a_crippled_limb():
     after = rested("pool", "veteran", left=0, tests=2, focus=0, **dict.fromkeys(FLAGS, True))
-    assert {name: value for name, value in after.items() if value} == {"left": 1, "crippled": True}
+    assert {name: value for name, value in after.items() if value not in (0, "none")} == {
+        "left": 1,
+        "crippled": True,
+    }
 
 
 def test_a_fighter_who_could_pass_wake_tests_almost_without_end_is_refused_by_its_field():

@@ -185,8 +185,12 @@ def test_encumbrance(load, move, dodge):
     ],
 )
 def test_range_bands(weapon, bands):
-    row = tiltyard.load("stagger").weapons[weapon]
-    assert {yards: str(row.dice_at(yards)) for yards in bands} == bands
+    for yards, dice in bands.items():
+        game = tiltyard.load("stagger").set({"options.range": yards})
+        damage = tiltyard.attack(game, f"joe,strength=0,weapon={weapon}", "joe", given={"hit": True}).stages[
+            "damage"
+        ]
+        assert damage == pytest.approx(dict(totals(dice)))
 
 
 @pytest.mark.parametrize(("at", "effect"), list(zip(["legs", "arms", "head"], EFFECTS, strict=True)))

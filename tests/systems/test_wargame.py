@@ -3,7 +3,17 @@ from itertools import product
 
 import icepool
 import pytest
-from systems.oracle import assert_attack, assert_close, game_of, merged, repeated, some, then, totals
+from systems.oracle import (
+    assert_attack,
+    assert_close,
+    game_of,
+    merged,
+    repeated,
+    sheet_of,
+    some,
+    then,
+    totals,
+)
 
 import tiltyard
 
@@ -208,4 +218,4 @@ def test_the_limits_on_saves(options, target, ap, needed):
 def test_a_cap_on_improving_a_save_counts_ap_first(cap, ap, needed):
     target = {"save": 5, "save_modifier": 2, "cover": True}
     game = game_of("wargame", options={} if cap is None else {"save_cap": cap}, fighters={"a": target})
-    assert game.fighters["a"].needed_to_save(ap, cover_counts=True) == needed
+    assert sheet_of(game, "a")["Saves"][ap]["Ranged"] == f"{needed}+"

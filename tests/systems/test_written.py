@@ -1,30 +1,69 @@
-"""Each stock system's written rules against its Python, and making them a game's own."""
+"""The stock systems as written rules, and making them a game's own."""
 
+import json
 import re
+from pathlib import Path
 
 import pytest
 from machine_games import by_whole_positions
-from systems.random_games import random_game
+from systems.random_games import figures, random_game
 
 import tiltyard
 from tiltyard import TiltyardError
 from tiltyard.games.game import from_text, warnings_of
 from tiltyard.games.stock_rules import with_rules
+from tiltyard.systems import stock as stock_systems
 
 SYSTEMS = ("pool", "stagger", "bruise", "firepower", "wargame", "hitpoints")
+# By system and seed: what a separate implementation of these systems, in Python, gave for each random game.
+KNOWN = json.loads(Path(__file__).with_name("known_figures.json").read_text())
 
 
-def figures(game, a="a", b="b"):
-    attack = tiltyard.attack(game, a, b, tactics="plain", exact=True)
-    plain, best = (tiltyard.duel(game, a, b, tactics=each, exact=True) for each in ("plain", "best"))
-    return attack.out, attack.landed, attack.mean_lost, plain.score, plain.rounds.mean or 0, best.score
+def seeds(quick, all_):
+    return [*range(quick), *(pytest.param(each, marks=pytest.mark.slow) for each in range(quick, all_))]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", seeds(4, 40))
+@pytest.mark.parametrize("system", KNOWN)
+def test_a_random_game_has_its_known_figures(system, seed):
+    game, known = random_game(system, seed), KNOWN[system][seed]
+    assert figures(game) == pytest.approx(known["figures"], rel=1e-7, abs=1e-9)
+    assert "sheet" not in known or tiltyard.sheet(game, "a").entries == known["sheet"]
+
+
+@pytest.mark.parametrize("seed", seeds(1, 6))
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_a_random_game_has_the_same_figures_with_its_rules_written_out(system, seed):
     game = random_game(system, seed)
-    assert figures(with_rules(game, trim=seed == 2)) == pytest.approx(figures(game), abs=1e-9)
+    own = with_rules(game, trim=seed % 2 == 0)
+    assert figures(own) == pytest.approx(figures(game), rel=1e-7, abs=1e-9)
+    assert system == "hitpoints" or tiltyard.sheet(own, "a").entries == tiltyard.sheet(game, "a").entries
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(6, 40))
+def test_the_text_of_hitpoints_plays_as_its_python_does(seed):
+    game = random_game("hitpoints", seed)
+    assert figures(with_rules(game)) == pytest.approx(figures(game), rel=1e-7, abs=1e-9)
+
+
+def test_checked_rules_are_kept_on_disk_and_made_again_if_damaged(tmp_path, monkeypatch):
+    monkeypatch.setattr(stock_systems, "FOLDER", tmp_path)
+    monkeypatch.setattr(stock_systems, "text_of", lambda name: "the rules")
+    (tmp_path / "mine").mkdir()
+    assert [stock_systems._kept("mine", "what", lambda each=each: each) for each in (1, 2)] == [1, 1]
+    (path,) = tmp_path.rglob("*.pickle")
+    path.write_bytes(path.read_bytes()[:-1] + b"x")
+    assert stock_systems._kept("mine", "what", lambda: 3) == 3
+    monkeypatch.setattr(stock_systems, "text_of", lambda name: "other rules")
+    assert stock_systems._kept("mine", "what", lambda: 4) == 4
+
+
+def test_a_stored_fighter_can_begin_with_more_focus_than_its_own():
+    game = tiltyard.load("pool").set({"fighters.hero.start": {"focus": 2}})
+    assert tiltyard.duel(game, "hero", "thug").win == pytest.approx(
+        tiltyard.duel("pool", "hero,focus=2", "thug").win
+    )
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
@@ -54,14 +93,6 @@ def test_a_winner_rests_alike_between_fights(system):
         tiltyard.gauntlet(each, "a", ["b", "b"], tactics="plain") for each in (game, with_rules(game))
     )
     assert new.win == pytest.approx(old.win, abs=1e-9)
-
-
-def test_a_sheet_names_the_layers_at_each_location():
-    entries = tiltyard.sheet(with_rules(tiltyard.load("stagger")), "conan").entries
-    assert [(each["Location"], each["Name"], each["Soak"]) for each in entries["Armor"][:2]] == [
-        ("torso", "standard plate", 6),
-        ("torso", "padded", 1),
-    ]
 
 
 def test_healing_a_wound_each_turn_moves_the_duel(tmp_path):
@@ -104,14 +135,8 @@ def test_in_a_battle_the_foes_do_not_gain_the_ground_that_a_dog_covers(tactics):
 @pytest.mark.parametrize(
     ("system", "changes", "cause"),
     [
-        ("pool", {"options.closing": True, "options.range": 7.5}, "whole numbers"),
-        ("pool", {"fighters.hero.start": {"focus": 3}}, "in fighters.hero"),
         ("pool", {"goals.2.options": {"deck": [1, 1]}}, "a goal sets the option deck"),
-        ("stagger", {"options.closing": True, "options.yards_per_inch": "1/3"}, "yards_per_inch"),
-        ("firepower", {"fighters.troll.other_models": [{"models": 1}]}, '"troll" has other_models'),
-        ("wargame", {"options.closing": True, "options.charge_roll": "2d6kh1"}, "charge_roll"),
         ("hitpoints", {"fighters.goblin.morale": 7}, '"goblin" has morale'),
-        ("hitpoints", {"goals.1.given": {"hit": True}, "goals.1.attacker": "troll"}, "several attacks"),
         ("hitpoints", {"weapons.dagger.kind": "piercing"}, 'spell "piercing"'),
     ],
 )
@@ -122,15 +147,17 @@ def test_a_game_that_the_text_would_get_wrong_is_refused(system, changes, cause,
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
-def test_the_register_machine_runs_each_text_as_its_python_does(system):
-    game = random_game(system, 4)
+@pytest.mark.parametrize("seed", seeds(1, 10))
+def test_the_register_machine_runs_each_text_as_the_factored_solver_does(system, seed):
+    game = random_game(system, seed + 4)
     solved = by_whole_positions(tiltyard.duel, with_rules(game), "a", "b")
     assert solved.score == pytest.approx(tiltyard.duel(game, "a", "b").score, abs=1e-9)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3, 40))
-@pytest.mark.parametrize("system", SYSTEMS)
-def test_more_random_games(system, seed):
-    game = random_game(system, seed)
-    assert figures(with_rules(game, trim=seed % 3 == 2)) == pytest.approx(figures(game), rel=1e-7, abs=1e-9)
+def test_a_third_as_a_spreadsheet_saves_it_is_a_third():
+    def wins(third):
+        pool = tiltyard.load("pool").set({"options.parry_chance": third})
+        stagger = tiltyard.load("stagger").set({"fighters.joe.load": third})
+        return [tiltyard.duel(pool, "hero", "thug").win, tiltyard.duel(stagger, "joe", "soldier").win]
+
+    assert wins(0.3333333333333333) == pytest.approx(wins("1/3"), abs=1e-12)

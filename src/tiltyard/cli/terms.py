@@ -15,6 +15,7 @@ TERMINAL: Wording = {
     "force": "Choose another name, or replace it with --force.",
     "port": "Otherwise choose another port with --port.",
     "own_system": "A system of your own needs --rules FILE.py.",
+    "with_rules": 'Write them out with "tiltyard new {name} my-game.toml --with-rules", and edit that file.',
     "rules_file": "Give its name, and add --rules {path}.",
     "import": lambda path: (
         f"Make one from it: tiltyard import SYSTEM all {shlex.quote(path)} -o my-game.toml"

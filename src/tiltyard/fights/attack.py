@@ -146,9 +146,9 @@ class Attack(Result, WithBasis):
 
     def _by_phases(self, solve: Callable[[], T], is_one_turn: bool) -> T | None:
         """A system in Python has no other way to work out an attack."""
-        if not self._matchup.game.system.is_written:
+        if not self._matchup.system.is_written:
             return solve()
-        is_best = any(each.best for each in self._matchup.orders) and self._matchup.game.system.has_choices
+        is_best = any(each.best for each in self._matchup.orders) and self._matchup.system.has_choices
         return None if is_best else by_phases(self._field, self._method, solve, is_one_turn)
 
     def _listed(self) -> _Figures:
@@ -156,7 +156,7 @@ class Attack(Result, WithBasis):
         self._enumerator, (a, b), ending = (
             enumerator,
             self._matchup.entrants,
-            self._matchup.game.system.ending,
+            self._matchup.system.ending,
         )
         with blaming_rules():
             health = (
@@ -179,7 +179,7 @@ class Attack(Result, WithBasis):
         from tiltyard.fights.machine.job import Job
 
         job = Job(self._field, goal, is_limited=False, given=self._given)
-        if any(each.best for each in self._matchup.orders) and self._matchup.game.system.has_choices:
+        if any(each.best for each in self._matchup.orders) and self._matchup.system.has_choices:
             if self._method.exact:
                 raise TiltyardError(
                     "best play in one attack is learned from the whole fight, so it cannot be exact."
@@ -247,7 +247,7 @@ class Attack(Result, WithBasis):
         }
 
     def _enumerate(self, exact: bool) -> tuple[Enumerator, Spread, Stages]:
-        system, options, found = self._matchup.game.system, self._matchup.game.options, []
+        system, options, found = self._matchup.system, self._matchup.game.options, []
         chain = attack_chain(system, "end", self._matchup.has_actions)
         rolls = {} if exact else CACHE.rolls(system)
         for _ in range(1 if exact or system.is_built_in else 2):
@@ -299,7 +299,7 @@ def attack(
     Fraction(40, 81)
     """
     matchup = Matchup.of(game, a, b, "a", tactics)
-    if any(each.best for each in matchup.orders) and not matchup.game.system.is_written:
+    if any(each.best for each in matchup.orders) and not matchup.system.is_written:
         raise TiltyardError(
             "best play in one attack needs written rules. Name an option, as in plain,always=OPTION."
         )

@@ -66,7 +66,7 @@ def _of_attack(attack: Attack) -> dict[str, Any]:
 
 def _summed(matchup: Matchup) -> dict[str, Any]:
     """Figures are summed as arrays: the means, the chances, and the chances of their opposites."""
-    system, pair = matchup.game.system, (matchup.a.fighter, matchup.b.fighter)
+    system, pair = matchup.system, (matchup.a.fighter, matchup.b.fighter)
     tables, start, chain = matchup.tables, matchup.b.start, attack_chain(system, "end", matchup.has_actions)
     with tables.lock, blaming_rules():
         tables.refill()

@@ -114,7 +114,7 @@ class _Suite:
 
     @cached_property
     def _outlook(self) -> Any:
-        is_on_machine = self.matchup.game.system.needs_field
+        is_on_machine = self.matchup.system.needs_field
         return (
             machine_outlook(Battlefield.of_duel(self.matchup), Method(simulate=True))
             if is_on_machine

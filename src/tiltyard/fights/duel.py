@@ -53,7 +53,7 @@ class Duel(Result, WithBasis):
         if way is None:
             with suppress(NotWrittenError):
                 field = field.as_written("learned play")
-        is_in_python = way is None and not field.game.system.is_written
+        is_in_python = way is None and not field.system.is_written
         self._wanted_best = is_in_python and any(each.best for each in matchup.orders)
         if is_in_python:
             matchup = replace(matchup, orders=without_skill(matchup.orders))

@@ -22,6 +22,7 @@ from tiltyard.fights.running.orders import BEST
 from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.language import limits
 from tiltyard.messages import remedy
+from tiltyard.systems.registry import is_stock
 
 if TYPE_CHECKING:  # the machine is imported only when it is needed, so that a small duel starts quickly
     from tiltyard.fights.machine.assembly import Assembly
@@ -34,6 +35,7 @@ T = TypeVar("T")
 
 # The factored solver's steps: those that it may always try, those of a quick answer, and those of `exact`.
 FIRST_STEPS, QUICK_STEPS, MOST_STEPS = 150_000, 700_000, 10_000_000
+STOCK_STEPS = 60_000_000
 QUICK_PAIRS, MOST_PAIRS = 4_000_000, 10_000_000  # of conditions, likewise
 QUICK_CONDITIONS = 3_000  # of one fighter, each of which costs steps
 # Outcomes of rolls and choices in one turn, which would use up the steps of a quick answer.
@@ -56,12 +58,14 @@ def by_phases(
 
     It works on the two fighters of `field`.
     """
-    system = field.game.system
+    system = field.system
     if method.simulate or system.needs_field or any(each.has_tests for each in field.orders):
         return None
-    if not system.is_written:
+    if not system.is_written or is_stock(system):  # they are known to suit it
         try:
-            return solve()
+            is_vast = not is_one_turn and _pairs_of_health(field) > MOST_PAIRS
+            with limits.allowing(QUICK_STEPS if is_vast else STOCK_STEPS):
+                return solve()
         except TooLargeError as error:
             if method.exact:
                 raise _refusal(error) from None
@@ -80,9 +84,14 @@ def by_phases(
     return None
 
 
+def _pairs_of_health(field: Battlefield) -> int:
+    entrants = (side[0].entrant for side in field.sides[:2])
+    return math.prod(field.system.health_of(each.fighter, each.start) for each in entrants)
+
+
 def _most_pairs(field: Battlefield) -> float:
     """An upper bound on the pairs of conditions, from the bounds of the tracks."""
-    system: Any = field.game.system
+    system: Any = field.system
     checked, pairs = system.checked, 1.0
     rows = [("tracks", checked.tracks, side[0].entrant.fighter) for side in field.sides[:2]]
     for heading, tracks, row in [*rows, ("shared", checked.shared, field.game.options)]:
@@ -146,7 +155,7 @@ def _size(job: "Job") -> "Size":
 
 def _remembered(what: Hashable, field: Battlefield, work: Callable[[], T]) -> T:
     """Written rules read nothing but the game, so what was worked out for a field holds for good."""
-    key = (field.game.system, what, field.spelled())
+    key = (field.system, what, field.spelled())
     if (found := CACHE.answer(key)) is None:
         CACHE.keep(key, found := work())
     return found  # type: ignore[no-any-return]
@@ -264,7 +273,7 @@ def offered(matchup: Matchup) -> dict[str, list[Any]]:
     """
     field, found = replace(Battlefield.of_duel(matchup), orders=(BEST, BEST)), dict[str, list[Any]]()
     solved = by_phases(field, Method(), lambda: [matchup.fight(field.orders).offered(A)])
-    if solved or not field.game.system.is_written:
+    if solved or not field.system.is_written:
         return solved[0] if solved else found
     from tiltyard.fights.machine.assembly import Assembly
     from tiltyard.fights.machine.job import Job

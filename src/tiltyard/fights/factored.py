@@ -159,7 +159,7 @@ def shares(fight: Fight, nodes: Nodes, chances: Floats, side: int) -> list[tuple
 
 def blows_to_fell(matchup: Matchup, given: Mapping[str, Any]) -> tuple[Tally, Tally, float]:
     """If the target never acts: the attacks attempted, those landed, and the chance that it never falls."""
-    system, chain = matchup.game.system, attack_chain(matchup.game.system, "a", matchup.has_actions)
+    system, chain = matchup.system, attack_chain(matchup.system, "a", matchup.has_actions)
     tables = Tables(system, matchup.game.options, given=Given(given)) if given else matchup.tables
     found = Reachable(tables, chain, matchup.entrants, matchup.orders, [matchup.start(chain.begins["a"])])
     fight = Fight(found, [1.0], counted=ATTACK | LANDED, lump=True)

@@ -96,7 +96,7 @@ def gauntlet(
     matchups = [Matchup.of(game, a, foe, first, tactics, question) for foe in _each_foe(foes)]
     check_orders(*matchups)
     found, orders = _run(matchups, method), matchups[0].orders
-    if orders == without_skill(orders) or not game.system.has_choices:
+    if orders == without_skill(orders) or not Battlefield.of_duel(*matchups).thinks:
         return found
     plain = [replace(each, orders=without_skill(orders)) for each in matchups]
     return replace(found, _without_skill=partial(_run, plain, method))
@@ -105,12 +105,8 @@ def gauntlet(
 def _run(matchups: Sequence[Matchup], method: Method) -> Gauntlet:
     game = matchups[0].game
     whole = Battlefield.of_duel(*matchups)
-    plans_ahead = (
-        len(matchups) > 1
-        and any(x.best for x in whole.orders)
-        and game.system.is_written
-        and game.system.has_choices
-    )
+    # A stock game plays each fight for its own sake, which keeps its gauntlets exact.
+    plans_ahead = len(matchups) > 1 and "rules" in game.data and whole.thinks
     return (None if plans_ahead else by_phases(whole, method, lambda: _in_turn(matchups))) or _as_a_day(
         matchups, method
     )
@@ -121,7 +117,7 @@ def _as_a_day(matchups: Sequence[Matchup], method: Method) -> Gauntlet:
     from tiltyard.fights.battle.runs import run
     from tiltyard.fights.machine.job import Job
 
-    if matchups[0].game.system.is_written:
+    if matchups[0].system.is_written:
         fought = by_machine(
             Job(Battlefield.of_duel(*matchups), figures="battle", is_limited=False, rests_last=True), method
         )
@@ -132,7 +128,9 @@ def _as_a_day(matchups: Sequence[Matchup], method: Method) -> Gauntlet:
         )
     else:  # only written rules can be learned
         matchups = [replace(each, orders=without_skill(each.orders)) for each in matchups]
-        sums, ways, missing = run(Battlefield.of_duel(*matchups), method, object())
+        sample = run(Battlefield.of_duel(*matchups), method, object())
+        assert sample
+        sums, ways, missing = sample
         runs, rested = int(sums.outcomes.sum()), {}
         basis = Basis(runs, margin([int(sums.outcomes[0]), runs - int(sums.outcomes[0])]), method.seed)
     legs, whole = list[Leg](), basis.runs or 1

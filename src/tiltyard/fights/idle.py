@@ -42,9 +42,9 @@ def why_idle(matchup: Matchup) -> list[str] | None:
     def roll(*_: Any) -> NoReturn:
         raise _Rolled
 
-    if matchup.game.system.needs_field:
+    if matchup.system.needs_field:
         return None
-    chain = attack_chain(matchup.game.system, "end", matchup.has_actions)
+    chain = attack_chain(matchup.system, "end", matchup.has_actions)
     start = matchup.start(chain.begins["a"])
     narrator = _Listener(chain, matchup.entrants, start, roll, following(*matchup.orders))
     try:
@@ -58,10 +58,10 @@ def why_idle(matchup: Matchup) -> list[str] | None:
 def futility(matchup: Matchup) -> Futility | None:
     """If A's first turn attacks, but cannot change B's condition however the dice fall, in plain play."""
     game, hand = matchup.game, SeededHand(0)
-    if game.system.needs_field:
+    if matchup.system.needs_field:
         return None
     ours, theirs = (replace(each, best=False) for each in matchup.orders)
-    chain = attack_chain(game.system, "end", matchup.has_actions)
+    chain = attack_chain(matchup.system, "end", matchup.has_actions)
     start = matchup.start(chain.begins["a"])
     choices = []
 
@@ -89,7 +89,7 @@ def futility(matchup: Matchup) -> Futility | None:
 
 def changes_instead(matchup: Matchup) -> list[str]:
     """If A's first turn never attacks, what it can make of the fight's own state, such as "distance: 18"."""
-    system = matchup.game.system
+    system = matchup.system
     if system.needs_field:
         return []
     chain = attack_chain(system, "end", matchup.has_actions)
@@ -101,7 +101,11 @@ def changes_instead(matchup: Matchup) -> list[str]:
     if any(marks & ATTACK for _, marks in ends):
         return []
     return list(
-        dict.fromkeys(each for at, _ in ends for each in shared_in_words(system, at.shared, start.shared))
+        dict.fromkeys(
+            each
+            for at, _ in ends
+            for each in shared_in_words(system, matchup.game.options, at.shared, start.shared)
+        )
     )
 
 

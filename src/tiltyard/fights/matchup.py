@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from tiltyard import names
@@ -28,7 +29,7 @@ from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.fights.transitions.tables import Tables
 from tiltyard.games.game import Game, GameLike, load
 from tiltyard.results import Json
-from tiltyard.rules import Fighter
+from tiltyard.rules import Fighter, System
 from tiltyard.rules.faults import blaming_rules, place_of_rule
 
 if TYPE_CHECKING:
@@ -68,6 +69,11 @@ class Matchup:
         ours, theirs = (Entrant.of(game.system, game.fighter(each)) for each in (a, b))
         return cls(game, ours, theirs, first_side(game, first), ordering.both(tactics), question or object())
 
+    @cached_property
+    def system(self) -> System:
+        """The game's, without the rules that this fight cannot come to."""
+        return self.game.system.for_fight(self.game.options, (self.a.fighter, self.b.fighter))
+
     @property
     def entrants(self) -> tuple[Entrant, Entrant]:
         return self.a, self.b
@@ -78,7 +84,7 @@ class Matchup:
 
     @property
     def chain(self) -> Chain:
-        return duel_chain(self.game.system, self.first, self.has_actions)
+        return duel_chain(self.system, self.first, self.has_actions)
 
     @property
     def has_actions(self) -> bool:
@@ -139,9 +145,15 @@ def first_side(game: Game, first: str) -> str:
     return first if first in SIDES else game.system.lead or first
 
 
+def may_offer_choices(game: Game) -> bool:
+    """Whether its rules may have a choice under its options."""
+    return game.system.for_fight(game.options, ()).has_choices
+
+
 def shared_at_start(game: Game) -> Any:
     with blaming_rules():
-        shared = game.system.rule("shared")(game.options) if game.system.shared else None
+        system = game.system.for_fight(game.options, ())
+        shared = system.rule("shared")(game.options) if system.shared else None
         try:
             hash(shared)
         except TypeError:
@@ -169,7 +181,7 @@ def check_rounds(rounds: int, least: int, most: int) -> None:
 def possible_leads(matchup: Matchup) -> set[int]:
     """The sides that initiative, if it is settled once, can put first; and TIE if it can leave that open."""
     game = matchup.game
-    if game.system.needs_field:
+    if matchup.system.needs_field:
         return {TIE, A, B} if game.system.initiative else {TIE}
     chain = matchup.chain
     if "initiative" not in chain.begins:

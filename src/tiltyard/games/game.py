@@ -360,7 +360,7 @@ def system_of(data: Mapping[str, Any], source: str, text: str, rules: Rules) -> 
     if own and system not in own.values():
         offered = names.listed(map(names.quoted, own))
         raise refusal("system", f'this game is of "{name}", so the rules given, {offered}, would go unused.')
-    return system
+    return registry.under_options(system, data.get("options"))
 
 
 def _written_system(data: Mapping[str, Any], source: str, text: str, rules: Rules) -> System:

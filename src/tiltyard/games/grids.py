@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from tiltyard import dice, names
 from tiltyard.errors import TiltyardError
 from tiltyard.rules import System
+from tiltyard.systems.registry import is_stock
 
 if TYPE_CHECKING:
     from tiltyard.language.checking.grids import Grid
@@ -23,8 +24,9 @@ class Cell(NamedTuple):
 
 
 def grids_of(system: System) -> Mapping[str, "Grid"]:
+    """Those that a game can change. A stock game has none until its rules are its own."""
     checked = getattr(system, "checked", None)
-    return checked.declared.grids if checked else {}
+    return checked.declared.grids if checked and not is_stock(system) else {}
 
 
 def cells_of(system: System) -> Iterator[Cell]:

@@ -1,8 +1,8 @@
 """Making a stock system's rules a game's own, as written rules that its designer can change."""
 
-import importlib
 import re
 from contextlib import suppress
+from copy import deepcopy
 from functools import lru_cache
 from typing import Any
 
@@ -12,49 +12,69 @@ from tiltyard.games.faults import GameError
 from tiltyard.games.game import NEWEST_FORMAT, TABLES, Game, from_text, origin_of
 from tiltyard.rules import schema
 from tiltyard.systems import registry
-from tiltyard.systems.conversion import Conversion, ConversionError
 
 
 def with_rules(game: Game, *, trim: bool = False) -> Game:
-    """The same game with `rules` in place of `system`, or a message that says why it cannot be.
+    """The same game with `rules` in place of `system`, or a NotWrittenError that says why it cannot be.
 
     With `trim`, the rules leave out the branches of options that the game does not use.
     """
-    if game.system.is_written and not trim:
+    if "rules" in game.data and not trim:
         return game
     if not registry.is_stock(game.system):
         kind = "has written rules already" if game.system.is_written else "has its rules in a Python file"
         raise TiltyardError(
             f"{game.source} {kind}. Only a stock system's rules can be written out or trimmed."
         )
-    to = Conversion(game)
-    importlib.import_module(f"tiltyard.systems.{game.system.name}.conversion").convert(to)
     try:
-        whole = _built(to, to.text)
-    except GameError as error:
-        fault = error.faults[0]
-        to.refuse(f"in {'.'.join(map(str, fault.path))}, {fault.message}")
-    return _trimmed(to, whole) if trim else whole
+        whole = _whole(game)
+    except NotWrittenError as error:
+        raise NotWrittenError(
+            f"{game.source} cannot have its rules written out yet: {error} It still works as it is."
+        ) from None
+    return _trimmed(whole) if trim else whole
 
 
 def written_out(game: Game, need: str) -> Game:
-    """A stock game under its system's text. Otherwise a message, which begins with what needs that."""
+    """A game of a stock system in Python, under its text.
+
+    Otherwise a message, which begins with the `need`.
+    """
     if not registry.is_stock(game.system):
         raise NotWrittenError(f"{need} needs written rules, and this system is in Python.")
     try:
-        return _remembered_with_rules(game)
-    except ConversionError as error:
-        cause = str(error).removesuffix(" It still works as it is.")
-        raise NotWrittenError(f"{need} needs written rules, and {cause}") from None
+        return _whole(game)
+    except NotWrittenError as error:
+        raise NotWrittenError(f"{need} needs written rules, but in {game.source}, {error}") from None
 
 
-_remembered_with_rules = lru_cache(maxsize=4)(with_rules)
+@lru_cache(maxsize=4)
+def _whole(game: Game) -> Game:
+    from tiltyard.systems import stock
+
+    data, system = deepcopy({key: x for key, x in game.data.items() if key != "system"}), game.system
+    if system.is_written:
+        rules, gone = system.checked.source.text, list(stock.tables_of(system.name).model_fields)  # type: ignore[attr-defined]
+    else:
+        from tiltyard.systems.hitpoints.conversion import UNWRITTEN_OPTIONS, convert
+
+        rules, gone = stock.text_of(system.name), list(UNWRITTEN_OPTIONS)
+        convert(game, data)
+    for option in gone:
+        if any(option in goal.options for goal in game.goals):
+            raise NotWrittenError(f"a goal sets the option {option}, which the written rules do not have.")
+        data.get("options", {}).pop(option, None)
+    try:
+        return _built(game, data | {"format": NEWEST_FORMAT, "rules": rules})
+    except GameError as error:
+        fault = error.faults[0]
+        raise NotWrittenError(f"in {'.'.join(map(str, fault.path))}, {fault.message}") from None
 
 
 def in_the_terms_of(game: Game, other: Game) -> Game:
     """A game, with its stock rules written out if the other's rules began as those, so that cells compare."""
-    if registry.is_stock(game.system) and other.system.is_written:
-        with suppress(ConversionError):
+    if registry.is_stock(game.system) and "rules" in other.data:
+        with suppress(NotWrittenError):
             written = with_rules(game)
             if len(_names(other) & _names(written)) * 2 > len(_names(other)):
                 return written
@@ -66,33 +86,40 @@ def _names(game: Any) -> set[str]:
     return {*game.system.checked.tracks, *game.system.checked.declared.columns["fighter"]}
 
 
-def _built(to: Conversion, rules: str) -> Game:
-    data = {key: part for key, part in to.data.items() if key != "system"}
-    data |= {"format": NEWEST_FORMAT, "rules": rules}
-    return from_text(rewritten(origin_of(to.game).text, data), to.game.source)
+def _built(game: Game, data: dict[str, Any]) -> Game:
+    return from_text(rewritten(origin_of(game).text, data), game.source)
 
 
-def _trimmed(to: Conversion, whole: Game) -> Game:
+def _trimmed(whole: Game) -> Game:
     """What a goal or a balance setting names is kept, and so is any column that a row fills in."""
     from tiltyard.language.trimming import trimmed  # it loads the parser, which a stock game does without
 
-    asked = [{key: part for key, part in goal.items() if key != "name"} for goal in to.data.get("goals", [])]
-    named = set(re.findall(r"\w+", str([asked, to.data.get("balance")])))
+    data = dict(whole.data)
+    asked = [{key: part for key, part in goal.items() if key != "name"} for goal in data.get("goals", [])]
+    named = set(re.findall(r"\w+", str([asked, data.get("balance")])))
     varied = {name for goal in whole.goals for name in (*goal.options, *re.findall(r"\w+", goal.over or ""))}
     settings: dict[str, Any] = {
         name: getattr(whole.options, field.attribute)
         for name, field in schema.describe(whole.system.options).items()
         if field.kind in ("flag", "choice") and name not in varied
     }
-    tables = {kind: to.data.get(table, {}) for table, kind in TABLES.items()}
+    tables = {kind: data.get(table, {}) for table, kind in TABLES.items()}
+
+    lists = (name for name, each in schema.describe(whole.system.fighter).items() if each.kind == "list")
+    used = {*named, *(name for row in tables["fighter"].values() for name in row)}
+    settings |= {f"count {name}": False for name in lists if name not in used}
+
+    system: Any = whole.system
 
     def is_kept(table: str, name: str) -> bool:
+        if (table, name) in system.checked.unmentioned:  # such as a weight that counts outside the fight
+            return True
         if table == "options":
             return name in varied
-        return name in named or any(name in row for row in tables[table].values())
+        return name in named or any(name in row for row in tables.get(table, {}).values())
 
-    rules = trimmed(to.text, settings, is_kept)
+    rules = trimmed(data["rules"], settings, is_kept)
     declared = re.findall(r"(?m)^ +(\w+) =", re.findall(r"(?m)^options:\n((?: .*\n)*)", rules)[0])
-    if "options" in to.data:
-        to.data["options"] = {name: each for name, each in to.data["options"].items() if name in declared}
-    return _built(to, rules)
+    if "options" in data:
+        data["options"] = {name: each for name, each in data["options"].items() if name in declared}
+    return _built(whole, data | {"rules": rules})

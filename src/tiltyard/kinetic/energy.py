@@ -1,17 +1,19 @@
 """Damage and soak from kinetic energy, and which strikes defeat which armors."""
 
+import math
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from tiltyard import names
 from tiltyard.errors import TiltyardError
 from tiltyard.games.game import GameLike, load
 from tiltyard.kinetic import amounts
 from tiltyard.kinetic.amounts import Amount, Span
+from tiltyard.language.running.evaluation import along_curve
 from tiltyard.results import Json, Result
-from tiltyard.systems.bruise.fields import MOST_JOULES, MOST_THICKNESS, Armor, Options
-from tiltyard.systems.bruise.joules import points
+from tiltyard.systems.bruise import MOST_JOULES, MOST_THICKNESS, Tables
 
 SUGGESTED = 3
 # For each size of die, the most that are worth suggesting.
@@ -37,7 +39,7 @@ class Energy(Result):
     """The points of a strike and of an armor, beside those of the reference strikes and armors."""
 
     def __init__(
-        self, options: Options, rows: Mapping[str, Armor], strike: Span | None, armor: "OwnArmor"
+        self, options: Tables, rows: Mapping[str, Any], strike: Span | None, armor: "OwnArmor"
     ) -> None:
         self._options, self._padding = options, armor.padding
         self._reference = tomllib.loads(Path(__file__).with_name("reference.toml").read_text("utf-8"))
@@ -57,7 +59,9 @@ class Energy(Result):
             *(armor.thickness or ()),
             *(row.thickness for row in derived.values() if row.thickness),
         ]
-        self.warnings = list(dict.fromkeys(filter(None, map(options.plate_warning, thicknesses))))
+        self.warnings = list(
+            dict.fromkeys(filter(None, (_plate_warning(options, float(x)) for x in thicknesses)))
+        )
 
     def defeats(self, kind: Literal["pierce", "slash"]) -> dict[str, dict[str, tuple[Outcome, Outcome]]]:
         """For each strike and armor, what happens at worst and at best. Any padding is under every armor."""
@@ -112,13 +116,13 @@ class Energy(Result):
         # The designer reads a lone figure as the most that a strike can do.
         return rating._replace(dice=suggest(min(1, high) if joules.low == joules.high else low, high))
 
-    def _armors(self, rows: Mapping[str, Armor]) -> Iterator[tuple[str, Span]]:
+    def _armors(self, rows: Mapping[str, Any]) -> Iterator[tuple[str, Span]]:
         for name, row in self._reference["armors"].items():
             yield name, Span(*row["joules"])
         for plate in self._options.plates:
             yield f"{plate.thickness:g} mm plate", Span(plate.joules, plate.joules)
         for name, own in rows.items():
-            stops = own.stops(self._options)
+            stops = float(own.stops)
             yield f"{name} (this game)", Span(stops, stops)
 
 
@@ -147,9 +151,9 @@ class OwnArmor(NamedTuple):
             NOTHING if padding is None else _joules("padding", padding),
         )
 
-    def stops(self, options: Options) -> Span | None:
+    def stops(self, options: Tables) -> Span | None:
         if self.thickness:
-            ends = sorted(options.plate_joules(each, self.grade) for each in self.thickness)
+            ends = sorted(_plate_joules(options, each, self.grade) for each in self.thickness)
             return Span(*ends).plus(self.padding)
         if self.joules:
             return self.joules.plus(self.padding)
@@ -176,7 +180,7 @@ def energy(
     if isinstance(game, int | float):
         raise TiltyardError(f"the first argument is a game. For a strike, write joules={game}.")
     game = load(game)
-    if not isinstance(game.options, Options):
+    if not isinstance(game.options, Tables):
         raise TiltyardError(f"energy needs a game of the bruise system, not of {game.system.name}.")
     rows: Any = game.armor
     return Energy(
@@ -219,3 +223,30 @@ def suggest(low: int, high: int) -> tuple[str, ...]:
 
 def _joules(name: str, amount: Amount) -> Span:
     return amounts.read(name, amount, amounts.ENERGY, 0, MOST_JOULES)
+
+
+def points(joules: float, per_point: float) -> int:
+    """To the nearest whole point, halves up."""
+    return math.floor(round(joules / per_point, 9) + 0.5)  # 1.1 * 125 must count as exactly 137.5
+
+
+def _plate_joules(options: Tables, thickness: float, grade: str | None) -> float:
+    joules = along_curve(thickness, ((each.thickness, each.joules) for each in options.plates))
+    if grade is None:
+        return joules
+    # "hardened" and "hardened steel" are the same grade.
+    spelled = (names.match(f"{grade} {metal}", options.grades) for metal in ("", "steel", "iron"))
+    return (
+        joules
+        * options.grades[next(filter(None, spelled), None) or names.find(grade, options.grades, "grade")]
+    )
+
+
+def _plate_warning(options: Tables, thickness: float) -> str | None:
+    known = [plate.thickness for plate in options.plates]
+    if min(known) <= thickness <= max(known):
+        return None
+    return (
+        f"A plate of {thickness:g} mm is outside the measured {min(known):g} to {max(known):g} mm, "
+        "so its figure is an extrapolation."
+    )

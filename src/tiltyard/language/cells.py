@@ -3,6 +3,7 @@
 Each cell has a name, such as "soak", "soak[head]" or "weight[#top]", and a function that gets it from a row.
 """
 
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from types import SimpleNamespace
@@ -10,7 +11,7 @@ from typing import Any
 
 from tiltyard import dice
 from tiltyard.language.checking.columns import Column
-from tiltyard.language.program import BARE, BLANK, BOTTOM, TOP, Row, Steps, Type
+from tiltyard.language.program import BARE, BLANK, BOTTOM, NAME, NOTE, PIECES, PLACE, TOP, Row, Steps, Type
 
 Getter = Callable[[Any], Any]
 
@@ -18,7 +19,7 @@ Getter = Callable[[Any], Any]
 def getters_of(name: str, column: Column, whole: Getter) -> Iterator[tuple[str, Getter]]:
     """The cells that stand for one column."""
     if column.may_be_blank:
-        nothing = dice.parse("0") if column.type.kind == "dice" else 0
+        nothing = {"dice": dice.parse("0"), "word": "", "group": (), "row": None}.get(column.type.kind, 0)
         yield name + BLANK, lambda row: whole(row) is None
         yield from _cells(name, column.type, lambda row: nothing if whole(row) is None else whole(row))
     else:
@@ -35,9 +36,17 @@ def _cells(name: str, type_: Type, whole: Getter) -> Iterator[tuple[str, Getter]
     elif type_.kind == "steps":
         yield name, lambda row: Steps(tuple(sorted(whole(row).items())))
     elif type_.kind == "group" and type_.member and type_.member.table:
-        yield name, lambda row: tuple(getattr(each, "(#row)") for each in whole(row))
+        yield name, lambda row: tuple(map(_listed, whole(row), itertools.count(1)))
+    elif type_.kind == "row":
+        yield name, lambda row: getattr(whole(row), "(#row)", "none")
     else:
         yield name, whole
+
+
+def _listed(member: Any, place: int) -> Row:
+    """A record knows its place in its list, which tells it from another like it."""
+    row: Row = getattr(member, "(#row)")
+    return Row(row, {**row.cells, PLACE: place}) if PLACE in row.cells else row
 
 
 def _part(whole: Getter, part: str, row: Any) -> Any:
@@ -54,12 +63,15 @@ def layered(
 
     Numbers add up, and a yes in any layer counts. A word or dice are the first layer's, or else `plain`'s.
     """
-    cells: dict[str, Any] = {"#row": Row("", {})}
+    pieces = {each.name: getattr(each, "(#row)") for layers in worn.values() for each in layers}
+    cells: dict[str, Any] = {"#row": Row("", {}), PIECES: tuple(pieces.values())}
     for place, layers in worn.items():
         cells[BARE + place] = all(each.is_bare for each in layers)
+        cells[NAME + place] = " + ".join(each.name for each in layers)
+        cells[NOTE + place] = " ".join(filter(None, (each.note for each in layers)))
         for name, column in columns.items():
-            values = [getattr(each, attributes[name]) for each in layers]
-            first = [*values, getattr(plain, attributes[name])][0]
+            values = [value for each in layers if (value := getattr(each, attributes[name])) is not None]
+            first = [*values, getattr(plain, attributes[name]) or getattr(plain, f"({name})", 0)][0]
             is_number = column.type.kind in ("number", "fraction")
             value = sum(values) if is_number else any(values) if column.type.kind == "flag" else first
             cells |= {key: get(value) for key, get in _cells(name + place, column.type, lambda same: same)}

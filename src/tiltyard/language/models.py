@@ -1,7 +1,9 @@
 """The fields of a game with written rules: its declared columns and options, and the bounds of its tracks."""
 
+import math
 from collections.abc import Callable, Mapping
-from functools import cached_property, partial
+from fractions import Fraction
+from functools import cache, cached_property, partial
 from operator import attrgetter
 from types import GenericAlias
 from typing import Annotated, Any, Literal, NamedTuple
@@ -13,10 +15,12 @@ from tiltyard.language import cells, keywords
 from tiltyard.language.checking.columns import Column
 from tiltyard.language.checking.declarations import GEAR
 from tiltyard.language.checking.rules import CheckedRules
-from tiltyard.language.program import ABSENT, BARE, RESULT, Pile, Program, Row, Type
+from tiltyard.language.limits import MOST_CHARACTERS
+from tiltyard.language.program import ABSENT, BARE, NAME, NOTE, PLACE, RESULT, Pile, Program, Row, Type
 from tiltyard.language.reading import syntax
 from tiltyard.language.running.interpreter import Routine
 from tiltyard.language.running.records import Record, record_type
+from tiltyard.rules import schema
 from tiltyard.rules.rows import INHERITS, LIKE, Gear
 
 ANNOTATIONS = {
@@ -34,6 +38,7 @@ BASES: dict[str, type[rules.Fields]] = {
     "armor": rules.Armor,
     "options": rules.Options,
 }
+UNCHECKED: dict[str, Any] = {}  # as pydantic's context: the rules' own checks are not for this row
 FRESH = "(fresh tracks)"
 EVERYWHERE = "everywhere"  # in a table of armor by location: at those that it does not name
 
@@ -48,8 +53,8 @@ class Fresh(NamedTuple):
 class Models:
     """The rules read everything by its name in brackets, which no attribute of a row can clash with."""
 
-    def __init__(self, checked: CheckedRules) -> None:
-        self._checked = checked
+    def __init__(self, checked: CheckedRules, more_options: type[rules.Options] | None = None) -> None:
+        self._checked, self._has_like = checked, not more_options  # a stock game's file cannot inherit
         self._tracks = {"tracks": checked.tracks, "shared": checked.shared, "each side": checked.sides}
         self.condition, self.shared, self._side = (
             record_type(title, list(tracks), {name: _annotation(each.type) for name, each in tracks.items()})
@@ -62,21 +67,22 @@ class Models:
             for heading, tracks in self._tracks.items()
         }
         self.gear: dict[str, Any] = {}
-        for kind in (each for each in checked.derived if each != "fighter"):
+        for kind in checked.declared.in_order:
             self.gear[kind] = self._model(kind)
         self.options = self._model("options")
+        for kind in checked.declared.records:
+            _cache(self.options, f"(#{kind})", lambda _, kind=kind: getattr(self._absent(kind), "(#row)"))  # type: ignore[misc]
+        if more_options:
+            self.options = type("Options", (more_options, self.options), {"__module__": __name__})
         worn = {kind: model for kind, model in self.gear.items() if kind in GEAR}
-        slots = {
-            kind: (model | None, rules.field(None, f"Its {kind}. Without one, it has one with the defaults."))
-            for kind, model in worn.items()
-        }
-        readers: dict[str, Any] = {f"({kind})": _gear(kind, model()) for kind, model in worn.items()}
+        slots = {kind: (model | None, rules.field(None, self._about(kind))) for kind, model in worn.items()}
+        readers: dict[str, Any] = {f"({kind})": _gear(kind, partial(self._absent, kind)) for kind in worn}
         if checked.declared.layers:
             slots["armor"], readers["(armor)"] = self._layers(checked.declared.layers)
         self.fighter = self._model("fighter", **slots)
         for name, reader in readers.items():
             _cache(self.fighter, name, reader)
-        self.fighter.unfit = _unfit([(self.routine(test), reason) for test, reason in checked.unfits])
+        self.fighter.unfit = _unfit([(self.routine(test), self.routine(why)) for test, why in checked.unfits])
         self._add_tracks(self.fighter, "tracks")
         self._add_tracks(self.options, "shared")
 
@@ -94,49 +100,95 @@ class Models:
                 for each in self._starts[heading][name]
             )
             if track.type.kind == "number":
+                if most is None and name in self._checked.declared.columns["fighter"] and heading == "tracks":
+                    given_start = row.start.get(name)  # it stands for the column, so it may begin higher
+                    most = max(start, given_start if type(given_start) is int else 0)
                 start, bounds[f"{name} least"], bounds[f"{name} most"] = _bounded(int(start), least, most)
             starts.append(start)
         return Fresh(
             {"tracks": self.condition, "shared": self.shared}.get(heading, self._side)(starts), bounds
         )
 
+    def _about(self, kind: str) -> str:
+        entry = self._checked.declared.slots.get(kind)
+        return (entry and entry.about) or f"Its {kind}. Without one, it has one with the defaults."
+
+    def _absent(self, kind: str) -> Any:
+        """A row with every column at its default, such as the weapon of a fighter who has none."""
+        columns = self._checked.declared.columns[kind]
+        required = {name: each.default for name, each in columns.items() if schema.is_required(each.about)}
+        row = self.gear[kind].model_validate(required, context=UNCHECKED)
+        row.__dict__[f"({ABSENT})"] = True
+        return row
+
     def _model(self, table: str, **more: Any) -> Any:
-        base, columns = BASES.get(table) or _gear_base(table), self._checked.declared.columns[table]
-        attributes = {name: _attribute(name, base) for name in columns}
-        fields = {
-            attributes[name]: self._field(table, name, column, attributes[name])
-            for name, column in columns.items()
-        }
-        if table != "options" and not names.match(LIKE, columns):
-            fields[INHERITS] = (
-                str,
-                rules.field(
-                    "",
-                    "Another row, whose figures it has unless it gives its own.",
-                    name=LIKE,
-                    in_fights=False,
-                ),
-            )
+        is_record, columns = table in self._checked.declared.records, self._checked.declared.columns[table]
+        base = rules.Fields if is_record else BASES.get(table) or _gear_base(table)
+        attributes = {name: _attribute(name, base, each.is_fixed) for name, each in columns.items()}
         derived = {
             attributes[name]: self.routine(each)
             for name, each in self._checked.derived.get(table, {}).items()
         }
-        getters = self._getters(table, attributes)
-        finish = partial(
-            _finished, derived, [getters[each] for each in self._checked.keywords.get(table, ())]
+        fixed = {
+            attributes[name]: derived.pop(attributes[name]) for name in columns if columns[name].is_fixed
+        }
+        getters, check = self._getters(table, attributes), self._checked.checks.get(table)
+        needed: list[Any] = [
+            *map(attrgetter, fixed),
+            *(getters[each] for each in self._checked.keywords.get(table, ())),
+        ]
+        finish = partial(_finished, derived, needed, self.routine(check) if check else None)
+        validator: Any = pydantic.model_validator(mode="after")(lambda row, info: finish(row, info))
+        model = pydantic.create_model(
+            table.capitalize() if is_record else base.__name__,
+            __base__=base,
+            __module__=__name__,
+            __validators__={"_finish": validator},
+            **self._fields(table, attributes, more),
         )
-        more["__validators__"] = {"_finish": pydantic.model_validator(mode="after")(lambda row: finish(row))}
-        # A row is tried out in the first field that takes it, so a fighter's own weapon goes before a list.
-        for name, column in columns.items():
-            if column.type.member and column.type.member.table in GEAR:
-                more[attributes[name]] = fields.pop(attributes[name])
-        model = pydantic.create_model(base.__name__, __base__=base, __module__=__name__, **fields, **more)
+        for attribute, routine in fixed.items():
+            _cache(model, attribute, partial(_worked_out, routine))
         for name, getter in getters.items():
-            setattr(model, f"({name})", property(getter))
+            _cache(model, f"({name})", getter)
+        cells = {name: getter for name, getter in getters.items() if name not in (NAME, NOTE)}
         _cache(
-            model, "(#row)", lambda row: Row(row.name, {name: each(row) for name, each in getters.items()})
+            model,
+            "(#row)",
+            lambda row: Row(
+                getattr(row, "name", "") or table * is_record,
+                {name: getattr(row, f"({name})") for name in cells},
+            ),
         )
         return model
+
+    def _fields(self, table: str, attributes: Mapping[str, str], slots: Mapping[str, Any]) -> dict[str, Any]:
+        """Pydantic's fields for the columns that a game file may set, in the order in which they
+        are written.
+        """
+        declared = self._checked.declared
+        columns = {name: each for name, each in declared.columns[table].items() if not each.is_fixed}
+        fields = {
+            attributes[name]: self._field(table, name, each, attributes[name])
+            for name, each in columns.items()
+        }
+        # A row is tried out in the first field that takes it, so a fighter's own weapon goes before a list.
+        lists = [
+            name
+            for name, each in columns.items()
+            if each.type.member and each.type.member.table in (*GEAR, *declared.records)
+        ]
+        places = {
+            attributes[name]: each.at + math.inf if name in lists else each.at
+            for name, each in columns.items()
+        }
+        places |= {
+            kind: declared.slots[kind].at if kind in declared.slots else MOST_CHARACTERS for kind in slots
+        }
+        fields = dict(sorted({**fields, **slots}.items(), key=lambda each: places[each[0]]))
+        if self._has_like and table not in ("options", *declared.records) and not names.match(LIKE, columns):
+            about = "Another row, whose figures it has unless it gives its own."
+            fields[INHERITS] = str, rules.field("", about, name=LIKE, in_fights=False)
+        return fields
 
     def _layers(self, entry: syntax.Entry) -> tuple[Any, Callable[[Any], Any]]:
         """A fighter's field for armor that is worn in layers, and what reads it."""
@@ -145,13 +197,14 @@ class Models:
             self._checked.declared.columns["armor"],
             entry.parts or (),
         )
-        attributes, plain = {name: _attribute(name, rules.Armor) for name in columns}, model()
+        attributes = {name: _attribute(name, rules.Armor, each.is_fixed) for name, each in columns.items()}
+        plain = cache(partial(self._absent, "armor"))
 
         def read(fighter: Any) -> Any:
             worn = {f"[{at}]": fighter.armor.get(at, fighter.armor.get(EVERYWHERE, ())) for at in places} or {
                 "": fighter.armor
             }
-            return cells.layered(worn, columns, attributes, plain)
+            return cells.layered(worn, columns, attributes, plain())
 
         listed = _before(GenericAlias(tuple, (model, ...)), _as_list)
         if not places:
@@ -169,7 +222,14 @@ class Models:
         for name, column in columns.items():
             getters |= cells.getters_of(name, column, attrgetter(attributes[name]))
         if table in GEAR:
-            getters |= {BARE: lambda row: row.is_bare or not row.name, ABSENT: lambda row: not row.name}
+            getters |= {
+                BARE: lambda row: row.is_bare or getattr(row, f"({ABSENT})"),
+                ABSENT: lambda row: False,
+            }
+        if table in self._checked.declared.records:
+            getters[PLACE] = lambda row: 0
+        elif table != "options":
+            getters |= {NAME: attrgetter("name"), NOTE: attrgetter("note")}
         listed = [getters[name] for name, column in columns.items() if column.type.kind == "keywords"]
         return getters | {
             each: partial(_keyword, listed, each) for each in self._checked.keywords.get(table, ())
@@ -180,6 +240,9 @@ class Models:
         if type_.kind == "group" and type_.member:
             member = self.gear[type_.member.table] if type_.member.table else _annotation(type_.member)
             annotation = _before(GenericAlias(tuple, (member, ...)), _as_list)
+            annotation = annotation | None if default is None else annotation
+        elif type_.kind == "row":
+            annotation = self.gear[type_.table] | None
         elif type_.kind == "steps" and type_.member:
             annotation = GenericAlias(dict, (rules.Count, _annotation(type_.member)))
         elif type_.kind == "parts" and type_.member:
@@ -191,7 +254,7 @@ class Models:
         else:
             annotation = _annotation(type_) | None if default is None else _annotation(type_)
         return annotation, rules.field(
-            default,
+            ... if schema.is_required(column.about) else default,
             column.about,
             least=None if type_.kind == "parts" else column.least,
             most=None if type_.kind == "parts" else column.most,
@@ -217,12 +280,16 @@ def _cache(model: Any, name: str, getter: Callable[[Any], Any]) -> None:
     setattr(model, name, cached)
 
 
-def _gear(kind: str, with_defaults: Any) -> Callable[[Any], Any]:
-    return lambda fighter: getattr(fighter, kind) or with_defaults
+def _gear(kind: str, absent: Callable[[], Any]) -> Callable[[Any], Any]:
+    absent = cache(absent)
+    return lambda fighter: getattr(fighter, kind) or absent()
 
 
-def _unfit(tests: list[tuple[Routine, str | None]]) -> Callable[[Any], str | None]:
-    return lambda fighter: next((why for test, why in tests if test.values(fighter, None)[RESULT]), None)
+def _unfit(tests: list[tuple[Routine, Routine]]) -> Callable[[Any], str | None]:
+    def unfit(fighter: Any) -> str | None:
+        return next((why.result(fighter) for test, why in tests if test.result(fighter)), None)
+
+    return unfit
 
 
 def _bound(key: str) -> property:
@@ -276,14 +343,28 @@ def _bounded(start: int, least: int | None, most: int | None) -> tuple[int, int,
     return int(max(min(start, most), least)), int(least), int(max(least, most))
 
 
-def _finished(derived: Mapping[str, Routine], asked: list[Callable[[Any], Any]], row: Any) -> Any:
+def _worked_out(routine: Routine, row: Any) -> Any:
+    value = routine.result(row)
+    return {"number": int, "fraction": Fraction}.get(routine.program.types[RESULT].kind, lambda same: same)(
+        value
+    )
+
+
+def _finished(
+    derived: Mapping[str, Routine],
+    needed: list[Callable[[Any], Any]],
+    check: Routine | None,
+    row: Any,
+    info: pydantic.ValidationInfo,
+) -> Any:
     """Fill in the columns that are worked out from others, and refuse what a fight would stumble on."""
     for attribute, routine in derived.items():
         if row.__dict__[attribute] is None:
-            value = routine.values(row, None)[RESULT]
-            row.__dict__[attribute] = int(value) if routine.program.types[RESULT].kind == "number" else value
-    for keyword in asked:
-        keyword(row)
+            row.__dict__[attribute] = _worked_out(routine, row)
+    for reason in check.result(row) if check and info.context is not UNCHECKED else ():
+        raise ValueError(reason)
+    for getter in needed:
+        getter(row)
     for name, value in getattr(row, "start", {}).items() if isinstance(row, rules.Fighter) else ():
         least, most = (getattr(row, FRESH).bounds.get(f"{name} {end}") for end in ("least", "most"))
         if type(value) is int and least is not None and not least <= value <= most:
@@ -295,8 +376,10 @@ def _annotation(type_: Type) -> Any:
     return Literal[type_.words] if type_.words else ANNOTATIONS[type_.kind]
 
 
-def _attribute(name: str, base: type[rules.Fields]) -> str:
+def _attribute(name: str, base: type[rules.Fields], is_fixed: bool) -> str:
     """A column's name in Python. Names that differ only by the last mark cannot both be declared."""
     if name.startswith("model_"):
         return f"column {name}"
-    return f"{name}_" if hasattr(base, name) or name in ("table", "kind_name", "Config") else name
+    if name == "is_ranged" and is_fixed:  # it takes the place of the property that balance reports go by
+        return name
+    return f"{name}_" if hasattr(base, name) or name in ("class", "table", "kind_name", "Config") else name

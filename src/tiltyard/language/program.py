@@ -41,7 +41,7 @@ Scope = Literal["value", "option", "shared", "column", "track", "reading", "side
 IT = "it"  # whose tracks and columns are read inside Op("of", (fighter, read))
 STANDING, FOUGHT = "#standing", "#fought"  # tracks that every fighter has, and the fight keeps
 MY, FOE = "my", "foe"
-CHANCES = ("roll", "faces", "pick")  # the kinds of instruction that chance answers
+CHANCES = ("roll", "faces", "counts", "pick")  # the kinds of instruction that chance answers
 RESULT = "#result"  # where the program of a formula leaves its value
 
 
@@ -59,6 +59,10 @@ FRACTION, WORD = Type("fraction"), Type("word")
 # A column of fractions is read as two whole numbers, so that both ways of running the rules can hold it.
 TOP, BOTTOM, BLANK = "[#top]", "[#bottom]", "[#blank]"  # the ends of the names of such hidden cells
 BARE, ABSENT = "#bare", "#absent"  # hidden cells of a weapon or an armor
+NAME, NOTE, PIECES = "#name", "#note", "#pieces"  # of any row; and the rows of armor that is worn in layers
+PLACE = "#place"  # of a record in its list, from 1
+ONE_ON_ONE = "one_on_one"  # whether each side of the fight is one fighter
+NUMBERED = "_numbered"  # the working value that numbers the labels of a second attack, and later ones
 
 
 @dataclass(frozen=True)
@@ -138,7 +142,7 @@ Expr: TypeAlias = Const | Read | Op
 
 @dataclass(eq=False)
 class Instruction:
-    """A `test` goes `to` its place if it fails. A `land` does nothing, but marks a blow as landed.
+    """A `test` goes `to` its place if it fails. A `land` or an `attack` only marks the turn, for reports.
 
     An `early` sets a part of a later line, if the values that it needs are set. A `pick` takes one of a list
     at random. A `secret` makes the two choices after it simultaneous. A `lasts` has its target go back to its
@@ -146,8 +150,8 @@ class Instruction:
     """
 
     kind: Literal[
-        "set", "early", "roll", "faces", "pick", "choose", "foe.choose", "secret", "test", "jump", "say",
-        "land", "lasts", "loop",
+        "set", "early", "roll", "faces", "counts", "pick", "choose", "foe.choose", "secret", "test", "jump",
+        "say", "land", "attack", "lasts", "loop",
     ]  # fmt: skip
     at: int
     value: Expr = field(default=Const(None))
@@ -157,6 +161,8 @@ class Instruction:
     owner: Expr | None = None  # the fighter whose track it sets, if that is neither `my` nor `foe`
     offers: Type | None = None  # the type of a choice's options
     against: Expr | None = None  # the foe for whom it sets it, if the track has a value for each
+    by: str = ""  # the side that throws its dice, if the rules say
+    written: Expr | None = None  # its value before any part of that was moved, for a narrator
 
     @property
     def branches_out(self) -> bool:
@@ -179,6 +185,8 @@ class Program:
     instructions: list[Instruction] = field(default_factory=list)
     types: dict[str, Type] = field(default_factory=dict)  # of its values, by key
     labels: dict[str, str] = field(default_factory=dict)  # the working values' own names, by key
+    captions: dict[str, str] = field(default_factory=dict)  # what a narrator calls other values, by key
+    is_brief: bool = False  # a narrator leaves out its tests, and whatever did not happen
     doubtful: set[str] = field(default_factory=set)  # values that are used where they may be unset
     loops: list[range] = field(default_factory=list)
     lines: list[tuple[int, int, int]] = field(default_factory=list)
@@ -215,7 +223,7 @@ def can_fail(expr: Expr) -> bool:
     """Whether it may be refused, as a division by 0 is, and so must not be worked out ahead of its line."""
     for op in terms(expr):
         match op:
-            case Op("/" | "//", (_, Const(divisor))) if divisor:
+            case Op("/" | "//", (_, Const(divisor) | Op("max", (_, Const(divisor))))) if divisor > 0:
                 pass
             case Op("/", (_, Read(key=key))) if key.endswith(BOTTOM):
                 pass
@@ -232,6 +240,8 @@ def can_fail(expr: Expr) -> bool:
                 | "lowest roll"
                 | "as chance"
                 | "extra dice"
+                | "curve"
+                | "times"
             ):
                 return True
     return False

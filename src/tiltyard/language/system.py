@@ -1,10 +1,10 @@
 """A system made from written rules."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
 from itertools import product
 from operator import attrgetter
 from typing import Any
@@ -14,18 +14,37 @@ from tiltyard.language import keywords, limits
 from tiltyard.language.checking.declarations import GEAR
 from tiltyard.language.checking.rules import CheckedRules
 from tiltyard.language.models import FRESH, Models
-from tiltyard.language.program import FOE, FOUGHT, RESULT, Const, Program, reads, terms
+from tiltyard.language.program import (
+    FOE,
+    FOUGHT,
+    ONE_ON_ONE,
+    RESULT,
+    Const,
+    Program,
+    reads,
+    terms,
+)
 from tiltyard.language.reading import syntax
 from tiltyard.language.reading.source import Remark, Source
+from tiltyard.language.running.cutting import Cuts
+from tiltyard.language.running.hoisting import hoisted
 from tiltyard.language.running.interpreter import Routine
 from tiltyard.language.running.phases import Block
 from tiltyard.language.running.records import Record
-from tiltyard.rules import Referee, System
+from tiltyard.language.specializing import FactFinder, specialized
+from tiltyard.rules import Options, Referee, Sheet, System
 from tiltyard.rules.phases import Phase
 from tiltyard.rules.system import OUT, Rule
 
 NAME = "written"
 DOWN = "down"  # the ending of one who is not standing, but still has turns
+
+Keeper = Callable[[str, Callable[[], Any]], Any]
+"""Gives what a function makes of some rules, and may keep that under a name for the next process."""
+
+
+def unkept(name: str, make: Callable[[], Any]) -> Any:
+    return make()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -33,6 +52,27 @@ class WrittenSystem(System):
     checked: CheckedRules
     models: Models
     resting: Routine | None
+    keeps: Keeper = unkept
+    general: "WrittenSystem | None" = None
+    """The system that it was specialized from, if it was."""
+
+    def __post_init__(self) -> None:
+        if not self.general and not self._facts.may_find_any:  # otherwise it is cut for each fight
+            self.turn  # noqa: B018 (refuses a turn that is past the limits)
+
+    def for_fight(self, options: Any, fighters: Sequence[Any], is_one_on_one: bool = True) -> "WrittenSystem":
+        if self.general:
+            return self.general.for_fight(options, fighters, is_one_on_one)
+        facts = self._facts.of(options, fighters, is_one_on_one)
+        return _specialized(self, tuple(sorted(facts.items()))) if facts else self
+
+    @cached_property
+    def _facts(self) -> FactFinder:
+        return FactFinder(self.checked)
+
+    @cached_property
+    def ordering(self) -> tuple[Phase, ...]:
+        return self.general.ordering if self.general else super().ordering
 
     @property
     def warnings(self) -> list[Remark]:
@@ -83,9 +123,11 @@ class WrittenSystem(System):
     def _phases(self, block: str) -> tuple[Phase, ...]:
         if self.needs_field or block not in self.checked.blocks:
             return ()
-        return Block(
-            self.checked.blocks[block], self.checked.source, self.models.condition, self.models.shared
-        ).phases
+        program, source = self.checked.blocks[block], self.checked.source
+        if ONE_ON_ONE in self.checked.keys_read:
+            program = specialized(program, {ONE_ON_ONE: True})
+        cuts = self.keeps(block, lambda: Cuts(hoisted(program), source))
+        return Block(cuts, self.models.condition, self.models.shared).phases
 
     def options_on_offer(self, fighters: Sequence[Any]) -> list[tuple[str, Any]]:
         """Each choice with each option that it might offer among these fighters.
@@ -191,6 +233,13 @@ class WrittenSystem(System):
     def most_work(self) -> float:
         return limits.steps.get()
 
+    def shared_as_told(self, options: Any, shared: Any) -> dict[str, Any]:
+        told = {name: self.models.routine(each) for name, each in self.checked.told.items()}
+        return {
+            **shared._asdict(),
+            **{name: x.values(None, options, (), shared)[RESULT] for name, x in told.items()},
+        }
+
     def rested(self, ref: Referee, fighter: Any, condition: Any) -> Any:
         if self.resting is None:
             return condition
@@ -199,22 +248,41 @@ class WrittenSystem(System):
         )
 
 
+@lru_cache(maxsize=256)
+def _specialized(system: WrittenSystem, facts: tuple[tuple[str, Any], ...]) -> WrittenSystem:
+    def keeps(name: str, make: Callable[[], Any]) -> Any:
+        return system.keeps(f"{name} {facts}", make)
+
+    blocks = keeps(
+        "blocks", lambda: {x: specialized(each, dict(facts)) for x, each in system.checked.blocks.items()}
+    )
+    checked = system.checked.with_blocks(blocks)
+    shared = system.shared if any(key.startswith("shared.") for key in checked.keys_read) else None
+    return replace(system, checked=checked, shared=shared, keeps=keeps, general=system)
+
+
 @lru_cache(maxsize=32)
 def written_system(text: str, first_line: int | None = None) -> WrittenSystem:
     """The system that a text describes, or a WritingError. It begins at `first_line` of its game file."""
     checked = CheckedRules(Source(re.sub(r"\r\n?", "\n", text), first_line))
-    models, blocks = Models(checked), checked.blocks
+    return system_of(checked, partial(written_system, text, first_line))
+
+
+def system_of(
+    checked: CheckedRules,
+    again: Callable[[], WrittenSystem],
+    more_options: type[Options] | None = None,
+    **settings: Any,
+) -> WrittenSystem:
+    """`again` makes the same system in another process, and `settings` are further fields of it."""
+    models, blocks = Models(checked, more_options), checked.blocks
     for table, model in {"fighter": models.fighter, "options": models.options, **models.gear}.items():
-        model.__reduce__ = lambda row, table=table: (
-            _blank,
-            (text, first_line, table),
-            copy(row).__getstate__(),
-        )
+        model.__reduce__ = lambda row, table=table: (_blank, (again, table), copy(row).__getstate__())
     resting = models.routine(blocks["rest"]) if "rest" in blocks else None
     initiative, out = checked.declared.formulas.get("initiative"), _out(checked, models)
     start = attrgetter(f"{FRESH}.start")
     return WrittenSystem(
-        name=NAME,
+        name=settings.pop("name", NAME),
         about=_opening_comment(checked.source.text),
         fighter=models.fighter,
         weapon=models.gear.get("weapon"),
@@ -223,22 +291,41 @@ def written_system(text: str, first_line: int | None = None) -> WrittenSystem:
         start=lambda fighter: start(fighter),
         shared=(lambda options: start(options)) if checked.shared else None,
         health=_health(checked, models, out),
-        health_name=_health_name(checked),
+        health_name=checked.declared.wording.get("health") or _health_name(checked),
+        out_is_dead=syntax.OUT_IS_DEAD in checked.declared.settings,
+        sheet=_sheet(models.routine(checked.sheet)) if checked.sheet else None,
+        wording=checked.declared.wording,
         out=out if checked.outs or checked.downs else None,
         initiative=_initiative(models.routine(checked.formulas["initiative"])) if initiative else None,
         initiative_each_round=bool(initiative and initiative.each_round),
         checked=checked,
         models=models,
-        gear={name: models.gear[name] for name in checked.declared.gear},
+        gear={
+            name: models.gear[name] for name in checked.declared.gear if name not in checked.declared.records
+        },
         resting=resting,
+        **settings,
     )
 
 
-def _blank(text: str, first_line: int | None, table: str) -> Any:
+def _blank(again: Callable[[], WrittenSystem], table: str) -> Any:
     """A row for pickle to fill in. Another process has to make the row's class again from the rules."""
-    system = written_system(text, first_line)
-    model = system.gear.get(table) or getattr(system, table)
+    system = again()
+    model = system.models.gear.get(table) or getattr(system, table)
     return model.__new__(model)
+
+
+def _sheet(routine: Routine) -> Rule:
+    def sheet(fighter: Any) -> Sheet:
+        entries: Sheet = {}
+        for caption, value in routine.result(fighter):
+            if isinstance(value, tuple):  # a row of a table
+                rows = entries.get(caption)
+                value = [*(rows if isinstance(rows, list) else ()), dict(value)]
+            entries[caption] = value
+        return entries
+
+    return sheet
 
 
 def _out(checked: CheckedRules, models: Models) -> Rule:
@@ -273,7 +360,11 @@ def _initiative(routine: Routine) -> Rule:
     def initiative(ref: Referee, fighter: Any, condition: Record | None) -> int:
         shared = ref.shared if routine.reads_shared else ()
         value = int(routine.values(fighter, ref.options, condition or (), shared, ref)[RESULT])
-        if ref._narrates and routine.nodes[-1].instruction.kind != "roll":
+        if (
+            ref._narrates
+            and routine.nodes[-1].instruction.kind != "roll"
+            and (value or not routine.program.is_brief)
+        ):
             ref.say(f"initiative: {value}")
         return value
 

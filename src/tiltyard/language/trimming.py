@@ -1,57 +1,78 @@
 """Leaving out of a stock system's text the branches of options that a game does not use.
 
 It works line by line, so that comments and layout stay. It follows an option that is tested as `closing`,
-`not closing` or `harm = "tracks"`, and leaves in place any option that the text uses in another way.
+`not closing` or `harm = "tracks"`, and a list that is tested as `count(my.other_models) > 0`. It leaves in
+place any option that the text uses in another way.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import takewhile
 
 from tiltyard.language.checking.rules import CheckedRules
 from tiltyard.language.program import word_key
 from tiltyard.language.reading.source import Source, declaration
 
-Settings = Mapping[str, bool | str]  # the options whose values are settled
+Settings = Mapping[str, bool | str]  # the settled options; and as "count NAME", False for each empty list
 YES, NO = "yes", "no"
 _BRANCH = re.compile(r"( +)(if|elif|else) ?(.*):")
-_VALUE = re.compile(r"( *(?:[\w.]+ [-+]?= |return |unfit when )?)(.*?)((?:,| as \".*)? *(?:#.*)?)")
+_VALUE = re.compile(r"( *(?:[\w.]+ (?:[-+]?=|is) |return |unfit when )?)(.*?)((?:,| as \".*)? *(?:#.*)?)")
 
 
 def trimmed(text: str, settings: Settings, is_kept: Callable[[str, str], bool]) -> str:
     """`is_kept` says, of a table and a column or an option, whether it must stay though nothing reads it."""
     lines = "\n".join(_block(text.split("\n"), settings))
+    constant = dict(re.findall(rf"(?m)^define (\w+)\(.*\n    return ({YES}|{NO})$", lines))
+    if more := {f"{name}()": each == YES for name, each in constant.items() if f"{name}()" not in settings}:
+        return trimmed(text, {**settings, **more}, is_kept)
     if used := [name for name in settings if name in _options_read(_without_unused(lines))]:
         return trimmed(text, {name: each for name, each in settings.items() if name not in used}, is_kept)
-    meant = CheckedRules(Source(text)).unread  # such as a weight that counts outside the fight
     while True:
-        checked = CheckedRules(Source(lines := _without_unused(lines)))
-        unread = [each for each in checked.unread - meant if not is_kept(*each)]
+        checked = _checked(lines := _without_unused(lines))
+        unread = [each for each in checked.unmentioned if not is_kept(*each)]
         if not unread:
             return lines
         for at in sorted((checked.declared.columns[table][name].at for table, name in unread), reverse=True):
-            lines = lines[: lines.rfind("\n", 0, at)] + lines[lines.index("\n", at) :]
+            lines = lines[: lines.rfind("\n", 0, at)] + re.sub(r"^.*(?:\n {8,}#.*)*", "", lines[at:], count=1)
+
+
+@lru_cache(maxsize=1)
+def _checked(text: str) -> CheckedRules:
+    return CheckedRules(Source(text))
 
 
 def _options_read(text: str) -> Collection[str]:
-    checked = CheckedRules(Source(text))
-    return [name for name in checked.declared.columns["options"] if ("options", name) not in checked.unread]
+    checked = _checked(text)
+    return [
+        name for name in checked.declared.columns["options"] if ("options", name) not in checked.unmentioned
+    ]
 
 
 def _without_unused(text: str) -> str:
-    """Without the defines, grids and tracks that nothing names, and the headings that leaves empty."""
-    code = re.sub(r'"[^"\n]*"|#.*', "", text)
-    for name in re.findall(r"(?m)^(?:define|table|deck) (\w+)", code):
-        if (
-            len(re.findall(rf"(?<![\w.]){name}\(|\({name}\)|^(?:table|deck) {name}:", code, re.MULTILINE))
-            == 1
-        ):
-            return _without_unused(re.sub(rf"(?m)(?:^#.*\n)*{declaration(name)}\n?", "", text))
-    for name in re.findall(r"(?m)^ +(\w+) =", "".join(re.findall(r"(?m)^tracks:\n((?: .*\n)+)", code))):
-        if len(re.findall(rf"\b{name}\b", code)) == 1:
-            text = re.sub(rf"(?m)^ +{name} =.*\n", "", text)
+    """Without the defines, grids, records, constants and tracks that nothing names, and the empty
+    headings.
+    """
+    while (shorter := _without_unnamed(text)) != text:
+        text = shorter
     text = re.sub(r"(?m)^    # [\w ]+\n(?=    # [\w ]+\n|\n)", "", text)  # the title of no options
-    return re.sub(r"(?m)(?:^#.*\n)*^(?:tracks|rest):\n(?! )\n?", "", text).rstrip() + "\n"
+    text = re.sub(r"(?m)(?:^#.*\n)*^(?:tracks|shared|rest|check \w+):\n(?! )\n?", "", text)
+    return re.sub(r"(?m)^# ---- .*\n+(?=# ---- |\Z)", "", text).rstrip() + "\n"
+
+
+def _without_unnamed(text: str) -> str:
+    code = re.sub(r'"[^"\n]*"|#.*', lambda each: " ".join(re.findall(r"\{.*?\}", each[0])), text)
+    words = Counter(re.findall(r"\w+", re.sub(r"(?m)^tell .*", "", code)))
+    called = Counter(re.findall(r"(?<![\w.])\w+(?=\()", code))
+    for kind, name in re.findall(r"(?m)^(define|table|deck|record) (\w+)", code):
+        if {"define": called[name], "table": called[name] + 1}.get(kind, words[name]) == 1:
+            text = re.sub(rf"(?m)(?:^#.*\n)*{declaration(name)}\n?", "", text)
+    for heading, lines in re.findall(r"(?m)^(tracks|shared|options):\n((?: .*\n)+)", code):
+        sign = "is" if heading == "options" else "="
+        for name in (each for each in re.findall(rf"(?m)^ +(\w+) {sign} ", lines) if words[each] == 1):
+            text = re.sub(rf"(?m)^ +{name} {sign} .*\n|^tell {name} .*\n", "", text)
+    return text
 
 
 def _block(lines: Sequence[str], settings: Settings) -> Iterator[str]:
@@ -94,6 +115,7 @@ def _line(line: str, settings: Settings) -> Iterator[str]:
         value.startswith("one of")
         or value.count("(") != value.count(")")
         or (found := _settled(value, settings)) == value
+        or value.endswith(f"({lead.strip(' =')})")  # a track must start from the column whose name it takes
     ):
         yield line
     elif not found.endswith(f" if {NO}") and (lead, found) != ("unfit when ", NO):
@@ -112,6 +134,12 @@ def _settled(text: str, settings: Settings) -> str:
         if len(parts := _split(text, joint)) > 1:
             parts = [_settled(each, settings) for each in parts]
             return decisive if decisive in parts else joint.join(x for x in parts if x != idle) or idle
+    if (
+        asked := re.fullmatch(r"count\((?:\w+\.)?(\w+)\) ([>=]) 0", text)
+    ) and f"count {asked[1]}" in settings:
+        return YES if asked[2] == "=" else NO
+    if (asked := re.fullmatch(r"(not )?(\w+)\(\w*\)", text)) and f"{asked[2]}()" in settings:
+        return YES if settings[f"{asked[2]}()"] != bool(asked[1]) else NO
     if (asked := re.fullmatch(r'(not )?(\w+)(?: (!?=) "(.*)")?', text)) and asked[2] in settings:
         value = settings[asked[2]]
         holds = (word_key(str(value)) == word_key(asked[4])) == (asked[3] == "=") if asked[3] else value

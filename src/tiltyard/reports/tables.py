@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Mapping, Sequence
+from fractions import Fraction
 from math import fsum
 
 from tiltyard import names
@@ -156,7 +157,9 @@ def qualified(headline: str, game: Game, *settings: str, varied: Collection[str]
     Options that the answer varies are left out.
     """
     distance, closes = (None if name in varied else getattr(game.options, name, None) for name in PLACING)
-    words = [f"range {distance:g}"] if isinstance(distance, int | float) and distance else []
+    words = (
+        [f"range {float(distance):g}"] if isinstance(distance, int | float | Fraction) and distance else []
+    )
     ranged = [" from ".join(["closing", *words])] if closes is True else words
     told = [*varied, *["range"] * bool(words), *["closing"] * (closes is True)]
     left_out = (*NOT_IN_A_FIGHT, *(f"options.{name}=" for name in told))

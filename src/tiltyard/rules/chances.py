@@ -1,6 +1,7 @@
 """The kinds of chance that a rule can ask for. Each can list its outcomes, be rolled, or be forced."""
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -127,7 +128,8 @@ class Counts(Chance):
             shown = ", ".join(map(str, totals))
         else:
             rolls = [self.die.roll(hand.face) for _ in range(self.number)]
-            totals, shown = [roll.total for roll in rolls], ", ".join(roll.text for roll in rolls)
+            totals = [roll.total for roll in rolls]
+            shown = ", ".join(roll.text.removeprefix(f"{self.die} ") for roll in rolls)
         counts = [sum(total >= mark for total in totals) for mark in self.marks]
         marks = names.listed(f"{mark}+" for mark in self.marks)
         return self._shape(counts), f"{self} [{shown}], counting {marks}"
@@ -137,6 +139,8 @@ class Counts(Chance):
 
     @property
     def _plain_sides(self) -> int | None:
+        if rerolls_nothing := re.fullmatch(r"1?d(\d+)ro?<=0", str(self.die)):  # as a computed reroll may
+            return int(rerolls_nothing[1])
         count, sides, plus = self.die.simple or (0, 0, 0)
         return sides if (count, plus) == (1, 0) else None
 

@@ -44,6 +44,7 @@ class Referee(ABC):
     _is_watched = True  # it does either of those, or forces a value, or has answers of its own to give
     _line = 0  # of the rules, for a narrator
     _by: Role | None = None  # who throws the dice in hand, likewise
+    _told: dict[str, Any]  # the working values that a narrator has seen, by key
 
     @property
     def shared(self) -> Any:
@@ -170,6 +171,10 @@ class Referee(ABC):
 
     def _outcomes(self, make: Callable[..., chances.Chance], *arguments: Any) -> Sequence[tuple[Any, Any]]:
         """Every outcome of a roll with its chance, for a phase that gives Outcomes. Only if not watched."""
+        raise NotImplementedError
+
+    def _fighter(self, role: Role) -> tuple[Any, Any]:
+        """A fighter and its condition as the phase in hand began. Only a narrator has them."""
         raise NotImplementedError
 
     def _spend(self, work: int) -> None:  # noqa: B027

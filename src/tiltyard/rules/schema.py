@@ -36,9 +36,13 @@ PRINTED = {
 }
 MARKED = {
     "drawback": re.compile(r"\bDrawback: (more|less)\b"),
-    "written": re.compile(r"\bPrinted: ([^\s{}]*\{\}[^\s.{}]*)"),
+    "written": re.compile(r"\bPrinted: ([^\s{}]*\{\}(?:[^.{}]*(?=\.)|[^\s.{}]*))"),
     "essential": re.compile(r"\bEssential\b(?:: (\w+))?\."),
 }
+ONLY_IF = re.compile(
+    r"\bOnly if (\w+)(?: is ([\w ]+))?\."
+)  # an option, and the words under which fights use it
+REQUIRED = re.compile(r"\bRequired\.")
 USUALLY = re.compile(r"\busually:? ([-+]?\d{1,9}) to ([-+]?\d{1,9})\b", re.IGNORECASE)
 
 
@@ -103,14 +107,14 @@ def _describe(attribute: str, info: FieldInfo) -> Field:
     marks: dict[str, Any] = info.json_schema_extra if isinstance(info.json_schema_extra, dict) else {}
     said = _marks_in(info.description or "")
     essential, in_fights = marks.get("essential") or said.get("essential"), marks.get("in_fights", True)
-    needs = in_fights if isinstance(in_fights, dict) else {}
+    needs = in_fights if isinstance(in_fights, dict) else said.get("needs", {})
     annotation = _core(info.annotation)
     kind = _kind(annotation)
     default = None if info.is_required() or kind == "row" else info.get_default(call_default_factory=True)
     return Field(
         name=info.alias or attribute,
         attribute=attribute,
-        about=info.description or "",
+        about=_without_marks(info.description or ""),
         kind=kind,
         required=info.is_required(),
         default=plain(default),
@@ -124,7 +128,7 @@ def _describe(attribute: str, info: FieldInfo) -> Field:
         drawback=marks.get("drawback") or said.get("drawback"),
         written=marks.get("written") or said.get("written", ""),
         usual=marks.get("usual") or said.get("usual"),
-        keywords=tuple({**dict.fromkeys(said.get("keyword", ())), **marks.get("keywords", {})}.items()),
+        keywords=tuple({**dict(map(_keyword, said.get("keyword", ()))), **marks.get("keywords", {})}.items()),
         essential=attribute if essential is True else essential or None,
         in_fights=bool(in_fights) and attribute not in OUTSIDE_FIGHTS,
         needs_options=tuple(
@@ -143,8 +147,28 @@ def _marks_in(about: str) -> dict[str, Any]:
     }
     if found := USUALLY.search(about):
         marks["usual"] = tuple(sorted(map(int, found.groups())))
+    if found := ONLY_IF.search(about):
+        marks["needs"] = {found[1]: found[2].split(" or ") if found[2] else True}
     marks |= {key: found[1] or True for key, each in MARKED.items() if (found := each.search(about))}
     return marks | {key: int(found[1]) for key, each in PRINTED.items() if (found := each.search(about))}
+
+
+def is_required(about: str) -> bool:
+    return bool(REQUIRED.search(about))
+
+
+def _without_marks(about: str) -> str:
+    """A description without the sentences that are only for an import or a tuning."""
+    marks = (LISTED, USUALLY, ONLY_IF, REQUIRED, *MARKED.values(), *PRINTED.values())
+    for mark in marks:
+        about = re.sub(rf"(?:^|(?<=\.) +)(?:{mark.pattern})(?:\.|(?<=\.)|$)", "", about, flags=mark.flags)
+    return about.strip()
+
+
+def _keyword(phrase: str) -> tuple[str, Any]:
+    """ "twin-linked = failed" gives a value. Without one it is yes, or the figure in the phrase."""
+    phrase, _, value = phrase.partition(" = ")
+    return phrase, int(value) if re.fullmatch(r"-?[0-9]{1,9}", value) else value or None
 
 
 def _core(annotation: Any) -> Any:

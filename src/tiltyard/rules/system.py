@@ -3,7 +3,7 @@
 import dataclasses
 import inspect
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +12,8 @@ from typing import Any
 
 from tiltyard import names
 from tiltyard.errors import RuleError
-from tiltyard.rules import action_phases, phases
+from tiltyard.messages import remedy
+from tiltyard.rules import action_phases, conditions, phases
 from tiltyard.rules.faults import place_of_rule
 from tiltyard.rules.phases import Phase
 from tiltyard.rules.read_tracking import is_built_in, unused_parameters, with_real_rows
@@ -158,6 +159,8 @@ class System:
 
         Without a new name it stands in for the original, so that the same game files serve.
         """
+        if self.is_written:
+            raise RuleError(no_house_rules(self.name))
         steps = self._named_steps()
         own: dict[str, Any] = {"name": name or self.name}
         replaced = dict(self._replaced)
@@ -173,6 +176,10 @@ class System:
         return dataclasses.replace(self, **own, _replaced=replaced)
 
     # The rest is for the engine.
+
+    def for_fight(self, options: Any, fighters: Sequence[Any], is_one_on_one: bool = True) -> "System":
+        """The same system without the rules that these fighters, or with none given any, cannot come to."""
+        return self
 
     @cached_property
     def turn(self) -> tuple[Phase, ...]:
@@ -231,6 +238,10 @@ class System:
     def most_work(self) -> float:
         """The runs that one fight may take to work out, for rules that count their own."""
         return math.inf
+
+    def shared_as_told(self, options: Any, shared: Any) -> dict[str, Any]:
+        """What the fight itself holds, by field, as a narrator gives it."""
+        return conditions.fields_of(shared)
 
     def rested(self, ref: Referee, fighter: Fighter, condition: Any) -> Any:
         """A winner's condition at the start of its next fight."""
@@ -342,3 +353,7 @@ def _check_fit(name: str, rule: Rule, parameters: tuple[str, ...]) -> None:
     except TypeError:
         wanted = f"`{name}` must be a function of ({', '.join(parameters)})."
         raise RuleError(f"{place_of_rule(rule)}\n{wanted}") from None
+
+
+def no_house_rules(name: str) -> str:
+    return f"the rules of {name} are text, so Python cannot change them. " + remedy("with_rules", name=name)

@@ -3,6 +3,7 @@
 import importlib
 import linecache
 import pkgutil
+import re
 import sys
 import threading
 import zlib
@@ -16,6 +17,7 @@ from tiltyard.errors import RuleError, TiltyardError
 from tiltyard.messages import remedy
 from tiltyard.rules import System
 from tiltyard.rules.faults import blaming_rules
+from tiltyard.rules.system import no_house_rules
 
 ENTRY_POINTS = "tiltyard.systems"
 MOST_RULES_BYTES = 1_000_000
@@ -68,7 +70,18 @@ def stock_names() -> list[str]:
 
 
 def is_stock(system: System) -> bool:
+    if system.is_written:
+        return system.name in stock_names()
     return getattr(sys.modules.get(f"tiltyard.systems.{system.name}"), "system", None) is system
+
+
+def under_options(system: System, options: object) -> System:
+    """A stock system with the grids that a game's options replace; or any other as it is."""
+    if not (system.is_written and isinstance(options, dict)):
+        return system
+    from tiltyard.systems.stock import stock_system
+
+    return stock_system(system.name, options)
 
 
 def own_systems(rules: Rules) -> dict[str, System]:
@@ -85,7 +98,13 @@ def _run(rules: RulesFile) -> dict[str, System]:
     sys.modules[module.__name__] = module  # pydantic and dataclasses look a class's module up by name
     linecache.cache[rules.path] = (len(rules.text), None, rules.text.splitlines(True), rules.path)
     with blaming_rules():
-        exec(compile(rules.text, rules.path, "exec"), vars(module))
+        try:
+            exec(compile(rules.text, rules.path, "exec"), vars(module))
+        except (ImportError, AttributeError) as error:
+            named = re.search(r"'tiltyard\.systems\.(\w+)", str(error))
+            if named and (system := match(named[1])) and system.is_written:
+                raise RuleError(f"{rules.path}: " + no_house_rules(system.name)) from None
+            raise
     found = [each for each in vars(module).values() if isinstance(each, System) and not is_stock(each)]
     if not found:
         raise RuleError(f"{rules.path} defines no system. It needs a line such as `system = System(...)`.")

@@ -7,6 +7,7 @@ from statistics import fmean, median
 from typing import Any, Literal, NamedTuple
 
 import tiltyard
+from tiltyard.fights.matchup import may_offer_choices
 from tiltyard.games import phrases
 from tiltyard.games.game import Game
 from tiltyard.reports import numbers, report_of
@@ -87,7 +88,7 @@ class Card:
     def _skill(self) -> Report:
         """What a fighter gains by playing well, against its own double who does not."""
         title, fighters = "What skill is worth", self.fighters[:MOST_FOR_SKILL]
-        if self.game.system.is_written and not self.game.system.has_choices:
+        if self.game.system.is_written and not may_offer_choices(self.game):
             return Report(title, "The rules offer no choices, so the dice decide.", lead=("Nothing", ""))
         duel = partial(tiltyard.duel, self.game, **self.flags)
         duels = {name: duel(a=name, b=name, tactics=("best", "plain")) for name in fighters}

@@ -24,7 +24,7 @@ from tiltyard.fights.attack_summary import attack_summary
 from tiltyard.fights.battle.battlefield import Battlefield, Side
 from tiltyard.fights.evaluation import offered
 from tiltyard.fights.fought import Simulated
-from tiltyard.fights.matchup import FIRSTS, Matchup, Tactics
+from tiltyard.fights.matchup import FIRSTS, Matchup, Tactics, may_offer_choices
 from tiltyard.fights.method import Method, Z
 from tiltyard.fights.running.chain import SIDES
 from tiltyard.fights.running.entrant import Entrant
@@ -65,7 +65,7 @@ class Bout(NamedTuple):
     @property
     def may_learn(self) -> bool:
         thinks = any(each.startswith("best") for each in self.tactics)
-        return thinks and self.game.system.is_written and self.game.system.has_choices
+        return thinks and self.game.system.is_written and may_offer_choices(self.game)
 
     @property
     def shape(self) -> Hashable:
@@ -224,7 +224,7 @@ def _feel(field: Battlefield, method: Method) -> Figures:
         raise TiltyardError("how a fight feels is only ever simulated, so it cannot be exact.")
     runs = max(2, method.runs // FEEL_SHARE)
     found = feel(field, runs, method.seed)
-    is_learned = any(each.best for each in field.orders) and field.game.system.has_choices
+    is_learned = field.thinks
     values, margins = ({name: each[part] for name, each in found.items()} for part in range(2))
     terms = {"runs": runs, "margins": margins, "has_choices": False, "is_learned": is_learned, "missing": 0}
     return values | terms

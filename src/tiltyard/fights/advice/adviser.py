@@ -62,7 +62,9 @@ class Adviser:
     def __init__(self, fight: Fight, side: int, choices: Sequence[Decisions]) -> None:
         self.fight, self.side, self.choices = fight, side, choices
         self.beginning = fight.beginning()
-        self.ideal = Trial([], self._own(fight.scores), fight.scores, fight.visits(self.beginning))
+        self.ideal = Trial(
+            [], self._own(fight.best_scores()), fight.best_scores(), fight.visits(self.beginning)
+        )
         self.trials_left = max(LEAST_TRIALS, MOST_WORK // int(fight.graph.first[-1]))
 
     def advise(self) -> tuple[list[Rule], float]:

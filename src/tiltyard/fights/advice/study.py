@@ -97,7 +97,7 @@ def _score(duel: Duel, side: int) -> float:
 def _worths(matchup: Matchup, best: Duel, side: int, choices: list[Decisions]) -> Iterator[OptionWorth]:
     for decisions in choices:
         fight = decisions.fight
-        matters = decisions.regret(fight.scores).max(axis=1) > NOTHING
+        matters = decisions.regret(fight.best_scores()).max(axis=1) > NOTHING
         picked = decisions.edge == fight.graph.pick[decisions.nodes, None]
         for index, option in enumerate(decisions.options):
             banned = Orders(best=True, never=(f"{decisions.label}.{option}",))

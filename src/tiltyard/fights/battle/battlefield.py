@@ -15,6 +15,7 @@ from tiltyard.fights.running.entrant import Entrant
 from tiltyard.fights.running.orders import Orders
 from tiltyard.games import phrases
 from tiltyard.games.game import WRITTEN_FORMAT, Game, GameLike, load
+from tiltyard.rules import System
 from tiltyard.rules.chances import spell
 from tiltyard.rules.faults import blaming_rules
 from tiltyard.systems import registry
@@ -117,6 +118,31 @@ class Battlefield:
             matchup.game, sides, matchup.first, matchup.orders, aims, "side", None, USUAL_ROUNDS, rests
         )
 
+    @cached_property
+    def system(self) -> System:
+        """The game's, without the rules that this fight cannot come to."""
+        fighters = [unit.entrant.fighter for unit in self.units]
+        return self.game.system.for_fight(self.game.options, fighters, max(self.sizes) == 1)
+
+    @property
+    def thinks(self) -> bool:
+        """Whether either side may have a choice to make by best play."""
+        return any(each.best for each in self.orders) and self.system.has_choices
+
+    @property
+    def suits_tables(self) -> bool:
+        """Whether the factored solver's tables should fight it, as they do several times as fast as the
+        machine.
+
+        They cannot think, and they must list each fighter's conditions, which only stock rules are known to
+        keep few.
+        """
+        if not self.system.is_written:
+            return True
+        has_places = self.system.shared and max(self.sizes) > 1
+        is_plain = not (self.thinks or any(each.has_tests for each in self.orders))
+        return registry.is_stock(self.system) and is_plain and not (has_places or self.system.needs_field)
+
     @property
     def _listed_sides(self) -> list[list[tuple[int, Any]]]:
         """For each side: each of its fighters, with their number."""
@@ -194,7 +220,7 @@ class Battlefield:
 
     @cached_property
     def chain(self) -> Chain:
-        system = self.game.system
+        system = self.system
         with blaming_rules():
             with_actions = system.needs_actions(unit.entrant.fighter for unit in self.units)
         return battle_chain(system, with_actions, frozenset(self.rests))
@@ -202,7 +228,7 @@ class Battlefield:
     @cached_property
     def limited(self) -> list[dict[str, int]]:
         """For each fighter: the uses of its limited abilities when it is fresh."""
-        system = self.game.system
+        system = self.system
         with blaming_rules():
             fresh = [
                 system.uses_of(each, system.start(each)) for each in (u.entrant.fighter for u in self.units)
@@ -272,30 +298,19 @@ def _offers(matchups: Sequence[Matchup]) -> dict[int, list[tuple[str, Any]]]:
 
 def _under_fitting_rules(field: Battlefield, asked_to_think: bool) -> Battlefield:
     """A system in Python has no places, and no best play in a battle. A stock system's text has both."""
-    if field.game.system.is_written:
+    if field.system.is_written:
         return field
     if any(each.has_tests for each in field.orders):
         return field.as_written("an order with a test")
     needs_places = max(field.sizes) > 1 and getattr(field.game.options, "closing", False)
-    if needs_places or (any(each.best for each in field.orders) and _may_offer_choices(field)):
+    may_choose = getattr(field.game.options, "closing", False) or not registry.is_stock(field.system)
+    if needs_places or (any(each.best for each in field.orders) and may_choose):
         try:
             return field.as_written("best play in a battle")
         except NotWrittenError:
             if asked_to_think:
                 raise
     return replace(field, orders=ordering.without_skill(field.orders))
-
-
-def _may_offer_choices(field: Battlefield) -> bool:
-    """By the duels of each kind of fighter against the first of the other side."""
-    system, (ours, *others), question = field.game.system, field.sides, object()
-    with blaming_rules():
-        if not registry.is_stock(system) or system.needs_actions(x.entrant.fighter for x in field.units):
-            return True
-    pairs = [(x, others[0][0]) for x in ours] + [(ours[0], y) for side in others for y in side]
-    duels = [Matchup(field.game, x.entrant, y.entrant, field.first, field.orders, question) for x, y in pairs]
-    offers = _offers(duels)
-    return not offers or any(offers.values())
 
 
 def _check_shared(field: Battlefield) -> None:

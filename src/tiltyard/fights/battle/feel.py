@@ -36,9 +36,9 @@ class Watched(NamedTuple):
 def feel(field: Battlefield, runs: int, seed: int) -> dict[str, tuple[float, float]]:
     """The mean `rolls`, and the shares of `idle_turns` and `comebacks`, each with half its 95% interval."""
     with blaming_rules():
-        full = [each.health(field.game.system.start(each.fighter)) for each in field.entrants]
+        full = [each.health(field.system.start(each.fighter)) for each in field.entrants]
     counts, work = [], 0
-    for fight in islice((_on_machine if field.game.system.is_written else _by_rules)(field, seed), runs):
+    for fight in islice((_by_rules if field.suits_tables else _on_machine)(field, seed), runs):
         behind, turns = _underdog(fight.healths, full, field.sizes[0]), fight.has_happened
         came_back = behind is not None and fight.outcome == OUTCOMES[behind]
         counts.append((fight.rolls, len(turns), turns.count(False), behind is not None, came_back))

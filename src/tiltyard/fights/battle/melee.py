@@ -69,7 +69,7 @@ class Melee(NamedTuple):
 
 
 def terms_of(field: Battlefield, catalog: Catalog) -> Terms:
-    system, units = field.game.system, [unit.entrant for unit in field.units]
+    system, units = field.system, [unit.entrant for unit in field.units]
     with blaming_rules():
         full = [each.health(system.start(each.fighter)) for each in units]
     rerolled = bool(system.ordering and system.initiative_each_round)

@@ -81,12 +81,12 @@ class Sampled(Result, WithBasis):
             field = field.as_written("solving a battle" if method.exact else "sharing out a battle")
         self._field, self._method, self.seed, (self.a, self.b) = field, method, method.seed, field.names
         with reporting_to(progress):
-            self._fought = self._on_machine() if field.game.system.is_written else None
-            sample = (
-                columns.from_machine(self._fought)
-                if self._fought
-                else run(field, method, question or object())
-            )
+            self._fought: Fought | None = None
+            by_tables = field.suits_tables and not (method.exact or method.scheduler)
+            plain = replace(field, orders=without_skill(field.orders))
+            if not (sample := by_tables and run(plain, method, question or object())):
+                sample = columns.from_machine(fought := self._on_machine())
+                self._fought = fought
         self._sums, self._endings, self.missing_per_roll = sample
         win, lose, both_out, cut_off = outcomes = self._sums.outcomes.tolist()
         self._basis = (
@@ -116,8 +116,7 @@ class Sampled(Result, WithBasis):
         field, method = self._field, self._method
         job = Job(field, figures="battle", is_limited=field.max_rounds < USUAL_ROUNDS)
         is_sampled = method.simulate or method.runs or method.precision
-        may_think = any(each.best for each in field.orders) and field.game.system.has_choices
-        solved = solved_by_machine(job, method) if method.exact or (may_think and not is_sampled) else None
+        solved = solved_by_machine(job, method) if method.exact or (field.thinks and not is_sampled) else None
         return solved or simulated(replace(job, is_limited=True), method)
 
     @cached_property

@@ -34,12 +34,13 @@ MOST_WANTED = 16_000  # gaps in the tables that one worker lists at a time
 BATCH_TURNS = 4_000_000  # so that progress shows, and Ctrl-C is heard, several times a second
 
 
-def run(field: Battlefield, method: Method, question: Hashable) -> Sample:
+def run(field: Battlefield, method: Method, question: Hashable) -> Sample | None:
     """Simulate from transition tables; or if those grow too large, through the rules themselves.
 
+    Written rules have the register machine for that, so for them it gives None.
     Tables that are kept from earlier questions may be the cause, so it tries again with new ones first.
     """
-    system, options = field.game.system, field.game.options
+    system, options = field.system, field.game.options
     kept = CACHE.tables(system, options, question, in_battle=True)
     with kept.lock, suppress(TooLargeError):
         is_new = not kept.runs
@@ -47,7 +48,7 @@ def run(field: Battlefield, method: Method, question: Hashable) -> Sample:
     if not is_new:
         with suppress(TooLargeError):
             return _run_tables(field, BattleTables(field, Tables(system, options, in_battle=True)), method)
-    return _run_rules(field, method)
+    return None if system.is_written else _run_rules(field, method)
 
 
 class _Worker:

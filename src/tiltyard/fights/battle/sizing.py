@@ -105,7 +105,7 @@ def _chance(chance: float | str) -> float:
 
 
 def _may_learn(field: Battlefield) -> bool:
-    return field.game.system.has_choices and any(each.best for each in field.orders)
+    return field.thinks
 
 
 def _search(

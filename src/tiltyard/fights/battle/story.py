@@ -53,7 +53,7 @@ class _Narrator(Narrator):
         self._orders = [field.orders[m.side_of(battle.melee, each)] for each in pair]
         entrants = [field.entrants[each] for each in pair]
         super().__init__(field.chain, entrants, at, battle.hand.roll, self._follow_orders)
-        self._battle, self._attacker = battle, attacker
+        self._battle, self._attacker, self._narrates = battle, attacker, battle.needs_words
 
     def _follow_orders(self, _: Narrator, label: str, options: Sequence[Any], by: Role) -> Any:
         is_first = (self.chain.links[self.at.link].attacker == A) == (by == "attacker")
@@ -67,6 +67,8 @@ class _Narrator(Narrator):
 
 class NarratedBattle:
     """Its private methods are those of a Reader."""
+
+    needs_words = False
 
     def __init__(self, field: Battlefield, figures: Figures, seed: int | str) -> None:
         self.field, self.figures, self.hand, self.catalog = field, figures, SeededHand(seed), Catalog()
@@ -98,9 +100,7 @@ class NarratedBattle:
         value = self.catalog.values[number]
         if what != ITSELF:
             with blaming_rules():
-                value = View(self.field.game.system, min(what, USES))(
-                    self.field.entrants[fighter].fighter, value
-                )
+                value = View(self.field.system, min(what, USES))(self.field.entrants[fighter].fighter, value)
         return (*self.figures.of(value)[max(0, what - USES) :], 0, 0, 0)[:3]
 
     def _uniform(self) -> float:
@@ -111,6 +111,8 @@ class NarratedBattle:
 
 
 class _ToldBattle(NarratedBattle):
+    needs_words = True
+
     """Each action on each target is told apart. What precedes one, such as initiative, is told with it."""
 
     def __init__(self, field: Battlefield, seed: int) -> None:
@@ -120,7 +122,9 @@ class _ToldBattle(NarratedBattle):
 
     def tell(self, entry: int, attacker: int, target: int, shared: int, narrator: Narrator) -> None:
         called, clock, fighters = self.field.fighter_names, self.melee.clock, self.melee.fighters
-        moved = shared_in_words(narrator.system, narrator.at.shared, self.catalog.values[shared])
+        moved = shared_in_words(
+            narrator.system, narrator.options, narrator.at.shared, self.catalog.values[shared]
+        )
         lines: list[str] = [*narrator.lines, *moved]
         if entry == m.EACH_ROUND:  # of the copies of the shared state, the last to have been changed is told
             present = fighters[fighters[:, m.STATE] <= m.DOWN]
@@ -165,7 +169,7 @@ def narrate_battle(
 ) -> BattleStory:
     """One battle, blow by blow. It takes the same rules of engagement as `battle`."""
     field, seed = Battlefield.of(game, a, b, **settings), seed_or_new(seed)
-    if field.game.system.is_written:
+    if not field.suits_tables:
         return _on_machine(field, seed)
     battle = _ToldBattle(field, seed)
     battle.run()
@@ -186,8 +190,7 @@ def _on_machine(field: Battlefield, seed: int) -> BattleStory:
     from tiltyard.fights.machine.layout import STANDING, STATE
     from tiltyard.fights.machine.narrator import Narrator
 
-    thinks = any(each.best for each in field.orders) and field.game.system.has_choices
-    called, outlook = field.fighter_names, machine_outlook(field, Method(simulate=not thinks))
+    called, outlook = field.fighter_names, machine_outlook(field, Method(simulate=not field.thinks))
     battle = Narrator(outlook, Players(seed), called, with_chances=False)
     outcome = battle.run(field.max_rounds)
     standing = [each for each in battle.layout.fighters if battle.memory[each + STATE] == STANDING]

@@ -23,7 +23,7 @@ class BattleTables:
         self.figures, self._trees = Figures(), tables.store.trees
         self.terms = terms_of(field, self._trees.catalog)
         self.slots = Slots(tables, has_shared=self.terms.shared != 0)
-        system, fighters = field.game.system, [unit.entrant.fighter for unit in field.units]
+        system, fighters = field.system, [unit.entrant.fighter for unit in field.units]
         views = [[self.slots.view(View(system, of), each) for of in (STATUS, USES)] for each in fighters]
         self.forces = Forces(
             np.array(field.fighters, np.int32),

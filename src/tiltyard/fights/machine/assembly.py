@@ -30,7 +30,7 @@ class Start(NamedTuple):
 
 class Assembly:
     def __init__(self, job: Job) -> None:
-        system = job.field.game.system
+        system = job.field.system
         assert isinstance(system, WrittenSystem)
         checked, self.job, self.asm = system.checked, job, Assembler()
         self.host = Host(self.asm, checked.source)

@@ -31,7 +31,7 @@ NATIVE = {  # the operations on single values that have instructions. Python is 
     *COMPARISONS,
     *ROUNDINGS,
     *("same word", "within", "repeats", "negative", "abs", "not", "and", "or", "if", "nth"),
-    *("of", "among", "against", "sum", "length", "item"),
+    *("of", "among", "against", "sum", "length", "item", "face"),
 }
 # What an expression gives. A fraction is an object, as a word is, and so only Python can add it up.
 VALUE, FRACTION, FIGHTER, LIST, FIGHTERS = range(5)
@@ -91,6 +91,8 @@ class Expressions:
         return FRACTION if isinstance(expr, Op) and expr.name == "/" else VALUE
 
     def _kind_set_by(self, instruction: str, value: Expr) -> int:
+        if instruction == "counts":
+            return LIST if isinstance(value, Op) and value.arguments[3:] else VALUE
         if instruction in ("choose", "foe.choose", "pick"):
             listed = value.arguments[0] if instruction == "pick" and isinstance(value, Op) else value
             return FIGHTER if self.kind(listed) == FIGHTERS else VALUE
@@ -129,6 +131,9 @@ class Expressions:
                 return self.value(inner, into)
             case Op("and" | "or" | "if" | "nth"):
                 return self._lazy(expr, self.value, asm.register() if into is None else into)
+            case Op("face", (few, place)):  # the last of the highest few, if there are that many
+                last = Op("sum", (Op("lowest", (few, Const(1))),))
+                return self.value(Op("if", (Op("=", (Op("length", (few,)), place)), last, Const(0))), into)
             case Op("sum" | "length" | "item"):
                 return self._of_list(expr, into)
         return self._arithmetic(expr.name, list(map(self.value, expr.arguments)), into)

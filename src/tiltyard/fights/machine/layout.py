@@ -6,7 +6,6 @@ registers that are live there.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from operator import attrgetter
 from typing import Any
 
 from tiltyard.fights.battle.battlefield import TARGETINGS, Battlefield
@@ -15,6 +14,7 @@ from tiltyard.fights.machine.host import Host
 from tiltyard.language.checking.rules import Track
 from tiltyard.language.program import FOUGHT as FOUGHT_TRACK
 from tiltyard.language.program import Program, Read
+from tiltyard.language.running.evaluation import getter_of
 from tiltyard.language.system import DOWN as DOWN_ENDING
 from tiltyard.language.system import WrittenSystem
 from tiltyard.rules.system import OUT as OUT_ENDING
@@ -36,7 +36,7 @@ INDEX, OTHER, FACING, STAND, LAST_ENDING, WEAKEST, SIDE_FIELDS = range(2, 9)  # 
 class Layout:
     def __init__(self, field: Battlefield, host: Host, programs: Sequence[Program]) -> None:
         """`programs` are all that the fight will run."""
-        system = field.game.system
+        system = field.system
         assert isinstance(system, WrittenSystem)
         self.field, self.system, self.checked, self.host, self.asm = (
             field,
@@ -207,7 +207,7 @@ class Layout:
         """By unit, as are `columns`."""
         self.columns = {
             name: [
-                fresh.bounds[name] if name in fresh.bounds else _column(row, name)
+                fresh.bounds[name] if name in fresh.bounds else getter_of(name)(row)
                 for row, fresh in zip(rows, self.fresh, strict=True)
             ]
             for name in read
@@ -253,7 +253,3 @@ class Layout:
         """The records of side A, or of its foes in one fight, counting those from 1."""
         low = self.fighters[sum(self.field.sizes[:place])]
         return low, low + self.stride * self.field.sizes[place]
-
-
-def _column(row: Any, name: str) -> Any:
-    return attrgetter(".".join(f"({part})" for part in name.split(".")))(row)

@@ -16,6 +16,7 @@ from tiltyard.fights.running.narrator import Event, Said, Told
 from tiltyard.language.program import FIGHTER, Instruction, Pile, Type
 from tiltyard.language.running.interpreter import CHANCES, FAULTS, placed
 from tiltyard.language.running.sums import Pick
+from tiltyard.language.running.watcher import is_uneventful
 from tiltyard.rules.chances import spell
 
 OUTCOMES: tuple[Outcome, ...] = ("win", "lose", "draw", "cut_off")
@@ -222,21 +223,25 @@ class Narrator:
                 if values[1:]
                 else ""
             )
-            if [told := f"{line.label}: {spell(bool(values[0]))}{compared}"] != self._lines[-1:]:
+            told = f"{line.label}: {spell(bool(values[0]))}{compared}"
+            if [told] != self._lines[-1:] and not note.program.is_brief:
                 self._say(told, line)
         elif line.target and line.target.scope in ("value", "fighter"):
             type_ = note.program.types[line.target.key]
             now = self._track(note.values[0], type_)
             self._record(line, now)
-            self._say(f"{names.words(note.program.labels[line.target.key])}: {spell(now) or 'none'}", line)
+            if not (note.program.is_brief and is_uneventful(now)):
+                self._say(
+                    f"{names.words(note.program.labels[line.target.key])}: {spell(now) or 'none'}", line
+                )
         else:
             called, type_ = self._cell(values[0])
             held, now = self._track(values[0], type_), self._track(note.values[1], type_)
             self._record(line, now, held)
             before, now = spell(held), spell(now)
-            self._say(
-                f"{called} stays at {now}" if before == now else f"{called} goes from {before} to {now}", line
-            )
+            change = f"stays at {now}" if before == now else f"goes from {before} to {now}"
+            if not note.program.is_brief:
+                self._say(f"{called} {change}", line)
 
     def _items(self, listed: int) -> list[int]:
         return self.memory[listed + 1 : listed + 1 + self.memory[listed]].tolist()  # type: ignore[no-any-return]

@@ -102,7 +102,7 @@ class WholeFight(_Game):
     def options(self, node: int) -> Floats:
         """A's score after each outcome of a node."""
         child, _, first, _ = self._arrays
-        return self.scores[child[first[node] : first[node + 1]]]
+        return self.best_scores()[child[first[node] : first[node + 1]]]
 
     def _check(self) -> None:
         if self.all_visits[UNFOLLOWED] > MOST_UNFOLLOWED:
@@ -163,12 +163,12 @@ class _Secrets:
     def settled(self) -> tuple[Any, ...]:
         """The graph's arrays, with each secret choice as the chance that the best mixes make of it."""
         for _ in range(NEWTON_STEPS):
-            scores = _Game(*self._with_mixes()).scores
+            scores = _Game(*self._with_mixes()).best_scores()
             values, self.mixes = self._solved(scores)
             if np.abs(values - scores[self.nodes]).max() < SETTLED / 1000:
                 break
         for _ in range(MOST_IMPROVEMENTS):
-            guarantees = {side: _Game(*self._with_reply_by(A + B - side)).scores for side in (A, B)}
+            guarantees = {side: _Game(*self._with_reply_by(A + B - side)).best_scores() for side in (A, B)}
             if guarantees[B][ROOT] - guarantees[A][ROOT] < SETTLED:
                 return self._with_mixes()
             for side, scores in guarantees.items():

@@ -1,7 +1,7 @@
 """Translating a block or a formula of written rules into the kernel's instructions."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
@@ -20,6 +20,7 @@ from tiltyard.language.program import (
     CHANCES,
     FOE,
     MY,
+    NUMBERED,
     RESULT,
     TOLD,
     Const,
@@ -31,8 +32,8 @@ from tiltyard.language.program import (
     Type,
 )
 from tiltyard.language.running.faces import Listing
-from tiltyard.language.running.sums import Sum
-from tiltyard.language.running.watcher import forced
+from tiltyard.language.running.sums import Sum, counted
+from tiltyard.language.running.watcher import forced, numbered
 
 
 def formula(upkeep: Upkeep, program: Program, known: dict[str, int]) -> int:
@@ -58,6 +59,8 @@ class Translation(Expressions):
         asm, program, lines = self.asm, self.program, self.program.instructions
         for key in sorted(program.doubtful & self.kinds.keys()):
             asm.set(self.register(key), UNSET)
+        if NUMBERED in self.kinds:
+            asm.set(self.register(NUMBERED), 1)
         self._forget_stages(range(len(lines)))
         shortcuts = {} if self.job.is_watched or self.job.goal != "fight" else dict(self._shortcuts())
         for place, line in enumerate(lines):
@@ -98,11 +101,21 @@ class Translation(Expressions):
 
     def _line(self, place: int, line: Instruction) -> None:
         asm = self.asm
-        if line.kind in CHANCES and self.upkeep.tracks_attacks and self._may_land[place]:
+        is_attack = line.kind in CHANCES and not self._says_when_attacking and self._may_land[place]
+        if is_attack or line.kind == "attack":
             self.upkeep.mark(ATTACK)
-        if (value := self._given(line)) is not None and line.target:
-            (self.listed if isinstance(value, tuple) else self.value)(Const(value), self._target(line))
-        elif line.kind == "test":
+        past = Label()
+        for number, value in self._given(line):
+            with self._when_numbered(number):
+                (self.listed if isinstance(value, tuple) else self.value)(Const(value), self._target(line))
+                asm.jump(past)
+        self._carry_out(line)
+        asm.place(past)
+        self._count_stage(line)
+
+    def _carry_out(self, line: Instruction) -> None:
+        asm = self.asm
+        if line.kind == "test":
             self._test(line)
         elif line.kind == "jump":
             asm.jump(self._labels[line.to])
@@ -120,7 +133,6 @@ class Translation(Expressions):
             self._set_track(line)
         elif line.target:
             self._set_value(line, line.target)
-        self._count_stage(line)
 
     def _target(self, line: Instruction) -> int:
         assert line.target
@@ -217,6 +229,10 @@ class Translation(Expressions):
         return any(each.kind == "land" for each in self.program.instructions)
 
     @cached_property
+    def _says_when_attacking(self) -> bool:
+        return any(each.kind == "attack" for each in self.program.instructions)
+
+    @cached_property
     def _may_land(self) -> list[bool]:
         """By place: whether a blow can land from there on."""
         program, lines = self.program, self.program.instructions
@@ -240,12 +256,20 @@ class Translation(Expressions):
             asm.emit(k.PICK, target, among)
         else:
             # Lists that the rules cannot tell apart are merged for the solver, but a narrator's are real.
-            is_merged = line.kind == "roll" or (self.job.is_listed and not self.job.is_watched)
+            is_merged = line.kind != "faces" or (self.job.is_listed and not self.job.is_watched)
             whole = Op("list", (line.value.arguments[0], Const(None), Const(None), Const(False)))
             arguments, evaluate = self.template(line.value if is_merged else whole)
             self.upkeep.note(Note("chance", [target, *arguments], line, self.program, evaluate, past))
             if line.kind == "roll":
                 asm.emit(k.ROLL, target, host.ask(lambda *numbers: self._dice(*evaluate(numbers)), arguments))
+            elif line.kind == "counts":
+                dice = host.ask(
+                    lambda *numbers: host.dice(how := evaluate(numbers), counted(*how)), arguments
+                )
+                if line.value.arguments[3:]:
+                    asm.emit(k.EXTEND, asm.set(target, 0), asm.result(k.ROLL, dice))
+                else:
+                    asm.emit(k.ROLL, target, dice)
             else:
                 self._faces(target, host.ask(lambda *numbers: self._handfuls(*evaluate(numbers)), arguments))
         asm.place(past)
@@ -426,14 +450,26 @@ class Translation(Expressions):
 
     # The report of one attack
 
-    def _given(self, line: Instruction) -> Any:
-        """The value that is forced on what a line sets, or None."""
+    def _given(self, line: Instruction) -> Iterator[tuple[int, Any]]:
+        """Each value that is forced on what a line sets, after the number of the attack that it is for."""
         given, key = self.upkeep.given, line.target.key if line.target else ""
-        label = self.program.labels.get(key) or line.label * (line.kind == "roll")
+        label = self.program.labels.get(key) or line.label * (line.kind in ("roll", "counts"))
         if line.kind not in ("set", *CHANCES) or not label or line.value == Const(None):
-            return None
+            return
         type_ = self.program.types.get(key, Type("number")) if key in self.program.labels else Type("number")
-        return forced(label, type_, lambda *how: given.noted(*how) if given.wants(label) else None)
+        type_ = Type("faces") if line.kind == "counts" and self.kinds[key] == LIST else type_
+        for number in [1, *(given.numbers_after(label) if NUMBERED in self.kinds else ())]:
+            value = forced(
+                numbered(label, number),
+                type_,
+                lambda *how: given.noted(*how) if given.wants(how[0]) else None,
+            )
+            yield from [(number, value)] * (value is not None)
+
+    def _when_numbered(self, number: int) -> AbstractContextManager[None]:
+        if NUMBERED not in self.kinds:
+            return nullcontext()
+        return self.asm.when(self.register(NUMBERED), "=" if number > 1 else "<=", self.asm.constant(number))
 
     def _count_stage(self, line: Instruction) -> None:
         """Count a working value as it is set, and take back the count of the value that this replaces."""
@@ -445,7 +481,9 @@ class Translation(Expressions):
         with asm.when(noted, "!=", asm.constant(0)):
             asm.emit(k.COUNT, noted, asm.constant(-1), 0)
         self.host.ask(
-            lambda x: self.host.cell("stage", label, type(read(x)), read(x)), [self.register(key)], noted
+            lambda x, number: self.host.cell("stage", numbered(label, number), type(read(x)), read(x)),
+            [self.register(key), self.register(NUMBERED) if NUMBERED in self.kinds else asm.constant(1)],
+            noted,
         )
         asm.emit(k.COUNT, noted, asm.constant(1), 0)
 

@@ -26,7 +26,7 @@ SAME = 1e-11
 class Outlook:
     def __init__(self, matchup: Matchup, orders: tuple[Orders, Orders]) -> None:
         self.matchup, self.chain, self.fight = matchup, matchup.chain, matchup.fight(orders)
-        system, options = matchup.game.system, matchup.game.options
+        system, options = matchup.system, matchup.game.options
         self._enumerators = {
             A: Enumerator(system, options, orders),
             B: Enumerator(system, options, orders[::-1]),
@@ -63,7 +63,7 @@ class Outlook:
                 return self._score(at)
 
             def rule(ref: Referee, *arguments: Any) -> Any:
-                resumed = _Resumed(ref, answers if is_resumed else (), self.matchup.game.system)
+                resumed = _Resumed(ref, answers if is_resumed else (), self.matchup.system)
                 return link.phase.rule(resumed, *arguments)
 
             arguments = self.chain.arguments(self.matchup.entrants, at)
@@ -83,7 +83,7 @@ class Outlook:
         for node in self._choices_in_turn(fight.node_at(turn)) if len(equal) > 1 else ():
             choice = fight.offers[fight.legend.node[graph.row[node]]]
             if (choice.label, choice.options) == (label, tuple(scores)):
-                worth = fight.scores[graph.child[graph.first[node] : graph.first[node + 1]]]
+                worth = fight.best_scores()[graph.child[graph.first[node] : graph.first[node + 1]]]
                 if np.allclose(worth, list(scores.values()), rtol=0, atol=SAME):
                     return choice.options[graph.pick[node]]
         return equal[0]
@@ -117,7 +117,9 @@ class Outlook:
         if a_out or b_out:
             return np.array([DRAW if a_out and b_out else float(b_out), float(not a_out)])
         node = self.fight.node_at(at)
-        return np.array([DRAW, 0] if node is None else [self.fight.scores[node], self._chances[0][node]])
+        return np.array(
+            [DRAW, 0] if node is None else [self.fight.best_scores()[node], self._chances[0][node]]
+        )
 
     def _choices_in_turn(self, turn: int | None) -> Iterator[int]:
         graph, waiting = self.fight.graph, [] if turn is None else [turn]

@@ -126,7 +126,7 @@ class Playthrough:
             changed = changes(
                 *zip(called, self.matchup.entrants, before.conditions, after.conditions, strict=True)
             )
-            changed += tuple(shared_in_words(narrator.system, after.shared, before.shared))
+            changed += tuple(shared_in_words(narrator.system, narrator.options, after.shared, before.shared))
             lines, events = tuple(narrator.lines), tuple(narrator.events)
             self.turns.append(Told(self.round, attacker, target, lines, changed, events))
             narrator.lines, narrator.events = [], []
@@ -224,7 +224,9 @@ def _by_phases(fight: Playthrough, seed: int, rounds: int) -> Play:
     with blaming_rules():
         ours, theirs = fight.narrator.at.conditions
         standing = matchup.a.in_words(ours), matchup.b.in_words(theirs)
-    shared = tuple("; ".join(shared_in_words(matchup.game.system, each)) for each in fight.shared)
+    shared = tuple(
+        "; ".join(shared_in_words(matchup.system, matchup.game.options, each)) for each in fight.shared
+    )
     return Play(
         *matchup.names, seed, tuple(fight.turns), tuple(fight.chances), standing, outcome, question, shared
     )
@@ -266,7 +268,7 @@ def _on_machine(outlook: Any, table: Players, seed: int, rounds: int) -> Play:
 def _outlook(matchup: Matchup, field: Battlefield, method: Method) -> Any:
     """That of phases or of the machine. A system in Python that is not solved has none."""
     key, last = (
-        (CACHE.scope(matchup.game.system, matchup.question), field.spelled(), matchup.orders, method),
+        (CACHE.scope(matchup.system, matchup.question), field.spelled(), matchup.orders, method),
         CACHE.last_play,
     )
     if last and last[0] == key:
@@ -274,6 +276,6 @@ def _outlook(matchup: Matchup, field: Battlefield, method: Method) -> Any:
     outlook = (
         by_phases(field, method, lambda: Outlook(matchup, field.orders)) if max(field.sizes) == 1 else None
     )
-    found = outlook or (machine_outlook(field, method) if field.game.system.is_written else None)
+    found = outlook or (machine_outlook(field, method) if field.system.is_written else None)
     CACHE.last_play = key, found
     return found

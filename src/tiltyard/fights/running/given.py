@@ -4,6 +4,7 @@ A given value replaces the roll, choice or noted value with its label. This is a
 conditioning: the odds of what came before it do not change.
 """
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -27,6 +28,11 @@ class Given:
             return False
         self._met[label] = None
         return names.key(label) in self._by_key
+
+    def numbers_after(self, label: str) -> list[int]:
+        """Those that follow a label in the given ones, as 2 does in "hit_2"."""
+        ends = (key.removeprefix(names.key(label)) for key in self._by_key)
+        return [int(each) for each in ends if re.fullmatch("[0-9]{1,4}", each) and int(each) > 1]
 
     def of(self, label: str) -> Any:
         return self._by_key[names.key(label)]

@@ -15,7 +15,7 @@ from tiltyard.fights.running.chain import A, B, Chain, Position
 from tiltyard.fights.running.entrant import Entrant
 from tiltyard.fights.running.enumerator import Changed
 from tiltyard.fights.running.orders import Orders
-from tiltyard.rules import Referee, System, conditions
+from tiltyard.rules import Referee, System
 from tiltyard.rules.chances import Chance, spell
 from tiltyard.rules.faults import blaming_rules
 from tiltyard.rules.phases import A_LEADS, TOSS
@@ -95,6 +95,7 @@ class Narrator(Referee):
         self.lines: list[str] = []
         self.events: list[Event] = []
         self.answers: list[Any] = []
+        self._told = {}
 
     def run(self, until: int) -> int:
         """Go on to the next link with one of the marks `until`. Gives the marks of the links passed."""
@@ -171,6 +172,10 @@ class Narrator(Referee):
         result: R = self.system.rule_of(step)(self, *arguments, **named)
         return result
 
+    def _fighter(self, role: Role) -> tuple[Any, Any]:
+        side = self.side_of(role) - 1
+        return self.entrants[side].fighter, self.at.conditions[side]
+
     def _tell(self, label: str, text: str) -> None:
         self.say(f"{names.words(label)}: {text}")
 
@@ -192,12 +197,12 @@ def shared_name(system: System, field: str) -> str:
     return system.wording.get(field, names.words(field))
 
 
-def shared_in_words(system: System, now: Any, before: Any = None) -> list[str]:
+def shared_in_words(system: System, options: Any, now: Any, before: Any = None) -> list[str]:
     """A phrase for each field, such as "distance: 24"; or only for those that differ from `before`."""
-    earlier = {} if before is None else conditions.fields_of(before)
+    earlier = {} if before is None else system.shared_as_told(options, before)
     return [
         f"{shared_name(system, name)}: {_spelled(value)}"
-        for name, value in ({} if now is None else conditions.fields_of(now)).items()
+        for name, value in ({} if now is None else system.shared_as_told(options, now)).items()
         if name not in earlier or earlier[name] != value
     ]
 

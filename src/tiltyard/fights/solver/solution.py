@@ -16,11 +16,12 @@ from tiltyard.fights.transitions.index import Flags, Floats, Ints
 
 
 class Solution:
-    """A subclass sets the three fields below, and then calls `_settle_picks`."""
+    """A subclass sets the three public fields below, and then calls `_settle_picks`."""
 
     graph: Graph
     endings: Nodes  # at which the fight is over
     winners: Ints  # by ending: the side left standing, or 0
+    _scores: Floats | None = None
 
     def _settle_picks(self, roots: Nodes) -> None:
         """The fight can begin at any of the `roots`."""
@@ -33,12 +34,13 @@ class Solution:
         self.choices: Nodes = np.flatnonzero(deciding).astype(np.uint32)
         self.graph.pick[self.choices] = 0
         if len(self.choices):
-            self.scores  # noqa: B018 (settles the picks)
+            self.best_scores()  # settles the picks
 
-    @cached_property
-    def scores(self) -> Floats:
-        """A's score from every position."""
-        return self.play(self.graph, A | B)
+    def best_scores(self) -> Floats:
+        """A's score from every position under best play. The first call solves for them."""
+        if self._scores is None:
+            self._scores = self.play(self.graph, A | B)
+        return self._scores
 
     def play(self, graph: Graph, free: int) -> Floats:
         """A's score from every position, with the `free` sides' picks in `graph` made their best."""

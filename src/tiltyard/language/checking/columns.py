@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from tiltyard import dice, names
 from tiltyard.errors import TiltyardError
-from tiltyard.language.limits import MOST_PARTS
+from tiltyard.language.limits import MOST_NAME, MOST_PARTS, TOO_LONG
 from tiltyard.language.program import DICE, FLAG, FRACTION, NUMBER, WORD, Type
 from tiltyard.language.reading import syntax
 from tiltyard.language.reading.source import Source
@@ -14,7 +14,7 @@ from tiltyard.language.reading.syntax import Constant, Name, Operation
 
 LISTS_OF = {"numbers": NUMBER, "words": WORD}
 STEPS_OF = {"numbers": NUMBER, "dice": DICE}
-MAY_BE_BLANK = {"number": NUMBER, "decimal": FRACTION, "dice": DICE}
+MAY_BE_BLANK = {"number": NUMBER, "decimal": FRACTION, "dice": DICE, "word": WORD}
 SINGLE = ("number", "fraction", "flag", "word", "dice")  # the kinds that are one plain value
 
 
@@ -29,6 +29,7 @@ class Column(NamedTuple):
     least: int | None = None
     most: int | None = None
     is_number_or_dice: bool = False  # declared as `1 or dice`, which format 2 could not say
+    is_fixed: bool = False  # written with `is`, so that no game file can set it
 
     @property
     def may_be_blank(self) -> bool:
@@ -39,7 +40,11 @@ def column_of(source: Source, entry: syntax.Entry) -> Column:
     check_parts(source, entry, is_a_fighters_track=False)
     found = _default(source, entry)
     type_, default = found or (NUMBER, None)
-    column = Column(entry.at, type_, default, entry.about)
+    column = Column(entry.at, type_, default, entry.about, is_fixed=entry.is_fixed)
+    if entry.is_fixed and (
+        entry.parts or entry.least or entry.most or type_.kind not in SINGLE or (found and default is None)
+    ):
+        raise source.fault(entry.at, 'what follows "is" is one value, or a way to work it out.')
     if not found and not isinstance(entry.value, tuple | syntax.ListOf):
         column = column._replace(formula=entry.value)
     column = column._replace(
@@ -74,13 +79,15 @@ def _default(source: Source, entry: syntax.Entry) -> tuple[Type, Any] | None:
             return Type("word", words), words[0]
         case syntax.ListOf(table=table):
             rows = Type("row", table={"weapons": "weapon"}.get(table, table))
-            return Type("group", member=LISTS_OF.get(table, rows)), ()
+            return Type("group", member=LISTS_OF.get(table, rows)), None if entry.value.may_be_blank else ()
         case Name(text="keywords"):
             return Type("keywords"), ""
         case Operation(sign="of", arguments=(Name(text="steps"), Name(text=kind))) if kind in STEPS_OF:
             return Type("steps", member=STEPS_OF[kind]), {}
         case Operation(sign="or", arguments=(Name(text=kind), Name(text="blank"))) if kind in MAY_BE_BLANK:
             return MAY_BE_BLANK[kind], None
+        case Operation(sign="or", arguments=(Name(text="weapon" | "armor" as table), Name(text="blank"))):
+            return Type("row", table=table), None
         case Operation(sign="or", arguments=(Constant(value=int(number)), Name(text="dice"))):
             return DICE, str(int(number))
         case Operation(sign="/", arguments=(Constant(value=int(top)), Constant(value=int(bottom)))):
@@ -89,6 +96,8 @@ def _default(source: Source, entry: syntax.Entry) -> tuple[Type, Any] | None:
             return FRACTION, str(Fraction(top, bottom))
         case Constant(value=Fraction() as value):
             return FRACTION, int(value) if value.denominator == 1 else float(value)
+        case Constant(value=str(word)) if len(word) > MOST_NAME:
+            raise source.fault(entry.value.at, TOO_LONG)
         case Constant(value=value):
             return {bool: FLAG, int: NUMBER, str: WORD}[type(value)], value
     kinds = set(map(type, syntax.walk(entry.value)))

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from tiltyard import names
+from tiltyard import dice, names
 from tiltyard.errors import TiltyardError
 from tiltyard.language.checking import folding
+from tiltyard.language.checking.columns import Column
 from tiltyard.language.checking.declarations import FUNCTIONS, GIVE_DICE, NEWER_FUNCTIONS
 from tiltyard.language.checking.scopes import PARTS, Names, Part, Scope, Typed
-from tiltyard.language.limits import MOST_DEPTH, MOST_INSTRUCTIONS, MOST_TERMS
+from tiltyard.language.limits import MOST_DEPTH, MOST_INSTRUCTIONS, MOST_NAME, MOST_TERMS, TOO_LONG
 from tiltyard.language.program import (
     CHANCES,
     DICE,
@@ -35,6 +36,7 @@ from tiltyard.language.reading.syntax import Call, Expression, Operation
 COMPARISONS = ("<", "<=", ">", ">=", "=", "!=")
 ROUNDINGS = ("floor", "ceil", "round")
 CHOICES = ("choose", "my.choose", "foe.choose")
+THROWN = (".roll", ".faces", ".counts")
 KEEP_FRACTIONS = ("+", "-", "*", "negative", "abs", "min", "max", "within", "list", "joined")
 TO_ROLL = "something to roll, such as 1d6,"
 OF_FACES = {
@@ -65,7 +67,7 @@ class Findings:
 class Expressions(ABC):
     def __init__(self, known: Names, part: Part, findings: Findings) -> None:
         self.known, self.part, self.findings, self.source = known, part, findings, known.source
-        self.program, self.scope = Program(), Scope()
+        self.program, self.scope = Program(is_brief=syntax.BRIEFLY in known.declared.settings), Scope()
         self.purpose = ""  # the name of what is being worked out, to label its dice by
         self.depth = 0
         self.one_part = ""  # that a track is being started for, and that stands for any value with parts
@@ -79,6 +81,10 @@ class Expressions(ABC):
     @abstractmethod
     def special(self, node: Call | Operation, target: Read | None) -> Typed | None:
         """The value of a choice, or of what works on groups, rows, parts or piles; None for anything else."""
+
+    @abstractmethod
+    def text(self, node: syntax.Constant) -> Typed:
+        """Words in quotes, with what is in their braces filled in."""
 
     def emit(self, instruction: Instruction) -> Instruction:
         if len(self.program.instructions) == MOST_INSTRUCTIONS:
@@ -95,13 +101,19 @@ class Expressions(ABC):
             case Op("if" | "nth", (_, *values)):
                 return any(map(self.is_fraction, values))
             case Op(name, values):
-                return name == "/" or (name in KEEP_FRACTIONS and any(map(self.is_fraction, values)))
+                return name in ("/", "curve") or (
+                    name in KEEP_FRACTIONS and any(map(self.is_fraction, values))
+                )
         return isinstance(expr, Read) and expr.key in self.fractions
 
     def _hold_fraction(self, line: Instruction) -> None:
         """A column can be a fraction. Tracks and working values are whole, since reports count them."""
         key = line.target.key if line.kind == "set" and line.target and line.target.scope == "value" else ""
-        if not key or key in self.program.labels or (key == RESULT and self.part is not PARTS["column"]):
+        if (
+            not key
+            or key in self.program.labels
+            or (key == RESULT and self.part not in (PARTS["column"], PARTS["tell"]))
+        ):
             raise self._not_whole(line.at)
         self.fractions.add(key)
 
@@ -133,10 +145,17 @@ class Expressions(ABC):
     def value(self, node: Expression, target: Read | None = None) -> Typed:
         """If the whole of it is a roll or a choice, that may be made straight into `target`."""
         self.enter(node.at)
+        if isinstance(node, Call) and node.name.endswith(THROWN):
+            self.depth -= 1
+            return self._thrown(node, target)
         if isinstance(node, Call | Operation) and not self.is_exact:
             node = folding.folded(node) or node
         match node:
+            case syntax.Constant(value=str()) if self.part.writes:
+                found = self.text(node)
             case syntax.Constant(value=str(word)):
+                if len(word) > MOST_NAME:
+                    raise self.source.fault(node.at, TOO_LONG)
                 found = Typed(Const(word), Type("word", (word,)))
             case syntax.Constant(value=Fraction() as value):
                 self.findings.is_format_3 = True
@@ -160,11 +179,27 @@ class Expressions(ABC):
         self.depth -= 1
         return found
 
+    def _thrown(self, node: Call, target: Read | None) -> Typed:
+        """As in `foe.roll(1d6)`, which is the same roll, but says whose it is to a player who
+        types in dice.
+        """
+        who, _, function = node.name.rpartition(".")
+        fighter, start = self.named(who, node.at), self.here
+        if fighter.type.kind != "fighter":
+            raise self.mismatch(syntax.Name(node.at, who), fighter.type, "a fighter")
+        found, self.findings.is_format_3 = self.value(Call(node.at, function, node.arguments), target), True
+        for line in self.program.instructions[start:]:
+            line.by = getattr(fighter.expr, "key", "")
+        return found
+
     def named(self, name: str, at: int) -> Typed:
         found = self.known.find(name, at, self.part, self.scope)
         head, _, rest = name.partition(".")
         if found is None and rest and head in self.scope.values:
             found = self.known.member(self.named(head, at), rest, at + len(head) + 1, self.part)
+        if found is None and (constant := self.known.declared.constants.get(name)):
+            self.findings.is_format_3 = True
+            found = self.value(constant.formula) if constant.formula else plain_value(constant)
         if found is None:
             raise self.known.unknown(name, at, self.part, self.scope)
         if self.one_part and found.type.kind == "parts":
@@ -288,6 +323,10 @@ class Expressions(ABC):
         sign = "//" if sign == "/" and not (self.is_exact or any(map(self.is_fraction, numbers))) else sign
         if sign in ("/", "//") and numbers[1] == Const(0) and isinstance(arguments[1], syntax.Constant):
             raise self.source.fault(node.at, "this divides by zero.")
+        if sign in ("/", "//") and self.known.is_above_zero(
+            numbers[1]
+        ):  # said so that it is known not to fail
+            numbers = numbers[0], Op("max", (numbers[1], Const(1)))
         return Typed(Op(sign, numbers), NUMBER)
 
     def _conditional(self, node: Operation, target: Read | None) -> Typed:
@@ -462,13 +501,25 @@ class Expressions(ABC):
             raise self.source.fault(instruction.at, f"{self.part.title} cannot roll dice.")
         instruction.target = target = target or self.temporary()
         endings = ("roll", "dice", "throw") if is_roll else ("choice", "option")
-        labels = [f"{self.purpose}_{each}".strip("_") for each in endings]
+        labels = [f"{self.purpose.strip('_')}_{each}".strip("_") for each in endings]
         if not is_roll and self.scope.result is target:
             labels.insert(0, self.purpose)
         free = next((each for each in labels if names.key(each) not in self.findings.labels), labels[0])
-        instruction.label = self.program.labels.get(target.key, free)
+        own = self.program.labels.get(target.key) or self.program.captions.get(target.key, "")
+        instruction.label = (
+            (own.strip("_") if own[:1] == "_" else own) if target.key[0] != "#" and own else free
+        )
+        self.program.captions.setdefault(target.key, "dice")
         self.emit(instruction)
         return target
+
+
+def plain_value(column: Column) -> Typed:
+    """The default of a column or an option, as an expression."""
+    if column.type == FRACTION:
+        ratio = Fraction(str(column.default))
+        return Typed(Op("/", (Const(ratio.numerator), Const(ratio.denominator))), FRACTION)
+    return Typed(Const(dice.parse(column.default) if column.type == DICE else column.default), column.type)
 
 
 def as_word(found: Typed) -> Expr:

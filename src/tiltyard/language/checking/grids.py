@@ -13,8 +13,7 @@ from tiltyard.errors import TiltyardError
 from tiltyard.language.limits import MOST_COLUMNS, MOST_NAME, MOST_NUMBER, MOST_ROWS
 from tiltyard.language.program import DICE, FLAG, NUMBER, Pile, Row, Type, word_key
 from tiltyard.language.reading import syntax
-from tiltyard.language.reading.parser import SIGNS
-from tiltyard.language.reading.source import Source
+from tiltyard.language.reading.source import SIGNS, Source
 from tiltyard.rules.chances import spell
 
 _WHOLE = r"([-+]?[0-9]{1,9})"
@@ -52,15 +51,21 @@ class Grid:
         """Every face or card, each as often as the die or the deck has it."""
         return Pile(row for row, count in zip(self.rows, self.counts, strict=True) for _ in range(count))
 
+    @cached_property
+    def _found(self) -> dict[int | str, Row]:
+        return {}
+
     @property
     def has_words(self) -> bool:
         return any(key.word is not None for key in self.keys)
 
     def row_for(self, value: int | str) -> Row:
         """The first row of a lookup table whose key fits."""
+        if value in self._found:
+            return self._found[value]
         for key, row in zip(self.keys, self.rows, strict=True):
             if key.fits(value):
-                return row
+                return self._found.setdefault(value, row) if len(self._found) < MOST_ROWS else row
         shown = names.quoted(value) if isinstance(value, str) else int(value)
         raise TiltyardError(f'the table "{self.written.name}" has no row for {shown}. Add one, or an "else".')
 

@@ -30,6 +30,9 @@ class Groups(Expressions):
                 return self._choice(node, target)
             case Call(name=name) if name in self.known.declared.defines:
                 return None
+            case Call(name="all_of", arguments=(_, *_)):
+                self.findings.is_format_3 = True
+                return self._together(node)
             case Call(name="first", arguments=(group, many)):
                 found = self.group(group)
                 return found._replace(expr=Op("first", (found.expr, self.whole(many))))
@@ -59,6 +62,8 @@ class Groups(Expressions):
         found, self.findings.is_format_3 = self.value(node), True
         if found.type.kind == "parts":
             return Typed(Const(found.type.words), Type("group", member=Type("word", found.type.words)))
+        if found.type.kind == "steps" and self.part.writes:
+            return Typed(Op("step starts", (found.expr,)), Type("group", member=NUMBER))
         if found.type.kind == "faces":
             return Typed(found.expr, Type("group", member=NUMBER))
         if found.type.kind == "pile":
@@ -111,24 +116,28 @@ class Groups(Expressions):
             raise self.source.fault(node.at, cause)
         if not node.arguments:
             raise self.source.fault(node.at, 'a choice needs its options, as in choose("attack", "defend").')
+        return self._not_empty(node.at, self._together(node))
+
+    def _together(self, node: Call) -> Typed:
+        """One group of all that a call's values stand for."""
         was_exact, self.is_exact = self.is_exact, False
-        (listed, type_), *others = map(self._offer, node.arguments)
+        (listed, type_), *others = map(self.offer, node.arguments)
         for written, (more, other) in zip(node.arguments[1:], others, strict=True):
             listed, type_ = _followed_by(listed, more), self.joined(written, type_, other)
         self.is_exact = was_exact
-        return self._not_empty(node.at, Typed(listed, Type("group", member=type_)))
+        return Typed(listed, Type("group", member=type_))
 
-    def _offer(self, node: Expression) -> tuple[Expr, Type]:
+    def offer(self, node: Expression) -> tuple[Expr, Type]:
         """The list that one option of a choice stands for, and the type of what it holds."""
         if isinstance(node, Operation) and node.sign == "offer":
             self.findings.is_format_3 = True
             test, option = self.test(node.arguments[0]), node.arguments[1]
             if folding.is_plain(option):
-                listed, type_ = self._offer(option)
+                listed, type_ = self.offer(option)
                 return Op("if", (test, listed, EMPTY)), type_
             self.emit(Instruction("set", node.at, EMPTY, kept := self.temporary()))
             skip = self.emit(Instruction("test", node.at, test))
-            listed, type_ = self._offer(option)
+            listed, type_ = self.offer(option)
             self.emit(Instruction("set", node.at, listed, kept))
             skip.to = self.here
             return kept, type_
@@ -136,7 +145,7 @@ class Groups(Expressions):
         if found.type.kind in ("group", "parts"):
             found = found if found.type.kind == "group" else self.group(node)
             return found.expr, member_of(found)
-        if found.type.kind not in ("number", "flag", "word", "row", "fighter"):
+        if found.type.kind not in ("number", "flag", "word", "row", "fighter") and not self.part.writes:
             raise self.mismatch(node, found.type, "a number")
         return Op("list", (found.expr,)), found.type
 

@@ -2,12 +2,15 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 from tiltyard import names
 from tiltyard.language.checking import folding
+from tiltyard.language.checking.columns import Column
+from tiltyard.language.checking.expressions import plain_value
 from tiltyard.language.checking.groups import is_choice, member_of
-from tiltyard.language.checking.rows import Rows
 from tiltyard.language.checking.scopes import PARTS, Scope, Typed, assigned
+from tiltyard.language.checking.texts import Texts
 from tiltyard.language.program import (
     DICE,
     FIGHTER,
@@ -17,6 +20,7 @@ from tiltyard.language.program import (
     KINDS,
     MY,
     NUMBER,
+    NUMBERED,
     RESULT,
     Const,
     Expr,
@@ -27,10 +31,11 @@ from tiltyard.language.program import (
 )
 from tiltyard.language.reading import syntax
 
-LANDED = "landed"  # the working value that says when a blow has landed, if the rules have one
+# Working values that say when a blow has landed and when a turn is an attack, with the instruction for each.
+MARKS: dict[str, Any] = {"landed": "land", "_landed": "land", "_attacking": "attack"}
 
 
-class Compiler(Rows):
+class Compiler(Texts):
     """Makes one program."""
 
     _previous = -1  # the place of the line that leads to the one in hand
@@ -38,6 +43,8 @@ class Compiler(Rows):
 
     def block(self, lines: syntax.Lines) -> Program:
         self.scope = Scope(lines)
+        if self.part.writes:
+            self.emit(Instruction("set", 0, Op("list", ()), Read("value", RESULT)))
         self._lines(lines)
         for stop in self.stops:
             stop.to = self.here
@@ -52,6 +59,12 @@ class Compiler(Rows):
             found = self.alike(node, self.value(node, result))
         self.store(node.at, result, found)
         self.program.types[RESULT] = FRACTION if RESULT in self.fractions else found.type
+        return self.program
+
+    def constant(self, column: Column) -> Program:
+        """A formula that gives a column's default."""
+        self.store(column.at, Read("value", RESULT), plain_value(column))
+        self.program.types[RESULT] = column.type
         return self.program
 
     def _lines(self, lines: syntax.Lines) -> None:
@@ -89,6 +102,11 @@ class Compiler(Rows):
                 self._return(line)
             case syntax.Say():
                 self.emit(Instruction("say", line.at, label=line.text))
+            case syntax.Show():
+                with self.showing(line):
+                    self._lines(line.body)
+            case syntax.Refuse():
+                self.refuse(line)
             case syntax.Stop() if self.part.is_block:
                 self.stops.append(self.emit(Instruction("jump", line.at)))
             case syntax.Stop():
@@ -124,8 +142,17 @@ class Compiler(Rows):
     def _target(self, at: int, name: str) -> Read:
         """Where a working value is kept, or the turn's `foe`."""
         if name != FOE:
-            self.program.labels[name + self.scope.suffix] = name
-            return Read("value", name + self.scope.suffix, at)
+            key = name if name == NUMBERED else name + self.scope.suffix
+            is_private = name[0] == "_" or self.part.writes
+            self.findings.is_format_3 |= name[0] == "_"
+            # A value cannot have an option's name, but with _ after it, it has that name in reports.
+            label = (
+                name[:-1]
+                if name[-1] == "_" and (self.program.is_brief or name[:-1] in self.known.options)
+                else name
+            )
+            (self.program.captions if is_private else self.program.labels)[key] = label
+            return Read("value", key, at)
         if FOE not in self.part.sides or self._giver:
             raise self.source.fault(
                 at, '"foe" can be changed only in a turn, and not by a define that gives a value.'
@@ -135,7 +162,7 @@ class Compiler(Rows):
 
     def _keep(self, target: Read, found: Typed, written: syntax.Expression) -> None:
         """Give a value a name."""
-        at, name = target.at, self.program.labels[target.key]
+        at, name = target.at, target.key.partition("#")[0]
         before = self.scope.values.get(name, found).type
         if found.type.kind in ("parts", "symbols"):
             self.joined(written, before, found.type)
@@ -152,13 +179,15 @@ class Compiler(Rows):
         self.program.types[target.key] = self.joined(written, before, found.type)
         if name != FOE:
             self.scope.values[name] = Typed(target, self.program.types[target.key])
-        if name == LANDED and found.type == FLAG and FOE in self.part.sides:
-            self.emit(Instruction("test", at, target, to=self.here + 2))
-            self.emit(Instruction("land", at))
+        if name in MARKS and found.type == FLAG and FOE in self.part.sides:
+            if found.expr != Const(True) or target.key in self.program.labels:
+                self.emit(Instruction("test", at, target, to=self.here + 2))
+            self.emit(Instruction(MARKS[name], at))
 
     def _keep_part(self, at: int, name: str, part: str, found: Typed) -> Read:
         target = Read("value", f"{name}[{part}]{self.scope.suffix}")
-        self.program.labels[target.key], self.program.types[target.key] = f"{name}.{part}", found.type
+        names_ = self.program.captions if name[0] == "_" else self.program.labels
+        names_[target.key], self.program.types[target.key] = f"{name}.{part}", found.type
         self.store(at, target, found)
         return target
 
@@ -248,7 +277,8 @@ class Compiler(Rows):
             self.purpose, skip = "", None
             if branch.test:
                 test = self.test(branch.test)
-                skip = self.emit(Instruction("test", branch.at, test, label=self._test_as_written(branch.at)))
+                label = self._test_as_written(branch.at)
+                skip = self.emit(Instruction("test", branch.at, test, label=label))
             # The `if` line itself is always reached, so its branch goes by the next character.
             self._previous = line.at
             self._note_line(branch.at + 1)
@@ -363,6 +393,8 @@ class Compiler(Rows):
             define.body, define, self.temporary().key, result=self.temporary() if wants_value else None
         )
         self._pass_in(call, define, inner)
+        if inner.result:
+            self.program.captions[inner.result.key] = define.name
         self.scope, self._giver = inner, define if wants_value else self._giver
         self._lines(define.body)
         for place in inner.returns:
@@ -403,10 +435,11 @@ class Compiler(Rows):
             elif name in changed or self._may_change(found, by_a_define_that_gives=bool(inner.result)):
                 self.store(call.at, copy := Read("value", name + inner.suffix), found)
                 found = found._replace(expr=copy)
+                self.program.captions[copy.key] = name
             inner.values[name] = found
         if self.loops:  # nothing is left over from its last use
             for name in changed:
-                if name not in inner.values:
+                if name not in inner.values and name != NUMBERED:
                     self.emit(Instruction("set", call.at, Const(None), Read("value", name + inner.suffix)))
 
     def _may_change(self, found: Typed, by_a_define_that_gives: bool) -> bool:

@@ -7,11 +7,12 @@ from tiltyard import names
 from tiltyard.language.checking import folding
 from tiltyard.language.checking.grids import Grid
 from tiltyard.language.checking.groups import Groups, member_of
-from tiltyard.language.checking.scopes import Typed, cell, owned
+from tiltyard.language.checking.scopes import PARTS, Typed, cell, owned
 from tiltyard.language.program import (
     BLANK,
     DICE,
     FLAG,
+    FRACTION,
     IT,
     NUMBER,
     Const,
@@ -24,6 +25,9 @@ from tiltyard.language.program import (
 )
 from tiltyard.language.reading import syntax
 from tiltyard.language.reading.syntax import Call, Constant, Expression, Operation
+
+FACES = Type("faces")
+MOST_COUNTED_AT_ONCE = 20  # dice, against two marks
 
 
 class Rows(Groups):
@@ -47,9 +51,21 @@ class Rows(Groups):
                 self.findings.is_format_3 = True
                 written = self.only_argument(node)
                 return Typed(Op("doubled", (self.dice(folding.unrolled(written) or written),)), DICE)
+            case Call(name="counts"):
+                return self._counts(node, target)
             case Call(name="keyword"):
                 return self._keywords_value(node)
-            case Call(name="chance" | "is_blank" | "step" | "with_advantage" | "with_disadvantage"):
+            case Call(
+                name="chance"
+                | "is_blank"
+                | "step"
+                | "with_advantage"
+                | "with_disadvantage"
+                | "curve"
+                | "times"
+                | "is_plain"
+                | "mean"
+            ):
                 self.findings.is_format_3 = True
                 return self._function(node)
             case Operation(sign="has", arguments=(row, word)):
@@ -70,6 +86,11 @@ class Rows(Groups):
                 return Typed(Op(">", (rolled, Const(0))), FLAG)
             case "is_blank", _:
                 return Typed(self._blank(node, self.value(self.only_argument(node)).expr), FLAG)
+            case "mean", _:
+                text = (self.dice(self.only_argument(node)),)
+                return Typed(Op("/", (Op("mean top", text), Op("mean bottom", text))), FRACTION)
+            case "is_plain", _:
+                return Typed(Op("is plain", (self.dice(self.only_argument(node)),)), FLAG)
             case "step", (written, number, below):
                 steps = self.value(written)
                 if steps.type.kind != "steps":
@@ -80,10 +101,50 @@ class Rows(Groups):
             case "step", _:
                 example = "step(my.weapon.bands, distance, my.weapon.damage)"
                 raise self.source.fault(node.at, f"step takes three values, as in {example}.")
+            case "curve", arguments if (
+                len(arguments) > 3 and len(arguments) % 2 and self.part is PARTS["column"]
+            ):
+                return Typed(Op("curve", tuple(map(self.exact, arguments))), FRACTION)
+            case "curve", _:
+                use = "a number and then two or more points, as in curve(mm, 1, 55, 2, 175)"
+                raise self.source.fault(node.at, f"curve works out a column. It takes {use}.")
+            case "times", (number, rolled):
+                return Typed(
+                    Op("times", (self.whole(number), self.dice(folding.unrolled(rolled) or rolled))), DICE
+                )
+            case "times", _:
+                raise self.source.fault(
+                    node.at, "times takes a number and dice, as in times(3, my.weapon.shots)."
+                )
             case name, (rolled, *more) if len(more) < 2:
                 extra, keep = self.whole(more[0]) if more else Const(1), "kl" if "dis" in name else "kh"
                 return Typed(Op("extra dice", (self.dice(rolled), extra, Const(keep))), DICE)
         raise self.source.fault(node.at, f"{node.name} takes dice, and may take how many to add to them.")
+
+    def _counts(self, node: Call, target: Read | None) -> Typed:
+        """How many of so many dice reach a mark. With several marks it is a list, from the greatest count."""
+        if len(node.arguments) < 3:
+            use = "a number of dice, their kind and what they must reach, as in counts(my.shots, 1d6, 4)"
+            raise self.source.fault(node.at, f"counts takes {use}.")
+        (number, die, *marks), self.findings.is_format_3 = node.arguments, True
+        count, dice = self.kept(node.at, Typed(self.whole(number), NUMBER)).expr, self.dice(die)
+        needed, target = [self.whole(each) for each in marks], target or self.temporary()
+        if len(needed) != 2:
+            return Typed(self._counted(node.at, target, count, dice, *needed), FACES if marks[1:] else NUMBER)
+        # A large pool is counted against one mark at a time, since the pairs of counts would be too many to
+        # list.
+        at, (low, high) = node.at, (Op(each, tuple(needed)) for each in ("min", "max"))
+        skip = self.emit(Instruction("test", at, Op("<=", (count, Const(MOST_COUNTED_AT_ONCE)))))
+        self._counted(at, target, count, dice, *needed)
+        done = self.emit(Instruction("jump", at))
+        skip.to, first = self.here, self._counted(at, None, count, dice, low)
+        second = self._counted(at, None, first, Op("share reaching", (dice, low, high)), Const(1))
+        self.emit(Instruction("set", at, Op("list", (first, second)), target))
+        done.to = self.here
+        return Typed(target, FACES)
+
+    def _counted(self, at: int, target: Read | None, *arguments: Expr) -> Read:
+        return self.draw(Instruction("counts", at, Op("list", arguments)), target)
 
     def _blank(self, node: Call, read: Expr) -> Expr:
         """What reads whether a cell is blank, given what reads the cell."""
@@ -101,6 +162,10 @@ class Rows(Groups):
                 table = "options" if read.scope == "option" else table or self.known.table
                 read = Read(read.scope, read.key.partition("[")[0] + BLANK, read.at)
         column = self.known.declared.columns.get(table, {}).get(name)
+        if isinstance(read, Read) and ".armor." in read.key and self.known.declared.layers:
+            raise self.source.fault(
+                node.at, "among layers, a blank counts as 0. Test it in a column of the armor."
+            )
         if not column or not column.may_be_blank:
             raise self.source.fault(node.at, 'only a column such as "reach = number or blank" can be blank.')
         return read
@@ -204,6 +269,10 @@ class Rows(Groups):
     # Parts
 
     def _part(self, written: Expression, part: Expression) -> Typed:
+        if (listed := self.scope.values.get(getattr(written, "text", ""))) and listed.type.kind == "faces":
+            self.findings.is_format_3 = True
+            few = Op("highest", (self.value(written).expr, place_ := self.whole(part)))
+            return Typed(Op("face", (few, place_)), NUMBER)
         whole = self.with_parts(written)
         if whole.type.kind == "each foe":
             return Typed(Op("against", (whole.expr, self.fighter(part))), member_of(whole))
@@ -230,14 +299,14 @@ class Rows(Groups):
         word, parts = self._word(part), whole.type.words or ()
         for each in filter(None, word.type.words or ()):
             # A word that an earlier line has tested for is taken to have been dealt with there.
-            is_tested = not isinstance(word.expr, Const) and word_key(each) in self.findings.tested
+            is_tested = not isinstance(part, Constant) and word_key(each) in self.findings.tested
             if names.match(each, parts) is None and not is_tested:
                 cause = names.unknown(each, parts, "part")
                 if isinstance(word.expr, Const):
                     raise self.source.fault(syntax.start_of(part), cause)
                 self.findings.warnings[syntax.start_of(part)] = f'this can be "{each}", but {cause}'
-        if isinstance(word.expr, Const):
-            return Const(parts.index(names.match(word.expr.value, parts) or ""))
+        if isinstance(word.expr, Const) and (name := names.match(word.expr.value, parts)):
+            return Const(parts.index(name))
         return Op("place", (word.expr, Const(parts)))
 
     # Keywords

@@ -4,17 +4,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
-from itertools import chain
 from typing import NamedTuple
 
 from tiltyard import names
-from tiltyard.language.checking import grids, lists
+from tiltyard.language.checking import grids
 from tiltyard.language.checking.columns import SINGLE
 from tiltyard.language.checking.declarations import GEAR, declared
 from tiltyard.language.checking.expressions import Findings, KindError
 from tiltyard.language.checking.lines import Compiler, gives_value
 from tiltyard.language.checking.misreadings import misreadings
-from tiltyard.language.checking.ranges import EITHER, Known, Range, Survey
+from tiltyard.language.checking.review import survey, terms_of, unread_columns, values_named_as_tracks
 from tiltyard.language.checking.rows import parts_named
 from tiltyard.language.checking.scopes import GROUPS, PARTS, Names, Typed, assigned
 from tiltyard.language.program import (
@@ -22,24 +21,14 @@ from tiltyard.language.program import (
     BARE,
     FOE,
     KINDS,
-    MY,
     RESULT,
-    Const,
-    Expr,
-    Instruction,
     Op,
     Program,
     Read,
     Type,
-    terms,
-    word_key,
 )
 from tiltyard.language.reading import syntax
-from tiltyard.language.reading.parser import parse, parse_expression
 from tiltyard.language.reading.source import Remark, Source
-
-READ_BY_REPORTS = ("class", "ranged", "cost")  # columns that balance reports go by
-OUTSIDE_FIGHTS = ("outside the fight", "drawback:")  # in the comment of a column that is not meant to be read
 
 
 class Track(NamedTuple):
@@ -56,21 +45,32 @@ class CheckedRules:
     """The programs of a text. Making one raises a WritingError at the first fault."""
 
     def __init__(self, source: Source) -> None:
+        from tiltyard.language.reading.parser import parse  # rules that were checked before do without Lark
+
         self.source, self.declared = source, declared(source, parse(source))
         self._names, self._programs = Names(self.declared), list[Program]()
-        self._tables: dict[Program, str] = {}  # of each column that is worked out from others
+        self._tables: dict[Program, str] = {}  # of each program that is about one row
+        self._texts = list[Program]()  # those that make text for people, and play no part in a fight
         bodies = [each.body for each in self.declared.with_lines]
         self._findings = Findings({names.key(name) for body in bodies for name in assigned(body)})
-        self.derived = {
-            table: dict(self._columns(table))
-            for table in (*self.declared.gear, *GEAR, "fighter")
-            if table in self.declared.columns
-        }
+        self.derived = {table: dict(self._columns(table)) for table in (*self.declared.in_order, "fighter")}
         """By table: the program of each column that is worked out from others."""
         self.unfits = [
-            (self._number(each.value, "unfit", "unfit"), each.ending) for each in self.declared.unfits
+            (self._number(each.value, "unfit", "unfit"), self._reason(each.reason))
+            for each in self.declared.unfits
+            if each.reason
         ]
+        self.checks = {name: self._check(each) for name, each in self.declared.checks.items()}
+        """By table: the program that may refuse one of its rows."""
+        self.sheet = next(
+            (self._for_people(self._compiler("sheet").block(x.body)) for x in self.declared.sheets.values()),
+            None,
+        )
         self.tracks, self.shared, self.sides = (dict(self._tracks(each)) for each in self.declared.tracks)
+        self.told = {
+            name: self._for_people(self._compiler("tell").formula(each.value, name))
+            for name, each in self.declared.told.items()
+        }
         self.formulas = {
             name: self._number(each.value, name, name) for name, each in self.declared.formulas.items()
         }
@@ -80,10 +80,15 @@ class CheckedRules:
             name: self._kept(self._compiler(name).block(each.body))
             for name, each in self.declared.blocks.items()
         }
-        self._survey()
+        survey([*self._programs, *self._texts], self._names, self._findings.warnings)
         self._check_unused_defines()
-        self.unread: set[tuple[str, str]] = set()  # the table and the name of each column that is never read
-        self._warn_of_unread()
+        self.unread, self.unmentioned = unread_columns(
+            self._programs, self._texts, self._tables, self.declared, self._findings
+        )
+        """The table and name of each column that no fight reads; and of those that no sheet or
+        check reads either.
+        """
+        self._findings.warnings.update(values_named_as_tracks(self._programs, self.tracks))
         self._findings.warnings.update(misreadings(self.declared))
         for grid in self.declared.grids.values():
             self._findings.warnings.update(grids.doubts(grid))
@@ -97,12 +102,28 @@ class CheckedRules:
         """By table: the cells that stand for keywords, such as "#has rending" and "#number lethal"."""
         return self._findings.keywords
 
+    def with_blocks(self, blocks: dict[str, Program]) -> "CheckedRules":
+        """The same rules with other programs for their blocks, such as those of one fight."""
+        found = copy(self)
+        for name in "sees_groups", "needs_field", "keys_read":
+            vars(found).pop(name, None)
+        others = (each for each in self._programs if each not in self.blocks.values())
+        found.blocks, found._programs = blocks, [*others, *blocks.values()]
+        return found
+
+    @cached_property
+    def keys_read(self) -> frozenset[str]:
+        """The keys of all that its blocks and its initiative read or set."""
+        programs = [*self.blocks.values(), *self.formulas.values()]
+        lines = (each for program in programs for each in program.instructions)
+        return frozenset(each.key for line in lines for each in (*line.reads(), line.target) if each)
+
     @cached_property
     def sees_groups(self) -> bool:
         """Whether a line can read or change any fighter but `my` and the `foe` that a turn begins with."""
         lines = [each for program in self.blocks.values() for each in program.instructions]
         return self.declared.changes_foe or any(
-            isinstance(term, Op) and term.name in (*GROUPS, "of") for each in lines for term in _terms(each)
+            isinstance(term, Op) and term.name in (*GROUPS, "of") for each in lines for term in terms_of(each)
         )
 
     @cached_property
@@ -137,12 +158,17 @@ class CheckedRules:
             or found.gear
             or found.settings
             or found.unfits
-            or found.layers
+            or found.slots
+            or found.constants
+            or found.wording
+            or self._texts
+            or self.tracks.keys() & found.columns["fighter"].keys()
             or any("[" in name for name in (*self.tracks, *self.shared))
             or any(
                 each.type.kind in newer
                 or each.default is None
                 or each.is_number_or_dice
+                or each.is_fixed
                 or (each.least, each.most) != (None, None)
                 for each in columns
             )
@@ -151,6 +177,8 @@ class CheckedRules:
 
     def condition(self, text: str) -> Program:
         """The test of a standing order, such as `count(foes) >= 3`. It sees the turn's working values too."""
+        from tiltyard.language.reading.parser import parse_expression
+
         known = copy(self._names)
         known.source = Source(text, title=f"the order's test {names.quoted(text)}")
         compiler = Compiler(known, PARTS["order"], Findings(set()))
@@ -175,6 +203,29 @@ class CheckedRules:
         self._programs.append(program)
         return program
 
+    def _for_people(self, program: Program) -> Program:
+        self._texts.append(program)
+        return program
+
+    def _reason(self, node: syntax.Expression) -> Program:
+        return self._for_people(self._compiler("unfit").formula(node, "reason"))
+
+    def _check(self, check: syntax.Check) -> Program:
+        known, part = self._names, PARTS["check options" if check.name == "options" else "check"]
+        if check.name not in ("fighter", "options"):
+            known = self._names_of_gear(check.name)
+            for name, column in self.declared.columns[check.name].items():
+                known.add_column(name, column)
+        program = self._for_people(Compiler(known, part, self._findings).block(check.body))
+        self._tables[program] = check.name
+        return program
+
+    def _names_of_gear(self, table: str) -> Names:
+        """A row of gear is read before the options are."""
+        known = Names(self.declared, table)
+        known.options = {}
+        return known
+
     def _number(self, node: syntax.Expression, part: str, name: str, one_part: str = "") -> Program:
         compiler = self._compiler(part, one_part)
         program = compiler.formula(node, name)
@@ -186,14 +237,13 @@ class CheckedRules:
 
         A fighter's can be worked out from its gear and the options.
         """
-        known, columns = self._names, self.declared.columns[table]
-        if table != "fighter":
-            known = Names(self.declared, table)
-            known.options = {}
+        known = self._names if table == "fighter" else self._names_of_gear(table)
+        columns = self.declared.columns[table]
         for name, column in columns.items():
-            if column.formula:
+            if column.formula or column.is_fixed:
+                compiler = Compiler(known, PARTS["column"], self._findings)
                 program = self._kept(
-                    Compiler(known, PARTS["column"], self._findings).formula(column.formula, name)
+                    compiler.formula(column.formula, name) if column.formula else compiler.constant(column)
                 )
                 type_ = Type(program.types[RESULT].kind)
                 if type_.kind not in SINGLE:
@@ -245,50 +295,6 @@ class CheckedRules:
         )
         return Track(type_, start, least, most, entry.parts == ())
 
-    def _survey(self) -> None:
-        ranges, reached, warnings = self._declared_ranges(), {-1}, self._findings.warnings
-        for program in self._programs:
-            survey = Survey(program, ranges)
-            for read in survey.unset:
-                name = program.labels.get(read.key, read.key)
-                raise self.source.fault(
-                    read.at, f'"{name}" is used before it is set: no line that sets it leads here.'
-                )
-            for read in reversed(survey.doubtful):
-                if name := program.labels.get(read.key, ""):
-                    warnings[read.at] = (
-                        f'"{name}" might not be set here. Give it a value before any "if" or "repeat".'
-                    )
-            unreached = (
-                each for place, each in enumerate(program.instructions) if place not in survey.reached
-            )
-            program.doubtful = {
-                read.key for read in chain(survey.doubtful, *(each.reads() for each in unreached))
-            }
-            lists.narrow(program)
-            reached.update(at for at, _, place in program.lines if place in survey.reached)
-        for at, previous, _ in (line for program in self._programs for line in program.lines):
-            if at not in reached and previous in reached:
-                is_branch = not self.source.text[at - 1].isspace() and self.source.text[at - 1] != ":"
-                warnings[at - is_branch] = f"this {'branch' if is_branch else 'line'} can never be reached."
-
-    def _declared_ranges(self) -> Known:
-        known = self._names
-        types = {f"{side}.{name}": type_ for name, (_, type_) in known.own.items() for side in (MY, FOE)}
-        types |= {f"options.{name}": type_ for name, type_ in known.options.items()}
-        types |= {f"shared.{name}": type_ for name, type_ in known.shared.items()}
-        ranges = {key: EITHER for key, type_ in types.items() if type_.kind == "flag"}
-        ranges |= {
-            key: Range(words=frozenset(map(word_key, each.words)))
-            for key, each in types.items()
-            if each.words
-        }
-        for heading, owners in ("tracks", (MY, FOE)), ("shared", ("shared",)):
-            for name, entry in self.declared.tracks[heading].items():
-                if types[f"{owners[0]}.{name}"].kind == "number":
-                    ranges |= dict.fromkeys((f"{owner}.{name}" for owner in owners), _bounds(entry))
-        return ranges
-
     def _check_unused_defines(self) -> None:
         """What such a define would be handed is not known, so only its names are checked."""
         unused = [each for name, each in self.declared.defines.items() if name not in self._findings.used]
@@ -302,60 +308,3 @@ class CheckedRules:
             self._findings.warnings[define.at] = f'"{define.name}" is never used.'
         for name in self.declared.grids.keys() - self._findings.used:
             self._findings.warnings[self.declared.grids[name].written.at] = f'"{name}" is never used.'
-
-    def _warn_of_unread(self) -> None:
-        found = [read for program in self._programs for each in program.instructions for read in each.reads()]
-        read = {
-            cell
-            for program in self._programs
-            for each in program.instructions
-            for term in _terms(each)
-            if (cell := _column_read(term, self._tables.get(program, "fighter")))
-        }
-        for table, columns in self.declared.columns.items():
-            kind = "option" if table == "options" else "column"
-            for name, column in columns.items():
-                is_for_reports = name in READ_BY_REPORTS and kind == "column"
-                is_asked_for = column.type.kind == "keywords" and table in self.keywords
-                if (table, name) not in read and not is_for_reports and not is_asked_for:
-                    self.unread.add((table, name))
-                    if any(each in column.about.lower() for each in OUTSIDE_FIGHTS):
-                        continue
-                    self._findings.warnings[column.at] = (
-                        f'the {kind} "{name}" is never read, so it makes no difference to a fight.'
-                    )
-        values = {each.key.partition("#")[0] for each in found if each.scope == "value"}
-        for program in self.blocks.values():
-            for each in program.instructions:
-                name = program.labels.get(each.target.key, "") if each.target else ""
-                if name in self.tracks and name not in values:
-                    self._findings.warnings[each.at] = (
-                        f'this sets a working value, not a track. Did you mean "my.{name}" or "foe.{name}"?'
-                    )
-
-
-def _terms(instruction: Instruction) -> Iterator[Expr]:
-    return (term for each in (instruction.value, instruction.owner) if each for term in terms(each))
-
-
-def _column_read(term: Expr, own_table: str) -> tuple[str, str] | None:
-    """The table and the name of the column or the option that a term reads, if it does."""
-    match term:
-        case Op("cell", (_, Const(table), Const(name))):
-            return table, name.partition("[")[0]
-        case Read("option" | "column"):
-            table, _, name = term.name.rpartition(".")
-            return "options" if term.scope == "option" else table or own_table, name.partition("[")[0]
-    return None
-
-
-def _bounds(entry: syntax.Entry) -> Range:
-    """Those of a number track, where they are written as plain numbers."""
-    start, least, most = (
-        each.value if isinstance(each, syntax.Constant) else None
-        for each in (entry.value, entry.least, entry.most)
-    )
-    if not isinstance(start, int) or (entry.least and least is None) or (entry.most and most is None):
-        return Range()
-    ends = [start, int(least or 0), int(most or 0)]
-    return Range(min(ends), max(ends))

@@ -19,9 +19,15 @@ from tiltyard.language.program import (
     IT,
     KINDS,
     MY,
+    NAME,
+    NOTE,
     NUMBER,
+    ONE_ON_ONE,
+    PIECES,
+    PLACE,
     STANDING,
     TOP,
+    WORD,
     Const,
     Expr,
     Op,
@@ -53,13 +59,16 @@ class Part(NamedTuple):
     rolls: bool = False
     chooses: bool = False  # and sees the whole field: its groups and its sides
     supplies: tuple[str, ...] = ()  # names that the fight gives a value
+    writes: bool = False  # it makes text for people, so braces in quotes are filled in
 
 
 FACING, RESTS = ("facing",), ("short_rest", "long_rest")
 GROUPS = ("foes", "party", "allies")
 SIDES = ("our", "their")
 KEPT_BY_THE_FIGHT = {"standing": (STANDING, FLAG), "fought": (FOUGHT, NUMBER)}
-_TURN = Part('"turn"', (MY, FOE), is_block=True, shares=True, rolls=True, chooses=True, supplies=FACING)
+_TURN = Part(
+    '"turn"', (MY, FOE), is_block=True, shares=True, rolls=True, chooses=True, supplies=(*FACING, ONE_ON_ONE)
+)
 
 PARTS = {
     "turn": _TURN,
@@ -72,7 +81,11 @@ PARTS = {
     "health": Part('"health"'),
     "out": Part('"out when"'),
     "down": Part('"down when"'),
-    "unfit": Part('"unfit when"'),
+    "unfit": Part('"unfit when"', writes=True),
+    "tell": Part('"tell"', (), shares=True, writes=True),
+    "sheet": Part('"sheet"', is_block=True, writes=True),
+    "check": Part('"check"', is_block=True, writes=True),
+    "check options": Part('"check options"', (), is_block=True, writes=True),
     "column": Part("a column"),
     "tracks": Part("the start of a track", supplies=FACING),
     "shared": Part("the start of a shared track", (), shares=True),
@@ -126,6 +139,9 @@ def owned(fighter: Expr, found: Typed) -> Typed:
 
 
 def cell(row: Typed, name: str, type_: Type) -> Typed:
+    """A cell of a fighter's own weapon is read as a column, so that a phase depends on no more than that."""
+    if isinstance(own := row.expr, Read) and own.key.endswith(".#row"):
+        return with_parts(Read("column", own.key.removesuffix("#row") + name, own.at), type_)
     return Typed(
         _assembled(lambda key: Op("cell", (row.expr, Const(row.type.table), Const(key))), name, type_), type_
     )
@@ -150,6 +166,19 @@ class Names:
         parts = self.declared.layers and name.startswith("armor.") and self.declared.layers.parts
         return Type("parts", parts, member=type_) if parts else type_
 
+    def is_above_zero(self, expr: Expr) -> bool:
+        """Whether it is a column or an option whose range says so."""
+        if not isinstance(expr, Read) or expr.scope not in ("column", "option"):
+            return False
+        table, _, name = expr.name.rpartition(".")
+        column = self.declared.columns.get(
+            "options" if expr.scope == "option" else table or self.table, {}
+        ).get(name)
+        is_summed = table == "armor" and self.declared.layers
+        return bool(
+            column and column.type == NUMBER and column.default and (column.least or 0) > 0 and not is_summed
+        )
+
     def cells(self, table: str) -> dict[str, Type]:
         """The columns of a grid, or of a table of gear."""
         if table in self.declared.grids:
@@ -162,7 +191,7 @@ class Names:
         if name in scope.values:
             expr, type_ = scope.values[name]
             return Typed(Read(expr.scope, expr.key, at) if isinstance(expr, Read) else expr, type_)
-        is_about_gear = side in GEAR and f"#{rest}" in (BARE, ABSENT)
+        is_about_gear = side in GEAR and f"#{rest}" in (BARE, ABSENT, NAME, NOTE, PIECES)
         if (name in self.own or is_about_gear) and part.sides and not part.is_block:
             side, rest = MY, name
         if side in part.sides and (found := self.of_fighter(side, rest, at, part)):
@@ -182,10 +211,17 @@ class Names:
         gear, _, rest = name.partition(".")
         is_layered = gear == "armor" and self.declared.layers
         if gear in GEAR and gear in self.declared.columns:
-            if not rest and not is_layered and part is not PARTS["column"]:
+            if not rest and not is_layered:
                 return Typed(Read("column", f"{side}.{name}.#row", at), Type("row", table=name))
             if f"#{rest}" == BARE or (f"#{rest}" == ABSENT and not is_layered):
                 return with_parts(Read("column", f"{side}.{gear}.#{rest}", at), self._as_worn(name, FLAG))
+            if f"#{rest}" in (NAME, NOTE) and part.writes:
+                return with_parts(Read("column", f"{side}.{gear}.#{rest}", at), self._as_worn(name, WORD))
+            if f"#{rest}" == PIECES and is_layered:
+                pieces = Type("group", member=Type("row", table=gear))
+                return Typed(Read("column", f"{side}.{gear}.{PIECES}", at), pieces)
+        if f"#{name}" in (NAME, NOTE) and part.writes:
+            return Typed(Read("column", f"{side}.#{name}", at), WORD)
         if name in KEPT_BY_THE_FIGHT and part.chooses:
             track, type_ = KEPT_BY_THE_FIGHT[name]
             return Typed(Read("track", f"{side}.{track}", at), type_)
@@ -203,6 +239,10 @@ class Names:
             )
         if kind == "row":
             cells = self.cells(whole.type.table)
+            if name == "name" and name not in cells:
+                return Typed(Op("name", (expr,)), WORD)
+            if name == "place" and name not in cells and whole.type.table in self.declared.records:
+                return cell(whole, PLACE, NUMBER)
             if name not in cells:
                 raise self.source.fault(
                     at, f'in "{whole.type.table}", {names.unknown(name, cells, "column")}'
@@ -227,6 +267,8 @@ class Names:
             return Typed(Op(name, ()), Type("group", member=FIGHTER))
         if side in SIDES and rest in self.sides and _sees(side, part):
             return with_parts(Read("side", name, at), self.sides[rest])
+        if name in self.declared.records and self.table == "fighter":  # one with every column at its default
+            return Typed(Read("option", f"options.#{name}", at), Type("row", table=name))
         if (grid := self.declared.grids.get(name)) and grid.written.kind == "deck":
             return Typed(Const(grid.pile), Type("pile", table=name))
         return None
@@ -259,7 +301,7 @@ class Names:
             return f'{names.unknown(rest, self.sides, "track")} Declare it under "each side:".'
         if side == IT and name not in assigned(scope.lines):
             return '"it" stands for each member of a group, so it goes only after "where" or "by".'
-        if name in (*GROUPS, *FACING, *RESTS) and name not in assigned(scope.lines):
+        if name in (*GROUPS, *FACING, *RESTS, ONE_ON_ONE) and name not in assigned(scope.lines):
             return f'{part.title} cannot use "{name}".'
         if grid := self.declared.grids.get(name):
             use = f"{name}(1d6)" if grid.written.kind == "table" else f"roll(2 of {name})"
@@ -277,7 +319,7 @@ class Names:
             and "track" in part.title
         ):
             return f'{part.title} can use only the tracks above it, of its own kind, so not "{name}".'
-        if part is PARTS["unfit"] and (rest or name) in self.declared.tracks["tracks"]:
+        if part.writes and (rest or name) in self.declared.tracks["tracks"]:
             return f'{part.title} is judged before the fight, so it cannot use the track "{name}".'
         if self.declared.layers and "armor" in (name, rest):
             return f'armor that is worn in layers is read a column at a time, as in "{name}.soak".'

@@ -12,13 +12,11 @@ import lark
 from lark import Token
 from lark.indenter import DedentError, Indenter
 
-from tiltyard.language.limits import MOST_DEPTH, MOST_NAME, MOST_NESTING, MOST_NUMBER, MOST_TERMS
+from tiltyard.language.limits import MOST_DEPTH, MOST_NAME, MOST_NESTING, MOST_NUMBER, MOST_TERMS, TOO_LONG
 from tiltyard.language.reading import dice_terms, grids, slips, syntax
-from tiltyard.language.reading.source import Source
+from tiltyard.language.reading.source import SIGNS, Source
 from tiltyard.language.reading.syntax import Expression
 
-# Typographic signs, each replaced by one character so that every place stays where it is.
-SIGNS = str.maketrans("\u2212\u2013\u2014\u00d7\u00f7", "---*/")
 COMPARISONS = {"==": "=", "\u2264": "<=", "\u2265": ">=", "\u2260": "!="}
 RESERVED = frozenset({*slips.KEYWORDS, "and", "or", "not", "yes", "no", "my", "foe"})
 
@@ -68,6 +66,16 @@ def parse_expression(source: Source) -> Expression:
     return found
 
 
+def parse_gap(source: Source, start: int, end: int) -> Expression:
+    """The expression between two places of some rules that have been parsed, such as inside a
+    text's braces.
+    """
+    with _parsing:
+        _indenter.source = source
+        found: Expression = _Builder(source).parse("expression", start, end)
+    return found
+
+
 def _parsed(source: Source, start: str, end: int) -> Any:
     slips.check(source)
     with _parsing:
@@ -107,17 +115,29 @@ class _Builder(lark.visitors.Transformer_NonRecursive[Token, Any]):
     def heading(self, name: Token, *entries: syntax.Entry) -> syntax.Heading:
         return syntax.Heading(_at(name), " ".join(name.split()), entries)
 
-    def gear(self, name: Token, *entries: syntax.Entry) -> syntax.Heading:
-        return syntax.Heading(_at(name), self._new(name), entries, is_gear=True)
+    def gear(self, kind: Token, name: Token, *entries: syntax.Entry) -> syntax.Heading:
+        return syntax.Heading(_at(name), self._new(name), entries, is_gear=True, is_record=kind == "record")
 
     def setting(self, words: Token) -> syntax.Setting:
-        return syntax.Setting(_at(words), syntax.A_FIRST if words.type == "A_FIRST" else syntax.LATE_LOSSES)
+        return syntax.Setting(_at(words), getattr(syntax, words.type))
 
     def block(self, name: Token, body: syntax.Lines) -> syntax.Block:
         return syntax.Block(_at(name), " ".join(name.split()).replace(" the ", " "), body)
 
+    def told(self, word: Token, track: Token, value: Expression) -> syntax.Formula:
+        return syntax.Formula(_at(track), "tell", value, str(track))
+
+    def check(self, table: Token, body: syntax.Lines) -> syntax.Check:
+        return syntax.Check(_at(table), str(table), body)
+
+    def wording(self, word: Token, *phrases: tuple[str, str]) -> syntax.Wording:
+        return syntax.Wording(_at(word), phrases)
+
+    def phrase(self, name: Token, equals: Token, words: Token) -> tuple[str, str]:
+        return str(name), self.say(words).text
+
     def define(self, name: Token, *rest: Any) -> syntax.Define:
-        return syntax.Define(_at(name), self._new(name), tuple(map(self._new, rest[:-1])), rest[-1])
+        return syntax.Define(_at(name), self._new(name), tuple(map(self._value_name, rest[:-1])), rest[-1])
 
     def health(self, name: Token, value: Expression) -> syntax.Formula:
         return syntax.Formula(_at(name), "health", value)
@@ -129,7 +149,7 @@ class _Builder(lark.visitors.Transformer_NonRecursive[Token, Any]):
         return syntax.Formula(_at(name), "down", value)
 
     def unfit(self, name: Token, value: Expression, reason: Token) -> syntax.Formula:
-        return syntax.Formula(_at(name), "unfit", value, self.say(reason).text)
+        return syntax.Formula(_at(name), "unfit", value, reason=self.word(reason))
 
     def initiative(self, name: Token, value: Expression, each_round: Token | None) -> syntax.Formula:
         return syntax.Formula(_at(name), "initiative", value, each_round=bool(each_round))
@@ -137,14 +157,26 @@ class _Builder(lark.visitors.Transformer_NonRecursive[Token, Any]):
     def entry(
         self, name: Token, equals: Token, value: Any, least: Any, most: Any, parts: Any
     ) -> syntax.Entry:
-        line = self.text[_at(equals) + 1 : self.text.index("\n", _at(equals))]
+        start = _at(equals) + len(equals)
+        line = self.text[start : self.text.index("\n", start)]
         comment = next((each.start() for each in slips.PIECES.finditer(line) if each[0][0] == "#"), len(line))
-        about = self.source.text[_at(equals) + 2 + comment : _at(equals) + 1 + len(line)].strip()
         written = re.split(r"\bfor +each\b", line[:comment])[0].strip()
-        return syntax.Entry(_at(name), self._new(name), value, written, least, most, about, parts)
+        about = self._comment(start + comment)
+        return syntax.Entry(
+            _at(name), self._new(name), value, written, least, most, about, parts, equals == "is"
+        )
 
-    def list_of(self, table: Token) -> syntax.ListOf:
-        return syntax.ListOf(_at(table), str(table))
+    def _comment(self, at: int) -> str:
+        """The comment that begins at a place.
+
+        It runs on through lines that have a # straight under its own.
+        """
+        column = at - self.text.rfind("\n", 0, at) - 1
+        found = re.compile(rf"#.*(?:\n {{{column}}}#.*)*").match(self.source.text, at)
+        return " ".join(line.lstrip()[1:].strip() for line in found[0].split("\n")) if found else ""
+
+    def list_of(self, table: Token, or_blank: Token | None) -> syntax.ListOf:
+        return syntax.ListOf(_at(table), str(table), bool(or_blank))
 
     def parts(self, *words: Token) -> tuple[str, ...]:
         return tuple(map(self._word, words))
@@ -158,7 +190,7 @@ class _Builder(lark.visitors.Transformer_NonRecursive[Token, Any]):
     def assignment(
         self, name: Token, part: Expression | None, sign: Token, value: Expression, rounds: Expression | None
     ) -> syntax.Assignment:
-        target = str(name) if "." in name or name == "foe" else self._new(name)
+        target = str(name) if "." in name or name == "foe" else self._value_name(name)
         return syntax.Assignment(_at(name), target, str(sign), value, part, rounds)
 
     def until_next_turn(self, words: Token) -> Expression:
@@ -168,7 +200,7 @@ class _Builder(lark.visitors.Transformer_NonRecursive[Token, Any]):
         return rounds
 
     def for_each(self, words: Token, name: Token, group: Expression, body: syntax.Lines) -> syntax.ForEach:
-        return syntax.ForEach(_at(words), "foe" if name == "foe" else self._new(name), group, body)
+        return syntax.ForEach(_at(words), "foe" if name == "foe" else self._value_name(name), group, body)
 
     def while_(self, word: Token, test: Expression, body: syntax.Lines) -> syntax.While:
         return syntax.While(_at(word), test, body)
@@ -185,6 +217,15 @@ class _Builder(lark.visitors.Transformer_NonRecursive[Token, Any]):
     def say(self, text: Token) -> syntax.Say:
         said = self.source.text[_at(text) + 1 : _at(text) + len(text) - 1]
         return syntax.Say(_at(text), "".join(c if c.isprintable() else " " for c in said))
+
+    def show(self, word: Token, caption: Token, value: Expression) -> syntax.Show:
+        return syntax.Show(_at(word), self.word(caption), value)
+
+    def show_row(self, words: Token, caption: Token, body: syntax.Lines) -> syntax.Show:
+        return syntax.Show(_at(words), self.word(caption), None, body)
+
+    def refuse(self, word: Token, reason: Token) -> syntax.Refuse:
+        return syntax.Refuse(_at(word), self.word(reason))
 
     def return_(self, word: Token, value: Expression | None) -> syntax.Return:
         return syntax.Return(_at(word), value)
@@ -234,7 +275,7 @@ class _Builder(lark.visitors.Transformer_NonRecursive[Token, Any]):
         return syntax.Constant(_at(digits), Fraction(digits) if "." in digits else int(digits))
 
     def word(self, text: Token) -> Expression:
-        return syntax.Constant(_at(text), self._word(text))
+        return syntax.Constant(_at(text), self.say(text).text.strip())
 
     def flag(self, word: Token) -> Expression:
         return syntax.Constant(_at(word), word == "yes")
@@ -259,8 +300,12 @@ class _Builder(lark.visitors.Transformer_NonRecursive[Token, Any]):
     def _word(self, token: Token) -> str:
         word = self.source.text[_at(token) : _at(token) + len(token)].strip('"').strip()
         if len(word) > MOST_NAME or not word.isprintable():
-            raise self.source.fault(_at(token), f"a word can have at most {MOST_NAME} plain characters.")
+            raise self.source.fault(_at(token), TOO_LONG)
         return word
+
+    def _value_name(self, name: Token) -> str:
+        """That of a working value, which may begin with _ to keep it out of reports."""
+        return str(name) if re.fullmatch(rf"_\w{{1,{MOST_NAME}}}", name) else self._new(name)
 
     def _new(self, name: Token) -> str:
         """A name that is being given to something."""

@@ -22,6 +22,8 @@ HEADINGS = (
     "each round",
     "end of round",
     "rest",
+    "sheet",
+    "wording",
 )
 DECLARATIONS = (
     *HEADINGS,
@@ -32,6 +34,8 @@ DECLARATIONS = (
     "initiative",
     "define",
     "gear",
+    "record",
+    "check",
     "table",
     "die",
     "deck",

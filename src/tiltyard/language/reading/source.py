@@ -1,12 +1,17 @@
 """The text of some rules, and messages that point at a place in it."""
 
+import re
+from bisect import bisect_left
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from tiltyard.errors import RuleError
 from tiltyard.messages import remedy
 
 MOST_SHOWN = 100  # characters of a line
+# Typographic signs, each replaced by one character so that every place stays where it is.
+SIGNS = str.maketrans("\u2212\u2013\u2014\u00d7\u00f7", "---*/")
 
 
 class Remark(NamedTuple):
@@ -39,7 +44,11 @@ class Source:
     title: str = ""  # what to call it, if it is one line and not a game's rules
 
     def line(self, at: int) -> int:
-        return self.text.count("\n", 0, at) + 1
+        return bisect_left(self._line_ends, at) + 1
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [each.start() for each in re.finditer("\n", self.text)]
 
     def remark(self, at: int, message: str) -> Remark:
         line, start = self.line(at), self.text.rfind("\n", 0, at) + 1
@@ -60,4 +69,4 @@ class Source:
 
 def declaration(name: str) -> str:
     """The pattern of a define or a grid, with its lines."""
-    return rf"^(?:define|table|deck) {name}\b.*\n(?:\n* .*\n)+"
+    return rf"^(?:define|table|deck|record) {name}\b.*\n(?:\n* .*\n)+"

@@ -1,4 +1,7 @@
-"""The parts of written rules, as they were written. Each has `at`, its place in the text."""
+"""The parts of written rules, as they were written. Each has `at`, its place in the text.
+
+They are never changed. They do without the methods that would enforce that, since every start pays for each.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,19 +9,19 @@ from fractions import Fraction
 from typing import Literal, TypeAlias
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Constant:
     at: int
     value: int | bool | str | Fraction
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Name:
     at: int
     text: str  # with its dots, as in "my.weapon.damage"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Gap:
     """A number in dice that is written as an expression in brackets."""
 
@@ -26,7 +29,7 @@ class Gap:
     inner: "Expression"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Dice:
     """Notation with gaps. Dice that are rolled together hold other dice, or `roll(...)`."""
 
@@ -34,14 +37,14 @@ class Dice:
     parts: tuple["str | Gap | Dice | Call", ...]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Call:
     at: int
     name: str
     arguments: tuple["Expression", ...]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Operation:
     """Its sign is an operator or a joining word, such as "+", "and" or "where", or else one of these:
 
@@ -57,7 +60,7 @@ class Operation:
 Expression: TypeAlias = Constant | Name | Dice | Call | Operation
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Assignment:
     at: int
     target: str
@@ -67,27 +70,27 @@ class Assignment:
     rounds: Expression | None = None  # after which the change wears off
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Branch:
     at: int
     test: Expression | None  # None for `else`
     body: "Lines"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class If:
     at: int
     branches: tuple[Branch, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Repeat:
     at: int
     times: Expression
     body: "Lines"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class ForEach:
     at: int
     name: str
@@ -95,54 +98,85 @@ class ForEach:
     body: "Lines"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class While:
     at: int
     test: Expression
     body: "Lines"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Secret:
     at: int
     body: "Lines"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Reaction:
     at: int
     who: Name
     body: "Lines"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Stop:
     at: int
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Say:
     at: int
     text: str
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Return:
     at: int
     value: Expression | None
 
 
-Line: TypeAlias = Assignment | If | Repeat | ForEach | While | Secret | Reaction | Stop | Say | Return | Call
+@dataclass(eq=False, repr=False)
+class Show:
+    """A line of a sheet, or with a `body`, a row of one of its tables."""
+
+    at: int
+    caption: Expression
+    value: Expression | None
+    body: "Lines" = ()
+
+
+@dataclass(eq=False, repr=False)
+class Refuse:
+    at: int
+    reason: Expression
+
+
+Line: TypeAlias = (
+    Assignment
+    | If
+    | Repeat
+    | ForEach
+    | While
+    | Secret
+    | Reaction
+    | Stop
+    | Say
+    | Return
+    | Call
+    | Show
+    | Refuse
+)
 Lines: TypeAlias = tuple[Line, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class ListOf:
     at: int
     table: str
+    may_be_blank: bool
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Entry:
     """A column, an option or a track."""
 
@@ -154,9 +188,10 @@ class Entry:
     most: Expression | None
     about: str
     parts: tuple[str, ...] | None = None  # the words after `for each of`; empty after `for each foe`
+    is_fixed: bool = False  # written with `is`, so that no game file can set it
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Heading:
     """`fighter`, `weapon`, `armor`, `options`, `tracks`, `shared` or `each side`; or a table of gear."""
 
@@ -164,15 +199,16 @@ class Heading:
     name: str
     entries: tuple[Entry, ...]
     is_gear: bool = False
+    is_record: bool = False  # gear that has no table, but is written out where it is listed
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Cell:
     at: int
     text: str  # without the spaces around it
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Grid:
     """A lookup table, a die or a deck. The first cell of a row is its key, or how many there are of it."""
 
@@ -183,38 +219,40 @@ class Grid:
     rows: tuple[tuple[Cell, ...], ...]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Setting:
-    """A line that only has to be there: LATE_LOSSES or A_FIRST."""
+    """A line that only has to be there, such as A_FIRST."""
 
     at: int
     name: str
 
 
 LATE_LOSSES, A_FIRST = "losses at end of round", "side A goes first"
+OUT_IS_DEAD, BRIEFLY = "out is dead", "narrate briefly"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Formula:
-    """`health`, `out`, `down`, `unfit` or `initiative`."""
+    """`health`, `out`, `down`, `unfit`, `initiative` or `tell`."""
 
     at: int
     name: str
     value: Expression
-    ending: str | None = None  # or why a fighter is unfit
+    ending: str | None = None  # or the shared track that it tells
     each_round: bool = False
+    reason: Expression | None = None  # why a fighter is unfit
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Block:
-    """`turn`, `exchange`, `each round`, `end of round` or `rest`."""
+    """`turn`, `exchange`, `each round`, `end of round`, `rest` or `sheet`."""
 
     at: int
     name: str
     body: Lines
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Define:
     at: int
     name: str
@@ -222,7 +260,22 @@ class Define:
     body: Lines
 
 
-Declaration: TypeAlias = Heading | Formula | Block | Define | Grid | Setting
+@dataclass(eq=False, repr=False)
+class Check:
+    """Lines that may refuse a row of the table that it names, or the options."""
+
+    at: int
+    name: str
+    body: Lines
+
+
+@dataclass(eq=False, repr=False)
+class Wording:
+    at: int
+    phrases: tuple[tuple[str, str], ...]
+
+
+Declaration: TypeAlias = Heading | Formula | Block | Define | Grid | Setting | Check | Wording
 Node: TypeAlias = Expression | Line | Branch
 
 
@@ -237,6 +290,8 @@ def parts_of(node: Node) -> list[Node]:
             return [each for each in (node.part, node.value, node.rounds) if each]
         case Return(value=value):
             return [value] if value else []
+        case Show(value=value):
+            return [value] if value else list(node.body)
         case Secret():
             return list(node.body)
         case If():

@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from tiltyard.language.limits import MOST_INSTRUCTIONS, MOST_PHASES
-from tiltyard.language.program import CHANCES, FOE, MY, Expr, Op, Program, Read, can_fail, reads
+from tiltyard.language.program import CHANCES, FOE, MY, NUMBERED, Expr, Op, Program, Read, can_fail, reads
 from tiltyard.language.reading.source import Source
 from tiltyard.rules.phases import ATTACK, LANDED
 
@@ -59,7 +59,12 @@ class Cuts:
         self._lands = [
             each.kind == "land" if is_marked else each.changes == FOE for each in program.instructions
         ]
-        self._may_land = self._ahead(lambda place: FOE if self._lands[place] else None)
+        is_marked = any(each.kind == "attack" for each in program.instructions)
+        self._attacks = [each.kind in (["attack"] if is_marked else CHANCES) for each in program.instructions]
+        self._may_land = self._ahead(
+            lambda place: FOE if self._lands[place] or (is_marked and self._attacks[place]) else None
+        )
+        self._is_numbered = NUMBERED in program.types
         begins_mine = MY in self._next_changed[0] or any(key.startswith(MY) for key in self.readings)
         self.start = self._point(0, MY if begins_mine or FOE not in self._next_changed[0] else FOE, False, 0)
         self.following = self._explore()
@@ -111,11 +116,12 @@ class Cuts:
         return Point(place, side, has_passed, marks if self._may_land[place] else ATTACK | LANDED)
 
     def _mark(self, point: Point) -> int:
-        """A turn has attacked once it rolls dice that may lead to a blow."""
+        """Unless the rules say when, a turn has attacked once it rolls dice that may lead to a blow."""
         if self.passes(point):
             return 0
-        is_roll = self.program.instructions[point.place].kind in CHANCES
-        return (ATTACK | LANDED if self._lands[point.place] else ATTACK * is_roll) & ~point.marks
+        return (
+            ATTACK | LANDED if self._lands[point.place] else ATTACK * self._attacks[point.place]
+        ) & ~point.marks
 
     def _explore(self) -> dict[Point, list[Point]]:
         following: dict[Point, list[Point]] = {}
@@ -163,7 +169,8 @@ class Cuts:
             for each in self._reads[point.place]
             if each.scope == "value" or (each.scope == "reading" and each.side != point.side)
         )
-        return later.difference([target.key] if target else []).union(used)
+        is_numbered = self._is_numbered and target and target.key in self.program.labels
+        return later.difference([target.key] if target else []).union(used, [NUMBERED] if is_numbered else [])
 
     def _stretches(self) -> dict[Point, Stretch]:
         """In reverse postorder, so that only a repeat leads back to an earlier one."""
@@ -183,15 +190,18 @@ class Cuts:
         return {point: found[point] for point in reversed(done)}
 
     def _stretch(self, first: Point) -> Stretch:
-        """One that rolls changes no track, so that its dice are worked out only once for like readings."""
+        """One that begins with a roll or a mark changes no track, and so runs only once for like readings."""
         instructions = self.program.instructions
-        rolls = instructions[first.place].branches_out and not self.passes(first)
+        is_mark = instructions[first.place].kind in ("land", "attack")
+        rolls = (instructions[first.place].branches_out or is_mark) and not self.passes(first)
 
         def is_cut(point: Point) -> bool:
             if point.place == self.end or point.side != first.side:
                 return True
             instruction = instructions[point.place]
-            begins = instruction.branches_out or (rolls and instruction.changes) or self._mark(point)
+            begins = (
+                instruction.branches_out or (rolls and self._begins_change(point.place)) or self._mark(point)
+            )
             return bool(begins) and not self.passes(point)
 
         points, exits, seen = [first], dict[Point, None](), {first}
@@ -204,6 +214,16 @@ class Cuts:
                     points.append(after)
         changes = any(instructions[each.place].changes and not self.passes(each) for each in points)
         return Stretch(points, sorted(exits), self._mark(first), changes)
+
+    def _begins_change(self, place: int) -> bool:
+        """Whether it changes a track, or takes a reading on a straight run of lines that ends in
+        such a change.
+        """
+        lines = self.program.instructions
+        if any(each.scope == "reading" for each in self._reads[place]):
+            while place < self.end and lines[place].kind in ("set", "early") and not lines[place].changes:
+                place += 1
+        return place < self.end and bool(lines[place].changes)
 
     def _too_many(self, point: Point) -> Exception:
         size = f"{MOST_PHASES} rolls, choices and changes of tracks in one turn"

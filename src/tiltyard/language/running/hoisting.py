@@ -27,7 +27,9 @@ class _Hoisting:
         for place, each in enumerate(program.instructions):
             if place in joins or _may_be_cut(each):
                 fresh.clear()
-            self.instructions.append(replace(each, value=self._with_parts(each.value, each.at, fresh)))
+            self.instructions.append(
+                replace(each, value=self._with_parts(each.value, each.at, fresh), written=each.value)
+            )
             fresh.update([each.target.key] if each.target else [])
 
     def _with_parts(self, expr: Expr, at: int, fresh: Collection[str]) -> Expr:
@@ -86,4 +88,4 @@ class _Hoisting:
 
 def _may_be_cut(instruction: Instruction) -> bool:
     is_about_tracks = instruction.changes or any(each.scope == "track" for each in reads(instruction.value))
-    return bool(instruction.branches_out or instruction.kind == "land" or is_about_tracks)
+    return bool(instruction.branches_out or instruction.kind in ("land", "attack") or is_about_tracks)

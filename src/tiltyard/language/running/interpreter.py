@@ -1,17 +1,17 @@
 """Carrying out instructions."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from operator import attrgetter
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from tiltyard.errors import LimitError, RuleError, TiltyardError
 from tiltyard.language.limits import MOST_FORMULA_WORK, MOST_VALUE, MOST_WORK
-from tiltyard.language.program import Const, Expr, Instruction, Op, Program, Read, reads, terms
+from tiltyard.language.program import RESULT, Const, Expr, Instruction, Op, Program, Read, reads, terms
 from tiltyard.language.reading.source import Source
-from tiltyard.language.running.evaluation import Values, function_of, within_limit
+from tiltyard.language.running.evaluation import Function, Values, function_of, getter_of, within_limit
 from tiltyard.language.running.faces import Listing
-from tiltyard.language.running.sums import Pick, Sum
-from tiltyard.language.running.watcher import Watcher
+from tiltyard.language.running.sums import Pick, Sum, counted
+from tiltyard.language.running.watcher import WAITING, Watcher
 from tiltyard.rules import Referee
 from tiltyard.rules.chances import Chance
 from tiltyard.rules.faults import GivenError
@@ -21,23 +21,30 @@ Action = Callable[[Values, Referee], Any]
 
 FAULTS = (KeyError, ZeroDivisionError, TiltyardError)  # that a designer's line can cause
 TERMS_IN_A_STEP = 25  # that take about as long as one outcome of a roll does
+SUMS = ("+", "-", "min", "max", "negative", "abs")  # whose values are held to the limit where they are set
 RUN = 8  # the steps that it counts as to run a rule once
 
 
 CHANCES: dict[str, Callable[..., Chance]] = {
     "roll": Sum,
     "faces": Listing,
+    "counts": counted,
     "pick": Pick,
 }  # made from an instruction's list
 
 
 class Node(NamedTuple):
+    """An instruction that is ready to run. `run` itself carries out the commonest, which have a `value`."""
+
+    value: Function | None
+    key: str  # that it sets to its value; with none, it is a test
     action: Action
     following: tuple[int, ...]  # below 0, a way out
     cost: int
     place: int
     next_places: tuple[int, ...]
     instruction: Instruction
+    arguments: Function = len  # of a roll
 
 
 def node_of(
@@ -49,25 +56,50 @@ def node_of(
     cost += 50 * any(
         isinstance(each, Op) and each.name in ("each", "pairs", "/") for each in terms(instruction.value)
     )
+    value, key = _value(instruction, instead), instruction.target.key if instruction.target else ""
+    is_plain = instruction.kind in ("set", "test") and instruction.value != Const(None)
+    action = _action(instruction, value, key)
     return Node(
-        _action(instruction, instead), tuple(following), cost, place, program.following(place), instruction
+        value if is_plain else None,
+        key,
+        action,
+        tuple(following),
+        cost,
+        place,
+        program.following(place),
+        instruction,
+        value,
     )
 
 
 def run(
-    nodes: Sequence[Node], values: Values, ref: Any, watcher: Watcher | None, source: Source, at: int = 0
+    nodes: Sequence[Node],
+    values: Values,
+    ref: Any,
+    watcher: Watcher | None,
+    source: Source,
+    at: int = 0,
+    most: int = MOST_WORK,
 ) -> int:
     """From a node to a way out, which it gives as a number from 0."""
-    work, most = 0, MOST_FORMULA_WORK if ref is None else MOST_WORK
+    work = 0
     try:
         while at >= 0:
-            node = nodes[at]
-            at = node[1][(watcher.perform(node, values) if watcher else node[0](values, ref)) is True]
-            work += node[2]
-            if work > most:
+            value, key, action, following, cost, _, _, instruction, _ = node = nodes[at]
+            if watcher and (watcher.narrates or key in watcher.program.labels or WAITING in values):
+                at = following[watcher.perform(node, values) is True]
+            elif value is None:
+                action(values, ref)
+                at = following[0]
+            elif key:
+                values[key] = value(values)
+                at = following[0]
+            else:
+                at = following[0 if value(values) else 1]
+            if (work := work + cost) > most:
                 raise LimitError(f"the rules do more than the limit of {most:,} operations without a roll.")
     except FAULTS as error:
-        raise placed(error, node.instruction, source) from None
+        raise placed(error, instruction, source) from None
     if work >= TERMS_IN_A_STEP and ref is not None:
         ref._spend(work // TERMS_IN_A_STEP)
     return ~at
@@ -90,18 +122,19 @@ def placed(error: Exception, instruction: Instruction, source: Source) -> Except
     )
 
 
-def _action(instruction: Instruction, instead: Mapping[str, Expr] | None) -> Action:
-    value, label = function_of(instruction.value, instead), instruction.label
-    key = instruction.target.key if instruction.target else ""
+def _value(instruction: Instruction, instead: Mapping[str, Expr] | None) -> Function:
+    value = function_of(instruction.value, instead)
+    if (
+        instruction.kind == "test"
+        or not isinstance(instruction.value, Op)
+        or instruction.value.name not in SUMS
+    ):
+        return value
+    return lambda values: n if -MOST_VALUE <= (n := value(values)) <= MOST_VALUE else within_limit(n)
 
-    is_sum = isinstance(instruction.value, Op) and instruction.value.name in (
-        "+",
-        "-",
-        "min",
-        "max",
-        "negative",
-        "abs",
-    )
+
+def _action(instruction: Instruction, value: Function, key: str) -> Action:
+    label = instruction.label
 
     def roll(values: Values, ref: Referee) -> None:
         values[key] = ref._answer(label, CHANCES[instruction.kind], *value(values))
@@ -112,17 +145,9 @@ def _action(instruction: Instruction, instead: Mapping[str, Expr] | None) -> Act
             label, list(dict.fromkeys(value(values))), "target" if by_foe else "attacker"
         )
 
-    def set_number(values: Values, _: Referee) -> None:
-        number = values[key] = value(values)
-        if not -MOST_VALUE <= number <= MOST_VALUE:
-            within_limit(number)
-
-    def set_any(values: Values, _: Referee) -> None:
-        values[key] = value(values)
-
-    def set_early(values: Values, ref: Referee) -> None:
+    def set_early(values: Values, _: Referee) -> None:
         try:
-            (set_number if is_sum else set_any)(values, ref)
+            values[key] = value(values)
         except KeyError:  # then it is worked out again, once the missing value is set
             values.pop(key, None)
 
@@ -132,7 +157,7 @@ def _action(instruction: Instruction, instead: Mapping[str, Expr] | None) -> Act
         case "set", Const(None):
             return lambda values, _: values.pop(key, None) and None
         case "set", _:
-            return set_number if is_sum else set_any
+            return lambda values, _: values.update({key: value(values)})
         case "test", _:
             return lambda values, _: not value(values)
     actions: dict[str, Action] = {**dict.fromkeys(CHANCES, roll), "choose": choose, "foe.choose": choose}
@@ -147,10 +172,7 @@ class Figures:
             each.key: each.name for each in read if each.side == side and each.scope in ("column", "option")
         }
         self.keys = list(wanted)
-        # A model has each column again under its name in brackets, whatever Python makes of the name itself.
-        self._getters = [
-            attrgetter(".".join(f"({part})" for part in name.split("."))) for name in wanted.values()
-        ]
+        self._getters = list(map(getter_of, wanted.values()))
 
     def into(self, values: Values, row: Any) -> None:
         for key, getter in zip(self.keys, self._getters, strict=True):
@@ -163,16 +185,19 @@ class Routine:
     def __init__(
         self, program: Program, source: Source, tracks: Sequence[str], shared: Sequence[str]
     ) -> None:
-        end = len(program.instructions)
-        self.nodes = [
-            node_of(program, place, [to if to < end else -1 for to in program.following(place)])
-            for place in range(end)
-        ]
         read = [each for instruction in program.instructions for each in reads(instruction.value)]
         self.program, self.source = program, source
         self.columns, self.options = Figures(read, "my"), Figures(read, "options")
         self.tracks, self.shared = [f"my.{name}" for name in tracks], [f"shared.{name}" for name in shared]
         self.reads_shared = any(each.scope == "shared" for each in read)
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        program, end = self.program, len(self.program.instructions)
+        return [
+            node_of(program, place, [to if to < end else -1 for to in program.following(place)])
+            for place in range(end)
+        ]
 
     def values(
         self,
@@ -193,5 +218,13 @@ class Routine:
         watcher = Watcher(ref, self.program, self.source, {}) if ref and ref._is_watched else None
         if ref:
             ref._spend(RUN)
-        run(self.nodes, values, ref, watcher, self.source)
+        most = (
+            MOST_WORK if ref or not condition else MOST_FORMULA_WORK
+        )  # since that is asked of each condition
+        if self.nodes:
+            run(self.nodes, values, ref, watcher, self.source, most=most)
         return values
+
+    def result(self, row: Any) -> Any:
+        """The value of a program that is about one row, or about the options, and no fight."""
+        return self.values(row, getattr(row, "options", row))[RESULT]

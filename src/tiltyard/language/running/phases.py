@@ -1,13 +1,11 @@
 """The phases of a block, as the engine takes them."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from tiltyard.language.program import FOE, MY, TOLD, Expr, Instruction, Program, reads
-from tiltyard.language.reading.source import Source
+from tiltyard.language.program import FOE, MY, TOLD, Expr, Instruction, reads
 from tiltyard.language.running.cutting import Cuts, Point, Stretch
 from tiltyard.language.running.evaluation import Function, Values, function_of
-from tiltyard.language.running.hoisting import hoisted
 from tiltyard.language.running.interpreter import (
     CHANCES,
     FAULTS,
@@ -25,19 +23,24 @@ from tiltyard.rules import Referee
 from tiltyard.rules.phases import END, Move, Phase, nothing
 from tiltyard.rules.referee import Outcomes
 
+KEPT_SETTINGS = 3  # of each phase, beside the latest
+
+
+class _Setting(NamedTuple):
+    """What a phase keeps for one attacker, target and set of options, for which a table runs it
+    many times.
+    """
+
+    rows: tuple[Any, ...]
+    figures: Values  # the columns and options that it reads
+    moves: dict[Any, Any]  # by the message and the tracks that it reads
+
 
 class Block:
     """`condition` and `shared` are the types of the records that hold the two kinds of track."""
 
-    def __init__(
-        self, program: Program, source: Source, condition: type[Record], shared: type[Record]
-    ) -> None:
-        self.cuts, self.source, self.condition, self.shared = (
-            Cuts(hoisted(program), source),
-            source,
-            condition,
-            shared,
-        )
+    def __init__(self, cuts: Cuts, condition: type[Record], shared: type[Record]) -> None:
+        self.cuts, self.source, self.condition, self.shared = cuts, cuts.source, condition, shared
         self.places = {point: place for place, point in enumerate(self.cuts.stretches)}
         self.messages = {point: self._message(point) for point in self.places}
         self._views: dict[tuple[str, ...], Callable[[Any, Any], Any]] = {(): nothing}
@@ -83,7 +86,7 @@ class _Rule:
 
     def __init__(self, block: Block, stretch: Stretch) -> None:
         cuts, side = block.cuts, stretch.points[0].side
-        self.block, self.program, self.changes = block, cuts.program, stretch.changes
+        self.block, self.program, self.stretch, self.changes = block, cuts.program, stretch, stretch.changes
         own = {key: cuts.readings[key] for point in stretch.points for key in cuts.own_readings(point)}
         self.instead = own if stretch.changes else {}
         self.seen = tuple(
@@ -93,24 +96,25 @@ class _Rule:
         self.exits = [
             (block.places.get(each, END), *block.messages.get(each, ([], Record))) for each in stretch.exits
         ]
+        self._settings: dict[tuple[int, int, int], _Setting] = {}  # by the identities of its rows
+
+    def _prepare(self) -> None:
+        """Make its nodes. That waits for its first run, since most fights reach only some phases."""
+        stretch, cuts = self.stretch, self.block.cuts
         numbers = {point: number for number, point in enumerate(stretch.points)}
         numbers |= {point: ~number for number, point in enumerate(stretch.exits)}
-        self.nodes = [
-            self._node(point, [numbers[each] for each in cuts.following[point]]) for point in stretch.points
-        ]
-        read = [
-            each
-            for expr in (*(node.instruction.value for node in self.nodes), *self.instead.values())
-            for each in reads(expr)
-        ]
-        self.figures = [Figures(read, each) for each in (MY, FOE, "options")]
-        self.sets_shared = any(
-            node.instruction.target and node.instruction.target.scope == "shared" for node in self.nodes
-        )
+        nodes = [self._node(each, [numbers[x] for x in cuts.following[each]]) for each in stretch.points]
+        lines = [node.instruction for node in nodes]
+        read = [each for expr in (*(x.value for x in lines), *self.instead.values()) for each in reads(expr)]
+        self.sets_shared = any(each.target and each.target.scope == "shared" for each in lines)
         uses_shared = self.sets_shared or any(each.scope == "shared" for each in read)
-        self.shared = [f"shared.{name}" for name in block.shared._fields if uses_shared]
-        first = self.nodes[0].instruction
-        self.dice = function_of(first.value) if first.kind in CHANCES and not self.sets_shared else None
+        self.shared = [f"shared.{name}" for name in self.block.shared._fields if uses_shared]
+        self.dice = function_of(lines[0].value) if lines[0].kind in CHANCES and not self.sets_shared else None
+        tracks = {each.key for each in read if each.scope == "track"}
+        self.tracks_read = [place for place, key in enumerate(self.seen) if key in tracks]
+        is_certain = self.changes and not uses_shared and not lines[0].branches_out
+        self.skips_tracks = is_certain and len(self.tracks_read) < len(self.seen)
+        self.nodes, self.figures = nodes, [Figures(read, each) for each in (MY, FOE, "options")]
 
     def _node(self, point: Point, following: list[int]) -> Node:
         cuts = self.block.cuts
@@ -122,33 +126,68 @@ class _Rule:
             values.update([(key, function(values)) for key, function in taken])
 
         passing = Instruction("jump", self.program.instructions[point.place].at)
-        return Node(take_readings, tuple(following), len(taken), point.place, (point.place,), passing)
-
-    def __call__(self, ref: Referee, attacker: Any, target: Any, seen: Any, message: Any) -> Any:
-        values = {
-            key: value for key, value in zip(self.heard, message or (), strict=False) if value is not None
-        }
-        values.update(zip(self.seen, seen or (), strict=True))
-        if self.shared:
-            values.update(zip(self.shared, ref.shared, strict=True))
-        for figures, row in zip(self.figures, (attacker, target, ref.options), strict=True):
-            if figures.keys:
-                figures.into(values, row)
-        ref._spend(RUN + len(values) // TERMS_IN_A_STEP)
-        return (
-            self._every_way(ref, values, self.dice)
-            if self.dice and not ref._is_watched
-            else self._once(ref, values)
+        return Node(
+            None, "", take_readings, tuple(following), len(taken), point.place, (point.place,), passing
         )
 
-    def _once(self, ref: Referee, values: Values) -> Move:
+    def __call__(self, ref: Referee, attacker: Any, target: Any, seen: Any, message: Any) -> Any:
+        setting = self._settings.get((id(attacker), id(target), id(ref.options)))
+        setting = setting or self._new_setting(attacker, target, ref.options)
+        if self.skips_tracks and not ref._is_watched:
+            return self._from_tracks_read(ref, setting, seen, message)
+        values = self._values(ref, setting, message)
+        values.update(zip(self.seen, seen or (), strict=True))
+        if self.dice and not ref._is_watched:
+            return self._every_way(ref, values, self.dice)
+        place, told = self._once(ref, values)
+        return self.block.condition(map(values.get, self.seen)) if self.changes else None, place, told
+
+    def _new_setting(self, *rows: Any) -> _Setting:
+        if not hasattr(self, "figures"):
+            self._prepare()
+        setting = _Setting(rows, {}, {})
+        for figures, row in zip(self.figures, rows, strict=True):
+            figures.into(setting.figures, row)
+        recent = list(self._settings.items())[-KEPT_SETTINGS:]
+        self._settings = dict([*recent, (tuple(map(id, rows)), setting)])  # type: ignore[list-item]
+        return setting
+
+    def _values(self, ref: Referee, setting: _Setting, message: Any) -> Values:
+        values = setting.figures.copy()
+        if message:
+            values.update(zip(self.heard, message, strict=False))
+            if message.count(None) > 1 or ref._is_watched:  # the last is None unless it is watched
+                values = {key: value for key, value in values.items() if value is not None}
+        if self.shared:
+            values.update(zip(self.shared, ref.shared, strict=True))
+        ref._spend(RUN + len(values) // TERMS_IN_A_STEP)
+        return values
+
+    def _once(self, ref: Referee, values: Values) -> tuple[int, Any]:
+        """Carry out its lines. Gives the next phase's place, and the message for it."""
         block = self.block
         watcher = Watcher(ref, self.program, block.source, self.instead) if ref._is_watched else None
         place, keys, record = self.exits[run(self.nodes, values, ref, watcher, block.source)]
         if self.sets_shared:
             ref.shared = block.shared(map(values.get, self.shared))
-        condition = block.condition(map(values.get, self.seen)) if self.changes else None
-        return condition, place, record(map(values.get, keys)) if keys else None
+        return place, record(map(values.get, keys)) if keys else None
+
+    def _from_tracks_read(self, ref: Referee, setting: _Setting, condition: Any, message: Any) -> Move:
+        """What it does depends only on the tracks that it reads, so it runs once for all
+        conditions alike in those.
+        """
+        key = (message, *[condition[place] for place in self.tracks_read])
+        if (found := setting.moves.get(key)) is None:
+            values = self._values(ref, setting, message)
+            values.update((self.seen[place], condition[place]) for place in self.tracks_read)
+            way = self._once(ref, values)
+            changes = [(place, values[name]) for place, name in enumerate(self.seen) if name in values]
+            found = setting.moves[key] = changes, *way
+        ref._spend(RUN // 2)
+        after = list(condition)
+        for place, value in found[0]:
+            after[place] = value
+        return self.block.condition(after), found[1], found[2]
 
     def _every_way(self, ref: Referee, values: Values, dice: Function) -> Outcomes:
         """Its one roll comes first, so only what follows is run again for each way that the dice fall."""

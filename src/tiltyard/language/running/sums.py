@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from functools import cached_property
 
 from tiltyard import dice
-from tiltyard.rules.chances import Chance, Draw, Hand, Total, Weights
+from tiltyard.rules.chances import Chance, Counts, Draw, Hand, Successes, Total, Weights
 
 NEGLIGIBLE = 10**14  # exploding dice leave out their least likely totals, up to a chance of 1 in this
 NANOSECONDS_IN_A_STEP = 3_000
@@ -61,3 +61,9 @@ class Pick(Chance):
 
     def weights(self) -> Weights:
         return self._draw.weights()
+
+
+def counted(number: int, die: object, *marks: int) -> Chance:
+    """Like dice, rolled for how many reach a mark, or each of several."""
+    kind = Counts if marks[1:] else Successes
+    return kind(max(number, 0), dice.parse(str(die)), tuple(sorted(marks)))

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 from tiltyard import dice, names
-from tiltyard.kinetic.energy import Energy, Outcome, Rating
+from tiltyard.kinetic.energy import Energy, Outcome, Rating, points
 from tiltyard.reports.model import Cell, Figure, Remarks, Report, Table, Tone
-from tiltyard.systems.bruise.joules import points
 
 TONES: dict[Outcome, Tone] = {"stopped": "bad", "through": "warning", "serious": "good"}
 WORDS = {  # for the worst and the best that a range of energies can do

@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from tiltyard.rules import System
-from tiltyard.systems import closing
-from tiltyard.systems.hitpoints import conditions, fields, rules, turns
+from tiltyard.systems.hitpoints import closing, conditions, fields, rules, turns
 from tiltyard.systems.hitpoints.sheet import sheet
 
 system = System(

@@ -10,8 +10,8 @@ from pydantic import model_validator
 
 from tiltyard import rules
 from tiltyard.rules import Dice, Ratio, field
-from tiltyard.systems.closing import ABOUT_CLOSING, WITH_CLOSING
 from tiltyard.systems.hitpoints.abilities import REST_DICE, Ability, Aim, Damage, Hit, Move, check_together
+from tiltyard.systems.hitpoints.closing import ABOUT_CLOSING, WITH_CLOSING
 
 MOST_ATTACKS = 20
 MOST_IN_A_TURN = 90  # actions and their repeats

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from tiltyard.rules import Action, Referee
-from tiltyard.systems import closing
-from tiltyard.systems.hitpoints import conditions
+from tiltyard.systems.hitpoints import closing, conditions
 from tiltyard.systems.hitpoints.abilities import MOST_TARGETS, Move
 from tiltyard.systems.hitpoints.conditions import OWN_EDGES, SETTLED, Condition, Rout
 from tiltyard.systems.hitpoints.fields import Fighter

@@ -5,6 +5,7 @@ from typing import Literal
 import pydantic
 
 import tiltyard
+from tiltyard.errors import NotWrittenError
 from tiltyard.games.stock_rules import with_rules
 from tiltyard.games.template import commented, emptied
 from tiltyard.messages import worded
@@ -12,7 +13,6 @@ from tiltyard.reports.model import Report
 from tiltyard.results import Result
 from tiltyard.spreadsheets import preview
 from tiltyard.spreadsheets.outline import Request
-from tiltyard.systems.conversion import ConversionError
 from tiltyard.web import demo, line_tally
 from tiltyard.web.answers import Answer, answer_of
 from tiltyard.web.game_store import GameStore
@@ -55,7 +55,7 @@ class StockRules(GameQuestion):
         game, refusal = store.game(self.game), None
         try:
             written = with_rules(game, trim=self.trim)
-        except ConversionError as error:
+        except NotWrittenError as error:
             written, refusal = with_rules(store.game(store.stock(game.system.name))), say(str(error))
         return Answer(
             report=Report("Rules", ""), figures={"rules": written.data["rules"], "refusal": refusal}

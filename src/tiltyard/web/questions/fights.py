@@ -9,7 +9,7 @@ from tiltyard.fights.battle.battlefield import Targeting, TurnOrder
 from tiltyard.fights.matchup import First
 from tiltyard.games.game import Game
 from tiltyard.results import Result
-from tiltyard.systems.bruise.fields import Options as BruiseOptions
+from tiltyard.systems.bruise import Tables as BruiseOptions
 from tiltyard.web.game_store import GameStore
 from tiltyard.web.questions.base import Estimated, Fight, Fighter, GameQuestion, Question, Side, Unit, typed
 from tiltyard.web.shapes import GameText, Phrase

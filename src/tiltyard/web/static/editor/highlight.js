@@ -6,9 +6,9 @@ const KINDS = {
   comment: /#.*/,
   word: /"[^"]*"?/,
   heading:
-    /^(?:fighter|weapon|armor|options|tracks|shared|turn|exchange|each round|end of round|each side|rest|health|out when|down when|unfit when|initiative|define|table|die|deck|gear)\b(?! *[+-]?=)/,
+    /^(?:fighter|weapon|armor|options|tracks|shared|turn|exchange|each round|end of round|each side|rest|health|out when|down when|unfit when|initiative|define|table|die|deck|gear|record|sheet|check|wording|tell|narrate briefly|out is dead)\b(?! *[+-]?=)/,
   keyword:
-    /\b(?:if|elif|else|repeat|times|stop|say|return|and|or|not|as|one of|down to|up to|each round|for each|in secret|in|of|while|where|by|has|list of)\b(?! *[+-]?=)/,
+    /\b(?:if|elif|else|repeat|times|stop|say|show a row of|show|refuse|is|return|and|or|not|as|one of|down to|up to|each round|for each|in secret|in|of|while|where|by|has|list of)\b(?! *[+-]?=)/,
   dice: /(?:\b\d*|(?<=\)))[dD](?:\d+|%|F\b|(?=[({]))(?:[a-z!]+(?:[<>]?=?\d+|[<>]?=?(?=\())?)*/,
   number: /\b(?:\d+(?:\.\d+)?|yes|no)\b/,
   fighter: /\b(?:my|foe)(?:\.[\p{L}\d_]+)+/u,

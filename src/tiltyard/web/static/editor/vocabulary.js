@@ -14,6 +14,12 @@ const WORDS = {
   roll: "Rolls the dice in a column: roll(my.weapon.damage)",
   faces: "Rolls dice and keeps each face, the highest first: faces(5d6)",
   count: "How many faces pass a test: count(pool >= 5)",
+  counts: "How many of so many dice reach a mark: counts(my.shots, 1d6, 4)",
+  all_of: "One group made of several rows and lists: all_of(my.weapon, my.spares)",
+  show: 'Adds a line to the sheet: show "Defense": my.defense',
+  refuse: 'In a check, refuses the row with a message: refuse "level is too high."',
+  listed: 'Joins the words that apply: listed(", ", "heavy" if my.weapon.heavy, my.weapon.note)',
+  one_on_one: "Whether each side of the fight is one fighter.",
   sum: "The total of a list of faces.",
   highest: "The best few of a list of faces: highest(pool, 2)",
   lowest: "The worst few of a list of faces: lowest(pool, 2)",
@@ -60,10 +66,15 @@ const HEADINGS = {
   die: "A die with symbols, as a grid of its faces: die red:",
   deck: "A deck, as a grid of its cards: deck modifiers:",
   gear: "The columns of one more table: gear spell:",
+  record: "The columns of rows that are written out where they are listed: record model:",
+  "sheet:": "What a player writes down, a line for each show.",
+  check: "Lines that may refuse a row of a table: check fighter:",
+  "wording:": 'Words for advice: stance.defend = "hold your guard"',
+  "narrate briefly": "Leaves tests, and whatever did not happen, out of a narrated fight.",
   define: "Names a rule to use in several places: define knock_down():",
 };
 const NAME = String.raw`[\p{L}_][\p{L}\d_]*`;
-const SETTING = new RegExp(String.raw`^\s+(${NAME})\s*=\s*([^#]*?)\s*(?:#\s*(.*))?$`, "u");
+const SETTING = new RegExp(String.raw`^\s+(${NAME})\s*(?:=|\bis\b)\s*([^#]*?)\s*(?:#\s*(.*))?$`, "u");
 
 /** Each `name = value  # about` of the rules, as { heading, name, value, about }. */
 export function declared(text) {
