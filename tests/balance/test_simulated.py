@@ -137,6 +137,8 @@ def test_a_goal_or_a_change_within_the_noise_is_too_close_to_call():
     found = tiltyard.check(GAME.set({"goals": [goal]}), simulate=True, runs=1000)
     assert (found.passed, found.to_json()["goals"][0]["too_close"]) == (True, True)
     assert "is too close to call" in report_of(found).headline
+    tuned = tiltyard.tune(GAME.set({"goals": [goal]}), simulate=True, runs=1000)
+    assert "no goal fails, but it is too close to call on 1" in report_of(tuned).headline
     assert not tiltyard.check(
         GAME.set({"goals": [goal | {"at_least": 0.6}]}), simulate=True, runs=1000
     ).passed

@@ -128,6 +128,9 @@ def _place(game: Game, path: Sequence[str]) -> tuple[int, int]:
 
 def _headline(tuning: Tuning, say: Say) -> str:
     edits = numbers.counted(len(tuning.edits), "edit")
+    if tuning.passed and tuning.after and (close := sum(bool(x.close_calls) for x in tuning.after.goals)):
+        made = edits if tuning.edits else "no edits"
+        return f"With {made}, no goal fails, but it is too close to call on {close}."
     if tuning.passed and len(tuning.tables) > 1 and not tuning._chosen.gives_up:
         others = "Another table meets" if len(tuning.tables) == 2 else "Two other tables meet"
         return f"With {edits}, every goal is met. {others} them too."
