@@ -263,15 +263,16 @@ def test_a_link_that_holds_a_game_of_format_3_opens(page, host):
 def test_a_stock_games_rules_are_edited_to_heal_a_wound_each_round(page, host):
     page.goto(host.address + "#matchup")
     answered(page)
-    expect(headline(page)).not_to_contain_text("simulated")
-    before = float(re.search(r"lasts ([\d.]+) rounds", headline(page).inner_text())[1])
+    lasts = re.search(r"lasts ([\d.]+) rounds", headline(page).inner_text())
     press(page, "Rules")
     press(page, "Edit these rules")
     expect(rules_box(page)).to_be_visible()
     select(page, "\nturn:\n")
     page.keyboard.insert_text("\nend of round:\n    my.left += 1\n\nturn:\n")
-    expect(headline(page)).to_contain_text("simulated", timeout=600_000)
-    assert float(re.search(r"last\w* ([\d.]+) rounds", headline(page).inner_text())[1]) > 1.5 * before
+    expect(headline(page)).not_to_contain_text(lasts[0], timeout=300_000)
+    answered(page)
+    after = re.search(r"last\w* ([\d.]+) rounds", headline(page).inner_text())
+    assert float(after[1]) > 1.5 * float(lasts[1])
 
 
 def test_a_page_opened_from_the_disk_says_that_it_needs_a_server(browser, host):

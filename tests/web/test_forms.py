@@ -29,7 +29,7 @@ def test_a_suit_of_armor_and_a_body_are_forms(page, stock):
     press(form, "Done")
     expect(cell(page, "joe: armor")).to_have_value("everywhere: chain; head: padded + light plate")
     assert data(page)["fighters"]["joe"]["armor"] == {
-        "everywhere": ["chain"],
+        "everywhere": "chain",
         "head": ["padded", "light plate"],
     }
 

@@ -154,7 +154,7 @@ def test_a_stock_games_rules_become_its_own_and_undo_brings_them_back(page, serv
     press(page, "Undo")
     expect(shown).to_contain_text("define retreat")
     press(page, "Redo")
-    retype(page, "lead > 0 or", "lead > -2 or")
+    retype(page, "defense + _wins_ties", "defense - 2")
     moved(page, first)
 
 
