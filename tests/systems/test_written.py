@@ -70,7 +70,7 @@ def test_a_stored_fighter_can_begin_with_more_focus_than_its_own():
 def test_a_stock_game_keeps_its_tables_goals_and_comments(system):
     stock = tiltyard.load(system)
     written = with_rules(stock)
-    assert warnings_of(written) == []
+    assert warnings_of(written) == warnings_of(with_rules(stock, trim=True)) == []
     assert written.system.about == stock.system.about
     assert all(written.data.get(key) == stock.data[key] for key in stock.data.keys() - {"format", "system"})
     assert all(comment in written.to_toml() for comment in re.findall("#.*", stock.to_toml()))
@@ -161,3 +161,15 @@ def test_a_third_as_a_spreadsheet_saves_it_is_a_third():
         return [tiltyard.duel(pool, "hero", "thug").win, tiltyard.duel(stagger, "joe", "soldier").win]
 
     assert wins(0.3333333333333333) == pytest.approx(wins("1/3"), abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("system", "change", "reason"),
+    [
+        ("pool", {"options.parry_chance": 1.5}, "parry_chance: must be 1 or less"),
+        ("bruise", {"weapons.sword.damage": 3}, "weapons.sword: a slash adds a die"),
+    ],
+)
+def test_a_cell_that_the_rules_cannot_use_is_named(system, change, reason):
+    with pytest.raises(TiltyardError, match=reason):
+        tiltyard.load(system).set(change)

@@ -35,7 +35,7 @@ T = TypeVar("T")
 
 # The factored solver's steps: those that it may always try, those of a quick answer, and those of `exact`.
 FIRST_STEPS, QUICK_STEPS, MOST_STEPS = 150_000, 700_000, 10_000_000
-STOCK_STEPS = 60_000_000
+STOCK_STEPS, STOCK_TURN_STEPS = 60_000_000, 1_500_000  # of a stock system: for a fight, and for one attack
 QUICK_PAIRS, MOST_PAIRS = 4_000_000, 10_000_000  # of conditions, likewise
 QUICK_CONDITIONS = 3_000  # of one fighter, each of which costs steps
 # Outcomes of rolls and choices in one turn, which would use up the steps of a quick answer.
@@ -63,8 +63,7 @@ def by_phases(
         return None
     if not system.is_written or is_stock(system):  # they are known to suit it
         try:
-            is_vast = not is_one_turn and _pairs_of_health(field) > MOST_PAIRS
-            with limits.allowing(QUICK_STEPS if is_vast else STOCK_STEPS):
+            with limits.allowing(_stock_steps(field, method, is_one_turn)):
                 return solve()
         except TooLargeError as error:
             if method.exact:
@@ -84,9 +83,12 @@ def by_phases(
     return None
 
 
-def _pairs_of_health(field: Battlefield) -> int:
+def _stock_steps(field: Battlefield, method: Method, is_one_turn: bool) -> int:
+    if is_one_turn:
+        return MOST_STEPS if method.exact else STOCK_TURN_STEPS
     entrants = (side[0].entrant for side in field.sides[:2])
-    return math.prod(field.system.health_of(each.fighter, each.start) for each in entrants)
+    pairs = math.prod(field.system.health_of(each.fighter, each.start) for each in entrants)
+    return QUICK_STEPS if pairs > MOST_PAIRS else STOCK_STEPS
 
 
 def _most_pairs(field: Battlefield) -> float:

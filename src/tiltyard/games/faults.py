@@ -105,7 +105,7 @@ def _message(error: ErrorDetails, model: type[Fields]) -> str:
         return re.sub(r"(?<=[\w\"')])$", ".", str(context["error"]))
     for bound, phrase in BOUNDS.items():
         if bound in context:
-            return f"must be {phrase.format(f'{context[bound]:,.12g}')}, not {spell(given)}."
+            return f"must be {phrase.format(f'{float(context[bound]):,.12g}')}, not {spell(given)}."
     if expected := EXPECTED.get(kind.split("_")[0]):
         return f"expected {expected}, not {spell(given)}."
     return f"{error['msg']}."

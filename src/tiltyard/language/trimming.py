@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import takewhile
 
+from tiltyard.language.checking.review import is_excused
 from tiltyard.language.checking.rules import CheckedRules
 from tiltyard.language.program import word_key
 from tiltyard.language.reading.source import Source, declaration
@@ -33,9 +34,18 @@ def trimmed(text: str, settings: Settings, is_kept: Callable[[str, str], bool]) 
         checked = _checked(lines := _without_unused(lines))
         unread = [each for each in checked.unmentioned if not is_kept(*each)]
         if not unread:
-            return lines
+            return _excused(lines, checked)
         for at in sorted((checked.declared.columns[table][name].at for table, name in unread), reverse=True):
             lines = lines[: lines.rfind("\n", 0, at)] + re.sub(r"^.*(?:\n {8,}#.*)*", "", lines[at:], count=1)
+
+
+def _excused(text: str, checked: CheckedRules) -> str:
+    """With a remark on each column that rows fill in and the rules no longer read, which spares a warning."""
+    columns = (checked.declared.columns[table][name] for table, name in checked.unmentioned)
+    for at in sorted((each.at for each in columns if not is_excused(each)), reverse=True):
+        end = text.index("\n", at)
+        text = f"{text[:end]} With this game's options, it is outside the fight.{text[end:]}"
+    return text
 
 
 @lru_cache(maxsize=1)

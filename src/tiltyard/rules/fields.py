@@ -146,7 +146,7 @@ Dice = Annotated[
 
 Ratio = Annotated[
     Fraction,
-    pydantic.PlainValidator(_read_ratio),
+    pydantic.BeforeValidator(_read_ratio),
     pydantic.PlainSerializer(_write_ratio),
     pydantic.WithJsonSchema({"type": ["number", "string"], "format": "fraction"}),
 ]

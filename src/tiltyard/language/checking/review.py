@@ -98,14 +98,14 @@ def unread_columns(
                 continue
             unread.add((table, name))
             is_for_texts = (table, name) in told and (column.is_fixed or kind == "option")
-            if not is_for_texts and not _is_excused(column):
+            if not is_for_texts and not is_excused(column):
                 findings.warnings[column.at] = (
                     f'the {kind} "{name}" is never read, so it makes no difference to a fight.'
                 )
     return unread, unread - told
 
 
-def _is_excused(column: Column) -> bool:
+def is_excused(column: Column) -> bool:
     return bool(schema.ONLY_IF.search(column.about)) or any(x in column.about.lower() for x in OUTSIDE_FIGHTS)
 
 
