@@ -4,8 +4,9 @@ import atexit
 import gc
 import os
 import sys
+import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from tiltyard.errors import TiltyardError
@@ -37,6 +38,14 @@ def cluster(address: str) -> Iterator[tuple[Any, int]]:
 
 def cores() -> int:
     return 1 if IN_BROWSER else os.cpu_count() or 1
+
+
+def end_if_busy(status: int) -> None:
+    """Python aborts if it shuts down while a daemon thread is in the compiler's C++, so skip the shutdown."""
+    if any(each.daemon for each in threading.enumerate()):
+        with suppress(OSError, ValueError, AttributeError):  # the output may be closed
+            sys.stdout.flush()
+        os._exit(status)
 
 
 def take_over() -> None:

@@ -1,5 +1,6 @@
 """The `tiltyard` command. Each of `commands` calls the Python API, and `app` prints or saves its result."""
 
+import atexit
 import importlib
 import io
 import os
@@ -21,6 +22,9 @@ INTERRUPTED, BAD_INPUT = 130, 2
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and give its exit status."""
     process.take_over()
+    status = [1]
+    if arguments is None:
+        atexit.register(lambda: process.end_if_busy(status[0]))  # the first to be registered runs last
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             # Windows would give a file or a pipe its old code page, which lacks most of the world's letters.
@@ -28,12 +32,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding=None if is_chosen else "utf-8", errors="replace")
     try:
         with streams.guarded():
-            return _reporting_errors(arguments)
+            status[0] = _reporting_errors(arguments)
     except KeyboardInterrupt:
-        return INTERRUPTED
+        status[0] = INTERRUPTED
     finally:
         if arguments is None:  # the process is ending, and one more Ctrl-C would leave its workers hanging
             signal.signal(signal.SIGINT, signal.SIG_IGN)
+    return status[0]
 
 
 def _reporting_errors(arguments: Sequence[str] | None) -> int:
