@@ -73,13 +73,16 @@ class Firefox:
         )
 
     def click(self, selector, text=""):
-        move = {
-            "type": "pointerMove",
-            "x": 0,
-            "y": 0,
-            "origin": {"type": "element", "element": self.find(selector, text)},
-        }
-        self.act("pointer", move, {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0})
+        def reach():
+            origin = {"type": "element", "element": self.find(selector, text)}
+            try:
+                self.act("pointer", {"type": "pointerMove", "x": 0, "y": 0, "origin": origin})
+            except AssertionError:  # a new answer has replaced it since it was found
+                return False
+            return True
+
+        eventually(reach, lambda: f"{selector} cannot be reached")
+        self.act("pointer", {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0})
 
     def press(self, *keys):
         """Hold these keys down together."""
