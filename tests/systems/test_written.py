@@ -10,7 +10,7 @@ from systems.random_games import figures, random_game
 
 import tiltyard
 from tiltyard import TiltyardError
-from tiltyard.games.game import from_text, warnings_of
+from tiltyard.games.game import warnings_of
 from tiltyard.games.stock_rules import with_rules
 from tiltyard.systems import stock as stock_systems
 
@@ -116,19 +116,7 @@ def test_trimming_keeps_only_the_branches_that_the_game_or_a_goal_uses():
 
 @pytest.mark.parametrize("tactics", ["plain", "best"])
 def test_in_a_battle_the_foes_do_not_gain_the_ground_that_a_dog_covers(tactics):
-    game = from_text(
-        """
-        format = 1
-        system = "hitpoints"
-        options = { closing = true, range = 300 }
-        weapons.bow = { damage = "1d8", ranged = true }
-        [fighters]
-        archer = { hit_points = 8, attack = 4, defense = 12, weapon = "bow" }
-        dog = { hit_points = 3, attack = 2, defense = 10, damage = "1d2", move = 60 }
-        zombie = { hit_points = 15, attack = 4, defense = 8, damage = "1d8+2", move = 10 }
-        """,
-        "game",
-    )
+    game = tiltyard.load(Path(__file__).parents[1] / "data/chase.toml")
     assert tiltyard.battle(game, "4*archer+dog", "8*zombie", tactics=tactics, runs=500).score > 0.95
 
 

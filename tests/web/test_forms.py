@@ -10,14 +10,18 @@ def data(page):
     return tomllib.loads(downloaded(page, "Save").path().read_text())
 
 
-def test_a_suit_of_armor_and_a_body_are_forms(page, stock):
+def joes_armor_form(page, stock, armor):
     page.goto(stock.address)
     open_example(page, "stagger", "Duel")
     press(page, "Fighters")
-    type_in(page, "joe: armor", "chain")
+    type_in(page, "joe: armor", armor)
     cell(page, "joe: armor").click()
     press(page, "Edit as a form")
-    form = page.get_by_role("dialog")
+    return page.get_by_role("dialog")
+
+
+def test_a_suit_of_armor_and_a_body_are_forms(page, stock):
+    form = joes_armor_form(page, stock, "chain")
     expect(cell(form, "Everywhere 1")).to_have_value("chain")
     cell(form, "New name").fill("head")
     page.keyboard.press("Enter")
@@ -44,13 +48,7 @@ def test_a_suit_of_armor_and_a_body_are_forms(page, stock):
 
 
 def test_an_edit_reaches_its_entry_while_others_are_being_renamed_moved_and_removed(page, stock):
-    page.goto(stock.address)
-    open_example(page, "stagger", "Duel")
-    press(page, "Fighters")
-    type_in(page, "joe: armor", "head: padded + chain + light plate")
-    cell(page, "joe: armor").click()
-    press(page, "Edit as a form")
-    form = page.get_by_role("dialog")
+    form = joes_armor_form(page, stock, "head: padded + chain + light plate")
     expect(cell(form, "Head 3")).to_have_value("light plate")
     with held(page, "draft"):
         cell(form, "Rename head").fill("torso")

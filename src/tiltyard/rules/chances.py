@@ -139,10 +139,11 @@ class Counts(Chance):
 
     @property
     def _plain_sides(self) -> int | None:
-        if rerolls_nothing := re.fullmatch(r"1?d(\d+)ro?<=0", str(self.die)):  # as a computed reroll may
-            return int(rerolls_nothing[1])
-        count, sides, plus = self.die.simple or (0, 0, 0)
-        return sides if (count, plus) == (1, 0) else None
+        if simple := self.die.simple:
+            count, sides, plus = simple
+            return sides if (count, plus) == (1, 0) else None
+        rerolls_nothing = re.fullmatch(r"1?d(\d+)ro?<=0", str(self.die))  # as a computed reroll may
+        return int(rerolls_nothing[1]) if rerolls_nothing else None
 
     def __str__(self) -> str:
         return (

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from pathlib import Path
 from typing import Any
 
 import pydantic
@@ -15,7 +14,7 @@ from tiltyard.games.nesting import Node
 from tiltyard.language.reading.source import Remark
 from tiltyard.rules import System, schema
 from tiltyard.spreadsheets.values.cells import read_cell, write_cell
-from tiltyard.systems import registry
+from tiltyard.systems import registry, stock
 from tiltyard.web.shapes import Phrase, Shape
 from tiltyard.web.terms import say
 
@@ -169,8 +168,7 @@ def _cells(game: EditableGame, part: str) -> PartCells:
 
 
 def _stock_text(system: System) -> str:
-    path = Path(registry.__file__).parent / system.name / "rules.txt"
-    return path.read_text("utf-8") if registry.is_stock(system) else ""
+    return stock.text_of(system.name) if registry.is_stock(system) else ""
 
 
 def _sections(rules: str) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Learned play against solved play. `pytest -m slow -s` on this file prints each gap, in points."""
 
 import io
+from pathlib import Path
 
 import numba
 import plain_interpreter
@@ -98,21 +99,13 @@ def test_a_fresh_learner_gains_little_against_it(monkeypatch):
         assert gain < MOST_GAP
 
 
-CHASE = """format = 1
-system = "hitpoints"
-options = { closing = true, range = 300 }
-weapons.bow = { damage = "1d8", ranged = true }
-[fighters]
-archer = { hit_points = 8, attack = 4, defense = 12, weapon = "bow" }
-dog = { hit_points = 3, attack = 2, defense = 10, damage = "1d2", move = 60 }
-zombie = { hit_points = 15, attack = 4, defense = 8, damage = "1d8+2", move = 10 }
-"""
+CHASE = Path(__file__).parents[2] / "data/chase.toml"
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
 def test_a_side_that_always_wins_learns_to_beat_a_foe_who_has_not_given_up(seed):
-    field = Battlefield.of(from_text(CHASE, "chase"), "4*archer+dog", "8*zombie")
+    field = Battlefield.of(tiltyard.load(CHASE), "4*archer+dog", "8*zombie")
     against_plain = learned([field], seed)._replace(plain=(False, True))
     assert Simulation(Assembly(Job(field)), 3, against_plain).run_to(200).score > 0.97
 
