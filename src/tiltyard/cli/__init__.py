@@ -15,7 +15,7 @@ from tiltyard.cli.terms import say
 from tiltyard.errors import TiltyardError
 
 # The modules of cli/commands, in the order that --help lists them.
-MODULES = ("page", "dice", "games", "sheets", "fights", "balance", "energy")
+MODULES = ("page", "dice", "games", "sheets", "fights", "balance", "questions", "energy")
 INTERRUPTED, BAD_INPUT = 130, 2
 
 

@@ -12,6 +12,15 @@ from typer.core import TyperArgument, TyperCommand
 
 import tiltyard
 from tiltyard import files
+from tiltyard.cli.flags import (
+    METHOD,
+    AsJson,
+    Changes,
+    Force,
+    GameName,
+    RulesPath,
+    Saves,
+)
 from tiltyard.cli.progress import progress_bar
 from tiltyard.cli.streams import quiet_if_unread
 from tiltyard.cli.terms import say
@@ -32,48 +41,6 @@ GAME is a game file, or a stock system: stagger, bruise, pool, firepower, hitpoi
 Example:
   tiltyard duel pool hero hero,weapon=greatsword
 """
-
-GameName = Annotated[
-    str, typer.Argument(metavar="GAME", help="A game file, or a system's name for its stock game.")
-]
-Changes = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="PATH=VALUE", help="Change the game, as in options.range=25. Repeatable."),
-]
-RulesPath = Annotated[
-    str | None, typer.Option("--rules", metavar="FILE.py", help="Your own system or house rule.")
-]
-AsJson = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
-Saves = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--save",
-        metavar="FILE",
-        help="Also write it as .csv, .xlsx, .md, .html or .json, or its charts as .svg or .png. Repeatable.",
-    ),
-]
-Output = Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")]
-Given = Annotated[
-    list[str] | None, typer.Option(metavar="LABEL=VALUE", help="Force a roll, choice or stage. Repeatable.")
-]
-ORDERS = "Add ,always=OPTION or ,never=OPTION to pin or ban one."
-TacticsA = Annotated[str | None, typer.Option(metavar="TACTICS", help="A's tactics, if they differ.")]
-TacticsB = Annotated[str | None, typer.Option(metavar="TACTICS", help="B's tactics, if they differ.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace a file that exists.")]
-Seed = Annotated[int | None, typer.Option(metavar="N", help="The same seed gives the same rolls.")]
-Exact = Annotated[bool, typer.Option("--exact", help="Solve it, even if that takes a minute, or refuse.")]
-Simulate = Annotated[bool, typer.Option("--simulate", help="Simulate it, even if it could be solved.")]
-Runs = Annotated[int | None, typer.Option(metavar="N", help="How many fights to simulate.")]
-Precision = Annotated[
-    float | None, typer.Option(metavar="P", help="Simulate until a chance is within P; usually 0.005.")
-]
-METHOD: dict[str, tuple[Any, Any]] = {
-    "exact": (Exact, False),
-    "simulate": (Simulate, False),
-    "runs": (Runs, None),
-    "precision": (Precision, None),
-    "seed": (Seed, None),
-}
 
 app = typer.Typer(
     help=ABOUT,
@@ -200,12 +167,6 @@ def open_game(name: str, changes: list[str] | None, rules: str | None) -> "Game"
     for warning in warnings_of(game):
         tell(f"Warning: {game.source}, {warning}")
     return game
-
-
-def forced(given: list[str] | None) -> dict[str, Any]:
-    from tiltyard.games import phrases
-
-    return phrases.assignments(given or [])
 
 
 def tell(news: str) -> None:

@@ -1,27 +1,31 @@
-"""Commands that ask about many fights at once."""
+"""Commands that compare a game's rows, judge them, and tune or price them."""
 
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import tiltyard
-from tiltyard.cli.app import (
-    ORDERS,
+from tiltyard.cli.app import command, open_game, tell
+from tiltyard.cli.flags import (
+    MEASURES,
     Changes,
     Exact,
+    First,
     GameName,
+    GamesTactics,
     Given,
+    Measure,
     Output,
     Precision,
     RulesPath,
     Runs,
+    Scheduler,
     Simulate,
     TacticsA,
     TacticsB,
-    command,
+    Toss,
     forced,
-    open_game,
-    tell,
+    sides_tactics,
 )
 from tiltyard.cli.terms import say
 from tiltyard.errors import TiltyardError
@@ -35,13 +39,6 @@ VARIED = (
     "weapons, armor or fighters, with any =ROW,ROW; or PATH=VALUES, as in a.weapon.dice=4..12, "
     "b.toughness=0..6, both.level=1..20, options.range=0,25,50 or given.penetrations=1..4."
 )
-MEASURES = (
-    "lost, lost_per_blow, landed, hurt, out, out_per_blow, attacks, blows, win, lose, draw, score or rounds; "
-    "a battle's any_down, dead_or_dying or toll; rolls, idle_turns, comebacks or first_blow; "
-    "or an effect, such as bleeding or card=killed."
-)
-
-Measure = Annotated[str, typer.Option("--measure", metavar="NAME", help=MEASURES)]
 A = Annotated[
     str | None,
     typer.Option(
@@ -51,17 +48,6 @@ A = Annotated[
 B = Annotated[
     str | None, typer.Option("--b", metavar="SIDE", help="Its target, or a group. By default, the reference.")
 ]
-Tactics = Annotated[
-    str | None,
-    typer.Option(metavar="plain|best", help=f"Both sides' tactics; by default, the game's or best. {ORDERS}"),
-]
-First = Annotated[
-    str, typer.Option(metavar="a|b|toss|each", help="Who acts first in a duel. 'each' tosses in every round.")
-]
-Toss = Annotated[
-    str, typer.Option(metavar="toss|each", help="Toss for the first blow once in a duel, or in each round.")
-]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Solve the fights on a Dask cluster.")]
 
 
 @command(
@@ -80,7 +66,7 @@ def grid(
     a: A = None,
     b: B = None,
     given: Given = None,
-    tactics: Tactics = None,
+    tactics: GamesTactics = None,
     tactics_a: TacticsA = None,
     tactics_b: TacticsB = None,
     first: First = "toss",
@@ -99,7 +85,7 @@ def grid(
 
     asked: dict[str, Any] = {"measure": measure, "a": a, "b": b, "given": forced(given)}
     has_groups = is_group(game, a) or is_group(game, b) or "*" in f"{rows} {columns}"
-    sides = _sides(
+    sides = sides_tactics(
         game, measure or ("win" if has_groups else "lost"), first, tactics_a or tactics, tactics_b or tactics
     )
     return tiltyard.grid(
@@ -133,7 +119,7 @@ def worth(
     a: A = None,
     b: B = None,
     given: Given = None,
-    tactics: Tactics = None,
+    tactics: GamesTactics = None,
     tactics_a: TacticsA = None,
     tactics_b: TacticsB = None,
     first: First = "toss",
@@ -145,7 +131,7 @@ def worth(
     Fractions of a step are read off a straight line. Dice step by their bonus.
     """
     asked: dict[str, Any] = {"over": over, "measure": measure, "a": a, "b": b, "given": forced(given)}
-    sides = _sides(game, measure, first, tactics_a or tactics, tactics_b or tactics)
+    sides = sides_tactics(game, measure, first, tactics_a or tactics, tactics_b or tactics)
     return tiltyard.worth(
         game, change, unit, tactics=sides, first=first, scheduler=scheduler, **asked, **method
     )
@@ -165,7 +151,7 @@ def diff(
         str | None, typer.Option("--a", metavar="SIDE", help="Compare just this side's fight.")
     ] = None,
     b: Annotated[str | None, typer.Option("--b", metavar="SIDE", help="Its foes.")] = None,
-    tactics: Tactics = None,
+    tactics: GamesTactics = None,
     first: Toss = "toss",
     scheduler: Scheduler = None,
 ) -> Result:
@@ -188,7 +174,7 @@ def diff(
 def balance(
     game: "Game",
     method: Any,
-    tactics: Tactics = None,
+    tactics: GamesTactics = None,
     first: Toss = "toss",
     scheduler: Scheduler = None,
     complete: Annotated[
@@ -223,7 +209,7 @@ def balance(
 
 @command("check pool", fails=lambda result: not result.passed)
 def check(
-    game: "Game", method: Any, tactics: Tactics = None, first: Toss = "toss", scheduler: Scheduler = None
+    game: "Game", method: Any, tactics: GamesTactics = None, first: Toss = "toss", scheduler: Scheduler = None
 ) -> Result:
     """Whether a game meets its goals. The exit status is 1 if not.
 
@@ -245,7 +231,7 @@ def tune(
     budget: Annotated[
         int | None, typer.Option(metavar="N", help="The most tables to try; usually 5,000.")
     ] = None,
-    tactics: Tactics = None,
+    tactics: GamesTactics = None,
     first: Toss = "toss",
     scheduler: Scheduler = None,
     prefer: Annotated[
@@ -317,7 +303,7 @@ def price(
     max_attackers: Annotated[
         int | None, typer.Option(metavar="N", help="The most who can attack one target in a round.")
     ] = None,
-    tactics: Tactics = None,
+    tactics: GamesTactics = None,
     tactics_a: TacticsA = None,
     tactics_b: TacticsB = None,
     exact: Exact = False,
@@ -353,90 +339,6 @@ def price(
     return prices
 
 
-@command("matters pool hero veteran", "matters hitpoints fighter 3*goblin --measure rounds")
-def matters(
-    game: "Game",
-    method: Any,
-    a: Annotated[str | None, typer.Argument(metavar="A", help="A fighter or a group.")] = None,
-    b: Annotated[str | None, typer.Argument(metavar="B", help="Its foe, or foes.")] = None,
-    measure: Measure = "score",
-    tactics: Tactics = None,
-    tactics_a: TacticsA = None,
-    tactics_b: TacticsB = None,
-    first: First = "toss",
-    scheduler: Scheduler = None,
-) -> Result:
-    """Every number of a matchup, ranked by what one step of it does."""
-    sides = _sides(game, measure, first, tactics_a or tactics, tactics_b or tactics)
-    return tiltyard.matters(
-        game, a, b, measure=measure, tactics=sides, first=first, scheduler=scheduler, **method
-    )
-
-
-@command("encounters hitpoints 2*fighter+archer", "encounters hitpoints 4*fighter goblin skeleton")
-def encounters(
-    game: "Game",
-    method: Any,
-    party: Annotated[str, typer.Argument(metavar="PARTY", help="A side, such as fighter+2*rogue.")],
-    foes: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="FOE...", help="Fighters or classes. By default, all who are not in the party."
-        ),
-    ] = None,
-    tactics: Tactics = None,
-    first: First = "toss",
-    scheduler: Scheduler = None,
-) -> Result:
-    """Threat points for each foe against a party, and budgets for easy, hard and deadly fights.
-
-    A hard fight is always 100 points. The points are fitted to groups of one kind and to mixed groups, at
-    1,000 battles each, and checked on mixed groups that were kept out of the fit.
-    """
-    return tiltyard.encounters(
-        game, party, foes or (), tactics=tactics, first=first, scheduler=scheduler, **method
-    )
-
-
-@command("builds hitpoints", "builds wargame --fighter troopers --points 3", doing="Searching")
-def builds(
-    game: "Game",
-    method: Any,
-    points: Annotated[float | None, typer.Option(metavar="N", help="The most that a build may cost.")] = None,
-    fighter: Annotated[
-        str | None, typer.Option(metavar="FIGHTER", help="Search this fighter's gear, and not squads.")
-    ] = None,
-    among: Annotated[
-        str, typer.Option(metavar="ROW,ROW", help="The fighters or classes that squads may hold.")
-    ] = "",
-    top: Annotated[int, typer.Option(metavar="N", help="How many builds to show.")] = 4,
-    tactics: Tactics = None,
-    first: Toss = "toss",
-    scheduler: Scheduler = None,
-) -> Result:
-    """The best squads, or one fighter's best gear, within a budget; and what counters each.
-
-    It mixes squads if two or more fighters have a cost. Ctrl-C stops the search and shows the best so far.
-    """
-    asked: dict[str, Any] = {"fighter": fighter, "among": among or (), "top": top, "scheduler": scheduler}
-    return tiltyard.builds(game, points, tactics=tactics, first=first, **asked, **method)
-
-
-@command("rulebook pool", 'rulebook pool weapons --notation "dice={}d10" --save weapons.md')
-def rulebook(
-    game: "Game",
-    table: Annotated[str, typer.Argument(metavar="TABLE", help="weapons, armor, fighters or all.")] = "all",
-    notation: Annotated[
-        list[str] | None,
-        typer.Option(metavar="COLUMN=TEXT", help="How to write a column, with {} for its value. Repeatable."),
-    ] = None,
-) -> Result:
-    """A game's tables as they would stand in a rulebook or a blog post."""
-    if unclear := [each for each in notation or () if "=" not in each]:
-        raise TiltyardError(f'expected a column and how to write it, as in "dice={{}}d", not "{unclear[0]}".')
-    return tiltyard.rulebook(game, table, notation=dict(each.split("=", 1) for each in notation or ()))
-
-
 def _write(file: "files.Output", path: str, game: "Game", result: Result) -> None:
     """If the file is refused after all, as when it has changed meanwhile, the edits are still shown."""
     try:
@@ -447,13 +349,3 @@ def _write(file: "files.Output", path: str, game: "Game", result: Result) -> Non
         terminal.show(report_of(result, say), terminal.console())
         raise
     tell(f"Wrote {path}.")
-
-
-def _sides(game: "Game", measure: str, first: str, ours: str | None, theirs: str | None) -> tuple[str, str]:
-    from tiltyard.balance.matchups.measures import measure_named
-
-    if {ours, theirs} - {None, "plain"} and measure_named(measure).kind != "duel":
-        raise TiltyardError(f"tactics count only in a duel, and not for {measure}. Try --measure score.")
-    if first != "toss" and measure_named(measure).kind != "duel":
-        raise TiltyardError(f"--first counts only in a duel, and not for {measure}. Try --measure score.")
-    return ours or game.balance.tactics, theirs or game.balance.tactics

@@ -5,7 +5,10 @@ from typing import Annotated, Any
 import typer
 
 import tiltyard
-from tiltyard.cli.app import Seed, command
+from tiltyard.cli.app import command
+from tiltyard.cli.flags import (
+    Seed,
+)
 from tiltyard.errors import TiltyardError
 from tiltyard.results import Result
 

@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import tiltyard
-from tiltyard.cli.app import ORDERS, Exact, Given, Seed, Shown, Simulate, TacticsA, TacticsB, command, forced
+from tiltyard.cli.app import Shown, command
+from tiltyard.cli.flags import (
+    ORDERS,
+    Exact,
+    Given,
+    Seed,
+    Simulate,
+    TacticsA,
+    TacticsB,
+    forced,
+)
 from tiltyard.cli.progress import progress_bar
 from tiltyard.errors import TiltyardError
 from tiltyard.results import Result

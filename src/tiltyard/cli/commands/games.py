@@ -1,4 +1,4 @@
-"""Commands that start a game file and show one."""
+"""Commands that start a game file, and show one or its tables."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -6,7 +6,12 @@ import typer
 
 import tiltyard
 from tiltyard import files
-from tiltyard.cli.app import Changes, Force, RulesPath, command, open_game, tell
+from tiltyard.cli.app import command, open_game, tell
+from tiltyard.cli.flags import (
+    Changes,
+    Force,
+    RulesPath,
+)
 from tiltyard.errors import TiltyardError
 from tiltyard.results import Result
 
@@ -71,3 +76,18 @@ def new(
 def show(game: "Game") -> Result:
     """A game's tables and options, with what each means."""
     return game
+
+
+@command("rulebook pool", 'rulebook pool weapons --notation "dice={}d10" --save weapons.md')
+def rulebook(
+    game: "Game",
+    table: Annotated[str, typer.Argument(metavar="TABLE", help="weapons, armor, fighters or all.")] = "all",
+    notation: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN=TEXT", help="How to write a column, with {} for its value. Repeatable."),
+    ] = None,
+) -> Result:
+    """A game's tables as they would stand in a rulebook or a blog post."""
+    if unclear := [each for each in notation or () if "=" not in each]:
+        raise TiltyardError(f'expected a column and how to write it, as in "dice={{}}d", not "{unclear[0]}".')
+    return tiltyard.rulebook(game, table, notation=dict(each.split("=", 1) for each in notation or ()))

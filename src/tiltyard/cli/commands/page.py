@@ -6,7 +6,11 @@ from typing import Annotated
 import typer
 
 import tiltyard
-from tiltyard.cli.app import Changes, RulesPath, command, open_game, tell
+from tiltyard.cli.app import command, open_game, tell
+from tiltyard.cli.flags import (
+    Changes,
+    RulesPath,
+)
 from tiltyard.errors import TiltyardError
 
 

@@ -7,7 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import tiltyard
-from tiltyard.cli.app import Force, Output, command, tell
+from tiltyard.cli.app import command, tell
+from tiltyard.cli.flags import (
+    Force,
+    Output,
+)
 from tiltyard.errors import TiltyardError
 from tiltyard.results import Result
 
