@@ -146,6 +146,7 @@ def test_a_stock_games_rules_become_its_own_and_undo_brings_them_back(page, serv
     press(page, "Rules")
     shown = page.get_by_role("region", name="Stock rules")
     expect(shown).to_contain_text("define retreat")
+    assert shown.evaluate("box => box.scrollWidth <= box.clientWidth"), "long lines should wrap"
     page.get_by_label("Leave out the options that I do not use").check()
     expect(shown).not_to_contain_text("define retreat")
     press(page, "Edit these rules")

@@ -7,6 +7,13 @@ import { highlighted } from "./highlight.js";
 
 const KEPT = "Your tables, options and goals are kept, and Undo brings the stock rules back.";
 
+/** The rest of a wrapped line hangs a little further in than its start. */
+function shownLine(line) {
+  const element = h("div", {}, highlighted(line));
+  element.style.setProperty("--hang", `${line.length - line.trimStart().length + 2}ch`);
+  return element;
+}
+
 export class StockRules {
   constructor() {
     this.asked = null; // the question whose answer is shown, or awaited
@@ -42,10 +49,7 @@ export class StockRules {
 
   show(rules) {
     const lines = rules.split("\n");
-    put(
-      this.text,
-      lines.map((line) => h("div", {}, highlighted(line))),
-    );
+    put(this.text, lines.map(shownLine));
     // The turn is what a reader looks for, and it comes after a screen of columns.
     const turn = this.text.children[lines.indexOf("turn:")];
     if (turn) this.text.scrollTop = turn.offsetTop - turn.offsetHeight * 2;
