@@ -21,6 +21,7 @@ from tiltyard.dice.syntax import (
     Node,
     Number,
     Pool,
+    Reroll,
     compares_dice,
     terms_of,
 )
@@ -87,6 +88,19 @@ def parse(text: str) -> Dice:
     checker = Checker(text)
     span = checker.span(node)
     return Dice(_short(spell(node)), node, checker.largest, (span.low, span.high))
+
+
+def plain_sides(die: Dice) -> int | None:
+    """The sides of one ordinary die; otherwise None. A reroll that no face calls for leaves it ordinary.
+
+    >>> [plain_sides(parse(each)) for each in ("1d6", "1d6ro<=0", "1d6ro<=1", "2d6")]
+    [6, 6, None, None]
+    """
+    match die._node:
+        case Pool(Number(1), range() as faces, (Reroll() as reroll,), None):
+            return None if any(map(reroll.applies_to, faces)) else len(faces)
+    count, sides, plus = die.simple or (0, 0, 0)
+    return sides if (count, plus) == (1, 0) else None
 
 
 def _short(text: str) -> str:

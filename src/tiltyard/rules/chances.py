@@ -1,7 +1,6 @@
 """The kinds of chance that a rule can ask for. Each can list its outcomes, be rolled, or be forced."""
 
 import math
-import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -11,6 +10,7 @@ from itertools import combinations_with_replacement, pairwise
 from typing import Any, Protocol
 
 from tiltyard import dice, names
+from tiltyard.dice.notation import plain_sides
 from tiltyard.errors import TiltyardError, TooLargeError
 
 MOST_OUTCOMES = 200_000
@@ -122,7 +122,7 @@ class Counts(Chance):
             yield self._shape([sum(n for low, n in held if low >= mark) for mark in self.marks]), weight
 
     def perform(self, hand: Hand) -> tuple[Hashable, str]:
-        if sides := self._plain_sides:  # a volley can be thousands of dice
+        if sides := plain_sides(self.die):  # a volley can be thousands of dice
             faces = range(1, sides + 1)
             totals = [hand.face(faces) for _ in range(self.number)]
             shown = ", ".join(map(str, totals))
@@ -137,18 +137,9 @@ class Counts(Chance):
     def _shape(self, counts: list[int]) -> Hashable:
         return tuple(counts)
 
-    @property
-    def _plain_sides(self) -> int | None:
-        if simple := self.die.simple:
-            count, sides, plus = simple
-            return sides if (count, plus) == (1, 0) else None
-        rerolls_nothing = re.fullmatch(r"1?d(\d+)ro?<=0", str(self.die))  # as a computed reroll may
-        return int(rerolls_nothing[1]) if rerolls_nothing else None
-
     def __str__(self) -> str:
-        return (
-            f"{self.number}d{self._plain_sides}" if self._plain_sides else f"{self.number} times {self.die}"
-        )
+        sides = plain_sides(self.die)
+        return f"{self.number}d{sides}" if sides else f"{self.number} times {self.die}"
 
 
 class Successes(Counts):
