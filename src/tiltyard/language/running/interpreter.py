@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from tiltyard.errors import LimitError, RuleError, TiltyardError
 from tiltyard.language.limits import MOST_FORMULA_WORK, MOST_VALUE, MOST_WORK
@@ -10,14 +10,12 @@ from tiltyard.language.program import RESULT, Const, Expr, Instruction, Op, Prog
 from tiltyard.language.reading.source import Source
 from tiltyard.language.running.evaluation import Function, Values, function_of, getter_of, within_limit
 from tiltyard.language.running.faces import Listing
+from tiltyard.language.running.nodes import Action, Node
 from tiltyard.language.running.sums import Pick, Sum, counted
 from tiltyard.language.running.watcher import WAITING, Watcher
 from tiltyard.rules import Referee
 from tiltyard.rules.chances import Chance
 from tiltyard.rules.faults import GivenError
-
-Action = Callable[[Values, Referee], Any]
-"""It gives True only if it is a test that fails."""
 
 FAULTS = (KeyError, ZeroDivisionError, TiltyardError)  # that a designer's line can cause
 TERMS_IN_A_STEP = 25  # that take about as long as one outcome of a roll does
@@ -31,20 +29,6 @@ CHANCES: dict[str, Callable[..., Chance]] = {
     "counts": counted,
     "pick": Pick,
 }  # made from an instruction's list
-
-
-class Node(NamedTuple):
-    """An instruction that is ready to run. `run` itself carries out the commonest, which have a `value`."""
-
-    value: Function | None
-    key: str  # that it sets to its value; with none, it is a test
-    action: Action
-    following: tuple[int, ...]  # below 0, a way out
-    cost: int
-    place: int
-    next_places: tuple[int, ...]
-    instruction: Instruction
-    arguments: Function = len  # of a roll
 
 
 def node_of(

@@ -12,11 +12,11 @@ from tiltyard.language.running.interpreter import (
     RUN,
     TERMS_IN_A_STEP,
     Figures,
-    Node,
     node_of,
     placed,
     run,
 )
+from tiltyard.language.running.nodes import Node
 from tiltyard.language.running.records import Record, record_type
 from tiltyard.language.running.watcher import WAITING, Watcher
 from tiltyard.rules import Referee

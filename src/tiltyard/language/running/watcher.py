@@ -5,7 +5,7 @@ The solver needs none of this, so a watcher is made only for a referee who does.
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tiltyard import names
 from tiltyard.language.program import (
@@ -24,14 +24,12 @@ from tiltyard.language.program import (
 )
 from tiltyard.language.reading.source import Source
 from tiltyard.language.running.evaluation import COMPARISONS, Function, Values, function_of, getter_of
+from tiltyard.language.running.nodes import Node
 from tiltyard.messages import remedy
 from tiltyard.rules import Referee
 from tiltyard.rules.chances import spell
 from tiltyard.rules.faults import GivenError
 from tiltyard.rules.referee import Role
-
-if TYPE_CHECKING:
-    from tiltyard.language.running.interpreter import Node
 
 WAITING = "#stages"  # the key of the values that are set but not yet noted, by key, each with its label
 ROLES: dict[str, Role] = {MY: "attacker", FOE: "target"}
@@ -72,7 +70,7 @@ class Watcher:
         self.ref, self.program, self.source, self.instead = ref, program, source, instead
         self.narrates = ref._narrates
 
-    def perform(self, node: "Node", values: Values) -> Any:
+    def perform(self, node: Node, values: Values) -> Any:
         ref, instruction = self.ref, node.instruction
         key = instruction.target.key if instruction.target and instruction.value != Const(None) else ""
         label, before = numbered(self.program.labels.get(key, ""), values.get(NUMBERED, 1)), values.get(key)
@@ -153,7 +151,7 @@ class Watcher:
             values[WAITING] = tuple(sorted(waiting.items()))
 
 
-def _certain(node: "Node", values: Values) -> Any:
+def _certain(node: Node, values: Values) -> Any:
     """The result of a roll that throws no dice, or None."""
     if node.instruction.kind == "roll":
         return int(text) if (text := str(node.arguments(values)[0])).isdigit() else None
