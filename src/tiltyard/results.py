@@ -2,9 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar, Literal
+from functools import wraps
+from typing import Any, ClassVar, Literal, TypeVar
 
 Json = dict[str, Any]
+R = TypeVar("R", bound="Result")
+T = TypeVar("T")
 
 
 class Result(ABC):
@@ -21,3 +24,17 @@ class Result(ABC):
 
     def _repr_html_(self) -> str:
         return Result._display(self, "html")
+
+
+def once(method: Callable[[R], T]) -> Callable[[R], T]:
+    """Keep what a method gives. It is for work that is too slow to hide behind a cached property."""
+    key = f"_kept_{method.__name__}"
+
+    @wraps(method)
+    def kept(self: R) -> T:
+        own: dict[str, T] = self.__dict__
+        if key not in own:
+            own[key] = method(self)
+        return own[key]
+
+    return kept

@@ -13,8 +13,8 @@ import pytest
 import tiltyard
 from tiltyard import rules
 from tiltyard.fights.matchup import Matchup
-from tiltyard.fights.play.players import Players
 from tiltyard.fights.play.playing import Playthrough
+from tiltyard.fights.running.players import Players
 
 STANDING, ENDINGS, DISTANCES = (1, 2, 3), {0: "felled", -1: "fled"}, (0, 1, 2)
 ROUNDS = 250

@@ -8,8 +8,8 @@ from rich.text import Text
 
 from tiltyard.cli import terms
 from tiltyard.errors import RuleError, TiltyardError
-from tiltyard.fights.play.players import Question
 from tiltyard.fights.play.playing import Play
+from tiltyard.fights.running.players import Question
 from tiltyard.reports import numbers, terminal
 from tiltyard.reports.answers import play as play_report
 from tiltyard.reports.model import inert

@@ -25,7 +25,7 @@ from tiltyard.fights.running.orders import PLAIN, without_skill
 from tiltyard.fights.solver.tally import Tally
 from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.games.game import GameLike
-from tiltyard.results import Json, Result
+from tiltyard.results import Json, Result, once
 from tiltyard.rules import conditions
 from tiltyard.rules.chances import spell
 from tiltyard.rules.faults import GivenError, blaming_rules
@@ -123,7 +123,7 @@ class Attack(Result, WithBasis):
         found = self._by_phases(lambda: Blows(*blows_to_fell(self._matchup, self._given)), is_one_turn=False)
         return found or self._blows_from_machine()
 
-    @cached_property
+    @once
     def _blows_or_why_not(self) -> Blows | str:
         """One attack can be sound though a run of them is too large, or cannot be forced the same way."""
         try:
@@ -222,7 +222,7 @@ class Attack(Result, WithBasis):
         )
 
     def to_json(self) -> Json:
-        blows = self._blows_or_why_not
+        blows = self._blows_or_why_not()
         return {
             "a": self._matchup.a.name,
             "b": self._matchup.b.name,

@@ -17,9 +17,9 @@ from tiltyard.fights.fighter_sheet import sheet
 from tiltyard.fights.gauntlet import gauntlet
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.method import Method
-from tiltyard.fights.play.players import Players
 from tiltyard.fights.play.playing import Playthrough
 from tiltyard.fights.running.orders import BEST, PLAIN
+from tiltyard.fights.running.players import Players
 from tiltyard.games.game import GameLike, load
 from tiltyard.progress import Progress, report, reporting_to, subtask
 from tiltyard.results import Json, Result

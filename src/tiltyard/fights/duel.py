@@ -18,7 +18,7 @@ from tiltyard.fights.running.chain import SIDES, A
 from tiltyard.fights.running.orders import without_skill
 from tiltyard.fights.solver.tally import Tally
 from tiltyard.games.game import GameLike
-from tiltyard.results import Json, Result
+from tiltyard.results import Json, Result, once
 
 MOST_ROUNDS = 100_000
 
@@ -81,7 +81,7 @@ class Duel(Result, WithBasis):
         """For "a" and "b": the chance that it loses in each way, such as "fled". An unnamed way is "out"."""
         return {name: self._way.ways_lost(side) for name, side in SIDES.items()}
 
-    @cached_property
+    @once
     def plain_score(self) -> float | None:
         """A's score under plain play, which takes a second solve; None if best play had no choice to make."""
         if not self._way.has_choices:
@@ -102,10 +102,8 @@ class Duel(Result, WithBasis):
             "b": matchup.b.name,
             **terms_json(matchup.first, matchup.orders),
             **self._basis.to_json(),
-            **{
-                name: getattr(self, name)
-                for name in ("win", "lose", "draw", "endless", "score", "plain_score")
-            },
+            **{name: getattr(self, name) for name in ("win", "lose", "draw", "endless", "score")},
+            "plain_score": self.plain_score(),
             "rounds": self.rounds.to_json(),
             "health_left": {name: figures.summary(each) for name, each in self.health_left.items()},
             "endings": self.endings,

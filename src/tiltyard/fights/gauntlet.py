@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Unpack
 
 from tiltyard import progress
@@ -19,7 +19,7 @@ from tiltyard.fights.running.enumerator import Enumerator
 from tiltyard.fights.running.orders import without_skill
 from tiltyard.games import phrases
 from tiltyard.games.game import GameLike, load
-from tiltyard.results import Json, Result
+from tiltyard.results import Json, Result, once
 from tiltyard.rules.faults import blaming_rules
 
 MOST_FOES = 200
@@ -47,9 +47,9 @@ class Gauntlet(Result, WithBasis):
     _basis: Basis = field(default_factory=Basis)
     _without_skill: "Callable[[], Gauntlet] | None" = field(default=None, compare=False)
 
-    @cached_property
+    @once
     def plain_win(self) -> float | None:
-        """The chance to get past them all if nobody plans, which is worked out when first asked for."""
+        """`win` under plain play, which takes a second solve; None if nobody has a choice."""
         return self._without_skill().win if self._without_skill else None
 
     @property
@@ -67,7 +67,7 @@ class Gauntlet(Result, WithBasis):
             **terms_json(self._matchup.first, self._matchup.orders),
             **self._basis.to_json(),
             "win": self.win,
-            "plain_win": self.plain_win,
+            "plain_win": self.plain_win(),
             "legs": [asdict(leg) for leg in self.legs],
             "endings": self.endings,
             "missing_per_roll": self.missing_per_roll,

@@ -92,7 +92,7 @@ def qualified(headline: str, battle: Sampled, a: str, b: str) -> str:
         f"targeting: {targeting}" * (targeting not in ("weakest", BY_THE_RULES)),
         f"at most {field.max_attackers} on one target" * bool(field.max_attackers),
     ]
-    skill = tables.skill(a, battle.score, battle.plain_score)
+    skill = tables.skill(a, battle.score, battle.plain_score())
     return tables.qualified(headline, field.game, *filter(None, settings)) + skill
 
 

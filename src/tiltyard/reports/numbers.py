@@ -121,11 +121,10 @@ def span_label(low: int, high: int) -> Cell:
 def by_span(
     distributions: Sequence[Mapping[int, float]],
     cells: Callable[[int, int], Sequence[Cell]],
-    most: int = MOST_SPANS,
 ) -> tuple[list[list[Cell]], list[list[Cell]] | None]:
     """A table's rows and its brief rows, where `cells(low, high)` describes a range of outcomes."""
     outcomes = sorted({outcome for each in distributions for outcome in each})
     rows: list[list[Cell]] = [[outcome, *cells(outcome, outcome)] for outcome in outcomes]
-    if len(outcomes) <= most:
+    if len(outcomes) <= MOST_SPANS:
         return rows, None
-    return rows, [[span_label(*span), *cells(*span)] for span in spans(distributions, most)]
+    return rows, [[span_label(*span), *cells(*span)] for span in spans(distributions, MOST_SPANS)]

@@ -62,7 +62,7 @@ def test_a_rest_can_restore_a_sides_track_but_not_the_foes():
 def test_a_gauntlet_says_what_saving_a_use_is_worth():
     rows = "a = {}\nrat = { life = 1 }\ntroll = { life = 9 }\n"
     run = tiltyard.gauntlet(game(SIMPLE + BOMB, rows), "a", ["rat", "troll"], first="a")
-    assert (run.win, run.plain_win) == (1, 0) and "0% if nobody plans" in repr(run)
+    assert (run.win, run.plain_win()) == (1, 0) and "0% if nobody plans" in repr(run)
 
 
 def test_one_attacker_at_a_time_holds_whoever_begins_the_exchange():
@@ -92,7 +92,7 @@ def test_one_who_runs_ahead_does_not_bring_the_foes_closer_to_the_rest():
 def test_a_stock_battle_is_played_well_by_default():
     battle = tiltyard.battle("stagger", "2*knight", "2*duelist", runs=4_000)
     assert battle.to_json()["tactics"] == {"a": "best", "b": "best"} and "learned play" in repr(battle)
-    assert battle.score < battle.plain_score - 0.1
+    assert battle.score < battle.plain_score() - 0.1
 
 
 @pytest.mark.slow

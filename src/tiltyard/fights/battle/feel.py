@@ -15,8 +15,8 @@ from tiltyard.fights.battle.figures import Figures
 from tiltyard.fights.battle.story import OUTCOMES, NarratedBattle
 from tiltyard.fights.evaluation import machine_outlook
 from tiltyard.fights.method import Method, Z
-from tiltyard.fights.play.players import Players
 from tiltyard.fights.running.narrator import Narrator, SeededHand
+from tiltyard.fights.running.players import Players
 from tiltyard.rules.chances import Chance
 from tiltyard.rules.faults import blaming_rules
 

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
 from typing import Any, Unpack
 
 from tiltyard.fights import figures
@@ -20,7 +19,7 @@ from tiltyard.fights.running.orders import without_skill
 from tiltyard.fights.transitions.index import Longs
 from tiltyard.games.game import GameLike
 from tiltyard.progress import Progress, reporting_to
-from tiltyard.results import Json, Result
+from tiltyard.results import Json, Result, once
 
 
 class Settings(Engagement, Flags, total=False):
@@ -119,7 +118,7 @@ class Sampled(Result, WithBasis):
         solved = solved_by_machine(job, method) if method.exact or (field.thinks and not is_sampled) else None
         return solved or simulated(replace(job, is_limited=True), method)
 
-    @cached_property
+    @once
     def plain_score(self) -> float | None:
         """A's score under plain play, from a second battle; None if best play had no choice to make."""
         if not self._fought or not self._fought.has_choices:
@@ -164,7 +163,7 @@ class Sampled(Result, WithBasis):
             },
             **terms_json(self._field.first, self._field.orders),
             **self._basis.to_json(),
-            "plain_score": self.plain_score,
+            "plain_score": self.plain_score(),
             "counts": self.counts,
             "intervals": self.intervals,
             "missing_per_roll": self.missing_per_roll,

@@ -14,9 +14,9 @@ from tiltyard.fights.battle.figures import ITSELF, USES, Figures, View
 from tiltyard.fights.battle.targeting import headcount
 from tiltyard.fights.evaluation import machine_outlook
 from tiltyard.fights.method import Method
-from tiltyard.fights.play.players import Players
 from tiltyard.fights.running.chain import OUT, A, Position
 from tiltyard.fights.running.narrator import Narrator, SeededHand, Told, changes, shared_in_words
+from tiltyard.fights.running.players import Players
 from tiltyard.fights.transitions.outcome_trees import Catalog
 from tiltyard.games.game import GameLike
 from tiltyard.results import Json, Result

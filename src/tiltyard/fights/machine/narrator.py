@@ -11,8 +11,8 @@ from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.machine import layout as f
 from tiltyard.fights.machine.job import Note
 from tiltyard.fights.machine.outlook import Outlook, shape
-from tiltyard.fights.play.players import Outcome, Players, Question
 from tiltyard.fights.running.narrator import Event, Said, Told
+from tiltyard.fights.running.players import Outcome, Players, Question
 from tiltyard.language.program import FIGHTER, Instruction, Pile, Type
 from tiltyard.language.running.interpreter import CHANCES, FAULTS, placed
 from tiltyard.language.running.sums import Pick

@@ -8,7 +8,7 @@ from tiltyard.fights.machine import layout as f
 from tiltyard.fights.machine.job import Note
 from tiltyard.fights.machine.narrator import Narrator
 from tiltyard.fights.machine.outlook import Outlook
-from tiltyard.fights.play.players import Players
+from tiltyard.fights.running.players import Players
 from tiltyard.language.program import Instruction
 
 

@@ -12,11 +12,11 @@ from tiltyard.fights.evaluation import by_phases, machine_outlook
 from tiltyard.fights.matchup import FighterLike, First, Matchup, Tactics, check_rounds
 from tiltyard.fights.method import Basis, Method, WithBasis
 from tiltyard.fights.play.outlook import Outlook
-from tiltyard.fights.play.players import Outcome, Players, Question, WaitingError
 from tiltyard.fights.running.chain import JUDGED, OUT, ROUND, TURN, A, B, after_a_tie
 from tiltyard.fights.running.entrant import Entrant
 from tiltyard.fights.running.narrator import Narrator, Told, changes, shared_in_words
 from tiltyard.fights.running.orders import BEST, both, without_skill
+from tiltyard.fights.running.players import Outcome, Players, Question, WaitingError
 from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.games.game import GameLike, load
 from tiltyard.results import Json, Result

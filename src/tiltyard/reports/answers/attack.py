@@ -120,7 +120,7 @@ def _amounts(attack: Attack) -> list[Table]:
 
 
 def _blows(attack: Attack, say: Say) -> Table | Remarks:
-    title, blows = "Blows to fell", attack._blows_or_why_not
+    title, blows = "Blows to fell", attack._blows_or_why_not()
     if not isinstance(blows, Blows):
         return Remarks(title, [f"Not worked out: {say(blows)}"], "warning")
     if blows.attempted.mean is None:

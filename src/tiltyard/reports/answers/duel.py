@@ -21,7 +21,7 @@ def report(duel: Duel) -> Report:
     basis += " Good play can be learned only under written rules." * duel._wanted_best
     unusual = tables.unusual_in([matchup], matchup.orders, duel.a, duel.b)
     headline = tables.qualified(_headline(duel), matchup.game, *tables.how_sure(duel._basis), *unusual)
-    headline += tables.skill(duel.a, duel.score, duel.plain_score)
+    headline += tables.skill(duel.a, duel.score, duel.plain_score())
     return Report(f"{duel.a} against {duel.b}", headline, [*idle, *blocks], basis)
 
 

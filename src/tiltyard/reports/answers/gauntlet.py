@@ -33,7 +33,7 @@ def report(gauntlet: Gauntlet) -> Report:
     return Report(
         f"A gauntlet for {gauntlet.a}",
         tables.qualified(headline, matchup.game, *tables.how_sure(gauntlet._basis), *unusual)
-        + tables.skill(gauntlet.a, gauntlet.win, gauntlet.plain_win),
+        + tables.skill(gauntlet.a, gauntlet.win, gauntlet.plain_win()),
         [*idle, table, *tables.endings("How the run is lost", {gauntlet.a: gauntlet.endings})],
         basis,
     )
