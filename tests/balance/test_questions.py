@@ -272,3 +272,17 @@ def test_a_build_picks_as_many_spells_as_the_fighter_has():
     found = tiltyard.builds(mages(), fighter="a")
     assert found.tried == 3 and "bolt" in found.builds[0].name and "bolt" not in found.builds[-1].name
     assert tiltyard.duel(mages(), found.builds[-1].name, found.builds[0].name).score < 0.45
+
+
+def test_a_value_that_a_question_tries_and_the_rules_cannot_play_is_passed_over():
+    """A step down gives `dwindle` a die of no sides, which only the designer's own row may be blamed for."""
+    coin = tiltyard.load("dwindle").set({"weapons.sword.sides": 1})
+    (sides,) = [each for each in tiltyard.matters(coin).figures if each.path == ("a", "weapon", "sides")]
+    assert sides.up > 0 and sides.down is None
+    routed = tiltyard.worth("dwindle", "a.weapon.bonus-=50", "a.weapon.sides", measure="rounds")
+    assert routed.rates[0].worth is None
+    assert "trap" in tiltyard.verdicts(coin).classes[0].rows[1].flaws
+    assert tiltyard.tune("dwindle", budget=300).passed
+    for question in tiltyard.matters, tiltyard.verdicts, tiltyard.tune:
+        with pytest.raises(tiltyard.RuleError, match="at least one side"):
+            question(coin.set({"weapons.sword.sides": 0}))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import Any, Unpack
 
@@ -70,7 +71,8 @@ class Matters(Answer):
 
         def try_out(wanted: list[int], runs: int) -> None:
             pairs = [each for at in wanted for each in trials[at].pairs.values()]
-            before, *after = cache.measure(measure, [pair, *pairs], effort=runs / RUNS)
+            measured = partial(cache.measure, measure, effort=runs / RUNS)
+            before, *after = steps.where_playable(measured, [pair, *pairs])
             found = iter(after)
             for at in wanted:
                 levers[at] = _lever(trials[at], before, list(islice(found, len(trials[at].pairs))))
@@ -122,10 +124,15 @@ def matters(
         return Matters(variant, cache, measure_named(measure))
 
 
-def _lever(trial: _Trial, before: float, after: list[float]) -> Lever:
-    changes = {by: difference(each, before) for by, each in zip(trial.pairs, after, strict=True)}
+def _lever(trial: _Trial, before: float | None, after: list[float | None]) -> Lever:
+    changes = {
+        by: difference(each, before)
+        for by, each in zip(trial.pairs, after, strict=True)
+        if each is not None and before is not None
+    }
     up, down = (finite(changes.get(by, math.inf)) for by in (1, -1))
-    return Lever(trial.path, trial.fighter, trial.value, up, down, max(map(margin_of, changes.values())))
+    margin = max(map(margin_of, changes.values()), default=0.0)
+    return Lever(trial.path, trial.fighter, trial.value, up, down, margin)
 
 
 def _trials(variant: Variant) -> Iterator[_Trial]:

@@ -12,7 +12,7 @@ from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import gear_tables
 from tiltyard.balance.matchups.measures import Measure, measure_named
 from tiltyard.balance.matchups.racing import Sampled, difference, doubt_of, is_close, margin_of, weighted
-from tiltyard.balance.vary import axes
+from tiltyard.balance.vary import axes, steps
 from tiltyard.balance.vary.axes import Axis
 from tiltyard.balance.vary.variant import Path, Variant, measured
 from tiltyard.errors import TiltyardError
@@ -116,8 +116,8 @@ def worth(
         return Worth(variant, cache, measure_named(measure), change, variant.path(unit), varied)
 
 
-def _with_margin(steps: float | None) -> tuple[float | None, float]:
-    return (None, 0) if steps is None else (float(steps), margin_of(steps))
+def _with_margin(count: float | None) -> tuple[float | None, float]:
+    return (None, 0) if count is None else (float(count), margin_of(count))
 
 
 def _read(variant: Variant, change: str) -> tuple[Path, str, Any]:
@@ -160,7 +160,10 @@ def _matching_steps(
         reached = {walk: variants[walk[0]].stepped(unit, walk[1] * count) for walk in walks}
         going = {walk: variant for walk, variant in reached.items() if variant and walk[0] not in found}
         last, walks = walks, {}
-        for (at, way), now in zip(going, measured(cache, measure, list(going.values())), strict=True):
+        values = steps.where_playable(functools.partial(measured, cache, measure), list(going.values()))
+        for (at, way), now in zip(going, values, strict=True):
+            if now is None:
+                continue
             then, goal = last[at, way], after[at]
             if math.isclose(now, goal, rel_tol=SAME):
                 found.setdefault(at, float(way * count))
@@ -179,16 +182,16 @@ def _matching_range(
     """Double the change of range until the measure passes the goal, and then bisect down to one step."""
 
     @functools.cache
-    def at(steps: int) -> float:
-        return measured(cache, measure, [variant.step(RANGE, steps)])[0]
+    def at(count: int) -> float:
+        return measured(cache, measure, [variant.step(RANGE, count)])[0]
 
-    def has_passed(steps: int) -> bool:
-        return math.isclose(at(steps), goal, rel_tol=SAME) or (at(steps) > goal) == (goal > before)
+    def has_passed(count: int) -> bool:
+        return math.isclose(at(count), goal, rel_tol=SAME) or (at(count) > goal) == (goal > before)
 
     nearest = -int(variant.get(RANGE))
     doubled = (MOST_RANGE >> shift for shift in (4, 3, 2, 1, 0))
     tries = (max(way * each, nearest) for each in doubled for way in (1, -1))
-    far = next((steps for steps in tries if variant.stepped(RANGE, steps) and has_passed(steps)), None)
+    far = next((count for count in tries if variant.stepped(RANGE, count) and has_passed(count)), None)
     if far is None:
         return None
     way = 1 if far > 0 else -1

@@ -200,7 +200,7 @@ def _backfires(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
         suspects = _losing_stats(cache, pairs)
         pairs = {step: pair for step, pair in pairs.items() if step[0] in suspects}
     gains: dict[Path, dict[str, float]] = {}
-    duels = cache.attempt(cache.fights(SCORE, list(pairs.values()), ROUGH))
+    duels = steps.where_playable(cache.attempt, cache.fights(SCORE, list(pairs.values()), ROUGH))
     for (path, step), duel in zip(pairs, duels, strict=True):
         if isinstance(duel, dict) and abs(duel["score"] - 0.5) > max(BACKFIRE, doubt_of(SCORE.read(duel))):
             gains.setdefault(path, {})[step] = duel["score"] - 0.5
@@ -222,7 +222,8 @@ def _losing_stats(cache: MatchupCache, pairs: Mapping[tuple[Path, str], Pair]) -
     """Those of which a step up seems to lose, in a quick simulation with the same dice from each side."""
     method = Method(simulate=True, runs=SCREENING_RUNS, seed=cache.method.seed)
     sides = [Bout("duel", *each, method=method) for pair in pairs.values() for each in (pair, pair[::-1])]
-    scores = [duel["score"] if isinstance(duel, dict) else 0 for duel in cache.attempt(sides)]
+    duels = steps.where_playable(cache.attempt, sides)
+    scores = [duel["score"] if isinstance(duel, dict) else 0 for duel in duels]
     return {step[0] for step, up, down in zip(pairs, scores[::2], scores[1::2], strict=True) if up < down}
 
 

@@ -17,7 +17,7 @@ from tiltyard.balance.matchups.loadouts import Loadouts
 from tiltyard.balance.matchups.racing import SAME
 from tiltyard.balance.tuning.edit_sets import EditSet, EditSpace
 from tiltyard.balance.tuning.surrogate import Results, Surrogate
-from tiltyard.errors import RuleError, TiltyardError
+from tiltyard.errors import TiltyardError
 from tiltyard.games.game import Game
 from tiltyard.process import ClusterError
 
@@ -192,10 +192,10 @@ class Evaluator:
 
 @contextmanager
 def skipping_invalid() -> Iterator[None]:
-    """Pass over edits that the game refuses, or that make a fight too large. Report a fault in the rules."""
+    """Pass over edits that the game refuses, that break its rules, or that make a fight too large."""
     try:
         yield
-    except (RuleError, ClusterError):
+    except ClusterError:
         raise
     except TiltyardError:
         pass

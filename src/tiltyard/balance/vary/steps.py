@@ -1,15 +1,18 @@
 """Whole-number steps of a field's value, for numbers, flags and dice alike."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
 from tiltyard import dice
-from tiltyard.errors import TiltyardError
+from tiltyard.errors import RuleError, TiltyardError
 from tiltyard.rules import schema
 
 NUMBERS = ("integer", "number", "fraction", "dice")
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 def can_step(value: Any) -> bool:
@@ -36,6 +39,17 @@ def split(value: dice.Dice) -> tuple[str, int]:
     if found:
         return found[1], int(found[2])
     return (text if re.fullmatch(r"[\w!+-]+", text) else f"({value.text})"), 0
+
+
+def where_playable(measure: Callable[[list[T]], Sequence[R]], tried: list[T]) -> list[R | None]:
+    """What `measure` gives for each variant, or None where a step broke the rules, as a die of 0 sides does.
+
+    The designer never chose such a value, so it is no fault of the game.
+    """
+    try:
+        return list(measure(tried))
+    except RuleError:
+        return [where_playable(measure, [each])[0] for each in tried] if len(tried) > 1 else [None]
 
 
 def first_true(test: Callable[[int], bool], start: int, size: int) -> int:
