@@ -1,4 +1,4 @@
-"""What an optimizer would bring: the best gear for one fighter, or the best squads, within some points."""
+"""The question `builds`: the best gear for one fighter, or the best squads, within a budget of points."""
 
 import math
 from collections.abc import Sequence
@@ -92,8 +92,8 @@ def builds(
     """The `top` builds within a budget of points, and what counters each.
 
     With `fighter`, a build is its gear. Otherwise it is a squad of the fighters that have a cost, or of those
-    `among` some names or classes; or, if no two have a cost, the reference fighter's gear.
-    A KeyboardInterrupt ends the search, and keeps the best so far.
+    `among` some names or classes; or, if no two have a cost, the reference fighter's gear. A
+    KeyboardInterrupt ends the search, and keeps the best so far. The other arguments are those of `check`.
 
     >>> builds("dwindle", top=1).builds[0].name
     'veteran,weapon=flail'
@@ -111,6 +111,7 @@ def builds(
 
 
 def _space(loadouts: Loadouts, points: float | None, fighter: str | None, among: Sequence[str]) -> Space:
+    """The builds to search: squads of the fighters that have costs, or else one fighter's gear."""
     game = loadouts.game
     if fighter and among:
         raise TiltyardError("name either one fighter to equip, or the fighters to mix, but not both.")
@@ -134,7 +135,14 @@ def _described(search: BuildSearch, build: Picks) -> Build:
     assert score is not None
     counter, against = search.worst_foe(build) or (None, None)
     alike = [space.label(each) for each in search.alike[space.side(build).key][1:]]
-    foe = None if counter is None else space.label(counter)
-    counter_score, counter_margin = (None, None) if against is None else (float(against), margin_of(against))
-    ours = space.label(build), space.cost(build), search.mix.get(build, 0.0), float(score), margin_of(score)
-    return Build(*ours, foe, counter_score, counter_margin, alike)
+    return Build(
+        name=space.label(build),
+        cost=space.cost(build),
+        share=search.mix.get(build, 0.0),
+        score=float(score),
+        margin=margin_of(score),
+        counter=None if counter is None else space.label(counter),
+        counter_score=None if against is None else float(against),
+        counter_margin=None if against is None else margin_of(against),
+        alike=alike,
+    )

@@ -8,26 +8,18 @@ from tiltyard.balance.judging import goals
 from tiltyard.balance.judging.findings import Finding, shortfall
 from tiltyard.balance.matchups.answer import Answer, finite
 from tiltyard.balance.matchups.bouts import fair_first
-from tiltyard.balance.matchups.cache import Given, MatchupCache, Measurer, Pair
-from tiltyard.balance.matchups.loadouts import Loadouts, gear_tables, is_bare
-from tiltyard.balance.matchups.measures import Measure
-from tiltyard.errors import TiltyardError
+from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.fights.method import Method, Sampling
-from tiltyard.games.game import Game, GameLike, load, rows_of
+from tiltyard.games.game import Game, GameLike, load
 from tiltyard.games.goals import Goal
-from tiltyard.games.guidance import next_step
-from tiltyard.messages import joined
 from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json
-
-USUAL_FLAWS = {
-    "weapons": ["duplicate", "dominated", "trap", "obvious_choice"],
-    "armor": ["duplicate", "dominated"],  # better armor is meant to win, and to be paid for outside the fight
-}
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """One goal, with what was found about it."""
+
     name: str
     goal: Goal
     findings: list[Finding]
@@ -46,7 +38,7 @@ class Outcome:
 
     @property
     def passed(self) -> bool:
-        """Nothing is shown to fail it. There may be `close_calls`."""
+        """Whether nothing is shown to fail it. There may still be `close_calls`."""
         return not self.failures
 
     def to_json(self) -> Json:
@@ -91,6 +83,9 @@ def check(
 ) -> Check:
     """Judge each of a game's goals. A game without any is held to the usual ones.
 
+    A goal that fails raises nothing: read `passed`. `first` is "toss" or "each", since a verdict must favor
+    neither side. The other arguments are those of `grid`.
+
     >>> brisk = {"measure": "rounds", "attacker": "soldier", "target": "raider", "at_most": 4}
     >>> (goal,) = check(load("d20").set({"goals": [brisk]})).goals
     >>> [(each.flaw, round(each.value, 1)) for each in goal.failures]
@@ -98,46 +93,11 @@ def check(
     """
     game = load(game)
     with reporting_to(progress):
-        held = with_goals(game)
+        held = goals.with_goals(game)
         cache = MatchupCache(game, tactics, scheduler, first=fair_first(first), method=Method.of(**flags))
-        dry_run(cache, held)
-        found = Check(held, cache, judged(cache, held), not game.goals)
+        goals.dry_run(cache, held)
+        found = Check(held, cache, goals.judge_all(cache, held), not game.goals)
         if plain := cache.unplanned():
-            unplanned = zip(found.goals, judged(plain, held), strict=True)
+            unplanned = zip(found.goals, goals.judge_all(plain, held), strict=True)
             found.goals = [replace(goal, passed_plain=not shortfall(each)) for goal, each in unplanned]
         return found
-
-
-def dry_run(cache: MatchupCache, game: Game) -> None:
-    """Go through the goals without solving a fight, so that a mistake in any is reported at once."""
-    judged(_DryRun(cache), game)
-
-
-class _DryRun:
-    """Calls every fight even, and measures only the single attacks whose names may be misspelled."""
-
-    def __init__(self, cache: MatchupCache) -> None:
-        self.cache, self.built, self.efforts = cache, cache.built, ()
-
-    def measure(
-        self, measure: Measure, pairs: Sequence[Pair], given: Given = (), effort: float = 1
-    ) -> list[float]:
-        if measure.kind == "attack" or given:
-            return self.cache.measure(measure, pairs, given)
-        return [0.5] * len(pairs)
-
-
-def judged(cache: Measurer, game: Game) -> list[list[Finding]]:
-    loadouts = Loadouts(game, cache.built)
-    return [goals.judge(cache, loadouts, number) for number in range(len(game.goals))]
-
-
-def with_goals(game: Game) -> Game:
-    if game.goals:
-        return game
-    tables = [table for table in gear_tables(game) if not all(map(is_bare, rows_of(game, table).values()))]
-    if not tables:
-        fault = f"{game.source} has no goals, and no weapons or armor to hold to the usual ones."
-        raise TiltyardError(joined(" ", filter(None, [fault, next_step(game, ["weapons"])])))
-    usual = [{"table": each, "forbid": USUAL_FLAWS.get(each, USUAL_FLAWS["weapons"])} for each in tables]
-    return game.set({"goals": usual})

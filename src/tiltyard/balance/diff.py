@@ -1,4 +1,4 @@
-"""What moves between two games."""
+"""The question `diff`: the cells that differ between two games, and the matchups that move as a result."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
@@ -99,7 +99,7 @@ class Diff(Answer):
         )
 
     def _moves(self, cache: MatchupCache, matchups: dict[tuple[str, str], list[Pair]]) -> list[Move]:
-        """A change of score that may be noise is given more fights."""
+        """Fight each matchup in both games. A change of score that may be noise is given more fights."""
         found: dict[tuple[str, str], Move] = {}
         wanted, refusals = list(matchups), list[TiltyardError]()
         for effort in (1, *cache.efforts[:1]):
@@ -153,6 +153,7 @@ def diff(
     """How scores and lengths move, for each pair of fighters and each row on the reference fighter.
 
     The groups that the goals name are compared too, with their risks. Given `a` or `b`, only that matchup is.
+    The other arguments are those of `check`.
 
     >>> stronger = load("d20").set({"weapons.sword.damage": "1d10"})
     >>> (move,) = diff("d20", stronger, a="soldier", b="raider").matchups
@@ -181,6 +182,7 @@ def _move(a: str, b: str, old: Figures, new: Figures) -> Move:
 
 
 def edits_between(before: Game, after: Game) -> list[Edit]:
+    """Each option, cell or whole row that differs. Rows are matched by name."""
     found = list(_cells(("options",), before, after, before.options, after.options))
     for table in filter(tables_of(after).__contains__, tables_of(before)):
         old, new = rows_of(before, table), rows_of(after, table)

@@ -1,11 +1,11 @@
-"""An encounter budget: threat points for each foe against one party, and what easy to deadly fights cost.
+"""The question `encounters`: threat points for each foe of one party, and what easy to deadly fights cost.
 
-A fight's difficulty is its toll, the share of its health that the party loses. The points are fitted so that
-groups of equal points take equal tolls, and are then checked on mixed groups that the fit never saw.
+A fight's difficulty is its **toll**, the share of its health that the party loses. The points are fitted so
+that groups of equal points take equal tolls (`pricing.threat`), and are then checked on mixed groups that the
+fit never saw.
 """
 
 import math
-import random
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -18,7 +18,7 @@ from tiltyard.balance.matchups.loadouts import Loadouts, as_group, own_name, row
 from tiltyard.balance.matchups.measures import MEASURES
 from tiltyard.balance.matchups.racing import margin_of
 from tiltyard.balance.pricing import threat
-from tiltyard.balance.pricing.threat import Fought, Group, ThreatFit
+from tiltyard.balance.pricing.threat import LEVELS, Fought, Group, ThreatFit
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights.method import Method, Sampling
 from tiltyard.games import phrases
@@ -26,10 +26,8 @@ from tiltyard.games.game import Game, GameLike, load
 from tiltyard.progress import Progress, reporting_to
 from tiltyard.results import Json
 
-LEVELS = {"easy": 0.25, "hard": 0.5, "deadly": 0.75}  # by their tolls
 MOST_FOES = 500
 AT_ONCE = 12  # foes, so that a stopped question still has most of those that it measured
-LEAST_MIXED = 48  # groups, of which a third are kept out of the fit
 NEAR = 0.1  # the share of a budget by which its example may be off
 
 
@@ -47,64 +45,23 @@ class Trial:
     lose: float
 
 
-class Encounters(Answer):
-    """The `threat` points of each foe, and the `budgets` of such points for each level of fight."""
+class _Battles:
+    """Fights groups of foes against one party."""
 
-    def __init__(self, game: Game, cache: MatchupCache, party: str, foes: Sequence[str]) -> None:
-        self.party, self._cache, self._loadouts = party, cache, Loadouts(game)
+    def __init__(self, game: Game, cache: MatchupCache, party: str) -> None:
+        self._name, self._cache, self._loadouts = party, cache, Loadouts(game)
         self._party = side_of(self._loadouts, party, {})
-        alone, mixed, tried = list[Fought](), list[Fought](), list[str]()
-        self.interrupted = True
-        with suppress(KeyboardInterrupt):
-            for start in range(0, len(foes), AT_ONCE):
-                alone += self._each_alone(foes[start : start + AT_ONCE])
-                tried += foes[start : start + AT_ONCE]
-            wanted = _mixed_groups(self._fitted(alone))
-            for start in range(0, len(wanted), 4 * AT_ONCE):
-                mixed += self._fought(wanted[start : start + 4 * AT_ONCE])
-            self.interrupted = False
-        if self.interrupted and not any(each.tells for each in alone):
-            raise KeyboardInterrupt
-        unseen = mixed[::3]
-        fit = self._fitted([*alone, *(each for at, each in enumerate(mixed) if at % 3)])
-        self.threat = {
-            foe: _printed(fit.points[foe]) if foe in fit.points else _beyond(foe, alone) for foe in tried
-        }
-        """By foe. 0 if no number of it takes a toll; None if its fights never end or nothing beats it."""
-        self.budgets = {level: round(fit.budget(toll)) for level, toll in LEVELS.items()}
-        self.checked = [self._trial(fit, each) for each in unseen]
-        """The mixed groups that were not in the fit."""
-        misses = [abs(fit.miss(each)) for each in unseen]
-        self.miss = math.expm1(fmean(misses)) if misses else None
-        """The share by which their points typically miss. None if no two foes can be mixed."""
-        self.not_additive = _not_additive(fit, [each for each in (*alone, *mixed) if each.tells])
-        """The foes whose points do not add up, each with the share by which they miss."""
-        seen = [self._trial(fit, each) for each in (*alone, *mixed) if each.parties == 1 and each.tells]
-        self.examples = {level: found for level in LEVELS if (found := self._example(level, seen))}
-        super().__init__(game, cache)
-        self.margin = max(each.margin for each in (*alone, *mixed))
-        del self._cache, self._loadouts, self._party
 
-    def to_json(self) -> Json:
-        plain = ("party", "threat", "budgets", "miss", "not_additive", "interrupted")
-        return self._json(
-            **{name: getattr(self, name) for name in plain},
-            examples={level: asdict(each) for level, each in self.examples.items()},
-            checked=[asdict(each) for each in self.checked],
-        )
-
-    def _each_alone(self, foes: Sequence[str]) -> list[Fought]:
+    def each_alone(self, foes: Sequence[str]) -> list[Fought]:
         """Find how many of each foe take each level's toll. The searches go in step, to share the cores."""
         found: dict[str, list[Fought]] = {foe: [] for foe in foes}
         size = sum(count for count, _ in self._party.members)
-        while wanted := [
-            each for foe in foes for each in threat.next_groups(foe, found[foe], LEVELS.values(), size)
-        ]:
-            for each in self._fought(wanted):
+        while wanted := [each for foe in foes for each in threat.next_groups(foe, found[foe], size)]:
+            for each in self.fought(wanted):
                 found[next(iter(each.foes))].append(each)
         return [each for listed in found.values() for each in listed]
 
-    def _fought(self, wanted: Sequence[Group]) -> list[Fought]:
+    def fought(self, wanted: Sequence[Group]) -> list[Fought]:
         ours = [(count, self._loadouts.entry(each)) for count, each in self._party.members]
         pairs = [
             (
@@ -120,11 +77,56 @@ class Encounters(Answer):
             for each, found in zip(wanted, battles, strict=True)
         ]
 
-    def _fitted(self, fought: Sequence[Fought]) -> ThreatFit:
-        if not any(each.tells for each in fought):
+    def fitted(self, fought: Sequence[Fought]) -> ThreatFit:
+        if not any(each.is_telling for each in fought):
             cause = "each does the party next to no harm, or beats it outright, or never finishes the fight"
-            raise TiltyardError(f"no foe can be given points against {self.party}: {cause}.")
-        return threat.fitted([each for each in fought if each.tells])
+            raise TiltyardError(f"no foe can be given points against {self._name}: {cause}.")
+        return threat.fitted([each for each in fought if each.is_telling])
+
+
+class Encounters(Answer):
+    """The `threat` points of each foe, and the `budgets` of such points for each level of fight."""
+
+    def __init__(self, game: Game, cache: MatchupCache, party: str, foes: Sequence[str]) -> None:
+        self.party, battles = party, _Battles(game, cache, party)
+        alone, mixed, tried = list[Fought](), list[Fought](), list[str]()
+        self.interrupted = True
+        with suppress(KeyboardInterrupt):
+            for start in range(0, len(foes), AT_ONCE):
+                alone += battles.each_alone(foes[start : start + AT_ONCE])
+                tried += foes[start : start + AT_ONCE]
+            wanted = threat.mixed_groups(battles.fitted(alone))
+            for start in range(0, len(wanted), 4 * AT_ONCE):
+                mixed += battles.fought(wanted[start : start + 4 * AT_ONCE])
+            self.interrupted = False
+        if self.interrupted and not any(each.is_telling for each in alone):
+            raise KeyboardInterrupt
+        unseen = mixed[::3]
+        fit = battles.fitted([*alone, *(each for at, each in enumerate(mixed) if at % 3)])
+        self.threat = {
+            foe: _printed(fit.points[foe]) if foe in fit.points else _beyond(foe, alone) for foe in tried
+        }
+        """By foe. 0 if no number of it takes a toll; None if its fights never end or nothing beats it."""
+        self.budgets = {level: round(fit.budget(toll)) for level, toll in LEVELS.items()}
+        self.checked = [self._trial(fit, each) for each in unseen]
+        """The mixed groups that were not in the fit."""
+        misses = [abs(fit.miss(each)) for each in unseen]
+        self.miss = math.expm1(fmean(misses)) if misses else None
+        """The share by which their points typically miss. None if no two foes can be mixed."""
+        self.not_additive = threat.not_additive(fit, [each for each in (*alone, *mixed) if each.is_telling])
+        """The foes whose points do not add up, each with the share by which they miss."""
+        seen = [self._trial(fit, each) for each in (*alone, *mixed) if each.parties == 1 and each.is_telling]
+        self.examples = {level: found for level in LEVELS if (found := self._example(level, seen))}
+        super().__init__(game, cache)
+        self.margin = max(each.margin for each in (*alone, *mixed))
+
+    def to_json(self) -> Json:
+        plain = ("party", "threat", "budgets", "miss", "not_additive", "interrupted")
+        return self._json(
+            **{name: getattr(self, name) for name in plain},
+            examples={level: asdict(each) for level, each in self.examples.items()},
+            checked=[asdict(each) for each in self.checked],
+        )
 
     def _trial(self, fit: ThreatFit, each: Fought) -> Trial:
         points = sum(count * (self.threat[foe] or 0) for foe, count in each.foes.items())
@@ -153,8 +155,8 @@ def encounters(
 ) -> Encounters:
     """Threat points for each foe against a party such as "fighter+2*rogue", and budgets for its fights.
 
-    `foes` are fighters or their classes: by default, everyone who is not in the party.
-    A KeyboardInterrupt ends the work, and keeps the foes measured so far.
+    `foes` are fighters or their classes: by default, everyone who is not in the party. A KeyboardInterrupt
+    ends the work, and keeps the foes measured so far. The other arguments are those of `grid`.
 
     >>> found = encounters("d20", "4*soldier", "raider")
     >>> found.budgets["easy"] < found.budgets["hard"] == 100 < found.budgets["deadly"]
@@ -171,53 +173,6 @@ def encounters(
     with reporting_to(progress):
         cache = MatchupCache(game, tactics, scheduler, first=first, method=Method.of(**flags))
         return Encounters(game, cache, party, rows)
-
-
-def _mixed_groups(fit: ThreatFit) -> list[Group]:
-    """Different groups of two or three kinds, from easy to deadly. Each foe leads as many as any other."""
-    luck, least, most = random.Random(0), fit.budget(0.15), fit.budget(0.85)
-    foes = [foe for foe, points in fit.points.items() if points < most]
-    wanted, found = max(LEAST_MIXED, 3 * len(foes)), dict[str, Group]()
-    for attempt in range(20 * wanted * (len(foes) > 1)):
-        kinds = {foes[attempt % len(foes)], *luck.sample(foes, luck.choice([1, 2]))}
-        shares = {foe: luck.uniform(1, 3) for foe in foes if foe in kinds}
-        each = luck.uniform(least, most) / sum(shares.values())
-        counts = {foe: max(1, round(share * each / fit.points[foe])) for foe, share in shares.items()}
-        if (
-            len(counts) > 1
-            and least <= fit.total(counts) <= most
-            and sum(counts.values()) <= threat.MOST_COUNT
-        ):
-            found[repr(counts)] = Group(counts)
-        if len(found) == wanted:
-            break
-    return list(found.values())
-
-
-def _not_additive(fit: ThreatFit, fought: Sequence[Fought]) -> dict[str, float]:
-    """Blame the foe whose points miss by most, and then judge the others by the groups that are left.
-
-    A miss matters once it is half of the way from one level to the next.
-    """
-    allowed = math.log(fit.budget(LEVELS["deadly"]) / fit.budget(LEVELS["easy"])) / 4
-    found, misses = {}, [(each.foes, fit.miss(each)) for each in fought]
-    while misses:
-        own: dict[str, tuple[list[float], list[float]]] = {}
-        for foes, miss in misses:
-            for foe in foes:
-                own.setdefault(foe, ([], []))[len(foes) > 1].append(miss)
-        off = {foe: _typical_miss(*each) for foe, each in own.items()}
-        if off[worst := max(off, key=off.__getitem__)] <= allowed:
-            break
-        found[worst] = math.expm1(off[worst])
-        misses = [each for each in misses if worst not in each[0]]
-    return found
-
-
-def _typical_miss(alone: Sequence[float], mixed: Sequence[float]) -> float:
-    """The mean miss of a foe's groups; or the gap between its worth alone and in company, if that is more."""
-    gap = abs(fmean(mixed) - fmean(alone)) if alone and mixed else 0
-    return max(gap, fmean(map(abs, [*alone, *mixed])))
 
 
 def _beyond(foe: str, fought: Sequence[Fought]) -> float | None:

@@ -1,4 +1,4 @@
-"""A measure against one or two things varied."""
+"""The question `grid`: a measure of one matchup, as one or two things vary."""
 
 import math
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from typing import Any, Unpack
 
 from tiltyard import names
 from tiltyard.balance.matchups.answer import Answer, finite
-from tiltyard.balance.matchups.cache import MatchupCache
+from tiltyard.balance.matchups.cache import MatchupCache, Measurer
 from tiltyard.balance.matchups.measures import Measure, measure_named
 from tiltyard.balance.vary import axes
 from tiltyard.balance.vary.axes import Axis
@@ -32,20 +32,19 @@ class Grid(Answer):
         varied: list[Axis],
         per_point: str | None = None,
     ) -> None:
-        variants = []
-        for values in product(*(each.values for each in varied)):
-            variants.append(variant)
-            for each, value in zip(varied, values, strict=True):
-                variants[-1] = variants[-1].set(each._path, value)
+        variants = [axes.varied_to(variant, varied, at) for at in product(*(each.values for each in varied))]
         points = [_points(each, per_point) if per_point else 1 for each in variants]
-        found = [
-            finite(each / cost) for each, cost in zip(measured(cache, measure, variants), points, strict=True)
-        ]
-        plain = cache.unplanned()
-        unplanned = [
-            finite(each / cost)
-            for each, cost in zip(measured(plain, measure, variants) if plain else (), points, strict=False)
-        ]
+        width = len(variants) // len(varied[0].values)
+
+        def table(measurer: Measurer) -> list[list[float | None]]:
+            found = zip(measured(measurer, measure, variants), points, strict=True)
+            cells = [finite(value / cost) for value, cost in found]
+            return [cells[at : at + width] for at in range(0, len(cells), width)]
+
+        self.values = table(cache)
+        """By row, then column. None means that the target never falls, or the duel never ends."""
+        self.plain_values = table(plain) if (plain := cache.unplanned()) else None
+        """The same under plain tactics. None if those were asked for, or nobody has a choice."""
         if per_point:
             measure = replace(
                 measure, words=f"{measure.words}, per point of {per_point.upper()}", is_chance=False
@@ -55,11 +54,6 @@ class Grid(Answer):
         self.margin /= min(points)
         self._variant, self._measure, self.measure = variant, measure, measure.name
         self.rows, self.columns = varied[0], varied[1] if len(varied) > 1 else None
-        width = len(found) // len(self.rows.values)
-        self.values = [found[at : at + width] for at in range(0, len(found), width)]
-        """By row, then column. None means that the target never falls, or the duel never ends."""
-        self.plain_values = [unplanned[at : at + width] for at in range(0, len(unplanned), width)] or None
-        """The same under plain tactics. None if those were asked for, or nobody has a choice."""
 
     def to_json(self) -> Json:
         return self._json(
@@ -94,9 +88,14 @@ def grid(
 ) -> Grid:
     """A measure of A against B as one or two things vary: by default, A's weapon by B's armor.
 
-    Each thing is a table, such as "weapons", or a path with its values, such as "a.weapon.dice=4..12".
-    A side may be a group, such as "4*hero". The measure is then "win" by default, and otherwise "lost".
-    With `per_point`, "a" or "b", each figure is divided by what that side costs.
+    Each thing is a table, such as "weapons", or a path with its values, such as "a.weapon.dice=4..12". A side
+    may be a group, such as "4*hero". The measure is then "win" by default, and otherwise "lost". With
+    `per_point`, "a" or "b", each figure is divided by what that side costs. `a` and `b` are the reference
+    fighter by default, and `given` forces rolls of an attack.
+
+    Every question about many fights takes the remaining arguments. `tactics`, `first` and the flags are those
+    of `duel`, but tactics are the game's own by default. `progress` is called with (done, total), and may
+    raise to cancel. `scheduler` is the address of a Dask cluster. Bad input raises `TiltyardError`.
 
     >>> [round(value, 2) for (value,) in grid("d20", "a.attack=4..6", measure="landed").values]
     [0.5, 0.55, 0.6]
@@ -117,6 +116,7 @@ def grid(
 
 
 def _overlap(one: Path, other: Path) -> bool:
+    """Whether two paths vary the same thing, as `both.level` and `a.level` do."""
     tops = {one[0], other[0]}
     return one[1:] == other[1:] and (len(tops) == 1 or tops in ({"both", "a"}, {"both", "b"}))
 

@@ -1,4 +1,8 @@
-"""Which numbers of a matchup matter most: what one step of each does to the score."""
+"""The question `matters`: which numbers of a matchup matter most (one-at-a-time sensitivity analysis).
+
+Each number is moved one step up and one down. If fights are simulated, all get a few runs, and those with the
+largest effects then get the usual number.
+"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -52,6 +56,8 @@ class Lever:
 
 @dataclass(frozen=True)
 class _Trial:
+    """One number, and the matchups in which it is a step higher and a step lower."""
+
     path: Path
     fighter: str
     value: object
@@ -111,7 +117,8 @@ def matters(
 ) -> Matters:
     """Rank every number of two sides, their gear and the options by what one step of it does to a measure.
 
-    Dice step by their bonus. A KeyboardInterrupt ends the work, and keeps the figures measured so far.
+    Dice step by their bonus. A KeyboardInterrupt ends the work, and keeps the figures measured so far. The
+    other arguments are those of `grid`.
 
     >>> matters("d20", "soldier", "raider", measure="lost").figures[0].path
     ('a', 'attacks')

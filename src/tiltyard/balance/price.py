@@ -1,4 +1,8 @@
-"""Fair point costs for a game's fighters, or for its weapons or armor as upgrades."""
+"""The question `price`: fair point costs for a game's fighters, or for its gear as upgrades.
+
+An **entrant** is a fighter whose battles are fought: a row, or the reference fighter holding one. Its
+**worth** is its fair cost, gear and all. `pricing` lists the steps.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -56,7 +60,7 @@ class Prices(Result):
         sampling: Terms,
         stats: Sequence[str] | None,
     ) -> None:
-        """`stats` are those for a formula: with none the best few are found, and with None there is none."""
+        """`stats` are those for a formula. If it is empty the best few are found; if None, there is none."""
         self._game, self._sampling, self.table = game, sampling, table
         self.reference = Loadouts(game).reference
         self.runs, self.seed, self.size = sampling.runs, sampling.seed, sampling.size
@@ -73,8 +77,8 @@ class Prices(Result):
         self._compare(fit, present)
         self.tactics = dict(zip("ab", in_battles(game, cache.orders), strict=True))
         self.method, self._is_learned = SIMULATED, cache.is_learned
-        spans = ((each.interval, whole) for each, whole in zip(self.rows, scale.wholes, strict=False))
-        self.margin = max(float((ends[1] - ends[0]) / 2 / whole) for ends, whole in spans if ends)
+        spans = ((each.interval, worth) for each, worth in zip(self.rows, scale.worths, strict=False))
+        self.margin = max(float((ends[1] - ends[0]) / 2 / worth) for ends, worth in spans if ends)
         """The widest half of a cost's 95% interval, as a share of the fighter's worth."""
         priced = {at: each for at, each in enumerate(self.rows) if each.fair is not None}
         self.formula = None
@@ -104,21 +108,21 @@ class Prices(Result):
         stats: Sequence[str],
     ) -> formulas.Formula | None:
         game, listed = self._game, list(rows_of(self._game, self.table).values())
-        rows, worths = {listed[at].name: listed[at] for at in priced}, scale.wholes[priced]
+        rows, worths = {listed[at].name: listed[at] for at in priced}, scale.worths[priced]
         held = () if self.table == "fighters" else table_path(game, self.table)[1:]
         paths = [("a", *held, *each.split(".")) for each in formulas.varying_stats(rows)]
         is_wanted = len(rows) >= formulas.LEAST_ROWS
-        made = hybrids.bred(cache, game, [fighters[at] for at in priced], paths) if is_wanted else None
+        made = hybrids.hybrids_of(cache, game, [fighters[at] for at in priced], paths) if is_wanted else None
         more: list[Row] = [
             next(row for row in gear_of(each) if row.table == self.table) if held else each
             for each in (made.fighters if made else ())
         ]
 
         def costs(known: NDArray[np.bool_]) -> tuple[Floats, Floats]:
-            wholes = np.concatenate([worths, made.worths(worths, known) if made else []])
-            fair = wholes + scale.offset
+            every = np.concatenate([worths, made.worths(worths, known) if made else []])
+            fair = every + scale.offset
             # An upgrade that is worth next to nothing may be missed by more than its own cost.
-            return fair, np.maximum(np.abs(fair), scales.TOLERANCE * wholes)
+            return fair, np.maximum(np.abs(fair), scales.TOLERANCE * every)
 
         return formulas.formula(rows, costs, stats, more)
 
@@ -211,7 +215,7 @@ def price(
 
 
 def _entrants(game: Game, table: str, rows: list[str]) -> dict[str, str]:
-    """By title, who fights: the table's rows first. Gear goes on the reference, and meets others too."""
+    """Each entrant as a side that can be typed, by its title. The table's own rows come first."""
     if len(rows) < 2:
         raise TiltyardError(f"{game.source} needs two or more {table} to price, since a price is relative.")
     if len(rows) > MOST_ROWS:

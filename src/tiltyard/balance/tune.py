@@ -1,4 +1,8 @@
-"""Few, small edits that meet a game's goals, as a few different tables."""
+"""The question `tune`: few, small edits that meet a game's goals, offered as up to three tables.
+
+`tuning` has the search, and defines its terms. A table's **merits** say why it is offered, such as that it is
+the simplest.
+"""
 
 import copy
 from collections.abc import Mapping, Sequence
@@ -7,7 +11,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
 from tiltyard import names
-from tiltyard.balance.check import Check, dry_run, judged
+from tiltyard.balance.check import Check
 from tiltyard.balance.diff import Edit, edits_between
 from tiltyard.balance.judging import columns, goals
 from tiltyard.balance.judging.findings import OUTDONE
@@ -82,68 +86,47 @@ class Proposal:
         }
 
 
-class Tuning(Answer):
-    """The tuned `game` with its `edits`, and a check of it `before` and `after`."""
+class _Tunings:
+    """Runs a tuner, and others with an added rate or out of character, and makes tables of what they find."""
 
     def __init__(
-        self, game: Game, cache: MatchupCache, seed: int, budget: int, refused: Sequence[str], prefer: str
+        self, game: Game, cache: MatchupCache, seed: int, budget: int, refused: Sequence[str]
     ) -> None:
-        super().__init__(game, cache)
-        self.seed, self.budget, self.refused, self.evaluations = seed, budget, list(refused), 0
-        self._cache, self._cells = cache, [each for each in refused if phrases.path(each)[0] != "balance"]
+        self.game, self.cache, self.seed, self.budget, self.refused = game, cache, seed, budget, refused
+        self._cells = [each for each in refused if phrases.path(each)[0] != "balance"]
         self._rates: list[TunedEdit] = []  # those that the tuning adds to the game's settings
         self._tuners: list[Tuner] = []  # all that have searched
-        self._tuner = self._new_tuner()  # the one whose table, which is in character, is offered
-        self.interrupted, self.tables = True, list[Proposal]()
-        """The tables on offer. `game`, `edits` and `after` are those of the one preferred."""
-        self._untuned: Evaluation | None = None
-        with suppress(KeyboardInterrupt):
-            self._search(may_add_rates=len(self._cells) == len(refused))
-            self.interrupted = False
-        tuner = self._tuner
-        self.tables = self.tables or [self._best_so_far()]
-        super().__init__(game, cache)  # again, now that its fights have been fought
-        self._chosen = next((each for each in self.tables if prefer in each.merits), self.tables[0])
-        self.game = self._chosen.game
-        """The tuned game, to `save`."""
-        self.edits, self.before = self._chosen.edits, self._check(self._untuned)
-        self.after = self._chosen.check
-        """None if it was interrupted before these edits were checked."""
-        self.passed = bool(self.after and self.after.passed)
-        titles = [goals.title(each, game.system.health_name) for each in tuner.game.goals]
-        self.conflicts = [
-            Conflict(titles[number], [titles[each] for each in sorted(together - {number})] or None)
-            for number, together in tuner.conflicts.items()
-        ]
-        self.evaluations, self._tunable = self._spent, len(tuner.space.cells)
-        del self._tuner, self._tuners, self._cache, self._untuned  # with all their estimates
+        self.tuner = self._new_tuner()  # the one whose table, which is in character, is offered
+        self.tables: list[Proposal] = []
+        self.untuned: Evaluation | None = None
 
     @property
-    def _spent(self) -> int:
+    def spent(self) -> int:
         return sum(each.evaluator.spent for each in self._tuners)
 
     def _new_tuner(self, *more: TunedEdit, free: bool = False) -> Tuner:
-        """With the budget that is left, for the game with the rates added so far and some `more`."""
-        game = self._game.set({each.path: each.after for each in (*self._rates, *more)})
+        """A tuner with the budget that is left, for the game with the rates added so far and some `more`."""
+        game = self.game.set({each.path: each.after for each in (*self._rates, *more)})
         self._tuners.append(
-            Tuner(game, self._cache, self.seed, self.budget - self._spent, self._cells, free=free)
+            Tuner(game, self.cache, self.seed, self.budget - self.spent, self._cells, free=free)
         )
         return self._tuners[-1]
 
-    def _search(self, may_add_rates: bool) -> None:
+    def search(self) -> None:
         """Search in character. Only if that falls short, search out of character from where it ended."""
-        dry_run(self._cache, self._tuner.game)
-        self._cache.total += self.budget
-        self._untuned = self._tuner.evaluator.exactly(())
-        if may_add_rates and self._untuned.shortfall:
+        may_add_rates = len(self._cells) == len(self.refused)  # a refusal under `balance` forbids that
+        goals.dry_run(self.cache, self.tuner.game)
+        self.cache.total += self.budget
+        self.untuned = self.tuner.evaluator.in_full(())
+        if may_add_rates and self.untuned.shortfall:
             self._add_going_rates()
-        self._tuner.run()
-        if may_add_rates and not self._game.goals:
-            self._add_prices(self._untuned)
-        self._tuner.follow_up()
-        self.tables, tuner = self._offered(), self._tuner
-        kept = tuner.final or tuner.first or self._untuned
-        if kept.shortfall and self.budget - self._spent > 1:
+        self.tuner.run()
+        if may_add_rates and not self.game.goals:
+            self._add_prices(self.untuned)
+        self.tuner.follow_up()
+        self.tables, tuner = self._offered(), self.tuner
+        kept = tuner.final or tuner.first or self.untuned
+        if kept.shortfall and self.budget - self.spent > 1:
             (free := self._new_tuner(free=True)).run(tuner.space.by_path(kept.edits))
             if free.final and free.final.standing[:2] < kept.standing[:2]:
                 found = self._proposal(free, free.final, "out of character")
@@ -151,18 +134,19 @@ class Tuning(Answer):
                 self.tables = [*self.tables, found] if found.gives_up else [in_character]
 
     def _add_going_rates(self) -> None:
-        cells = self._tuner.space.cells
+        """Give costs that have no rate the one that their own table implies, so that they can be tuned."""
+        cells = self.tuner.space.cells
         priced = {cell.row[0] for cell in cells if cell.column[1] == "cost" and not cell.is_unvalued}
-        if found := going_rates(self._tuner.evaluator.exact, self._tuner.game, priced):
+        if found := going_rates(self.tuner.evaluator.full, self.tuner.game, priced):
             self._rates = [
                 TunedEdit(path, None, rate, ADDED_RATE.format(rate)) for path, rate in found.items()
             ]
-            self._tuner = self._new_tuner()
+            self.tuner = self._new_tuner()
 
     def _add_prices(self, untuned: Evaluation) -> None:
         """The usual goals expect a better row to be paid for. One with no drawback gets a fair price."""
-        tuner, kept = self._tuner, self._tuner.final
-        if not kept or not tuner.nearest or self.budget - self._spent < 2:
+        tuner, kept = self.tuner, self.tuner.final
+        if not kept or not tuner.nearest or self.budget - self.spent < 2:
             return
         rates = []
         for table in dict.fromkeys(str(tuner.game.goals[number].table) for number in kept.unmet()):
@@ -179,31 +163,13 @@ class Tuning(Answer):
         }
         (priced := self._new_tuner(*rates)).run(start)
         if priced.final and priced.final.standing[0] < kept.standing[0]:
-            self._tuner, self._rates = priced, [*self._rates, *rates]
-
-    def _preferring(self, table: Proposal) -> "Tuning":
-        """The same tuning, with another of its `tables` as the one preferred."""
-        other = copy.copy(self)
-        other._chosen, other.game, other.edits, other.after = table, table.game, table.edits, table.check
-        other.passed = bool(table.check and table.check.passed)
-        return other
-
-    def to_json(self) -> Json:
-        plain = ("passed", "interrupted", "seed", "budget", "evaluations", "refused")
-        return self._json(
-            **{name: getattr(self, name) for name in plain},
-            edits=[each.to_json() for each in self.edits],
-            before=self.before and self.before.to_json(),
-            after=self.after and self.after.to_json(),
-            conflicts=[asdict(each) for each in self.conflicts],
-            tables=[each.to_json() for each in self.tables],
-        )
+            self.tuner, self._rates = priced, [*self._rates, *rates]
 
     def _offered(self) -> list[Proposal]:
         """Each merit goes to the table that has it. A table with none is not offered."""
-        tuner = self._tuner
+        tuner = self.tuner
         if not (final := tuner.final) or not tuner.nearest:
-            return [self._best_so_far()]
+            return [self.best_so_far()]
         if final.shortfall:
             if tuner.nearest.rank[0] >= final.rank[0]:
                 return [self._proposal(tuner, final, "most goals met", "nearest")]
@@ -221,7 +187,7 @@ class Tuning(Answer):
         return [replace(t, merits=tuple(merit for merit in winners if winners[merit] is t)) for t in tables]
 
     def _proposal(self, tuner: Tuner, result: Evaluation, *merits: Merit) -> Proposal:
-        why = reasons(tuner.evaluator, self._untuned or result, result)
+        why = reasons(tuner.evaluator, self.untuned or result, result)
         game, edits = self._edited(tuner, result.edits, why)
         gives_up = list(tuner.space.character.departures(dict(result.edits)))
         lopsided = tuner.lopsidedness(result)
@@ -230,45 +196,92 @@ class Tuning(Answer):
         )
 
     def _confirmed(self, tuner: Tuner, result: Evaluation) -> Check | None:
-        """A search favors the tables whose dice were kind, so a simulated one is judged again with others."""
-        if not self._cache.is_sampled or not result.edits:
-            return self._check(result)
-        game, fresh = tuner.space.applied(result.edits, tuner.game), self._cache.afresh()
+        """The check of a result. A search favors lucky tables, so a simulated one is judged on new dice."""
+        if not self.cache.is_sampled or not result.edits:
+            return self.check_of(result)
+        game, fresh = tuner.space.applied(result.edits, tuner.game), self.cache.afresh()
         fresh.efforts = fresh.efforts[:1]  # as in the search
-        return Check(game, fresh, judged(fresh, game), not self._game.goals)
+        return Check(game, fresh, goals.judge_all(fresh, game), not self.game.goals)
 
     def _edited(self, tuner: Tuner, made: EditSet, why: Mapping[Path, str]) -> tuple[Game, list[TunedEdit]]:
-        game = tuner.space.applied(made, self._game.set({each.path: each.after for each in self._rates}))
+        game = tuner.space.applied(made, self.game.set({each.path: each.after for each in self._rates}))
         cells = [
-            TunedEdit(e.path, e.before, e.after, why.get(e.path, "")) for e in edits_between(self._game, game)
+            TunedEdit(e.path, e.before, e.after, why.get(e.path, "")) for e in edits_between(self.game, game)
         ]
         return game, [*self._rates, *cells]
 
-    def _best_so_far(self) -> Proposal:
+    def best_so_far(self) -> Proposal:
         """What there is to show without searching any further. A second interruption skips the reasons."""
-        tuner, evaluator = self._tuner, self._tuner.evaluator
+        tuner, evaluator = self.tuner, self.tuner.evaluator
         kept = tuner.final or evaluator.unchecked or evaluator.best or tuner.first
         why = {}
         with suppress(KeyboardInterrupt):
-            why = reasons(evaluator, self._untuned or kept, kept) if kept else {}
+            why = reasons(evaluator, self.untuned or kept, kept) if kept else {}
         game, edits = self._edited(tuner, kept.edits if kept else (), why)
         is_checked = (
             kept and (tuner.final or not evaluator.unchecked) and len(kept.findings) == len(tuner.game.goals)
         )
         return Proposal(
-            (), game, edits, self._check(kept if is_checked else None), self._modifiers(game), None, []
+            (), game, edits, self.check_of(kept if is_checked else None), self._modifiers(game), None, []
         )
 
-    def _check(self, result: Evaluation | None) -> Check | None:
-        tuner = self._tuner
-        return result and Check(tuner.game, tuner.cache, list(result.findings.values()), not self._game.goals)
+    def check_of(self, result: Evaluation | None) -> Check | None:
+        tuner = self.tuner
+        return result and Check(tuner.game, tuner.cache, list(result.findings.values()), not self.game.goals)
 
     def _modifiers(self, tuned: Game) -> int:
-        fields = {table: columns.modifier_fields(self._game, table) for table in gear_tables(tuned)}
+        fields = {table: columns.modifier_fields(self.game, table) for table in gear_tables(tuned)}
         rows = (
             (table, row) for table in fields for row in rows_of(tuned, table).values() if not is_bare(row)
         )
         return sum(len(columns.modifiers(row, fields[table])) for table, row in rows)
+
+
+class Tuning(Answer):
+    """The tuned `game` with its `edits`, and a check of it `before` and `after`."""
+
+    def __init__(self, tunings: _Tunings, prefer: str) -> None:
+        self.interrupted = True
+        with suppress(KeyboardInterrupt):
+            tunings.search()
+            self.interrupted = False
+        self.tables = tunings.tables or [tunings.best_so_far()]
+        """The tables on offer. `game`, `edits` and `after` are those of the one preferred."""
+        super().__init__(tunings.game, tunings.cache)
+        self._choose(next((each for each in self.tables if prefer in each.merits), self.tables[0]))
+        self.before, tuner = tunings.check_of(tunings.untuned), tunings.tuner
+        titles = [goals.title(each, self._game.system.health_name) for each in tuner.game.goals]
+        self.conflicts = [
+            Conflict(titles[number], [titles[each] for each in sorted(together - {number})] or None)
+            for number, together in tuner.conflicts.items()
+        ]
+        self.seed, self.budget, self.refused = tunings.seed, tunings.budget, list(tunings.refused)
+        self.evaluations, self._tunable = tunings.spent, len(tuner.space.cells)
+
+    def _choose(self, table: Proposal) -> None:
+        self._chosen, self.edits = table, table.edits
+        self.game = table.game
+        """The tuned game, to `save`."""
+        self.after = table.check
+        """None if it was interrupted before these edits were checked."""
+        self.passed = bool(table.check and table.check.passed)
+
+    def _preferring(self, table: Proposal) -> "Tuning":
+        """The same tuning, with another of its `tables` as the one preferred."""
+        other = copy.copy(self)
+        other._choose(table)
+        return other
+
+    def to_json(self) -> Json:
+        plain = ("passed", "interrupted", "seed", "budget", "evaluations", "refused")
+        return self._json(
+            **{name: getattr(self, name) for name in plain},
+            edits=[each.to_json() for each in self.edits],
+            before=self.before and self.before.to_json(),
+            after=self.after and self.after.to_json(),
+            conflicts=[asdict(each) for each in self.conflicts],
+            tables=[each.to_json() for each in self.tables],
+        )
 
 
 def tune(
@@ -291,8 +304,9 @@ def tune(
 
     `refuse` names cells to leave alone, such as "weapons.Mace.dice". `prefer` picks among the tables found:
     "fewest edits", "simplest" or "most even"; or, if none meets the goals, "nearest", or "out of character"
-    for one that meets more of them by reordering rows, sharing out special rules or inventing costs.
-    A KeyboardInterrupt, from Ctrl-C or from `progress`, ends the search and keeps the best so far.
+    for one that meets more of them by reordering rows, sharing out special rules or inventing costs. A
+    KeyboardInterrupt, from Ctrl-C or from `progress`, ends the search and keeps the best so far. The other
+    arguments are those of `check`.
 
     >>> goal = {"table": "weapons", "rows": "dagger", "measure": "lost", "at_least": 3}
     >>> {each.path[1]: each.after for each in tune(load("d20").set({"goals": [goal]})).edits}
@@ -305,4 +319,4 @@ def tune(
     refused = [refuse] if isinstance(refuse, str) else refuse
     with reporting_to(progress):
         cache = MatchupCache(game, tactics, scheduler, first=fair_first(first), method=method)
-        return Tuning(game, cache, seed, budget, refused, prefer)
+        return Tuning(_Tunings(game, cache, seed, budget, refused), prefer)

@@ -1,4 +1,7 @@
-"""A verdict on every weapon and armor, class by class, and warnings about the rules."""
+"""The question `verdicts`: a verdict on every weapon and armor, class by class, and warnings about the rules.
+
+`judging.score_matrix` defines the verdicts, and `judging.contenders` finds them quickly in a large class.
+"""
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
@@ -145,8 +148,9 @@ def verdicts(
 ) -> Verdicts:
     """Find the duplicates, dominated rows, traps and obvious choices, and warn of faults in the rules.
 
-    With `quick`, a large class fights only the duels that decide its traps and obvious choices, which
-    come out the same. `early` is told a first finding about each large class, before the rest is done.
+    With `quick`, a large class fights only the duels that decide its traps and obvious choices, which come
+    out the same. `early` is told a first finding about each large class, before the rest is done. The other
+    arguments are those of `check`.
 
     >>> {each.row: each.flaws for each in verdicts("dwindle").classes[0].rows}
     {'cudgel': ['trap'], 'sword': ['trap'], 'flail': ['obvious_choice']}
@@ -191,6 +195,7 @@ def _comparisons(
     partial: dict[Group, Contenders],
     explains: bool = True,
 ) -> list[Comparison]:
+    """Compare each class in full, but for those in `partial`. `explains` adds break-even rates."""
     close = methodcaller("deciding", FLAWS) if explains else None
     whole = iter(score_matrices(cache, loadouts, [each for each in wanted if each not in partial], close))
     return [
@@ -202,6 +207,7 @@ def _comparisons(
 
 
 def _with_plain(best: Comparison, plain: Comparison) -> Comparison:
+    """The verdicts under best play, each with its verdict under plain play where that differs."""
     rows = [
         replace(ours, plain=theirs)
         if ours.differs_from(theirs) or abs(ours.score - theirs.score) > SKILL_COUNTS
@@ -212,6 +218,7 @@ def _with_plain(best: Comparison, plain: Comparison) -> Comparison:
 
 
 def _comparison(game: Game, matrix: ScoreMatrix, unfought: Any, explains: bool) -> Comparison:
+    """`unfought` marks the duels that a quick comparison skipped, by gear, row and foe."""
     group, is_complete, break_evens = matrix.group, not unfought.any(), BreakEvens(game, matrix)
     rows = [
         _verdict(matrix, row, list(break_evens.of(row)) if is_complete and explains else [])
@@ -235,10 +242,13 @@ def _verdict(matrix: ScoreMatrix, row: int, fair_if: list[BreakEven]) -> Verdict
     best = [gear for gear, scores in by_gear if scores[row] >= 0.5 - SAME > scores.min() + doubt]
     poor = [gear for gear, scores in by_gear if matrix.is_poor(scores[row] + doubt)]
     flaws = matrix.unfairness(row).difference(close)
-    verdict: Kind = (
-        "too_close_to_call" if set(close) - {"dominated"} else "situational" if best and poor else "fair"
-    )
-    verdict = "obvious_choice" if "obvious_choice" in flaws else "trap" if flaws else verdict
+    verdict: Kind = "situational" if best and poor else "fair"
+    if flaws:
+        verdict = "obvious_choice" if "obvious_choice" in flaws else "trap"
+    elif set(close) - {"dominated"}:
+        verdict = "too_close_to_call"
     alike, better = ([names[at] for at in each] for each in (matrix.duplicates(row), matrix.dominators(row)))
-    figures, upsets = (matrix.share(row), score, banned), matrix.better_against(row)
-    return Verdict(names[row], verdict, alike, better, *figures, best, poor, fair_if, upsets, close)
+    share, beaten = matrix.share(row), matrix.better_against(row)
+    return Verdict(
+        names[row], verdict, alike, better, share, score, banned, best, poor, fair_if, beaten, close
+    )

@@ -1,4 +1,8 @@
-"""The exchange rate between two changes."""
+"""The question `worth`: the exchange rate between two changes.
+
+The **unit** is stepped up and down until the measure passes what the **change** made it, and the rate is read
+between the last two steps by linear interpolation.
+"""
 
 import functools
 import math
@@ -56,7 +60,7 @@ class Worth(Answer):
         variants = [variant.set(over._path, value) for value in over.values] if over else [variant]
         for each in variants:
             each.step(unit, 1)  # refuses a unit that is no number
-        made = [_read(variant, each) for each in phrases.split(change, ",")]
+        made = [_parsed_change(variant, each) for each in phrases.split(change, ",")]
         both = measured(cache, measure, [*variants, *(_changed(each, made) for each in variants)])
         before, after = both[: len(variants)], both[len(variants) :]
         found = _matching_steps(cache, measure, variants, unit, before, after)
@@ -102,7 +106,7 @@ def worth(
     """How many steps of `unit` do as much as `change`: worth(game, "a.weapon.wounds_on-=1", "a.weapon.dice").
 
     A change is PATH=VALUE, PATH+=N or PATH-=N, or several with commas between. There is a rate for each value
-    of `over`: by default each armor, and with "none" just one.
+    of `over`: by default each armor, and with "none" just one. The other arguments are those of `grid`.
 
     >>> round(worth("d20", "a.attack+=1", "a.strength", over="none").rates[0].worth, 2)
     0.65
@@ -120,7 +124,7 @@ def _with_margin(count: float | None) -> tuple[float | None, float]:
     return (None, 0) if count is None else (float(count), margin_of(count))
 
 
-def _read(variant: Variant, change: str) -> tuple[Path, str, Any]:
+def _parsed_change(variant: Variant, change: str) -> tuple[Path, str, Any]:
     """One change as its path, "=", "+" or "-", and its value."""
     name, text = phrases.assignment(change)
     value = phrases.value(text)
@@ -147,7 +151,7 @@ def _matching_steps(
     before: list[float],
     after: list[float],
 ) -> dict[int, float | None]:
-    """Walk out from each variant, up and down, until the measure passes what the change made it."""
+    """By the index of each variant: the steps of the unit that take the measure from before to after."""
     # A measure that is infinite both without and with the change says nothing of its worth.
     known = [at for at in range(len(variants)) if math.isfinite(before[at]) or math.isfinite(after[at])]
     found: dict[int, float | None] = {

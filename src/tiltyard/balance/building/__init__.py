@@ -1,1 +1,1 @@
-"""The builds that a budget allows, and the search for the best of them."""
+"""The builds that a budget allows (`spaces`), and the search for the best of them (`search`)."""

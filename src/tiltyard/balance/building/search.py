@@ -1,7 +1,9 @@
 """Finding the best builds without fighting every pair, by the double oracle method.
 
-A few contenders meet each other, which gives their best mix. Whatever does best against that mix becomes a
-contender, until nothing beats the mix. Simulated fights are raced: a few runs for all, more for the leaders.
+A few **contenders** meet each other, which gives their best mix. Whatever does best against that mix becomes
+a contender, until nothing beats the mix. If there are too many builds to try, that one is found by hill
+climbing with a beam. Simulated fights are raced in **heats** (successive halving): a few runs for all, and
+more for the leaders.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -90,6 +92,7 @@ class BuildSearch:
         return True
 
     def _counter(self, build: Picks) -> list[Picks]:
+        """The build that scores most against this one, in a list that is empty if there is no other."""
         others = [each for each in self._candidates({build: 1}) if each != build]
         best = self._raced(others, {build: 1}, 1)
         self._fight([(each, build) for each in best], RUNS)
@@ -117,6 +120,7 @@ class BuildSearch:
     def _raced(
         self, builds: Sequence[Picks], mix: Mix, count: int, heats: Sequence[tuple[int, int]] = HEATS
     ) -> list[Picks]:
+        """The `count` builds that score most against a mix. Each heat has fewer builds and more runs."""
         for runs, kept in heats:
             self._fight([(each, other) for other in mix for each in builds], runs)
             builds = sorted(builds, key=lambda each: -round(self.against(each, mix) or 0, 9))
@@ -133,6 +137,7 @@ class BuildSearch:
             self._runs[a, b] = runs if margin_of(score) else RUNS
 
     def _distinct(self, builds: Iterable[Picks]) -> list[Picks]:
+        """One build for each set that fights the same. The rest are noted in `alike`."""
         found: dict[Picks, None] = {}
         for build in builds:
             same = self.alike.setdefault(self.space.side(build).key, [])

@@ -24,10 +24,12 @@ SLACK = 1e-9  # for costs that are decimals
 
 
 class Space(Protocol):
+    """The builds that a budget allows."""
+
     def every(self) -> Iterator[Picks]: ...
 
     def near(self, picks: Picks) -> Iterator[Picks]:
-        """The builds that one change of mind leads to."""
+        """The builds that differ from this one by one swap."""
 
     def cost(self, picks: Picks) -> float: ...
 

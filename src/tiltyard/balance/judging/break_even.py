@@ -1,4 +1,7 @@
-"""What a drawback that has no rate would have to be worth, for a trap or an obvious choice to be fair."""
+"""What a drawback that has no rate would have to be worth, for a trap or an obvious choice to be fair.
+
+Rates are scanned on a logarithmic grid, and the ends of the first fair range are refined by bisection.
+"""
 
 import math
 from collections.abc import Callable, Iterator

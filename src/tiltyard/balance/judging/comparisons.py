@@ -24,7 +24,7 @@ from tiltyard.games.goals import Goal
 
 
 def judge(cache: Measurer, loadouts: Loadouts, goal: Goal, part: str) -> Iterator[Finding]:
-    """Each class is a part of its own, which goes by the class's title."""
+    """A goal's findings for each class that it covers, or only for the class whose title is `part`."""
     covered = chosen(loadouts.game, goal)
     wanted = [group for group in groups_of(loadouts.game, goal) if part in ("", group.title)]
     if goal.no_worse_than:
@@ -37,6 +37,7 @@ def judge(cache: Measurer, loadouts: Loadouts, goal: Goal, part: str) -> Iterato
 
 
 def groups_of(game: Game, goal: Goal) -> list[Group]:
+    """The classes that hold any row that a goal covers."""
     covered = set(chosen(game, goal))
     return [group for group in groups(game, str(goal.table), goal.against) if covered & set(group.rows)]
 

@@ -29,7 +29,7 @@ MANY_ROWS = 16  # different ones in a class, from which the method saves enough 
 
 
 class Contenders:
-    """A duel that has not been fought stands in `duels` as an even one."""
+    """The search of one class. A duel that has not been fought stands in `duels` as an even one."""
 
     def __init__(self, cache: Measurer, loadouts: Loadouts, group: Group) -> None:
         self.cache, self.loadouts, self.group = cache, loadouts, group
@@ -44,7 +44,7 @@ class Contenders:
         self._handicaps = self._matrix().handicaps
 
     def best_in(self, gear: int) -> list[str]:
-        """The rows of the mix in one gear."""
+        """The rows that have a share of the mix in one gear. It fights the duels that this takes."""
         for turn in range(len(self.alike)):
             scores = rates.handicapped(self.duels[gear].astype(float), self._handicaps)
             mix = equilibrium(scores)[0]
@@ -53,6 +53,7 @@ class Contenders:
         return [row for row, share in zip(self.group.rows, mix, strict=True) if share]
 
     def matrix(self) -> ScoreMatrix:
+        """Fight the duels that decide the verdicts, and give the matrix with the rest left even."""
         gear = range(len(self.fighters))
         for each in gear:
             self.best_in(each)
@@ -69,7 +70,7 @@ class Contenders:
         return matrix_of(self.cache, self.loadouts, self.group, self.duels, comparable)
 
     def _in_equilibria(self, matrix: ScoreMatrix) -> Iterator[Flags]:
-        """The rows that hold their own against the mix; then those that either side takes under a ban."""
+        """Masks of the rows that must meet all others: those even with the mix, then those of each ban."""
         rows = np.arange(len(self.alike))
         yield np.array([matrix.score(row) >= 0.5 - SAME for row in rows.tolist()])
         for row in filter(matrix.share, rows.tolist()):
@@ -112,6 +113,6 @@ class Contenders:
         self.fought += new
 
     def unfought(self) -> Flags:
-        """By gear, row and foe."""
+        """Which duels have not been fought, by gear, row and foe."""
         found: Flags = ~(self.has_met_all[:, :, None] | self.has_met_all[:, None, :] | self.alike)
         return found

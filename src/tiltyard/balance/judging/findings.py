@@ -39,6 +39,7 @@ class Finding:
     """A flaw that simulation can neither show nor rule out. `flaw` is then None."""
 
     def in_doubt(self, is_close: bool, flaw: str) -> "Finding":
+        """If `is_close`, the same finding as a close call about `flaw`, which fails no goal."""
         return replace(self, flaw=None, too_close=self.flaw or flaw) if is_close else self
 
 

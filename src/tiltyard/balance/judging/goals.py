@@ -1,4 +1,9 @@
-"""Judging a game's goals: where each fails, and by how much, which is what tuning works to shrink."""
+"""Judging a game's goals: where each fails, and by how much.
+
+A goal is judged in one of three ways. `comparisons` takes those that set rows against each other, and
+`columns` those about the table on paper. This module takes those that bound or order a measure, in each
+**case**: a row, the row that it is against, and one value of whatever the goal is `over`.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise, product
@@ -7,18 +12,32 @@ from tiltyard import names
 from tiltyard.balance.judging import columns, comparisons
 from tiltyard.balance.judging.findings import Finding, against_bounds, chosen, gap, near_bound, ranks
 from tiltyard.balance.matchups import racing
-from tiltyard.balance.matchups.cache import Measurer, Pair, raced
-from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, is_ranged, rows_named, side_of
+from tiltyard.balance.matchups.cache import Given, MatchupCache, Measurer, Pair, raced
+from tiltyard.balance.matchups.loadouts import (
+    Loadout,
+    Loadouts,
+    gear_tables,
+    is_bare,
+    is_ranged,
+    rows_named,
+    side_of,
+)
 from tiltyard.balance.matchups.measures import Measure, measure_named
 from tiltyard.balance.matchups.racing import SAME
 from tiltyard.balance.vary import axes
 from tiltyard.balance.vary.variant import Variant, gear_of, table_path
 from tiltyard.errors import LimitError, RuleError, TiltyardError
 from tiltyard.games import phrases
-from tiltyard.games.game import Game
+from tiltyard.games.game import Game, rows_of
 from tiltyard.games.goals import Goal, other_table
+from tiltyard.games.guidance import next_step
+from tiltyard.messages import joined
 from tiltyard.process import ClusterError
 
+USUAL_FLAWS = {
+    "weapons": ["duplicate", "dominated", "trap", "obvious_choice"],
+    "armor": ["duplicate", "dominated"],  # better armor is meant to win, and to be paid for outside the fight
+}
 COUNTS = {
     "modifiers": "Modifiers on a row",
     "modified_rows": "Rows with modifiers",
@@ -30,7 +49,7 @@ Case = tuple[str | None, str | None, int]
 
 
 def judge(cache: Measurer, loadouts: Loadouts, number: int, part: str = "") -> list[Finding]:
-    """The findings of the goal of that index, or of just one of its parts."""
+    """The findings of the goal at index `number`; with `part`, only those of the class of that title."""
     goal = loadouts.game.goals[number]
     try:
         loadouts = under_options(loadouts, goal)
@@ -47,7 +66,45 @@ def judge(cache: Measurer, loadouts: Loadouts, number: int, part: str = "") -> l
         raise kind(f"{loadouts.game.source}, goal {number + 1}: " + str(error)) from None
 
 
+def dry_run(cache: MatchupCache, game: Game) -> None:
+    """Go through the goals without solving a fight, so that a mistake in any is reported at once."""
+    judge_all(_DryRun(cache), game)
+
+
+class _DryRun:
+    """A `Measurer` that calls every fight even. It measures only attacks, whose labels may be misspelled."""
+
+    def __init__(self, cache: MatchupCache) -> None:
+        self.cache, self.built, self.efforts = cache, cache.built, ()
+
+    def measure(
+        self, measure: Measure, pairs: Sequence[Pair], given: Given = (), effort: float = 1
+    ) -> list[float]:
+        if measure.kind == "attack" or given:
+            return self.cache.measure(measure, pairs, given)
+        return [0.5] * len(pairs)
+
+
+def judge_all(cache: Measurer, game: Game) -> list[list[Finding]]:
+    """The findings of each of a game's goals, in order."""
+    loadouts = Loadouts(game, cache.built)
+    return [judge(cache, loadouts, number) for number in range(len(game.goals))]
+
+
+def with_goals(game: Game) -> Game:
+    """The game itself if it has goals, and otherwise the game with the usual goals for its gear."""
+    if game.goals:
+        return game
+    tables = [table for table in gear_tables(game) if not all(map(is_bare, rows_of(game, table).values()))]
+    if not tables:
+        fault = f"{game.source} has no goals, and no weapons or armor to hold to the usual ones."
+        raise TiltyardError(joined(" ", filter(None, [fault, next_step(game, ["weapons"])])))
+    usual = [{"table": each, "forbid": USUAL_FLAWS.get(each, USUAL_FLAWS["weapons"])} for each in tables]
+    return game.set({"goals": usual})
+
+
 def under_options(loadouts: Loadouts, goal: Goal) -> Loadouts:
+    """The same loadouts, in the game with any options that the goal changes."""
     changes = {("options", name): value for name, value in goal.options.items()}
     return Loadouts(loadouts.game.set(changes), loadouts.built) if changes else loadouts
 

@@ -30,15 +30,18 @@ def exceptions(
     pairs = [(a, b) for a, b in pairs if holders[a].key != holders[b].key]
     fit = [name for name, fighter in loadouts.game.fighters.items() if pairs and not fighter.unfit()]
     foes = {name: loadouts.equipped({}, name) for name in fit}
-    found = _upsets(cache, holders, foes, [(pair, name) for pair in pairs for name in fit[:MOST_FOES]])
+    found = _duel_exceptions(
+        cache, holders, foes, [(pair, name) for pair in pairs for name in fit[:MOST_FOES]]
+    )
     rest = {name: foes[name] for name in fit[MOST_FOES:]}
     suspects = _suspects(cache, holders, rest, [pair for pair in pairs if pair not in found])
-    return found | _upsets(cache, holders, foes, list(suspects))
+    return found | _duel_exceptions(cache, holders, foes, list(suspects))
 
 
-def _upsets(
+def _duel_exceptions(
     cache: Measurer, holders: Sequence[Loadout], foes: dict[str, Loadout], tries: list[tuple[RowPair, str]]
 ) -> dict[RowPair, list[str]]:
+    """Like `exceptions`, from the duels in `tries`: each is a pair of rows, and a foe's name."""
     duels = list(dict.fromkeys((row, name) for pair, name in tries for row in pair))
     places = {duel: at for at, duel in enumerate(duels)}
     compared = [(places[a, name], places[b, name]) for (a, b), name in tries]

@@ -50,11 +50,17 @@ def weights(game: Game, table: str) -> Floats:
 
 
 def in_log_odds(rate: float) -> float:
+    """What a rate counts for in log odds. `as_rate` is its inverse.
+
+    >>> handicaps = np.array([2 * in_log_odds(0.05), 0])
+    >>> round(float(handicapped(np.full((2, 2), 0.5), handicaps)[0, 1]), 3)
+    0.401
+    """
     return 2 * math.atanh(2 * rate)
 
 
 def as_rate(log_odds: Any) -> Any:
-    """Of a number or an array."""
+    """What some log odds take off an even score. It takes a number or an array."""
     return np.tanh(log_odds / 2) / 2
 
 

@@ -1,8 +1,14 @@
 """One class of rows, each tried against each in every gear, and what follows from those scores.
 
-**Gear** is the row of the other table that both sides are given: an armor, where weapons are compared. The
-**mix** is the equilibrium of the game in which both sides pick a row in secret. A **trap** scores under the
-threshold against the mix, and a side that may not take an **obvious choice** scores under it.
+- **Gear** is the row of the other table that both sides are given: an armor, where weapons are compared.
+- A row's **handicap** is what its rated drawbacks count against it, in log odds.
+- The **mix** is the equilibrium of the zero-sum game in which both sides pick a row in secret.
+- A **trap** scores under the threshold against the mix.
+- A side that may not take an **obvious choice** scores under the threshold against one that may.
+- A row is **no worse** than another if it scores as much against every foe, with no more drawbacks. Rows that
+  are each no worse than the other are **duplicates**. If only one is, the other is **dominated**.
+
+Whether a simulated verdict is a close call is decided by a parametric bootstrap of the scores.
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -56,6 +62,8 @@ class Group(NamedTuple):
 
 
 class Pairing(NamedTuple):
+    """One duel of a group: the indexes of its gear and its two rows, and its loadouts."""
+
     gear: int
     ours: int
     theirs: int
@@ -63,6 +71,7 @@ class Pairing(NamedTuple):
 
 
 def groups(game: Game, table: str, against: Sequence[str] = ()) -> list[Group]:
+    """A table's classes, with melee and ranged rows apart. `against` picks the gear to try them in."""
     other, found = other_table(table), dict[tuple[str, bool], list[str]]()
     wanted = against or getattr(game.balance, other)
     gear = rows_named(game, other, wanted) if wanted or other in gear_tables(game) else []
@@ -79,6 +88,7 @@ def groups(game: Game, table: str, against: Sequence[str] = ()) -> list[Group]:
 
 
 def in_each_gear(loadouts: Loadouts, group: Group, row: str) -> list[Loadout]:
+    """The reference fighter holding a row, once in each of the group's gear."""
     sets = [{other_table(group.table): each} for each in group.gear] or [{}]
     return [loadouts.equipped(dict(sorted({**each, group.table: row}.items()))) for each in sets]
 
@@ -105,7 +115,7 @@ def score_matrices(
     wanted: Sequence[Group],
     close: Callable[["ScoreMatrix"], Flags] | None = None,
 ) -> list["ScoreMatrix"]:
-    """`close` marks, by gear, row and foe, the simulated duels that need more fights."""
+    """Fight every duel of each group. `close` marks, by gear, row and foe, those that need more runs."""
     listed = [list(pairings(loadouts, group)) for group in wanted]
     places = [(number, *one[:3]) for number, each in enumerate(listed) for one in each]
 
@@ -130,6 +140,8 @@ def even_duels(group: Group) -> Duels:
 def matrix_of(
     cache: Measurer, loadouts: Loadouts, group: Group, duels: Duels, comparable: Flags | bool = True
 ) -> "ScoreMatrix":
+    """The matrix of some duels' scores. Domination is judged only between the `comparable` pairs of rows."""
+
     def against_others(pairs: Sequence[RowPair]) -> dict[RowPair, list[str]]:
         holders = [loadouts.equipped({group.table: row}) for row in group.rows if pairs]
         return other_fighters.exceptions(cache, loadouts, holders, pairs)
@@ -148,7 +160,10 @@ def matrix_of(
 
 @dataclass(frozen=True)
 class ScoreMatrix:
-    """The scores of one group. A row is given by its index in the group."""
+    """The scores of one group. A row is given by its index in the group.
+
+    The first method that needs to know the duplicates fights further duels, through `against_others`.
+    """
 
     group: Group
     scores: Floats  # by gear, row and foe
@@ -183,7 +198,7 @@ class ScoreMatrix:
         return np.where(is_tie, 0, leads), np.where(is_tie, 0, doubts)
 
     def _never_behind(self, benefit: int) -> Flags:
-        """By row and rival, against their like. The row has the `benefit` of the doubt if that is 1."""
+        """By row and rival: whether the row is no worse, with doubts for it (`benefit` 1) or against (-1)."""
         least = self.lead
         if self.doubts.any():
             leads = map(self._leads, range(len(self.group.rows)))
@@ -233,7 +248,7 @@ class ScoreMatrix:
 
     @cached_property
     def _equilibrium(self) -> Floats:
-        """Duplicates are one row, and split its share."""
+        """Each row's share of the mix. Duplicates count as one row, and split its share."""
         firsts = (self._no_worse & self._no_worse.T).argmax(axis=1)
         kept, kinds, copies = np.unique(firsts, return_inverse=True, return_counts=True)
         mix: Floats = (equilibrium(self.mean[np.ix_(kept, kept)])[0] / copies)[kinds]
@@ -265,9 +280,9 @@ class ScoreMatrix:
     @cached_property
     def _plausible(self) -> list["ScoreMatrix"]:
         """The scores as they might truly be: a parametric bootstrap. The gears of one pair err together."""
-        found, chance = [], np.random.default_rng(0)
+        found, rng = [], np.random.default_rng(0)
         for _ in range(DRAWS // 2 * bool(self.doubts.any())):
-            noise = np.triu(chance.standard_normal(self.mean.shape), 1)
+            noise = np.triu(rng.standard_normal(self.mean.shape), 1)
             for way in 1, -1:
                 scores = self.scores + way * (noise - noise.T) * self.doubts / 2
                 found.append(self._but(scores=scores.clip(0, 1)))
@@ -307,7 +322,7 @@ class ScoreMatrix:
         return self._but(handicaps=self.handicaps + more)
 
     def _but(self, **changes: Any) -> "ScoreMatrix":
-        """With other figures, but the same duplicates and dominated rows, which are slow to find."""
+        """A copy with other figures. It keeps the duplicates and dominated rows, which take duels to find."""
         changed = replace(self, **changes)
         vars(changed)["_no_worse"] = self._no_worse
         return changed

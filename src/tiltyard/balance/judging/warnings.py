@@ -46,6 +46,7 @@ class Caution:
 
 
 def about(cache: MatchupCache, loadouts: Loadouts, fought: Fought) -> list[Caution]:
+    """Every warning. `fought` has the duels that the verdicts fought, which are checked for their length."""
     checks = (_harmless, _never, _backfires, _choices)
     return [
         *_lengths(cache, loadouts, fought),
@@ -97,6 +98,7 @@ def _left_out(loadouts: Loadouts) -> str:
 
 
 def _harmless(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
+    """Weapons whose opening attack can never change a target in some armor."""
     tables = gear_tables(loadouts.game)
     attackers = _equipped(loadouts, "weapons") if "weapons" in tables else _fighters(loadouts)
     targets = _equipped(loadouts, "armor") if "armor" in tables else _fighters(loadouts)
@@ -137,6 +139,7 @@ class Occurrences:
 
 
 def _never(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
+    """Flags and outcomes that no fight between the game's rows can reach."""
     game, own = loadouts.game, loadouts.equipped({})
     if game.system.needs_field or cache.size(own) == math.inf:
         return
@@ -219,7 +222,7 @@ def _backfires(cache: MatchupCache, loadouts: Loadouts) -> Iterator[Caution]:
 
 
 def _losing_stats(cache: MatchupCache, pairs: Mapping[tuple[Path, str], Pair]) -> set[Path]:
-    """Those of which a step up seems to lose, in a quick simulation with the same dice from each side."""
+    """The stats for which a step up seems to lose, in a quick simulation from each side."""
     method = Method(simulate=True, runs=SCREENING_RUNS, seed=cache.method.seed)
     sides = [Bout("duel", *each, method=method) for pair in pairs.values() for each in (pair, pair[::-1])]
     duels = steps.where_playable(cache.attempt, sides)

@@ -1,5 +1,9 @@
 """Point costs at which forces of equal points are as even as they can be.
 
-Battles give each pair's `even_ratio`. Costs are `fit` to those, put on the game's scale (`scales`), and
-summed up in a `formula`. `threat` is the like of it for foes against one party.
+1. `even_ratio` finds, by simulated battles, how many of one fighter are even with some of another.
+2. `fit` finds one cost for each fighter from those ratios, by robust regression.
+3. `scales` turns those costs, which are only relative, into the game's own points.
+4. `formula` sums them up from the rows' stats, with `hybrids` as further rows to fit to.
+
+`threat` does the like for the foes of one party, for an encounter budget.
 """

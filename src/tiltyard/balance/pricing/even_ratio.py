@@ -1,4 +1,8 @@
-"""How many of one fighter make an even battle against some of another, found by sampling."""
+"""How many of one fighter make an even battle against some of another, found by sampling.
+
+The numbers are bracketed by galloping and bisection, with a few runs and then with all. The ratio is read
+between the two nearest battles, in log odds.
+"""
 
 import math
 from bisect import bisect_left

@@ -52,7 +52,7 @@ class Fit:
 
 
 def fitted(cache: MatchupCache, game: Game, fighters: Sequence[str], sampling: Terms) -> Fit:
-    """Rough costs come first, so that every pair can then be tried at the same points."""
+    """Fit costs to the fighters' battles. A rough fit comes first, to give all forces equal points."""
     runs, seed, size, targeting, max_attackers = sampling
     tactics = in_battles(game, cache.orders)
     settings = {"targeting": targeting, "max_attackers": max_attackers}
@@ -90,6 +90,12 @@ def _pairs(order: Sequence[int], strides: Sequence[int]) -> list[Pair]:
 
 
 def regression(count: int, ratios: Mapping[Pair, EvenRatio]) -> Fit:
+    """The log costs of `count` fighters that best fit some pairs' even ratios.
+
+    >>> fit = regression(2, {(0, 1): EvenRatio("even", math.log(10 / 4))})
+    >>> round(math.exp(fit.log_costs[0] - fit.log_costs[1]), 6)
+    2.5
+    """
     even = {pair: each for pair, each in ratios.items() if each.outcome == "even"}
     linked = _largest_component(count, list(even))
     even = {pair: each for pair, each in even.items() if pair[0] in linked}

@@ -1,4 +1,8 @@
-"""A simple formula that gives about the fair cost from a row's stats, to price rows that are yet to come."""
+"""A simple formula that gives about the fair cost from a row's stats, to price rows that are yet to come.
+
+It is a sum or a product of a few stats, which are chosen by forward selection and fitted by least squares.
+Its error on new rows is estimated by cross-validation.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass

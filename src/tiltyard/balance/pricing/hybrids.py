@@ -49,17 +49,19 @@ class Hybrids(NamedTuple):
         return found
 
 
-def bred(cache: MatchupCache, game: Game, fighters: Sequence[str], stats: Sequence[Path]) -> Hybrids | None:
+def hybrids_of(
+    cache: MatchupCache, game: Game, fighters: Sequence[str], stats: Sequence[Path]
+) -> Hybrids | None:
     """Hybrids of some fighters, in the stats at these paths. None if none is needed, or can be made."""
-    parents, chance, made = [Variant.of(game, each, each) for each in fighters], random.Random(0), []
+    parents, rng, made = [Variant.of(game, each, each) for each in fighters], random.Random(0), []
     for _ in range(ENOUGH_ROWS - len(parents)):
         progress.checkpoint()
         with suppress(TiltyardError):  # such as a stat of gear that this parent lacks
-            child = chance.choice(parents)
+            child = rng.choice(parents)
             for path in stats:
                 with suppress(TiltyardError):
                     child.get(path)
-                    child = child.set(path, schema.plain(chance.choice(parents).get(path)))
+                    child = child.set(path, schema.plain(rng.choice(parents).get(path)))
             made.append(child.pair({})[0])
     with suppress(TiltyardError):
         real = [each.pair({})[0] for each in parents if made]

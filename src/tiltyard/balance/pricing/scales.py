@@ -31,9 +31,11 @@ class Price:
 
 @dataclass(frozen=True)
 class Scale:
+    """The worths of the entrants, in the game's points."""
+
     basis: Basis
     """What stays as it is: the present costs' total, or the reference fighter's cost, or its usual one."""
-    wholes: Floats  # each entrant's fair cost, gear and all
+    worths: Floats  # each entrant's fair cost, gear and all
     anchor: Floats  # the weights of the log costs whose sum the scale holds still
     base: int | None = None  # for upgrades, the weakest row
     base_cost: float = 0
@@ -42,25 +44,25 @@ class Scale:
     @property
     def offset(self) -> float:
         """What turns an entrant's worth, gear and all, into its row's cost."""
-        return 0 if self.base is None else float(self.base_cost - self.wholes[self.base])
+        return 0 if self.base is None else float(self.base_cost - self.worths[self.base])
 
     def price(self, fit: Fit, at: int, name: str, present: float, is_whole: bool) -> Price:
-        """`is_whole` if the game's costs are whole numbers."""
-        wholes = self.wholes
-        if math.isnan(wholes[at]):
+        """The price of the entrant at index `at`. `is_whole` if the game's costs are whole numbers."""
+        worths = self.worths
+        if math.isnan(worths[at]):
             return Price(name, present, None, None, None)
-        fair = wholes[at] + self.offset
+        fair = worths[at] + self.offset
         slopes = self._slopes(at) - (0 if self.base is None else self._slopes(self.base))
         half = Z * fit.error(slopes)
         verdict: Verdict | None = None
-        off = (present - fair) / wholes[at]
+        off = (present - fair) / worths[at]
         if self.basis != "usual" and (present > 0 or self.base is not None):
             verdict = "fair" if abs(off) <= TOLERANCE else "overpriced" if off > 0 else "underpriced"
-            verdict = "too_close_to_call" if abs(abs(off) - TOLERANCE) < half / wholes[at] else verdict
+            verdict = "too_close_to_call" if abs(abs(off) - TOLERANCE) < half / worths[at] else verdict
         # The cheapest fighter keeps two figures, as does the dearest upgrade.
-        least = float(np.nanmin(wholes))
+        least = float(np.nanmin(worths))
         if self.base is not None:
-            least = np.clip(np.nanmax(wholes[: self.upgrades]) - wholes[self.base], least / 100, least)
+            least = np.clip(np.nanmax(worths[: self.upgrades]) - worths[self.base], least / 100, least)
         places = 0 if is_whole else max(0, 1 - math.floor(math.log10(least)))
         shown = round(float(fair), places) if places else round(float(fair))
         shown = max(shown, 1) if is_whole and self.base is None else shown  # no fighter is free
@@ -68,7 +70,7 @@ class Scale:
 
     def _slopes(self, at: int) -> Floats:
         """How one entrant's cost moves with each log cost."""
-        slopes: Floats = self.wholes[at] * ((np.arange(len(self.wholes)) == at) - self.anchor)
+        slopes: Floats = self.worths[at] * ((np.arange(len(self.worths)) == at) - self.anchor)
         return slopes
 
 
@@ -92,12 +94,12 @@ def for_upgrades(fit: Fit, present: Floats, reference_cost: float) -> Scale:
         anchor[: len(own)] = np.nan_to_num(own) / gained
         anchor[base] -= is_priced.sum() * own[base] / gained
         return Scale("total", costs * spent / gained, anchor, base, present[base].item(), len(present))
-    wholes, anchor = _held(costs, len(present), reference_cost if reference_cost > 0 else USUAL_COST)
+    worths, anchor = _held(costs, len(present), reference_cost if reference_cost > 0 else USUAL_COST)
     basis: Basis = "reference" if reference_cost > 0 else "usual"
-    return Scale(basis, wholes, anchor, base, present[base].item(), len(present))
+    return Scale(basis, worths, anchor, base, present[base].item(), len(present))
 
 
 def _held(costs: Floats, at: int, cost: float) -> tuple[Floats, Floats]:
-    """With one entrant held at a cost; or, if it has no price, the first that has."""
+    """The worths and anchor if one entrant has a given cost; or, if it has no price, the first that has."""
     at = at if np.isfinite(costs[at]) else int(np.isfinite(costs).argmax())
     return costs * cost / costs[at], np.eye(len(costs))[at]

@@ -5,13 +5,17 @@ Huber's loss, so that a foe whose points do not add up leaves the others' alone.
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+import random
+from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tiltyard.balance.matchups.racing import Floats
 
+LEVELS = {"easy": 0.25, "hard": 0.5, "deadly": 0.75}  # by their tolls
+LEAST_MIXED = 48  # groups, of which a third are kept out of the fit
 RUNS = 1_000  # of each group
 HALF = 100  # the points that take half of the party's health
 MOST_COUNT = 200  # of foes in a group, or of fighters in several parties
@@ -27,6 +31,8 @@ class Group(NamedTuple):
 
 
 class Fought(NamedTuple):
+    """A group with the figures of its battles."""
+
     foes: dict[str, int]
     parties: int
     figures: Mapping[str, Any]
@@ -37,7 +43,8 @@ class Fought(NamedTuple):
         return float(self.figures["toll"])
 
     @property
-    def tells(self) -> bool:
+    def is_telling(self) -> bool:
+        """Whether its toll says how strong the group is, which a rout by either side does not."""
         return TELLING <= self.toll <= 1 - TELLING and self.figures["endless"] < TELLING
 
 
@@ -57,7 +64,7 @@ class ThreatFit(NamedTuple):
         return math.log(self.budget(fought.toll) * fought.parties / self.total(fought.foes))
 
 
-def next_groups(foe: str, fought: Sequence[Fought], tolls: Iterable[float], party: int) -> list[Group]:
+def next_groups(foe: str, fought: Sequence[Fought], party: int) -> list[Group]:
     """The numbers of one foe to try next, by doubling and then bisection, until each toll is bracketed."""
     if not fought:
         return [Group({foe: 1})]
@@ -68,17 +75,20 @@ def next_groups(foe: str, fought: Sequence[Fought], tolls: Iterable[float], part
         return [Group({foe: 1}, parties)] * (parties * party <= MOST_COUNT)
     tried = {each.foes[foe]: each.toll for each in fought if each.parties == 1}
     wanted = set()
-    for toll in tolls:
+    for toll in LEVELS.values():
         high = min((count for count in tried if tried[count] >= toll), default=0)
         low = max((count for count in tried if count < (high or math.inf)), default=0)
         if not high:
             wanted.add(min(2 * low, MOST_COUNT))
-        elif high > CLOSE * low > 0 or (low and high - low > 1 and not any(each.tells for each in fought)):
+        elif high > CLOSE * low > 0 or (
+            low and high - low > 1 and not any(each.is_telling for each in fought)
+        ):
             wanted.add((low + high) // 2)
     return [Group({foe: count}) for count in sorted(wanted - tried.keys())]
 
 
 def fitted(fought: Sequence[Fought]) -> ThreatFit:
+    """The points and the curve that best fit some groups, all of which must be telling."""
     foes = list(dict.fromkeys(foe for each in fought for foe in each.foes))
     counts = np.array([[each.foes.get(foe, 0) / each.parties for foe in foes] for each in fought])
     terms = np.array([_terms(each.toll) for each in fought])
@@ -97,6 +107,50 @@ def fitted(fought: Sequence[Fought]) -> ThreatFit:
         if np.abs(step).max() < 1e-6:
             break
     return ThreatFit(dict(zip(foes, (HALF * np.exp(logs)).tolist(), strict=True)), curve)
+
+
+def mixed_groups(fit: ThreatFit) -> list[Group]:
+    """Random groups of two or three kinds of foe, from easy to deadly. Each foe is in its share of them."""
+    rng, least, most = random.Random(0), fit.budget(0.15), fit.budget(0.85)
+    foes = [foe for foe, points in fit.points.items() if points < most]
+    wanted, found = max(LEAST_MIXED, 3 * len(foes)), dict[str, Group]()
+    for attempt in range(20 * wanted * (len(foes) > 1)):
+        kinds = {foes[attempt % len(foes)], *rng.sample(foes, rng.choice([1, 2]))}
+        shares = {foe: rng.uniform(1, 3) for foe in foes if foe in kinds}
+        each = rng.uniform(least, most) / sum(shares.values())
+        counts = {foe: max(1, round(share * each / fit.points[foe])) for foe, share in shares.items()}
+        if len(counts) > 1 and least <= fit.total(counts) <= most and sum(counts.values()) <= MOST_COUNT:
+            found[repr(counts)] = Group(counts)
+        if len(found) == wanted:
+            break
+    return list(found.values())
+
+
+def not_additive(fit: ThreatFit, fought: Sequence[Fought]) -> dict[str, float]:
+    """The foes whose points do not add up, each with the share by which they miss.
+
+    The foe that misses by most is taken first, and the rest are judged by the groups without it. A miss
+    matters once it is half of the way from one level to the next.
+    """
+    allowed = math.log(fit.budget(LEVELS["deadly"]) / fit.budget(LEVELS["easy"])) / 4
+    found, misses = {}, [(each.foes, fit.miss(each)) for each in fought]
+    while misses:
+        own: dict[str, tuple[list[float], list[float]]] = {}
+        for foes, miss in misses:
+            for foe in foes:
+                own.setdefault(foe, ([], []))[len(foes) > 1].append(miss)
+        off = {foe: _typical_miss(*each) for foe, each in own.items()}
+        if off[worst := max(off, key=off.__getitem__)] <= allowed:
+            break
+        found[worst] = math.expm1(off[worst])
+        misses = [each for each in misses if worst not in each[0]]
+    return found
+
+
+def _typical_miss(alone: Sequence[float], mixed: Sequence[float]) -> float:
+    """The mean miss of a foe's groups; or the gap between its worth alone and in company, if that is more."""
+    gap = abs(fmean(mixed) - fmean(alone)) if alone and mixed else 0
+    return max(gap, fmean(map(abs, [*alone, *mixed])))
 
 
 def _terms(toll: float) -> Floats:

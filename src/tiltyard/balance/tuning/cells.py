@@ -39,6 +39,8 @@ MOST_PRICE = 20  # in log odds
 
 @dataclass(frozen=True, eq=False)
 class Cell:
+    """One value that tuning may change. Its **level** is the value as a number: for dice, their mean."""
+
     path: Path
     target: Path  # the same as `Game.set` takes it
     start: Any
@@ -114,7 +116,7 @@ class Cell:
         return None
 
     def cost(self, shift: Shift) -> float:
-        """What an edit counts for. Two small ones are gentler than one that is four times the size."""
+        """How much a designer would mind a shift. Two small edits cost less than one four times as large."""
         size = sum(abs(each) * weight for each, weight in zip(shift, (1, 2.5, 1), strict=False))
         if not size:
             return 0
@@ -144,7 +146,7 @@ def _resized(sides: int, by: int) -> int | None:
 
 
 def tunable(game: Game, refused: Sequence[str] = ()) -> list[Cell]:
-    """By default, each whole number or dice in a column of gear that some row fills in; then spare cells."""
+    """The cells that may change: the filled columns of gear, any with a range, and the spare ones."""
     cells = Addresses(game)
     ranges, spare = _default_ranges(cells)
     # A range for a few cells overrides one for many.

@@ -1,12 +1,13 @@
 """Tuning all the rows of one class together.
 
-Each row has some versions, and each version is tried against one yardstick row only. If log odds add up, that
-tells how any two versions fare against each other, so branch and bound can compare whole classes without
-another fight. They add up only roughly, so what it proposes is then judged like any other edits, and
-whatever goes wrong is ruled out for the next proposal.
+Each row has some **versions**, and each version duels only the class's median row, the **yardstick**. The log
+odds of that score are its **strength**. If strengths subtract, as in the Bradley-Terry model, they tell how
+any two versions fare against each other. Two versions **clash** if they would then fail a goal together, and
+branch and bound picks the cheapest versions that do not, without another fight.
 
-Where duels are simulated, a version gets only a few runs until it is proposed (lazy evaluation), and rows
-must be far enough apart for a check to tell them from noise.
+The model is rough, so each proposal is then judged like any other edits, and whatever goes wrong is ruled out
+for the next. Where duels are simulated, a version gets only a few runs until it is proposed (lazy
+evaluation), and rows must be far enough apart for a check to tell them from noise.
 """
 
 import math
@@ -33,7 +34,7 @@ VERSIONS = (25, 100)  # of each row: at first, and if those are not enough
 FEW_FIGHTERS = 20  # rows times gear, for which the most versions are tried at once
 MOST_PROPOSALS = 40
 MOST_REMEASURED, CAREFUL = 80, 0.5  # versions that are proposed and simulated again, and their effort
-MOST_EXACT_CHECKS = 5
+MOST_FULL_CHECKS = 5
 EDGE = 0.02  # in log odds: the least lead in some gear that is trusted to keep a row from being dominated
 SPARE = 0.002  # of score, kept within each limit
 EVEN_GAPS = (0.015, 0.025, 0.035)  # from an even score, tried in turn for the most even class
@@ -57,7 +58,7 @@ class ClassSearch:
         self.group = self.groups[min(self.groups)]
         self.rows: list[Path] = [(self.group.table, name) for name in self.group.rows]
         self.rest = self.space.without(start.edits, self.rows)
-        self.doubt, self.ignored = evaluator.exact.doubt, set[str]()
+        self.doubt, self.ignored = evaluator.full.doubt, set[str]()
         self.strengths: dict[int, Floats] = {}  # by goal
         self.sizes = VERSIONS[len(self.rows) * len(self.group.gear) <= FEW_FIGHTERS and not self.doubt :]
 
@@ -68,7 +69,7 @@ class ClassSearch:
         return len(self.rows) > 1 and not all(cell.worse_step for cell in cells)
 
     def cheapest(self, under: float = math.inf, widens: bool = True) -> Evaluation | None:
-        """The cheapest table in which the class meets its goals exactly, and nothing else seems to break."""
+        """The cheapest table in which the class passes and nothing else seems to break, if `under` a cost."""
         sizes = dict.fromkeys(map(self._affordable, self.sizes if widens else self.sizes[:1]))
         has_dice = any(cell.dice_seen for cell in self.space.cells if cell.row in self.rows)
         # Odd dice are the last resort, and are not worth the many runs that simulating them would take.
@@ -98,7 +99,7 @@ class ClassSearch:
         most = self._affordable(self.sizes[0])
         if most < 2:
             return None
-        (matrix,) = score_matrices(self.evaluator.judge, self._loadouts(self.start.edits), [self.group])
+        (matrix,) = score_matrices(self.evaluator.measurer, self._loadouts(self.start.edits), [self.group])
         gaps = [gap for gap in EVEN_GAPS if 0.5 + gap + 2 * SPARE < matrix.mean.max()]
         if not gaps or not self._prepare(most):
             return None
@@ -110,6 +111,7 @@ class ClassSearch:
         return None
 
     def _affordable(self, versions: int) -> int:
+        """So many versions of each row, or as many as the budget allows."""
         return min(versions, (self.evaluator.end - self.evaluator.spent - MOST_PROPOSALS) // len(self.rows))
 
     def _loadouts(self, edits: EditSet) -> Loadouts:
@@ -189,16 +191,16 @@ class ClassSearch:
         group: Group = self.groups[number]
         if number not in self.yardsticks:
             loadouts = goals.under_options(evaluator.loadouts(self.rest), goal)
-            (matrix,) = score_matrices(evaluator.judge, loadouts, [group])
+            (matrix,) = score_matrices(evaluator.measurer, loadouts, [group])
             order = matrix.mean.mean(axis=1).argsort(kind="stable")
             self.yardsticks[number] = in_each_gear(loadouts, group, group.rows[order[len(order) // 2]])
         yardstick = self.yardsticks[number]
         made = list(self.made.values())
         versions = ((goals.under_options(made[at], goal), group.rows[self.row_of[at]]) for at in wanted)
         fighters = [fighter for each, row in versions for fighter in in_each_gear(each, group, row)]
-        judge = evaluator.judge if effort == 1 else evaluator.exact
+        measurer = evaluator.measurer if effort == 1 else evaluator.full
         pairs = list(zip(fighters, cycle(yardstick)))
-        scores = np.clip(judge.measure(SCORE, pairs, effort=effort), SAME, 1 - SAME)
+        scores = np.clip(measurer.measure(SCORE, pairs, effort=effort), SAME, 1 - SAME)
         odds: Floats = np.log(scores / (1 - scores)).reshape(-1, len(yardstick))
         return odds
 
@@ -239,9 +241,10 @@ class ClassSearch:
         return max(0, room), [counts(each.game, self.group.rows[row]) for (row, _), each in self.made.items()]
 
     def _propose(self, under: float = math.inf) -> Evaluation | None:
+        """Judge the cheapest versions that do not clash, until some pass or the tries run out."""
         evaluator, checks, clashes = self.evaluator, 0, self._all_clashes()
         for _ in range(MOST_PROPOSALS + MOST_REMEASURED * bool(self.doubt)):
-            if checks == MOST_EXACT_CHECKS or not evaluator.has_budget:
+            if checks == MOST_FULL_CHECKS or not evaluator.has_budget:
                 break
             if not (picks := self.chooser.cheapest(~(clashes | self.barred | self.barred.T), under)):
                 break
@@ -254,7 +257,7 @@ class ClassSearch:
             if result := evaluator.evaluate(edits):
                 faults = self._faults(result)
                 checks += not faults
-                faults = faults or evaluator.exact_failures(edits, self.parts)
+                faults = faults or evaluator.failures_in_full(edits, self.parts)
                 if not (faults := [each for each in faults if each.flaw not in self.ignored]):
                     return evaluator.evaluate(edits)
             self._rule_out(picks, faults)
@@ -266,7 +269,7 @@ class ClassSearch:
         return found | found.T
 
     def _faults(self, estimate: Evaluation) -> list[Finding]:
-        """Those of the class, and any new ones elsewhere. A few runs are too noisy to turn the class down."""
+        """The class's failures, and any new ones elsewhere. A rough simulation cannot fail the class."""
         own = [] if self.doubt else self.parts
         new = (
             part for part in estimate.failing() if part not in self.parts and not self.start.failures(part)

@@ -46,6 +46,7 @@ def repairs(evaluator: Evaluator, start: Evaluation, part: Part) -> Iterator[Edi
 
 
 def _ladders(evaluator: Evaluator, start: Evaluation, part: Part) -> Iterator[EditSet]:
+    """Edit sets that give each dominating row more of one drawback, so that it no longer dominates."""
     failures, space = start.failures(part), evaluator.space
     rows: list[Path] = list(dict.fromkeys(row for each in failures for row in each.blamed))
     yield from space.one_more_drawback(start.edits, [r for r in rows if all(r in f.blamed for f in failures)])
@@ -73,7 +74,7 @@ def _fair_prices(evaluator: Evaluator, edits: EditSet, part: Part) -> Iterator[E
         return
     loadouts = goals.under_options(evaluator.loadouts(edits), goal)
     group = next(each for each in comparisons.groups_of(loadouts.game, goal) if each.title == part[1])
-    leads = strengths(score_matrices(evaluator.judge, loadouts, [group])[0])
+    leads = strengths(score_matrices(evaluator.measurer, loadouts, [group])[0])
     rows = [(group.table, row) for row in group.rows]
     for field, rate in rated.items():
         weight = rates.in_log_odds(rate)
@@ -113,7 +114,7 @@ def _in_order(evaluator: Evaluator, edits: EditSet) -> EditSet:
 
 
 def going_rates(cache: Measurer, game: Game, tables: set[str]) -> dict[Path, str]:
-    """Settings for those of these tables in which a goal finds a trap or an obvious choice."""
+    """The going rate, by its setting's path, of each of these tables that has a trap or an obvious choice."""
     found: dict[Path, str] = {}
     for goal in game.goals:
         table, forbids_unfair = str(goal.table), {"trap", "obvious_choice"} & {*goal.forbid}

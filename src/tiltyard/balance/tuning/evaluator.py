@@ -1,8 +1,4 @@
-"""Trying sets of edits against the goals, within a budget.
-
-Here "exactly" means as `check` would judge them, and not by the surrogate. Their fights may still be
-simulated.
-"""
+"""Judging edit sets against the goals, in full or by the surrogate, and counting them against the budget."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,7 +12,7 @@ from tiltyard.balance.matchups.cache import Measurer
 from tiltyard.balance.matchups.loadouts import Loadouts
 from tiltyard.balance.matchups.racing import SAME
 from tiltyard.balance.tuning.edit_sets import EditSet, EditSpace
-from tiltyard.balance.tuning.surrogate import Results, Surrogate
+from tiltyard.balance.tuning.surrogate import FullMeasurer, Surrogate
 from tiltyard.errors import TiltyardError
 from tiltyard.games.game import Game
 from tiltyard.process import ClusterError
@@ -26,6 +22,8 @@ Part = tuple[int, str]
 
 
 class Evaluation(NamedTuple):
+    """An edit set with what its goals found."""
+
     edits: EditSet
     findings: dict[int, list[Finding]]  # by goal
     shortfall: float
@@ -33,11 +31,12 @@ class Evaluation(NamedTuple):
 
     @property
     def rank(self) -> tuple[float, float]:
+        """The order for searching, with the best least: by shortfall, and then by cost."""
         return round(self.shortfall, 9), round(self.cost, 9)
 
     @property
     def standing(self) -> tuple[int, int, float]:
-        """How it ranks as a result, where coming nearer to a goal counts for nothing."""
+        """The order for offering, in which a near miss earns nothing: by unmet goals, parts and cost."""
         return len(self.unmet()), len(self.failing()), round(self.cost, 9)
 
     def unmet(self) -> list[int]:
@@ -56,14 +55,17 @@ def better(one: Evaluation, other: Evaluation | None) -> Evaluation:
 
 
 class Evaluator:
-    """`best` has been checked exactly. `unchecked` may be better, but is only estimated."""
+    """Judges by its `measurer`, which is either the `full` one or the `surrogate`.
 
-    def __init__(self, game: Game, space: EditSpace, exact: Results) -> None:
-        self.game, self.space, self.exact, self.surrogate = game, space, exact, Surrogate(exact)
+    `best` has been checked in full. `unchecked` may be better, but is only estimated.
+    """
+
+    def __init__(self, game: Game, space: EditSpace, full: FullMeasurer) -> None:
+        self.game, self.space, self.full, self.surrogate = game, space, full, Surrogate(full)
         self.wanted: Sequence[int] = range(len(game.goals))
         self.best: Evaluation | None = None
         self.unchecked: Evaluation | None = None
-        self.judge: Measurer = exact
+        self.measurer: Measurer = full
         self.end = 0  # the count of evaluations at which the present work stops
         self.most_duels = math.inf  # likewise, of duels fought
         self._close: set[tuple[int, str]] = set()
@@ -78,27 +80,30 @@ class Evaluator:
 
     @property
     def has_budget(self) -> bool:
-        return self.spent < self.end and self.exact.duels < self.most_duels
+        return self.spent < self.end and self.full.duels < self.most_duels
 
     def use_surrogate(self, wanted: bool = True) -> bool:
         """From now on judge by the surrogate, if it is wanted and fits well. Says whether it will."""
         is_estimated = wanted and self.surrogate.refit()
-        self.judge, self._failures, self._evaluations = self.surrogate if is_estimated else self.exact, {}, {}
+        self.measurer = self.surrogate if is_estimated else self.full
+        self._failures = {}
+        self._evaluations = {}
         return is_estimated
 
-    def exactly(self, edits: EditSet) -> Evaluation:
-        loadouts = Loadouts(self.space.applied(edits, self.game), self.exact.built)
-        result = self._judged(edits, loadouts, self.exact)
+    def in_full(self, edits: EditSet) -> Evaluation:
+        """Judge a valid edit set in full, and keep it if it is the `best`."""
+        loadouts = Loadouts(self.space.applied(edits, self.game), self.full.built)
+        result = self._judged(edits, loadouts, self.full)
         self.best, self.unchecked = better(result, self.best), None
         return result
 
-    def exact_failures(self, edits: EditSet, parts: Sequence[Part]) -> list[Finding]:
-        """What is wrong with some parts, judged exactly. The surrogate learns from it."""
-        loadouts = Loadouts(self.space.applied(edits, self.game), self.exact.built)
+    def failures_in_full(self, edits: EditSet, parts: Sequence[Part]) -> list[Finding]:
+        """What is wrong with some parts, judged in full. The surrogate learns from it."""
+        loadouts = Loadouts(self.space.applied(edits, self.game), self.full.built)
         found = [
-            each for part in parts for each in self._findings(self.exact, loadouts, edits, part) if each.flaw
+            each for part in parts for each in self._findings(self.full, loadouts, edits, part) if each.flaw
         ]
-        self.use_surrogate(self.judge is self.surrogate)
+        self.use_surrogate(self.measurer is self.surrogate)
         return found
 
     def loss(self, edits: EditSet, part: Part) -> float:
@@ -111,7 +116,7 @@ class Evaluator:
         if (edits, part) not in self._failures:
             self._failures[edits, part] = None
             with skipping_invalid():
-                findings = goals.judge(self.judge, self._valid(edits), *part)
+                findings = goals.judge(self.measurer, self._valid(edits), *part)
                 self._failures[edits, part] = [each for each in findings if each.flaw]
         return self._failures[edits, part]
 
@@ -120,7 +125,7 @@ class Evaluator:
         if edits not in self._evaluations:
             self._evaluations[edits] = None
             with skipping_invalid():
-                result = self._judged(edits, self._valid(edits), self.judge, most)
+                result = self._judged(edits, self._valid(edits), self.measurer, most)
                 if len(result.findings) < len(self.wanted):
                     return self._evaluations.pop(edits)
                 self._evaluations[edits] = result
@@ -138,11 +143,11 @@ class Evaluator:
                 yield result
 
     def loadouts(self, edits: EditSet) -> Loadouts:
-        """Each distinct edit set counts once against the budget."""
+        """The game with some edits. Each distinct edit set counts once against the budget."""
         is_new = edits not in self._tried
         self._tried.add(edits)
-        self.exact.cache.advance(is_new)
-        return Loadouts(self.space.applied(edits, self.game), self.exact.built)
+        self.full.cache.advance(is_new)
+        return Loadouts(self.space.applied(edits, self.game), self.full.built)
 
     def version(self, edits: EditSet) -> Loadouts:
         """Like `loadouts`, for the edit sets that are wanted again and again."""
@@ -158,17 +163,21 @@ class Evaluator:
             raise TiltyardError("an edit may not make two rows alike.")
         return loadouts
 
-    def _findings(self, judge: Measurer, loadouts: Loadouts, edits: EditSet, part: Part) -> list[Finding]:
-        """A close call is no reason to edit a table. But an edited one must be clear of the noise."""
-        self.exact.efforts = ()
-        found = goals.judge(judge, loadouts, *part)
+    def _findings(self, measurer: Measurer, loadouts: Loadouts, edits: EditSet, part: Part) -> list[Finding]:
+        """The findings of one part, in which a close call counts as a failure.
+
+        That keeps an edited table clear of the noise. A close call that the unedited game had is excused
+        until its table is edited, since it is no reason to edit.
+        """
+        self.full.efforts = ()
+        found = goals.judge(measurer, loadouts, *part)
         undecided = {each.part for each in found if each.too_close} - {
             each.part for each in found if each.flaw
         }
-        if undecided and judge is self.exact:  # more runs are wasted on a part that surely fails
-            self.exact.efforts = self.exact.cache.efforts[: 1 if edits else None]
-            found = goals.judge(judge, loadouts, *part)
-        if not edits and judge is self.exact:
+        if undecided and measurer is self.full:  # more runs are wasted on a part that surely fails
+            self.full.efforts = self.full.cache.efforts[: 1 if edits else None]
+            found = goals.judge(measurer, loadouts, *part)
+        if not edits and measurer is self.full:
             self._close |= {(part[0], each.subject) for each in found if each.too_close}
         is_edited = self.game.goals[part[0]].table in {self.space.cells[at].path[0] for at, _ in edits}
         excused = () if is_edited else self._close
@@ -180,11 +189,11 @@ class Evaluator:
         ]
 
     def _judged(
-        self, edits: EditSet, loadouts: Loadouts, judge: Measurer, most: float = math.inf
+        self, edits: EditSet, loadouts: Loadouts, measurer: Measurer, most: float = math.inf
     ) -> Evaluation:
         findings, total = {}, 0.0
         for number in self.wanted:
-            findings[number] = self._findings(judge, loadouts, edits, (number, ""))
+            findings[number] = self._findings(measurer, loadouts, edits, (number, ""))
             if (total := total + shortfall(findings[number])) > most + SAME:
                 break
         return Evaluation(edits, findings, total, self.space.cost(edits))

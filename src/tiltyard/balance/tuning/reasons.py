@@ -1,4 +1,8 @@
-"""Why each edit was made, in a sentence. No statement rests on the search's estimates."""
+"""Why each edit was made, in a sentence.
+
+Each edit is undone alone, to see what it does (ablation). That is judged in full, so no statement rests on
+the search's estimates.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -39,28 +43,28 @@ def reasons(evaluator: Evaluator, before: Evaluation, after: Evaluation) -> dict
 
 
 def _effects(evaluator: Evaluator, before: Evaluation, after: Evaluation) -> list[Effect]:
-    space, exact, edits = evaluator.space, evaluator.exact, after.edits
-    tuned, found = Loadouts(space.applied(edits, evaluator.game), exact.built), []
+    space, full, edits = evaluator.space, evaluator.full, after.edits
+    tuned, found = Loadouts(space.applied(edits, evaluator.game), full.built), []
     for at, shift in edits:
         cell, way, needed_by = space.cells[at], 0, ""
         with skipping_invalid():
             others = tuple(each for each in edits if each[0] != at)
-            undone = Loadouts(space.applied(others, evaluator.game), exact.built)
+            undone = Loadouts(space.applied(others, evaluator.game), full.built)
             needed_by = _failed_goal(evaluator, before, after, undone)
             if cell.worse_step:
                 way = -1 if shift[0] * cell.worse_step > 0 else 1
             elif cell.row[0] in gear_tables(tuned.game):
-                way = _way(exact, tuned, undone, *cell.row)
+                way = _direction(full, tuned, undone, *cell.row)
         found.append(Effect(cell, way, cell.added_modifiers(shift), needed_by))
     return found
 
 
-def _way(exact: Measurer, tuned: Loadouts, undone: Loadouts, table: str, row: str) -> int:
-    """Whether a row wins with an edit against itself without: in the reference's gear, or else in all."""
+def _direction(full: Measurer, tuned: Loadouts, undone: Loadouts, table: str, row: str) -> int:
+    """1 if a row with an edit beats itself without it, -1 if it loses, and 0 if that is too close to call."""
     group = groups(tuned.game, table)[0]  # for its gear
     own = [(tuned.equipped({table: row}), undone.equipped({table: row}))]
     every = list(zip(in_each_gear(tuned, group, row), in_each_gear(undone, group, row), strict=True))
-    scores = (racing.mean(exact.measure(SCORE, pairs)) for pairs in (own, every))
+    scores = (racing.mean(full.measure(SCORE, pairs)) for pairs in (own, every))
     return next(
         (1 if each > 0.5 else -1 for each in scores if abs(each - 0.5) > SAME + racing.doubt_of(each)), 0
     )
@@ -73,7 +77,7 @@ def _failed_goal(evaluator: Evaluator, before: Evaluation, after: Evaluation, un
         is_slow = goal.compares_rows or (goal.measure and number not in before.unmet())
         if is_slow or number not in after.findings:
             continue
-        if shortfall(goals.judge(evaluator.exact, undone, number)) > shortfall(after.findings[number]) + SAME:
+        if shortfall(goals.judge(evaluator.full, undone, number)) > shortfall(after.findings[number]) + SAME:
             return goals.title(goal, game.system.health_name)
     return ""
 

@@ -35,33 +35,36 @@ class Search:
         self.mended: list[Evaluation] = []
         """As things stood after each repair that worked. A later one that fails may spoil them again."""
 
-    def run(self, wanted: Sequence[int], start: EditSet, allowed: int, exact_allowed: int) -> Evaluation:
-        """The best that `allowed` evaluations find. Once estimates fail, `exact_allowed` more at most."""
+    def run(self, wanted: Sequence[int], start: EditSet, allowed: int, full_allowed: int) -> Evaluation:
+        """The best table for the `wanted` goals that `allowed` evaluations find, beginning at `start`.
+
+        Once the surrogate stops helping, at most `full_allowed` more are judged in full.
+        """
         evaluator, end = self.evaluator, self.evaluator.spent + allowed
         evaluator.wanted, evaluator.best = wanted, None
-        best = now = evaluator.exactly(start)
+        best = now = evaluator.in_full(start)
         is_estimated, checked, most_duels = True, {start}, evaluator.most_duels
         for _ in range(MOST_ROUNDS):
-            if not best.shortfall or evaluator.spent >= end or evaluator.exact.duels >= evaluator.most_duels:
+            if not best.shortfall or evaluator.spent >= end or evaluator.full.duels >= evaluator.most_duels:
                 break
             is_estimated = evaluator.use_surrogate(is_estimated)
             edits = self._repair_all(now, end).edits
             if edits not in checked:
                 checked.add(edits)
-                best = better(best, now := evaluator.exactly(edits))
+                best = better(best, now := evaluator.in_full(edits))
             elif is_estimated:
-                is_estimated, now, end = False, best, min(end, evaluator.spent + exact_allowed)
+                is_estimated, now, end = False, best, min(end, evaluator.spent + full_allowed)
                 # Some duels are left for the other goals.
-                evaluator.most_duels = (most_duels + 2 * evaluator.exact.duels) / 3
+                evaluator.most_duels = (most_duels + 2 * evaluator.full.duels) / 3
             else:
                 break
         evaluator.end, evaluator.most_duels = end, most_duels
-        return best if best.shortfall else self._pruned_exactly(best)
+        return best if best.shortfall else self._pruned_in_full(best)
 
     def trimmed(self, best: Evaluation, allowed: int) -> Evaluation:
-        """Without the edits that meet no part of any goal."""
+        """A result that fails some goals, without the edits that help it to pass nothing."""
         self.evaluator.end = self.evaluator.spent + allowed
-        self.evaluator.most_duels = max(self.evaluator.most_duels, self.evaluator.exact.duels + DUELS_TO_TRIM)
+        self.evaluator.most_duels = max(self.evaluator.most_duels, self.evaluator.full.duels + DUELS_TO_TRIM)
         self.evaluator.use_surrogate()
         while True:
             rows = [self.space.cells[at].row for at, _ in best.edits]
@@ -71,35 +74,37 @@ class Search:
             )
             smaller = self.evaluator.each(chain(tables, self.space.smaller(best.edits)))
             guesses = filter(None, chain([self.evaluator.evaluate(())], smaller))
-            checked = (self.evaluator.exactly(g.edits) for g in guesses if g.standing < best.standing)
+            checked = (self.evaluator.in_full(g.edits) for g in guesses if g.standing < best.standing)
             if not (found := next((each for each in checked if each.standing < best.standing), None)):
                 return best
             best = found
 
     def _repair_all(self, start: Evaluation, end: int) -> Evaluation:
+        """Repair each failing part in turn, until the evaluations spent reach `end`."""
         evaluator = self.evaluator
         now = evaluator.evaluate(start.edits) or start
-        parts, most_duels = sorted(now.failing(), key=self._turn), evaluator.most_duels
+        parts, most_duels = sorted(now.failing(), key=self._priority), evaluator.most_duels
         for done, part in enumerate(parts):
-            # Some of the budget is kept back, for whatever the exact check turns up.
+            # Some of the budget is kept back, for whatever the full check turns up.
             shares = 1 + min(MOST_SHARES, sum(bool(now.failures(each)) for each in parts[done:]))
             evaluator.end = min(end, evaluator.spent + 1 + (end - evaluator.spent - 1) // shares)
-            evaluator.most_duels = min(most_duels, (2 * most_duels + evaluator.exact.duels) / 3)
+            evaluator.most_duels = min(most_duels, (2 * most_duels + evaluator.full.duels) / 3)
             if now.failures(part):
                 now = self._repair(now, part)
                 self.mended += [now] * (not now.failures(part))
         evaluator.end, evaluator.most_duels = end, most_duels
-        return now if evaluator.exact.doubt else self._pruned(now)
+        return now if evaluator.full.doubt else self._pruned(now)
 
-    def _turn(self, part: Part) -> int:
+    def _priority(self, part: Part) -> int:
         """Goals that need no fight come first. Armor comes last, since it is tried against the weapons."""
         goal = self.evaluator.game.goals[part[0]]
         return 1 + (goal.table == "armor") if goal.compares_rows or goal.measure else 0
 
     def _repair(self, start: Evaluation, part: Part) -> Evaluation:
+        """The first result that mends this part and breaks no other; or else the nearest that was found."""
         best, failing = start, set(start.failing())
         # Simulated rows can be told apart only with many runs, so a class of them is not searched at random.
-        is_noisy = bool(part[1] and self.evaluator.exact.doubt) and not self._is_loose(part)
+        is_noisy = bool(part[1] and self.evaluator.full.doubt) and not self._is_loose(part)
         ways = [self._drawbacks, *[self._single_edits] * (not is_noisy), self._row_by_row, self._whole_class]
         edited = (self.space.cells[at] for at, _ in start.edits)
         rows = self._blamed(start, part)
@@ -210,7 +215,7 @@ class Search:
         return best
 
     def _blamed(self, result: Evaluation, part: Part) -> list[Path]:
-        """Each row, once for each failure that it has a hand in. If none of those may change, every row."""
+        """The rows to edit: each once for each failure that blames it, or all if none of those may change."""
         failures, rows = result.failures(part), self.space.rows
         found: list[Path] = [row for each in failures for row in each.blamed if row in rows]
         # An option, a grid's cell or a fighter that the designer has opened to tuning may bear on anything.
@@ -219,15 +224,16 @@ class Search:
         return found if failures else []
 
     def _pruned(self, now: Evaluation) -> Evaluation:
+        """Drop or shrink one edit at a time, for as long as that improves the rank."""
         smaller = self.evaluator.each(self.space.smaller(now.edits), most=now.shortfall)
         betters = (each for each in smaller if each.rank < now.rank)
         return next(map(self._pruned, betters), now)
 
-    def _pruned_exactly(self, best: Evaluation) -> Evaluation:
+    def _pruned_in_full(self, best: Evaluation) -> Evaluation:
         self.evaluator.use_surrogate()
         for guess in self.evaluator.each(self.space.smaller(best.edits), most=NEARLY):
-            if guess.shortfall <= NEARLY and not (result := self.evaluator.exactly(guess.edits)).shortfall:
-                return self._pruned_exactly(result)
+            if guess.shortfall <= NEARLY and not (result := self.evaluator.in_full(guess.edits)).shortfall:
+                return self._pruned_in_full(result)
         return best
 
 

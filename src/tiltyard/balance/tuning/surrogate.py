@@ -24,7 +24,7 @@ from tiltyard.balance.matchups.racing import Floats, doubt_of
 
 Key = tuple[str, str]
 
-LEAST_KNOWN = {"score": 20, "win": 20, "rounds": 15, "blows": 12, "attacks": 12}  # exact results, to fit to
+LEAST_KNOWN = {"score": 20, "win": 20, "rounds": 15, "blows": 12, "attacks": 12}  # full results, to fit to
 MOST_ERROR = 0.12  # in log odds or log counts: about three points of score
 MARGIN = 1.06  # a lead is overstated by this much, so that a table that barely passes is not proposed
 TINY = 1e-6
@@ -35,8 +35,8 @@ NEARNESS = 2  # the power of its distance by which a sample counts for less
 EDGE = 0.002  # a chance is kept this far from 0 and 1, for its log odds
 
 
-class Results:
-    """Every figure of one tuning that was measured in full, kept to fit the surrogate to."""
+class FullMeasurer:
+    """Measures in full, counts the duels that this takes, and keeps the figures to fit the surrogate to."""
 
     def __init__(self, cache: MatchupCache) -> None:
         self.cache, self.built = cache, cache.built
@@ -63,18 +63,20 @@ class Results:
 
 
 class Surrogate:
-    def __init__(self, exact: Results) -> None:
-        self.exact, self.built, self.efforts = exact, exact.built, ()
+    """A `Measurer` that estimates what it can, and leaves the rest to the full one."""
+
+    def __init__(self, full: FullMeasurer) -> None:
+        self.full, self.built, self.efforts = full, full.built, ()
         self._summaries: dict[Key, tuple[float, ...]] = {}
         self._coefficients: dict[Measure, Floats] = {}
         self._trends: dict[Measure, Trend] = {}
-        self._alike: dict[Any, float] = {}  # exact results, by what an estimate can see of them
+        self._alike: dict[Any, float] = {}  # full results, by what an estimate can see of them
         self._found: dict[Measure, dict[Key, float]] = {}
 
     def refit(self) -> bool:
-        """Learn from the exact results so far, and say whether anything can be estimated."""
+        """Learn from the full results so far, and say whether anything can be estimated."""
         self._coefficients, self._found = {}, {}
-        for (measure, given), known in self.exact.known.items():
+        for (measure, given), known in self.full.known.items():
             if given == "()" and self._is_sampled(measure):
                 for pair, value in known.values():
                     self._trend(measure).learn(pair, value)
@@ -99,7 +101,7 @@ class Surrogate:
                     self._coefficients[measure] = line
         if SCORE in self._coefficients:
             self._coefficients[UNLIKE_SCORE] = self._coefficients[SCORE]
-        return bool(self._coefficients) or bool(self.exact.cache.margins)
+        return bool(self._coefficients) or bool(self.full.cache.margins)
 
     def measure(
         self, measure: Measure, pairs: Sequence[Pair], given: Given = (), effort: float = 1
@@ -107,7 +109,7 @@ class Surrogate:
         if not given and self._is_sampled(measure):
             return self._roughly(measure, pairs)
         if given or measure not in self._coefficients:
-            return self.exact.measure(measure, pairs, given)
+            return self.full.measure(measure, pairs, given)
         found = self._found.setdefault(measure, {})
         if new := {_key(pair): self._features(measure, pair) for pair in pairs if _key(pair) not in found}:
             logs = np.clip(_terms(measure, list(new.values())) @ self._coefficients[measure], -30, 30)
@@ -118,7 +120,7 @@ class Surrogate:
 
     def _roughly(self, measure: Measure, pairs: Sequence[Pair]) -> list[float]:
         """What is known; or else a guess from the trend; or else a few runs, which the trend learns from."""
-        known, trend = self.exact.known.get((measure, "()"), {}), self._trend(measure)
+        known, trend = self.full.known.get((measure, "()"), {}), self._trend(measure)
         found = self._found.setdefault(measure, {})
         wanted = {}
         for key, pair in zip(map(_key, pairs), pairs, strict=True):
@@ -128,7 +130,7 @@ class Surrogate:
                     wanted[key] = pair
                 else:
                     found[key] = guess
-        rough = self.exact.measure(measure, list(wanted.values()), (), ROUGH)
+        rough = self.full.measure(measure, list(wanted.values()), (), ROUGH)
         for (key, pair), value in zip(wanted.items(), rough, strict=True):
             found[key] = value
             trend.learn(pair, value)
@@ -139,7 +141,7 @@ class Surrogate:
 
     def _is_sampled(self, measure: Measure) -> bool:
         """Whether it is simulated, for which a few runs are a better guide than one attack is."""
-        return measure.name in self.exact.cache.margins
+        return measure.name in self.full.cache.margins
 
     def _features(self, measure: Measure, pair: Pair) -> tuple[tuple[float, ...], ...]:
         ours = self._summary(*pair)
@@ -178,7 +180,7 @@ def _terms(measure: Measure, seen: Sequence[Any]) -> Floats:
 
 
 class Trend:
-    """One simulated measure. It guesses only within the range of numbers that it has seen."""
+    """A local regression of one simulated measure on the sides' numbers. It never extrapolates."""
 
     def __init__(self, is_chance: bool) -> None:
         self._is_chance = is_chance
@@ -208,7 +210,7 @@ class Trend:
 
 
 def _parted(pair: Pair) -> tuple[Hashable, tuple[float, ...]]:
-    """Two sides as what is not a number, and their numbers. Dice go by their mean."""
+    """Two sides split in two: all that is not a number, and their numbers. Dice count as their mean."""
     sides = [[(count, figures(each)) for count, each in side.members] for side in pair]
     leaves = [
         float(each.distribution().mean) if isinstance(each, dice.Dice) else each for each in _leaves(sides)

@@ -1,12 +1,15 @@
-"""The course of a tuning: meet the goals; then find other tables that do, or else the goals that conflict."""
+"""The course of one tuning: meet the goals; then find other tables that do, or else the goals that conflict.
+
+A **conflict** is a smallest set of goals that no table tried meets together (a minimal unsatisfiable subset).
+Sets are searched for in order of size.
+"""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import combinations
 from statistics import fmean
 
-from tiltyard.balance.check import with_goals
 from tiltyard.balance.judging import comparisons
-from tiltyard.balance.judging.goals import under_options
+from tiltyard.balance.judging.goals import under_options, with_goals
 from tiltyard.balance.judging.score_matrix import Group, score_matrices
 from tiltyard.balance.matchups.cache import MatchupCache
 from tiltyard.balance.matchups.loadouts import Loadouts
@@ -16,7 +19,7 @@ from tiltyard.balance.tuning.class_search import ClassSearch
 from tiltyard.balance.tuning.edit_sets import EditSet, EditSpace
 from tiltyard.balance.tuning.evaluator import Evaluation, Evaluator, better
 from tiltyard.balance.tuning.search import Search
-from tiltyard.balance.tuning.surrogate import Results
+from tiltyard.balance.tuning.surrogate import FullMeasurer
 from tiltyard.games.game import Game
 from tiltyard.games.goals import Goal
 
@@ -47,7 +50,7 @@ class Tuner:
         """A `free` tuner need not keep the tables' character, and looks for one table only."""
         self.game, self.cache, self.budget = with_goals(game), cache, budget
         self.space = EditSpace(self.game, cells.tunable(self.game, refused), seed, free=free)
-        self.evaluator = Evaluator(self.game, self.space, Results(cache))
+        self.evaluator = Evaluator(self.game, self.space, FullMeasurer(cache))
         self.first: Evaluation | None = None
         self.final: Evaluation | None = None  # meets the most goals, and has no edit that meets none
         self.nearest: Evaluation | None = None  # falls short by the least
@@ -59,12 +62,12 @@ class Tuner:
 
     def run(self, start: Mapping[Path, Shift] | None = None) -> None:
         """Search, from the game as it is or from the edits that another tuner has found."""
-        self.first = self.evaluator.exactly(())
+        self.first = self.evaluator.in_full(())
         if not self.first.shortfall or not self.space.allowed:
             return
         self._note(self.first)
         more = (MORE_SMALL_DUELS if self._has_small_fights() else MORE_DUELS) / (1 + self.space.is_free)
-        self.evaluator.most_duels = TIMES_THE_DUELS * self.evaluator.exact.duels + more
+        self.evaluator.most_duels = TIMES_THE_DUELS * self.evaluator.full.duels + more
         best = self._attempt(self._every, self.space.from_paths(start or {}), self._share(1))
         if best.shortfall and self.space.open(spare=True):
             self._attempt(self._every, best.edits, self._share(2))
@@ -75,12 +78,13 @@ class Tuner:
             return
         if best.shortfall:
             best = self._explain(best)
-        if not best.shortfall and not self.evaluator.exact.doubt:
+        if not best.shortfall and not self.evaluator.full.doubt:
             self._find_alternatives(best)
 
     def _share(self, ways: int) -> int:
+        """The evaluations that the next search may use, if what is left is shared among `ways` searches."""
         left = self.budget - self.evaluator.spent - (0 if self.space.is_free else self.budget // FREE_PART)
-        left = max(left, 0) * (self.evaluator.exact.duels < self.evaluator.most_duels)
+        left = max(left, 0) * (self.evaluator.full.duels < self.evaluator.most_duels)
         return (left - left // KEPT_BACK) // ways
 
     def _has_small_fights(self) -> bool:
@@ -90,18 +94,18 @@ class Tuner:
         """Search with these goals in mind, and give the best result so far by all of them."""
         evaluator, search = self.evaluator, Search(self.evaluator)
         # A few runs are an honest guide, so nothing is gained by searching again with many.
-        in_full = (
-            0 if evaluator.exact.doubt else self.budget if self._has_small_fights() else SLOW_EVALUATIONS
+        full_allowed = (
+            0 if evaluator.full.doubt else self.budget if self._has_small_fights() else SLOW_EVALUATIONS
         )
-        found = search.run(sorted(wanted), start, allowed, in_full)
+        found = search.run(sorted(wanted), start, allowed, full_allowed)
         if found.shortfall:
             self._unmet.append(wanted)
         if wanted != self._every:
             evaluator.wanted, evaluator.best = sorted(self._every), None
-            found = evaluator.exactly(found.edits)
+            found = evaluator.in_full(found.edits)
         mended = min(search.mended, key=lambda each: each.standing, default=found)
         if self._note(found).shortfall and wanted == self._every and mended.standing[:2] < found.standing[:2]:
-            found = min(found, self._note(evaluator.exactly(mended.edits)), key=lambda each: each.standing)
+            found = min(found, self._note(evaluator.in_full(mended.edits)), key=lambda each: each.standing)
         if found.shortfall and found.edits:
             allowed = min(max(self._share(1), LEAST_SEARCH), self.budget - evaluator.spent)
             found = self._note(search.trimmed(found, allowed))
@@ -109,6 +113,7 @@ class Tuner:
         return self.final
 
     def _note(self, result: Evaluation) -> Evaluation:
+        """Record which goals a result meets, and whether it is the nearest so far. Gives it back."""
         self._meeting.setdefault(self._every - set(result.unmet()), result)
         self.nearest = better(result, self.nearest)
         return result
@@ -117,6 +122,7 @@ class Tuner:
         return any(met.issuperset(wanted) for met in self._meeting)
 
     def _explain(self, best: Evaluation) -> Evaluation:
+        """Fill in `conflicts`, and give the best result, which these further searches may improve."""
         # A goal that is out of reach pulls the search away from the rest, so find those and leave them out.
         untried = [
             each for each in sorted(self._every) if not self._can_meet([each]) and len(self._every) > 1
@@ -165,13 +171,14 @@ class Tuner:
     def _reworked(
         self, now: Evaluation, ways: int, rework: Callable[[ClassSearch], Evaluation | None]
     ) -> Evaluation:
+        """Rework each class in turn, keeping each change with which the goals are still met in full."""
         evaluator = self.evaluator
         evaluator.end = evaluator.spent + (self.budget - evaluator.spent) // ways
         for title in self._classes():
             evaluator.use_surrogate()
             search = ClassSearch(evaluator, now, title)
             found = rework(search) if search.can_be_reworked else None
-            if found and not (found := evaluator.exactly(found.edits)).shortfall:
+            if found and not (found := evaluator.in_full(found.edits)).shortfall:
                 now = found
         return now
 
@@ -188,6 +195,6 @@ class Tuner:
         """The score in the most lopsided matchup of a class, averaged over those classes that have one."""
         loadouts, scores = Loadouts(self.space.applied(result.edits, self.game), self.cache.built), []
         for goal, group in self._classes().values():
-            (matrix,) = score_matrices(self.evaluator.exact, under_options(loadouts, goal), [group])
+            (matrix,) = score_matrices(self.evaluator.full, under_options(loadouts, goal), [group])
             scores += [float(matrix.mean.max())] * (len(group.rows) > 1)
         return round(fmean(scores), 9) if scores else None

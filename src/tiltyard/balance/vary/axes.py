@@ -1,4 +1,4 @@
-"""A thing to vary and its values: `weapons`, `armor=light,Chainmail`, `a.weapon.dice=4..12`."""
+"""An **axis** is a thing to vary with its values: `weapons`, `armor=light,Chainmail`, `a.level=4..12`."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -35,13 +35,22 @@ class Axis:
 def corners(variant: Variant, varied: Sequence[Axis]) -> Iterator[Pair]:
     """The fighters at each end of each axis. Some options, such as a retreat, are on offer only there."""
     for values in product(*((each.values[0], each.values[-1]) for each in varied)):
-        corner = variant
-        for each, value in zip(varied, values, strict=True):
-            corner = corner.set(each._path, value)
-        yield corner.pair({})
+        yield varied_to(variant, varied, values).pair({})
+
+
+def varied_to(variant: Variant, varied: Sequence[Axis], values: Sequence[Any]) -> Variant:
+    """The variant with each axis set to its value."""
+    for each, value in zip(varied, values, strict=True):
+        variant = variant.set(each._path, value)
+    return variant
 
 
 def axis(variant: Variant, text: str) -> Axis:
+    """Read what to vary: a table with any of its rows, or a path with its values.
+
+    >>> axis(Variant.of(tiltyard.load("d20"), None, None), "a.attack=0..6:3").values
+    (0, 3, 6)
+    """
     game, (name, *rest) = variant.game, phrases.split(text, "=")
     listed = [part for part in phrases.split("=".join(rest), ",") if part]
     table = next((each for each, row in tables_of(game).items() if names.match(name, [each, row])), None)

@@ -28,6 +28,8 @@ ON_SIDES = (*SIDES, "both")
 
 @dataclass(frozen=True)
 class Side:
+    """A fighter of the game by name, with changes to its fields and gear; or a group of such `members`."""
+
     name: str
     fields: Mapping[str, Any] = field(default_factory=dict)
     gear: Mapping[Path, Any] = field(default_factory=dict)  # by the fighter's field, then the row's
@@ -40,6 +42,7 @@ class Side:
 
     @property
     def units(self) -> tuple[tuple[int, "Side"], ...]:
+        """Each kind of fighter with its number. A lone fighter is one unit."""
         return self.members or ((1, self),)
 
     @property
@@ -75,6 +78,14 @@ class Side:
 
 @dataclass(frozen=True)
 class Variant:
+    """A matchup with changes to its sides or its game, which are not checked until `pair` is called.
+
+    >>> variant = Variant.of(tiltyard.load("d20"), "soldier", "raider")
+    >>> damage = variant.path("a.weapon.damage")
+    >>> str(variant.step(damage, 2).get(damage))
+    '1d8+2'
+    """
+
     game: Game
     sides: Mapping[str, Side]
     changes: Mapping[Path, Any] = field(default_factory=dict)
@@ -179,7 +190,7 @@ class Variant:
         return variant
 
     def pair(self, made: dict[Any, Any]) -> Pair:
-        """`made` keeps the games and fighters that other variants of the same question share."""
+        """A's and B's loadouts. `made` caches games and fighters for other variants of the question."""
         changes = repr(self.changes)
         if changes not in made:
             made[changes] = Loadouts(self.game.set(self.changes))
@@ -213,6 +224,7 @@ class Variant:
 
 
 def measured(cache: Measurer, measure: Measure, variants: list[Variant]) -> list[float]:
+    """A measure of each variant, in order. Those that force the same rolls are measured together."""
     made: dict[Any, Any] = {}
     by_given: dict[str, tuple[Given, dict[int, Pair]]] = {}
     for at, variant in enumerate(variants):

@@ -1,6 +1,7 @@
 """Threat points and encounter budgets, as tables to print."""
 
-from tiltyard.balance.encounters import LEVELS, Encounters, Trial
+from tiltyard.balance.encounters import Encounters, Trial
+from tiltyard.balance.pricing.threat import LEVELS
 from tiltyard.balance.vary.variant import Side
 from tiltyard.games import labels
 from tiltyard.messages import Say
