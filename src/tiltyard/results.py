@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Any, ClassVar, Literal, TypeVar
 
 Json = dict[str, Any]
-R = TypeVar("R", bound="Result")
+R = TypeVar("R")
 T = TypeVar("T")
 
 

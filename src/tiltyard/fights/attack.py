@@ -1,4 +1,9 @@
-"""One attack: the attacker's whole first turn."""
+"""The question `attack`: the odds of the attacker's whole first turn.
+
+Where the rules cut into phases, every way that the turn can go is listed. Otherwise the register machine
+solves or simulates it. A **stage** is a value that the rules note on the way, such as whether the attack
+hits.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -75,6 +80,8 @@ class _Figures(NamedTuple):
 
 
 class Attack(Result, WithBasis):
+    """The figures of one attack. `blows` and `out_fraction` are worked out when they are first read."""
+
     def __init__(self, matchup: Matchup, given: Mapping[str, Any], method: Method | None = None) -> None:
         self._matchup, self._given, self._method = matchup, dict(given), method or Method()
         (self.a, self.b), self._basis = matchup.names, Basis()
@@ -125,7 +132,7 @@ class Attack(Result, WithBasis):
 
     @once
     def _blows_or_why_not(self) -> Blows | str:
-        """One attack can be sound though a run of them is too large, or cannot be forced the same way."""
+        """`blows`, or else why a run of attacks is too large or cannot be forced, though one attack can."""
         try:
             return self.blows
         except (LimitError, GivenError) as error:
@@ -145,7 +152,7 @@ class Attack(Result, WithBasis):
         )[:MOST_PASSED_OVER]
 
     def _by_phases(self, solve: Callable[[], T], is_one_turn: bool) -> T | None:
-        """A system in Python has no other way to work out an attack."""
+        """What `solve` gives, or None if the machine must answer. A system in Python has no machine."""
         if not self._matchup.system.is_written:
             return solve()
         is_best = any(each.best for each in self._matchup.orders) and self._matchup.system.has_choices
@@ -153,20 +160,14 @@ class Attack(Result, WithBasis):
 
     def _listed(self) -> _Figures:
         enumerator, turns, stages = self._enumerate(exact=False)
-        self._enumerator, (a, b), ending = (
-            enumerator,
-            self._matchup.entrants,
-            self._matchup.system.ending,
-        )
+        self._enumerator, (a, b) = enumerator, self._matchup.entrants
+        ending = self._matchup.system.ending
         with blaming_rules():
-            health = (
-                [(a.health(t.attacker), p) for t, p in turns],
-                [(b.health(t.target), p) for t, p in turns],
-            )
-            ways = (
-                [(ending(a.fighter, t.attacker), p) for t, p in turns],
-                [(ending(b.fighter, t.target), p) for t, p in turns],
-            )
+            ours = [(a.health(t.attacker), p) for t, p in turns]
+            theirs = [(b.health(t.target), p) for t, p in turns]
+            our_ways = [(ending(a.fighter, t.attacker), p) for t, p in turns]
+            their_ways = [(ending(b.fighter, t.target), p) for t, p in turns]
+        health, ways = (ours, theirs), (our_ways, their_ways)
         after = [(conditions.fields_of(turn.target), chance) for turn, chance in turns]
         flags: Any = {
             name: [(bool(each.get(name)), p) for each, p in after] for name in conditions.fields_of(b.start)
@@ -175,7 +176,7 @@ class Attack(Result, WithBasis):
         return _Figures(health, ways, flags, landed, changed, stages, enumerator.among, enumerator.missing)
 
     def _on_machine(self, goal: Any) -> Fought:
-        """Best play is that of the whole fight, and so is learned in it and then simulated."""
+        """Solve or simulate a job. Best play is that of the whole fight, so it is learned and simulated."""
         from tiltyard.fights.machine.job import Job
 
         job = Job(self._field, goal, is_limited=False, given=self._given)
@@ -191,10 +192,9 @@ class Attack(Result, WithBasis):
         fought = self._fought = self._on_machine("attack")
         layout, runs = fought.assembly.layout, fought.basis.runs
         stages: Stages = {}
-        for (_, label, _, value), share in (
-            (key, x) for key, x in fought.totals.items() if key[0] == "stage"
-        ):
-            if share > ROUNDING:  # what was counted and then taken back leaves a trace
+        for key, share in fought.totals.items():
+            if key[0] == "stage" and share > ROUNDING:  # what was counted and then taken back leaves a trace
+                _, label, _, value = key
                 stages.setdefault(str(label), {})[value] = share
         health, states = (
             [list(fought.shares(name, side).items()) for side in range(2)] for name in ("health", "state")
@@ -222,16 +222,14 @@ class Attack(Result, WithBasis):
         )
 
     def to_json(self) -> Json:
-        blows = self._blows_or_why_not()
+        blows, fraction = self._blows_or_why_not(), self.out_fraction
         return {
             "a": self._matchup.a.name,
             "b": self._matchup.b.name,
             "given": self._given,
             **self._basis.to_json(),
             "out": self.out,
-            "out_fraction": None
-            if self.out_fraction is None
-            else "{}/{}".format(*self.out_fraction.as_integer_ratio()),
+            "out_fraction": None if fraction is None else f"{fraction.numerator}/{fraction.denominator}",
             "endings": self.endings,
             "lost": figures.keyed(self.lost),
             "mean_lost": self.mean_lost,
@@ -247,25 +245,19 @@ class Attack(Result, WithBasis):
         }
 
     def _enumerate(self, exact: bool) -> tuple[Enumerator, Spread, Stages]:
-        system, options, found = self._matchup.system, self._matchup.game.options, []
-        chain = attack_chain(system, "end", self._matchup.has_actions)
+        """List the ways that the turn can end; in fractions, if `exact`."""
+        matchup, system, found = self._matchup, self._matchup.system, []
+        chain = attack_chain(system, "end", matchup.has_actions)
         rolls = {} if exact else CACHE.rolls(system)
+        # A designer's Python is run twice, to catch a rule that keeps state.
         for _ in range(1 if exact or system.is_built_in else 2):
+            options, given = matchup.game.options, Given(self._given)
             enumerator = Enumerator(
-                system,
-                options,
-                self._matchup.orders,
-                Given(self._given),
-                staged=True,
-                exact=exact,
-                rolls=rolls,
+                system, options, matchup.orders, given, staged=True, exact=exact, rolls=rolls
             )
             with blaming_rules():
-                found.append(
-                    walks.forward(
-                        chain, enumerator, self._matchup.entrants, self._matchup.start(chain.begins["a"])
-                    )
-                )
+                start = matchup.start(chain.begins["a"])
+                found.append(walks.forward(chain, enumerator, matchup.entrants, start))
         purity_check.agree(system.rule("strike") or system.rule("exchange"), found[0], found[-1])
         try:
             enumerator.given.check_used()
@@ -308,6 +300,7 @@ def attack(
 
 
 def _stage(chances: Mapping[Any, float], among: Sequence[Any]) -> dict[Any, float]:
+    """A stage's chances in order: numbers ascending, and words as the rules list them in `among`."""
     if all(isinstance(value, int | float) for value in chances):
         order = sorted(chances)
     else:

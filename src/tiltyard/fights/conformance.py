@@ -1,9 +1,11 @@
-"""Checks that any system should pass: every reader of its rules must tell the same story."""
+"""The question `conform`: checks that the solver, the narrator and battles agree about a system's rules.
+
+Sampled counts are compared with the solved chances by Chernoff's bound.
+"""
 
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -22,7 +24,7 @@ from tiltyard.fights.running.orders import BEST, PLAIN
 from tiltyard.fights.running.players import Players
 from tiltyard.games.game import GameLike, load
 from tiltyard.progress import Progress, report, reporting_to, subtask
-from tiltyard.results import Json, Result
+from tiltyard.results import Json, Result, once
 
 MOST_MATCHUPS = 8
 ROUNDS = 40  # that a sampled fight is followed for
@@ -59,7 +61,13 @@ class Conformance(Result):
 
 
 def conform(game: GameLike, *, runs: int = 300, progress: Progress | None = None) -> Conformance:
-    """Run the conformance checks on a game's fighters, each against the next, narrating `runs` fights."""
+    """Run the conformance checks on a game's first fighters, each against the next, narrating `runs` fights.
+
+    A check that fails raises nothing: read `passed` and `findings`.
+
+    >>> conform("smallest", runs=5).passed
+    True
+    """
     game = load(game)
     fit = [each for each in game.fighters.values() if not each.unfit()]
     if not fit or not 1 <= runs <= 100_000:
@@ -94,32 +102,28 @@ class _Suite:
                 found = None if isinstance(error, LimitError) else False, str(error)
             yield Finding(self.matchup.a.name, self.matchup.b.name, name, *found)
 
-    @cached_property
+    @once
     def duel(self) -> Duel:
         return Duel(self.matchup, method=Method(exact=True))
 
     def sums(self) -> tuple[bool, str]:
-        turn, duel = sum(Attack(self.matchup, {}).lost.values()), self.duel
+        turn, duel = sum(Attack(self.matchup, {}).lost.values()), self.duel()
         whole = duel.win + duel.lose + duel.draw
         return max(abs(turn - 1), abs(whole - 1)) < EXACTLY, f"a turn {turn:.12f}, a duel {whole:.12f}"
 
     def _narrated(self, seed: int) -> tuple[str, int, list[Any]]:
         """One fight's outcome, its rounds and its turns."""
-        fight: Any = Playthrough(self.matchup, Players(seed)) if not self._outlook else None
-        if self._outlook:
+        if not self.matchup.system.needs_field:
+            fight: Any = Playthrough(self.matchup, Players(seed))
+        else:
             from tiltyard.fights.machine.narrator import Narrator
 
-            fight = Narrator(self._outlook, Players(seed), self.matchup.names, with_chances=False)
+            fight = Narrator(self._outlook(), Players(seed), self.matchup.names, with_chances=False)
         return fight.run(ROUNDS), fight.round, fight.turns
 
-    @cached_property
+    @once
     def _outlook(self) -> Any:
-        is_on_machine = self.matchup.system.needs_field
-        return (
-            machine_outlook(Battlefield.of_duel(self.matchup), Method(simulate=True))
-            if is_on_machine
-            else None
-        )
+        return machine_outlook(Battlefield.of_duel(self.matchup), Method(simulate=True))
 
     def replay(self) -> tuple[bool, str]:
         for seed in range(5):
@@ -129,7 +133,7 @@ class _Suite:
 
     def narration(self) -> tuple[bool, str]:
         outcomes = [self._narrated(seed)[:2] for seed in range(self.fights)]
-        duel = self.duel
+        duel = self.duel()
         early = min(duel.rounds.median or ROUNDS, ROUNDS)
         ended_early = sum(outcome != "cut_off" and rounds <= early for outcome, rounds in outcomes)
         wins, losses = (sum(outcome == wanted for outcome, _ in outcomes) for wanted in ("win", "lose"))
@@ -139,7 +143,7 @@ class _Suite:
         return passed, detail
 
     def battles(self) -> tuple[bool, str]:
-        matchup, duel = self.matchup, self.duel
+        matchup, duel = self.matchup, self.duel()
         sides = (Unit(1, matchup.a),), (Unit(1, matchup.b),)
         field = Battlefield(
             matchup.game, sides, "a", matchup.orders, ("weakest", "weakest"), "side", None, ROUNDS
@@ -152,18 +156,16 @@ class _Suite:
             Duel(replace(self.matchup, orders=each), method=Method(exact=True)).score
             for each in ((PLAIN, BEST), (BEST, PLAIN))
         )
-        plain = self.duel.score
+        plain = self.duel().score
         detail = f"plain {plain:.6f}; if only A plays best {high:.6f}, if only B {low:.6f}"
         return low - EXACTLY <= plain <= high + EXACTLY, detail
 
     def rest_and_sheet(self) -> tuple[bool, str]:
         game, a, b = self.matchup.game, self.matchup.a.fighter, self.matchup.b.fighter
-        legs, entries = (
-            gauntlet(game, a, [b, b], first="a", tactics="plain", exact=True).legs,
-            sheet(game, a).entries,
-        )
+        legs = gauntlet(game, a, [b, b], first="a", tactics="plain", exact=True).legs
+        entries = sheet(game, a).entries
         detail = f"two fights in a row {legs[1].past:.6f}; {len(entries)} entries"
-        return abs(legs[0].past - self.duel.win) < EXACTLY, detail
+        return abs(legs[0].past - self.duel().win) < EXACTLY, detail
 
 
 def _compare(duel: Duel, wins: int, losses: int, runs: int) -> tuple[bool, str]:

@@ -1,4 +1,8 @@
-"""A duel: who wins, how long it takes, and how hurt the winner is."""
+"""The question `duel`: who wins, how long it takes, and how hurt the winner is.
+
+`Duel` takes its figures from whichever method suits the fight: `factored.Factored`, `_FromMachine` or
+`_FromBattles`. Who wins is worked out at once, and the rest when it is first read.
+"""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -23,7 +27,7 @@ from tiltyard.results import Json, Result, once
 MOST_ROUNDS = 100_000
 
 
-class _Way(Protocol):
+class _Figures(Protocol):
     """A duel's figures as one method gives them. A `side` is `chain.A` or `chain.B`."""
 
     basis: Basis
@@ -42,14 +46,17 @@ class _Way(Protocol):
 
 
 class Duel(Result, WithBasis):
-    """Chances are A's. A draw is both sides out at once, or a fight that goes on forever."""
+    """A duel's figures. Chances are A's. A draw is both sides out at once, or a fight that goes on forever.
+
+    With `lump`, conditions that play alike are merged, which is quicker unless `after` is wanted.
+    """
 
     def __init__(
         self, matchup: Matchup, rounds: int | None = None, method: Method | None = None, *, lump: bool = True
     ) -> None:
         self._method, self._after, (self.a, self.b) = method or Method(), rounds, matchup.names
         field = Battlefield.of_duel(matchup)
-        way: _Way | None = by_phases(field, self._method, partial(Factored, matchup, lump))
+        way: _Figures | None = by_phases(field, self._method, partial(Factored, matchup, lump))
         if way is None:
             with suppress(NotWrittenError):
                 field = field.as_written("learned play")
@@ -117,16 +124,16 @@ class Duel(Result, WithBasis):
 
 
 class _FromMachine:
+    """A duel of written rules that does not suit the factored solver, solved or simulated."""
+
     def __init__(self, field: Battlefield, method: Method) -> None:
         from tiltyard.fights.machine.job import Job
 
         self._method, self._job = method, Job(field, figures="duel", is_limited=False)
         fought = self.fought = by_machine(self._job, method)
         self.basis, self.chances, self.missing = fought.basis, fought.chances, fought.missing
-        self.size, self.has_choices = (
-            len(fought.fight.graph.row) if isinstance(fought, Solved) else 0,
-            fought.has_choices,
-        )
+        self.size = len(fought.fight.graph.row) if isinstance(fought, Solved) else 0
+        self.has_choices = fought.has_choices
 
     def rounds(self) -> Tally:
         return self.fought.rounds

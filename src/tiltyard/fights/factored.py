@@ -49,7 +49,7 @@ class Standing:
 
 
 class Factored:
-    """Solves a duel as it is made.
+    """One duel, which is solved when this is made.
 
     If `lump`, conditions that play alike are merged, which is quicker and gives the same figures.
     """
@@ -65,11 +65,9 @@ class Factored:
         ways = [fight.reached[fight.endings] & (fight.winners == side) for side in (A, B, 0)]
         chances = [*(self._arrivals[way].sum() for way in ways), endless]
         self.chances = figures.honest(chances, [*(bool(way.any()) for way in ways), len(fight.endless) > 0])
-        self.missing, self.has_choices, self.size = (
-            fight.missing,
-            len(fight.choices) > 0,
-            len(fight.graph.row),
-        )
+        self.missing = fight.missing
+        self.has_choices = len(fight.choices) > 0
+        self.size = len(fight.graph.row)
 
     def rounds(self) -> Tally:
         fight, ending = self.fight, sum(self.chances[:3])

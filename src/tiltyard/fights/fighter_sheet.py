@@ -1,4 +1,4 @@
-"""A fighter's sheet: what a player writes down."""
+"""The question `sheet`: what a player writes down for a fighter."""
 
 from dataclasses import dataclass
 
@@ -25,7 +25,11 @@ class FighterSheet(Result):
 
 
 def sheet(game: GameLike, fighter: FighterLike) -> FighterSheet:
-    """A fighter's derived figures, as its system lists them."""
+    """A fighter's derived figures as its rules list them, or else its fields. `entries` has them by caption.
+
+    >>> sheet("d20", "soldier,hit_points=30").health
+    30
+    """
     game = load(game)
     system, entrant = game.system, Entrant.of(game.system, game.fighter(fighter))
     with blaming_rules():

@@ -15,7 +15,11 @@ MOST = math.nextafter(1, 0)
 
 
 def honest(chances: Sequence[float], possible: Sequence[bool]) -> list[float]:
-    """Clamp the chances of exclusive outcomes, so that rounding makes none look impossible or certain."""
+    """Clamp the chances of exclusive outcomes, so that rounding makes none look impossible or certain.
+
+    >>> honest([1.0, 0.0, 1e-17], possible=[True, True, False])
+    [0.9999999999999999, 1e-300, 0.0]
+    """
     if sum(possible) == 1:
         return [float(each) for each in possible]
     return [
@@ -30,7 +34,11 @@ def settled(chance: float) -> float:
 
 
 def merged(outcomes: Iterable[tuple[Any, float]]) -> dict[Any, float]:
-    """A distribution in order of outcome, from outcomes that may repeat."""
+    """A distribution in order of outcome, from outcomes that may repeat.
+
+    >>> merged([(2, 0.25), (1, 0.5), (2, 0.25)])
+    {1: 0.5, 2: 0.5}
+    """
     found: dict[Any, float] = defaultdict(float)
     for outcome, chance in outcomes:
         found[outcome] += chance

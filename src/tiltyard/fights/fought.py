@@ -1,4 +1,7 @@
-"""What a fight comes to on the register machine, whether it was solved or simulated."""
+"""The figures of a fight on the register machine, whether it was `Solved` or `Simulated`.
+
+Its **totals** are the mean per fight of each thing that the program counts, by keys such as ("rounds", 3).
+"""
 
 from collections.abc import Hashable
 from dataclasses import replace

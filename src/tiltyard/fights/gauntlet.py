@@ -1,4 +1,8 @@
-"""A gauntlet: one fighter against several foes in a row, with a rest between."""
+"""The question `gauntlet`: one fighter against several foes in a row, with a rest between.
+
+Each fight is a **leg**. The legs are solved one by one, each from the distribution of conditions that the
+last one left. If that is too large, or best play must plan ahead, they are fought as one day of battles.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -107,9 +111,8 @@ def _run(matchups: Sequence[Matchup], method: Method) -> Gauntlet:
     whole = Battlefield.of_duel(*matchups)
     # A stock game plays each fight for its own sake, which keeps its gauntlets exact.
     plans_ahead = len(matchups) > 1 and "rules" in game.data and whole.thinks
-    return (None if plans_ahead else by_phases(whole, method, lambda: _in_turn(matchups))) or _as_a_day(
-        matchups, method
-    )
+    solved = None if plans_ahead else by_phases(whole, method, lambda: _in_turn(matchups))
+    return solved or _as_a_day(matchups, method)
 
 
 def _as_a_day(matchups: Sequence[Matchup], method: Method) -> Gauntlet:
@@ -121,11 +124,9 @@ def _as_a_day(matchups: Sequence[Matchup], method: Method) -> Gauntlet:
         fought = by_machine(
             Job(Battlefield.of_duel(*matchups), figures="battle", is_limited=False, rests_last=True), method
         )
-        (sums, ways, missing), basis, rested = (
-            counts.from_machine(fought),
-            fought.basis,
-            fought.shares("health after rest"),
-        )
+        (sums, ways, missing) = counts.from_machine(fought)
+        basis = fought.basis
+        rested = fought.shares("health after rest")
     else:  # only written rules can be learned
         matchups = [replace(each, orders=without_skill(each.orders)) for each in matchups]
         sample = run(Battlefield.of_duel(*matchups), method, object())
@@ -174,7 +175,11 @@ def _each_foe(foes: str | Sequence[FighterLike]) -> list[FighterLike]:
 def _fight(
     matchup: Matchup, conditions: dict[Any, float]
 ) -> tuple[float, dict[Any, float], dict[str, float], float]:
-    """From a distribution of conditions: the chance to win, those after rest, the losses, and any cut-off."""
+    """Solve one leg, which A begins in any of `conditions`, each with its chance.
+
+    Gives the chance to win, the conditions after the rest, the chance to lose in each way, and the most cut
+    off any roll.
+    """
     hero = matchup.a
     with blaming_rules():
         standing = {each: chance for each, chance in conditions.items() if not hero.is_out(each)}

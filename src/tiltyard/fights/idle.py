@@ -1,4 +1,8 @@
-"""Finding a fighter who cannot attack, such as a swordsman at range, or whose attacks can do nothing."""
+"""Why a fighter's first turn does nothing, for a report to explain.
+
+A fighter is **idle** if it makes no attack, as a swordsman at range cannot. Its attack is **futile** if no
+roll of the dice can change its target.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

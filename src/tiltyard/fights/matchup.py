@@ -65,6 +65,7 @@ class Matchup:
         tactics: Tactics,
         question: Hashable = None,
     ) -> "Matchup":
+        """Load a game and look up two fighters. Bad input raises `TiltyardError`."""
         game = load(game)
         ours, theirs = (Entrant.of(game.system, game.fighter(each)) for each in (a, b))
         return cls(game, ours, theirs, first_side(game, first), ordering.both(tactics), question or object())
@@ -84,6 +85,7 @@ class Matchup:
 
     @property
     def chain(self) -> Chain:
+        """The phases of a round, linked up for these two fighters."""
         return duel_chain(self.system, self.first, self.has_actions)
 
     @property
@@ -93,9 +95,11 @@ class Matchup:
 
     @property
     def tables(self) -> Tables:
+        """The transition tables that this matchup may share with others. They are filled as they are used."""
         return CACHE.tables(self.game.system, self.game.options, self.question)
 
     def start(self, link: int) -> Position:
+        """The position at one link of the chain, with both fighters fresh."""
         return Position(link, None, shared_at_start(self.game), (self.a.start, self.b.start))
 
     def fight(

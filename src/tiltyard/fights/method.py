@@ -1,4 +1,7 @@
-"""How a question about a fight is to be answered, and how sure a simulated answer is."""
+"""How a question about a fight is to be answered (`Method`), and how it was (`Basis`).
+
+A simulated share has Wilson's 95% interval. A **margin** is half of such an interval.
+"""
 
 import math
 from collections.abc import Sequence
@@ -109,12 +112,14 @@ class Method:
 
 
 def interval(count: float, runs: int) -> tuple[float, float]:
-    """Wilson's 95% interval of a share, which stays sound near 0 and 1."""
+    """Wilson's 95% interval of a share, which stays sound near 0 and 1.
+
+    >>> [round(end, 3) for end in interval(0, 100)]
+    [0.0, 0.037]
+    """
     share, pull = count / runs, Z * Z / runs
-    middle, half = (
-        (share + pull / 2) / (1 + pull),
-        math.sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull),
-    )
+    middle = (share + pull / 2) / (1 + pull)
+    half = math.sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull)
     return max(0.0, middle - half) if count else 0.0, min(1.0, middle + half) if count < runs else 1.0
 
 
@@ -154,7 +159,7 @@ class WithBasis:
 
     @property
     def method(self) -> str:
-        """ "exact" or "simulated"."""
+        """Either "exact" or "simulated"."""
         return self._basis.method
 
     @property

@@ -244,10 +244,8 @@ def _falls(named: Sequence[tuple[str, Fate]], battle: Sampled) -> Table:
     ways = [one_death(battle, each.endings, seen) for each in fighters]
     endings = sorted({name for each in ways for name in each})
     if "down" in endings:
-        more["Dies"], endings = (
-            [x.dead for x in fighters],
-            [x for x in endings if x not in ("down", "dead", OUT)],
-        )
+        more["Dies"] = [x.dead for x in fighters]
+        endings = [x for x in endings if x not in ("down", "dead", OUT)]
     for name in endings if more or len(endings) > 1 else ():
         more[names.words(name).capitalize()] = [each.get(name, 0.0) for each in ways]
     rows: list[list[Cell]] = [

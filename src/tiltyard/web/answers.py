@@ -97,10 +97,8 @@ def _drawing(table: Table) -> Json | None:
 
 
 def _cell(cell: Cell, shades: Shades | None) -> Json:
-    figure, number = (
-        cell if isinstance(cell, Figure) else Figure(value_of(cell), text_of(cell)),
-        number_of(cell),
-    )
+    figure = cell if isinstance(cell, Figure) else Figure(value_of(cell), text_of(cell))
+    number = number_of(cell)
     if number is not None and not math.isfinite(number):
         return _json(figure, value=None)
     return _json(figure, shade=shades.of(number) if shades and number is not None else None)

@@ -48,7 +48,7 @@ class Rule:
 
 
 class Trial(NamedTuple):
-    """Some rules against the best answer to them."""
+    """Some rules, solved against a foe who knows them and answers best."""
 
     rules: list[Rule]
     score: float
@@ -68,7 +68,7 @@ class Adviser:
         self.trials_left = max(LEAST_TRIALS, MOST_WORK // int(fight.graph.first[-1]))
 
     def advise(self) -> tuple[list[Rule], float]:
-        """The rules, and the score that they are sure of."""
+        """The rules, and the least that they score against any foe."""
         now = self._try([])
         worth = max(1e-12, min(WORTH_A_LINE, (self.ideal.score - now.score) / 20))
 
@@ -108,7 +108,7 @@ class Adviser:
         return Trial(rules, self._own(scores), scores, visits)
 
     def _proposals(self, now: Trial) -> list[list[Rule]]:
-        """Longer lists worth solving, judged both by how best play would go on and by how the advice does."""
+        """Lists with one more rule that are worth solving, by regret under best play and under the advice."""
         rules, proposals = now.rules, dict[tuple[int, Rule], None]()
         for visits, scores in (
             (now.visits, self.ideal.scores),

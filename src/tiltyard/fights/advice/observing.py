@@ -36,8 +36,8 @@ class Decision(NamedTuple):
 
 
 def decisions(outlook: Outlook, seed: int) -> list[Decision]:
-    """Those of some fights in which both sides play well, but for a slip now and then."""
-    assembly, luck, found = outlook.assembly, random.Random(seed), list[Decision]()
+    """The decisions of some fights in which both sides play well, but sometimes pick at random."""
+    assembly, rng, found = outlook.assembly, random.Random(seed), list[Decision]()
     machine, (addresses, values), stops, began = assembly.machine(), assembly.start, 0, 0
     for _ in range(MOST_STOPS):
         stop, stops = k.advance(machine), stops + 1
@@ -50,24 +50,24 @@ def decisions(outlook: Outlook, seed: int) -> list[Decision]:
         elif stop in (k.CHOOSE, k.SECRET):
             mixes = outlook.mixes(machine)
             found += _made_here(outlook, machine, mixes, is_first=len(found) == began)
-            ours, theirs = (_drawn(luck, each) for each in mixes)
+            ours, theirs = (_drawn(rng, each) for each in mixes)
             k.answer(machine, ours * len(mixes[1]) + theirs)
         else:
-            k.answer(machine, _rolled(machine, luck))
+            k.answer(machine, _rolled(machine, rng))
     return found
 
 
-def _rolled(machine: k.Machine, luck: random.Random) -> int:
+def _rolled(machine: k.Machine, rng: random.Random) -> int:
     code, memory, pc = machine.code, machine.memory, machine.memory[k.PC]
     if code[pc] == k.ROLL:
-        dice, bits = memory[code[pc + 2]], luck.getrandbits(k.RANDOM_BITS)
+        dice, bits = memory[code[pc + 2]], rng.getrandbits(k.RANDOM_BITS)
         count = machine.pool[dice]
         return int(np.searchsorted(machine.pool[dice + 1 + count : dice + 1 + 2 * count], bits, side="right"))
-    return int(luck.random() * k.outcomes(machine))
+    return int(rng.random() * k.outcomes(machine))
 
 
-def _drawn(luck: random.Random, mix: Any) -> int:
-    return luck.choices(range(len(mix)), None if luck.random() < EXPLORING else mix)[0]
+def _drawn(rng: random.Random, mix: Any) -> int:
+    return rng.choices(range(len(mix)), None if rng.random() < EXPLORING else mix)[0]
 
 
 def _made_here(
@@ -102,6 +102,7 @@ def _value(assembly: Any, number: Any, type_: Type | None) -> Any:
 
 
 def _noticed(assembly: Any, memory: Any, place: int, side: int) -> Iterator[tuple[Quantity, Any]]:
+    """Each quantity that the chooser could check at the choice at `place` in the program, with its value."""
     layout, choice, live = assembly.layout, assembly.upkeep.choices[place], assembly.live[place]
     is_known = {
         name: address in live or address in assembly.asm.constants

@@ -25,6 +25,7 @@ MOST_OPTIONS = 12  # of a side, whose worth is measured
 
 
 def study(field: Battlefield, matchup: Matchup, method: Method) -> BestPlay:
+    """Advice for each side, and each option's worth. `matchup` only names the fight for the report."""
     outlook = machine_outlook(field, method, is_watched=False)
     is_learned = isinstance(outlook, LearnedOutlook)
     method = replace(method, simulate=is_learned)
@@ -51,16 +52,12 @@ def study(field: Battlefield, matchup: Matchup, method: Method) -> BestPlay:
         )
 
     def worths(side: int, own: Sequence[Decision]) -> Iterator[OptionWorth]:
-        options, before = (
-            dict.fromkeys((each.label, x) for each in own for x in each.options),
-            tried(side, BEST),
-        )
+        options = dict.fromkeys((each.label, x) for each in own for x in each.options)
+        before = tried(side, BEST)
         for label, option in list(options)[:MOST_OPTIONS]:
             after = tried(side, Orders(best=True, never=(f"{label}.{option}",)))
-            lost, win_lost = (
-                _score(before, side) - _score(after, side),
-                before.chances[side] - after.chances[side],
-            )
+            lost = _score(before, side) - _score(after, side)
+            win_lost = before.chances[side] - after.chances[side]
             is_taken = any(
                 x.label == label and x.options[x.scores.index(max(x.scores))] == option for x in own
             )
@@ -79,15 +76,8 @@ def study(field: Battlefield, matchup: Matchup, method: Method) -> BestPlay:
 
     best = fought(0, BEST)
     sides = {name: counsel(side) for side, name in enumerate("ab")}
-    return BestPlay(
-        *field.names,
-        _score(best, 0),
-        _score(fought(0, PLAIN, PLAIN), 0),
-        sides,
-        best.missing,
-        matchup,
-        best.basis,
-    )
+    both_plain = _score(fought(0, PLAIN, PLAIN), 0)
+    return BestPlay(*field.names, _score(best, 0), both_plain, sides, best.missing, matchup, best.basis)
 
 
 def _score(fought: Fought, side: int) -> float:

@@ -40,10 +40,8 @@ class _Choice:
     """
 
     def __init__(self, label: str, made: Sequence[Decision]) -> None:
-        self.label, self.options = (
-            label,
-            list(dict.fromkeys(option for each in made for option in each.options)),
-        )
+        self.label = label
+        self.options = list(dict.fromkeys(option for each in made for option in each.options))
         regrets = [
             {x: max(each.scores) - each.scores[each.options.index(x)] for x in each.options} for each in made
         ]
@@ -68,10 +66,8 @@ class _Choice:
         taken = self.first.copy()
         for order in (each for each in reversed(orders) if each.label == self.label):
             taken[order.applies] = self.options.index(order.option)
-        now, holds = (
-            self.regret[np.arange(len(taken)), taken],
-            np.array([each[2] for each in self.signs], float).reshape(-1, len(taken)),
-        )
+        now = self.regret[np.arange(len(taken)), taken]
+        holds = np.array([each[2] for each in self.signs], float).reshape(-1, len(taken))
         for number, option in enumerate(self.options):
             gain, best = np.nan_to_num(now - self.regret[:, number]), None
             for needed in (sorted(set(each)) for each in list(best_signs(holds, gain))[:3]):
@@ -85,9 +81,9 @@ class _Choice:
 
 
 def advise(made: Sequence[Decision], score_of: Callable[[Orders], float]) -> tuple[Orders, list[str]]:
-    """One side's orders, from its decisions; and the same in plain words.
+    """One side's orders, built from its decisions; and the same in plain words.
 
-    `score_of` gives its score under any.
+    `score_of` gives the side's score under any orders.
     """
     by_label = {
         label: [each for each in made if each.label == label]

@@ -38,11 +38,9 @@ def tactics(
     >>> tactics("stagger", "knight", "duelist").sides["b"].advice[0]
     'Aim for a chink.'
     """
-    game, method, sides = (
-        load(game),
-        Method.of(**flags),
-        [x if isinstance(x, str) else [(1, x)] for x in (a, b)],
-    )
+    game = load(game)
+    method = Method.of(**flags)
+    sides = [x if isinstance(x, str) else [(1, x)] for x in (a, b)]
     whole = replace(Battlefield.of(game, *sides, first=first, tactics="plain"), orders=(BEST, BEST))
     matchup = Matchup(game, whole.entrants[0], whole.entrants[-1], whole.first, whole.orders)
     with reporting_to(progress):
@@ -95,6 +93,7 @@ def _score(duel: Duel, side: int) -> float:
 
 
 def _worths(matchup: Matchup, best: Duel, side: int, choices: list[Decisions]) -> Iterator[OptionWorth]:
+    """What each option is worth, by solving the duel again with that option banned to this side."""
     for decisions in choices:
         fight = decisions.fight
         matters = decisions.regret(fight.best_scores()).max(axis=1) > NOTHING

@@ -1,7 +1,6 @@
 """What a solved duel says of one fight in progress: the chance of winning, and what each option is worth."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
-from functools import cached_property
 from operator import itemgetter
 from typing import Any
 
@@ -16,6 +15,7 @@ from tiltyard.fights.running.orders import Orders
 from tiltyard.fights.solver import passes
 from tiltyard.fights.solver.strategy import DRAW
 from tiltyard.fights.transitions.index import Floats
+from tiltyard.results import once
 from tiltyard.rules import Referee, System
 from tiltyard.rules.chances import Chance
 from tiltyard.rules.referee import H, R, Role, Step
@@ -24,6 +24,11 @@ SAME = 1e-11
 
 
 class Outlook:
+    """Solves a duel when it is made.
+
+    The solver has values only between turns. Within a turn, the rest of it is searched (expectiminimax).
+    """
+
     def __init__(self, matchup: Matchup, orders: tuple[Orders, Orders]) -> None:
         self.matchup, self.chain, self.fight = matchup, matchup.chain, matchup.fight(orders)
         system, options = matchup.system, matchup.game.options
@@ -37,13 +42,13 @@ class Outlook:
         node = self.fight.node_at(at)
         if node is None:
             return None
-        found = [float(each[node]) for each in self._chances]
+        found = [float(each[node]) for each in self._chances()]
         win, lose, _, _ = figures.honest(found, [each > 0 for each in found])
         return win, lose
 
     def is_endless(self, at: Position) -> bool:
         node = self.fight.node_at(at)
-        return node is not None and not any(each[node] for each in self._chances[:3])
+        return node is not None and not any(each[node] for each in self._chances()[:3])
 
     def score(self, at: Position, answers: Sequence[Any]) -> float:
         """A's score, if the phase at a position begins with these rolls and choices."""
@@ -88,7 +93,7 @@ class Outlook:
                     return choice.options[graph.pick[node]]
         return equal[0]
 
-    @cached_property
+    @once
     def _chances(self) -> list[Any]:
         """From every position: a win, a loss, both out, and no end."""
         fight, found = self.fight, []
@@ -118,7 +123,7 @@ class Outlook:
             return np.array([DRAW if a_out and b_out else float(b_out), float(not a_out)])
         node = self.fight.node_at(at)
         return np.array(
-            [DRAW, 0] if node is None else [self.fight.best_scores()[node], self._chances[0][node]]
+            [DRAW, 0] if node is None else [self.fight.best_scores()[node], self._chances()[0][node]]
         )
 
     def _choices_in_turn(self, turn: int | None) -> Iterator[int]:

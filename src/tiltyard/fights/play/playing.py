@@ -1,4 +1,4 @@
-"""A fight blow by blow. It follows from the seed and the players' answers, so undo is one answer fewer."""
+"""Playing one fight, as far as the players' answers go."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -67,6 +67,7 @@ class Playthrough:
         self.shared: list[Any] = []
 
     def run(self, rounds: int) -> Outcome:
+        """Play until the fight ends or is cut off. Raises `WaitingError` when a player must answer."""
         narrator, outlook = self.narrator, self.outlook
         lead = self._settle_lead()
         while True:
@@ -237,11 +238,9 @@ def _on_machine(outlook: Any, table: Players, seed: int, rounds: int) -> Play:
 
     field, records = outlook.assembly.job.field, outlook.assembly.layout.fighters
     is_duel = len(records) == 2
-    fight, outcome, question = (
-        Narrator(outlook, table, field.names if is_duel else field.fighter_names),
-        None,
-        None,
-    )
+    fight = Narrator(outlook, table, field.names if is_duel else field.fighter_names)
+    outcome = None
+    question = None
     try:
         outcome = fight.run(rounds)
     except WaitingError as waiting:
@@ -251,26 +250,17 @@ def _on_machine(outlook: Any, table: Players, seed: int, rounds: int) -> Play:
     ]
     standing = "; ".join(words[: field.sizes[0]]), "; ".join(words[field.sizes[0] :])
     turns, chances, shared = tuple(fight.turns), tuple(fight.chances), tuple(fight.shared)
-    return Play(
-        field.names[0],
-        field.names[1],
-        seed,
-        turns,
-        chances,
-        standing,
-        outcome,
-        question,
-        shared,
-        outlook.basis,
-    )
+    a, b = field.names[:2]
+    return Play(a, b, seed, turns, chances, standing, outcome, question, shared, outlook.basis)
 
 
 def _outlook(matchup: Matchup, field: Battlefield, method: Method) -> Any:
-    """That of phases or of the machine. A system in Python that is not solved has none."""
-    key, last = (
-        (CACHE.scope(matchup.system, matchup.question), field.spelled(), matchup.orders, method),
-        CACHE.last_play,
-    )
+    """The factored solver's outlook or the machine's; None for a system in Python that is too large to solve.
+
+    The last one is kept, since each answer replays the same fight.
+    """
+    key = (CACHE.scope(matchup.system, matchup.question), field.spelled(), matchup.orders, method)
+    last = CACHE.last_play
     if last and last[0] == key:
         return last[1]
     outlook = (

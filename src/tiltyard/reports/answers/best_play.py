@@ -20,10 +20,8 @@ def report(play: BestPlay) -> Report:
         f"{a} scores {best} against {b} when both play best. It scores {plain} if both play plain{alone}."
     )
     if not ours.options and not theirs.options:
-        headline, blocks = (
-            f"Neither side has a choice to make; {a} scores {numbers.percent(play.score)} against {b}.",
-            [],
-        )
+        headline = f"Neither side has a choice to make; {a} scores {numbers.percent(play.score)} against {b}."
+        blocks = []
     headline = tables.qualified(
         headline, matchup.game, *tables.how_sure(play._basis), *tables.unusual_in([matchup], ["best"], a, b)
     )
