@@ -258,7 +258,7 @@ def tune(
     It may change any whole number, dice or drawback in a column of gear that some row fills in, within about
     the range that the column spans. It changes fighters only for goals about fighters or one matchup. If that
     is not enough, it tries the other columns of numbers, and the rules' own tables, dice and decks. It leaves
-    classes, bare hands and no armor alone.
+    classes, bare hands and no armor alone, and keeps dice to the usual sizes where it can.
 
     A drawback changes only if it has a rate, a goal is about its column, or it is a cost that your rows
     already have. A cell named under balance.ranges may always change. For dice, its range is of their
@@ -268,7 +268,8 @@ def tune(
     table has no drawback, the better rows get a cost and a rate. Refuse balance.rates to prevent that.
 
     The simplest table has the fewest modifiers, and in the most even one each class's worst matchup is
-    nearest to 50%. This is a search, so a smaller set of edits may exist.
+    nearest to 50%. A simulated game gets one table, which is checked again with other dice. This is a search,
+    so a smaller set of edits may exist.
     """
     from tiltyard.games.game import output_for
 

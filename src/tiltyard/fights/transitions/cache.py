@@ -1,4 +1,10 @@
-"""The one cache of work that is kept from fight to fight."""
+"""The one cache of work that is kept from fight to fight. It shares only what is sure to be right.
+
+Stock and written rules are handed stand-ins that record which figures they read, so a new weapon leaves the
+table of wounds standing, and tables last as long as the process. A designer's Python gets the real fighters,
+and may read any variable, so its tables serve only fighters who are alike, for one call of the public
+interface.
+"""
 
 import threading
 from collections.abc import Callable, Hashable
