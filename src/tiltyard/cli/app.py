@@ -5,7 +5,7 @@ import inspect
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeVar, get_args
 
 import typer
 from typer.core import TyperArgument, TyperCommand
@@ -13,11 +13,11 @@ from typer.core import TyperArgument, TyperCommand
 import tiltyard
 from tiltyard import files
 from tiltyard.cli.flags import (
-    METHOD,
     AsJson,
     Changes,
     Force,
     GameName,
+    Group,
     RulesPath,
     Saves,
 )
@@ -107,18 +107,19 @@ def command(
     A first parameter named `game` receives the opened game, and brings GAME, --set and --rules. Unless the
     function is declared to return None, its result is printed, which brings --json, --save and --force; the
     function sees `force` or `as_json` if it has that parameter. A result that `fails` exits with 1.
-    A parameter named `method` brings --exact, --simulate, --runs, --precision and --seed, as one dictionary.
+    A parameter named `terms` is annotated with a group of `flags`, and receives them as one dictionary.
     `doing` labels its progress bar; a command that talks with the user has none.
     """
 
     def register(function: F) -> F:
         own = inspect.signature(function)
         takes_game, reports = "game" in own.parameters, own.return_annotation is not None
+        group: Group = get_args(own.parameters["terms"].annotation)[1] if "terms" in own.parameters else {}
 
         @functools.wraps(function)
         def run(**given: Any) -> None:
             saves = [_output(path, given["force"]) for path in dict.fromkeys(given.get("saves") or [])]
-            as_json, given["method"] = given.get("as_json", False), {key: given.get(key) for key in METHOD}
+            as_json, given["terms"] = given.get("as_json", False), {key: given[key] for key in group}
             with quiet_if_unread():
                 # Whatever a designer's rule prints must not land in the JSON.
                 with redirect_stdout(sys.stderr if as_json else sys.stdout), progress_bar(doing):
@@ -136,7 +137,7 @@ def command(
                 if fails and fails(result):
                     raise typer.Exit(GOAL_NOT_MET)
 
-        _declare(run, own, takes_game, reports)
+        _declare(run, own, group, takes_game, reports)
         lines = "".join(f"\n  tiltyard {example}" for example in examples)
         about = f"{inspect.getdoc(function)}\n\n\b\nExample{'s' * (len(examples) > 1)}:{lines}"
         summary = about.partition("\n")[0]
@@ -176,16 +177,14 @@ def tell(news: str) -> None:
     print(inert(news), file=sys.stderr)
 
 
-def _declare(run: Any, own: inspect.Signature, takes_game: bool, reports: bool) -> None:
+def _declare(run: Any, own: inspect.Signature, group: Group, takes_game: bool, reports: bool) -> None:
     """Give the wrapper the signature from which Typer reads its arguments and flags."""
-    shared: dict[str, tuple[Any, Any]] = {}
-    if "method" in own.parameters:
-        shared |= METHOD
+    shared = dict(group)
     if takes_game:
         shared |= {"changes": (Changes, None), "rules": (RulesPath, None)}
     if reports:
         shared |= {"as_json": (AsJson, False), "saves": (Saves, None), "force": (Force, False)}
-    parameters = [each for each in own.parameters.values() if each.name not in (*shared, "method")]
+    parameters = [each for each in own.parameters.values() if each.name not in (*shared, "terms")]
     if takes_game and parameters[0].default is inspect.Parameter.empty:
         parameters[0] = parameters[0].replace(annotation=GameName)
     kind = inspect.Parameter.KEYWORD_ONLY

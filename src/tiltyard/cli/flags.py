@@ -1,4 +1,8 @@
-"""The arguments and flags that several commands share."""
+"""The arguments and flags that several commands share.
+
+A **group** has the annotation and the default of several flags, by name. A command's parameter that is
+annotated with one receives those flags as a dictionary, which is ready to pass on to the Python API.
+"""
 
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,6 +12,8 @@ from tiltyard.errors import TiltyardError
 
 if TYPE_CHECKING:
     from tiltyard.games.game import Game
+
+Group = dict[str, tuple[Any, Any]]
 
 GameName = Annotated[
     str, typer.Argument(metavar="GAME", help="A game file, or a system's name for its stock game.")
@@ -43,13 +49,14 @@ Runs = Annotated[int | None, typer.Option(metavar="N", help="How many fights to 
 Precision = Annotated[
     float | None, typer.Option(metavar="P", help="Simulate until a chance is within P; usually 0.005.")
 ]
-METHOD: dict[str, tuple[Any, Any]] = {
+METHOD: Group = {
     "exact": (Exact, False),
     "simulate": (Simulate, False),
     "runs": (Runs, None),
     "precision": (Precision, None),
     "seed": (Seed, None),
 }
+EACH_SIDE: Group = {"tactics_a": (TacticsA, None), "tactics_b": (TacticsB, None)}
 
 # Of the commands about many fights.
 MEASURES = (
@@ -70,19 +77,28 @@ Toss = Annotated[
     str, typer.Option(metavar="toss|each", help="Toss for the first blow once in a duel, or in each round.")
 ]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Solve the fights on a Dask cluster.")]
+MANY: Group = {"tactics": (GamesTactics, None), "first": (First, "toss"), "scheduler": (Scheduler, None)}
+FAIR: Group = MANY | {"first": (Toss, "toss")}
+FairTerms = Annotated[Any, FAIR | METHOD]
+SidedTerms = Annotated[Any, MANY | EACH_SIDE | METHOD]
 
 
-def sides_tactics(
-    game: "Game", measure: str, first: str, ours: str | None, theirs: str | None
-) -> tuple[str, str]:
-    """A's and B's tactics. Refuses tactics, or a first side, for a measure that they cannot affect."""
+def paired(terms: dict[str, Any], name: str = "tactics", usual: str | None = None) -> dict[str, Any]:
+    """With a flag such as --tactics, and those for each side, as the one pair that the API takes."""
+    found = dict(terms)
+    found[name] = tuple(found.pop(f"{name}_{side}") or terms[name] or usual for side in "ab")
+    return found
+
+
+def for_measure(game: "Game", measure: str, terms: dict[str, Any]) -> dict[str, Any]:
+    """`SidedTerms` for the API. Refuses tactics, or a first side, for a measure that they cannot affect."""
     from tiltyard.balance.matchups.measures import measure_named
 
-    if {ours, theirs} - {None, "plain"} and measure_named(measure).kind != "duel":
+    if set(paired(terms)["tactics"]) - {None, "plain"} and measure_named(measure).kind != "duel":
         raise TiltyardError(f"tactics count only in a duel, and not for {measure}. Try --measure score.")
-    if first != "toss" and measure_named(measure).kind != "duel":
+    if terms["first"] != "toss" and measure_named(measure).kind != "duel":
         raise TiltyardError(f"--first counts only in a duel, and not for {measure}. Try --measure score.")
-    return ours or game.balance.tactics, theirs or game.balance.tactics
+    return paired(terms, usual=game.balance.tactics)
 
 
 def forced(given: list[str] | None) -> dict[str, Any]:

@@ -7,25 +7,25 @@ import typer
 import tiltyard
 from tiltyard.cli.app import command, open_game, tell
 from tiltyard.cli.flags import (
+    FAIR,
     MEASURES,
+    METHOD,
     Changes,
     Exact,
-    First,
+    FairTerms,
     GameName,
     GamesTactics,
     Given,
     Measure,
     Output,
-    Precision,
     RulesPath,
-    Runs,
     Scheduler,
+    SidedTerms,
     Simulate,
     TacticsA,
     TacticsB,
-    Toss,
+    for_measure,
     forced,
-    sides_tactics,
 )
 from tiltyard.cli.terms import say
 from tiltyard.errors import TiltyardError
@@ -48,6 +48,7 @@ A = Annotated[
 B = Annotated[
     str | None, typer.Option("--b", metavar="SIDE", help="Its target, or a group. By default, the reference.")
 ]
+TuningSeed = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same edits.")]
 
 
 @command(
@@ -57,7 +58,7 @@ B = Annotated[
 )
 def grid(
     game: "Game",
-    method: Any,
+    terms: SidedTerms,
     rows: Annotated[str | None, typer.Argument(metavar="ROWS", help=f"What to vary: {VARIED}")] = None,
     columns: Annotated[str | None, typer.Argument(metavar="COLUMNS", help="A second thing to vary.")] = None,
     measure: Annotated[
@@ -66,11 +67,6 @@ def grid(
     a: A = None,
     b: B = None,
     given: Given = None,
-    tactics: GamesTactics = None,
-    tactics_a: TacticsA = None,
-    tactics_b: TacticsB = None,
-    first: First = "toss",
-    scheduler: Scheduler = None,
     per_point: Annotated[
         str | None, typer.Option(metavar="a|b", help="Divide by what that side costs.")
     ] = None,
@@ -83,21 +79,10 @@ def grid(
     """
     from tiltyard.balance.matchups.loadouts import is_group
 
-    asked: dict[str, Any] = {"measure": measure, "a": a, "b": b, "given": forced(given)}
     has_groups = is_group(game, a) or is_group(game, b) or "*" in f"{rows} {columns}"
-    sides = sides_tactics(
-        game, measure or ("win" if has_groups else "lost"), first, tactics_a or tactics, tactics_b or tactics
-    )
+    terms = for_measure(game, measure or ("win" if has_groups else "lost"), terms)
     return tiltyard.grid(
-        game,
-        rows,
-        columns,
-        tactics=sides,
-        first=first,
-        per_point=per_point,
-        scheduler=scheduler,
-        **asked,
-        **method,
+        game, rows, columns, measure=measure, a=a, b=b, given=forced(given), per_point=per_point, **terms
     )
 
 
@@ -106,11 +91,11 @@ def grid(
 )
 def worth(
     game: "Game",
-    method: Any,
     change: Annotated[
         str, typer.Argument(metavar="CHANGE", help="PATH=VALUE, PATH+=N or PATH-=N; commas join several.")
     ],
     unit: Annotated[str, typer.Argument(metavar="UNIT", help="The path of the number to price it in.")],
+    terms: SidedTerms,
     over: Annotated[
         str | None,
         typer.Option(metavar="ROWS", help='What to vary, as in grid, or "none". By default, armor.'),
@@ -119,28 +104,22 @@ def worth(
     a: A = None,
     b: B = None,
     given: Given = None,
-    tactics: GamesTactics = None,
-    tactics_a: TacticsA = None,
-    tactics_b: TacticsB = None,
-    first: First = "toss",
-    scheduler: Scheduler = None,
 ) -> Result:
     """The exchange rate between two changes.
 
     UNIT moves up to 20 steps either way (320 for options.range) until it has the same effect as CHANGE.
     Fractions of a step are read off a straight line. Dice step by their bonus.
     """
-    asked: dict[str, Any] = {"over": over, "measure": measure, "a": a, "b": b, "given": forced(given)}
-    sides = sides_tactics(game, measure, first, tactics_a or tactics, tactics_b or tactics)
+    terms = for_measure(game, measure, terms)
     return tiltyard.worth(
-        game, change, unit, tactics=sides, first=first, scheduler=scheduler, **asked, **method
+        game, change, unit, over=over, measure=measure, a=a, b=b, given=forced(given), **terms
     )
 
 
 @command("diff pool --set options.soak_from=dice", "diff pool my-game.toml")
 def diff(
     before: GameName,
-    method: Any,
+    terms: FairTerms,
     after: Annotated[
         str | None,
         typer.Argument(metavar="OTHER", help="Another game. Without one, GAME as --set changes it."),
@@ -151,9 +130,6 @@ def diff(
         str | None, typer.Option("--a", metavar="SIDE", help="Compare just this side's fight.")
     ] = None,
     b: Annotated[str | None, typer.Option("--b", metavar="SIDE", help="Its foes.")] = None,
-    tactics: GamesTactics = None,
-    first: Toss = "toss",
-    scheduler: Scheduler = None,
 ) -> Result:
     """Which matchups and fight lengths move between two games, or with a change.
 
@@ -167,16 +143,13 @@ def diff(
         raise TiltyardError("say what to compare it with: another game, --set PATH=VALUE or --rules FILE.py.")
     old = open_game(before, changes if after else None, rules if after or changes else None)
     new = open_game(after or before, changes, rules)
-    return tiltyard.diff(old, new, a=a, b=b, tactics=tactics, first=first, scheduler=scheduler, **method)
+    return tiltyard.diff(old, new, a=a, b=b, **terms)
 
 
 @command("balance pool", "balance stagger --tactics plain --save report.html")
 def balance(
     game: "Game",
-    method: Any,
-    tactics: GamesTactics = None,
-    first: Toss = "toss",
-    scheduler: Scheduler = None,
+    terms: FairTerms,
     complete: Annotated[
         bool | None,
         typer.Option(
@@ -202,15 +175,11 @@ def balance(
     rules that never apply, and choices that are always right, need exact fights.
     """
     quick = not (as_json or saves) if complete is None else not complete
-    return tiltyard.verdicts(
-        game, tactics=tactics, first=first, scheduler=scheduler, quick=quick, early=tell, **method
-    )
+    return tiltyard.verdicts(game, quick=quick, early=tell, **terms)
 
 
 @command("check pool", fails=lambda result: not result.passed)
-def check(
-    game: "Game", method: Any, tactics: GamesTactics = None, first: Toss = "toss", scheduler: Scheduler = None
-) -> Result:
+def check(game: "Game", terms: FairTerms) -> Result:
     """Whether a game meets its goals. The exit status is 1 if not.
 
     An order by a measure compares averages, and a tie fails. An order by a column needs every row to be at
@@ -220,20 +189,17 @@ def check(
     With closing, a goal about attacks or blows takes a melee attacker to have closed already, unless the
     goal's own options give a range.
     """
-    return tiltyard.check(game, tactics=tactics, first=first, scheduler=scheduler, **method)
+    return tiltyard.check(game, **terms)
 
 
 @command("tune pool -o tuned.toml", doing="Tuning", fails=lambda result: not result.passed)
 def tune(
     game: "Game",
     output: Output,
-    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same edits.")] = 0,
+    terms: Annotated[Any, FAIR | METHOD | {"seed": (TuningSeed, 0)}],
     budget: Annotated[
         int | None, typer.Option(metavar="N", help="The most tables to try; usually 5,000.")
     ] = None,
-    tactics: GamesTactics = None,
-    first: Toss = "toss",
-    scheduler: Scheduler = None,
     prefer: Annotated[
         str,
         typer.Option(
@@ -245,10 +211,6 @@ def tune(
         list[str] | None,
         typer.Option(metavar="CELL", help="A cell to leave alone, as in weapons.Mace.dice. Repeatable."),
     ] = None,
-    exact: Exact = False,
-    simulate: Simulate = False,
-    runs: Runs = None,
-    precision: Precision = None,
     force: bool = False,
 ) -> Result:
     """Find few, small edits that meet a game's goals, and write the tuned game.
@@ -274,10 +236,8 @@ def tune(
     from tiltyard.games.game import output_for
 
     file = output_for(game, output, force=force)
-    asked: dict[str, Any] = {"seed": seed, "prefer": prefer, "refuse": refuse or ()}
-    asked |= {} if budget is None else {"budget": budget}
-    asked |= {"exact": exact, "simulate": simulate, "runs": runs, "precision": precision}
-    tuning = tiltyard.tune(game, tactics=tactics, first=first, scheduler=scheduler, **asked)
+    terms |= {} if budget is None else {"budget": budget}
+    tuning = tiltyard.tune(game, prefer=prefer, refuse=refuse or (), **terms)
     _write(file, output, tuning.game, tuning)
     return tuning
 

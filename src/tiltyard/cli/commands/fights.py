@@ -8,14 +8,13 @@ import typer
 import tiltyard
 from tiltyard.cli.app import Shown, command
 from tiltyard.cli.flags import (
+    EACH_SIDE,
+    METHOD,
     ORDERS,
-    Exact,
     Given,
-    Seed,
-    Simulate,
-    TacticsA,
-    TacticsB,
+    Group,
     forced,
+    paired,
 )
 from tiltyard.cli.progress import progress_bar
 from tiltyard.errors import TiltyardError
@@ -34,16 +33,21 @@ First = Annotated[
 ]
 Tactics = Annotated[str, typer.Option(metavar="plain|best", help=f"Both sides' tactics. {ORDERS}")]
 MaxRounds = Annotated[int, typer.Option(metavar="N", help="Cut a fight off after this many rounds.")]
+DUEL: Group = {"first": (First, "toss"), "tactics": (Tactics, "best"), **EACH_SIDE}
+MethodTerms = Annotated[Any, METHOD]
+DuelTerms = Annotated[Any, DUEL | METHOD]
 
 
 @command("attack stagger conan joe", "attack stagger joe conan --given hit=true --given location=head")
-def attack(game: "Game", a: A, b: B, method: Any, given: Given = None, tactics: Tactics = "plain") -> Result:
+def attack(
+    game: "Game", a: A, b: B, terms: MethodTerms, given: Given = None, tactics: Tactics = "plain"
+) -> Result:
     """The odds of one attack, stage by stage.
 
     A roll can be forced only to a result that it can give. Forcing a stage, such as hit, leaves the odds of
     the rolls before it as they are. Blows to fell are counted under plain tactics.
     """
-    return tiltyard.attack(game, a, b, given=forced(given), tactics=tactics, **method)
+    return tiltyard.attack(game, a, b, given=forced(given), tactics=tactics, **terms)
 
 
 @command(
@@ -54,11 +58,7 @@ def duel(
     game: "Game",
     a: A,
     b: B,
-    method: Any,
-    first: First = "toss",
-    tactics: Tactics = "best",
-    tactics_a: TacticsA = None,
-    tactics_b: TacticsB = None,
+    terms: DuelTerms,
     rounds: Annotated[
         int | None, typer.Option(metavar="N", help="Also show where it stands after N rounds.")
     ] = None,
@@ -69,19 +69,17 @@ def duel(
     so; --exact and --json still solve them. Rounds are listed up to 2,000, or until under 1 chance in 10^12
     is left.
     """
-    return tiltyard.duel(
-        game, a, b, first=first, tactics=(tactics_a or tactics, tactics_b or tactics), rounds=rounds, **method
-    )
+    return tiltyard.duel(game, a, b, rounds=rounds, **paired(terms))
 
 
 @command("tactics stagger conan knight")
-def tactics(game: "Game", a: A, b: B, method: Any, first: First = "toss") -> Result:
+def tactics(game: "Game", a: A, b: B, terms: MethodTerms, first: First = "toss") -> Result:
     """Best play as advice, and what each option is worth.
 
     A piece of advice is given only if it gains about 0.2% of score. They are added one at a time, so better
     short advice may exist. A side can be a party.
     """
-    return tiltyard.tactics(game, a, b, first=first, **method)
+    return tiltyard.tactics(game, a, b, first=first, **terms)
 
 
 @command('gauntlet stagger conan "3*joe" knight')
@@ -89,16 +87,10 @@ def gauntlet(
     game: "Game",
     a: A,
     foes: Annotated[list[str], typer.Argument(metavar="FOE...", help="The foes in order; 3*joe is three.")],
-    method: Any,
-    first: First = "toss",
-    tactics: Tactics = "best",
-    tactics_a: TacticsA = None,
-    tactics_b: TacticsB = None,
+    terms: DuelTerms,
 ) -> Result:
     """One fighter against foes in a row, resting between."""
-    return tiltyard.gauntlet(
-        game, a, foes, first=first, tactics=(tactics_a or tactics, tactics_b or tactics), **method
-    )
+    return tiltyard.gauntlet(game, a, foes, **paired(terms))
 
 
 def _if_given(ctx: typer.Context, param: typer.CallbackParam, value: str) -> str:
@@ -129,15 +121,19 @@ MaxAttackers = Annotated[
     int | None, typer.Option(metavar="N", help="The most who can attack one target in a round.")
 ]
 Workers = Annotated[int | None, typer.Option(metavar="N", help="Cores to use; by default, all.")]
-
-
-def _engagement(flags: dict[str, Any]) -> Any:
-    """The settings among the flags that `battle` and `day` share."""
-    paired = {
-        name: tuple(flags[f"{name}_{side}"] or flags[name] or None for side in "ab")
-        for name in ("targeting", "tactics")
-    }
-    return paired | {name: flags[name] for name in ("first", "order", "max_attackers", "max_rounds")}
+ENGAGEMENT: Group = {
+    "first": (First, "toss"),
+    "order": (Order, "side"),
+    "targeting": (Targeting, "weakest"),
+    "targeting_a": (TargetingA, None),
+    "targeting_b": (TargetingB, None),
+    "tactics": (SidesTactics, None),
+    **EACH_SIDE,
+    "max_attackers": (MaxAttackers, None),
+    "max_rounds": (MaxRounds, 1_000),
+}
+SAMPLING: Group = {"workers": (Workers, None), "scheduler": (Scheduler, None), **METHOD}
+BattleTerms = Annotated[Any, ENGAGEMENT | SAMPLING]
 
 
 @command(
@@ -149,19 +145,7 @@ def battle(
     game: "Game",
     a: Side,
     b: Annotated[str, typer.Argument(metavar="SIDE", help="Side B.")],
-    method: Any,
-    first: First = "toss",
-    order: Order = "side",
-    targeting: Targeting = "weakest",
-    targeting_a: TargetingA = None,
-    targeting_b: TargetingB = None,
-    tactics: SidesTactics = None,
-    tactics_a: TacticsA = None,
-    tactics_b: TacticsB = None,
-    max_attackers: MaxAttackers = None,
-    max_rounds: MaxRounds = 1_000,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
+    terms: BattleTerms,
     even: Annotated[
         bool, typer.Option("--even", help="Find how many of B's last unit make an even fight.")
     ] = False,
@@ -182,14 +166,14 @@ def battle(
     The risk any_dead can fall again with very many foes, since a party that is swept away has no time to die.
     The risk dead_or_dying does not.
     """
-    settings = _engagement(locals())
+    settings = paired(paired(terms), "targeting")
     if narrate:
-        if even or any(each is not None for each in (risk, method["runs"], method["precision"])):
+        if even or any(each is not None for each in (risk, terms["runs"], terms["precision"])):
             raise TiltyardError(
                 "--narrate tells one battle, so it takes no --even, --risk, --runs or --precision."
             )
-        return tiltyard.narrate_battle(game, a, b, seed=method["seed"], **settings)
-    settings |= {**method, "workers": workers, "scheduler": scheduler}
+        told = {name: value for name, value in settings.items() if name in (*ENGAGEMENT, "seed")}
+        return tiltyard.narrate_battle(game, a, b, **told)
     if risk is None:
         return (tiltyard.even_fight if even else tiltyard.battle)(game, a, b, **settings)
     parts: list[Any] = risk.split("=")
@@ -203,29 +187,16 @@ def day(
     game: "Game",
     a: Side,
     foes: Annotated[list[str], typer.Argument(metavar="FOES...", help="A side for each fight, in order.")],
-    method: Any,
+    terms: BattleTerms,
     rest: Annotated[
         str,
         typer.Option(
             metavar="none|short|long", help="The rest between fights, or a list such as none,short."
         ),
     ] = "none",
-    first: First = "toss",
-    order: Order = "side",
-    targeting: Targeting = "weakest",
-    targeting_a: TargetingA = None,
-    targeting_b: TargetingB = None,
-    tactics: SidesTactics = None,
-    tactics_a: TacticsA = None,
-    tactics_b: TacticsB = None,
-    max_attackers: MaxAttackers = None,
-    max_rounds: MaxRounds = 1_000,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
 ) -> Result:
     """Several battles in a row, carrying wounds and uses over."""
-    settings = _engagement(locals())
-    return tiltyard.day(game, a, foes, rests=rest, workers=workers, scheduler=scheduler, **method, **settings)
+    return tiltyard.day(game, a, foes, rests=rest, **paired(paired(terms), "targeting"))
 
 
 @command(
@@ -237,11 +208,7 @@ def play(
     game: "Game",
     a: A,
     b: B,
-    seed: Seed = None,
-    first: First = "toss",
-    tactics: Tactics = "best",
-    tactics_a: TacticsA = None,
-    tactics_b: TacticsB = None,
+    terms: Annotated[Any, DUEL | {name: METHOD[name] for name in ("exact", "simulate", "seed")}],
     players: Annotated[
         Any, typer.Option(metavar="none|a|b|both", parser=str, help="Whose choices you make.")
     ] = "none",
@@ -250,31 +217,16 @@ def play(
     ] = False,
     hints: Annotated[bool, typer.Option("--hints", help="Show what each option is worth.")] = False,
     max_rounds: MaxRounds = 200,
-    exact: Exact = False,
-    simulate: Simulate = False,
 ) -> Result | Shown:
     """A fight blow by blow, to watch or to play."""
     from tiltyard.cli.conversation import converse
     from tiltyard.dice.questions import seed_or_new
 
-    orders, seed = (tactics_a or tactics, tactics_b or tactics), seed_or_new(seed)
+    terms = paired(terms) | {"seed": seed_or_new(terms["seed"]), "max_rounds": max_rounds}
 
     @progress_bar("Working")
     def fight(answers: Sequence[str]) -> "tiltyard.Play":
-        return tiltyard.play(
-            game,
-            a,
-            b,
-            seed=seed,
-            first=first,
-            tactics=orders,
-            players=players,
-            typed_dice=typed_dice,
-            answers=answers,
-            max_rounds=max_rounds,
-            exact=exact,
-            simulate=simulate,
-        )
+        return tiltyard.play(game, a, b, players=players, typed_dice=typed_dice, answers=answers, **terms)
 
     if hints and players == "none":
         raise TiltyardError("--hints are for choices that you make. Add --players a, b or both.")
