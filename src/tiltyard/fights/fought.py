@@ -5,13 +5,11 @@ Its **totals** are the mean per fight of each thing that the program counts, by 
 
 from collections.abc import Hashable
 from dataclasses import replace
-from functools import cached_property, partial
-from itertools import islice
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tiltyard.errors import LimitError
 from tiltyard.fights import figures
 from tiltyard.fights.method import Basis, Method, margin
 from tiltyard.fights.solver.tally import Tally
@@ -88,17 +86,13 @@ class Solved(Fought):
         return self.tally(ROUND, np.arange(len(self.fight.endings)) < 3, sum(self.chances[:3]))
 
     def after(self, rounds: int, method: Method) -> tuple[list[float], dict[Hashable, dict[int, float]]]:
+        from tiltyard.fights.factored import followed
         from tiltyard.fights.machine.job import ROUND
         from tiltyard.fights.solver.round_by_round import Counter
 
-        fight, ended, count = self.fight, np.zeros(len(self.fight.endings)), -1
+        fight, ended = self.fight, np.zeros(len(self.fight.endings))
         counter = Counter(fight, fight.beginning(), fight.marked(ROUND), np.ones(len(ended), np.bool_))
-        for count, (endings, waiting) in enumerate(islice(counter.counts(), rounds + 1)):  # noqa: B007
-            ended += endings
-            if not waiting.any():
-                break
-        if count < rounds and waiting.any():
-            raise LimitError(f"this duel is too large to follow for more than {count:,} rounds.")
+        waiting = followed(counter, rounds, ended)
         totals, nodes = [*ended[:3], waiting.sum()], counter.nodes[waiting > 0]
         going: dict[Hashable, dict[int, float]] = {}
         for key, address in self._watched().items():
@@ -114,7 +108,7 @@ class Solved(Fought):
 
         fight, counted = self.fight, self.fight.marked(mark)
         mean = float((fight.all_visits * fight.chance_of(goal))[counted].sum()) / chance if chance else None
-        return Tally(mean, chance, partial(lambda: [Counter(fight, fight.beginning(), counted, goal)]))
+        return Tally(mean, chance, lambda: [Counter(fight, fight.beginning(), counted, goal)])
 
 
 class Simulated(Fought):

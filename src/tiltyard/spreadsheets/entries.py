@@ -97,7 +97,7 @@ class RowReader:
             return entry
         context = self.headings.context(self.known, block.sheet)
         for x in sorted({*block.columns, *row.line.cells} - {block.name_column}):
-            column, cell = block.columns.get(x, Column("", None)), row.line.cells.get(x, "")
+            column, cell = block.column(x), row.line.cells.get(x, "")
             try:
                 self._cell(entry, x, column, cell, context)
             except TiltyardError as error:
@@ -147,9 +147,8 @@ class RowReader:
         for name, (value, x) in found.values.items():
             if name not in given and (value is not None or name not in entry.places):
                 entry.values[name], entry.implied[name] = value, x
-        columns = entry.row.block.columns
         entry.unused += [
-            each for each in found.unused if not columns.get(each.source.x, Column("", None)).is_explained
+            each for each in found.unused if not entry.row.block.column(each.source.x).is_explained
         ]
 
     def _take_parts_off(self, entry: Entry) -> None:

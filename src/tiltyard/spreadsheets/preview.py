@@ -151,7 +151,7 @@ class Preview:
         fields, faults = part.headings.fields, {fault.column: fault.message for fault in entry.faults}
         shown = {NOTE}
         for x, cell in zip(places, typed, strict=True):
-            name = row.block.columns[x].field if x in row.block.columns else None
+            name = row.block.column(x).field
             if letter(x) in faults:
                 cell["fault"] = faults[letter(x)]
             elif name == NAME:
@@ -177,7 +177,7 @@ class Preview:
 
 def _key(block: Block, x: int, part: FoundTable) -> str:
     """A column as a mapping names it. A letter serves best, unless another block has other columns there."""
-    heading = block.columns[x].heading if x in block.columns else ""
+    heading = block.column(x).heading
     if len(_layouts(part)) > 1 and heading and mapping.places(heading, block) == [x]:
         return heading
     return f"{block.table} column {letter(x)}"

@@ -14,6 +14,7 @@ from tiltyard.messages import remedy
 from tiltyard.rules import schema
 from tiltyard.rules.rows import BARE_NAMES, LIKE
 from tiltyard.rules.schema import Field
+from tiltyard.spreadsheets.columns.readings import has_own_scale
 from tiltyard.spreadsheets.entries import Entry
 from tiltyard.spreadsheets.formats.worksheet import text_of
 from tiltyard.spreadsheets.layout.headings import NOTE, Match, words
@@ -138,7 +139,7 @@ class Review:
         if not field.usual or not any(figures) or field.name not in given[0].places:
             return
         (low, high), name = field.usual, names.words(field.name)
-        if not low <= median(figures) <= high and self._is_usual_here(field):
+        if not low <= median(figures) <= high and not has_own_scale(field, self.old.values()):
             span = f"{min(figures):g}" + (f" to {max(figures):g}" if min(figures) < max(figures) else "")
             usual = f"the usual {low:g} to {high:g}"
             yield f"The {name} figures, {span}, are mostly outside {usual}. Check what they mean."
@@ -152,13 +153,6 @@ class Review:
         flat = [each.name for each in given if type(value := each.values[field.name]) is int and value > 3]
         if field.kind == "dice" and field.required and 0 < 2 * len(flat) <= len(given):
             yield f"The {names.words(field.name)} of {some(flat)} is flat, where other rows have dice."
-
-    def _is_usual_here(self, field: Field) -> bool:
-        """Whether the game's other rows keep to the usual range. If not, it has a scale of its own."""
-        figures = [
-            each for row in self.old.values() if (each := cells.figure_of(row.get(field.name))) is not None
-        ]
-        return not figures or not field.usual or field.usual[0] <= median(figures) <= field.usual[1]
 
     def _switched_off(self, field: Field, given: Sequence[Entry]) -> Iterator[str]:
         options, rows = schema.plain(self.game.options), some([entry.name for entry in given])

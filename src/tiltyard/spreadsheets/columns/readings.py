@@ -5,7 +5,7 @@ it is taken, and the report says so and offers the other. If neither is, the des
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import combinations, pairwise
@@ -116,11 +116,6 @@ class ReadingChooser:
     def _heading(self, x: int) -> str:
         return "".join(words(self.block.columns[x].heading))
 
-    def _has_own_scale(self, field: Field) -> bool:
-        """Whether the game's rows are outside the field's usual range too."""
-        own = [each for row in self.rows if (each := figure_of(row.get(field.name))) is not None]
-        return bool(own and field.usual and not _is_usual(field, own))
-
     def _names(self) -> Iterator[Doubt]:
         """Names are words, and each row has its own. If the column taken for them fails that, try another."""
         columns, at = self.block.columns, self.block.name_column
@@ -174,7 +169,7 @@ class ReadingChooser:
             not sample.is_bare
             or not field.usual
             or _is_usual(field, sample.figures)
-            or self._has_own_scale(field)
+            or has_own_scale(field, self.rows)
         ):
             return None
         proposed = map(self.headings.field_of, self.headings.proposals(self.block.columns[sample.x].heading))
@@ -205,7 +200,11 @@ class ReadingChooser:
         """A Strength of 16, for a field that holds modifiers such as +3."""
         field = sample.field
         is_modifier = field.name in ABILITIES and field.usual and field.usual[0] < 0
-        if not (is_modifier and sample.is_bare) or median(sample.figures) < 8 or self._has_own_scale(field):
+        if (
+            not (is_modifier and sample.is_bare)
+            or median(sample.figures) < 8
+            or has_own_scale(field, self.rows)
+        ):
             return None
         return self._doubt(sample, OTHER, "modifiers", "scores, where 12 gives +1", part=SCORE)
 
@@ -214,7 +213,7 @@ class ReadingChooser:
         base = sample.field.total_includes
         ascending = (text.rpartition("[")[2] for text in sample.texts if text[0] != "+")  # of "7 [12]"
         totals = [each for each in map(leading_figure, ascending) if each is not None]
-        if not base or not totals or median(totals) < base or self._has_own_scale(sample.field):
+        if not base or not totals or median(totals) < base or has_own_scale(sample.field, self.rows):
             return None
         meanings = "a bonus on top of the wearer's own", f"totals that include the base of {base}"
         is_clear = not any(base / 2 <= each < base for each in totals)  # a shield's 2 is no total
@@ -244,7 +243,7 @@ class ReadingChooser:
             not (field.descends_from and field.usual)
             or middle > 10
             or is_marked
-            or self._has_own_scale(field)
+            or has_own_scale(field, self.rows)
         ):
             return None
         falls, rises = self._trend(sample.x)
@@ -310,6 +309,12 @@ def parts_of(field: Field, fields: Mapping[str, Field]) -> list[str]:
     added = rf"(?i)\badded to (?:[\w ]+ and to )?(?:its )?{re.escape(names.words(field.name))}\b(?! rolls)"
     others = (each for each in fields.values() if each.kind == "integer" and each is not field)
     return [each.name for each in others if re.search(added, each.about)]
+
+
+def has_own_scale(field: Field, rows: Iterable[Mapping[str, Any]]) -> bool:
+    """Whether a game's own rows are outside a field's usual range, which is then no guide."""
+    own = [each for row in rows if (each := figure_of(row.get(field.name))) is not None]
+    return bool(own and field.usual and not _is_usual(field, own))
 
 
 def _is_usual(field: Field, figures: Sequence[float]) -> bool:

@@ -42,12 +42,15 @@ class Block:
             {*self.header.cells, *(x for line in self.lines if len(line.cells) > 1 for x in line.cells)}
         )
 
+    def column(self, x: int) -> Column:
+        """One that has no heading gives no field."""
+        return self.columns.get(x) or Column("", None)
+
     def all_columns(self) -> dict[int, Column]:
-        return {x: self.columns.get(x, Column("", None)) for x in sorted({*self.columns, *self.used})}
+        return {x: self.column(x) for x in sorted({*self.columns, *self.used})}
 
     def fault(self, line: Line, x: int | None, message: str, name: str = "") -> SheetFault:
-        heading = self.columns[x].heading if x in self.columns else ""
-        column = None if x is None else letter(x)
+        column, heading = (None, "") if x is None else (letter(x), self.column(x).heading)
         return SheetFault(message, self.sheet.name, line.number or None, column, heading, name)
 
 

@@ -14,7 +14,7 @@ from tiltyard.games.checker import MOST_NAME
 from tiltyard.spreadsheets.formats.worksheet import Line, SheetFault, letter, text_of
 from tiltyard.spreadsheets.layout import titles
 from tiltyard.spreadsheets.layout.blocks import Block
-from tiltyard.spreadsheets.layout.headings import NOTE, Column, Headings, table_named, words
+from tiltyard.spreadsheets.layout.headings import NOTE, Headings, table_named, words
 from tiltyard.spreadsheets.values import cells, quoting
 
 TOTALS = {"total", "totals", "sum", "average", "mean", "grandtotal", "subtotal"}
@@ -139,7 +139,7 @@ class LineSorter:
             return False
         remarks, given = [], {}
         for at, cell in line.cells.items():
-            column = block.columns.get(at, Column("", None))
+            column = block.column(at)
             field = self.headings.field_of(column)
             if at == x or titles.is_nothing(text_of(cell)):
                 continue
@@ -157,7 +157,7 @@ class LineSorter:
         ((x, cell),) = line.cells.items()
         text = text_of(cell)
         is_name, is_short = x == block.name_column, len(text.split()) <= MOST_TITLE_WORDS
-        in_notes = x > block.name_column and block.columns.get(x, Column("", None)).field in (None, NOTE)
+        in_notes = x > block.name_column and block.column(x).field in (None, NOTE)
         tail = titles.split(text, self.headings)[1]
         if not in_notes and ((tail and not self._is_known(text)) or self.headings.section(text) is not None):
             self._enter(block, line, text)
