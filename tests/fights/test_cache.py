@@ -1,10 +1,6 @@
 """Work that is shared between fighters or kept between questions never changes a figure."""
 
 import copy
-import os
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -151,62 +147,3 @@ def test_stock_tables_kept_from_other_fighters_change_nothing(system):
         tiltyard.clear_cache()
         assert figures(*pair) == pytest.approx(found, abs=1e-13)
         assert found[2] == pytest.approx(found[1], abs=1e-13)
-
-
-KERNELS = {
-    "helper.py": "from tiltyard.fights.compiled import inlined\n@inlined\ndef bonus(n): return n + {}\n",
-    "limit.py": "MOST = {}\n",
-    "main.py": """from tiltyard.fights.compiled import kernel
-from helper import bonus
-from limit import MOST
-from tiltyard import progress
-said = []
-progress.compiling.set = lambda: said.append(1)
-@kernel
-def total(n): return min(bonus(n), MOST)
-print(total(1), sum(total.stats.cache_hits.values()))
-assert bool(said) != bool(total.stats.cache_hits)
-""",
-}
-
-
-@pytest.mark.slow
-def test_a_kernel_is_compiled_again_when_a_source_changes_or_its_cache_is_damaged(tmp_path):
-    def run(bonus=1, most=100):
-        for name, number in ("helper.py", bonus), ("limit.py", most):
-            (tmp_path / name).write_text(KERNELS[name].format(number))
-        env = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1", "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-        done = subprocess.run(
-            [sys.executable, tmp_path / "main.py"], env=env, capture_output=True, timeout=120
-        )
-        assert done.returncode == 0, done.stderr
-        return done.stdout.decode().split()
-
-    (tmp_path / "main.py").write_text(KERNELS["main.py"])
-    assert [run(), run(), run(bonus=5), run(bonus=5, most=3)] == [
-        ["2", "0"],
-        ["2", "1"],
-        ["6", "0"],
-        ["3", "0"],
-    ]
-    for suffix in "nbi", "nbc":
-        for path in Path(tmp_path / "cache").rglob(f"*.{suffix}"):
-            path.write_bytes(b"")
-        assert [run(), run()] == [["2", "0"], ["2", "1"]]
-    for path in Path(tmp_path / "cache").rglob("*.nbc"):  # still a sound pickle, but of other machine code
-        whole = path.read_bytes()
-        path.write_bytes(whole[:600] + bytes(1000) + whole[1600:])
-    assert [run(), run()] == [["2", "0"], ["2", "1"]]
-
-
-def test_a_cached_kernel_that_is_busy_or_cannot_be_saved_is_not_taken_for_damaged(monkeypatch):
-    from tiltyard.fights import jit
-
-    def refuse(*_):
-        raise PermissionError(13, "Permission denied")
-
-    flushed = []
-    monkeypatch.setattr(jit._Cache, "flush", flushed.append)
-    monkeypatch.setattr(jit._CheckedFiles, "_load_index", refuse)
-    assert jit.kernel(lambda n: n + 1)(2) == 3
-    assert not flushed

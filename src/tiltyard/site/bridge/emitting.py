@@ -11,6 +11,7 @@ from typing import Any
 
 from llvmlite import binding as llvm
 
+from tiltyard.fights.jit.pipeline import linked_code
 from tiltyard.site.bridge import signatures
 
 TRIPLE = "wasm32-unknown-emscripten"
@@ -28,21 +29,20 @@ def emit(folder: Path) -> None:
     )
     kernels, table = signatures.kernels(), {}
     for name, signature in signatures.signatures(kernels).items():
-        kernels[name].compile(signature)
-        result = kernels[name].overloads[signature]
-        (folder / f"{name}.o").write_bytes(_object(name, result, machine))
-        table[name] = signatures.described((signature, result.signature.return_type))
+        code, symbol, result = linked_code(kernels[name].py_func, signature)
+        (folder / f"{name}.o").write_bytes(_object(name, code, symbol, machine))
+        table[name] = signatures.described((signature, result))
     (folder / "kernels.json").write_text(json.dumps(table))
 
 
-def _object(name: str, result: Any, machine: Any) -> bytes:
-    code = re.sub(r"^target (datalayout|triple) = .*", "", result.library.get_llvm_str(), flags=re.MULTILINE)
-    entry = _entry(name, llvm.parse_assembly(code).get_function(result.fndesc.mangled_name))
+def _object(name: str, code: str, symbol: str, machine: Any) -> bytes:
+    code = re.sub(r"^target (datalayout|triple) = .*", "", code, flags=re.MULTILINE)
+    entry = _entry(name, llvm.parse_assembly(code).get_function(symbol))
     module = llvm.parse_assembly(f'target datalayout = "{machine.target_data}"\n{code}\n{entry}')
     module.triple = TRIPLE
     for each in (*module.functions, *module.global_variables):
         if not each.is_declaration and each.name != name and not each.name.startswith("llvm."):
-            each.linkage = "internal"  # so that Numba's wrappers for CPython are dropped
+            each.linkage = "internal"  # so that what the kernel does not use is dropped
     passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
     passes.getModulePassManager().run(module, passes)
     needed = {each.name for each in module.functions if each.is_declaration} - SUPPLIED

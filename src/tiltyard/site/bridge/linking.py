@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tiltyard.fights.jit import stamp
+from tiltyard.fights.jit.caching import stamp
 from tiltyard.site import tools
 from tiltyard.site.bridge import signatures
 

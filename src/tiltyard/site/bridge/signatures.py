@@ -11,11 +11,11 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba import types
 from numba.extending import is_jitted
 
 import tiltyard
 
-types: Any = numba.types  # whose own annotations leave out much of what they have
 FRONTS = ("cli", "site", "web")
 NUMBERS = {int: types.int64, float: types.float64, bool: types.boolean, np.uint64: types.uint64}
 
