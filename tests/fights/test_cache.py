@@ -6,6 +6,7 @@ import pytest
 
 import tiltyard
 from tiltyard import rules
+from tiltyard.games.stock_rules import with_rules
 from tiltyard.systems import starter
 
 
@@ -147,3 +148,22 @@ def test_stock_tables_kept_from_other_fighters_change_nothing(system):
         tiltyard.clear_cache()
         assert figures(*pair) == pytest.approx(found, abs=1e-13)
         assert found[2] == pytest.approx(found[1], abs=1e-13)
+
+
+@pytest.mark.parametrize("is_own_text", [False, True])
+def test_kept_tables_do_not_decide_whether_a_duel_is_exact(is_own_text, monkeypatch):
+    monkeypatch.setattr("tiltyard.fights.evaluation.FIGHT_STEPS", 20_000)
+    monkeypatch.setattr("tiltyard.fights.evaluation.QUICK_OUTCOMES", 0)
+    game = tiltyard.load("pool")
+    game = with_rules(game) if is_own_text else game
+    hurt = "hero,start={left=1}"
+
+    def methods():
+        return [tiltyard.duel(game, each, each, tactics="plain", runs=10).method for each in (hurt, "hero")]
+
+    tiltyard.clear_cache()
+    assert methods() == ["exact", "simulated"]
+    for fighter, method in (hurt, "exact"), ("hero", "simulated"):
+        tiltyard.clear_cache()
+        tiltyard.duel(game, "hero", "hero", tactics="plain", exact=True)
+        assert tiltyard.duel(game, fighter, fighter, tactics="plain", runs=10).method == method

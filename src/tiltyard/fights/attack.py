@@ -87,7 +87,7 @@ class Attack(Result, WithBasis):
         (self.a, self.b), self._basis = matchup.names, Basis()
         self._enumerator: Enumerator | None = None
         self._field = Battlefield.of_duel(matchup)
-        found = self._figures = self._by_phases(self._listed, is_one_turn=True) or self._from_machine()
+        found = self._figures = self._by_phases(self._listed, "turn") or self._from_machine()
         with blaming_rules():
             own, before = (each.health(each.start) for each in matchup.entrants)
         self.lost: dict[int, float] = figures.merged((before - left, p) for left, p in found.health[1])
@@ -127,7 +127,7 @@ class Attack(Result, WithBasis):
         if (orders := without_skill(self._matchup.orders)) != self._matchup.orders:
             # Against a target that never acts, every way to play wins, so none is the best.
             return Attack(replace(self._matchup, orders=orders), self._given, self._method).blows
-        found = self._by_phases(lambda: Blows(*blows_to_fell(self._matchup, self._given)), is_one_turn=False)
+        found = self._by_phases(lambda: Blows(*blows_to_fell(self._matchup, self._given)), "blows")
         return found or self._blows_from_machine()
 
     @once
@@ -151,12 +151,12 @@ class Attack(Result, WithBasis):
             dict.fromkeys(f"{spell(option)} for {names.words(str(label))}" for label, option in found)
         )[:MOST_PASSED_OVER]
 
-    def _by_phases(self, solve: Callable[[], T], is_one_turn: bool) -> T | None:
+    def _by_phases(self, solve: Callable[[], T], what: str) -> T | None:
         """What `solve` gives, or None if the machine must answer. A system in Python has no machine."""
         if not self._matchup.system.is_written:
             return solve()
         is_best = any(each.best for each in self._matchup.orders) and self._matchup.system.has_choices
-        return None if is_best else by_phases(self._field, self._method, solve, is_one_turn)
+        return None if is_best else by_phases(self._field, self._method, solve, (what, repr(self._given)))
 
     def _listed(self) -> _Figures:
         enumerator, turns, stages = self._enumerate(exact=False)
@@ -253,7 +253,7 @@ class Attack(Result, WithBasis):
         for _ in range(1 if exact or system.is_built_in else 2):
             options, given = matchup.game.options, Given(self._given)
             enumerator = Enumerator(
-                system, options, matchup.orders, given, staged=True, exact=exact, rolls=rolls
+                system, options, matchup.orders, given, staged=not exact, exact=exact, rolls=rolls
             )
             with blaming_rules():
                 start = matchup.start(chain.begins["a"])

@@ -5,7 +5,9 @@ phase on are kept, and shared by all the fighters whom those phases treat alike.
 sums.
 """
 
-from collections.abc import Generator, Hashable
+from collections.abc import Callable, Generator, Hashable
+from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -17,7 +19,7 @@ from tiltyard.fights.evaluation import by_phases
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.method import Method
 from tiltyard.fights.running import walks
-from tiltyard.fights.running.chain import OUT, A, B, Position, attack_chain
+from tiltyard.fights.running.chain import OUT, A, B, Chain, Position, attack_chain
 from tiltyard.fights.running.entrant import Entrant
 from tiltyard.fights.running.orders import PLAIN, Orders
 from tiltyard.games.game import Game
@@ -43,7 +45,7 @@ def attack_summary(
     if not game.system.is_written:
         return _summed(matchup)
     found = by_phases(
-        Battlefield.of_duel(matchup), method or Method(), lambda: _summed(matchup), is_one_turn=True
+        Battlefield.of_duel(matchup), method or Method(), lambda: _summed(matchup), ("turn", "summary")
     )
     return found or _of_attack(Attack(matchup, {}, method))
 
@@ -74,14 +76,9 @@ def _summed(matchup: Matchup) -> dict[str, Any]:
         pairs = {A: pair, B: pair[::-1]}  # by a link's attacker
         used = [tables.table(x.phase, pairs[x.attacker], matchup.orders) for x in chain.links if x.exits]
         # A phase's table reads its view too, so the tables from a link on decide all that follows it.
-        numbers = (*(table.number for table in used), judge.number)
         first = len(chain.links) - len(used)
-        rest = [
-            numbers[max(0, link - first) :] if each.exits else numbers[-1:]
-            for link, each in enumerate(chain.links)
-        ]
-        if system.goes_back or matchup.has_actions:
-            rest = [numbers] * len(rest)
+        numbers = [judge.number] * first + [table.number for table in used]
+        rest = [pick(numbers) for pick in _deciding(chain)]
 
         def worth(key: tuple[Position, Any, Any]) -> Generator[Any, Any, Any]:
             at = key[0]
@@ -101,11 +98,22 @@ def _summed(matchup: Matchup) -> dict[str, Any]:
             return total * _KEPT_ON_LANDING + _LANDING if link.mark & LANDED else total
 
         at = matchup.start(chain.begins["a"])
-        sums = walks.backward((at, numbers, start), worth, tables.summaries).tolist()
+        sums = walks.backward((at, rest[at.link], start), worth, tables.summaries).tolist()
         found = {"health": matchup.b.health(start), "missing": max(each.missing for each in used)}
     happens, fails = sums[len(MEANS) : -len(CHANCES)], sums[-len(CHANCES) :]
     chances = [min(yes, figures.MOST) if no else 1.0 for yes, no in zip(happens, fails, strict=True)]
     return found | dict(zip(MEANS + CHANCES, sums[: len(MEANS)] + chances, strict=True))
+
+
+@lru_cache(maxsize=64)
+def _deciding(chain: Chain) -> list[Callable[[list[int]], Any]]:
+    """For each link: what picks out, from a list by link, that link and all that can follow it."""
+    end = len(chain.links)
+    following = (
+        [0, at, *link.onward, *range(link.exits[-1] or end, end)] if link.exits else [0]
+        for at, link in enumerate(chain.links)
+    )
+    return [itemgetter(*each) for each in following]
 
 
 # Where a blow lands, these set the chance of "landed" to 1, and that of its opposite to 0.

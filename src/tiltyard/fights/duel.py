@@ -56,7 +56,9 @@ class Duel(Result, WithBasis):
     ) -> None:
         self._method, self._after, (self.a, self.b) = method or Method(), rounds, matchup.names
         field = Battlefield.of_duel(matchup)
-        way: _Figures | None = by_phases(field, self._method, partial(Factored, matchup, lump))
+        way: _Figures | None = by_phases(
+            field, self._method, partial(Factored, matchup, lump), ("duel", "lumped" if lump else "unlumped")
+        )
         if way is None:
             with suppress(NotWrittenError):
                 field = field.as_written("learned play")

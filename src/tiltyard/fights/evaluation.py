@@ -6,9 +6,10 @@ whose rules cut into phases. The whole-position solver and the simulator (`machi
 """
 
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from tiltyard import progress
@@ -18,11 +19,11 @@ from tiltyard.fights.fought import Fought, Simulated, Solved
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.method import Method
 from tiltyard.fights.running.chain import A
+from tiltyard.fights.running.enumerator import OverchargedError, TooLargeToListError
 from tiltyard.fights.running.orders import BEST
 from tiltyard.fights.transitions.cache import CACHE
-from tiltyard.language import limits
+from tiltyard.language.limits import ALLOWANCE, Allowance
 from tiltyard.messages import remedy
-from tiltyard.systems.registry import is_stock
 
 if TYPE_CHECKING:  # the machine is imported only when it is needed, so that a small duel starts quickly
     from tiltyard.fights.machine.assembly import Assembly
@@ -33,13 +34,10 @@ if TYPE_CHECKING:  # the machine is imported only when it is needed, so that a s
 
 T = TypeVar("T")
 
-# The factored solver's steps: those that it may always try, those of a quick answer, and those of `exact`.
-FIRST_STEPS, QUICK_STEPS, MOST_STEPS = 150_000, 700_000, 10_000_000
-STOCK_STEPS, STOCK_TURN_STEPS = 60_000_000, 1_500_000  # of a stock system: for a fight, and for one attack
-QUICK_PAIRS, MOST_PAIRS = 4_000_000, 10_000_000  # of conditions, likewise
-QUICK_CONDITIONS = 3_000  # of one fighter, each of which costs steps
-# Outcomes of rolls and choices in one turn, which would use up the steps of a quick answer.
-HEAVY_TURN = 150_000
+# The factored solver's steps: for one turn, for a whole fight at least and at most, and for `exact`.
+TURN_STEPS, LEAST_STEPS, FIGHT_STEPS, MOST_STEPS = 600_000, 1_000_000, 6_000_000, 60_000_000
+STEPS_A_CONDITION = 20_000  # since tables repay their steps by serving many pairs of conditions
+MOST_PAIRS = 5_000_000  # of conditions. That solver refuses twice as many turns, and a pair has two.
 # The whole-position solver's outcomes. A quick answer may take more if it saves learning.
 QUICK_OUTCOMES, OUTCOMES_TO_SAVE_LEARNING, MOST_OUTCOMES = 1_200_000, 4_000_000, 150_000_000
 UNDERESTIMATE = 3  # about how many times too few outcomes an estimate gives
@@ -51,93 +49,72 @@ SPREAD = "Spread targeting adds positions, since it counts the attacks on each f
 LONG_FIGHT = 30_000  # rounds, for a duel that needs more than the usual limit
 
 
-def by_phases(
-    field: Battlefield, method: Method, solve: Callable[[], T], is_one_turn: bool = False
-) -> T | None:
-    """What `solve` gives, if the factored solver is the way to answer.
+def by_phases(field: Battlefield, method: Method, solve: Callable[[], T], what: tuple[Any, ...]) -> T | None:
+    """What `solve` gives for the two fighters of `field`, or None if the factored solver cannot answer.
 
-    It works on the two fighters of `field`.
+    `what` tells this question from others about the same field. It begins with "turn" if it is about one.
+    The cache cannot change whether there is an answer: a fight is charged for the tables that it finds
+    filled, and if that is why it runs out of steps, it is tried again with new ones.
     """
     system = field.system
     if method.simulate or system.needs_field or any(each.has_tests for each in field.orders):
         return None
-    if not system.is_written or is_stock(system):  # they are known to suit it
-        try:
-            with limits.allowing(_stock_steps(field, method, is_one_turn)):
-                return solve()
-        except TooLargeError as error:
-            if method.exact:
-                raise _refusal(error) from None
-            return None
-    # A failed try leaves tables behind, with which the next might succeed. One question must have one answer.
-    key = (system, "too large", getattr(solve, "func", solve).__qualname__, method.exact, field.spelled())
-    if CACHE.answer(key):
+    refused = (system, "too large", what, method.exact, field.spelled()) if system.is_written else None
+    if refused and CACHE.answer(refused):
         return None
-    if is_one_turn or _most_pairs(field) <= MOST_PAIRS or _has_few_conditions(field, method):
-        with suppress(TooLargeError), limits.allowing(FIRST_STEPS):
+    token = ALLOWANCE.set(allowance := _allowance(field, method, is_one_turn=what[0] == "turn"))
+    try:
+        if (
+            CACHE.answer((system, "is often hopeless")) and allowance.is_hopeless()
+        ):  # this only saves finding out
+            return None
+        with suppress(OverchargedError):
             return solve()
-        if not is_one_turn and _suits_phases(field, method):
-            with suppress(TooLargeError), limits.allowing(MOST_STEPS if method.exact else QUICK_STEPS):
-                return solve()
-    CACHE.keep(key, True)
-    return None
+        return solve()
+    except TooLargeError as error:
+        if method.exact and (not system.is_written or isinstance(error, TooLargeToListError)):
+            raise _refusal(error) from None
+        if refused:
+            CACHE.keep(refused, True)
+        return None
+    finally:
+        ALLOWANCE.reset(token)
 
 
-def _stock_steps(field: Battlefield, method: Method, is_one_turn: bool) -> int:
-    if is_one_turn:
-        return MOST_STEPS if method.exact else STOCK_TURN_STEPS
-    entrants = (side[0].entrant for side in field.sides[:2])
-    pairs = math.prod(field.system.health_of(each.fighter, each.start) for each in entrants)
-    return QUICK_STEPS if pairs > MOST_PAIRS else STOCK_STEPS
+def _allowance(field: Battlefield, method: Method, is_one_turn: bool) -> Allowance:
+    if is_one_turn or not field.system.is_written:
+        return Allowance(MOST_STEPS, MOST_STEPS // 2) if method.exact else Allowance(TURN_STEPS)
+    ours, theirs, shared = _most_conditions(field)
+    is_hopeless = cache(lambda: ours * theirs * shared > MOST_PAIRS and _has_too_many_pairs(field))
+    if method.exact:
+        return Allowance(MOST_STEPS, MOST_STEPS // 2, is_hopeless)
+    steps = min(max(LEAST_STEPS, STEPS_A_CONDITION * (ours + theirs) * shared), FIGHT_STEPS)
+    return Allowance(steps, is_hopeless=is_hopeless)
 
 
-def _most_pairs(field: Battlefield) -> float:
-    """An upper bound on the pairs of conditions, from the bounds of the tracks."""
-    system: Any = field.system
-    checked, pairs = system.checked, 1.0
-    rows = [("tracks", checked.tracks, side[0].entrant.fighter) for side in field.sides[:2]]
-    for heading, tracks, row in [*rows, ("shared", checked.shared, field.game.options)]:
-        start, bounds = system.models.fresh(heading, row)
-        for (name, track), value in zip(tracks.items(), start, strict=True):
-            if track.type.kind == "number":
-                pairs *= bounds[f"{name} most"] - bounds[f"{name} least"] + 1
-            else:
-                pairs *= (
-                    math.prod(value.count(x) + 1 for x in set(value))
-                    if track.type.table
-                    else len(track.type.words or "..")
-                )
-    return pairs
-
-
-def _has_few_conditions(field: Battlefield, method: Method) -> bool:
-    ours, theirs = _size(_listed_job(field)).conditions
-    return (
-        ours * theirs <= MOST_PAIRS
-        if method.exact
-        else ours * theirs <= QUICK_PAIRS and max(ours, theirs) <= QUICK_CONDITIONS
-    )
-
-
-def _suits_phases(field: Battlefield, method: Method) -> bool:
-    """Whether more steps are likely to be enough, and quicker than listing whole positions."""
-    from tiltyard.fights.machine.assembly import Assembly
-    from tiltyard.fights.machine.positions import Positions
-
-    job = _listed_job(field)
-    if UNDERESTIMATE * _size(job).edges <= QUICK_OUTCOMES or not _has_few_conditions(field, method):
-        return False
-    one_turn = replace(job, goal="attack")
-    with suppress(TooLargeError):
-        Positions(Assembly(one_turn), HEAVY_TURN * (20 if method.exact else 1), MOST_BYTES)
-        return True
-    return False
-
-
-def _listed_job(field: Battlefield) -> "Job":
+def _has_too_many_pairs(field: Battlefield) -> bool:
+    """By the machine's estimate, which is low. So it foresees a refusal, and does not cause one."""
     from tiltyard.fights.machine.job import Job
 
-    return Job(replace(field, sides=field.sides[:2], rests=()), is_listed=True, is_limited=False)
+    job = Job(replace(field, sides=field.sides[:2], rests=()), is_listed=True, is_limited=False)
+    CACHE.keep((field.system, "is often hopeless"), found := math.prod(_size(job).conditions) > MOST_PAIRS)
+    return found
+
+
+def _most_conditions(field: Battlefield) -> Iterator[int]:
+    """Upper bounds on each fighter's conditions and on the shared states, from the bounds of the tracks."""
+    system: Any = field.system
+    rows = [("tracks", system.checked.tracks, side[0].entrant.fighter) for side in field.sides[:2]]
+    for heading, tracks, row in [*rows, ("shared", system.checked.shared, field.game.options)]:
+        (start, bounds), most = system.models.fresh(heading, row), 1
+        for (name, track), value in zip(tracks.items(), start, strict=True):
+            if track.type.kind == "number":
+                most *= bounds[f"{name} most"] - bounds[f"{name} least"] + 1
+            elif track.type.table:
+                most *= math.prod(value.count(x) + 1 for x in set(value))
+            else:
+                most *= len(track.type.words or "..")
+        yield most
 
 
 def _size(job: "Job") -> "Size":
@@ -274,7 +251,7 @@ def offered(matchup: Matchup) -> dict[str, list[Any]]:
     If the duel is not solved, those met in fights played at random.
     """
     field, found = replace(Battlefield.of_duel(matchup), orders=(BEST, BEST)), dict[str, list[Any]]()
-    solved = by_phases(field, Method(), lambda: [matchup.fight(field.orders).offered(A)])
+    solved = by_phases(field, Method(), lambda: [matchup.fight(field.orders).offered(A)], ("offers",))
     if solved or not field.system.is_written:
         return solved[0] if solved else found
     from tiltyard.fights.machine.assembly import Assembly

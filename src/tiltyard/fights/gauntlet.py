@@ -111,7 +111,7 @@ def _run(matchups: Sequence[Matchup], method: Method) -> Gauntlet:
     whole = Battlefield.of_duel(*matchups)
     # A stock game plays each fight for its own sake, which keeps its gauntlets exact.
     plans_ahead = len(matchups) > 1 and "rules" in game.data and whole.thinks
-    solved = None if plans_ahead else by_phases(whole, method, lambda: _in_turn(matchups))
+    solved = None if plans_ahead else by_phases(whole, method, lambda: _in_turn(matchups), ("gauntlet",))
     return solved or _as_a_day(matchups, method)
 
 

@@ -1,8 +1,8 @@
 """The stated limits on written rules, which make a stranger's game safe to open."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from contextvars import ContextVar
+from typing import NamedTuple
 
 MOST_CHARACTERS = 100_000
 MOST_NESTING = 16  # of brackets, and of blocks
@@ -23,15 +23,16 @@ MOST_PARTS = 50  # of one column or track
 MOST_FACES = 200  # dice in one list
 MOST_FORMULA_WORK = 2_000  # terms worked out for a fighter's health, an ending or the start of a track
 
-steps = ContextVar("steps", default=700_000)
-"""What the factored solver may spend on a fight before it is left to another method. A step is about one
-outcome of a roll."""
+
+class Allowance(NamedTuple):
+    """What the factored solver may spend on a fight before it is left to another method.
+
+    A step is about one outcome of a roll, or 3 microseconds.
+    """
+
+    steps: int = 700_000
+    steps_for_a_roll: int = 350_000  # to list the ways that some dice can fall
+    is_hopeless: Callable[[], bool] = bool  # asked if the fight turns out to be large
 
 
-@contextmanager
-def allowing(most_steps: int) -> Iterator[None]:
-    token = steps.set(most_steps)
-    try:
-        yield
-    finally:
-        steps.reset(token)
+ALLOWANCE = ContextVar("allowance", default=Allowance())  # noqa: B039 (it cannot be changed)

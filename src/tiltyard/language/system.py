@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import Any
 
 from tiltyard import names
-from tiltyard.language import keywords, limits
+from tiltyard.language import keywords
 from tiltyard.language.checking.declarations import GEAR
 from tiltyard.language.checking.rules import CheckedRules
 from tiltyard.language.models import FRESH, Models
@@ -228,10 +228,6 @@ class WrittenSystem(System):
     def initiative_needs_condition(self) -> bool:
         lines = self.checked.formulas["initiative"].instructions
         return any(each.scope == "track" for line in lines for each in reads(line.value))
-
-    @property
-    def most_work(self) -> float:
-        return limits.steps.get()
 
     def shared_as_told(self, options: Any, shared: Any) -> dict[str, Any]:
         told = {name: self.models.routine(each) for name, each in self.checked.told.items()}

@@ -15,6 +15,7 @@ from tiltyard.errors import TiltyardError, TooLargeError
 
 MOST_OUTCOMES = 200_000
 MOST_DICE = 5_000
+TINY = 1e-300  # stands in for a chance too small for a float, which must not become impossible
 
 Weights = Iterable[tuple[Any, int | Fraction]]
 
@@ -31,7 +32,7 @@ class Chance(ABC):
     """One call for chance."""
 
     work = 0
-    """What listing its outcomes took, if that counts against a system's `most_work`."""
+    """What listing its outcomes took, in steps of the allowance of written rules."""
 
     @property
     def missing(self) -> float:

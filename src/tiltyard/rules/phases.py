@@ -5,7 +5,7 @@ conditions, each is worked out once for each input, and Python never runs for ea
 """
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -18,6 +18,9 @@ from tiltyard.rules.rows import Fighter
 
 Move = tuple[Any, int, Any]
 """What a phase comes to: the new condition or None if unchanged, the next phase's place, and its message."""
+
+Listed = Callable[[Any, Any], Sequence[tuple[Move, float]]]
+"""From what a phase sees and its message, to each move with its chance."""
 
 END = -1  # in place of a next phase: the turn is over
 B_LEADS, A_LEADS, TIE = -1, -2, -3  # likewise, once initiative is settled
@@ -41,7 +44,10 @@ class Phase:
     mark: int = 0
     swapped: bool = False
     """The turn's target is this phase's attacker."""
-    goes_back: bool = False  # it can lead to itself, or to an earlier phase
+    leads_to: tuple[int, ...] | None = None
+    """The places that can come next, if they are known."""
+    lister: Callable[[Referee, Any, Any], Listed | None] | None = None
+    """(ref, attacker, target) -> a quicker way to all the outcomes than replaying the rule, or None."""
 
 
 class Rules(Protocol):

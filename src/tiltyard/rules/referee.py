@@ -24,10 +24,6 @@ class NeedsShared(BaseException):
     """Stops a run that reads UNREAD. Not an Exception, so that a rule's own `except` lets it by."""
 
 
-class Outcomes(dict[Any, Any]):
-    """Every result of a phase with its chance, from one that can list them all in a single run."""
-
-
 class Referee(ABC):
     """Answers a rule's rolls and choices. One referee tries every outcome in turn; another rolls dice.
 
@@ -170,7 +166,7 @@ class Referee(ABC):
         return None
 
     def _outcomes(self, make: Callable[..., chances.Chance], *arguments: Any) -> Sequence[tuple[Any, Any]]:
-        """Every outcome of a roll with its chance, for a phase that gives Outcomes. Only if not watched."""
+        """Every outcome of a roll with its chance, for a phase's `lister`. Only if not watched."""
         raise NotImplementedError
 
     def _fighter(self, role: Role) -> tuple[Any, Any]:
@@ -178,7 +174,7 @@ class Referee(ABC):
         raise NotImplementedError
 
     def _spend(self, work: int) -> None:  # noqa: B027
-        """Count some runs against the system's `most_work`."""
+        """Count some steps against the allowance of written rules."""
 
 
 class Step(Generic[P, R]):

@@ -2,7 +2,6 @@
 
 import dataclasses
 import inspect
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -228,16 +227,6 @@ class System:
     def lead(self) -> str | None:
         """The side that goes first without a toss, if the sides have roles."""
         return None
-
-    @property
-    def goes_back(self) -> bool:
-        """Whether a phase can lead to an earlier one."""
-        return any(phase.goes_back for phase in (*self.opening, *self.turn))
-
-    @property
-    def most_work(self) -> float:
-        """The runs that one fight may take to work out, for rules that count their own."""
-        return math.inf
 
     def shared_as_told(self, options: Any, shared: Any) -> dict[str, Any]:
         """What the fight itself holds, by field, as a narrator gives it."""

@@ -45,7 +45,7 @@ def tactics(
     matchup = Matchup(game, whole.entrants[0], whole.entrants[-1], whole.first, whole.orders)
     with reporting_to(progress):
         solved = (
-            by_phases(whole, method, lambda: Factored(matchup, lump=False))
+            by_phases(whole, method, lambda: Factored(matchup, lump=False), ("duel", "unlumped"))
             if len(whole.fighters) == 2
             else None
         )

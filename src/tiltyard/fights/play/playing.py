@@ -264,7 +264,9 @@ def _outlook(matchup: Matchup, field: Battlefield, method: Method) -> Any:
     if last and last[0] == key:
         return last[1]
     outlook = (
-        by_phases(field, method, lambda: Outlook(matchup, field.orders)) if max(field.sizes) == 1 else None
+        by_phases(field, method, lambda: Outlook(matchup, field.orders), ("duel", "unlumped"))
+        if max(field.sizes) == 1
+        else None
     )
     found = outlook or (machine_outlook(field, method) if field.system.is_written else None)
     CACHE.last_play = key, found

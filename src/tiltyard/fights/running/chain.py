@@ -5,7 +5,7 @@ its *marks* are bits that say what begins there: a round, a turn or the end. The
 first in a round. The solver, the narrator and battles all follow a `Chain`, so they agree on the order.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -28,7 +28,8 @@ class Link(NamedTuple):
     side: int  # whose condition it sees
     exits: tuple[int, ...]  # by the place that the phase names: the next link
     mark: int
-    returns: bool  # a later phase of the same turn is about the other fighter
+    onward: tuple[int, ...] = ()  # the links of the same turn that can come after it
+    returns: bool = False  # one of those is about the other fighter
 
 
 class Position(NamedTuple):
@@ -54,7 +55,7 @@ class Chain:
     """The first two links stand for A and for B being out, and lead nowhere."""
 
     def __init__(self, parts: Mapping[str, _Part]) -> None:
-        self.links = [Link(phases.TOSS[0], side, side, (), OUT, False) for side in (A, B)]
+        self.links = [Link(phases.TOSS[0], side, side, (), OUT) for side in (A, B)]
         self.begins, place = {"end": 0}, len(self.links)  # by part: its first link
         for name, part in parts.items():
             self.begins[name], place = place, place + len(part.phases)
@@ -66,11 +67,10 @@ class Chain:
         attackers = [A + B - part.attacker if phase.swapped else part.attacker for phase in part.phases]
         pairs = list(zip(part.phases, attackers, strict=True))
         sides = [attacker if phase.who == "attacker" else A + B - attacker for phase, attacker in pairs]
-        last = {side: place for place, side in enumerate(sides)}
-        loops = any(phase.goes_back or phase.mark & ACTED for phase in part.phases)
         for place, (phase, attacker) in enumerate(pairs):
-            returns = loops or last.get(A + B - sides[place], -1) > place
-            yield Link(phase, attacker, sides[place], exits, phase.mark | part.mark * (place == 0), returns)
+            mark, onward = phase.mark | part.mark * (place == 0), _onward(part.phases, place)
+            returns = any(sides[each] != sides[place] for each in onward)
+            yield Link(phase, attacker, sides[place], exits, mark, tuple(first + x for x in onward), returns)
 
     def arguments(self, entrants: Sequence[Entrant], at: Position) -> tuple[Any, ...]:
         """What the phase at a position is called with, after the referee."""
@@ -88,6 +88,17 @@ class Chain:
         message = message if place >= 0 else None
         kinds = type(message), type(conditions[0]), type(conditions[1])
         return Position(link.exits[place], message, shared, conditions, kinds)
+
+
+def _onward(turn: Sequence[Phase], place: int) -> Iterable[int]:
+    """The places that can follow one, directly or not."""
+    if turn[place].leads_to is None:  # a system in Python goes back only for another action
+        return range(0 if any(each.mark & ACTED for each in turn) else place + 1, len(turn))
+    found, waiting = set[int](), [place]
+    while waiting:
+        waiting += (new := set(turn[waiting.pop()].leads_to or ()) - found)
+        found |= new
+    return sorted(found)
 
 
 @lru_cache(maxsize=64)

@@ -18,15 +18,16 @@ from tiltyard import progress
 from tiltyard.errors import RuleError, TooLargeError
 from tiltyard.fights.running.given import Given
 from tiltyard.fights.running.orders import PLAIN, Orders
+from tiltyard.language.limits import ALLOWANCE
 from tiltyard.rules import Fields, Referee, System
-from tiltyard.rules.chances import Chance
+from tiltyard.rules.chances import TINY, Chance
 from tiltyard.rules.faults import DESIGNERS, owner_of, place_of_rule
-from tiltyard.rules.referee import UNREAD, H, Headcount, NeedsShared, Outcomes, R, Role, Step
+from tiltyard.rules.referee import UNREAD, H, Headcount, NeedsShared, R, Role, Step
 
 MOST_ROLLS = 400  # in one run of one step
 MOST_RUNS = 150_000  # of one step for one input
+WORK_TO_JUDGE = 10_000  # steps, after which those still to come are estimated
 RUNS_BETWEEN_CHECKS = 8_192
-TINY = 1e-300  # stands in for a chance too small for a float, which must not become impossible
 
 Spread = Sequence[tuple[Any, Any]]
 """Outcomes with their chances. An outcome is the rule's result, a Changed, or a Choice still to be made."""
@@ -51,6 +52,14 @@ class Changed(NamedTuple):
     shared: Any
 
 
+class OverchargedError(TooLargeError):
+    """The allowance ran out, but partly for tables that other fights had filled. New ones might do."""
+
+
+class TooLargeToListError(TooLargeError):
+    """Even one fighter's outcomes are too many, so listing whole positions is no use either."""
+
+
 class Enumerator:
     """Enumerates a system's rules under fixed options and orders, remembering each named step's outcomes."""
 
@@ -71,23 +80,38 @@ class Enumerator:
         self.orders: Mapping[Role, Orders] = {"attacker": orders[0], "target": orders[1]}
         self.given = given or Given({})
         self.known: dict[Any, tuple[Spread, Stages, float] | None] = {}  # None if it needs the shared state
-        self.rolls: dict[Any, tuple[Spread, float]] = {} if rolls is None else rolls
+        self.rolls: dict[Any, tuple[Spread, float, int]] = {} if rolls is None else rolls
         self.among: dict[str, Sequence[Any]] = {}  # if staged: the values that each label could have
         self.seen: dict[str, set[Any]] = defaultdict(set)  # and those that it has had
         self.passed_over: dict[tuple[str, Any], None] = {}  # if staged: each choice and option not taken
         self.missing = 0.0  # the most that was cut off any one roll
         self.runs = 0
-        self.work_left = system.most_work
+        self.refill()
         self._kind = type if system.is_built_in else _kind
 
     def refill(self) -> None:
         """Begin another fight's allowance of work."""
-        self.work_left = self.system.most_work
+        self.work_left = ALLOWANCE.get().steps if self.system.is_written else math.inf
+        self.has_run_out = self._has_inherited = False
+        self._rolls_paid: set[int] = set()
 
     def spend(self, work: float, foreseen: float = 0) -> None:
         self.work_left -= work
         if self.work_left < foreseen:
-            raise TooLargeError("its rules take too many steps to work out")
+            self.has_run_out = True
+            error = OverchargedError if self._has_inherited else TooLargeError
+            raise error("its rules take too many steps to work out")
+
+    def foresee(self, had: float, share: float) -> None:
+        """Give up early if work that began with `had` steps left, and is this far done, will run out."""
+        if had - self.work_left > WORK_TO_JUDGE:
+            self.spend(0, foreseen=(had - self.work_left) * (1 / share - 1) / 2)
+            progress.checkpoint()
+
+    def inherit(self, work: float) -> None:
+        """Pay for work that was done earlier, so that what is cached cannot decide what is solved."""
+        self._has_inherited |= work > 0
+        self.spend(work)
 
     def spread(self, rule: Callable[..., Any], *arguments: Any, shared: Any = None) -> Spread:
         return Runs(self).spread(rule, arguments, [], shared)
@@ -122,8 +146,10 @@ class Enumerator:
     def roll(self, make: Callable[..., Chance], arguments: tuple[Any, ...]) -> Spread:
         found = self.rolls.get((make, arguments))
         if found is None:
-            found = self.rolls[make, arguments] = _outcomes(chance := make(*arguments), self.exact)
-            self.spend(chance.work)
+            found = self.rolls[make, arguments] = _outcomes(make(*arguments), self.exact)
+        if id(found) not in self._rolls_paid:
+            self._rolls_paid.add(id(found))
+            self.spend(found[2])
         if found[1] > self.missing:
             self.missing = found[1]
         return found[0]
@@ -160,6 +186,7 @@ class Runs(Referee):
     def __init__(self, enumerator: Enumerator) -> None:
         self.enumerator, self.options = enumerator, enumerator.options
         self.stages: Stages = {}
+        self._spend = enumerator.spend  # type: ignore[method-assign]
         self._keeps_stages = enumerator.staged
         self._is_watched = enumerator.staged or bool(enumerator.given.values)
 
@@ -173,8 +200,6 @@ class Runs(Referee):
             self._depth, self._replayed, self._shared = 0, len(path), shared
             try:
                 result = rule(self, *arguments)
-                if type(result) is Outcomes:
-                    return tuple([(each, weight or TINY) for each, weight in result.items()])
                 if self._shared is not shared:
                     result = Changed(result, self._shared)
             except _Fork as fork:
@@ -269,9 +294,6 @@ class Runs(Referee):
     def _outcomes(self, make: Callable[..., Chance], *arguments: Any) -> Spread:
         return self.enumerator.roll(make, arguments)
 
-    def _spend(self, work: int) -> None:
-        self.enumerator.spend(work)
-
     def _stage(self, label: str, value: Any, chance: Any) -> None:
         self.stages.setdefault(label, defaultdict(int))[value] += self._weight * chance or TINY
 
@@ -308,12 +330,14 @@ def _unhashable(result: Any) -> Any:
     return result
 
 
-def _outcomes(chance: Chance, exact: bool) -> tuple[Spread, float]:
+def _outcomes(chance: Chance, exact: bool) -> tuple[Spread, float, int]:
+    """With the chance that was cut off, and the steps that listing them took."""
     weights = [(value, weight) for value, weight in chance.weights() if weight]
     total = sum(weight for _, weight in weights)
-    if exact:
-        return [(value, Fraction(weight, total)) for value, weight in weights], chance.missing
-    return [(value, float(weight / total) or TINY) for value, weight in weights], chance.missing
+    spread = [
+        (x, Fraction(weight, total) if exact else float(weight / total) or TINY) for x, weight in weights
+    ]
+    return spread, chance.missing, chance.work
 
 
 def _check_runs(rule: Callable[..., Any], done: int, later: list[tuple[int, Any, Any]]) -> None:

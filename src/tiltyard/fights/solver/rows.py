@@ -92,7 +92,7 @@ def absorb(rows: Rows, kept: Flags, key: Any) -> tuple[Rows, Longs, Ints]:
     An option that leads to several places keeps its row too. Gives the kept rows in the order of `key`, which
     these were, and each old row's new number.
     """
-    room, stack = 2 * len(rows.child), np.empty(len(rows.child) + 1, np.int32)
+    room, stack = 4 * len(rows.child), np.empty(len(rows.child) + 1, np.int32)
     while True:
         first, last = np.full((2, len(kept)), -1, np.int64)
         found = _Absorbed(first, last, np.empty(room, np.int32), np.empty(room))
@@ -127,8 +127,12 @@ def _absorb(rows: Rows, kept: Flags, found: _Absorbed, slot: Ints, stack: Ints) 
                         stack[depth] = via
                 if depth > before:
                     continue
-                found.first[row], used = used, _absorb_row(rows, kept, found, slot, row, used)
-                found.last[row] = used
+                via = rows.child[rows.start[row]] if rows.start[row + 1] - rows.start[row] == 1 else -1
+                if via >= 0 and not kept[via] and rows.decider[row] == CHANCE:  # it shares its child's edges
+                    found.first[row], found.last[row] = found.first[via], found.last[via]
+                else:
+                    found.first[row], used = used, _absorb_row(rows, kept, found, slot, row, used)
+                    found.last[row] = used
                 if used < 0:
                     return False
             depth -= 1

@@ -52,7 +52,7 @@ class Cache:
         key = (self.scope(system, question), self._spelled(options), in_battle)
         with self._lock:
             tables = self._tables.pop(key, None)
-            if tables is None or tables.size > KEPT_SIZE:
+            if tables is None or tables.size > KEPT_SIZE or tables.has_run_out:
                 tables = Tables(system, options, rolls=self.rolls(system), in_battle=in_battle)
             self._tables[key] = tables
             if len(self._tables) > KEPT_OPTIONS:

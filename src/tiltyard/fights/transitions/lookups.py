@@ -4,8 +4,6 @@ A *slot* is one fight's number for a table. A *view* is the part of a condition 
 guard; a *status* is a condition's health or ending. Views and statuses have tables too.
 """
 
-from collections import Counter
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,15 +22,13 @@ from tiltyard.fights.transitions.index import (
     store,
     with_room,
 )
-from tiltyard.fights.transitions.outcome_trees import Trees
+from tiltyard.fights.transitions.outcome_trees import VARIES, Trees
 from tiltyard.fights.transitions.tables import Table, Tables
 from tiltyard.rules import Fighter, phases
 from tiltyard.rules.faults import blaming_rules
 from tiltyard.rules.referee import UNREAD
 
-WORK_TO_FILL = 60  # one slot, beside what its rules count
 UNKNOWN = -(2**31)
-VARIES = -1  # in place of a tree's root: the outcomes depend on the shared state
 VALUE = 5  # the column that holds what a key stands for
 # A link's columns. VIEW is the slot of what its phase sees, or WHOLE or NOTHING. Its exits come last.
 SIDE, ATTACKER, MARK, RETURNS, PHASE, VIEW, EXITS = range(7)
@@ -79,7 +75,7 @@ class Slots:
         """A chain as an array, for A's and B's fighters. An exit below 0 counts from the end of its row."""
         width = max(len(link.exits) for link in chain.links) + 3
         rows = []
-        for phase, attacker, side, exits, mark, returns in chain.links:
+        for phase, attacker, side, exits, mark, _, returns in chain.links:
             step = 1 if attacker == 1 else -1
             slot = self._slot(phase, fighters[::step], orders[::step]) if exits else -1
             view = WHOLE if phase.sees is None else NOTHING
@@ -96,25 +92,24 @@ class Slots:
 
     def fill(self, wanted: Ints) -> None:
         """Work out what was not found."""
-        by_slot: dict[int, list[list[int]]] = {}
-        for slot, *key in wanted[:, :4].tolist():
-            by_slot.setdefault(slot, []).append(key)
-        done: dict[tuple[int, ...], int] = {}
+        slots, done = wanted[:, 0], dict[Table, set[tuple[int, ...]]]()
+        entries = np.zeros((len(wanted), WIDTH), np.int32)
+        used = 0
         with blaming_rules():
-            for slot, keys in sorted(by_slot.items()):
-                table = self._choose(slot)
-                table.enumerator.spend(WORK_TO_FILL)
-                keys = [key for key in keys if (table.number, *key) not in done]  # another slot may share it
-                values = self._work_out(self._slots[slot].of, table, keys)
-                done.update(zip([(table.number, *key) for key in keys], values, strict=True))
-            filled, users = {self._chosen[slot] for slot in by_slot}, Counter(self._chosen)
+            for slot in sorted(set(slots.tolist())):
+                table, keys = self._choose(slot), wanted[slots == slot, 1:4]
+                if self._chosen.count(table) > 1:  # another slot may have wanted the same keys
+                    had, asked = done.setdefault(table, set()), list(map(tuple, keys.tolist()))
+                    keys = keys[[key not in had for key in asked]]
+                    had.update(asked)
+                own, used = entries[used : used + len(keys)], used + len(keys)
+                own[:, 0], own[:, 1:4] = table.number, keys
+                own[:, VALUE] = self._work_out(self._slots[slot].of, table, keys)
             for slot, table in enumerate(self._chosen):
-                if table in filled and users[table] > 1:  # it may have read more of another fighter
+                if table in done:  # it may have read more of another fighter
                     self._choose(slot)
-        entries = np.zeros((len(done), WIDTH), np.int32)
-        entries[:, :4], entries[:, VALUE] = list(done), list(done.values())
-        self.store.known = with_room(self.store.known, len(entries))
-        store(self.store.known, entries)
+        self.store.known = with_room(self.store.known, used)
+        store(self.store.known, entries[:used])
 
     def _slot(self, of: Any, fighters: tuple[Fighter, ...], orders: Any = (PLAIN, PLAIN)) -> int:
         key = (of, *map(id, fighters), orders)
@@ -131,23 +126,19 @@ class Slots:
             self._used.add(self._chosen[slot])
         return self._chosen[slot]
 
-    def _work_out(self, of: Any, table: Table, keys: Sequence[Sequence[int]]) -> list[int]:
+    def _work_out(self, of: Any, table: Table, keys: Ints) -> list[int]:
         trees = self.store.trees
         values, number = trees.catalog.values, trees.catalog.number
         if not isinstance(of, phases.Phase):
-            (fighter,), conditions = table.fighters, [values[key[0]] for key in keys]
+            (fighter,), conditions = table.fighters, [values[each] for each in keys[:, 0].tolist()]
             if of == "status":
                 return [self._status(fighter, each) for each in conditions]
             return [number(of(fighter, each)) for each in conditions]
         inputs = [
             (values[seen], values[message], values[shared] if shared else self._unread)
-            for seen, message, shared in keys
+            for seen, message, shared in keys.tolist()
         ]
-        spreads = table.spreads(of, inputs)
-        roots = iter(
-            trees.add((spread, each[1]) for spread, each in zip(spreads, inputs, strict=True) if spread)
-        )
-        return [next(roots) if spread else VARIES for spread in spreads]
+        return trees.add(table.spreads(of, inputs), inputs)
 
     def _status(self, fighter: Fighter, condition: Any) -> int:
         if ending := self.tables.system.ending(fighter, condition):

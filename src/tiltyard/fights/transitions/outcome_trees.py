@@ -4,7 +4,7 @@ A node is a roll or a choice. A leaf is a *move*: the new condition, the exit to
 shared state. Python's values are interned in a `Catalog`, so that the arrays hold only their numbers.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ DECIDER, SIZE, FIRST, LAST = range(4)  # a node's columns. Its edges are FIRST:L
 # An edge's columns. It leads to a CHILD node, or if that is -1, to a move.
 # A CONDITION or SHARED of 0 is unchanged.
 CHILD, CONDITION, EXIT, MESSAGE, SHARED = range(5)
+VARIES = -1  # in place of a tree's root: the outcomes depend on the shared state
 
 
 class Trees(NamedTuple):
@@ -63,8 +64,8 @@ class OutcomeTrees:
         self.arrays = Trees(np.empty((0, 4), np.int32), np.empty((0, 5), np.int32), np.empty(0))
         self.nodes = self.edges = 0
 
-    def add(self, spreads: Iterable[tuple[Spread, Any]]) -> list[int]:
-        """Store spreads, each with the message that it answers. Gives their roots."""
+    def add(self, spreads: Sequence[Spread | None], inputs: Sequence[tuple[Any, Any, Any]]) -> list[int]:
+        """Store the spreads of some (view, message, shared state). Gives their roots, or VARIES for None."""
         nodes: list[int] = []
         edges: list[int] = []
         weights: list[float] = []
@@ -96,9 +97,11 @@ class OutcomeTrees:
             return node
 
         roots, first_node, first_edge = [], self.nodes, self.edges
-        for spread, about in spreads:
+        for spread, (_, about, _) in zip(spreads, inputs, strict=True):
             node = first_node + len(nodes) // 4
-            if len(spread) == 1 and type(move := spread[0][0]) is tuple:  # as most are
+            if spread is None:
+                roots.append(VARIES)
+            elif len(spread) == 1 and type(move := spread[0][0]) is tuple:  # as most are
                 edge, (condition, place, message) = first_edge + len(weights), move
                 nodes += (CHANCE, 1, edge, edge + 1)
                 edges += (-1, number(condition), place, number(message) if place >= 0 else 0, 0)

@@ -14,6 +14,7 @@ from tiltyard import progress
 from tiltyard.errors import RuleError, TooLargeError
 from tiltyard.fights.running.chain import TURN, A, B, Chain, Position
 from tiltyard.fights.running.entrant import Entrant
+from tiltyard.fights.running.enumerator import TooLargeToListError
 from tiltyard.fights.running.orders import Orders
 from tiltyard.fights.transitions import search as compiled
 from tiltyard.fights.transitions.index import Ints, entries_of, new_index, with_room
@@ -31,6 +32,7 @@ from tiltyard.fights.transitions.search import (
     Search,
 )
 from tiltyard.fights.transitions.tables import Tables
+from tiltyard.language.limits import ALLOWANCE
 from tiltyard.rules import conditions
 from tiltyard.rules.faults import blaming_rules, file_of_rule
 
@@ -38,7 +40,7 @@ MOST_CONDITIONS = 50_000  # of one fighter
 MOST_PAIRS = 10_000_000  # of conditions, counting each side's turn
 MOST_NODES = 8_000_000
 MOST_EDGES = 40_000_000
-LEAST_WORK = 700_000  # the steps that tables may be sized for, however few a try is allowed
+FEW_NODES = 50_000  # past which the allowance is asked whether to go on
 MOST_GROWTH = 200  # values beyond its first that a field may take, once a fighter has many conditions
 SUSPECT_GROWTH = 15  # enough to take the blame for a fight that is too large in any case
 LOOKED_AT = 100  # the conditions are looked over each time that they double from here
@@ -89,7 +91,10 @@ class Reachable:
         wanted = new_index()
         for passes in itertools.count(1):
             search = self.search
-            if not compiled.advance(search, slots.lookup(wanted), self.links, statuses):
+            had_room = compiled.advance(search, slots.lookup(wanted), self.links, statuses)
+            if search.nodes.size[0] > FEW_NODES and ALLOWANCE.get().is_hopeless():
+                raise TooLargeError("its fighters can be in too many conditions")
+            if not had_room:
                 self._make_room()
                 wanted = with_room(wanted, 4)
             elif wanted.size[0]:
@@ -108,15 +113,10 @@ class Reachable:
     def _make_room(self) -> None:
         *indexes, leads, cursors = self.search
         needed, used = int(cursors[NEEDED]), int(cursors[LEADS])
-        # Rules with an allowance of work are a stranger's, and are refused while that is still cheap.
-        work = max(self.entrants[0].system.most_work, LEAST_WORK)
-        sizes = (
-            (max(each.size[0] for each in indexes), min(MOST_NODES, 3 * work)),
-            (used, min(MOST_EDGES, 25 * work)),
-        )
+        sizes = (max(each.size[0] for each in indexes), MOST_NODES), (used, MOST_EDGES)
         for size, most in sizes:
             if size > most:
-                self._refuse(f"its tables have more than {most:,} entries")
+                self._refuse(f"its tables have more than {most:,} entries", TooLargeToListError)
         if used + needed > len(leads):
             leads = np.concatenate([leads, np.empty(2 * used + needed, np.int32)])
         self.search = Search._make([*(with_room(each, 2 * needed) for each in indexes), leads, cursors])
@@ -157,10 +157,10 @@ class Reachable:
                     "values and seems to grow without bound. Cap it where it changes, with min() or max()."
                 )
 
-    def _refuse(self, size: str) -> None:
+    def _refuse(self, size: str, error: type[TooLargeError] = TooLargeError) -> None:
         for side in A, B:
             self._check_bounded(side, SUSPECT_GROWTH)
-        raise TooLargeError(size)
+        raise error(size)
 
     def _check_bounded(self, side: int, most: int) -> None:
         """Blame a field that has grown by more than `most` values and still does, unless as health lost."""

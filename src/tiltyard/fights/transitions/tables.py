@@ -4,6 +4,7 @@ This is memoization with dependency tracking. A rule is handed stand-ins that re
 (`rules.read_tracking`), and its table then serves any fighters who agree on those figures.
 """
 
+import math
 import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache, partial
@@ -16,7 +17,7 @@ from tiltyard.fights.running import purity_check
 from tiltyard.fights.running.enumerator import Enumerator, Runs, Spread
 from tiltyard.fights.running.orders import Orders
 from tiltyard.rules import Fighter, Options, System
-from tiltyard.rules.phases import Phase
+from tiltyard.rules.phases import Listed, Phase
 from tiltyard.rules.read_tracking import StandIn, agrees, paths_read, stand_in_for
 from tiltyard.rules.referee import NeedsShared
 
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 REPEATED_INPUTS = 4  # of each table of a designer's own system, to catch a rule that keeps state
 MOST_RUNS = 4_000_000  # of the rules, for one phase of one fight
 RUNS_TO_JUDGE = 40_000  # after which the runs still to come are estimated
-WORK_TO_JUDGE = 10_000  # likewise, for rules that count their own
+WORK_TO_FILL = 60  # steps, for the cost of coming to a table at all
 
 Paths = tuple[tuple[str, ...], ...]  # by fighter
 
@@ -38,6 +39,9 @@ class Table:
         self.number, self.rows, self.enumerator = number, fighters, enumerator
         self.fighters: list[Any] = [StandIn(each) for each in fighters]
         self.missing = 0.0  # the most that was cut off any one roll of unbounded dice
+        self.steps = 0.0  # that filling it has taken
+        self._runs = Runs(enumerator)
+        self._listed: Listed | None = None
         self._repeats_left = 0 if enumerator.system.is_built_in else REPEATED_INPUTS
 
     def serves(self, fighters: Sequence[Fighter]) -> bool:
@@ -55,22 +59,27 @@ class Table:
     def spreads(self, phase: Phase, inputs: Sequence[tuple[Any, Any, Any]]) -> list[Spread | None]:
         """The outcomes for each (what it sees, message, shared state); None if it needs an UNREAD state."""
         enumerator, found = self.enumerator, dict[int, Spread | None]()
-        enumerator.missing, before, runs = 0.0, enumerator.runs, Runs(enumerator)
+        enumerator.missing, before, runs = 0.0, enumerator.runs, self._runs
         (attacker, target), allowed = self.fighters, enumerator.work_left
+        enumerator.spend(WORK_TO_FILL)
+        if phase.lister and not self._listed and not runs._is_watched:
+            self._listed = phase.lister(runs, attacker, target)
         # Stepping by the golden ratio makes the first few a fair sample of the work to come.
         for index in sorted(range(len(inputs)), key=lambda index: index * 0.618 % 1):
             seen, message, shared = inputs[index]
             try:
-                found[index] = runs.spread(phase.rule, (attacker, target, seen, message), [], shared)
+                if self._listed:
+                    runs._shared, enumerator.runs = shared, enumerator.runs + 1
+                    found[index] = self._listed(seen, message)
+                else:
+                    found[index] = runs.spread(phase.rule, (attacker, target, seen, message), [], shared)
                 if self._repeats_left:
                     self._repeats_left -= 1
                     again = runs.spread(phase.rule, (attacker, target, seen, message), [], shared)
                     purity_check.agree(phase.rule, found[index], again)
             except NeedsShared:
                 found[index] = None
-            if (spent := allowed - enumerator.work_left) > WORK_TO_JUDGE:
-                progress.checkpoint()
-                enumerator.spend(0, foreseen=spent * (len(inputs) / len(found) - 1) / 2)
+            enumerator.foresee(allowed, len(found) / len(inputs))
             if (done := enumerator.runs - before) > RUNS_TO_JUDGE:
                 progress.checkpoint()
                 if done * len(inputs) > MOST_RUNS * len(found) and len(found) < len(inputs):
@@ -78,6 +87,7 @@ class Table:
                         f"its `{phase.name}` step has more than {MOST_RUNS:,} outcomes to work out"
                     )
         self.missing = max(self.missing, enumerator.missing)
+        self.steps += allowed - enumerator.work_left if allowed < math.inf else 0
         return [found[index] for index in range(len(inputs))]
 
 
@@ -91,6 +101,7 @@ class Tables:
         self._enumerators: dict[tuple[Orders, Orders], Enumerator] = {}
         self._tables: dict[Any, _Filed] = {}
         self._count = 0
+        self._paid: set[Table] = set()  # for, by the fight in hand
         self.last_sizes = [0] * 7  # of the arrays of the last search
 
     @cached_property
@@ -110,6 +121,10 @@ class Tables:
     def runs(self) -> int:
         return sum(each.runs for each in self._enumerators.values())
 
+    @property
+    def has_run_out(self) -> bool:
+        return any(each.has_run_out for each in self._enumerators.values())
+
     def enumerator(self, orders: tuple[Orders, Orders]) -> Enumerator:
         if orders not in self._enumerators:
             self._enumerators[orders] = self._new_enumerator(orders)
@@ -117,6 +132,7 @@ class Tables:
 
     def refill(self) -> None:
         """Begin another fight's allowance of work."""
+        self._paid = set()
         for enumerator in self._enumerators.values():
             enumerator.refill()
 
@@ -127,6 +143,9 @@ class Tables:
         if table is None:
             table, self._count = Table(self._count, fighters, self.enumerator(orders)), self._count + 1
             filed.add(table)
+        if table not in self._paid:
+            self._paid.add(table)
+            table.enumerator.inherit(table.steps)
         return table
 
 

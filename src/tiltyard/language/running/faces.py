@@ -23,7 +23,7 @@ from tiltyard.dice.syntax import (
     terms_of,
 )
 from tiltyard.errors import LimitError, TiltyardError, TooLargeError
-from tiltyard.language.limits import MOST_FACES, steps
+from tiltyard.language.limits import ALLOWANCE, MOST_FACES
 from tiltyard.rules.chances import Chance, Hand
 
 Faces = tuple[int, ...]
@@ -138,7 +138,7 @@ class Listing(Chance):
 
     def _spend(self, work: int) -> None:
         self.work += work // FACES_IN_A_STEP
-        if self.work > steps.get() // 2:
+        if self.work > ALLOWANCE.get().steps_for_a_roll:
             raise TooLargeError(f"the faces of {self} can fall in too many ways to list.")
         progress.checkpoint()
 
