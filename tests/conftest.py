@@ -1,8 +1,13 @@
+import gc
 import signal
 import subprocess
 import sys
 
 import pytest
+
+from tiltyard import process
+
+process.take_over()  # the settings that make the command quick
 
 # A shell's background job ignores Ctrl-C, and so would the commands that tests start and interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -23,3 +28,7 @@ def pytest_sessionstart(session):
         ]
         for each in fights:
             each.wait(timeout=600)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # so that no collection of garbage goes through the tests themselves

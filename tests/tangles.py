@@ -5,12 +5,13 @@ game in exact fractions, with a discount so slight that its value is the undisco
 """
 
 import random
-from fractions import Fraction
 from itertools import product
+
+from flint import fmpq  # a fraction, and quicker than Python's
 
 from tiltyard import rules
 
-DISCOUNT = 1 - Fraction(1, 10**30)
+DISCOUNT = 1 - fmpq(1, 10**30)
 ALIVE = (1, 2, 3)  # conditions; 0 is out
 
 
@@ -95,7 +96,7 @@ class Tangle:
                 return _turn(side, now, theirs)
 
         return by, [
-            [(follow(card), Fraction(n, sum(deck.values()))) for card, n in deck.items()] for deck in decks
+            [(follow(card), fmpq(n, sum(deck.values()))) for card, n in deck.items()] for deck in decks
         ]
 
     def score(self, best):
@@ -129,7 +130,7 @@ def _improve(nodes, picks, value, side):
 
 def _values(nodes, picks):
     """By substituting each node's equation into the others, the steps inside a turn first."""
-    lines = {node: {None: Fraction(found)} for node, found in nodes.items() if node not in picks}
+    lines = {node: {None: fmpq(found)} for node, found in nodes.items() if node not in picks}
     for node, pick in picks.items():
         lines[node] = {}
         for to, p in nodes[node][1][pick]:

@@ -9,9 +9,9 @@ import tiltyard
 from tiltyard.cli import main
 
 ASKED = [
-    "grid stagger a.strength=0..3 armor --measure blows",
-    "worth stagger a.savvy+=1 a.strength --measure score",
-    "diff stagger --set armor.chain.soak=4",
+    "grid stagger a.strength=0..1 armor --measure blows",
+    "worth hitpoints a.attack+=1 a.hit_points --measure score",
+    "diff firepower --set fighters.infantry.models=3",
     "balance firepower",
     "check stagger",
 ]

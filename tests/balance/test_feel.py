@@ -69,5 +69,7 @@ def test_a_drawn_card_is_a_roll_and_changes_nothing_by_itself():
 
 def test_a_fight_feels_as_it_is_played():
     rules = game(turn('way = choose("wait", "strike")\nif way = "strike":\n    foe.hp -= 4'))
-    best, plain = (tiltyard.grid(rules, "a", measure="idle_turns", tactics=x) for x in ("best", "plain"))
+    best, plain = (
+        tiltyard.grid(rules, "a", measure="idle_turns", tactics=x, runs=3) for x in ("best", "plain")
+    )
     assert best.values[0][0] < 0.2 and plain.values[0][0] == 1

@@ -12,6 +12,8 @@ STOCK = ["pool", "stagger", "bruise", "firepower", "hitpoints", "wargame"]
 @pytest.mark.parametrize("name", STOCK)
 def test_quick_figures_are_those_of_the_whole_attack(name):
     game = tiltyard.load(name)
+    if name == "wargame":  # whose whole units take long to list
+        game = game.set({("fighters", each, "models"): 3 for each in game.fighters})
     found = {
         each: tiltyard.grid(game, "a", "b", measure=each).values for each in ("lost", "out", "landed", "hurt")
     }

@@ -31,6 +31,7 @@ def test_ratios_that_agree_give_their_costs_exactly_and_one_counter_moves_them_l
     assert regression(6, ratios).log_costs == pytest.approx(logs - logs.mean(), abs=0.06)
 
 
+@pytest.mark.slow
 def test_twins_cost_the_same_and_the_intervals_cover_that_as_often_as_they_say():
     game = roster(pat={"cost": 100}, twin={}, brute={"health": 16})
     found = [tiltyard.price(game, seed=seed, runs=100).rows[1] for seed in range(20)]

@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from cases import slow
 from games_to_balance import spar
 from written_games import game, text
 
@@ -139,7 +140,7 @@ def test_rock_paper_and_scissors_each_have_a_counter():
     assert [each.share for each in found.builds] == pytest.approx([1 / 3] * 3)
 
 
-@pytest.mark.parametrize("most_listed", [600, 2])
+@pytest.mark.parametrize("most_listed", [2, slow(600)])
 def test_the_best_squad_is_that_of_every_battle(most_listed, monkeypatch):
     costs = {"rat": 2, "orc": 5, "ogre": 11}
     rules = game(RULES, BESTIARY).set({("fighters", name, "cost"): cost for name, cost in costs.items()})

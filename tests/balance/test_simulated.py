@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from cases import seeds
 from games_to_balance import rows
 
 import tiltyard
@@ -99,15 +100,15 @@ def test_simulated_verdicts_are_the_exact_ones_to_half_a_point():
     assert "simulated, \u00b10." in report_of(found).headline
 
 
+@pytest.mark.parametrize("seed", seeds(3, 10))
 @pytest.mark.parametrize("runs", [60, 2000])
-def test_rows_that_play_alike_get_no_flaw_but_duplication_and_no_edit_whatever_the_seed(runs):
+def test_rows_that_play_alike_get_no_flaw_but_duplication_and_no_edit_whatever_the_seed(runs, seed):
     """They differ in a figure that the rules read, so their duels are fought."""
     game = written("\n".join(f"w{n} = {{ charm = {n} }}" for n in range(4)))
     held = game.set({"goals": [{"table": "weapons", "forbid": ["dominated", "trap", "obvious_choice"]}]})
-    for seed in range(10):
-        found = rows(tiltyard.verdicts(game, simulate=True, runs=runs, seed=seed))
-        assert {flaw for row in found.values() for flaw in row.flaws} <= {"duplicate"}
-        assert tiltyard.tune(held, simulate=True, runs=runs, seed=seed, budget=20).edits == []
+    found = rows(tiltyard.verdicts(game, simulate=True, runs=runs, seed=seed))
+    assert {flaw for row in found.values() for flaw in row.flaws} <= {"duplicate"}
+    assert tiltyard.tune(held, simulate=True, runs=runs, seed=seed, budget=20).edits == []
 
 
 def test_racing_finds_that_such_rows_are_duplicates():
@@ -199,6 +200,7 @@ def test_the_margin_of_a_change_is_paired_and_still_covers_it():
 SHIELDS = ['axe = { damage = "1d8" }', "buckler = { shield = true }", "twin = { shield = true, charm = 1 }"]
 
 
+@pytest.mark.slow
 def test_shared_learning_favors_no_row_whatever_the_order_of_rows_and_questions():
     def scores(weapons, held, **asked):
         game = written("\n".join(weapons), '"lunge", "guard"').set({"fighters.pat.weapon": held})
@@ -217,6 +219,7 @@ def test_shared_learning_favors_no_row_whatever_the_order_of_rows_and_questions(
     assert scores(SHIELDS[::-1], "buckler", simulate=True, runs=10_000) == pytest.approx(learned, abs=1e-12)
 
 
+@pytest.mark.slow
 def test_a_price_formula_does_not_move_with_the_order_of_a_choice():
     def formula(options):
         rules = RULES.replace(

@@ -2,6 +2,7 @@ import random
 
 import numpy as np
 import pytest
+from cases import slow
 from games_to_balance import RULES, rows, spar
 
 import tiltyard
@@ -15,7 +16,7 @@ scissors = { damage = "1d6", shape = "scissors", beats = "paper" }
 """
 
 
-@pytest.mark.parametrize("tactics", ["plain", "best"])
+@pytest.mark.parametrize("tactics", ["best", slow("plain")])
 def test_chain_dominates_light_plate(tactics):
     found = rows(tiltyard.verdicts("stagger", tactics=tactics))
     assert found["light plate"].dominated_by == ["chain"]

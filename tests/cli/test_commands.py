@@ -9,6 +9,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from cases import first_of, slow
 
 import tiltyard
 from tiltyard import progress
@@ -137,7 +138,7 @@ def test_small_commands_leave_the_heavy_libraries_alone():
     assert not {"numpy", "numba", "vl_convert", "fastapi"} & set(loaded)
 
 
-@pytest.mark.parametrize("encoding", ["ascii", "cp1252", "cp437"])
+@pytest.mark.parametrize("encoding", first_of(["cp1252", "ascii", "cp437"], 1))
 def test_output_survives_an_old_console(encoding):
     words = ["sheet", "stagger", "conan,note='Zo\u00eb \u9f8d'"]
     for command in words, ["odds", "2d6 \u00d7 2"]:
@@ -186,7 +187,7 @@ def test_a_full_standard_output_is_an_error_and_not_a_failed_goal(words, tmp_pat
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
-@pytest.mark.parametrize("wait", [0, pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("wait", [0, slow(2)])
 def test_ctrl_c_ends_quietly(wait, tmp_path):
     rules = tmp_path / "loud.py"
     rules.write_text(

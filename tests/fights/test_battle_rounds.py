@@ -1,6 +1,7 @@
 """Shared state, initiative, exchanges and named endings in battles."""
 
 import pytest
+from cases import seeds
 from fights.sampling import agrees, check_against_the_duel
 from fights.test_rounds import Random
 
@@ -31,7 +32,7 @@ def turns(rules, a, b, first="a", max_rounds=1, **settings):
     return [f"{turn.attacker}>{turn.target}" for turn in story.turns]
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", seeds(10, 20))
 def test_one_against_one_agrees_with_the_duel_in_every_kind_of_round(seed):
     first = ["a", "b", "toss", "each"][seed % 4 if seed < 10 else seed // 2 % 4]
     check_against_the_duel(tiltyard.load(Random(seed).system()), "a", "b", narrated=150, first=first)

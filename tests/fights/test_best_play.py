@@ -1,4 +1,5 @@
 import pytest
+from cases import seeds
 from tangles import Tangle
 
 import tiltyard
@@ -10,7 +11,7 @@ from tiltyard.rules import Fighter, System
 TACTICS = {False: "plain", True: "best"}
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", seeds(20, 40))
 def test_every_pairing_of_tactics_agrees_with_an_exact_discounted_solver(seed):
     tangle = Tangle(seed)
     game = tiltyard.load(tangle.system())

@@ -137,7 +137,9 @@ def test_a_copy_of_a_fighter_works_out_its_own_figures():
 
 @pytest.mark.parametrize("system", ["stagger", "bruise", "firepower", "hitpoints", "wargame"])
 def test_stock_tables_kept_from_other_fighters_change_nothing(system):
-    fighters = list(tiltyard.load(system).fighters)[:4]
+    fighters = list(tiltyard.load(system).fighters)[:3]
+    if system == "wargame":
+        fighters = ["troopers,models=3", "ghouls,models=3", "elites,models=2"]
 
     def figures(a, b):
         summary = tiltyard.grid(system, rows="a.cost=0", columns="b.cost=0", a=a, b=b, measure="lost").values

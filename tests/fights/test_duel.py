@@ -10,6 +10,7 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from cases import slow
 from machine_games import PARTY, PARTY_ROWS, by_whole_positions
 from machine_games import game as machine_game
 from tangles import Tangle
@@ -45,26 +46,26 @@ def walk(game, a, b, first, rounds):
     matchup = Matchup.of(game, a, b, first, "plain")
     sides, enumerator = (matchup.a, matchup.b), Enumerator(matchup.game.system, matchup.game.options)
     turn = cache(lambda way, pair: enumerator.spread(take_turn, *sides[::way], *pair[::way]))
+    is_over = cache(lambda pair: sides[0].is_out(pair[0]) or sides[1].is_out(pair[1]))
     now, history = {(matchup.a.start, matchup.b.start): 1.0}, []
     for _ in range(rounds):
         for way in (1, -1) if first == "a" else (-1, 1):
             before, now = now, Counter()
             for pair, chance in before.items():
-                over = sides[0].is_out(pair[0]) or sides[1].is_out(pair[1])
-                for after, p in [(pair[::way], 1)] if over else turn(way, pair):
+                for after, p in [(pair[::way], 1)] if is_over(pair) else turn(way, pair):
                     now[after[:2][::way]] += chance * p
         history.append(now)
     return sides, history
 
 
 def ended(sides, pairs):
-    found = Counter()
+    found, (a_is_out, b_is_out) = Counter(), (cache(each.is_out) for each in sides)
     for (x, y), chance in pairs.items():
-        found[sides[0].is_out(x), sides[1].is_out(y)] += chance
+        found[a_is_out(x), b_is_out(y)] += chance
     return found
 
 
-@pytest.mark.parametrize("first", ["a", "b"])
+@pytest.mark.parametrize("first", ["b", slow("a")])
 @pytest.mark.parametrize(
     ("game", "a", "b"),
     [("hitpoints", "fighter", "archer"), (starter.system, 0, 1)]
@@ -284,7 +285,7 @@ def test_a_duel_too_large_to_solve_is_simulated_unless_it_must_be_exact(monkeypa
 @pytest.mark.parametrize(
     ("system", "fighter"),
     [
-        ("firepower", "infantry,models=1000"),
+        slow("firepower", "infantry,models=1000"),
         ("wargame", "troopers,models=200,wounds=100"),
         ("hitpoints", "goblin,hit_points=999999"),
     ],

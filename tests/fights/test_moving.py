@@ -5,6 +5,7 @@ import re
 from functools import partial
 
 import pytest
+from cases import slow
 
 import tiltyard
 from tiltyard.cli import main
@@ -240,7 +241,7 @@ def test_goals_about_blows_are_judged_once_a_melee_fighter_has_closed():
     assert tiltyard.check(closing("stagger", 30)).to_json() == tiltyard.check("stagger").to_json()
 
 
-@pytest.mark.parametrize(("begins", "change"), [(30, "+=70"), (130, "-=70")])
+@pytest.mark.parametrize(("begins", "change"), [(30, "+=70"), slow(130, "-=70")])
 def test_a_change_can_be_worth_many_yards(begins, change):
     asked = {"over": "none", "measure": "win", "a": "archer", "b": "knight", "tactics": "plain"}
     found = tiltyard.worth(closing("stagger", begins), f"options.range{change}", "options.range", **asked)

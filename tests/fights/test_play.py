@@ -2,9 +2,11 @@ import io
 from pathlib import Path
 
 import pytest
+from cases import slow
 
 import tiltyard
 from tiltyard.cli import main
+from tiltyard.fights import conformance
 from tiltyard.systems.registry import stock_names
 
 PLAYTHROUGHS = Path(__file__).parent / "playthroughs"
@@ -24,9 +26,11 @@ def conan_at_the_table(*answers, foe="joe", **settings):
     )
 
 
+@pytest.mark.parametrize(("matchups", "runs"), [(1, 15), slow(conformance.MOST_MATCHUPS, 40)])
 @pytest.mark.parametrize("system", stock_names())
-def test_every_stock_system_conforms(system):
-    found = tiltyard.conform(system, runs=40)
+def test_every_stock_system_conforms(system, matchups, runs, monkeypatch):
+    monkeypatch.setattr(conformance, "MOST_MATCHUPS", matchups)
+    found = tiltyard.conform(system, runs=runs)
     assert [each for each in found.findings if each.passed is not True] == []
 
 

@@ -9,6 +9,7 @@ from functools import cache
 from itertools import product
 
 import pytest
+from cases import seeds, slow
 
 import tiltyard
 from tiltyard import rules
@@ -100,9 +101,10 @@ class Random:
         """What the fight is worth, as A's score, the mean rounds, and the chance of each pair of endings."""
 
         def mean(deck, then):
-            total = Counter()
+            total, cards = Counter(), sum(deck.values())
             for card, count in deck.items():
-                total.update({key: value * count / sum(deck.values()) for key, value in then(card).items()})
+                for key, value in then(card).items():
+                    total[key] = total.get(key, 0) + value * count / cards
             return total
 
         def pick(decks, side, then):
@@ -182,9 +184,7 @@ def ended(pair):
     return Counter({ways: 1, "score": 0.5 if all(ways) else float(not ways[0])})
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(7), *(pytest.param(n, marks=pytest.mark.slow) for n in range(7, 30))]
-)
+@pytest.mark.parametrize("seed", seeds(3, 30))
 def test_every_kind_of_round_agrees_with_a_walk(seed):
     game, first = Random(seed), ["a", "b", "toss", "each"][seed % 4 if seed < 20 else seed // 2 % 4]
     system, walked = game.system(), game.solve(first, best=False)
@@ -203,7 +203,9 @@ def test_every_kind_of_round_agrees_with_a_walk(seed):
     assert best.score == pytest.approx(game.solve(first, best=True)["score"], abs=1e-9)
 
 
-@pytest.mark.parametrize(("seed", "first"), [(1, "each"), (2, "toss"), (6, "toss"), (9, "b"), (10, "each")])
+@pytest.mark.parametrize(
+    ("seed", "first"), [(1, "each"), (6, "toss"), slow(2, "toss"), slow(9, "b"), slow(10, "each")]
+)
 def test_narrated_rounds_agree_with_the_solver(seed, first):
     system = Random(seed).system()
     matchup, duel = (
@@ -216,7 +218,9 @@ def test_narrated_rounds_agree_with_the_solver(seed, first):
     assert sum(each.round for each in fights) / len(fights) == pytest.approx(duel.rounds.mean, rel=0.08)
 
 
-@pytest.mark.parametrize(("seed", "first"), [(2, "toss"), (4, "a"), (9, "each"), (10, "each"), (12, "b")])
+@pytest.mark.parametrize(
+    ("seed", "first"), [(2, "toss"), (9, "each"), slow(4, "a"), slow(10, "each"), slow(12, "b")]
+)
 def test_a_player_who_takes_the_hints_is_told_what_the_solver_finds(seed, first):
     system = Random(seed).system()
     score, asked = tiltyard.duel(system, "a", "b", first=first, tactics="best").score, 0

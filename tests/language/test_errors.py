@@ -4,6 +4,7 @@ import pickle
 import re
 
 import pytest
+from cases import slow
 from written_games import HEAD, game, text, turn
 
 import tiltyard
@@ -163,7 +164,7 @@ TOO_LARGE_TO_SOLVE = {
 }
 
 
-@pytest.mark.parametrize("name", TOO_LARGE_TO_SOLVE)
+@pytest.mark.parametrize("name", [slow(each) if each == "faces" else each for each in TOO_LARGE_TO_SOLVE])
 def test_rules_too_large_to_solve_are_simulated_unless_they_must_be_exact(name, monkeypatch):
     for limit in "TURN_STEPS", "FIGHT_STEPS", "MOST_STEPS", "MOST_OUTCOMES":
         monkeypatch.setattr(evaluation, limit, 20_000)

@@ -75,7 +75,7 @@ def test_a_figure_that_recurs_in_one_attack_adds_up():
         (lambda: tiltyard.gauntlet("stagger", "conan", "2*joe+soldier"), ["2 of joe, then soldier"]),
         (
             lambda: tiltyard.battle(
-                "stagger", "conan", "9*joe", runs=99, max_attackers=2, targeting="random"
+                "stagger", "conan", "9*joe", runs=99, max_attackers=2, targeting="random", tactics="plain"
             ),
             ["simulated, ±", "at most 2 on one target", "targeting: random"],
         ),
@@ -117,7 +117,7 @@ def test_a_side_that_cannot_attack_is_named():
     for answer in (
         tiltyard.attack(AT_RANGE, "soldier", "archer"),
         tiltyard.gauntlet(AT_RANGE, "archer", "joe+soldier"),
-        tiltyard.battle(AT_RANGE, "archer", "archer+soldier", runs=9),
+        tiltyard.battle(AT_RANGE, "archer", "archer+soldier", runs=9, tactics="plain"),
     ):
         assert "soldier cannot attack archer" in repr(answer)
         assert "archer cannot" not in repr(answer)
@@ -202,7 +202,7 @@ def test_small_and_sampled_figures_read_as_plain_decimals():
     assert numbers.amount(-8.1e-5) == "-0.000081"
     assert numbers.amount(1e-30) == "under 0.0000001"
     assert [numbers.sampled(wins / 10_000) for wins in (9_998, 9_990, 1)] == ["99.98%", "99.9%", "0.01%"]
-    said = repr(tiltyard.battle("stagger", "conan", "3*joe", runs=10_000, seed=1))
+    said = repr(tiltyard.battle("stagger", "conan", "3*joe", runs=10_000, seed=1, tactics="plain"))
     assert not re.search(r"1 in \d|\de-\d|100\.0+%", said)
 
 

@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from cases import seeds
 from systems.oracle import assert_attack, rested, sheet_of, some, terms, throws
 
 import tiltyard
@@ -84,7 +85,7 @@ def dealt(options, weapon, b, at, damage, soak):
     return max(0, marks - room) if blunt else marks
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", seeds(3, 6))
 def test_an_attack_matches_brute_force(seed):
     rng = random.Random(seed)
     for _ in range(50):

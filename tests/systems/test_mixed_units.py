@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import product
 
 import pytest
+from cases import slow
 from fights.sampling import check_against_the_duel
 
 import tiltyard
@@ -155,7 +156,7 @@ def test_firepower_pools_like_weapons_and_tests_against_the_majority():
     assert last.out == 0 and last.mean_lost == pytest.approx(lance)
 
 
-@pytest.mark.parametrize("closing", [False, True])
+@pytest.mark.parametrize("closing", [True, slow(False)])
 @pytest.mark.parametrize(
     ("text", "foe"), [(WARGAME, "retinue"), (FIREPOWER, "herd")], ids=["wargame", "firepower"]
 )

@@ -3,6 +3,7 @@ import random
 from itertools import product
 
 import pytest
+from cases import seeds
 from systems.oracle import assert_attack, game_of, merged, rested, some
 
 import tiltyard
@@ -164,7 +165,7 @@ class BruteForce:
                 yield from ((outcome, p * q * r) for outcome, r in self.suffered(*harm))
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", seeds(1, 6))
 def test_an_attack_matches_brute_force(seed):
     rng = random.Random(seed)
     for _ in range(30):

@@ -2,6 +2,7 @@ import random
 from fractions import Fraction
 
 import pytest
+from cases import seeds
 from systems.oracle import assert_attack, rested, sheet_of, some, throws, totals
 
 import tiltyard
@@ -140,7 +141,7 @@ def marked(options, b, over):
     return min(wounds, room), wounds >= room, "staggered"
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", seeds(2, 6))
 def test_an_attack_matches_brute_force(seed):
     rng = random.Random(seed)
     for _ in range(50):

@@ -3,6 +3,7 @@ from itertools import product
 
 import icepool
 import pytest
+from cases import seeds
 from systems.oracle import (
     assert_attack,
     assert_close,
@@ -152,7 +153,7 @@ class BruteForce:
         ]
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", seeds(2, 6))
 def test_an_attack_matches_brute_force(seed):
     rng = random.Random(seed)
     for _ in range(25):
@@ -160,6 +161,7 @@ def test_an_attack_matches_brute_force(seed):
         assert_attack("wargame", data, BruteForce(data).outcomes())
 
 
+@pytest.mark.slow
 def test_a_volley_rolled_in_handfuls_matches_brute_force():
     weapon = {
         "attacks": 3,

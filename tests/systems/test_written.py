@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+from cases import seeds
 from machine_games import by_whole_positions
 from systems.random_games import figures, random_game
 
@@ -19,11 +20,7 @@ SYSTEMS = ("pool", "stagger", "bruise", "firepower", "wargame", "hitpoints")
 KNOWN = json.loads(Path(__file__).with_name("known_figures.json").read_text())
 
 
-def seeds(quick, all_):
-    return [*range(quick), *(pytest.param(each, marks=pytest.mark.slow) for each in range(quick, all_))]
-
-
-@pytest.mark.parametrize("seed", seeds(4, 40))
+@pytest.mark.parametrize("seed", seeds(2, 40))
 @pytest.mark.parametrize("system", KNOWN)
 def test_a_random_game_has_its_known_figures(system, seed):
     game, known = random_game(system, seed), KNOWN[system][seed]

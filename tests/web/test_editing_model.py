@@ -10,6 +10,7 @@ from functools import partial
 from itertools import count
 
 import pytest
+from cases import slow
 from driving import (
     DROP,
     WAYS,
@@ -278,9 +279,7 @@ class Session:
         self.visit(fresh)
 
 
-@pytest.mark.parametrize(
-    ("seed", "rounds", "jobs"), [(1, 1, 2), pytest.param(2, 2, len(JOBS), marks=pytest.mark.slow)]
-)
+@pytest.mark.parametrize(("seed", "rounds", "jobs"), [(1, 1, 2), slow(2, 2, len(JOBS))])
 def test_every_edit_is_kept_or_given_up_knowingly(page, serve, game_file, seed, rounds, jobs):
     session = Session(seed, page, serve, game_file)
     session.play(rounds, jobs)

@@ -1,6 +1,7 @@
 """Ordinary games that are too large for the factored solver. Each question answers every one of them."""
 
 import pytest
+from cases import slow
 from fights.sampling import agrees
 from machine_games import game
 
@@ -138,7 +139,7 @@ def rows(rules):
     return fighters.set({"fighters.a.attack": fighters.fighters["a"].attack + 1}), "a", "b"
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("name", [slow(each) if each == "CONDITIONS" else each for each in GAMES])
 def test_a_duel_is_answered_and_other_dice_agree(name):
     duel = tiltyard.duel(*rows(GAMES[name]), tactics="plain")
     again = tiltyard.duel(*rows(GAMES[name]), tactics="plain", simulate=True, seed=2, runs=2_000)
