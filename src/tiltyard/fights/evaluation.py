@@ -29,8 +29,8 @@ if TYPE_CHECKING:  # the machine is imported only when it is needed, so that a s
     from tiltyard.fights.machine.assembly import Assembly
     from tiltyard.fights.machine.job import Job
     from tiltyard.fights.machine.outlook import Outlook
-    from tiltyard.fights.machine.positions import Size
     from tiltyard.fights.machine.simulator import Play, Simulation
+    from tiltyard.fights.machine.size import Size
 
 T = TypeVar("T")
 
@@ -119,7 +119,7 @@ def _most_conditions(field: Battlefield) -> Iterator[int]:
 
 def _size(job: "Job") -> "Size":
     from tiltyard.fights.machine.assembly import Assembly
-    from tiltyard.fights.machine.positions import Size, estimated_size
+    from tiltyard.fights.machine.size import Size, estimated_size
 
     def estimate() -> Size:
         try:

@@ -1,4 +1,14 @@
-"""Writing a program for the kernel: addresses for values, jumps to labels, and liveness analysis."""
+"""Writing a program for the kernel: addresses for values, instructions, and jumps to labels.
+
+Unless a name says otherwise, each `int` here is an address in the machine's memory, and not a value.
+Arithmetic on constants is done at once (constant folding). Backward liveness analysis finds which registers
+a position must keep.
+
+>>> asm = Assembler()
+>>> total = asm.apply(k.ADD, asm.constant(2), asm.constant(3))
+>>> asm.constants[total], asm.lines
+(5, [])
+"""
 
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -51,11 +61,15 @@ STOPS = (k.ROLL, k.PICK, k.CHOOSE, k.SECRET, k.MARK)
 
 @dataclass(eq=False)
 class Label:
+    """A place to jump to, which may be named before `Assembler.place` fixes it."""
+
     place: int = -1
 
 
 @dataclass
 class Line:
+    """One instruction, before its label is resolved."""
+
     op: int
     operands: tuple[int, ...]
     to: Label | None
@@ -79,23 +93,27 @@ class Assembler:
     # Memory
 
     def reserve(self, values: Sequence[int], room: int = 0) -> int:
+        """The address of new cells that begin with these values. There are at least `room` of them."""
         address, self.size = self.size, self.size + max(len(values), room)
         self.initial.update((address + place, value) for place, value in enumerate(values) if value)
         return address
 
     def constant(self, value: int) -> int:
+        """The address of a cell that always holds this value."""
         if value not in self._addresses:
             address = self._addresses[value] = self.reserve([int(value)])
             self.constants[address] = int(value)
         return self._addresses[value]
 
     def constant_list(self, items: Iterable[int]) -> int:
+        """The address of a list that always holds these values."""
         if (key := tuple(items)) not in self._addresses:
             address = self._addresses[key] = self.reserve([len(key), *key])
             self.constants[address] = len(key)
         return self._addresses[key]
 
     def register(self, room: int = 1) -> int:
+        """The address of a new register."""
         address = self.reserve([], room)
         self._registers[address] = 1 << len(self._registers)
         return address
@@ -111,9 +129,11 @@ class Assembler:
     # Instructions
 
     def emit(self, op: int, *operands: int, to: Label | None = None, reads: Iterable[int] = ()) -> None:
+        """Add an instruction. `reads` are any addresses that it reads beside its operands."""
         self.lines.append(Line(op, operands, to, self.at, tuple(reads)))
 
     def place(self, label: Label | None = None) -> Label:
+        """Put a label, or a new one, at the next instruction."""
         label = label or Label()
         label.place = len(self.lines)
         return label
@@ -128,10 +148,11 @@ class Assembler:
         return source if into is None else into
 
     def set(self, into: int, value: int) -> int:
+        """Emit the setting of a cell to a value, which is not an address."""
         return self.move(into, self.constant(value))
 
     def apply(self, op: int, left: int, right: int, into: int | None = None) -> int:
-        """Arithmetic, done here and now if both sides are constants and it cannot fail."""
+        """Emit `left OP right`, and give its address. Constants are folded, unless that would fail."""
         x, y = self.constants.get(left), self.constants.get(right)
         if (
             x is not None
@@ -145,6 +166,7 @@ class Assembler:
         return self.result(op, left, right, into=into)
 
     def result(self, op: int, *operands: int, into: int | None = None) -> int:
+        """Emit an instruction that writes to `into`, or to a new register, and give that address."""
         self.emit(op, into := self.register() if into is None else into, *operands)
         return into
 
@@ -164,7 +186,7 @@ class Assembler:
             self.jump(to)
 
     def load(self, base: int, offset: int, into: int | None = None) -> int:
-        """A field of a record. If the record is known now, the field is used where it lies."""
+        """The address of a field of the record that `base` points to. A known record's is not copied."""
         if base in self.constants:
             return self.move(into, self.constants[base] + offset)
         return self.result(k.LOAD, base, self.constant(offset), into=into)
@@ -206,6 +228,7 @@ class Assembler:
     # The finished program
 
     def code(self) -> Ints:
+        """The instructions as the kernel reads them."""
         rows = [(line.op, *line.operands, 0, 0, 0, 0)[: k.WIDTH] for line in self.lines]
         rows = [
             (*row[:-1], k.WIDTH * self._past_jumps(x.to)) if x.to else row
@@ -214,13 +237,14 @@ class Assembler:
         return np.array(rows, np.int32).ravel()
 
     def _past_jumps(self, label: Label) -> int:
-        """Where a jump to a label ends up. A short way is enough, and is safe from a loop of jumps."""
+        """Where a jump to a label ends up (jump threading). Only three are followed, since they may loop."""
         for _ in range(3):
             line = self.lines[label.place]
             label = line.to if line.op == k.JUMP and line.to else label
         return label.place
 
     def memory(self) -> Longs:
+        """The memory at the start of a fight."""
         memory = np.zeros(self.size + k.LIST_ROOM + 2, np.int64)
         memory[list(self.initial)] = list(self.initial.values())
         return memory

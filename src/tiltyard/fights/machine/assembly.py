@@ -1,4 +1,4 @@
-"""A job, assembled: its program, ready to run."""
+"""Assembling a job into a program, from which any number of machines can be started."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -29,6 +29,8 @@ class Start(NamedTuple):
 
 
 class Assembly:
+    """A job's program: its code, its first memory, and the `layout` and `host` that give them meaning."""
+
     def __init__(self, job: Job) -> None:
         system = job.field.system
         assert isinstance(system, WrittenSystem)
@@ -52,10 +54,11 @@ class Assembly:
 
     @cached_property
     def start(self) -> Start:
+        """The start of a fight."""
         return self._start(self.memory, [])
 
     def start_at(self, memory: Longs) -> Start:
-        """What goes on from where a machine has stopped."""
+        """A start from the position at which a machine has stopped."""
         return self._start(memory, self.asm.registers)
 
     def _start(self, memory: Longs, registers: Sequence[int]) -> Start:
@@ -69,11 +72,12 @@ class Assembly:
 
     @cached_property
     def live(self) -> dict[int, list[int]]:
+        """By the number of each instruction that can stop: the registers that may yet be read."""
         return self.asm.live_at_stops()
 
     @property
     def has_choices(self) -> bool:
-        """Whether any side may have to think."""
+        """Whether the program holds any choice for a side to make."""
         return bool(self.upkeep.choices)
 
     def machine(self, *flags: int) -> k.Machine:
@@ -85,6 +89,6 @@ class Assembly:
         return machine
 
     def totals(self, sums: Floats) -> Totals:
-        """By key: each total that is not 0."""
+        """A machine's `totals` by their keys (see `counting`), without those that are 0."""
         cells = self.host.cells.items()
         return {key: float(sums[cell]) for key, cell in cells if cell < len(sums) and sums[cell]}

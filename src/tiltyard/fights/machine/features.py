@@ -3,6 +3,9 @@
 A **feature** is a hash of what a value is (a track of some kind of fighter, a working value, the option
 itself) and of its amount. Like fighters share their features, and none is written for any one game. Words
 and rows go by their names, so a network does not depend on the order in which the rules list them.
+
+The hash picks a row of the network's weights (feature hashing). A **key** is the part of the hash that says
+what a value is, and a program's **senses** list the values to look at when it stops at each choice.
 """
 
 import zlib
@@ -39,7 +42,7 @@ class Senses(NamedTuple):
 
 
 def senses_of(assembly: Assembly) -> Senses:
-    """Keys come from the rules' own names, so a network serves every program of the same fight."""
+    """A program's senses. Keys come from the rules' names, so a network serves every program of a fight."""
     layout, asm, places = assembly.layout, assembly.asm, len(assembly.asm.lines)
     records = {"shared": [layout.shared], "side": layout.sides}
     whole = [

@@ -1,4 +1,10 @@
-"""What the kernel asks of Python: words and rows as numbers, the odds of dice, and the totals to count in."""
+"""The host: Python's side of a program, which does whatever is not integer arithmetic.
+
+Words, rows and fractions are **objects**, which the machine holds as numbers from OBJECTS on. The **pool** is
+an array of the lists and dice that never change. A **question** is an ASK instruction with its arguments'
+values. The machine stops at one that is new, the host answers it, and the machine's memo then keeps the
+answer under a 64-bit hash (memoization).
+"""
 
 import threading
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -65,9 +71,11 @@ class Host:
         return self._numbers[key]
 
     def decoded(self, number: int) -> Any:
+        """The number or object that `encoded` gave this for. A list stays as its place in the pool."""
         return self.objects[number - OBJECTS] if number >= OBJECTS else number
 
     def listed(self, items: Iterable[int]) -> int:
+        """The place in the pool of a list of encoded values."""
         if (key := tuple(items)) not in self._places:
             self._places[key] = self._pooled([len(key), *key])
         return self._places[key]
@@ -90,6 +98,7 @@ class Host:
         return self._places["dice", key]
 
     def cell(self, *key: Any) -> int:
+        """Where among a machine's totals the one with this key is counted."""
         return self.cells.setdefault(key, 1 + len(self.cells))
 
     def ask(self, function: Callable[..., int], arguments: Sequence[int], into: int | None = None) -> int:
@@ -115,9 +124,9 @@ class Host:
         self._faults.append(error)
 
     def served(self, machine: k.Machine, stop: int) -> k.Machine:
-        """A machine that stopped with a question, with that answered.
+        """Answer the question at which a machine has stopped, and give the machine to go on with.
 
-        Raises the fault, if it stopped at one.
+        If it stopped at a fault instead, that is raised, with its line of the rules.
         """
         memory = machine.memory
         line, cause = self.asm.lines[memory[k.PC] // k.WIDTH], int(memory[k.CAUSE])

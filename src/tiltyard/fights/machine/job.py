@@ -1,4 +1,4 @@
-"""What a program is assembled for, and what is noted about it on the way."""
+"""What a program is assembled for, and what is noted for the learner and the narrator on the way."""
 
 import dataclasses
 from collections.abc import Callable, Mapping, Sequence
@@ -9,12 +9,15 @@ from tiltyard.fights.battle.battlefield import Battlefield
 from tiltyard.fights.machine.assembler import Label
 from tiltyard.language.program import Instruction, Program
 
-# The marks of positions: a round begins; a turn first attacks, or first lands a blow; a `while` repeats.
+# A mark is a stop that is no roll or choice. These say that a round begins; that a turn first attacks, or
+# first lands a blow; and that a `while` repeats.
 ROUND, ATTACK, LANDED, LOOP = 1, 8, 16, 2
 
 
 @dataclass(frozen=True)
 class Job:
+    """A fight, and what is wanted of it. A program holds only the instructions that its job needs."""
+
     field: Battlefield
     goal: Literal["fight", "attack", "blows"] = "fight"
     """The whole fight; A's first turn; or A's turns alone, until its foe falls."""

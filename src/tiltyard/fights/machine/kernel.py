@@ -1,8 +1,11 @@
-"""The one kernel that runs every program, and the instructions that it knows.
+"""The interpreter that runs every program, and the instructions that it knows.
 
 All values are integers in one array, `memory`, and an instruction's operands are addresses in it. A **list**
-is an address that holds a length, followed by that many items. A fighter is the address of its record.
-`advance` runs until the fight needs an answer from outside: a roll, a choice, or a value from Python.
+is an address that holds a length, followed by that many items. A **record** is a run of cells that belong to
+one fighter or side, and a fighter is held as the address of its record.
+
+`advance` runs until the fight needs an answer from outside: a roll, a choice, or a value from Python. The
+caller reads how many `outcomes` there are, gives its `answer`, and calls `advance` again.
 """
 
 from typing import Any, NamedTuple
@@ -82,12 +85,13 @@ class Machine(NamedTuple):
 
 @inlined
 def at(array: Any, index: Any) -> Any:
-    """An index that cannot be negative needs no check for that."""
+    """array[index], for an index that is never negative, without the check that Numba makes for one."""
     return array[np.uint64(index)]
 
 
 @inlined
 def random_bits(memory: Longs) -> Any:
+    """The next random number of the machine's stream, below 2**RANDOM_BITS (counter-based SplitMix64)."""
     memory[STREAM] += 1
     bits = mix(np.uint64(memory[SEED]) + np.uint64(memory[STREAM]) * GAMMA)
     return np.int64(bits >> np.uint64(64 - RANDOM_BITS))
@@ -95,6 +99,7 @@ def random_bits(memory: Longs) -> Any:
 
 @inlined
 def random_below(bits: Any, count: Any) -> Any:
+    """Scale some random bits to a number from 0 to count - 1."""
     return (bits >> RANDOM_BITS - 40) * count >> 40
 
 
@@ -110,7 +115,7 @@ def sampled(pool: Longs, dice: Any, bits: Any) -> Any:
 
 @inlined
 def _sort(memory: Longs, items: Any, keys: Any) -> None:
-    """Shell's sort. Each key takes in its item's place, which keeps the order of equals."""
+    """Shellsort. Each item's place is added to its key, which keeps the order of equals."""
     count, gap = at(memory, items), 1
     for place in range(1, count + 1):
         memory[keys + place] = memory[keys + place] * 2 * LIST_ROOM + place
@@ -128,6 +133,7 @@ def _sort(memory: Longs, items: Any, keys: Any) -> None:
 
 @inlined
 def _sort_down(memory: Longs, items: Any) -> None:
+    """Insertion sort, from the highest."""
     for place in range(items + 2, items + at(memory, items) + 1):
         item, to = at(memory, place), place
         while to > items + 1 and at(memory, to - 1) < item:

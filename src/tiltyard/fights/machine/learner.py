@@ -40,6 +40,7 @@ STUBBORN = 16  # each side keeps to one random order of preference in one fight 
 
 @inlined
 def _drawn(mixes: Floats, count: Any, luck: Any) -> Any:
+    """An option drawn from a mix, by some random bits."""
     left, found = luck * 2.0**-k.RANDOM_BITS, 0
     for option in range(count):
         if mixes[option] > 0 and left >= 0:
@@ -49,7 +50,7 @@ def _drawn(mixes: Floats, count: Any, luck: Any) -> Any:
 
 @inlined
 def _explored(signatures: Longs, count: Any, luck: Any) -> Any:
-    """An option at random, by a lot that does not depend on the order of the options."""
+    """An option at random: the one with the least hash, so that the order of the options does not count."""
     found, least = 0, ~np.uint64(0)
     for option in range(count):
         lot = mix(np.uint64(luck) ^ np.uint64(signatures[option]))
@@ -74,6 +75,7 @@ def _shape(mind: Mind, machine: Machine, senses: Senses) -> tuple[Any, Any]:
 
 @kernel
 def _weigh(mind: Mind, network: Network, machine: Machine, senses: Senses, rows: int, columns: int) -> float:
+    """Score each option, or pair of options, and fill in the best mixes. Gives the chooser's score."""
     memory, begin = machine.memory, mind.rows[0]
     side = memory[machine.code[memory[k.PC] + 3]]
     add_position(mind, memory, senses, memory[k.PC] // k.WIDTH, side)
@@ -130,7 +132,7 @@ def choose(mind: Mind, network: Network, machine: Machine, senses: Senses) -> No
             ours = _explored(mind.signatures, rows, k.random_bits(memory))
             theirs = k.random_below(k.random_bits(memory), columns)
             explores = True
-        elif memory[k.SEED] % STUBBORN == side:  # the same lots all through the fight
+        elif memory[k.SEED] % STUBBORN == side:  # the same hashes all through the fight
             ours = _explored(mind.signatures, rows, memory[k.SEED])
             explores = ours != greedy
     if mind.settings[RATE] > 0 and counts[DECISIONS] < MOST_DECISIONS and begin < MOST_FEATURES:
@@ -146,7 +148,7 @@ def choose(mind: Mind, network: Network, machine: Machine, senses: Senses) -> No
 
 @inlined
 def reward(mind: Mind, memory: Longs, senses: Senses) -> float:
-    """A's, from 0 to 1, for the fight that has just ended."""
+    """A's reward, from 0 to 1, for the fight that has just ended."""
     score = 1.0 if memory[k.CAUSE] == k.WIN else 0.0 if memory[k.CAUSE] == k.LOSE else 0.5
     lead = health_share(memory, senses, 0) - health_share(memory, senses, 1)
     return float(score + mind.settings[SHAPING] * (0.5 + lead / 2 - score))

@@ -1,4 +1,12 @@
-"""Zero-sum matrix games: the best mix of options for each side, when neither sees the other's pick."""
+"""Zero-sum matrix games: the best mix of options for each side, when neither sees the other's pick.
+
+A **mix** is a chance for each option (a mixed strategy). The best mixes are those of von Neumann's minimax
+theorem, and are found by linear programming. In matching pennies, each side picks evenly:
+
+>>> mixes = np.zeros(4)
+>>> solve(np.array([1.0, 0.0, 0.0, 1.0]), 2, 2, mixes, room_for(2, 2)), mixes.round(9).tolist()
+(0.5, [0.5, 0.5, 0.5, 0.5])
+"""
 
 from typing import Any
 
@@ -11,6 +19,7 @@ TINY = 1e-12
 
 
 def room_for(rows: int, columns: int) -> Floats:
+    """Working space for solving a game of up to this size."""
     return np.zeros((rows + 2) * (columns + 2))
 
 

@@ -1,7 +1,8 @@
 """A small neural network that gives A's expected score after an option, and the fitting of it to a fight.
 
 It has one hidden layer, whose inputs are sparse `features`. It is fitted to the λ-returns of its own fights
-(Peng's Q(λ)), by gradient descent with Adagrad.
+(Peng's Q(λ)), by gradient descent with Adagrad. The `Network` holds the weights, which threads share, and
+each thread has a `Mind` to work in.
 """
 
 from typing import Any, NamedTuple
@@ -21,9 +22,9 @@ LEAK = 0.1  # the slope of a hidden unit below 0
 MOST_FEATURES = 1 << 18  # of one fight, after which the rest of it teaches nothing
 MOST_DECISIONS = 1 << 12  # likewise
 MOST_CELLS = 1 << 12  # of a secret choice's matrix; further options are not considered
-# A mind's counts. MET + side is how many times that side has had a real choice.
+# Places in `Mind.counts`. MET + side is how many times that side has had a real choice.
 DECISIONS, WORK, MET = range(3)
-# Its settings. IS_PLAIN + side is set if that side takes the first option.
+# Places in `Mind.settings`. IS_PLAIN + side is set if that side takes the first option.
 RATE, EXPLORING, LAMBDA, SHAPING, IS_PLAIN = range(5)
 
 
@@ -36,7 +37,7 @@ class Network(NamedTuple):
 
 
 class Mind(NamedTuple):
-    """Room for one thread to think in, and its record of the fight in hand."""
+    """One thread's working arrays and settings, and its record of the decisions of the present fight."""
 
     rows: Longs  # of features, from 1 on. The first entry is where they end
     amounts: Weights
@@ -52,6 +53,7 @@ class Mind(NamedTuple):
 
 
 def new_network(seed: int) -> Network:
+    """An untrained network, with small random weights."""
     random, size = np.random.default_rng(seed), HIDDEN << ROW_BITS
     inputs, outputs = (random.standard_normal(size, np.float32) * np.float32(scale) for scale in (0.05, 0.02))
     outputs[:HIDDEN] = np.resize([0.2, -0.2], HIDDEN)
@@ -59,6 +61,7 @@ def new_network(seed: int) -> Network:
 
 
 def new_mind(plain: tuple[bool, bool] = (False, False)) -> Mind:
+    """One that neither learns nor explores. A `plain` side always takes the first option."""
     mind = Mind(
         rows=np.zeros(2 * MOST_FEATURES, np.int64),
         amounts=np.zeros(2 * MOST_FEATURES, np.float32),

@@ -1,4 +1,8 @@
-"""What is known of a fight in progress: the chance of winning from here, and what each option is worth."""
+"""What is known of a fight in progress: the chance of winning from here, and what each option is worth.
+
+The narrator asks an **outlook** for these. One kind reads them from the solved fight. The other has only
+learned play, and simulates fights on from the position (rollouts).
+"""
 
 from functools import cached_property
 from typing import Any, Protocol
@@ -42,7 +46,7 @@ class Outlook(Protocol):
         """At a choice: A's score after each of its outcomes, if those are known."""
 
     def estimates(self, machine: k.Machine) -> Floats:
-        """The same, as quickly as it can be had."""
+        """As `scores`, but always known, and quick: from the network itself, where play is learned."""
 
 
 def shape(machine: k.Machine) -> tuple[int, int]:
@@ -56,6 +60,8 @@ def _sure(option: int, options: int) -> Floats:
 
 
 class SolvedOutlook:
+    """Its figures are exact."""
+
     basis = Basis()
 
     def __init__(self, fight: WholeFight) -> None:

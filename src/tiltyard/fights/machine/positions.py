@@ -1,9 +1,11 @@
-"""Listing every position that a fight can reach, breadth first, as a graph.
+"""Listing every position that a fight can reach, as a graph, by breadth-first search.
 
-A node is a position at which the machine stops: a roll, a choice or a mark. It is kept packed in a few bytes,
-and a hash table finds it again. The first nodes stand for the ways that a fight can end.
+A **node** is a position at which the machine stops: at a roll, a choice or a mark. Its **edges** lead to the
+nodes that its outcomes come to next. Positions are kept packed (`packing`), and a hash table with linear
+probing finds them again. The nodes before ROOT stand for the ways that a fight can end.
 """
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,35 +13,27 @@ from numpy.typing import NDArray
 
 from tiltyard import progress
 from tiltyard.errors import TooLargeError
-from tiltyard.fights.compiled import GAMMA, inlined, kernel, mix
+from tiltyard.fights.compiled import inlined, kernel
 from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.machine.assembly import Assembly, Totals
-from tiltyard.fights.machine.host import UNSET
 from tiltyard.fights.machine.job import LOOP, ROUND
 from tiltyard.fights.machine.kernel import Machine, at
+from tiltyard.fights.machine.packing import Cells, cells_of, hash_of, pack, unpack
 from tiltyard.fights.solver.graph import Nodes
 from tiltyard.fights.transitions.index import Floats, Ints, Longs
 
 UNFOLLOWED = k.CUT_OFF + 1  # the node for loops too unlikely to follow
 ROOT = UNFOLLOWED + 1  # the first position
 NEGLIGIBLE = 1e-20  # a chance within one round, below which a `while` is not followed further
-NODE, OUTCOME, OUTCOMES, IS_RUNNING, NODES, EDGES = range(6)  # the cursor
+NODE, OUTCOME, OUTCOMES, IS_RUNNING, NODES, EDGES = range(6)  # places in `Listed.cursor`
 DONE, FULL = -1, -2
-LOOKED_BACK = 24  # a roll's edges, for one that leads to the same node
+LOOKED_BACK = 24  # how many of a roll's last edges are searched for one to the same node, to merge with
 EDGES_AT_A_TIME = 400_000  # between two chances to cancel
-WANDERED = 30_000  # stops, to estimate a fight's size
-
-
-class Cells(NamedTuple):
-    """The addresses that make up a position. A list's is negated."""
-
-    state: Longs
-    live: Longs  # those at place p are live[bounds[p]:bounds[p + 1]]
-    bounds: Longs
-    most_bytes: int
 
 
 class Listed(NamedTuple):
+    """The graph so far. Its arrays have room to spare."""
+
     packed: NDArray[np.uint8]  # node n is packed[start[n]:start[n + 1]]
     start: Longs
     place: Ints  # by node: where it stands in the code
@@ -49,68 +43,16 @@ class Listed(NamedTuple):
     first: Nodes  # its edges are first[n]:first[n + 1]
     child: Nodes
     weight: Floats
-    slots: Nodes
-    cursor: Longs
+    slots: Nodes  # the hash table
+    cursor: Longs  # the outcome in hand, and how many nodes and edges there are
     chance: Floats  # of the outcome in hand, as its one element
-
-
-@inlined
-def _put(packed: NDArray[np.uint8], end: Any, value: Any) -> Any:
-    """Add a value in as few bytes as it needs (a zigzag varint). The lowest bit marks an object."""
-    bits = (value - UNSET) << 1 | 1 if value >= UNSET else ((value << 1) ^ (value >> 63)) << 1
-    while bits >= 128:
-        packed[np.uint64(end)], end, bits = bits & 127 | 128, end + 1, bits >> 7
-    packed[np.uint64(end)] = bits
-    return end + 1
-
-
-@inlined
-def _take(packed: NDArray[np.uint8], end: Any) -> tuple[Any, Any]:
-    bits, shift = np.int64(at(packed, end) & 127), 7
-    while at(packed, end) >= 128:
-        end += 1
-        bits, shift = bits | np.int64(at(packed, end) & 127) << shift, shift + 7
-    return (bits >> 1) + UNSET if bits & 1 else (bits >> 2) ^ -(bits >> 1 & 1), end + 1
-
-
-@kernel
-def _pack(memory: Longs, cells: Cells, packed: NDArray[np.uint8], end: Any) -> Any:
-    """Pack the machine's position from a place on. Gives where it ends."""
-    place, end = memory[k.PC] // k.WIDTH, _put(packed, end, memory[k.PC])
-    for addresses in (cells.state, cells.live[cells.bounds[place] : cells.bounds[place + 1]]):
-        for address in addresses:
-            value = at(memory, abs(address))
-            end = _put(packed, end, value)
-            for item in range(1, 1 + (value if address < 0 and value < UNSET else 0)):
-                end = _put(packed, end, at(memory, item - address))
-    return end
-
-
-@inlined
-def _unpack(memory: Longs, cells: Cells, packed: NDArray[np.uint8], end: Any) -> None:
-    memory[k.PC], end = _take(packed, end)
-    place = memory[k.PC] // k.WIDTH
-    for addresses in (cells.state, cells.live[cells.bounds[place] : cells.bounds[place + 1]]):
-        for address in addresses:
-            value, end = _take(packed, end)
-            memory[np.uint64(abs(address))] = value
-            for item in range(1, 1 + (value if address < 0 and value < UNSET else 0)):
-                memory[np.uint64(item - address)], end = _take(packed, end)
-
-
-@inlined
-def _hash(packed: NDArray[np.uint8], begin: Any, end: Any) -> Any:
-    bits = np.uint64(0)
-    for place in range(begin, end):
-        bits = (bits + np.uint64(at(packed, place)) + np.uint64(1)) * np.uint64(0x100000001B3)
-    return mix(bits)
 
 
 @inlined
 def _slot(listed: Listed, begin: Any, end: Any) -> Any:
     """Where the hash table has the position that is packed between two places, or where it would go."""
     packed, mask = listed.packed, np.uint64(len(listed.slots) - 1)
-    slot = _hash(packed, begin, end) & mask
+    slot = hash_of(packed, begin, end) & mask
     while listed.slots[slot]:
         other, same = listed.start[listed.slots[slot]], 0
         if listed.start[listed.slots[slot] + 1] - other == end - begin:
@@ -128,7 +70,7 @@ def _node_of(machine: Machine, cells: Cells, listed: Listed, may_add: bool) -> i
     code, memory, pc, node = machine.code, machine.memory, machine.memory[k.PC], listed.cursor[NODES]
     if code[pc] == k.END:
         return np.int64(code[pc + 1])  # type: ignore[return-value]
-    end = _pack(memory, cells, listed.packed, listed.start[node])
+    end = pack(memory, cells, listed.packed, listed.start[node])
     slot = _slot(listed, listed.start[node], end)
     if listed.slots[slot] or not may_add:
         return np.int64(listed.slots[slot]) if listed.slots[slot] else -1  # type: ignore[return-value]
@@ -142,7 +84,7 @@ def _node_of(machine: Machine, cells: Cells, listed: Listed, may_add: bool) -> i
 @kernel
 def _values(memory: Longs, cells: Cells, listed: Listed, nodes: Nodes, address: int, found: Longs) -> None:
     for place, node in enumerate(nodes):
-        _unpack(memory, cells, listed.packed, listed.start[node])
+        unpack(memory, cells, listed.packed, listed.start[node])
         found[place] = memory[address]
 
 
@@ -156,7 +98,7 @@ def _rehash(listed: Listed) -> None:
 def _begin_outcome(machine: Machine, chances: Floats, cells: Cells, listed: Listed, node: Any) -> float:
     """Put the machine just past the cursor's outcome of a node. Gives its chance, or 1 if it is an option."""
     memory, outcome = machine.memory, listed.cursor[OUTCOME]
-    _unpack(memory, cells, listed.packed, listed.start[node])
+    unpack(memory, cells, listed.packed, listed.start[node])
     pc, memory[k.FUEL] = memory[k.PC], 1 << 22
     listed.cursor[OUTCOMES] = k.outcomes(machine)
     chance = 1.0 if listed.decider[node] else 1.0 / listed.cursor[OUTCOMES]
@@ -228,100 +170,12 @@ def _follow(
     return FULL
 
 
-@kernel
-def _wander(
-    machine: Machine, cells: Cells, start: Longs, packed: NDArray[np.uint8], log: Longs, records: Longs
-) -> int:
-    """Play at random from the state that `start` has packed, until the log is full.
-
-    A row of the log has a position's hash, how many outcomes it has, and a hash of each of some records.
-    Its last row counts the rest.
-    """
-    memory = machine.memory
-    while log[-1, 0] < len(log) - 1:
-        stop, row = k.advance(machine), log[log[-1, 0]]
-        if stop == k.ASK or stop == k.FAULT:
-            return stop
-        log[-1, 1] += 1
-        if stop == k.END or log[-1, 1] > len(log) // 8:
-            for place in range(0, len(start), 2):
-                memory[start[place]] = start[place + 1]
-            log[-1, 1] = 0
-            continue
-        row[0], row[1] = _hash(packed, 0, _pack(memory, cells, packed, np.int64(0))), k.outcomes(machine)
-        for number in range(len(records)):
-            bits = np.uint64(0)
-            for cell in range(records[number], records[number] + memory[k.STRIDE]):
-                bits = (bits + np.uint64(memory[cell])) * GAMMA
-            row[2 + number] = bits
-        luck, pc = k.random_bits(memory), memory[k.PC]
-        is_rolled = machine.code[pc] == k.ROLL
-        k.answer(
-            machine,
-            k.sampled(machine.pool, memory[machine.code[pc + 2]], luck)
-            if is_rolled
-            else k.random_below(luck, row[1]),
-        )
-        log[-1, 0] += 1
-    return DONE
-
-
-class Size(NamedTuple):
-    """Estimates, which err toward too few."""
-
-    edges: float
-    conditions: tuple[float, float]  # of A's first fighter, and of the last fighter
-
-
-def cells_of(assembly: Assembly) -> Cells:
-    layout, lists = assembly.layout, assembly.asm.lists
-    live = [
-        [-each if each in lists else each for each in assembly.live.get(place, ())]
-        for place in range(len(assembly.asm.lines))
-    ]
-    state = [*layout.state, *(-each for each in layout.state_lists)]
-    longest = max(
-        sum(1 if each > 0 else 1 + k.LIST_ROOM for each in (*state, *own))
-        for own in [max(live, key=lambda x: sum(y < 0 for y in x))]
-    )
-    flat = np.array([each for own in live for each in own], np.int64)
-    return Cells(
-        np.array(state, np.int64),
-        flat,
-        np.cumsum([0, *map(len, live)], dtype=np.int64),
-        10 * (longest + max(map(len, live)) + 1),
-    )
-
-
-def estimated_size(assembly: Assembly) -> Size:
-    """From the positions that a few hundred fights at random come to, and how many of those come up again."""
-    cells, machine, log = cells_of(assembly), assembly.machine(), np.zeros((WANDERED + 1, 4), np.int64)
-    addresses, values = assembly.start
-    start = np.stack([addresses, values], axis=1)[addresses != k.STREAM].ravel()
-    records = np.array(assembly.layout.fighters, np.int64)[[0, -1]]
-    packed = np.zeros(cells.most_bytes, np.uint8)
-    while (stop := _wander(machine, cells, start, packed, log, records)) != DONE:
-        machine = assembly.host.served(machine, stop)
-    rows = log[:-1]
-    firsts = np.unique(rows[:, 0], return_index=True)[1]
-    return Size(
-        _chao(rows[:, 0]) * float(rows[firsts, 1].mean()), (_chao(rows[:, 2], True), _chao(rows[:, 3], True))
-    )
-
-
-def _chao(seen: Longs, in_runs: bool = False) -> float:
-    """Chao's estimate of how many kinds there are, from how many were seen just once and just twice."""
-    counts = np.unique(seen[np.r_[True, seen[1:] != seen[:-1]]] if in_runs else seen, return_counts=True)[1]
-    once, twice = float((counts == 1).sum()), float((counts == 2).sum())
-    return len(counts) + once * (once - 1) / (2 * (twice + 1))
-
-
 class Positions:
     """Every position of a fight. Making one raises TooLargeError once it has followed `most` outcomes."""
 
     def __init__(self, assembly: Assembly, most: int, most_bytes: int) -> None:
         self.assembly, self._cells, machine = assembly, cells_of(assembly), assembly.machine()
-        self.listed = _with_room(None, self._cells)
+        self.listed = _with_room(_empty(), self._cells)
         k.advance(machine)
         _node_of(machine, self._cells, self.listed, True)
         self.listed.reach[ROOT] = 1
@@ -332,6 +186,7 @@ class Positions:
         self.nodes, self.edges = self.listed.cursor[[NODES, EDGES]].tolist()
 
     def node_of(self, machine: Machine) -> int | None:
+        """The node at which a machine has stopped, or None if that position was not listed."""
         node = _node_of(machine, self._cells, self.listed, False)
         return node if node >= 0 else None
 
@@ -348,7 +203,7 @@ class Positions:
             pass
         return self.assembly.totals(self._machine.totals)
 
-    def _passes(self, machine: Machine, visits: Floats) -> Any:
+    def _passes(self, machine: Machine, visits: Floats) -> Iterator[int]:
         """Follow every outcome. Yields about how many have been, whenever more room may be needed."""
         host, passes = self.assembly.host, 0
         while (
@@ -372,23 +227,28 @@ def _is_short_of_room(listed: Listed, cells: Cells) -> bool:
     )
 
 
-def _with_room(listed: Listed | None, cells: Cells) -> Listed:
+def _empty() -> Listed:
+    def zeros(kind: type) -> Any:
+        return np.zeros(ROOT + 2, kind)
+
+    return Listed(
+        packed=zeros(np.uint8),
+        start=zeros(np.int64),
+        place=zeros(np.int32),
+        decider=zeros(np.int32),
+        width=zeros(np.int32),
+        reach=zeros(np.float64),
+        first=zeros(np.uint32),
+        child=zeros(np.uint32),
+        weight=zeros(np.float64),
+        slots=zeros(np.uint32),
+        cursor=np.array([ROOT, 0, 0, 0, ROOT, 0], np.int64),
+        chance=np.zeros(1),
+    )
+
+
+def _with_room(listed: Listed, cells: Cells) -> Listed:
     """The same nodes and edges, with each array that is nearly full made twice as long."""
-    if listed is None:
-        kinds = (
-            np.uint8,
-            np.int64,
-            np.int32,
-            np.int32,
-            np.int32,
-            np.float64,
-            np.uint32,
-            np.uint32,
-            np.float64,
-            np.uint32,
-        )
-        cursor = np.array([ROOT, 0, 0, 0, ROOT, 0], np.int64)
-        listed = Listed._make([*(np.zeros(ROOT + 2, each) for each in kinds), cursor, np.zeros(1)])
     nodes, edges = listed.cursor[[NODES, EDGES]].tolist()
     needs = {"packed": int(listed.start[nodes]) + 2 * cells.most_bytes, "child": edges, "weight": edges}
     needs |= dict.fromkeys(("start", "place", "decider", "width", "reach", "first"), nodes + 2)

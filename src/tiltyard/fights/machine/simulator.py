@@ -1,6 +1,8 @@
-"""The simulator: it runs a program many times, and answers each roll with a seeded random number.
+"""The Monte Carlo simulator: it runs a program many times, and answers each roll with a seeded random number.
 
-Run n has the same random numbers whatever thread makes it, and in whatever variant of a game.
+A **run** is one fight. Run n has the same random numbers whatever thread makes it, and in whatever variant of
+a game (common random numbers). So a result does not depend on the number of threads, and the difference
+between two variants has a small margin.
 """
 
 import pickle
@@ -26,7 +28,7 @@ from tiltyard.process import cluster, cores
 
 Outcomes = NDArray[np.uint8]  # by run: WIN, LOSE, DRAW or CUT_OFF
 
-SEED, RUN, DONE_SO_FAR, IS_RUNNING = range(4)  # the cursor
+SEED, RUN, DONE_SO_FAR, IS_RUNNING = range(4)  # places in the cursor, which says where a batch has got to
 DONE = -1
 SCORES = np.array([1, 0, 0.5, 0.5])  # A's, by outcome
 BATCH_SECONDS = 0.1  # so that progress shows, and Ctrl-C is heard
@@ -84,7 +86,7 @@ def _self_play(
     network: Network,
     mind: Mind,
 ) -> int:
-    """The same, with each choice left to the network, which learns if the mind has a rate."""
+    """The same, with each choice left to the network, which learns if the mind's RATE is not 0."""
     while cursor[DONE_SO_FAR] < len(outcomes):
         _begin(machine, start, cursor)
         stop = k.advance(machine)
@@ -151,7 +153,10 @@ class Simulation:
         self.workers, self._seconds_a_run = [_Worker(self)], BATCH_SECONDS
 
     def run_to(self, runs: int, total: int = 0, scheduler: str | None = None) -> "Simulation":
-        """`total` is the runs that will be wanted in all, if progress is to be shown."""
+        """Add runs until there are this many, on the Dask cluster at `scheduler` if one is given.
+
+        `total` is how many will be wanted in all, if progress is to be shown.
+        """
         if scheduler:
             self._run_on_cluster(runs, total, scheduler)
         while self.runs < runs:
@@ -195,15 +200,16 @@ class Simulation:
 
     @property
     def scores(self) -> NDArray[np.float64]:
-        """A's, by run."""
+        """A's score in each of the first million or so runs: 1, 0, or 1/2 if neither side won."""
         return SCORES[self.outcomes]
 
     @property
     def score(self) -> float:
+        """A's mean score."""
         return float(self.tally @ SCORES) / self.runs
 
     def totals(self) -> Totals:
-        """Each is a sum of whole numbers, so it is the same however the runs were shared out."""
+        """The mean of each total. Its sum is of whole numbers, so threads cannot change its rounding."""
         sums = np.zeros(max(len(each.machine.totals) for each in self.workers))
         for each in self.workers:
             sums[: len(each.machine.totals)] += each.machine.totals

@@ -58,7 +58,11 @@ class _Game(Solution):
 
 
 class WholeFight(_Game):
-    """A listed fight, with every choice made as the sides' orders allow."""
+    """A listed fight, solved: making one finds the best play that the sides' orders allow.
+
+    It raises TooLargeError for a loop or secret choice that it cannot settle, and LimitError for an
+    endless `while`.
+    """
 
     def __init__(self, positions: Positions) -> None:
         self.positions, self.assembly, listed, nodes = (
@@ -79,6 +83,7 @@ class WholeFight(_Game):
         self._check()
 
     def marked(self, mark: int) -> Flags:
+        """By node: whether it is a mark of this kind, such as ROUND."""
         code, place = self.assembly.code, self.positions.listed.place[: self.positions.nodes]
         found: Flags = (code[place] == k.MARK) & (code[place + 1] == mark)
         found[:ROOT] = False
@@ -86,7 +91,7 @@ class WholeFight(_Game):
 
     @cached_property
     def totals(self) -> Totals:
-        """Those of the fights that end."""
+        """The mean of each total over the fights that end. This follows every edge once more."""
         _, weight, first, decider = self._arrays
         shares, visits = weight.copy(), self.all_visits.copy()
         shares[np.repeat(decider > 0, np.diff(first))] = 0

@@ -1,7 +1,8 @@
 """Learning good play by self-play: for how long, from what start, and when plain tactics are kept instead.
 
-A network learns in lessons, with less exploration in each. Neighboring fights, such as the cells of a grid,
-share most of that work: one network is pretrained on them all in turn, and a copy is fine-tuned for each.
+A network is trained in batches of fights, or **lessons**, with less exploration in each. Neighboring fights,
+such as the cells of a grid, share most of that work: one network is pretrained on them all in turn, and a
+copy is fine-tuned for each.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""One fight on the machine, watched for how it feels and not told."""
+"""Running one fight without telling it, to record what the measures of feel need (`battle.feel`)."""
 
 from collections.abc import Sequence
 
@@ -13,6 +13,8 @@ from tiltyard.language.program import Instruction
 
 
 class Watcher(Narrator):
+    """A narrator that writes no lines. After `run`, read `has_happened` and `healths`."""
+
     def __init__(self, outlook: Outlook, players: Players) -> None:
         super().__init__(outlook, players, outlook.assembly.layout.field.fighter_names, with_chances=False)
         self.has_happened: list[bool] = []
