@@ -41,6 +41,7 @@ def test_going_first_is_worth_a_third_when_one_hit_in_two_decides():
     assert value == pytest.approx(100 * (battles[0].score - battles[1].score), abs=2 * margin)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("measure", ["rolls", "idle_turns", "comebacks"])
 def test_a_system_in_python_feels_as_the_same_written_rules_do(measure):
     coin = {

@@ -3,6 +3,7 @@
 import tomllib
 
 import pytest
+from cases import slow
 from written_games import game
 
 import tiltyard
@@ -43,7 +44,7 @@ def test_a_goal_names_the_levels_at_which_it_fails():
     assert [each.subject for each in outcome.failures] == ["level 4", "level 5"]
 
 
-@pytest.mark.parametrize("measure", [None, "any_down", "all_down"])
+@pytest.mark.parametrize("measure", ["any_down", slow(None), slow("all_down")])
 def test_a_grid_of_groups_agrees_with_their_battles(measure):
     grid = tiltyard.grid(skirmish(), "both.level=2", "b=3*orc,hero+2*orc", a="2*hero", measure=measure)
     assert grid.method == "simulated" and 0 < grid.margin <= 0.005

@@ -190,6 +190,7 @@ def test_threat_points_add_up_to_the_toll_of_groups_never_tried():
         assert toll(rules, "4*hero", f"orc+twin+ogre+{rats}*rat") == pytest.approx(wanted, abs=0.08)
 
 
+@pytest.mark.slow
 def test_a_foe_that_only_strengthens_others_is_named():
     curse = "    if my.unused:\n        foe.cursed = yes\n    foe.hp -= 3 * (foe.cursed and not my.unused)\n"
     rules = RULES.replace("hp = life\n", "hp = life\n    cursed = no\n") + curse

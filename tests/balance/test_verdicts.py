@@ -107,6 +107,7 @@ def test_each_fault_in_the_rules_is_warned_of():
     assert '"try" is always right' in warnings["always_right"]
 
 
+@pytest.mark.slow
 def test_sound_rules_draw_no_warning():
     assert tiltyard.verdicts("bruise").warnings == []
 

@@ -84,6 +84,7 @@ def test_hints_for_a_choice_made_after_the_dice():
     assert play.question.best == play.question.options[scores.index(max(scores))]
 
 
+@pytest.mark.slow
 def test_a_best_playing_opponent_wins_as_often_as_the_solver_says():
     game, tactics = tiltyard.load("stagger"), ("plain", "best")
     wins = sum(

@@ -205,6 +205,7 @@ def test_a_row_of_further_gear_keeps_its_comment_when_renamed_and_takes_it_when_
     assert mine.set({"spell.spark": None}).to_toml() == starters.text_of("spells")
 
 
+@pytest.mark.slow
 def test_advice_is_given_where_a_ban_would_leave_no_best_mix():
     advice = tiltyard.tactics(tiltyard.load("scripts"), "master,life=2", "bravo,life=2")
     assert advice.method == "exact"

@@ -55,6 +55,7 @@ def test_a_tuning_goes_out_of_date_and_is_applied_once(page, opened):
     expect(cell(page, "Mail: cost")).to_have_value("5")
 
 
+@pytest.mark.slow
 def test_deleting_a_goal_says_nothing_of_the_others(page, serve, game_file):
     failing = '\n[[goals]]\nname = "Over at once"\nmeasure = "rounds"\nat_most = 1\n'
     game_file.write_text(game_file.read_text() + failing + failing.replace("once", "last").replace("1", "99"))
@@ -112,6 +113,7 @@ def test_a_choice_follows_a_rename_and_is_marked_when_deleted(page, opened):
     expect(page.locator("#answers [data-state=done]")).to_contain_text("bandit")
 
 
+@pytest.mark.slow
 def test_a_reference_to_a_deleted_row_is_marked_and_saving_it_asks(page, serve, game_file):
     game_file.write_text(text := f'{game_file.read_text()}\n[balance]\nreference = "bandit"\n')
     page.goto(serve(game_file).address)
@@ -137,6 +139,7 @@ def test_a_log_of_half_a_fight_names_no_winner(page, serve, game_file):
     assert not re.search("wins in|beats|is out", log)
 
 
+@pytest.mark.slow
 def test_on_a_phone_a_double_click_answers_once_and_an_error_is_in_sight(page, opened):
     view(page, "Play it out")
     page.get_by_role("combobox", name="Dice").select_option("typed")
@@ -153,6 +156,7 @@ def test_on_a_phone_a_double_click_answers_once_and_an_error_is_in_sight(page, o
     expect(page.locator(".turn .error")).to_be_in_viewport(ratio=1)
 
 
+@pytest.mark.slow
 def test_prices_are_grayed_by_any_change_and_tried_again_on_the_game_as_it_is(page, opened):
     view(page, "Prices")
     panel = page.locator("#answers .panel")
@@ -175,6 +179,7 @@ def test_prices_are_grayed_by_any_change_and_tried_again_on_the_game_as_it_is(pa
     expect(panel).to_have_attribute("data-state", "done")
 
 
+@pytest.mark.slow
 def test_a_chances_bar_is_full_only_at_certainty(page, opened, game_file):
     view(page, "Duel")
     share = page.locator(".bar div").first.evaluate("bar => parseFloat(bar.style.width)")

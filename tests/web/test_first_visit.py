@@ -47,6 +47,7 @@ def test_the_first_screens_answer_moves_with_its_rules_and_a_return_lands_in_one
     expect(later).to_have_title("Mine · Tiltyard")
 
 
+@pytest.mark.slow
 def test_games_are_renamed_copied_and_deleted_and_back_returns_to_the_last(page, opened):
     type_in(page, "Sword: damage", "2d6")
     press(my_games(page), "Copy marches.toml")
@@ -104,6 +105,7 @@ def test_the_card_says_what_a_choice_is_worth(stock):
     assert stock.ask(kind="card", game=game, line="skill")["answer"]["report"]["lead"][0] == "100%"
 
 
+@pytest.mark.slow
 def test_a_game_without_gear_is_offered_only_what_fits_it(page, serve):
     page.goto(f"{serve(ROOT / 'examples/party.toml').address}/#overview")
     answered(page)
@@ -116,6 +118,7 @@ def test_a_game_without_gear_is_offered_only_what_fits_it(page, serve):
     expect(page.locator(".tools.adding button:visible")).to_have_text(["+ Bounds on a measure"])
 
 
+@pytest.mark.slow
 def test_the_manual_is_one_click_away_and_its_links_lead_somewhere(page, stock):
     page.goto(stock.address)
     with page.context.expect_page() as opened:
@@ -129,6 +132,7 @@ def test_the_manual_is_one_click_away_and_its_links_lead_somewhere(page, stock):
             assert stock.http.get(f"/manual/{name}/../{link}").status_code == 200, (name, link)
 
 
+@pytest.mark.slow
 def test_a_stopped_server_is_to_be_restarted_with_its_file(page, opened):
     opened.stop()
     type_in(page, "Sword: damage", "1d8")

@@ -2,6 +2,7 @@
 
 import tomllib
 
+import pytest
 from driving import PASTE, cell, downloaded, held, open_example, press, type_in
 from playwright.sync_api import expect
 
@@ -20,6 +21,7 @@ def joes_armor_form(page, stock, armor):
     return page.get_by_role("dialog")
 
 
+@pytest.mark.slow
 def test_a_suit_of_armor_and_a_body_are_forms(page, stock):
     form = joes_armor_form(page, stock, "chain")
     expect(cell(form, "Everywhere 1")).to_have_value("chain")
@@ -59,6 +61,7 @@ def test_an_edit_reaches_its_entry_while_others_are_being_renamed_moved_and_remo
     assert data(page)["fighters"]["joe"]["armor"] == {"torso": ["light plate", "padded"]}
 
 
+@pytest.mark.slow
 def test_delete_takes_every_selected_row_but_only_a_word_inside_a_cell(page, opened):
     rows = page.locator("[data-part=armor] tbody tr")
     cell(page, "Jack: name").click()
@@ -83,10 +86,12 @@ def test_enter_in_the_last_row_leaves_its_cell_ready_to_be_typed_over(page, open
     expect(cell(page, "Mail: defense")).to_have_value("5")
 
 
+@pytest.mark.slow
 def test_a_menus_buttons_take_the_focus_in_safari_too(page, opened):
     expect(page.locator(".menu :is(button, summary):not([tabindex='0'])")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_goals_names_are_tags_even_if_they_hold_commas(page, stock):
     page.goto(stock.address)
     open_example(page, "pool", "One attack")
@@ -103,6 +108,7 @@ def test_a_goals_names_are_tags_even_if_they_hold_commas(page, stock):
     ]
 
 
+@pytest.mark.slow
 def test_options_stand_under_the_comments_that_the_rules_have_among_them(page, stock):
     page.goto(stock.address)
     open_example(page, "hitpoints", "One attack")

@@ -95,6 +95,7 @@ def test_edits_made_in_two_tabs_while_the_server_is_stopped_are_all_kept(page, o
     assert list(saved(other, game_file).weapons) == ["Sword", "New weapon"]
 
 
+@pytest.mark.slow
 def test_a_cookie_that_is_behind_does_not_undo_the_following_of_a_rename(page, opened):
     """It is written a moment after each edit, so a reload can find it so."""
     drafts = []
@@ -120,8 +121,8 @@ def test_a_cookie_that_is_behind_does_not_undo_the_following_of_a_rename(page, o
 def test_looking_at_a_game_on_another_port_keeps_its_unsaved_edits(page, serve, stock):
     page.goto(f"{stock.address}/#overview")
     type_in(page, "Shortsword: dice", "9")
-    open_example(page, "wargame")
-    expect(page).to_have_title(re.compile("wargame"))
+    open_example(page, "firepower")
+    expect(page).to_have_title(re.compile("firepower"))
     page.locator("[data-part=weapons]").get_by_role("button", name="Add").click()  # this one now travels
     expect(cell(page, "New weapon: name")).to_be_visible()
     carried(page)
@@ -174,6 +175,7 @@ def test_work_that_the_first_release_stored_opens_whole(page, stock, game_file):
     expect(cell(page, "Fighter A: armor")).to_have_value("Mail")
 
 
+@pytest.mark.slow
 def test_a_typed_fight_keeps_its_rules_and_its_dice(page, opened):
     view(page, "Play it out")
     page.get_by_label("First blow").select_option("a")

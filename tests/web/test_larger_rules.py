@@ -49,6 +49,7 @@ def drafted(stock, *edits, game=GAME):
     return stock.http.post("/api/draft", json={"game": game, "edits": edits}).raise_for_status().json()
 
 
+@pytest.mark.slow
 def test_a_further_table_and_a_column_by_part_are_edited_like_any_other(page, serve, path):
     page.goto(f"{serve(path).address}/#matchup")
     expect(page.locator(".tallies")).to_contain_text("100%")

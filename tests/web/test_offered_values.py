@@ -1,5 +1,6 @@
 """The page's controls offer only what the game allows, and ask only for what they use."""
 
+import pytest
 from playwright.sync_api import expect
 
 import tiltyard
@@ -12,6 +13,7 @@ def test_explore_keeps_within_a_fields_bounds(page, serve):
         expect(page.get_by_label("Values").first).to_have_value(values)
 
 
+@pytest.mark.slow
 def test_energy_offers_the_games_own_metals(page, serve, tmp_path):
     game = tiltyard.load("bruise")
     game.set({"options.grades": {**game.options.grades, "mithril": 10}}).save(tmp_path / "elves.toml")
@@ -22,6 +24,7 @@ def test_energy_offers_the_games_own_metals(page, serve, tmp_path):
     expect(page.locator(".headline")).to_contain_text("550")
 
 
+@pytest.mark.slow
 def test_an_even_fight_does_not_ask_for_the_number_that_it_finds(page, serve):
     page.goto(f"{serve('stagger').address}/#battle")
     side = page.get_by_role("region", name="Side B")

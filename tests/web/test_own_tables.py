@@ -129,6 +129,7 @@ def test_the_preview_shows_the_rows_that_the_import_gives(stock):
     assert dagger["in_play"] == "+1, 1d4 piercing: 3.42 a round. It keeps its class, attack and weight."
 
 
+@pytest.mark.slow
 def test_a_column_with_two_likely_readings_is_asked_about(page, stock):
     page.goto(f"{stock.address}/#overview")
     answered(page)
@@ -144,6 +145,7 @@ def test_a_column_with_two_likely_readings_is_asked_about(page, stock):
     finish(page, dialog, "2 fighters")
 
 
+@pytest.mark.slow
 def test_an_unknown_column_is_declared_in_written_rules(page, stock):
     page.goto(f"{stock.address}/#overview")
     answered(page)
@@ -179,6 +181,7 @@ def test_a_declared_column_holds_its_cells(stock):
     }
 
 
+@pytest.mark.slow
 def test_a_lookup_table_is_imported_into_the_rules(page, stock):
     page.goto(f"{stock.address}/#overview")
     answered(page)

@@ -83,6 +83,7 @@ def test_an_edit_shows_what_moved_and_a_square_opens_its_matchup(page, opened):
     expect(page.locator(".against")).to_be_in_viewport()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("measure", ["lost", "win"])
 def test_a_squares_own_figure_leads_its_matchup(page, opened, measure):
     page.get_by_label("Show").select_option(measure)
@@ -94,6 +95,7 @@ def test_a_squares_own_figure_leads_its_matchup(page, opened, measure):
     expect(headline(page)).to_contain_text(figure)
 
 
+@pytest.mark.slow
 def test_on_a_laptop_the_opening_grid_fits_and_scrolls_to_what_moved(page, stock):
     page.set_viewport_size({"width": 1280, "height": 650})
     page.goto(f"{stock.address}/#overview")
@@ -128,6 +130,7 @@ def test_a_table_edits_by_keyboard(page, opened):
     expect(page.locator("[data-part=armor] tbody tr")).to_have_count(2)
 
 
+@pytest.mark.slow
 def test_blocks_of_cells_and_dropped_files(page, opened):
     cell(page, "Jack: defense").click()
     page.evaluate(PASTE, "2\t1\r\n5\t1d2\r\n")
@@ -158,6 +161,7 @@ def test_an_error_stays_at_its_cell_beside_the_last_good_answer(page, opened, ga
     expect(page.locator("[data-state=done]")).to_contain_text(good)
 
 
+@pytest.mark.slow
 def test_options_fighters_and_goals_are_forms(page, opened, game_file):
     press(page, "Fighters")
     cell(page, "bandit: name").click()
@@ -180,6 +184,7 @@ def test_options_fighters_and_goals_are_forms(page, opened, game_file):
     assert (saved.goals[1].measure, saved.goals[1].at_most) == ("blows", 12)
 
 
+@pytest.mark.slow
 def test_unsaved_work_outlasts_a_restart_on_another_port(page, opened, serve, game_file):
     type_in(page, "Sword: damage", "1d10")
     expect(page.locator(".moved")).to_have_count(2)
@@ -198,6 +203,7 @@ def test_unsaved_work_outlasts_a_restart_on_another_port(page, opened, serve, ga
     expect(page.locator("#notices")).to_be_empty()
 
 
+@pytest.mark.slow
 def test_a_file_changed_on_disk_is_neither_hidden_nor_replaced_unasked(page, opened, game_file):
     game_file.write_text(game_file.read_text().replace("1d6", "1d4"))
     page.reload()
@@ -217,6 +223,7 @@ def test_a_file_changed_on_disk_is_neither_hidden_nor_replaced_unasked(page, ope
     assert game_file.read_text() == theirs
 
 
+@pytest.mark.slow
 def test_a_second_tab_follows_the_first(page, opened):
     other = page.context.new_page()
     other.goto(opened.address)
@@ -257,6 +264,7 @@ def test_a_fight_with_typed_dice(page, opened):
     expect(page.locator(".log")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_fight_with_rolled_dice_says_how_it_stands_at_each_turn(page, opened, game_file):
     with page.expect_request(lambda request: '"kind":"play"' in (request.post_data or "")) as asked:
         view(page, "Play it out")
@@ -288,12 +296,14 @@ def test_a_chart_is_drawn_with_its_pin_and_reads_out_its_figures(page, stock):
     expect(plot.locator(".readout")).to_have_text(re.compile("Outcome 8 Exactly: 6.25% Exactly .pinned.: .$"))
 
 
+@pytest.mark.slow
 def test_explore_lists_dice_in_order(page, stock):
     page.goto(f"{stock.address}/#explore")
     open_example(page, "stagger", "Vary a number")
     expect(page.get_by_label("Values").first).to_have_value("1d6-1, 1d6, 1d6+1, 1d6+4, 1d6+16")
 
 
+@pytest.mark.slow
 def test_a_long_battle_shows_progress_and_can_be_canceled(page, opened):
     view(page, "Battle")
     page.get_by_label("Number").last.fill("400")
@@ -305,13 +315,14 @@ def test_a_long_battle_shows_progress_and_can_be_canceled(page, opened):
     expect(page.locator(".message")).to_contain_text("Canceled")
 
 
+@pytest.mark.slow
 def test_stock_games_switch_and_save_as_downloads_and_a_file_opens(page, stock, game_file):
     page.goto(f"{stock.address}/#overview")
     expect(page.locator(".heat")).to_contain_text("Broadsword")
     cell(page, "Shortsword: dice").fill("7")  # still being typed, and no business of the next game
-    open_example(page, "wargame")
-    expect(page).to_have_title(re.compile("wargame"))
-    assert downloaded(page, "Save").path().read_text() == tiltyard.load("wargame").to_toml()
+    open_example(page, "firepower")
+    expect(page).to_have_title(re.compile("firepower"))
+    assert downloaded(page, "Save").path().read_text() == tiltyard.load("firepower").to_toml()
     expect(page.locator("#notices")).to_be_empty()
     page.locator("#actions summary").click()
     with page.expect_file_chooser() as chooser:
@@ -337,6 +348,7 @@ def test_every_view_answers_and_fits(page, serve, game_file, game, rules, width)
         assert page.evaluate("[document.body, answers].every(e => e.scrollWidth <= e.clientWidth)")
 
 
+@pytest.mark.slow
 def test_a_block_of_cells_is_copied_filled_and_emptied(page, opened):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     cell(page, "Jack: name").click()
@@ -364,6 +376,7 @@ def test_a_block_of_cells_is_copied_filled_and_emptied(page, opened):
     expect(page.locator("[data-selected]")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_blank_cells_in_a_copied_block_land_as_blanks(page, opened):
     jack, mail = cell(page, "Jack: defense"), cell(page, "Mail: defense")
     jack.click()

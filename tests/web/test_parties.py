@@ -4,6 +4,7 @@ import shutil
 import tomllib
 from pathlib import Path
 
+import pytest
 from driving import answered, cell, headline, press, setting, view
 from playwright.sync_api import expect
 
@@ -12,6 +13,7 @@ import tiltyard
 PARTY = Path(__file__).parents[2] / "examples/party.toml"
 
 
+@pytest.mark.slow
 def test_a_game_master_sizes_an_encounter_and_plans_a_day(page, serve, tmp_path):
     tiltyard.battle(PARTY, "rogue", "goblin", runs=1)  # so that the page does not wait for the compiler
     page.goto(serve(shutil.copy(PARTY, tmp_path)).address)

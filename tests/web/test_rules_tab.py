@@ -137,6 +137,7 @@ def test_a_designer_makes_a_game_of_their_own_and_finds_it_again(page, stock):
     expect(cell(page, "sword: keen")).to_have_value("4")
 
 
+@pytest.mark.slow
 def test_a_stock_games_rules_become_its_own_and_undo_brings_them_back(page, serve, tmp_path):
     tiltyard.new("pool", path := tmp_path / "mine.toml")
     page.goto(serve(path).address)
@@ -169,6 +170,7 @@ def test_a_stock_game_that_cannot_be_written_out_still_shows_its_systems_rules(s
     assert "has morale" in draft(stock, {"kind": "own_rules"}, game=game).json()["error"]
 
 
+@pytest.mark.slow
 def test_a_column_that_is_renamed_or_removed_keeps_its_values_until_asked(page, serve, tmp_path):
     (path := tmp_path / "mine.toml").write_text(D20)
     page.goto(serve(path).address)
@@ -237,6 +239,7 @@ def test_every_recipe_fits_every_starter_and_health_by_part(page, stock):
         with_recipes(page, stock, game)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("roll", "usual", "with_advantage", "with_penalty"),
     [
@@ -275,6 +278,7 @@ def test_a_recipe_is_inserted_by_name_and_moves_the_answer(page, written):
     assert rules_text(page) == RULES
 
 
+@pytest.mark.slow
 def test_the_editor_indents_completes_explains_and_lets_the_keyboard_out(page, written):
     retype(page, "\n\nrest:", "\nif hit:\nstop\nelse:\nbonus = my.weapon.th")
     expect(page.get_by_role("listbox").get_by_role("option")).to_have_text(["threat"])
@@ -293,11 +297,13 @@ def test_the_editor_indents_completes_explains_and_lets_the_keyboard_out(page, w
     expect(rules_box(page)).not_to_be_focused()
 
 
+@pytest.mark.slow
 def test_a_grid_lines_up_once_the_caret_leaves_it(page, written):
     retype(page, "rest:", 'table spot:\nroll|part|bonus\n1 to 5|"a|b"|0\n6|"head"|\n')
     assert '    roll   | part   | bonus\n    1 to 5 | "a|b"  | 0\n    6      | "head" |\n' in rules_text(page)
 
 
+@pytest.mark.slow
 def test_typing_stays_in_its_line_when_another_tab_adds_one_above(page, written):
     retype(page, "/ 4", "/ 1")
     expect(page.locator(".state")).to_have_text("Not saved")
@@ -310,6 +316,7 @@ def test_typing_stays_in_its_line_when_another_tab_adds_one_above(page, written)
     assert rules_text(page) == "# Mine.\n" + RULES.replace("/ 4", "/ 10")
 
 
+@pytest.mark.slow
 def test_new_rules_in_place_of_a_samples_raise_one_question(page, written):
     replace_rules(
         page,
@@ -322,6 +329,7 @@ def test_new_rules_in_place_of_a_samples_raise_one_question(page, written):
     answered(page)
 
 
+@pytest.mark.slow
 def test_each_line_says_how_often_it_runs_and_what_it_gives(page, written, stock):
     soldier = {"name": "soldier"}
     lines = stock.ask(kind="lines", game=D20, a=soldier, b=soldier)["answer"]["figures"]["lines"]
@@ -352,6 +360,7 @@ def test_a_lines_figures_do_not_depend_on_how_it_is_told(stock, target):
     assert hit["mean"] == test["mean"] == say["runs"] == blow["runs"] == pytest.approx(0.5, abs=0.05)
 
 
+@pytest.mark.slow
 def test_each_goal_on_offer_is_ready_to_check(page, serve, tmp_path):
     (path := tmp_path / "mine.toml").write_text(
         D20.replace("\nweapon:\n", "\nweapon:\n    keen = 0\n").replace("dagger =", '"dagger, long" =')

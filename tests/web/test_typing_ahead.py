@@ -26,6 +26,7 @@ def along_row(page, first, *others):
         page.keyboard.type(text)
 
 
+@pytest.mark.slow
 def test_keys_after_adding_or_deleting_a_row_go_to_the_right_row(page, opened, game_file):
     cell(page, "Mail: defense").click()
     with held(page, "draft"):
@@ -67,6 +68,7 @@ def test_typing_and_pasting_reach_rows_that_are_still_being_added_or_renamed(pag
     assert [each["weapon"] for each in game["fighters"].values()] == ["Saber", "Saber"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["Control+Enter", "Control+Delete"])
 def test_typing_reaches_a_row_that_is_added_before_an_undo_is_made(page, opened, game_file, change):
     """The undo frees the name "New armor", or takes it."""
@@ -83,6 +85,7 @@ def test_typing_reaches_a_row_that_is_added_before_an_undo_is_made(page, opened,
     assert (armor["New armor"], armor["Scale"]) == ({}, {"defense": 5})
 
 
+@pytest.mark.slow
 def test_typing_reaches_its_goal_when_an_identical_one_above_is_being_deleted(page, opened, game_file):
     press(page, "Goals")
     first = page.get_by_role("region", name="Goal 1")
@@ -96,6 +99,7 @@ def test_typing_reaches_its_goal_when_an_identical_one_above_is_being_deleted(pa
     assert [goal["name"] for goal in saved(page, game_file)["goals"]] == ["Fair arms"]
 
 
+@pytest.mark.slow
 def test_a_figure_that_equals_the_default_is_stored_unless_it_is_taken_back(page, opened, game_file):
     type_in(page, "Sword: attack", "0")
     cell(page, "Jack: reduction").click()
@@ -106,6 +110,7 @@ def test_a_figure_that_equals_the_default_is_stored_unless_it_is_taken_back(page
     assert (game["weapons"]["Sword"]["attack"], game["armor"]["Jack"]) == (0, {"defense": 1})
 
 
+@pytest.mark.slow
 def test_a_refused_name_stays_until_it_is_corrected(page, opened):
     type_in(page, "Mail: name", "jack")
     name = cell(page, "Mail: name")
@@ -118,6 +123,7 @@ def test_a_refused_name_stays_until_it_is_corrected(page, opened):
     expect(name).to_have_attribute("aria-invalid", "false")
 
 
+@pytest.mark.slow
 def test_typing_follows_its_row_when_another_tab_deletes_one_above(page, opened, game_file):
     cell(page, "Mail: defense").click()
     page.keyboard.type("1")
@@ -134,6 +140,7 @@ def test_typing_follows_its_row_when_another_tab_deletes_one_above(page, opened,
     expect(cell(other, "Jack 2: defense")).to_have_value("1")
 
 
+@pytest.mark.slow
 def test_save_and_share_wait_for_the_edits_say_so_and_happen_once(page, opened):
     with held(page, "draft"):
         type_in(page, "Sword: damage", "1d10")
@@ -145,6 +152,7 @@ def test_save_and_share_wait_for_the_edits_say_so_and_happen_once(page, opened):
     expect(page.locator("#notices")).to_be_empty()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("headings", ["Weapon\tDmg\tCrit x2", "Arme\tDégâts\tCritique"])
 def test_headings_that_the_game_does_not_know_still_get_the_preview(page, opened, headings):
     cell(page, "Sword: name").click()
@@ -153,6 +161,7 @@ def test_headings_that_the_game_does_not_know_still_get_the_preview(page, opened
     expect(page.locator("[data-part=weapons] tbody tr")).to_have_count(1)
 
 
+@pytest.mark.slow
 def test_a_column_declared_in_a_canceled_import_is_not_kept(page, serve, tmp_path):
     (path := tmp_path / "mine.toml").write_text(D20)
     page.goto(serve(path).address)
@@ -165,6 +174,7 @@ def test_a_column_declared_in_a_canceled_import_is_not_kept(page, serve, tmp_pat
     assert saved(page, path) == tomllib.loads(D20)
 
 
+@pytest.mark.slow
 def test_a_new_game_replaces_no_other_and_says_that_it_is_only_in_the_browser(page, stock):
     page.add_init_script("navigator.storage.persist = async () => (window.isPersisted = true)")
     page.goto(f"{stock.address}/#overview")
@@ -202,6 +212,7 @@ def test_the_page_tells_names_apart_as_the_server_does(page, stock):
     assert keys == list(map(names.key, spelled))
 
 
+@pytest.mark.slow
 def test_a_switch_of_tab_in_mid_typing_keeps_what_was_typed(page, opened, game_file):
     cell(page, "Mail: name").click()
     page.keyboard.type("Hauberk")
@@ -217,6 +228,7 @@ def test_a_switch_of_tab_in_mid_typing_keeps_what_was_typed(page, opened, game_f
     assert saved(page, game_file)["fighters"]["bandit"]["hit_points"] == 15
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "has_picture"),
     [

@@ -8,6 +8,7 @@ from unittest import mock
 
 import plain_interpreter
 import pytest
+from cases import slow
 from fights.sampling import agrees
 from machine_games import PARTY, PARTY_ROWS, SIMPLE, by_whole_positions, game
 from random_rules import Writer, text_of
@@ -101,7 +102,8 @@ ENGAGEMENTS = [
 ]
 
 
-@pytest.mark.parametrize(("blows", "settings"), list(itertools.product(BLOWS, ENGAGEMENTS)), ids=str)
+@pytest.mark.parametrize("settings", ENGAGEMENTS, ids=str)
+@pytest.mark.parametrize("blows", [slow(each) if each == "rerolled" else each for each in BLOWS])
 def test_the_order_of_battle_is_that_of_the_engine_for_python_systems(blows, settings):
     sides = game(SIMPLE + BLOWS[blows], "a = { life = 4, speed = 1 }\nb = { life = 2 }\n"), "a+b", "3*b"
     solved, sampled = (

@@ -1,4 +1,4 @@
-"""Sharing a game and its open question. The page is the same on the desktop, where these are quicker."""
+"""Sharing a game and its open question by a link."""
 
 import random
 from pathlib import Path
@@ -61,6 +61,7 @@ def test_a_link_opens_the_same_answer_beside_the_readers_own_work(page, opened):
         expect(cell(page, "Sword: damage")).to_have_value(damage)
 
 
+@pytest.mark.slow
 def test_a_link_from_another_address_can_be_pasted_and_leaves_the_readers_dice(page, opened, game_file):
     view(page, "Dice odds")
     dice = page.locator("#answers textarea")
@@ -75,12 +76,14 @@ def test_a_link_from_another_address_can_be_pasted_and_leaves_the_readers_dice(p
     expect(headline(page)).to_contain_text("7d7")
 
 
+@pytest.mark.slow
 def test_a_link_opens_though_a_mail_program_has_escaped_its_marks(page, opened, game_file):
     link = link_to(game_file.read_text())
     page.goto(opened.address + link.translate({ord(mark): f"%{ord(mark):X}" for mark in "=.-_"}))
     expect(page).to_have_title("theirs (shared) · Tiltyard")
 
 
+@pytest.mark.slow
 def test_a_shared_game_without_gear_opens_on_its_fighters_and_asks_for_no_more(page, serve):
     party = Path(__file__).parents[2] / "examples/party.toml"
     page.goto(serve().address + link_to(party.read_text("utf-8")))
@@ -110,6 +113,7 @@ def test_a_bad_link_gets_its_message_and_changes_nothing(page, opened, game_file
     assert stored(page) == before and not marker.exists()
 
 
+@pytest.mark.slow
 def test_a_game_too_large_for_a_link_is_refused(page, serve, tmp_path):
     notes = "".join(f"# {random.Random(line).randbytes(50).hex()}\n" for line in range(1200))
     (path := tmp_path / "long.toml").write_text(notes + tiltyard.load("hitpoints").to_toml())
@@ -119,6 +123,7 @@ def test_a_game_too_large_for_a_link_is_refused(page, serve, tmp_path):
     expect(page.locator("#notices")).to_contain_text("too large for a link")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("typed", ["example.org/game/", "https://example.org/game/#matchup"])
 def test_the_desktop_can_make_a_link_to_a_site(page, opened, typed):
     press(page, "Share")
@@ -128,6 +133,7 @@ def test_the_desktop_can_make_a_link_to_a_site(page, opened, typed):
     )
 
 
+@pytest.mark.slow
 def test_a_link_is_tried_again_after_a_failed_download(page, stock, game_file):
     page.route("**/api/draft", lambda route: route.abort(), times=2)
     page.goto(stock.address + link_to(game_file.read_text()))
@@ -136,6 +142,7 @@ def test_a_link_is_tried_again_after_a_failed_download(page, stock, game_file):
     expect(page.locator("#notices")).to_be_empty()
 
 
+@pytest.mark.slow
 def test_a_link_to_dice_carries_no_game_and_opening_it_twice_makes_one_copy(page, stock):
     page.goto(f"{stock.address}/#dice")
     page.locator("#answers textarea").fill("7d7")
