@@ -196,7 +196,7 @@ def test_a_forced_roll_that_a_move_never_reaches_is_explained():
 
 
 def test_a_count_of_rounds_with_no_cap_is_blamed(monkeypatch):
-    monkeypatch.setattr("tiltyard.fights.transitions.reachable.MOST_SHARED", 30)
+    monkeypatch.setattr("tiltyard.fights.transitions.search.MOST_SHARED", 30)
 
     def counting(cap):
         return dataclasses.replace(

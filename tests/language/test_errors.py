@@ -166,7 +166,7 @@ TOO_LARGE_TO_SOLVE = {
 
 @pytest.mark.parametrize("name", [slow(each) if each == "faces" else each for each in TOO_LARGE_TO_SOLVE])
 def test_rules_too_large_to_solve_are_simulated_unless_they_must_be_exact(name, monkeypatch):
-    for limit in "TURN_STEPS", "FIGHT_STEPS", "MOST_STEPS", "MOST_OUTCOMES":
+    for limit in "TURN_STEPS", "LEAST_STEPS", "FIGHT_STEPS", "MOST_STEPS", "MOST_OUTCOMES":
         monkeypatch.setattr(evaluation, limit, 20_000)
     rules = game(TOO_LARGE_TO_SOLVE[name])
     duel = tiltyard.duel(rules, "a", "b", runs=400)

@@ -85,16 +85,17 @@ def _summed(matchup: Matchup) -> dict[str, Any]:
             link = chain.links[at.link]
             if link.mark & OUT:
                 return _sums(Entrant(system, judge.fighters[0], start), at.conditions[1])
-            table, total = used[at.link - first], 0.0
+            table, worths = used[at.link - first], []
             seen = at.conditions[link.side - 1]
             if link.phase.sees:
                 seen = link.phase.sees(table.fighters[link.side != link.attacker], seen)
             inputs = (table.number, seen, type(seen), at.message, type(at.message), at.shared)
             if inputs not in tables.summaries:
                 (tables.summaries[inputs],) = table.spreads(link.phase, [(seen, at.message, at.shared)])
-            for outcome, chance in tables.summaries[inputs]:
+            for outcome, _ in (spread := tables.summaries[inputs]):
                 after = chain.after(at, outcome)
-                total = total + chance * (yield after, rest[after.link], start)
+                worths.append((yield after, rest[after.link], start))
+            total = np.dot([chance for _, chance in spread], worths) if worths[1:] else worths[0]
             return total * _KEPT_ON_LANDING + _LANDING if link.mark & LANDED else total
 
         at = matchup.start(chain.begins["a"])

@@ -2,7 +2,8 @@
 
 There are three methods. The factored solver (`transitions` and `solver`) is the quickest, for two fighters
 whose rules cut into phases. The whole-position solver and the simulator (`machine`) take any written rules.
-`by_phases` and `by_machine` pick among them from estimates of size that take a few milliseconds.
+`by_phases` tries the first within an *allowance* of work, which is the same for every written text.
+`by_machine` picks between the others, from an estimate of size that takes a few milliseconds.
 """
 
 import math
@@ -37,7 +38,7 @@ T = TypeVar("T")
 # The factored solver's steps: for one turn, for a whole fight at least and at most, and for `exact`.
 TURN_STEPS, LEAST_STEPS, FIGHT_STEPS, MOST_STEPS = 600_000, 1_000_000, 6_000_000, 60_000_000
 STEPS_A_CONDITION = 20_000  # since tables repay their steps by serving many pairs of conditions
-MOST_PAIRS = 5_000_000  # of conditions. That solver refuses twice as many turns, and a pair has two.
+QUICK_PAIRS, MOST_PAIRS = 5_000_000, 10_000_000  # of conditions. It takes 10 million turns, two to a pair.
 # The whole-position solver's outcomes. A quick answer may take more if it saves learning.
 QUICK_OUTCOMES, OUTCOMES_TO_SAVE_LEARNING, MOST_OUTCOMES = 1_200_000, 4_000_000, 150_000_000
 UNDERESTIMATE = 3  # about how many times too few outcomes an estimate gives
@@ -64,9 +65,8 @@ def by_phases(field: Battlefield, method: Method, solve: Callable[[], T], what: 
         return None
     token = ALLOWANCE.set(allowance := _allowance(field, method, is_one_turn=what[0] == "turn"))
     try:
-        if (
-            CACHE.answer((system, "is often hopeless")) and allowance.is_hopeless()
-        ):  # this only saves finding out
+        # If the rules' last large fight was hopeless, it is quicker to ask first than to find out.
+        if CACHE.answer((system, "was hopeless")) and allowance.is_hopeless():
             return None
         with suppress(OverchargedError):
             return solve()
@@ -85,29 +85,37 @@ def _allowance(field: Battlefield, method: Method, is_one_turn: bool) -> Allowan
     if is_one_turn or not field.system.is_written:
         return Allowance(MOST_STEPS, MOST_STEPS // 2) if method.exact else Allowance(TURN_STEPS)
     ours, theirs, shared = _most_conditions(field)
-    is_hopeless = cache(lambda: ours * theirs * shared > MOST_PAIRS and _has_too_many_pairs(field))
+    most = MOST_PAIRS if method.exact else QUICK_PAIRS
+    is_hopeless = cache(lambda: ours * theirs > most and _has_more_pairs(field, most))
+    entrants = (side[0].entrant for side in field.sides[:2])
+    if math.prod(each.health(each.start) for each in entrants) > MOST_PAIRS:
+        return Allowance(LEAST_STEPS, is_hopeless=is_hopeless)  # enough, if few of those healths can come up
     if method.exact:
         return Allowance(MOST_STEPS, MOST_STEPS // 2, is_hopeless)
     steps = min(max(LEAST_STEPS, STEPS_A_CONDITION * (ours + theirs) * shared), FIGHT_STEPS)
     return Allowance(steps, is_hopeless=is_hopeless)
 
 
-def _has_too_many_pairs(field: Battlefield) -> bool:
+def _has_more_pairs(field: Battlefield, most: int) -> bool:
     """By the machine's estimate, which is low. So it foresees a refusal, and does not cause one."""
     from tiltyard.fights.machine.job import Job
 
     job = Job(replace(field, sides=field.sides[:2], rests=()), is_listed=True, is_limited=False)
-    CACHE.keep((field.system, "is often hopeless"), found := math.prod(_size(job).conditions) > MOST_PAIRS)
+    CACHE.keep((field.system, "was hopeless"), found := math.prod(_size(job).conditions) > most)
     return found
 
 
 def _most_conditions(field: Battlefield) -> Iterator[int]:
-    """Upper bounds on each fighter's conditions and on the shared states, from the bounds of the tracks."""
+    """Upper bounds on each fighter's conditions and on the shared states, from the tracks that can change."""
     system: Any = field.system
+    blocks = [each for name, each in system.checked.blocks.items() if name != "rest"]
+    changed = {line.target.name for block in blocks for line in block.instructions if line.target}
     rows = [("tracks", system.checked.tracks, side[0].entrant.fighter) for side in field.sides[:2]]
     for heading, tracks, row in [*rows, ("shared", system.checked.shared, field.game.options)]:
         (start, bounds), most = system.models.fresh(heading, row), 1
         for (name, track), value in zip(tracks.items(), start, strict=True):
+            if name not in changed:
+                continue
             if track.type.kind == "number":
                 most *= bounds[f"{name} most"] - bounds[f"{name} least"] + 1
             elif track.type.table:

@@ -24,7 +24,7 @@ from tiltyard.fights.solver.graph import Nodes
 from tiltyard.fights.solver.round_by_round import Counter
 from tiltyard.fights.solver.tally import Tally
 from tiltyard.fights.transitions.index import Floats
-from tiltyard.fights.transitions.reachable import Reachable
+from tiltyard.fights.transitions.search import Reachable
 from tiltyard.fights.transitions.tables import Tables
 from tiltyard.results import Json
 from tiltyard.rules import conditions

@@ -111,7 +111,7 @@ class Matchup:
     ) -> "Fight":
         """Solve the duel with the factored solver. A may begin in any of `starts`, each with its chance."""
         from tiltyard.fights.solver.fight import Fight
-        from tiltyard.fights.transitions.reachable import Reachable
+        from tiltyard.fights.transitions.search import Reachable
 
         tables = self.tables
         begins, missing = self._beginnings(tables, starts or {self.a.start: 1.0})

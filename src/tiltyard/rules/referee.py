@@ -38,6 +38,7 @@ class Referee(ABC):
     # For written rules, which narrate, force and note their working values apart.
     _narrates = _keeps_stages = False
     _is_watched = True  # it does either of those, or forces a value, or has answers of its own to give
+    _plans = True  # a choice may be left open, for best play
     _line = 0  # of the rules, for a narrator
     _by: Role | None = None  # who throws the dice in hand, likewise
     _told: dict[str, Any]  # the working values that a narrator has seen, by key

@@ -127,7 +127,7 @@ class Occurrences:
         self.flags: dict[str, bool] = {}
 
     def add(self, a: Loadout, b: Loadout) -> None:
-        from tiltyard.fights.transitions.reachable import Reachable
+        from tiltyard.fights.transitions.search import Reachable
 
         matchup = Matchup.of(a.game, a.fighter, b.fighter, "toss", self._tactics)
         begins = [matchup.start(link) for link in after_a_tie(matchup.chain, "toss")]

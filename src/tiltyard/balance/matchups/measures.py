@@ -1,4 +1,8 @@
-"""What can be measured of two sides, and the reading of a measure and its margin from a bout's figures."""
+"""What can be measured of two sides.
+
+A **measure**, such as "win" or "lost", names the kind of bout that it needs, and reads one figure and its
+margin from that bout's figures.
+"""
 
 import math
 from dataclasses import dataclass, replace

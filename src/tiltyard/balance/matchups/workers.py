@@ -1,4 +1,8 @@
-"""Solving many jobs: here while the work is small, then on every core, or on a Dask cluster."""
+"""Solving many jobs: here while the work is small, then on every core, or on a Dask cluster.
+
+A **job** is any piece of work that can be pickled, such as a bout. The first few are timed, to tell whether
+the rest are worth sharing. They are then handed out by guided self-scheduling, in batches that shrink.
+"""
 
 import atexit
 import pickle
@@ -20,7 +24,7 @@ Answer = Any  # what a job gives, or a LimitError if it is too large
 Solved = Iterator[tuple[int, Answer]]
 
 SECONDS_TO_START = 4.0  # of work still to do, for it to be worth starting other processes
-SECONDS_TO_SHARE = 0.3  # likewise, while they are running
+SECONDS_TO_SHARE = 0.1  # likewise, while they are running
 SECONDS_IDLE = 90  # after which they stop
 MOST_BATCH = 12
 
@@ -48,14 +52,15 @@ def solve(jobs: Sequence[Job], scheduler: str | None, waiting: Callable[[], None
     if scheduler and jobs:
         yield from _on_cluster(jobs, scheduler, waiting)
         return
-    began = second = time.monotonic()
+    began = time.monotonic()
+    is_running = began - _last_shared < SECONDS_IDLE
+    untimed = int(not is_running)  # a question's first job also loads the solver, so it is no guide
     for done, job in enumerate(jobs):
         now = time.monotonic()
-        second = now if done == 1 else second  # the first job also loads the solver, so it is no guide
-        left = (now - second) / max(1, done - 1) * (len(jobs) - done)
-        is_worth_sending = now - _last_shared < SECONDS_IDLE and not job.is_cheap
-        least = SECONDS_TO_SHARE if is_worth_sending else SECONDS_TO_START
-        if done > 1 and now - began > least / 10 and left > least and _cores() > 1 and _can_travel(job):
+        began = now if done == untimed else began
+        left = (now - began) / max(1, done - untimed) * (len(jobs) - done)
+        least = SECONDS_TO_SHARE if is_running and not job.is_cheap else SECONDS_TO_START
+        if done > untimed and now - began > least / 10 and left > least and _cores() > 1 and _can_travel(job):
             yield from ((done + at, answer) for at, answer in _on_cores(jobs[done:], waiting))
             return
         yield done, _answer(job)

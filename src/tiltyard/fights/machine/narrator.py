@@ -15,7 +15,7 @@ from tiltyard.fights.running.narrator import Event, Said, Told
 from tiltyard.fights.running.players import Outcome, Players, Question
 from tiltyard.language.program import FIGHTER, Instruction, Pile, Type
 from tiltyard.language.running.interpreter import CHANCES, FAULTS, placed
-from tiltyard.language.running.sums import Pick
+from tiltyard.language.running.rolls import Pick
 from tiltyard.language.running.watcher import is_uneventful
 from tiltyard.rules.chances import spell
 

@@ -19,7 +19,7 @@ from tiltyard.fights.machine.job import LOOP, ROUND
 from tiltyard.fights.machine.positions import ROOT, UNFOLLOWED, Positions
 from tiltyard.fights.running.chain import A, B
 from tiltyard.fights.solver.graph import EVERY, Blocks, Graph, blocks_from
-from tiltyard.fights.solver.solution import Solution
+from tiltyard.fights.solver.passes import Solution
 from tiltyard.fights.transitions.index import Flags, Floats, Ints
 
 MOST_UNFOLLOWED = 1e-12

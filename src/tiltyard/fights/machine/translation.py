@@ -31,8 +31,7 @@ from tiltyard.language.program import (
     Read,
     Type,
 )
-from tiltyard.language.running.faces import Listing
-from tiltyard.language.running.sums import Sum, counted
+from tiltyard.language.running.rolls import Listing, Sum, counted
 from tiltyard.language.running.watcher import forced, numbered
 
 

@@ -26,7 +26,7 @@ from tiltyard.rules.referee import UNREAD, H, Headcount, NeedsShared, R, Role, S
 
 MOST_ROLLS = 400  # in one run of one step
 MOST_RUNS = 150_000  # of one step for one input
-WORK_TO_JUDGE = 10_000  # steps, after which those still to come are estimated
+WORK_TO_JUDGE = 10_000  # steps, between estimates of those still to come
 RUNS_BETWEEN_CHECKS = 8_192
 
 Spread = Sequence[tuple[Any, Any]]
@@ -92,6 +92,7 @@ class Enumerator:
     def refill(self) -> None:
         """Begin another fight's allowance of work."""
         self.work_left = ALLOWANCE.get().steps if self.system.is_written else math.inf
+        self._judged_at = self.work_left
         self.has_run_out = self._has_inherited = False
         self._rolls_paid: set[int] = set()
 
@@ -104,7 +105,8 @@ class Enumerator:
 
     def foresee(self, had: float, share: float) -> None:
         """Give up early if work that began with `had` steps left, and is this far done, will run out."""
-        if had - self.work_left > WORK_TO_JUDGE:
+        if self.work_left < min(had, self._judged_at) - WORK_TO_JUDGE:
+            self._judged_at = self.work_left
             self.spend(0, foreseen=(had - self.work_left) * (1 / share - 1) / 2)
             progress.checkpoint()
 
@@ -188,6 +190,7 @@ class Runs(Referee):
         self.stages: Stages = {}
         self._spend = enumerator.spend  # type: ignore[method-assign]
         self._keeps_stages = enumerator.staged
+        self._plans = any(each.best for each in enumerator.orders.values())
         self._is_watched = enumerator.staged or bool(enumerator.given.values)
 
     def spread(

@@ -10,10 +10,10 @@ from tiltyard.errors import TooLargeError
 from tiltyard.fights.running.chain import OUT, ROUND, TURN, A, B, Position
 from tiltyard.fights.solver.graph import EVERY, Graph, Nodes, run, unfold
 from tiltyard.fights.solver.lumping import lumped
+from tiltyard.fights.solver.passes import Solution
 from tiltyard.fights.solver.rows import join
-from tiltyard.fights.solver.solution import Solution
 from tiltyard.fights.transitions.index import Flags, Floats, Ints
-from tiltyard.fights.transitions.reachable import Reachable
+from tiltyard.fights.transitions.search import Reachable
 
 MOST_POSITIONS = 25_000_000
 MOST_EDGES = 200_000_000
@@ -144,7 +144,11 @@ class Fight(Solution):
         graph = Graph(
             row, first, np.empty(edges, np.uint32), rows.start, rows.weight, rows.decider, no_picks, stop
         )
-        size = run(graph, lambda: unfold(rows, passed, self._offset, self._number, graph, held, len(begins)))
+        size = run(
+            graph,
+            lambda: unfold(rows, passed, self._offset, self._number, graph, held, len(begins)),
+            is_one_sweep=True,
+        )
         self.held = held[:size]
         self.graph = graph._replace(
             row=row[:size], first=first[: size + 1], pick=np.full(size, EVERY, np.int32)

@@ -44,8 +44,9 @@ class Blocks(NamedTuple):
     place: Nodes  # by node: where it stands in `order`
 
 
-def run(graph: Graph, work: Callable[[], R]) -> R:
-    return stoppable(work, graph.stop, len(graph.child) > LONG)
+def run(graph: Graph, work: Callable[[], R], is_one_sweep: bool = False) -> R:
+    """Work that goes over each edge only once is far less likely to be long."""
+    return stoppable(work, graph.stop, len(graph.child) > (10 * LONG if is_one_sweep else LONG))
 
 
 @inlined
@@ -126,7 +127,7 @@ def room_to_search(nodes: int, at_once: int) -> tuple[Blocks, Search]:
 def blocks_from(graph: Graph, roots: Nodes) -> Blocks:
     """The blocks that the roots lead to, along the picked edges."""
     blocks, search = room_to_search(len(graph.row), len(graph.row))
-    count = run(graph, lambda: find_blocks(graph, roots, blocks, search, 0))
+    count = run(graph, lambda: find_blocks(graph, roots, blocks, search, 0), is_one_sweep=True)
     bounds = blocks.bounds[: count + 1]
     return Blocks(
         blocks.order[: bounds[-1]], bounds, blocks.looped[:count], blocks.closed[:count], blocks.place

@@ -1,16 +1,19 @@
-"""The two passes over a graph's blocks, in topological order.
+"""Solving a graph of positions: the best pick at each choice, and how often each position is visited.
 
-The backward pass is backward induction: it gives the *value* of each position, and makes the best picks for
-the sides that are *free* to change theirs. The forward pass gives the mean visits to each position. A
-compiled pass stops at a large block, and goes on once `large` has solved it.
+It takes two passes over the graph's blocks, in topological order. The backward pass is backward induction: it
+gives the *value* of each position, and makes the best picks for the sides that are *free* to change theirs.
+With the picks fixed, the game is an absorbing Markov chain, and the forward pass gives the mean visits to
+each position. A compiled pass stops at a large block, and goes on once `large` has solved it.
 """
 
 import itertools
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from tiltyard.fights.compiled import inlined, kernel
+from tiltyard.fights.running.chain import A, B
 from tiltyard.fights.solver import large, strategy
 from tiltyard.fights.solver.elimination import MOST_NODES, Factors, count_visits, evaluate, largest, room_for
 from tiltyard.fights.solver.graph import (
@@ -19,13 +22,15 @@ from tiltyard.fights.solver.graph import (
     Graph,
     Nodes,
     Search,
+    blocks_from,
     extent,
     find_blocks,
     room_to_search,
     run,
     span,
 )
-from tiltyard.fights.transitions.index import Flags, Floats
+from tiltyard.fights.solver.strategy import DRAW
+from tiltyard.fights.transitions.index import Flags, Floats, Ints
 
 SMALL = 24  # nodes in a block that is quicker solved whole than split
 SLACK = 2e-14  # values this close are equal
@@ -41,6 +46,75 @@ class Scratch(NamedTuple):
     search: Search
 
 
+class Solution:
+    """A subclass sets the three public fields below, and then calls `_settle_picks`."""
+
+    graph: Graph
+    endings: Nodes  # at which the fight is over
+    winners: Ints  # by ending: the side left standing, or 0
+    _scores: Floats | None = None
+
+    def _settle_picks(self, roots: Nodes) -> None:
+        """The fight can begin at any of the `roots`."""
+        self._roots = roots
+        # Searched from the last node, blocks follow the nodes' order in memory, which is far quicker to read.
+        self.every_option = blocks_from(
+            self.graph, np.arange(len(self.graph.row), dtype=np.uint32)[::-1].copy()
+        )
+        deciding = self.graph.decider[self.graph.row] if self.graph.decider.any() else ()
+        self.choices: Nodes = np.flatnonzero(deciding).astype(np.uint32)
+        self.graph.pick[self.choices] = 0
+        if len(self.choices):
+            self.best_scores()  # settles the picks
+
+    def best_scores(self) -> Floats:
+        """A's score from every position under best play. The first call solves for them."""
+        if self._scores is None:
+            self._scores = self.play(self.graph, A | B)
+        return self._scores
+
+    def play(self, graph: Graph, free: int) -> Floats:
+        """A's score from every position, with the `free` sides' picks in `graph` made their best."""
+        value = np.zeros(len(graph.row))
+        value[self.endings] = np.where(self.winners == 0, DRAW, self.winners == A)
+        backward(graph, self.every_option, value, DRAW, free)
+        return value
+
+    @cached_property
+    def blocks(self) -> Blocks:
+        """The blocks that the picked options lead to."""
+        return blocks_from(self.graph, self._roots) if len(self.choices) else self.every_option
+
+    @cached_property
+    def reached(self) -> Flags:
+        reached = np.zeros(len(self.graph.row), np.bool_)
+        reached[self.blocks.order] = True
+        return reached
+
+    @cached_property
+    def endless(self) -> Nodes:
+        """The nodes of loops that nothing leaves."""
+        blocks = self.blocks
+        if not blocks.closed.any():
+            return blocks.order[:0]
+        return blocks.order[np.repeat(blocks.closed, np.diff(blocks.bounds))]
+
+    def visits(self, beginning: Floats) -> Floats:
+        """The mean visits to each node. At endings, and at endless nodes, that is the chance of arriving."""
+        mass = beginning.copy()
+        forward(self.graph, self.blocks, mass, room_for(self.blocks))
+        return mass
+
+    def chance_of(self, goal: Flags) -> Floats:
+        """From every position, the chance of coming to one of the endings that `goal` marks."""
+        if goal.all() and not len(self.endless):
+            return np.ones(len(self.graph.row))
+        value = np.zeros(len(self.graph.row))
+        value[self.endings] = goal
+        backward(self.graph, self.blocks, value, 0.0)
+        return value
+
+
 def backward(graph: Graph, blocks: Blocks, value: Floats, endless: float, free: int = 0) -> None:
     """From the values of the endings, fill in the rest. The `free` sides' picks become their best."""
     run(graph, lambda: _all_backward(graph, blocks, value, endless, free))
@@ -48,7 +122,7 @@ def backward(graph: Graph, blocks: Blocks, value: Floats, endless: float, free: 
 
 def forward(graph: Graph, blocks: Blocks, mass: Floats, lu: Factors) -> None:
     """From the chance of starting at each node, the mean visits to each. A closed block keeps its share."""
-    run(graph, lambda: _all_forward(graph, blocks, mass, lu))
+    run(graph, lambda: _all_forward(graph, blocks, mass, lu), is_one_sweep=largest(blocks) <= SMALL)
 
 
 def _all_backward(graph: Graph, blocks: Blocks, value: Floats, endless: float, free: int) -> None:

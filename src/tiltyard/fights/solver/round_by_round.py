@@ -15,7 +15,7 @@ from tiltyard import progress
 from tiltyard.fights.solver import passes
 from tiltyard.fights.solver.elimination import Factors, room_for
 from tiltyard.fights.solver.graph import NONE, Blocks, Graph, Nodes, blocks_from
-from tiltyard.fights.solver.solution import Solution
+from tiltyard.fights.solver.passes import Solution
 from tiltyard.fights.transitions.index import Flags, Floats, Longs
 
 MOST_WORK = 6_000_000_000  # nodes and edges visited, over all the counts of one counter

@@ -19,7 +19,6 @@ from tiltyard.fights.transitions import lookups
 from tiltyard.fights.transitions import outcome_trees as tree
 from tiltyard.fights.transitions.index import Flags, Floats, Ints, Longs, entries_of
 from tiltyard.fights.transitions.outcome_trees import CHANCE, Trees
-from tiltyard.fights.transitions.reachable import Reachable
 from tiltyard.fights.transitions.search import (
     ALIAS,
     CHANNEL,
@@ -32,6 +31,7 @@ from tiltyard.fights.transitions.search import (
     ROOT,
     STATUS,
     TO,
+    Reachable,
 )
 
 MOST_GATES = 40_000_000  # held conditions times tokens

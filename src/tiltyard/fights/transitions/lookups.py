@@ -4,13 +4,14 @@ A *slot* is one fight's number for a table. A *view* is the part of a condition 
 guard; a *status* is a condition's health or ending. Views and statuses have tables too.
 """
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tiltyard.errors import TooLargeError
 from tiltyard.fights.compiled import inlined
-from tiltyard.fights.running.chain import Chain
+from tiltyard.fights.running.chain import A, Chain
 from tiltyard.fights.running.orders import PLAIN, Orders
 from tiltyard.fights.transitions.index import (
     WIDTH,
@@ -73,18 +74,16 @@ class Slots:
 
     def links(self, chain: Chain, fighters: tuple[Fighter, Fighter], orders: tuple[Orders, Orders]) -> Ints:
         """A chain as an array, for A's and B's fighters. An exit below 0 counts from the end of its row."""
-        width = max(len(link.exits) for link in chain.links) + 3
-        rows = []
-        for phase, attacker, side, exits, mark, _, returns in chain.links:
-            step = 1 if attacker == 1 else -1
-            slot = self._slot(phase, fighters[::step], orders[::step]) if exits else -1
+        slots = []
+        for link in chain.links:
+            phase, step = link.phase, 1 if link.attacker == A else -1
             view = WHOLE if phase.sees is None else NOTHING
             if phase.sees not in (None, phases.nothing):
-                view = self.view(phase.sees, fighters[side - 1])
-            padded = [*exits, *[0] * (width - len(exits))]
-            padded[width - len(exits[-3:]) :] = exits[-3:]
-            rows.append([side, attacker, mark, returns, slot, view, *padded])
-        return np.array(rows, np.int32)
+                view = self.view(phase.sees, fighters[link.side - 1])
+            slots.append((self._slot(phase, fighters[::step], orders[::step]) if link.exits else -1, view))
+        rows = _rows(chain).copy()
+        rows[:, PHASE:EXITS] = slots
+        return rows
 
     def lookup(self, wanted: Index) -> Lookup:
         numbers = np.array([table.number for table in self._chosen], np.int32)
@@ -112,7 +111,7 @@ class Slots:
         store(self.store.known, entries[:used])
 
     def _slot(self, of: Any, fighters: tuple[Fighter, ...], orders: Any = (PLAIN, PLAIN)) -> int:
-        key = (of, *map(id, fighters), orders)
+        key = (of, *map(id, (*fighters, *orders)))
         if key not in self._numbers:
             self._numbers[key] = len(self._slots)
             self._slots.append(_Slot(of, fighters, orders))
@@ -147,6 +146,19 @@ class Slots:
         if health >= -UNKNOWN:
             raise TooLargeError(f"a fighter's health is {health:,}, past the limit of {~UNKNOWN:,}")
         return health
+
+
+@lru_cache(maxsize=64)
+def _rows(chain: Chain) -> Ints:
+    """A chain's links, without their slots."""
+    rows = np.zeros((len(chain.links), EXITS + max(len(link.exits) for link in chain.links) + 3), np.int32)
+    for row, link in zip(rows, chain.links, strict=True):
+        row[:PHASE], row[EXITS : EXITS + len(link.exits)] = (
+            (link.side, link.attacker, link.mark, link.returns),
+            link.exits,
+        )
+        row[len(row) - len(link.exits[-3:]) :] = link.exits[-3:]
+    return rows
 
 
 @inlined

@@ -7,7 +7,7 @@ first look.
 
 It passes as soon as it can before dice are rolled, since the solver pays for each distinct message. A phase
 also begins at each roll and choice, so that like results are merged before the next. Only live values cross
-a cut.
+a cut, as liveness analysis finds them. A **stretch** is the instructions between one cut and the next.
 """
 
 from collections.abc import Callable, Iterator

@@ -1,4 +1,8 @@
-"""Working out expressions. Each is turned once into a function of the values in hand."""
+"""Working out expressions, by closure compilation: each is turned once into nested Python functions.
+
+Such a function takes the *values* in hand, a dictionary from each key that the expression reads to its value.
+`OPERATIONS` gives the meaning of every operation in the language.
+"""
 
 import math
 import operator

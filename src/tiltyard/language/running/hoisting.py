@@ -1,4 +1,4 @@
-"""Working out parts of expressions as early as their working values allow.
+"""Code hoisting: working out parts of expressions as early as their working values allow.
 
 In `my.left -= count(ours <= theirs)`, the count is known as soon as both lists are rolled. Worked out
 there, it alone crosses the later cuts, and not the two lists. It never makes a message larger, since it

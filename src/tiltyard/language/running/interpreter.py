@@ -1,4 +1,9 @@
-"""Carrying out instructions."""
+"""Carrying out instructions, one at a time, with dice and choices from a referee.
+
+Each instruction becomes a *node*, which knows the nodes that can follow it. `run` follows them to a *way
+out*, and counts its work in *steps* of the fight's allowance. A `Routine` is a whole program that needs no
+cutting, such as the formula for health.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -9,9 +14,8 @@ from tiltyard.language.limits import MOST_FORMULA_WORK, MOST_VALUE, MOST_WORK
 from tiltyard.language.program import RESULT, Const, Expr, Instruction, Op, Program, Read, reads, terms
 from tiltyard.language.reading.source import Source
 from tiltyard.language.running.evaluation import Function, Values, function_of, getter_of, within_limit
-from tiltyard.language.running.faces import Listing
 from tiltyard.language.running.nodes import Action, Node
-from tiltyard.language.running.sums import Pick, Sum, counted
+from tiltyard.language.running.rolls import Listing, Pick, Sum, counted
 from tiltyard.language.running.watcher import WAITING, Watcher
 from tiltyard.rules import Referee
 from tiltyard.rules.chances import Chance

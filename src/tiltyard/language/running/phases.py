@@ -42,6 +42,8 @@ class Block:
         self.messages = {point: self._message(point) for point in self.places}
         self._views: dict[tuple[str, ...], Callable[[Any, Any], Any]] = {(): nothing}
         self.rules = [_Rule(self, stretch) for stretch in cuts.stretches.values()]
+        for rule in reversed(self.rules):
+            self._lead_in(rule)
         self.phases = tuple(map(self._phase, self.rules))
 
     def _message(self, point: Point) -> tuple[list[str], type[Record]]:
@@ -49,6 +51,18 @@ class Block:
         program, keys = self.cuts.program, [*sorted(self.cuts.live[point]), WAITING]
         is_shown = {key for key, type_ in program.types.items() if type_.kind in TOLD}
         return keys, record_type("Message", [program.labels.get(key, "") * (key in is_shown) for key in keys])
+
+    def _lead_in(self, rule: "_Rule") -> None:
+        """A phase that only leads in to another takes on its view and its mark, so that the two can merge."""
+        places = [place for place, *_ in rule.exits]
+        later = self.rules[max(places)] if len({*places} - {END}) == 1 and max(places) > rule.place else None
+        if not later or rule.branches_out or rule.changes or later.changes or later.side != rule.side:
+            return
+        ways_in = sum(place == later.place for each in self.rules for place, *_ in each.exits)
+        if not rule.mark and END not in places and ways_in == 1:
+            rule.mark, later.mark = later.mark, 0
+        if not later.mark:
+            rule.seen = tuple(sorted({*rule.seen, *later.seen}))
 
     def _phase(self, rule: "_Rule") -> Phase:
         stretch, first = rule.stretch, rule.stretch.points[0]
@@ -60,7 +74,7 @@ class Block:
             "attacker" if first.side == MY else "target",
             rule,
             None if stretch.changes else self._views[rule.seen],
-            stretch.mark,
+            rule.mark,
             leads_to=tuple(place for place, *_ in rule.exits if place != END),
             lister=rule.lister,
         )
@@ -104,6 +118,8 @@ class _Rule:
         self.seen = tuple(
             [f"{first.side}.{name}" for name in block.condition._fields] if stretch.changes else sorted(own)
         )
+        self.side, self.mark = first.side, stretch.mark
+        self.branches_out = cuts.program.instructions[first.place].branches_out and not cuts.passes(first)
         self.place, self.heard = block.places[first], block.messages[first][0]
         self.exits = [
             (block.places.get(each, END), *block.messages.get(each, ([], Record))) for each in stretch.exits
@@ -154,8 +170,8 @@ class _Rule:
         return block.condition(map(values.get, self.seen)) if self.changes else None, place, told
 
     def lister(self, ref: Referee, attacker: Any, target: Any) -> Listed | None:
-        """None if the phase has a choice or sets a shared track, and so must be replayed."""
-        if self.code.sets_shared or "choose" in self.code.nodes[0].instruction.kind:
+        """None if the phase has an open choice or sets a shared track, and so must be replayed."""
+        if self.code.sets_shared or (ref._plans and "choose" in self.code.nodes[0].instruction.kind):
             return None
         return (_Changes if self.changes else _Rolls)(self, ref, attacker, target)
 
@@ -243,8 +259,7 @@ class _Rolls:
     def _later(self, place: int) -> "_Rolls | None":
         """The lister of a later phase, if that sees no more than this one and marks nothing."""
         rule, other = self.rule, self.rule.block.rules[place]
-        is_same_side = other.stretch.points[0].side == rule.stretch.points[0].side
-        if not is_same_side or other.changes or other.stretch.mark or not {*other.seen} <= {*rule.seen}:
+        if other.side != rule.side or other.changes or other.mark or not {*other.seen} <= {*rule.seen}:
             return None
         if other.code.shared and not rule.code.shared:
             return None

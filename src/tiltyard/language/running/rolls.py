@@ -1,7 +1,12 @@
-"""Dice rolled for the list of their faces, highest first."""
+"""The kinds of chance in written rules: a total, a count, a pick, and a list of faces, highest first.
+
+A list has very many outcomes, so it is reduced to what the rules *need* of it, such as its highest few faces,
+or the marks that they are compared with. Dice are combined one at a time, merging lists that are alike.
+"""
 
 import math
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -24,7 +29,7 @@ from tiltyard.dice.syntax import (
 )
 from tiltyard.errors import LimitError, TiltyardError, TooLargeError
 from tiltyard.language.limits import ALLOWANCE, MOST_FACES
-from tiltyard.rules.chances import Chance, Hand
+from tiltyard.rules.chances import Chance, Counts, Draw, Hand, Successes, Total
 
 Faces = tuple[int, ...]
 Weights = dict[Faces, int]
@@ -32,6 +37,8 @@ W = TypeVar("W", int, Fraction)
 
 FACES_IN_A_STEP = 40  # handled in listing the outcomes, with 10 for each list
 NEGLIGIBLE = 10**18  # exploding dice leave out any list that is less likely than 1 in this
+NEGLIGIBLE_TAIL = 10**14  # and their least likely totals, up to a chance of 1 in this
+NANOSECONDS_IN_A_STEP = 3_000
 
 
 class Die(NamedTuple):
@@ -197,3 +204,61 @@ def _thrown(die: Die, hand: Hand) -> list[int]:
 def _kept(faces: Faces, keeps: Sequence[Keep]) -> Faces:
     places = kept(len(faces), keeps)
     return faces[len(faces) - places.stop : len(faces) - places.start]
+
+
+class Sum(Chance):
+    """Every total is carried through the lines that follow, so an endless tail is cut short."""
+
+    def __init__(self, text: object) -> None:
+        self._whole = Total(dice.parse(str(text)))
+
+    def __str__(self) -> str:
+        return str(self._whole)
+
+    def perform(self, hand: Hand) -> tuple[int, str]:
+        return self._whole.perform(hand)
+
+    def weights(self) -> list[tuple[int, int]]:
+        return list(self._weights.items())
+
+    @property
+    def missing(self) -> float:
+        total = self._whole.dice.distribution().total
+        return (total - sum(self._weights.values())) / total
+
+    @cached_property
+    def _weights(self) -> dict[int, int]:
+        found = self._whole.dice.distribution()
+        weights, spare = dict(found.weights), found.total // NEGLIGIBLE_TAIL if found.missing else 0
+        self.work = int(found._work // NANOSECONDS_IN_A_STEP) + len(weights)
+        for total in sorted(weights, key=weights.__getitem__) if spare else ():
+            spare -= weights[total]
+            if spare < 0:
+                break
+            del weights[total]
+        return weights
+
+
+class Pick(Chance):
+    """A face of a die with symbols, a card of a pile, or a member of a group.
+
+    Each is as likely as the next.
+    """
+
+    def __init__(self, items: Sequence[Hashable], what: str) -> None:
+        self._draw, self._what = Draw(tuple(Counter(items).items())), what
+
+    def __str__(self) -> str:
+        return self._what
+
+    def perform(self, hand: Hand) -> tuple[Hashable, str]:
+        return self._draw.perform(hand)[0], self._what
+
+    def weights(self) -> list[tuple[Hashable, Fraction]]:
+        return self._draw.weights()
+
+
+def counted(number: int, die: object, *marks: int) -> Chance:
+    """Like dice, rolled for how many reach a mark, or each of several."""
+    kind = Counts if marks[1:] else Successes
+    return kind(max(number, 0), dice.parse(str(die)), tuple(sorted(marks)))
