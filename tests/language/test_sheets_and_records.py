@@ -134,7 +134,8 @@ def test_a_fight_runs_only_the_rules_that_its_options_and_fighters_use():
 
     assert (system(found, "b").has_choices, system(found, "b").needs_field) == (False, False)
     assert system(found.set({"options.sides": True}), "b").has_choices
-    assert system(found, "a").needs_field
+    assert found.system.for_fight(found.options, [found.fighter("a")], is_one_on_one=False).needs_field
+    assert not found.system.for_fight(found.options, [found.fighter("b")], is_one_on_one=False).needs_field
     assert [tiltyard.attack(found, each, "b").lost for each in "ab"] == [{3: 1}, {1: 1}]
 
 

@@ -7,6 +7,7 @@ import pytest
 
 import tiltyard
 from tiltyard.cli import main
+from tiltyard.rules import Fighter, System, step
 
 HEAD = """\
 import random, secrets, numpy
@@ -152,16 +153,25 @@ def test_conformance_catches_a_rule_that_tells_two_stories(rules, capsys):
     assert "FAIL" in capsys.readouterr().out
 
 
-def test_a_house_rule_replaces_one_nested_step():
-    from tiltyard.systems import hitpoints
+@step
+def attack_roll(ref, needed):
+    return ref.roll("die", "1d6") >= needed
 
-    always_hits = hitpoints.system.house_rule(
-        attack_roll=lambda ref, lead, tag, aim, penalty, defense: (True, False)
+
+def test_a_house_rule_replaces_one_nested_step():
+    system = System(
+        name="nested",
+        fighter=Fighter,
+        stock="fighters.x = {}",
+        start=lambda fighter: 2,
+        health=lambda fighter, left: left,
+        strike=lambda ref, attacker, target, intent, guard: attack_roll(ref, 4) or None,
+        suffer=lambda ref, attacker, target, left, harm: left - 1,
     )
-    assert tiltyard.attack(always_hits, "fighter", "goblin").landed == 1
-    assert tiltyard.attack("hitpoints", "fighter", "goblin").landed < 1
+    always_hits = system.house_rule(attack_roll=lambda ref, needed: True)
+    assert [tiltyard.attack(each, "x", "x").landed for each in (system, always_hits)] == [0.5, 1]
     with pytest.raises(tiltyard.RuleError, match='Did you mean "attack_roll"'):
-        hitpoints.system.house_rule(atack_roll=print)
+        system.house_rule(atack_roll=print)
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,12 @@ def random_game(system, seed):
     options |= rng.choice([{}, {}, {}, {"range": 2.5}, *[{"closing": True, "range": rng.randint(3, 14)}] * 2])
     if options.get("closing") and rng.random() < 0.3:
         options["range"] += 0.5
-    data = {"format": 1, "system": system, "options": options, "weapons": {"x": weapon(), "y": weapon()}}
+    data = {
+        "format": 1,
+        "system": "hitpoints" if system == "actions" else system,
+        "options": options,
+        "weapons": {"x": weapon(), "y": weapon()},
+    }
     data |= (
         {"armor": {"p": armor(), "q": armor() | ({"underlayer": True} if system in SUITS else {})}}
         if armor
@@ -452,3 +457,65 @@ def hitpoints(some):
             )
         ),
     )
+
+
+def actions(some):
+    """`hitpoints`, with actions, death saves, morale and rest dice."""
+    options, weapon, armor, fighter = hitpoints(some)
+    options |= some(save_roll=["1d6"], morale_roll=["1d8"], morale_at=[25], targeting=["random", "spread"])
+    effects = ["stunned", "helpless", "advantage", "disadvantage", "exposed", "guarded"]
+
+    def damage():
+        second = some(0.4, extra_kind=KINDS) | {"extra_damage": "1d2"}
+        return some(1, damage=["1d3", "1d2+1"]) | some(kind=KINDS) | some(one=[second]).get("one", {})
+
+    def saved():
+        return some(1, save=[4, 12]) | some(save_with=["dex", "con"], on_save=["none"])
+
+    def effect():
+        ending = some(one=[saved(), saved() | {"save_ends": True}], turns=[0, 2])
+        return some(1, effect=effects) | ending.pop("one", {}) | ending
+
+    def action(name):
+        far = some(0.3, one=[{"ranged": True}, {"ranged": True, "max_range": 4}]).get("one", {})
+        kinds = [
+            some(auto_hit=[True], attack=[4], targets=[2], extra_damage=["1d2"]),
+            damage() | far | some(attack=[5], auto_hit=[True], targets=[2], times=[2]),
+            damage() | far | saved() | some(targets=[3], at=["side"]),
+            damage() | effect() | some(attack=[5]),
+            effect() | some(at=["foes", "self", "side", "allies"], targets=[2]),
+            some(1, heals=["1d3", 2]) | some(at=["allies", "self", "foes"], targets=[2], effect=["guarded"]),
+        ]
+        riders = [damage(), damage() | saved(), effect(), damage() | effect() | {"times": 2}]
+        timed = [each | some(0.6, timing=["bonus", "free", "with_above"]) for each in kinds]
+        found = some(1, one=[*timed, *(each | {"timing": "rider"} for each in riders[:3])])["one"]
+        if name == "first" and found.get("timing") == "with_above":
+            del found["timing"]
+        limits = [
+            {},
+            {},
+            {"uses": 1},
+            {"uses": 2, "per": "fight"},
+            {"uses": 1, "per": "short_rest"},
+            {"recharge": 5},
+        ]
+        whens = ["hurt", "hurt", "ally_stands", "ally_hurt", "ally_down", "alone"]
+        return {"name": name} | found | some(1, one=limits)["one"] | some(0.2, when=whens, foes=[2])
+
+    def listed():
+        first, second = action("first"), action("second")
+        third = some(1, one=[damage(), damage() | {"timing": "rider"}])["one"] | {
+            "name": "third",
+            "shares": "first",
+        }
+        if first.get("timing") == "rider" and second.get("timing") == "with_above":
+            del second["timing"]
+        return [[first], [first, second], [first, second, *[third] * ("uses" in first)]]
+
+    def with_actions(other):
+        resting = some(one=[{"rest_dice": 2, "rest_die": "1d3"}]).get("one", {})
+        more = some(death_saves=[True], morale=[5, 8], save=[2], saves=[{"dex": 0}, {"con": 3}])
+        lists = some(0.15, immune=[["stunned", "cold"]], resists=[["Fires"]], targeting=["weakest"])
+        return fighter(other) | some(0.8, actions=listed()) | resting | more | lists
+
+    return options, weapon, armor, with_actions

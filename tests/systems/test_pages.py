@@ -18,15 +18,10 @@ UNLISTED = {
 
 
 def labels_of(name):
-    system = tiltyard.load(name).system
-    if system.is_written:
-        turn = system.checked.blocks["turn"]
-        drawn = (each.label for each in turn.instructions if each.branches_out)
-        return {*turn.labels.values(), *(each for each in drawn if not each.endswith("dice_roll"))}
-    rules = "".join(each.read_text() for each in (ROOT / "src/tiltyard/systems" / name).glob("*.py"))
-    calls = r'ref\.(?:roll|dice|successes|counts|draw|chance|choose|note|total|meets)\(\s*f?"([^"]+)"'
-    labels = {re.sub(r"\{(lead|tag|part)\}", "", label) for label in re.findall(calls, rules)}
-    return {label for label in labels if "{" not in label}
+    turn = tiltyard.load(name).system.checked.blocks["turn"]
+    drawn = (each.label for each in turn.instructions if each.branches_out)
+    labels = {*turn.labels.values(), *(each for each in drawn if not each.endswith("dice_roll"))}
+    return {each.removeprefix("confirming_") for each in labels} - {"foe"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

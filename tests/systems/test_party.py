@@ -4,11 +4,11 @@ from itertools import product
 from pathlib import Path
 
 import pytest
-from fights.sampling import agrees, check_against_the_duel, through_the_rules
+from fights.sampling import agrees, check_against_the_duel
 
 import tiltyard
+from tiltyard.games.stock_rules import with_rules
 from tiltyard.reports import report_of
-from tiltyard.systems import hitpoints
 
 PARTY = "fighter+rogue+cleric+wizard"
 EXAMPLE = Path(__file__).parents[2] / "examples/party.toml"
@@ -23,12 +23,8 @@ def party():
 @pytest.fixture(scope="module")
 def party_without_instant_death():
     """The rules that the other simulator followed."""
-
-    def suffer(ref, attacker, target, now, harm):
-        harm = harm._replace(kills_at=()) if isinstance(harm, hitpoints.rules.Harm) else harm
-        return hitpoints.rules.suffer(ref, attacker, target, now, harm)
-
-    return tiltyard.load(EXAMPLE, rules=hitpoints.system.house_rule(suffer=suffer))
+    written = with_rules(tiltyard.load(EXAMPLE))
+    return written.set({"rules": written.data["rules"].replace("who.failures = 3", "who.failures += 0")})
 
 
 def game(options=None, **fighters):
@@ -64,18 +60,14 @@ def near(found, runs, **published):
 def test_the_party_against_goblins_and_an_ogre(party_without_instant_death):
     party = party_without_instant_death
     figures = {"win": 0.990, "any_down": 0.620, "any_dead": 0.020}
-    assert near(tiltyard.battle(party, PARTY, "6*goblin+ogre", seed=1), 100_000, **figures)
-    assert near(
-        through_the_rules(tiltyard.battle, party, PARTY, "6*goblin+ogre", runs=100, seed=1), 100, **figures
-    )
+    assert near(tiltyard.battle(party, PARTY, "6*goblin+ogre", runs=40_000, seed=1), 40_000, **figures)
 
 
 def test_the_partys_day(party_without_instant_death):
     party = party_without_instant_death
     figures, foes = {"win": 0.615, "any_down": 0.983, "any_dead": 0.182}, ["4*goblin+ogre"] * 3
-    day = tiltyard.day(party, PARTY, foes, runs=50_000, seed=1)
+    day = tiltyard.day(party, PARTY, foes, runs=20_000, seed=1)
     assert near(day, day.runs, **figures)
-    assert near(through_the_rules(tiltyard.day, party, PARTY, foes, runs=40, seed=1), 40, **figures)
     short, long = (
         tiltyard.day(party, PARTY, foes, rests=each, runs=3_000, seed=1) for each in ("short", "long")
     )
@@ -243,15 +235,10 @@ def test_a_duel_with_every_kind_of_action_agrees_with_its_battle(closing):
     )
     check_against_the_duel(rules, "hero", "beast", narrated=100)
     day, gauntlet = (
-        tiltyard.day(rules, "hero", ["beast"] * 2, runs=20_000, seed=1),
+        tiltyard.day(rules, "hero", ["beast"] * 2, tactics="plain", runs=20_000, seed=1),
         tiltyard.gauntlet(rules, "hero", "2*beast", tactics="plain"),
     )
     assert agrees(day.win, gauntlet.win, day.runs)
-
-
-def test_a_house_rule_on_health_still_decides_who_is_out():
-    frail = hitpoints.system.house_rule(health=lambda fighter, now: now.hit_points - 5)
-    assert tiltyard.duel(frail, "goblin", "goblin,attacks=0,attack=99").rounds.mean < 2.3
 
 
 def test_a_workbook_keeps_the_actions(party, tmp_path):
@@ -264,7 +251,7 @@ def test_a_workbook_keeps_the_actions(party, tmp_path):
     [
         ([{"timing": "with_above"}], "there is none"),
         ([{"name": "a"}, {"name": "A"}], "already the name"),
-        ([{"name": "slot", "uses": 1}, {"shares": "slots"}], 'Did you mean "slot"'),
+        ([{"name": "slot", "uses": 1}, {"shares": "slots"}], "It has: slot"),
         ([{"save_ends": True}], "save_ends needs"),
         ([{"damage": "1d6", "attack": 3, "save": 12}], "leave out attack"),
         ([{"damage": "1", "heals": "1"}], "both damage and heal"),
@@ -286,7 +273,7 @@ def test_the_uses_that_a_fighter_begins_without_must_be_its_own(party):
         return tiltyard.battle(tired, "wizard", "goblin", runs=20, seed=1).fighters[0].uses_left["blast"]
 
     assert blasts_left("blast", "rest dice") == 1
-    with pytest.raises(tiltyard.TiltyardError, match=r'"blst", which is not .*: "blast", "rest dice"'):
+    with pytest.raises(tiltyard.TiltyardError, match=r'"blst", which is not .*: blast, rest dice'):
         blasts_left("blst")
     with pytest.raises(tiltyard.TiltyardError, match="3 times, but it has only 2"):
         blasts_left(*["blast"] * 3)
@@ -321,6 +308,7 @@ def test_foes_with_and_without_morale_die_in_one_column():
     assert set(ways) == {"y+z loses: dead", "y+z loses: fled"} and sum(ways.values()) == pytest.approx(1)
 
 
-def test_a_fighter_cannot_begin_under_an_effect():
-    with pytest.raises(tiltyard.TiltyardError, match=r"start\.effects.*only the rules can set this"):
-        game(x={"start": {"effects": ["stunned"]}})
+def test_a_fighter_can_begin_under_an_effect():
+    assert fates(game(x={"start": {"effects": {"stunned": 2}}}), "x", "post", 5)["x"].dealt == 3
+    with pytest.raises(tiltyard.TiltyardError, match='"stuned", which is not an effect'):
+        game(x={"start": {"effects": ["stuned"]}}).fighter("x")

@@ -16,6 +16,7 @@ from tiltyard.games.stock_rules import with_rules
 from tiltyard.systems import stock as stock_systems
 
 SYSTEMS = ("pool", "stagger", "bruise", "firepower", "wargame", "hitpoints")
+KINDS = (*SYSTEMS, "actions")  # of random game
 # By system and seed: what a separate implementation of these systems, in Python, gave for each random game.
 KNOWN = json.loads(Path(__file__).with_name("known_figures.json").read_text())
 
@@ -29,19 +30,12 @@ def test_a_random_game_has_its_known_figures(system, seed):
 
 
 @pytest.mark.parametrize("seed", seeds(1, 6))
-@pytest.mark.parametrize("system", SYSTEMS)
+@pytest.mark.parametrize("system", KINDS)
 def test_a_random_game_has_the_same_figures_with_its_rules_written_out(system, seed):
     game = random_game(system, seed)
     own = with_rules(game, trim=seed % 2 == 0)
     assert figures(own) == pytest.approx(figures(game), rel=1e-7, abs=1e-9)
-    assert system == "hitpoints" or tiltyard.sheet(own, "a").entries == tiltyard.sheet(game, "a").entries
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("seed", range(6, 40))
-def test_the_text_of_hitpoints_plays_as_its_python_does(seed):
-    game = random_game("hitpoints", seed)
-    assert figures(with_rules(game)) == pytest.approx(figures(game), rel=1e-7, abs=1e-9)
+    assert tiltyard.sheet(own, "a").entries == tiltyard.sheet(game, "a").entries
 
 
 def test_checked_rules_are_kept_on_disk_and_made_again_if_damaged(tmp_path, monkeypatch):
@@ -117,21 +111,31 @@ def test_in_a_battle_the_foes_do_not_gain_the_ground_that_a_dog_covers(tactics):
     assert tiltyard.battle(game, "4*archer+dog", "8*zombie", tactics=tactics, runs=500).score > 0.95
 
 
-@pytest.mark.parametrize(
-    ("system", "changes", "cause"),
-    [
-        ("pool", {"goals.2.options": {"deck": [1, 1]}}, "a goal sets the option deck"),
-        ("hitpoints", {"fighters.goblin.morale": 7}, '"goblin" has morale'),
-        ("hitpoints", {"weapons.dagger.kind": "piercing"}, 'spell "piercing"'),
-    ],
-)
-def test_a_game_that_the_text_would_get_wrong_is_refused(system, changes, cause, tmp_path):
-    with pytest.raises(TiltyardError, match=cause):
-        tiltyard.new(tiltyard.load(system).set(changes), tmp_path / "mine.toml", with_rules=True)
+def test_a_dog_with_actions_covers_its_own_ground_too():
+    game = tiltyard.load(Path(__file__).parents[1] / "data/chase.toml")
+    game = game.set(
+        {"fighters.dog.actions": [{"name": "snap", "timing": "bonus"}], "fighters.dog.morale": 12}
+    )
+    assert tiltyard.battle(game, "4*archer+dog", "8*zombie", tactics="plain", runs=500).score > 0.95
+
+
+def test_trimming_leaves_out_what_no_fighter_uses():
+    plain = with_rules(tiltyard.load("hitpoints"), trim=True).data["rules"]
+    assert not re.search(
+        "record ability|effects|death_save|morale|wording|roll_again", re.sub("#.*", "", plain)
+    )
+    brave = with_rules(tiltyard.load("hitpoints").set({"fighters.goblin.morale": 7}), trim=True).data["rules"]
+    assert "define test_morale" in brave and "death_save" not in brave
+
+
+def test_a_game_that_the_text_would_get_wrong_is_refused(tmp_path):
+    game = tiltyard.load("pool").set({"goals.2.options": {"deck": [1, 1]}})
+    with pytest.raises(TiltyardError, match="a goal sets the option deck"):
+        tiltyard.new(game, tmp_path / "mine.toml", with_rules=True)
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize("system", SYSTEMS)
+@pytest.mark.parametrize("system", KINDS)
 @pytest.mark.parametrize("seed", seeds(1, 10))
 def test_the_register_machine_runs_each_text_as_the_factored_solver_does(system, seed):
     game = random_game(system, seed + 4)

@@ -5,12 +5,10 @@
 """
 
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Protocol, Unpack
 
-from tiltyard.errors import NotWrittenError
 from tiltyard.fights import figures
 from tiltyard.fights.battle.battlefield import Battlefield, check_orders
 from tiltyard.fights.evaluation import by_machine, by_phases
@@ -59,9 +57,6 @@ class Duel(Result, WithBasis):
         way: _Figures | None = by_phases(
             field, self._method, partial(Factored, matchup, lump), ("duel", "lumped" if lump else "unlumped")
         )
-        if way is None:
-            with suppress(NotWrittenError):
-                field = field.as_written("learned play")
         is_in_python = way is None and not field.system.is_written
         self._wanted_best = is_in_python and any(each.best for each in matchup.orders)
         if is_in_python:

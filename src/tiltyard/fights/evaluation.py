@@ -114,7 +114,7 @@ def _most_conditions(field: Battlefield) -> Iterator[int]:
     for heading, tracks, row in [*rows, ("shared", system.checked.shared, field.game.options)]:
         (start, bounds), most = system.models.fresh(heading, row), 1
         for (name, track), value in zip(tracks.items(), start, strict=True):
-            if name not in changed:
+            if name not in changed or not any(key.endswith(f".{name}") for key in system.checked.keys_read):
                 continue
             if track.type.kind == "number":
                 most *= bounds[f"{name} most"] - bounds[f"{name} least"] + 1

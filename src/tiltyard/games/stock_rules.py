@@ -35,31 +35,12 @@ def with_rules(game: Game, *, trim: bool = False) -> Game:
     return _trimmed(whole) if trim else whole
 
 
-def written_out(game: Game, need: str) -> Game:
-    """A game of a stock system in Python, under its text.
-
-    Otherwise a message, which begins with the `need`.
-    """
-    if not registry.is_stock(game.system):
-        raise NotWrittenError(f"{need} needs written rules, and this system is in Python.")
-    try:
-        return _whole(game)
-    except NotWrittenError as error:
-        raise NotWrittenError(f"{need} needs written rules, but in {game.source}, {error}") from None
-
-
 @lru_cache(maxsize=4)
 def _whole(game: Game) -> Game:
     from tiltyard.systems import stock
 
     data, system = deepcopy({key: x for key, x in game.data.items() if key != "system"}), game.system
-    if system.is_written:
-        rules, gone = system.checked.source.text, list(stock.tables_of(system.name).model_fields)  # type: ignore[attr-defined]
-    else:
-        from tiltyard.systems.hitpoints.conversion import UNWRITTEN_OPTIONS, convert
-
-        rules, gone = stock.text_of(system.name), list(UNWRITTEN_OPTIONS)
-        convert(game, data)
+    rules, gone = system.checked.source.text, list(stock.tables_of(system.name).model_fields)  # type: ignore[attr-defined]
     for option in gone:
         if any(option in goal.options for goal in game.goals):
             raise NotWrittenError(f"a goal sets the option {option}, which the written rules do not have.")
@@ -92,7 +73,7 @@ def _built(game: Game, data: dict[str, Any]) -> Game:
 
 def _trimmed(whole: Game) -> Game:
     """What a goal or a balance setting names is kept, and so is any column that a row fills in."""
-    from tiltyard.language.trimming import trimmed  # it loads the parser, which a stock game does without
+    from tiltyard.language.trimming import trimmed, unused_columns  # a stock game does without the parser
 
     data = dict(whole.data)
     asked = [{key: part for key, part in goal.items() if key != "name"} for goal in data.get("goals", [])]
@@ -104,12 +85,9 @@ def _trimmed(whole: Game) -> Game:
         if field.kind in ("flag", "choice") and name not in varied
     }
     tables = {kind: data.get(table, {}) for table, kind in TABLES.items()}
-
-    lists = (name for name, each in schema.describe(whole.system.fighter).items() if each.kind == "list")
-    used = {*named, *(name for row in tables["fighter"].values() for name in row)}
-    settings |= {f"count {name}": False for name in lists if name not in used}
-
     system: Any = whole.system
+    used = {*named, *(name for row in tables["fighter"].values() for name in (*row, *row.get("start", ())))}
+    settings |= {name: each for name, each in unused_columns(system.checked).items() if name not in used}
 
     def is_kept(table: str, name: str) -> bool:
         if (table, name) in system.checked.unmentioned:  # such as a weight that counts outside the fight

@@ -11,7 +11,20 @@ from typing import Any
 
 from tiltyard import dice
 from tiltyard.language.checking.columns import Column
-from tiltyard.language.program import BARE, BLANK, BOTTOM, NAME, NOTE, PIECES, PLACE, TOP, Row, Steps, Type
+from tiltyard.language.program import (
+    BARE,
+    BLANK,
+    BOTTOM,
+    NAME,
+    NOTE,
+    PIECES,
+    PLACE,
+    TOP,
+    ByWord,
+    Row,
+    Steps,
+    Type,
+)
 
 Getter = Callable[[Any], Any]
 
@@ -35,6 +48,8 @@ def _cells(name: str, type_: Type, whole: Getter) -> Iterator[tuple[str, Getter]
         yield name + BOTTOM, lambda row: whole(row).denominator
     elif type_.kind == "steps":
         yield name, lambda row: Steps(tuple(sorted(whole(row).items())))
+    elif type_.kind == "by word":
+        yield name, lambda row: ByWord(whole(row).items())
     elif type_.kind == "group" and type_.member and type_.member.table:
         yield name, lambda row: tuple(map(_listed, whole(row), itertools.count(1)))
     elif type_.kind == "row":

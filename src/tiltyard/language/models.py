@@ -1,6 +1,7 @@
 """The fields of a game with written rules: its declared columns and options, and the bounds of its tracks."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cache, cached_property, partial
@@ -16,14 +17,44 @@ from tiltyard.language.checking.columns import Column
 from tiltyard.language.checking.declarations import GEAR
 from tiltyard.language.checking.rules import CheckedRules
 from tiltyard.language.limits import MOST_CHARACTERS
-from tiltyard.language.program import ABSENT, BARE, NAME, NOTE, PLACE, RESULT, Pile, Program, Row, Type
+from tiltyard.language.program import (
+    ABSENT,
+    BARE,
+    NAME,
+    NOTE,
+    PLACE,
+    RESULT,
+    WARNINGS,
+    ByWord,
+    Pile,
+    Program,
+    Row,
+    Type,
+)
 from tiltyard.language.reading import syntax
 from tiltyard.language.running.interpreter import Routine
 from tiltyard.language.running.records import Record, record_type
 from tiltyard.rules import schema
 from tiltyard.rules.rows import INHERITS, LIKE, Gear
 
+
+def _counted(given: Any) -> Any:
+    """A list of words stands for the number of times that it has each."""
+    is_list = isinstance(given, list | tuple) and all(isinstance(each, str) for each in given)
+    return dict(Counter(given) if is_list else given) if is_list or isinstance(given, ByWord) else given
+
+
+def _by_word(numbers: Mapping[str, int]) -> ByWord:
+    found = ByWord()
+    for word, number in numbers.items():
+        found = found.with_number(word, found.number_for(word) + number)
+    return found
+
+
 ANNOTATIONS = {
+    "by word": Annotated[
+        dict[str, int], pydantic.BeforeValidator(_counted), pydantic.AfterValidator(_by_word)
+    ],
     "number": int,
     "flag": bool,
     "word": str,
@@ -82,7 +113,7 @@ class Models:
         self.fighter = self._model("fighter", **slots)
         for name, reader in readers.items():
             _cache(self.fighter, name, reader)
-        self.fighter.unfit = _unfit([(self.routine(test), self.routine(why)) for test, why in checked.unfits])
+        self._add_checks()
         self._add_tracks(self.fighter, "tracks")
         self._add_tracks(self.options, "shared")
 
@@ -108,6 +139,22 @@ class Models:
         return Fresh(
             {"tracks": self.condition, "shared": self.shared}.get(heading, self._side)(starts), bounds
         )
+
+    def _add_checks(self) -> None:
+        """Give fighters the methods that say why one is unfit, and what the rules warn of."""
+        tests = [(self.routine(test), self.routine(why)) for test, why in self._checked.unfits]
+        checks = {name: self.routine(each) for name, each in self._checked.checks.items()}
+
+        def unfit(fighter: Any) -> str | None:
+            reasons = (why.result(fighter) for test, why in tests if test.result(fighter))
+            if (reason := next(reasons, None)) or not (fighter.start and "start" in checks):
+                return reason
+            start = getattr(fighter, FRESH).start._replace(**fighter.start)
+            return next(iter(checks["start"].values(fighter, None, start)[RESULT]), None)
+
+        self.fighter.unfit = unfit
+        if check := checks.get("fighter"):
+            self.fighter.misreadings = lambda fighter: list(check.values(fighter, None)[WARNINGS])
 
     def _about(self, kind: str) -> str:
         entry = self._checked.declared.slots.get(kind)
@@ -249,6 +296,8 @@ class Models:
             default = dict.fromkeys(type_.words or (), default)
             each = Annotated[_annotation(type_.member), pydantic.Field(ge=column.least, le=column.most)]  # type: ignore[valid-type]
             annotation = _before(GenericAlias(dict, (str, each)), partial(_by_part, default))
+        elif type_.kind == "by word":
+            annotation = dict[str, int]
         elif type_.kind == "keywords":
             annotation = _before(str, _as_text)
         else:
@@ -283,13 +332,6 @@ def _cache(model: Any, name: str, getter: Callable[[Any], Any]) -> None:
 def _gear(kind: str, absent: Callable[[], Any]) -> Callable[[Any], Any]:
     absent = cache(absent)
     return lambda fighter: getattr(fighter, kind) or absent()
-
-
-def _unfit(tests: list[tuple[Routine, Routine]]) -> Callable[[Any], str | None]:
-    def unfit(fighter: Any) -> str | None:
-        return next((why.result(fighter) for test, why in tests if test.result(fighter)), None)
-
-    return unfit
 
 
 def _bound(key: str) -> property:

@@ -13,7 +13,7 @@ from tiltyard import names
 
 Kind = Literal[
     "number", "flag", "word", "dice", "faces", "passes", "row", "fighter", "group", "parts", "symbols",
-    "pile", "keywords", "each foe", "fraction", "steps",
+    "pile", "keywords", "each foe", "fraction", "steps", "by word",
 ]  # fmt: skip
 KINDS: dict[Kind, str] = {
     "number": "a number",
@@ -32,11 +32,12 @@ KINDS: dict[Kind, str] = {
     "each foe": "a value for each foe",
     "fraction": "a fraction",
     "steps": "steps",
+    "by word": "numbers by word",
 }
 TOLD = ("number", "flag", "word", "row")  # the kinds of working value that an attack's report lists
 
 # A "side" is a track of `our` or `their` side, a "fighter" is `my` or `foe` itself, and "fight" holds what
-# the fight supplies: `facing`, `short_rest` and `long_rest`.
+# the fight supplies: `facing`, `party_size`, `short_rest` and `long_rest`.
 Scope = Literal["value", "option", "shared", "column", "track", "reading", "side", "fighter", "fight"]
 IT = "it"  # whose tracks and columns are read inside Op("of", (fighter, read))
 STANDING, FOUGHT = "#standing", "#fought"  # tracks that every fighter has, and the fight keeps
@@ -54,7 +55,7 @@ class Type(NamedTuple):
 
 
 NUMBER, FLAG, DICE, FIGHTER = Type("number"), Type("flag"), Type("dice"), Type("fighter")
-FRACTION, WORD = Type("fraction"), Type("word")
+FRACTION, WORD, BY_WORD = Type("fraction"), Type("word"), Type("by word")
 
 # A column of fractions is read as two whole numbers, so that both ways of running the rules can hold it.
 TOP, BOTTOM, BLANK = "[#top]", "[#bottom]", "[#blank]"  # the ends of the names of such hidden cells
@@ -62,6 +63,8 @@ BARE, ABSENT = "#bare", "#absent"  # hidden cells of a weapon or an armor
 NAME, NOTE, PIECES = "#name", "#note", "#pieces"  # of any row; and the rows of armor that is worn in layers
 PLACE = "#place"  # of a record in its list, from 1
 ONE_ON_ONE = "one_on_one"  # whether each side of the fight is one fighter
+PARTY_SIZE = "party_size"  # how many fighters my side began with
+WARNINGS = "#warnings"  # where the program of a check leaves what it warns of
 NUMBERED = "_numbered"  # the working value that numbers the labels of a second attack, and later ones
 
 
@@ -73,6 +76,32 @@ class Steps:
 
     def at(self, number: Any, below: Any) -> Any:
         return next((value for start, value in reversed(self.steps) if start <= number), below)
+
+
+class ByWord(frozenset[tuple[str, int]]):
+    """A number for each of some words, as pairs. It reads as 0 for any other word."""
+
+    __slots__ = ()
+
+    def number_for(self, word: str) -> int:
+        return next((number for each, number in self if word_key(each) == word_key(word)), 0)
+
+    def has(self, word: str) -> bool:
+        return any(word_key(each) == word_key(word) for each, _ in self)
+
+    def with_number(self, word: str, number: int) -> "ByWord":
+        """A word whose number becomes 0 is dropped, so that equal values are one condition."""
+        others = (pair for pair in self if word_key(pair[0]) != word_key(word))
+        return ByWord([*others, (word, int(number))] if number else others)
+
+    def words(self) -> tuple[str, ...]:
+        return tuple(sorted((word for word, _ in self), key=word_key))
+
+    def __str__(self) -> str:
+        return ", ".join(f"{word} {self.number_for(word)}" for word in self.words()) or "none"
+
+    def __repr__(self) -> str:
+        return f"ByWord({sorted(self)})"
 
 
 class Row(str):
@@ -220,7 +249,7 @@ def reads(expr: Expr) -> list[Read]:
 
 
 def can_fail(expr: Expr) -> bool:
-    """Whether it may be refused, as a division by 0 is, and so must not be worked out ahead of its line."""
+    """Whether it must be worked out at its own line: it may fail, as a division does, or picks targets."""
     for op in terms(expr):
         match op:
             case Op("/" | "//", (_, Const(divisor) | Op("max", (_, Const(divisor))))) if divisor > 0:
@@ -242,6 +271,7 @@ def can_fail(expr: Expr) -> bool:
                 | "extra dice"
                 | "curve"
                 | "times"
+                | "targets"
             ):
                 return True
     return False

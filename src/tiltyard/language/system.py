@@ -5,15 +5,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
-from itertools import product
+from itertools import product, starmap
 from operator import attrgetter
 from typing import Any
 
 from tiltyard import names
 from tiltyard.language import keywords
 from tiltyard.language.checking.declarations import GEAR
+from tiltyard.language.checking.review import is_targeting
 from tiltyard.language.checking.rules import CheckedRules
 from tiltyard.language.models import FRESH, Models
+from tiltyard.language.partial_evaluation import specialized
 from tiltyard.language.program import (
     FOE,
     FOUGHT,
@@ -31,7 +33,7 @@ from tiltyard.language.running.hoisting import hoisted
 from tiltyard.language.running.interpreter import Routine
 from tiltyard.language.running.phases import Block
 from tiltyard.language.running.records import Record
-from tiltyard.language.specializing import FactFinder, specialized
+from tiltyard.language.specializing import KINDS, FactFinder, programs_for
 from tiltyard.rules import Options, Referee, Sheet, System
 from tiltyard.rules.phases import Phase
 from tiltyard.rules.system import OUT, Rule
@@ -178,8 +180,10 @@ class WrittenSystem(System):
                 continue
             seen.add(place)
             line = turn.instructions[place]
-            if line.changes == FOE or any(
-                each.side == FOE and each.scope != "value" for each in line.reads()
+            if (
+                line.changes == FOE
+                or getattr(line.value, "name", "") == "targets"
+                or any(each.side == FOE and each.scope != "value" for each in line.reads())
             ):
                 return False
             if not (line.target and line.target.scope == "fighter" and line.target.key == FOE):
@@ -247,14 +251,13 @@ class WrittenSystem(System):
 @lru_cache(maxsize=256)
 def _specialized(system: WrittenSystem, facts: tuple[tuple[str, Any], ...]) -> WrittenSystem:
     def keeps(name: str, make: Callable[[], Any]) -> Any:
-        return system.keeps(f"{name} {facts}", make)
+        """Lists of rows come in too many kinds to be worth keeping."""
+        return make() if KINDS in dict(facts) else system.keeps(f"{name} {facts}", make)
 
-    blocks = keeps(
-        "blocks", lambda: {x: specialized(each, dict(facts)) for x, each in system.checked.blocks.items()}
-    )
-    checked = system.checked.with_blocks(blocks)
+    checked = system.checked.with_programs(keeps("blocks", lambda: programs_for(system.checked, dict(facts))))
     shared = system.shared if any(key.startswith("shared.") for key in checked.keys_read) else None
-    return replace(system, checked=checked, shared=shared, keeps=keeps, general=system)
+    out = system.out and _out(checked, system.models)
+    return replace(system, checked=checked, shared=shared, out=out, keeps=keeps, general=system)
 
 
 @lru_cache(maxsize=32)
@@ -290,6 +293,8 @@ def system_of(
         health_name=checked.declared.wording.get("health") or _health_name(checked),
         out_is_dead=syntax.OUT_IS_DEAD in checked.declared.settings,
         sheet=_sheet(models.routine(checked.sheet)) if checked.sheet else None,
+        uses=_uses(models.routine(checked.uses)) if checked.uses else None,
+        targeting=_targeting(checked),
         wording=checked.declared.wording,
         out=out if checked.outs or checked.downs else None,
         initiative=_initiative(models.routine(checked.formulas["initiative"])) if initiative else None,
@@ -322,6 +327,17 @@ def _sheet(routine: Routine) -> Rule:
         return entries
 
     return sheet
+
+
+def _uses(routine: Routine) -> Rule:
+    return lambda fighter, condition: dict(routine.values(fighter, None, condition)[RESULT])
+
+
+def _targeting(checked: CheckedRules) -> Rule:
+    """A fighter's own column `targeting`, or else the option of that name."""
+    columns = checked.declared.columns
+    own, usual = (any(starmap(is_targeting, columns[table].items())) for table in ("fighter", "options"))
+    return lambda fighter: (own and fighter.targeting) or (usual and fighter.options.targeting) or None
 
 
 def _out(checked: CheckedRules, models: Models) -> Rule:

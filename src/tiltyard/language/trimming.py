@@ -1,48 +1,84 @@
 """Leaving out of a stock system's text the branches of options that a game does not use.
 
-It works line by line, so that comments and layout stay. It follows an option that is tested as `closing`,
-`not closing` or `harm = "tracks"`, and a list that is tested as `count(my.other_models) > 0`. It leaves in
-place any option that the text uses in another way.
+It works line by line, so that comments and layout stay. A *setting* is a name whose value is the same
+throughout the game: an option, or a fighter's column that no row fills in. Its tests are worked out, such as
+`not closing`, `harm = "tracks"`, `count(my.other_models) > 0` or `is_blank(morale)`. A name that the text
+also uses in another way is left in place altogether.
 """
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import takewhile
 
 from tiltyard.language.checking.review import is_excused
 from tiltyard.language.checking.rules import CheckedRules
+from tiltyard.language.checking.scopes import assigned
 from tiltyard.language.program import word_key
 from tiltyard.language.reading.source import Source, declaration
 
-Settings = Mapping[str, bool | str]  # the settled options; and as "count NAME", False for each empty list
+Settings = Mapping[str, bool | str]  # by name. It may be EMPTY or BLANK
+Keeps = Callable[[str, str], bool]
+EMPTY, BLANK = "#empty", "#blank"
 YES, NO = "yes", "no"
 _BRANCH = re.compile(r"( +)(if|elif|else) ?(.*):")
-_VALUE = re.compile(r"( *(?:[\w.]+ (?:[-+]?=|is) |return |unfit when )?)(.*?)((?:,| as \".*)? *(?:#.*)?)")
+_VALUE = re.compile(
+    r"( *(?:[\w.]+ (?:[-+]?=|is) |return |(?:unfit|out|down) when )?)(.*?)((?:,| as [\"\w].*)? *(?:#.*)?)"
+)
 
 
-def trimmed(text: str, settings: Settings, is_kept: Callable[[str, str], bool]) -> str:
+def trimmed(text: str, settings: Settings, is_kept: Keeps) -> str:
     """`is_kept` says, of a table and a column or an option, whether it must stay though nothing reads it."""
-    lines = "\n".join(_block(text.split("\n"), settings))
-    constant = dict(re.findall(rf"(?m)^define (\w+)\(.*\n    return ({YES}|{NO})$", lines))
-    if more := {f"{name}()": each == YES for name, each in constant.items() if f"{name}()" not in settings}:
-        return trimmed(text, {**settings, **more}, is_kept)
-    if used := [name for name in settings if name in _options_read(_without_unused(lines))]:
+    lines = _without_unread(_with_settings(text, settings), is_kept)
+    if used := settings.keys() & _names_read(checked := _checked(lines)):
         return trimmed(text, {name: each for name, each in settings.items() if name not in used}, is_kept)
+    return _excused(lines, checked)
+
+
+def unused_columns(checked: CheckedRules) -> dict[str, bool | str]:
+    """The settings of a game whose fighters fill in none of their lists, flags and blanks.
+
+    It has only those whose names stand for nothing else. Numbers by word are taken to stay empty.
+    """
+    declared, found = checked.declared, dict[str, bool | str]()
+    taken = {name for table, each in declared.columns.items() if table != "fighter" for name in each}
+    taken |= {name for each in declared.defines.values() for name in each.parameters}
+    taken |= {name for each in declared.with_lines for name in assigned(each.body)}
+    for name, column in declared.columns["fighter"].items():
+        if column.type.kind in ("group", "by word") and not column.may_be_blank:
+            found[name] = EMPTY
+        elif name not in taken and column.may_be_blank:
+            found[name] = BLANK
+        elif name not in (*taken, *checked.tracks) and column.default is False:
+            found[name] = False
+    return found | {name: EMPTY for name, each in checked.tracks.items() if each.type.kind == "by word"}
+
+
+def _with_settings(text: str, settings: Settings) -> str:
+    """A define or a worked-out column that comes to yes or no is a setting too."""
+    lines = "\n".join(_block(text.split("\n"), settings))
+    defines = re.findall(rf"(?m)^define (\w+)\(.*\n    return ({YES}|{NO})$", lines)
+    constant = {f"{name}()": each for name, each in defines}
+    constant |= dict(re.findall(rf"(?m)^    (\w+) is ({YES}|{NO})$", lines))
+    more = {name: each == YES for name, each in constant.items() if name not in settings}
+    return _with_settings(text, {**settings, **more}) if more else lines
+
+
+def _without_unread(text: str, is_kept: Keeps) -> str:
     while True:
-        checked = _checked(lines := _without_unused(lines))
+        checked = _checked(text := _without_unused(text))
         unread = [each for each in checked.unmentioned if not is_kept(*each)]
         if not unread:
-            return _excused(lines, checked)
+            return text
         for at in sorted((checked.declared.columns[table][name].at for table, name in unread), reverse=True):
-            lines = lines[: lines.rfind("\n", 0, at)] + re.sub(r"^.*(?:\n {8,}#.*)*", "", lines[at:], count=1)
+            text = text[: text.rfind("\n", 0, at)] + re.sub(r"^.*(?:\n {8,}#.*)*", "", text[at:], count=1)
 
 
 def _excused(text: str, checked: CheckedRules) -> str:
     """With a remark on each column that rows fill in and the rules no longer read, which spares a warning."""
-    columns = (checked.declared.columns[table][name] for table, name in checked.unmentioned)
-    for at in sorted((each.at for each in columns if not is_excused(each)), reverse=True):
+    columns = (checked.declared.columns[table][name] for table, name in checked.unread)
+    for at in sorted((x.at for x in columns if not (is_excused(x) or x.is_fixed)), reverse=True):
         end = text.index("\n", at)
         text = f"{text[:end]} With this game's options, it is outside the fight.{text[end:]}"
     return text
@@ -53,11 +89,9 @@ def _checked(text: str) -> CheckedRules:
     return CheckedRules(Source(text))
 
 
-def _options_read(text: str) -> Collection[str]:
-    checked = _checked(text)
-    return [
-        name for name in checked.declared.columns["options"] if ("options", name) not in checked.unmentioned
-    ]
+def _names_read(checked: CheckedRules) -> set[str]:
+    columns = ((table, name) for table in ("options", "fighter") for name in checked.declared.columns[table])
+    return {*checked.tracks, *(name for table, name in columns if (table, name) not in checked.unmentioned)}
 
 
 def _without_unused(text: str) -> str:
@@ -66,22 +100,29 @@ def _without_unused(text: str) -> str:
     """
     while (shorter := _without_unnamed(text)) != text:
         text = shorter
+    for wording in re.findall(r"(?m)^wording:\n((?: .*\n)*)", text):
+        for line, option in re.findall(r"( +\w+\.(\w+) = .*\n)", wording):
+            text = text if f'"{option}"' in text.replace(wording, "") else text.replace(line, "")
     text = re.sub(r"(?m)^    # [\w ]+\n(?=    # [\w ]+\n|\n)", "", text)  # the title of no options
-    text = re.sub(r"(?m)(?:^#.*\n)*^(?:tracks|shared|rest|check \w+):\n(?! )\n?", "", text)
+    text = re.sub(r"(?m)(?:^#.*\n)*^(?:tracks|shared|rest|uses left|wording|check \w+):\n(?! )\n?", "", text)
     return re.sub(r"(?m)^# ---- .*\n+(?=# ---- |\Z)", "", text).rstrip() + "\n"
 
 
 def _without_unnamed(text: str) -> str:
     code = re.sub(r'"[^"\n]*"|#.*', lambda each: " ".join(re.findall(r"\{.*?\}", each[0])), text)
-    words = Counter(re.findall(r"\w+", re.sub(r"(?m)^tell .*", "", code)))
+    words = Counter(re.findall(r"\w+", re.sub(r"(?m)^(?:tell|check) .*", "", code)))
+    beyond_columns = words - Counter(re.findall(r"\w+", re.findall(r"(?m)^fighter:\n(?: .*\n)*", code)[0]))
     called = Counter(re.findall(r"(?<![\w.])\w+(?=\()", code))
     for kind, name in re.findall(r"(?m)^(define|table|deck|record) (\w+)", code):
         if {"define": called[name], "table": called[name] + 1}.get(kind, words[name]) == 1:
             text = re.sub(rf"(?m)(?:^#.*\n)*{declaration(name)}\n?", "", text)
+            text = re.sub(rf"(?m)^check {name}:\n(?: .*\n)*\n?", "", text)
     for heading, lines in re.findall(r"(?m)^(tracks|shared|options):\n((?: .*\n)+)", code):
         sign = "is" if heading == "options" else "="
-        for name in (each for each in re.findall(rf"(?m)^ +(\w+) {sign} ", lines) if words[each] == 1):
-            text = re.sub(rf"(?m)^ +{name} {sign} .*\n|^tell {name} .*\n", "", text)
+        uses = beyond_columns if heading == "tracks" else words  # a track may have a column's name
+        for name in (each for each in re.findall(rf"(?m)^ +(\w+) {sign} ", lines) if uses[each] == 1):
+            own = rf"(?m)(^{heading}:\n(?: .*\n)*?) +{name} {sign} .*\n"
+            text = re.sub(rf"(?m)^tell {name} .*\n", "", re.sub(own, r"\1", text))
     return text
 
 
@@ -119,7 +160,7 @@ def _under(margin: str, lines: Sequence[str]) -> list[str]:
 
 
 def _line(line: str, settings: Settings) -> Iterator[str]:
-    """A line with its value settled, or nothing if it is an offer or an `unfit` that never holds."""
+    """A line with its value settled, or nothing for an offer, an ending or an `unfit` that never holds."""
     lead, value, tail = _VALUE.fullmatch(line).groups()  # type: ignore[union-attr]
     if (
         value.startswith("one of")
@@ -128,7 +169,7 @@ def _line(line: str, settings: Settings) -> Iterator[str]:
         or value.endswith(f"({lead.strip(' =')})")  # a track must start from the column whose name it takes
     ):
         yield line
-    elif not found.endswith(f" if {NO}") and (lead, found) != ("unfit when ", NO):
+    elif not found.endswith(f" if {NO}") and not (lead.endswith(" when ") and found == NO):
         yield lead + found.removesuffix(f" if {YES}") + tail
 
 
@@ -144,17 +185,26 @@ def _settled(text: str, settings: Settings) -> str:
         if len(parts := _split(text, joint)) > 1:
             parts = [_settled(each, settings) for each in parts]
             return decisive if decisive in parts else joint.join(x for x in parts if x != idle) or idle
-    if (
-        asked := re.fullmatch(r"count\((?:\w+\.)?(\w+)\) ([>=]) 0", text)
-    ) and f"count {asked[1]}" in settings:
-        return YES if asked[2] == "=" else NO
-    if (asked := re.fullmatch(r"(not )?(\w+)\(\w*\)", text)) and f"{asked[2]}()" in settings:
-        return YES if settings[f"{asked[2]}()"] != bool(asked[1]) else NO
-    if (asked := re.fullmatch(r'(not )?(\w+)(?: (!?=) "(.*)")?', text)) and asked[2] in settings:
-        value = settings[asked[2]]
-        holds = (word_key(str(value)) == word_key(asked[4])) == (asked[3] == "=") if asked[3] else value
-        return YES if bool(holds) != bool(asked[1]) else NO
+    if (holds := _holds(text.removeprefix("not "), settings)) is not None:
+        return YES if holds != text.startswith("not ") else NO
     return re.sub(r"(?<!\w)\(((?:[^()]|\([^()]*\))*)\)", lambda each: _bracketed(each[1], settings), text)
+
+
+def _holds(test: str, settings: Settings) -> bool | None:
+    """What a test of one setting comes to; None for any other expression."""
+    name = r"(?:\w+\.)?(\w+)"
+    if (asked := re.fullmatch(rf"count\({name}\) ([>=]) 0", test)) and settings.get(asked[1]) == EMPTY:
+        return asked[2] == "="
+    if (asked := re.fullmatch(rf'{name} has [\w."]+', test)) and settings.get(asked[1]) == EMPTY:
+        return False
+    if (asked := re.fullmatch(rf"is_blank\({name}\)", test)) and settings.get(asked[1]) == BLANK:
+        return True
+    if (asked := re.fullmatch(r"(\w+)\(\w*\)", test)) and f"{asked[1]}()" in settings:
+        return bool(settings[f"{asked[1]}()"])
+    if (asked := re.fullmatch(r'(\w+) (!?=) "(.*)"', test)) and settings.get(asked[1], BLANK) != BLANK:
+        return (word_key(str(settings[asked[1]])) == word_key(asked[3])) == (asked[2] == "=")
+    value = settings.get(asked[1]) if (asked := re.fullmatch(name, test)) else None
+    return value if isinstance(value, bool) else None
 
 
 def _bracketed(text: str, settings: Settings) -> str:

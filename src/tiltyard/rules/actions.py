@@ -7,6 +7,7 @@ from tiltyard import names
 
 Aim = Literal["foes", "allies", "side", "self"]
 AIMS: tuple[str, ...] = get_args(Aim)
+TARGETINGS = ("weakest", "spread", "random")  # the ways to pick among foes
 
 
 @dataclass(frozen=True)

@@ -224,6 +224,11 @@ class System:
         return False
 
     @property
+    def tells_rests_apart(self) -> bool:
+        """Whether its rules say what a short or a long rest does."""
+        return self.recover is not None
+
+    @property
     def lead(self) -> str | None:
         """The side that goes first without a toss, if the sides have roles."""
         return None

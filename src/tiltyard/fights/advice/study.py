@@ -51,8 +51,7 @@ def tactics(
         )
         if solved:
             return _study(matchup, solved)
-        whole = whole.as_written("advice for a party, or for a duel that is too large to solve,")
-        matchup = Matchup(whole.game, whole.entrants[0], whole.entrants[-1], whole.first, whole.orders)
+        whole.check_written("advice for a party, or for a duel that is too large to solve,")
         from tiltyard.fights.advice.on_machine import study
 
         return study(whole, matchup, method)

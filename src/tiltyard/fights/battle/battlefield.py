@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Literal, TypedDict
 
 from tiltyard import names
-from tiltyard.errors import LimitError, NotWrittenError, TiltyardError, TooLargeError
+from tiltyard.errors import LimitError, TiltyardError, TooLargeError
 from tiltyard.fights.matchup import FighterLike, First, Matchup, check_rounds, distinct, first_side
 from tiltyard.fights.running import orders as ordering
 from tiltyard.fights.running.chain import SIDES, A, B, Chain, battle_chain
@@ -16,6 +16,7 @@ from tiltyard.fights.running.orders import Orders
 from tiltyard.games import phrases
 from tiltyard.games.game import WRITTEN_FORMAT, Game, GameLike, load
 from tiltyard.rules import System
+from tiltyard.rules.actions import TARGETINGS
 from tiltyard.rules.chances import spell
 from tiltyard.rules.faults import blaming_rules
 from tiltyard.systems import registry
@@ -26,7 +27,6 @@ Side = str | Sequence[tuple[int, FighterLike]]
 """As typed, such as "conan+3*joe"; or each fighter with its number."""
 
 RESTS = ("none", "short", "long")
-TARGETINGS = ("weakest", "spread", "random")
 TURN_ORDERS = ("side", "alternating")
 MOST_FIGHTERS = 500  # on one side
 MOST_KINDS = 20  # of fighter on one side
@@ -104,7 +104,7 @@ class Battlefield:
             game, sides, first, orders, aims, order, max_attackers, max_rounds, _rests(rests, len(foes))
         )
         _check_shared(field)
-        field, question = _under_fitting_rules(field, asked_to_think), object()
+        field, question = _with_possible_orders(field, asked_to_think), object()
         pairs = ((x.entrant, y.entrant) for x in field.sides[0] for side in field.sides[1:] for y in side)
         check_orders(*(Matchup(field.game, *pair, first, field.orders, question) for pair in pairs))
         return field
@@ -141,7 +141,10 @@ class Battlefield:
             return True
         has_places = self.system.shared and max(self.sizes) > 1
         is_plain = not (self.thinks or any(each.has_tests for each in self.orders))
-        return registry.is_stock(self.system) and is_plain and not (has_places or self.system.needs_field)
+        needs_machine = (
+            has_places or self.system.needs_field or (self.rests and self.system.tells_rests_apart)
+        )
+        return registry.is_stock(self.system) and is_plain and not needs_machine
 
     @property
     def _listed_sides(self) -> list[list[tuple[int, Any]]]:
@@ -156,17 +159,10 @@ class Battlefield:
             [getattr(self, each.name) for each in fields(self)[2:]],
         )
 
-    def as_written(self, need: str) -> "Battlefield":
-        """The same fight under written rules, which the register machine can run.
-
-        A stock system's are written out. If that cannot be done, the message begins with the `need`.
-        """
-        if self.game.system.is_written:
-            return self
-        from tiltyard.games.stock_rules import written_out
-
-        game = written_out(self.game, need)
-        return replace(self, game=game, sides=tuple(_side(game, side) for side in self._listed_sides))
+    def check_written(self, need: str) -> None:
+        """Refuse a `need` that only the register machine can meet, if the system is in Python."""
+        if not self.system.is_written:
+            raise TiltyardError(f"{need} needs written rules, and this system is in Python.")
 
     def spelled(self) -> str:
         """A key for caches: all that a fight on this field depends on, except its system."""
@@ -296,20 +292,14 @@ def _offers(matchups: Sequence[Matchup]) -> dict[int, list[tuple[str, Any]]]:
     }
 
 
-def _under_fitting_rules(field: Battlefield, asked_to_think: bool) -> Battlefield:
-    """A system in Python has no places, and no best play in a battle. A stock system's text has both."""
+def _with_possible_orders(field: Battlefield, asked_to_think: bool) -> Battlefield:
+    """A system in Python has no best play in a battle, and no orders with tests."""
     if field.system.is_written:
         return field
     if any(each.has_tests for each in field.orders):
-        return field.as_written("an order with a test")
-    needs_places = max(field.sizes) > 1 and getattr(field.game.options, "closing", False)
-    may_choose = getattr(field.game.options, "closing", False) or not registry.is_stock(field.system)
-    if needs_places or (any(each.best for each in field.orders) and may_choose):
-        try:
-            return field.as_written("best play in a battle")
-        except NotWrittenError:
-            if asked_to_think:
-                raise
+        field.check_written("an order with a test")
+    if asked_to_think:
+        field.check_written("best play in a battle")
     return replace(field, orders=ordering.without_skill(field.orders))
 
 

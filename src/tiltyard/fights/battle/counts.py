@@ -145,6 +145,13 @@ def _add_fighters(fought: Fought, sums: Counts, numbers: list[int]) -> None:
         kind = state_of(layout.system, layout.endings[state], state == DOWN)
         sums.endings[fighter, numbers[state]] += mean
         sums.fighters[fighter, [FALLS, DIES]] += mean * np.array([kind != m.STANDING, kind == m.DEAD])
+    for (fighter, has_won, *values), share in fought.shares("uses").items():
+        entrant, tracks = layout.field.entrants[fighter], map(fought.assembly.host.decoded, values)
+        if has_won:
+            now = entrant.start._replace(**dict(zip(layout.use_tracks, tracks, strict=True)))
+            left = layout.system.uses_of(entrant.fighter, now)
+            for column, name in enumerate(layout.field.limited[fighter], USES):
+                sums.fighters[fighter, column] += share * left.get(name, 0)
     units: Any = np.array(layout.field.fighters)
     for unit in set(units) if fought.assembly.merges_fighters else ():
         for each in sums.fighters, sums.endings:

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tiltyard.fights.battle.battlefield import MOST_FIGHTERS, TARGETINGS, Battlefield
+from tiltyard.fights.battle.battlefield import MOST_FIGHTERS, Battlefield
 from tiltyard.fights.compiled import inlined
 from tiltyard.fights.matchup import shared_at_start
 from tiltyard.fights.transitions.index import Floats, Ints, Longs
 from tiltyard.fights.transitions.outcome_trees import Catalog
 from tiltyard.rules.action_phases import ACTED, AIMING
+from tiltyard.rules.actions import TARGETINGS
 from tiltyard.rules.faults import blaming_rules
 
 # A fighter's state. One who is DOWN still has turns, one who is FALLEN is out but alive, and one who is

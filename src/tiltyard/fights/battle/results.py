@@ -77,7 +77,7 @@ class Sampled(Result, WithBasis):
         self, field: Battlefield, method: Method, progress: Progress | None = None, question: Hashable = None
     ) -> None:
         if method.exact or method.scheduler:
-            field = field.as_written("solving a battle" if method.exact else "sharing out a battle")
+            field.check_written("solving a battle" if method.exact else "sharing out a battle")
         self._field, self._method, self.seed, (self.a, self.b) = field, method, method.seed, field.names
         with reporting_to(progress):
             self._fought: Fought | None = None

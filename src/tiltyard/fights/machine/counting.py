@@ -116,6 +116,9 @@ class Counting:
             asm.emit(
                 k.COUNT, asm.apply(k.ADD, cells, asm.load(fighter, f.STATE)), asm.constant(1), FIRST_STATE
             )
+            if any(self.layout.field.limited):
+                tracks = (asm.load(fighter, each) for each in self.layout.use_tracks.values())
+                host.count(("uses",), asm.load(fighter, f.NUMBER), has_won, *tracks)
 
     def _flags(self, index: int) -> None:
         for name in self.layout.flags:

@@ -1,6 +1,7 @@
 """Translating the expressions of written rules into the kernel's instructions."""
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from typing import Any
 
 from tiltyard.errors import LimitError
@@ -9,8 +10,22 @@ from tiltyard.fights.machine import layout as fields
 from tiltyard.fights.machine.assembler import COMPARISONS, OPPOSITES, Label
 from tiltyard.fights.machine.host import UNSET
 from tiltyard.fights.machine.layout import Layout
+from tiltyard.fights.machine.targeting import pick_targets
 from tiltyard.language.limits import MOST_REPEATS, MOST_ROWS
-from tiltyard.language.program import IT, MY, STANDING, Const, Expr, Op, Program, Read, can_fail, terms
+from tiltyard.language.program import (
+    FOE,
+    IT,
+    MY,
+    PARTY_SIZE,
+    STANDING,
+    Const,
+    Expr,
+    Op,
+    Program,
+    Read,
+    can_fail,
+    terms,
+)
 from tiltyard.language.running.evaluation import function_of
 
 ARITHMETIC = {
@@ -22,9 +37,10 @@ ARITHMETIC = {
     "max": k.MAXIMUM,
 }
 ROUNDINGS = ("floor", "ceil", "round", "whole")
-GROUPS = ("foes", "party", "allies")
+GROUPS = ("foes", "party", "allies", "targets")
+STRUCK = "struck"  # among the known addresses: the list of a turn's targets so far
 # The operations that give a list; those that give one of their first argument's members.
-LISTING = ("list", "joined", "range", "each", "pairs", "descending", *GROUPS)
+LISTING = ("list", "joined", "range", "each", "pairs", "descending", "words", "alternatives", *GROUPS)
 SIFTING = ("highest", "lowest", "first", "sorted", "append", "without")
 NATIVE = {  # the operations on single values that have instructions. Python is asked for any other.
     *ARITHMETIC,
@@ -66,7 +82,9 @@ class Expressions:
     def kind(self, expr: Expr) -> int:
         match expr:
             case Const(value):
-                return LIST if isinstance(value, tuple) else VALUE
+                return (
+                    LIST if isinstance(value, tuple) else FRACTION if isinstance(value, Fraction) else VALUE
+                )
             case Read("value", key):
                 return self.kinds.get(key, VALUE)
             case Read():
@@ -221,6 +239,9 @@ class Expressions:
             return asm.move(into, self._working_value(read))
         if read.key == "facing":
             return asm.move(into, layout.fixed(self.side(), fields.FACING))
+        if read.key == PARTY_SIZE:
+            span = asm.apply(k.SUBTRACT, asm.load(side := self.side(), k.HIGH), asm.load(side, k.LOW))
+            return asm.apply(k.DIVIDE, span, asm.constant(layout.stride), into)
         if read.scope in ("fighter", "fight"):
             return asm.move(into, self.known[read.key])
         if read.scope == "option":
@@ -275,7 +296,7 @@ class Expressions:
 
     def template(self, expr: Expr) -> tuple[list[int], Callable[[Sequence[int]], Any]]:
         """The addresses of an expression's parts, and a function from their values to its own."""
-        arguments = list[int]()
+        arguments, decoders = list[int](), list[Callable[[int], Any]]()
 
         def with_gaps(part: Expr, is_whole: bool = False) -> Expr:
             if isinstance(part, Const):
@@ -283,11 +304,12 @@ class Expressions:
             if isinstance(part, Op) and (is_whole or self._is_pythons(part)):
                 return Op(part.name, tuple(map(with_gaps, part.arguments)))
             arguments.append(self.value(part))
+            decoders.append(self.host.decoded_list if self.kind(part) == LIST else self.host.decoded)
             return Read("value", str(len(arguments) - 1))
 
-        function, decoded = function_of(with_gaps(expr, is_whole=True)), self.host.decoded
+        function = function_of(with_gaps(expr, is_whole=True))
         return arguments, lambda numbers: function(
-            {str(place): decoded(each) for place, each in enumerate(numbers)}
+            {str(place): decoders[place](each) for place, each in enumerate(numbers)}
         )
 
     def _is_pythons(self, part: Op) -> bool:
@@ -370,6 +392,9 @@ class Expressions:
                 asm.emit(k.GATHER, found, self.side(name == "foes"), asm.constant(most))
                 if name == "allies":
                     asm.emit(k.REMOVE, found, self.known[MY])
+            case Op("targets", (many,)):
+                me, foe, struck = (self.known[each] for each in (MY, FOE, STRUCK))
+                pick_targets(self.layout, me, foe, struck, self.value(many), found)
             case Op("range", (low, high)):
                 self._range(found, self.value(low, asm.register()), self.value(high))
             case Op("lowest", (faces, many)):

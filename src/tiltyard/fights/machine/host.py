@@ -6,6 +6,7 @@ values. The machine stops at one that is new, the host answers it, and the machi
 answer under a 64-bit hash (memoization).
 """
 
+import hashlib
 import threading
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
@@ -19,7 +20,7 @@ from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.machine.assembler import Assembler
 from tiltyard.fights.transitions.index import Floats, Longs
 from tiltyard.language.limits import MOST_VALUE
-from tiltyard.language.program import Instruction, word_key
+from tiltyard.language.program import ByWord, Instruction, word_key
 from tiltyard.language.reading.source import Source
 from tiltyard.language.running.interpreter import FAULTS, placed
 from tiltyard.rules.chances import Chance
@@ -53,6 +54,7 @@ class Host:
         self._used, self._lock = 1, threading.RLock()
         self.objects: list[Any] = []  # by number, from OBJECTS on
         self._numbers: dict[Any, int] = {}
+        self._by_word: dict[int, ByWord] = {}  # by number
         self._places: dict[Hashable, int] = {}  # in the pool
         self._functions: dict[int, Callable[..., int]] = {}  # by the address of an ASK's list
         self._answers: dict[int, int] = {}  # by hash
@@ -64,6 +66,8 @@ class Host:
             return int(value)
         if isinstance(value, tuple):
             return self.listed(map(self.encoded, value))
+        if isinstance(value, ByWord):
+            return self._by_content(value)
         key = word_key(value) if type(value) is str else (type(value), value)
         if key not in self._numbers:
             self._numbers[key] = OBJECTS + len(self.objects)
@@ -72,7 +76,20 @@ class Host:
 
     def decoded(self, number: int) -> Any:
         """The number or object that `encoded` gave this for. A list stays as its place in the pool."""
+        if number >= 2 * OBJECTS:
+            return self._by_word[number]
         return self.objects[number - OBJECTS] if number >= OBJECTS else number
+
+    def decoded_list(self, place: int) -> tuple[Any, ...]:
+        return tuple(map(self.decoded, self.pool[place + 1 : place + 1 + self.pool[place]].tolist()))
+
+    def _by_content(self, value: ByWord) -> int:
+        """Fights make these in any order, and a learner must know each by the same number every time."""
+        digest = hashlib.blake2b(repr(value).encode(), digest_size=7).digest()
+        number = 2 * OBJECTS + int.from_bytes(digest)
+        while self._by_word.setdefault(number, value) != value:
+            number += 1
+        return number
 
     def listed(self, items: Iterable[int]) -> int:
         """The place in the pool of a list of encoded values."""

@@ -8,7 +8,7 @@ registers that are live there.
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from tiltyard.fights.battle.battlefield import TARGETINGS, Battlefield
+from tiltyard.fights.battle.battlefield import Battlefield
 from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.machine.host import Host
 from tiltyard.language.checking.rules import Track
@@ -17,6 +17,7 @@ from tiltyard.language.program import Program, Read
 from tiltyard.language.running.evaluation import getter_of
 from tiltyard.language.system import DOWN as DOWN_ENDING
 from tiltyard.language.system import WrittenSystem
+from tiltyard.rules.actions import TARGETINGS
 from tiltyard.rules.system import OUT as OUT_ENDING
 
 # A fighter's record begins with these fields. Its tracks follow, and then the columns in which fighters
@@ -94,6 +95,17 @@ class Layout:
             for name, each in self.checked.tracks.items()
             if "facing" in reads[name] and each.type.kind == "number"
         ]
+
+    @property
+    def use_tracks(self) -> dict[str, int]:
+        """The tracks that change and that `uses left` reads, each with its offset."""
+        lines = self.checked.uses.instructions if self.checked.uses else ()
+        read = {each.name for line in lines for each in line.reads() if each.scope == "track"}
+        return {
+            name: self.offsets["track", name]
+            for name, track in self.checked.tracks.items()
+            if name in read and ("track", name) in self.changed and track.type.kind != "pile"
+        }
 
     def is_list(self, read: Read) -> bool:
         if read.scope == "column":

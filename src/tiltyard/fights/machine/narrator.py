@@ -214,7 +214,7 @@ class Narrator:
                 )
             self._picked = values[0] if line.offers == FIGHTER else self._picked
         elif line.kind == "say":
-            self._say(line.label, line)
+            self._say(self.host.decoded(values[0]) or line.label, line)
             self._record(line)
         elif line.kind == "test":
             self._record(line, bool(values[0]))

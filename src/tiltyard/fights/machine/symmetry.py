@@ -37,8 +37,9 @@ def _sort(layout: f.Layout, records: list[int], by_health: bool) -> None:
         key = asm.load(fighter, f.HEALTH, asm.register()) if by_health else asm.set(asm.register(), 0)
         with asm.when(state := asm.load(fighter, f.STATE), ">=", asm.constant(f.OUT)):
             asm.apply(k.ADD, state, asm.constant(10**8), key)
-            for offset in layout.track_cells("track"):  # nothing reads them again
-                asm.store(fighter, offset, asm.constant(0))
+            for offset in layout.track_cells("track"):
+                if offset not in layout.use_tracks.values():  # nothing reads the others again
+                    asm.store(fighter, offset, asm.constant(0))
         asm.emit(k.APPEND, keys, key)
     asm.emit(k.SORT, fighters, keys)
     with asm.each(fighters) as fighter:

@@ -13,6 +13,7 @@ from tiltyard.fights.machine.assembler import COMPARISONS, Label
 from tiltyard.fights.machine.expressions import FIGHTER, FIGHTERS, LIST, Expressions
 from tiltyard.fights.machine.host import UNSET
 from tiltyard.fights.machine.job import ATTACK, LANDED, LOOP, Choice, Note
+from tiltyard.fights.machine.targeting import open_to_attack
 from tiltyard.fights.machine.upkeep import Upkeep
 from tiltyard.fights.running.orders import Orders, means, with_test
 from tiltyard.language.limits import MOST_REPEATS
@@ -101,6 +102,8 @@ class Translation(Expressions):
     def _line(self, place: int, line: Instruction) -> None:
         asm = self.asm
         is_attack = line.kind in CHANCES and not self._says_when_attacking and self._may_land[place]
+        for mark in self.upkeep.marks.values() if (line.kind, self.job.goal) == ("attack", "blows") else ():
+            asm.set(mark, 0)  # it begins another attack
         if is_attack or line.kind == "attack":
             self.upkeep.mark(ATTACK)
         past = Label()
@@ -127,7 +130,8 @@ class Translation(Expressions):
         elif line.kind == "land":
             self.upkeep.mark(LANDED)
         elif line.kind == "say":
-            self._tell(line)
+            if self.job.is_watched:
+                self._tell(line, self.value(line.value))
         elif line.target and line.target.scope not in ("value", "fighter"):
             self._set_track(line)
         elif line.target:
@@ -443,7 +447,7 @@ class Translation(Expressions):
         asm, most = self.asm, self.job.field.max_attackers
         if not most or not line.target or line.target.scope != "fighter":
             return options
-        found = open_to_attack(self.layout, options, most)
+        found = open_to_attack(self.layout, options)
         asm.jump_if(found, "=", asm.constant(0), self._labels[-1])
         return found
 
@@ -496,15 +500,6 @@ class Translation(Expressions):
                 and all(each in among for each in places)
             ):
                 self.asm.set(self._noted.setdefault(key, self.asm.register()), 0)
-
-
-def open_to_attack(layout: f.Layout, fighters: int, most: int) -> int:
-    """A list of those of some fighters that have had fewer than so many attackers in this round."""
-    asm = layout.asm
-    found = asm.new_list()
-    with asm.each(fighters) as fighter, asm.when(asm.load(fighter, f.MOBBED), "<", asm.constant(most)):
-        asm.emit(k.APPEND, found, fighter)
-    return found
 
 
 def harms_side(line: Instruction) -> bool:

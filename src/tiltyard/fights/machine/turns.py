@@ -3,18 +3,20 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tiltyard.fights.battle.battlefield import TARGETINGS
 from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.machine import layout as f
 from tiltyard.fights.machine import symmetry
 from tiltyard.fights.machine.assembler import Label
 from tiltyard.fights.machine.counting import Counting
+from tiltyard.fights.machine.expressions import STRUCK
 from tiltyard.fights.machine.job import Note
-from tiltyard.fights.machine.translation import Translation, open_to_attack
+from tiltyard.fights.machine.targeting import open_to_attack, pick_foe
+from tiltyard.fights.machine.translation import Translation
 from tiltyard.fights.machine.upkeep import Upkeep
 from tiltyard.language.limits import MOST_WORK
 from tiltyard.language.program import FOE, FOUGHT, MY, Read
 from tiltyard.language.reading.syntax import LATE_LOSSES
+from tiltyard.rules.actions import TARGETINGS
 
 
 class Turns:
@@ -124,19 +126,21 @@ class Turns:
     def _act(self, actor: int, foe: int) -> None:
         asm, upkeep, zero, one = self.asm, self.upkeep, self.asm.constant(0), self.asm.constant(1)
         me = actor
-        if self.checked.declared.changes_foe:
+        if self.checked.changes_foe:
             me = asm.move(asm.register(), actor) if self._has_reactions else actor
             foe = asm.move(asm.register(), foe)
         self._refuel()
         for mark in upkeep.marks.values() if upkeep.tracks_attacks else ():
             asm.set(mark, 0)
         upkeep.note(Note("turn", [actor, foe]))
-        self._block(self.layout.system.turn_heading, {MY: me, FOE: foe, "actor": actor})
+        struck = asm.new_list() if self._picks_again else zero
+        self._block(self.layout.system.turn_heading, {MY: me, FOE: foe, "actor": actor, STRUCK: struck})
         upkeep.note(Note("done", [foe]))
         if f.FOUGHT in self.by_round:
             asm.increase(actor, f.FOUGHT, one)
         if counted := [each for each in (f.MOBBED, f.ATTACKED) if each in self.layout.changing_offsets()]:
-            with asm.when(next(iter(upkeep.marks.values())), "!=", zero), asm.when(foe, "!=", zero):
+            has_attacked = next(iter(upkeep.marks.values()))
+            with asm.when(struck, "=", zero), asm.when(has_attacked, "!=", zero), asm.when(foe, "!=", zero):
                 for each in counted:
                     asm.increase(foe, each, one)
                 if self.is_exchange and f.MOBBED in counted:  # the foe has struck at the actor too
@@ -152,6 +156,12 @@ class Turns:
             for each in self.checked.blocks.values()
             for line in each.instructions
         )
+
+    @property
+    def _picks_again(self) -> bool:
+        """Whether a turn uses `targets`, which counts the attacks on those that it picks."""
+        turn = self.checked.blocks[self.layout.system.turn_heading]
+        return any(getattr(line.value, "name", "") == "targets" for line in turn.instructions)
 
     def _refuel(self) -> None:
         if any(len(program.loops) > 1 for program in self.checked.blocks.values()):
@@ -170,25 +180,14 @@ class Turns:
         foes = self.gathered(side, most=f.STANDING)
         asm.jump_if(foes, "=", zero, waits)
         if most:
-            with asm.when(asm.load(actor, f.STATE), "=", asm.constant(f.DOWN)):  # it still has its turn
-                asm.emit(k.ITEM, foe, foes, zero)
-                asm.jump(picked)
-            foes = open_to_attack(self.layout, foes, most)
-            asm.jump_if(foes, "=", zero, waits)
-        aims = list(dict.fromkeys(self.field.aims))
-        for aim in aims:
-            with asm.when(
-                asm.load(actor, f.AIM) if aims[1:] else asm.constant(TARGETINGS.index(aim)),
-                "=",
-                asm.constant(TARGETINGS.index(aim)),
-            ):
-                if aim == "random":
-                    asm.emit(k.PICK, foe, foes)
-                else:
-                    asm.emit(k.LEAST, foe, foes, asm.constant(f.HEALTH if aim == "weakest" else f.ATTACKED))
-                if aim == "weakest" and self.upkeep.remembers_weakest:
-                    asm.store(side, f.WEAKEST, foe)
-                asm.jump(picked)
-        asm.set(foe, 0)
+            asm.emit(k.ITEM, foe, foes, zero)
+            with asm.when(foes := open_to_attack(self.layout, foes), "=", zero):
+                # One who is down still has its turn.
+                asm.jump_if(asm.load(actor, f.STATE), "=", asm.constant(f.DOWN), picked)
+                asm.jump(waits)
+        pick_foe(self.layout, actor, foes, foe)
+        if self.upkeep.remembers_weakest:
+            with asm.when(asm.load(actor, f.AIM), "=", asm.constant(TARGETINGS.index("weakest"))):
+                asm.store(side, f.WEAKEST, foe)
         asm.place(picked)
         return foe

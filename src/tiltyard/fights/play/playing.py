@@ -196,8 +196,7 @@ def play(
     sides = [each if isinstance(each, str) else [(1, each)] for each in (a, b)]
     asked = Battlefield.of(game, *sides, first=first, tactics=tactics if game.system.is_written else "plain")
     if max(asked.sizes) > 1:
-        asked = asked.as_written("playing a party")
-        game = asked.game
+        asked.check_written("playing a party")
     matchup = Matchup(game, asked.entrants[0], asked.entrants[-1], asked.first, both(tactics))
     if not game.system.is_written:
         check_orders(matchup)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from tiltyard import dice, names
 from tiltyard.errors import TiltyardError
 from tiltyard.language.limits import MOST_NAME, MOST_PARTS, TOO_LONG
-from tiltyard.language.program import DICE, FLAG, FRACTION, NUMBER, WORD, Type
+from tiltyard.language.program import BY_WORD, DICE, FLAG, FRACTION, NUMBER, WORD, Type
 from tiltyard.language.reading import syntax
 from tiltyard.language.reading.source import Source
 from tiltyard.language.reading.syntax import Constant, Name, Operation
@@ -76,7 +76,11 @@ def _default(source: Source, entry: syntax.Entry) -> tuple[Type, Any] | None:
         case tuple(words):
             if len(set(map(names.key, words))) < len(words):
                 raise source.fault(entry.at, "two of these words differ only in case or punctuation.")
-            return Type("word", words), words[0]
+            return Type("word", tuple(words)), None if isinstance(
+                entry.value, syntax.WordsOrBlank
+            ) else words[0]
+        case value if syntax.is_by_word(value):
+            return BY_WORD, {}
         case syntax.ListOf(table=table):
             rows = Type("row", table={"weapons": "weapon"}.get(table, table))
             return Type("group", member=LISTS_OF.get(table, rows)), None if entry.value.may_be_blank else ()

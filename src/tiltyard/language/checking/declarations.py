@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from tiltyard import names
@@ -45,6 +44,10 @@ NEWER_FUNCTIONS = (
     "counts",
     "curve",
     "listed",
+    "targets",
+    "explodes",
+    "mentions",
+    "alternatives",
     *GIVE_DICE,
 )
 TAKEN = {"fighter": ("name", "note", "start", "options"), "gear": ("name", "note", "bare")}
@@ -69,12 +72,13 @@ class Declarations:
     slots: dict[str, syntax.Entry] = field(default_factory=dict)  # lines such as `weapon = gear`
     constants: dict[str, Column] = field(default_factory=dict)  # the options that are written with `is`
     blocks: dict[str, syntax.Block] = field(default_factory=dict)
-    sheets: dict[str, syntax.Block] = field(default_factory=dict)  # one at most
+    shown: dict[str, syntax.Block] = field(default_factory=dict)  # `sheet` and `uses left`
     checks: dict[str, syntax.Check] = field(default_factory=dict)  # by table
     told: dict[str, syntax.Formula] = field(default_factory=dict)  # by shared track
     wording: dict[str, str] = field(default_factory=dict)
     defines: dict[str, syntax.Define] = field(default_factory=dict)
     settings: set[str] = field(default_factory=set)
+    _changes_foe: dict[str, bool] = field(default_factory=dict)
 
     @property
     def with_lines(self) -> list[syntax.Block | syntax.Define]:
@@ -86,15 +90,21 @@ class Declarations:
         tables = [each for each in self.gear if each not in self.records]
         return [*tables, *(each for each in GEAR if each in self.columns), *self.records]
 
-    @cached_property
-    def changes_foe(self) -> bool:
-        """Whether `foe` or `my` can come to mean another fighter in the course of a turn."""
-        lines = syntax.walk(*(line for each in self.with_lines for line in each.body))
-        return any(
-            isinstance(each, syntax.Reaction)
-            or "foe" in (getattr(each, "target", ""), getattr(each, "name", ""))
-            for each in lines
-        )
+    def changes_foe(self, define: str) -> bool:
+        """Whether `foe` or `my` can come to mean another fighter in a define, or in one that it uses."""
+        if define not in self._changes_foe:
+            self._changes_foe[define] = any(
+                isinstance(each, syntax.Reaction)
+                or (isinstance(each, syntax.Assignment) and each.target == "foe")
+                or (isinstance(each, syntax.ForEach) and each.name == "foe")
+                or (
+                    isinstance(each, syntax.Call)
+                    and each.name in self.defines
+                    and self.changes_foe(each.name)
+                )
+                for each in syntax.walk(*self.defines[define].body)
+            )
+        return self._changes_foe[define]
 
     def add(self, declared: syntax.Declaration) -> None:
         match declared:
@@ -111,6 +121,8 @@ class Declarations:
                     check_parts(self.source, entry, is_a_fighters_track=declared.name == "tracks")
                     if entry.is_fixed:
                         raise self.source.fault(entry.at, 'a track changes, so write "=" in place of "is".')
+                    if isinstance(entry.value, syntax.WordsOrBlank):
+                        raise self.source.fault(entry.at, "only a column or an option can be blank.")
                     self._put(self.tracks[declared.name], entry, entry)
             case syntax.Grid():
                 self._check_free(declared)
@@ -131,8 +143,8 @@ class Declarations:
                 self.wording.update(declared.phrases)
             case syntax.Check():
                 self._put(self.checks, declared, declared)
-            case syntax.Block(name="sheet"):
-                self._put(self.sheets, declared, declared)
+            case syntax.Block(name="sheet" | "uses left"):
+                self._put(self.shown, declared, declared)
             case syntax.Block():
                 self._put(self.blocks, declared, declared)
             case syntax.Define():
@@ -196,7 +208,7 @@ def _check_names(found: Declarations) -> None:
     for name in found.told.keys() - found.tracks["shared"].keys():
         raise source.fault(found.told[name].at, names.unknown(name, found.tracks["shared"], "shared track"))
     for name, check in found.checks.items():
-        if name not in columns:
+        if name not in (*columns, "start"):
             raise source.fault(check.at, names.unknown(name, columns, "table"))
     for name in found.grids.keys() & found.defines.keys():
         raise source.fault(found.defines[name].at, f'"{name}" is already a grid, so choose another name.')

@@ -259,6 +259,8 @@ class Expressions(ABC):
             hint = "".join(f' Name a column after a dot, as in ".{each}".' for each in [*(columns or ())][:1])
         if type_.kind == "each foe":
             hint = f' Say which, as in "{written}[foe]".'
+        if type_.kind == "by word":
+            hint = f' Name a word, as in {written}["fire"].'
         if type_.kind == "keywords":
             hint = ' Test for one with "has", as in my.weapon has "heavy".'
         if wanted == TO_ROLL and isinstance(node, syntax.Name) and "." in written:
@@ -420,6 +422,8 @@ class Expressions(ABC):
         listed, type_ = _as_faces(self.value(written))
         if node.name == "count" and type_.kind in ("group", "pile"):
             return Typed(Op("length", (listed,)), NUMBER)
+        if node.name == "count" and type_.kind == "by word":
+            return Typed(Op("count words", (listed,)), NUMBER)
         if node.name == "count" and type_.kind == "steps":
             return Typed(Op("count steps", (listed,)), NUMBER)
         if name != node.name and type_ == DICE:

@@ -7,7 +7,21 @@ from tiltyard.language.checking import folding
 from tiltyard.language.checking.expressions import CHOICES, Expressions, Findings
 from tiltyard.language.checking.scopes import PARTS, Names, Part, Typed
 from tiltyard.language.limits import MOST_REPEATS
-from tiltyard.language.program import IT, NUMBER, Const, Expr, Instruction, Op, Read, Type
+from tiltyard.language.program import (
+    BY_WORD,
+    FIGHTER,
+    FOE,
+    IT,
+    NUMBER,
+    WORD,
+    ByWord,
+    Const,
+    Expr,
+    Instruction,
+    Op,
+    Read,
+    Type,
+)
 from tiltyard.language.reading import syntax
 from tiltyard.language.reading.syntax import Call, Expression, Operation
 
@@ -33,6 +47,17 @@ class Groups(Expressions):
             case Call(name="all_of", arguments=(_, *_)):
                 self.findings.is_format_3 = True
                 return self._together(node)
+            case Call(name="all_of"):
+                self.findings.is_format_3 = True
+                return Typed(EMPTY, Type("group", member=WORD))
+            case Call(name="targets"):
+                if FOE not in self.part.sides or self.part is PARTS["order"]:
+                    raise self.source.fault(node.at, f"{self.part.title} cannot pick targets.")
+                picked = Op("targets", (self.whole(self.only_argument(node)),))
+                return self.kept(node.at, Typed(picked, Type("group", member=FIGHTER)))
+            case Operation() if syntax.is_by_word(node):
+                self.findings.is_format_3 = True
+                return Typed(Const(ByWord()), BY_WORD)
             case Call(name="first", arguments=(group, many)):
                 found = self.group(group)
                 return found._replace(expr=Op("first", (found.expr, self.whole(many))))
@@ -57,13 +82,15 @@ class Groups(Expressions):
     def group(self, node: Expression) -> Typed:
         """The names of a value's parts serve as a group of words, and a list of faces as one of numbers.
 
-        A deck or a pile serves as a group of its cards.
+        A deck or a pile serves as a group of its cards, and numbers by word as one of their words.
         """
         found, self.findings.is_format_3 = self.value(node), True
         if found.type.kind == "parts":
             return Typed(Const(found.type.words), Type("group", member=Type("word", found.type.words)))
         if found.type.kind == "steps" and self.part.writes:
             return Typed(Op("step starts", (found.expr,)), Type("group", member=NUMBER))
+        if found.type == BY_WORD:
+            return Typed(Op("words", (found.expr,)), Type("group", member=WORD))
         if found.type.kind == "faces":
             return Typed(found.expr, Type("group", member=NUMBER))
         if found.type.kind == "pile":

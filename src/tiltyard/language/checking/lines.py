@@ -12,6 +12,7 @@ from tiltyard.language.checking.groups import is_choice, member_of
 from tiltyard.language.checking.scopes import PARTS, Scope, Typed, assigned
 from tiltyard.language.checking.texts import Texts
 from tiltyard.language.program import (
+    BY_WORD,
     DICE,
     FIGHTER,
     FLAG,
@@ -22,6 +23,8 @@ from tiltyard.language.program import (
     NUMBER,
     NUMBERED,
     RESULT,
+    WARNINGS,
+    ByWord,
     Const,
     Expr,
     Instruction,
@@ -43,8 +46,8 @@ class Compiler(Texts):
 
     def block(self, lines: syntax.Lines) -> Program:
         self.scope = Scope(lines)
-        if self.part.writes:
-            self.emit(Instruction("set", 0, Op("list", ()), Read("value", RESULT)))
+        for key in (RESULT, WARNINGS) if self.part.writes else ():
+            self.emit(Instruction("set", 0, Op("list", ()), Read("value", key)))
         self._lines(lines)
         for stop in self.stops:
             stop.to = self.here
@@ -101,12 +104,12 @@ class Compiler(Texts):
             case syntax.Return():
                 self._return(line)
             case syntax.Say():
-                self.emit(Instruction("say", line.at, label=line.text))
+                self.emit(Instruction("say", line.at, self.said(line), label=line.text))
             case syntax.Show():
                 with self.showing(line):
                     self._lines(line.body)
             case syntax.Refuse():
-                self.refuse(line)
+                (self.warn if line.is_warning else self.refuse)(line)
             case syntax.Stop() if self.part.is_block:
                 self.stops.append(self.emit(Instruction("jump", line.at)))
             case syntax.Stop():
@@ -129,7 +132,8 @@ class Compiler(Texts):
                 'this replaces the value. To change it by so much, write "+=" or "-=".'
             )
         is_declared = "." in name or name in self.known.shared or name in self.known.options
-        if line.part or (is_declared and name not in self.scope.values):
+        is_by_word = name in self.scope.values and self.scope.values[name].type == BY_WORD
+        if line.part or is_by_word or (is_declared and name not in self.scope.values):
             self._set_named(line)
             return
         if line.rounds:
@@ -198,6 +202,8 @@ class Compiler(Texts):
         if whole.type.kind == "each foe" and line.part:
             one = Typed(Op("against", (whole.expr, self.fighter(line.part))), member_of(whole))
             self._set_one(line, one, self._amount(line))
+        elif whole.type == BY_WORD:
+            self._set_one(replace(line, sign="="), whole, self._by_word_after(line, whole))
         elif whole.type.kind != "parts":
             self._set_one(line, whole, self._amount(line))
         elif line.part:
@@ -209,6 +215,21 @@ class Compiler(Texts):
                 self._set_one(
                     line, one, self.part_named(found, part, at) if found.type.kind == "parts" else found
                 )
+
+    def _by_word_after(self, line: syntax.Assignment, whole: Typed) -> Typed:
+        """What a line makes of some numbers by word. With no word named, 0 clears them."""
+        if line.part and not line.rounds:
+            word, number = self._word(line.part).expr, self.whole(line.value)
+            if line.sign != "=":
+                number = Op(line.sign[0], (Op("number for", (whole.expr, word)), number))
+            return Typed(Op("with number", (whole.expr, word, number)), BY_WORD)
+        found = self._amount(line)
+        if line.part or line.sign != "=" or (found.expr != Const(0) and found.type != BY_WORD):
+            ways = f'as in {line.target}["fire"] += 1, or cleared with {line.target} = 0'
+            raise self.source.fault(
+                line.at, f"numbers by word are changed for good and one at a time, {ways}."
+            )
+        return found if found.type == BY_WORD else Typed(Const(ByWord()), BY_WORD)
 
     def _amount(self, line: syntax.Assignment) -> Typed:
         return self.alike(line.value, self.value(line.value))
@@ -243,7 +264,7 @@ class Compiler(Texts):
         if type_.kind == "number":
             expr = self.as_number(line.value, found)
             expr = expr if read.scope == "value" else Op("within", (expr, *_bounds(track.expr)))
-        elif found.type.kind != type_.kind or type_.kind not in ("flag", "word"):
+        elif found.type.kind != type_.kind or type_.kind not in ("flag", "word", "by word"):
             fix = " To count with it, start it at a number." * (found.type == NUMBER and type_ == FLAG)
             fix += f' Say which, as in "{line.target}[foe]".' * (type_.kind == "each foe")
             cause = f'"{line.target}" holds {KINDS[type_.kind]}, so it cannot take {KINDS[found.type.kind]}.'
@@ -432,7 +453,7 @@ class Compiler(Texts):
                 found = found._replace(
                     expr=Op("parts", tuple(self.kept(call.at, x).expr for x in found.parts().values()))
                 )
-            elif name in changed or self._may_change(found, by_a_define_that_gives=bool(inner.result)):
+            elif name in changed or self._may_change(found, define, gives=bool(inner.result)):
                 self.store(call.at, copy := Read("value", name + inner.suffix), found)
                 found = found._replace(expr=copy)
                 self.program.captions[copy.key] = name
@@ -442,7 +463,7 @@ class Compiler(Texts):
                 if name not in inner.values and name != NUMBERED:
                     self.emit(Instruction("set", call.at, Const(None), Read("value", name + inner.suffix)))
 
-    def _may_change(self, found: Typed, by_a_define_that_gives: bool) -> bool:
+    def _may_change(self, found: Typed, define: syntax.Define, gives: bool) -> bool:
         """Whether what is handed to a define must be copied.
 
         A pile is handed over itself, to be drawn from.
@@ -452,8 +473,8 @@ class Compiler(Texts):
         if isinstance(found.expr, Op):
             return True
         if found.expr.scope == "fighter" or found.expr.key.endswith("#row"):
-            return self.known.declared.changes_foe
-        return found.expr.scope in ("track", "shared", "side") and not by_a_define_that_gives
+            return self.known.declared.changes_foe(define.name)
+        return found.expr.scope in ("track", "shared", "side") and not gives
 
 
 def _place(track: Expr) -> Instruction:

@@ -136,7 +136,8 @@ class Survey:
             words = bound.words if words is None else words & bound.words
         if sign == "other word" and words and bound.words and len(bound.words) == 1:
             words -= bound.words
-        if isinstance(expr, Read) and (expr.scope != "value" or expr.key in known):
+        # What the fight supplies has a key without a dot, and would be merged as a working value is.
+        if isinstance(expr, Read) and ("." in expr.key or (expr.scope == "value" and expr.key in known)):
             known[expr.key] = Range(low, high, words, own.may_be_unset)
         return None if low > high or words == frozenset() else known
 

@@ -14,6 +14,7 @@ from tiltyard.language.checking.scopes import Names
 from tiltyard.language.program import FOE, MY, Const, Expr, Instruction, Op, Program, Read, terms, word_key
 from tiltyard.language.reading import syntax
 from tiltyard.rules import schema
+from tiltyard.rules.actions import TARGETINGS
 
 READ_BY_REPORTS = ("class", "ranged", "is_ranged", "cost")  # columns that balance reports go by
 OUTSIDE_FIGHTS = ("outside the fight", "drawback:")  # in the comment of a column that is not meant to be read
@@ -92,7 +93,7 @@ def unread_columns(
     for table, columns in declared.columns.items():
         kind = "option" if table == "options" else "column"
         for name, column in columns.items():
-            is_for_reports = name in READ_BY_REPORTS and kind == "column"
+            is_for_reports = (name in READ_BY_REPORTS and kind == "column") or is_targeting(name, column)
             is_asked_for = column.type.kind == "keywords" and table in findings.keywords
             if (table, name) in read or is_for_reports or is_asked_for:
                 continue
@@ -103,6 +104,11 @@ def unread_columns(
                     f'the {kind} "{name}" is never read, so it makes no difference to a fight.'
                 )
     return unread, unread - told
+
+
+def is_targeting(name: str, column: Column) -> bool:
+    """Whether a column or an option says whom fighters attack in a battle."""
+    return name == "targeting" and set(column.type.words or [""]) <= set(TARGETINGS)
 
 
 def is_excused(column: Column) -> bool:

@@ -10,11 +10,13 @@ from tiltyard.language.checking.groups import Groups, member_of
 from tiltyard.language.checking.scopes import PARTS, Typed, cell, owned
 from tiltyard.language.program import (
     BLANK,
+    BY_WORD,
     DICE,
     FLAG,
     FRACTION,
     IT,
     NUMBER,
+    WORD,
     Const,
     Expr,
     Instruction,
@@ -65,6 +67,9 @@ class Rows(Groups):
                 | "times"
                 | "is_plain"
                 | "mean"
+                | "explodes"
+                | "mentions"
+                | "alternatives"
             ):
                 self.findings.is_format_3 = True
                 return self._function(node)
@@ -91,6 +96,18 @@ class Rows(Groups):
                 return Typed(Op("/", (Op("mean top", text), Op("mean bottom", text))), FRACTION)
             case "is_plain", _:
                 return Typed(Op("is plain", (self.dice(self.only_argument(node)),)), FLAG)
+            case "explodes", _:
+                return Typed(Op("explodes", (self.dice(self.only_argument(node)),)), FLAG)
+            case "alternatives", _:
+                word = self._word(self.only_argument(node)).expr
+                return Typed(Op("alternatives", (word,)), Type("group", member=WORD))
+            case "mentions", (syntax.Name(text=name) as written, word) if "." in name and (
+                listed := self.value(written)
+            ).type == Type("group", member=WORD):
+                return Typed(Op("mentions", (listed.expr, self._word(word).expr)), FLAG)
+            case "mentions", _:
+                use = 'a column that lists words and one word, as in mentions(foe.resists, "pierce")'
+                raise self.source.fault(node.at, f"mentions takes {use}.")
             case "step", (written, number, below):
                 steps = self.value(written)
                 if steps.type.kind != "steps":
@@ -171,8 +188,10 @@ class Rows(Groups):
         return read
 
     def _has(self, written: Expression, member: Expression) -> Typed:
-        """Whether a list of words or numbers holds one, or a row has a keyword."""
+        """Whether a list or numbers by word hold a word or a number, or a row has a keyword."""
         listed = self.value(written) if isinstance(written, syntax.Name) else None
+        if listed and listed.type == BY_WORD:
+            return Typed(Op("has word", (listed.expr, self._word(member).expr)), FLAG)
         if not listed or listed.type.kind != "group" or member_of(listed).kind not in ("word", "number"):
             return self._keyword(written, member, "has", FLAG)
         wanted = self._word(member).expr if member_of(listed).kind == "word" else self.whole(member)
@@ -276,6 +295,8 @@ class Rows(Groups):
         whole = self.with_parts(written)
         if whole.type.kind == "each foe":
             return Typed(Op("against", (whole.expr, self.fighter(part))), member_of(whole))
+        if whole.type == BY_WORD:
+            return Typed(Op("number for", (whole.expr, self._word(part).expr)), NUMBER)
         place, parts = self.place(whole, part), [each.expr for each in whole.parts().values()]
         return Typed(
             parts[place.value] if isinstance(place, Const) else Op("nth", (place, *parts)), member_of(whole)
@@ -284,7 +305,7 @@ class Rows(Groups):
     def with_parts(self, written: Expression) -> Typed:
         one_part, self.one_part = self.one_part, ""
         whole, self.one_part = self.value(written), one_part
-        if whole.type.kind not in ("parts", "each foe"):
+        if whole.type.kind not in ("parts", "each foe", "by word"):
             raise self.mismatch(written, whole.type, "a value with parts")
         return whole
 

@@ -21,6 +21,7 @@ from tiltyard.language.program import (
     BARE,
     FOE,
     KINDS,
+    PARTY_SIZE,
     RESULT,
     Op,
     Program,
@@ -41,8 +42,19 @@ class Track(NamedTuple):
     is_for_each_foe: bool = False
 
 
+class Programs(NamedTuple):
+    """Those that differ from fight to fight."""
+
+    blocks: dict[str, Program]
+    outs: list[tuple[Program, str | None]]
+    downs: list[Program]
+    is_duel: bool = False
+
+
 class CheckedRules:
     """The programs of a text. Making one raises a WritingError at the first fault."""
+
+    is_duel = False  # its programs are for one fighter a side, so that one who is down has lost
 
     def __init__(self, source: Source) -> None:
         from tiltyard.language.reading.parser import parse  # rules that were checked before do without Lark
@@ -60,13 +72,15 @@ class CheckedRules:
             for each in self.declared.unfits
             if each.reason
         ]
-        self.checks = {name: self._check(each) for name, each in self.declared.checks.items()}
+        self.checks = {
+            name: self._check(each) for name, each in self.declared.checks.items() if name != "start"
+        }
         """By table: the program that may refuse one of its rows."""
-        self.sheet = next(
-            (self._for_people(self._compiler("sheet").block(x.body)) for x in self.declared.sheets.values()),
-            None,
-        )
+        self.sheet = self._shown("sheet")
         self.tracks, self.shared, self.sides = (dict(self._tracks(each)) for each in self.declared.tracks)
+        self.uses = self._shown("uses left")
+        if start := self.declared.checks.get("start"):  # it sees tracks, so it comes after them
+            self.checks["start"] = self._for_people(self._compiler("check").block(start.body))
         self.told = {
             name: self._for_people(self._compiler("tell").formula(each.value, name))
             for name, each in self.declared.told.items()
@@ -102,28 +116,37 @@ class CheckedRules:
         """By table: the cells that stand for keywords, such as "#has rending" and "#number lethal"."""
         return self._findings.keywords
 
-    def with_blocks(self, blocks: dict[str, Program]) -> "CheckedRules":
-        """The same rules with other programs for their blocks, such as those of one fight."""
+    def with_programs(self, programs: Programs) -> "CheckedRules":
+        """The same rules with other programs for their blocks and endings, such as those of one fight."""
         found = copy(self)
-        for name in "sees_groups", "needs_field", "keys_read":
+        for name in "changes_foe", "sees_groups", "needs_field", "keys_read":
             vars(found).pop(name, None)
         others = (each for each in self._programs if each not in self.blocks.values())
-        found.blocks, found._programs = blocks, [*others, *blocks.values()]
+        found.blocks, found.outs, found.downs, found.is_duel = programs
+        found._programs = [*others, *found.blocks.values()]
         return found
 
     @cached_property
     def keys_read(self) -> frozenset[str]:
-        """The keys of all that its blocks and its initiative read or set."""
-        programs = [*self.blocks.values(), *self.formulas.values()]
+        """The keys of all that its blocks, its formulas and its endings read or set."""
+        programs = [*self.blocks.values(), *self.formulas.values(), *self.downs, *(x for x, _ in self.outs)]
         lines = (each for program in programs for each in program.instructions)
         return frozenset(each.key for line in lines for each in (*line.reads(), line.target) if each)
+
+    @cached_property
+    def changes_foe(self) -> bool:
+        """Whether `foe` or `my` can come to mean another fighter in the course of a turn."""
+        lines = (each for program in self.blocks.values() for each in program.instructions)
+        return any(each.target and each.target.scope == "fighter" for each in lines)
 
     @cached_property
     def sees_groups(self) -> bool:
         """Whether a line can read or change any fighter but `my` and the `foe` that a turn begins with."""
         lines = [each for program in self.blocks.values() for each in program.instructions]
-        return self.declared.changes_foe or any(
-            isinstance(term, Op) and term.name in (*GROUPS, "of") for each in lines for term in terms_of(each)
+        return self.changes_foe or any(
+            each.owner or (isinstance(term, Op) and term.name in (*GROUPS, "targets", "of"))
+            for each in lines
+            for term in terms_of(each)
         )
 
     @cached_property
@@ -133,14 +156,14 @@ class CheckedRules:
         reads = [read for each in lines for read in each.reads()]
         return bool(
             self.sees_groups
-            or self.downs
+            or (self.downs and not self.is_duel)
             or self.sides
             or "end of round" in self.blocks
             or syntax.LATE_LOSSES in self.declared.settings
             or any(each.is_for_each_foe for each in self.tracks.values())
             or any(each.kind in ("secret", "lasts", "loop") for each in lines)
             or any(
-                each.scope == "fighter" or each.key == "facing" or each.name[:1] == "#"
+                each.scope == "fighter" or each.key in ("facing", PARTY_SIZE) or each.name[:1] == "#"
                 for each in reads
                 if each.scope in ("fighter", "fight", "track")
             )
@@ -148,7 +171,7 @@ class CheckedRules:
 
     @cached_property
     def is_format_3(self) -> bool:
-        found, newer = self.declared, ("parts", "group", "keywords", "fraction", "steps")
+        found, newer = self.declared, ("parts", "group", "keywords", "fraction", "steps", "by word")
         columns = [column for each in found.columns.values() for column in each.values()]
         reads = [read for program in self._programs for each in program.instructions for read in each.reads()]
         return bool(
@@ -206,6 +229,10 @@ class CheckedRules:
     def _for_people(self, program: Program) -> Program:
         self._texts.append(program)
         return program
+
+    def _shown(self, heading: str) -> Program | None:
+        block = self.declared.shown.get(heading)
+        return self._for_people(self._compiler(heading).block(block.body)) if block else None
 
     def _reason(self, node: syntax.Expression) -> Program:
         return self._for_people(self._compiler("unfit").formula(node, "reason"))
@@ -281,7 +308,7 @@ class CheckedRules:
         start = self._kept(self._compiler(heading, part).formula(node, entry.name))
         found = start.types[RESULT]
         type_ = Type(found.kind, entry.value if isinstance(entry.value, tuple) else None, table=found.table)
-        if type_.kind not in ("number", "flag", "word", "pile") or (
+        if type_.kind not in ("number", "flag", "word", "pile", "by word") or (
             type_.kind == "pile" and entry.parts == ()
         ):
             held = "dice" if type_.kind == "dice" else KINDS[type_.kind]

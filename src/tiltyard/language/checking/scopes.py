@@ -23,6 +23,7 @@ from tiltyard.language.program import (
     NOTE,
     NUMBER,
     ONE_ON_ONE,
+    PARTY_SIZE,
     PIECES,
     PLACE,
     STANDING,
@@ -67,7 +68,13 @@ GROUPS = ("foes", "party", "allies")
 SIDES = ("our", "their")
 KEPT_BY_THE_FIGHT = {"standing": (STANDING, FLAG), "fought": (FOUGHT, NUMBER)}
 _TURN = Part(
-    '"turn"', (MY, FOE), is_block=True, shares=True, rolls=True, chooses=True, supplies=(*FACING, ONE_ON_ONE)
+    '"turn"',
+    (MY, FOE),
+    is_block=True,
+    shares=True,
+    rolls=True,
+    chooses=True,
+    supplies=(*FACING, ONE_ON_ONE, PARTY_SIZE),
 )
 
 PARTS = {
@@ -84,6 +91,7 @@ PARTS = {
     "unfit": Part('"unfit when"', writes=True),
     "tell": Part('"tell"', (), shares=True, writes=True),
     "sheet": Part('"sheet"', is_block=True, writes=True),
+    "uses left": Part('"uses left"', is_block=True, writes=True),
     "check": Part('"check"', is_block=True, writes=True),
     "check options": Part('"check options"', (), is_block=True, writes=True),
     "column": Part("a column"),
@@ -198,8 +206,8 @@ class Names:
             return found
         if name in self.shared and part.shares:
             return with_parts(Read("shared", f"shared.{name}", at), self.shared[name])
-        if name in self.options:
-            return with_parts(Read("option", f"options.{name}", at), self.options[name])
+        if (option := name.removeprefix("options.")) in self.options:  # the longer name passes over a column
+            return with_parts(Read("option", f"options.{option}", at), self.options[option])
         is_own = side in (*assigned(scope.lines), *self.shared, *scope.values)
         return None if is_own else self._built_in(name, at, part)
 
@@ -262,7 +270,7 @@ class Names:
         if name in part.sides:
             return Typed(Read("fighter", name, at), FIGHTER)
         if name in part.supplies:
-            return Typed(Read("fight", name, at), NUMBER if name in FACING else FLAG)
+            return Typed(Read("fight", name, at), NUMBER if name in (*FACING, PARTY_SIZE) else FLAG)
         if name in GROUPS and part.chooses:
             return Typed(Op(name, ()), Type("group", member=FIGHTER))
         if side in SIDES and rest in self.sides and _sees(side, part):
@@ -301,7 +309,7 @@ class Names:
             return f'{names.unknown(rest, self.sides, "track")} Declare it under "each side:".'
         if side == IT and name not in assigned(scope.lines):
             return '"it" stands for each member of a group, so it goes only after "where" or "by".'
-        if name in (*GROUPS, *FACING, *RESTS, ONE_ON_ONE) and name not in assigned(scope.lines):
+        if name in (*GROUPS, *FACING, *RESTS, ONE_ON_ONE, PARTY_SIZE) and name not in assigned(scope.lines):
             return f'{part.title} cannot use "{name}".'
         if grid := self.declared.grids.get(name):
             use = f"{name}(1d6)" if grid.written.kind == "table" else f"roll(2 of {name})"

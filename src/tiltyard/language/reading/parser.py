@@ -181,8 +181,8 @@ class _Builder(lark.visitors.Transformer_NonRecursive[Token, Any]):
     def parts(self, *words: Token) -> tuple[str, ...]:
         return tuple(map(self._word, words))
 
-    def one_of(self, *words: Token) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(map(self._word, words)))
+    def one_of(self, *words: Any) -> tuple[str, ...]:
+        return (syntax.WordsOrBlank if words[-1] else tuple)(dict.fromkeys(map(self._word, words[:-1])))
 
     def body(self, *lines: syntax.Line) -> syntax.Lines:
         return lines
@@ -225,7 +225,7 @@ class _Builder(lark.visitors.Transformer_NonRecursive[Token, Any]):
         return syntax.Show(_at(words), self.word(caption), None, body)
 
     def refuse(self, word: Token, reason: Token) -> syntax.Refuse:
-        return syntax.Refuse(_at(word), self.word(reason))
+        return syntax.Refuse(_at(word), self.word(reason), is_warning=word == "warn")
 
     def return_(self, word: Token, value: Expression | None) -> syntax.Return:
         return syntax.Return(_at(word), value)

@@ -149,6 +149,7 @@ class Show:
 class Refuse:
     at: int
     reason: Expression
+    is_warning: bool = False  # written with `warn`
 
 
 Line: TypeAlias = (
@@ -174,6 +175,12 @@ class ListOf:
     at: int
     table: str
     may_be_blank: bool
+
+
+class WordsOrBlank(tuple[str, ...]):
+    """The words of `one of "a", "b" or blank`."""
+
+    __slots__ = ()
 
 
 @dataclass(eq=False, repr=False)
@@ -245,7 +252,7 @@ class Formula:
 
 @dataclass(eq=False, repr=False)
 class Block:
-    """`turn`, `exchange`, `each round`, `end of round`, `rest` or `sheet`."""
+    """`turn`, `exchange`, `each round`, `end of round`, `rest`, `sheet` or `uses left`."""
 
     at: int
     name: str
@@ -317,3 +324,11 @@ def walk(*nodes: Node) -> Iterator[Node]:
 
 def start_of(expression: Expression) -> int:
     return min(node.at for node in walk(expression))
+
+
+def is_by_word(node: object) -> bool:
+    """Whether it is written `numbers by word`."""
+    match node:
+        case Operation(sign="by", arguments=(Name(text="numbers"), Name(text="word"))):
+            return True
+    return False

@@ -46,6 +46,7 @@ class Cuts:
     def __init__(self, program: Program, source: Source) -> None:
         self.readings: dict[str, Expr] = {}  # by key
         self._keys: dict[Expr, str] = {}
+        self._wide: set[str] = set()  # readings with too many values to carry, so that the turn goes back
         self.program = replace(
             program,
             instructions=[
@@ -77,6 +78,8 @@ class Cuts:
         looks_over = any(each.scope == "reading" and each.side == other for each in self._reads[point.place])
         if instruction.changes == other or (looks_over and not point.has_passed):
             return True
+        if any(each.key in self._wide and each.side == other for each in self._reads[point.place]):
+            return True
         return (looks_over or instruction.branches_out) and self._next_changed[point.place] == {other}
 
     def own_readings(self, point: Point) -> list[str]:
@@ -94,7 +97,14 @@ class Cuts:
             return expr
         sides = {each.side for each in found if each.scope != "option"}
         if isinstance(expr, Op) and (len(sides) > 1 or can_fail(expr)):
-            return Op(expr.name, tuple(map(self._with_readings, expr.arguments)))
+            parts = tuple(map(self._with_readings, expr.arguments))
+            if (
+                expr.name in ("number for", "has word")
+                and isinstance(parts[0], Read)
+                and parts[0].scope == "reading"
+            ):
+                self._wide.add(parts[0].key)
+            return Op(expr.name, parts)
         key = self._keys.setdefault(
             expr, f"{next(each.side for each in found if each.scope == 'track')}.#{len(self._keys)}"
         )
@@ -119,6 +129,8 @@ class Cuts:
         """Unless the rules say when, a turn has attacked once it rolls dice that may lead to a blow."""
         if self.passes(point):
             return 0
+        if self.program.instructions[point.place].kind == "attack":
+            return ATTACK
         return (
             ATTACK | LANDED if self._lands[point.place] else ATTACK * self._attacks[point.place]
         ) & ~point.marks
@@ -133,7 +145,8 @@ class Cuts:
             if self.passes(point):
                 following[point] = [point._replace(side=OTHER[point.side], has_passed=True)]
             else:
-                marks = point.marks | self._mark(point)
+                is_another = self.program.instructions[point.place].kind == "attack"
+                marks = point.marks * (not is_another) | self._mark(point)
                 following[point] = [
                     self._point(to, point.side, point.has_passed, marks)
                     for to in self.program.following(point.place)
@@ -163,13 +176,14 @@ class Cuts:
     def _needed(self, point: Point, later: frozenset[str]) -> frozenset[str]:
         if self.passes(point):
             return frozenset(key for key in later if not key.startswith(f"{point.side}."))
-        target = self.program.instructions[point.place].target
+        target = (line := self.program.instructions[point.place]).target
         used = (
             each.key
             for each in self._reads[point.place]
             if each.scope == "value" or (each.scope == "reading" and each.side != point.side)
         )
-        is_numbered = self._is_numbered and target and target.key in self.program.labels
+        is_labeled = target and (target.key in self.program.labels or line.kind in CHANCES)
+        is_numbered = self._is_numbered and is_labeled
         return later.difference([target.key] if target else []).union(used, [NUMBERED] if is_numbered else [])
 
     def _stretches(self) -> dict[Point, Stretch]:

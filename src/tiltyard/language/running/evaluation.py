@@ -16,8 +16,9 @@ from tiltyard import dice, names
 from tiltyard.dice.limits import MOST_SIDES
 from tiltyard.dice.syntax import ROUNDINGS
 from tiltyard.errors import LimitError, TiltyardError
+from tiltyard.language import words
 from tiltyard.language.limits import MOST_NUMBER, MOST_REPEATS, MOST_ROWS, MOST_TEXT, MOST_VALUE
-from tiltyard.language.program import Const, Expr, Pile, Read, Row, word_key
+from tiltyard.language.program import ByWord, Const, Expr, Pile, Read, Row, word_key
 from tiltyard.rules.chances import spell
 
 Values = dict[str, Any]  # by key
@@ -223,6 +224,14 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "append": lambda group, member: (*group, member),
     "joined": lambda *groups: tuple(member for each in groups for member in each),
     "sorted": lambda group, keys: tuple(group[at] for at in sorted(range(len(keys)), key=keys.__getitem__)),
+    # Words, and numbers by word
+    "alternatives": words.alternatives,
+    "mentions": words.mentions,
+    "number for": ByWord.number_for,
+    "has word": ByWord.has,
+    "with number": lambda numbers, word, number: numbers.with_number(word, within_limit(number)),
+    "words": ByWord.words,
+    "count words": len,
     # Rows, parts and piles
     "look up": lambda grid, key: grid.row_for(key),
     "cell": _cell,
@@ -242,6 +251,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "mean top": lambda text: _mean(text).numerator,
     "mean bottom": lambda text: _mean(text).denominator,
     "is plain": lambda text: _as_dice(text).simple is not None or str(text).isdigit(),
+    "explodes": lambda text: bool(_as_dice(text).distribution().missing),
     "doubled": lambda text: _as_dice(text).doubled(),
     "highest roll": lambda rolled: _extreme(rolled, max),
     "lowest roll": lambda rolled: _extreme(rolled, min),

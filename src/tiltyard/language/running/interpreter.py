@@ -11,12 +11,23 @@ from typing import Any
 
 from tiltyard.errors import LimitError, RuleError, TiltyardError
 from tiltyard.language.limits import MOST_FORMULA_WORK, MOST_VALUE, MOST_WORK
-from tiltyard.language.program import RESULT, Const, Expr, Instruction, Op, Program, Read, reads, terms
+from tiltyard.language.program import (
+    NUMBERED,
+    RESULT,
+    Const,
+    Expr,
+    Instruction,
+    Op,
+    Program,
+    Read,
+    reads,
+    terms,
+)
 from tiltyard.language.reading.source import Source
 from tiltyard.language.running.evaluation import Function, Values, function_of, getter_of, within_limit
 from tiltyard.language.running.nodes import Action, Node
 from tiltyard.language.running.rolls import Listing, Pick, Sum, counted
-from tiltyard.language.running.watcher import WAITING, Watcher
+from tiltyard.language.running.watcher import WAITING, Watcher, numbered
 from tiltyard.rules import Referee
 from tiltyard.rules.chances import Chance
 from tiltyard.rules.faults import GivenError
@@ -125,7 +136,8 @@ def _action(instruction: Instruction, value: Function, key: str) -> Action:
     label = instruction.label
 
     def roll(values: Values, ref: Referee) -> None:
-        values[key] = ref._answer(label, CHANCES[instruction.kind], *value(values))
+        called = numbered(label, values.get(NUMBERED, 1))
+        values[key] = ref._answer(called, CHANCES[instruction.kind], *value(values))
 
     def choose(values: Values, ref: Referee) -> None:
         by_foe = instruction.kind == "foe.choose"

@@ -95,7 +95,7 @@ class Watcher:
     def _tell(self, instruction: Instruction, label: str, values: Values, before: Any, fails: bool) -> None:
         target, ref = instruction.target, self.ref
         if instruction.kind == "say":
-            ref.say(instruction.label)
+            ref.say(function_of(instruction.value, self.instead)(values) or instruction.label)
         elif instruction.kind == "test" and instruction.label and not self.program.is_brief:
             ref.say(f"{instruction.label}: {spell(not fails)}{self._compared(instruction.value, values)}")
         elif instruction.kind == "set" and target and target.key in values:

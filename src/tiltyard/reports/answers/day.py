@@ -59,6 +59,6 @@ def _fights(day: Day, foes: list[str]) -> Table:
         '"Wins it" counts the days that come this far. "Gets past" and the risks count the whole day so far. '
         f'"Left" is the side\'s {system.health_name} after a win.'
     )
-    if "short" in day._field.rests and not system.recover and not getattr(system, "tells_rests_apart", False):
+    if "short" in day._field.rests and not system.tells_rests_apart:
         note += f" In {system.name}, a short rest gives back no more than any pause between fights."
     return Table("Fight by fight", columns, rows, note, Chart("bars", "Chance", [3, 4, 5]))

@@ -1,36 +1,21 @@
 """An attack roll against a defense, and damage off hit points: the family of most role-playing games."""
 
-from pathlib import Path
+from typing import Self
 
-from tiltyard.rules import System
-from tiltyard.systems.hitpoints import closing, conditions, fields, rules, turns
-from tiltyard.systems.hitpoints.sheet import sheet
+from pydantic import model_validator
 
-system = System(
-    name="hitpoints",
-    about="Any attack roll against a defense, then any damage dice off hit points.",
-    options=fields.Options,
-    weapon=fields.Weapon,
-    armor=fields.Armor,
-    fighter=fields.Fighter,
-    stock=Path(__file__).with_name("hitpoints.toml"),
-    start=rules.start,
-    act=rules.act,
-    strike=rules.strike,
-    damage=rules.damage,
-    suffer=rules.suffer,
-    health=rules.health,
-    health_name="hit points",
-    out_is_dead=True,
-    rest=rules.rest,
-    sheet=sheet,
-    has_actions=conditions.has_actions,
-    guard_with_actions=conditions.guard,
-    act_again=turns.act_again,
-    how_out=conditions.how_out,
-    uses=conditions.uses,
-    recover=conditions.recover,
-    targeting=turns.targeting,
-    shared=closing.shared,
-    wording=closing.WORDING,
-)
+from tiltyard.systems import stock
+
+
+class Tables(stock.Tables):
+    _retired = ("double_subtracted_dice",)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        given = self.model_fields_set
+        if "critical" not in given and any("critical" in name for name in given):
+            raise ValueError('say what a critical does too, as in critical = "double_dice".')
+        return self
+
+
+system = stock.stock_system("hitpoints")
