@@ -109,7 +109,8 @@ def game_file(tmp_path):
 
 @pytest.fixture(scope="module")
 def browser():
-    path = shutil.which("chromium")
+    """The headless shell has no window to draw, and so takes half the time."""
+    path = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("the browser tests need chromium on PATH")
     from playwright.sync_api import expect, sync_playwright
