@@ -15,7 +15,6 @@ import tiltyard
 from tiltyard.cli import main
 from tiltyard.cli.app import app
 from tiltyard.games.game import from_text
-from tiltyard.rules.referee import Step
 from tiltyard.web.app import create_app
 from tiltyard.web.game_store import GameStore
 from tiltyard.web.jobs import Jobs
@@ -86,8 +85,6 @@ def offered():
     for name in "System", "field":
         parameters = inspect.signature(getattr(tiltyard.rules, name)).parameters
         yield f"tiltyard.rules.{name}()", [each for each in parameters if not each.startswith("_")]
-    rules = vars(inspect.getmodule(tiltyard.load("hitpoints").system.strike))
-    yield "steps of hitpoints", [each for each, value in rules.items() if isinstance(value, Step)]
     for result in results():
         yield f"{type(result).__name__} attributes", public(result)
         yield f"{type(result).__name__} JSON", result.to_json()

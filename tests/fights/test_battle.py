@@ -4,6 +4,7 @@ from tangles import Tangle
 
 import tiltyard
 from tiltyard.rules import Fighter, System
+from tiltyard.systems import starter
 
 
 class Target(Fighter):
@@ -89,7 +90,7 @@ def test_pinned_tactics_agree_with_the_duel():
 
 
 def test_without_tables_the_rules_are_run_directly_and_agree(monkeypatch):
-    sides = ("hitpoints", "fighter+goblin", "archer+goblin")
+    sides = (starter.system, "2*knight", "knight+brute")
     rules = {
         "targeting": ("spread", "random"),
         "order": "alternating",

@@ -5,6 +5,7 @@ import math
 import time
 import weakref
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 from unittest.mock import Mock
 
@@ -18,7 +19,7 @@ from tangles import Tangle
 import tiltyard
 from tiltyard import progress
 from tiltyard.cli.terms import say
-from tiltyard.errors import NotWrittenError, TooLargeError
+from tiltyard.errors import TooLargeError
 from tiltyard.fights.duel import Duel
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.running.enumerator import Enumerator
@@ -68,12 +69,11 @@ def ended(sides, pairs):
 @pytest.mark.parametrize("first", ["b", slow("a")])
 @pytest.mark.parametrize(
     ("game", "a", "b"),
-    [("hitpoints", "fighter", "archer"), (starter.system, 0, 1)]
+    [(starter.system, "knight", "brute")]
     + [(Tangle(seed, recoils=True).system(), "a", "b") for seed in (1, 3, 9, 14)],
 )
 def test_every_figure_agrees_with_a_walk(game, a, b, first):
     game = tiltyard.load(game)
-    a, b = (each if isinstance(each, str) else list(game.fighters)[each] for each in (a, b))
     duel, (sides, history) = (
         tiltyard.duel(game, a, b, first=first, tactics="plain"),
         walk(game, a, b, first, 400),
@@ -181,7 +181,10 @@ def test_percentiles_beyond_the_listed_rounds():
 
 
 def test_healing_that_joins_the_whole_fight_into_one_loop():
-    game, fighter = tiltyard.load("hitpoints"), "fighter,hit_points=24,regeneration=1"
+    def act(ref, attacker, target, now):
+        return now._replace(health=min(attacker.health, now.health + 1)), "steady"
+
+    game, fighter = tiltyard.load(replace(starter.system, act=act)), "brute,health=24,skill=2"
     duel, (sides, history) = (
         tiltyard.duel(game, fighter, fighter, first="a"),
         walk(game, fighter, fighter, "a", 130),
@@ -272,13 +275,11 @@ def test_a_duel_too_large_to_solve_is_simulated_unless_it_must_be_exact(monkeypa
     with pytest.raises(tiltyard.LimitError, match="too large to solve exactly") as refusal:
         tiltyard.duel("hitpoints", *["fighter,hit_points=6000"] * 2, exact=True)
     assert "Leave out --exact" in say(str(refusal.value))
-    solved = tiltyard.duel("hitpoints", "goblin", "skeleton")
+    written, python = ("hitpoints", "goblin", "skeleton"), (starter.system, "knight", "brute")
+    by_phases, solved = tiltyard.duel(*written), tiltyard.duel(*python, tactics="plain")
     monkeypatch.setattr(Matchup, "fight", Mock(side_effect=TooLargeError("it is vast")))
-    assert tiltyard.duel("hitpoints", "goblin", "skeleton").win == pytest.approx(solved.win)  # by its text
-    monkeypatch.setattr(
-        "tiltyard.games.stock_rules.written_out", Mock(side_effect=NotWrittenError("no text"))
-    )
-    duel = tiltyard.duel("hitpoints", "goblin", "skeleton")
+    assert tiltyard.duel(*written).win == pytest.approx(by_phases.win)  # by the register machine
+    duel = tiltyard.duel(*python)
     assert (duel.method, duel.win) == ("simulated", pytest.approx(solved.win, abs=2 * duel.margin))
 
 

@@ -12,6 +12,7 @@ from tiltyard.fights.matchup import Matchup
 from tiltyard.games.game import from_text
 from tiltyard.reports import charts, numbers, report_of
 from tiltyard.reports.model import text_of
+from tiltyard.systems import starter
 
 AT_RANGE = tiltyard.load("stagger").set({"options.range": 1})
 NO_LUCKY_HITS = tiltyard.load("hitpoints").set({"options.always_hits": 21})
@@ -159,7 +160,9 @@ def test_a_gauntlet_too_large_to_solve_is_simulated_and_says_so(monkeypatch):
     def refuse(*_, **__):
         raise TooLargeError("it is vast")
 
-    ask = partial(tiltyard.gauntlet, "hitpoints", "fighter", "2*goblin+skeleton", first="a", tactics="plain")
+    ask = partial(
+        tiltyard.gauntlet, starter.system, "knight,health=30", "2*brute", first="a", tactics="plain"
+    )
     exact = ask()
     monkeypatch.setattr(Matchup, "fight", refuse)
     simulated = ask()

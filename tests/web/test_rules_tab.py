@@ -161,13 +161,13 @@ def test_a_stock_games_rules_become_its_own_and_undo_brings_them_back(page, serv
 
 
 def test_a_stock_game_that_cannot_be_written_out_still_shows_its_systems_rules(stock):
-    game = tiltyard.load("hitpoints").set({"fighters.goblin.morale": 7}).to_toml()
+    game = tiltyard.load("pool").set({"goals.2.options": {"deck": [1, 1]}}).to_toml()
     status = stock.http.post("/api/jobs", json={"kind": "stock_rules", "game": game}).json()
     while status["state"] == "working":
         status = stock.http.get(f"/api/jobs/{status['id']}").json()
-    assert '"goblin" has morale' in status["answer"]["figures"]["refusal"]
+    assert "a goal sets the option deck" in status["answer"]["figures"]["refusal"]
     assert "\nturn:\n" in status["answer"]["figures"]["rules"]
-    assert "has morale" in draft(stock, {"kind": "own_rules"}, game=game).json()["error"]
+    assert "option deck" in draft(stock, {"kind": "own_rules"}, game=game).json()["error"]
 
 
 @pytest.mark.slow

@@ -78,9 +78,8 @@ class _Writer:
 
     def __init__(self, program: Program) -> None:
         self.program, self.lines = program, list[Instruction]()
-        self.result = replace(
-            program, types=dict(program.types), labels=dict(program.labels), loops=[], lines=[]
-        )
+        self.result = replace(program, loops=[], lines=[], doubtful=set(program.doubtful))
+        self.result.types, self.result.labels = dict(program.types), dict(program.labels)
         self._to_the_end: list[Instruction] = []
         self._loops = {loop.start: loop for loop in program.loops}
         self._setting = program.places_that_set()
@@ -156,9 +155,10 @@ class _Writer:
         program = self.program
         for key in program.labels:
             own = self._setting.get(key, ())
-            if "#" in key and key not in program.doubtful and own and own[0] in places and own[-1] in places:
+            if "#" in key and own and own[0] in places and own[-1] in places:
                 self._fixed[key] = Read("value", new := f"{key}#{len(self.lines)}")
                 self.result.labels[new], self.result.types[new] = program.labels[key], program.types[key]
+                self.result.doubtful.update([new] * (key in program.doubtful))
 
     def _folded(self, line: Instruction, known: Facts) -> Instruction:
         values = ChainMap(known, self._fixed)  # type: ignore[arg-type]
