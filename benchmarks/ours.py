@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import tiltyard
-from tiltyard.fights.battle.battlefield import Battlefield
 from tiltyard.fights.battle.figures import Figures
 from tiltyard.fights.battle.melee import WIN, outcome
 from tiltyard.fights.battle.story import NarratedBattle
+from tiltyard.fights.battlefield import Battlefield
 from tiltyard.systems import registry
 
 Work = Callable[[], float]

@@ -5,6 +5,7 @@ asking for the odds of 3d6 does not wait for the duel solver.
 """
 
 import importlib
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal
 
 from tiltyard.errors import LimitError as LimitError
@@ -75,8 +76,8 @@ if TYPE_CHECKING:
     from tiltyard.spreadsheets.imported import Imported as Imported
     from tiltyard.spreadsheets.importer import import_sheet as import_sheet
     from tiltyard.spreadsheets.workbook import export as export
-    from tiltyard.web.server import serve as serve
 
+    serve: Callable[..., None]  # not imported, since the page is built on this module
     __version__: str
 
 _HOMES = {

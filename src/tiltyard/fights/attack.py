@@ -16,7 +16,7 @@ import numpy as np
 from tiltyard import names
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights import figures
-from tiltyard.fights.battle.battlefield import Battlefield, check_orders
+from tiltyard.fights.battlefield import Battlefield, check_orders
 from tiltyard.fights.evaluation import by_machine, by_phases, simulated
 from tiltyard.fights.fought import Fought, Solved
 from tiltyard.fights.idle import changes_instead

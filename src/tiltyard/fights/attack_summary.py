@@ -14,7 +14,7 @@ import numpy as np
 
 from tiltyard.fights import figures
 from tiltyard.fights.attack import Attack
-from tiltyard.fights.battle.battlefield import Battlefield
+from tiltyard.fights.battlefield import Battlefield
 from tiltyard.fights.evaluation import by_phases
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.method import Method

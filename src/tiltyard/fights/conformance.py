@@ -11,8 +11,8 @@ from typing import Any
 
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights.attack import Attack
-from tiltyard.fights.battle.battlefield import Battlefield, Unit
 from tiltyard.fights.battle.results import Battle
+from tiltyard.fights.battlefield import Battlefield, Unit
 from tiltyard.fights.duel import Duel
 from tiltyard.fights.evaluation import machine_outlook
 from tiltyard.fights.fighter_sheet import sheet

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from typing import Protocol, Unpack
 
 from tiltyard.fights import figures
-from tiltyard.fights.battle.battlefield import Battlefield, check_orders
+from tiltyard.fights.battlefield import Battlefield, check_orders
 from tiltyard.fights.evaluation import by_machine, by_phases
 from tiltyard.fights.factored import Factored, Standing
 from tiltyard.fights.fought import Solved

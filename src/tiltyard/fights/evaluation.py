@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from tiltyard import progress
 from tiltyard.errors import TooLargeError
-from tiltyard.fights.battle.battlefield import Battlefield
+from tiltyard.fights.battlefield import Battlefield
 from tiltyard.fights.fought import Fought, Simulated, Solved
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.method import Method

@@ -8,12 +8,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from tiltyard.errors import LimitError
 from tiltyard.fights import figures
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.method import Basis
@@ -97,7 +95,7 @@ class Factored:
         fight, ended = self.fight, np.zeros(len(self.fight.endings))
         nodes, chances = [], []
         for counter in _counters(fight):
-            waiting = followed(counter, rounds, ended)
+            waiting = counter.after(rounds, ended)
             nodes.append(counter.nodes[waiting > 0])
             chances.append(waiting[waiting > 0])
         at, going = np.concatenate(nodes), np.concatenate(chances)
@@ -131,16 +129,6 @@ class Factored:
 def _counters(fight: Fight) -> list[Counter]:
     goal = np.ones(len(fight.endings), np.bool_)
     return [Counter(fight, fight.beginning(lead), fight.marked(lead), goal) for lead in fight.leads]
-
-
-def followed(counter: Counter, rounds: int, ended: Floats) -> Floats:
-    """The chance of being at each of a counter's nodes after some rounds. Endings are added to `ended`."""
-    count = -1
-    for count, (endings, waiting) in enumerate(islice(counter.counts(), rounds + 1)):
-        ended += endings
-        if count == rounds or not waiting.any():
-            return waiting
-    raise LimitError(f"this duel is too large to follow for more than {count:,} rounds.")
 
 
 def ways_lost(fight: Fight, arrivals: Floats, side: int, chance: float) -> dict[str, float]:

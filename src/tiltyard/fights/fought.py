@@ -86,13 +86,12 @@ class Solved(Fought):
         return self.tally(ROUND, np.arange(len(self.fight.endings)) < 3, sum(self.chances[:3]))
 
     def after(self, rounds: int, method: Method) -> tuple[list[float], dict[Hashable, dict[int, float]]]:
-        from tiltyard.fights.factored import followed
         from tiltyard.fights.machine.job import ROUND
         from tiltyard.fights.solver.round_by_round import Counter
 
         fight, ended = self.fight, np.zeros(len(self.fight.endings))
         counter = Counter(fight, fight.beginning(), fight.marked(ROUND), np.ones(len(ended), np.bool_))
-        waiting = followed(counter, rounds, ended)
+        waiting = counter.after(rounds, ended)
         totals, nodes = [*ended[:3], waiting.sum()], counter.nodes[waiting > 0]
         going: dict[Hashable, dict[int, float]] = {}
         for key, address in self._watched().items():

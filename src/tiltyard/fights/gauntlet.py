@@ -13,7 +13,7 @@ from typing import Any, Unpack
 from tiltyard import progress
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights import figures
-from tiltyard.fights.battle.battlefield import Battlefield, check_orders
+from tiltyard.fights.battlefield import Battlefield, check_orders
 from tiltyard.fights.evaluation import by_machine, by_phases
 from tiltyard.fights.factored import shares, ways_lost
 from tiltyard.fights.matchup import FighterLike, First, Matchup, Tactics, terms_json

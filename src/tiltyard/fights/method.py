@@ -12,7 +12,7 @@ from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.results import Json
 
 if TYPE_CHECKING:
-    from tiltyard.fights.battle.battlefield import Battlefield
+    from tiltyard.fights.battlefield import Battlefield
 
 EXACT, SIMULATED = "exact", "simulated"
 USUAL_SEED = 1

@@ -6,8 +6,8 @@ from itertools import product
 from typing import Any
 
 from tiltyard import names
-from tiltyard.fights.battle.battlefield import USUAL_ROUNDS
 from tiltyard.fights.battle.results import Fate, Sampled
+from tiltyard.fights.battlefield import USUAL_ROUNDS
 from tiltyard.fights.matchup import Matchup, distinct
 from tiltyard.fights.method import interval
 from tiltyard.games import labels

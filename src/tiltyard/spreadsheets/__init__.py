@@ -15,7 +15,7 @@
 `importer.import_sheet` goes through these steps:
 
 1. `formats` reads a file as sheets.
-2. `layout` finds the blocks, section titles and rows in them.
+2. `layout` finds the blocks, section titles and rows in them, and `finding` picks the blocks that are wanted.
 3. `columns` gives each column the field that the designer chose, or else one that its heading suggests and
    its cells fit. `questions` asks the designer about any doubt that is left.
 4. `filters` picks the rows that are wanted. `outline` runs these four steps and holds their result.

@@ -14,11 +14,11 @@ from tiltyard.spreadsheets import workbook
 from tiltyard.spreadsheets.columns import mapping, remembered
 from tiltyard.spreadsheets.columns.matching import ColumnMatcher
 from tiltyard.spreadsheets.columns.readings import Doubt, ReadingChooser
+from tiltyard.spreadsheets.finding import TableFinder
 from tiltyard.spreadsheets.formats import opening
 from tiltyard.spreadsheets.formats.worksheet import SheetFault, Worksheet, letter, text_of
 from tiltyard.spreadsheets.layout import blocks
 from tiltyard.spreadsheets.layout.blocks import Block
-from tiltyard.spreadsheets.layout.finding import TableFinder
 from tiltyard.spreadsheets.layout.headings import IGNORE, NAME, NOTE, Headings, Match, table_named, words
 from tiltyard.spreadsheets.layout.rows import LineSorter, SheetRow
 from tiltyard.spreadsheets.notes import KEYWORD_HEADINGS, holds_attack

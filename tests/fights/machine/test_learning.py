@@ -11,7 +11,7 @@ from random_rules import Writer, text_of
 
 import tiltyard
 from tiltyard.cli import main
-from tiltyard.fights.battle.battlefield import Battlefield
+from tiltyard.fights.battlefield import Battlefield
 from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.machine import learner, simulator, training
 from tiltyard.fights.machine.assembly import Assembly

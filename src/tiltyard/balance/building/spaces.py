@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from tiltyard.balance.matchups.loadouts import Loadout, Loadouts, as_group, is_bare, own_name, slot
 from tiltyard.balance.vary.variant import cost_of, gear_of
 from tiltyard.errors import LimitError, TiltyardError
-from tiltyard.fights.battle.battlefield import MOST_FIGHTERS
+from tiltyard.fights.battlefield import MOST_FIGHTERS
 from tiltyard.games import labels
 from tiltyard.games.game import rows_of
 from tiltyard.rules import schema

@@ -21,7 +21,7 @@ from tiltyard.errors import TiltyardError
 from tiltyard.fights import figures
 from tiltyard.fights.attack import Attack
 from tiltyard.fights.attack_summary import attack_summary
-from tiltyard.fights.battle.battlefield import Battlefield, Side
+from tiltyard.fights.battlefield import Battlefield, Side
 from tiltyard.fights.evaluation import offered
 from tiltyard.fights.fought import Simulated
 from tiltyard.fights.matchup import FIRSTS, Matchup, Tactics, may_offer_choices

@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple
 from tiltyard import progress
 from tiltyard.balance.matchups.bouts import battlefield
 from tiltyard.balance.vary.steps import first_true
-from tiltyard.fights.battle.battlefield import Battlefield
+from tiltyard.fights.battlefield import Battlefield
 from tiltyard.fights.method import Method, WarmStart
 from tiltyard.games.game import Game
 

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-import tiltyard
 from tiltyard.cli.app import command, open_game, tell
 from tiltyard.cli.flags import (
     Changes,
@@ -28,14 +27,14 @@ def serve(
     rules: RulesPath = None,
 ) -> None:
     """Open the workbench in your browser: edit the tables, and see the answers move."""
-    from tiltyard.web.server import PORT
+    from tiltyard.web import server
 
     if changes and name is None:
         raise TiltyardError("--set needs a GAME to change.")
-    tiltyard.serve(
+    server.serve(
         None if name is None else open_game(name, changes, rules),
         rules,
-        port=PORT if port is None else port,
+        port=server.PORT if port is None else port,
         browser=sys.stdin.isatty() and sys.stdout.isatty() and not no_browser,
     )
 

@@ -9,7 +9,7 @@ from tiltyard.errors import TooLargeError
 from tiltyard.fights.advice.counsel import NOTHING, BestPlay, Counsel, OptionWorth
 from tiltyard.fights.advice.observing import Decision, decisions
 from tiltyard.fights.advice.standing_orders import advise
-from tiltyard.fights.battle.battlefield import Battlefield
+from tiltyard.fights.battlefield import Battlefield
 from tiltyard.fights.evaluation import by_machine, machine_outlook
 from tiltyard.fights.fought import Fought, Simulated
 from tiltyard.fights.machine.assembly import Assembly

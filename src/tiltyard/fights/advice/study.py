@@ -7,7 +7,7 @@ from typing import Unpack
 from tiltyard.fights.advice.adviser import Adviser, in_words
 from tiltyard.fights.advice.counsel import NOTHING, BestPlay, Counsel, OptionWorth
 from tiltyard.fights.advice.decisions import Decisions
-from tiltyard.fights.battle.battlefield import Battlefield
+from tiltyard.fights.battlefield import Battlefield
 from tiltyard.fights.duel import Duel
 from tiltyard.fights.evaluation import by_phases
 from tiltyard.fights.factored import Factored

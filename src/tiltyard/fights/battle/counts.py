@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tiltyard.fights.battle import melee as m
-from tiltyard.fights.battle.battlefield import Battlefield
-from tiltyard.fights.battle.figures import MOST_ENDINGS, state_of
+from tiltyard.fights.battle.figures import MOST_ENDINGS
 from tiltyard.fights.battle.melee import Melee
+from tiltyard.fights.battlefield import Battlefield
 from tiltyard.fights.compiled import inlined
 from tiltyard.fights.fought import Fought
+from tiltyard.fights.states import DEAD, DOWN, FALLEN, STANDING, state_of
 from tiltyard.fights.transitions.index import Longs
 
 RISKS = ("any_down", "any_dead", "all_down", "all_dead", "dead_or_dying")
@@ -71,8 +72,8 @@ def record(melee: Melee, counts: Counts) -> None:
             sums[HEALTH_LEFT] += log[m.SIDE_HEALTH] * (log[m.OUTCOME] == m.WIN)
     down = dead = 0
     for fighter in m.on_side(melee, 0):
-        down += m.DOWN <= melee.fighters[fighter, m.STATE] <= m.FALLEN
-        dead += melee.fighters[fighter, m.STATE] == m.DEAD
+        down += DOWN <= melee.fighters[fighter, m.STATE] <= FALLEN
+        dead += melee.fighters[fighter, m.STATE] == DEAD
     counts.risks[0] += melee.log[last, m.ANY_DOWN]
     counts.risks[1] += melee.log[last, m.ANY_DEAD]
     counts.risks[2] += down + dead == melee.clock[m.HIGH]
@@ -86,9 +87,9 @@ def record(melee: Melee, counts: Counts) -> None:
 
 @inlined
 def _record_fighter(own: Longs, sums: Longs, has_won: bool) -> None:
-    sums[FALLS] += own[m.STATE] != m.STANDING
+    sums[FALLS] += own[m.STATE] != STANDING
     sums[GOES_DOWN] += own[m.WAS_DOWN]
-    sums[DIES] += own[m.STATE] == m.DEAD
+    sums[DIES] += own[m.STATE] == DEAD
     sums[DEALT] += own[m.DEALT]
     sums[TAKEN] += own[m.TAKEN]
     sums[HEALED] += own[m.HEALED]
@@ -133,7 +134,7 @@ def _add_fights(fought: Fought, sums: Counts) -> None:
 
 def _add_fighters(fought: Fought, sums: Counts, numbers: list[int]) -> None:
     from tiltyard.fights.machine import counting, upkeep
-    from tiltyard.fights.machine.layout import DOWN
+    from tiltyard.fights.machine import layout as fields
 
     layout = fought.assembly.layout
     columns = {upkeep.DEALT: DEALT, upkeep.TAKEN: TAKEN, upkeep.HEALED: HEALED}
@@ -142,9 +143,9 @@ def _add_fighters(fought: Fought, sums: Counts, numbers: list[int]) -> None:
         if (state := total - counting.FIRST_STATE) < 0:
             sums.fighters[fighter, columns[total]] = mean
             continue
-        kind = state_of(layout.system, layout.endings[state], state == DOWN)
+        kind = state_of(layout.system, layout.endings[state], state == fields.DOWN)
         sums.endings[fighter, numbers[state]] += mean
-        sums.fighters[fighter, [FALLS, DIES]] += mean * np.array([kind != m.STANDING, kind == m.DEAD])
+        sums.fighters[fighter, [FALLS, DIES]] += mean * np.array([kind != STANDING, kind == DEAD])
     for (fighter, has_won, *values), share in fought.shares("uses").items():
         entrant, tracks = layout.field.entrants[fighter], map(fought.assembly.host.decoded, values)
         if has_won:

@@ -15,6 +15,7 @@ from tiltyard.fights.battle.figures import ITSELF, STATUS, USES
 from tiltyard.fights.battle.melee import Melee, Terms, is_over, side_of
 from tiltyard.fights.battle.targeting import AT_FOES, pick_foe, pick_friend
 from tiltyard.fights.compiled import inlined
+from tiltyard.fights.states import DEAD, DOWN, STANDING
 from tiltyard.rules.action_phases import ACTED, AIMING
 from tiltyard.rules.phases import ATTACK
 
@@ -55,7 +56,7 @@ def fight_day(reader: Reader) -> None:
         if m.outcome(melee) != m.WIN or clock[m.STOPPED] or fight + 1 == len(melee.log):
             break
         for fighter in range(clock[m.HIGH]):
-            if fighters[fighter, m.STATE] != m.DEAD:
+            if fighters[fighter, m.STATE] != DEAD:
                 _alone(reader, m.RESTS + fight, fighter, np.int64(terms.shared))
                 _put(reader, fighter, clock[m.OURS])
     for ability in range(fighters.shape[1] - m.USES):
@@ -72,7 +73,7 @@ def _fight(reader: Reader) -> None:
         for fighter in m.on_side(melee, side):
             own = melee.fighters[fighter]
             own[m.ATTACKED], own[m.EXCHANGED], own[m.CHANGED], own[m.COPY] = 0, 0, 0, terms.shared
-            clock[m.STAND + side] += own[m.STATE] == m.STANDING
+            clock[m.STAND + side] += own[m.STATE] == STANDING
     clock[m.ROUND], clock[m.LEAD] = 0, reader.uniform(reader.source) >= terms.a_first
     if terms.entries[m.INITIATIVE] and not terms.initiative_each_round:
         _roll_initiative(reader)
@@ -94,8 +95,8 @@ def _log(melee: Melee, fight: int) -> None:
     for fighter in m.on_side(melee, 0):
         log[m.ANY_DOWN] |= melee.fighters[fighter, m.WAS_DOWN]
         state = melee.fighters[fighter, m.STATE]
-        log[m.ANY_DEAD] |= state == m.DEAD
-        log[m.DEAD_OR_DYING] |= (state == m.DEAD) | ((state == m.DOWN) & (melee.clock[m.STAND] == 0))
+        log[m.ANY_DEAD] |= state == DEAD
+        log[m.DEAD_OR_DYING] |= (state == DEAD) | ((state == DOWN) & (melee.clock[m.STAND] == 0))
         log[m.SIDE_HEALTH] += melee.fighters[fighter, m.HEALTH]
 
 
@@ -127,7 +128,7 @@ def _each_round(reader: Reader) -> None:
     before = after = np.int64(-1)
     for side in range(2):
         for fighter in m.on_side(melee, side):
-            if melee.fighters[fighter, m.STATE] <= m.DOWN:
+            if melee.fighters[fighter, m.STATE] <= DOWN:
                 if melee.fighters[fighter, m.COPY] != before:
                     reader.reseed(reader.source, uniform)
                     before = melee.fighters[fighter, m.COPY]
@@ -141,7 +142,7 @@ def _roll_initiative(reader: Reader) -> None:
     melee = reader.melee
     for side in range(2):
         for fighter in m.on_side(melee, side):
-            if melee.fighters[fighter, m.STATE] <= m.DOWN:
+            if melee.fighters[fighter, m.STATE] <= DOWN:
                 before = _shared_by(melee, fighter, _first_foe(melee, fighter))
                 _alone(reader, m.INITIATIVE, fighter, before)
                 _keep_shared(melee, fighter, before)
@@ -171,7 +172,7 @@ def _next_to_act(terms: Terms, melee: Melee) -> int:
         while clock[m.NEXT + side] < clock[m.HIGH + side]:
             fighter = clock[m.NEXT + side]
             own, clock[m.NEXT + side] = melee.fighters[np.uint64(fighter)], fighter + 1
-            is_due = own[m.STATE] <= m.DOWN and own[m.EXCHANGED] != clock[m.ROUND]
+            is_due = own[m.STATE] <= DOWN and own[m.EXCHANGED] != clock[m.ROUND]
             if is_due and (
                 not terms.entries[m.INITIATIVE] or melee.initiative[fighter] == melee.initiative[-1]
             ):
@@ -193,7 +194,7 @@ def _turn(reader: Reader, attacker: int) -> None:
         clock[m.ACTIONS] += 1
         foe = facing = pick_foe(terms, melee, attacker, reader.uniform(reader.source))
         if foe < 0:
-            if entry == m.TURN and melee.fighters[attacker, m.STATE] == m.STANDING:
+            if entry == m.TURN and melee.fighters[attacker, m.STATE] == STANDING:
                 return
             facing = _first_foe(melee, attacker)
         _against(reader, entry, attacker, facing, facing, message)
@@ -270,9 +271,9 @@ def _put(reader: Reader, fighter: int, condition: Any) -> None:
         side_of(reader.melee, fighter),
     )
     health, state, ending = reader.figures(reader.source, STATUS, fighter, condition)
-    stood, stands = int(own[m.STATE] == m.STANDING), int(state == m.STANDING)
+    stood, stands = int(own[m.STATE] == STANDING), int(state == STANDING)
     own[m.CONDITION], own[m.HEALTH], own[m.STATE], own[m.ENDING] = condition, health, state, ending
-    own[m.WAS_DOWN] |= (state >= m.DOWN) & (state <= m.DEAD)
+    own[m.WAS_DOWN] |= (state >= DOWN) & (state <= DEAD)
     clock[m.STAND + side] += stands - stood
     clock[m.LAST_ENDING + side] = int(ending) if stood > stands else clock[m.LAST_ENDING + side]
 
@@ -282,7 +283,7 @@ def _first_foe(melee: Melee, fighter: int) -> int:
     """A foe to hand to rules when none has been picked: the first who stands, or else the last."""
     foe = 0
     for foe in m.on_side(melee, 1 - side_of(melee, fighter)):
-        if melee.fighters[foe, m.STATE] == m.STANDING:
+        if melee.fighters[foe, m.STATE] == STANDING:
             break
     return foe
 

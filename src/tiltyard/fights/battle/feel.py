@@ -10,9 +10,9 @@ import numpy as np
 
 from tiltyard import progress
 from tiltyard.fights.battle import melee as m
-from tiltyard.fights.battle.battlefield import Battlefield
 from tiltyard.fights.battle.figures import Figures
 from tiltyard.fights.battle.story import OUTCOMES, NarratedBattle
+from tiltyard.fights.battlefield import Battlefield
 from tiltyard.fights.evaluation import machine_outlook
 from tiltyard.fights.method import Method, Z
 from tiltyard.fights.running.narrator import Narrator, SeededHand

@@ -3,16 +3,14 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from tiltyard import names
 from tiltyard.errors import LimitError
-from tiltyard.fights.battle.melee import DEAD, DOWN, FALLEN, GONE, STANDING
+from tiltyard.fights.states import state_of
 from tiltyard.rules import Action, Fighter, System
 from tiltyard.rules.action_phases import Carried
 from tiltyard.rules.actions import AIMS
 
 MOST_ENDINGS = 31
 MOST_HEALTH = 2**31 - 1
-WAYS_TO_LEAVE = ("fled", "yielded", "surrendered", "routed")  # endings that are neither down nor dead
 
 ITSELF, STATUS, USES = range(3)  # what is asked about a value. USES + n asks about the nth ability
 
@@ -44,12 +42,6 @@ class View:
         if health > MOST_HEALTH:
             raise LimitError(f"a fighter's health is {health:,}, past the limit of {MOST_HEALTH:,}.")
         return Status(health, state_of(system, ending, bool(system.how_out) and ending == "down"), ending)
-
-
-def state_of(system: System, ending: str | None, is_down: bool) -> int:
-    if ending is None or is_down:
-        return DOWN if is_down else STANDING
-    return DEAD if system.is_death(ending) else GONE if names.key(ending) in WAYS_TO_LEAVE else FALLEN
 
 
 class Figures:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tiltyard.fights.battle.battlefield import MOST_FIGHTERS, Battlefield
+from tiltyard.fights.battlefield import MOST_FIGHTERS, Battlefield
 from tiltyard.fights.compiled import inlined
 from tiltyard.fights.matchup import shared_at_start
 from tiltyard.fights.transitions.index import Floats, Ints, Longs
@@ -17,9 +17,6 @@ from tiltyard.rules.action_phases import ACTED, AIMING
 from tiltyard.rules.actions import TARGETINGS
 from tiltyard.rules.faults import blaming_rules
 
-# A fighter's state. One who is DOWN still has turns, one who is FALLEN is out but alive, and one who is
-# GONE has fled or yielded.
-STANDING, DOWN, FALLEN, DEAD, GONE = range(5)
 WIN, LOSE, DRAW, CUT_OFF = range(4)
 # The links at which a walk can begin.
 TURN, EACH_ROUND, INITIATIVE, AT_NOBODY, AT_SELF, AT_OTHER, AGAIN, RESTS = range(8)

@@ -7,10 +7,10 @@ from typing import Any, Unpack
 
 from tiltyard.fights import figures
 from tiltyard.fights.battle import counts as columns
-from tiltyard.fights.battle.battlefield import USUAL_ROUNDS, Battlefield, Engagement, Side
 from tiltyard.fights.battle.counts import RISKS
 from tiltyard.fights.battle.melee import CUT_OFF, WIN
 from tiltyard.fights.battle.runs import run
+from tiltyard.fights.battlefield import USUAL_ROUNDS, Battlefield, Engagement, Side
 from tiltyard.fights.evaluation import simulated, solved_by_machine
 from tiltyard.fights.fought import Fought
 from tiltyard.fights.matchup import terms_json

@@ -9,13 +9,13 @@ from contextlib import suppress
 import numpy as np
 
 from tiltyard.errors import TooLargeError
-from tiltyard.fights.battle.battlefield import Battlefield
 from tiltyard.fights.battle.counts import ROUNDS, Counts, Sample, new_counts, record
 from tiltyard.fights.battle.figures import Figures
 from tiltyard.fights.battle.melee import new_melee
 from tiltyard.fights.battle.simulator import new_memo, simulate
 from tiltyard.fights.battle.story import NarratedBattle
 from tiltyard.fights.battle.tables import BattleTables
+from tiltyard.fights.battlefield import Battlefield
 from tiltyard.fights.compiled import side_by_side
 from tiltyard.fights.method import MOST_RUNS, Method
 from tiltyard.fights.transitions.cache import CACHE

@@ -7,8 +7,8 @@ from typing import Literal, Unpack
 
 from tiltyard import names
 from tiltyard.errors import TiltyardError
-from tiltyard.fights.battle.battlefield import MOST_FIGHTERS, Battlefield
 from tiltyard.fights.battle.results import Battle, Settings, sorted_out
+from tiltyard.fights.battlefield import MOST_FIGHTERS, Battlefield
 from tiltyard.fights.method import Method, WarmStart
 from tiltyard.games.game import GameLike
 from tiltyard.progress import Progress

@@ -8,15 +8,16 @@ from tiltyard import progress
 from tiltyard.dice.questions import seed_or_new
 from tiltyard.errors import LimitError
 from tiltyard.fights.battle import melee as m
-from tiltyard.fights.battle.battlefield import Battlefield, Engagement
 from tiltyard.fights.battle.engagement import Reader, fight_day
 from tiltyard.fights.battle.figures import ITSELF, USES, Figures, View
 from tiltyard.fights.battle.targeting import headcount
+from tiltyard.fights.battlefield import Battlefield, Engagement
 from tiltyard.fights.evaluation import machine_outlook
 from tiltyard.fights.method import Method
 from tiltyard.fights.running.chain import OUT, A, Position
 from tiltyard.fights.running.narrator import Narrator, SeededHand, Told, changes, shared_in_words
 from tiltyard.fights.running.players import Players
+from tiltyard.fights.states import DOWN, STANDING
 from tiltyard.fights.transitions.outcome_trees import Catalog
 from tiltyard.games.game import GameLike
 from tiltyard.results import Json, Result
@@ -127,7 +128,7 @@ class _ToldBattle(NarratedBattle):
         )
         lines: list[str] = [*narrator.lines, *moved]
         if entry == m.EACH_ROUND:  # of the copies of the shared state, the last to have been changed is told
-            present = fighters[fighters[:, m.STATE] <= m.DOWN]
+            present = fighters[fighters[:, m.STATE] <= DOWN]
             if shared == present[present[:, m.CHANGED].argmax(), m.COPY]:
                 self._opening = self._opening or lines
             return
@@ -143,7 +144,7 @@ class _ToldBattle(NarratedBattle):
                 self._changes[fighter] = change
         if entry == m.INITIATIVE or clock[m.REACHED] & AIMING:
             return
-        takes_no_part = entry == m.AGAIN or fighters[attacker, m.STATE] != m.STANDING
+        takes_no_part = entry == m.AGAIN or fighters[attacker, m.STATE] != STANDING
         is_alone = entry in (m.AT_SELF, m.AT_NOBODY) or (takes_no_part and not clock[m.PASSED] & ATTACK)
         self._close(called[attacker], called[attacker if is_alone else target])
 
@@ -178,7 +179,7 @@ def narrate_battle(
         left = tuple(
             f"{called[fighter]}: {entrant.in_words(battle.condition(fighter))}"
             for fighter, entrant in enumerate(field.entrants)
-            if melee.fighters[fighter, m.STATE] == m.STANDING
+            if melee.fighters[fighter, m.STATE] == STANDING
         )
     outcome, rounds = OUTCOMES[m.outcome(melee)], int(melee.clock[m.ROUND])
     return BattleStory(
@@ -187,13 +188,13 @@ def narrate_battle(
 
 
 def _on_machine(field: Battlefield, seed: int) -> BattleStory:
-    from tiltyard.fights.machine.layout import STANDING, STATE
+    from tiltyard.fights.machine import layout
     from tiltyard.fights.machine.narrator import Narrator
 
     called, outlook = field.fighter_names, machine_outlook(field, Method(simulate=not field.thinks))
     battle = Narrator(outlook, Players(seed), called, with_chances=False)
     outcome = battle.run(field.max_rounds)
-    standing = [each for each in battle.layout.fighters if battle.memory[each + STATE] == STANDING]
+    standing = [x for x in battle.layout.fighters if battle.memory[x + layout.STATE] == layout.STANDING]
     left = tuple(f"{battle.name(each)}: {battle.in_words(each)}" for each in standing)
     return BattleStory(
         *field.names, seed, outcome, battle.round, tuple(battle.turns), left, tuple(called[: field.sizes[0]])

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from tiltyard.errors import TooLargeError
-from tiltyard.fights.battle.battlefield import Battlefield
 from tiltyard.fights.battle.figures import STATUS, USES, Figures, View
 from tiltyard.fights.battle.melee import AT_OTHER, terms_of
 from tiltyard.fights.battle.simulator import NEITHER, NUMBER_BITS, SLICES, Forces, prepare
+from tiltyard.fights.battlefield import Battlefield
 from tiltyard.fights.transitions.index import Ints, Longs
 from tiltyard.fights.transitions.lookups import EXITS, MARK, NOTHING, PHASE, SIDE, VIEW, Slots
 from tiltyard.fights.transitions.tables import Tables

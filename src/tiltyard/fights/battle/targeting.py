@@ -3,8 +3,9 @@
 import numpy as np
 
 from tiltyard.fights.battle import melee as m
-from tiltyard.fights.battle.melee import DOWN, STANDING, Melee, Terms, on_side, side_of
+from tiltyard.fights.battle.melee import Melee, Terms, on_side, side_of
 from tiltyard.fights.compiled import inlined
+from tiltyard.fights.states import DOWN, STANDING
 
 WEAKEST, SPREAD, RANDOM = range(3)  # as in TARGETINGS
 AT_FOES, AT_ALLIES, AT_SIDE, AT_ONESELF = range(4)  # as in AIMS

@@ -7,12 +7,11 @@ that side A wins with 7 health left. The simulator and the solver add up the ver
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from tiltyard.fights.battle import melee
-from tiltyard.fights.battle.figures import state_of
 from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.machine import layout as f
 from tiltyard.fights.machine.job import ATTACK, LANDED
 from tiltyard.fights.machine.upkeep import HEALED, Upkeep
+from tiltyard.fights.states import DEAD, DOWN, FALLEN, state_of
 
 WAS_DOWN, HEALTH_AFTER_A_WIN, FIRST_STATE = range(HEALED + 1, HEALED + 4)  # a fighter's further totals
 Gather = Callable[..., int]  # emits a list of the fighters of some sides, or of both
@@ -52,7 +51,7 @@ class Counting:
         asm = self.asm
         if self.is_battle:
             with asm.each(self.upkeep.fallen) as fighter:
-                is_down = self._is(fighter, melee.DOWN, melee.FALLEN, melee.DEAD)
+                is_down = self._is(fighter, DOWN, FALLEN, DEAD)
                 asm.store(fighter, f.WAS_DOWN, asm.apply(k.MAXIMUM, asm.load(fighter, f.WAS_DOWN), is_down))
 
     def fight(self, fight: int, outcome: int, gathered: Gather) -> None:
@@ -65,10 +64,10 @@ class Counting:
             health = asm.set(asm.register(), 0)
             with asm.each(gathered(side)) as fighter:
                 is_dead, is_down = (
-                    self._is(fighter, melee.DEAD),
-                    self._is(fighter, melee.DOWN, melee.FALLEN, melee.DEAD),
+                    self._is(fighter, DEAD),
+                    self._is(fighter, DOWN, FALLEN, DEAD),
                 )
-                own = asm.load(fighter, f.WAS_DOWN), is_dead, self._is(fighter, melee.DOWN), is_down, is_dead
+                own = asm.load(fighter, f.WAS_DOWN), is_dead, self._is(fighter, DOWN), is_down, is_dead
                 for flag, value, op in zip(flags, own, (*[k.MAXIMUM] * 3, k.MINIMUM, k.MINIMUM), strict=True):
                     asm.apply(op, flag, value, flag)
                 asm.apply(k.ADD, health, asm.load(fighter, f.HEALTH), health)

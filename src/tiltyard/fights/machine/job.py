@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from tiltyard.fights.battle.battlefield import Battlefield
+from tiltyard.fights.battlefield import Battlefield
 from tiltyard.fights.machine.assembler import Label
 from tiltyard.language.program import Instruction, Program
 

@@ -8,7 +8,7 @@ registers that are live there.
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from tiltyard.fights.battle.battlefield import Battlefield
+from tiltyard.fights.battlefield import Battlefield
 from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.machine.host import Host
 from tiltyard.language.checking.rules import Track

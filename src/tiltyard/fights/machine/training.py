@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltyard.fights.battle.battlefield import Battlefield
+from tiltyard.fights.battlefield import Battlefield
 from tiltyard.fights.machine.assembly import Assembly
 from tiltyard.fights.machine.job import Job
 from tiltyard.fights.machine.network import IS_PLAIN, MET, WORK, Network, new_network

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from tiltyard import names, progress
 from tiltyard.dice.questions import seed_or_new
 from tiltyard.errors import LimitError, TiltyardError
-from tiltyard.fights.battle.battlefield import Battlefield, check_orders
+from tiltyard.fights.battlefield import Battlefield, check_orders
 from tiltyard.fights.evaluation import by_phases, machine_outlook
 from tiltyard.fights.matchup import FighterLike, First, Matchup, Tactics, check_rounds
 from tiltyard.fights.method import Basis, Method, WithBasis

@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from tiltyard import progress
+from tiltyard.errors import LimitError
 from tiltyard.fights.solver import passes
 from tiltyard.fights.solver.elimination import Factors, room_for
 from tiltyard.fights.solver.graph import NONE, Blocks, Graph, Nodes, blocks_from
@@ -65,6 +66,15 @@ class Counter:
         while self._work < MOST_WORK:
             yield ended, waiting
             ended, waiting, self._work = ended * factor, waiting * factor, self._work + len(waiting)
+
+    def after(self, rounds: int, ended: Floats) -> Floats:
+        """The chance of waiting at each node after some rounds. Endings are added to `ended`."""
+        count = -1
+        for count, (endings, waiting) in enumerate(itertools.islice(self.counts(), rounds + 1)):
+            ended += endings
+            if count == rounds or not waiting.any():
+                return waiting
+        raise LimitError(f"this duel is too large to follow for more than {count:,} rounds.")
 
     def sample(self, walks: int, random: np.random.Generator) -> Longs | None:
         """The counts of those random walks that come to the goal; or None if one takes too many steps."""

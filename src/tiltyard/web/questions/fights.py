@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 import pydantic
 
 import tiltyard
-from tiltyard.fights.battle.battlefield import Targeting, TurnOrder
+from tiltyard.fights.battlefield import Targeting, TurnOrder
 from tiltyard.fights.matchup import First
 from tiltyard.games.game import Game
 from tiltyard.results import Result

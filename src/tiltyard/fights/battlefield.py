@@ -1,4 +1,8 @@
-"""Who fights in a battle or a day, and under what rules of engagement: tactics, targeting and order."""
+"""Who fights in a battle or a day, and on what terms.
+
+A *unit* is some number of one kind of fighter. The *rules of engagement* are the tactics, the targeting, the
+order of turns and the limits.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
