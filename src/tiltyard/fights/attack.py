@@ -250,7 +250,7 @@ class Attack(Result, WithBasis):
         chain = attack_chain(system, "end", matchup.has_actions)
         rolls = {} if exact else CACHE.rolls(system)
         # A designer's Python is run twice, to catch a rule that keeps state.
-        for _ in range(1 if exact or system.is_built_in else 2):
+        for _ in range(1 if exact or system.is_written else 2):
             options, given = matchup.game.options, Given(self._given)
             enumerator = Enumerator(
                 system, options, matchup.orders, given, staged=not exact, exact=exact, rolls=rolls

@@ -1,4 +1,4 @@
-"""What a designer needs to write a combat system. The stock systems get no more from the engine."""
+"""What a designer needs to write a combat system in Python."""
 
 from tiltyard.names import find as find_name
 from tiltyard.names import match as match_name

@@ -15,7 +15,7 @@ from tiltyard.errors import LimitError, RuleError, TiltyardError
 from tiltyard.process import IN_BROWSER
 
 PACKAGE = Path(__file__).parent.parent
-ENGINE, INSTALLED, STOCK, DESIGNERS = range(4)  # whose a file is, from least to most likely at fault
+ENGINE, INSTALLED, DESIGNERS = range(3)  # whose a file is, from least to most likely at fault
 LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 
 
@@ -43,9 +43,7 @@ def _hint(error: Exception) -> str:
         known = [*dir(error.obj), *getattr(type(error.obj), "model_fields", ())]
         if nearest := names.near(found[1], (each for each in known if not each.startswith(("_", "model_")))):
             return f". Did you mean `{nearest[0]}`?"
-    owners = {ownership(frame.filename) for frame in traceback.extract_tb(error.__traceback__)}
-    suspect = "\nThis line is the stock system's. If a house rule replaces a step, check what it returns."
-    return suspect * (max(owners) == STOCK)
+    return ""
 
 
 def place_of(error: BaseException) -> str:
@@ -64,7 +62,7 @@ def place(filename: str, line: int) -> str:
 def ownership(filename: str) -> int:
     path = Path(filename)
     if path.is_relative_to(PACKAGE):
-        return STOCK if path.is_relative_to(PACKAGE / "systems") else ENGINE
+        return INSTALLED if path.is_relative_to(PACKAGE / "systems") else ENGINE
     if filename.startswith(("<frozen", "<string>")):
         return ENGINE
     if filename.startswith(LIBRARIES):

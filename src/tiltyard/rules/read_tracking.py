@@ -1,7 +1,7 @@
 """Stand-ins for fighters that record which figures a phase reads.
 
 A phase's table holds for every fighter who agrees on those figures, so a change of weapon leaves the table of
-wounds standing. Only Tiltyard's own code is known to read a stand-in by plain attributes. Any other code that
+wounds standing. Only written rules are known to read a stand-in by plain attributes. A rule in Python that
 uses a row is handed the real one, which counts as reading all of it.
 """
 
@@ -10,23 +10,15 @@ import functools
 import inspect
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from types import FunctionType, MethodType
+from types import FunctionType
 from typing import Any
 
 from tiltyard.dice import Dice
 from tiltyard.rules.fields import Fields
-from tiltyard.rules.referee import Step
 from tiltyard.rules.rows import Row
 
-WAYS_AROUND = {
-    "locals",
-    "vars",
-    "eval",
-    "exec",
-    "inspect",
-    "sys",
-    "super",
-}  # to a parameter, without naming it
+# Ways to come by a parameter without naming it.
+WAYS_AROUND = {"locals", "vars", "eval", "exec", "inspect", "sys", "super"}
 
 
 class StandIn:
@@ -40,13 +32,8 @@ class StandIn:
 
     def __getattr__(self, name: str) -> Any:
         value = getattr(self._row, name)
-        if inspect.ismethod(value) and value.__self__ is self._row:
-            if is_built_in(value) and not hasattr(Fields, name):
-                return MethodType(value.__func__, self)
-            self._whole = True
-            return value
-        is_followed = isinstance(value, Row) and is_built_in(type(value))
-        self.__dict__[name] = value = StandIn(value) if is_followed else value
+        self._whole |= inspect.ismethod(value)  # which may read anything
+        self.__dict__[name] = value = StandIn(value) if isinstance(value, Row) else value
         return value
 
     def __hash__(self) -> int:
@@ -54,16 +41,6 @@ class StandIn:
 
     def __eq__(self, other: object) -> bool:
         return self is other or identical(real(self), real(other))
-
-
-def is_built_in(code: Any) -> bool:
-    """Whether a function or a class is Tiltyard's own."""
-    code = code.rule if isinstance(code, Step) else code
-    # Not a function's `__module__`, which a designer's wrapper may have copied from ours.
-    scope = getattr(
-        code, "__globals__", {"__name__": (code if isinstance(code, type) else type(code)).__module__}
-    )
-    return str(scope.get("__name__")).startswith("tiltyard.")
 
 
 def real(value: Any) -> Any:
@@ -74,10 +51,7 @@ def real(value: Any) -> Any:
 
 
 def with_real_rows(rule: Callable[..., Any]) -> Callable[..., Any]:
-    """A rule that may be called with stand-ins, whoever wrote it."""
-    if is_built_in(rule):
-        return rule
-
+    """A rule in Python, made fit to be called with stand-ins."""
     unused = unused_parameters(rule)
 
     @functools.wraps(rule)
@@ -115,9 +89,9 @@ def identical(one: Any, other: Any) -> bool:
     if isinstance(one, tuple | list):
         return len(one) == len(other) and all(map(identical, one, other))
     # Of a class that is not known here, `==` may overlook what a rule reads.
-    return (type(one) in (int, float, str, Fraction, frozenset) or is_built_in(type(one))) and bool(
-        one == other
-    )
+    kind = type(one)
+    is_known = kind in (int, float, str, Fraction, frozenset) or kind.__module__.startswith("tiltyard.")
+    return is_known and bool(one == other)
 
 
 def agrees(stand_in: StandIn, row: Any) -> bool:

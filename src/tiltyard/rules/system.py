@@ -15,7 +15,7 @@ from tiltyard.messages import remedy
 from tiltyard.rules import action_phases, conditions, phases
 from tiltyard.rules.faults import place_of_rule
 from tiltyard.rules.phases import Phase
-from tiltyard.rules.read_tracking import is_built_in, unused_parameters, with_real_rows
+from tiltyard.rules.read_tracking import unused_parameters, with_real_rows
 from tiltyard.rules.referee import Referee, Step
 from tiltyard.rules.rows import Armor, Fighter, Gear, Options, Weapon
 
@@ -268,12 +268,6 @@ class System:
     def initiative_needs_condition(self) -> bool:
         return self.initiative is not None and 2 not in unused_parameters(self.initiative)
 
-    @cached_property
-    def is_built_in(self) -> bool:
-        """Whether all its code is Tiltyard's own, which is known to read nothing but the game."""
-        models = [each for each in (self.fighter, self.weapon, self.armor, self.options) if each]
-        return all(map(is_built_in, [*self.functions(), *models]))
-
     def functions(self) -> list[Rule]:
         """Its steps as they were given, with any house rules."""
         return [*filter(None, (getattr(self, name) for name in PARAMETERS)), *self._replaced.values()]
@@ -319,11 +313,12 @@ class System:
 
     @cached_property
     def _rules(self) -> dict[str, Any]:
-        given = {name: getattr(self, name) for name in PARAMETERS}
-        return {
-            name: self.rule_of(rule) if isinstance(rule, Step) else rule and with_real_rows(rule)
-            for name, rule in given.items()
-        }
+        return {name: self._runnable(getattr(self, name)) for name in PARAMETERS}
+
+    def _runnable(self, rule: Rule | None) -> Rule | None:
+        if isinstance(rule, Step):
+            return self.rule_of(rule)
+        return rule if self.is_written or rule is None or rule is phases.nothing else with_real_rows(rule)
 
     def _named_steps(self) -> dict[str, Step[..., Any]]:
         """The named steps in the modules that hold this system's rules."""

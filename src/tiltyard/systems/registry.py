@@ -70,14 +70,12 @@ def stock_names() -> list[str]:
 
 
 def is_stock(system: System) -> bool:
-    if system.is_written:
-        return system.name in stock_names()
-    return getattr(sys.modules.get(f"tiltyard.systems.{system.name}"), "system", None) is system
+    return system.is_written and system.name in stock_names()
 
 
 def under_options(system: System, options: object) -> System:
     """A stock system with the grids that a game's options replace; or any other as it is."""
-    if not (system.is_written and isinstance(options, dict)):
+    if not (is_stock(system) and isinstance(options, dict)):
         return system
     from tiltyard.systems.stock import stock_system
 
@@ -102,8 +100,8 @@ def _run(rules: RulesFile) -> dict[str, System]:
             exec(compile(rules.text, rules.path, "exec"), vars(module))
         except (ImportError, AttributeError) as error:
             named = re.search(r"'tiltyard\.systems\.(\w+)", str(error))
-            if named and (system := match(named[1])) and system.is_written:
-                raise RuleError(f"{rules.path}: " + no_house_rules(system.name)) from None
+            if named and named[1] in stock_names():
+                raise RuleError(f"{rules.path}: " + no_house_rules(named[1])) from None
             raise
     found = [each for each in vars(module).values() if isinstance(each, System) and not is_stock(each)]
     if not found:

@@ -14,7 +14,6 @@ from tiltyard.games import phrases
 from tiltyard.games.game import Game, model_of, rows_of, tables_of
 from tiltyard.rules import Fields, Fighter, schema
 from tiltyard.rules.rows import Gear, Row
-from tiltyard.systems.registry import is_stock
 
 LABELS = frozenset({"name", "note", "cost"})  # of a row, and no part of a fight
 
@@ -36,9 +35,9 @@ class Loadout(NamedTuple):
 
 def unread_labels(game: Game) -> frozenset[str]:
     """Those that its rules are certain not to read. A designer's Python may single a row out by any."""
-    if not game.system.is_built_in:
+    if not game.system.is_written:
         return frozenset()
-    may_read_cost = not is_stock(game.system) and "cost" in game.data.get("rules", "cost").lower()
+    may_read_cost = "cost" in game.data.get("rules", "").lower()  # no stock system does
     return LABELS - {"cost"} if may_read_cost else LABELS
 
 

@@ -87,7 +87,6 @@ class Enumerator:
         self.missing = 0.0  # the most that was cut off any one roll
         self.runs = 0
         self.refill()
-        self._kind = type if system.is_built_in else _kind
 
     def refill(self) -> None:
         """Begin another fight's allowance of work."""
@@ -127,9 +126,9 @@ class Enumerator:
     ) -> tuple[Spread, Stages]:
         """A step is worked out for each shared state only if it reads that."""
         # The types are in the key because 1 == True, and named tuples of unlike types can be equal.
-        key = (step, arguments, *map(self._kind, arguments))
+        key = (step, arguments, *map(_kind, arguments))
         if named:
-            key += (*named.items(), *map(self._kind, named.values()))
+            key += (*named.items(), *map(_kind, named.values()))
         outer = self.missing
         try:
             found = self.known.get(key)

@@ -1,6 +1,6 @@
 """The one cache of work that is kept from fight to fight. It shares only what is sure to be right.
 
-Stock and written rules are handed stand-ins that record which figures they read, so a new weapon leaves the
+Written rules are handed stand-ins that record which figures they read, so a new weapon leaves the
 table of wounds standing, and tables last as long as the process. A designer's Python gets the real fighters,
 and may read any variable, so its tables serve only fighters who are alike, for one call of the public
 interface.
@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 
 class Cache:
-    """Tiltyard's own rules read nothing but the game, so their work holds for good.
+    """Written rules read nothing but the game, so their work holds for good.
 
     A designer's Python may read anything, such as a notebook's variable that has changed since. Its work is
     shared only within one `question`, which is any value that stands for one call of the public interface.
@@ -46,7 +46,7 @@ class Cache:
     @staticmethod
     def scope(system: System, question: Hashable) -> Hashable:
         """What must be the same, beside the game, for work to be shared."""
-        return system if system.is_built_in else (system, question)
+        return system if system.is_written else (system, question)
 
     def tables(self, system: System, options: Options, question: Hashable, in_battle: bool = False) -> Tables:
         key = (self.scope(system, question), self._spelled(options), in_battle)
@@ -69,7 +69,7 @@ class Cache:
         """The outcomes of each kind of roll."""
         if len(self._rolls) > KEPT_ROLLS:
             self._rolls = {}
-        return self._rolls if system.is_built_in else {}
+        return self._rolls if system.is_written else {}
 
     def play(self, key: Hashable, learn: Callable[[], T]) -> T:
         """Learned play, which is too large to keep much of."""

@@ -340,7 +340,7 @@ class Reachable:
     def _check_shared(self) -> None:
         """Blame a field of the shared state that keeps growing, as a count of rounds with no cap does."""
         system, found = self.entrants[0].system, entries_of(self.search.nodes)[:, SHARED]
-        if system.is_built_in or not found[0]:
+        if system.is_written or not found[0]:
             return
         values = self.catalog.values
         fields = [conditions.fields_of(values[each]) for each in np.unique(found).tolist()]
@@ -360,7 +360,7 @@ class Reachable:
     def _check_bounded(self, side: int, most: int) -> None:
         """Blame a field that has grown by more than `most` values and still does, unless as health lost."""
         entrant = self.entrants[side - 1]
-        if entrant.system.is_built_in:
+        if entrant.system.is_written:
             return
         first, fields = entrant.start, [conditions.fields_of(each) for each in self.conditions(side)]
         for name, begins in conditions.fields_of(first).items():

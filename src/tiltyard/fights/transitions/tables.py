@@ -42,7 +42,7 @@ class Table:
         self.steps = 0.0  # that filling it has taken
         self._runs = Runs(enumerator)
         self._listed: Listed | None = None
-        self._repeats_left = 0 if enumerator.system.is_built_in else REPEATED_INPUTS
+        self._repeats_left = 0 if enumerator.system.is_written else REPEATED_INPUTS
 
     def serves(self, fighters: Sequence[Fighter]) -> bool:
         """Whether it holds for these fighters. If so, it reads any further figures from them."""
