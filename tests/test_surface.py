@@ -20,7 +20,6 @@ from tiltyard.web.game_store import GameStore
 from tiltyard.web.jobs import Jobs
 
 LISTED = Path(__file__).parent / "data/surface.txt"
-CHANGED = {"--tactics='plain'", "tactics='plain'"}  # defaults whose upgrade step is in the changelog
 SMALL = """format = 1
 system = "hitpoints"
 weapons.club.damage = "1d4"

@@ -23,7 +23,6 @@ from tiltyard.fights.idle import changes_instead
 from tiltyard.fights.matchup import FighterLike, Matchup, Tactics
 from tiltyard.fights.method import Basis, Flags, Method, WithBasis, margin
 from tiltyard.fights.running import purity_check, walks
-from tiltyard.fights.running.chain import attack_chain
 from tiltyard.fights.running.enumerator import Enumerator, Spread, Stages
 from tiltyard.fights.running.given import Given
 from tiltyard.fights.running.orders import PLAIN, without_skill
@@ -94,17 +93,21 @@ class Attack(Result, WithBasis):
         """The chance of each loss of the target's health."""
         self.attacker_lost = figures.merged((own - left, p) for left, p in found.health[0])
         """The chance of each loss of the attacker's own health; a gain is below 0."""
-        self.attacker_out, self.out = (_chance([(bool(way), p) for way, p in each]) for each in found.endings)
+        self.attacker_out, self.out = (
+            figures.chance_that([(bool(way), p) for way, p in each]) for each in found.endings
+        )
         """`out` is the chance that the target is."""
         ways = figures.merged((way or "", p) for way, p in found.endings[1])
         self.endings: dict[str, float] = {way: p for way, p in ways.items() if way}
         """`out`, split by the name of the ending, such as "fled". An unnamed way is "out"."""
         unset = [name for name, value in conditions.fields_of(matchup.b.start).items() if value is False]
         self.effects = {
-            name: _chance(found.flags[name]) for name in unset if name in found.flags and name != "out"
+            name: figures.chance_that(found.flags[name])
+            for name in unset
+            if name in found.flags and name != "out"
         }
         """The chance that it sets each flag of the target's condition."""
-        self.landed = _chance(found.landed)
+        self.landed = figures.chance_that(found.landed)
         """The chance that a blow lands."""
         self.missing_per_roll, self.mean_lost = found.missing, figures.mean(self.lost) or 0.0
         self.stages = {
@@ -247,7 +250,7 @@ class Attack(Result, WithBasis):
     def _enumerate(self, exact: bool) -> tuple[Enumerator, Spread, Stages]:
         """List the ways that the turn can end; in fractions, if `exact`."""
         matchup, system, found = self._matchup, self._matchup.system, []
-        chain = attack_chain(system, "end", matchup.has_actions)
+        chain, start = matchup.attacks()
         rolls = {} if exact else CACHE.rolls(system)
         # A designer's Python is run twice, to catch a rule that keeps state.
         for _ in range(1 if exact or system.is_written else 2):
@@ -256,7 +259,6 @@ class Attack(Result, WithBasis):
                 system, options, matchup.orders, given, staged=not exact, exact=exact, rolls=rolls
             )
             with blaming_rules():
-                start = matchup.start(chain.begins["a"])
                 found.append(walks.forward(chain, enumerator, matchup.entrants, start))
         purity_check.agree(system.rule("strike") or system.rule("exchange"), found[0], found[-1])
         try:
@@ -310,10 +312,6 @@ def _stage(chances: Mapping[Any, float], among: Sequence[Any]) -> dict[Any, floa
     return dict(
         zip(order, figures.honest([chances[value] for value in order], [True] * len(order)), strict=True)
     )
-
-
-def _chance(outcomes: Spread) -> float:
-    return figures.merged(outcomes).get(True, 0.0)
 
 
 def _key(value: Any) -> str:

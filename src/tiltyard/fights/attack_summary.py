@@ -19,7 +19,7 @@ from tiltyard.fights.evaluation import by_phases
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.method import Method
 from tiltyard.fights.running import walks
-from tiltyard.fights.running.chain import OUT, A, B, Chain, Position, attack_chain
+from tiltyard.fights.running.chain import OUT, A, B, Chain, Position
 from tiltyard.fights.running.entrant import Entrant
 from tiltyard.fights.running.orders import PLAIN, Orders
 from tiltyard.games.game import Game
@@ -69,7 +69,7 @@ def _of_attack(attack: Attack) -> dict[str, Any]:
 def _summed(matchup: Matchup) -> dict[str, Any]:
     """Figures are summed as arrays: the means, the chances, and the chances of their opposites."""
     system, pair = matchup.system, (matchup.a.fighter, matchup.b.fighter)
-    tables, start, chain = matchup.tables, matchup.b.start, attack_chain(system, "end", matchup.has_actions)
+    tables, start, (chain, begins) = matchup.tables, matchup.b.start, matchup.attacks()
     with tables.lock, blaming_rules():
         tables.refill()
         judge = tables.table("summary", pair[1:], matchup.orders)
@@ -98,8 +98,7 @@ def _summed(matchup: Matchup) -> dict[str, Any]:
             total = np.dot([chance for _, chance in spread], worths) if worths[1:] else worths[0]
             return total * _KEPT_ON_LANDING + _LANDING if link.mark & LANDED else total
 
-        at = matchup.start(chain.begins["a"])
-        sums = walks.backward((at, rest[at.link], start), worth, tables.summaries).tolist()
+        sums = walks.backward((begins, rest[begins.link], start), worth, tables.summaries).tolist()
         found = {"health": matchup.b.health(start), "missing": max(each.missing for each in used)}
     happens, fails = sums[len(MEANS) : -len(CHANCES)], sums[-len(CHANCES) :]
     chances = [min(yes, figures.MOST) if no else 1.0 for yes, no in zip(happens, fails, strict=True)]

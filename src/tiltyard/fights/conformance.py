@@ -12,7 +12,7 @@ from typing import Any
 from tiltyard.errors import LimitError, TiltyardError
 from tiltyard.fights.attack import Attack
 from tiltyard.fights.battle.results import Battle
-from tiltyard.fights.battlefield import Battlefield, Unit
+from tiltyard.fights.battlefield import Battlefield
 from tiltyard.fights.duel import Duel
 from tiltyard.fights.evaluation import machine_outlook
 from tiltyard.fights.fighter_sheet import sheet
@@ -143,11 +143,7 @@ class _Suite:
         return passed, detail
 
     def battles(self) -> tuple[bool, str]:
-        matchup, duel = self.matchup, self.duel()
-        sides = (Unit(1, matchup.a),), (Unit(1, matchup.b),)
-        field = Battlefield(
-            matchup.game, sides, "a", matchup.orders, ("weakest", "weakest"), "side", None, ROUNDS
-        )
+        duel, field = self.duel(), replace(Battlefield.of_duel(self.matchup), max_rounds=ROUNDS)
         counts = Battle(field, Method(runs=BATTLES, seed=0, workers=1)).counts
         return _compare(duel, counts["win"], counts["lose"], BATTLES)
 

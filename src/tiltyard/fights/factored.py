@@ -15,7 +15,7 @@ import numpy as np
 from tiltyard.fights import figures
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.method import Basis
-from tiltyard.fights.running.chain import SIDES, A, B, attack_chain
+from tiltyard.fights.running.chain import SIDES, A, B
 from tiltyard.fights.running.given import Given
 from tiltyard.fights.solver.fight import Fight
 from tiltyard.fights.solver.graph import Nodes
@@ -148,9 +148,9 @@ def shares(fight: Fight, nodes: Nodes, chances: Floats, side: int) -> list[tuple
 
 def blows_to_fell(matchup: Matchup, given: Mapping[str, Any]) -> tuple[Tally, Tally, float]:
     """If the target never acts: the attacks attempted, those landed, and the chance that it never falls."""
-    system, chain = matchup.system, attack_chain(matchup.system, "a", matchup.has_actions)
-    tables = Tables(system, matchup.game.options, given=Given(given)) if given else matchup.tables
-    found = Reachable(tables, chain, matchup.entrants, matchup.orders, [matchup.start(chain.begins["a"])])
+    chain, start = matchup.attacks(then="a")
+    tables = Tables(matchup.system, matchup.game.options, given=Given(given)) if given else matchup.tables
+    found = Reachable(tables, chain, matchup.entrants, matchup.orders, [start])
     fight = Fight(found, [1.0], counted=ATTACK | LANDED, lump=True)
     felled = fight.winners != B
     beginning, ends = fight.beginning(), fight.chance_of(felled)

@@ -46,6 +46,10 @@ def merged(outcomes: Iterable[tuple[Any, float]]) -> dict[Any, float]:
     return dict(zip(order, honest([found[each] for each in order], [True] * len(order)), strict=True))
 
 
+def chance_that(outcomes: Iterable[tuple[bool, float]]) -> float:
+    return float(merged(outcomes).get(True, 0.0))
+
+
 def shares(totals: Mapping[int, float]) -> dict[int, float]:
     """A distribution in proportion to some totals."""
     whole = sum(totals.values())

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple, NoReturn
 from tiltyard.errors import LimitError
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.running import walks
-from tiltyard.fights.running.chain import OUT, attack_chain
+from tiltyard.fights.running.chain import OUT
 from tiltyard.fights.running.enumerator import Enumerator
 from tiltyard.fights.running.narrator import Narrator, SeededHand, following, shared_in_words
 from tiltyard.rules.faults import blaming_rules
@@ -48,8 +48,7 @@ def why_idle(matchup: Matchup) -> list[str] | None:
 
     if matchup.system.needs_field:
         return None
-    chain = attack_chain(matchup.system, "end", matchup.has_actions)
-    start = matchup.start(chain.begins["a"])
+    chain, start = matchup.attacks()
     narrator = _Listener(chain, matchup.entrants, start, roll, following(*matchup.orders))
     try:
         marks = narrator.run(OUT)
@@ -65,8 +64,7 @@ def futility(matchup: Matchup) -> Futility | None:
     if matchup.system.needs_field:
         return None
     ours, theirs = (replace(each, best=False) for each in matchup.orders)
-    chain = attack_chain(matchup.system, "end", matchup.has_actions)
-    start = matchup.start(chain.begins["a"])
+    chain, start = matchup.attacks()
     choices = []
 
     def choose(narrator: Narrator, label: str, options: Sequence[Any], by: Role) -> Any:
@@ -96,8 +94,7 @@ def changes_instead(matchup: Matchup) -> list[str]:
     system = matchup.system
     if system.needs_field:
         return []
-    chain = attack_chain(system, "end", matchup.has_actions)
-    start = matchup.start(chain.begins["a"])
+    chain, start = matchup.attacks()
     if start.shared is None:
         return []
     with blaming_rules():

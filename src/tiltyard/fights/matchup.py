@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from tiltyard import names
-from tiltyard.errors import LimitError, RuleError
+from tiltyard.errors import LimitError
 from tiltyard.fights.running import orders as ordering
 from tiltyard.fights.running import walks
 from tiltyard.fights.running.chain import (
@@ -20,6 +20,7 @@ from tiltyard.fights.running.chain import (
     Chain,
     Position,
     after_a_tie,
+    attack_chain,
     duel_chain,
 )
 from tiltyard.fights.running.entrant import Entrant
@@ -29,8 +30,8 @@ from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.fights.transitions.tables import Tables
 from tiltyard.games.game import Game, GameLike, load
 from tiltyard.results import Json
-from tiltyard.rules import Fighter, System
-from tiltyard.rules.faults import blaming_rules, place_of_rule
+from tiltyard.rules import Fighter, System, conditions
+from tiltyard.rules.faults import blaming_rules
 
 if TYPE_CHECKING:
     from tiltyard.fights.solver.fight import Fight
@@ -86,10 +87,10 @@ class Matchup:
     @property
     def chain(self) -> Chain:
         """The phases of a round, linked up for these two fighters."""
-        return duel_chain(self.system, self.first, self.has_actions)
+        return duel_chain(self.system, self.first, self._has_actions)
 
     @property
-    def has_actions(self) -> bool:
+    def _has_actions(self) -> bool:
         with blaming_rules():
             return self.game.system.needs_actions([self.a.fighter, self.b.fighter])
 
@@ -101,6 +102,11 @@ class Matchup:
     def start(self, link: int) -> Position:
         """The position at one link of the chain, with both fighters fresh."""
         return Position(link, None, shared_at_start(self.game), (self.a.start, self.b.start))
+
+    def attacks(self, then: str = "end") -> tuple[Chain, Position]:
+        """The chain of A's first turn, and where it starts. If `then` is "a", A's turns go on alone."""
+        chain = attack_chain(self.system, then, self._has_actions)
+        return chain, self.start(chain.begins["a"])
 
     def fight(
         self,
@@ -158,12 +164,7 @@ def shared_at_start(game: Game) -> Any:
     with blaming_rules():
         system = game.system.for_fight(game.options, ())
         shared = system.rule("shared")(game.options) if system.shared else None
-        try:
-            hash(shared)
-        except TypeError:
-            fix = "Use a number, a NamedTuple or a frozen dataclass, with tuples for lists"
-            where = place_of_rule(game.system.rule("shared"))
-            raise RuleError(f"{where}\nWhat `shared` gives must be hashable. {fix}.") from None
+        conditions.check_hashable(shared, "What `shared` gives", system.shared)
     return shared
 
 

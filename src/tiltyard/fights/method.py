@@ -4,7 +4,7 @@ A simulated share has Wilson's 95% interval. A **margin** is half of such an int
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
@@ -132,6 +132,13 @@ def margin(outcomes: Sequence[int]) -> float:
     score, pull = (win + sum(draws) / 2) / runs, Z * Z / runs
     variance = max(0.0, (win + sum(draws) / 4) / runs - score * score)
     return math.sqrt(pull * (variance + pull / 4)) / (1 + pull)
+
+
+def margin_of_mean(shares: Mapping[int, float], runs: float) -> float:
+    """Half the 95% interval of the mean of some counts, given the share of the runs that had each."""
+    mean = sum(each * share for each, share in shares.items())
+    variance = sum(share * (each - mean) ** 2 for each, share in shares.items())
+    return Z * math.sqrt(variance / max(1, runs - 1)) if runs else 0.0
 
 
 @dataclass(frozen=True)

@@ -84,6 +84,11 @@ class WrittenSystem(System):
     def is_written(self) -> bool:
         return True
 
+    @cached_property
+    def gear(self) -> Mapping[str, Any]:
+        declared = self.checked.declared
+        return {name: self.models.gear[name] for name in declared.gear if name not in declared.records}
+
     @property
     def needs_field(self) -> bool:
         return self.checked.needs_field
@@ -301,9 +306,6 @@ def system_of(
         initiative_each_round=bool(initiative and initiative.each_round),
         checked=checked,
         models=models,
-        gear={
-            name: models.gear[name] for name in checked.declared.gear if name not in checked.declared.records
-        },
         resting=resting,
         **settings,
     )

@@ -121,11 +121,11 @@ def bounds(count: float, runs: int) -> str:
     return f"at most {high}" if not count else f"at least {low}" if count == runs else f"{low} to {high}"
 
 
-def wins(battle: Sampled, noun: str = "battle") -> str:
+def wins(battle: Sampled) -> str:
     if not battle.runs:
-        return f"wins {numbers.percent(battle.win)} of {noun}s"
+        return f"wins {numbers.percent(battle.win)} of battles"
     won = {0: "none", battle.runs: "all"}.get(battle.counts["win"]) or numbers.sampled(battle.win)
-    return f"wins {won} of {numbers.counted(battle.runs, noun)}"
+    return f"wins {won} of {numbers.counted(battle.runs, 'battle')}"
 
 
 def outcomes(battle: Sampled, a: str, b: str, counted: str = "Battles") -> Table:

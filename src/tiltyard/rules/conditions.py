@@ -9,7 +9,9 @@ from typing import Any
 import pydantic
 
 from tiltyard import names
+from tiltyard.errors import RuleError
 from tiltyard.rules.chances import spell
+from tiltyard.rules.faults import place_of_rule
 
 
 def is_record(condition: Any) -> bool:
@@ -39,6 +41,14 @@ def checked(condition: Any, name: str, value: Any) -> Any:
     like: type = type(fields_of(condition)[name])
     value = tuple(value) if isinstance(value, list) else value
     return _checker(kind, name, like).validate_python(value, strict=True)
+
+
+def check_hashable(value: Any, what: str, rule: Any) -> None:
+    try:
+        hash(value)
+    except TypeError:
+        fix = "Use a number, a NamedTuple or a frozen dataclass, with tuples for lists"
+        raise RuleError(f"{place_of_rule(rule)}\n{what} must be hashable. {fix}.") from None
 
 
 def field_in_words(name: str, value: Any) -> str:

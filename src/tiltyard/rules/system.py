@@ -77,8 +77,6 @@ class System:
     fighter: type[Fighter]
     weapon: type[Weapon] | None = None
     armor: type[Armor] | None = None
-    gear: Mapping[str, type[Gear]] = dataclasses.field(default_factory=dict)
-    """Further tables of gear, by name. Only written rules have any."""
     options: type[Options] = Options
     stock: str | Path = ""
     """The stock game: a game file's text, or its path."""
@@ -212,6 +210,11 @@ class System:
     def is_written(self) -> bool:
         """Whether it was made from written rules, which the register machine can run."""
         return False
+
+    @property
+    def gear(self) -> Mapping[str, type[Gear]]:
+        """Further tables of gear, by name. Only written rules have any."""
+        return {}
 
     @property
     def has_choices(self) -> bool:

@@ -10,7 +10,7 @@ A **bout** is a matchup with the terms on which it is fought, and the kind of an
 """
 
 import math
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
@@ -25,7 +25,7 @@ from tiltyard.fights.battlefield import Battlefield, Side
 from tiltyard.fights.evaluation import offered
 from tiltyard.fights.fought import Simulated
 from tiltyard.fights.matchup import FIRSTS, Matchup, Tactics, may_offer_choices
-from tiltyard.fights.method import Method, Z
+from tiltyard.fights.method import Method, margin_of_mean
 from tiltyard.fights.running.chain import SIDES
 from tiltyard.fights.running.entrant import Entrant
 from tiltyard.fights.running.orders import both
@@ -175,7 +175,7 @@ def _duel(bout: Bout) -> Figures:
     found: Figures = {x: _rounded(getattr(duel, x)) for x in ("win", "lose", "draw", "endless", "score")}
     found |= {"size": duel._way.size, "has_choices": duel._way.has_choices}
     if runs := duel._basis.runs:
-        lengths = _margin_of_mean(duel.rounds.distribution, runs * (1 - duel.endless))
+        lengths = margin_of_mean(duel.rounds.distribution, runs * (1 - duel.endless))
         found |= {
             "runs": runs,
             "is_learned": duel._basis.is_learned,
@@ -192,7 +192,7 @@ def _battle(bout: Bout) -> Figures:
     entrants = [(count, Entrant.of(bout.game.system, fighter)) for count, fighter in bout.a.members]
     health = sum(count * each.health(each.start) for count, each in entrants)
     left = sum(each.health_left or 0 for each in found.fighters if each.side == "a") * found.win
-    lengths = _margin_of_mean(found.rounds, found.runs * (1 - found.cut_off))
+    lengths = margin_of_mean(found.rounds, found.runs * (1 - found.cut_off))
     return {name: getattr(found, name) for name in (*BATTLE_CHANCES, "score", "runs")} | {
         "toll": max(0.0, 1 - left / health) if health else 1 - found.win,
         "rounds": figures.mean(found.rounds) or math.inf,
@@ -235,10 +235,10 @@ def _attack(found: Attack) -> Figures:
     for label, values in found.stages.items():
         effects |= {f"{label}={spell(value)}": chance for value, chance in values.items()}
         if all(value is None or isinstance(value, bool | str) for value in values):
-            effects.setdefault(label, _chance((bool(value), p) for value, p in _whole(values)))
+            effects.setdefault(label, figures.chance_that((bool(value), p) for value, p in _whole(values)))
     return {
         "lost": found.mean_lost,
-        "hurt": _chance((lost > 0, chance) for lost, chance in found.lost.items()),
+        "hurt": figures.chance_that((lost > 0, chance) for lost, chance in found.lost.items()),
         "out": found.out,
         "landed": found.landed,
         "lost_squared": sum(lost * lost * chance for lost, chance in found.lost.items()),
@@ -258,26 +258,15 @@ def _blows(found: Attack) -> Figures:
         felled = runs * (1 - found.blows.never)
         means |= {
             "runs": runs,
-            "margins": {n: _margin_of_mean(e.distribution, felled) for n, e in tallies.items()},
+            "margins": {n: margin_of_mean(e.distribution, felled) for n, e in tallies.items()},
         }
     return means | {"missing": found.missing_per_roll}
-
-
-def _margin_of_mean(shares: Mapping[int, float], runs: float) -> float:
-    """Half the 95% interval of the mean of some counts, given the share of the runs that had each."""
-    mean = figures.mean(shares) or 0
-    variance = sum(share * (each - mean) ** 2 for each, share in shares.items())
-    return Z * math.sqrt(variance / max(1, runs - 1)) if runs else 0.0
 
 
 def _whole(stage: dict[Any, float]) -> list[tuple[Any, float]]:
     """A stage's values, with None for the attacks that do not come so far."""
     rest = 1 - sum(stage.values())
     return [*stage.items(), *[(None, rest)] * (rest > 1e-12)]
-
-
-def _chance(outcomes: Iterable[tuple[bool, float]]) -> float:
-    return float(figures.merged(outcomes).get(True, 0.0))
 
 
 def _rounded(value: float | None) -> float:

@@ -1,6 +1,5 @@
 """The questions `battle` and `day`, and their results."""
 
-import math
 from collections.abc import Hashable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Unpack
@@ -14,7 +13,7 @@ from tiltyard.fights.battlefield import USUAL_ROUNDS, Battlefield, Engagement, S
 from tiltyard.fights.evaluation import simulated, solved_by_machine
 from tiltyard.fights.fought import Fought
 from tiltyard.fights.matchup import terms_json
-from tiltyard.fights.method import Basis, Flags, Method, WithBasis, Z, interval, margin
+from tiltyard.fights.method import Basis, Flags, Method, WithBasis, interval, margin, margin_of_mean
 from tiltyard.fights.running.orders import without_skill
 from tiltyard.fights.transitions.index import Longs
 from tiltyard.games.game import GameLike
@@ -197,9 +196,7 @@ class Battle(Sampled):
         mean, ended = figures.mean(self.rounds), self.runs - self.counts["cut_off"]
         if mean is None or not self.runs or ended < 2:
             return None
-        half = Z * math.sqrt(
-            sum(share * (each - mean) ** 2 for each, share in self.rounds.items()) / (ended - 1)
-        )
+        half = margin_of_mean(self.rounds, ended)
         return mean - half, mean + half
 
     def to_json(self) -> Json:

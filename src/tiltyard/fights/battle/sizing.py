@@ -104,10 +104,6 @@ def _chance(chance: float | str) -> float:
     return value
 
 
-def _may_learn(field: Battlefield) -> bool:
-    return field.thinks
-
-
 def _search(
     field: Battlefield,
     method: Method,
@@ -116,7 +112,7 @@ def _search(
     stops_at_peak: bool,
 ) -> tuple[str, int, dict[int, Battle]]:
     """Double the foes and then bisect, to where `ease` falls to 0. Gives an EvenFight's fields."""
-    if method.effort > PILOT_EFFORT and not method.exact and _may_learn(field):
+    if method.effort > PILOT_EFFORT and not method.exact and field.thinks:
         pilot = replace(method, runs=PILOT_RUNS, precision=None, effort=PILOT_EFFORT, scheduler=None)
         near = _search(field, pilot, progress, ease, stops_at_peak)[1]
         method = replace(method, warm_start=WarmStart.of([field.with_last(near)], method.seed))

@@ -14,7 +14,7 @@ from tiltyard.fights.battle.targeting import headcount
 from tiltyard.fights.battlefield import Battlefield, Engagement
 from tiltyard.fights.evaluation import machine_outlook
 from tiltyard.fights.method import Method
-from tiltyard.fights.running.chain import OUT, A, Position
+from tiltyard.fights.running.chain import OUT, Position
 from tiltyard.fights.running.narrator import Narrator, SeededHand, Told, changes, shared_in_words
 from tiltyard.fights.running.players import Players
 from tiltyard.fights.states import DOWN, STANDING
@@ -57,8 +57,7 @@ class _Narrator(Narrator):
         self._battle, self._attacker, self._narrates = battle, attacker, battle.needs_words
 
     def _follow_orders(self, _: Narrator, label: str, options: Sequence[Any], by: Role) -> Any:
-        is_first = (self.chain.links[self.at.link].attacker == A) == (by == "attacker")
-        return self._orders[not is_first].allowed(label, options)[0]
+        return self._orders[self.side_of(by) - 1].allowed(label, options)[0]
 
     def _field_has(self, number: int, of: Headcount) -> bool:
         return (
@@ -112,9 +111,9 @@ class NarratedBattle:
 
 
 class _ToldBattle(NarratedBattle):
-    needs_words = True
-
     """Each action on each target is told apart. What precedes one, such as initiative, is told with it."""
+
+    needs_words = True
 
     def __init__(self, field: Battlefield, seed: int) -> None:
         super().__init__(field, Figures(), seed)

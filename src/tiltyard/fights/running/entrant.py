@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from tiltyard import names
-from tiltyard.errors import RuleError, TiltyardError
+from tiltyard.errors import TiltyardError
 from tiltyard.fights.running import purity_check
 from tiltyard.rules import Fighter, System, conditions
-from tiltyard.rules.faults import blaming_rules, place_of_rule
+from tiltyard.rules.faults import blaming_rules
 
 
 @dataclass(frozen=True)
@@ -23,13 +23,7 @@ class Entrant:
         purity_check.check(system)
         with blaming_rules():
             start = conditions.changed(system.start(fighter), fighter.start)
-            try:
-                hash(start)
-            except TypeError:
-                fix = "Use a number, a NamedTuple or a frozen dataclass, with tuples for lists"
-                raise RuleError(
-                    f"{place_of_rule(system.start)}\nA condition must be hashable. {fix}."
-                ) from None
+            conditions.check_hashable(start, "A condition", system.start)
             entrant = cls(system, fighter, start)
             is_out = entrant.is_out(start)
         if is_out:
