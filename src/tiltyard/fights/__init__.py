@@ -19,7 +19,7 @@
   fall, `transitions` tabulates the outcomes for each fighter alone, `solver` pairs the fighters up and solves
   the stochastic game, and `factored` reads off the figures.
 - The whole-position solver, in `machine`, for small parties and secret choices.
-- The simulator, in `machine`, for all other written rules. `battle` has one for systems in Python.
+- The simulator, in `machine`, for all other written rules. `battle` has one that reads transition tables.
 
 `fought` reads off the figures of the last two. `advice` turns best play into sentences, and `play` tells one
 fight blow by blow. To follow one question from end to end, start with `duel.duel`.

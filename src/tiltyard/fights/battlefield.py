@@ -135,11 +135,9 @@ class Battlefield:
 
     @property
     def suits_tables(self) -> bool:
-        """Whether the factored solver's tables should fight it, as they do several times as fast as the
-        machine.
+        """Whether it is simulated from transition tables, which is several times as fast as the machine.
 
-        They cannot think, and they must list each fighter's conditions, which only stock rules are known to
-        keep few.
+        Tables cannot think, and they list every condition, of which only stock rules are sure to have few.
         """
         if not self.system.is_written:
             return True

@@ -1,5 +1,6 @@
 """Written rules: a small language in which a turn reads as it does in a rulebook.
 
-A text is parsed (`reading`), checked and flattened into programs (`checking`), and cut into the same chain of
-phases as any system has (`running`). It is interpreted here, and can reach nothing but the fight.
+A text is parsed (`reading`), and checked and flattened into programs (`checking`). `system` makes a `System`
+of those, with `models` for its rows. For each fight they are simplified (`specializing`), and then either cut
+into phases (`running`) or handed to the register machine. They can reach nothing but the fight.
 """

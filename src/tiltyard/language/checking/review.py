@@ -1,6 +1,4 @@
-"""Reviewing the programs of some rules, for lines that cannot run, values that may be unset and
-unread columns.
-"""
+"""Reviewing rules for lines that cannot run, values that may be unset, unread columns and likely slips."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain
@@ -153,3 +151,26 @@ def values_named_as_tracks(programs: Sequence[Program], tracks: Collection[str])
                 each.at,
                 f'this sets a working value, not a track. Did you mean "my.{name}" or "foe.{name}"?',
             )
+
+
+def misreadings(declared: Declarations) -> Iterator[tuple[int, str]]:
+    """Warnings, each after its place, of text that is sound but seldom means what its writer thinks."""
+    for tracks in declared.tracks.values():
+        for name, entry in tracks.items():
+            if _number(entry.value) == 0 and not (entry.least or entry.most):
+                fix = f'Say how high it can go, as in "{name} = 0 up to 5".'
+                yield (
+                    entry.at,
+                    f'"{name}" can never change, since a track stays between 0 and its start. {fix}',
+                )
+    formulas = [each.value for each in (*declared.formulas.values(), *declared.outs, *declared.downs)]
+    for node in syntax.walk(*formulas, *(line for each in declared.with_lines for line in each.body)):
+        match node:
+            case syntax.Operation(sign="or", arguments=(_, right)) if _number(right):
+                yield right.at, 'a number alone is not a comparison. Repeat it, as in "die = 5 or die = 6".'
+            case syntax.Dice(parts=parts) if any(isinstance(each, str) and "!=" in each for each in parts):
+                yield node.at, '!= stuck to dice makes them explode. For "is not", put spaces around it.'
+
+
+def _number(node: object) -> int | None:
+    return node.value if isinstance(node, syntax.Constant) and type(node.value) is int else None

@@ -12,8 +12,13 @@ from tiltyard.language.checking.columns import SINGLE
 from tiltyard.language.checking.declarations import GEAR, declared
 from tiltyard.language.checking.expressions import Findings, KindError
 from tiltyard.language.checking.lines import Compiler, gives_value
-from tiltyard.language.checking.misreadings import misreadings
-from tiltyard.language.checking.review import survey, terms_of, unread_columns, values_named_as_tracks
+from tiltyard.language.checking.review import (
+    misreadings,
+    survey,
+    terms_of,
+    unread_columns,
+    values_named_as_tracks,
+)
 from tiltyard.language.checking.rows import parts_named
 from tiltyard.language.checking.scopes import GROUPS, PARTS, Names, Typed, assigned
 from tiltyard.language.program import (
