@@ -164,14 +164,15 @@ class Duel:
         if stage == "round":
             run.lines(rules["opening"], {})
             return "first", self.order(run) if is_anew else lead, tuple(run.state.items())
-        run.me = lead if stage == "first" else 1 - lead
-        with suppress(LeaveError):
-            run.lines(rules["main"], {})
+        turn = [(lead if stage == "first" else 1 - lead, rules["main"])]
+        for run.me, lines in [(side, rules["round_end"]) for side in (0, 1)] if stage == "end" else turn:
+            with suppress(LeaveError):
+                run.lines(lines, {})
         out = [self.is_out(run.state, side) for side in (0, 1)]
         if any(out):
             return "draw" if all(out) else "lose" if out[0] else "win"
         goes_on = stage == "first" and not rules["is_exchange"]
-        return "second" if goes_on else "round", lead, tuple(run.state.items())
+        return "round" if stage == "end" else "second" if goes_on else "end", lead, tuple(run.state.items())
 
     def rolls_initiative(self):
         written = repr(self.rules["initiative"])

@@ -171,6 +171,8 @@ class Writer:
         self.sides, self.rolls = ["my"], 1
         rules["initiative"], rules["is_rolled_anew"] = self.pick(None, self.number(1)), self.pick(False, True)
         rules["flees"] = self.pick(False, True)
+        self.rolls = 1
+        rules["round_end"] = self.pick([], [], [("set", "my.hp", self.pick("+=", "-="), self.number(1))])
         return rules
 
 
@@ -220,6 +222,7 @@ def block(heading, lines):
 def text_of(rules):
     lines = [HEAD, *block("exchange:" if rules["is_exchange"] else "turn:", rules["main"])]
     lines += block("each round:", rules["opening"]) if rules["opening"] else []
+    lines += block("end of round:", rules["round_end"]) if rules["round_end"] else []
     lines += [
         line for name, body in rules["defines"].items() for line in block(f"define {name}(given):", body)
     ]

@@ -328,8 +328,8 @@ def test_a_compiled_pass_stops_when_asked_and_spoils_nothing(monkeypatch):
             if fight.graph.stop[0]:
                 break
             time.sleep(0.01)
-        results.append(push(*arguments))
-        return results[-1]
+        push(*arguments)
+        results.append(arguments[1].sum())
 
     def cancel(done, total):
         raise InterruptedError
@@ -338,5 +338,5 @@ def test_a_compiled_pass_stops_when_asked_and_spoils_nothing(monkeypatch):
         patch.setattr(large, "_push", push_once_stopped)
         patch.setattr(graph, "LONG", 0)
         fight.visits(fight.beginning())
-    assert len(results) == 1 and results[0][0] < 0.5  # one sweep, after which most is still inside
+    assert len(results) == 1 and results[0] > 0.5  # one sweep, after which most is still inside
     assert fight.visits(fight.beginning())[fight.endings].sum() == pytest.approx(1, abs=1e-12)

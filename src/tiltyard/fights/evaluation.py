@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from tiltyard import progress
@@ -108,13 +108,12 @@ def _has_more_pairs(field: Battlefield, most: int) -> bool:
 def _most_conditions(field: Battlefield) -> Iterator[int]:
     """Upper bounds on each fighter's conditions and on the shared states, from the tracks that can change."""
     system: Any = field.system
-    blocks = [each for name, each in system.checked.blocks.items() if name != "rest"]
-    changed = {line.target.name for block in blocks for line in block.instructions if line.target}
+    varying = _varying_tracks(system.checked)
     rows = [("tracks", system.checked.tracks, side[0].entrant.fighter) for side in field.sides[:2]]
     for heading, tracks, row in [*rows, ("shared", system.checked.shared, field.game.options)]:
         (start, bounds), most = system.models.fresh(heading, row), 1
         for (name, track), value in zip(tracks.items(), start, strict=True):
-            if name not in changed or not any(key.endswith(f".{name}") for key in system.checked.keys_read):
+            if name not in varying:
                 continue
             if track.type.kind == "number":
                 most *= bounds[f"{name} most"] - bounds[f"{name} least"] + 1
@@ -123,6 +122,14 @@ def _most_conditions(field: Battlefield) -> Iterator[int]:
             else:
                 most *= len(track.type.words or "..")
         yield most
+
+
+@lru_cache(maxsize=64)
+def _varying_tracks(checked: Any) -> set[str]:
+    """Those that a fight can change."""
+    blocks = [each for name, each in checked.blocks.items() if name != "rest"]
+    targets = (line.target for block in blocks for line in block.instructions)
+    return {each.name for each in targets if each and each.scope != "value"}
 
 
 def _size(job: "Job") -> "Size":

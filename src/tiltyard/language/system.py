@@ -127,12 +127,18 @@ class WrittenSystem(System):
     def opening(self) -> tuple[Phase, ...]:
         return self._phases("each round")
 
+    @cached_property
+    def round_end(self) -> tuple[Phase, ...]:
+        return self._phases("end of round")
+
     def _phases(self, block: str) -> tuple[Phase, ...]:
         if self.needs_field or block not in self.checked.blocks:
             return ()
         program, source = self.checked.blocks[block], self.checked.source
         if ONE_ON_ONE in self.checked.keys_read:
             program = specialized(program, {ONE_ON_ONE: True})
+        if not program.instructions and block == "end of round":  # nothing is left of it in this fight
+            return ()
         cuts = self.keeps(block, lambda: Cuts(hoisted(program), source))
         return Block(cuts, self.models.condition, self.models.shared).phases
 

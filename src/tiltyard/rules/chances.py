@@ -1,6 +1,7 @@
 """The kinds of chance that a rule can ask for. Each can list its outcomes, be rolled, or be forced."""
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -16,6 +17,7 @@ from tiltyard.errors import TiltyardError, TooLargeError
 MOST_OUTCOMES = 200_000
 MOST_DICE = 5_000
 TINY = 1e-300  # stands in for a chance too small for a float, which must not become impossible
+LONG_DIE = re.compile(r"d\{((?:-?\d+,){12,}-?\d+)\}")
 
 Weights = Iterable[tuple[Any, int | Fraction]]
 
@@ -55,6 +57,12 @@ class Chance(ABC):
         return one_of(given, [value for value, weight in self.weights() if weight])
 
 
+def _briefly(die: re.Match[str]) -> str:
+    """A die whose many faces are listed, as a deck's are, is told by their range."""
+    faces = [int(each) for each in die[1].split(",")]
+    return f"d{{{len(faces)} faces, {min(faces)} to {max(faces)}}}"
+
+
 @dataclass(frozen=True)
 class Total(Chance):
     """The total of a dice expression."""
@@ -70,7 +78,7 @@ class Total(Chance):
 
     def perform(self, hand: Hand) -> tuple[int, str]:
         roll = self.dice.roll(hand.face)
-        return roll.total, roll.text
+        return roll.total, LONG_DIE.sub(_briefly, roll.text)
 
     def __str__(self) -> str:
         return self.dice.text

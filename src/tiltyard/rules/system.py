@@ -249,6 +249,11 @@ class System:
         return phases.each_round(self.rule("each_round")) if self.each_round else ()
 
     @cached_property
+    def round_end(self) -> tuple[Phase, ...]:
+        """What each fighter goes through as a round ends. Only written rules have any."""
+        return ()
+
+    @cached_property
     def ordering(self) -> tuple[Phase, ...]:
         return (
             phases.initiative(self.rule("initiative"), self.initiative_needs_condition)

@@ -222,3 +222,48 @@ def test_counting_like_fighters_as_one_changes_no_figure(turn, tactics, order):
         assert merged.survivors["b"] == pytest.approx(apart.survivors["b"])
     if turn in ORDER_DOES_NOT and order == "side":
         assert 2 * merged._fought.fight.positions.nodes <= apart._fought.fight.positions.nodes
+
+
+ROUND_END = """
+fighter:
+    life = 4
+    is_immune = no
+tracks:
+    hp = life
+    poisoned = no
+health hp
+turn:
+    if 1d6 > 3:
+        foe.hp -= 1d3
+        foe.poisoned = 1d4 = 1 and not foe.is_immune
+end of round:
+    my.hp += -1d2 if my.poisoned else 1
+"""
+
+
+@pytest.mark.parametrize("first", ["a", "toss", "each"])
+def test_the_end_of_a_round_is_solved_by_phases(first):
+    sides = game(ROUND_END), "a", "b,life=5"
+    found, whole = tiltyard.duel(*sides, first=first), by_whole_positions(tiltyard.duel, *sides, first=first)
+    assert type(found._way).__name__ == "Factored" and found.draw > 0.001  # poison can fell both at once
+    assert (found.win, found.draw, found.rounds.mean) == pytest.approx(
+        (whole.win, whole.draw, whole.rounds.mean)
+    )
+    assert found.after(2).health["b"] == pytest.approx(whole.after(2).health["b"])
+
+
+def test_the_end_of_a_round_does_not_heal_a_target_who_has_fallen():
+    def blows(**settings):
+        rules = "fighter:\n    life = 4\ntracks:\n    hp = life\nhealth hp\n"
+        rules += "turn:\n    foe.hp -= 2\nend of round:\n    my.hp += 1\n"
+        return tiltyard.attack(game(rules), "a", "b", **settings).blows.attempted.mean
+
+    assert blows() == by_whole_positions(blows) == 3  # it has 3 left, then 2, then none
+
+
+def test_each_fighters_end_of_a_round_is_told_apart():
+    played = tiltyard.play(game(ROUND_END), "a,life=9", "b,life=9", seed=1, first="b", max_rounds=2)
+    assert len(played.chances) == len(told := played.turns) + 1 and None not in played.chances
+    assert [(each.round, each.attacker[0], each.target[0]) for each in told] == [
+        (round_, *pair) for round_ in (1, 2) for pair in ("ba", "ab", "aa", "bb")
+    ]

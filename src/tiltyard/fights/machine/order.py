@@ -270,8 +270,11 @@ class OrderOfBattle(Turns):
             asm.emit(k.END, k.WIN)
             return
         upkeep.tick(b)
+        for fighter in [b] if self.is_exchange else [a, b]:
+            asm.jump_if(asm.load(fighter, f.STATE), "!=", asm.constant(f.STANDING), self.over)
         for fighter in a, b:
             self._end_round_for(fighter)
+        asm.place(self.over)
         with asm.when(asm.load(b, f.STATE), "!=", asm.constant(f.STANDING)):
             self.counting.blows()
             asm.emit(k.END, k.WIN)

@@ -115,15 +115,27 @@ class Playthrough:
 
     def _take_turn(self) -> None:
         """What opens a round is told with the round's first turn."""
+        narrator, links = self.narrator, self.chain.links
+        self._tell(*[TURN] * (not links[narrator.at.link].mark & TURN), JUDGED)
+        if not links[narrator.at.link].mark & JUDGED:  # A's end of the round is followed by B's
+            narrator.answers = []
+            self.shared.append(narrator.at.shared)
+            self.chances.append(self.chance_now())
+            self._tell(JUDGED)
+
+    def _tell(self, *stops: int) -> None:
+        """Go on to a link with each of these marks in turn, and keep what was said as one turn."""
         narrator, called = self.narrator, self.matchup.names
         before = after = narrator.at
         try:
-            for until in [TURN] * (not self.chain.links[narrator.at.link].mark & TURN) + [JUDGED]:
+            for until in stops:
                 self._turn_began = narrator.at
                 narrator.run(until)
             after = narrator.at
         finally:
-            attacker, target = called[:: 1 if self.chain.links[self._turn_began.link].attacker == A else -1]
+            link = self.chain.links[self._turn_began.link]
+            attacker, target = called[:: 1 if link.attacker == A else -1]
+            target = attacker if self._turn_began.link in self.chain.round_ends else target
             changed = changes(
                 *zip(called, self.matchup.entrants, before.conditions, after.conditions, strict=True)
             )

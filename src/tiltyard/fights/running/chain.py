@@ -49,6 +49,7 @@ class _Part(NamedTuple):
     attacker: int
     mark: int
     then: tuple[str, ...]
+    ends_round: bool = False
 
 
 class Chain:
@@ -61,6 +62,8 @@ class Chain:
             self.begins[name], place = place, place + len(part.phases)
         for name, part in parts.items():
             self.links += self._linked(part, self.begins[name])
+        self.round_ends = {self.begins[name] for name, part in parts.items() if part.ends_round}
+        """The links at which a fighter's end of the round begins."""
 
     def _linked(self, part: _Part, first: int) -> Iterator[Link]:
         exits = (*range(first, first + len(part.phases)), *(self.begins[name] for name in part.then))
@@ -119,7 +122,7 @@ def duel_chain(system: System, first: str, with_actions: bool = False) -> Chain:
 
 
 def _fixed_order(system: System, turn: Sequence[Phase]) -> dict[str, _Part]:
-    if not system.opening and not system.is_exchange:  # rounds leave no trace, so both leads share links
+    if not (system.opening or system.round_end or system.is_exchange):  # then both leads can share links
         return {"a": _Part(turn, A, TURN | A, ("b",)), "b": _Part(turn, B, TURN | B, ("a",))}
     rounds = {
         name: _in_a_row(name, [_opening(system), *_turns(system, turn, SIDES[name])], name) for name in SIDES
@@ -145,7 +148,7 @@ def attack_chain(system: System, then: str, with_actions: bool = False) -> Chain
     parts = [_opening(system), _Part(_turn(system, with_actions), A, TURN, ())]
     if system.is_exchange and then == "a":  # the target's blows must not end the count, or slow it
         parts.append(_Part(phases.unharming(system), A, 0, ()))
-    return Chain(_in_a_row("a", parts, then))
+    return Chain(_in_a_row("a", parts + _round_end(system) * (then == "a"), then))
 
 
 @lru_cache(maxsize=64)
@@ -166,7 +169,13 @@ def _opening(system: System) -> _Part:
 
 
 def _turns(system: System, turn: Sequence[Phase], lead: int) -> list[_Part]:
-    return [_Part(turn, side, TURN, ()) for side in (lead, A + B - lead)[: 2 - system.is_exchange]]
+    sides = (lead, A + B - lead)[: 2 - system.is_exchange]
+    return [*(_Part(turn, side, TURN, ()) for side in sides), *_round_end(system)]
+
+
+def _round_end(system: System) -> list[_Part]:
+    """It is one turn for both, so that nobody has won until each has been through it."""
+    return [_Part(system.round_end, side, mark, (), ends_round=True) for side, mark in ((A, TURN), (B, 0))]
 
 
 def _in_a_row(name: str, parts: Sequence[_Part], then: str, mark: int = ROUND) -> dict[str, _Part]:

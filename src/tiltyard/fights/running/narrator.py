@@ -98,7 +98,10 @@ class Narrator(Referee):
         self._told = {}
 
     def run(self, until: int) -> int:
-        """Go on to the next link with one of the marks `until`. Gives the marks of the links passed."""
+        """Go on to the next link with one of the marks `until`, or to a fighter's end of the round.
+
+        Gives the marks of the links passed.
+        """
         chain, marks = self.chain, 0
         with blaming_rules():
             while True:
@@ -114,7 +117,7 @@ class Narrator(Referee):
                 elif link.phase in TOSS:
                     name = self.entrants[0 if move[1] == A_LEADS else 1].name
                     self.lines[told:] = [Said(f"{name} wins the toss and goes first")]
-                if chain.links[self.at.link].mark & until:
+                if chain.links[self.at.link].mark & until or self.at.link in chain.round_ends:
                     return marks
 
     def side_of(self, role: Role) -> int:

@@ -62,6 +62,16 @@ def span(graph: Graph, node: int) -> tuple[int, int, int]:
 
 
 @inlined
+def mean_after(graph: Graph, node: int, value: Floats) -> float:
+    """The mean value of the nodes that a node leads to; or at an ending, its own."""
+    first, last, shift = span(graph, node)
+    total = value[node] if first == last else 0.0
+    for edge in range(first, last):
+        total += graph.weight[np.uint64(edge + shift)] * value[graph.child[np.uint64(edge)]]
+    return float(total)
+
+
+@inlined
 def extent(blocks: Blocks, block: int) -> tuple[Any, Any]:
     """Where a block begins in `order`, and its size."""
     return np.int64(blocks.bounds[block]), np.int64(blocks.bounds[block + 1] - blocks.bounds[block])

@@ -25,6 +25,7 @@ from tiltyard.fights.solver.graph import (
     blocks_from,
     extent,
     find_blocks,
+    mean_after,
     room_to_search,
     run,
     span,
@@ -186,7 +187,7 @@ def _guess_picks(graph: Graph, nodes: Nodes, value: Floats, free: int) -> None:
             side = graph.decider[graph.row[node]]
             if side & free:
                 changed |= strategy.switch_at(graph, node, value, side, LARGE_SLACK)
-            value[node] = _mean(graph, node, value)
+            value[node] = mean_after(graph, node, value)
         if graph.stop[0] or not changed:
             break
 
@@ -196,15 +197,6 @@ def _send(graph: Graph, node: int, amount: float, mass: Floats) -> None:
     first, last, shift = span(graph, node)
     for edge in range(first, last):
         mass[graph.child[np.uint64(edge)]] += amount * graph.weight[np.uint64(edge + shift)]
-
-
-@inlined
-def _mean(graph: Graph, node: int, value: Floats) -> float:
-    first, last, shift = span(graph, node)
-    total = value[node] if first == last else 0.0
-    for edge in range(first, last):
-        total += graph.weight[np.uint64(edge + shift)] * value[graph.child[np.uint64(edge)]]
-    return float(total)
 
 
 @kernel
@@ -224,7 +216,7 @@ def _backward(
         if not blocks.looped[block]:
             if choosing:
                 strategy.switch(graph, nodes, value, choosing, SLACK)
-            value[nodes[0]] = _mean(graph, nodes[0], value)
+            value[nodes[0]] = mean_after(graph, nodes[0], value)
             continue
         while True:
             if size <= SMALL:
@@ -258,7 +250,7 @@ def _evaluate_parts(
         if scratch.parts.looped[part]:
             evaluate(graph, scratch.parts, low, size, value, endless, scratch.lu)
         else:
-            value[scratch.parts.order[low]] = _mean(graph, scratch.parts.order[low], value)
+            value[scratch.parts.order[low]] = mean_after(graph, scratch.parts.order[low], value)
     return -1
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from tiltyard import progress
 from tiltyard.errors import LimitError
 from tiltyard.fights.solver import passes
-from tiltyard.fights.solver.elimination import Factors, room_for
+from tiltyard.fights.solver.elimination import MOST_NODES, Factors, largest, room_for
 from tiltyard.fights.solver.graph import NONE, Blocks, Graph, Nodes, blocks_from
 from tiltyard.fights.solver.passes import Solution
 from tiltyard.fights.transitions.index import Flags, Floats, Longs
@@ -36,6 +36,11 @@ class Counter:
         self.ends = fight.chance_of(goal)[self.nodes]
         self._work = 0
         self._powers: list[Floats] = []
+
+    @property
+    def has_long_tail(self) -> bool:
+        """Whether the fight has a large loop, as it does if wounds heal."""
+        return largest(self.fight.blocks) > MOST_NODES
 
     @cached_property
     def _cut(self) -> tuple[Graph, Blocks, Factors]:

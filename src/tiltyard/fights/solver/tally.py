@@ -21,6 +21,7 @@ MOST_LISTED = 2_000
 TAIL = 1e-12
 LONG = 50_000  # counted nodes, from which each counter is worth a thread
 QUICK_WORK = 8_000_000  # counted nodes times the mean count, for a listing of about a second
+LONG_TAIL = 10  # about how many times more counts there are to list, if a fight can lose much of its progress
 WALKS, SEED = 5_000, 1  # of the sample that stands in for a slow listing
 ROUNDING = 1e-12  # so that a median that falls exactly on a half is not missed
 
@@ -86,7 +87,10 @@ class Tally:
         if not self.mean or self.mean > MOST_LISTED:  # walks would be slower still
             return {}
         counters = self._counters()
-        if sum(len(each.nodes) for each in counters) * self.mean <= QUICK_WORK:
+        if (
+            sum(len(each.nodes) * LONG_TAIL**each.has_long_tail for each in counters) * self.mean
+            <= QUICK_WORK
+        ):
             return {}
         random, samples = np.random.default_rng(SEED), []
         shares = np.array([each.beginning.sum() for each in counters])

@@ -70,7 +70,7 @@ MOST_CONDITIONS = 50_000  # of one fighter
 MOST_PAIRS = 10_000_000  # of conditions, counting each side's turn
 MOST_NODES = 8_000_000
 MOST_EDGES = 40_000_000
-FEW_NODES = 50_000  # past which the allowance is asked whether to go on
+FEW_NODES = 50_000  # past this, and twice the last fight's, the allowance is asked whether to go on
 MOST_GROWTH = 200  # values beyond its first that a field may take, once a fighter has many conditions
 SUSPECT_GROWTH = 15  # enough to take the blame for a fight that is too large in any case
 LOOKED_AT = 100  # the conditions are looked over each time that they double from here
@@ -256,6 +256,7 @@ class Reachable:
         begins: Sequence[Position],
     ) -> None:
         self.entrants, self._looked_at = entrants, LOOKED_AT
+        self._few_nodes = max(FEW_NODES, 2 * tables.last_sizes[0])
         # The last fight's size is a good guess at this one's, and growing is slow.
         *rooms, leads = (min(each, MOST_GUESSED) + 512 + 2 * len(begins) for each in tables.last_sizes)
         cursors = np.array([0, 0, 0, -1, -1, 0, 0], np.int64)
@@ -287,7 +288,7 @@ class Reachable:
         for passes in itertools.count(1):
             search = self.search
             had_room = advance(search, slots.lookup(wanted), self.links, statuses)
-            if search.nodes.size[0] > FEW_NODES and ALLOWANCE.get().is_hopeless():
+            if search.nodes.size[0] > self._few_nodes and ALLOWANCE.get().is_hopeless():
                 raise TooLargeError("its fighters can be in too many conditions")
             if not had_room:
                 self._make_room()

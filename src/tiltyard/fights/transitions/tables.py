@@ -73,7 +73,7 @@ class Table:
                     found[index] = self._listed(seen, message)
                 else:
                     found[index] = runs.spread(phase.rule, (attacker, target, seen, message), [], shared)
-                if self._repeats_left:
+                if self._repeats_left and not self._listed:
                     self._repeats_left -= 1
                     again = runs.spread(phase.rule, (attacker, target, seen, message), [], shared)
                     purity_check.agree(phase.rule, found[index], again)

@@ -158,12 +158,12 @@ class CheckedRules:
     def needs_field(self) -> bool:
         """Whether only the register machine can run these rules, since they do not cut into phases."""
         lines = [each for program in self._programs for each in program.instructions]
-        reads = [read for each in lines for read in each.reads()]
+        reads, end = [read for each in lines for read in each.reads()], self.blocks.get("end of round")
         return bool(
             self.sees_groups
             or (self.downs and not self.is_duel)
             or self.sides
-            or "end of round" in self.blocks
+            or (end and ("exchange" in self.blocks or any("choose" in x.kind for x in end.instructions)))
             or syntax.LATE_LOSSES in self.declared.settings
             or any(each.is_for_each_foe for each in self.tracks.values())
             or any(each.kind in ("secret", "lasts", "loop") for each in lines)
@@ -182,6 +182,7 @@ class CheckedRules:
         return bool(
             self._findings.is_format_3
             or self.needs_field
+            or "end of round" in self.blocks
             or found.grids
             or found.gear
             or found.settings
