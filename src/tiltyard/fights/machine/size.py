@@ -17,6 +17,7 @@ from tiltyard.fights.machine.packing import Cells, cells_of, hash_of, pack
 from tiltyard.fights.transitions.index import Longs
 
 STOPS = 30_000  # that are logged, which is a few hundred fights
+STOPS_A_ROUND = 3  # at least, in most rules
 DONE = -1
 
 
@@ -38,9 +39,10 @@ def estimated_size(assembly: Assembly) -> Size:
         machine = assembly.host.served(machine, stop)
     rows = log[:-1]
     firsts = np.unique(rows[:, 0], return_index=True)[1]
-    return Size(
-        _chao(rows[:, 0]) * float(rows[firsts, 1].mean()), (_chao(rows[:, 2], True), _chao(rows[:, 3], True))
-    )
+    positions, ours, theirs = _chao(rows[:, 0]), _chao(rows[:, 2], True), _chao(rows[:, 3], True)
+    if not log[-1, 2] and len(firsts) > STOPS / 2:  # only the beginning was seen, so samples say too little
+        positions = max(positions, ours * theirs * STOPS_A_ROUND)
+    return Size(positions * float(rows[firsts, 1].mean()), (ours, theirs))
 
 
 def _chao(seen: Longs, in_runs: bool = False) -> float:
@@ -61,7 +63,7 @@ def _walk(
 
     `start` has the addresses and values that begin a fight, in pairs. A row of the log has a position's hash,
     how many outcomes it has, and a hash of each of the fighters in `records`. The last row holds instead how
-    many rows are filled, and how many stops the present fight has had.
+    many rows are filled, how many stops the present fight has had, and how many fights have ended.
     """
     memory = machine.memory
     while log[-1, 0] < len(log) - 1:
@@ -72,7 +74,7 @@ def _walk(
         if stop == k.END or log[-1, 1] > len(log) // 8:
             for place in range(0, len(start), 2):
                 memory[start[place]] = start[place + 1]
-            log[-1, 1] = 0
+            log[-1, 1], log[-1, 2] = 0, log[-1, 2] + (stop == k.END)
             continue
         row[0], row[1] = hash_of(packed, 0, pack(memory, cells, packed, np.int64(0))), k.outcomes(machine)
         for number in range(len(records)):
