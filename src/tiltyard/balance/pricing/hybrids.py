@@ -54,14 +54,14 @@ def hybrids_of(
 ) -> Hybrids | None:
     """Hybrids of some fighters, in the stats at these paths. None if none is needed, or can be made."""
     parents, rng, made = [Variant.of(game, each, each) for each in fighters], random.Random(0), []
+    values = [_values(each, stats) for each in parents]
     for _ in range(ENOUGH_ROWS - len(parents)):
         progress.checkpoint()
-        with suppress(TiltyardError):  # such as a stat of gear that this parent lacks
-            child = rng.choice(parents)
-            for path in stats:
-                with suppress(TiltyardError):
-                    child.get(path)
-                    child = child.set(path, schema.plain(rng.choice(parents).get(path)))
+        child, own = rng.choice(list(zip(parents, values, strict=True)))
+        for path in own:
+            if path in (other := rng.choice(values)):
+                child = child.set(path, other[path])
+        with suppress(TiltyardError):  # the rules may refuse these stats together
             made.append(child.pair({})[0])
     with suppress(TiltyardError):
         real = [each.pair({})[0] for each in parents if made]
@@ -73,6 +73,15 @@ def hybrids_of(
         ]
         return Hybrids([each.fighter for each in made], *strengths) if made else None
     return None
+
+
+def _values(parent: Variant, stats: Sequence[Path]) -> dict[Path, Any]:
+    """Its value of each stat, leaving out those of gear that it lacks."""
+    found = {}
+    for path in stats:
+        with suppress(TiltyardError):
+            found[path] = schema.plain(parent.get(path))
+    return found
 
 
 def _preferences(game: Game, fighters: Sequence[Loadout]) -> list[str]:
