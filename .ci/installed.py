@@ -49,6 +49,7 @@ def try_page() -> None:
 assert not os.access(Path(tiltyard.__file__).parent, os.W_OK), "the install should be read-only"
 duel = json.loads(ask("duel", "pool", "hero", "hero,weapon=greatsword", "--first", "a", "--json"))
 assert round(duel["win"], 9) == 0.320960042
+assert any(Path("cache").rglob("*.pickle")), "checked rules should be kept in the user's cache"
 for system in stock_names():
     a, b, *_ = tiltyard.load(system).fighters
     ask("new", system, f"{system}.toml", "--force")

@@ -190,12 +190,9 @@ def test_a_full_standard_output_is_an_error_and_not_a_failed_goal(words, tmp_pat
 @pytest.mark.parametrize("wait", [0, slow(2)])
 def test_ctrl_c_ends_quietly(wait, tmp_path):
     rules = tmp_path / "loud.py"
-    unused = "System(name='x', fighter=Fighter, start=rule, health=rule, strike=rule, suffer=rule)"
-    rules.write_text(
-        "from tiltyard.rules import Fighter, System\nrule = lambda *_: 1\n"
-        f"system = {unused}\nprint('up', flush=True)"
-    )
-    words = ["battle", "hitpoints", "50*veteran", "50*veteran", "--runs", "99000000", "--rules", str(rules)]
+    tiltyard.new_system(rules)
+    rules.write_text(rules.read_text() + "\nprint('up', flush=True)")
+    words = ["battle", "starter", "50*knight", "50*knight", "--runs", "99000000", "--rules", str(rules)]
     process = subprocess.Popen([*TILTYARD, *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     process.stdout.readline()
     time.sleep(wait)

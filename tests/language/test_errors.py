@@ -147,7 +147,7 @@ PAST_LIMITS = {
     "blocks": (turn("".join(f"{' ' * n}if yes:\n" for n in range(99)) + " " * 99 + "stop"), "16 deep"),
     "signs": (turn(f"x = {'-' * 2_000}my.hp"), "80 operations"),
     "defines": (turn("x = f0()", DOUBLING), "each define counted"),
-    "cuts": (turn("foe.hp -= 1d2\n" * 300), "400 rolls"),
+    "cuts": (turn("foe.hp -= 1d2\n" * 1_100), "2,000 rolls"),
     "number": (turn(f"x = {'9' * 9_000}"), "1,000,000"),
     "repeats": (turn("repeat 1000000 times: stop"), "1,000 repeats"),
     "nested": (turn("repeat my.life * 9 times:\n  repeat my.life * 9 times: foe.hp -= 1"), "8,100 repeats"),

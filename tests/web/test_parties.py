@@ -23,7 +23,6 @@ def test_a_game_master_sizes_an_encounter_and_plans_a_day(page, serve, tmp_path)
     page.get_by_role("region", name="Side B").get_by_label("Fighter", exact=True).select_option("goblin")
     expect(headline(page)).to_contain_text("goblin. A battle lasts")
     expect(headline(page)).to_contain_text("targeting: weakest against random")
-    expect(page.locator("#answers")).to_contain_text("rules of thumb")
 
     page.get_by_role("combobox", name="Question").select_option("foes_for_risk")
     expect(page.get_by_role("region", name="Side B").get_by_label("Number")).to_be_hidden()

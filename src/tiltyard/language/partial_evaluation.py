@@ -38,7 +38,11 @@ Facts = Mapping[str, Any]  # by the key of a read
 GIVE_FLAGS = (*COMPARISONS, "not", "and", "or", "same word")
 TEXTS = ("text", "spelled", "listed")  # never folded, since the register machine takes any text for a word
 MARKS = ("land", "attack")  # that rules have one of these matters, even if it is never reached
-MOST_UNROLLED = 20_000  # instructions, after which loops stay loops
+MOST_UNROLLED = 40_000  # instructions in all the copies, past which none is made
+
+
+class _TooLongError(Exception):
+    """The copies have passed MOST_UNROLLED."""
 
 
 def specialized(program: Program, facts: Facts, kinds: Sequence[Facts] = ()) -> Program:
@@ -46,10 +50,16 @@ def specialized(program: Program, facts: Facts, kinds: Sequence[Facts] = ()) -> 
 
     `kinds` has further facts about `my`, under the same keys for each kind of fighter that may run it.
     """
+    if kinds and _can_copy(program):
+        with suppress(_TooLongError):
+            return _copied(program, facts, kinds)
     writer = _Writer(program)
-    if not kinds or not _can_copy(program):
-        writer.write(facts, is_copy=False)
-        return writer.finished()
+    writer.write(facts, is_copy=False)
+    return writer.finished()
+
+
+def _copied(program: Program, facts: Facts, kinds: Sequence[Facts]) -> Program:
+    writer = _Writer(program)
     differing = [key for key in kinds[0] if any(each[key] != kinds[0][key] for each in kinds)]
     for kind in kinds[:-1]:
         is_this = (Op("=", (Read("column", key), Const(kind[key]))) for key in differing)
@@ -82,10 +92,12 @@ class _Writer:
         self.result.types, self.result.labels = dict(program.types), dict(program.labels)
         self._to_the_end: list[Instruction] = []
         self._loops = {loop.start: loop for loop in program.loops}
-        self._setting = program.places_that_set()
+        self._setting, self._is_copy = program.places_that_set(), True
 
     def emit(self, line: Instruction) -> Instruction:
         self.lines.append(line)
+        if self._is_copy and len(self.lines) > MOST_UNROLLED:  # a loop cannot be left half unrolled
+            raise _TooLongError
         return line
 
     def write(self, facts: Facts, is_copy: bool) -> None:
@@ -140,7 +152,7 @@ class _Writer:
         """Begin another copy of a loop's body; or its only one, in which what it sets is not known."""
         lines = self.program.instructions
         self._begun.pop(loop.start, None)
-        match lines[loop.start].value, self._is_copy and len(self.lines) < MOST_UNROLLED:
+        match lines[loop.start].value, self._is_copy:
             case Op("item", (members, Read(key=index))), True if index in known:
                 listed = folded(members, ChainMap(known, self._fixed))
                 if isinstance(listed, Const) and not (listed.value[1:] and type(listed.value[0]) is int):

@@ -52,9 +52,9 @@ class FactFinder:
             if each.start.instructions[0].value == Const(ByWord())
         ]
         own, self._records = columns["fighter"], checked.declared.records
-        self._lists = [
-            name for name, x in own.items() if x.type.member and x.type.member.table in self._records
-        ]
+        lists = (name for name, x in own.items() if x.type.member and x.type.member.table in self._records)
+        # A copy of the turn for each kind of fighter speeds up the machine, but only adds to the phases.
+        self._lists = list(lists) if checked.needs_field else []
         self._own = [
             name
             for name in (

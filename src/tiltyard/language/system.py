@@ -27,7 +27,7 @@ from tiltyard.language.program import (
     terms,
 )
 from tiltyard.language.reading import syntax
-from tiltyard.language.reading.source import Remark, Source
+from tiltyard.language.reading.source import Remark, Source, WritingError
 from tiltyard.language.running.cutting import Cuts
 from tiltyard.language.running.hoisting import hoisted
 from tiltyard.language.running.interpreter import Routine
@@ -268,7 +268,13 @@ def _specialized(system: WrittenSystem, facts: tuple[tuple[str, Any], ...]) -> W
     checked = system.checked.with_programs(keeps("blocks", lambda: programs_for(system.checked, dict(facts))))
     shared = system.shared if any(key.startswith("shared.") for key in checked.keys_read) else None
     out = system.out and _out(checked, system.models)
-    return replace(system, checked=checked, shared=shared, out=out, keeps=keeps, general=system)
+    found = replace(system, checked=checked, shared=shared, out=out, keeps=keeps, general=system)
+    if KINDS in dict(facts):
+        try:
+            found.turn  # noqa: B018
+        except WritingError:  # the copies are past the limits, though the rules as written need not be
+            return _specialized(system, tuple(each for each in facts if each[0] != KINDS))
+    return found
 
 
 @lru_cache(maxsize=32)

@@ -72,18 +72,27 @@ def _system(name: str, text: str) -> WrittenSystem:
 
 
 def _kept(name: str, what: str, make: Callable[[], Any]) -> Any:
-    """What is made of a stock text, kept beside it as Python keeps byte code, since checking takes 0.2 s."""
-    path = FOLDER / name / "__pycache__" / f"{hashlib.sha256(what.encode()).hexdigest()[:24]}.pickle"
+    """What is made of a stock text, kept on disk as Python keeps byte code, since checking takes 0.2 s."""
+    path = _cache_folder(name) / f"{hashlib.sha256(f'{FOLDER} {what}'.encode()).hexdigest()[:24]}.pickle"
     stamp = hashlib.sha256((_language_stamp() + text_of(name)).encode()).digest()
     with suppress(Exception):  # it is missing, or damaged in any way
         kept = path.read_bytes()
         if kept[:32] == hashlib.sha256(stamp + kept[32:]).digest():
             return pickle.loads(kept[32:])
     packed = pickle.dumps(found := make())
-    with suppress(OSError):  # the folder may be read-only
-        path.parent.mkdir(exist_ok=True)
+    with suppress(OSError):  # the disk may be full
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(hashlib.sha256(stamp + packed).digest() + packed)
     return found
+
+
+def _cache_folder(name: str) -> Path:
+    """Beside the text; or in the user's cache if the package is read-only, as with compiled code."""
+    if os.access(FOLDER / name, os.W_OK):
+        return FOLDER / name / "__pycache__"
+    from platformdirs import user_cache_path
+
+    return user_cache_path("tiltyard") / "rules" / name
 
 
 @cache

@@ -3,7 +3,6 @@
 import io
 from pathlib import Path
 
-import numba
 import plain_interpreter
 import pytest
 from machine_games import PARTY, PARTY_ROWS, game
@@ -12,6 +11,7 @@ from random_rules import Writer, text_of
 import tiltyard
 from tiltyard.cli import main
 from tiltyard.fights.battlefield import Battlefield
+from tiltyard.fights.compiled import kernel
 from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.machine import learner, simulator, training
 from tiltyard.fights.machine.assembly import Assembly
@@ -66,7 +66,7 @@ def test_in_a_large_battle_it_beats_plain_tactics_and_every_single_order():
     assert score("best") > simple
 
 
-@numba.njit
+@kernel
 def play_against(machine, start, cursor, outcomes, senses, network, mind, fixed, fixed_mind, fixed_side):
     """Self-play, but for one side, whose choices are left to a network that does not learn."""
     while cursor[simulator.DONE_SO_FAR] < len(outcomes):

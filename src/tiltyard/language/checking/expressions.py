@@ -61,6 +61,7 @@ class Findings:
     warnings: dict[int, str] = field(default_factory=dict)  # by place
     keywords: dict[str, set[str]] = field(default_factory=dict)  # by table: the cells that stand for them
     tested: set[str] = field(default_factory=set)  # the keys of the words that comparisons have named
+    handed: Program = field(default_factory=Program)  # sets each value that a define is handed
     is_format_3: bool = False
 
 

@@ -449,6 +449,7 @@ class Compiler(Texts):
         changed = assigned(define.body)
         for name, argument in zip(define.parameters, call.arguments, strict=True):
             found = self.value(argument)
+            self.findings.handed.instructions.append(Instruction("set", call.at, found.expr))
             if found.type.kind in ("parts", "symbols"):
                 found = found._replace(
                     expr=Op("parts", tuple(self.kept(call.at, x).expr for x in found.parts().values()))

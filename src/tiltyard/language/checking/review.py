@@ -82,11 +82,11 @@ def unread_columns(
     declared: Declarations,
     findings: Findings,
 ) -> tuple[Cells, Cells]:
-    """Those that no program of a fight reads, with a warning for each; and those that no text reads either.
+    """Those that no program of a fight reads, with a warning for each; and those that nothing mentions.
 
     `tables` has the table of each program that is about a row of gear.
     """
-    read, told = _columns_read(programs, tables), _columns_read(texts, tables)
+    read, told = _columns_read(programs, tables), _columns_read([*texts, findings.handed], tables)
     unread: Cells = set()
     for table, columns in declared.columns.items():
         kind = "option" if table == "options" else "column"

@@ -152,7 +152,7 @@ class Cuts:
                     for to in self.program.following(point.place)
                 ]
             waiting += following[point]
-            if len(following) > 2 * MOST_INSTRUCTIONS:
+            if len(following) > 5 * MOST_INSTRUCTIONS:
                 raise self._too_many(point)
         return following
 
@@ -199,7 +199,7 @@ class Cuts:
             found[point] = self._stretch(point)
             path.append((point, reversed(found[point].exits)))
             size += len(found[point].points)
-            if len(found) > MOST_PHASES or size > 10 * MOST_INSTRUCTIONS:
+            if len(found) > MOST_PHASES or size > 25 * MOST_INSTRUCTIONS:
                 raise self._too_many(point)
         return {point: found[point] for point in reversed(done)}
 
@@ -240,7 +240,7 @@ class Cuts:
         return place < self.end and bool(lines[place].changes)
 
     def _too_many(self, point: Point) -> Exception:
-        size = f"{MOST_PHASES} rolls, choices and changes of tracks in one turn"
+        size = f"{MOST_PHASES:,} rolls, choices and changes of tracks in one turn"
         return self.source.fault(
             self.program.instructions[point.place].at, f"the rules are past the limit of {size}."
         )
