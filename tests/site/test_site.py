@@ -260,19 +260,36 @@ def test_a_link_that_holds_a_game_of_format_3_opens(page, host):
     assert "table location" in rules_text(page)
 
 
-def test_a_stock_games_rules_are_edited_to_heal_a_wound_each_round(page, host):
-    page.goto(host.address + "#matchup")
-    answered(page)
-    lasts = re.search(r"lasts ([\d.]+) rounds", headline(page).inner_text())
+def heal_a_wound_each_round(page):
     press(page, "Rules")
     press(page, "Edit these rules")
     expect(rules_box(page)).to_be_visible()
     select(page, "\nturn:\n")
     page.keyboard.insert_text("\nend of round:\n    my.left += 1\n\nturn:\n")
+
+
+def test_a_stock_games_rules_are_edited_to_heal_a_wound_each_round(page, host):
+    page.goto(host.address + "#matchup")
+    answered(page)
+    lasts = re.search(r"lasts ([\d.]+) rounds", headline(page).inner_text())
+    heal_a_wound_each_round(page)
     expect(headline(page)).not_to_contain_text(lasts[0], timeout=300_000)
     answered(page)
     after = re.search(r"last\w* ([\d.]+) rounds", headline(page).inner_text())
     assert float(after[1]) > 1.5 * float(lasts[1])
+
+
+def test_healing_moves_the_verdicts(page, host):
+    pool = tiltyard.load("pool")
+    weapons = {name: pool.data["weapons"][name] for name in ("Broadsword", "Spear")}
+    armor, hero = "Leather Armor Suit", {"weapon": "Broadsword"}
+    tables = {"weapons": weapons, "armor": {armor: pool.data["armor"][armor]}, "fighters": {"hero": hero}}
+    page.goto(host.address + link_to(pool.set({**tables, "goals": None}).to_toml(), view="balance"))
+    view(page, "Verdicts")
+    expect(headline(page)).to_contain_text("hero")
+    expect(headline(page)).not_to_contain_text("obvious choice is Broadsword")
+    heal_a_wound_each_round(page)
+    expect(headline(page)).to_contain_text("obvious choice is Broadsword", timeout=300_000)
 
 
 def test_a_page_opened_from_the_disk_says_that_it_needs_a_server(browser, host):

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from cases import seeds
+from cases import seeds, slow
 from machine_games import by_whole_positions
 from systems.random_games import figures, random_game
 
@@ -13,6 +13,8 @@ import tiltyard
 from tiltyard import TiltyardError
 from tiltyard.games.game import warnings_of
 from tiltyard.games.stock_rules import with_rules
+from tiltyard.language import partial_evaluation
+from tiltyard.language import system as written
 from tiltyard.systems import stock as stock_systems
 
 SYSTEMS = ("pool", "stagger", "bruise", "firepower", "wargame", "hitpoints")
@@ -38,6 +40,44 @@ def test_a_random_game_has_the_same_figures_with_its_rules_written_out(system, s
     assert tiltyard.sheet(own, "a").entries == tiltyard.sheet(game, "a").entries
 
 
+@pytest.mark.parametrize("seed", seeds(1, 8))
+@pytest.mark.parametrize("system", KINDS)
+def test_a_random_games_trimmed_rules_draw_no_warning(system, seed):
+    game = random_game(system, seed)
+    own = with_rules(game, trim=True)
+    assert (warnings_of(own), tiltyard.sheet(own, "b").entries) == ([], tiltyard.sheet(game, "b").entries)
+
+
+def with_actions(count, hit_points):
+    actions = [
+        {"name": f"act {n}", "timing": "free", "damage": "1d4"}
+        | ({"uses": 1} if n < 2 else {})
+        | ({"save": 10 + n % 5} if n % 2 else {})
+        for n in range(count)
+    ]
+    a = {"hit_points": hit_points, "defense": 18, "actions": actions}
+    b = {"hit_points": hit_points * 5 // 6, "defense": 19, "actions": actions[::-1]}
+    return tiltyard.load("hitpoints").set({"options": {}, "fighters": {"a": a, "b": b}, "goals": None})
+
+
+@pytest.mark.parametrize("most", [500, slow(1_200), slow(3_000)])
+def test_actions_too_many_to_unroll_fight_the_same_battle(most, monkeypatch):
+    def win():
+        written._specialized.cache_clear()
+        tiltyard.clear_cache()
+        return tiltyard.battle(with_actions(6, 30), "2*a", "2*b", runs=2_000).win
+
+    unrolled = win()
+    monkeypatch.setattr(partial_evaluation, "MOST_UNROLLED", most)
+    assert 0.6 < win() == unrolled < 0.8
+
+
+@pytest.mark.slow
+def test_a_duel_with_twenty_actions_a_side_is_exact():
+    duel = tiltyard.duel(with_actions(20, 60), "a", "b")
+    assert (duel.method, duel.win) == ("exact", pytest.approx(0.6485306001314276))
+
+
 def test_checked_rules_are_kept_on_disk_and_made_again_if_damaged(tmp_path, monkeypatch):
     monkeypatch.setattr(stock_systems, "FOLDER", tmp_path)
     monkeypatch.setattr(stock_systems, "text_of", lambda name: "the rules")
@@ -48,6 +88,9 @@ def test_checked_rules_are_kept_on_disk_and_made_again_if_damaged(tmp_path, monk
     assert stock_systems._kept("mine", "what", lambda: 3) == 3
     monkeypatch.setattr(stock_systems, "text_of", lambda name: "other rules")
     assert stock_systems._kept("mine", "what", lambda: 4) == 4
+    monkeypatch.setattr(stock_systems, "MOST_KEPT", 2)
+    assert [stock_systems._kept("mine", each, lambda: 5) for each in "abc"] == [5, 5, 5]
+    assert len(list(tmp_path.rglob("*.pickle"))) == 2
 
 
 def test_a_stored_fighter_can_begin_with_more_focus_than_its_own():

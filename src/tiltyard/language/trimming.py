@@ -24,7 +24,8 @@ EMPTY, BLANK = "#empty", "#blank"
 YES, NO = "yes", "no"
 _BRANCH = re.compile(r"( +)(if|elif|else) ?(.*):")
 _VALUE = re.compile(
-    r"( *(?:[\w.]+ (?:[-+]?=|is) |return |(?:unfit|out|down) when )?)(.*?)((?:,| as [\"\w].*)? *(?:#.*)?)"
+    r'( *(?:[\w.]+ (?:[-+]?=|is) |return |show "[^"]*": |(?:unfit|out|down) when )?)'
+    r'(.*?)((?:,| as ["\w].*)? *(?:#.*)?)'
 )
 
 
@@ -57,12 +58,17 @@ def unused_columns(checked: CheckedRules) -> dict[str, bool | str]:
 
 def _with_settings(text: str, settings: Settings) -> str:
     """A define or a worked-out column that comes to yes or no is a setting too."""
-    lines = "\n".join(_block(text.split("\n"), settings))
+    lines = _without_unreachable("\n".join(_block(text.split("\n"), settings)))
     defines = re.findall(rf"(?m)^define (\w+)\(.*\n    return ({YES}|{NO})$", lines)
     constant = {f"{name}()": each for name, each in defines}
     constant |= dict(re.findall(rf"(?m)^    (\w+) is ({YES}|{NO})$", lines))
     more = {name: each == YES for name, each in constant.items() if name not in settings}
     return _with_settings(text, {**settings, **more}) if more else lines
+
+
+def _without_unreachable(text: str) -> str:
+    """Without the rest of a block after a `return` or a `stop` whose test has been settled."""
+    return re.sub(r"(?m)^(( +)(?:return|stop)\b(?:.*[^(\n])?\n)(?:\n*\2.*\n)+", r"\1", text)
 
 
 def _without_unread(text: str, is_kept: Keeps) -> str:

@@ -24,6 +24,7 @@ from tiltyard.rules import Options
 from tiltyard.systems.rewriting import Text
 
 FOLDER = Path(__file__).parent
+MOST_KEPT = 60  # files for one system, of about 200 kB each. Each set of options in use makes a few
 
 
 class Tables(Options):
@@ -83,6 +84,8 @@ def _kept(name: str, what: str, make: Callable[[], Any]) -> Any:
     with suppress(OSError):  # the disk may be full
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(hashlib.sha256(stamp + packed).digest() + packed)
+        for old in sorted(path.parent.glob("*.pickle"), key=os.path.getmtime)[:-MOST_KEPT]:
+            old.unlink()
     return found
 
 

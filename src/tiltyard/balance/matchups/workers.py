@@ -27,6 +27,8 @@ SECONDS_TO_START = 4.0  # of work still to do, for it to be worth starting other
 SECONDS_TO_SHARE = 0.1  # likewise, while they are running
 SECONDS_IDLE = 90  # after which they stop
 MOST_BATCH = 12
+# Loky would take a worker's cache of tables for a leak, and restart it with a warning.
+WORKER_SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
 
 _last_shared = -float("inf")
 _starting = threading.Lock()
@@ -123,7 +125,7 @@ def _pool(size: int, is_main_thread: bool) -> Any:
             _pools[size].submit(int)
             return _pools[size]
         _pools[size] = loky.ProcessPoolExecutor(
-            size, timeout=SECONDS_IDLE, initializer=_begin_worker, env={"OPENBLAS_NUM_THREADS": "1"}
+            size, timeout=SECONDS_IDLE, initializer=_begin_worker, env=WORKER_SETTINGS
         )
         _pools[size].submit(int)  # workers start with the first job
         return _pools[size]

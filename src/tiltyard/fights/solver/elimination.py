@@ -62,16 +62,16 @@ def factor(
             else:
                 leak, known = leak + weight, known + (weight * value[child] if len(value) else 0.0)
         for k in range(i):
-            if line[k] != 0:
+            if line[np.uint64(k)] != 0:
                 multiple, line[k] = line[k] / lu.pivot[k], 0.0
                 lu.column[used], lu.entry[used] = k, multiple
                 used += 1
                 leak, known = leak + multiple * lu.leak[k], known + multiple * lu.known[k]
                 for entry in range(lu.split[k], lu.start[k + 1]):
-                    line[lu.column[entry]] += multiple * lu.entry[entry]
+                    line[lu.column[np.uint64(entry)]] += multiple * lu.entry[np.uint64(entry)]
         lu.split[i], line[i], pivot = used, 0.0, leak
         for j in range(i + 1, size):
-            if line[j] != 0:
+            if line[np.uint64(j)] != 0:
                 lu.column[used], lu.entry[used] = j, line[j]
                 used, pivot, line[j] = used + 1, pivot + line[j], 0.0
         if pivot == 0:

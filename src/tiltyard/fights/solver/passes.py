@@ -30,6 +30,7 @@ from tiltyard.fights.solver.graph import (
     run,
     span,
 )
+from tiltyard.fights.solver.ordering import Pattern, order, ordered, room_to_order
 from tiltyard.fights.solver.strategy import DRAW
 from tiltyard.fights.transitions.index import Flags, Floats, Ints
 
@@ -45,6 +46,7 @@ class Scratch(NamedTuple):
     trapped: Flags
     parts: Blocks  # of the block in hand, along the edges now picked
     search: Search
+    pattern: Pattern
 
 
 class Solution:
@@ -67,6 +69,8 @@ class Solution:
         self.graph.pick[self.choices] = 0
         if len(self.choices):
             self.best_scores()  # settles the picks
+        else:
+            ordered(self.graph, self.every_option)
 
     def best_scores(self) -> Floats:
         """A's score from every position under best play. The first call solves for them."""
@@ -84,7 +88,9 @@ class Solution:
     @cached_property
     def blocks(self) -> Blocks:
         """The blocks that the picked options lead to."""
-        return blocks_from(self.graph, self._roots) if len(self.choices) else self.every_option
+        if not len(self.choices):
+            return self.every_option
+        return ordered(self.graph, blocks_from(self.graph, self._roots))
 
     @cached_property
     def reached(self) -> Flags:
@@ -129,7 +135,8 @@ def forward(graph: Graph, blocks: Blocks, mass: Floats, lu: Factors) -> None:
 def _all_backward(graph: Graph, blocks: Blocks, value: Floats, endless: float, free: int) -> None:
     parts, search = room_to_search(len(value), largest(blocks))
     search.rank[:] = DONE
-    scratch, block = Scratch(room_for(blocks), np.zeros(len(value), np.bool_), parts, search), -1
+    scratch = Scratch(room_for(blocks), np.zeros(len(value), np.bool_), parts, search, room_to_order(blocks))
+    block = -1
     while (block := _backward(graph, blocks, block + 1, value, endless, free, scratch)) >= 0:
         low, size = extent(blocks, block)
         nodes = blocks.order[low : low + size]
@@ -248,6 +255,7 @@ def _evaluate_parts(
         if size > MOST_NODES:
             return part
         if scratch.parts.looped[part]:
+            order(graph, scratch.parts, low, size, scratch.pattern)
             evaluate(graph, scratch.parts, low, size, value, endless, scratch.lu)
         else:
             value[scratch.parts.order[low]] = mean_after(graph, scratch.parts.order[low], value)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tiltyard import names
 from tiltyard.language.checking import grids
@@ -111,6 +111,10 @@ class CheckedRules:
         self._findings.warnings.update(misreadings(self.declared))
         for grid in self.declared.grids.values():
             self._findings.warnings.update(grids.doubts(grid))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """With what every game asks of its rules, so that those kept on disk open quickly."""
+        return {**vars(self), "keys_read": self.keys_read, "needs_field": self.needs_field}
 
     @property
     def warnings(self) -> list[Remark]:

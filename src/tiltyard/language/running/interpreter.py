@@ -185,11 +185,20 @@ class Routine:
     def __init__(
         self, program: Program, source: Source, tracks: Sequence[str], shared: Sequence[str]
     ) -> None:
-        read = [each for instruction in program.instructions for each in reads(instruction.value)]
         self.program, self.source = program, source
-        self.columns, self.options = Figures(read, "my"), Figures(read, "options")
         self.tracks, self.shared = [f"my.{name}" for name in tracks], [f"shared.{name}" for name in shared]
-        self.reads_shared = any(each.scope == "shared" for each in read)
+
+    @cached_property
+    def _read(self) -> list[Read]:
+        return [each for instruction in self.program.instructions for each in reads(instruction.value)]
+
+    @cached_property
+    def _figures(self) -> tuple[Figures, Figures]:
+        return Figures(self._read, "my"), Figures(self._read, "options")
+
+    @cached_property
+    def reads_shared(self) -> bool:
+        return any(each.scope == "shared" for each in self._read)
 
     @cached_property
     def nodes(self) -> list[Node]:
@@ -212,9 +221,10 @@ class Routine:
         values: Values = {"facing": facing, "short_rest": False, "long_rest": False}
         values.update(zip(self.tracks, condition, strict=False))
         values.update(zip(self.shared, shared, strict=False))
-        self.columns.into(values, fighter)
-        if self.options.keys:
-            self.options.into(values, options or fighter.options)
+        columns, settings = self._figures
+        columns.into(values, fighter)
+        if settings.keys:
+            settings.into(values, options or fighter.options)
         watcher = Watcher(ref, self.program, self.source, {}) if ref and ref._is_watched else None
         if ref:
             ref._spend(RUN)

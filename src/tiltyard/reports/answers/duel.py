@@ -6,7 +6,7 @@ from tiltyard.fights.duel import Duel
 from tiltyard.fights.factored import Standing
 from tiltyard.fights.method import margin
 from tiltyard.fights.solver.tally import SEED, Tally
-from tiltyard.reports import battles, numbers, tables, warnings
+from tiltyard.reports import numbers, tables, warnings
 from tiltyard.reports.model import Cell, Chart, Figure, Report, Table
 
 UNLISTED = 0.01  # with more of the fights than this beyond the listed rounds, only the summary is shown
@@ -58,6 +58,8 @@ def _sampled_headline(duel: Duel) -> str:
 
 
 def _sampled_outcomes(duel: Duel) -> Table:
+    from tiltyard.reports import battles  # a solved duel starts sooner without the simulators
+
     runs, outcomes = duel._basis.runs, {f"{duel.a} wins": duel.win, f"{duel.b} wins": duel.lose}
     draws = {"draw: both out": duel.draw - duel.endless, "draw: cut off unfinished": duel.endless}
     counts = {name: round(share * runs) for name, share in (outcomes | draws).items()}
