@@ -33,6 +33,7 @@ class _Listener:
     done: int = 0
     total: int = 1
     depth: int = 0  # of subtasks
+    findings: tuple[str, ...] = ()
 
     def call(self) -> None:
         try:
@@ -79,6 +80,17 @@ def report(done: int, total: int) -> None:
     else:
         listener.done, listener.total = done, max(done, total, 1)
         listener.call()
+
+
+def tell(finding: str) -> None:
+    """Say what is already known, in a sentence that a front can show while the work goes on."""
+    if listener := _listener.get():
+        listener.findings += (finding,)
+
+
+def findings() -> tuple[str, ...]:
+    """For a listener: what it has been told so far."""
+    return listener.findings if (listener := _listener.get()) else ()
 
 
 def checkpoint() -> None:

@@ -248,6 +248,15 @@ def test_a_quick_comparison_has_the_same_verdicts_from_fewer_duels(seed):
     assert "shirt" in next(row for row in whole.rows if row.row == best).best_against
 
 
+def test_where_duels_are_slow_every_class_has_a_first_finding_and_the_same_verdicts(monkeypatch):
+    told = []
+    usual = tiltyard.verdicts("dwindle", early=told.append).to_json()
+    assert told == []
+    monkeypatch.setattr("tiltyard.balance.verdicts.SLOW_FIGHT", 0)
+    assert tiltyard.verdicts("dwindle", quick=True, early=told.append).to_json() == usual
+    assert told[0].startswith("Best of the weapons") and told[0].endswith(": flail.")
+
+
 SWORD_AND_MACE = {
     "weapons": {
         "sword": {"damage": "1d8", "kind": "slashing"},

@@ -279,16 +279,16 @@ def test_a_stock_games_rules_are_edited_to_heal_a_wound_each_round(page, host):
     assert float(after[1]) > 1.5 * float(lasts[1])
 
 
-def test_healing_moves_the_verdicts(page, host):
+def test_healing_moves_the_verdicts_which_begin_with_what_is_found_so_far(page, host):
     pool = tiltyard.load("pool")
-    weapons = {name: pool.data["weapons"][name] for name in ("Broadsword", "Spear")}
-    armor, hero = "Leather Armor Suit", {"weapon": "Broadsword"}
-    tables = {"weapons": weapons, "armor": {armor: pool.data["armor"][armor]}, "fighters": {"hero": hero}}
-    page.goto(host.address + link_to(pool.set({**tables, "goals": None}).to_toml(), view="balance"))
+    weapons = {name: pool.data["weapons"][name] for name in ("Broadsword", "Staff", "Spear")}
+    armor = {name: pool.data["armor"][name] for name in ("Clothes", "Leather Armor Suit")}
+    tables = {"weapons": weapons, "armor": armor, "fighters": {"hero": pool.data["fighters"]["hero"]}}
+    page.goto(host.address + link_to(pool.set({**tables, "goals": None}).to_toml()))
     view(page, "Verdicts")
-    expect(headline(page)).to_contain_text("hero")
-    expect(headline(page)).not_to_contain_text("obvious choice is Broadsword")
+    expect(headline(page)).to_contain_text("obvious choice is Leather Armor Suit")
     heal_a_wound_each_round(page)
+    expect(page.get_by_role("list", name="Found so far")).to_contain_text("Best of the medium weapons")
     expect(headline(page)).to_contain_text("obvious choice is Broadsword", timeout=300_000)
 
 

@@ -3,6 +3,7 @@
 `judging.score_matrix` defines the verdicts, and `judging.contenders` finds them quickly in a large class.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from operator import methodcaller
@@ -35,6 +36,7 @@ Scores = list[list[Any]]  # numbers; None for a duel that a quick comparison did
 
 MOST_PRICED = 30  # fighters, for a verdict on their costs; `price` takes more
 MOST_NAMED = 3
+SLOW_FIGHT = 80_000  # positions, from which the verdicts on even a short table take a while
 FLAWS = ("trap", "obvious_choice", "dominated")
 
 
@@ -101,16 +103,16 @@ class Verdicts(Answer):
         loadouts = Loadouts(game, cache.built)
         self.reference, self.threshold = loadouts.reference, game.balance.threshold
         wanted = [group for table in gear_tables(game) for group in groups(game, table)]
-        searches = (
+        is_slow = bool(early and wanted) and SLOW_FIGHT < cache.size(loadouts.equipped({})) < math.inf
+        searches = [
             Contenders(cache, loadouts, each)
             for each in wanted
-            if (quick or early) and len(each.rows) >= MANY_ROWS
-        )
-        large = {each.group: each for each in searches if each.is_large}
-        for search in large.values():
-            if early:
+            if (quick or early) and len(each.rows) >= (2 if is_slow else MANY_ROWS)
+        ]
+        for search in searches:
+            if early and (is_slow or search.is_large):
                 early(_first_answer(loadouts, search))
-        partial = large if quick else {}
+        partial = {each.group: each for each in searches if quick and each.is_large}
         self.classes = _comparisons(cache, loadouts, wanted, partial)
         if plain := cache.unplanned():
             searched = {each: Contenders(plain, loadouts, each) for each in partial}
@@ -149,8 +151,8 @@ def verdicts(
     """Find the duplicates, dominated rows, traps and obvious choices, and warn of faults in the rules.
 
     With `quick`, a large class fights only the duels that decide its traps and obvious choices, which come
-    out the same. `early` is told a first finding about each large class, before the rest is done. The other
-    arguments are those of `check`.
+    out the same. `early` is told a first finding about each class that is large or slow to judge, before the
+    rest is done. The other arguments are those of `check`.
 
     >>> {each.row: each.flaws for each in verdicts("dwindle").classes[0].rows}
     {'cudgel': ['trap'], 'sword': ['trap'], 'flail': ['obvious_choice']}

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from tiltyard.errors import LimitError, TiltyardError
-from tiltyard.progress import COMPILING, SECONDS_BETWEEN_CALLS, compiling, reporting_to
+from tiltyard.progress import COMPILING, SECONDS_BETWEEN_CALLS, compiling, findings, reporting_to
 from tiltyard.web.answers import Answer
 from tiltyard.web.shapes import Shape
 from tiltyard.web.terms import say
@@ -30,6 +30,8 @@ class Status(Shape):
     """0 if the job cannot tell. It may grow."""
     waiting_for: str | None = None
     """Why it cannot count yet, if there is more to say."""
+    findings: tuple[str, ...] = ()
+    """What is known so far."""
     answer: Answer | None = None
     error: str | None = None
 
@@ -84,7 +86,7 @@ class Job:
         self._check_wanted()
 
     def _progress(self, done: int, total: int) -> None:
-        self.status.done, self.status.total = done, total
+        self.status.done, self.status.total, self.status.findings = done, total, findings()
         self._check_wanted()
         for other in [] if self.is_young else self._others():
             while other.is_young:

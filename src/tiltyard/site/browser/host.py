@@ -9,11 +9,11 @@ from functools import partial
 from typing import Any
 
 from tiltyard import process
-from tiltyard.progress import SECONDS_BETWEEN_CALLS, reporting_to
+from tiltyard.progress import SECONDS_BETWEEN_CALLS, findings, reporting_to
 from tiltyard.site.browser import drawing
 from tiltyard.site.browser.libraries import Libraries, NotFetchedError
 
-Tell = Callable[[int, int], bool]
+Tell = Callable[[str], bool]  # given the progress as JSON, it says whether to stop
 """Passes on how much is done, and of how much. Gives whether the page has asked for a stop."""
 
 
@@ -61,6 +61,7 @@ class _Listener:
         if time.monotonic() - self._told < SECONDS_BETWEEN_CALLS:
             return
         self._told = time.monotonic()
-        if self._tell(done, total) and not self._was_interrupted:
+        status = json.dumps({"done": done, "total": total, "findings": findings()})
+        if self._tell(status) and not self._was_interrupted:
             self._was_interrupted = True
             raise KeyboardInterrupt

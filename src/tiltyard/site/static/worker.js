@@ -76,8 +76,8 @@ async function start() {
 
 /** A busy worker hears no messages. The page asks for a stop by revoking an address, which it can test. */
 function answer(host, { request, wanted }) {
-  const reply = host.answer(request, (done, total) => {
-    postMessage({ progress: { done, total } });
+  const reply = host.answer(request, (progress) => {
+    postMessage({ progress: JSON.parse(progress) });
     return !fetchNow(wanted);
   });
   if (typeof reply === "string") return JSON.parse(reply);

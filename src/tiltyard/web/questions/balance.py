@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 import tiltyard
+from tiltyard import progress
 from tiltyard.games import phrases
 from tiltyard.games.game import Game
 from tiltyard.results import Result
@@ -11,6 +12,7 @@ from tiltyard.web.answers import Answer
 from tiltyard.web.game_store import GameStore
 from tiltyard.web.questions.base import Estimated, Fighter, GameQuestion, Question, Side, typed
 from tiltyard.web.shapes import GameText, Phrase
+from tiltyard.web.terms import say
 
 
 class Sided(Estimated):
@@ -89,6 +91,9 @@ class Verdicts(Estimated):
     kind: Literal["verdicts"]
     quick: bool | None = None
     lane = "judgment"
+
+    def _given(self, *left_out: str) -> dict[str, Any]:
+        return {**super()._given(*left_out), "early": lambda finding: progress.tell(say(finding))}
 
 
 class Tune(GameQuestion):

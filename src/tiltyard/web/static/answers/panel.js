@@ -190,12 +190,13 @@ export class Panel {
     put(this.message, message);
   }
 
-  showProgress({ done = 0, total, waiting_for: why }) {
+  showProgress({ done = 0, total, waiting_for: why, findings = [] }) {
     if (!this.progress) {
       const label = SEARCHES.includes(this.question.kind) ? "Stop and keep the best" : "Cancel";
       this.progress = {
         bar: h("progress", { "aria-label": "Progress" }),
         text: h("span", { class: "note" }),
+        found: h("ul", { class: "findings", "aria-label": "Found so far", hidden: true }),
       };
       this.mark(
         "working",
@@ -205,11 +206,15 @@ export class Panel {
           this.progress.text,
           this.progress.bar,
           button(label, () => this.cancel()),
+          this.progress.found,
         ),
       );
     }
     const text = `${why ?? (this.isRough ? "Sharpening a rough answer" : (this.options.doing ?? "Working"))}…`;
     if (this.progress.text.textContent !== text) put(this.progress.text, text);
+    const { found } = this.progress;
+    found.append(...findings.slice(found.children.length).map((each) => h("li", {}, each)));
+    found.hidden = !found.children.length;
     if (done && total) Object.assign(this.progress.bar, { max: total, value: done });
   }
 
