@@ -21,14 +21,16 @@ Work = Callable[[], float]
 RISK = registry.find("risk", registry.RulesFile.read(Path(__file__).parents[1] / "examples" / "risk.py"))
 PARTY = Path(__file__).parents[1] / "examples" / "party.toml"
 FIVE_TRACKS = Path(__file__).parent / "games" / "five-tracks.toml"
+LOADED_AT_START = ("tiltyard.language.reading.parser", "tiltyard.systems.stock")  # the grammar, stock rules
 FIVE = ("stagger", "5*soldier", "5*soldier")
 
 
 def _forget() -> None:
-    """Drop every table, distribution and parse that warming up left behind."""
+    """Drop every table, distribution and parse that warming up left behind. What a start loads is kept."""
     tiltyard.clear_cache()
     for each in gc.get_objects():
-        if isinstance(each, functools._lru_cache_wrapper) and each.__module__.startswith("tiltyard"):
+        is_cache = isinstance(each, functools._lru_cache_wrapper)
+        if is_cache and each.__module__.startswith("tiltyard") and each.__module__ not in LOADED_AT_START:
             each.cache_clear()
 
 

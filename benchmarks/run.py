@@ -4,6 +4,7 @@ Words pick the benchmarks whose titles hold them. Every repeat is a new process,
 repeats but compiled code. Needs Linux or macOS, `chromium`, and `pip install ".[benchmarks]"`.
 """
 
+import compileall
 import json
 import os
 import shutil
@@ -92,6 +93,7 @@ RACES = [
     Race("machine: a party that learns", f"battle {WRITTEN} {HEROES} 6*goblin+ogre", in_units=True),
     Race("command: --help", "--help"),
     Race("command: odds 3d6", "odds 3d6"),
+    Race("command: sheet, with the longest stock rules", "sheet hitpoints fighter"),
     Race("command: stock duel", UNIT),
     Race("command: two trolls that regenerate 10", f"duel hitpoints {TROLL} {TROLL}", in_units=True),
     Race(
@@ -183,6 +185,8 @@ def spell(seconds: float) -> str:
 
 
 def main(words: list[str]) -> None:
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its byte code
+    compileall.compile_dir(Path(__file__).parents[1] / "src", quiet=1)
     for rows in 190, 1900:
         lines = (f"Blade {n},medium,{4 + n % 9}d,+{n % 2}\n" for n in range(rows))
         Path(f"{rows}.csv").write_text("Weapon,Class,Damage,Attack\n" + "".join(lines), encoding="utf-8")

@@ -23,7 +23,7 @@ from tiltyard.errors import TooLargeError
 from tiltyard.fights.duel import Duel
 from tiltyard.fights.matchup import Matchup
 from tiltyard.fights.running.enumerator import Enumerator
-from tiltyard.fights.solver import graph, large, round_by_round, tally
+from tiltyard.fights.solver import elimination, graph, large, passes, round_by_round, tally
 from tiltyard.fights.transitions.cache import CACHE
 from tiltyard.systems import starter
 
@@ -340,3 +340,19 @@ def test_a_compiled_pass_stops_when_asked_and_spoils_nothing(monkeypatch):
         fight.visits(fight.beginning())
     assert len(results) == 1 and results[0] > 0.5  # one sweep, after which most is still inside
     assert fight.visits(fight.beginning())[fight.endings].sum() == pytest.approx(1, abs=1e-12)
+
+
+def test_a_loop_of_hundreds_of_positions_is_eliminated_in_a_good_order(monkeypatch):
+    def solved():
+        troll = "troll,regeneration=2,hit_points=20"
+        fight = Matchup.of("hitpoints", troll, troll, "a", "plain").fight(lump=True)
+        room, mass = elimination.room_for(fight.blocks), fight.beginning()
+        passes.forward(fight.graph, fight.blocks, mass, room)
+        return mass, fight.chance_of(fight.winners == 1), room.start.max()
+
+    visits, wins, entries = solved()
+    monkeypatch.setattr(passes, "ordered", lambda graph, blocks: blocks)
+    as_found = solved()
+    assert visits == pytest.approx(as_found[0], rel=1e-11)
+    assert wins[0] == pytest.approx(visits[wins == 1].sum(), rel=1e-11)
+    assert entries < as_found[2] / 2

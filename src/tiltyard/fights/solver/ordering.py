@@ -89,7 +89,7 @@ def _read(graph: Graph, blocks: Blocks, low: int, size: int, pattern: Pattern) -
 
 
 @kernel
-def _bypass(pattern: Pattern, node: int, neighbors: int, sets: int, size: int) -> None:
+def _bypass(pattern: Pattern, node: Any, neighbors: int, sets: int, size: int) -> None:
     """Give each of a node's neighbors on one side the node's own on the other, in place of the node.
 
     `neighbors` and `sets` are where those two kinds of set begin.
