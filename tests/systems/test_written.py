@@ -205,3 +205,18 @@ def test_a_third_as_a_spreadsheet_saves_it_is_a_third():
 def test_a_cell_that_the_rules_cannot_use_is_named(system, change, reason):
     with pytest.raises(TiltyardError, match=reason):
         tiltyard.load(system).set(change)
+
+
+def test_a_column_that_a_refusal_asks_for_is_not_trimmed():
+    own = with_rules(tiltyard.load("hitpoints"), trim=True)
+    assert tiltyard.sheet(own, "veteran,rest_dice=3,rest_die=1d8").entries["Rest dice"] == "3 of 1d8"
+
+
+def test_a_remark_on_the_line_that_names_the_system_is_kept(tmp_path):
+    (path := tmp_path / "g.toml").write_text('format = 1\nsystem = "stagger"  # for Friday\n[fighters.x]\n')
+    assert "\n# for Friday\n" in with_rules(tiltyard.load(path)).to_toml()
+
+
+def test_a_diff_of_duels_says_that_it_leaves_out_the_rules_for_parties():
+    game = tiltyard.load("hitpoints").set({"fighters": {"x": {"damage": 4}}, "goals": None, "balance": None})
+    assert "Only duels were tried" in repr(tiltyard.diff(game, game.set({"options.morale_at": 25})))

@@ -55,6 +55,8 @@ class Matchup:
     orders: tuple[Orders, Orders]
     question: Hashable = field(default_factory=object, compare=False)
     """Matchups that are part of one question share all their tables."""
+    is_brief: bool = False
+    """Only its first turn will be run."""
 
     @classmethod
     def of(
@@ -74,7 +76,8 @@ class Matchup:
     @cached_property
     def system(self) -> System:
         """The game's, without the rules that this fight cannot come to."""
-        return self.game.system.for_fight(self.game.options, (self.a.fighter, self.b.fighter))
+        fighters = self.a.fighter, self.b.fighter
+        return self.game.system.for_fight(self.game.options, fighters, is_brief=self.is_brief)
 
     @property
     def entrants(self) -> tuple[Entrant, Entrant]:

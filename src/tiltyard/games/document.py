@@ -99,7 +99,10 @@ class _Edit:
             if statement.lead != "\n" or section.after[-1:] != ["\n"] or statement.path == section.path:
                 section.after.append(statement.lead)
         elif value is GONE or (statement.kind == "header" and not isinstance(value, Mapping)):
-            return
+            # The line that names the system gives way to its rules, but a remark on it is about the game.
+            if path == ("system",) and "#" in statement.tail:
+                section.body += [*section.after, statement.tail.lstrip()]
+                section.after = []
         elif statement.kind == "header":
             header = statement.lead if path == statement.path else _header(path)
             self.headed[path] = _Section(path, [header + statement.tail])

@@ -62,10 +62,12 @@ class WrittenSystem(System):
         if not self.general and not self._facts.may_find_any:  # otherwise it is cut for each fight
             self.turn  # noqa: B018 (refuses a turn that is past the limits)
 
-    def for_fight(self, options: Any, fighters: Sequence[Any], is_one_on_one: bool = True) -> "WrittenSystem":
+    def for_fight(
+        self, options: Any, fighters: Sequence[Any], is_one_on_one: bool = True, is_brief: bool = False
+    ) -> "WrittenSystem":
         if self.general:
-            return self.general.for_fight(options, fighters, is_one_on_one)
-        facts = self._facts.of(options, fighters, is_one_on_one)
+            return self.general.for_fight(options, fighters, is_one_on_one, is_brief)
+        facts = self._facts.of(options, fighters, is_one_on_one, copies=not is_brief)
         return _specialized(self, tuple(sorted(facts.items()))) if facts else self
 
     @cached_property

@@ -3,7 +3,7 @@
 It works line by line, so that comments and layout stay. A *setting* is a name whose value is the same
 throughout the game: an option, or a fighter's column that no row fills in. Its tests are worked out, such as
 `not closing`, `harm = "tracks"`, `count(my.other_models) > 0` or `is_blank(morale)`. A name that the text
-also uses in another way is left in place altogether.
+also uses in another way, or that a refusal asks for, is left in place altogether.
 """
 
 import re
@@ -32,7 +32,8 @@ _VALUE = re.compile(
 def trimmed(text: str, settings: Settings, is_kept: Keeps) -> str:
     """`is_kept` says, of a table and a column or an option, whether it must stay though nothing reads it."""
     lines = _without_unread(_with_settings(text, settings), is_kept)
-    if used := settings.keys() & _names_read(checked := _checked(lines)):
+    in_refusals = re.findall(r"\w+_\w+", " ".join(re.findall(r"(?m)^ +refuse (.*)", lines)))
+    if used := settings.keys() & {*_names_read(checked := _checked(lines)), *in_refusals}:
         return trimmed(text, {name: each for name, each in settings.items() if name not in used}, is_kept)
     return _excused(lines, checked)
 

@@ -99,9 +99,12 @@ def qualified(headline: str, battle: Sampled, a: str, b: str) -> str:
 def idle(battle: Sampled) -> list[Remarks]:
     field = battle._field
     return warnings.about_idle(
-        Matchup(field.game, ours.entrant, theirs.entrant, "a", (field.orders[side], field.orders[1 - side]))
+        Matchup(field.game, ours.entrant, theirs.entrant, "a", orders, is_brief=True)
         for foes in dict.fromkeys(field.sides[1:])
-        for side, pair in enumerate([(field.sides[0], foes), (foes, field.sides[0])])
+        for orders, *pair in [
+            (field.orders, field.sides[0], foes),
+            (field.orders[::-1], foes, field.sides[0]),
+        ]
         for ours, theirs in product(*pair)
         if not field.game.system.needs_actions([ours.entrant.fighter])  # it may be there to help its allies
     )

@@ -56,6 +56,7 @@ class Cuts:
         self.source, self.end = source, len(program.instructions)
         self._reads = [reads(each.value) for each in self.program.instructions]
         self._next_changed = self._ahead(lambda place: self.program.instructions[place].changes)
+        self._sure_to_change = self._changes_ahead()
         is_marked = any(each.kind == "land" for each in program.instructions)
         self._lands = [
             each.kind == "land" if is_marked else each.changes == FOE for each in program.instructions
@@ -230,14 +231,18 @@ class Cuts:
         return Stretch(points, sorted(exits), self._mark(first), changes)
 
     def _begins_change(self, place: int) -> bool:
-        """Whether it changes a track, or takes a reading on a straight run of lines that ends in
-        such a change.
-        """
-        lines = self.program.instructions
-        if any(each.scope == "reading" for each in self._reads[place]):
-            while place < self.end and lines[place].kind in ("set", "early") and not lines[place].changes:
-                place += 1
-        return place < self.end and bool(lines[place].changes)
+        """Whether it changes a track, or takes a reading on the way to a change that is sure to come."""
+        is_reading = any(each.scope == "reading" for each in self._reads[place])
+        return self._sure_to_change[place] if is_reading else bool(self.program.instructions[place].changes)
+
+    def _changes_ahead(self) -> list[bool]:
+        """For each place: whether every way on changes a track before it rolls, chooses or repeats."""
+        found = [False] * (self.end + 1)
+        for place in reversed(range(self.end)):
+            line = self.program.instructions[place]
+            goes_on = not line.branches_out and all(found[to] for to in self.program.following(place))
+            found[place] = bool(line.changes) or goes_on
+        return found
 
     def _too_many(self, point: Point) -> Exception:
         size = f"{MOST_PHASES:,} rolls, choices and changes of tracks in one turn"

@@ -54,6 +54,8 @@ def report(diff: Diff, say: Say) -> Report:
         headline = f"The games are of different systems, {old} and {new}, matched by name alone. {headline}"
     close = sum(bool(each.too_close) and not each.has_moved for each in diff.matchups)
     headline += f". For {close}, it is too close to call" * bool(close)
+    if not (moved or diff._has_battles) and diff._after.system.needs_field:
+        headline += ". Only duels were tried: to try the rules for parties, name a group as each side"
     headline += f" ({'; '.join(measures.how_sure(diff))})" * (diff.method != "exact")
     basis = f"{measures.basis(diff)} {measures.SCORE}"
     return Report(f"Changes to {diff._game.source}", f"{headline}.", blocks, basis)
