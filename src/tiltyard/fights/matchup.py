@@ -55,7 +55,7 @@ class Matchup:
     orders: tuple[Orders, Orders]
     question: Hashable = field(default_factory=object, compare=False)
     """Matchups that are part of one question share all their tables."""
-    is_brief: bool = False
+    is_one_turn: bool = False
     """Only its first turn will be run."""
 
     @classmethod
@@ -77,7 +77,7 @@ class Matchup:
     def system(self) -> System:
         """The game's, without the rules that this fight cannot come to."""
         fighters = self.a.fighter, self.b.fighter
-        return self.game.system.for_fight(self.game.options, fighters, is_brief=self.is_brief)
+        return self.game.system.for_fight(self.game.options, fighters, is_one_turn=self.is_one_turn)
 
     @property
     def entrants(self) -> tuple[Entrant, Entrant]:

@@ -53,20 +53,20 @@ def specialized(program: Program, facts: Facts, kinds: Sequence[Facts] = ()) -> 
     if kinds and _can_copy(program):
         with suppress(_TooLongError):
             return _copied(program, facts, kinds)
-    writer = _Writer(program)
-    writer.write(facts, is_copy=False)
+    writer = _Writer(program, is_copy=False)
+    writer.write(facts)
     return writer.finished()
 
 
 def _copied(program: Program, facts: Facts, kinds: Sequence[Facts]) -> Program:
-    writer = _Writer(program)
+    writer = _Writer(program, is_copy=True)
     differing = [key for key in kinds[0] if any(each[key] != kinds[0][key] for each in kinds)]
     for kind in kinds[:-1]:
         is_this = (Op("=", (Read("column", key), Const(kind[key]))) for key in differing)
         test = writer.emit(Instruction("test", 0, reduce(lambda x, y: Op("and", (x, y)), is_this)))
-        writer.write({**facts, **kind}, is_copy=True)
+        writer.write({**facts, **kind})
         test.to = len(writer.lines)
-    writer.write({**facts, **kinds[-1]}, is_copy=True)
+    writer.write({**facts, **kinds[-1]})
     return writer.finished()
 
 
@@ -86,13 +86,13 @@ def _can_copy(program: Program) -> bool:
 class _Writer:
     """Goes through a program in order, and writes what is left of each instruction that can be reached."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, is_copy: bool) -> None:
         self.program, self.lines = program, list[Instruction]()
         self.result = replace(program, loops=[], lines=[], doubtful=set(program.doubtful))
         self.result.types, self.result.labels = dict(program.types), dict(program.labels)
         self._to_the_end: list[Instruction] = []
         self._loops = {loop.start: loop for loop in program.loops}
-        self._setting, self._is_copy = program.places_that_set(), True
+        self._setting, self._is_copy = program.places_that_set(), is_copy
 
     def emit(self, line: Instruction) -> Instruction:
         self.lines.append(line)
@@ -100,14 +100,14 @@ class _Writer:
             raise _TooLongError
         return line
 
-    def write(self, facts: Facts, is_copy: bool) -> None:
+    def write(self, facts: Facts) -> None:
         """One copy of the program."""
         originals, place = self.program.instructions, 0
-        self._fixed, self._is_copy = dict(facts), is_copy
+        self._fixed = dict(facts)
         self._arriving: dict[int, dict[str, Any]] = {0: {}}  # by place: the working values known there
         self._jumps: dict[int, list[Instruction]] = {}  # by the place that they wait for
         self._begun: dict[int, int] = {}  # by the start of a loop that is kept: where it begins anew
-        self._rename(range(len(originals) * is_copy))
+        self._rename(range(len(originals) * self._is_copy))
         while place < len(originals):
             for jump in self._jumps.pop(place, ()):
                 jump.to = len(self.lines)

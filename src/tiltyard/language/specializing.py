@@ -67,8 +67,8 @@ class FactFinder:
         self._minds_sizes = checked.needs_field or ONE_ON_ONE in self._read
         self.may_find_any = bool(self._options or self._unused)
 
-    def of(self, options: Any, fighters: Sequence[Any], is_one_on_one: bool, copies: bool) -> Facts:
-        """With no fighters, only what holds for any. `copies` allows a copy of the turn for each kind."""
+    def of(self, options: Any, fighters: Sequence[Any], is_one_on_one: bool, is_one_turn: bool) -> Facts:
+        """With no fighters, only what holds for any. One turn does not repay a copy for each kind."""
         facts = {f"options.{name}": getter_of(name)(options) for name in self._options}
         for name, unused in self._unused.items() if fighters else ():
             if all(getter_of(name)(each) == unused for each in fighters):
@@ -79,7 +79,7 @@ class FactFinder:
         for name in self._empty if fighters else ():
             if not any(each.start.get(name) for each in fighters):
                 facts |= dict.fromkeys(self._keys(name), ByWord())  # unless `programs_for` finds it filled
-        if copies and any(getter_of(name)(each) for name in self._lists for each in fighters):
+        if not is_one_turn and any(getter_of(name)(each) for name in self._lists for each in fighters):
             facts |= {f"options.#{name}": getter_of(f"#{name}")(options) for name in self._records}
             kinds = (
                 tuple((f"{MY}.{name}", getter_of(name)(each)) for name in self._own) for each in fighters

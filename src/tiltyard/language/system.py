@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
-from itertools import product, starmap
+from itertools import product
 from operator import attrgetter
 from typing import Any
 
 from tiltyard import names
-from tiltyard.language import keywords
+from tiltyard.language import formulas, keywords
 from tiltyard.language.checking.declarations import GEAR
-from tiltyard.language.checking.review import is_targeting
 from tiltyard.language.checking.rules import CheckedRules
 from tiltyard.language.models import FRESH, Models
 from tiltyard.language.partial_evaluation import specialized
@@ -32,14 +31,11 @@ from tiltyard.language.running.cutting import Cuts
 from tiltyard.language.running.hoisting import hoisted
 from tiltyard.language.running.interpreter import Routine
 from tiltyard.language.running.phases import Block
-from tiltyard.language.running.records import Record
 from tiltyard.language.specializing import KINDS, FactFinder, programs_for
-from tiltyard.rules import Options, Referee, Sheet, System
+from tiltyard.rules import Options, Referee, System
 from tiltyard.rules.phases import Phase
-from tiltyard.rules.system import OUT, Rule
 
 NAME = "written"
-DOWN = "down"  # the ending of one who is not standing, but still has turns
 
 Keeper = Callable[[str, Callable[[], Any]], Any]
 """Gives what a function makes of some rules, and may keep that under a name for the next process."""
@@ -63,11 +59,11 @@ class WrittenSystem(System):
             self.turn  # noqa: B018 (refuses a turn that is past the limits)
 
     def for_fight(
-        self, options: Any, fighters: Sequence[Any], is_one_on_one: bool = True, is_brief: bool = False
+        self, options: Any, fighters: Sequence[Any], is_one_on_one: bool = True, is_one_turn: bool = False
     ) -> "WrittenSystem":
         if self.general:
-            return self.general.for_fight(options, fighters, is_one_on_one, is_brief)
-        facts = self._facts.of(options, fighters, is_one_on_one, copies=not is_brief)
+            return self.general.for_fight(options, fighters, is_one_on_one, is_one_turn)
+        facts = self._facts.of(options, fighters, is_one_on_one, is_one_turn)
         return _specialized(self, tuple(sorted(facts.items()))) if facts else self
 
     @cached_property
@@ -269,7 +265,7 @@ def _specialized(system: WrittenSystem, facts: tuple[tuple[str, Any], ...]) -> W
 
     checked = system.checked.with_programs(keeps("blocks", lambda: programs_for(system.checked, dict(facts))))
     shared = system.shared if any(key.startswith("shared.") for key in checked.keys_read) else None
-    out = system.out and _out(checked, system.models)
+    out = system.out and formulas.out_of(checked, system.models)
     found = replace(system, checked=checked, shared=shared, out=out, keeps=keeps, general=system)
     if KINDS in dict(facts):
         try:
@@ -297,7 +293,7 @@ def system_of(
     for table, model in {"fighter": models.fighter, "options": models.options, **models.gear}.items():
         model.__reduce__ = lambda row, table=table: (_blank, (again, table), copy(row).__getstate__())
     resting = models.routine(blocks["rest"]) if "rest" in blocks else None
-    initiative, out = checked.declared.formulas.get("initiative"), _out(checked, models)
+    initiative, out = checked.declared.formulas.get("initiative"), formulas.out_of(checked, models)
     start = attrgetter(f"{FRESH}.start")
     return WrittenSystem(
         name=settings.pop("name", NAME),
@@ -308,15 +304,17 @@ def system_of(
         options=models.options,
         start=lambda fighter: start(fighter),
         shared=(lambda options: start(options)) if checked.shared else None,
-        health=_health(checked, models, out),
-        health_name=checked.declared.wording.get("health") or _health_name(checked),
+        health=formulas.health_of(checked, models, out),
+        health_name=checked.declared.wording.get("health") or formulas.health_name_of(checked),
         out_is_dead=syntax.OUT_IS_DEAD in checked.declared.settings,
-        sheet=_sheet(models.routine(checked.sheet)) if checked.sheet else None,
-        uses=_uses(models.routine(checked.uses)) if checked.uses else None,
-        targeting=_targeting(checked),
+        sheet=formulas.sheet_of(models.routine(checked.sheet)) if checked.sheet else None,
+        uses=formulas.uses_of(models.routine(checked.uses)) if checked.uses else None,
+        targeting=formulas.targeting_of(checked),
         wording=checked.declared.wording,
         out=out if checked.outs or checked.downs else None,
-        initiative=_initiative(models.routine(checked.formulas["initiative"])) if initiative else None,
+        initiative=formulas.initiative_of(models.routine(checked.formulas["initiative"]))
+        if initiative
+        else None,
         initiative_each_round=bool(initiative and initiative.each_round),
         checked=checked,
         models=models,
@@ -330,73 +328,6 @@ def _blank(again: Callable[[], WrittenSystem], table: str) -> Any:
     system = again()
     model = system.models.gear.get(table) or getattr(system, table)
     return model.__new__(model)
-
-
-def _sheet(routine: Routine) -> Rule:
-    def sheet(fighter: Any) -> Sheet:
-        entries: Sheet = {}
-        for caption, value in routine.result(fighter):
-            if isinstance(value, tuple):  # a row of a table
-                rows = entries.get(caption)
-                value = [*(rows if isinstance(rows, list) else ()), dict(value)]
-            entries[caption] = value
-        return entries
-
-    return sheet
-
-
-def _uses(routine: Routine) -> Rule:
-    return lambda fighter, condition: dict(routine.values(fighter, None, condition)[RESULT])
-
-
-def _targeting(checked: CheckedRules) -> Rule:
-    """A fighter's own column `targeting`, or else the option of that name."""
-    columns = checked.declared.columns
-    own, usual = (any(starmap(is_targeting, columns[table].items())) for table in ("fighter", "options"))
-    return lambda fighter: (own and fighter.targeting) or (usual and fighter.options.targeting) or None
-
-
-def _out(checked: CheckedRules, models: Models) -> Rule:
-    tests = [(models.routine(program), ending or OUT) for program, ending in checked.outs]
-    tests += [(models.routine(program), DOWN) for program in checked.downs]
-
-    def out(fighter: Any, condition: Record) -> str | None:
-        return next((ending for test, ending in tests if test.values(fighter, None, condition)[RESULT]), None)
-
-    return out
-
-
-def _health(checked: CheckedRules, models: Models, out: Rule) -> Rule:
-    """Rules that say only when a fighter is out give it a health of 1 until then."""
-    if "health" not in checked.formulas:
-        return lambda fighter, condition: int(not out(fighter, condition))
-    health = models.routine(checked.formulas["health"])
-    return lambda fighter, condition: int(health.values(fighter, None, condition)[RESULT])
-
-
-def _health_name(checked: CheckedRules) -> str:
-    """With `health left` and `left = stamina`, it is stamina."""
-    declared, formula = checked.declared, checked.declared.formulas.get("health")
-    if not formula or not isinstance(formula.value, syntax.Name):
-        return "health"
-    name = formula.value.text.removeprefix("my.")
-    start = declared.tracks["tracks"][name].value if name in checked.tracks else None
-    return names.words(start.text.rpartition(".")[2] if isinstance(start, syntax.Name) else name)
-
-
-def _initiative(routine: Routine) -> Rule:
-    def initiative(ref: Referee, fighter: Any, condition: Record | None) -> int:
-        shared = ref.shared if routine.reads_shared else ()
-        value = int(routine.values(fighter, ref.options, condition or (), shared, ref)[RESULT])
-        if (
-            ref._narrates
-            and routine.nodes[-1].instruction.kind != "roll"
-            and (value or not routine.program.is_brief)
-        ):
-            ref.say(f"initiative: {value}")
-        return value
-
-    return initiative
 
 
 def _opening_comment(text: str) -> str:

@@ -99,7 +99,7 @@ def qualified(headline: str, battle: Sampled, a: str, b: str) -> str:
 def idle(battle: Sampled) -> list[Remarks]:
     field = battle._field
     return warnings.about_idle(
-        Matchup(field.game, ours.entrant, theirs.entrant, "a", orders, is_brief=True)
+        Matchup(field.game, ours.entrant, theirs.entrant, "a", orders, is_one_turn=True)
         for foes in dict.fromkeys(field.sides[1:])
         for orders, *pair in [
             (field.orders, field.sides[0], foes),

@@ -175,11 +175,11 @@ class System:
     # The rest is for the engine.
 
     def for_fight(
-        self, options: Any, fighters: Sequence[Any], is_one_on_one: bool = True, is_brief: bool = False
+        self, options: Any, fighters: Sequence[Any], is_one_on_one: bool = True, is_one_turn: bool = False
     ) -> "System":
         """The same system without the rules that these fighters, or with none given any, cannot come to.
 
-        A fight `is_brief` if only a turn or two will be run, so that there is no use in preparing it further.
+        With `is_one_turn`, only a first turn will be run, so it skips work that only a whole fight repays.
         """
         return self
 

@@ -12,10 +12,10 @@ from tiltyard.fights.battlefield import Battlefield
 from tiltyard.fights.machine import kernel as k
 from tiltyard.fights.machine.host import Host
 from tiltyard.language.checking.rules import Track
+from tiltyard.language.formulas import DOWN as DOWN_ENDING
 from tiltyard.language.program import FOUGHT as FOUGHT_TRACK
 from tiltyard.language.program import Program, Read
 from tiltyard.language.running.evaluation import getter_of
-from tiltyard.language.system import DOWN as DOWN_ENDING
 from tiltyard.language.system import WrittenSystem
 from tiltyard.rules.actions import TARGETINGS
 from tiltyard.rules.system import OUT as OUT_ENDING
